@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.slipway</groupId>
+    <artifactId>slipway</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>slipway-services</artifactId>
+  <packaging>pom</packaging>
+  <description>The Quarkus services.</description>
+
+  <modules>
+    <module>common</module>
+    <module>gateway</module>
+    <module>inventory</module>
+    <module>talos</module>
+    <module>addons</module>
+    <module>reconciler</module>
+    <module>all-in-one</module>
+  </modules>
+
+  <build>
+    <plugins>
+      <!-- Quarkus finds the beans of a jar through its index, which is how all-in-one sees each service. -->
+      <plugin>
+        <groupId>io.smallrye</groupId>
+        <artifactId>jandex-maven-plugin</artifactId>
+        <version>3.5.3</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jandex</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
