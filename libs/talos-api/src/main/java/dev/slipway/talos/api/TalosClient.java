@@ -1,0 +1,279 @@
+package dev.slipway.talos.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import dev.slipway.talos.api.wire.Applied;
+import dev.slipway.talos.api.wire.ApplyCall;
+import dev.slipway.talos.api.wire.BootstrapCall;
+import dev.slipway.talos.api.wire.Chunk;
+import dev.slipway.talos.api.wire.MachineServiceGrpc;
+import dev.slipway.talos.api.wire.MachineServiceGrpc.MachineServiceBlockingStub;
+import dev.slipway.talos.api.wire.MemberListCall;
+import dev.slipway.talos.api.wire.Nothing;
+import dev.slipway.talos.api.wire.RebootCall;
+import dev.slipway.talos.api.wire.RemoveMemberCall;
+import dev.slipway.talos.api.wire.ResetCall;
+import io.grpc.ManagedChannel;
+import io.grpc.StatusRuntimeException;
+import io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.NettyChannelBuilder;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.zip.GZIPInputStream;
+import javax.net.ssl.SSLException;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+
+/**
+ * A connection to one Talos node. Each call blocks for at most the timeout and fails with a {@link
+ * TalosException}.
+ *
+ * <p>After a failed connection gRPC backs off, and calls fail at once in the meantime. To poll a
+ * node that is still booting, open a client for each attempt.
+ */
+public final class TalosClient implements AutoCloseable {
+  /** The port of the Talos API on every node. */
+  public static final int PORT = 50000;
+
+  public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+
+  private static final int MAX_KUBECONFIG_BYTES = 1 << 20;
+
+  /** How a node took the request to bootstrap. */
+  public enum Bootstrapped {
+    NOW,
+    /** The node already had etcd data. */
+    BEFORE
+  }
+
+  private final String address;
+  private final ManagedChannel channel;
+  private final Duration timeout;
+
+  private TalosClient(String address, SslContextBuilder tls, Duration timeout) {
+    this.address = address;
+    this.timeout = timeout;
+    try {
+      this.channel =
+          NettyChannelBuilder.forAddress(address, PORT)
+              .sslContext(GrpcSslContexts.configure(tls, SslProvider.JDK).build())
+              .proxyDetector(target -> null)
+              // Whether a call may be sent twice is the caller's decision.
+              .disableRetry()
+              .build();
+    } catch (SSLException e) {
+      throw new IllegalArgumentException("The Talos credentials cannot be used for TLS", e);
+    }
+  }
+
+  /** Opens a client with the default timeout. */
+  public static TalosClient connect(String address, TalosCredentials credentials) {
+    return connect(address, credentials, DEFAULT_TIMEOUT);
+  }
+
+  /**
+   * Opens a client that accepts only a node whose certificate is from the CA and names the address.
+   */
+  public static TalosClient connect(
+      String address, TalosCredentials credentials, Duration timeout) {
+    return new TalosClient(
+        address,
+        SslContextBuilder.forClient()
+            .trustManager(credentials.authority())
+            .keyManager(credentials.key(), credentials.certificate()),
+        timeout);
+  }
+
+  /**
+   * Opens a client for a node in maintenance mode, which takes a config and little else. Such a
+   * node has a self-signed certificate, so nothing proves who answers.
+   */
+  public static TalosClient connectUnverified(String address, Duration timeout) {
+    return new TalosClient(
+        address,
+        SslContextBuilder.forClient().trustManager(InsecureTrustManagerFactory.INSTANCE),
+        timeout);
+  }
+
+  /** Returns the version of Talos that runs, such as {@code v1.12.6}. */
+  public String version() {
+    return ask("Version", node -> node.version(Nothing.getDefaultInstance()).getMessagesList())
+        .getBuild()
+        .getTag();
+  }
+
+  public List<NodeService> services() {
+    return ask(
+            "ServiceList", node -> node.serviceList(Nothing.getDefaultInstance()).getMessagesList())
+        .getServicesList()
+        .stream()
+        .map(
+            each ->
+                new NodeService(
+                    each.getId(),
+                    each.getState(),
+                    each.getHealth().getHealthy() && !each.getHealth().getUnknown()))
+        .toList();
+  }
+
+  /**
+   * Starts a new etcd on this node. The node looks only at its own disk: a control plane that has
+   * not yet joined the others starts a second cluster.
+   */
+  public Bootstrapped bootstrap() {
+    try {
+      call("Bootstrap", false, node -> node.bootstrap(BootstrapCall.getDefaultInstance()));
+      return Bootstrapped.NOW;
+    } catch (TalosException e) {
+      if (e.failure() == TalosFailure.ALREADY_EXISTS) {
+        return Bootstrapped.BEFORE;
+      }
+      throw e;
+    }
+  }
+
+  /** Returns a new admin kubeconfig. A control plane makes one whether or not Kubernetes runs. */
+  public String kubeconfig() {
+    ByteString archive =
+        call(
+            "Kubeconfig",
+            false,
+            node -> {
+              ByteString received = ByteString.EMPTY;
+              Iterator<Chunk> chunks = node.kubeconfig(Nothing.getDefaultInstance());
+              while (chunks.hasNext() && received.size() < MAX_KUBECONFIG_BYTES) {
+                received = received.concat(chunks.next().getContent());
+              }
+              return received;
+            });
+    try (var tar = new TarArchiveInputStream(new GZIPInputStream(archive.newInput()))) {
+      for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+        if (entry.getName().equals("kubeconfig") && entry.getSize() <= MAX_KUBECONFIG_BYTES) {
+          return new String(tar.readAllBytes(), UTF_8);
+        }
+      }
+    } catch (IOException e) {
+      throw new TalosException(
+          "Kubeconfig", address, TalosFailure.FAILED, "the reply is not a tar.gz");
+    }
+    throw new TalosException(
+        "Kubeconfig",
+        address,
+        TalosFailure.FAILED,
+        "the reply holds no kubeconfig of at most 1 MiB");
+  }
+
+  /** Lists the members of this node's own etcd, which needs quorum to answer. */
+  public List<EtcdMember> etcdMembers() {
+    var local = MemberListCall.newBuilder().setQueryLocal(true).build();
+    return ask("EtcdMemberList", node -> node.etcdMemberList(local).getMessagesList())
+        .getMembersList()
+        .stream()
+        .map(
+            each ->
+                new EtcdMember(
+                    each.getId(), each.getHostname(), each.getPeerUrlsList(), each.getLearner()))
+        .toList();
+  }
+
+  /** Takes this node out of etcd and deletes its etcd data. */
+  public void leaveEtcd() {
+    call("EtcdLeaveCluster", false, node -> node.etcdLeaveCluster(Nothing.getDefaultInstance()));
+  }
+
+  /** Removes another member. Fails with {@link TalosFailure#NOT_FOUND} if it is gone. */
+  public void removeEtcdMember(long id) {
+    call(
+        "EtcdRemoveMemberByID",
+        false,
+        node -> node.etcdRemoveMemberByID(RemoveMemberCall.newBuilder().setMemberId(id).build()));
+  }
+
+  /** Applies a machine config, and returns the mode that the node used: never {@code AUTO}. */
+  public ApplyMode applyConfiguration(String config, ApplyMode mode) {
+    return apply(config, mode, false);
+  }
+
+  /** Returns the mode that the node would use for this config, and changes nothing. */
+  public ApplyMode dryRunConfiguration(String config, ApplyMode mode) {
+    return apply(config, mode, true);
+  }
+
+  /** Asks for a reboot. The node answers before it goes down. */
+  public void reboot() {
+    call("Reboot", false, node -> node.reboot(RebootCall.getDefaultInstance()));
+  }
+
+  /**
+   * Wipes the system disk, and no other. The node answers before it acts.
+   *
+   * @param graceful drain the Node and leave etcd first
+   * @param reboot restart afterwards, in place of powering off
+   */
+  public void reset(boolean graceful, boolean reboot) {
+    call(
+        "Reset",
+        false,
+        node ->
+            node.reset(
+                ResetCall.newBuilder()
+                    .setGraceful(graceful)
+                    .setReboot(reboot)
+                    .setScope(ResetCall.Scope.SYSTEM_DISK)
+                    .build()));
+  }
+
+  @Override
+  public void close() {
+    channel.shutdownNow();
+  }
+
+  private ApplyMode apply(String config, ApplyMode mode, boolean dryRun) {
+    ApplyCall request =
+        ApplyCall.newBuilder()
+            .setConfig(ByteString.copyFromUtf8(config))
+            .setMode(ApplyCall.Mode.valueOf(mode.name()))
+            .setDryRun(dryRun)
+            .build();
+    List<Applied> answers =
+        call(
+            "ApplyConfiguration", true, node -> node.applyConfiguration(request).getMessagesList());
+    ApplyCall.Mode used = only("ApplyConfiguration", answers).getMode();
+    if (used == ApplyCall.Mode.UNRECOGNIZED) {
+      throw new TalosException(
+          "ApplyConfiguration", address, TalosFailure.FAILED, "the reply names an unknown mode");
+    }
+    return ApplyMode.valueOf(used.name());
+  }
+
+  private <T> T ask(String name, Function<MachineServiceBlockingStub, List<T>> question) {
+    return only(name, call(name, false, question));
+  }
+
+  private <T> T only(String name, List<T> answers) {
+    if (answers.size() != 1) {
+      throw new TalosException(
+          name, address, TalosFailure.FAILED, "the reply holds " + answers.size() + " answers");
+    }
+    return answers.get(0);
+  }
+
+  private <T> T call(
+      String name, boolean carriesConfig, Function<MachineServiceBlockingStub, T> call) {
+    try {
+      return call.apply(
+          MachineServiceGrpc.newBlockingStub(channel)
+              .withDeadlineAfter(timeout.toMillis(), TimeUnit.MILLISECONDS));
+    } catch (StatusRuntimeException e) {
+      throw TalosException.of(name, address, e.getStatus(), carriesConfig);
+    }
+  }
+}
