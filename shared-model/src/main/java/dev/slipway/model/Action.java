@@ -1,0 +1,38 @@
+package dev.slipway.model;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request to a resource's owner, kept in the desired state until the owner acknowledges its id.
+ *
+ * @param digest for {@code approve}, the held plan that is approved
+ */
+public record Action(String id, Verb verb, @Nullable String digest, Instant requestedAt) {
+
+  /** What can be asked. */
+  public enum Verb {
+    SYNC,
+    SUSPEND,
+    RESUME,
+    APPROVE;
+
+    public static Optional<Verb> named(String name) {
+      return Arrays.stream(values()).filter(verb -> verb.wireName().equals(name)).findFirst();
+    }
+
+    @JsonValue
+    public String wireName() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * The owner's answer. An action that was not accepted had no effect, and the message says why.
+   */
+  public record Acknowledgement(String id, Verb verb, boolean accepted, @Nullable String message) {}
+}

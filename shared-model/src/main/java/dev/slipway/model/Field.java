@@ -1,0 +1,57 @@
+package dev.slipway.model;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** A place in a document that is being checked, and where its faults go. */
+public final class Field {
+  private final String path;
+  private final JsonPointer pointer;
+  private final List<Fault> faults;
+
+  /** A fault at {@code field}, as people write it, which is {@code pointer} in RFC 6901 form. */
+  public record Fault(String field, String pointer, String message) {}
+
+  private Field(String path, JsonPointer pointer, List<Fault> faults) {
+    this.path = path;
+    this.pointer = pointer;
+    this.faults = faults;
+  }
+
+  public static Field root() {
+    return new Field("", JsonPointer.empty(), new ArrayList<>());
+  }
+
+  public Field at(String name) {
+    return new Field(
+        path.isEmpty() ? name : path + "." + name, pointer.appendProperty(name), faults);
+  }
+
+  public Field at(int index) {
+    return new Field(path + "[" + index + "]", pointer.appendIndex(index), faults);
+  }
+
+  public void reject(String message) {
+    faults.add(new Fault(path, pointer.toString(), message));
+  }
+
+  public void require(boolean rule, String message) {
+    if (!rule) {
+      reject(message);
+    }
+  }
+
+  public <T> void each(List<T> items, BiConsumer<T, Field> check) {
+    for (int i = 0; i < items.size(); i++) {
+      check.accept(items.get(i), at(i));
+    }
+  }
+
+  /** Every fault of the whole document so far. */
+  public List<Fault> faults() {
+    return Collections.unmodifiableList(faults);
+  }
+}

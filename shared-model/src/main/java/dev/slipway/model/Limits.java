@@ -1,0 +1,14 @@
+package dev.slipway.model;
+
+/** How much input is accepted. Past a limit the answer is a refusal that names it. */
+public record Limits(int resourceBytes, int requestBytes, int documents, int depth) {
+  public static final Limits DEFAULT = new Limits(900 * 1024, 32 * 1024 * 1024, 20_000, 100);
+
+  /** A size as people read it. */
+  public static String size(long bytes) {
+    if (bytes % (1024 * 1024) == 0) {
+      return bytes / (1024 * 1024) + " MiB";
+    }
+    return bytes % 1024 == 0 ? bytes / 1024 + " KiB" : bytes + " bytes";
+  }
+}

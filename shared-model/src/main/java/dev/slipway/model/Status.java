@@ -1,0 +1,82 @@
+package dev.slipway.model;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a resource's owner last saw. In JSON the kind's own {@code details} stand beside the common
+ * fields, as in Kubernetes.
+ */
+public record Status(
+    long observedGeneration,
+    String phase,
+    List<Condition> conditions,
+    @Nullable HeldPlan held,
+    List<Action.Acknowledgement> acknowledgedActions,
+    ObjectNode details) {
+  public static final String PENDING = "Pending";
+  public static final String DELETING = "Deleting";
+
+  /** The phase by which an owner says that its clean-up is complete. */
+  public static final String DELETED = "Deleted";
+
+  private static final List<String> COMMON_FIELDS =
+      List.of("observedGeneration", "phase", "conditions", "held", "acknowledgedActions");
+
+  private record Common(
+      long observedGeneration,
+      String phase,
+      List<Condition> conditions,
+      @Nullable HeldPlan held,
+      List<Action.Acknowledgement> acknowledgedActions) {}
+
+  /** Stands in until the owner has reported, so that even a new resource says what it waits for. */
+  static Status unobserved(Desired desired) {
+    Condition waiting =
+        new Condition(
+            Condition.READY,
+            Condition.Truth.UNKNOWN,
+            "NotObserved",
+            "Waiting for the service that owns this " + desired.kind() + " to report",
+            "If this lasts, check that the service runs and is ready.",
+            desired.metadata().creationTimestamp());
+    return new Status(0, PENDING, List.of(waiting), null, List.of(), Json.object());
+  }
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  static Status fromJson(ObjectNode json) {
+    Common common = Json.read(json, Common.class);
+    return new Status(
+        common.observedGeneration(),
+        requireNonNull(common.phase(), "phase"),
+        common.conditions(),
+        common.held(),
+        common.acknowledgedActions(),
+        json.deepCopy().remove(COMMON_FIELDS));
+  }
+
+  @JsonValue
+  public ObjectNode toJson() {
+    Common common = new Common(observedGeneration, phase, conditions, held, acknowledgedActions);
+    return ((ObjectNode) Json.tree(common)).setAll(details);
+  }
+
+  public Optional<Condition> condition(String type) {
+    return conditions.stream().filter(condition -> condition.type().equals(type)).findFirst();
+  }
+
+  public boolean readyAt(long generation) {
+    return observedGeneration == generation
+        && condition(Condition.READY).map(Condition::holds).orElse(false);
+  }
+
+  public boolean acknowledges(String actionId) {
+    return acknowledgedActions.stream().anyMatch(answer -> answer.id().equals(actionId));
+  }
+}

@@ -1,0 +1,153 @@
+package dev.slipway.model.admission;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Field;
+import dev.slipway.model.Json;
+import dev.slipway.model.Kind;
+import dev.slipway.model.Limits;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Spec;
+import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.admission.Submitted.Origin;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.yaml.Document;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The checks that need no server. The CLI and every door of the gateway run the same ones. */
+public record Validation(List<Submitted> passed, List<Violation> violations) {
+
+  /**
+   * The status is its owner's; it is allowed so that what {@code get} prints can be applied again.
+   */
+  private record Envelope(
+      String apiVersion,
+      String kind,
+      JsonNode metadata,
+      JsonNode spec,
+      @Nullable JsonNode status) {}
+
+  /**
+   * Replaces each list of resources, be it a bare list, a {@code List} or what {@code get} prints,
+   * by its items.
+   */
+  public static List<Document> flatten(List<Document> documents) {
+    List<Document> flat = new ArrayList<>();
+    for (Document document : documents) {
+      JsonNode content = document.content();
+      boolean wrapped =
+          content.path("items").isArray() && content.path("kind").asText("List").endsWith("List");
+      Document list = wrapped ? document.at("/items") : document;
+      if (list.content().isArray()) {
+        IntStream.range(0, list.content().size()).forEach(i -> flat.add(list.at("/" + i)));
+      } else {
+        flat.add(document);
+      }
+    }
+    return flat;
+  }
+
+  /** Checks documents that have been flattened. */
+  public static Validation of(List<Document> documents, Door door) {
+    int most = door.limits().documents();
+    if (documents.isEmpty() || documents.size() > most) {
+      String fault =
+          documents.isEmpty()
+              ? "there is no resource in the input"
+              : "more than the limit of " + most + " documents";
+      return new Validation(List.of(), List.of(new Violation(null, null, "", "", null, fault)));
+    }
+    Map<ResourceKey, Submitted> passed = new LinkedHashMap<>();
+    List<Violation> violations = new ArrayList<>();
+    for (int i = 0; i < documents.size(); i++) {
+      Origin origin = new Origin(i, documents.get(i));
+      Field root = Field.root();
+      Optional<Submitted> submitted =
+          check(origin, door, root).filter(unused -> root.faults().isEmpty());
+      if (submitted.isPresent()
+          && passed.putIfAbsent(submitted.get().key(), submitted.get()) != null) {
+        root.at("metadata").at("name").reject("this resource is declared twice");
+      }
+      violations.addAll(origin.violations(root));
+    }
+    Validation alone = new Validation(List.copyOf(passed.values()), List.of());
+    violations.addAll(NeighbourRules.check(alone.manifests(), List.of()));
+    return new Validation(alone.passed(), List.copyOf(violations));
+  }
+
+  public List<Manifest> manifests() {
+    return passed.stream().filter(Manifest.class::isInstance).map(Manifest.class::cast).toList();
+  }
+
+  private static Optional<Submitted> check(Origin origin, Door door, Field root) {
+    JsonNode content = origin.document().content();
+    if (!content.isObject()) {
+      root.reject("a resource must be a mapping with apiVersion, kind, metadata and spec");
+      return Optional.empty();
+    }
+    if (Json.bytes(content).length > door.limits().resourceBytes()) {
+      root.reject(
+          "larger than the limit of "
+              + Limits.size(door.limits().resourceBytes())
+              + " for one resource");
+      return Optional.empty();
+    }
+    if (SecretCheck.isSecret(content)) {
+      return SecretCheck.check(origin, door, root);
+    }
+    JsonNode apiVersion = content.path("apiVersion");
+    if (apiVersion.isTextual() && !apiVersion.asText().equals(Kind.API_VERSION)) {
+      root.at("apiVersion")
+          .reject(
+              "must be "
+                  + Kind.API_VERSION
+                  + ", or v1 for a Secret; other objects belong in an Application");
+      return Optional.empty();
+    }
+    return Shape.bind(content, Envelope.class, root)
+        .flatMap(
+            envelope ->
+                kind(envelope.kind(), door, root.at("kind"))
+                    .flatMap(kind -> manifest(kind, envelope, origin, door, root)));
+  }
+
+  private static Optional<Kind<?, ?>> kind(String name, Door door, Field field) {
+    Optional<Kind<?, ?>> kind = Kinds.named(name);
+    if (kind.isEmpty()) {
+      field.reject(Hints.unknownKind(name));
+    } else if (kind.get().author() == Kind.Author.SLIPWAY && !door.internal()) {
+      field.reject("only Slipway writes a " + name);
+      return Optional.empty();
+    }
+    return kind;
+  }
+
+  private static Optional<Submitted> manifest(
+      Kind<?, ?> kind, Envelope envelope, Origin origin, Door door, Field root) {
+    Optional<GivenMetadata> metadata =
+        Shape.bind(envelope.metadata(), GivenMetadata.class, root.at("metadata"));
+    metadata.ifPresent(
+        given ->
+            given.check(door, kind.author() == Kind.Author.USER ? 63 : 253, root.at("metadata")));
+    Optional<? extends Spec> spec = Shape.bind(envelope.spec(), kind.specType(), root.at("spec"));
+    spec.ifPresent(given -> given.check(root.at("spec")));
+    return metadata.flatMap(
+        given ->
+            spec.map(
+                typed ->
+                    new Manifest(
+                        given.key(kind.name(), door),
+                        origin,
+                        kind,
+                        given.labels(),
+                        given.annotations(),
+                        given.ownerReferences(),
+                        given.resourceVersion(),
+                        typed)));
+  }
+}

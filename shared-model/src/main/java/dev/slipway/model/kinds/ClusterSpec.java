@@ -1,0 +1,75 @@
+package dev.slipway.model.kinds;
+
+import dev.slipway.model.Default;
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+import dev.slipway.model.NotImplemented;
+import dev.slipway.model.Spec;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** A Talos cluster. Its Machines name it in their {@code clusterRef}. */
+@NotImplemented({"installerImage", "secretsRef", "etcdBackup"})
+public record ClusterSpec(
+    Endpoint controlPlaneEndpoint,
+    String talosVersion,
+    String kubernetesVersion,
+    Image talosImage,
+    @Default("{}") Network clusterNetwork,
+    @Default("{}") TalosConfig controlPlaneConfig,
+    @Default("{}") TalosConfig workerConfig,
+    @Default("true") boolean deletionProtection)
+    implements Spec {
+  private static final Pattern TALOS_VERSION =
+      Pattern.compile("v\\d{1,4}\\.\\d{1,4}(\\.\\d{1,4})?");
+  private static final Pattern KUBERNETES_VERSION =
+      Pattern.compile("v\\d{1,4}\\.\\d{1,4}\\.\\d{1,4}");
+
+  /** Where the Kubernetes API answers. */
+  public record Endpoint(String host, @Default("6443") int port) {
+    void check(Field endpoint) {
+      Formats.host(host, endpoint.at("host"));
+      endpoint.at("port").require(port >= 1 && port <= 65535, "must be from 1 to 65535");
+    }
+
+    public String url() {
+      return "https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+  }
+
+  /** The cluster's address ranges and DNS domain. */
+  public record Network(
+      @Default("\"cluster.local\"") String dnsDomain,
+      @Default("[\"10.244.0.0/16\"]") List<String> podSubnets,
+      @Default("[\"10.96.0.0/12\"]") List<String> serviceSubnets) {
+    void check(Field network) {
+      Formats.objectName(dnsDomain, network.at("dnsDomain"));
+      subnets(podSubnets, network.at("podSubnets"));
+      subnets(serviceSubnets, network.at("serviceSubnets"));
+    }
+
+    private static void subnets(List<String> subnets, Field field) {
+      field.require(!subnets.isEmpty() && subnets.size() <= 4, "must have 1 to 4 entries");
+      field.each(subnets, Formats::cidr);
+    }
+  }
+
+  @Override
+  public void check(Field spec) {
+    controlPlaneEndpoint.check(spec.at("controlPlaneEndpoint"));
+    spec.at("talosVersion")
+        .require(TALOS_VERSION.matcher(talosVersion).matches(), "must look like v1.12 or v1.12.6");
+    spec.at("kubernetesVersion")
+        .require(KUBERNETES_VERSION.matcher(kubernetesVersion).matches(), "must look like v1.34.3");
+    talosImage.check(spec.at("talosImage"));
+    clusterNetwork.check(spec.at("clusterNetwork"));
+    controlPlaneConfig.check(MachineSpec.Role.CONTROLPLANE, spec.at("controlPlaneConfig"));
+    workerConfig.check(MachineSpec.Role.WORKER, spec.at("workerConfig"));
+  }
+
+  @Override
+  public Optional<String> cluster(String resourceName) {
+    return Optional.of(resourceName);
+  }
+}

@@ -1,0 +1,18 @@
+package dev.slipway.model.kinds;
+
+import dev.slipway.model.Field;
+import dev.slipway.model.Spec;
+import java.util.Optional;
+
+/** A cluster that Slipway did not build. It shares its names with Cluster. */
+public record ExternalClusterSpec(SecretKeyRef kubeconfigSecretRef) implements Spec {
+  @Override
+  public void check(Field spec) {
+    kubeconfigSecretRef.check(spec.at("kubeconfigSecretRef"));
+  }
+
+  @Override
+  public Optional<String> cluster(String resourceName) {
+    return Optional.of(resourceName);
+  }
+}

@@ -1,0 +1,21 @@
+package dev.slipway.model.kinds;
+
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+import dev.slipway.model.Quantities;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a host must have to be picked. */
+public record HostSelector(
+    Map<String, String> matchLabels, @Nullable Integer minCpus, @Nullable String minMemory) {
+  void check(Field selector) {
+    Formats.labels(matchLabels, selector.at("matchLabels"));
+    selector.at("minCpus").require(minCpus == null || minCpus > 0, "must be at least 1");
+    selector
+        .at("minMemory")
+        .require(
+            minMemory == null || Quantities.bytes(minMemory).isPresent(),
+            "must be a size, such as 8Gi");
+  }
+}

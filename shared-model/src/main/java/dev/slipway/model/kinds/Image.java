@@ -1,0 +1,50 @@
+package dev.slipway.model.kinds;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.slipway.model.Default;
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+import java.util.List;
+import java.util.Locale;
+
+/** The OS image that Metal3 writes to a host. */
+public record Image(
+    String url,
+    String checksum,
+    @Default("\"sha256\"") ChecksumType checksumType,
+    @Default("\"raw\"") Format format) {
+
+  /** How the checksum was made. */
+  public enum ChecksumType {
+    SHA256,
+    SHA512,
+    MD5,
+    AUTO;
+
+    @JsonValue
+    public String wireName() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** The image's disk format. */
+  public enum Format {
+    RAW,
+    QCOW2,
+    LIVE_ISO;
+
+    @JsonValue
+    public String wireName() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  void check(Field image) {
+    Formats.url(url, List.of("http", "https", "oci", "file"), image.at("url"));
+    image.at("checksum").require(!checksum.isBlank(), "must not be empty");
+    if (checksum.contains("://")) {
+      Formats.url(checksum, List.of("http", "https"), image.at("checksum"));
+    }
+    image.at("format").require(format != Format.LIVE_ISO, "live-iso is not implemented yet");
+  }
+}

@@ -1,0 +1,61 @@
+package dev.slipway.model.kinds;
+
+import dev.slipway.model.Kind;
+import dev.slipway.model.Kind.Author;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Every kind. */
+public final class Kinds {
+  public static final Kind<HostSpec, HostStatus> HOST =
+      new Kind<>("Host", "hosts", Author.SLIPWAY, HostSpec.class, HostStatus.class);
+  public static final Kind<HostClaimSpec, HostClaimStatus> HOST_CLAIM =
+      new Kind<>(
+          "HostClaim", "hostclaims", Author.SLIPWAY, HostClaimSpec.class, HostClaimStatus.class);
+  public static final Kind<ClusterSpec, ClusterStatus> CLUSTER =
+      new Kind<>("Cluster", "clusters", Author.USER, ClusterSpec.class, ClusterStatus.class);
+  public static final Kind<MachineSpec, MachineStatus> MACHINE =
+      new Kind<>("Machine", "machines", Author.USER, MachineSpec.class, MachineStatus.class);
+  public static final Kind<ExternalClusterSpec, ExternalClusterStatus> EXTERNAL_CLUSTER =
+      new Kind<>(
+          "ExternalCluster",
+          "externalclusters",
+          Author.USER,
+          ExternalClusterSpec.class,
+          ExternalClusterStatus.class);
+  public static final Kind<AddonSetSpec, AddonSetStatus> ADDON_SET =
+      new Kind<>("AddonSet", "addonsets", Author.USER, AddonSetSpec.class, AddonSetStatus.class);
+  public static final Kind<ApplicationSpec, ApplicationStatus> APPLICATION =
+      new Kind<>(
+          "Application",
+          "applications",
+          Author.USER,
+          ApplicationSpec.class,
+          ApplicationStatus.class);
+
+  public static final List<Kind<?, ?>> ALL =
+      List.of(HOST, HOST_CLAIM, CLUSTER, MACHINE, EXTERNAL_CLUSTER, ADDON_SET, APPLICATION);
+
+  /** Kinds that the API defines and no service acts on yet. */
+  public static final Set<String> NOT_IMPLEMENTED =
+      Set.of("MachineTemplate", "MachinePool", "PromotionPolicy", "Rollout");
+
+  private Kinds() {}
+
+  /** By its exact name, as in a document. */
+  public static Optional<Kind<?, ?>> named(String name) {
+    return ALL.stream().filter(kind -> kind.name().equals(name)).findFirst();
+  }
+
+  /** As a person types it: in any case, singular or plural. */
+  public static Optional<Kind<?, ?>> typed(String word) {
+    return ALL.stream()
+        .filter(kind -> kind.name().equalsIgnoreCase(word) || kind.plural().equalsIgnoreCase(word))
+        .findFirst();
+  }
+
+  public static List<String> names() {
+    return ALL.stream().map(Kind::name).toList();
+  }
+}

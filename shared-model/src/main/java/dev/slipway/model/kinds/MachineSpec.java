@@ -1,0 +1,52 @@
+package dev.slipway.model.kinds;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.slipway.model.Default;
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+import dev.slipway.model.NotImplemented;
+import dev.slipway.model.SetOnce;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One node of a Cluster, on one host. */
+@NotImplemented("extraPatches")
+public record MachineSpec(
+    @SetOnce String clusterRef,
+    @SetOnce Role role,
+    @SetOnce @Nullable ObjectRef bareMetalHostRef,
+    @Nullable HostSelector hostSelector,
+    @Nullable TalosConfig talosConfig,
+    @Default("false") boolean bootstrap)
+    implements InCluster {
+
+  /** What the node does in its cluster. */
+  public enum Role {
+    CONTROLPLANE,
+    WORKER;
+
+    @JsonValue
+    public String wireName() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  @Override
+  public void check(Field spec) {
+    Formats.name(clusterRef, spec.at("clusterRef"));
+    spec.require(
+        (bareMetalHostRef == null) != (hostSelector == null),
+        "needs exactly one of bareMetalHostRef and hostSelector");
+    spec.at("bootstrap")
+        .require(!bootstrap || role == Role.CONTROLPLANE, "must not be set on a worker");
+    if (bareMetalHostRef != null) {
+      bareMetalHostRef.check(spec.at("bareMetalHostRef"));
+    }
+    if (hostSelector != null) {
+      hostSelector.check(spec.at("hostSelector"));
+    }
+    if (talosConfig != null) {
+      talosConfig.check(role, spec.at("talosConfig"));
+    }
+  }
+}

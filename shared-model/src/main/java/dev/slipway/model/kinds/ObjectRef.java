@@ -1,0 +1,12 @@
+package dev.slipway.model.kinds;
+
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+
+/** An object of the management cluster. */
+public record ObjectRef(String name, String namespace) {
+  void check(Field ref) {
+    Formats.objectName(name, ref.at("name"));
+    Formats.namespace(namespace, ref.at("namespace"));
+  }
+}

@@ -1,0 +1,106 @@
+package dev.slipway.model.kinds;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Field;
+import dev.slipway.model.NotImplemented;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a Talos machine config is made.
+ *
+ * @param generateType left out, it follows the Machine's role
+ * @param data a whole config; the gateway moves it into a Secret and sets {@code dataFrom}
+ */
+@NotImplemented("strategicPatches")
+public record TalosConfig(
+    @Nullable GenerateType generateType,
+    @Nullable String data,
+    @Nullable SecretKeyRef dataFrom,
+    List<Patch> configPatches) {
+
+  /** Which config is generated, if any. */
+  public enum GenerateType {
+    CONTROLPLANE,
+    WORKER,
+    NONE;
+
+    @JsonValue
+    public String wireName() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** An RFC 6902 operation on the v1alpha1 document. */
+  public record Patch(Op op, String path, @Nullable String from, @Nullable JsonNode value) {
+    private static final Pattern BAD_ESCAPE = Pattern.compile("~(?![01])");
+
+    /** The six operations. */
+    public enum Op {
+      ADD,
+      REMOVE,
+      REPLACE,
+      MOVE,
+      COPY,
+      TEST;
+
+      @JsonValue
+      public String wireName() {
+        return name().toLowerCase(Locale.ROOT);
+      }
+    }
+
+    void check(Field patch) {
+      pointer(path, patch.at("path"));
+      operand(from != null, op == Op.MOVE || op == Op.COPY, patch.at("from"));
+      operand(value != null, op == Op.ADD || op == Op.REPLACE || op == Op.TEST, patch.at("value"));
+      if (from != null) {
+        pointer(from, patch.at("from"));
+      }
+    }
+
+    private void operand(boolean given, boolean needed, Field field) {
+      field.require(
+          given == needed, (needed ? "is required for " : "has no meaning for ") + op.wireName());
+    }
+
+    private static void pointer(String text, Field field) {
+      field.require(
+          text.startsWith("/") && !BAD_ESCAPE.matcher(text).find(),
+          "must be a JSON pointer, such as /cluster/network/cni");
+    }
+  }
+
+  void check(MachineSpec.Role role, Field config) {
+    if (generateType == GenerateType.NONE) {
+      config.require(
+          (data == null) != (dataFrom == null),
+          "needs exactly one of data and dataFrom when generateType is none");
+      config
+          .at("configPatches")
+          .require(configPatches.isEmpty(), "would have no effect when generateType is none");
+    } else {
+      config.at("data").require(data == null, "would have no effect unless generateType is none");
+      config
+          .at("dataFrom")
+          .require(dataFrom == null, "would have no effect unless generateType is none");
+      config
+          .at("generateType")
+          .require(
+              generateType == null || generateType.wireName().equals(role.wireName()),
+              "must be " + role.wireName() + " or none, to fit the role");
+    }
+    if (dataFrom != null) {
+      dataFrom.check(config.at("dataFrom"));
+    }
+    config.at("configPatches").each(configPatches, Patch::check);
+  }
+
+  @Override
+  public String toString() {
+    return "TalosConfig[generateType=" + generateType + "]";
+  }
+}

@@ -1,0 +1,16 @@
+package dev.slipway.model.yaml;
+
+/** Text that is neither YAML nor JSON, or is past a limit. The message quotes no value. */
+public final class UnreadableText extends RuntimeException {
+  private final int line;
+
+  UnreadableText(int line, String message) {
+    super(message);
+    this.line = line;
+  }
+
+  /** The line of the fault, from 1; 0 if it concerns the whole text. */
+  public int line() {
+    return line;
+  }
+}
