@@ -18,5 +18,29 @@
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-pki</artifactId>
     </dependency>
+    <dependency>
+      <!-- Only for the build order: the broker runs in its own JVM, and its jars stay off every class path. -->
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-kafka-broker</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,100 @@
+package dev.slipway.broker;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.MetadataVersion;
+
+/** Runs one Kafka node on loopback as both broker and controller, until it is told to stop. */
+public final class Broker {
+  private static final int NODE_ID = 1;
+  private static final String CONTROLLER = "CONTROLLER";
+
+  private Broker() {}
+
+  /** Takes the data folder, the clients' port and the controller's port. */
+  public static void main(String[] args) {
+    if (args.length != 3) {
+      System.err.println("Usage: slipway-kafka-broker DATA_FOLDER PORT CONTROLLER_PORT");
+      System.exit(2);
+    }
+    try {
+      run(Path.of(args[0]), args[1], args[2]);
+    } catch (Exception e) {
+      System.err.println("Kafka could not start: " + e + "; cause: " + e.getCause());
+      // Threads of a half-started broker would keep the JVM alive, and nobody would restart it.
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  private static void run(Path data, String port, String controllerPort) throws Exception {
+    // Formatting writes this file last, so a format that was cut short is done again.
+    if (!Files.exists(data.resolve("meta.properties"))) {
+      format(data);
+    }
+    KafkaConfig config = KafkaConfig.fromProps(settings(data, port, controllerPort), false);
+    KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
+    server.startup();
+    Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown, "shutdown"));
+    server.awaitShutdown();
+  }
+
+  private static void format(Path data) throws Exception {
+    new Formatter()
+        .setPrintStream(System.out)
+        .setNodeId(NODE_ID)
+        .setClusterId(Uuid.randomUuid().toString())
+        .setDirectories(List.of(data.toString()))
+        .setMetadataLogDirectory(data.toString())
+        .setControllerListenerName(CONTROLLER)
+        .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
+        .run();
+  }
+
+  private static Properties settings(Path data, String port, String controllerPort) {
+    String clients = "PLAINTEXT://127.0.0.1:" + port;
+    String controller = "127.0.0.1:" + controllerPort;
+    Properties settings = new Properties();
+    settings.put("node.id", String.valueOf(NODE_ID));
+    settings.put("process.roles", "broker,controller");
+    settings.put("log.dirs", data.toString());
+    settings.put("listeners", clients + "," + CONTROLLER + "://" + controller);
+    settings.put("advertised.listeners", clients);
+    settings.put("controller.listener.names", CONTROLLER);
+    settings.put("controller.quorum.voters", NODE_ID + "@" + controller);
+    settings.put("auto.create.topics.enable", "false");
+
+    settings.put("offsets.topic.replication.factor", "1");
+    settings.put("offsets.topic.num.partitions", "2");
+    settings.put("transaction.state.log.replication.factor", "1");
+    settings.put("transaction.state.log.min.isr", "1");
+    settings.put("transaction.state.log.num.partitions", "1");
+
+    // Groups form at once, and notice a killed member within seconds.
+    settings.put("group.initial.rebalance.delay.ms", "0");
+    settings.put("group.min.session.timeout.ms", "1000");
+    settings.put("group.consumer.min.session.timeout.ms", "6000");
+    settings.put("group.consumer.session.timeout.ms", "10000");
+    settings.put("group.consumer.min.heartbeat.interval.ms", "500");
+    settings.put("group.consumer.heartbeat.interval.ms", "500");
+
+    // After a kill, the controller takes the broker back only once its old session has run out.
+    settings.put("broker.session.timeout.ms", "5000");
+    settings.put("broker.heartbeat.interval.ms", "500");
+
+    settings.put("num.network.threads", "2");
+    settings.put("num.io.threads", "4");
+    settings.put("background.threads", "2");
+    settings.put("log.cleaner.dedupe.buffer.size", String.valueOf(8 << 20));
+    settings.put("log.segment.bytes", String.valueOf(64 << 20));
+    settings.put("log.index.size.max.bytes", String.valueOf(1 << 20));
+    settings.put("metric.reporters", "");
+    return settings;
+  }
+}

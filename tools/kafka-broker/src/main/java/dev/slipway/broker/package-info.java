@@ -1,0 +1,5 @@
+/** A single-node Kafka in a JVM of its own. */
+@NullMarked
+package dev.slipway.broker;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,49 @@
+package dev.slipway.servers;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+
+/** Lets one process at a time work on a folder. The kernel frees the lock of one that dies. */
+public final class FolderLock {
+  /** Closing any channel to a file drops the whole process' lock on it, so threads take turns. */
+  private static final Map<Path, Semaphore> TURNS = new ConcurrentHashMap<>();
+
+  private FolderLock() {}
+
+  /** Does the work under the lock; {@code onWait} runs once if another process holds it. */
+  public static <T> T holding(Path folder, Runnable onWait, Supplier<T> work) {
+    Path file = PrivateFiles.createFolder(folder).toAbsolutePath().resolve("lock");
+    Semaphore turn = TURNS.computeIfAbsent(file, unused -> new Semaphore(1));
+    turn.acquireUninterruptibly();
+    try (FileChannel channel =
+        FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      if (!tryLock(channel)) {
+        onWait.run();
+        while (!tryLock(channel)) {
+          Waiting.pause(Duration.ofMillis(100));
+        }
+      }
+      return work.get();
+    } catch (IOException e) {
+      throw new ServerException("Cannot lock " + file, e);
+    } finally {
+      turn.release();
+    }
+  }
+
+  private static boolean tryLock(FileChannel channel) throws IOException {
+    try {
+      return channel.tryLock() != null;
+    } catch (OverlappingFileLockException heldUnderAnotherClassLoader) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.slipway.servers.kafka;
+
+import dev.slipway.servers.Digest;
+import dev.slipway.servers.Probes;
+import dev.slipway.servers.process.Jvm;
+import dev.slipway.servers.process.Launch;
+import dev.slipway.servers.process.Server;
+import dev.slipway.servers.process.StopPolicy;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * One Kafka node (KRaft) in a JVM of its own, without authentication.
+ *
+ * @param brokerJar what the kafka-broker module builds, with its {@code lib} folder beside it
+ */
+public record KafkaServer(Path brokerJar, Path folder, int port, int controllerPort)
+    implements Server {
+  private static final short API_VERSIONS = 18;
+  private static final int CORRELATION_ID = 0x51195;
+
+  /** The value for a client's {@code bootstrap.servers}. */
+  public String bootstrapServers() {
+    return "127.0.0.1:" + port;
+  }
+
+  @Override
+  public String name() {
+    return "kafka";
+  }
+
+  @Override
+  public Launch launch() {
+    // A relative data folder, because Kafka would split a path at each comma.
+    List<String> arguments =
+        List.of(
+            "-jar",
+            brokerJar.toString(),
+            "data",
+            String.valueOf(port),
+            String.valueOf(controllerPort));
+    return Launch.of(Jvm.command(512, arguments), folder)
+        .atRevision(Digest.ofFile(brokerJar))
+        .stoppedBy(StopPolicy.terminateWithin(20));
+  }
+
+  /** Sends ApiVersions, which the broker answers only once it has joined its controller. */
+  @Override
+  public boolean answers() {
+    ByteBuffer request = ByteBuffer.allocate(14);
+    request.putInt(10).putShort(API_VERSIONS).putShort((short) 0);
+    request.putInt(CORRELATION_ID).putShort((short) 0);
+    byte[] answer = Probes.exchange(port, request.array(), 8);
+    return answer.length == 8 && ByteBuffer.wrap(answer).getInt(4) == CORRELATION_ID;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.slipway.servers.process;
+
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** A process that was started here, or adopted from an earlier run. */
+public final class Child {
+  private final ProcessId id;
+  private final @Nullable Process started;
+
+  Child(ProcessId id, @Nullable Process started) {
+    this.id = id;
+    this.started = started;
+  }
+
+  /** Names the process. */
+  public ProcessId id() {
+    return id;
+  }
+
+  /** Says whether it still runs. */
+  public boolean isAlive() {
+    return started == null ? id.isAlive() : started.isAlive();
+  }
+
+  /** Says whether an earlier process started it. */
+  public boolean isAdopted() {
+    return started == null;
+  }
+
+  /** Known only for a process that has ended and was not adopted. */
+  public OptionalInt exitStatus() {
+    return started == null || started.isAlive()
+        ? OptionalInt.empty()
+        : OptionalInt.of(started.exitValue());
+  }
+}

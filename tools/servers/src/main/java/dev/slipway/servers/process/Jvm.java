@@ -1,0 +1,26 @@
+package dev.slipway.servers.process;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Command lines for JVMs that share a small machine. */
+public final class Jvm {
+  private Jvm() {}
+
+  /** This JVM's {@code java}, set to start fast and stay small, followed by the arguments. */
+  public static List<String> command(int heapMebibytes, List<String> arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-XX:TieredStopAtLevel=1");
+    command.add("-XX:+UseSerialGC");
+    command.add("-XX:-UsePerfData");
+    command.add("-XX:+ExitOnOutOfMemoryError");
+    // Enough to start without a full collection; pages are taken only as they are used.
+    command.add("-Xms" + Math.min(heapMebibytes, 192) + "m");
+    command.add("-XX:MetaspaceSize=192m");
+    command.add("-Xmx" + heapMebibytes + "m");
+    command.addAll(arguments);
+    return command;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.slipway.servers.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Asks a program a question that it answers at once, such as its version. */
+public final class ShortCommand {
+  private static final int LIMIT_SECONDS = 30;
+
+  private ShortCommand() {}
+
+  /** What the command prints, with a bare environment; empty if it fails or hangs. */
+  public static Optional<String> output(List<String> command) {
+    try {
+      Path output = Files.createTempFile("slipway-", ".out");
+      try {
+        return succeeds(command, output)
+            ? Optional.of(new String(Files.readAllBytes(output), UTF_8))
+            : Optional.empty();
+      } finally {
+        Files.delete(output);
+      }
+    } catch (IOException cannotRun) {
+      return Optional.empty();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Optional.empty();
+    }
+  }
+
+  private static boolean succeeds(List<String> command, Path output)
+      throws IOException, InterruptedException {
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(new File("/"))
+            .redirectInput(new File("/dev/null"))
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile());
+    builder.environment().clear();
+    builder.environment().putAll(Launch.of(command, Path.of("/")).fullEnvironment());
+    Process process = builder.start();
+    try {
+      return process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS) && process.exitValue() == 0;
+    } finally {
+      if (process.isAlive()) {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly();
+      }
+    }
+  }
+}

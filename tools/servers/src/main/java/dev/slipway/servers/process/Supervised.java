@@ -1,0 +1,200 @@
+package dev.slipway.servers.process;
+
+import dev.slipway.servers.ServerException;
+import dev.slipway.servers.Waiting;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one server running: adopts or starts it, restarts it with back-off, bounds its log. */
+public final class Supervised implements AutoCloseable {
+  /** Hears what happens to a server. */
+  public interface Listener {
+    /** Hears nothing. */
+    Listener NONE = new Listener() {};
+
+    /** Something happened that belongs in a log. */
+    default void noted(String name, String event) {}
+
+    /** Another start has failed, of several in a row. The restarts go on. */
+    default void keepsFailing(String name, String explanation) {}
+  }
+
+  private static final int FAILED_STARTS_TO_REPORT = 3;
+  private static final Duration PROBE_INTERVAL = Duration.ofMillis(100);
+  private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
+  private static final Duration FIRST_BACK_OFF = Duration.ofMillis(250);
+  private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(10);
+  private static final Duration LONG_LIFE = Duration.ofSeconds(20);
+
+  private final ProcessFolder processes;
+  private final Server server;
+  private final List<Supervised> prerequisites;
+  private final Listener listener;
+  private final Thread keeper;
+  private final CompletableFuture<Void> keeperEnded = new CompletableFuture<>();
+  private volatile boolean released;
+  private volatile @Nullable Child answering;
+  private volatile @Nullable String failure;
+  private int failedStarts;
+
+  private Supervised(
+      ProcessFolder processes, Server server, List<Supervised> prerequisites, Listener listener) {
+    this.processes = processes;
+    this.server = server;
+    this.prerequisites = List.copyOf(prerequisites);
+    this.listener = listener;
+    this.keeper = new Thread(this::keep, "keep-" + server.name());
+    keeper.setDaemon(true);
+  }
+
+  /** Begins to keep the server, and returns at once. */
+  public static Supervised start(ProcessFolder processes, Server server) {
+    return start(processes, server, List.of(), Listener.NONE);
+  }
+
+  /** Begins to keep the server. Each start waits until the prerequisites are ready. */
+  public static Supervised start(
+      ProcessFolder processes, Server server, List<Supervised> prerequisites, Listener listener) {
+    Supervised supervised = new Supervised(processes, server, prerequisites, listener);
+    supervised.keeper.start();
+    return supervised;
+  }
+
+  /** Says whether the present process has answered and still runs. */
+  public boolean isReady() {
+    Child child = answering;
+    return child != null && child.id().isAlive();
+  }
+
+  /** Waits for the server; fails, with the end of its log, if it keeps dying or takes too long. */
+  public Supervised awaitReady(Duration limit) {
+    Waiting.until(limit, () -> isReady() || failure().isPresent() || released);
+    if (isReady()) {
+      return this;
+    }
+    String name = server.name();
+    throw new ServerException(
+        failure()
+            .orElseGet(
+                () ->
+                    released
+                        ? name + " was stopped before it was ready."
+                        : "%s was not ready within %d s.%s"
+                            .formatted(name, limit.toSeconds(), processes.log(name).excerpt())));
+  }
+
+  /** Ends the restarts and leaves the process running, for a later process to adopt or stop. */
+  public void release() {
+    released = true;
+    keeper.interrupt();
+    keeperEnded.join();
+  }
+
+  /** Ends the restarts and stops the process. */
+  @Override
+  public void close() {
+    release();
+    boolean interrupted = Thread.interrupted();
+    try {
+      processes.stop(server.name());
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private Optional<String> failure() {
+    return Optional.ofNullable(failure)
+        .or(() -> prerequisites.stream().flatMap(other -> other.failure().stream()).findFirst());
+  }
+
+  private void keep() {
+    try {
+      int shortLives = 0;
+      while (!released) {
+        long start = System.nanoTime();
+        runOnce();
+        shortLives = System.nanoTime() - start < LONG_LIFE.toNanos() ? shortLives + 1 : 0;
+        Thread.sleep(backOff(shortLives).toMillis());
+      }
+    } catch (InterruptedException e) {
+      // Released.
+    } finally {
+      keeperEnded.complete(null);
+    }
+  }
+
+  static Duration backOff(int shortLives) {
+    Duration doubled = FIRST_BACK_OFF.multipliedBy(1L << Math.min(shortLives, 10));
+    return doubled.compareTo(LONGEST_BACK_OFF) < 0 ? doubled : LONGEST_BACK_OFF;
+  }
+
+  private void runOnce() {
+    String name = server.name();
+    try {
+      Child child = adoptOrStart();
+      listener.noted(
+          name, (child.isAdopted() ? "adopted" : "started") + ", pid " + child.id().pid());
+      boolean answered = watch(child);
+      if (released) {
+        return;
+      }
+      String end =
+          child.exitStatus().isPresent()
+              ? "exited with status " + child.exitStatus().getAsInt()
+              : "exited";
+      listener.noted(name, end);
+      if (!answered) {
+        startFailed(name + " " + end + " before it was ready." + processes.log(name).excerpt());
+      }
+    } catch (RuntimeException e) {
+      if (!released) {
+        String cause = e instanceof ServerException ? e.getMessage() : e.toString();
+        listener.noted(name, "cannot start: " + cause);
+        startFailed(name + " cannot start: " + cause);
+      }
+    }
+  }
+
+  private Child adoptOrStart() {
+    Launch launch = server.launch();
+    Optional<Child> adopted = processes.adopt(server.name(), launch);
+    if (adopted.isPresent()) {
+      return adopted.get();
+    }
+    processes.stop(server.name());
+    while (!prerequisites.stream().allMatch(Supervised::isReady)) {
+      Waiting.pause(PROBE_INTERVAL);
+    }
+    server.prepare(processes);
+    return processes.start(server.name(), launch);
+  }
+
+  /** Returns when the process has ended or is released, and says whether it ever answered. */
+  private boolean watch(Child child) {
+    boolean answered = false;
+    while (!released && child.isAlive()) {
+      if (!answered && server.answers()) {
+        answered = true;
+        failedStarts = 0;
+        failure = null;
+        answering = child;
+        listener.noted(server.name(), "ready");
+      }
+      processes.log(server.name()).rotateIfLarge();
+      Waiting.pause(answered ? WATCH_INTERVAL : PROBE_INTERVAL);
+    }
+    return answered;
+  }
+
+  private void startFailed(String explanation) {
+    if (++failedStarts >= FAILED_STARTS_TO_REPORT) {
+      failure = explanation;
+      listener.keepsFailing(server.name(), explanation);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.slipway.servers.throwaway;
+
+import dev.slipway.servers.FreePorts;
+import dev.slipway.servers.PrivateFiles;
+import dev.slipway.servers.kubernetes.ClusterKeys;
+import dev.slipway.servers.kubernetes.ControlPlane;
+import dev.slipway.servers.kubernetes.ControlPlaneSpec;
+import dev.slipway.servers.toolchain.Toolchain;
+import java.nio.file.Path;
+
+/** A Kubernetes API server for a test. No Pod runs, since there is no kubelet. */
+public final class ThrowawayKubernetes implements AutoCloseable {
+  private final ThrowawayFolder folder;
+  private final ControlPlane controlPlane;
+
+  private ThrowawayKubernetes(ThrowawayFolder folder, ControlPlane controlPlane) {
+    this.folder = folder;
+    this.controlPlane = controlPlane;
+  }
+
+  /** etcd and the API server alone: nothing is garbage-collected and no Namespace ever goes. */
+  public static ThrowawayKubernetes start() {
+    ThrowawayFolder folder = new ThrowawayFolder();
+    var spec = ControlPlaneSpec.of(folder.path(), ClusterKeys.generate(), FreePorts.next());
+    ControlPlane plane = folder.starting(() -> ControlPlane.start(Toolchain.standard(), spec));
+    folder.onClose(plane::close);
+    return new ThrowawayKubernetes(folder, plane);
+  }
+
+  /** With the controller manager and the scheduler as well. */
+  public static ThrowawayKubernetes startWithControllers() {
+    ThrowawayKubernetes cluster = start();
+    cluster.folder.starting(cluster.controlPlane::startControllers);
+    return cluster;
+  }
+
+  /** The file of an administrator's kubeconfig. */
+  public Path kubeconfigFile() {
+    return controlPlane.spec().kubeconfigFile();
+  }
+
+  /** The text of that kubeconfig. */
+  public String kubeconfig() {
+    return PrivateFiles.read(kubeconfigFile()).orElseThrow();
+  }
+
+  /** For stopping and starting the API server, and for other users' kubeconfigs. */
+  public ControlPlane controlPlane() {
+    return controlPlane;
+  }
+
+  /** Stops everything and deletes the data. */
+  @Override
+  public void close() {
+    folder.close();
+  }
+}

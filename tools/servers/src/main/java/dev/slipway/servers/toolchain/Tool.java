@@ -1,0 +1,70 @@
+package dev.slipway.servers.toolchain;
+
+import java.util.List;
+
+/** The programs that Slipway runs or hands to its users. */
+public enum Tool {
+  ETCD("etcd"),
+  KUBE_APISERVER("kube-apiserver"),
+  KUBE_CONTROLLER_MANAGER("kube-controller-manager"),
+  KUBE_SCHEDULER("kube-scheduler"),
+  KUBECTL("kubectl"),
+  HELM("helm"),
+  KUSTOMIZE("kustomize"),
+  PROMETHEUS("prometheus"),
+  POSTGRES("postgres"),
+  TALOSCTL("talosctl");
+
+  private final String program;
+
+  Tool(String program) {
+    this.program = program;
+  }
+
+  /** The name of the program's file. */
+  public String program() {
+    return program;
+  }
+
+  Requirement requirement() {
+    return switch (this) {
+      case ETCD -> needs("etcd", "3.4.16", "3.4", "3.6", "etcd Version:", "--version");
+      case KUBE_APISERVER, KUBE_CONTROLLER_MANAGER, KUBE_SCHEDULER ->
+          needs("kubernetes-server", "1.34.3", "1.34", "1.34", "Kubernetes", "--version");
+      // Some wrappers ask the current cluster which kubectl to run, even with --client. A
+      // kubeconfig that cannot exist leaves them nobody to ask.
+      case KUBECTL ->
+          needs(
+              "kubernetes-client",
+              "1.34.3",
+              "1.33",
+              "1.35",
+              "Client Version:",
+              "version --client --kubeconfig=/dev/null/none");
+      case HELM -> needs("kubernetes-helm", "4.2.0", "4.0", "4", "", "version --short");
+      case KUSTOMIZE -> needs("kustomize", "5.8.1", "5.0", "5", "", "version");
+      case PROMETHEUS ->
+          needs("prometheus", "2.34.0", "2.34", "3", "prometheus, version", "--version");
+      case POSTGRES ->
+          needs("postgresql", "18.6", "14.0", "18", "postgres \\(PostgreSQL\\)", "--version");
+      case TALOSCTL ->
+          needs("talosctl", "1.12.6", "1.12", "1.12", "Talos", "version --client --short");
+    };
+  }
+
+  private Requirement needs(
+      String condaPackage,
+      String pinned,
+      String oldest,
+      String newest,
+      String versionLabel,
+      String versionArguments) {
+    return new Requirement(
+        program,
+        new CondaPackage(condaPackage, pinned),
+        oldest,
+        newest,
+        versionLabel,
+        List.of(versionArguments.split(" ", -1)));
+  }
+}
