@@ -26,6 +26,9 @@ public record Status(
   /** The phase by which an owner says that its clean-up is complete. */
   public static final String DELETED = "Deleted";
 
+  /** The detail that holds the id of the newest apply result. */
+  public static final String LAST_RESULT_ID = "lastResultId";
+
   private static final List<String> COMMON_FIELDS =
       List.of("observedGeneration", "phase", "conditions", "held", "acknowledgedActions");
 
@@ -74,6 +77,10 @@ public record Status(
   public boolean readyAt(long generation) {
     return observedGeneration == generation
         && condition(Condition.READY).map(Condition::holds).orElse(false);
+  }
+
+  public Optional<String> lastResultId() {
+    return Optional.ofNullable(details.path(LAST_RESULT_ID).textValue());
   }
 
   public boolean acknowledges(String actionId) {

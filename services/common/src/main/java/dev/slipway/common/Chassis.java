@@ -1,0 +1,107 @@
+package dev.slipway.common;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.slipway.common.loop.ControlLoops;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.store.Stores;
+import dev.slipway.common.table.Follower;
+import dev.slipway.common.table.Tables;
+import io.quarkus.arc.All;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/**
+ * Starts this process's services in the background, so that health answers while a server is away.
+ */
+@Singleton
+public class Chassis {
+  private static final Logger LOG = Logger.getLogger(Chassis.class);
+
+  private final List<Service> services;
+  private final Stores stores;
+  private final Tables tables;
+  private final Follower follower;
+  private final Map<String, String> notStarted = new ConcurrentHashMap<>();
+  private final List<Thread> starters = new CopyOnWriteArrayList<>();
+
+  Chassis(
+      @All List<Service> ownServices,
+      ControlLoops loops,
+      Stores stores,
+      Tables tables,
+      Follower follower) {
+    this.services = Stream.concat(ownServices.stream(), loops.services().stream()).toList();
+    this.stores = stores;
+    this.tables = tables;
+    this.follower = follower;
+    services.forEach(service -> notStarted.put(service.name(), "starting"));
+  }
+
+  void start(@Observes StartupEvent event) {
+    follower.start(
+        services.stream().flatMap(service -> service.follows().stream()).collect(toSet()));
+    services.forEach(
+        service -> starters.add(Threads.start("start-" + service.name(), () -> bringUp(service))));
+  }
+
+  void stop(@Observes ShutdownEvent event) {
+    starters.forEach(Threads::stop);
+    services.forEach(Service::close);
+    follower.stop();
+    stores.close();
+  }
+
+  /** For each service, what keeps it from working, if anything. */
+  public Map<String, Optional<String>> troubles() {
+    Map<String, Optional<String>> troubles = new TreeMap<>();
+    for (Service service : services) {
+      troubles.put(
+          service.name(),
+          Optional.ofNullable(notStarted.get(service.name()))
+              .or(follower::trouble)
+              .or(service::trouble));
+    }
+    return troubles;
+  }
+
+  private void bringUp(Service service) {
+    try {
+      Store store = persist(service, "PostgreSQL", () -> stores.open(service.name()));
+      notStarted.put(service.name(), "catching up with the topics");
+      follower.awaitCaughtUp();
+      persist(service, "a restore", () -> store.claimInstallation(service.hasPublished(tables)));
+      store.startRelay();
+      service.start(store);
+      notStarted.remove(service.name());
+      LOG.infof("%s has started", service.name());
+    } catch (RuntimeException e) {
+      if (!Threads.stopping()) {
+        notStarted.put(service.name(), "failed to start: " + Faults.describe(e));
+        LOG.errorf(e, "%s failed to start", service.name());
+      }
+    }
+  }
+
+  private <T> T persist(Service service, String awaited, Supplier<T> step) {
+    return Backoff.SERVERS.persist(
+        step,
+        failure -> {
+          String trouble = "waiting for " + awaited + ": " + Faults.describe(failure);
+          if (!trouble.equals(notStarted.put(service.name(), trouble))) {
+            LOG.warnf("%s is %s", service.name(), trouble);
+          }
+        });
+  }
+}

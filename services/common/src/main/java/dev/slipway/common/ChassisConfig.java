@@ -1,0 +1,61 @@
+package dev.slipway.common;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The settings that every service has. */
+@ConfigMapping(prefix = "slipway")
+public interface ChassisConfig {
+  /** A name that this instance keeps across restarts, so that it gets its shards back at once. */
+  Optional<String> instance();
+
+  /** The management cluster's kubeconfig; left out, the Pod's service account is used. */
+  Optional<Path> managementKubeconfig();
+
+  /** Where caches go. Nothing there is needed to recover. */
+  @WithDefault("${java.io.tmpdir}/slipway")
+  Path workDir();
+
+  /** Whether file:// sources may read this machine's disk. */
+  @WithDefault("false")
+  boolean allowFileSources();
+
+  DatabaseConfig database();
+
+  TopicConfig topics();
+
+  QueueConfig queue();
+
+  /** The PostgreSQL server. */
+  interface DatabaseConfig {
+    String url();
+
+    String user();
+
+    String password();
+  }
+
+  /** The topics. Partitions and replicas apply to those that have to be created. */
+  interface TopicConfig {
+    @WithDefault("slipway.")
+    String prefix();
+
+    @WithDefault("4")
+    int partitions();
+
+    /** Left out, the broker's default. */
+    Optional<Short> replicas();
+  }
+
+  /** The work queue of each service. */
+  interface QueueConfig {
+    @WithDefault("256")
+    int threads();
+
+    /** How many of those one cluster may hold, so that a dead one delays no other. */
+    @WithDefault("4")
+    int threadsPerCluster();
+  }
+}

@@ -1,0 +1,122 @@
+package dev.slipway.common.kafka;
+
+import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.Threads;
+import dev.slipway.common.shard.Shards;
+import dev.slipway.model.event.Topics;
+import io.smallrye.common.annotation.Identifier;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
+/** Makes Kafka clients from the {@code kafka.*} settings, and the topics that are missing. */
+@Singleton
+public class Kafka {
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final String LARGEST_RECORD = Integer.toString(4 * 1024 * 1024);
+
+  private final Map<String, Object> settings;
+  private final ChassisConfig.TopicConfig config;
+  private final Topics topics;
+
+  Kafka(@Identifier("default-kafka-broker") Map<String, Object> settings, ChassisConfig config) {
+    this.settings = settings;
+    this.config = config.topics();
+    this.topics = new Topics(config.topics().prefix());
+  }
+
+  public Topics topics() {
+    return topics;
+  }
+
+  public KafkaConsumer<String, byte[]> consumer(Map<String, Object> own) {
+    Map<String, Object> all = only(ConsumerConfig.configNames());
+    all.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    all.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    all.put(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+    all.putAll(own);
+    return new KafkaConsumer<>(all, new StringDeserializer(), new ByteArrayDeserializer());
+  }
+
+  public Admin admin() {
+    Map<String, Object> all = only(AdminClientConfig.configNames());
+    all.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+    all.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+    return Admin.create(all);
+  }
+
+  /** Creates the topics that do not exist, and describes all of them. */
+  public Map<String, TopicDescription> ensureTopics(Admin admin) {
+    List<NewTopic> wanted = wantedTopics();
+    List<String> names = wanted.stream().map(NewTopic::name).toList();
+    try {
+      return answer(admin.describeTopics(names).allTopicNames());
+    } catch (UnknownTopicOrPartitionException missing) {
+      for (Future<Void> creation : admin.createTopics(wanted).values().values()) {
+        try {
+          answer(creation);
+        } catch (TopicExistsException expected) {
+          // It was there, or another instance was faster.
+        }
+      }
+      return answer(admin.describeTopics(names).allTopicNames());
+    }
+  }
+
+  public static <T> T answer(Future<T> future) {
+    return Threads.resultOf(future, PATIENCE.multipliedBy(2), "Kafka");
+  }
+
+  private List<NewTopic> wantedTopics() {
+    List<NewTopic> wanted = new ArrayList<>();
+    for (String name :
+        List.of(
+            topics.spec(),
+            topics.childSpec(),
+            topics.specReplies(),
+            topics.applyResults(),
+            topics.deadLetter())) {
+      wanted.add(topic(name, config.partitions(), TopicConfig.CLEANUP_POLICY_DELETE));
+    }
+    for (String name : List.of(topics.desiredState(), topics.status())) {
+      wanted.add(topic(name, config.partitions(), TopicConfig.CLEANUP_POLICY_COMPACT));
+    }
+    wanted.add(topic(topics.shards(), Shards.COUNT, TopicConfig.CLEANUP_POLICY_DELETE));
+    return wanted;
+  }
+
+  private NewTopic topic(String name, int partitions, String cleanup) {
+    return new NewTopic(name, Optional.of(partitions), config.replicas())
+        .configs(
+            Map.of(
+                TopicConfig.CLEANUP_POLICY_CONFIG,
+                cleanup,
+                TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                LARGEST_RECORD));
+  }
+
+  private Map<String, Object> only(Set<String> known) {
+    Map<String, Object> chosen = new HashMap<>(settings);
+    chosen.keySet().retainAll(known);
+    chosen.remove(ConsumerConfig.GROUP_ID_CONFIG);
+    return chosen;
+  }
+}

@@ -1,0 +1,44 @@
+package dev.slipway.common.kube;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.apply.Outcome;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+
+/** Whether a workload cluster can be called. */
+public sealed interface Access {
+
+  /**
+   * There is a client, which does not mean that the cluster answers. The client is shared, so never
+   * close it; when the credentials change it is closed and replaced, and watches must move over.
+   *
+   * @param clusterUid tells this cluster from an earlier one of its name
+   */
+  record Granted(ClusterId cluster, String clusterUid, KubernetesClient client, String kubeconfig)
+      implements Access {
+    @Override
+    public String toString() {
+      return "Granted[" + cluster + "]";
+    }
+  }
+
+  /**
+   * There is none yet. {@code cause} is for the apply result; the rest is for the Ready condition.
+   */
+  record Denied(Outcome.Reason cause, String reason, String message, String advice)
+      implements Access {
+    private static final Duration SECRET_RECHECK = Duration.ofSeconds(5);
+
+    /**
+     * The report of a run that can do nothing else. Secrets are not watched, so a missing one is
+     * looked for again.
+     */
+    public Report report(String phase) {
+      Report waiting = Report.waiting(phase, reason, message, advice);
+      return cause == Outcome.Reason.NO_CREDENTIALS
+          ? waiting.recheckAfter(SECRET_RECHECK)
+          : waiting;
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.slipway.common.kube;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import dev.slipway.model.Json;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Checks kubeconfigs that come from Secrets. One that runs a program or reads a file would do so as
+ * the service.
+ */
+final class Kubeconfigs {
+  private static final Map<String, List<String>> FORBIDDEN =
+      Map.of(
+          "user", List.of("exec", "auth-provider", "tokenFile", "client-certificate", "client-key"),
+          "cluster", List.of("certificate-authority"));
+
+  private Kubeconfigs() {}
+
+  /**
+   * The kubeconfig as JSON, so that every client reads exactly what was checked.
+   *
+   * @throws IllegalArgumentException saying what is wrong with it, without quoting it
+   */
+  static String checked(String kubeconfig) {
+    List<Document> documents;
+    try {
+      documents = Documents.read(kubeconfig);
+    } catch (UnreadableText e) {
+      throw new IllegalArgumentException("it is not valid YAML, at line " + e.line());
+    }
+    if (documents.size() != 1) {
+      throw new IllegalArgumentException("it must be one YAML document");
+    }
+    JsonNode config = documents.get(0).content();
+    FORBIDDEN.forEach(
+        (section, fields) ->
+            config.path(section + "s").forEach(entry -> refuseAny(entry, section, fields)));
+    String context = config.path("current-context").asText();
+    JsonNode cluster =
+        named(
+            config.path("clusters"),
+            named(config.path("contexts"), context).at("/context/cluster").asText());
+    if (!cluster.at("/cluster/server").isTextual()) {
+      throw new IllegalArgumentException("its current-context leads to no server");
+    }
+    return Json.text(config);
+  }
+
+  // Case-blind, since some readers are.
+  private static void refuseAny(JsonNode entry, String section, List<String> fields) {
+    for (Map.Entry<String, JsonNode> part : entry.properties()) {
+      for (Map.Entry<String, JsonNode> field : part.getValue().properties()) {
+        if (!field.getValue().isNull()
+            && fields.stream().anyMatch(field.getKey()::equalsIgnoreCase)) {
+          throw new IllegalArgumentException(
+              "its "
+                  + section
+                  + " has "
+                  + field.getKey()
+                  + ", which runs a program or reads a local file; embed the credentials instead");
+        }
+      }
+    }
+  }
+
+  private static JsonNode named(JsonNode entries, String name) {
+    return entries
+        .valueStream()
+        .filter(entry -> entry.path("name").asText().equals(name))
+        .findFirst()
+        .orElse(NullNode.instance);
+  }
+}

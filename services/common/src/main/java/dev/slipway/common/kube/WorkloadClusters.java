@@ -1,0 +1,165 @@
+package dev.slipway.common.kube;
+
+import dev.slipway.common.loop.Run;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.common.table.Tables;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.SecretKeyRef;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One shared client for each workload cluster. */
+@Singleton
+public class WorkloadClusters {
+  /** The kinds that {@link #access} reads, for a controller's {@code reads()}. */
+  public static final List<Kind<?, ?>> KINDS = List.of(Kinds.CLUSTER, Kinds.EXTERNAL_CLUSTER);
+
+  private static final Duration SECRET_TRUSTED_FOR = Duration.ofSeconds(30);
+
+  private record Cached(Access.Granted access, SecretKeyRef source, Instant readAt) {}
+
+  private final ManagementCluster management;
+  private final KubernetesClients clients;
+  private final Map<ClusterId, Cached> cache = new ConcurrentHashMap<>();
+
+  WorkloadClusters(ManagementCluster management, KubernetesClients clients, Tables tables) {
+    this.management = management;
+    this.clients = clients;
+    tables.subscribe(
+        change -> {
+          ResourceKey key = change.key();
+          if (KINDS.stream().anyMatch(kind -> kind.name().equals(key.kind()))
+              && tables.desired().deleted(key)) {
+            Optional.ofNullable(cache.remove(new ClusterId(key.namespace(), key.name())))
+                .ifPresent(gone -> gone.access().client().close());
+          }
+        });
+  }
+
+  /** The cluster that a {@code clusterRef} names. The run is woken when that changes. */
+  public Access access(Run<?, ?> run, String clusterRef) {
+    ClusterId id = new ClusterId(run.key().namespace(), clusterRef);
+    Optional<Snapshot<ClusterSpec, ClusterStatus>> built = run.find(Kinds.CLUSTER, clusterRef);
+    if (built.isPresent()) {
+      return built
+          .flatMap(Snapshot::details)
+          .map(ClusterStatus::kubeconfigRef)
+          .map(
+              secret ->
+                  access(
+                      id,
+                      built.get().metadata().uid(),
+                      new SecretKeyRef(secret.name(), ClusterStatus.KUBECONFIG_KEY)))
+          .orElseGet(
+              () ->
+                  new Access.Denied(
+                      Outcome.Reason.NO_BINDING,
+                      "WaitingForCluster",
+                      "Waiting for the Kubernetes API of Cluster " + clusterRef,
+                      "See what it waits for: slipway describe cluster " + clusterRef));
+    }
+    return run.find(Kinds.EXTERNAL_CLUSTER, clusterRef)
+        .map(
+            external ->
+                access(id, external.metadata().uid(), external.spec().kubeconfigSecretRef()))
+        .orElseGet(
+            () ->
+                new Access.Denied(
+                    Outcome.Reason.NO_BINDING,
+                    "ClusterNotFound",
+                    "There is no Cluster or ExternalCluster named " + clusterRef,
+                    "Apply it, or check spec.clusterRef."));
+  }
+
+  /** The cluster whose kubeconfig is in this Secret of its namespace. */
+  public Access access(ClusterId id, String clusterUid, SecretKeyRef source) {
+    Cached cached = cache.get(id);
+    boolean known =
+        cached != null
+            && cached.access().clusterUid().equals(clusterUid)
+            && cached.source().equals(source);
+    if (cached != null
+        && known
+        && Instant.now().isBefore(cached.readAt().plus(SECRET_TRUSTED_FOR))) {
+      return cached.access();
+    }
+    Optional<String> kubeconfig;
+    try {
+      kubeconfig = management.secretValue(id.namespace(), source);
+    } catch (KubernetesClientException e) {
+      // Workload clusters are still looked after while the management cluster is away.
+      if (cached != null && known) {
+        return remember(id, clusterUid, source, cached.access().kubeconfig());
+      }
+      throw e;
+    }
+    String where = "key " + source.key() + " of the Secret " + source.name();
+    if (kubeconfig.isEmpty()) {
+      return noCredentials(
+          "KubeconfigMissing",
+          "There is no " + where,
+          "Apply the Secret with the cluster's kubeconfig.");
+    }
+    try {
+      return remember(id, clusterUid, source, Kubeconfigs.checked(kubeconfig.get()));
+    } catch (IllegalArgumentException e) {
+      return noCredentials(
+          "KubeconfigRefused",
+          "The kubeconfig in " + where + " is refused: " + e.getMessage(),
+          "Apply the Secret with a mended kubeconfig.");
+    }
+  }
+
+  @PreDestroy
+  void close() {
+    cache.values().forEach(cached -> cached.access().client().close());
+  }
+
+  private Access.Granted remember(
+      ClusterId id, String clusterUid, SecretKeyRef source, String kubeconfig) {
+    return cache
+        .compute(
+            id,
+            (unused, old) -> {
+              if (old != null
+                  && old.access().clusterUid().equals(clusterUid)
+                  && old.access().kubeconfig().equals(kubeconfig)) {
+                return new Cached(old.access(), source, Instant.now());
+              }
+              Access.Granted access =
+                  new Access.Granted(id, clusterUid, connect(kubeconfig), kubeconfig);
+              if (old != null) {
+                old.access().client().close();
+              }
+              return new Cached(access, source, Instant.now());
+            })
+        .access();
+  }
+
+  private KubernetesClient connect(String kubeconfig) {
+    try {
+      return clients.create(Config.fromKubeconfig(kubeconfig));
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException("its server, certificates or key cannot be read");
+    }
+  }
+
+  private static Access noCredentials(String reason, String message, String advice) {
+    return new Access.Denied(Outcome.Reason.NO_CREDENTIALS, reason, message, advice);
+  }
+}

@@ -1,0 +1,214 @@
+package dev.slipway.common.loop;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.slipway.common.Backoff;
+import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.queue.Next;
+import dev.slipway.common.queue.Trigger;
+import dev.slipway.common.queue.WorkQueue;
+import dev.slipway.common.shard.Fenced;
+import dev.slipway.common.shard.Lease;
+import dev.slipway.common.shard.Ownership;
+import dev.slipway.common.shard.Shards;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.Wanted;
+import dev.slipway.model.ResourceKey;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jboss.logging.MDC;
+
+/**
+ * One service's controllers at work: it routes changes to the queue, for the shards that this
+ * instance holds.
+ */
+final class ControlLoop implements Ownership.Listener, AutoCloseable {
+  private final Map<String, Controller<?, ?>> controllers;
+  private final Workplace workplace;
+  private final Tables tables;
+  private final Ownership ownership;
+  private final WorkQueue<ResourceKey> queue;
+  private final Map<ResourceKey, Memory> memories = new ConcurrentHashMap<>();
+
+  /**
+   * The shard of each key that has a row here, for when its desired state is gone and cannot tell.
+   */
+  private final Map<ResourceKey, Integer> knownShards = new ConcurrentHashMap<>();
+
+  ControlLoop(
+      String service,
+      List<Controller<?, ?>> controllers,
+      Store store,
+      Tables tables,
+      Kafka kafka,
+      ChassisConfig config,
+      MeterRegistry meters) {
+    this.controllers =
+        controllers.stream()
+            .collect(toMap(controller -> controller.kind().name(), controller -> controller));
+    this.tables = tables;
+    this.ownership = new Ownership(service, config.instance(), kafka, store, this);
+    this.queue =
+        new WorkQueue<>(
+            service,
+            config.queue().threads(),
+            config.queue().threadsPerCluster(),
+            Backoff.RUNS,
+            this::run);
+    this.workplace =
+        new Workplace(
+            service,
+            store,
+            tables,
+            kafka.topics(),
+            new Dependencies(),
+            key -> wake(key, Trigger.WATCH),
+            lease -> ownership.lease(lease.shard()).equals(Optional.of(lease)),
+            meters);
+    Gauge.builder("slipway.queue.depth", queue::depth).tag("service", service).register(meters);
+    Gauge.builder("slipway.queue.running", queue::running).tag("service", service).register(meters);
+    Gauge.builder("slipway.shards.held", ownership::shardsHeld)
+        .tag("service", service)
+        .register(meters);
+  }
+
+  void start() {
+    tables.subscribe(this::changed);
+    controllers.values().forEach(controller -> controller.start(workplace.wake()));
+    ownership.start();
+  }
+
+  boolean joined() {
+    return ownership.joined();
+  }
+
+  @Override
+  public void close() {
+    queue.close();
+    ownership.close();
+  }
+
+  @Override
+  public void taken(Set<Integer> shards) {
+    List<Object[]> rows =
+        workplace
+            .store()
+            .transact(
+                transaction ->
+                    transaction.query(
+                        "select resourceKey, shard from StateRow where shard in ?1",
+                        Object[].class,
+                        shards));
+    rows.forEach(
+        row -> knownShards.put(ResourceKey.parse((String) row[0]).orElseThrow(), (Integer) row[1]));
+    Stream<ResourceKey> discovered =
+        controllers.values().stream().flatMap(controller -> controller.discovered().stream());
+    Stream.of(tables.desired().keys().stream(), knownShards.keySet().stream(), discovered)
+        .flatMap(keys -> keys)
+        .distinct()
+        .filter(key -> shards.contains(shardOf(key)))
+        .forEach(key -> wake(key, Trigger.TAKEOVER));
+  }
+
+  /**
+   * Each key lets go in a run of its own, so that a controller is never told in the middle of one.
+   */
+  @Override
+  public void lost(Set<Integer> shards) {
+    knownShards.forEach(
+        (key, shard) -> {
+          if (shards.contains(shard)) {
+            queue.add(key, groupOf(key), Trigger.TAKEOVER);
+          }
+        });
+  }
+
+  private void changed(Tables.Change change) {
+    ResourceKey key = change.key();
+    if (change.what() == Tables.What.STATUS_DAMAGED) {
+      wake(key, Trigger.RETRY);
+    } else if (change.what() != Tables.What.DESIRED_DAMAGED) {
+      workplace
+          .dependencies()
+          .readers(key, change.cluster())
+          .forEach(reader -> wake(reader, Trigger.DEPENDENCY));
+      if (change.what() == Tables.What.DESIRED) {
+        wake(key, Trigger.SPEC);
+      }
+    }
+  }
+
+  private void wake(ResourceKey key, Trigger trigger) {
+    if (controllers.containsKey(key.kind())
+        && (knownShards.containsKey(key) || ownership.lease(shardOf(key)).isPresent())) {
+      queue.add(key, groupOf(key), trigger);
+    }
+  }
+
+  private Next run(ResourceKey key, Set<Trigger> triggers) {
+    Controller<?, ?> controller = requireNonNull(controllers.get(key.kind()));
+    workplace.dependencies().clear(key);
+    Optional<Wanted> wanted = tables.desired().get(key);
+    Lease lease = ownership.lease(shardOf(key, wanted)).orElse(null);
+    if (lease == null) {
+      controller.forget(key);
+      memories.remove(key);
+      knownShards.remove(key);
+      return new Next.Idle();
+    }
+    MDC.put("run", key + " (" + Collections.min(triggers).wireName() + ") ");
+    try {
+      Runner<?, ?> runner = new Runner<>(workplace, controller);
+      Memory memory = memoryOf(key, lease, controller);
+      if (wanted.isPresent()) {
+        return runner.run(wanted.get(), memory, triggers);
+      }
+      Next next = runner.runAbsent(key, memory);
+      memories.remove(key);
+      if (tables.desired().deleted(key)) {
+        knownShards.remove(key);
+      }
+      return next;
+    } catch (Fenced e) {
+      ownership.surrender(lease);
+      return new Next.Idle();
+    } finally {
+      MDC.remove("run");
+    }
+  }
+
+  private Memory memoryOf(ResourceKey key, Lease lease, Controller<?, ?> controller) {
+    Memory memory = memories.get(key);
+    if (memory == null || !memory.validUnder(lease)) {
+      // Another instance may have acted since, or the last commit may not have happened.
+      controller.forget(key);
+      memory = Memory.load(workplace, key, lease);
+      memories.put(key, memory);
+      knownShards.put(key, lease.shard());
+    }
+    return memory;
+  }
+
+  private int shardOf(ResourceKey key) {
+    return shardOf(key, tables.desired().get(key));
+  }
+
+  private int shardOf(ResourceKey key, Optional<Wanted> wanted) {
+    int byGroup = Shards.of(Shards.groupOf(key, wanted.flatMap(Wanted::cluster)));
+    return wanted.isPresent() ? byGroup : knownShards.getOrDefault(key, byGroup);
+  }
+
+  private String groupOf(ResourceKey key) {
+    return Shards.groupOf(key, tables.desired().get(key).flatMap(Wanted::cluster));
+  }
+}

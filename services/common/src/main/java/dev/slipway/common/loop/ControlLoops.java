@@ -1,0 +1,100 @@
+package dev.slipway.common.loop;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.Service;
+import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.table.Tables;
+import dev.slipway.model.Kind;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.arc.All;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one service of each group of controllers in this process. */
+@Singleton
+public class ControlLoops {
+  private final List<Controller<?, ?>> controllers;
+  private final Tables tables;
+  private final Kafka kafka;
+  private final ChassisConfig config;
+  private final MeterRegistry meters;
+
+  ControlLoops(
+      @All List<Controller<?, ?>> controllers,
+      Tables tables,
+      Kafka kafka,
+      ChassisConfig config,
+      MeterRegistry meters) {
+    this.controllers = controllers;
+    this.tables = tables;
+    this.kafka = kafka;
+    this.config = config;
+    this.meters = meters;
+  }
+
+  public List<Service> services() {
+    return controllers.stream().collect(groupingBy(Controller::service)).entrySet().stream()
+        .<Service>map(group -> new ControllerService(group.getKey(), group.getValue()))
+        .toList();
+  }
+
+  private final class ControllerService implements Service {
+    private final String name;
+    private final List<Controller<?, ?>> own;
+    private volatile @Nullable ControlLoop loop;
+
+    ControllerService(String name, List<Controller<?, ?>> own) {
+      this.name = name;
+      this.own = own;
+    }
+
+    @Override
+    public String name() {
+      return name;
+    }
+
+    @Override
+    public Set<String> follows() {
+      return own.stream()
+          .flatMap(
+              controller ->
+                  Stream.concat(Stream.of(controller.kind()), controller.reads().stream()))
+          .map(Kind::name)
+          .collect(toSet());
+    }
+
+    @Override
+    public boolean hasPublished(Tables followed) {
+      Set<String> kinds = own.stream().map(controller -> controller.kind().name()).collect(toSet());
+      return followed.statuses().values().anyMatch(update -> kinds.contains(update.kind()));
+    }
+
+    @Override
+    public void start(Store store) {
+      ControlLoop started = new ControlLoop(name, own, store, tables, kafka, config, meters);
+      loop = started;
+      started.start();
+    }
+
+    @Override
+    public Optional<String> trouble() {
+      ControlLoop running = loop;
+      return running != null && running.joined()
+          ? Optional.empty()
+          : Optional.of("joining its consumer group");
+    }
+
+    @Override
+    public void close() {
+      Optional.ofNullable(loop).ifPresent(ControlLoop::close);
+    }
+  }
+}

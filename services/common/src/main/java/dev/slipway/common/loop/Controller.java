@@ -1,0 +1,58 @@
+package dev.slipway.common.loop;
+
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Spec;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Looks after one kind. Any bean of this type is run by the chassis, on a worker thread, one run at
+ * a time for a resource. A run may make calls but never waits: it reports what it waits for and
+ * returns, and runs again when a resource that it read changes, its {@link Run#waker} is called, or
+ * its recheck is due. A run that throws is reported as an error and tried again with back-off.
+ */
+public interface Controller<S extends Spec, D> {
+  /** The service that this controller is part of. */
+  String service();
+
+  Kind<S, D> kind();
+
+  /** The other kinds that its runs read. */
+  default List<Kind<?, ?>> reads() {
+    return List.of();
+  }
+
+  /** Moves the world toward the spec. */
+  Report reconcile(Run<S, D> run);
+
+  /**
+   * Takes the place of {@link #reconcile} once a resource is being deleted, until it reports {@link
+   * Report#deleted}.
+   */
+  Report cleanUp(Run<S, D> run);
+
+  /** Called once, before any run, with what wakes a resource of this kind. It must not block. */
+  default void start(Consumer<ResourceKey> wake) {}
+
+  /**
+   * The resource is gone or in other hands: drop its watches and caches, and change nothing in the
+   * world.
+   */
+  default void forget(ResourceKey key) {}
+
+  /**
+   * For a kind that mirrors the world: the keys that should exist. They are woken when a shard is
+   * taken.
+   */
+  default Collection<ResourceKey> discovered() {
+    return List.of();
+  }
+
+  /** For a kind that mirrors the world: the resource to create for a woken key that has none. */
+  default Optional<Child> discover(ResourceKey key) {
+    return Optional.empty();
+  }
+}

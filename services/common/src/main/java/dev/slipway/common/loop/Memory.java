@@ -1,0 +1,146 @@
+package dev.slipway.common.loop;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.common.shard.Lease;
+import dev.slipway.common.store.Transaction;
+import dev.slipway.common.table.Table;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.event.StatusUpdate;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * One resource's row, kept in memory for as long as its lease lasts. Every write is fenced, and
+ * commits with the events that tell of it. Only the key's own runs use it, so it needs no lock.
+ */
+final class Memory {
+  private final Workplace workplace;
+  private final ResourceKey key;
+  private final Lease lease;
+  private final ChildRequests childRequests = new ChildRequests();
+  private Saved saved;
+  private long statusSequence;
+  private boolean hasRow;
+  private boolean trusted = true;
+  private boolean compared;
+
+  private Memory(Workplace workplace, ResourceKey key, Lease lease, Optional<StateRow> row) {
+    this.workplace = workplace;
+    this.key = key;
+    this.lease = lease;
+    this.saved = row.map(StateRow::saved).orElse(Saved.nothing(""));
+    this.statusSequence = row.map(found -> found.statusSequence).orElse(0L);
+    this.hasRow = row.isPresent();
+  }
+
+  static Memory load(Workplace workplace, ResourceKey key, Lease lease) {
+    return new Memory(
+        workplace,
+        key,
+        lease,
+        workplace
+            .store()
+            .transact(transaction -> transaction.find(StateRow.class, key.toString())));
+  }
+
+  /** False once a commit has failed, since the row may or may not have changed. */
+  boolean validUnder(Lease current) {
+    return trusted && lease.equals(current);
+  }
+
+  Lease lease() {
+    return lease;
+  }
+
+  Saved saved() {
+    return saved;
+  }
+
+  ChildRequests childRequests() {
+    return childRequests;
+  }
+
+  /**
+   * A name that is used again is a new thing, and inherits nothing. Returns whether there was an
+   * earlier one.
+   */
+  boolean belongTo(String uid) {
+    boolean replaced = !saved.uid().isEmpty() && !saved.uid().equals(uid);
+    if (!saved.uid().equals(uid)) {
+      saved = Saved.nothing(uid);
+    }
+    return replaced;
+  }
+
+  /**
+   * Whether the status topic lacks the saved status. Past the first look, a lower sequence only
+   * means that it is on its way.
+   */
+  boolean topicNeedsStatus() {
+    Table<StatusUpdate> statuses = workplace.tables().statuses();
+    boolean needed =
+        compared
+            ? statuses.entry(key).filter(Table.Entry::damaged).isPresent()
+            : !statuses.holds(key, statusSequence);
+    compared = true;
+    return needed && saved.status() != null;
+  }
+
+  void commit(Saved next, boolean publishStatus, Consumer<Transaction> events) {
+    trusted = false;
+    statusSequence =
+        workplace
+            .store()
+            .transact(
+                transaction -> {
+                  lease.fence(transaction);
+                  events.accept(transaction);
+                  long sequence = publishStatus ? publishStatus(transaction, next) : statusSequence;
+                  List<StateRow> row = List.of(new StateRow(key, lease.shard(), next, sequence));
+                  if (hasRow) {
+                    transaction.update(row);
+                  } else {
+                    transaction.insert(row);
+                  }
+                  return sequence;
+                });
+    saved = next;
+    hasRow = true;
+    trusted = true;
+  }
+
+  /** Drops the row and the status of a resource that is gone. */
+  void erase() {
+    boolean statusLingers =
+        workplace
+            .tables()
+            .statuses()
+            .entry(key)
+            .filter(entry -> entry.value() != null || entry.damaged())
+            .isPresent();
+    if (hasRow || statusLingers) {
+      trusted = false;
+      workplace
+          .store()
+          .write(
+              transaction -> {
+                lease.fence(transaction);
+                transaction.execute("delete from StateRow where resourceKey = ?1", key.toString());
+                transaction.tombstone(workplace.topics().status(), key);
+              });
+    }
+  }
+
+  private long publishStatus(Transaction transaction, Saved next) {
+    long sequence = transaction.nextSequence();
+    StatusUpdate update = StatusUpdate.of(key, next.uid(), requireNonNull(next.status()));
+    transaction.publish(
+        workplace.topics().status(),
+        key.toString(),
+        transaction.event(EventTypes.STATUS, key.toString(), sequence, update));
+    return sequence;
+  }
+}

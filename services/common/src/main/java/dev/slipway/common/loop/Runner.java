@@ -1,0 +1,245 @@
+package dev.slipway.common.loop;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.slipway.common.Faults;
+import dev.slipway.common.Threads;
+import dev.slipway.common.queue.Next;
+import dev.slipway.common.queue.Trigger;
+import dev.slipway.common.shard.Fenced;
+import dev.slipway.common.store.StoreUnavailable;
+import dev.slipway.common.table.Wanted;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Json;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Spec;
+import dev.slipway.model.Status;
+import dev.slipway.model.apply.ApplyResult;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.event.EventTypes;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out one run of one controller, and commits what comes of it. */
+final class Runner<S extends Spec, D> {
+  private static final Logger LOG = Logger.getLogger(Runner.class);
+  private static final int RESULT_PART_BYTES = 512 * 1024;
+
+  private final Workplace workplace;
+  private final Controller<S, D> controller;
+
+  Runner(Workplace workplace, Controller<S, D> controller) {
+    this.workplace = workplace;
+    this.controller = controller;
+  }
+
+  Next run(Wanted wanted, Memory memory, Set<Trigger> triggers) {
+    Desired desired = wanted.desired();
+    if (memory.belongTo(desired.metadata().uid())) {
+      controller.forget(desired.key());
+    }
+    memory.childRequests().beginRun();
+    Saved saved = memory.saved();
+    Status last = saved.status();
+    // After a takeover the tables may lag behind what the former owner saw. The newer generation is
+    // on its way.
+    if (last != null
+        && last.observedGeneration() > desired.metadata().generation()
+        && !triggers.contains(Trigger.TIMER)) {
+      return new Next.After(ChildRequests.REPEAT_AFTER);
+    }
+    if (last != null && last.phase().equals(Status.DELETED) && desired.metadata().deleting()) {
+      commit(memory, saved, List.of());
+      return new Next.Idle();
+    }
+    Actions actions = Actions.decide(desired, last, saved.approvedDigest());
+    if (desired.suspended()) {
+      Status status = Statuses.suspended(desired, last, actions, Instant.now());
+      commit(
+          memory,
+          new Saved(
+              saved.uid(),
+              status,
+              saved.progress(),
+              actions.approvedDigest(),
+              saved.resultDigest()),
+          List.of());
+      return new Next.Idle();
+    }
+    return act(wanted, memory, triggers, actions);
+  }
+
+  /** A key with no desired state. That alone starts no clean-up, and erases no memory. */
+  Next runAbsent(ResourceKey key, Memory memory) {
+    controller.forget(key);
+    Status last = memory.saved().status();
+    if (workplace.tables().desired().deleted(key)
+        || (last != null && last.phase().equals(Status.DELETED))) {
+      memory.erase();
+    }
+    Optional<Child> found = controller.discover(key);
+    if (found.isEmpty()) {
+      return new Next.Idle();
+    }
+    workplace
+        .store()
+        .write(
+            transaction -> {
+              memory.lease().fence(transaction);
+              transaction.publish(
+                  workplace.topics().childSpec(),
+                  key,
+                  EventTypes.SPEC_APPLY,
+                  found.get().document(key.namespace(), List.of()));
+            });
+    return new Next.After(ChildRequests.REPEAT_AFTER);
+  }
+
+  private Next act(Wanted wanted, Memory memory, Set<Trigger> triggers, Actions actions) {
+    Desired desired = wanted.desired();
+    Status last = memory.saved().status();
+    Run<S, D> run = new Run<>(workplace, controller, memory, wanted, triggers, actions);
+    Timer.Sample clock = Timer.start();
+    Report found = call(run, desired, last);
+    Instant now = Instant.now();
+    Results results =
+        Results.close(run.results(), memory.saved().resultDigest(), actions.syncRequested(), now);
+    Report report = results.verdictOn(found);
+
+    Set<String> outstanding =
+        memory.childRequests().outstanding().stream().map(ResourceKey::toString).collect(toSet());
+    Map<String, String> refusals = new HashMap<>(desired.refusedChildren());
+    refusals.keySet().retainAll(outstanding);
+    Status status = Statuses.of(desired, last, report, refusals, actions, now);
+    noteLastResult(status, last, results);
+    commit(
+        memory,
+        new Saved(
+            desired.metadata().uid(),
+            status,
+            run.progressJson(),
+            actions.approvalAfter(report),
+            results.digest()),
+        results.toPublish());
+
+    clock.stop(workplace.meters().timer("slipway.runs", tags().and("outcome", outcome(report))));
+    count(results);
+    if (last == null || !last.phase().equals(status.phase())) {
+      LOG.infof("%s: %s", status.phase(), report.readiness().message());
+    }
+    return (outstanding.isEmpty() ? report : report.recheckAfter(ChildRequests.REPEAT_AFTER))
+        .next();
+  }
+
+  private Report call(Run<S, D> run, Desired desired, @Nullable Status last) {
+    try {
+      return desired.metadata().deleting() ? controller.cleanUp(run) : controller.reconcile(run);
+    } catch (Fenced | StoreUnavailable e) {
+      throw e;
+    } catch (RuntimeException e) {
+      if (Threads.stopping()) {
+        throw e;
+      }
+      String fault = Faults.describe(e);
+      // The place, but no stack trace: the messages of its causes may quote what was sent.
+      LOG.warnf("The run failed with %s at %s: %s", e.getClass().getSimpleName(), origin(e), fault);
+      run.results()
+          .forEach(open -> open.ledger().restNotAttempted(Outcome.Reason.DEPENDENCY_FAILED, fault));
+      return Statuses.error(desired, last, fault);
+    }
+  }
+
+  private void commit(Memory memory, Saved next, List<ApplyResult> results) {
+    Instant now = Instant.now();
+    Status before = memory.saved().status();
+    boolean publishStatus =
+        memory.topicNeedsStatus()
+            || before == null
+            || !Json.same(before, requireNonNull(next.status()));
+    Saved unchanged =
+        new Saved(next.uid(), before, next.progress(), next.approvedDigest(), next.resultDigest());
+    if (!publishStatus
+        && unchanged.equals(memory.saved())
+        && results.isEmpty()
+        && !memory.childRequests().anyDue(now)) {
+      return;
+    }
+    memory.commit(
+        next,
+        publishStatus,
+        transaction -> {
+          for (ApplyResult result : results) {
+            ResourceKey key = ResourceKey.parse(result.subject()).orElseThrow();
+            result
+                .split(RESULT_PART_BYTES)
+                .forEach(
+                    part ->
+                        transaction.publish(
+                            workplace.topics().applyResults(), key, EventTypes.APPLY_RESULT, part));
+          }
+          memory.childRequests().publishDue(transaction, workplace.topics(), now);
+        });
+  }
+
+  /**
+   * Results travel on another topic; with this id, a reader of the status can wait for the one that
+   * belongs to it.
+   */
+  private static void noteLastResult(Status status, @Nullable Status last, Results results) {
+    Optional.ofNullable(last)
+        .flatMap(Status::lastResultId)
+        .ifPresent(id -> status.details().put(Status.LAST_RESULT_ID, id));
+    results.toPublish().forEach(result -> status.details().put(Status.LAST_RESULT_ID, result.id()));
+  }
+
+  private void count(Results results) {
+    MeterRegistry meters = workplace.meters();
+    meters.counter("slipway.contract.breaches", tags()).increment(results.breaches().size());
+    for (ApplyResult result : results.toPublish()) {
+      Map.of(
+              "applied",
+              result.applied(),
+              "pruned",
+              result.pruned(),
+              "notAttempted",
+              result.notAttempted(),
+              "failed",
+              result.failed())
+          .forEach(
+              (bucket, items) ->
+                  meters
+                      .counter("slipway.result.items", tags().and("bucket", bucket))
+                      .increment(items.size()));
+    }
+  }
+
+  private Tags tags() {
+    return Tags.of("service", workplace.service(), "kind", controller.kind().name());
+  }
+
+  private static String outcome(Report report) {
+    if (report.readiness().holds()) {
+      return "ready";
+    }
+    return report.next() instanceof Next.Retry ? "retrying" : "waiting";
+  }
+
+  private static String origin(Throwable failure) {
+    return Arrays.stream(failure.getStackTrace())
+        .filter(frame -> frame.getClassName().startsWith("dev.slipway."))
+        .findFirst()
+        .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
+        .orElse("an unknown place");
+  }
+}

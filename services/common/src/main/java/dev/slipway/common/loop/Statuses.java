@@ -1,0 +1,129 @@
+package dev.slipway.common.loop;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.loop.Report.Fact;
+import dev.slipway.model.Condition;
+import dev.slipway.model.Desired;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.Json;
+import dev.slipway.model.Resource;
+import dev.slipway.model.Status;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a status of what a run found. */
+final class Statuses {
+  static final String SUSPENDED = "Suspended";
+  static final String CHILDREN_ACCEPTED = "ChildrenAccepted";
+  private static final int LONGEST_MESSAGE = 4096;
+
+  private Statuses() {}
+
+  /**
+   * The refusals are those of children that the run still asks for. They take Ready's place, as the
+   * cause of its wait.
+   */
+  static Status of(
+      Desired desired,
+      @Nullable Status last,
+      Report report,
+      Map<String, String> refusals,
+      Actions actions,
+      Instant now) {
+    List<Fact> facts = new ArrayList<>(report.facts());
+    if (!refusals.isEmpty()) {
+      String message =
+          new TreeMap<>(refusals)
+              .entrySet().stream()
+                  .map(refusal -> refusal.getKey() + " was refused: " + refusal.getValue())
+                  .collect(joining("; "));
+      String advice = "Mend what the refusal names. Slipway keeps asking.";
+      facts.set(0, new Fact(Condition.READY, false, "ChildRefused", message, advice));
+      facts.add(new Fact(CHILDREN_ACCEPTED, false, "ChildRefused", message, advice));
+    }
+    Object reported = report.details();
+    ObjectNode details =
+        reported != null
+            ? (ObjectNode) Json.tree(reported)
+            : last != null ? last.details().deepCopy() : Json.object();
+    return new Status(
+        desired.metadata().generation(),
+        report.phase(),
+        facts.stream().map(fact -> condition(fact, last, now)).toList(),
+        report.held(),
+        actions.acknowledgements(),
+        details);
+  }
+
+  /** The last status still stands, and claims no generation that it has not seen. */
+  static Status suspended(Desired desired, @Nullable Status last, Actions actions, Instant now) {
+    Status base = last != null ? last : Resource.of(desired, null).status();
+    String message =
+        desired.metadata().deleting()
+            ? "The deletion waits, because the resource is suspended"
+            : "Slipway does not act on it while it is suspended";
+    String advice =
+        "Run: slipway resume "
+            + desired.kind().toLowerCase(Locale.ROOT)
+            + " "
+            + desired.metadata().name();
+    boolean stillReady = base.readyAt(desired.metadata().generation());
+    List<Condition> conditions = new ArrayList<>();
+    for (Condition condition : base.conditions()) {
+      if (condition.type().equals(Condition.READY) && !stillReady) {
+        conditions.add(
+            condition(new Fact(Condition.READY, false, SUSPENDED, message, advice), last, now));
+      } else if (!condition.type().equals(SUSPENDED)) {
+        conditions.add(condition);
+      }
+    }
+    conditions.add(condition(new Fact(SUSPENDED, true, SUSPENDED, message, advice), last, now));
+    return new Status(
+        base.observedGeneration(),
+        base.phase(),
+        conditions,
+        base.held(),
+        actions.acknowledgements(),
+        base.details().deepCopy());
+  }
+
+  /**
+   * What stands for a run that threw. A held plan stays, so that its approval is not lost to a
+   * passing fault.
+   */
+  static Report error(Desired desired, @Nullable Status last, String fault) {
+    String phase = desired.metadata().deleting() ? Status.DELETING : "Error";
+    Report report =
+        Report.retrying(
+            phase,
+            "Error",
+            fault,
+            "Slipway keeps trying. If this lasts, the service's log says more.");
+    HeldPlan held = last == null ? null : last.held();
+    return held == null ? report : report.holding(held);
+  }
+
+  private static Condition condition(Fact fact, @Nullable Status last, Instant now) {
+    Condition.Truth truth = fact.holds() ? Condition.Truth.TRUE : Condition.Truth.FALSE;
+    Instant since =
+        Optional.ofNullable(last)
+            .flatMap(status -> status.condition(fact.type()))
+            .filter(earlier -> earlier.status() == truth && earlier.reason().equals(fact.reason()))
+            .map(Condition::lastTransitionTime)
+            .orElse(now.truncatedTo(ChronoUnit.SECONDS));
+    String message =
+        fact.message().length() <= LONGEST_MESSAGE
+            ? fact.message()
+            : fact.message().substring(0, LONGEST_MESSAGE) + "...";
+    return new Condition(fact.type(), truth, fact.reason(), message, fact.advice(), since);
+  }
+}

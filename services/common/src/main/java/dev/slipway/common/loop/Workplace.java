@@ -1,0 +1,21 @@
+package dev.slipway.common.loop;
+
+import dev.slipway.common.shard.Lease;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.table.Tables;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.event.Topics;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** What all runs of one service share. */
+record Workplace(
+    String service,
+    Store store,
+    Tables tables,
+    Topics topics,
+    Dependencies dependencies,
+    Consumer<ResourceKey> wake,
+    Predicate<Lease> holds,
+    MeterRegistry meters) {}

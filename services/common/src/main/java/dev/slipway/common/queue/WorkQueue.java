@@ -1,0 +1,189 @@
+package dev.slipway.common.queue;
+
+import dev.slipway.common.Backoff;
+import dev.slipway.common.Faults;
+import dev.slipway.common.Threads;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs each key that is added, one run at a time for a key; whatever arrives during a run becomes
+ * one more. Keys are in lanes that take turns and hold only so many threads each, so a lane that
+ * hangs delays no other. A key that waits holds no thread.
+ */
+public final class WorkQueue<K> implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(WorkQueue.class);
+
+  private final BiFunction<K, Set<Trigger>, Next> worker;
+  private final int threads;
+  private final int threadsPerLane;
+  private final Backoff backoff;
+  private final ExecutorService pool;
+  private final ScheduledThreadPoolExecutor timers;
+  private final Map<K, Item> items = new HashMap<>();
+  private final Map<String, Lane> lanes = new HashMap<>();
+  private final Set<Lane> turns = new LinkedHashSet<>();
+  private int running;
+  private int depth;
+
+  private final class Item {
+    final K key;
+    final Set<Trigger> triggers = EnumSet.noneOf(Trigger.class);
+    String lane;
+    boolean active;
+    int failures;
+    @Nullable ScheduledFuture<?> timer;
+
+    Item(K key, String lane) {
+      this.key = key;
+      this.lane = lane;
+    }
+  }
+
+  private final class Lane {
+    final String name;
+    final Deque<Item> waiting = new ArrayDeque<>();
+    int busy;
+
+    Lane(String name) {
+      this.name = name;
+    }
+  }
+
+  public WorkQueue(
+      String name,
+      int threads,
+      int threadsPerLane,
+      Backoff backoff,
+      BiFunction<K, Set<Trigger>, Next> worker) {
+    this.worker = worker;
+    this.threads = threads;
+    this.threadsPerLane = threadsPerLane;
+    this.backoff = backoff;
+    this.pool = Executors.newCachedThreadPool(Threads.named(name));
+    this.timers = new ScheduledThreadPoolExecutor(1, Threads.named(name + "-timer"));
+    timers.setRemoveOnCancelPolicy(true);
+  }
+
+  /** Asks for a run as soon as may be, which ends any wait or back-off of the key. */
+  public synchronized void add(K key, String lane, Trigger trigger) {
+    if (pool.isShutdown()) {
+      return;
+    }
+    Item item = items.computeIfAbsent(key, unused -> new Item(key, lane));
+    item.lane = lane;
+    item.triggers.add(trigger);
+    if (trigger == Trigger.SPEC) {
+      item.failures = 0;
+    }
+    if (item.timer != null) {
+      item.timer.cancel(false);
+      item.timer = null;
+    }
+    if (!item.active) {
+      enqueue(item);
+      dispatch();
+    }
+  }
+
+  /** How many keys wait for a thread. */
+  public synchronized int depth() {
+    return depth;
+  }
+
+  public synchronized int running() {
+    return running;
+  }
+
+  @Override
+  public synchronized void close() {
+    timers.shutdownNow();
+    pool.shutdownNow();
+  }
+
+  private void enqueue(Item item) {
+    item.active = true;
+    depth++;
+    Lane lane = lanes.computeIfAbsent(item.lane, Lane::new);
+    lane.waiting.add(item);
+    offerTurn(lane);
+  }
+
+  private void offerTurn(Lane lane) {
+    if (!lane.waiting.isEmpty() && lane.busy < threadsPerLane) {
+      turns.add(lane);
+    } else if (lane.waiting.isEmpty() && lane.busy == 0) {
+      lanes.remove(lane.name);
+    }
+  }
+
+  private void dispatch() {
+    while (running < threads && !turns.isEmpty()) {
+      Lane lane = turns.iterator().next();
+      turns.remove(lane);
+      Item item = lane.waiting.remove();
+      Set<Trigger> triggers = EnumSet.copyOf(item.triggers);
+      item.triggers.clear();
+      depth--;
+      running++;
+      lane.busy++;
+      offerTurn(lane);
+      pool.execute(() -> run(item, lane, triggers));
+    }
+  }
+
+  private void run(Item item, Lane lane, Set<Trigger> triggers) {
+    Next next = new Next.Retry();
+    try {
+      next = worker.apply(item.key, triggers);
+    } catch (RuntimeException e) {
+      if (!pool.isShutdown()) {
+        LOG.warnf("The run of %s failed and will be tried again: %s", item.key, Faults.describe(e));
+      }
+    } finally {
+      finish(item, lane, next);
+    }
+  }
+
+  private synchronized void finish(Item item, Lane lane, Next next) {
+    running--;
+    lane.busy--;
+    item.active = false;
+    item.failures = next instanceof Next.Retry ? item.failures + 1 : 0;
+    if (pool.isShutdown()) {
+      return;
+    }
+    offerTurn(lane);
+    if (!item.triggers.isEmpty()) {
+      enqueue(item);
+    } else if (next instanceof Next.After after) {
+      schedule(item, after.delay(), Trigger.TIMER);
+    } else if (next instanceof Next.Retry) {
+      schedule(item, backoff.after(item.failures), Trigger.RETRY);
+    } else {
+      items.remove(item.key);
+    }
+    dispatch();
+  }
+
+  private void schedule(Item item, Duration delay, Trigger trigger) {
+    String lane = item.lane;
+    item.timer =
+        timers.schedule(
+            () -> add(item.key, lane, trigger), delay.toMillis(), TimeUnit.MILLISECONDS);
+  }
+}

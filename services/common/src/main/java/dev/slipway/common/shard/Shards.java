@@ -1,0 +1,25 @@
+package dev.slipway.common.shard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.ResourceKey;
+import java.util.Optional;
+import org.apache.kafka.common.utils.Utils;
+
+/** Splits work so that all of one cluster's resources are in the same hands. */
+public final class Shards {
+  /** Part of the stored format: rows carry their shard. */
+  public static final int COUNT = 32;
+
+  private Shards() {}
+
+  /** What is worked on together: a cluster, or a lone resource. */
+  public static String groupOf(ResourceKey key, Optional<ClusterId> cluster) {
+    return cluster.map(ClusterId::toString).orElseGet(key::toString);
+  }
+
+  public static int of(String group) {
+    return Utils.toPositive(Utils.murmur2(group.getBytes(UTF_8))) % COUNT;
+  }
+}

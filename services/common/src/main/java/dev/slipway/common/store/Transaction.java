@@ -1,0 +1,142 @@
+package dev.slipway.common.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.model.Json;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.event.CloudEvent;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.hibernate.reactive.mutiny.Mutiny;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One transaction in a service's schema. Entities name no schema: the search path picks it, which
+ * is how the same chassis tables serve every service of one process.
+ */
+public final class Transaction {
+  private static final int BATCH = 200;
+
+  /** A paused process loses its locks after this long, so that it cannot block its successor. */
+  private static final String IDLE_LIMIT = "10s";
+
+  private final String service;
+  private final Sessions.Session session;
+  private final List<OutboxRow> outbox = new ArrayList<>();
+  private final Deque<Long> sequences = new ArrayDeque<>();
+  private int nextBlock = 4;
+
+  private Transaction(String service, Sessions.Session session) {
+    this.service = service;
+    this.session = session;
+  }
+
+  static Transaction begin(String service, Sessions.Session session) {
+    Transaction transaction = new Transaction(service, session);
+    transaction.sql(
+        "select set_config('search_path', ?1, true) || set_config('idle_in_transaction_session_timeout', ?2, true)",
+        String.class,
+        service,
+        IDLE_LIMIT);
+    return transaction;
+  }
+
+  public <T> Optional<T> find(Class<T> entity, Object id) {
+    return Optional.ofNullable(session.run(open -> open.get(entity, id)));
+  }
+
+  /** Runs a query on entities, with {@code ?1}, {@code ?2} and so on as its parameters. */
+  public <T> List<T> query(String hql, Class<T> type, Object... parameters) {
+    return session.run(
+        open -> bind(open.createSelectionQuery(hql, type), parameters).getResultList());
+  }
+
+  /** Runs SQL that returns rows. */
+  public <T> List<T> sql(String sql, Class<T> type, Object... parameters) {
+    return session.run(open -> bind(open.createNativeQuery(sql, type), parameters).getResultList());
+  }
+
+  /** Runs an update or a delete on entities. */
+  public void execute(String hql, Object... parameters) {
+    session.run(
+        open -> {
+          Mutiny.MutationQuery query = open.createMutationQuery(hql);
+          for (int i = 0; i < parameters.length; i++) {
+            query.setParameter(i + 1, parameters[i]);
+          }
+          return query.executeUpdate();
+        });
+  }
+
+  public void insert(Collection<?> entities) {
+    if (!entities.isEmpty()) {
+      session.run(open -> open.insertAll(BATCH, entities.toArray()));
+    }
+  }
+
+  public void update(Collection<?> entities) {
+    if (!entities.isEmpty()) {
+      session.run(open -> open.updateAll(BATCH, entities.toArray()));
+    }
+  }
+
+  /** Waits until no other transaction of this service holds the name, and holds it to the end. */
+  public void lock(String name) {
+    sql(
+        "select 1 from pg_advisory_xact_lock(hashtextextended(?1, 0))",
+        Integer.class,
+        service + " " + name);
+  }
+
+  /**
+   * A number above all that this service has used. Take it under the lock of what it will number.
+   */
+  public long nextSequence() {
+    if (sequences.isEmpty()) {
+      sequences.addAll(
+          sql(
+              "select nextval('record_sequence') from generate_series(1, cast(?1 as integer)) order by 1",
+              Long.class,
+              nextBlock));
+      nextBlock = Math.min(nextBlock * 8, 4096);
+    }
+    return sequences.remove();
+  }
+
+  /** An event of this service about a resource. */
+  public CloudEvent event(String type, @Nullable String subject, long sequence, Object data) {
+    return CloudEvent.of(Store.sourceOf(service), type, subject, sequence, data);
+  }
+
+  public void publish(String topic, ResourceKey key, String type, Object data) {
+    publish(topic, key.toString(), event(type, key.toString(), nextSequence(), data));
+  }
+
+  /** The event is stored whole, so its id survives a resend. */
+  public void publish(String topic, String key, CloudEvent event) {
+    long sequence = Long.parseLong(requireNonNull(event.sequence()));
+    outbox.add(new OutboxRow(nextSequence(), topic, key, sequence, Json.bytes(event)));
+  }
+
+  public void tombstone(String topic, ResourceKey key) {
+    long sequence = nextSequence();
+    outbox.add(new OutboxRow(sequence, topic, key.toString(), sequence, null));
+  }
+
+  boolean flushOutbox() {
+    insert(outbox);
+    return !outbox.isEmpty();
+  }
+
+  private static <T> Mutiny.SelectionQuery<T> bind(
+      Mutiny.SelectionQuery<T> query, Object... parameters) {
+    for (int i = 0; i < parameters.length; i++) {
+      query.setParameter(i + 1, parameters[i]);
+    }
+    return query;
+  }
+}

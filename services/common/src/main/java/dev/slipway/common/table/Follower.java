@@ -1,0 +1,151 @@
+package dev.slipway.common.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.common.Backoff;
+import dev.slipway.common.Faults;
+import dev.slipway.common.Threads;
+import dev.slipway.common.kafka.DeadLetters;
+import dev.slipway.common.kafka.Kafka;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads both compacted topics from their start into the tables, and notices when a topic loses
+ * records.
+ */
+@Singleton
+public class Follower {
+  private static final Logger LOG = Logger.getLogger(Follower.class);
+  private static final Duration AUDIT_INTERVAL = Duration.ofSeconds(5);
+  private static final Duration POLL = Duration.ofMillis(500);
+
+  private final Kafka kafka;
+  private final Tables tables;
+  private final DeadLetters deadLetters;
+  private final CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
+  private final Map<String, Uuid> topicIds = new HashMap<>();
+  private final Map<TopicPartition, Long> starts = new HashMap<>();
+  private volatile @Nullable String trouble;
+  private volatile @Nullable Thread thread;
+
+  Follower(Kafka kafka, Tables tables, DeadLetters deadLetters) {
+    this.kafka = kafka;
+    this.tables = tables;
+    this.deadLetters = deadLetters;
+  }
+
+  public void start(Set<String> kinds) {
+    Intake intake = new Intake(tables, kafka.topics(), deadLetters, kinds);
+    thread = Threads.start("tables", () -> run(intake));
+  }
+
+  public void stop() {
+    Threads.stop(thread);
+  }
+
+  /** Returns once the tables hold all that was on the topics at the start. */
+  public void awaitCaughtUp() {
+    Threads.resultOf(caughtUp, Duration.ofDays(3650), "the topics");
+  }
+
+  public Optional<String> trouble() {
+    return Optional.ofNullable(trouble);
+  }
+
+  private void run(Intake intake) {
+    try {
+      Admin admin = Backoff.SERVERS.persist(kafka::admin, this::note);
+      KafkaConsumer<String, byte[]> consumer =
+          Backoff.SERVERS.persist(() -> kafka.consumer(Map.of()), this::note);
+      try {
+        Backoff.SERVERS.persist(() -> follow(admin, consumer, intake), this::note);
+      } finally {
+        boolean unused = Thread.interrupted();
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+        admin.close(Duration.ZERO);
+      }
+    } catch (RuntimeException stopped) {
+      LOG.debug("The tables are no longer followed");
+    }
+  }
+
+  private boolean follow(Admin admin, KafkaConsumer<String, byte[]> consumer, Intake intake) {
+    while (!Threads.stopping()) {
+      audit(admin, consumer, intake);
+      trouble = null;
+      if (!caughtUp.isDone()) {
+        Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+        while (ends.entrySet().stream()
+            .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+          consumer.poll(POLL).forEach(intake::accept);
+        }
+        caughtUp.complete(true);
+      }
+      long nextAudit = System.nanoTime() + AUDIT_INTERVAL.toNanos();
+      while (System.nanoTime() < nextAudit) {
+        consumer.poll(POLL).forEach(intake::accept);
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Compaction never moves a partition's start past a live record, so such a start means that the
+   * topic was emptied.
+   */
+  private void audit(Admin admin, KafkaConsumer<String, byte[]> consumer, Intake intake) {
+    Map<String, TopicDescription> described = kafka.ensureTopics(admin);
+    List<String> followed = List.of(kafka.topics().desiredState(), kafka.topics().status());
+    Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
+    for (String topic : followed) {
+      requireNonNull(described.get(topic))
+          .partitions()
+          .forEach(
+              part ->
+                  partitions.put(
+                      new TopicPartition(topic, part.partition()), OffsetSpec.earliest()));
+    }
+    if (!consumer.assignment().equals(partitions.keySet())) {
+      consumer.assign(partitions.keySet());
+    }
+    Map<TopicPartition, Long> before = Map.copyOf(starts);
+    Kafka.answer(admin.listOffsets(partitions).all())
+        .forEach((partition, start) -> starts.put(partition, start.offset()));
+    for (String topic : followed) {
+      Uuid id = requireNonNull(described.get(topic)).topicId();
+      Uuid earlierId = topicIds.put(topic, id);
+      if (earlierId != null && !earlierId.equals(id)) {
+        LOG.warnf("The topic %s was made anew; its writers fill it again", topic);
+        consumer.unsubscribe();
+        consumer.assign(partitions.keySet());
+        intake.lostBelow(topic, partition -> Long.MAX_VALUE);
+      } else if (!starts.equals(before)) {
+        intake.lostBelow(
+            topic, partition -> starts.getOrDefault(new TopicPartition(topic, partition), 0L));
+      }
+    }
+  }
+
+  private void note(RuntimeException failure) {
+    if (trouble == null) {
+      LOG.warnf("Waiting for Kafka: %s", Faults.describe(failure));
+    }
+    trouble = "waiting for Kafka: " + Faults.describe(failure);
+  }
+}

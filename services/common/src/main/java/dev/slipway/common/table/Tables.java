@@ -1,0 +1,141 @@
+package dev.slipway.common.table;
+
+import dev.slipway.model.Desired;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Spec;
+import dev.slipway.model.Status;
+import dev.slipway.model.event.StatusUpdate;
+import jakarta.inject.Singleton;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The desired state and the statuses, as far as this process has read them. One thread writes; any
+ * may read.
+ */
+@Singleton
+public class Tables {
+  private static final Logger LOG = Logger.getLogger(Tables.class);
+
+  private final Table<Wanted> desired = new Table<>();
+  private final Table<StatusUpdate> statuses = new Table<>();
+  private final Map<ClusterId, Set<ResourceKey>> members = new ConcurrentHashMap<>();
+  private final List<Consumer<Change>> listeners = new CopyOnWriteArrayList<>();
+
+  /** What happened to a key. A listener runs on the follower's thread, so it only queues work. */
+  public record Change(ResourceKey key, What what, Optional<ClusterId> cluster) {}
+
+  /** The kinds of change. */
+  public enum What {
+    DESIRED,
+    STATUS,
+    /** The topic needs the key's desired state again. */
+    DESIRED_DAMAGED,
+    /** The topic needs the key's status again. */
+    STATUS_DAMAGED
+  }
+
+  public Table<Wanted> desired() {
+    return desired;
+  }
+
+  public Table<StatusUpdate> statuses() {
+    return statuses;
+  }
+
+  /** The status of this very resource, and not of an earlier one of its name. */
+  public Optional<Status> statusOf(Desired resource) {
+    return statuses
+        .get(resource.key())
+        .filter(update -> update.uid().equals(resource.metadata().uid()))
+        .map(StatusUpdate::status);
+  }
+
+  public <S extends Spec, D> Optional<Snapshot<S, D>> find(
+      Kind<S, D> kind, String namespace, String name) {
+    return desired
+        .get(kind.key(namespace, name))
+        .map(wanted -> Snapshot.of(kind, wanted, statusOf(wanted.desired()).orElse(null)));
+  }
+
+  /** The resources of a kind that belong to a cluster, by name. */
+  public <S extends Spec, D> List<Snapshot<S, D>> inCluster(Kind<S, D> kind, ClusterId cluster) {
+    return members.getOrDefault(cluster, Set.of()).stream()
+        .filter(key -> key.kind().equals(kind.name()))
+        .sorted(Comparator.comparing(ResourceKey::name))
+        .flatMap(key -> find(kind, key.namespace(), key.name()).stream())
+        .toList();
+  }
+
+  /** Returns what ends the subscription. */
+  public Runnable subscribe(Consumer<Change> listener) {
+    listeners.add(listener);
+    return () -> listeners.remove(listener);
+  }
+
+  void acceptDesired(
+      ResourceKey key, long sequence, @Nullable Wanted wanted, int partition, long offset) {
+    Optional<ClusterId> before = clusterOf(key);
+    Table.Arrival arrival = desired.accept(key, sequence, wanted, partition, offset);
+    Optional<ClusterId> after = clusterOf(key);
+    if (!before.equals(after)) {
+      after.ifPresent(
+          cluster ->
+              members.computeIfAbsent(cluster, unused -> ConcurrentHashMap.newKeySet()).add(key));
+      before.ifPresent(cluster -> leave(cluster, key));
+    }
+    announce(key, arrival, What.DESIRED, What.DESIRED_DAMAGED);
+  }
+
+  void acceptStatus(
+      ResourceKey key, long sequence, @Nullable StatusUpdate update, int partition, long offset) {
+    announce(
+        key,
+        statuses.accept(key, sequence, update, partition, offset),
+        What.STATUS,
+        What.STATUS_DAMAGED);
+  }
+
+  void announce(ResourceKey key, What what) {
+    announce(new Change(key, what, clusterOf(key)));
+  }
+
+  private void leave(ClusterId cluster, ResourceKey key) {
+    members.computeIfPresent(
+        cluster,
+        (unused, keys) -> {
+          keys.remove(key);
+          return keys.isEmpty() ? null : keys;
+        });
+    announce(new Change(key, What.DESIRED, Optional.of(cluster)));
+  }
+
+  private void announce(ResourceKey key, Table.Arrival arrival, What ifNew, What ifStale) {
+    if (arrival != Table.Arrival.REPEATED) {
+      announce(key, arrival == Table.Arrival.NEW ? ifNew : ifStale);
+    }
+  }
+
+  private void announce(Change change) {
+    for (Consumer<Change> listener : listeners) {
+      try {
+        listener.accept(change);
+      } catch (RuntimeException e) {
+        LOG.errorf(e, "A listener failed on %s", change.key());
+      }
+    }
+  }
+
+  private Optional<ClusterId> clusterOf(ResourceKey key) {
+    return desired.get(key).flatMap(Wanted::cluster);
+  }
+}

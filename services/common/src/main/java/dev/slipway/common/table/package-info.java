@@ -1,0 +1,5 @@
+/** The two compacted topics, followed into memory. */
+@NullMarked
+package dev.slipway.common.table;
+
+import org.jspecify.annotations.NullMarked;
