@@ -1,0 +1,38 @@
+package dev.slipway.simulator.config;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What is in a disk image. Nothing is downloaded: the URL alone tells.
+ *
+ * @param platform where the image looks for its config; only {@code openstack} reads Metal3's
+ *     config drive
+ */
+public record TalosImage(String version, String platform) {
+  private static final String DEFAULT_VERSION = "v1.12.6";
+  private static final Pattern VERSION = Pattern.compile("v1\\.\\d{1,3}\\.\\d+");
+  private static final Pattern PLATFORM = Pattern.compile("openstack|nocloud|metal(?!3)");
+
+  public static TalosImage at(String url, boolean liveIso) {
+    Matcher version = VERSION.matcher(url);
+    Matcher platform = PLATFORM.matcher(url.substring(url.lastIndexOf('/') + 1));
+    String usual = liveIso ? "metal" : "openstack";
+    return new TalosImage(
+        version.find() ? version.group() : DEFAULT_VERSION,
+        platform.find() ? platform.group() : usual);
+  }
+
+  public boolean readsConfigDrive() {
+    return platform.equals("openstack");
+  }
+
+  /** Returns the mode that configs are validated in. */
+  public String mode() {
+    return platform.equals("metal") ? "metal" : "cloud";
+  }
+
+  int minor() {
+    return Integer.parseInt(version.split("\\.", -1)[1]);
+  }
+}

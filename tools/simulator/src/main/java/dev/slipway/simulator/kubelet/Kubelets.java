@@ -1,0 +1,204 @@
+package dev.slipway.simulator.kubelet;
+
+import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.traffic.ServingPod;
+import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.work.WorkQueue;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** The kubelets of one cluster, on one thread and one pair of watches. */
+public final class Kubelets implements AutoCloseable {
+  private static final String BY_NODE = "node";
+
+  private sealed interface Task {}
+
+  private record Start() implements Task {}
+
+  private record CreateWorkloads() implements Task {}
+
+  private record SyncNode(String name) implements Task {}
+
+  private record RenewLease(String name) implements Task {}
+
+  private record SyncPod(String key) implements Task {}
+
+  private record PlayTigera() implements Task {}
+
+  private final KubernetesClient client;
+  private final MachineConfig controlPlane;
+  private final PodAddresses addresses = new PodAddresses();
+  private final NodeReporter reporter;
+  private final PodRunner runner;
+  private final Tigera tigera;
+  private final WorkQueue<Task> queue;
+  private final SharedIndexInformer<Node> nodes;
+  private final SharedIndexInformer<Pod> pods;
+  private volatile Map<String, Kubelet> running = Map.of();
+
+  /** Starts to watch an API server that answers, and owns the client from here on. */
+  public Kubelets(
+      KubernetesClient client,
+      MachineConfig controlPlane,
+      Map<String, Kubelet> kubelets,
+      Clock clock) {
+    this.client = client;
+    this.controlPlane = controlPlane;
+    this.running = kubelets;
+    this.reporter = new NodeReporter(client, clock);
+    this.runner = new PodRunner(client, addresses, clock);
+    this.queue = new WorkQueue<>("kubelets-" + controlPlane.clusterName(), this::run);
+    this.tigera = new Tigera(client, () -> queue.add(new PlayTigera()));
+    this.nodes = client.nodes().runnableInformer(0);
+    this.pods = client.pods().inAnyNamespace().runnableInformer(0);
+    pods.addIndexers(
+        Map.of(BY_NODE, pod -> Stream.ofNullable(pod.getSpec().getNodeName()).toList()));
+    nodes.addEventHandler(Kube.onAnyChange(node -> nodeChanged(node.getMetadata().getName())));
+    pods.addEventHandler(Kube.onAnyChange(this::podChanged));
+    // The first list is tried until it succeeds, like every later one.
+    nodes.exceptionHandler((started, error) -> true);
+    pods.exceptionHandler((started, error) -> true);
+    queue.add(new Start());
+  }
+
+  /** Says which kubelets run now. */
+  public void setRunning(Map<String, Kubelet> kubelets) {
+    Map<String, Kubelet> before = running;
+    running = kubelets;
+    Stream.concat(before.keySet().stream(), kubelets.keySet().stream())
+        .filter(name -> !Objects.equals(before.get(name), kubelets.get(name)))
+        .forEach(this::nodeChanged);
+  }
+
+  /** Returns the Pods that would answer requests. */
+  public List<ServingPod> serving() {
+    return pods.getStore().list().stream()
+        .filter(
+            pod ->
+                Pods.ready(pod)
+                    && !Pods.onHostNetwork(pod)
+                    && !pod.getMetadata().getNamespace().equals("kube-system"))
+        .map(
+            pod ->
+                new ServingPod(
+                    controlPlane.clusterName(),
+                    pod.getMetadata().getNamespace(),
+                    pod.getMetadata().getName(),
+                    pod.getSpec().getNodeName(),
+                    Pods.workload(pod),
+                    pod.getSpec().getContainers().get(0).getImage(),
+                    Instant.parse(pod.getStatus().getStartTime())))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    queue.close();
+    client.close();
+  }
+
+  private void nodeChanged(String name) {
+    queue.add(new SyncNode(name));
+    pods.getIndexer()
+        .byIndex(BY_NODE, name)
+        .forEach(pod -> queue.add(new SyncPod(Cache.metaNamespaceKeyFunc(pod))));
+  }
+
+  private void podChanged(Pod pod) {
+    String key = Cache.metaNamespaceKeyFunc(pod);
+    Pod present = pods.getStore().getByKey(key);
+    if (present == null || !present.getMetadata().getUid().equals(pod.getMetadata().getUid())) {
+      addresses.release(pod);
+    } else {
+      addresses.remember(pod);
+    }
+    if (pod.getSpec().getNodeName() != null) {
+      queue.add(new SyncPod(key));
+      if (Pods.installsCni(pod)) {
+        queue.add(new SyncNode(pod.getSpec().getNodeName()));
+      }
+    }
+    if (Tigera.isOperator(pod)
+        || (present == null && pod.getMetadata().getNamespace().equals(Tigera.NAMESPACE))) {
+      queue.add(new PlayTigera());
+    }
+  }
+
+  private void run(Task task) {
+    if (task instanceof Start) {
+      start();
+    } else if (task instanceof CreateWorkloads) {
+      TalosWorkloads.create(client, controlPlane);
+    } else if (task instanceof SyncNode node) {
+      syncNode(node.name());
+    } else if (task instanceof RenewLease lease) {
+      renewLease(lease.name());
+    } else if (task instanceof SyncPod pod) {
+      syncPod(pod.key());
+    } else if (task instanceof PlayTigera) {
+      pods.getStore().list().stream()
+          .filter(pod -> Tigera.isOperator(pod) && Pods.ready(pod))
+          .findFirst()
+          .ifPresent(tigera::operate);
+    }
+  }
+
+  /** Blocks the queue until both caches are full, so that nothing is decided on half of them. */
+  private void start() {
+    nodes.run();
+    pods.run();
+    pods.getStore().list().forEach(addresses::remember);
+    running.keySet().forEach(this::nodeChanged);
+    queue.add(new CreateWorkloads());
+  }
+
+  private void syncNode(String name) {
+    Node node = nodes.getStore().getByKey(name);
+    Kubelet kubelet = running.get(name);
+    if (kubelet == null) {
+      if (node != null) {
+        reporter.reportSilent(node);
+      }
+    } else if (node == null) {
+      reporter.register(kubelet);
+    } else {
+      queue.addAfter(new RenewLease(name), NodeReporter.LEASE_RENEWAL);
+      reporter.report(
+          node,
+          kubelet,
+          pods.getIndexer().byIndex(BY_NODE, name).stream()
+              .anyMatch(pod -> Pods.installsCni(pod) && Pods.ready(pod)));
+    }
+  }
+
+  private void renewLease(String name) {
+    Node node = nodes.getStore().getByKey(name);
+    if (node != null && running.containsKey(name)) {
+      reporter.renewLease(node);
+      queue.addAfter(new RenewLease(name), NodeReporter.LEASE_RENEWAL);
+    }
+  }
+
+  private void syncPod(String key) {
+    Pod pod = pods.getStore().getByKey(key);
+    if (pod == null || pod.getSpec().getNodeName() == null) {
+      return;
+    }
+    Node node = nodes.getStore().getByKey(pod.getSpec().getNodeName());
+    Kubelet kubelet = running.get(pod.getSpec().getNodeName());
+    if (kubelet == null) {
+      runner.abandon(pod);
+    } else if (node != null) {
+      runner.run(pod, node, kubelet).ifPresent(delay -> queue.addAfter(new SyncPod(key), delay));
+    }
+  }
+}

@@ -1,0 +1,186 @@
+package dev.slipway.simulator.metal3;
+
+import dev.slipway.simulator.rack.Bmc;
+import dev.slipway.simulator.rack.Fault;
+import dev.slipway.simulator.rack.Rack;
+import dev.slipway.simulator.rack.RackView;
+import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.work.WorkQueue;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Registers the rack's servers as BareMetalHosts, and carries out what each one's spec asks for.
+ */
+public final class Operator implements AutoCloseable {
+  private static final Duration STEP = Duration.ofMillis(250);
+  private static final int LONGEST_BACKOFF_SECONDS = 8;
+  private static final ResourceDefinitionContext HOSTS =
+      new ResourceDefinitionContext.Builder()
+          .withGroup("metal3.io")
+          .withVersion("v1alpha1")
+          .withKind("BareMetalHost")
+          .withPlural("baremetalhosts")
+          .withNamespaced(true)
+          .build();
+
+  private final KubernetesClient client;
+  private final Rack rack;
+  private final Bmc bmc;
+  private final Provisioner provisioner;
+  private final Clock clock;
+  private final Map<String, Instant> busyUntil = new HashMap<>();
+  private final WorkQueue<String> queue;
+  private final WorkQueue<String> setup;
+  private volatile boolean registered;
+
+  /** Starts the operator. It waits for as long as the management cluster does not answer. */
+  public Operator(KubernetesClient client, Rack rack, Clock clock) {
+    this.client = client;
+    this.rack = rack;
+    this.clock = clock;
+    this.bmc = new Bmc(rack);
+    this.provisioner = new Provisioner(client, bmc);
+    this.queue = new WorkQueue<>("metal3", this::reconcile);
+    this.setup = new WorkQueue<>("metal3-setup", task -> register());
+    rack.onHostChange(queue::add);
+    setup.add("registering the hosts");
+  }
+
+  /** Returns whether every server has its BareMetalHost. */
+  public boolean registered() {
+    return registered;
+  }
+
+  @Override
+  public void close() {
+    setup.close();
+    queue.close();
+    client.close();
+  }
+
+  private void register() {
+    Kube.manifests(client, Operator.class, "crd.yaml")
+        .forEach(crd -> Kube.createIfAbsent(client, crd));
+    Kube.createIfAbsent(
+        client,
+        new SecretBuilder()
+            .withNewMetadata()
+            .withName(BareMetalHost.CREDENTIALS)
+            .withNamespace(BareMetalHost.NAMESPACE)
+            .endMetadata()
+            .withStringData(Map.of("username", "simulated", "password", "simulated"))
+            .build());
+    Map<String, BareMetalHost> present =
+        hosts().list().getItems().stream()
+            .collect(Collectors.toMap(host -> host.getMetadata().getName(), BareMetalHost::new));
+    for (RackView.Host server : rack.view().hosts().values()) {
+      BareMetalHost host = present.get(server.hardware().name());
+      if (host == null && !server.retired()) {
+        hosts().resource(BareMetalHost.describing(server.hardware())).create();
+      } else if (host != null && !host.describes(server.hardware())) {
+        throw new IllegalStateException(
+            "The BareMetalHost default/"
+                + server.hardware().name()
+                + " is another server's. Use a management cluster without it.");
+      }
+    }
+    hosts().inform(Kube.onAnyChange(host -> queue.add(host.getMetadata().getName())));
+    registered = true;
+  }
+
+  private void reconcile(String name) {
+    RackView.Host server = rack.view().hosts().get(name);
+    if (server == null) {
+      return;
+    }
+    Duration busy = Duration.between(clock.instant(), busyUntil.getOrDefault(name, Instant.EPOCH));
+    if (!busy.isNegative()) {
+      queue.addAfter(name, busy);
+      return;
+    }
+    // Read afresh: a step can wipe a disk, so it must not follow from a cache that lags.
+    GenericKubernetesResource object = hosts().withName(name).get();
+    if (object == null) {
+      return;
+    }
+    BareMetalHost host = new BareMetalHost(object);
+    if (!host.describes(server.hardware())) {
+      return;
+    }
+    HostStates.Step step = HostStates.next(host.observe(server.poweredOn()));
+    if (step instanceof HostStates.ClearReboot) {
+      object.getMetadata().getAnnotations().remove(BareMetalHost.REBOOT);
+      hosts().resource(object).update();
+    } else if (step instanceof HostStates.Release) {
+      bmc.retire(name);
+      object.removeFinalizer(BareMetalHost.FINALIZER);
+      hosts().resource(object).update();
+    } else if (!(step instanceof HostStates.Ignore)) {
+      int errorsBefore = host.errorCount();
+      take(step, host, server);
+      host.changed(clock.instant())
+          .ifPresent(
+              changed -> {
+                hosts().resource(changed).updateStatus();
+                Duration backoff =
+                    Duration.ofSeconds(Math.min(2L * host.errorCount(), LONGEST_BACKOFF_SECONDS));
+                busyUntil.put(
+                    name, clock.instant().plus(host.errorCount() > errorsBefore ? backoff : STEP));
+              });
+    }
+  }
+
+  private void take(HostStates.Step step, BareMetalHost host, RackView.Host server) {
+    String name = server.hardware().name();
+    host.setDetached(step instanceof HostStates.Detach);
+    if (step instanceof HostStates.Detach) {
+      return;
+    }
+    boolean powerless = server.faults().contains(Fault.POWER);
+    if (!powerless && host.errorType().equals(BareMetalHost.POWER_ERROR)) {
+      host.clearError();
+    }
+    if (step instanceof HostStates.Enter enter) {
+      host.enter(enter.state());
+    } else if (step instanceof HostStates.Inspect) {
+      host.setHardware(server.hardware());
+      host.enter(HostStates.PREPARING);
+    } else if (step instanceof HostStates.Deploy) {
+      provisioner
+          .provision(host, server)
+          .ifPresentOrElse(
+              error -> host.fail(BareMetalHost.PROVISIONING_ERROR, error), host::setProvisioned);
+    } else if (step instanceof HostStates.TearDown tearDown) {
+      bmc.tearDown(name, !host.spec().path("automatedCleaningMode").asText().equals("disabled"));
+      host.forgetImage();
+      host.clearError();
+      host.enter(tearDown.then());
+    } else if (step instanceof HostStates.Power power) {
+      bmc.power(name, power.on());
+      if (powerless && !host.errorType().equals(BareMetalHost.POWER_ERROR)) {
+        host.fail(BareMetalHost.POWER_ERROR, "The server does not power on");
+      }
+    }
+    host.setPoweredOn(rack.view().host(name).poweredOn());
+  }
+
+  private NonNamespaceOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          Resource<GenericKubernetesResource>>
+      hosts() {
+    return client.genericKubernetesResources(HOSTS).inNamespace(BareMetalHost.NAMESPACE);
+  }
+}

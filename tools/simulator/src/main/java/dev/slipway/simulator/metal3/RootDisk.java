@@ -1,0 +1,37 @@
+package dev.slipway.simulator.metal3;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.simulator.rack.Hardware;
+import java.util.List;
+import java.util.Optional;
+
+/** Chooses the disk that an image is written to. */
+final class RootDisk {
+  private static final long GIB = 1L << 30;
+
+  private RootDisk() {}
+
+  /**
+   * Returns the first disk that meets every hint. Simulated disks have no model, vendor or WWN to
+   * meet.
+   */
+  static Optional<String> choose(List<Hardware.Disk> disks, JsonNode hints) {
+    return disks.stream()
+        .filter(
+            disk ->
+                hints.properties().stream()
+                    .allMatch(hint -> meets(disk, hint.getKey(), hint.getValue())))
+        .map(Hardware.Disk::name)
+        .findFirst();
+  }
+
+  private static boolean meets(Hardware.Disk disk, String hint, JsonNode value) {
+    return switch (hint) {
+      case "deviceName" -> disk.name().equals(value.asText());
+      case "serialNumber" -> disk.serialNumber().equals(value.asText());
+      case "minSizeGigabytes" -> disk.sizeBytes() / GIB >= value.asLong();
+      case "rotational" -> disk.rotational() == value.asBoolean();
+      default -> false;
+    };
+  }
+}

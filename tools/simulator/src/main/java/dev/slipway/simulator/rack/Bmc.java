@@ -1,0 +1,77 @@
+package dev.slipway.simulator.rack;
+
+import dev.slipway.simulator.config.TalosImage;
+
+/** What Metal3 can do to a server from outside. Every step is safe to repeat. */
+public final class Bmc {
+  private final Rack rack;
+
+  public Bmc(Rack rack) {
+    this.rack = rack;
+  }
+
+  public void power(String host, boolean on) {
+    rack.change(
+        parts -> {
+          Server server = parts.state().server(host);
+          if (on) {
+            powerOn(parts, server);
+          } else {
+            server.powerOff();
+          }
+        });
+  }
+
+  /** Writes an image to a disk and boots it. */
+  public void deploy(String host, TalosImage image, ConfigDrive drive, String disk) {
+    rack.change(
+        parts -> {
+          Server server = parts.state().server(host);
+          if (!server.deployed) {
+            server.powerOff();
+            erase(parts, server, "a new image");
+            server.installation = new Server.Installation(image, drive, disk);
+            server.deployed = true;
+            powerOn(parts, server);
+          }
+        });
+  }
+
+  /**
+   * Powers the server off. Without cleaning, its disk keeps Talos, which boots again when the power
+   * returns.
+   */
+  public void tearDown(String host, boolean clean) {
+    rack.change(
+        parts -> {
+          Server server = parts.state().server(host);
+          server.powerOff();
+          server.deployed = false;
+          if (clean) {
+            erase(parts, server, "cleaning of all disks");
+          }
+        });
+  }
+
+  public void retire(String host) {
+    rack.change(parts -> parts.state().server(host).retired = true);
+  }
+
+  private static void powerOn(Rack.Parts parts, Server server) {
+    if (server.poweredOn || server.faults.contains(Fault.POWER)) {
+      return;
+    }
+    server.poweredOn = true;
+    server.bootsAt = parts.now().plus(Lifecycle.STEP);
+    if (server.bootedBefore) {
+      parts.state().record("reboot", server, parts.now(), "power cycle");
+    }
+  }
+
+  private static void erase(Rack.Parts parts, Server server, String cause) {
+    if (server.installation != null) {
+      parts.state().record("wipe", server, parts.now(), cause);
+      server.wipe(Shutdown.SYSTEM_DISK);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package dev.slipway.simulator.rack;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of the record that outlives the simulator's process.
+ *
+ * @param event {@code bootstrap}, {@code reboot}, {@code wipe} or {@code quorum-lost}
+ * @param cluster the name in the host's machine config, if it had one
+ */
+public record Event(
+    String event, String host, Instant time, @Nullable String cluster, String cause) {}

@@ -1,0 +1,23 @@
+package dev.slipway.simulator.rack;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** A way in which a host can be broken. Each but {@link #HANG} lasts until the host is mended. */
+public enum Fault {
+  /** It is off and cannot be turned on. */
+  POWER,
+  /** It has power but answers nothing, until its power is cycled. */
+  HANG,
+  /** Its etcd is stopped. */
+  ETCD,
+  /** Its kubelet is stopped. */
+  KUBELET,
+  /** Writing an image to it fails. */
+  PROVISIONING;
+
+  @JsonValue
+  public String word() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

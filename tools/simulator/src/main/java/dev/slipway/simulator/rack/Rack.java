@@ -1,0 +1,130 @@
+package dev.slipway.simulator.rack;
+
+import dev.slipway.servers.PrivateFiles;
+import dev.slipway.simulator.config.ConfigCheck;
+import dev.slipway.simulator.work.Json;
+import dev.slipway.simulator.work.WorkQueue;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * Holds the state of all servers. Every change is made under one lock, followed through to its
+ * consequences, and saved before anyone hears of it. Delays are saved as times, so they outlast the
+ * process.
+ */
+public final class Rack implements AutoCloseable {
+  // Certificates are renewed on the way, so no timer is needed for them.
+  private static final Duration IDLE_LOOK = Duration.ofMinutes(30);
+  private static final String TIMER = "timers";
+
+  /** What a change works with. */
+  record Parts(RackState state, Etcd etcd, Instant now) {}
+
+  private final Path file;
+  private final Clock clock;
+  private final RackState state;
+  private final Etcd etcd;
+  private final Lifecycle lifecycle;
+  private final Trustd trustd;
+  private final WorkQueue<String> timer;
+  private final List<BiConsumer<RackView, RackView>> listeners = new CopyOnWriteArrayList<>();
+  private String saved = "";
+  private volatile RackView view;
+
+  /** Loads the rack from a folder, and adds servers until there are at least {@code hosts}. */
+  public Rack(Path dir, int hosts, ConfigCheck check, Clock clock) {
+    this.file = dir.resolve("rack.json");
+    this.clock = clock;
+    this.state = Json.load(file, RackState.class).orElseGet(RackState::new);
+    for (int number = state.servers.size() + 1; number <= hosts; number++) {
+      Hardware hardware = Hardware.of(number, state.range);
+      state.servers.put(hardware.name(), new Server(hardware));
+    }
+    this.etcd = new Etcd(state);
+    this.lifecycle = new Lifecycle(state, etcd, check);
+    this.trustd = new Trustd(state, clock);
+    this.view = RackView.of(state, etcd);
+    this.timer = new WorkQueue<>("rack", key -> settle());
+    settle();
+  }
+
+  public RackView view() {
+    return view;
+  }
+
+  /**
+   * Calls the listener with the views before and after each change. It runs under the lock, so it
+   * must only queue work.
+   */
+  public void onChange(BiConsumer<RackView, RackView> listener) {
+    listeners.add(listener);
+  }
+
+  /** Calls the listener, under the lock, with the name of each host that changes. */
+  public void onHostChange(Consumer<String> listener) {
+    onChange(
+        (before, after) ->
+            after.hosts().keySet().stream()
+                .filter(name -> !after.host(name).equals(before.host(name)))
+                .forEach(listener));
+  }
+
+  public void breakHost(String host, Fault fault) {
+    change(
+        parts -> {
+          Server server = parts.state().server(host);
+          if (fault == Fault.POWER) {
+            server.powerOff();
+          }
+          server.faults.add(fault);
+        });
+  }
+
+  public void mendHost(String host) {
+    change(parts -> parts.state().server(host).faults.clear());
+  }
+
+  @Override
+  public void close() {
+    timer.close();
+  }
+
+  synchronized void change(Consumer<Parts> change) {
+    change.accept(new Parts(state, etcd, clock.instant()));
+    settle();
+  }
+
+  synchronized <T> T read(Function<Parts, T> question) {
+    return question.apply(new Parts(state, etcd, clock.instant()));
+  }
+
+  synchronized void settle() {
+    Instant now = clock.instant();
+    state.servers.values().forEach(server -> lifecycle.advance(server, now));
+    state.servers.values().forEach(server -> trustd.certify(server, now));
+    etcd.settle(now);
+
+    String text = Json.write(state);
+    if (!text.equals(saved)) {
+      PrivateFiles.write(file, text);
+      saved = text;
+      RackView before = view;
+      view = RackView.of(state, etcd);
+      listeners.forEach(listener -> listener.accept(before, view));
+    }
+    Instant next =
+        state.servers.values().stream()
+            .flatMap(Lifecycle::deadlines)
+            .min(Comparator.naturalOrder())
+            .orElse(now.plus(IDLE_LOOK));
+    timer.addAfter(TIMER, Duration.between(clock.instant(), next));
+  }
+}

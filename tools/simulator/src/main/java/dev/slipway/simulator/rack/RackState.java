@@ -1,0 +1,38 @@
+package dev.slipway.simulator.rack;
+
+import static java.util.Objects.requireNonNull;
+
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * All that the rack remembers. It is one file, so that a change and its entry in the record are
+ * saved together or not at all.
+ */
+final class RackState {
+  private static final Logger LOG = LoggerFactory.getLogger(RackState.class);
+
+  Hardware.Range range = Hardware.Range.pick(new SecureRandom());
+  Map<String, Server> servers = new LinkedHashMap<>();
+
+  /** Oldest first. */
+  List<EtcdCluster> clusters = new ArrayList<>();
+
+  List<Event> events = new ArrayList<>();
+
+  Server server(String name) {
+    return requireNonNull(servers.get(name), name);
+  }
+
+  void record(String event, Server server, Instant now, String cause) {
+    String cluster = server.savedConfig == null ? null : server.savedConfig.clusterName();
+    events.add(new Event(event, server.name(), now, cluster, cause));
+    LOG.info("{}: {} ({})", server.name(), event, cause);
+  }
+}

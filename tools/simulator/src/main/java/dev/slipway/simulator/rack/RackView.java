@@ -1,0 +1,93 @@
+package dev.slipway.simulator.rack;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.TalosImage;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/** The rack at one instant, for reading without its lock. */
+public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Event> events) {
+  /** One server, with the Talos that answers on it, if any. */
+  public record Host(
+      Hardware hardware,
+      boolean poweredOn,
+      boolean retired,
+      Set<Fault> faults,
+      Optional<Talos> talos) {}
+
+  /**
+   * A running Talos.
+   *
+   * @param config empty in maintenance mode
+   * @param started whether its services are up
+   * @param draining whether a graceful reset is under way
+   */
+  public record Talos(
+      TalosImage image,
+      UUID bootId,
+      UUID identity,
+      Optional<MachineConfig> config,
+      Optional<String> hostname,
+      Optional<ApiCertificate> certificate,
+      boolean started,
+      boolean draining) {}
+
+  /**
+   * One etcd cluster.
+   *
+   * @param config that of its oldest running member; empty without quorum
+   */
+  public record Cluster(String id, Optional<MachineConfig> config) {}
+
+  public Host host(String name) {
+    return requireNonNull(hosts.get(name), name);
+  }
+
+  static RackView of(RackState state, Etcd etcd) {
+    Map<String, Host> hosts = new LinkedHashMap<>();
+    state.servers.forEach(
+        (name, server) ->
+            hosts.put(
+                name,
+                new Host(
+                    server.hardware,
+                    server.poweredOn,
+                    server.retired,
+                    Set.copyOf(server.faults),
+                    talosOf(server))));
+    List<Cluster> clusters =
+        state.clusters.stream()
+            .map(
+                cluster ->
+                    new Cluster(
+                        cluster.id,
+                        etcd.hasQuorum(cluster)
+                            ? etcd.up(cluster).get(0).config()
+                            : Optional.empty()))
+            .toList();
+    return new RackView(Collections.unmodifiableMap(hosts), clusters, List.copyOf(state.events));
+  }
+
+  private static Optional<Talos> talosOf(Server server) {
+    return server
+        .live()
+        .map(
+            session ->
+                new Talos(
+                    requireNonNull(server.installation).image(),
+                    session.bootId,
+                    server.identity,
+                    server.config(),
+                    server.hostname(),
+                    Optional.ofNullable(session.certificate),
+                    server.started().isPresent(),
+                    session.shutdown != null && session.shutdown.graceful()));
+  }
+}

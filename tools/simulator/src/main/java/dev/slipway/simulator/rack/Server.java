@@ -1,0 +1,116 @@
+package dev.slipway.simulator.rack;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.slipway.simulator.config.Hostnames;
+import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.TalosImage;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One server's present state. Read and changed only under the {@link Rack}'s lock, and saved field
+ * by field.
+ */
+final class Server {
+  /** The Talos that was written to the system disk. */
+  record Installation(TalosImage image, ConfigDrive drive, String disk) {}
+
+  /** Which member of which etcd the data on the disk belongs to. */
+  record EtcdData(String cluster, long member) {}
+
+  final Hardware hardware;
+  Set<Fault> faults = new TreeSet<>();
+  boolean poweredOn;
+
+  /** Metal3 has written an image and not yet torn it down. It makes both steps safe to repeat. */
+  boolean deployed;
+
+  /** Its BareMetalHost was deleted, and is not to be made again. */
+  boolean retired;
+
+  @Nullable Installation installation;
+  boolean bootedBefore;
+
+  // The STATE partition.
+  UUID identity = UUID.randomUUID();
+  @Nullable MachineConfig savedConfig;
+
+  // The EPHEMERAL partition.
+  @Nullable EtcdData etcdData;
+
+  @Nullable Instant bootsAt;
+  @Nullable Session session;
+
+  @JsonCreator
+  Server(@JsonProperty("hardware") Hardware hardware) {
+    this.hardware = hardware;
+  }
+
+  String name() {
+    return hardware.name();
+  }
+
+  /** Returns the session, unless the server is down or hangs. */
+  Optional<Session> live() {
+    return faults.contains(Fault.HANG) ? Optional.empty() : Optional.ofNullable(session);
+  }
+
+  Optional<MachineConfig> config() {
+    return live().map(running -> running.config);
+  }
+
+  /** Returns the config once the node's services have started with it. */
+  Optional<MachineConfig> started() {
+    return live()
+        .filter(running -> running.startingUntil == null && hostname().isPresent())
+        .map(running -> running.config);
+  }
+
+  Optional<String> hostname() {
+    Installation installed = installation;
+    if (installed == null) {
+      return Optional.empty();
+    }
+    String fromPlatform = installed.image().readsConfigDrive() ? installed.drive().hostname() : "";
+    return config()
+        .flatMap(config -> Hostnames.of(config, fromPlatform, identity, hardware.address()));
+  }
+
+  /** Returns whether etcd would run here, given data or peers. */
+  boolean canRunEtcd() {
+    return started().filter(MachineConfig::controlPlane).isPresent()
+        && !faults.contains(Fault.ETCD)
+        && !live().orElseThrow().leftEtcd;
+  }
+
+  void stop() {
+    session = null;
+    bootsAt = null;
+    faults.remove(Fault.HANG);
+  }
+
+  void powerOff() {
+    stop();
+    poweredOn = false;
+  }
+
+  void wipe(String target) {
+    boolean all = target.equals(Shutdown.SYSTEM_DISK);
+    if (all || target.equals("EPHEMERAL")) {
+      etcdData = null;
+    }
+    if (all || target.equals("STATE")) {
+      savedConfig = null;
+      identity = UUID.randomUUID();
+    }
+    if (all) {
+      installation = null;
+      bootedBefore = false;
+    }
+  }
+}

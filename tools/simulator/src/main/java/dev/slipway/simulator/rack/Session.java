@@ -1,0 +1,26 @@
+package dev.slipway.simulator.rack;
+
+import dev.slipway.simulator.config.MachineConfig;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a node holds in memory between a boot and the next loss of power. */
+final class Session {
+  UUID bootId = UUID.randomUUID();
+
+  /** Null in maintenance mode. */
+  @Nullable MachineConfig config;
+
+  /** When the services of a configured node are up; null once they are. */
+  @Nullable Instant startingUntil;
+
+  /** When a config that is being tried gives way to {@link #beforeTry}. */
+  @Nullable Instant tryEndsAt;
+
+  @Nullable MachineConfig beforeTry;
+  @Nullable ApiCertificate certificate;
+  @Nullable Instant joinsEtcdAt;
+  boolean leftEtcd;
+  @Nullable Shutdown shutdown;
+}

@@ -1,0 +1,15 @@
+package dev.slipway.simulator.rack;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A reboot or reset that a node has agreed to and not yet carried out.
+ *
+ * @param graceful drain the Node and leave etcd first
+ * @param wipes {@link #SYSTEM_DISK}, labels of its partitions, or paths of other disks
+ * @param restart come back up, in place of powering off
+ */
+record Shutdown(Instant at, String cause, boolean graceful, List<String> wipes, boolean restart) {
+  static final String SYSTEM_DISK = "system disk";
+}

@@ -1,0 +1,99 @@
+package dev.slipway.simulator.rack;
+
+import dev.slipway.pki.CertificateAuthority;
+import dev.slipway.pki.CertificateRequest;
+import dev.slipway.pki.Credential;
+import dev.slipway.pki.KeyType;
+import dev.slipway.pki.Subject;
+import dev.slipway.simulator.config.Hostnames;
+import dev.slipway.simulator.config.MachineConfig;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Gives each running node the certificate for its API, if it can get one. */
+final class Trustd {
+  private static final Duration LIFETIME = Duration.ofHours(24);
+
+  private final RackState state;
+  private final Clock clock;
+
+  Trustd(RackState state, Clock clock) {
+    this.state = state;
+    this.clock = clock;
+  }
+
+  void certify(Server server, Instant now) {
+    Session session = server.live().orElse(null);
+    if (session == null) {
+      return;
+    }
+    MachineConfig config = session.config;
+    ApiCertificate held = session.certificate;
+    List<String> names = names(server);
+    String issuer = config == null ? "" : config.pem("/machine/ca/crt");
+    if (held != null
+        && held.names().equals(names)
+        && held.issuerPem().equals(issuer)
+        && now.isBefore(held.renewAt())) {
+      return;
+    }
+    Optional<CertificateAuthority> authority =
+        config == null ? Optional.of(selfSigned()) : signerFor(server, config);
+    if (authority.isPresent()) {
+      Credential issued =
+          authority
+              .get()
+              .issue(
+                  CertificateRequest.server(
+                      Subject.of(server.hostname().orElse("maintenance-service.talos.dev")),
+                      names,
+                      KeyType.ED25519,
+                      LIFETIME),
+                  clock);
+      session.certificate =
+          new ApiCertificate(
+              issued.certificatePem(),
+              issued.keyPem(),
+              issuer,
+              names,
+              now.plus(LIFETIME.dividedBy(2)));
+    }
+  }
+
+  /**
+   * A worker has no CA key, so it needs a running control plane that has the key and knows its
+   * token.
+   */
+  private Optional<CertificateAuthority> signerFor(Server server, MachineConfig config) {
+    if (server.hostname().isEmpty()) {
+      return Optional.empty();
+    }
+    if (config.controlPlane()) {
+      return Optional.of(config.authority("/machine/ca"));
+    }
+    return state.servers.values().stream()
+        .flatMap(other -> other.started().stream())
+        .filter(
+            other ->
+                other.controlPlane() && other.shares(config, "/machine/ca/crt", "/machine/token"))
+        .findFirst()
+        .map(other -> other.authority("/machine/ca"));
+  }
+
+  private CertificateAuthority selfSigned() {
+    return CertificateAuthority.create(
+        Subject.organization("talos"), KeyType.ED25519, LIFETIME, clock);
+  }
+
+  private static List<String> names(Server server) {
+    Set<String> names = new LinkedHashSet<>(List.of(server.hardware.address()));
+    server.hostname().ifPresent(name -> names.addAll(List.of(name, Hostnames.withoutDomain(name))));
+    server.config().ifPresent(config -> names.addAll(config.strings("/machine/certSANs")));
+    return List.copyOf(names);
+  }
+}

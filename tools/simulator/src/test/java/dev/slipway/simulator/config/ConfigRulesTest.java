@@ -1,0 +1,80 @@
+package dev.slipway.simulator.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Optional;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class ConfigRulesTest {
+  private static final UUID IDENTITY = new UUID(7, 7);
+  private static final String HOSTNAME_CONFIG = "machine: {}\n---\nkind: HostnameConfig\n";
+
+  @Test
+  void aNameInTheConfigBeatsThePlatformsWhichBeatsAGeneratedOne() {
+    assertThat(name(HOSTNAME_CONFIG + "hostname: mine", "drive")).contains("mine");
+    assertThat(name("machine: {network: {hostname: old}}", "drive")).contains("old");
+    assertThat(name(HOSTNAME_CONFIG + "auto: stable", "drive")).contains("drive");
+  }
+
+  @Test
+  void aNamelessNodeMakesUpANameUnlessThatIsOff() {
+    assertThat(name(HOSTNAME_CONFIG + "auto: stable", "").orElseThrow())
+        .matches("talos-\\w{3}-\\w{3}");
+    assertThat(name("machine: {features: {stableHostname: true}}", ""))
+        .isEqualTo(name(HOSTNAME_CONFIG + "auto: stable", ""));
+    assertThat(name("machine: {}", "")).contains("talos-127-9-9-1");
+    assertThat(name(HOSTNAME_CONFIG + "auto: \"off\"", "")).isEmpty();
+  }
+
+  @Test
+  void onlyTheListedFieldsChangeWithoutAReboot() {
+    MachineConfig running = MachineConfig.parse("machine: {features: {}}");
+
+    assertThat(
+            RebootRules.needsReboot(
+                running,
+                MachineConfig.parse(
+                    "{machine: {sysctls: {a: b}, features: {hostDNS: {}}}, cluster: {etcd: {}}}")))
+        .isFalse();
+    assertThat(
+            RebootRules.needsReboot(
+                running, MachineConfig.parse("machine: {features: {diskQuotaSupport: true}}")))
+        .isTrue();
+    assertThat(
+            RebootRules.needsReboot(
+                running, MachineConfig.parse("machine: {features: {}, files: [{path: /var/a}]}")))
+        .isTrue();
+  }
+
+  @Test
+  void nodesCheckTheKubernetesVersionFromTalos111() {
+    MachineConfig config = MachineConfig.parse("machine: {kubelet: {image: 'kubelet:v1.35.0'}}");
+
+    assertThat(VersionRules.objection(config, new TalosImage("v1.12.6", "openstack"))).isEmpty();
+    assertThat(VersionRules.objection(config, new TalosImage("v1.11.5", "openstack"))).isPresent();
+    assertThat(VersionRules.objection(config, new TalosImage("v1.10.0", "openstack"))).isEmpty();
+  }
+
+  @Test
+  void anOlderTalosRefusesHostnameConfig() {
+    assertThat(
+            VersionRules.objection(
+                MachineConfig.parse(HOSTNAME_CONFIG), new TalosImage("v1.11.5", "openstack")))
+        .isPresent();
+  }
+
+  @Test
+  void theUrlTellsTheVersionAndWhetherTheConfigDriveIsRead() {
+    assertThat(TalosImage.at("http://metal.example.com/v1.11.5/openstack-amd64.raw", false))
+        .isEqualTo(new TalosImage("v1.11.5", "openstack"));
+    assertThat(TalosImage.at("http://example.com/nocloud-amd64.raw", false).readsConfigDrive())
+        .isFalse();
+    assertThat(TalosImage.at("http://example.com/metal-amd64.raw", false).readsConfigDrive())
+        .isFalse();
+  }
+
+  private static Optional<String> name(String config, String fromPlatform) {
+    return Hostnames.of(MachineConfig.parse(config), fromPlatform, IDENTITY, "127.9.9.1");
+  }
+}

@@ -1,0 +1,123 @@
+package dev.slipway.simulator.rack;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.TalosImage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class EtcdTest {
+  private static final MachineConfig CONTROL_PLANE =
+      MachineConfig.parse("machine: {type: controlplane}");
+
+  private final RackState state = new RackState();
+  private final Etcd etcd = new Etcd(state);
+  private Instant now = Instant.EPOCH;
+
+  @Test
+  void losingOneOfThreeKeepsQuorumAndLosingTwoIsRecordedOnce() {
+    List<Server> servers = clusterOf("a", "b", "c");
+
+    servers.get(0).powerOff();
+    settle();
+    assertThat(events()).containsExactly("bootstrap host-1");
+    servers.get(2).powerOff();
+    settle();
+    assertThat(events()).containsExactly("bootstrap host-1", "quorum-lost host-3");
+  }
+
+  @Test
+  void withOneOfThreeDownOnlyThatOneCanBeRemoved() {
+    clusterOf("a", "b", "c").get(2).faults.add(Fault.ETCD);
+
+    assertThat(etcd.remove(cluster(), cluster().members.get(0))).isFalse();
+    assertThat(etcd.remove(cluster(), cluster().members.get(2))).isTrue();
+  }
+
+  @Test
+  void nobodyJoinsWhileAMemberIsDown() {
+    clusterOf("a", "b", "c").get(2).powerOff();
+    Server spare = controlPlane("d");
+
+    settle();
+    assertThat(spare.etcdData).isNull();
+    etcd.remove(cluster(), cluster().members.get(2));
+    settle();
+    assertThat(cluster().members)
+        .extracting(EtcdCluster.Member::hostname)
+        .containsExactly("a", "b", "d");
+  }
+
+  @Test
+  void aJoiningNodeEvictsTheMemberWithItsHostname() {
+    clusterOf("a", "b", "c").get(2).powerOff();
+    controlPlane("c");
+
+    settle();
+
+    assertThat(cluster().members)
+        .extracting(EtcdCluster.Member::host)
+        .containsExactly("host-1", "host-2", "host-4");
+  }
+
+  @Test
+  void aNodeThatLeftStaysOutAndTheLastCannotLeave() {
+    List<Server> servers = clusterOf("a", "b");
+
+    assertThat(etcd.leave(servers.get(1))).isTrue();
+    settle();
+
+    assertThat(cluster().members).hasSize(1);
+    assertThat(etcd.leave(servers.get(0))).isFalse();
+  }
+
+  @Test
+  void wipingTheLastMemberEndsTheClusterWithNoLossOfQuorum() {
+    Server last = clusterOf("a").get(0);
+
+    last.powerOff();
+    last.wipe(Shutdown.SYSTEM_DISK);
+    settle();
+
+    assertThat(state.clusters).isEmpty();
+    assertThat(events()).containsExactly("bootstrap host-1");
+  }
+
+  private List<Server> clusterOf(String... hostnames) {
+    List<Server> servers = Stream.of(hostnames).map(this::controlPlane).toList();
+    etcd.bootstrap(servers.get(0), now);
+    settle();
+    return servers;
+  }
+
+  private Server controlPlane(String hostname) {
+    Server server = new Server(Hardware.of(state.servers.size() + 1, state.range));
+    server.installation =
+        new Server.Installation(
+            new TalosImage("v1.12.6", "openstack"), new ConfigDrive("", hostname), "/dev/sda");
+    server.savedConfig = CONTROL_PLANE;
+    server.session = new Session();
+    server.session.config = CONTROL_PLANE;
+    state.servers.put(server.name(), server);
+    return server;
+  }
+
+  /** Looks twice, a minute apart, which is time enough for a join. */
+  private void settle() {
+    etcd.settle(now);
+    now = now.plus(Duration.ofMinutes(1));
+    etcd.settle(now);
+  }
+
+  private EtcdCluster cluster() {
+    return state.clusters.get(0);
+  }
+
+  private List<String> events() {
+    return state.events.stream().map(event -> event.event() + " " + event.host()).toList();
+  }
+}
