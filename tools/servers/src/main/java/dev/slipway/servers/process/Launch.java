@@ -75,7 +75,7 @@ public record Launch(
   }
 
   /** A running process is adopted only if it was started with the same fingerprint. */
-  String fingerprint() {
+  public String fingerprint() {
     List<String> parts = new ArrayList<>(command);
     parts.add(workingFolder.toString());
     parts.add(revision);
