@@ -1,9 +1,49 @@
 MVN := mvn --batch-mode --no-transfer-progress
+VERSION := $(shell sed -n 's:^  <version>\(.*\)</version>:\1:p' pom.xml)
 
-.PHONY: test format
+# The name, size and time of every source, so that a deleted file counts as a change too.
+SOURCES_NOW = find pom.xml .mvn shared-model libs services tools -name target -prune -o -type f \
+  -printf '%p %s %T@\n' | LC_ALL=C sort | cksum
+SOURCES_BUILT := target/slipway/.sources
 
+.PHONY: build test format dist clean demo
+
+## target/slipway/bin/slipway, without the tests
+build:
+	@set -e; sources=$$($(SOURCES_NOW)); \
+	if [ "$$sources" != "$$(cat $(SOURCES_BUILT) 2>/dev/null)" ]; then \
+	  echo "Building target/slipway"; \
+	  $(MVN) --quiet --projects tools/dist --also-make -Dmaven.test.skip=true package; \
+	  echo "$$sources" >$(SOURCES_BUILT); \
+	fi
+
+## Everything that CI runs; with MODULE=path, the tests of that module alone
+ifndef MODULE
 test:
 	$(MVN) spotless:check verify
+else
+# Maven builds what the module needs in the same run, and is told the module's tests by name.
+MODULE_PATH := $(patsubst ./%,%,$(patsubst %/,%,$(MODULE)))
+MODULE_TESTS = $(shell find $(MODULE_PATH)/src/test/java -name '*Test.java' -printf '%P,' 2>/dev/null)
+NEEDS_PRODUCT := $(filter tools/dist tools/system-tests,$(MODULE_PATH))
+test:
+	@[ -n "$(MODULE_TESTS)" ] || { echo "MODULE=$(MODULE) has no tests in src/test/java." >&2; exit 2; }
+	@$(MVN) --projects $(MODULE_PATH) --also-make -Dtest='$(MODULE_TESTS)' \
+	  -Dsurefire.failIfNoSpecifiedTests=false $(if $(NEEDS_PRODUCT),verify,test)
+endif
 
 format:
 	$(MVN) --quiet spotless:apply
+
+## target/slipway-VERSION.tar.gz
+dist: build
+	tools/dist/assemble --complete target/dist/slipway-$(VERSION)
+	tar --create --gzip --file target/slipway-$(VERSION).tar.gz --directory target/dist \
+	  --owner=0 --group=0 --numeric-owner --exclude=classes.jsa slipway-$(VERSION)
+	rm -rf target/dist
+
+clean:
+	$(MVN) --quiet clean
+
+demo: build
+	@docs/examples/demo.sh

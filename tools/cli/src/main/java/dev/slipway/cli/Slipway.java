@@ -1,0 +1,105 @@
+package dev.slipway.cli;
+
+import dev.slipway.cli.client.ApplyCommand;
+import dev.slipway.cli.client.ApproveCommand;
+import dev.slipway.cli.client.DeleteCommand;
+import dev.slipway.cli.client.DescribeCommand;
+import dev.slipway.cli.client.GetCommand;
+import dev.slipway.cli.client.KubeconfigCommand;
+import dev.slipway.cli.client.ResultsCommand;
+import dev.slipway.cli.client.ResumeCommand;
+import dev.slipway.cli.client.SuspendCommand;
+import dev.slipway.cli.client.SyncCommand;
+import dev.slipway.cli.client.TalosconfigCommand;
+import dev.slipway.cli.client.ValidateCommand;
+import dev.slipway.cli.client.WaitCommand;
+import dev.slipway.cli.local.DownCommand;
+import dev.slipway.cli.local.EnvCommand;
+import dev.slipway.cli.local.ToolsCommand;
+import dev.slipway.cli.local.UpCommand;
+import dev.slipway.servers.ServerException;
+import java.io.PrintWriter;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The root command. Exit 0: done. 1: refused, failed or timed out. 2: wrong usage. */
+@Command(
+    name = "slipway",
+    description = "Takes bare servers to running applications.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Slipway.Version.class,
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      UpCommand.class,
+      DownCommand.class,
+      EnvCommand.class,
+      ToolsCommand.class,
+      ApplyCommand.class,
+      ValidateCommand.class,
+      GetCommand.class,
+      DescribeCommand.class,
+      WaitCommand.class,
+      ResultsCommand.class,
+      DeleteCommand.class,
+      KubeconfigCommand.class,
+      TalosconfigCommand.class,
+      SyncCommand.class,
+      SuspendCommand.class,
+      ResumeCommand.class,
+      ApproveCommand.class,
+    })
+public final class Slipway {
+  private Slipway() {}
+
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  /** The whole command, for {@code main} and for tests that give it their own streams. */
+  public static CommandLine commandLine() {
+    return new CommandLine(new Slipway())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler(Slipway::reportWrongUsage)
+        .setExecutionExceptionHandler(Slipway::reportFailure);
+  }
+
+  private static int reportWrongUsage(ParameterException problem, String[] args) {
+    CommandLine command = problem.getCommandLine();
+    PrintWriter err = command.getErr();
+    if (args.length == 0) {
+      command.usage(err);
+      return ExitCode.USAGE;
+    }
+    err.println("slipway: " + problem.getMessage());
+    UnmatchedArgumentException.printSuggestions(problem, err);
+    err.println("See \"" + command.getCommandSpec().qualifiedName() + " --help\".");
+    return ExitCode.USAGE;
+  }
+
+  /** What the user can mend gets its message alone; anything else is a bug, and gets a trace. */
+  private static int reportFailure(Exception problem, CommandLine command, ParseResult parsed)
+      throws Exception {
+    if (problem instanceof CommandFailure || problem instanceof ServerException) {
+      command.getErr().println("slipway: " + problem.getMessage());
+      return ExitCode.SOFTWARE;
+    }
+    throw problem;
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Slipway.class.getPackage().getImplementationVersion();
+      return new String[] {"slipway " + Objects.requireNonNullElse(version, "(not packaged)")};
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.slipway.cli.local;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The {@code --dir} option. */
+final class FolderOption {
+  @Option(
+      names = "--dir",
+      paramLabel = "D",
+      converter = NonEmptyPath.class,
+      description =
+          "The folder of settings, data and logs. Default: SLIPWAY_DIR, else ~/.local/share/slipway/default.")
+  private @Nullable Path dir;
+
+  LocalFolder folder() {
+    return dir == null ? LocalFolder.standard(System.getenv()) : new LocalFolder(dir);
+  }
+
+  /** An unset shell variable must not come to mean the working folder. */
+  static final class NonEmptyPath implements ITypeConverter<Path> {
+    @Override
+    public Path convert(String value) {
+      if (value.isEmpty()) {
+        throw new TypeConversionException("the path is empty");
+      }
+      return Path.of(value);
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.slipway.cli.local;
+
+import dev.slipway.cli.CommandFailure;
+import dev.slipway.servers.FolderLock;
+import dev.slipway.servers.PrivateFiles;
+import dev.slipway.servers.UserFolders;
+import dev.slipway.servers.process.ProcessFolder;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The folder in which {@code slipway up} keeps its settings, data, process records and logs. */
+public record LocalFolder(Path path) {
+  private static final List<String> SUBFOLDERS =
+      List.of(
+          "run", "logs", "kafka", "postgres", "management", "prometheus", "simulator", "services");
+
+  /** What a client needs to call the gateway. */
+  public record Connection(URI url, String token) {
+    @Override
+    public String toString() {
+      return "Connection[" + url + "]";
+    }
+  }
+
+  /** Follows links, so that every way to name a folder finds the same processes. */
+  public LocalFolder {
+    path = real(path.toAbsolutePath());
+  }
+
+  /** {@code SLIPWAY_DIR}, else {@code slipway/default} in the user's data folder. */
+  public static LocalFolder standard(Map<String, String> environment) {
+    String named = environment.getOrDefault("SLIPWAY_DIR", "");
+    return new LocalFolder(
+        named.isEmpty() ? UserFolders.data(environment).resolve("default") : Path.of(named));
+  }
+
+  /** Empty if {@code up} never ran here. Says nothing about whether Slipway runs now. */
+  public Optional<Connection> connection() {
+    return settings().map(settings -> new Connection(settings.url("gateway"), settings.token()));
+  }
+
+  /** Says whether the supervisor runs. */
+  public boolean isRunning() {
+    return processes().find(Supervisor.NAME).isPresent();
+  }
+
+  Optional<Settings> settings() {
+    if (!Files.isDirectory(path)) {
+      return Optional.empty();
+    }
+    return PrivateFiles.read(settingsFile()).map(text -> SettingsFile.parse(text, settingsFile()));
+  }
+
+  Settings existingSettings() {
+    return settings()
+        .orElseThrow(
+            () ->
+                new CommandFailure(
+                    "Slipway was never started in " + path + ". Run \"slipway up\"."));
+  }
+
+  void save(Settings settings) {
+    PrivateFiles.writeDurably(settingsFile(), SettingsFile.format(settings));
+  }
+
+  Path settingsFile() {
+    return path.resolve("settings.properties");
+  }
+
+  Path subfolder(String name) {
+    if (!SUBFOLDERS.contains(name)) {
+      throw new IllegalArgumentException(name + " is not listed in SUBFOLDERS");
+    }
+    return path.resolve(name);
+  }
+
+  /** Holds the reason while a part keeps failing to start. */
+  Path failureFile(String part) {
+    return subfolder("run").resolve(part + ".failure");
+  }
+
+  Path managementKubeconfig(Settings settings) {
+    return settings
+        .management()
+        .map(ManagementCluster::kubeconfig)
+        .orElseGet(() -> subfolder("management").resolve("kubeconfig"));
+  }
+
+  ProcessFolder processes() {
+    return new ProcessFolder(path);
+  }
+
+  /** Runs the work while no other {@code up} or {@code down} changes this folder. */
+  <T> T locked(Consumer<String> progress, Supplier<T> work) {
+    return FolderLock.holding(
+        path, () -> progress.accept("Waiting for another slipway command in " + path), work);
+  }
+
+  /** Makes sure that {@code up} may write here, and makes a new or empty folder private. */
+  void claim() {
+    if (Files.exists(path) && !Files.isDirectory(path)) {
+      throw new CommandFailure("--dir: " + path + " is not a folder.");
+    }
+    List<Path> entries = PrivateFiles.list(PrivateFiles.createFolder(path));
+    if (Files.exists(settingsFile())) {
+      requireOwner();
+      return;
+    }
+    for (Path entry : entries) {
+      if (SUBFOLDERS.contains(entry.getFileName().toString())) {
+        throw new CommandFailure(
+            "%s exists, but %s does not. Restore that file, or choose another --dir."
+                .formatted(entry, settingsFile()));
+      }
+    }
+    if (entries.isEmpty()) {
+      try {
+        Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
+      } catch (IOException notOurs) {
+        // What goes inside is private by itself.
+      }
+    }
+  }
+
+  /** Root would otherwise leave files here that the folder's own user cannot change. */
+  void requireOwner() {
+    try {
+      var owner = Files.getOwner(settingsFile());
+      if (!owner.equals(Files.getOwner(Path.of("/proc/self/stat")))) {
+        throw new CommandFailure(
+            path + " belongs to the user " + owner.getName() + ". Run slipway as that user.");
+      }
+    } catch (IOException e) {
+      throw new CommandFailure("Cannot read the owner of " + settingsFile() + ": " + e);
+    }
+  }
+
+  private static Path real(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException notYetThere) {
+      Path parent = path.getParent();
+      return parent == null ? path : real(parent).resolve(path.getFileName()).normalize();
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.slipway.cli.local;
+
+import dev.slipway.servers.Digest;
+import dev.slipway.servers.PrivateFiles;
+import dev.slipway.servers.kafka.KafkaServer;
+import dev.slipway.servers.kubernetes.ApiServer;
+import dev.slipway.servers.kubernetes.ClusterKeys;
+import dev.slipway.servers.kubernetes.ControlPlaneSpec;
+import dev.slipway.servers.kubernetes.Etcd;
+import dev.slipway.servers.postgres.PostgresServer;
+import dev.slipway.servers.process.Jvm;
+import dev.slipway.servers.process.Launch;
+import dev.slipway.servers.process.Server;
+import dev.slipway.servers.process.StopPolicy;
+import dev.slipway.servers.prometheus.PrometheusServer;
+import dev.slipway.servers.toolchain.Tool;
+import dev.slipway.servers.toolchain.Toolchain;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Works out which processes a folder's settings call for, and how each is started. */
+record Parts(LocalFolder folder, Settings settings, Installation installation, Toolchain tools) {
+  static final String SIMULATOR = "simulator";
+
+  /** Every part, each after its prerequisites. */
+  List<Part> all() {
+    List<Part> parts = new ArrayList<>();
+    List<String> management = new ArrayList<>();
+    if (settings.management().isEmpty()) {
+      Server etcd = new Etcd(tools, folder.subfolder("management"));
+      Server apiServer = apiServer();
+      parts.add(new Part(etcd, List.of()));
+      parts.add(new Part(apiServer, List.of(etcd.name())));
+      management.add(apiServer.name());
+    }
+    parts.add(new Part(kafka(), List.of()));
+    parts.add(new Part(postgres(), List.of()));
+    parts.add(new Part(prometheus(), List.of()));
+    if (settings.simulatedHosts() > 0) {
+      parts.add(new Part(simulator(), management));
+    }
+    List<String> stores = new ArrayList<>(management);
+    stores.addAll(List.of(kafka().name(), postgres().name()));
+    settings.services().forEach(name -> parts.add(new Part(service(name), stores)));
+    return parts;
+  }
+
+  private Server apiServer() {
+    Path home = folder.subfolder("management");
+    ClusterKeys keys = ClusterKeys.keptIn(home.resolve("keys.pem"));
+    return new ApiServer(tools, ControlPlaneSpec.of(home, keys, settings.port("kube-apiserver")));
+  }
+
+  private KafkaServer kafka() {
+    return new KafkaServer(
+        installation.brokerJar(),
+        folder.subfolder("kafka"),
+        settings.port("kafka"),
+        settings.port("kafka-controller"));
+  }
+
+  private PostgresServer postgres() {
+    return new PostgresServer(
+        tools,
+        folder.subfolder("postgres"),
+        settings.port("postgres"),
+        settings.databasePassword(),
+        /* durable= */ true);
+  }
+
+  private Server prometheus() {
+    StringBuilder configuration =
+        new StringBuilder(
+            """
+            global: {scrape_interval: 5s}
+            scrape_configs:
+              - job_name: slipway
+                metrics_path: /q/metrics
+                static_configs:
+            """);
+    for (String name : settings.services()) {
+      configuration.append(
+          "      - {targets: [\"%s\"], labels: {service: %s}}\n"
+              .formatted(settings.address(name), name));
+    }
+    if (settings.simulatedHosts() > 0) {
+      configuration.append(
+          """
+            - job_name: simulated-pods
+              scrape_interval: 2s
+              http_sd_configs: [{url: "%s/targets", refresh_interval: 2s}]
+          """
+              .formatted(settings.url(SIMULATOR)));
+    }
+    return new PrometheusServer(
+        tools,
+        folder.subfolder("prometheus"),
+        settings.port("prometheus"),
+        configuration.toString());
+  }
+
+  private Server simulator() {
+    // It starts these itself, and should not have to download them in the middle of a bring-up.
+    List.of(Tool.ETCD, Tool.KUBE_APISERVER, Tool.KUBE_CONTROLLER_MANAGER, Tool.KUBE_SCHEDULER)
+        .forEach(tools::find);
+    Path jar = installation.simulatorJar();
+    Path home = folder.subfolder(SIMULATOR);
+    List<String> arguments =
+        List.of(
+            "-jar", jar.toString(),
+            "--dir", home.toString(),
+            "--kubeconfig", folder.managementKubeconfig(settings).toString(),
+            "--hosts", String.valueOf(settings.simulatedHosts()),
+            "--port", String.valueOf(settings.port(SIMULATOR)));
+    Launch launch =
+        Launch.of(Jvm.command(1024, arguments), home)
+            .inheriting(Map.of())
+            .atRevision(revision(jar, "lib"))
+            .stoppedBy(StopPolicy.terminateWithin(20));
+    return new JarServer(
+        SIMULATOR, launch, settings.url(SIMULATOR).resolve("/ready"), settings.management());
+  }
+
+  private Server service(String name) {
+    Path jar = installation.serviceJar(name);
+    Path home = folder.subfolder("services").resolve(name);
+    Map<String, String> environment = new HashMap<>();
+    environment.put("KAFKA_BOOTSTRAP_SERVERS", kafka().bootstrapServers());
+    environment.put("SLIPWAY_DATABASE_URL", postgres().url());
+    environment.put("SLIPWAY_DATABASE_USER", PostgresServer.USER);
+    environment.put("SLIPWAY_DATABASE_PASSWORD", settings.databasePassword());
+    environment.put(
+        "SLIPWAY_MANAGEMENT_KUBECONFIG", folder.managementKubeconfig(settings).toString());
+    // One name with and without --split, so that a service takes its own shards back at once.
+    environment.put("SLIPWAY_INSTANCE", "local");
+    environment.put("SLIPWAY_WORK_DIR", home.toString());
+    environment.put("SLIPWAY_ALLOW_FILE_SOURCES", "true");
+    environment.put("SLIPWAY_HELM", tools.find(Tool.HELM).toString());
+    environment.put("QUARKUS_HTTP_HOST", "127.0.0.1");
+    environment.put("QUARKUS_HTTP_PORT", String.valueOf(settings.port(name)));
+    if (name.equals("gateway") || name.equals(Settings.ALL_IN_ONE)) {
+      environment.put("SLIPWAY_TOKEN", settings.token());
+    }
+    int heap = settings.split() ? 1024 : 2048;
+    Launch launch =
+        Launch.of(Jvm.command(heap, List.of("-jar", jar.toString())), home)
+            .inheriting(environment)
+            .atRevision(revision(jar, "quarkus"));
+    return new JarServer(
+        name, launch, settings.url(name).resolve("/q/health/ready"), settings.management());
+  }
+
+  /** Changes with a new build, or when the local API server moves and its kubeconfig with it. */
+  private String revision(Path jar, String folderBeside) {
+    List<String> marks = new ArrayList<>();
+    marks.add(Digest.ofFile(jar));
+    PrivateFiles.list(jar.resolveSibling(folderBeside))
+        .forEach(file -> marks.add(Digest.ofFile(file)));
+    marks.add(settings.address("kube-apiserver"));
+    return Digest.of(marks);
+  }
+}

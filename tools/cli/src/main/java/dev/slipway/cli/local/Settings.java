@@ -1,0 +1,105 @@
+package dev.slipway.cli.local;
+
+import dev.slipway.cli.CommandFailure;
+import java.net.URI;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * What a folder remembers from one {@code up} to the next.
+ *
+ * @param management empty for the local API server
+ * @param neverStarted the first {@code up} failed, so the management cluster may still be chosen
+ */
+record Settings(
+    Optional<ManagementCluster> management,
+    int simulatedHosts,
+    boolean split,
+    boolean neverStarted,
+    String token,
+    String databasePassword,
+    Map<String, Integer> ports) {
+
+  static final String ALL_IN_ONE = "all-in-one";
+  static final List<String> SERVICES =
+      List.of("gateway", "inventory", "talos", "addons", "reconciler");
+
+  /** The options of one {@code up}. One that is left out keeps its earlier value. */
+  record Options(
+      Optional<ManagementCluster> management,
+      Optional<Integer> simulatedHosts,
+      Optional<Boolean> split) {}
+
+  Settings {
+    ports = Map.copyOf(ports);
+  }
+
+  /** The settings of a new folder, with new secrets and no ports yet. */
+  static Settings fresh() {
+    return new Settings(Optional.empty(), 0, false, true, secret(), secret(), Map.of());
+  }
+
+  /** Takes in the options, unless they would leave this folder's Secrets in another cluster. */
+  Settings with(Options options) {
+    Optional<ManagementCluster> next =
+        neverStarted ? options.management() : options.management().or(() -> management);
+    Optional<String> from = management.map(ManagementCluster::server);
+    Optional<String> to = next.map(ManagementCluster::server);
+    if (!neverStarted && !from.equals(to)) {
+      throw new CommandFailure(
+          "--kubeconfig: this folder keeps its Secrets in %s and cannot switch to %s. Use another --dir."
+              .formatted(from.orElse("its own local API server"), to.orElse("")));
+    }
+    return new Settings(
+        next,
+        options.simulatedHosts().orElse(simulatedHosts),
+        options.split().orElse(split),
+        false,
+        token,
+        databasePassword,
+        ports);
+  }
+
+  Settings withPorts(Map<String, Integer> next) {
+    return new Settings(
+        management, simulatedHosts, split, neverStarted, token, databasePassword, next);
+  }
+
+  Settings afterFailedFirstStart() {
+    return new Settings(management, simulatedHosts, split, true, token, databasePassword, ports);
+  }
+
+  /** The names of the service processes. */
+  List<String> services() {
+    return split ? SERVICES : List.of(ALL_IN_ONE);
+  }
+
+  /** All-in-one listens on the gateway's port, so that clients need not know which runs. */
+  int port(String name) {
+    return Objects.requireNonNull(ports.get(name.equals(ALL_IN_ONE) ? "gateway" : name), name);
+  }
+
+  String address(String name) {
+    return "127.0.0.1:" + port(name);
+  }
+
+  URI url(String name) {
+    return URI.create("http://" + address(name));
+  }
+
+  @Override
+  public String toString() {
+    return "Settings[%s, %d simulated hosts, %s, %s]"
+        .formatted(management, simulatedHosts, services(), ports);
+  }
+
+  private static String secret() {
+    byte[] bytes = new byte[24];
+    new SecureRandom().nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
+  }
+}

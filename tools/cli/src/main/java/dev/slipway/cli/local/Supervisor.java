@@ -1,0 +1,115 @@
+package dev.slipway.cli.local;
+
+import dev.slipway.servers.Digest;
+import dev.slipway.servers.PrivateFiles;
+import dev.slipway.servers.ServerException;
+import dev.slipway.servers.Waiting;
+import dev.slipway.servers.process.Jvm;
+import dev.slipway.servers.process.Launch;
+import dev.slipway.servers.process.ProcessFolder;
+import dev.slipway.servers.process.Supervised;
+import dev.slipway.servers.toolchain.Toolchain;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The background process that keeps a folder's parts running. It holds no state of its own, so it
+ * can be killed at any time: the next one adopts what still runs. SIGTERM stops everything.
+ */
+public final class Supervisor implements Supervised.Listener {
+  static final String NAME = "supervisor";
+
+  private final LocalFolder folder;
+  private final Map<String, Supervised> kept = new LinkedHashMap<>();
+
+  private Supervisor(LocalFolder folder) {
+    this.folder = folder;
+  }
+
+  /** Takes the folder. */
+  public static void main(String[] args) {
+    new Supervisor(new LocalFolder(Path.of(args[0]))).run();
+  }
+
+  /** A supervisor that runs with another launch than this one would start other parts. */
+  static Launch launch(LocalFolder folder, Installation installation, List<Part> parts) {
+    // A session of its own keeps it clear of the terminal's hang-up and Ctrl-C.
+    List<String> command = new ArrayList<>(List.of("setsid"));
+    command.addAll(
+        Jvm.command(
+            64,
+            List.of(
+                "-D" + Installation.HOME_PROPERTY + "=" + installation.home(),
+                "-cp",
+                installation.commandJar().toString(),
+                Supervisor.class.getName(),
+                folder.path().toString())));
+    List<String> marks = new ArrayList<>(List.of(Digest.ofFile(installation.commandJar())));
+    parts.forEach(part -> marks.add(part.server().launch().fingerprint()));
+    return Launch.of(command, folder.path())
+        .inheriting(Map.of(Launch.OWNER_VARIABLE, folder.path().toString()))
+        .atRevision(Digest.of(marks));
+  }
+
+  private void run() {
+    Settings settings = folder.existingSettings();
+    keep(new Parts(folder, settings, Installation.current(), Toolchain.standard()).all());
+    Runtime.getRuntime().addShutdownHook(new Thread(this::stopEverything));
+    // Without its folder, nothing could find these processes to stop them.
+    while (Files.exists(folder.settingsFile())) {
+      folder.processes().log(NAME).rotateIfLarge();
+      Waiting.pause(Duration.ofSeconds(1));
+    }
+    noted(NAME, folder.settingsFile() + " is gone");
+  }
+
+  private void keep(List<Part> parts) {
+    ProcessFolder processes = folder.processes();
+    List<String> wanted = parts.stream().map(Part::name).toList();
+    Waiting.forAll(
+        processes.names().stream()
+            .filter(name -> !name.equals(NAME) && !wanted.contains(name))
+            .toList(),
+        processes::stop);
+    if (!wanted.contains(Parts.SIMULATOR)) {
+      ProcessFolder.stopAllUnder(folder.subfolder(Parts.SIMULATOR));
+    }
+    for (Part part : parts) {
+      List<Supervised> prerequisites =
+          part.prerequisites().stream()
+              .map(name -> Objects.requireNonNull(kept.get(name)))
+              .toList();
+      kept.put(part.name(), Supervised.start(processes, part.server(), prerequisites, this));
+    }
+  }
+
+  private void stopEverything() {
+    noted(NAME, "stopping");
+    kept.values().forEach(Supervised::release);
+    Shutdown.stopParts(folder);
+    PrivateFiles.delete(folder.subfolder("run").resolve(NAME + ".pid"));
+  }
+
+  @Override
+  public void noted(String name, String event) {
+    System.out.println(Instant.now().truncatedTo(ChronoUnit.MILLIS) + " " + name + ": " + event);
+  }
+
+  @Override
+  public void keepsFailing(String name, String explanation) {
+    try {
+      PrivateFiles.write(folder.failureFile(name), explanation);
+    } catch (ServerException diskFull) {
+      // The restarts must go on, so that the part returns once there is room.
+      noted(name, explanation);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.slipway.cli.local;
+
+import dev.slipway.servers.toolchain.Toolchain;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code slipway up}. */
+@Command(
+    name = "up",
+    description = {
+      "Start Slipway in the background, and return when it is ready.",
+      "An option that is left out keeps the value it had in this folder."
+    })
+public final class UpCommand implements Runnable {
+  @SuppressWarnings("NullAway.Init")
+  @Spec
+  private CommandSpec spec;
+
+  @Mixin private FolderOption dir = new FolderOption();
+
+  @Option(
+      names = "--kubeconfig",
+      paramLabel = "F",
+      converter = FolderOption.NonEmptyPath.class,
+      description = "Use this management cluster, not a local API server.")
+  private @Nullable Path kubeconfig;
+
+  @Option(names = "--simulate", paramLabel = "N", description = "Run N simulated servers.")
+  private @Nullable Integer simulate;
+
+  @Option(
+      names = "--split",
+      negatable = true,
+      description = "Run each service in a process of its own.")
+  private @Nullable Boolean split;
+
+  @Override
+  public void run() {
+    if (simulate != null && simulate < 0) {
+      throw new ParameterException(
+          spec.commandLine(), "--simulate must be 0 or more, but is " + simulate);
+    }
+    var options =
+        new Settings.Options(
+            Optional.ofNullable(kubeconfig).map(ManagementCluster::read),
+            Optional.ofNullable(simulate),
+            Optional.ofNullable(split));
+    PrintWriter err = spec.commandLine().getErr();
+    LocalFolder folder = dir.folder();
+    Toolchain tools = new Toolchain(System.getenv(), err::println);
+
+    Settings settings =
+        new Startup(folder, Installation.current(), tools, err::println).run(options);
+
+    int hosts = settings.simulatedHosts();
+    String simulated = ", with " + hosts + " simulated " + (hosts == 1 ? "server" : "servers");
+    err.println("Slipway is ready at " + settings.url("gateway") + (hosts > 0 ? simulated : ""));
+    if (!folder.equals(LocalFolder.standard(System.getenv()))) {
+      err.println(
+          "To use it: eval \"$(slipway env --dir " + Shell.quote(folder.path().toString()) + ")\"");
+    }
+  }
+}
