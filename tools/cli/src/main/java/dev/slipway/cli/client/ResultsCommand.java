@@ -1,0 +1,57 @@
+package dev.slipway.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.cli.gateway.Route;
+import dev.slipway.cli.show.Format;
+import dev.slipway.cli.show.ResultView;
+import dev.slipway.cli.terminal.Shell;
+import dev.slipway.model.Json;
+import dev.slipway.model.apply.ApplyResult;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code slipway results}. */
+@Command(
+    name = "results",
+    description = "Show what the newest run applied, pruned, left out and failed at.")
+public final class ResultsCommand extends ResourceCommand {
+  @Option(names = "--all", description = "Every result that is kept, newest first.")
+  private boolean all;
+
+  @Mixin private FormatOption output = new FormatOption();
+
+  public ResultsCommand() {
+    this(Shell.ofThisProcess());
+  }
+
+  ResultsCommand(Shell shell) {
+    super(shell);
+  }
+
+  @Override
+  int run() {
+    Route route = route().at("results");
+    List<JsonNode> results = all ? gateway().list(route) : gateway().first(1, route);
+    Format format = output.format;
+    if (all && format != null) {
+      shell.out().document(format.writeList(results));
+    } else if (results.isEmpty()) {
+      complain(label() + " has no result yet; `slipway describe` says what it waits for");
+      return all ? DONE : FAILED;
+    } else if (format != null) {
+      shell.out().document(format.write(results.get(0)));
+    } else {
+      List<String> lines = new ArrayList<>();
+      for (JsonNode result : results) {
+        lines.add("");
+        lines.addAll(ResultView.lines(Json.read(result, ApplyResult.class), Instant.now()));
+      }
+      shell.out().lines(lines.subList(1, lines.size()));
+    }
+    return DONE;
+  }
+}

@@ -1,0 +1,193 @@
+package dev.slipway.cli.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Json;
+import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.event.WatchEvent;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.net.HttpRetryException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * Calls the gateway. It is built on {@link HttpURLConnection}, which unlike the newer client loads
+ * no TLS until a URL needs it, and can time out a stream that has gone silent.
+ */
+public final class Gateway {
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(2);
+  // A watch gets a comment every 15 s, so this is three that were missed.
+  private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(50);
+  private static final int LONGEST_PROBLEM = 1024 * 1024;
+  private static final String JSON = "application/json";
+  private static final String EVENT_STREAM = "text/event-stream";
+  private static final byte[] NO_BODY = {};
+
+  private final Endpoint endpoint;
+  private final Faults faults;
+
+  public Gateway(Endpoint endpoint) {
+    this.endpoint = endpoint;
+    this.faults = new Faults(endpoint);
+  }
+
+  /** The answer as it came, so that fields which this client does not know reach the user. */
+  public JsonNode get(Route route) {
+    return object(call("GET", route, JSON, NO_BODY), "metadata");
+  }
+
+  public String text(Route route) {
+    return new String(call("GET", route, "*/*", NO_BODY), UTF_8);
+  }
+
+  /** The items of every page. */
+  public List<JsonNode> list(Route route) {
+    return pages(route, Integer.MAX_VALUE);
+  }
+
+  public List<JsonNode> first(int count, Route route) {
+    return pages(route.with("limit", count), count);
+  }
+
+  public Accepted post(Route route) {
+    return accepted(call("POST", route, JSON, NO_BODY));
+  }
+
+  public Accepted post(Route route, byte[] json) {
+    return accepted(call("POST", route, JSON, json));
+  }
+
+  public Accepted delete(Route route) {
+    return accepted(call("DELETE", route, JSON, NO_BODY));
+  }
+
+  /** Hands on the events of one connection, until the gateway ends it or they are unwanted. */
+  void stream(Route route, BooleanSupplier wanted, Consumer<WatchEvent> receiver) {
+    HttpURLConnection connection =
+        send("GET", route.with("watch", true), EVENT_STREAM, NO_BODY, SILENCE_TIMEOUT);
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(connection.getInputStream(), UTF_8))) {
+      if (!String.valueOf(connection.getContentType()).startsWith(EVENT_STREAM)) {
+        throw faults.notAGateway("no event stream");
+      }
+      List<String> data = new ArrayList<>();
+      String line;
+      while ((line = lines.readLine()) != null && wanted.getAsBoolean()) {
+        if (line.startsWith("data:")) {
+          data.add(line.substring("data:".length()));
+        } else if (line.isEmpty()) {
+          String json = String.join("\n", data);
+          data.clear();
+          if (!json.isBlank()) {
+            receiver.accept(Json.read(object(json.getBytes(UTF_8), "type"), WatchEvent.class));
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw faults.brokenOff("GET", e);
+    }
+  }
+
+  private List<JsonNode> pages(Route route, int most) {
+    List<JsonNode> items = new ArrayList<>();
+    String next = "";
+    do {
+      Route paged = next.isEmpty() ? route : route.with("continue", next);
+      JsonNode page = object(call("GET", paged, JSON, NO_BODY), "items");
+      page.path("items").forEach(items::add);
+      next = page.path("continue").asText("");
+    } while (!next.isEmpty() && items.size() < most);
+    return items.stream().limit(most).toList();
+  }
+
+  private Accepted accepted(byte[] answer) {
+    return Json.read(object(answer, "items"), Accepted.class);
+  }
+
+  private JsonNode object(byte[] answer, String expectedField) {
+    JsonNode json;
+    try {
+      json = Json.mapper().readTree(answer);
+    } catch (IOException e) {
+      throw faults.notAGateway("not JSON");
+    }
+    if (!json.has(expectedField)) {
+      throw faults.notAGateway("no \"" + expectedField + "\" in its JSON");
+    }
+    return json;
+  }
+
+  private byte[] call(String method, Route route, String accept, byte[] body) {
+    HttpURLConnection connection = send(method, route, accept, body, ANSWER_TIMEOUT);
+    try (InputStream answer = connection.getInputStream()) {
+      byte[] bytes = answer.readAllBytes();
+      if (bytes.length < connection.getContentLengthLong()) {
+        throw new IOException("the answer was cut short");
+      }
+      return bytes;
+    } catch (IOException e) {
+      throw faults.brokenOff(method, e);
+    }
+  }
+
+  /** Returns once the gateway has answered with success. */
+  private HttpURLConnection send(
+      String method, Route route, String accept, byte[] body, Duration patience) {
+    HttpURLConnection connection = connect(method, route, accept, body.length, patience);
+    try {
+      if (connection.getDoOutput()) {
+        try (OutputStream request = connection.getOutputStream()) {
+          request.write(body);
+        }
+      }
+      int status = connection.getResponseCode();
+      if (status / 100 == 2) {
+        return connection;
+      }
+      try (InputStream problem = connection.getErrorStream()) {
+        throw faults.answered(
+            status, problem == null ? NO_BODY : problem.readNBytes(LONGEST_PROBLEM));
+      }
+    } catch (HttpRetryException e) {
+      throw faults.answered(e.responseCode(), NO_BODY);
+    } catch (IOException e) {
+      throw faults.brokenOff(method, e);
+    }
+  }
+
+  private HttpURLConnection connect(
+      String method, Route route, String accept, int bodyLength, Duration patience) {
+    try {
+      HttpURLConnection connection =
+          (HttpURLConnection) URI.create(endpoint.url() + route).toURL().openConnection();
+      connection.setRequestMethod(method);
+      // A redirect would take the token to a server that the user did not name.
+      connection.setInstanceFollowRedirects(false);
+      connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
+      connection.setReadTimeout((int) patience.toMillis());
+      connection.setRequestProperty("Authorization", "Bearer " + endpoint.token());
+      connection.setRequestProperty("Accept", accept);
+      if (method.equals("POST")) {
+        connection.setDoOutput(true);
+        connection.setRequestProperty("Content-Type", JSON);
+        // Without a stated length the JDK silently sends a POST again when its answer is lost.
+        connection.setFixedLengthStreamingMode(bodyLength);
+      }
+      connection.connect();
+      return connection;
+    } catch (IOException e) {
+      throw faults.unreachable(e);
+    }
+  }
+}

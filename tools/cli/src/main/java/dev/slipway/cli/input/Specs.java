@@ -1,0 +1,103 @@
+package dev.slipway.cli.input;
+
+import dev.slipway.cli.terminal.Shell;
+import dev.slipway.model.Json;
+import dev.slipway.model.Limits;
+import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Validation;
+import dev.slipway.model.admission.Violation;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** The documents of one request, each of which remembers the file that it came from. */
+public final class Specs {
+  private record Entry(String file, Document document) {}
+
+  private final List<Entry> entries = new ArrayList<>();
+  private final List<String> syntaxFaults = new ArrayList<>();
+
+  private Specs() {}
+
+  /** Reads what the {@code -f} options name, in their order. */
+  public static Specs read(List<String> arguments, Shell shell) {
+    Specs specs = new Specs();
+    for (String argument : arguments) {
+      SpecFile.named(argument, shell).forEach(specs::add);
+    }
+    return specs;
+  }
+
+  public int count() {
+    return entries.size();
+  }
+
+  /** The body of the request. */
+  public byte[] json() {
+    return Json.bytes(entries.stream().map(entry -> entry.document().content()).toList());
+  }
+
+  /** Every fault that can be found without a server. One unreadable file hides no other fault. */
+  public List<String> faults(String defaultNamespace) {
+    List<String> faults = new ArrayList<>(syntaxFaults);
+    if (!entries.isEmpty() || syntaxFaults.isEmpty()) {
+      List<Document> documents = entries.stream().map(Entry::document).toList();
+      Door door = Door.forUsers(defaultNamespace, Limits.DEFAULT);
+      faults.addAll(located(Validation.of(documents, door).violations()));
+    }
+    int most = Limits.DEFAULT.requestBytes();
+    if (faults.isEmpty() && json().length > most) {
+      faults.add("together the files are larger than the limit of " + Limits.size(most));
+    }
+    return faults;
+  }
+
+  /**
+   * Each violation as {@code FILE:LINE: Kind name: field: message}, in the order of the files. Its
+   * own line is not used: from the server that is a line of the request, not of the file.
+   */
+  public List<String> located(List<Violation> violations) {
+    return violations.stream()
+        .sorted(Comparator.comparingInt(Specs::indexOf).thenComparingInt(this::lineOf))
+        .map(
+            violation ->
+                entryOf(violation).map(entry -> place(entry.file(), lineOf(violation))).orElse("")
+                    + violation.describe())
+        .toList();
+  }
+
+  private void add(SpecFile file) {
+    try {
+      for (Document document : Validation.flatten(Documents.read(file.bytes(), Limits.DEFAULT))) {
+        FileUrls.anchor(document.content(), file.folder());
+        entries.add(new Entry(file.name(), document));
+      }
+    } catch (UnreadableText e) {
+      syntaxFaults.add(place(file.name(), e.line()) + e.getMessage());
+    }
+  }
+
+  private static int indexOf(Violation violation) {
+    Integer index = violation.document();
+    return index == null ? -1 : index;
+  }
+
+  private Optional<Entry> entryOf(Violation violation) {
+    int index = indexOf(violation);
+    return index >= 0 && index < entries.size()
+        ? Optional.of(entries.get(index))
+        : Optional.empty();
+  }
+
+  private int lineOf(Violation violation) {
+    return entryOf(violation).map(entry -> entry.document().lineOf(violation.pointer())).orElse(0);
+  }
+
+  private static String place(String file, int line) {
+    return file + (line > 0 ? ":" + line : "") + ": ";
+  }
+}

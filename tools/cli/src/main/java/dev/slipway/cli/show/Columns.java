@@ -1,0 +1,135 @@
+package dev.slipway.cli.show;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Kind;
+import dev.slipway.model.Resource;
+import dev.slipway.model.kinds.Address;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** The table that {@code get} prints for a kind. */
+public final class Columns {
+  private static final String NOTHING = "-";
+
+  private record Column(String title, Function<Resource, String> cell) {}
+
+  private final List<Column> ofKind;
+
+  public Columns(Kind<?, ?> kind) {
+    this.ofKind = of(kind);
+  }
+
+  public List<String> titles() {
+    List<String> titles = new ArrayList<>(List.of("NAME", "READY", "PHASE"));
+    ofKind.forEach(column -> titles.add(column.title()));
+    titles.addAll(List.of("AGE", "WAITING FOR"));
+    return titles;
+  }
+
+  public List<String> row(Resource resource, Instant now) {
+    return resource.ready()
+        ? row(resource, "yes", Words.phase(resource), "", now)
+        : row(resource, "no", Words.phase(resource), Obstacle.of(resource).what(), now);
+  }
+
+  /** The last row of a resource that a watch has seen go. */
+  public List<String> goneRow(Resource resource, Instant now) {
+    return row(resource, NOTHING, "Gone", "", now);
+  }
+
+  private List<String> row(
+      Resource resource, String ready, String phase, String waitingFor, Instant now) {
+    List<String> row = new ArrayList<>(List.of(resource.metadata().name(), ready, phase));
+    for (Column column : ofKind) {
+      String cell = column.cell().apply(resource);
+      row.add(cell.isEmpty() ? NOTHING : cell);
+    }
+    row.addAll(List.of(Words.age(resource.metadata().creationTimestamp(), now), waitingFor));
+    return row;
+  }
+
+  private static List<Column> of(Kind<?, ?> kind) {
+    Column cluster = spec("CLUSTER", "/clusterRef");
+    Column host = status("HOST", "/hostRef/name");
+    Column address = new Column("ADDRESS", Columns::address);
+    return switch (kind.name()) {
+      case "Host" ->
+          List.of(
+              status("ZONE", "/zone"),
+              status("CPUS", "/cpus"),
+              new Column("MEMORY", Columns::memory),
+              address,
+              status("CONSUMER", "/consumer"));
+      case "HostClaim" -> List.of(cluster, host, address);
+      case "Cluster" ->
+          List.of(
+              share("CONTROL-PLANES", "/readyControlPlanes", "/totalControlPlanes"),
+              share("WORKERS", "/readyWorkers", "/totalWorkers"),
+              spec("TALOS", "/talosVersion"),
+              spec("KUBERNETES", "/kubernetesVersion"));
+      case "Machine" -> List.of(cluster, spec("ROLE", "/role"), host, address);
+      case "ExternalCluster" -> List.of(status("KUBERNETES", "/kubernetesVersion"));
+      case "AddonSet" -> List.of(cluster, new Column("RELEASES", Columns::releases));
+      case "Application" ->
+          List.of(
+              cluster,
+              status("SYNC", "/sync"),
+              status("HEALTH", "/health"),
+              new Column("REVISION", it -> shortRevision(detail(it, "/revision").asText(""))));
+      default -> List.of();
+    };
+  }
+
+  /** Cuts a commit id or a digest to what people compare. */
+  static String shortRevision(String revision) {
+    return revision.replaceAll("(\\p{XDigit}{12})\\p{XDigit}{28,}", "$1");
+  }
+
+  private static Column spec(String title, String pointer) {
+    return new Column(title, resource -> resource.spec().at(pointer).asText(""));
+  }
+
+  private static Column status(String title, String pointer) {
+    return new Column(title, resource -> detail(resource, pointer).asText(""));
+  }
+
+  private static Column share(String title, String part, String whole) {
+    return new Column(
+        title,
+        resource ->
+            detail(resource, whole).isMissingNode()
+                ? ""
+                : detail(resource, part).asInt() + "/" + detail(resource, whole).asInt());
+  }
+
+  private static String address(Resource resource) {
+    for (JsonNode address : detail(resource, "/addresses")) {
+      if (address.path("type").asText().equals(Address.INTERNAL_IP)) {
+        return address.path("address").asText();
+      }
+    }
+    return "";
+  }
+
+  private static String memory(Resource host) {
+    long mebibytes = detail(host, "/memoryMebibytes").asLong();
+    if (mebibytes == 0) {
+      return "";
+    }
+    return mebibytes % 1024 == 0 ? mebibytes / 1024 + "Gi" : mebibytes + "Mi";
+  }
+
+  private static String releases(Resource addonSet) {
+    long ready =
+        detail(addonSet, "/releases").findValues("ready").stream()
+            .filter(JsonNode::asBoolean)
+            .count();
+    return ready + "/" + addonSet.spec().path("releases").size();
+  }
+
+  private static JsonNode detail(Resource resource, String pointer) {
+    return resource.status().details().at(pointer);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.slipway.cli.show;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.cli.terminal.Table;
+import dev.slipway.model.Condition;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.Json;
+import dev.slipway.model.Metadata;
+import dev.slipway.model.Resource;
+import dev.slipway.model.apply.ApplyResult;
+import dev.slipway.model.yaml.YamlWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeMap;
+
+/** What {@code describe} prints. */
+public final class Description {
+  private static final int SHORTFALLS_SHOWN = 10;
+
+  private Description() {}
+
+  public static List<String> lines(Resource resource, List<ApplyResult> newest, Instant now) {
+    List<String> lines = new ArrayList<>(Table.of(facts(resource, now)));
+    section(lines, "Conditions", conditions(resource, now));
+    section(lines, "Status", yaml(resource.status().details()));
+    HeldPlan held = resource.status().held();
+    if (held != null) {
+      lines.add("");
+      lines.addAll(held(held));
+      lines.add("  To release it: " + approval(resource, held));
+    }
+    section(lines, "Newest results", results(newest, now));
+    return lines;
+  }
+
+  public static List<String> held(HeldPlan plan) {
+    List<String> lines = new ArrayList<>();
+    lines.add("Held for approval (digest " + plan.digest() + "): " + plan.summary());
+    lines.addAll(indented(plan.items()));
+    return lines;
+  }
+
+  private static String approval(Resource resource, HeldPlan held) {
+    Metadata metadata = resource.metadata();
+    return "slipway approve %s %s -n %s --digest %s"
+        .formatted(
+            resource.kind().toLowerCase(Locale.ROOT),
+            metadata.name(),
+            metadata.namespace(),
+            held.digest());
+  }
+
+  private static List<List<String>> facts(Resource resource, Instant now) {
+    Metadata metadata = resource.metadata();
+    long observed = resource.status().observedGeneration();
+    Instant deletion = metadata.deletionTimestamp();
+    List<List<String>> facts =
+        List.of(
+            List.of(resource.kind() + ":", metadata.name()),
+            List.of("Namespace:", metadata.namespace()),
+            List.of("Labels:", labels(metadata)),
+            List.of("Owned by:", owners(metadata)),
+            List.of("Created:", Words.moment(metadata.creationTimestamp(), now)),
+            List.of("Deleting since:", deletion == null ? "" : Words.moment(deletion, now)),
+            List.of("Generation:", metadata.generation() + " (observed: " + observed + ")"),
+            List.of("Phase:", Words.phase(resource)),
+            List.of("Ready:", resource.ready() ? "yes" : "no: " + Obstacle.of(resource).what()));
+    return facts.stream().filter(fact -> !fact.get(1).isEmpty()).toList();
+  }
+
+  private static String labels(Metadata metadata) {
+    return new TreeMap<>(metadata.labels())
+        .entrySet().stream()
+            .map(label -> label.getKey() + "=" + label.getValue())
+            .collect(joining(", "));
+  }
+
+  private static String owners(Metadata metadata) {
+    return metadata.ownerReferences().stream()
+        .map(owner -> owner.kind() + " " + owner.name())
+        .collect(joining(", "));
+  }
+
+  private static List<String> conditions(Resource resource, Instant now) {
+    List<String> lines = new ArrayList<>();
+    for (Condition condition : resource.status().conditions()) {
+      lines.add(
+          "%s: %s (%s) since %s"
+              .formatted(
+                  condition.type(),
+                  Json.tree(condition.status()).asText(),
+                  condition.reason(),
+                  Words.moment(condition.lastTransitionTime(), now)));
+      lines.addAll(indented(condition.message().lines().toList()));
+      if (condition.advice() != null) {
+        lines.add("  Advice: " + condition.advice());
+      }
+    }
+    return lines;
+  }
+
+  private static List<String> results(List<ApplyResult> newest, Instant now) {
+    List<String> lines = new ArrayList<>();
+    for (ApplyResult result : newest) {
+      boolean latest = lines.isEmpty();
+      lines.add(ResultView.heading(result, now));
+      lines.add("  " + ResultView.counts(result));
+      if (latest) {
+        List<List<String>> shortfalls = ResultView.shortfalls(result);
+        lines.addAll(indented(Table.of(shortfalls.stream().limit(SHORTFALLS_SHOWN).toList())));
+        if (shortfalls.size() > SHORTFALLS_SHOWN) {
+          lines.add(
+              "  and " + (shortfalls.size() - SHORTFALLS_SHOWN) + " more; see `slipway results`");
+        }
+      }
+    }
+    return lines;
+  }
+
+  private static List<String> yaml(JsonNode value) {
+    return value.isEmpty() ? List.of() : YamlWriter.write(value).lines().toList();
+  }
+
+  private static void section(List<String> lines, String title, List<String> body) {
+    if (!body.isEmpty()) {
+      lines.addAll(List.of("", title + ":"));
+      lines.addAll(indented(body));
+    }
+  }
+
+  private static List<String> indented(List<String> lines) {
+    return lines.stream().map(line -> "  " + line).toList();
+  }
+}

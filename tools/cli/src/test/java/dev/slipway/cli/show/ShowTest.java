@@ -1,0 +1,104 @@
+package dev.slipway.cli.show;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.cli.terminal.Table;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.Json;
+import dev.slipway.model.Kind;
+import dev.slipway.model.Resource;
+import dev.slipway.model.kinds.Address;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.ObjectRef;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ShowTest {
+  private static final Instant NOW = Samples.THEN.plusSeconds(90);
+
+  @Test
+  void aMachineRowNamesItsHostAndWhatItWaitsFor() {
+    Resource machine =
+        Samples.resource("Machine", "cp-1", "u", 1, Samples.waiting(1, "No answer from Talos"));
+    ((ObjectNode) machine.spec()).put("clusterRef", "edge").put("role", "worker");
+    MachineStatus details =
+        new MachineStatus(
+            false,
+            true,
+            true,
+            null,
+            new ObjectRef("host-1", "default"),
+            null,
+            List.of(
+                new Address(Address.HOSTNAME, "h"), new Address(Address.INTERNAL_IP, "127.0.0.9")));
+    machine.status().details().setAll((ObjectNode) Json.tree(details));
+    Columns columns = new Columns(Kinds.MACHINE);
+
+    assertThat(Table.of(List.of(columns.titles(), columns.row(machine, NOW))))
+        .containsExactly(
+            "NAME  READY  PHASE       CLUSTER  ROLE    HOST    ADDRESS    AGE    WAITING FOR",
+            "cp-1  no     Connecting  edge     worker  host-1  127.0.0.9  1m30s  No answer from Talos");
+  }
+
+  @Test
+  void everyKindHasColumnsOfItsOwnAndFillsThemBeforeItsOwnerReports() {
+    for (Kind<?, ?> kind : Kinds.ALL) {
+      Columns columns = new Columns(kind);
+      Resource fresh = Samples.resource(kind.name(), "a", "u", 1, Samples.waiting(0, "Not seen"));
+      assertThat(columns.row(fresh, NOW))
+          .hasSameSizeAs(columns.titles())
+          .hasSizeGreaterThan(5)
+          .doesNotContain("");
+    }
+  }
+
+  @Test
+  void readinessOfAnEarlierGenerationIsNotShownAsReady() {
+    assertThat(new Columns(Kinds.EXTERNAL_CLUSTER).row(Samples.lab(2, Samples.ready(1)), NOW))
+        .contains(
+            "no", "Waiting for the service that owns this ExternalCluster to act on generation 2");
+  }
+
+  @Test
+  void aResultShowsEveryItemAndCountsThem() {
+    assertThat(ResultView.lines(Samples.result("r"), NOW))
+        .containsExactly(
+            "2026-03-01T10:00:00Z (1m30s ago): generation 2, revision aaaaaaaaaaaa, trigger drift, took 250ms",
+            "OUTCOME        KIND             NAME      DETAIL",
+            "updated        Deployment.apps  shop/web",
+            "pruned         ConfigMap        shop/old  was gone already",
+            "failed         Service          shop/web  port taken (retryable)",
+            "not attempted  Widget.acme.io   shop/w    unsupported-kind: no CRD",
+            "1 applied (1 updated), 1 pruned, 1 not attempted, 1 failed");
+  }
+
+  @Test
+  void aDescriptionSaysSinceWhenWhatToDoAndWhatIsHeld() {
+    HeldPlan plan = new HeldPlan("d1", "prune 1 object", List.of("Namespace/shop"));
+
+    assertThat(
+            Description.lines(
+                Samples.lab(1, Samples.holding(plan)), List.of(Samples.result("r")), NOW))
+        .containsSubsequence(
+            "  Ready: False (NoAnswer) since 2026-03-01T10:00:00Z (1m30s ago)",
+            "    Waiting for approval",
+            "    Advice: Check the cable.",
+            "Held for approval (digest d1): prune 1 object",
+            "  Namespace/shop",
+            "  To release it: slipway approve externalcluster lab -n default --digest d1",
+            "    1 applied (1 updated), 1 pruned, 1 not attempted, 1 failed",
+            "    failed         Service         shop/web  port taken (retryable)");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-5,0s", "59,59s", "3725,1h2m", "200000,2d"})
+  void longerSpansAreToldLessExactly(long seconds, String text) {
+    assertThat(Words.span(Duration.ofSeconds(seconds))).isEqualTo(text);
+  }
+}
