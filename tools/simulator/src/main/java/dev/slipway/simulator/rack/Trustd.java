@@ -4,6 +4,7 @@ import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
 import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
+import dev.slipway.pki.PkiException;
 import dev.slipway.pki.Subject;
 import dev.slipway.simulator.config.Hostnames;
 import dev.slipway.simulator.config.MachineConfig;
@@ -14,9 +15,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gives each running node the certificate for its API, if it can get one. */
 final class Trustd {
+  private static final Logger LOG = LoggerFactory.getLogger(Trustd.class);
   private static final Duration LIFETIME = Duration.ofHours(24);
 
   private final RackState state;
@@ -44,7 +48,10 @@ final class Trustd {
     }
     Optional<CertificateAuthority> authority =
         config == null ? Optional.of(selfSigned()) : signerFor(server, config);
-    if (authority.isPresent()) {
+    if (authority.isEmpty()) {
+      return;
+    }
+    try {
       Credential issued =
           authority
               .get()
@@ -62,6 +69,9 @@ final class Trustd {
               issuer,
               names,
               now.plus(LIFETIME.dividedBy(2)));
+    } catch (PkiException | IllegalArgumentException e) {
+      // One node's odd name must not stop the whole rack.
+      LOG.warn("{} gets no certificate for {}: {}", server.name(), names, e.getMessage());
     }
   }
 
