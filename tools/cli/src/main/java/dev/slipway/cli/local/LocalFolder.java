@@ -1,6 +1,7 @@
 package dev.slipway.cli.local;
 
 import dev.slipway.cli.CommandFailure;
+import dev.slipway.servers.Digest;
 import dev.slipway.servers.FolderLock;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.UserFolders;
@@ -92,6 +93,11 @@ public record LocalFolder(Path path) {
         .management()
         .map(ManagementCluster::kubeconfig)
         .orElseGet(() -> subfolder("management").resolve("kubeconfig"));
+  }
+
+  /** Marks this folder's processes. A digest, so that it reads the same in every encoding. */
+  String ownerMark() {
+    return Digest.of(List.of(path.toString()));
   }
 
   ProcessFolder processes() {

@@ -46,6 +46,6 @@ final class Shutdown {
 
   /** Every other process that descends from one of the folder's supervisors. */
   static List<ProcessId> processesOf(LocalFolder folder) {
-    return ProcessId.withVariable(Launch.OWNER_VARIABLE, folder.path().toString());
+    return ProcessId.withVariable(Launch.OWNER_VARIABLE, folder.ownerMark());
   }
 }

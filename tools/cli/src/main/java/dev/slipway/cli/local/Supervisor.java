@@ -55,7 +55,7 @@ public final class Supervisor implements Supervised.Listener {
     List<String> marks = new ArrayList<>(List.of(Digest.ofFile(installation.commandJar())));
     parts.forEach(part -> marks.add(part.server().launch().fingerprint()));
     return Launch.of(command, folder.path())
-        .inheriting(Map.of(Launch.OWNER_VARIABLE, folder.path().toString()))
+        .inheriting(Map.of(Launch.OWNER_VARIABLE, folder.ownerMark()))
         .atRevision(Digest.of(marks));
   }
 

@@ -52,7 +52,9 @@ class UpAndDownTest {
     Files.copy(
         CHECKOUT.resolve("tools/dist/bin/slipway"), script, StandardCopyOption.COPY_ATTRIBUTES);
     launcher = Files.createSymbolicLink(temp.resolve("link"), script);
-    folder = new LocalFolder(temp.resolve("it's a $folder, with spaces"));
+    // Under the C locale, this JVM cannot name a file with an accent.
+    String accent = System.getProperty("sun.jnu.encoding").equals("UTF-8") ? "é" : "";
+    folder = new LocalFolder(temp.resolve("it's a $folder, with spaces" + accent));
   }
 
   @AfterEach

@@ -3,7 +3,6 @@ package dev.slipway.servers.process;
 import dev.slipway.servers.Digest;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -65,13 +64,13 @@ public record Launch(
     return new Launch(command, workingFolder, environment, inheritsEnvironment, stop, value);
   }
 
-  Map<String, String> fullEnvironment() {
-    Map<String, String> full = new HashMap<>(System.getenv());
+  /** Edits the builder's own map, which keeps inherited values byte for byte in any locale. */
+  void setEnvironmentOf(ProcessBuilder builder) {
+    Map<String, String> full = builder.environment();
     if (!inheritsEnvironment) {
-      full.keySet().retainAll(ALWAYS_INHERITED);
+      full.keySet().removeIf(name -> !ALWAYS_INHERITED.contains(name));
     }
     full.putAll(environment);
-    return full;
   }
 
   /** A running process is adopted only if it was started with the same fingerprint. */

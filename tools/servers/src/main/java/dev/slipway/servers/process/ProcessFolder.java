@@ -76,8 +76,7 @@ public record ProcessFolder(Path root) {
             .directory(PrivateFiles.createFolder(launch.workingFolder()).toFile())
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.appendTo(log(name).path().toFile()));
-    builder.environment().clear();
-    builder.environment().putAll(launch.fullEnvironment());
+    launch.setEnvironmentOf(builder);
     try {
       Process process = builder.start();
       try (OutputStream gate = process.getOutputStream()) {

@@ -40,7 +40,7 @@ public record ProcessId(long pid, String started) {
         .orElseThrow(() -> new ServerException("Cannot read /proc; Slipway needs Linux"));
   }
 
-  /** Every other process whose environment at its start held the given variable and value. */
+  /** Every other process whose environment at its start held the given variable and ASCII value. */
   public static List<ProcessId> withVariable(String name, String value) {
     String entry = "\0" + name + "=" + value + "\0";
     return ProcessHandle.allProcesses()

@@ -43,8 +43,7 @@ public final class ShortCommand {
             .redirectInput(new File("/dev/null"))
             .redirectErrorStream(true)
             .redirectOutput(output.toFile());
-    builder.environment().clear();
-    builder.environment().putAll(Launch.of(command, Path.of("/")).fullEnvironment());
+    Launch.of(command, Path.of("/")).setEnvironmentOf(builder);
     Process process = builder.start();
     try {
       return process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS) && process.exitValue() == 0;
