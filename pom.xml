@@ -22,6 +22,7 @@
     <module>libs/talos-api</module>
     <module>tools/kafka-broker</module>
     <module>tools/servers</module>
+    <module>tools/testkit</module>
     <module>services</module>
     <module>tools/simulator</module>
     <module>tools/cli</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>dev.slipway</groupId>
         <artifactId>slipway-servers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -192,6 +198,7 @@
           <groupId>io.quarkus</groupId>
           <artifactId>quarkus-maven-plugin</artifactId>
           <version>${quarkus.version}</version>
+          <extensions>true</extensions>
           <executions>
             <execution>
               <goals>

@@ -38,6 +38,19 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>org.apache.maven.plugins</groupId>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+            <!-- slipway.checkout is for the tests, and no setting of a service. -->
+            <smallrye.config.mapping.validate-unknown>false</smallrye.config.mapping.validate-unknown>
+            <quarkus.http.test-port>0</quarkus.http.test-port>
+            <quarkus.http.test-host>127.0.0.1</quarkus.http.test-host>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -57,5 +57,15 @@
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-httpclient-vertx</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-junit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

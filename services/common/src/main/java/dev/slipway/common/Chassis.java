@@ -12,6 +12,7 @@ import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,8 +70,9 @@ public class Chassis {
     for (Service service : services) {
       troubles.put(
           service.name(),
-          Optional.ofNullable(notStarted.get(service.name()))
-              .or(follower::trouble)
+          follower
+              .trouble()
+              .or(() -> Optional.ofNullable(notStarted.get(service.name())))
               .or(service::trouble));
     }
     return troubles;
@@ -80,7 +82,7 @@ public class Chassis {
     try {
       Store store = persist(service, "PostgreSQL", () -> stores.open(service.name()));
       notStarted.put(service.name(), "catching up with the topics");
-      follower.awaitCaughtUp();
+      persist(service, "the topics", this::catchUp);
       persist(service, "a restore", () -> store.claimInstallation(service.hasPublished(tables)));
       store.startRelay();
       service.start(store);
@@ -92,6 +94,11 @@ public class Chassis {
         LOG.errorf(e, "%s failed to start", service.name());
       }
     }
+  }
+
+  private boolean catchUp() {
+    follower.awaitCaughtUp(Duration.ofSeconds(30));
+    return true;
   }
 
   private <T> T persist(Service service, String awaited, Supplier<T> step) {

@@ -9,6 +9,13 @@ public final class UnreadableText extends RuntimeException {
     this.line = line;
   }
 
+  /** The fault without the key or the characters that the message may point at. */
+  public String withoutQuotes() {
+    return String.valueOf(getMessage())
+        .replaceAll("(?s)\".*\" ", "")
+        .replaceAll("(?s)(not valid YAML):.*", "$1");
+  }
+
   /** The line of the fault, from 1; 0 if it concerns the whole text. */
   public int line() {
     return line;

@@ -14,6 +14,7 @@ import dev.slipway.common.shard.Lease;
 import dev.slipway.common.shard.Ownership;
 import dev.slipway.common.shard.Shards;
 import dev.slipway.common.store.Store;
+import dev.slipway.common.table.Follower;
 import dev.slipway.common.table.Tables;
 import dev.slipway.common.table.Wanted;
 import dev.slipway.model.ResourceKey;
@@ -50,6 +51,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
       List<Controller<?, ?>> controllers,
       Store store,
       Tables tables,
+      Follower follower,
       Kafka kafka,
       ChassisConfig config,
       MeterRegistry meters) {
@@ -57,7 +59,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
         controllers.stream()
             .collect(toMap(controller -> controller.kind().name(), controller -> controller));
     this.tables = tables;
-    this.ownership = new Ownership(service, config.instance(), kafka, store, this);
+    this.ownership = new Ownership(service, config.instance(), kafka, store, follower, this);
     this.queue =
         new WorkQueue<>(
             service,

@@ -7,6 +7,7 @@ import dev.slipway.common.ChassisConfig;
 import dev.slipway.common.Service;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Store;
+import dev.slipway.common.table.Follower;
 import dev.slipway.common.table.Tables;
 import dev.slipway.model.Kind;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public class ControlLoops {
   private final List<Controller<?, ?>> controllers;
   private final Tables tables;
+  private final Follower follower;
   private final Kafka kafka;
   private final ChassisConfig config;
   private final MeterRegistry meters;
@@ -30,11 +32,13 @@ public class ControlLoops {
   ControlLoops(
       @All List<Controller<?, ?>> controllers,
       Tables tables,
+      Follower follower,
       Kafka kafka,
       ChassisConfig config,
       MeterRegistry meters) {
     this.controllers = controllers;
     this.tables = tables;
+    this.follower = follower;
     this.kafka = kafka;
     this.config = config;
     this.meters = meters;
@@ -79,7 +83,8 @@ public class ControlLoops {
 
     @Override
     public void start(Store store) {
-      ControlLoop started = new ControlLoop(name, own, store, tables, kafka, config, meters);
+      ControlLoop started =
+          new ControlLoop(name, own, store, tables, follower, kafka, config, meters);
       loop = started;
       started.start();
     }

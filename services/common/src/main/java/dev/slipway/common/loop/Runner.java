@@ -52,13 +52,6 @@ final class Runner<S extends Spec, D> {
     memory.childRequests().beginRun();
     Saved saved = memory.saved();
     Status last = saved.status();
-    // After a takeover the tables may lag behind what the former owner saw. The newer generation is
-    // on its way.
-    if (last != null
-        && last.observedGeneration() > desired.metadata().generation()
-        && !triggers.contains(Trigger.TIMER)) {
-      return new Next.After(ChildRequests.REPEAT_AFTER);
-    }
     if (last != null && last.phase().equals(Status.DELETED) && desired.metadata().deleting()) {
       commit(memory, saved, List.of());
       return new Next.Idle();

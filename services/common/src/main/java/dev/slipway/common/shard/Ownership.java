@@ -8,6 +8,7 @@ import dev.slipway.common.Faults;
 import dev.slipway.common.Threads;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Store;
+import dev.slipway.common.table.Follower;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,6 +36,7 @@ public final class Ownership implements AutoCloseable {
   private final Optional<String> instance;
   private final Kafka kafka;
   private final Store store;
+  private final Follower follower;
   private final Listener listener;
   private final Map<Integer, Lease> leases = new ConcurrentHashMap<>();
   private volatile boolean joined;
@@ -48,11 +50,17 @@ public final class Ownership implements AutoCloseable {
   }
 
   public Ownership(
-      String service, Optional<String> instance, Kafka kafka, Store store, Listener listener) {
+      String service,
+      Optional<String> instance,
+      Kafka kafka,
+      Store store,
+      Follower follower,
+      Listener listener) {
     this.service = service;
     this.instance = instance;
     this.kafka = kafka;
     this.store = store;
+    this.follower = follower;
     this.listener = listener;
   }
 
@@ -130,9 +138,10 @@ public final class Ownership implements AutoCloseable {
       // The broker refuses a commit from an expelled member, so one that was paused takes nothing
       // back.
       consumer.commitSync(wanted);
-      store
-          .transact(transaction -> Lease.take(transaction, shards))
-          .forEach(lease -> leases.put(lease.shard(), lease));
+      List<Lease> taken = store.transact(transaction -> Lease.take(transaction, shards));
+      // The former owner can write no more. Before acting, see at least what it saw.
+      follower.awaitCaughtUp(Duration.ofSeconds(30));
+      taken.forEach(lease -> leases.put(lease.shard(), lease));
       listener.taken(shards);
     } catch (RuntimeException e) {
       shards.forEach(leases::remove);

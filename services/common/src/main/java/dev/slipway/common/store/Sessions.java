@@ -7,6 +7,8 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.VertxInternal;
+import io.vertx.pgclient.PgException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -81,7 +83,24 @@ final class Sessions {
     try {
       return Threads.resultOf(future, PATIENCE, "PostgreSQL");
     } catch (RuntimeException e) {
+      if (causedByData(e)) {
+        throw new IllegalArgumentException("the database cannot hold this value");
+      }
       throw new StoreUnavailable(e);
     }
+  }
+
+  /** SQLSTATE classes 22 and 54: no retry will help, so nobody may wait for one. */
+  private static boolean causedByData(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      String state =
+          cause instanceof PgException refusal
+              ? refusal.getSqlState()
+              : cause instanceof SQLException wrapped ? wrapped.getSQLState() : null;
+      if (state != null) {
+        return state.startsWith("22") || state.startsWith("54");
+      }
+    }
+    return false;
   }
 }

@@ -13,12 +13,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -33,12 +36,12 @@ import org.jspecify.annotations.Nullable;
 public class Follower {
   private static final Logger LOG = Logger.getLogger(Follower.class);
   private static final Duration AUDIT_INTERVAL = Duration.ofSeconds(5);
-  private static final Duration POLL = Duration.ofMillis(500);
+  private static final Duration POLL = Duration.ofMillis(100);
 
   private final Kafka kafka;
   private final Tables tables;
   private final DeadLetters deadLetters;
-  private final CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
+  private final Queue<CompletableFuture<Boolean>> waiting = new ConcurrentLinkedQueue<>();
   private final Map<String, Uuid> topicIds = new HashMap<>();
   private final Map<TopicPartition, Long> starts = new HashMap<>();
   private volatile @Nullable String trouble;
@@ -59,9 +62,11 @@ public class Follower {
     Threads.stop(thread);
   }
 
-  /** Returns once the tables hold all that was on the topics at the start. */
-  public void awaitCaughtUp() {
-    Threads.resultOf(caughtUp, Duration.ofDays(3650), "the topics");
+  /** Returns once the tables hold all that is on the topics now. */
+  public void awaitCaughtUp(Duration patience) {
+    CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
+    waiting.add(caughtUp);
+    Threads.resultOf(caughtUp, patience, "Kafka");
   }
 
   public Optional<String> trouble() {
@@ -72,7 +77,9 @@ public class Follower {
     try {
       Admin admin = Backoff.SERVERS.persist(kafka::admin, this::note);
       KafkaConsumer<String, byte[]> consumer =
-          Backoff.SERVERS.persist(() -> kafka.consumer(Map.of()), this::note);
+          Backoff.SERVERS.persist(
+              () -> kafka.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 250)),
+              this::note);
       try {
         Backoff.SERVERS.persist(() -> follow(admin, consumer, intake), this::note);
       } finally {
@@ -89,20 +96,32 @@ public class Follower {
     while (!Threads.stopping()) {
       audit(admin, consumer, intake);
       trouble = null;
-      if (!caughtUp.isDone()) {
-        Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
-        while (ends.entrySet().stream()
-            .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-          consumer.poll(POLL).forEach(intake::accept);
-        }
-        caughtUp.complete(true);
-      }
       long nextAudit = System.nanoTime() + AUDIT_INTERVAL.toNanos();
       while (System.nanoTime() < nextAudit) {
+        if (!waiting.isEmpty()) {
+          catchUp(consumer, intake);
+        }
         consumer.poll(POLL).forEach(intake::accept);
       }
     }
     return true;
+  }
+
+  private void catchUp(KafkaConsumer<String, byte[]> consumer, Intake intake) {
+    int asked = waiting.size();
+    Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+    long nextAudit = System.nanoTime() + AUDIT_INTERVAL.toNanos();
+    while (ends.entrySet().stream()
+        .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+      // The ends may be those of a topic that is gone, which only an audit finds out.
+      if (System.nanoTime() > nextAudit) {
+        return;
+      }
+      consumer.poll(POLL).forEach(intake::accept);
+    }
+    for (int i = 0; i < asked; i++) {
+      waiting.remove().complete(true);
+    }
   }
 
   /**

@@ -1,0 +1,387 @@
+package dev.slipway.common;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.kafka.Sender;
+import dev.slipway.common.loop.Child;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.shard.Shards;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.store.Stores;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Digests;
+import dev.slipway.model.Json;
+import dev.slipway.model.Metadata;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Status;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.ApplyResult;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.apply.Outcomes;
+import dev.slipway.model.event.CloudEvent;
+import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.event.StatusUpdate;
+import dev.slipway.model.event.Topics;
+import dev.slipway.model.kinds.ExternalClusterSpec;
+import dev.slipway.model.kinds.HostSpec;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.RealServers;
+import io.quarkus.test.common.QuarkusTestResource;
+import io.quarkus.test.junit.QuarkusTest;
+import jakarta.inject.Inject;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The chassis against a real Kafka and PostgreSQL. The test plays the gateway. */
+@QuarkusTest
+@QuarkusTestResource(RealServers.class)
+class ChassisTest {
+  private static final Topics TOPICS = Topics.DEFAULT;
+  private static final AtomicLong SEQUENCE = new AtomicLong(100);
+  private static final ApplyRef WEB = ApplyRef.of("Service", "shop/web");
+  private static final ApplyRef DB = ApplyRef.of("Service", "shop/db");
+
+  @Inject Chassis chassis;
+  @Inject ChassisConfig config;
+  @Inject Stores stores;
+  @Inject ScriptedController controller;
+  private Broker broker;
+
+  @BeforeEach
+  void awaitStart() {
+    await()
+        .atMost(Broker.PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .untilAsserted(
+            () -> assertThat(chassis.troubles()).containsEntry("scripted", Optional.empty()));
+    broker =
+        new Broker(ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
+  }
+
+  @AfterEach
+  void closeClients() {
+    broker.close();
+  }
+
+  @Test
+  void ignoresALateRecordWithALowerSequence() {
+    List<Long> seen = new CopyOnWriteArrayList<>();
+    controller.scripts.put(
+        "late", run -> Report.ready("Synced", "seen " + seen.add(run.metadata().generation())));
+    publish(application("late", "uid-1", 2));
+    awaitStatus("late", status -> status.readyAt(2));
+
+    publish(application("late", "uid-1", 1), 1);
+    publish(application("late", "uid-1", 3));
+
+    awaitStatus("late", status -> status.readyAt(3));
+    assertThat(seen).doesNotContain(1L);
+  }
+
+  @Test
+  void wakesAResourceWhenWhatItReadAppears() {
+    controller.scripts.put(
+        "reader",
+        run ->
+            run.find(Kinds.EXTERNAL_CLUSTER, "later").isPresent()
+                ? Report.ready("Synced", "found")
+                : Report.waiting("Pending", "Missing", "not there", "apply it"));
+    publish(application("reader", "uid-1", 1));
+    awaitStatus("reader", status -> status.phase().equals("Pending"));
+
+    publish(
+        Desired.of(
+            "ExternalCluster",
+            metadata("later", "uid-2", 1),
+            Json.tree(new ExternalClusterSpec(new SecretKeyRef("s", "k")))));
+
+    assertThat(awaitStatus("reader", status -> status.readyAt(1)).phase()).isEqualTo("Synced");
+  }
+
+  @Test
+  void aRunThatThrowsStillAccountsForItsPlanAndIsTriedAgain() {
+    AtomicBoolean first = new AtomicBoolean(true);
+    controller.scripts.put(
+        "thrower",
+        run -> {
+          if (first.getAndSet(false)) {
+            run.plan(List.of(WEB, DB), "abc", null).applied(WEB, Outcome.Change.CREATED, "id");
+            throw new IllegalStateException("the line broke");
+          }
+          return Report.ready("Synced", "mended");
+        });
+    publish(application("thrower", "uid-1", 1));
+
+    Outcomes outcomes = awaitResult("thrower").outcomes();
+    assertThat(outcomes.applied()).extracting(Outcome::ref).containsExactly(WEB);
+    assertThat(outcomes.notAttempted())
+        .containsExactly(
+            Outcome.NotAttempted.of(DB, Outcome.Reason.DEPENDENCY_FAILED, "the line broke"));
+    awaitStatus("thrower", status -> status.readyAt(1));
+  }
+
+  @Test
+  void anApplierThatDropsAnItemIsNotBelieved() {
+    controller.scripts.put(
+        "liar",
+        run -> {
+          run.plan(List.of(WEB, DB), null, null).applied(WEB, Outcome.Change.CREATED, null);
+          return Report.ready("Synced", "all is well");
+        });
+    publish(application("liar", "uid-1", 1));
+
+    assertThat(awaitResult("liar").failed()).extracting(Outcome::ref).containsExactly(DB);
+    assertThat(awaitStatus("liar", status -> true).condition("Ready").orElseThrow().reason())
+        .isEqualTo("ResultIncomplete");
+    controller.scripts.remove("liar");
+  }
+
+  @Test
+  void aFormerOwnerCannotRecordIntent() {
+    List<String> steps = new CopyOnWriteArrayList<>();
+    controller.scripts.put(
+        "fenced",
+        run -> {
+          if (steps.isEmpty()) {
+            steps.add("overtaken");
+            sql(
+                "update scripted.shard set epoch = epoch + 1 where id = "
+                    + Shards.of("default/fenced"));
+            run.recordIntent("from the former owner");
+            steps.add("wiped");
+          }
+          return Report.ready("Synced", run.progress(String.class).orElse("no progress"));
+        });
+    publish(application("fenced", "uid-1", 1));
+
+    assertThat(awaitStatus("fenced", status -> true).condition("Ready").orElseThrow().message())
+        .isEqualTo("no progress");
+    assertThat(steps).containsExactly("overtaken");
+  }
+
+  @Test
+  void aNameThatIsUsedAgainInheritsNothing() {
+    controller.scripts.put(
+        "reused",
+        run -> {
+          String inherited = run.progress(String.class).orElse(run.metadata().uid());
+          run.noteProgress(inherited);
+          return Report.ready(inherited, "noted");
+        });
+    publish(application("reused", "first", 1));
+    awaitStatus("reused", status -> status.phase().equals("first"));
+
+    publish(application("reused", "second", 1));
+
+    assertThat(awaitStatus("reused", status -> !status.phase().equals("first")).phase())
+        .isEqualTo("second");
+  }
+
+  @Test
+  void onlyADeletionMarkStartsACleanUp() {
+    Desired marked = application("marked", "uid-1", 1);
+    publish(application("orphaned", "uid-2", 1));
+    awaitStatus("orphaned", status -> status.readyAt(1));
+
+    broker.send(
+        TOPICS.desiredState(),
+        key("orphaned"),
+        null,
+        Sender.SEQUENCE_HEADER,
+        Long.toString(SEQUENCE.incrementAndGet()));
+    publish(marked.with(marked.metadata().markedForDeletion(Instant.now())));
+
+    awaitStatus("marked", status -> status.phase().equals(Status.DELETED));
+    await()
+        .atMost(Broker.PATIENCE)
+        .until(() -> broker.last(TOPICS.status(), key("orphaned")).orElseThrow().value() == null);
+    assertThat(controller.cleanedUp).containsExactly("marked");
+  }
+
+  @Test
+  void fillsAnEmptiedStatusTopicAgain() {
+    publish(application("refilled", "uid-1", 1));
+    Status before = awaitStatus("refilled", status -> status.readyAt(1));
+
+    broker.deleteRecords(TOPICS.status());
+
+    assertThat(awaitStatus("refilled", status -> true)).isEqualTo(before);
+  }
+
+  @Test
+  void publishesAgainWhenAStaleStatusLandsLast() {
+    publish(application("overwritten", "uid-1", 1));
+    awaitStatus("overwritten", status -> status.readyAt(1));
+    String stale = broker.last(TOPICS.status(), key("overwritten")).orElseThrow().value();
+    publish(application("overwritten", "uid-1", 2));
+    awaitStatus("overwritten", status -> status.readyAt(2));
+
+    long staleOffset = broker.send(TOPICS.status(), key("overwritten"), stale).offset();
+
+    awaitStatus("overwritten", status -> status.readyAt(2));
+    assertThat(broker.last(TOPICS.status(), key("overwritten")).orElseThrow().offset())
+        .isGreaterThan(staleOffset);
+  }
+
+  @Test
+  void aRefusedChildBecomesAConditionOfItsOwner() {
+    controller.scripts.put(
+        "parent",
+        run -> {
+          run.request(Child.owned(Kinds.HOST, "child", Map.of(), new HostSpec()));
+          return Report.waiting("Pending", "WaitingForChild", "no child yet", "wait");
+        });
+    Desired parent = application("parent", "uid-1", 1);
+    publish(parent);
+    JsonNode request =
+        broker.awaitEvent(
+            TOPICS.childSpec(),
+            event -> event.path("subject").asText().equals("Host/default/child"));
+    assertThat(request.at("/data/metadata/ownerReferences/0/uid").asText()).isEqualTo("uid-1");
+
+    publish(parent.withRefusedChildren(Map.of("Host/default/child", "the name is taken")));
+
+    Status status = awaitStatus("parent", each -> each.condition("ChildrenAccepted").isPresent());
+    assertThat(status.condition("Ready").orElseThrow().message())
+        .isEqualTo("Host/default/child was refused: the name is taken");
+  }
+
+  @Test
+  void reportsAnUnreadableRecordWithoutItsValue() {
+    var position = broker.send(TOPICS.desiredState(), key("garbled"), "password=hunter2");
+
+    JsonNode letter =
+        broker.awaitEvent(
+            TOPICS.deadLetter(),
+            event ->
+                event
+                    .at("/data/sha256")
+                    .asText()
+                    .equals(Digests.sha256("password=hunter2".getBytes(UTF_8))));
+
+    assertThat(letter.at("/data/offset").asLong()).isEqualTo(position.offset());
+    assertThat(letter.toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void aTransactionThatFailsPublishesNothing() {
+    Store store = stores.open("rollback");
+    store.startRelay();
+    assertThatThrownBy(
+            () ->
+                store.write(
+                    transaction -> {
+                      transaction.publish(
+                          TOPICS.specReplies(),
+                          new ResourceKey("Test", "default", "lost"),
+                          "test",
+                          Map.of("a", 1));
+                      throw new IllegalStateException("no");
+                    }))
+        .hasMessage("no");
+    store.write(
+        transaction ->
+            transaction.publish(
+                TOPICS.specReplies(),
+                new ResourceKey("Test", "default", "kept"),
+                "test",
+                Map.of("a", 1)));
+
+    broker.awaitEvent(TOPICS.specReplies(), event -> true);
+    assertThat(broker.records(TOPICS.specReplies()))
+        .extracting(record -> record.key())
+        .containsExactly("Test/default/kept");
+  }
+
+  @Test
+  void anEmptySchemaBesideFullTopicsHalts() {
+    Store store = stores.open("forgetful");
+
+    assertThatThrownBy(() -> store.claimInstallation(true))
+        .hasMessageContaining("restore the database");
+    sql("insert into forgetful.installation values ('restored')");
+    assertThat(store.claimInstallation(true)).isEqualTo("restored");
+  }
+
+  private void sql(String statement) {
+    var database = config.database();
+    try (var connection =
+        DriverManager.getConnection(
+            "jdbc:" + database.url(), database.user(), database.password())) {
+      connection.createStatement().execute(statement);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private Status awaitStatus(String name, Predicate<Status> wanted) {
+    return await()
+        .atMost(Broker.PATIENCE)
+        .until(
+            () ->
+                broker
+                    .last(TOPICS.status(), key(name))
+                    .map(
+                        record ->
+                            Json.read(record.value(), CloudEvent.class)
+                                .dataAs(EventTypes.STATUS, StatusUpdate.class)
+                                .status())
+                    .filter(wanted),
+            Optional::isPresent)
+        .orElseThrow();
+  }
+
+  private ApplyResult awaitResult(String name) {
+    return Json.read(
+        broker
+            .awaitEvent(
+                TOPICS.applyResults(), event -> event.path("subject").asText().equals(key(name)))
+            .get("data"),
+        ApplyResult.class);
+  }
+
+  private void publish(Desired desired) {
+    publish(desired, SEQUENCE.incrementAndGet());
+  }
+
+  private void publish(Desired desired, long sequence) {
+    String key = desired.key().toString();
+    broker.send(
+        TOPICS.desiredState(),
+        key,
+        Json.text(CloudEvent.of("/test", EventTypes.DESIRED, key, sequence, desired)));
+  }
+
+  private static String key(String name) {
+    return "Application/default/" + name;
+  }
+
+  private static Desired application(String name, String uid, long generation) {
+    return Desired.of(
+        "Application", metadata(name, uid, generation), Json.object().put("clusterRef", name));
+  }
+
+  private static Metadata metadata(String name, String uid, long generation) {
+    return new Metadata(
+        name, "default", uid, generation, "1", Instant.EPOCH, null, Map.of(), Map.of(), List.of());
+  }
+}

@@ -1,0 +1,51 @@
+package dev.slipway.common;
+
+import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.model.Kind;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.Kinds;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** A controller whose runs each test writes for its own resource. */
+@Singleton
+class ScriptedController implements Controller<ApplicationSpec, ApplicationStatus> {
+  final Map<String, Function<Run<ApplicationSpec, ApplicationStatus>, Report>> scripts =
+      new ConcurrentHashMap<>();
+  final Set<String> cleanedUp = ConcurrentHashMap.newKeySet();
+
+  @Override
+  public String service() {
+    return "scripted";
+  }
+
+  @Override
+  public Kind<ApplicationSpec, ApplicationStatus> kind() {
+    return Kinds.APPLICATION;
+  }
+
+  @Override
+  public List<Kind<?, ?>> reads() {
+    return List.of(Kinds.EXTERNAL_CLUSTER, Kinds.HOST);
+  }
+
+  @Override
+  public Report reconcile(Run<ApplicationSpec, ApplicationStatus> run) {
+    return scripts
+        .getOrDefault(run.key().name(), unscripted -> Report.ready("Synced", "as asked"))
+        .apply(run);
+  }
+
+  @Override
+  public Report cleanUp(Run<ApplicationSpec, ApplicationStatus> run) {
+    cleanedUp.add(run.key().name());
+    return Report.deleted();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.slipway.gateway;
+
+import dev.slipway.model.Limits;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithName;
+import java.util.Optional;
+
+/** The gateway's settings. */
+@ConfigMapping(prefix = "slipway")
+public interface GatewayConfig {
+  /** The bearer token that every request must carry. */
+  String token();
+
+  /** How many apply results are kept for each resource. */
+  @WithDefault("100")
+  int resultsKept();
+
+  @WithName("limits")
+  LimitConfig limitConfig();
+
+  /** Each one that is left out is that of {@link Limits#DEFAULT}. */
+  interface LimitConfig {
+    Optional<Integer> resourceBytes();
+
+    Optional<Integer> requestBytes();
+
+    Optional<Integer> documents();
+
+    Optional<Integer> depth();
+  }
+
+  default Limits limits() {
+    return new Limits(
+        limitConfig().resourceBytes().orElse(Limits.DEFAULT.resourceBytes()),
+        limitConfig().requestBytes().orElse(Limits.DEFAULT.requestBytes()),
+        limitConfig().documents().orElse(Limits.DEFAULT.documents()),
+        limitConfig().depth().orElse(Limits.DEFAULT.depth()));
+  }
+}

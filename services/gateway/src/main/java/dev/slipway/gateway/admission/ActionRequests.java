@@ -1,0 +1,77 @@
+package dev.slipway.gateway.admission;
+
+import dev.slipway.common.table.Tables;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.model.Action;
+import dev.slipway.model.Desired;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Status;
+import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.event.ActionRequest;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Stores actions for a resource's owner, and drops those that it has acknowledged. */
+public final class ActionRequests {
+  private static final int MOST_PENDING = 32;
+  private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{1,64}");
+
+  private ActionRequests() {}
+
+  /** An approval that names no digest is for the plan that the status shows now. */
+  public static Accepted request(Catalog catalog, Tables tables, ActionRequest request) {
+    ResourceKey key = Targets.key(request.kind(), request.namespace(), request.name());
+    catalog.lock(List.of(key));
+    Desired target = catalog.find(key).orElseThrow(() -> Refusal.notFound(key));
+    if (target.actions().size() >= MOST_PENDING) {
+      throw Refusal.conflict(
+          "the limit of "
+              + MOST_PENDING
+              + " actions that wait for the owner is reached; check that its service runs");
+    }
+    Action action =
+        new Action(
+            UUID.randomUUID().toString(),
+            request.verb(),
+            digest(request, tables.statusOf(target)),
+            Instant.now().truncatedTo(ChronoUnit.SECONDS));
+    boolean suspended =
+        request.verb() == Action.Verb.SUSPEND
+            || (target.suspended() && request.verb() != Action.Verb.RESUME);
+    catalog.update(
+        List.of(
+            target.withActions(
+                suspended, Stream.concat(target.actions().stream(), Stream.of(action)).toList())));
+    return new Accepted(
+        List.of(Accepted.Item.of(target, Accepted.Effect.REQUESTED, action.id())), false);
+  }
+
+  public static Desired withoutAcknowledged(Desired desired, Status status) {
+    return desired.withActions(
+        desired.suspended(),
+        desired.actions().stream().filter(action -> !status.acknowledges(action.id())).toList());
+  }
+
+  private static @Nullable String digest(ActionRequest request, Optional<Status> status) {
+    String given = request.digest();
+    if (given != null
+        && (request.verb() != Action.Verb.APPROVE || !DIGEST.matcher(given).matches())) {
+      throw Refusal.badRequest("digest: goes only with approve, and must be that of status.held");
+    }
+    if (given != null || request.verb() != Action.Verb.APPROVE) {
+      return given;
+    }
+    return status
+        .map(Status::held)
+        .map(HeldPlan::digest)
+        .orElseThrow(() -> Refusal.conflict("nothing is held for approval"));
+  }
+}

@@ -1,0 +1,58 @@
+package dev.slipway.gateway.admission;
+
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.model.Desired;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Accepted.Effect;
+import dev.slipway.model.admission.NeighbourRules;
+import dev.slipway.model.admission.Submitted.Manifest;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+
+/** Stores manifests that have passed validation. */
+public final class Applies {
+  private Applies() {}
+
+  /** What storing them would do. It writes nothing. */
+  public static ApplyPlan plan(Catalog catalog, List<Manifest> manifests) {
+    List<ResourceKey> keys = new ArrayList<>();
+    Set<ClusterId> clusters = new HashSet<>();
+    for (Manifest manifest : manifests) {
+      ResourceKey key = manifest.key();
+      keys.add(key);
+      manifest.owners().forEach(owner -> keys.add(owner.keyIn(key.namespace())));
+      if (NeighbourRules.KINDS.contains(key.kind())) {
+        manifest
+            .spec()
+            .cluster(key.name())
+            .ifPresent(cluster -> clusters.add(new ClusterId(key.namespace(), cluster)));
+      }
+    }
+    catalog.lock(keys);
+    Map<ResourceKey, Desired> stored = catalog.findAll(keys);
+    clusters.forEach(
+        cluster ->
+            catalog
+                .inCluster(cluster, NeighbourRules.KINDS)
+                .forEach(neighbour -> stored.put(neighbour.key(), neighbour)));
+    return ApplyPlan.decide(
+        manifests,
+        stored,
+        Instant.now().truncatedTo(ChronoUnit.SECONDS),
+        () -> UUID.randomUUID().toString());
+  }
+
+  public static ApplyPlan apply(Catalog catalog, List<Manifest> manifests) {
+    ApplyPlan plan = plan(catalog, manifests);
+    catalog.create(plan.with(Effect.CREATED));
+    catalog.update(plan.with(Effect.UPDATED));
+    return plan;
+  }
+}

@@ -1,0 +1,167 @@
+package dev.slipway.gateway.admission;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Json;
+import dev.slipway.model.Metadata;
+import dev.slipway.model.OwnerReference;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.admission.Accepted.Effect;
+import dev.slipway.model.admission.NeighbourRules;
+import dev.slipway.model.admission.Problem;
+import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.admission.UpdateRules;
+import dev.slipway.model.admission.Violation;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What applying some manifests would store. It is all or nothing: any fault refuses the whole. */
+public record ApplyPlan(List<Step> steps) {
+
+  /** One resource as it would be stored. */
+  public record Step(Desired desired, Effect effect) {}
+
+  /**
+   * Decides on the manifests.
+   *
+   * @param stored the manifests' stored selves, their owners and their neighbours
+   * @throws Refusal listing every fault
+   */
+  static ApplyPlan decide(
+      List<Manifest> manifests,
+      Map<ResourceKey, Desired> stored,
+      Instant now,
+      Supplier<String> newUid) {
+    List<Violation> broken = new ArrayList<>(NeighbourRules.check(manifests, stored.values()));
+    List<Violation> conflicts = new ArrayList<>();
+    for (Manifest manifest : manifests) {
+      Desired before = stored.get(manifest.key());
+      conflict(manifest, before)
+          .or(() -> missingParent(manifest, stored))
+          .ifPresent(conflicts::add);
+      if (before != null && !before.metadata().deleting()) {
+        broken.addAll(UpdateRules.check(manifest, before));
+      }
+    }
+    if (broken.isEmpty() && !conflicts.isEmpty()) {
+      throw new Refusal(Problem.listing(409, "Conflict", conflicts));
+    }
+    Refusal.ifAny(Stream.concat(broken.stream(), conflicts.stream()).toList());
+    return new ApplyPlan(
+        manifests.stream()
+            .map(manifest -> step(manifest, stored.get(manifest.key()), now, newUid))
+            .toList());
+  }
+
+  List<Desired> with(Effect effect) {
+    return steps.stream().filter(step -> step.effect() == effect).map(Step::desired).toList();
+  }
+
+  public List<Accepted.Item> items() {
+    return steps.stream().map(step -> Accepted.Item.of(step.desired(), step.effect())).toList();
+  }
+
+  private static Optional<Violation> conflict(Manifest manifest, @Nullable Desired before) {
+    String version = manifest.resourceVersion();
+    if (version != null
+        && (before == null || !version.equals(before.metadata().resourceVersion()))) {
+      String fault =
+          before == null
+              ? "the resource does not exist; leave this out to create it"
+              : "is stale: the resource has changed since it was read";
+      return Optional.of(manifest.origin().violation(fault, "metadata", "resourceVersion"));
+    }
+    if (before != null && before.metadata().deleting()) {
+      return Optional.of(
+          manifest
+              .origin()
+              .violation(
+                  "it is being deleted; apply it again once it is gone", "metadata", "name"));
+    }
+    if (before != null && !before.metadata().ownerReferences().equals(manifest.owners())) {
+      String owner =
+          before.metadata().ownerReferences().stream()
+              .findFirst()
+              .map(ref -> ref.kind() + " " + ref.name())
+              .orElse("a user");
+      return Optional.of(
+          manifest
+              .origin()
+              .violation("the name is taken by one that belongs to " + owner, "metadata", "name"));
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<Violation> missingParent(
+      Manifest manifest, Map<ResourceKey, Desired> stored) {
+    String namespace = manifest.key().namespace();
+    for (OwnerReference reference : manifest.owners()) {
+      Desired owner = stored.get(reference.keyIn(namespace));
+      if (owner == null
+          || !owner.metadata().uid().equals(reference.uid())
+          || owner.metadata().deleting()) {
+        return Optional.of(
+            manifest
+                .origin()
+                .violation(
+                    "its owner is gone, or is being deleted", "metadata", "ownerReferences"));
+      }
+    }
+    if (manifest.spec() instanceof MachineSpec machine) {
+      Desired cluster = stored.get(Kinds.CLUSTER.key(namespace, machine.clusterRef()));
+      if (cluster != null && cluster.metadata().deleting()) {
+        return Optional.of(
+            manifest.origin().violation("that Cluster is being deleted", "spec", "clusterRef"));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Step step(
+      Manifest manifest, @Nullable Desired before, Instant now, Supplier<String> newUid) {
+    JsonNode spec = Json.tree(manifest.spec());
+    if (before == null) {
+      return new Step(
+          Desired.of(manifest.key().kind(), metadata(manifest, newUid.get(), 1, now), spec),
+          Effect.CREATED);
+    }
+    Metadata old = before.metadata();
+    boolean sameSpec = Json.same(spec, before.spec());
+    if (sameSpec
+        && old.labels().equals(manifest.labels())
+        && old.annotations().equals(manifest.annotations())) {
+      return new Step(before, Effect.UNCHANGED);
+    }
+    long generation = sameSpec ? old.generation() : old.generation() + 1;
+    return new Step(
+        before.with(metadata(manifest, old.uid(), generation, old.creationTimestamp()), spec),
+        Effect.UPDATED);
+  }
+
+  // The catalog gives the resource its version when it stores it.
+  private static Metadata metadata(
+      Manifest manifest, String uid, long generation, Instant created) {
+    ResourceKey key = manifest.key();
+    return new Metadata(
+        key.name(),
+        key.namespace(),
+        uid,
+        generation,
+        "",
+        created,
+        null,
+        manifest.labels(),
+        manifest.annotations(),
+        manifest.owners());
+  }
+}

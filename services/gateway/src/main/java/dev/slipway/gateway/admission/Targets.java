@@ -1,0 +1,39 @@
+package dev.slipway.gateway.admission;
+
+import dev.slipway.gateway.Refusal;
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Hints;
+import dev.slipway.model.kinds.Kinds;
+
+/** Reads the kind and names by which a request points at a resource. */
+public final class Targets {
+  private Targets() {}
+
+  public static Kind<?, ?> kind(String word) {
+    return Kinds.typed(word).orElseThrow(() -> Refusal.notFound(Hints.unknownKind(word)));
+  }
+
+  public static ResourceKey key(String kind, String namespace, String name) {
+    Field fields = Field.root();
+    Formats.objectName(name, fields.at("name"));
+    refuseFaults(fields);
+    return kind(kind).key(namespace(namespace), name);
+  }
+
+  public static String namespace(String namespace) {
+    Field fields = Field.root();
+    Formats.namespace(namespace, fields.at("namespace"));
+    refuseFaults(fields);
+    return namespace;
+  }
+
+  private static void refuseFaults(Field fields) {
+    if (!fields.faults().isEmpty()) {
+      Field.Fault fault = fields.faults().get(0);
+      throw Refusal.badRequest(fault.field() + ": " + fault.message());
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.slipway.gateway.intake;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.yaml.Document;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record of a spec topic, in whichever form it came.
+ *
+ * @param id what the reply's {@code correlationid} will be
+ * @param identity equal for an event and its repetitions
+ */
+record Submission(
+    String source,
+    String id,
+    String identity,
+    String type,
+    @Nullable Long sequence,
+    List<Document> documents) {
+
+  /** The resources that it is about, as far as that can be told before validation. */
+  List<ResourceKey> subjects() {
+    return documents.stream()
+        .map(Document::content)
+        .map(
+            content -> {
+              JsonNode names =
+                  type.equals(EventTypes.SPEC_APPLY) ? content.path("metadata") : content;
+              String kind = content.path("kind").asText();
+              return new ResourceKey(
+                  Kinds.typed(kind).map(Kind::name).orElse(kind),
+                  names.path("namespace").asText("default"),
+                  names.path("name").asText());
+            })
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.slipway.gateway.rest;
+
+import dev.slipway.common.Faults;
+import dev.slipway.common.store.StoreUnavailable;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.model.Json;
+import dev.slipway.model.admission.Problem;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import jakarta.ws.rs.WebApplicationException;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import org.jboss.logging.Logger;
+import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
+
+/** Answers in the model's JSON, and every failure as an RFC 9457 problem. */
+class Answers {
+  private static final Logger LOG = Logger.getLogger(Answers.class);
+
+  static Response json(Object body) {
+    return Response.ok(Json.bytes(body), MediaType.APPLICATION_JSON).build();
+  }
+
+  @ServerExceptionMapper
+  Response failure(RuntimeException failure) {
+    Problem problem = problemOf(failure);
+    return Response.status(problem.status())
+        .type(Problem.CONTENT_TYPE)
+        .entity(Json.bytes(problem))
+        .build();
+  }
+
+  @ServerExceptionMapper
+  Response unmatched(WebApplicationException failure) {
+    return failure(failure);
+  }
+
+  static void send(HttpServerResponse response, Problem problem) {
+    var unused =
+        response
+            .setStatusCode(problem.status())
+            .putHeader("Content-Type", Problem.CONTENT_TYPE)
+            .end(Buffer.buffer(Json.bytes(problem)));
+  }
+
+  static Problem problemOf(Throwable failure) {
+    if (failure instanceof Refusal refusal) {
+      return refusal.problem();
+    }
+    if (failure instanceof WebApplicationException web) {
+      Response.StatusType status = web.getResponse().getStatusInfo();
+      return Problem.of(
+          status.getStatusCode(),
+          status.getReasonPhrase(),
+          "no route takes this request; /q/openapi lists the routes");
+    }
+    if (failure instanceof StoreUnavailable) {
+      LOG.warn(Faults.describe(failure));
+      return Refusal.unavailable(
+              "the database failed, and the request may or may not be stored; it is safe to send it again")
+          .problem();
+    }
+    if (failure instanceof KubernetesClientException kubernetes) {
+      String answer =
+          kubernetes.getCode() > 0 ? "answered " + kubernetes.getCode() : "did not answer";
+      return Refusal.unavailable(
+              "the management cluster " + answer + "; it is safe to send the request again")
+          .problem();
+    }
+    LOG.error("A request failed", failure);
+    return Problem.of(500, "Internal Server Error", "the gateway failed; its log says more");
+  }
+}

@@ -1,0 +1,122 @@
+package dev.slipway.gateway.rest;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.slipway.gateway.GatewayConfig;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.admission.Applies;
+import dev.slipway.gateway.admission.ApplyPlan;
+import dev.slipway.gateway.admission.Targets;
+import dev.slipway.gateway.secrets.InlineSecrets;
+import dev.slipway.gateway.secrets.SecretWriter;
+import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Limits;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Problem;
+import dev.slipway.model.admission.Submitted;
+import dev.slipway.model.admission.Submitted.PlainSecret;
+import dev.slipway.model.admission.Validation;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Admits the body of a REST request: all of its documents, or none. */
+@Singleton
+class RestAdmission {
+  private final SpecStore specs;
+  private final SecretWriter secrets;
+  private final Limits limits;
+  private final MeterRegistry meters;
+
+  RestAdmission(SpecStore specs, SecretWriter secrets, GatewayConfig config, MeterRegistry meters) {
+    this.specs = specs;
+    this.secrets = secrets;
+    this.limits = config.limits();
+    this.meters = meters;
+  }
+
+  Door door(String namespace) {
+    return Door.forUsers(Targets.namespace(namespace), limits);
+  }
+
+  /** With {@code only}, the body must be exactly that resource. */
+  Accepted apply(InputStream body, String namespace, @Nullable ResourceKey only, boolean dryRun) {
+    String outcome = "rejected";
+    try {
+      Validation validation = Validation.of(read(body), door(namespace));
+      Refusal.ifAny(validation.violations());
+      if (only != null
+          && !validation.passed().stream().map(Submitted::key).toList().equals(List.of(only))) {
+        throw Refusal.badRequest("the body must be the one resource that the path names: " + only);
+      }
+      Accepted accepted = store(validation, dryRun);
+      outcome = "accepted";
+      return accepted;
+    } finally {
+      meters.counter("slipway.admissions", "door", "rest", "outcome", outcome).increment();
+    }
+  }
+
+  private List<Document> read(InputStream body) {
+    try {
+      byte[] text = body.readNBytes(limits.requestBytes() + 1);
+      if (text.length > limits.requestBytes()) {
+        throw new Refusal(
+            Problem.of(
+                413,
+                "Content Too Large",
+                "the request is larger than the limit of " + Limits.size(limits.requestBytes())));
+      }
+      return Validation.flatten(Documents.read(text, limits));
+    } catch (UnreadableText e) {
+      throw Refusal.unreadable(e);
+    } catch (IOException e) {
+      throw Refusal.badRequest("the body broke off");
+    }
+  }
+
+  private Accepted store(Validation validation, boolean dryRun) {
+    List<InlineSecrets> extracted =
+        validation.manifests().stream()
+            .map(manifest -> InlineSecrets.extract(manifest, specs.installationId()))
+            .toList();
+    List<Submitted.Manifest> manifests = extracted.stream().map(InlineSecrets::manifest).toList();
+    List<SecretWriter.Pending> plain =
+        validation.passed().stream()
+            .filter(PlainSecret.class::isInstance)
+            .map(secret -> secrets.prepare((PlainSecret) secret))
+            .toList();
+
+    // Secrets are written only once the rest has passed, and before any service can look for them.
+    if (!dryRun
+        && (!plain.isEmpty() || extracted.stream().anyMatch(each -> !each.moved().isEmpty()))) {
+      specs.write(catalog -> Applies.plan(catalog, manifests));
+      plain.forEach(secrets::write);
+      extracted.forEach(secrets::write);
+    }
+    ApplyPlan plan =
+        specs.transact(
+            catalog ->
+                dryRun ? Applies.plan(catalog, manifests) : Applies.apply(catalog, manifests));
+
+    Map<ResourceKey, Accepted.Item> items =
+        Stream.concat(plan.items().stream(), plain.stream().map(SecretWriter.Pending::item))
+            .collect(toMap(Accepted.Item::key, item -> item));
+    return new Accepted(
+        validation.passed().stream()
+            .map(submitted -> requireNonNull(items.get(submitted.key())))
+            .toList(),
+        dryRun);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.slipway.gateway.rest;
+
+import dev.slipway.common.table.Tables;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.admission.ActionRequests;
+import dev.slipway.gateway.admission.Deletions;
+import dev.slipway.gateway.admission.Targets;
+import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Action;
+import dev.slipway.model.admission.Hints;
+import dev.slipway.model.event.ActionRequest;
+import dev.slipway.model.event.DeleteRequest;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.UriInfo;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+
+/** The routes that change something. */
+@Path("/api/v1")
+public class WriteRoutes {
+  private static final String ONE = "namespaces/{namespace}/{plural}/{name}";
+
+  private final RestAdmission admission;
+  private final SpecStore specs;
+  private final Tables tables;
+
+  WriteRoutes(RestAdmission admission, SpecStore specs, Tables tables) {
+    this.admission = admission;
+    this.specs = specs;
+    this.tables = tables;
+  }
+
+  @POST
+  @Path("apply")
+  @Operation(
+      summary = "Apply YAML or JSON documents, all or none",
+      description = "Query: namespace (for documents that name none), dryRun.")
+  public Response apply(UriInfo request, InputStream body) {
+    Query query = Query.of(request, "namespace", "dryRun");
+    return Answers.json(
+        admission.apply(
+            body, query.text("namespace").orElse("default"), null, query.flag("dryRun")));
+  }
+
+  @PUT
+  @Path(ONE)
+  @Operation(
+      summary = "Write one resource",
+      description = "A stale metadata.resourceVersion gets 409. Query: dryRun.")
+  public Response put(
+      String namespace, String plural, String name, UriInfo request, InputStream body) {
+    return Answers.json(
+        admission.apply(
+            body,
+            namespace,
+            Targets.key(plural, namespace, name),
+            Query.of(request, "dryRun").flag("dryRun")));
+  }
+
+  @DELETE
+  @Path(ONE)
+  @Operation(
+      summary = "Delete a resource",
+      description =
+          "Query: orphan (forget it, and leave what it made), uid (only if it is this one).")
+  public Response delete(String namespace, String plural, String name, UriInfo request) {
+    Query query = Query.of(request, "orphan", "uid");
+    DeleteRequest deletion =
+        new DeleteRequest(
+            plural, namespace, name, query.text("uid").orElse(null), query.flag("orphan"));
+    return Answers.json(
+        specs.transact(catalog -> Deletions.request(catalog, deletion, admission.door(namespace))));
+  }
+
+  @POST
+  @Path(ONE + "/actions/{verb}")
+  @Operation(
+      summary = "Ask for sync, suspend, resume or approve",
+      description = "Query: digest (of the held plan, for approve).")
+  public Response act(String namespace, String plural, String name, String verb, UriInfo request) {
+    List<String> verbs = Arrays.stream(Action.Verb.values()).map(Action.Verb::wireName).toList();
+    Action.Verb asked =
+        Action.Verb.named(verb)
+            .orElseThrow(
+                () -> Refusal.notFound("there is no such action; " + Hints.nearest(verb, verbs)));
+    ActionRequest action =
+        new ActionRequest(
+            plural,
+            namespace,
+            name,
+            asked,
+            Query.of(request, "digest").text("digest").orElse(null));
+    return Answers.json(specs.transact(catalog -> ActionRequests.request(catalog, tables, action)));
+  }
+}

@@ -1,0 +1,111 @@
+package dev.slipway.gateway.results;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.common.Threads;
+import dev.slipway.common.store.Transaction;
+import dev.slipway.common.table.Tables;
+import dev.slipway.gateway.GatewayConfig;
+import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Json;
+import dev.slipway.model.Status;
+import dev.slipway.model.admission.Page;
+import dev.slipway.model.apply.ApplyResult;
+import dev.slipway.model.event.CloudEvent;
+import dev.slipway.model.event.EventTypes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Keeps each resource's newest apply results, and serves those of which every part has arrived. */
+@Singleton
+public class ResultHistory {
+  private static final Duration IN_FLIGHT_LIMIT = Duration.ofSeconds(3);
+  private static final Duration IN_FLIGHT_CHECK = Duration.ofMillis(25);
+
+  private final SpecStore specs;
+  private final Tables tables;
+  private final int kept;
+
+  ResultHistory(SpecStore specs, Tables tables, GatewayConfig config) {
+    this.specs = specs;
+    this.tables = tables;
+    this.kept = config.resultsKept();
+  }
+
+  /** A repeated event, or one of a resource that is gone, adds nothing. */
+  public void add(CloudEvent event) {
+    ApplyResult result = event.dataAs(EventTypes.APPLY_RESULT, ApplyResult.class);
+    int part = requireNonNullElse(result.part(), 1);
+    // The parts of a result are numbered in one transaction; its first places it among the others.
+    long sequence = Long.parseLong(requireNonNull(event.sequence()));
+    specs.write(
+        catalog -> {
+          Transaction transaction = catalog.transaction();
+          transaction.sql(
+              "insert into apply_result select ?1, ?2, uid, ?3, ?4 from spec where uid = ?5 on conflict do nothing returning part",
+              Integer.class,
+              requireNonNull(result.id()),
+              part,
+              sequence,
+              Json.text(result),
+              requireNonNull(result.uid()));
+          transaction.sql(
+              "delete from apply_result where result_id in (select result_id from apply_result where uid = ?1 and part = 1 order by sequence desc offset cast(?2 as integer)) returning part",
+              Integer.class,
+              result.uid(),
+              kept);
+        });
+  }
+
+  /** Newest first, from the first below the given sequence. */
+  public Page<ApplyResult> page(Desired resource, long below, int size) {
+    tables.statusOf(resource).flatMap(Status::lastResultId).ifPresent(this::awaitArrival);
+    return specs.transact(
+        catalog -> {
+          List<Object[]> heads =
+              catalog
+                  .transaction()
+                  .sql(
+                      "select result_id, sequence from apply_result where uid = ?1 and part = 1 and sequence < ?2 order by sequence desc limit cast(?3 as integer)",
+                      Object[].class,
+                      resource.metadata().uid(),
+                      below,
+                      size + 1);
+          List<ApplyResult> results =
+              heads.stream()
+                  .limit(size)
+                  .flatMap(head -> whole(catalog, (String) head[0]).stream())
+                  .toList();
+          return new Page<>(
+              results, heads.size() > size ? heads.get(size - 1)[1].toString() : null);
+        });
+  }
+
+  /**
+   * A status and its result travel on different topics, and another instance may store the result.
+   * Whoever has seen the status should not get an older result as the newest.
+   */
+  private void awaitArrival(String resultId) {
+    Instant deadline = Instant.now().plus(IN_FLIGHT_LIMIT);
+    while (specs.transact(catalog -> whole(catalog, resultId)).isEmpty()
+        && Instant.now().isBefore(deadline)
+        && !Threads.stopping()) {
+      Threads.pause(IN_FLIGHT_CHECK);
+    }
+  }
+
+  private static Optional<ApplyResult> whole(Catalog catalog, String resultId) {
+    List<String> parts =
+        catalog
+            .transaction()
+            .sql("select body from apply_result where result_id = ?1", String.class, resultId);
+    return ApplyResult.join(
+        parts.stream().map(body -> Json.read(body, ApplyResult.class)).toList());
+  }
+}

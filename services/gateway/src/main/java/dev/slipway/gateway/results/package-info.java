@@ -1,0 +1,5 @@
+/** The history of apply results. */
+@NullMarked
+package dev.slipway.gateway.results;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,122 @@
+package dev.slipway.gateway.secrets;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Digests;
+import dev.slipway.model.Json;
+import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.admission.Violation;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.SecretKeyRef;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * A manifest with its secret material taken out, and the Secrets that hold it instead.
+ *
+ * @param moved what was taken out; empty if the manifest had none
+ */
+public record InlineSecrets(Manifest manifest, List<Moved> moved) {
+  static final String NAME_PREFIX = "slipway-inline-";
+  private static final String CONFIG_KEY = "config";
+  private static final List<String> TALOS_CONFIG_FIELDS =
+      List.of("talosConfig", "controlPlaneConfig", "workerConfig");
+
+  /** One value for a Secret of its own, and the path of the field that it came from. */
+  public record Moved(String secretName, String key, String value, List<String> field) {
+    @Override
+    public String toString() {
+      return secretName;
+    }
+  }
+
+  /**
+   * A Secret is named for its content, so the same manifest is stored the same way again, and a
+   * changed value makes a new generation. The salt keeps a guess from being checked against the
+   * name.
+   */
+  public static InlineSecrets extract(Manifest manifest, String salt) {
+    ObjectNode spec = (ObjectNode) Json.tree(manifest.spec());
+    List<Moved> moved = new ArrayList<>();
+    UnaryOperator<String> nameFor =
+        value ->
+            NAME_PREFIX
+                + Digests.of(List.of(salt, manifest.key().toString(), value)).substring(0, 24);
+    for (String field : TALOS_CONFIG_FIELDS) {
+      if (spec.get(field) instanceof ObjectNode config && config.has("data")) {
+        String value = config.remove("data").asText();
+        Moved secret =
+            new Moved(nameFor.apply(value), CONFIG_KEY, value, List.of("spec", field, "data"));
+        config.set("dataFrom", Json.tree(new SecretKeyRef(secret.secretName(), CONFIG_KEY)));
+        moved.add(secret);
+      }
+    }
+    for (ObjectNode object : secretsAmong(spec.at("/source/inline"))) {
+      String value = new String(Json.canonical(object), UTF_8);
+      Moved secret =
+          new Moved(
+              nameFor.apply(value),
+              ApplicationSpec.MOVED_OBJECT_KEY,
+              value,
+              List.of("spec", "source", "inline"));
+      // Annotations go too: kubectl's last-applied one repeats the data.
+      object.retain("apiVersion", "kind", "metadata");
+      object
+          .withObjectProperty("metadata")
+          .retain("name", "namespace")
+          .putObject("annotations")
+          .put(ApplicationSpec.MOVED_TO_ANNOTATION, secret.secretName());
+      moved.add(secret);
+    }
+    return new InlineSecrets(
+        moved.isEmpty() ? manifest : manifest.with(manifest.kind().readSpec(spec)), moved);
+  }
+
+  /** For a door that must not carry secret material at all. */
+  public List<Violation> asViolations() {
+    return moved.stream()
+        .map(Moved::field)
+        .distinct()
+        .map(
+            field ->
+                manifest
+                    .origin()
+                    .violation(
+                        "holds secret material, which is refused over Kafka; refer to a Secret, or apply it over REST",
+                        field.toArray(String[]::new)))
+        .toList();
+  }
+
+  private static List<ObjectNode> secretsAmong(JsonNode objects) {
+    List<ObjectNode> secrets = new ArrayList<>();
+    for (JsonNode node : objects) {
+      if (node instanceof ObjectNode object) {
+        String kind = object.path("kind").asText();
+        if (kind.equals("SecretList")) {
+          object
+              .path("items")
+              .valueStream()
+              .filter(JsonNode::isObject)
+              .forEach(item -> ((ObjectNode) item).put("apiVersion", "v1").put("kind", "Secret"));
+        }
+        if (kind.endsWith("List")) {
+          secrets.addAll(secretsAmong(object.path("items")));
+        } else if (kind.equals("Secret")
+            && object.path("apiVersion").asText().equals("v1")
+            && !isStub(object)) {
+          secrets.add(object);
+        }
+      }
+    }
+    return secrets;
+  }
+
+  private static boolean isStub(ObjectNode secret) {
+    return secret.at("/metadata/annotations").has(ApplicationSpec.MOVED_TO_ANNOTATION)
+        && !secret.has("data")
+        && !secret.has("stringData");
+  }
+}

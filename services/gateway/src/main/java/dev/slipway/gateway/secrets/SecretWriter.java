@@ -1,0 +1,151 @@
+package dev.slipway.gateway.secrets;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Digests;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.admission.Accepted.Effect;
+import dev.slipway.model.admission.Problem;
+import dev.slipway.model.admission.Submitted.PlainSecret;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.StatusCause;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import jakarta.inject.Singleton;
+import java.net.HttpURLConnection;
+import java.util.List;
+import java.util.Map;
+
+/** Writes users' Secrets, and material moved out of specs, to the management cluster. */
+@Singleton
+public class SecretWriter {
+  private static final String MOVED_FROM_LABEL = "slipway.dev/moved-from";
+  private static final int UNPROCESSABLE = 422;
+
+  private final ManagementCluster management;
+
+  SecretWriter(ManagementCluster management) {
+    this.management = management;
+  }
+
+  /** A user's Secret, checked against the cluster and ready to be written. */
+  public record Pending(PlainSecret given, Secret secret, Effect effect) {
+    public Accepted.Item item() {
+      return new Accepted.Item(
+          "Secret", given.key().namespace(), given.key().name(), null, null, effect, null);
+    }
+
+    @Override
+    public String toString() {
+      return given.toString();
+    }
+  }
+
+  /**
+   * Asks the API server whether it would take the Secret, so that a refusal comes before any write.
+   */
+  public Pending prepare(PlainSecret given) {
+    Secret stored = management.secret(given.key().namespace(), given.key().name()).orElse(null);
+    if (stored != null
+        && ManagementCluster.MANAGED_BY.equals(
+            stored.getMetadata().getLabels().get(ManagementCluster.MANAGED_BY_LABEL))) {
+      throw new Refusal(
+          Problem.listing(
+              409,
+              "Conflict",
+              List.of(
+                  given
+                      .origin()
+                      .violation("a Secret of Slipway's own has this name", "metadata", "name"))));
+    }
+    // Labels and annotations of others stay; the data is exactly what was given.
+    Secret secret =
+        (stored == null ? new SecretBuilder() : new SecretBuilder(stored))
+            .editOrNewMetadata()
+            .withNamespace(given.key().namespace())
+            .withName(given.key().name())
+            .addToLabels(given.labels())
+            .addToAnnotations(given.annotations())
+            .endMetadata()
+            .withType(given.type())
+            .withData(given.data())
+            .build();
+    Effect effect =
+        stored == null ? Effect.CREATED : secret.equals(stored) ? Effect.UNCHANGED : Effect.UPDATED;
+    tryOut(given, secret, effect);
+    return new Pending(given, secret, effect);
+  }
+
+  public void write(Pending pending) {
+    if (pending.effect() == Effect.CREATED) {
+      management.createSecret(pending.secret());
+    } else if (pending.effect() == Effect.UPDATED) {
+      management.client().resource(pending.secret()).update();
+    }
+  }
+
+  public void write(InlineSecrets extracted) {
+    ResourceKey from = extracted.manifest().key();
+    for (InlineSecrets.Moved moved : extracted.moved()) {
+      try {
+        management.createSecret(
+            ManagementCluster.ownSecret(
+                from.namespace(),
+                moved.secretName(),
+                Map.of(MOVED_FROM_LABEL, labelFor(from)),
+                Map.of(moved.key(), moved.value())));
+      } catch (KubernetesClientException e) {
+        // Its name is that of its content, so one that exists is the same.
+        if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Deletes what was moved out of any generation of a resource. */
+  public void deleteMoved(Desired resource) {
+    if (resource.spec().toString().contains(InlineSecrets.NAME_PREFIX)) {
+      management
+          .client()
+          .secrets()
+          .inNamespace(resource.metadata().namespace())
+          .withLabel(MOVED_FROM_LABEL, labelFor(resource.key()))
+          .delete();
+    }
+  }
+
+  private void tryOut(PlainSecret given, Secret secret, Effect effect) {
+    try {
+      if (effect == Effect.CREATED) {
+        management.client().resource(secret).dryRun().create();
+      } else if (effect == Effect.UPDATED) {
+        management.client().resource(secret).dryRun().update();
+      }
+    } catch (KubernetesClientException e) {
+      if (e.getCode() == UNPROCESSABLE) {
+        // Only the fields and the kinds of fault: the server's own words may repeat a value.
+        List<StatusCause> causes =
+            e.getStatus().getDetails() == null ? List.of() : e.getStatus().getDetails().getCauses();
+        String faults =
+            causes.stream()
+                .map(cause -> cause.getField() + " (" + cause.getReason() + ")")
+                .collect(joining(", "));
+        Refusal.ifAny(
+            List.of(given.origin().violation("the management cluster refuses it: " + faults)));
+      }
+      // Not found is its namespace, which is made on writing.
+      if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
+        throw e;
+      }
+    }
+  }
+
+  private static String labelFor(ResourceKey key) {
+    return Digests.of(key.toString()).substring(0, 32);
+  }
+}

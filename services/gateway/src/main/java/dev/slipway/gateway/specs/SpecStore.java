@@ -1,0 +1,55 @@
+package dev.slipway.gateway.specs;
+
+import dev.slipway.common.Threads;
+import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.store.Store;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.model.event.Topics;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The way to the catalog. It opens once the chassis has started the gateway. */
+@Singleton
+public class SpecStore {
+  private final Topics topics;
+  private final CompletableFuture<Opened> opened = new CompletableFuture<>();
+
+  private record Opened(Store store, String installationId) {}
+
+  SpecStore(Kafka kafka) {
+    this.topics = kafka.topics();
+  }
+
+  public void open(Store store) {
+    opened.complete(new Opened(store, store.claimInstallation(false)));
+  }
+
+  public <T> T transact(Function<Catalog, T> work) {
+    return opened().store().transact(transaction -> work.apply(new Catalog(transaction, topics)));
+  }
+
+  public void write(Consumer<Catalog> work) {
+    opened().store().write(transaction -> work.accept(new Catalog(transaction, topics)));
+  }
+
+  /** A random id that is in no topic. */
+  public String installationId() {
+    return opened().installationId();
+  }
+
+  /** For consumers, which have nobody to refuse and simply wait. */
+  public void awaitOpen() {
+    Threads.resultOf(opened, Duration.ofDays(3650), "the gateway's start");
+  }
+
+  private Opened opened() {
+    if (!opened.isDone()) {
+      throw Refusal.unavailable(
+          "the gateway has not started yet; /q/health/ready says what it waits for");
+    }
+    return opened.join();
+  }
+}

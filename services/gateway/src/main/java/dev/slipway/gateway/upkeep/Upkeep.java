@@ -1,0 +1,177 @@
+package dev.slipway.gateway.upkeep;
+
+import dev.slipway.common.Backoff;
+import dev.slipway.common.Faults;
+import dev.slipway.common.Threads;
+import dev.slipway.common.queue.Next;
+import dev.slipway.common.queue.Trigger;
+import dev.slipway.common.queue.WorkQueue;
+import dev.slipway.common.table.Table;
+import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.Wanted;
+import dev.slipway.gateway.admission.ActionRequests;
+import dev.slipway.gateway.admission.Deletions;
+import dev.slipway.gateway.intake.SpecIntake;
+import dev.slipway.gateway.secrets.SecretWriter;
+import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Desired;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Status;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+
+/**
+ * Keeps the store and the topics in step: removes what its owner has cleaned up, drops acknowledged
+ * actions, and publishes again what the desired-state topic has lost. Every instance does this;
+ * each step is decided again under the namespace's lock, so doing it twice does no harm.
+ */
+@Singleton
+public class Upkeep {
+  private static final Logger LOG = Logger.getLogger(Upkeep.class);
+  private static final int THREADS = 4;
+
+  private final SpecStore specs;
+  private final Tables tables;
+  private final SecretWriter secrets;
+  private final SpecIntake intake;
+  private final WorkQueue<ResourceKey> queue =
+      new WorkQueue<>("upkeep", THREADS, 1, Backoff.RUNS, this::run);
+  private final ScheduledExecutorService chores =
+      Executors.newSingleThreadScheduledExecutor(Threads.named("chores"));
+
+  Upkeep(SpecStore specs, Tables tables, SecretWriter secrets, SpecIntake intake) {
+    this.specs = specs;
+    this.tables = tables;
+    this.secrets = secrets;
+    this.intake = intake;
+  }
+
+  public void start() {
+    tables.subscribe(this::changed);
+    Map<ResourceKey, Long> stored =
+        Backoff.SERVERS.persist(() -> specs.transact(Catalog::sequences), Upkeep::warn);
+    stored.forEach(
+        (key, sequence) -> {
+          if (!tables.desired().holds(key, sequence)) {
+            add(key, Trigger.TAKEOVER);
+          }
+        });
+    for (ResourceKey key : tables.desired().keys()) {
+      if (isDamaged(key) || statusCallsForWork(key)) {
+        add(key, Trigger.WATCH);
+      }
+    }
+    var unused = chores.scheduleWithFixedDelay(this::dropOldReceipts, 1, 1, TimeUnit.HOURS);
+  }
+
+  public void stop() {
+    chores.shutdownNow();
+    queue.close();
+  }
+
+  private void changed(Tables.Change change) {
+    if (change.what() == Tables.What.DESIRED_DAMAGED || statusCallsForWork(change.key())) {
+      add(change.key(), Trigger.WATCH);
+    }
+  }
+
+  private void add(ResourceKey key, Trigger trigger) {
+    queue.add(key, key.namespace(), trigger);
+  }
+
+  private boolean statusCallsForWork(ResourceKey key) {
+    return tables
+        .desired()
+        .get(key)
+        .map(Wanted::desired)
+        .filter(desired -> isCleanedUp(desired) || !trimmed(desired).equals(desired))
+        .isPresent();
+  }
+
+  private Next run(ResourceKey key, Set<Trigger> triggers) {
+    // Before the removal, and outside its transaction, so that a failure here is tried again.
+    specs
+        .transact(catalog -> catalog.find(key))
+        .filter(this::isCleanedUp)
+        .ifPresent(secrets::deleteMoved);
+    return specs.transact(
+        catalog -> {
+          catalog.lock(List.of(key));
+          Optional<Desired> stored = catalog.find(key);
+          if (stored.isPresent()) {
+            return tend(catalog, stored.get());
+          }
+          if (tables.desired().deleted(key) && isDamaged(key)) {
+            catalog.remove(key);
+          }
+          return new Next.Idle();
+        });
+  }
+
+  private Next tend(Catalog catalog, Desired stored) {
+    if (isCleanedUp(stored)) {
+      // Rarely, an owner is done before its dependents are.
+      return Deletions.finish(catalog, stored)
+          ? new Next.Idle()
+          : new Next.After(Duration.ofSeconds(1));
+    }
+    long sequence = Catalog.sequenceOf(stored);
+    // A topic that is ahead of the store means a restore. The store is the truth, and a new number
+    // makes it win.
+    boolean overtaken =
+        tables
+            .desired()
+            .entry(stored.key())
+            .filter(entry -> entry.sequence() > sequence)
+            .isPresent();
+    Desired trimmed = trimmed(stored);
+    if (overtaken || !trimmed.equals(stored)) {
+      catalog.update(List.of(trimmed));
+    } else if (!tables.desired().holds(stored.key(), sequence)) {
+      catalog.publish(stored);
+    }
+    return new Next.Idle();
+  }
+
+  private boolean isCleanedUp(Desired desired) {
+    return desired.metadata().deleting()
+        && tables
+            .statusOf(desired)
+            .filter(status -> status.phase().equals(Status.DELETED))
+            .isPresent();
+  }
+
+  private Desired trimmed(Desired desired) {
+    return desired.actions().isEmpty()
+        ? desired
+        : tables
+            .statusOf(desired)
+            .map(status -> ActionRequests.withoutAcknowledged(desired, status))
+            .orElse(desired);
+  }
+
+  private boolean isDamaged(ResourceKey key) {
+    return tables.desired().entry(key).filter(Table.Entry::damaged).isPresent();
+  }
+
+  private void dropOldReceipts() {
+    try {
+      intake.dropOldReceipts();
+    } catch (RuntimeException e) {
+      warn(e);
+    }
+  }
+
+  private static void warn(RuntimeException failure) {
+    LOG.warnf("Upkeep waits: %s", Faults.describe(failure));
+  }
+}

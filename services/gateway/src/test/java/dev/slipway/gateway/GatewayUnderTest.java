@@ -1,0 +1,172 @@
+package dev.slipway.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.Chassis;
+import dev.slipway.model.Action;
+import dev.slipway.model.Json;
+import dev.slipway.model.Resource;
+import dev.slipway.model.Status;
+import dev.slipway.model.admission.Problem;
+import dev.slipway.model.event.CloudEvent;
+import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.event.StatusUpdate;
+import dev.slipway.model.event.Topics;
+import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.RealServers;
+import io.quarkus.test.common.http.TestHTTPResource;
+import jakarta.inject.Inject;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A running gateway, with a namespace for each test. The tests play the other services. */
+abstract class GatewayUnderTest {
+  static final Topics TOPICS = Topics.DEFAULT;
+  static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final AtomicLong COUNT = new AtomicLong();
+
+  @TestHTTPResource("/")
+  URI root;
+
+  @Inject Chassis chassis;
+  Broker broker;
+  String namespace;
+
+  record Answer(int status, String contentType, String text) {
+    JsonNode json() {
+      return Json.read(text, JsonNode.class);
+    }
+
+    Problem problem() {
+      return Json.read(text, Problem.class);
+    }
+  }
+
+  @BeforeEach
+  void awaitStart() {
+    await()
+        .atMost(Broker.PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .untilAsserted(
+            () -> assertThat(chassis.troubles()).containsEntry("gateway", Optional.empty()));
+    broker = newBroker();
+    namespace = "test-" + next();
+  }
+
+  @AfterEach
+  void closeClients() {
+    broker.close();
+  }
+
+  static Broker newBroker() {
+    return new Broker(ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
+  }
+
+  static long next() {
+    return COUNT.incrementAndGet();
+  }
+
+  HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(root.resolve(path))
+        .header("Authorization", "Bearer " + RealServers.TOKEN);
+  }
+
+  Answer send(HttpRequest.Builder request) {
+    var response = HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
+    return new Answer(
+        response.statusCode(),
+        response.headers().firstValue("Content-Type").orElse(""),
+        response.body());
+  }
+
+  /** A call below this test's namespace. */
+  Answer call(String method, String path, String body) {
+    return send(
+        request("/api/v1/namespaces/" + namespace + "/" + path)
+            .method(method, HttpRequest.BodyPublishers.ofString(body)));
+  }
+
+  Answer get(String path) {
+    return call("GET", path, "");
+  }
+
+  Answer apply(String... documents) {
+    return applyWith("", documents);
+  }
+
+  Answer applyWith(String query, String... documents) {
+    return send(
+        request("/api/v1/apply?namespace=" + namespace + query)
+            .POST(HttpRequest.BodyPublishers.ofString(String.join("---\n", documents))));
+  }
+
+  Resource resource(String path) {
+    return Json.read(get(path).text(), Resource.class);
+  }
+
+  void awaitGone(String path) {
+    await().atMost(Broker.PATIENCE).until(() -> get(path).status() == 404);
+  }
+
+  void report(Resource resource, String phase, Action.Acknowledgement... answers) {
+    Status status =
+        new Status(
+            resource.metadata().generation(),
+            phase,
+            List.of(),
+            null,
+            List.of(answers),
+            Json.object());
+    String key = resource.key().toString();
+    broker.send(
+        TOPICS.status(),
+        key,
+        Json.text(
+            CloudEvent.of(
+                "/test",
+                EventTypes.STATUS,
+                key,
+                next(),
+                StatusUpdate.of(resource.key(), resource.metadata().uid(), status))));
+  }
+
+  String document(String kind, String name, String spec) {
+    return "apiVersion: slipway.dev/v1alpha1\nkind: %s\nmetadata: {name: %s, namespace: %s}\nspec: %s\n"
+        .formatted(kind, name, namespace, spec);
+  }
+
+  String application(String name, String path) {
+    return document(
+        "Application",
+        name,
+        "{clusterRef: edge, source: {git: {url: 'https://git.example.com/a.git', path: "
+            + path
+            + "}}}");
+  }
+
+  String cluster(boolean protectedFromDeletion) {
+    return document(
+        "Cluster",
+        "edge",
+        "{controlPlaneEndpoint: {host: 127.0.0.1}, talosVersion: v1.12.6, kubernetesVersion: v1.34.3, talosImage: {url: 'http://images.example.com/a.raw', checksum: abc}, deletionProtection: "
+            + protectedFromDeletion
+            + "}");
+  }
+
+  String controlPlane(String name, String more) {
+    return document(
+        "Machine", name, "{clusterRef: edge, role: controlplane, hostSelector: {}" + more + "}");
+  }
+}

@@ -1,0 +1,238 @@
+package dev.slipway.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Json;
+import dev.slipway.model.Resource;
+import dev.slipway.model.event.CloudEvent;
+import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.RealServers;
+import io.quarkus.test.common.QuarkusTestResource;
+import io.quarkus.test.junit.QuarkusTest;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.junit.jupiter.api.Test;
+
+@QuarkusTest
+@QuarkusTestResource(RealServers.class)
+class KafkaDoorTest extends GatewayUnderTest {
+
+  @Test
+  void appliesABareResourceAndAnswersItsPosition() {
+    JsonNode reply = replyTo(broker.send(TOPICS.spec(), null, application("shop", "a")));
+
+    assertThat(reply.path("type").asText()).isEqualTo(EventTypes.SPEC_ACCEPTED);
+    assertThat(reply.at("/data/items/0/uid").asText())
+        .isEqualTo(resource("applications/shop").metadata().uid());
+  }
+
+  @Test
+  void appliesABinaryEvent() {
+    broker.send(
+        TOPICS.spec(),
+        null,
+        application("shop", "a"),
+        "ce_specversion",
+        "1.0",
+        "ce_id",
+        namespace,
+        "ce_source",
+        "/ci",
+        "ce_type",
+        EventTypes.SPEC_APPLY);
+
+    assertThat(replyTo(namespace).at("/data/items/0/action").asText()).isEqualTo("created");
+  }
+
+  @Test
+  void aRepeatedEventIsAnsweredAgainAndNotAppliedAgain() {
+    CloudEvent first = event(EventTypes.SPEC_APPLY, 1, application("shop", "a"));
+    replyTo(publish(TOPICS.spec(), first));
+    apply(application("shop", "b"));
+
+    publish(TOPICS.spec(), first);
+
+    List<JsonNode> replies =
+        await()
+            .until(
+                () ->
+                    broker.events(
+                        TOPICS.specReplies(),
+                        reply -> reply.path("correlationid").asText().equals(first.id())),
+                all -> all.size() == 2);
+    assertThat(replies.get(1).path("data")).isEqualTo(replies.get(0).path("data"));
+    assertThat(resource("applications/shop").spec().at("/source/git/path").asText()).isEqualTo("b");
+  }
+
+  @Test
+  void aLowerSequenceIsRefusedEvenAfterADelete() {
+    publish(TOPICS.spec(), event(EventTypes.SPEC_APPLY, 1, application("shop", "a")));
+    publish(
+        TOPICS.spec(),
+        event(
+            EventTypes.SPEC_DELETE,
+            3,
+            "{kind: Application, namespace: " + namespace + ", name: shop, orphan: true}"));
+
+    JsonNode reply =
+        replyTo(publish(TOPICS.spec(), event(EventTypes.SPEC_APPLY, 2, application("shop", "b"))));
+
+    assertThat(reply.path("type").asText()).isEqualTo(EventTypes.SPEC_REJECTED);
+    assertThat(reply.at("/data/detail").asText()).startsWith("sequence: 2 is lower than 3");
+    assertThat(get("applications/shop").status()).isEqualTo(404);
+  }
+
+  @Test
+  void garbageIsReportedWithoutItsValueAndBlocksNothing() {
+    apply(application("shop", "a"));
+    String key = "Application/" + namespace + "/shop";
+    List<RecordMetadata> garbage =
+        Stream.of(
+                "hunter2",
+                "{\"hunter2\": ",
+                "hunter2: 1\nhunter2: 2",
+                "a: !hunter2!b c",
+                "\0\1",
+                "",
+                null,
+                "{\"specversion\": \"1.0\"}")
+            .map(value -> broker.send(TOPICS.spec(), key, value))
+            .toList();
+
+    replyTo(broker.send(TOPICS.spec(), key, application("shop", "b")));
+
+    List<JsonNode> letters = broker.events(TOPICS.deadLetter(), event -> true);
+    assertThat(letters)
+        .extracting(letter -> letter.path("subject").asText())
+        .containsAll(garbage.stream().map(KafkaDoorTest::position).toList());
+    assertThat(letters.toString()).doesNotContain("hunter2");
+    assertThat(resource("applications/shop").metadata().deleting()).isFalse();
+  }
+
+  @Test
+  void refusesSecretsOwnersAndSlipwaysOwnKinds() {
+    String documents =
+        String.join(
+            "---\n",
+            controlPlane("inline", ", talosConfig: {generateType: none, data: hunter2}"),
+            "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {a: hunter2}\n",
+            application("owned", "a")
+                .replace(
+                    "namespace:",
+                    "ownerReferences: [{kind: Cluster, name: a, uid: b}], namespace:"),
+            document("Host", "host-1", "{}"));
+
+    JsonNode reply = replyTo(broker.send(TOPICS.spec(), null, documents));
+
+    assertThat(reply.findValuesAsText("field"))
+        .containsExactlyInAnyOrder(
+            "spec.talosConfig.data", "kind", "metadata.ownerReferences", "kind");
+    assertThat(reply.toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void aClaimOutlivesTheDeleteOfItsMachineUntilTheMachineLetsGo() {
+    apply(controlPlane("cp", ""));
+    publish(
+        TOPICS.childSpec(),
+        event(EventTypes.SPEC_APPLY, 1, claimOf(resource("machines/cp").metadata().uid())));
+    await().atMost(Broker.PATIENCE).until(() -> get("hostclaims/cp").status() == 200);
+
+    assertThat(call("DELETE", "hostclaims/cp", "").status()).isEqualTo(403);
+    call("DELETE", "machines/cp", "");
+    assertThat(resource("hostclaims/cp").metadata().deleting()).isFalse();
+
+    publish(
+        TOPICS.childSpec(),
+        event(
+            EventTypes.SPEC_DELETE,
+            2,
+            "{kind: HostClaim, namespace: " + namespace + ", name: cp}"));
+    await().until(() -> resource("hostclaims/cp").metadata().deleting());
+  }
+
+  @Test
+  void aRefusedChildIsNotedOnItsOwner() {
+    apply(controlPlane("cp", ""));
+    call("DELETE", "machines/cp", "");
+    Resource machine = resource("machines/cp");
+
+    publish(TOPICS.childSpec(), event(EventTypes.SPEC_APPLY, 1, claimOf(machine.metadata().uid())));
+
+    JsonNode owner =
+        broker.awaitEvent(
+            TOPICS.desiredState(),
+            event ->
+                event.path("subject").asText().equals(machine.key().toString())
+                    && event.path("data").has("refusedChildren"));
+    assertThat(owner.at("/data/refusedChildren").toString())
+        .contains("HostClaim/" + namespace + "/cp", "its owner is gone, or is being deleted");
+    assertThat(get("hostclaims/cp").status()).isEqualTo(404);
+  }
+
+  @Test
+  void fillsTheDesiredStateAgainAfterItsTopicIsDeleted() {
+    apply(application("shop", "a"));
+    Resource shop = resource("applications/shop");
+    await().until(() -> broker.last(TOPICS.desiredState(), shop.key()).isPresent());
+    String firstEvent = broker.last(TOPICS.desiredState(), shop.key()).orElseThrow().value();
+
+    broker.deleteTopic(TOPICS.desiredState());
+
+    JsonNode again =
+        await()
+            .atMost(Broker.PATIENCE)
+            .ignoreExceptions()
+            .until(
+                () -> {
+                  try (Broker fresh = newBroker()) {
+                    return fresh
+                        .last(TOPICS.desiredState(), shop.key())
+                        .filter(record -> !record.value().equals(firstEvent))
+                        .map(record -> Json.read(record.value(), JsonNode.class))
+                        .orElseThrow();
+                  }
+                },
+                Objects::nonNull);
+    assertThat(again.path("data")).isEqualTo(Json.read(firstEvent, JsonNode.class).path("data"));
+  }
+
+  private String claimOf(String machineUid) {
+    return document(
+            "HostClaim",
+            "cp",
+            "{clusterRef: edge, hostSelector: {}, image: {url: 'http://images.example.com/a.raw', checksum: abc}, userDataSecret: s}")
+        .replace(
+            "namespace:",
+            "ownerReferences: [{kind: Machine, name: cp, uid: '" + machineUid + "'}], namespace:");
+  }
+
+  private CloudEvent event(String type, long sequence, String data) {
+    return CloudEvent.of(
+        "/" + namespace, type, null, sequence, Documents.read(data).get(0).content());
+  }
+
+  private String publish(String topic, CloudEvent event) {
+    broker.send(topic, namespace, Json.text(event));
+    return event.id();
+  }
+
+  private JsonNode replyTo(RecordMetadata record) {
+    return replyTo(position(record));
+  }
+
+  private JsonNode replyTo(String id) {
+    return broker.awaitEvent(
+        TOPICS.specReplies(), reply -> reply.path("correlationid").asText().equals(id));
+  }
+
+  private static String position(RecordMetadata record) {
+    return record.topic() + "/" + record.partition() + "/" + record.offset();
+  }
+}
