@@ -21,6 +21,15 @@
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-talos-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>zjsonpatch</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -62,6 +62,10 @@ public record ClusterSpec(
         .require(TALOS_VERSION.matcher(talosVersion).matches(), "must look like v1.12 or v1.12.6");
     spec.at("kubernetesVersion")
         .require(KUBERNETES_VERSION.matcher(kubernetesVersion).matches(), "must look like v1.34.3");
+    if (TALOS_VERSION.matcher(talosVersion).matches()
+        && KUBERNETES_VERSION.matcher(kubernetesVersion).matches()) {
+      TalosRelease.check(talosVersion, kubernetesVersion, spec);
+    }
     talosImage.check(spec.at("talosImage"));
     clusterNetwork.check(spec.at("clusterNetwork"));
     controlPlaneConfig.check(MachineSpec.Role.CONTROLPLANE, spec.at("controlPlaneConfig"));

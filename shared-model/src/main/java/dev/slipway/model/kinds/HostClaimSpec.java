@@ -6,7 +6,8 @@ import dev.slipway.model.SetOnce;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Machine's request for a host, provisioned with an image and its config.
+ * A Machine's request for a host, provisioned with an image and its config. The claim has the
+ * Machine's name, which becomes the hostname.
  *
  * @param userDataSecret the Secret, in the claim's namespace, whose {@code userData} key the host
  *     boots with

@@ -3,5 +3,17 @@ package dev.slipway.model.kinds;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The host that a claim holds. The claim is Ready once that host is provisioned. */
-public record HostClaimStatus(@Nullable ObjectRef hostRef, List<Address> addresses) {}
+/**
+ * The host that a claim holds. The claim is Ready once that host is provisioned as it asks.
+ *
+ * @param provisioned Metal3 has finished writing the host
+ * @param imaging what Metal3 has been told to write, which may be what an earlier generation asked
+ */
+public record HostClaimStatus(
+    @Nullable ObjectRef hostRef,
+    List<Address> addresses,
+    boolean provisioned,
+    @Nullable Imaging imaging) {
+  /** What a host is written with. */
+  public record Imaging(Image image, String userDataSecret) {}
+}

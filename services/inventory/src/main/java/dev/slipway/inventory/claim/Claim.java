@@ -1,0 +1,39 @@
+package dev.slipway.inventory.claim;
+
+import dev.slipway.common.loop.Run;
+import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.HostClaimSpec;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.ObjectRef;
+import java.util.Optional;
+
+/** A HostClaim, as the decisions about it need it. */
+record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
+  static Claim of(Run<HostClaimSpec, HostClaimStatus> run) {
+    return new Claim(run.key(), run.metadata().uid(), run.spec());
+  }
+
+  BareMetalHost.Consumer asConsumer() {
+    return BareMetalHost.Consumer.of(key, uid);
+  }
+
+  HostClaimStatus.Imaging imaging() {
+    return new HostClaimStatus.Imaging(spec.image(), spec.userDataSecret());
+  }
+
+  boolean holds(BareMetalHost host) {
+    return asConsumer().equals(host.consumer());
+  }
+
+  /**
+   * Whether an earlier claim of this name, for this cluster, was forgotten while it held the host.
+   */
+  boolean inherits(BareMetalHost host) {
+    ObjectRef named = spec.bareMetalHostRef();
+    return host.claim().equals(Optional.of(key))
+        && host.ref().namespace().equals(key.namespace())
+        && host.heldFor().equals(spec.clusterRef())
+        && (named == null || named.equals(host.ref()));
+  }
+}

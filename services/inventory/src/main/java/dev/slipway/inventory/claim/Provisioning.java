@@ -1,0 +1,101 @@
+package dev.slipway.inventory.claim;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.HostSelector;
+
+/** What to do with a host that a claim holds. Nothing here ever writes a host for a second time. */
+final class Provisioning {
+  static final String PHASE = "Provisioning";
+  private static final String PROVISIONED = "Provisioned";
+
+  private Provisioning() {}
+
+  /** Whether Metal3 is to be told what the claim asks for now. */
+  static boolean mayRewrite(Claim claim, Binding binding, BareMetalHost host) {
+    return !claim.imaging().equals(host.imaging())
+        && binding.stage() != Binding.Stage.PROVISIONED
+        && nothingWritten(host);
+  }
+
+  static Report report(Claim claim, Binding binding, BareMetalHost host) {
+    String name = "Host " + host.name();
+    String look =
+        "See: kubectl describe baremetalhost -n " + host.ref().namespace() + " " + host.name();
+    boolean provisioned = host.state().equals(BareMetalHost.PROVISIONED);
+    String phase = provisioned ? PROVISIONED : PHASE;
+    if (host.error() != null) {
+      return Report.waiting(
+          phase,
+          "HostError",
+          name + ": Metal3 reports " + host.error(),
+          "Check the image's URL and checksum, and the host's BMC. " + look);
+    }
+    if (binding.stage() == Binding.Stage.PROVISIONED && !provisioned) {
+      return Report.waiting(
+          phase,
+          "HostDeprovisioned",
+          name
+              + " was provisioned, and is now "
+              + host.stateInWords()
+              + " by no request of Slipway's",
+          "Delete the Machine and apply it again.");
+    }
+    if (!claim.imaging().equals(host.imaging())) {
+      return Report.waiting(
+          phase,
+          "ChangeNotSupported",
+          name
+              + " is written with another image or config than is now asked for, and is never imaged again",
+          "Revert the change, or delete the Machine and apply it again.");
+    }
+    HostSelector selector = claim.spec().hostSelector();
+    if (selector != null
+        && !selector.equals(binding.selector())
+        && Selection.unsuited(selector, host).isPresent()) {
+      return Report.waiting(
+          phase,
+          "ChangeNotSupported",
+          name
+              + " does not fit the changed hostSelector, and a Machine never moves to another host",
+          "Revert the change, or delete the Machine and apply it again.");
+    }
+    if (provisioned) {
+      return Report.ready(phase, name + " is provisioned");
+    }
+    return host.setAside()
+        ? setAside(phase, host)
+        : Report.waiting(
+            phase,
+            "Provisioning",
+            "Waiting for Metal3 to write the image to host " + host.name(),
+            look);
+  }
+
+  static Report setAside(String phase, BareMetalHost host) {
+    return Report.waiting(
+        phase,
+        "HostSetAside",
+        "Host " + host.name() + " is paused or detached, so Metal3 does not act on it",
+        "Remove its baremetalhost.metal3.io/paused or /detached annotation.");
+  }
+
+  static HostClaimStatus status(BareMetalHost host) {
+    return new HostClaimStatus(
+        host.ref(),
+        host.hardware().addresses(),
+        host.state().equals(BareMetalHost.PROVISIONED),
+        host.imaging());
+  }
+
+  // While Metal3 writes, it has read the config already, and the host may boot at any moment.
+  private static boolean nothingWritten(BareMetalHost host) {
+    return switch (host.state()) {
+      case BareMetalHost.AVAILABLE, BareMetalHost.DEPROVISIONING -> true;
+      case BareMetalHost.PROVISIONING ->
+          host.error() != null && host.error().type().equals("provisioning error");
+      default -> false;
+    };
+  }
+}

@@ -1,0 +1,159 @@
+package dev.slipway.inventory.host;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.slipway.common.loop.Child;
+import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.HostCache;
+import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Status;
+import dev.slipway.model.kinds.HostSpec;
+import dev.slipway.model.kinds.HostStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.ObjectRef;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Keeps one Host for each BareMetalHost. It writes nothing to Metal3. */
+@Singleton
+public class HostController implements Controller<HostSpec, HostStatus> {
+  private static final String ZONE_LABEL = "topology.kubernetes.io/zone";
+  private static final String UNKNOWN = "Unknown";
+
+  private final HostCache cache;
+  private final Metal3 metal3;
+
+  HostController(HostCache cache, Metal3 metal3) {
+    this.cache = cache;
+    this.metal3 = metal3;
+  }
+
+  @Override
+  public String service() {
+    return "inventory";
+  }
+
+  @Override
+  public Kind<HostSpec, HostStatus> kind() {
+    return Kinds.HOST;
+  }
+
+  @Override
+  public void start(Consumer<ResourceKey> wake) {
+    cache.subscribe(
+        new HostCache.Listener() {
+          @Override
+          public void changed(BareMetalHost host) {
+            wake.accept(keyOf(host));
+          }
+
+          @Override
+          public void troubleChanged() {
+            discovered().forEach(wake);
+          }
+        });
+  }
+
+  @Override
+  public Collection<ResourceKey> discovered() {
+    return cache.all().map(HostController::keyOf).toList();
+  }
+
+  @Override
+  public Optional<Child> discover(ResourceKey key) {
+    return cache.get(refOf(key)).map(HostController::mirror);
+  }
+
+  @Override
+  public Report reconcile(Run<HostSpec, HostStatus> run) {
+    ObjectRef ref = refOf(run.key());
+    Optional<HostCache.Trouble> trouble = cache.trouble();
+    if (trouble.isPresent()) {
+      // A host that the cache has never seen is not woken when the trouble ends.
+      return trouble.get().report(UNKNOWN).recheckAfter(Duration.ofSeconds(30));
+    }
+    Optional<BareMetalHost> host = cache.get(ref).or(() -> metal3.read(ref));
+    if (host.isEmpty()) {
+      run.requestDeletion(Kinds.HOST, ref.name());
+      return Report.waiting(
+          Status.DELETING,
+          "HostGone",
+          "The BareMetalHost has been deleted",
+          "Nothing: this Host goes too.");
+    }
+    run.request(mirror(host.get()));
+    return describe(host.get());
+  }
+
+  @Override
+  public Report cleanUp(Run<HostSpec, HostStatus> run) {
+    return Report.deleted();
+  }
+
+  static Report describe(BareMetalHost host) {
+    BareMetalHost.Consumer consumer = host.consumer();
+    BareMetalHost.Hardware hardware = host.hardware();
+    return readiness(host)
+        .withDetails(
+            new HostStatus(
+                host.state().isEmpty() ? null : host.state(),
+                host.labels().get(ZONE_LABEL),
+                hardware.cpus(),
+                hardware.memoryMebibytes(),
+                host.poweredOn(),
+                consumer == null ? null : consumer.key().toString(),
+                hardware.addresses()));
+  }
+
+  private static Report readiness(BareMetalHost host) {
+    String look =
+        "See: kubectl describe baremetalhost -n " + host.ref().namespace() + " " + host.name();
+    String phase = phase(host.state());
+    if (host.error() != null) {
+      return Report.waiting("Error", "HostError", "Metal3 reports " + host.error(), look);
+    }
+    if (host.setAside()) {
+      return Report.waiting(
+          phase,
+          "HostSetAside",
+          "The host is paused or detached, so Metal3 does not act on it",
+          "Remove its baremetalhost.metal3.io/paused or /detached annotation.");
+    }
+    String message = "The host is " + host.stateInWords();
+    return Set.of(BareMetalHost.AVAILABLE, BareMetalHost.PROVISIONED, "externally provisioned")
+            .contains(host.state())
+        ? Report.ready(phase, message)
+        : Report.waiting(phase, "WaitingForMetal3", message, look);
+  }
+
+  private static String phase(String state) {
+    return state.isBlank()
+        ? Status.PENDING
+        : Arrays.stream(state.strip().split(" +", -1))
+            .map(word -> word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1))
+            .collect(joining());
+  }
+
+  private static Child mirror(BareMetalHost host) {
+    return Child.unowned(Kinds.HOST, host.name(), host.labels(), new HostSpec());
+  }
+
+  private static ResourceKey keyOf(BareMetalHost host) {
+    return Kinds.HOST.key(host.ref().namespace(), host.name());
+  }
+
+  private static ObjectRef refOf(ResourceKey key) {
+    return new ObjectRef(key.name(), key.namespace());
+  }
+}

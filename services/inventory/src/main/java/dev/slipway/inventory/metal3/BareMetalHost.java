@@ -1,0 +1,166 @@
+package dev.slipway.inventory.metal3;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Json;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.Address;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.Image;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.ObjectRef;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Slipway reads of a BareMetalHost.
+ *
+ * @param heldFor the Cluster that Slipway bound it for, or empty
+ * @param hasImage something is to be written to it, by whomever
+ * @param imaging that, where it is in a form that a claim could have asked for
+ * @param error Metal3's kind of error and its message
+ * @param setAside paused or detached, so that Metal3 does nothing with it
+ */
+public record BareMetalHost(
+    ObjectRef ref,
+    String uid,
+    String resourceVersion,
+    Map<String, String> labels,
+    String state,
+    @Nullable Consumer consumer,
+    String heldFor,
+    boolean hasImage,
+    HostClaimStatus.@Nullable Imaging imaging,
+    boolean poweredOn,
+    Hardware hardware,
+    @Nullable Fault error,
+    boolean setAside,
+    boolean deleting) {
+
+  public static final String AVAILABLE = "available";
+  public static final String PROVISIONING = "provisioning";
+  public static final String PROVISIONED = "provisioned";
+  public static final String DEPROVISIONING = "deprovisioning";
+  static final String CLUSTER_ANNOTATION = "slipway.dev/cluster";
+
+  /** A {@code consumerRef}. Metal3 has a HostClaim kind of its own, so the API version counts. */
+  public record Consumer(
+      String apiVersion, String kind, String namespace, String name, String uid) {
+    public static Consumer of(ResourceKey claim, String uid) {
+      return new Consumer(Kind.API_VERSION, claim.kind(), claim.namespace(), claim.name(), uid);
+    }
+
+    public ResourceKey key() {
+      return new ResourceKey(kind, namespace, name);
+    }
+
+    /** The claim of Slipway's that it names, if it names one. */
+    public Optional<ResourceKey> claim() {
+      return Optional.of(key())
+          .filter(
+              unused ->
+                  apiVersion.equals(Kind.API_VERSION) && kind.equals(Kinds.HOST_CLAIM.name()));
+    }
+  }
+
+  /** What inspection found. */
+  public record Hardware(int cpus, long memoryMebibytes, List<Address> addresses) {}
+
+  /** An error that Metal3 reports. */
+  public record Fault(String type, String message) {
+    @Override
+    public String toString() {
+      return type + ": " + message;
+    }
+  }
+
+  public static BareMetalHost of(JsonNode json) {
+    JsonNode metadata = json.path("metadata");
+    JsonNode annotations = metadata.path("annotations");
+    JsonNode spec = json.path("spec");
+    JsonNode status = json.path("status");
+    String errorType = status.path("errorType").asText();
+    return new BareMetalHost(
+        new ObjectRef(metadata.path("name").asText(), metadata.path("namespace").asText()),
+        metadata.path("uid").asText(),
+        metadata.path("resourceVersion").asText(),
+        metadata
+            .path("labels")
+            .propertyStream()
+            .collect(toMap(Map.Entry::getKey, label -> label.getValue().asText())),
+        status.at("/provisioning/state").asText(),
+        consumer(spec.path("consumerRef")),
+        annotations.path(CLUSTER_ANNOTATION).asText(),
+        !spec.at("/image/url").asText().isEmpty() || spec.hasNonNull("customDeploy"),
+        imaging(spec),
+        status.path("poweredOn").asBoolean(),
+        hardware(status.path("hardware")),
+        errorType.isEmpty() ? null : new Fault(errorType, status.path("errorMessage").asText()),
+        annotations.has("baremetalhost.metal3.io/paused")
+            || annotations.has("baremetalhost.metal3.io/detached"),
+        metadata.hasNonNull("deletionTimestamp"));
+  }
+
+  public String name() {
+    return ref.name();
+  }
+
+  public Optional<ResourceKey> claim() {
+    return Optional.ofNullable(consumer).flatMap(Consumer::claim);
+  }
+
+  /** The state for a sentence; a new host has none. */
+  public String stateInWords() {
+    return state.isEmpty() ? "not registered yet" : state;
+  }
+
+  private static @Nullable Consumer consumer(JsonNode ref) {
+    return !ref.isObject()
+        ? null
+        : new Consumer(
+            ref.path("apiVersion").asText(),
+            ref.path("kind").asText(),
+            ref.path("namespace").asText(),
+            ref.path("name").asText(),
+            ref.path("uid").asText());
+  }
+
+  private static HostClaimStatus.@Nullable Imaging imaging(JsonNode spec) {
+    JsonNode image = spec.path("image");
+    if (!Stream.of("url", "checksum", "checksumType", "format").allMatch(image::hasNonNull)) {
+      return null;
+    }
+    try {
+      return new HostClaimStatus.Imaging(
+          Json.read(image, Image.class), spec.at("/userData/name").asText());
+    } catch (IllegalArgumentException e) {
+      return null; // Metal3 knows more formats than a claim can name.
+    }
+  }
+
+  private static Hardware hardware(JsonNode found) {
+    // The NIC that booted over the network comes first, as the likeliest to be reachable.
+    Stream<Address> ips =
+        found
+            .path("nics")
+            .valueStream()
+            .sorted(Comparator.comparing(nic -> !nic.path("pxe").asBoolean()))
+            .map(nic -> new Address(Address.INTERNAL_IP, nic.path("ip").asText()))
+            .filter(
+                ip -> !ip.address().startsWith("fe80:") && !ip.address().startsWith("169.254."));
+    Address hostname = new Address(Address.HOSTNAME, found.path("hostname").asText());
+    return new Hardware(
+        found.at("/cpu/count").asInt(),
+        found.path("ramMebibytes").asLong(),
+        Stream.concat(ips, Stream.of(hostname))
+            .filter(each -> !each.address().isEmpty())
+            .distinct()
+            .toList());
+  }
+}

@@ -1,0 +1,83 @@
+package dev.slipway.talos.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.talos.secrets.BootstrapRecord;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Whether to ask a node to found etcd. Any control plane that has not joined would obey, so only
+ * one is ever asked.
+ */
+final class Bootstrap {
+  sealed interface Decision {}
+
+  /** etcd exists, and this is the record to keep of it. */
+  record Done(BootstrapRecord record) implements Decision {}
+
+  /** Store the record, then ask its node. */
+  record Ask(BootstrapRecord record) implements Decision {}
+
+  record Wait(String reason, String message, String advice) implements Decision {}
+
+  private Bootstrap() {}
+
+  static Decision decide(
+      Optional<BootstrapRecord> recorded, List<Member> machines, String endpoint) {
+    if (recorded.filter(BootstrapRecord::done).isPresent()) {
+      return new Done(recorded.get());
+    }
+    Optional<Member> joined =
+        machines.stream().filter(machine -> machine.controlPlane() && machine.joined()).findFirst();
+    if (joined.isPresent()) {
+      return new Done(recorded.orElseGet(() -> recordOf(joined.get(), endpoint)).completed());
+    }
+    List<Member> staying = machines.stream().filter(machine -> !machine.deleting()).toList();
+    return recorded
+        .map(record -> askAgain(record, staying))
+        .orElseGet(() -> choose(staying, endpoint));
+  }
+
+  private static Decision askAgain(BootstrapRecord record, List<Member> machines) {
+    if (machines.stream().anyMatch(machine -> machine.uid().equals(record.machineUid()))) {
+      return new Ask(record);
+    }
+    return new Wait(
+        "BootstrapOutcomeUnknown",
+        "Machine "
+            + record.machine()
+            + " at "
+            + record.address()
+            + " was asked to bootstrap etcd, and was deleted before it answered. No other node is asked, since that could start a second cluster",
+        "If no control plane joins, delete the Cluster and apply it again.");
+  }
+
+  private static Decision choose(List<Member> machines, String endpoint) {
+    List<Member> marked = machines.stream().filter(Member::marked).toList();
+    if (marked.size() != 1) {
+      return new Wait(
+          marked.isEmpty() ? "NoBootstrapMachine" : "SeveralBootstrapMachines",
+          (marked.isEmpty() ? "No Machine" : "More than one Machine")
+              + " of this Cluster is marked to bootstrap etcd",
+          "Set spec.bootstrap: true on exactly one control plane Machine.");
+    }
+    Member first = marked.get(0);
+    if (first.talosAddress() == null || !first.current() || first.refusesChange()) {
+      return new Wait(
+          "WaitingForBootstrapMachine",
+          "Waiting for Machine " + first.name() + ": " + first.waitsFor(),
+          "See: slipway describe machine " + first.name());
+    }
+    return new Ask(recordOf(first, endpoint));
+  }
+
+  private static BootstrapRecord recordOf(Member machine, String endpoint) {
+    return new BootstrapRecord(
+        machine.name(),
+        machine.uid(),
+        requireNonNullElse(machine.talosAddress(), ""),
+        endpoint,
+        false);
+  }
+}

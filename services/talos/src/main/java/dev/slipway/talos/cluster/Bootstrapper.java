@@ -1,0 +1,99 @@
+package dev.slipway.talos.cluster;
+
+import dev.slipway.common.Faults;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.talos.api.TalosClient;
+import dev.slipway.talos.api.TalosException;
+import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.result.Account;
+import dev.slipway.talos.secrets.BootstrapRecord;
+import dev.slipway.talos.secrets.StoredBundle;
+import java.util.List;
+import java.util.Optional;
+
+/** Carries out what {@link Bootstrap} decides, with the record always ahead of the call. */
+final class Bootstrapper {
+  private final Run<ClusterSpec, ClusterStatus> run;
+  private final Account account;
+  private final StoredBundle stored;
+
+  Bootstrapper(Run<ClusterSpec, ClusterStatus> run, Account account, StoredBundle stored) {
+    this.run = run;
+    this.account = account;
+    this.stored = stored;
+  }
+
+  /** Empty once etcd exists; until then, what is waited for. */
+  Optional<Report> advance(List<Member> machines) {
+    Bootstrap.Decision decision =
+        Bootstrap.decide(stored.bootstrap(), machines, run.spec().controlPlaneEndpoint().url());
+    if (decision instanceof Bootstrap.Wait wait) {
+      return Optional.of(
+          Report.waiting(Readiness.PROVISIONING, wait.reason(), wait.message(), wait.advice()));
+    }
+    if (decision instanceof Bootstrap.Ask ask) {
+      return ask(ask.record());
+    }
+    keep(((Bootstrap.Done) decision).record());
+    return Optional.empty();
+  }
+
+  private Optional<Report> ask(BootstrapRecord record) {
+    boolean first = stored.bootstrap().isEmpty();
+    stored.record(account, record);
+    // A Machine's clean-up reads the record after its mark, and this reads the mark after the
+    // record, so one of the two sees the other.
+    if (run.find(Kinds.MACHINE, record.machine())
+        .filter(
+            machine ->
+                machine.metadata().uid().equals(record.machineUid())
+                    && !machine.metadata().deleting())
+        .isEmpty()) {
+      if (first) {
+        stored.withdrawRecord(account);
+      }
+      return Optional.of(
+          Report.retrying(
+              Readiness.PROVISIONING,
+              "WaitingForBootstrapMachine",
+              "Machine " + record.machine() + " is being deleted",
+              "Mark another control plane Machine."));
+    }
+    run.recordIntent(new Remembered(stored.bundle().fingerprint(), record));
+    ApplyRef etcd =
+        ApplyRef.of("EtcdCluster", "talos.dev", run.key().namespace(), run.key().name());
+    try (TalosClient node = new TalosNodes(stored.bundle()).connect(record.address())) {
+      boolean now = node.bootstrap() == TalosClient.Bootstrapped.NOW;
+      account.note(
+          Outcome.Applied.of(
+              etcd, now ? Outcome.Change.CREATED : Outcome.Change.UNCHANGED, record.address()));
+    } catch (TalosException e) {
+      account.note(Outcome.Failed.of(etcd, Faults.describe(e), e.failure().retryable()));
+      return Optional.of(
+          Polling.again(
+              run,
+              Report.waiting(
+                  Readiness.BOOTSTRAPPING,
+                  "Bootstrapping",
+                  "Asking Machine "
+                      + record.machine()
+                      + " to bootstrap etcd: "
+                      + e.failure().meaning(),
+                  "Only this node is ever asked. If this lasts, check that it is up and that its clock is in sync.")));
+    }
+    keep(record.completed());
+    return Optional.empty();
+  }
+
+  private void keep(BootstrapRecord record) {
+    run.noteProgress(new Remembered(stored.bundle().fingerprint(), record));
+    stored.record(account, record);
+  }
+}

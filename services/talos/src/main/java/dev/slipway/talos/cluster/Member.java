@@ -1,0 +1,60 @@
+package dev.slipway.talos.cluster;
+
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Condition;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.talos.result.Reasons;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Machine, as its Cluster sees it.
+ *
+ * @param talosAddress where its Talos API has answered
+ * @param joined for a control plane: it has been seen to run etcd
+ * @param current its status is of its own newest generation and of the Cluster's
+ * @param readiness its Ready condition
+ */
+record Member(
+    String name,
+    String uid,
+    MachineSpec.Role role,
+    boolean marked,
+    boolean deleting,
+    @Nullable String talosAddress,
+    boolean joined,
+    boolean current,
+    Condition readiness) {
+  static Member of(Snapshot<MachineSpec, MachineStatus> machine, long clusterGeneration) {
+    Optional<MachineStatus> status = machine.details();
+    return new Member(
+        machine.name(),
+        machine.metadata().uid(),
+        machine.spec().role(),
+        machine.spec().bootstrap(),
+        machine.metadata().deleting(),
+        status.map(MachineStatus::talosAddress).orElse(null),
+        status.map(MachineStatus::bootstrapReady).orElse(false),
+        machine.status().observedGeneration() == machine.metadata().generation()
+            && status.filter(seen -> seen.clusterGeneration() == clusterGeneration).isPresent(),
+        machine.readyCondition());
+  }
+
+  boolean controlPlane() {
+    return role == MachineSpec.Role.CONTROLPLANE;
+  }
+
+  boolean ready() {
+    return current && readiness.holds();
+  }
+
+  boolean refusesChange() {
+    return current && readiness.reason().equals(Reasons.CHANGE_NOT_SUPPORTED);
+  }
+
+  /** What it waits for, to follow its name in a sentence. */
+  String waitsFor() {
+    return current ? readiness.message() : "It has not looked at the newest spec yet";
+  }
+}

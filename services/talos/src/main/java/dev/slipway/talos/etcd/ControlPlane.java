@@ -1,0 +1,36 @@
+package dev.slipway.talos.etcd;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.talos.api.EtcdMember;
+import dev.slipway.talos.node.Addresses;
+import java.net.URI;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** A control plane Machine, with what its etcd member is known by. */
+public record ControlPlane(String machine, String hostname, List<String> addresses) {
+  /**
+   * By its peer address or, where etcd has a network of its own, by its name. A member with no name
+   * has never started, and is nobody's.
+   */
+  Optional<EtcdMember> memberAmong(List<EtcdMember> members) {
+    List<EtcdMember> named =
+        members.stream().filter(member -> !member.hostname().isEmpty()).toList();
+    return named.stream()
+        .filter(
+            member ->
+                member.peerUrls().stream()
+                    .map(
+                        url ->
+                            Addresses.canonical(requireNonNullElse(URI.create(url).getHost(), "")))
+                    .anyMatch(addresses::contains))
+        .max(Comparator.comparing(member -> member.hostname().equals(hostname)))
+        .or(
+            () ->
+                named.stream()
+                    .filter(member -> !addresses.isEmpty() && member.hostname().equals(hostname))
+                    .findFirst());
+  }
+}

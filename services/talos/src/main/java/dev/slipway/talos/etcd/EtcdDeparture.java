@@ -1,0 +1,154 @@
+package dev.slipway.talos.etcd;
+
+import dev.slipway.common.Faults;
+import dev.slipway.common.loop.Report;
+import dev.slipway.model.Status;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.talos.api.EtcdMember;
+import dev.slipway.talos.api.NodeService;
+import dev.slipway.talos.api.TalosClient;
+import dev.slipway.talos.api.TalosException;
+import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.result.Account;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one control plane out of etcd. Each method is empty when all is well, and otherwise says
+ * what holds it.
+ */
+public final class EtcdDeparture {
+  /** The states of the etcd service in which a node may yet add itself as a member. */
+  private static final Set<String> JOINING =
+      Set.of("Initialized", "Waiting", "Preparing", "Starting", "Running");
+
+  private final TalosNodes nodes;
+  private final EtcdView view;
+  private final ControlPlane leaving;
+  private final Optional<EtcdMember> member;
+  private final boolean askedBefore;
+
+  private EtcdDeparture(
+      TalosNodes nodes, EtcdView view, ControlPlane leaving, @Nullable Long recordedId) {
+    this.nodes = nodes;
+    this.view = view;
+    this.leaving = leaving;
+    this.askedBefore = recordedId != null;
+    // A node that rebooted after it left has joined again, under a new id.
+    this.member =
+        view.members().stream()
+            .filter(each -> recordedId != null && each.id() == recordedId)
+            .findFirst()
+            .or(() -> leaving.memberAmong(view.members()));
+  }
+
+  /**
+   * Looks at etcd; empty if its state is unknown.
+   *
+   * @param controlPlanes all of them, with the one that leaves
+   * @param recordedId the member that an earlier run set out to remove
+   */
+  public static Optional<EtcdDeparture> observe(
+      TalosNodes nodes,
+      List<ControlPlane> controlPlanes,
+      ControlPlane leaving,
+      @Nullable Long recordedId) {
+    return EtcdView.observe(nodes, controlPlanes)
+        .map(view -> new EtcdDeparture(nodes, view, leaving, recordedId));
+  }
+
+  public static Report unknown() {
+    return hold(
+        "EtcdStateUnknown",
+        "No healthy control plane lists etcd's members, or their lists differ",
+        "Bring the control planes back; see: talosctl etcd members. To give up the whole cluster, delete the Cluster.");
+  }
+
+  public Optional<Report> objection() {
+    if (member.isEmpty()) {
+      boolean joining =
+          !askedBefore
+              && Optional.ofNullable(view.answering().get(leaving))
+                  .map(TalosNodes.Answered::etcd)
+                  .map(NodeService::state)
+                  .filter(JOINING::contains)
+                  .isPresent();
+      return joining
+          ? Optional.of(
+              hold(
+                  "JoiningEtcd",
+                  "The node is joining etcd, and would leave a dead member behind if it were wiped now",
+                  "If it cannot join, power the host off."))
+          : Optional.empty();
+    }
+    return QuorumCheck.decide(view.voters(), member.get().id()) instanceof QuorumCheck.Hold hold
+        ? Optional.of(hold(hold.reason(), hold.message(), hold.advice()))
+        : Optional.empty();
+  }
+
+  /**
+   * Removes the member, unless there is an {@link #objection}. Its id goes to {@code recordIntent}
+   * first.
+   */
+  public Optional<Report> leave(Account account, Consumer<Long> recordIntent) {
+    view.members().stream()
+        .filter(each -> view.ownerOf(each).isEmpty() && !member.equals(Optional.of(each)))
+        .forEach(
+            stranger ->
+                account.note(
+                    Outcome.NotAttempted.of(
+                        item(stranger),
+                        Outcome.Reason.FILTERED,
+                        "it belongs to no Machine, and is left")));
+    Optional<Report> objection = objection();
+    if (objection.isPresent() || member.isEmpty()) {
+      return objection;
+    }
+    EtcdMember own = member.get();
+    recordIntent.accept(own.id());
+    try {
+      account.prune(item(own), () -> remove(own));
+      return Optional.empty();
+    } catch (TalosException e) {
+      return Optional.of(
+          hold(
+              "LeavingEtcd",
+              "Leaving etcd: " + Faults.describe(e),
+              "Slipway keeps trying. See: talosctl etcd members"));
+    }
+  }
+
+  // A healthy node leaves by itself, which also stops its etcd.
+  private boolean remove(EtcdMember own) {
+    Optional<String> self = view.healthyAt(leaving);
+    String address =
+        self.or(
+                () ->
+                    view.controlPlanes().stream()
+                        .flatMap(peer -> view.healthyAt(peer).stream())
+                        .findFirst())
+            .orElseThrow();
+    try (TalosClient node = nodes.connect(address)) {
+      if (self.isPresent()) {
+        node.leaveEtcd();
+      } else {
+        node.removeEtcdMember(own.id());
+      }
+    }
+    return true;
+  }
+
+  private static ApplyRef item(EtcdMember member) {
+    return ApplyRef.of("EtcdMember", "talos.dev", null, member.hexId());
+  }
+
+  private static Report hold(String reason, String message, String advice) {
+    return Report.waiting(Status.DELETING, reason, message, advice)
+        .recheckAfter(Duration.ofSeconds(3));
+  }
+}

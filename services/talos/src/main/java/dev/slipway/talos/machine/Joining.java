@@ -1,0 +1,106 @@
+package dev.slipway.talos.machine;
+
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.WorkloadClusters;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.common.queue.Trigger;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.talos.credentials.SecretsBundle;
+import dev.slipway.talos.node.NodeView;
+import dev.slipway.talos.node.NodeWatches;
+import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.node.TalosNodes;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Follows a provisioned host until its Node is Ready. It changes nothing. */
+@Singleton
+class Joining {
+  private final WorkloadClusters workloads;
+  private final NodeWatches nodes;
+
+  /**
+   * Machines whose Talos API showed all to be well at the last look. They are asked again only when
+   * their timer is due.
+   */
+  private final Set<ResourceKey> well = ConcurrentHashMap.newKeySet();
+
+  Joining(WorkloadClusters workloads, NodeWatches nodes) {
+    this.workloads = workloads;
+    this.nodes = nodes;
+  }
+
+  Report follow(
+      Run<MachineSpec, MachineStatus> run,
+      Findings findings,
+      ClusterStatus cluster,
+      SecretsBundle bundle) {
+    if (run.triggers().contains(Trigger.TIMER)
+        || run.syncRequested()
+        || findings.status(false).talosAddress() == null
+        || !well.contains(run.key())) {
+      well.remove(run.key());
+      Optional<Report> waiting = askTalos(run, findings, cluster, bundle);
+      if (waiting.isPresent()) {
+        return waiting.get();
+      }
+      well.add(run.key());
+    }
+    Access access = workloads.access(run, run.spec().clusterRef());
+    if (!(access instanceof Access.Granted granted)) {
+      return ((Access.Denied) access).report("Joining");
+    }
+    Optional<List<NodeView>> candidates = nodes.at(granted, run.key(), findings.ips(), run.waker());
+    if (candidates.isEmpty()) {
+      return Waits.nodeList(run.spec().clusterRef());
+    }
+    Optional<NodeView> node =
+        NodeView.match(candidates.get().stream(), findings.ips(), findings.hostname());
+    if (node.isEmpty()) {
+      return Waits.node(findings.ips());
+    }
+    findings.sawNode(node.get().name());
+    findings.sawJoined();
+    return Waits.readiness(node.get());
+  }
+
+  void forget(ResourceKey machine) {
+    well.remove(machine);
+    nodes.forget(machine);
+  }
+
+  private static Optional<Report> askTalos(
+      Run<MachineSpec, MachineStatus> run,
+      Findings findings,
+      ClusterStatus cluster,
+      SecretsBundle bundle) {
+    TalosNodes.Probe probe = new TalosNodes(bundle).probe(findings.ips());
+    if (!(probe instanceof TalosNodes.Answered answer)) {
+      return Optional.of(
+          Polling.again(
+              run,
+              Waits.talosApi(
+                  findings.ips(), ((TalosNodes.Silent) probe).failure(), run.spec().role())));
+    }
+    findings.sawTalosAt(answer.address());
+    if (run.spec().role() == MachineSpec.Role.WORKER) {
+      return Optional.empty();
+    }
+    if (answer.etcdHealthy()) {
+      findings.sawJoined();
+      return Optional.empty();
+    }
+    return Optional.of(
+        cluster.initialized()
+            ? Polling.again(
+                run, Waits.etcd(answer.address(), findings.status(false).bootstrapReady()))
+            : Waits.bootstrap(run.spec().clusterRef()));
+  }
+}

@@ -1,0 +1,135 @@
+package dev.slipway.talos.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Digests;
+import dev.slipway.model.Status;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.HostClaimSpec;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.talos.result.Account;
+import dev.slipway.talos.secrets.OwnSecrets;
+import dev.slipway.talos.secrets.Owner;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+
+/** A Machine's clean-up: leave the cluster, free the host, then remove the Node and the Secrets. */
+@Singleton
+class Retirement {
+  /** How long a claim that was asked for just before the deletion may take to show. */
+  private static final Duration CLAIM_IN_FLIGHT = Duration.ofSeconds(5);
+
+  private final Departure departure;
+  private final OwnSecrets secrets;
+
+  Retirement(Departure departure, OwnSecrets secrets) {
+    this.departure = departure;
+    this.secrets = secrets;
+  }
+
+  Report advance(Run<MachineSpec, MachineStatus> run, Account account, Findings findings) {
+    Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster =
+        run.find(Kinds.CLUSTER, run.spec().clusterRef());
+    cluster.map(Snapshot::metadata).ifPresent(findings::sawCluster);
+    Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim =
+        run.find(Kinds.HOST_CLAIM, run.key().name()).filter(present -> Imaging.isOwn(run, present));
+    Notes notes = Notes.of(run);
+    if (claim.isPresent()) {
+      run.noteProgress(notes.seen(Digests.of(claim.get().spec())));
+      return release(run, account, findings, cluster, claim.get());
+    }
+    if (notes.claimAsked()
+        && notes.claimSeen() == null
+        && Instant.now()
+            .isBefore(requireNonNull(run.metadata().deletionTimestamp()).plus(CLAIM_IN_FLIGHT))) {
+      return Report.waiting(
+              Status.DELETING,
+              "WaitingForClaim",
+              "Waiting for a HostClaim that was just asked for",
+              "Nothing: this takes a few seconds.")
+          .recheckAfter(CLAIM_IN_FLIGHT);
+    }
+    Optional<Report> waiting =
+        cluster
+            .filter(present -> !present.metadata().deleting())
+            .flatMap(staying -> departure.removeNode(run, account, findings, staying));
+    if (waiting.isPresent()) {
+      return waiting.get();
+    }
+    if (notes.claimSeen() != null) {
+      account.note(Outcome.Pruned.of(Imaging.claimItem(run.key()), true));
+    }
+    secrets.prune(account, Owner.of(run.metadata()), Set.of());
+    return Report.deleted();
+  }
+
+  private Report release(
+      Run<MachineSpec, MachineStatus> run,
+      Account account,
+      Findings findings,
+      Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster,
+      Snapshot<HostClaimSpec, HostClaimStatus> claim) {
+    claim.details().ifPresent(findings::sawClaim);
+    if (!claim.metadata().deleting()) {
+      Optional<Report> held = whatHolds(run, account, findings, cluster, claim);
+      if (held.isPresent()) {
+        return held.get();
+      }
+      run.requestDeletion(Kinds.HOST_CLAIM, claim.name());
+    }
+    boolean taken =
+        claim.metadata().deleting()
+            && claim.status().observedGeneration() == claim.metadata().generation();
+    return Report.waiting(
+        Status.DELETING,
+        "ReleasingHost",
+        taken
+            ? claim.readyCondition().message()
+            : "Waiting for the inventory service to free the host",
+        "See: slipway describe hostclaim " + claim.name());
+  }
+
+  private Optional<Report> whatHolds(
+      Run<MachineSpec, MachineStatus> run,
+      Account account,
+      Findings findings,
+      Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster,
+      Snapshot<HostClaimSpec, HostClaimStatus> claim) {
+    if (cluster.filter(present -> present.metadata().deleting()).isPresent()) {
+      return Optional.empty();
+    }
+    if (claim.status().observedGeneration() == 0) {
+      return Optional.of(
+          Report.waiting(
+              Status.DELETING,
+              "WaitingForClaim",
+              "Waiting for the inventory service to say whether the Machine has a host",
+              "If this lasts, check that the inventory service runs."));
+    }
+    if (findings.status(false).hostRef() == null) {
+      return Optional.empty();
+    }
+    if (cluster.isEmpty()) {
+      return Optional.of(
+          Report.waiting(
+              Status.DELETING,
+              "ClusterNotFound",
+              "There is no Cluster named "
+                  + run.spec().clusterRef()
+                  + ", so it is unknown whether the node can be spared",
+              "Apply the Cluster again, or delete this Machine with --orphan."));
+    }
+    return departure.prepare(run, account, findings, cluster.get());
+  }
+}

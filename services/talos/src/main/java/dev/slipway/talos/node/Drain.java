@@ -1,0 +1,164 @@
+package dev.slipway.talos.node;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.slipway.model.LabelSelector;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.talos.result.Account;
+import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.net.HttpURLConnection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Empties a Node through the eviction API, so that PodDisruptionBudgets hold. Each call does what
+ * can be done now.
+ */
+public final class Drain {
+  private static final int NAMES_SHOWN = 5;
+
+  /** How far the Node is from empty. */
+  public sealed interface Progress {}
+
+  public record Drained() implements Progress {}
+
+  public record Stopping(String pods) implements Progress {}
+
+  public record Held(String pods, String budgets) implements Progress {}
+
+  private Drain() {}
+
+  public static ApplyRef item(String node) {
+    return ApplyRef.of("Node", node);
+  }
+
+  public static Progress step(KubernetesClient client, NodeView node, Account account) {
+    account.apply(item(node.name()), () -> cordon(client, node.name()));
+    List<String> stopping = new ArrayList<>();
+    List<String> held = new ArrayList<>();
+    List<String> budgets = new ArrayList<>();
+    for (Pod pod :
+        client.pods().inAnyNamespace().withField("spec.nodeName", node.name()).list().getItems()) {
+      ApplyRef item =
+          ApplyRef.of("Pod", null, pod.getMetadata().getNamespace(), pod.getMetadata().getName());
+      if (stays(pod)) {
+        continue;
+      }
+      if (pod.getMetadata().getDeletionTimestamp() != null) {
+        stopping.add(item.name());
+      } else if (account.attempt(item, () -> evict(client, pod))) {
+        account.note(Outcome.Pruned.of(item, true));
+        stopping.add(item.name());
+      } else {
+        List<String> covering = budgetsOf(client, pod);
+        account.note(
+            Outcome.Failed.of(
+                item, "the eviction was refused; PodDisruptionBudgets: " + names(covering), true));
+        held.add(item.name());
+        budgets.addAll(covering);
+      }
+    }
+    if (!held.isEmpty()) {
+      return new Held(names(held), names(budgets));
+    }
+    // A kubelet that is down never confirms that a Pod has stopped.
+    return stopping.isEmpty() || !node.ready() ? new Drained() : new Stopping(names(stopping));
+  }
+
+  private static Outcome.Change cordon(KubernetesClient client, String name) {
+    var node = client.nodes().withName(name);
+    if (Boolean.TRUE.equals(node.require().getSpec().getUnschedulable())) {
+      return Outcome.Change.UNCHANGED;
+    }
+    node.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\":{\"unschedulable\":true}}");
+    return Outcome.Change.UPDATED;
+  }
+
+  /** Static Pods cannot be evicted, a DaemonSet's would come back, and finished ones do no work. */
+  private static boolean stays(Pod pod) {
+    return pod.getMetadata().getAnnotations().containsKey("kubernetes.io/config.mirror")
+        || pod.getMetadata().getOwnerReferences().stream()
+            .anyMatch(owner -> owner.getKind().equals("DaemonSet"))
+        || "Succeeded".equals(pod.getStatus().getPhase())
+        || "Failed".equals(pod.getStatus().getPhase());
+  }
+
+  private static boolean evict(KubernetesClient client, Pod pod) {
+    try {
+      return client
+          .pods()
+          .resource(pod)
+          .evict(
+              new EvictionBuilder()
+                  .withNewMetadata()
+                  .withNamespace(pod.getMetadata().getNamespace())
+                  .withName(pod.getMetadata().getName())
+                  .endMetadata()
+                  .withDeleteOptions(
+                      new DeleteOptionsBuilder()
+                          .withNewPreconditions()
+                          .withUid(pod.getMetadata().getUid())
+                          .endPreconditions()
+                          .build())
+                  .build());
+    } catch (KubernetesClientException e) {
+      if (e.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  private static List<String> budgetsOf(KubernetesClient client, Pod pod) {
+    String namespace = pod.getMetadata().getNamespace();
+    return client
+        .policy()
+        .v1()
+        .podDisruptionBudget()
+        .inNamespace(namespace)
+        .list()
+        .getItems()
+        .stream()
+        .filter(budget -> covers(budget, pod))
+        .map(budget -> namespace + "/" + budget.getMetadata().getName())
+        .toList();
+  }
+
+  private static boolean covers(PodDisruptionBudget budget, Pod pod) {
+    var selector = budget.getSpec().getSelector();
+    Map<String, String> labels = pod.getMetadata().getLabels();
+    return selector != null
+        && labels.entrySet().containsAll(selector.getMatchLabels().entrySet())
+        && new LabelSelector(
+                selector.getMatchExpressions().stream()
+                    .map(
+                        term ->
+                            new LabelSelector.Term(
+                                term.getKey(),
+                                Set.copyOf(term.getValues()),
+                                Set.of("NotIn", "DoesNotExist").contains(term.getOperator())))
+                    .toList())
+            .matches(labels);
+  }
+
+  private static String names(List<String> names) {
+    Set<String> sorted = new TreeSet<>(names);
+    return sorted.isEmpty()
+        ? "none found"
+        : sorted.stream().limit(NAMES_SHOWN).collect(joining(", "))
+            + (sorted.size() > NAMES_SHOWN
+                ? " and " + (sorted.size() - NAMES_SHOWN) + " more"
+                : "");
+  }
+}

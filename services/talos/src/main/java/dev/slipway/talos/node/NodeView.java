@@ -1,0 +1,54 @@
+package dev.slipway.talos.node;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What a Machine needs to know of its Node. A heartbeat does not change it.
+ *
+ * @param cause the kubelet's words on its readiness
+ */
+public record NodeView(String name, Set<String> addresses, boolean ready, String cause) {
+  public static NodeView of(Node node) {
+    if (node.getStatus() == null) {
+      return new NodeView(node.getMetadata().getName(), Set.of(), false, "");
+    }
+    Optional<NodeCondition> ready =
+        node.getStatus().getConditions().stream()
+            .filter(condition -> condition.getType().equals("Ready"))
+            .findFirst();
+    return new NodeView(
+        node.getMetadata().getName(),
+        node.getStatus().getAddresses().stream()
+            .filter(address -> address.getType().endsWith("IP"))
+            .map(address -> Addresses.canonical(address.getAddress()))
+            .collect(toSet()),
+        ready.filter(condition -> condition.getStatus().equals("True")).isPresent(),
+        ready.map(NodeCondition::getMessage).orElse(""));
+  }
+
+  public boolean isAt(Collection<String> hostAddresses) {
+    return !Collections.disjoint(addresses, hostAddresses);
+  }
+
+  /**
+   * The Node at a host's address. A dead one of another name may be left there from an earlier
+   * Machine.
+   */
+  public static Optional<NodeView> match(
+      Stream<NodeView> nodes, Collection<String> hostAddresses, String hostname) {
+    return nodes
+        .filter(node -> node.isAt(hostAddresses))
+        .max(
+            Comparator.comparing((NodeView node) -> node.name().equals(hostname))
+                .thenComparing(NodeView::ready));
+  }
+}

@@ -1,0 +1,104 @@
+package dev.slipway.talos.node;
+
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.ResourceKey;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/** One watch on the Nodes of each cluster, for as long as one of its Machines looks at it. */
+@Singleton
+public class NodeWatches {
+  private record Interest(ClusterId cluster, List<String> addresses, Runnable wake) {}
+
+  private record Watch(KubernetesClient client, SharedIndexInformer<Node> informer) {}
+
+  private final Map<ResourceKey, Interest> interests = new ConcurrentHashMap<>();
+  private final Map<ClusterId, Watch> watches = new HashMap<>();
+
+  /**
+   * The Nodes at these addresses, or empty until Nodes have been listed. The Machine is woken when
+   * that changes.
+   */
+  public Optional<List<NodeView>> at(
+      Access.Granted access, ResourceKey machine, List<String> addresses, Runnable wake) {
+    interests.put(machine, new Interest(access.cluster(), addresses, wake));
+    SharedIndexInformer<Node> informer = informerFor(access);
+    return informer.hasSynced()
+        ? Optional.of(
+            informer.getStore().list().stream()
+                .map(NodeView::of)
+                .filter(node -> node.isAt(addresses))
+                .toList())
+        : Optional.empty();
+  }
+
+  public synchronized void forget(ResourceKey machine) {
+    Interest gone = interests.remove(machine);
+    if (gone != null
+        && interests.values().stream().noneMatch(other -> other.cluster().equals(gone.cluster()))) {
+      Optional.ofNullable(watches.remove(gone.cluster()))
+          .ifPresent(watch -> watch.informer().close());
+    }
+  }
+
+  @PreDestroy
+  synchronized void close() {
+    watches.values().forEach(watch -> watch.informer().close());
+  }
+
+  private synchronized SharedIndexInformer<Node> informerFor(Access.Granted access) {
+    ClusterId cluster = access.cluster();
+    Watch present = watches.get(cluster);
+    if (present != null) {
+      if (present.client().equals(access.client())
+          && !present.informer().stopped().toCompletableFuture().isDone()) {
+        return present.informer();
+      }
+      present.informer().close();
+    }
+    SharedIndexInformer<Node> informer =
+        access.client().nodes().runnableInformer(0).exceptionHandler((started, failure) -> true);
+    informer.addEventHandler(
+        new ResourceEventHandler<>() {
+          @Override
+          public void onAdd(Node node) {
+            wake(cluster, NodeView.of(node)::isAt);
+          }
+
+          @Override
+          public void onUpdate(Node before, Node node) {
+            NodeView was = NodeView.of(before);
+            NodeView now = NodeView.of(node);
+            if (!was.equals(now)) {
+              wake(cluster, addresses -> was.isAt(addresses) || now.isAt(addresses));
+            }
+          }
+
+          @Override
+          public void onDelete(Node node, boolean finalStateUnknown) {
+            wake(cluster, NodeView.of(node)::isAt);
+          }
+        });
+    watches.put(cluster, new Watch(access.client(), informer));
+    var unused = informer.start().thenRun(() -> wake(cluster, addresses -> true));
+    return informer;
+  }
+
+  private void wake(ClusterId cluster, Predicate<List<String>> concerned) {
+    interests.values().stream()
+        .filter(
+            interest -> interest.cluster().equals(cluster) && concerned.test(interest.addresses()))
+        .forEach(interest -> interest.wake().run());
+  }
+}

@@ -1,0 +1,29 @@
+package dev.slipway.talos.node;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.model.Condition;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The pace of looking at what cannot be watched, such as a port that is not open yet. */
+public final class Polling {
+  /** For what is well, and for Secrets, which are not watched. */
+  public static final Duration AT_REST = Duration.ofMinutes(1);
+
+  private static final long SHORTEST_MILLIS = 400;
+  private static final long LONGEST_MILLIS = 10_000;
+
+  private Polling() {}
+
+  /** Looks often at first, and less so the longer the run has waited for the same reason. */
+  public static Report again(Run<?, ?> run, Report waiting) {
+    Condition last = run.resource().readyCondition();
+    long waited =
+        last.reason().equals(waiting.readiness().reason())
+            ? Duration.between(last.lastTransitionTime(), Instant.now()).toMillis()
+            : 0;
+    return waiting.recheckAfter(
+        Duration.ofMillis(Math.max(SHORTEST_MILLIS, Math.min(LONGEST_MILLIS, waited / 20))));
+  }
+}

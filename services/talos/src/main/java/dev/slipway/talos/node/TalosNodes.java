@@ -1,0 +1,67 @@
+package dev.slipway.talos.node;
+
+import dev.slipway.pki.Credential;
+import dev.slipway.talos.api.NodeService;
+import dev.slipway.talos.api.TalosClient;
+import dev.slipway.talos.api.TalosCredentials;
+import dev.slipway.talos.api.TalosException;
+import dev.slipway.talos.api.TalosFailure;
+import dev.slipway.talos.credentials.ClientFiles;
+import dev.slipway.talos.credentials.SecretsBundle;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The Talos API of one cluster's nodes. */
+public final class TalosNodes {
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+  /** What asking a node brought. */
+  public sealed interface Probe {}
+
+  /** {@code etcd} is null on a worker, and on a control plane early in its boot. */
+  public record Answered(String address, @Nullable NodeService etcd) implements Probe {
+    public boolean etcdHealthy() {
+      return etcd != null && etcd.healthy() && etcd.state().equals("Running");
+    }
+  }
+
+  public record Silent(TalosFailure failure) implements Probe {}
+
+  private final TalosCredentials credentials;
+
+  public TalosNodes(SecretsBundle bundle) {
+    Credential admin = ClientFiles.talosAdmin(bundle, Clock.systemUTC());
+    this.credentials =
+        new TalosCredentials(bundle.talosAuthority(), admin.certificate(), admin.key());
+  }
+
+  /** The caller closes it. */
+  public TalosClient connect(String address) {
+    return TalosClient.connect(address, credentials, TIMEOUT);
+  }
+
+  /**
+   * Tries the addresses in turn. Of their failures, one that shows that something listens says the
+   * most.
+   */
+  public Probe probe(List<String> addresses) {
+    TalosFailure failure = TalosFailure.UNREACHABLE;
+    for (String address : addresses) {
+      try (TalosClient node = connect(address)) {
+        return new Answered(
+            address,
+            node.services().stream()
+                .filter(service -> service.id().equals("etcd"))
+                .findFirst()
+                .orElse(null));
+      } catch (TalosException e) {
+        if (e.failure() != TalosFailure.UNREACHABLE && e.failure() != TalosFailure.TIMED_OUT) {
+          failure = e.failure();
+        }
+      }
+    }
+    return new Silent(failure);
+  }
+}

@@ -1,0 +1,12 @@
+package dev.slipway.talos.result;
+
+/** The reasons that Clusters and Machines both give. */
+public final class Reasons {
+  public static final String CHANGE_NOT_SUPPORTED = "ChangeNotSupported";
+  public static final String CONFIG_INVALID = "ConfigInvalid";
+
+  /** The condition that is false while a provisioned node differs from its spec. */
+  public static final String UP_TO_DATE = "UpToDate";
+
+  private Reasons() {}
+}

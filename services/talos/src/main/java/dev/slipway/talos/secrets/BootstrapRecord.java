@@ -1,0 +1,14 @@
+package dev.slipway.talos.secrets;
+
+/**
+ * Which node was chosen to found etcd. It is stored before that node is asked.
+ *
+ * @param endpoint the URL of the Kubernetes API that the node was given
+ * @param done etcd is known to have been founded
+ */
+public record BootstrapRecord(
+    String machine, String machineUid, String address, String endpoint, boolean done) {
+  public BootstrapRecord completed() {
+    return new BootstrapRecord(machine, machineUid, address, endpoint, true);
+  }
+}

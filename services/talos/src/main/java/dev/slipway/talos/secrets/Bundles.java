@@ -1,0 +1,66 @@
+package dev.slipway.talos.secrets;
+
+import dev.slipway.common.Faults;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.talos.credentials.SecretsBundle;
+import dev.slipway.talos.result.Account;
+import io.fabric8.kubernetes.api.model.Secret;
+import jakarta.inject.Singleton;
+import java.util.Map;
+
+/** Reads and creates the Secret that holds a cluster's bundle. */
+@Singleton
+public class Bundles {
+  /** What is there under the Secret's name. */
+  public sealed interface Reading {}
+
+  public record Present(StoredBundle stored) implements Reading {}
+
+  public record Absent() implements Reading {}
+
+  public record Unreadable(String cause) implements Reading {}
+
+  private final ManagementCluster management;
+  private final OwnSecrets secrets;
+
+  public Bundles(ManagementCluster management, OwnSecrets secrets) {
+    this.management = management;
+    this.secrets = secrets;
+  }
+
+  public static ObjectRef secretOf(Owner cluster) {
+    return cluster.secret("secrets");
+  }
+
+  public Reading read(Owner cluster) {
+    Secret secret = management.secret(cluster.namespace(), secretOf(cluster).name()).orElse(null);
+    if (secret == null) {
+      return new Absent();
+    }
+    try {
+      String yaml =
+          ManagementCluster.value(secret, StoredBundle.BUNDLE_KEY)
+              .orElseThrow(
+                  () -> new IllegalArgumentException("it has no key " + StoredBundle.BUNDLE_KEY));
+      return new Present(new StoredBundle(secrets, cluster, SecretsBundle.parse(yaml), secret));
+    } catch (IllegalArgumentException e) {
+      return new Unreadable(Faults.describe(e));
+    }
+  }
+
+  /** It throws a conflict if the Secret exists. */
+  public StoredBundle create(Account account, Owner cluster, SecretsBundle bundle) {
+    ApplyRef item = OwnSecrets.item(secretOf(cluster));
+    Secret created =
+        account.attempt(
+            item,
+            () ->
+                secrets.create(
+                    cluster, secretOf(cluster), Map.of(StoredBundle.BUNDLE_KEY, bundle.yaml())));
+    account.note(Outcome.Applied.of(item, Outcome.Change.CREATED, created.getMetadata().getUid()));
+    return new StoredBundle(secrets, cluster, bundle, created);
+  }
+}

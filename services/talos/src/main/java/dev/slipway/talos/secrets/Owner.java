@@ -1,0 +1,16 @@
+package dev.slipway.talos.secrets;
+
+import dev.slipway.model.Metadata;
+import dev.slipway.model.kinds.ObjectRef;
+
+/** The Cluster or Machine that a Secret belongs to. */
+public record Owner(String namespace, String name, String uid) {
+  public static Owner of(Metadata metadata) {
+    return new Owner(metadata.namespace(), metadata.name(), metadata.uid());
+  }
+
+  /** The Secret of this owner with this ending to its name. */
+  public ObjectRef secret(String ending) {
+    return new ObjectRef(name + "-" + ending, namespace);
+  }
+}
