@@ -1,5 +1,6 @@
 package dev.slipway.model.kinds;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
@@ -8,6 +9,8 @@ import dev.slipway.model.NotImplemented;
 import dev.slipway.model.SetOnce;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Helm releases that a cluster needs before its applications. */
@@ -16,11 +19,12 @@ public record AddonSetSpec(@SetOnce String clusterRef, List<Release> releases)
     implements InCluster {
 
   /**
-   * One Helm release.
+   * One Helm release. Its values are merged in the order valuesFrom, valuesYaml, values, set.
    *
    * @param version left out, the newest is installed and then pinned in the status
+   * @param valuesFrom keys of Secrets, each holding a values file
+   * @param dependsOn the releases of this set that must be ready first
    */
-  @NotImplemented({"valuesFrom", "valuesYaml", "set"})
   public record Release(
       String name,
       String repository,
@@ -29,26 +33,79 @@ public record AddonSetSpec(@SetOnce String clusterRef, List<Release> releases)
       @Default("\"default\"") String namespace,
       @Default("true") boolean createNamespace,
       @Default("\"10m\"") Duration timeout,
+      List<SecretKeyRef> valuesFrom,
+      @Nullable String valuesYaml,
       @Default("{}") ObjectNode values,
+      Map<String, JsonNode> set,
       List<String> dependsOn,
       List<WaitFor> waitFor) {
     private static final int LONGEST_HELM_NAME = 53;
+    private static final Pattern VERSION =
+        Pattern.compile("v?\\d+\\.\\d+\\.\\d+(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?");
 
     void check(Field release) {
       Formats.dnsName(name, LONGEST_HELM_NAME, release.at("name"));
       Formats.url(repository, List.of("https", "http", "oci", "file"), release.at("repository"));
+      release
+          .at("repository")
+          .require(
+              repository.startsWith("http")
+                  || repository.chars().noneMatch(c -> c == '?' || c == '#'),
+              "must have no '?' or '#'; in a path, write them as %3F and %23");
       Formats.objectName(chart, release.at("chart"));
+      release
+          .at("version")
+          .require(
+              version == null || VERSION.matcher(version).matches(),
+              "must be one exact version, such as 3.13.0 or v1.2.0-rc.1; leave it out for the newest");
       Formats.namespace(namespace, release.at("namespace"));
       Formats.positive(timeout, release.at("timeout"));
+      release.at("valuesFrom").each(valuesFrom, SecretKeyRef::check);
+      AddonSetValues.check(this, release);
+      release.at("waitFor").each(waitFor, WaitFor::check);
     }
   }
 
-  /** An object that must exist and be healthy before its release counts as ready. */
-  public record WaitFor(String kind, @Nullable String namespace, String name) {}
+  /**
+   * An object that must exist and be healthy before its release counts as ready.
+   *
+   * @param apiVersion needed only where two API groups have a kind of this name
+   * @param namespace left out, the release's
+   */
+  public record WaitFor(
+      @Nullable String apiVersion, String kind, @Nullable String namespace, String name) {
+    private static final Pattern API_VERSION =
+        Pattern.compile("([a-z0-9][-a-z0-9.]*/)?[a-z][a-z0-9]*");
+    private static final Pattern KIND = Pattern.compile("[A-Z][A-Za-z0-9]{0,62}");
+    // Wider than a DNS name, since roles have names such as system:metrics-server.
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][-A-Za-z0-9_.:]{0,252}");
+
+    void check(Field object) {
+      object
+          .at("apiVersion")
+          .require(
+              apiVersion == null || API_VERSION.matcher(apiVersion).matches(),
+              "must be a version or a group and a version, such as v1 or apps/v1");
+      object
+          .at("kind")
+          .require(
+              KIND.matcher(kind).matches(),
+              "must be a kind as a manifest has it, such as Deployment");
+      if (namespace != null) {
+        Formats.namespace(namespace, object.at("namespace"));
+      }
+      object
+          .at("name")
+          .require(
+              NAME.matcher(name).matches(),
+              "must be 1 to 253 letters, digits, '-', '_', '.' or ':', and start with a letter or digit");
+    }
+  }
 
   @Override
   public void check(Field spec) {
     Formats.name(clusterRef, spec.at("clusterRef"));
     spec.at("releases").each(releases, Release::check);
+    AddonSetDependencies.check(releases, spec.at("releases"));
   }
 }

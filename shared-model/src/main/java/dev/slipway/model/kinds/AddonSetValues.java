@@ -1,0 +1,92 @@
+package dev.slipway.model.kinds;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Field;
+import dev.slipway.model.Json;
+import dev.slipway.model.kinds.AddonSetSpec.Release;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Merges the values of a release as Helm merges its {@code --values} and {@code --set}. */
+public final class AddonSetValues {
+  private AddonSetValues() {}
+
+  /** Everything that the spec gives, on top of the values from its Secrets. */
+  public static ObjectNode merged(List<ObjectNode> fromSecrets, Release release) {
+    ObjectNode all = Json.object();
+    fromSecrets.forEach(values -> merge(all, values));
+    if (release.valuesYaml() != null) {
+      merge(all, read(release.valuesYaml()));
+    }
+    merge(all, release.values());
+    settings(release).forEach(setting -> setting.writeTo(all));
+    return all;
+  }
+
+  /** The entries of {@code set} by key, so that the order of a mapping's keys decides nothing. */
+  public static List<AddonSetSetting> settings(Release release) {
+    return new TreeMap<>(release.set())
+        .entrySet().stream()
+            .map(entry -> AddonSetSetting.of(entry.getKey(), entry.getValue()))
+            .toList();
+  }
+
+  /**
+   * A values file.
+   *
+   * @throws IllegalArgumentException saying what is wrong with it, without quoting it
+   */
+  public static ObjectNode read(String yaml) {
+    List<Document> documents;
+    try {
+      documents = Documents.read(yaml);
+    } catch (UnreadableText e) {
+      throw new IllegalArgumentException("is not valid YAML, at its line " + e.line());
+    }
+    ObjectNode all = Json.object();
+    for (Document document : documents) {
+      if (!(document.content() instanceof ObjectNode values)) {
+        throw new IllegalArgumentException("must hold a mapping, as a values file does");
+      }
+      merge(all, values);
+    }
+    return all;
+  }
+
+  static void check(Release release, Field field) {
+    String yaml = release.valuesYaml();
+    if (yaml != null) {
+      rejectFault(field.at("valuesYaml"), () -> read(yaml));
+    }
+    release
+        .set()
+        .forEach(
+            (key, value) ->
+                rejectFault(field.at("set").at(key), () -> AddonSetSetting.of(key, value)));
+  }
+
+  private static void rejectFault(Field field, Runnable reading) {
+    try {
+      reading.run();
+    } catch (IllegalArgumentException e) {
+      field.reject(String.valueOf(e.getMessage()));
+    }
+  }
+
+  // A null is kept, since it tells Helm to drop the chart's default.
+  private static void merge(ObjectNode base, ObjectNode top) {
+    for (Map.Entry<String, JsonNode> entry : top.properties()) {
+      if (base.get(entry.getKey()) instanceof ObjectNode below
+          && entry.getValue() instanceof ObjectNode above) {
+        merge(below, above);
+      } else {
+        base.set(entry.getKey(), entry.getValue().deepCopy());
+      }
+    }
+  }
+}
