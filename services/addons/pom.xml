@@ -17,6 +17,11 @@
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-common</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

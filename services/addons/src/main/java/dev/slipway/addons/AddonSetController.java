@@ -1,0 +1,133 @@
+package dev.slipway.addons;
+
+import dev.slipway.addons.helm.Helm;
+import dev.slipway.addons.set.Assignment;
+import dev.slipway.addons.set.Engine;
+import dev.slipway.addons.set.Journal;
+import dev.slipway.addons.set.Progress;
+import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.Threads;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.kube.WorkloadClusters;
+import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Ledger;
+import dev.slipway.model.kinds.AddonSetSpec;
+import dev.slipway.model.kinds.AddonSetStatus;
+import dev.slipway.model.kinds.Kinds;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks after AddonSets. The work is the {@link Engine}'s, which knows nothing of Kafka or
+ * PostgreSQL.
+ */
+@Singleton
+public class AddonSetController implements Controller<AddonSetSpec, AddonSetStatus> {
+  private final WorkloadClusters clusters;
+  private final Helm helm;
+  private final Engine engine;
+
+  AddonSetController(
+      WorkloadClusters clusters,
+      ManagementCluster management,
+      ChassisConfig chassis,
+      AddonsConfig config) {
+    this.clusters = clusters;
+    this.helm = new Helm(config.helm(), chassis.workDir().resolve("helm"), chassis.instance());
+    this.engine = new Engine(helm, management, chassis.allowFileSources());
+  }
+
+  @Override
+  public String service() {
+    return "addons";
+  }
+
+  @Override
+  public Kind<AddonSetSpec, AddonSetStatus> kind() {
+    return Kinds.ADDON_SET;
+  }
+
+  @Override
+  public List<Kind<?, ?>> reads() {
+    return WorkloadClusters.KINDS;
+  }
+
+  @Override
+  public void start(Consumer<ResourceKey> wake) {
+    Threads.start("helm-leftovers", helm::removeLeftovers);
+  }
+
+  @Override
+  public Report reconcile(Run<AddonSetSpec, AddonSetStatus> run) {
+    return pass(run);
+  }
+
+  @Override
+  public Report cleanUp(Run<AddonSetSpec, AddonSetStatus> run) {
+    return pass(run);
+  }
+
+  @Override
+  public void forget(ResourceKey key) {
+    engine.forget(key);
+  }
+
+  @PreDestroy
+  void close() {
+    helm.close();
+  }
+
+  private Report pass(Run<AddonSetSpec, AddonSetStatus> run) {
+    String cluster = run.spec().clusterRef();
+    List<Assignment.Neighbour> neighbours =
+        run.inCluster(Kinds.ADDON_SET, cluster).stream()
+            .filter(other -> !other.key().equals(run.key()) && !other.metadata().deleting())
+            .map(other -> new Assignment.Neighbour(other.metadata(), other.spec()))
+            .toList();
+    return engine.pass(
+        new Assignment(run.metadata(), run.spec(), neighbours, run.syncRequested()),
+        clusters.access(run, cluster),
+        new RunJournal(run));
+  }
+
+  private record RunJournal(Run<?, ?> run) implements Journal {
+    @Override
+    public Progress read() {
+      return run.progress(Progress.class).orElseGet(Progress::new);
+    }
+
+    @Override
+    public void note(Progress progress) {
+      run.noteProgress(progress);
+    }
+
+    @Override
+    public void commit(Progress progress) {
+      run.recordIntent(progress);
+    }
+
+    @Override
+    public boolean approved(HeldPlan plan) {
+      return run.approved(plan);
+    }
+
+    @Override
+    public Ledger openResult(List<ApplyRef> plan, @Nullable String trigger) {
+      return run.plan(plan, null, trigger);
+    }
+
+    @Override
+    public Runnable waker() {
+      return run.waker();
+    }
+  }
+}

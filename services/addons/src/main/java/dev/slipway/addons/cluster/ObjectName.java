@@ -1,0 +1,30 @@
+package dev.slipway.addons.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An object of a workload cluster.
+ *
+ * @param apiVersion null for whichever group has the kind
+ * @param namespace it does not count for a kind that has none
+ */
+public record ObjectName(@Nullable String apiVersion, String kind, String namespace, String name) {
+
+  /** The object that a manifest declares. */
+  public static ObjectName of(JsonNode manifest, String defaultNamespace) {
+    String namespace = manifest.at("/metadata/namespace").asText("");
+    return new ObjectName(
+        manifest.path("apiVersion").asText(),
+        manifest.path("kind").asText(),
+        namespace.isEmpty() ? defaultNamespace : namespace,
+        manifest.at("/metadata/name").asText());
+  }
+
+  /** Its kind with its group, as in {@code apps/Deployment} and {@code /Pod}. */
+  public String groupKind() {
+    return (apiVersion == null ? "" : apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/'))))
+        + "/"
+        + kind;
+  }
+}

@@ -1,0 +1,214 @@
+package dev.slipway.addons.history;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.cluster.ObjectName;
+import dev.slipway.model.Json;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.Base64;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/**
+ * One revision of a release, as Helm stores it in a Secret. Its content is unpacked when it is
+ * first needed.
+ */
+public final class Revision {
+  /** The uid of the AddonSet that installed the release. Helm copies it to each later revision. */
+  public static final String INSTALLED_BY_LABEL = "slipway.dev/installed-by";
+
+  /**
+   * The run of helm that made the revision. Helm copies this too, so it counts only with the
+   * revision's number.
+   */
+  public static final String OPERATION_LABEL = "slipway.dev/operation";
+
+  public static final String DEPLOYED = "deployed";
+  public static final String FAILED = "failed";
+  public static final String SUPERSEDED = "superseded";
+  public static final String UNINSTALLING = "uninstalling";
+  public static final String UNINSTALLED = "uninstalled";
+  public static final String PENDING_INSTALL = "pending-install";
+
+  private static final String KEY = "release";
+  private static final int LARGEST = 64 * 1024 * 1024;
+
+  private final Secret secret;
+  private @Nullable ObjectNode content;
+
+  public Revision(Secret secret) {
+    this.secret = secret;
+  }
+
+  /** A Secret that carries Helm's labels, and not what Helm writes. */
+  public static final class Unreadable extends RuntimeException {
+    private Unreadable(Secret secret) {
+      super(
+          "the Secret "
+              + secret.getMetadata().getName()
+              + " is not a Helm release record that can be read");
+    }
+  }
+
+  public int number() {
+    try {
+      return Integer.parseInt(label("version"));
+    } catch (NumberFormatException e) {
+      throw new Unreadable(secret);
+    }
+  }
+
+  public String status() {
+    return label("status");
+  }
+
+  public boolean is(String status) {
+    return status().equals(status);
+  }
+
+  /** Whether helm is at work on it, or was when it died. Helm records no difference. */
+  public boolean unfinished() {
+    return status().startsWith("pending-") || is(UNINSTALLING);
+  }
+
+  /** When the unfinished operation began. */
+  public Instant begunAt() {
+    String deleted = content().at("/info/deleted").asText();
+    return OffsetDateTime.parse(
+            is(UNINSTALLING) && !deleted.isEmpty()
+                ? deleted
+                : secret.getMetadata().getCreationTimestamp())
+        .toInstant();
+  }
+
+  public String uid() {
+    return secret.getMetadata().getUid();
+  }
+
+  /** Empty text if it has none. */
+  public String label(String name) {
+    return secret.getMetadata().getLabels().getOrDefault(name, "");
+  }
+
+  public String description() {
+    return content().at("/info/description").asText();
+  }
+
+  public String chart() {
+    return content().at("/chart/metadata/name").asText();
+  }
+
+  public String chartVersion() {
+    return content().at("/chart/metadata/version").asText();
+  }
+
+  /** The values that were given, without the chart's own. They may hold secrets. */
+  public JsonNode values() {
+    return content().get("config") instanceof ObjectNode given ? given : Json.object();
+  }
+
+  public boolean appliedServerSide() {
+    return content().path("apply_method").asText().equals("ssa");
+  }
+
+  /** Whether the chart has a crds folder, whose objects are in no manifest. */
+  public boolean hasCrdFolder() {
+    return content()
+        .at("/chart/files")
+        .valueStream()
+        .anyMatch(file -> file.path("name").asText().startsWith("crds/"));
+  }
+
+  /** The manifests of its objects, without hooks. */
+  public List<JsonNode> manifests() {
+    // Charts do repeat keys, and Helm lets them.
+    Load yaml =
+        new Load(
+            LoadSettings.builder()
+                .setAllowDuplicateKeys(true)
+                .setCodePointLimit(LARGEST)
+                .setMaxAliasesForCollections(10_000)
+                .build());
+    try {
+      return StreamSupport.stream(
+              yaml.loadAllFromString(content().path("manifest").asText()).spliterator(), false)
+          .filter(Objects::nonNull)
+          .map(Json::tree)
+          .flatMap(
+              item ->
+                  item.path("kind").asText().endsWith("List") && item.has("items")
+                      ? item.path("items").valueStream()
+                      : Stream.of(item))
+          .filter(item -> item.has("kind") && item.path("metadata").has("name"))
+          .toList();
+    } catch (YamlEngineException | IllegalArgumentException e) {
+      throw new Unreadable(secret);
+    }
+  }
+
+  public List<ObjectName> objects() {
+    return manifests().stream()
+        .map(manifest -> ObjectName.of(manifest, secret.getMetadata().getNamespace()))
+        .toList();
+  }
+
+  Secret secret() {
+    return secret;
+  }
+
+  /** The Secret as Helm would have left it, had it seen the operation fail. */
+  Secret asFailed() {
+    ObjectNode failed = content().deepCopy();
+    failed.withObjectProperty("info").put("status", FAILED).put("description", History.INTERRUPTED);
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed)) {
+      out.write(Json.bytes(failed));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new SecretBuilder(secret)
+        .editMetadata()
+        .addToLabels("status", FAILED)
+        .endMetadata()
+        .addToData(
+            KEY,
+            Base64.getEncoder().encodeToString(Base64.getEncoder().encode(packed.toByteArray())))
+        .build();
+  }
+
+  private ObjectNode content() {
+    if (content == null) {
+      content = unpack();
+    }
+    return content;
+  }
+
+  // Helm's base64 lies under the Secret's own.
+  private ObjectNode unpack() {
+    Base64.Decoder base64 = Base64.getDecoder();
+    String stored = secret.getData().getOrDefault(KEY, "");
+    try (InputStream in =
+        new GZIPInputStream(new ByteArrayInputStream(base64.decode(base64.decode(stored))))) {
+      return Json.read(in.readNBytes(LARGEST), ObjectNode.class);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new Unreadable(secret);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.slipway.addons.release;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.addons.cluster.ObjectName;
+import dev.slipway.addons.history.History;
+import dev.slipway.addons.history.Revision;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Finds in a release what other workloads stand on, and lose when it is uninstalled. */
+final class Foundations {
+  private Foundations() {}
+
+  /** Such as "a CNI and CRDs"; empty if it holds none. */
+  static Optional<String> in(History history) {
+    List<Revision> revisions = new ArrayList<>(history.possiblyOrphaning());
+    history.latest().ifPresent(revisions::add);
+    Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Revision revision : revisions) {
+      revision.manifests().forEach(manifest -> of(manifest).ifPresent(found::add));
+      if (revision.hasCrdFolder()) {
+        found.add("CRDs");
+      }
+    }
+    return found.isEmpty() ? Optional.empty() : Optional.of(String.join(" and ", found));
+  }
+
+  static Optional<String> of(JsonNode manifest) {
+    return switch (ObjectName.of(manifest, "").groupKind()) {
+      case "apiextensions.k8s.io/CustomResourceDefinition" -> Optional.of("CRDs");
+      case "storage.k8s.io/StorageClass", "storage.k8s.io/CSIDriver" ->
+          Optional.of("a storage engine");
+      case "operator.tigera.io/Installation" -> Optional.of("a CNI");
+      case "apps/DaemonSet" ->
+          mounts(manifest, "/cni/")
+              ? Optional.of("a CNI")
+              : mounts(manifest, "/plugins_registry/")
+                  ? Optional.of("a storage engine")
+                  : Optional.empty();
+      default -> Optional.empty();
+    };
+  }
+
+  private static boolean mounts(JsonNode daemonSet, String hostFolder) {
+    return daemonSet
+        .at("/spec/template/spec/volumes")
+        .valueStream()
+        .anyMatch(volume -> (volume.at("/hostPath/path").asText() + "/").contains(hostFolder));
+  }
+}

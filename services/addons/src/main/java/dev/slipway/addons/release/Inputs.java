@@ -1,0 +1,157 @@
+package dev.slipway.addons.release;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.helm.ChartSource;
+import dev.slipway.addons.helm.Redaction;
+import dev.slipway.addons.history.History;
+import dev.slipway.addons.history.Revision;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Digests;
+import dev.slipway.model.kinds.AddonSetSpec.Release;
+import dev.slipway.model.kinds.AddonSetValues;
+import dev.slipway.model.kinds.SecretKeyRef;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a release is to be made from.
+ *
+ * @param values all of them, merged; they may hold secrets
+ * @param digest changes with any input. A Secret counts by its version, since this is stored.
+ */
+record Inputs(Release release, ObjectNode values, String digest) {
+
+  /**
+   * Reads the release's Secrets from the set's namespace.
+   *
+   * @throws IllegalArgumentException saying which is missing or wrong
+   */
+  static Inputs read(Release release, Function<String, Optional<Secret>> secrets) {
+    List<ObjectNode> fromSecrets = new ArrayList<>();
+    List<String> versions = new ArrayList<>();
+    for (SecretKeyRef ref : release.valuesFrom()) {
+      String where = "key " + ref.key() + " of the Secret " + ref.name();
+      Secret secret =
+          secrets
+              .apply(ref.name())
+              .orElseThrow(() -> new IllegalArgumentException("there is no Secret " + ref.name()));
+      String text =
+          ManagementCluster.value(secret, ref.key())
+              .orElseThrow(() -> new IllegalArgumentException("there is no " + where));
+      try {
+        fromSecrets.add(AddonSetValues.read(text));
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException(where + " " + e.getMessage(), e);
+      }
+      versions.add(
+          secret.getMetadata().getUid()
+              + " "
+              + secret.getMetadata().getResourceVersion()
+              + " "
+              + ref.key());
+    }
+    String digest =
+        Digests.of(
+            List.of(
+                sourceOf(release),
+                String.valueOf(release.version()),
+                plainValues(release),
+                versions));
+    return new Inputs(release, AddonSetValues.merged(fromSecrets, release), digest);
+  }
+
+  String source() {
+    return sourceOf(release);
+  }
+
+  /**
+   * The version to deploy: the spec's, or the one that is pinned, or that of a release which is
+   * adopted; else null.
+   */
+  @Nullable String version(Note.@Nullable Deployed last, History history) {
+    if (release.version() != null) {
+      return release.version();
+    }
+    if (last != null) {
+      return last.source().equals(source()) ? last.version() : null;
+    }
+    return history
+        .lastGood()
+        .filter(good -> good.chart().equals(release.chart()))
+        .map(Revision::chartVersion)
+        .orElse(null);
+  }
+
+  /**
+   * Whether deploying would change nothing. A revision does not record its repository, so the note
+   * must.
+   */
+  boolean matches(History history, Note.@Nullable Deployed last) {
+    Revision latest = history.latest().orElseThrow();
+    if (last != null && last.revisionUid().equals(latest.uid()) && last.inputs().equals(digest)) {
+      return true;
+    }
+    String version = version(last, history);
+    return (last == null || last.source().equals(source()))
+        && latest.chart().equals(release.chart())
+        && version != null
+        && ChartSource.sameVersion(version, latest.chartVersion())
+        && values.equals(Inputs::compareAsHelmStores, latest.values());
+  }
+
+  /**
+   * Helm reads every number of a values file as a fraction, and prints a million as 1e+06. Those of
+   * {@code set} are whole for it, so they are given once more in that way.
+   */
+  List<String> wholeNumberFlags() {
+    return AddonSetValues.settings(release).stream()
+        .filter(setting -> setting.value().isIntegralNumber() && setting.value().canConvertToLong())
+        .filter(setting -> setting.in(values).equals(setting.value()))
+        .map(setting -> "--set=" + setting.key() + "=" + setting.value().asLong())
+        .toList();
+  }
+
+  /** The values that the spec does not show, so that a status must not either. */
+  Set<String> secrets(History history) {
+    Set<String> secrets = new HashSet<>(Redaction.scalarsOf(values));
+    secrets.addAll(valuesIn(history));
+    secrets.removeAll(Redaction.scalarsOf(plainValues(release)));
+    return secrets;
+  }
+
+  /** Nothing says which values of earlier revisions came from a Secret. */
+  static Set<String> valuesIn(History history) {
+    return history.revisions().stream()
+        .flatMap(revision -> Redaction.scalarsOf(revision.values()).stream())
+        .collect(toSet());
+  }
+
+  @Override
+  public String toString() {
+    return "Inputs[" + digest + "]";
+  }
+
+  private static String sourceOf(Release release) {
+    return release.repository().replaceAll("/+$", "") + " " + release.chart();
+  }
+
+  private static ObjectNode plainValues(Release release) {
+    return AddonSetValues.merged(List.of(), release);
+  }
+
+  private static int compareAsHelmStores(JsonNode left, JsonNode right) {
+    if (left.isNumber() && right.isNumber()) {
+      return Double.compare(left.asDouble(), right.asDouble());
+    }
+    return left.equals(right) ? 0 : 1;
+  }
+}

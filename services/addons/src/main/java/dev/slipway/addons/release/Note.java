@@ -1,0 +1,93 @@
+package dev.slipway.addons.release;
+
+import dev.slipway.addons.helm.HelmCommand;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an AddonSet remembers of one release between passes. It is stored as JSON, and holds no
+ * secret.
+ */
+public final class Note {
+  public String namespace = "";
+  public String name = "";
+
+  /** Those that it depended on when it was last in the spec, which decides the order of removal. */
+  public List<ApplyRef> needs = List.of();
+
+  /** As it was last in the spec. */
+  public Duration timeout = Duration.ZERO;
+
+  /**
+   * Whether the cluster may hold a release that this set installed. It answers while the cluster
+   * does not.
+   */
+  public boolean installed;
+
+  /** Whether a person has approved its removal. */
+  public boolean approved;
+
+  /** Whether helm has run since the last look for objects that it lost track of. */
+  public boolean mayHaveOrphans;
+
+  /** Whether an uninstall was started, as opposed to the release being gone already. */
+  public boolean uninstalled;
+
+  /** The change that the next apply result has to tell of. */
+  public Outcome.Change change = Outcome.Change.UNCHANGED;
+
+  public @Nullable Deployed deployed;
+  public @Nullable Operation operation;
+  public @Nullable Failure failure;
+
+  /** Since when its objects have not been healthy. */
+  public @Nullable Instant waitingSince;
+
+  /**
+   * The revision that last matched the spec.
+   *
+   * @param inputs the digest of what it was made from
+   * @param source its repository and chart, for which {@code version} is pinned
+   */
+  public record Deployed(String revisionUid, String inputs, String source, String version) {}
+
+  /**
+   * The last of {@code count} failures in a row.
+   *
+   * @param inputs other inputs are tried at once
+   * @param error null if helm was interrupted, and did not fail
+   */
+  public record Failure(
+      HelmCommand.Verb verb, String inputs, @Nullable String error, int count, Instant retryAt) {}
+
+  public static Note of(String namespace, String name) {
+    Note note = new Note();
+    note.namespace = namespace;
+    note.name = name;
+    return note;
+  }
+
+  /** A release's name in the graph and in apply results. */
+  public static ApplyRef ref(String namespace, String name) {
+    return ApplyRef.of("HelmRelease", null, namespace, name);
+  }
+
+  public ApplyRef ref() {
+    return ref(namespace, name);
+  }
+
+  /** Whether a run of helm was started and has not been seen to end. */
+  public boolean busy() {
+    return operation != null && !operation.ended();
+  }
+
+  /** For {@code sync}: no more back-off, and the full timeout again. */
+  public void startAfresh() {
+    failure = null;
+    waitingSince = null;
+  }
+}

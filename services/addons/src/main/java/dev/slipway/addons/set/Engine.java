@@ -1,0 +1,132 @@
+package dev.slipway.addons.set;
+
+import dev.slipway.addons.cluster.ApiErrors;
+import dev.slipway.addons.cluster.Target;
+import dev.slipway.addons.graph.StepState;
+import dev.slipway.addons.helm.Helm;
+import dev.slipway.addons.release.Note;
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.loop.Report;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Status;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.AddonSetStatus;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Carries out passes over AddonSets, and keeps their watches in between. */
+public final class Engine {
+  private static final Duration UNREACHABLE_RECHECK = Duration.ofSeconds(3);
+
+  private final Helm helm;
+  private final ManagementCluster management;
+  private final boolean allowFiles;
+  private final Map<ResourceKey, Target> targets = new ConcurrentHashMap<>();
+
+  public Engine(Helm helm, ManagementCluster management, boolean allowFiles) {
+    this.helm = helm;
+    this.management = management;
+    this.allowFiles = allowFiles;
+  }
+
+  /**
+   * Moves the set's releases on as far as it can without waiting. One set has one pass at a time.
+   */
+  public Report pass(Assignment assignment, Access access, Journal journal) {
+    Progress progress = journal.read();
+    try {
+      if (access instanceof Access.Granted granted) {
+        progress.moveTo(granted.clusterUid());
+      }
+      progress.follow(assignment.wanted());
+      if (assignment.sync()) {
+        progress.syncPending = true;
+        progress.notes.forEach(Note::startAfresh);
+      }
+      if (access instanceof Access.Denied denied) {
+        forget(assignment.key());
+        return withoutCluster(assignment, denied, progress, journal);
+      }
+      return withCluster(assignment, (Access.Granted) access, progress, journal);
+    } finally {
+      journal.note(progress);
+    }
+  }
+
+  /** Closes the set's watches. A helm that runs for it is left to finish. */
+  public void forget(ResourceKey key) {
+    Optional.ofNullable(targets.remove(key)).ifPresent(Target::close);
+  }
+
+  private Report withCluster(
+      Assignment assignment, Access.Granted access, Progress progress, Journal journal) {
+    Target known = targets.get(assignment.key());
+    if (known != null && !known.client().equals(access.client())) {
+      forget(assignment.key());
+    }
+    Target target =
+        targets.computeIfAbsent(assignment.key(), key -> new Target(access, journal.waker()));
+    try {
+      Report report =
+          new Pass(assignment, progress, journal, target, helm).run(management, allowFiles);
+      target.endPass();
+      return report;
+    } catch (KubernetesClientException e) {
+      // Fresh watches reconnect at once, where these would have backed off.
+      forget(assignment.key());
+      return withoutCluster(assignment, outOfReach(assignment, e), progress, journal)
+          .recheckAfter(UNREACHABLE_RECHECK);
+    }
+  }
+
+  private static Access.Denied outOfReach(
+      Assignment assignment, KubernetesClientException failure) {
+    String cluster = "The cluster " + assignment.spec().clusterRef();
+    return ApiErrors.badCredentials(failure)
+        ? new Access.Denied(
+            Outcome.Reason.NO_CREDENTIALS,
+            "CredentialsRefused",
+            cluster + " refuses its kubeconfig",
+            "Renew the kubeconfig.")
+        : new Access.Denied(
+            Outcome.Reason.NO_BINDING,
+            "ClusterUnreachable",
+            cluster + " does not answer: " + ApiErrors.describe(failure),
+            "Check its API server. Slipway keeps trying.");
+  }
+
+  /** A cluster that is away is never taken for one that has no releases. */
+  private static Report withoutCluster(
+      Assignment assignment, Access.Denied denied, Progress progress, Journal journal) {
+    List<Note> unwanted = progress.unwanted(assignment.wanted());
+    progress.notes.removeAll(unwanted.stream().filter(note -> !note.installed).toList());
+    Map<ApplyRef, StepState> states = new LinkedHashMap<>();
+    StepState held =
+        new StepState.Held(denied.cause(), denied.reason(), denied.message(), denied.advice());
+    progress.notes.forEach(note -> states.put(note.ref(), held));
+    AddonSetStatus details = Summary.details(progress, states);
+    ResultKeeping.publishIfNews(assignment, progress, states, journal);
+    if (!assignment.metadata().deleting()) {
+      return denied.report("Pending").withDetails(details);
+    }
+    if (states.isEmpty()) {
+      return Report.deleted().withDetails(details);
+    }
+    return new Access.Denied(
+            denied.cause(),
+            denied.reason(),
+            "Its releases cannot be uninstalled. " + denied.message(),
+            "Bring the cluster back, or leave the releases where they are: slipway delete "
+                + assignment.argument()
+                + " --orphan")
+        .report(Status.DELETING)
+        .withDetails(details);
+  }
+}

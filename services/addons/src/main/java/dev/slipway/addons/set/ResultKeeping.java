@@ -1,0 +1,70 @@
+package dev.slipway.addons.set;
+
+import dev.slipway.addons.graph.StepState;
+import dev.slipway.addons.release.Note;
+import dev.slipway.model.Digests;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Ledger;
+import dev.slipway.model.apply.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Work spans many passes. It is told in one apply result, once nothing is under way and if there is
+ * news.
+ */
+final class ResultKeeping {
+  private ResultKeeping() {}
+
+  static void publishIfNews(
+      Assignment assignment, Progress progress, Map<ApplyRef, StepState> states, Journal journal) {
+    if (states.values().stream().anyMatch(StepState.Working.class::isInstance)) {
+      return;
+    }
+    List<Outcome> done = new ArrayList<>();
+    List<Outcome> trouble = new ArrayList<>();
+    states.forEach(
+        (ref, state) ->
+            (state instanceof StepState.Done ? done : trouble).add(outcome(ref, state)));
+    String troubleDigest = Digests.of(trouble);
+    long generation = assignment.metadata().generation();
+    boolean newSpec = generation != progress.reportedGeneration;
+    if (!newSpec
+        && !progress.syncPending
+        && troubleDigest.equals(progress.reportedTrouble)
+        && done.stream().allMatch(ResultKeeping::unchanged)) {
+      return;
+    }
+    Ledger ledger =
+        journal.openResult(
+            List.copyOf(states.keySet()), progress.syncPending ? "sync" : newSpec ? "spec" : null);
+    Stream.concat(done.stream(), trouble.stream()).forEach(ledger::add);
+    progress.reportedGeneration = generation;
+    progress.reportedTrouble = troubleDigest;
+    progress.syncPending = false;
+    for (Outcome outcome : done) {
+      Note note = progress.find(outcome.ref()).orElseThrow();
+      note.change = Outcome.Change.UNCHANGED;
+      if (!(outcome instanceof Outcome.Applied)) {
+        progress.notes.remove(note);
+      }
+    }
+  }
+
+  private static boolean unchanged(Outcome outcome) {
+    return outcome instanceof Outcome.Applied applied
+        && applied.action() == Outcome.Change.UNCHANGED;
+  }
+
+  private static Outcome outcome(ApplyRef ref, StepState state) {
+    if (state instanceof StepState.Done done) {
+      return done.outcome();
+    }
+    if (state instanceof StepState.Held held) {
+      return Outcome.NotAttempted.of(ref, held.cause(), held.message());
+    }
+    return Outcome.Failed.of(ref, state.message(), ((StepState.Failed) state).retryable());
+  }
+}

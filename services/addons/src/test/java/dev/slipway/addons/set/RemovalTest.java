@@ -1,0 +1,76 @@
+package dev.slipway.addons.set;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.common.kube.Access;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.servers.FreePorts;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+class RemovalTest extends RigTest {
+  @Test
+  void uninstallsInReverseOrderAndAStorageEngineOnlyAfterApproval() {
+    rig.want(
+            "name: app, dependsOn: [disks]",
+            "name: base",
+            "name: disks, dependsOn: [base], values: {storageClass: true}")
+        .until("Ready");
+
+    rig.delete().until(() -> rig.result().contains("app deleted"));
+    assertThat(rig.result())
+        .containsExactly("app deleted", "disks filtered", "base dependency-failed");
+    assertThat(rig.report.held().items())
+        .containsExactly("uninstall " + rig.namespace + "/disks, which holds a storage engine");
+
+    rig.approvedDigest = rig.report.held().digest();
+    rig.pass();
+    rig.approvedDigest = "";
+    rig.until("Deleted");
+
+    assertThat(rig.result()).containsExactly("disks deleted", "base deleted");
+    assertThat(rig.calls()).endsWith("uninstall app", "uninstall disks", "uninstall base");
+    assertThat(rig.configMaps()).isEmpty();
+  }
+
+  @Test
+  void holdsTheStandInCniForApproval() {
+    Path charts = Path.of(System.getProperty("slipway.checkout"), "docs/examples/charts");
+    rig.want("name: cni, chart: slipway-cni, version: 0.1.0, repository: '" + charts.toUri() + "'")
+        .until("WaitingForObjects");
+
+    assertThat(rig.want().message())
+        .endsWith("it holds a CNI, so it is uninstalled only after approval");
+    assertThat(rig.history("cni")).containsExactly("deployed");
+  }
+
+  @Test
+  void deletionWaitsForAClusterThatIsAwayAndAdvisesOrphaning() {
+    rig.want("name: a").until("Ready");
+    String dead =
+        SharedCluster.server
+            .kubeconfig()
+            .replaceAll("127\\.0\\.0\\.1:\\d+", "127.0.0.1:" + FreePorts.next());
+    try (KubernetesClient nobody = SharedCluster.connect(dead)) {
+      rig.access = Rig.granted(nobody);
+      rig.delete();
+    }
+    assertThat(rig.report.readiness().reason()).isEqualTo("ClusterUnreachable");
+    assertThat(rig.report.readiness().advice())
+        .endsWith("slipway delete addonset base -n " + rig.namespace + " --orphan");
+    assertThat(rig.result()).containsExactly("a no-binding");
+
+    rig.access = Rig.granted(SharedCluster.client);
+    assertThat(rig.pass().until("Deleted").result()).containsExactly("a deleted");
+  }
+
+  @Test
+  void aSetThatInstalledNothingIsDeletedWithoutItsCluster() {
+    rig.access =
+        new Access.Denied(
+            Outcome.Reason.NO_BINDING, "ClusterNotFound", "There is none", "Apply it.");
+
+    assertThat(rig.want("name: a").delete().report.phase()).isEqualTo("Deleted");
+  }
+}

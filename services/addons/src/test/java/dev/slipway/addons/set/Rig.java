@@ -1,0 +1,365 @@
+package dev.slipway.addons.set;
+
+import static dev.slipway.addons.set.SharedCluster.client;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.helm.Helm;
+import dev.slipway.addons.history.Revision;
+import dev.slipway.addons.release.Note;
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.queue.Next;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.Field;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.Json;
+import dev.slipway.model.Metadata;
+import dev.slipway.model.admission.Shape;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Ledger;
+import dev.slipway.model.apply.Outcomes;
+import dev.slipway.model.kinds.AddonSetSpec;
+import dev.slipway.model.kinds.AddonSetStatus;
+import dev.slipway.model.kinds.AddonSetValues;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.yaml.Documents;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * One AddonSet in a namespace of its own, with a loop in place of the chassis. It makes a pass only
+ * when the engine is woken or has asked for one, so a missing watch fails a test.
+ */
+final class Rig implements Journal, AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(40);
+  private static final AtomicInteger COUNT = new AtomicInteger();
+
+  final String namespace = "test-" + COUNT.incrementAndGet();
+  final List<Ledger> results = new ArrayList<>();
+  final Path home;
+  Access access = granted(client);
+  List<Assignment.Neighbour> neighbours = List.of();
+  String approvedDigest = "";
+  Report report;
+
+  private final Semaphore wakes = new Semaphore(0);
+  private final Path program;
+  private final List<Helm> lives = new ArrayList<>();
+  private Engine engine;
+  private String stored = "{}";
+  private AddonSetSpec spec;
+  private Metadata metadata =
+      new Metadata(
+          "base",
+          namespace,
+          UUID.randomUUID().toString(),
+          0,
+          "1",
+          Instant.now(),
+          null,
+          Map.of(),
+          Map.of(),
+          List.of());
+
+  /** Helm is called through a script that lists each call, and the environment of the last. */
+  Rig(Path folder) throws IOException {
+    home = Files.createDirectories(folder.resolve("work dir"));
+    program = folder.resolve("helm");
+    Files.writeString(
+        program,
+        "#!/bin/sh\necho \"$@\" >> '%s/calls'\nenv > '%s/environment'\nexec '%s' \"$@\"\n"
+            .formatted(home, home, SharedCluster.HELM));
+    assertThat(program.toFile().setExecutable(true)).isTrue();
+    restart();
+  }
+
+  static Access granted(KubernetesClient through) {
+    String kubeconfig =
+        Json.text(Documents.read(SharedCluster.server.kubeconfig()).get(0).content());
+    return new Access.Granted(new ClusterId("default", "edge"), "cluster-uid", through, kubeconfig);
+  }
+
+  /** Each release is the inside of a YAML mapping, laid over the probe chart in this namespace. */
+  Rig want(String... releases) {
+    ObjectNode given = Json.object().put("clusterRef", "edge");
+    ArrayNode list = given.putArray("releases");
+    for (String fields : releases) {
+      list.addObject()
+          .put("repository", SharedCluster.CHARTS.toUri().toString())
+          .put("chart", "probe")
+          .put("namespace", namespace)
+          .setAll(AddonSetValues.read("{" + fields + "}"));
+    }
+    Field root = Field.root();
+    spec = Shape.bind(given, AddonSetSpec.class, root).orElseThrow();
+    spec.check(root);
+    assertThat(root.faults()).isEmpty();
+    metadata =
+        new Metadata(
+            "base",
+            namespace,
+            metadata.uid(),
+            metadata.generation() + 1,
+            "1",
+            metadata.creationTimestamp(),
+            null,
+            Map.of(),
+            Map.of(),
+            List.of());
+    return pass();
+  }
+
+  Rig delete() {
+    metadata = metadata.markedForDeletion(Instant.now());
+    return pass();
+  }
+
+  /** As after kill -9 of the service: the stored progress is all that is left, and helm runs on. */
+  void restart() {
+    if (engine != null) {
+      engine.forget(Kinds.ADDON_SET.key(namespace, "base"));
+    }
+    lives.add(new Helm(program.toString(), home, Optional.empty()));
+    engine = new Engine(lives.get(lives.size() - 1), new ManagementCluster(client), true);
+  }
+
+  Rig pass() {
+    wakes.drainPermits();
+    report = engine.pass(new Assignment(metadata, spec, neighbours, false), access, this);
+    return this;
+  }
+
+  Rig until(String reason) {
+    return until(() -> report.readiness().reason().equals(reason));
+  }
+
+  Rig until(BooleanSupplier reached) {
+    Instant end = Instant.now().plus(PATIENCE);
+    while (!reached.getAsBoolean()) {
+      Duration left = Duration.between(Instant.now(), end);
+      Duration delay =
+          report.next() instanceof Next.After after && after.delay().compareTo(left) < 0
+              ? after.delay()
+              : left;
+      try {
+        var unused = wakes.tryAcquire(delay.toMillis(), TimeUnit.MILLISECONDS);
+      } catch (InterruptedException e) {
+        throw new IllegalStateException(e);
+      }
+      assertThat(Instant.now()).as("stuck at %s", report).isBefore(end);
+      pass();
+    }
+    return this;
+  }
+
+  String message() {
+    return report.readiness().message();
+  }
+
+  AddonSetStatus.Release status(String release) {
+    return ((AddonSetStatus) report.details())
+        .releases().stream().filter(one -> one.name().equals(release)).findFirst().orElseThrow();
+  }
+
+  /** The newest result, as lines such as "a created" and "b dependency-failed". */
+  List<String> result() {
+    Outcomes outcomes = results.get(results.size() - 1).outcomes();
+    return Stream.of(
+            outcomes.applied().stream().map(item -> item.name() + " " + item.action().wireName()),
+            outcomes.pruned().stream()
+                .map(item -> item.name() + (item.deleted() ? " deleted" : " gone")),
+            outcomes.notAttempted().stream()
+                .map(item -> item.name() + " " + item.reason().wireName()),
+            outcomes.failed().stream().map(item -> item.name() + " failed"))
+        .flatMap(lines -> lines)
+        .map(line -> line.substring(namespace.length() + 1))
+        .toList();
+  }
+
+  /** The calls of helm so far, as "install a". */
+  List<String> calls() {
+    return Stream.of(file("calls").split("\n", -1))
+        .filter(line -> !line.isEmpty())
+        .map(line -> line.replaceAll("^(\\w+) .* -- (\\S+).*", "$1 $2"))
+        .toList();
+  }
+
+  String file(String name) {
+    try {
+      return Files.exists(home.resolve(name)) ? Files.readString(home.resolve(name)) : "";
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  String stored() {
+    return stored;
+  }
+
+  void editProgress(UnaryOperator<String> edit) {
+    stored = edit.apply(stored);
+  }
+
+  /** The status of each revision, oldest first. */
+  List<String> history(String release) {
+    return client
+        .secrets()
+        .inNamespace(namespace)
+        .withLabel("name", release)
+        .list()
+        .getItems()
+        .stream()
+        .map(Revision::new)
+        .sorted(Comparator.comparingInt(Revision::number))
+        .map(Revision::status)
+        .toList();
+  }
+
+  List<String> configMaps() {
+    return client.configMaps().inNamespace(namespace).list().getItems().stream()
+        .map(map -> map.getMetadata().getName())
+        .toList();
+  }
+
+  Map<String, String> data(String release) {
+    return client.configMaps().inNamespace(namespace).withName(release).get().getData();
+  }
+
+  void createNamespace() {
+    client
+        .resource(
+            new NamespaceBuilder().withNewMetadata().withName(namespace).endMetadata().build())
+        .create();
+  }
+
+  /** Waits until helm waits for the release's hook Job. */
+  void awaitHook(String release) {
+    var job = client.batch().v1().jobs().inNamespace(namespace).withName(release);
+    await()
+        .atMost(PATIENCE)
+        .until(job::get, found -> found != null && found.getStatus().getCompletionTime() == null);
+  }
+
+  void completeHook(String release) {
+    awaitHook(release);
+    String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    setStatus(
+        "batch/v1",
+        "Job",
+        release,
+        "{startTime: '%s', completionTime: '%s', succeeded: 1, conditions: [{type: SuccessCriteriaMet, status: 'True'}, {type: Complete, status: 'True'}]}"
+            .formatted(now, now));
+  }
+
+  /**
+   * Kills the helm that waits for this hook, and takes the hook away so that the next one can be
+   * told from it.
+   */
+  void killHelmAtHook(String release) {
+    awaitHook(release);
+    long pid = read().find(Note.ref(namespace, release)).orElseThrow().operation.launch().pid();
+    ProcessHandle helm = ProcessHandle.of(pid).orElseThrow();
+    helm.destroyForcibly();
+    helm.onExit().join();
+    client.batch().v1().jobs().inNamespace(namespace).withName(release).delete();
+  }
+
+  void setStatus(String apiVersion, String kind, String name, String yaml) {
+    client
+        .genericKubernetesResources(apiVersion, kind)
+        .inNamespace(namespace)
+        .withName(name)
+        .subresource("status")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            Json.text(Map.of("status", AddonSetValues.read(yaml))));
+  }
+
+  /** Starts helm as a person would. */
+  Process person(String... arguments) throws IOException {
+    List<String> words = new ArrayList<>(List.of(SharedCluster.HELM.toString()));
+    words.addAll(List.of(arguments));
+    words.addAll(
+        List.of(
+            "--namespace",
+            namespace,
+            "--kubeconfig",
+            SharedCluster.server.kubeconfigFile().toString()));
+    ProcessBuilder builder =
+        new ProcessBuilder(words)
+            .redirectErrorStream(true)
+            .redirectOutput(home.resolve("person").toFile());
+    builder.environment().put("HOME", home.toString());
+    return builder.start();
+  }
+
+  void personRuns(String... arguments) throws IOException {
+    assertThat(person(arguments).onExit().join().exitValue()).as(() -> file("person")).isZero();
+  }
+
+  @Override
+  public Progress read() {
+    return Json.read(stored, Progress.class);
+  }
+
+  @Override
+  public void note(Progress progress) {
+    stored = Json.text(progress);
+  }
+
+  @Override
+  public void commit(Progress progress) {
+    note(progress);
+  }
+
+  @Override
+  public boolean approved(HeldPlan plan) {
+    return plan.digest().equals(approvedDigest);
+  }
+
+  @Override
+  public Ledger openResult(List<ApplyRef> plan, String trigger) {
+    results.add(new Ledger(plan));
+    return results.get(results.size() - 1);
+  }
+
+  @Override
+  public Runnable waker() {
+    return wakes::release;
+  }
+
+  @Override
+  public void close() {
+    engine.forget(Kinds.ADDON_SET.key(namespace, "base"));
+    lives.forEach(Helm::close);
+    for (Ledger result : results) {
+      assertThat(result.outcomes().unaccounted(result.plan())).isEmpty();
+      assertThat(result.outcomes().overlapping()).isEmpty();
+    }
+  }
+}

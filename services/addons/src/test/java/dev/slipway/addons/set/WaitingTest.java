@@ -1,0 +1,67 @@
+package dev.slipway.addons.set;
+
+import static dev.slipway.addons.set.SharedCluster.client;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class WaitingTest extends RigTest {
+  @Test
+  void startsADependentOnlyWhenTheWorkloadsBeforeItAreHealthy() {
+    rig.want("name: a, values: {workload: Deployment}", "name: b, dependsOn: [a]")
+        .until("WaitingForObjects");
+    assertThat(rig.message()).contains("waiting for Deployment " + rig.namespace + "/a (");
+    assertThat(rig.calls()).containsExactly("install a");
+
+    rig.setStatus(
+        "apps/v1",
+        "Deployment",
+        "a",
+        "{observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1}");
+
+    assertThat(rig.until("Ready").result()).containsExactly("a created", "b created");
+  }
+
+  @Test
+  void takesADaemonSetForReadyOnlyOnceItRunsOnANode() {
+    rig.want("name: a, values: {workload: DaemonSet}").until("WaitingForObjects");
+    rig.setStatus("apps/v1", "DaemonSet", "a", "{observedGeneration: 1}");
+    rig.until(() -> rig.message().endsWith("(the cluster has no Node yet)"));
+
+    client.resource("apiVersion: v1\nkind: Node\nmetadata: {name: one}").create();
+    rig.until(() -> rig.message().endsWith("(it runs on no Node yet)"));
+
+    rig.setStatus(
+        "apps/v1",
+        "DaemonSet",
+        "a",
+        "{desiredNumberScheduled: 1, currentNumberScheduled: 1, updatedNumberScheduled: 1, numberReady: 1, numberAvailable: 1}");
+    rig.until("Ready");
+  }
+
+  @Test
+  void waitsPastItsTimeoutForAnObjectWhoseKindComesLater() {
+    rig.want("name: a, timeout: 1s, waitFor: [{kind: Widget, name: w}]").until("TimedOut");
+    assertThat(rig.message())
+        .endsWith("not ready within 1s; still waiting for Widget w (the cluster has no such kind)");
+    assertThat(rig.result()).containsExactly("a failed");
+
+    client
+        .resource(
+            """
+            apiVersion: apiextensions.k8s.io/v1
+            kind: CustomResourceDefinition
+            metadata: {name: widgets.example.com}
+            spec:
+              group: example.com
+              scope: Cluster
+              names: {kind: Widget, plural: widgets}
+              versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+            """)
+        .create();
+    rig.until(() -> rig.message().endsWith("Widget w (it does not exist)"));
+    client.resource("apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}").create();
+
+    assertThat(rig.until("Ready").result()).containsExactly("a created");
+  }
+}
