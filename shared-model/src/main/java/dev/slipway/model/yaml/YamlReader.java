@@ -148,15 +148,15 @@ final class YamlReader {
       }
       return event.isPlain() ? Scalars.resolve(text) : TextNode.valueOf(text);
     }
-    Tag tag = new Tag(event.getTag());
-    if (tag.equals(Tag.BINARY)) {
+    String tag = event.getTag().replace(Tag.PREFIX, "!!");
+    if (tag.equals("!!binary")) {
       try {
         return TextNode.valueOf(new String(Base64.getMimeDecoder().decode(text), UTF_8));
       } catch (IllegalArgumentException e) {
         throw new UnreadableText(line, "a !!binary value is not base64");
       }
     }
-    return Set.of(Tag.INT, Tag.FLOAT, Tag.BOOL, Tag.NULL).contains(tag)
+    return Set.of("!!int", "!!float", "!!bool", "!!null").contains(tag)
         ? Scalars.resolve(text)
         : TextNode.valueOf(text);
   }

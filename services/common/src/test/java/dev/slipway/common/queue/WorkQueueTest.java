@@ -1,0 +1,110 @@
+package dev.slipway.common.queue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.slipway.common.Backoff;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class WorkQueueTest {
+  private final List<String> runs = new CopyOnWriteArrayList<>();
+  private final CompletableFuture<Boolean> gate = new CompletableFuture<>();
+
+  @Test
+  void eventsDuringARunBecomeOneMoreRun() {
+    try (var queue = queue(8, (key, triggers) -> afterGate(key + triggers))) {
+      queue.add("a", "lane", Trigger.SPEC);
+      await().until(() -> runs.size() == 1);
+      queue.add("a", "lane", Trigger.WATCH);
+      queue.add("a", "lane", Trigger.DEPENDENCY);
+      queue.add("a", "lane", Trigger.WATCH);
+      assertThat(queue.running()).isEqualTo(1);
+
+      gate.complete(true);
+
+      await().until(() -> queue.running() == 0);
+      assertThat(runs).containsExactly("a[SPEC]", "a[WATCH, DEPENDENCY]");
+    }
+  }
+
+  @Test
+  void aLaneThatHangsDelaysNoOther() {
+    try (var queue =
+        queue(
+            3,
+            (key, triggers) ->
+                key.equals("healthy") ? note(key, new Next.Idle()) : afterGate(key))) {
+      IntStream.range(0, 50).forEach(i -> queue.add("dead-" + i, "dead cluster", Trigger.SPEC));
+      queue.add("healthy", "healthy cluster", Trigger.SPEC);
+
+      await()
+          .untilAsserted(
+              () -> assertThat(runs).containsExactlyInAnyOrder("dead-0", "dead-1", "healthy"));
+      assertThat(queue.depth()).isEqualTo(48);
+      gate.complete(true);
+      await().until(() -> runs.size() == 51);
+    }
+  }
+
+  @Test
+  void aNewEventEndsAWaitThatHoldsNoThread() {
+    try (var queue =
+        queue(1, (key, triggers) -> note(key + triggers, new Next.After(Duration.ofDays(1))))) {
+      queue.add("a", "lane", Trigger.SPEC);
+      await().until(() -> runs.size() == 1 && queue.running() == 0);
+
+      queue.add("a", "lane", Trigger.SPEC);
+
+      await().untilAsserted(() -> assertThat(runs).containsExactly("a[SPEC]", "a[SPEC]"));
+    }
+  }
+
+  @Test
+  void keepsTryingARunThatThrows() {
+    BiFunction<String, Set<Trigger>, Next> failing =
+        (key, triggers) -> {
+          runs.add(triggers.toString());
+          if (runs.size() < 12) {
+            throw new IllegalStateException("not yet");
+          }
+          return new Next.Idle();
+        };
+    try (var queue = queue(1, failing)) {
+      queue.add("a", "lane", Trigger.SPEC);
+
+      await().untilAsserted(() -> assertThat(runs).hasSize(12).endsWith("[RETRY]"));
+    }
+  }
+
+  @Test
+  void backOffDoublesUpToItsLongest() {
+    Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(60));
+
+    assertThat(backoff.after(3)).isBetween(Duration.ofSeconds(2), Duration.ofSeconds(4));
+    assertThat(backoff.after(1000)).isBetween(Duration.ofSeconds(30), Duration.ofSeconds(60));
+  }
+
+  private static WorkQueue<String> queue(
+      int threads, BiFunction<String, Set<Trigger>, Next> worker) {
+    return new WorkQueue<>(
+        "test", threads, 2, new Backoff(Duration.ofMillis(1), Duration.ofMillis(4)), worker);
+  }
+
+  private Next afterGate(String run) {
+    runs.add(run);
+    gate.join();
+    return new Next.Idle();
+  }
+
+  private Next note(String run, Next next) {
+    runs.add(run);
+    return next;
+  }
+}
