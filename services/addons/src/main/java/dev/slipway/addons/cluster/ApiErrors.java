@@ -10,10 +10,12 @@ import java.net.HttpURLConnection;
 public final class ApiErrors {
   private ApiErrors() {}
 
-  /** Whether the cluster as a whole is out of reach, as opposed to one request being refused. */
+  /**
+   * Whether the cluster as a whole is out of reach. A 5xx does not show that: one kind's webhook
+   * may be down, and the release that would mend it must still be able to run.
+   */
   public static boolean wholeCluster(KubernetesClientException failure) {
-    int code = failure.getCode();
-    return code <= 0 || badCredentials(failure) || code >= HttpURLConnection.HTTP_INTERNAL_ERROR;
+    return failure.getCode() <= 0 || badCredentials(failure);
   }
 
   public static boolean badCredentials(KubernetesClientException failure) {

@@ -49,7 +49,7 @@ abstract class GuardedStep implements Step {
       return new StepState.Failed(
           "RequestRefused",
           "the cluster refused a request: " + ApiErrors.describe(e),
-          "Check what the user of the cluster's kubeconfig may do. Slipway keeps trying.",
+          "Check the cluster, and what the user of its kubeconfig may do. Slipway keeps trying.",
           true);
     }
   }

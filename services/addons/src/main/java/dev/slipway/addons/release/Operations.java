@@ -260,8 +260,9 @@ final class Operations {
     return new StepState.Failed(
         "HelmFailed",
         "helm " + failure.verb().word() + " failed: " + failure.error(),
-        "Mend what the error names. Slipway keeps trying; to try now: slipway sync "
-            + around.setArgument(),
+        "Mend what the error names. Slipway keeps trying; to try now, run `slipway sync "
+            + around.setArgument()
+            + "`.",
         true);
   }
 

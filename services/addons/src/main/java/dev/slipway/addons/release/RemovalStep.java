@@ -74,7 +74,7 @@ public final class RemovalStep extends GuardedStep {
           Outcome.Reason.FILTERED,
           "AwaitingApproval",
           "it holds " + foundations + ", so it is uninstalled only after approval",
-          "To uninstall it: slipway approve " + around.setArgument());
+          "To uninstall it, run `slipway approve " + around.setArgument() + "`.");
     }
     return blocked
         .or(() -> operations.tooSoon(Verb.UNINSTALL, INPUTS))
