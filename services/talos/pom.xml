@@ -22,8 +22,10 @@
       <artifactId>slipway-talos-api</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>zjsonpatch</artifactId>
+      <!-- Not zjsonpatch, which reads the escape ~01 wrongly. -->
+      <groupId>com.github.java-json-tools</groupId>
+      <artifactId>json-patch</artifactId>
+      <version>1.13</version>
     </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>

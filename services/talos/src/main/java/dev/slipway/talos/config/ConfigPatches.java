@@ -1,11 +1,11 @@
 package dev.slipway.talos.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.fge.jsonpatch.JsonPatch;
+import com.github.fge.jsonpatch.JsonPatchException;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.TalosConfig;
-import io.fabric8.zjsonpatch.CompatibilityFlags;
-import io.fabric8.zjsonpatch.JsonPatch;
-import java.util.EnumSet;
+import java.io.IOException;
 import java.util.List;
 
 /** Applies RFC 6902 operations one by one, so that a failure names its own. */
@@ -18,13 +18,9 @@ final class ConfigPatches {
     for (int index = 0; index < patches.size(); index++) {
       TalosConfig.Patch patch = patches.get(index);
       try {
-        patched =
-            JsonPatch.apply(
-                Json.tree(List.of(patch)),
-                patched,
-                EnumSet.of(CompatibilityFlags.FORBID_REMOVE_MISSING_OBJECT));
-      } catch (RuntimeException e) {
-        // The library's message quotes the document, keys and all.
+        patched = JsonPatch.fromJson(Json.tree(List.of(patch))).apply(patched);
+      } catch (JsonPatchException | IOException | RuntimeException e) {
+        // The library's message may quote the document.
         throw new InvalidConfig(
             "%s[%s] (%s %s) fails: %s"
                 .formatted(field, index, patch.op().wireName(), patch.path(), cause(patch)));

@@ -1,11 +1,14 @@
 package dev.slipway.talos.machine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Condition;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
@@ -61,13 +64,7 @@ class Departure {
     }
     ClusterId id = new ClusterId(run.key().namespace(), cluster.name());
     if (!busy.add(id)) {
-      return Optional.of(
-          Report.waiting(
-                  Status.DELETING,
-                  "WaitingForTurn",
-                  "Control planes leave etcd one at a time",
-                  "Nothing: its turn comes next.")
-              .recheckAfter(LOOK_AGAIN));
+      return Optional.of(awaitTurn(run).recheckAfter(LOOK_AGAIN));
     }
     try {
       return leaveAsControlPlane(run, account, findings, cluster);
@@ -209,6 +206,20 @@ class Departure {
             findings.ips(),
             findings.hostname())
         .flatMap(node -> step.apply(granted.client(), node));
+  }
+
+  // What held it at its last turn still stands. Two held Machines would otherwise keep waking each
+  // other with new statuses.
+  private static Report awaitTurn(Run<MachineSpec, MachineStatus> run) {
+    Condition last = run.resource().readyCondition();
+    return run.resource().status().observedGeneration() == run.metadata().generation()
+        ? Report.waiting(
+            Status.DELETING, last.reason(), last.message(), requireNonNullElse(last.advice(), ""))
+        : Report.waiting(
+            Status.DELETING,
+            "WaitingForTurn",
+            "Control planes leave etcd one at a time",
+            "Nothing: its turn comes next.");
   }
 
   private static ControlPlane controlPlane(String machine, Findings findings) {

@@ -22,8 +22,6 @@ public final class Account {
   private final Set<ApplyRef> plan = new LinkedHashSet<>();
   private final Map<ApplyRef, Outcome> outcomes = new HashMap<>();
 
-  private Account() {}
-
   /** Does a run's work, and accounts for it also if it throws. */
   public static Report keep(Run<?, ?> run, Function<Account, Report> work) {
     Account account = new Account();

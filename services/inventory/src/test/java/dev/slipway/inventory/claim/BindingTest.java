@@ -1,0 +1,245 @@
+package dev.slipway.inventory.claim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.HostCache;
+import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.model.Json;
+import dev.slipway.model.kinds.HostClaimSpec;
+import dev.slipway.model.kinds.HostSelector;
+import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Against a real API server. No operator runs, so a host stays in the state that a test gives it.
+ */
+class BindingTest {
+  private static final String CRD =
+      """
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      metadata: {name: baremetalhosts.metal3.io}
+      spec:
+        group: metal3.io
+        scope: Namespaced
+        names: {kind: BareMetalHost, plural: baremetalhosts}
+        versions:
+          - name: v1alpha1
+            served: true
+            storage: true
+            schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      """;
+
+  private static ThrowawayKubernetes kubernetes;
+  private static KubernetesClient client;
+  private static Metal3 metal3;
+  private static HostCache cache;
+
+  private final String rack = "r" + UUID.randomUUID();
+  private final Claim claim =
+      Hosts.claim(rack, "uid", new HostSelector(Map.of("rack", rack), null, null));
+  private final HostFinder finder = new HostFinder(cache, metal3);
+
+  @BeforeAll
+  static void startBeforeMetal3IsInstalled() {
+    kubernetes = ThrowawayKubernetes.start();
+    Config config = Config.fromKubeconfig(kubernetes.kubeconfig());
+    config.setRequestRetryBackoffLimit(1);
+    client = new KubernetesClientBuilder().withConfig(config).build();
+    metal3 = new Metal3(new ManagementCluster(client));
+    cache = new HostCache(metal3);
+    cache.subscribe(
+        new HostCache.Listener() {
+          @Override
+          public void changed(BareMetalHost host) {}
+
+          @Override
+          public void troubleChanged() {}
+        });
+    awaitTrouble("Metal3NotInstalled");
+    assertThatThrownBy(() -> metal3.read(new ObjectRef("any", "default")))
+        .as("a missing CRD is not a missing host")
+        .isInstanceOf(KubernetesClientException.class);
+    client.resource(CRD).create();
+    awaitTrouble(null);
+  }
+
+  @AfterAll
+  static void stop() {
+    cache.close();
+    client.close();
+    kubernetes.close();
+  }
+
+  @Test
+  void ofTwoClaimsThatPickOneHostOnlyOneGetsIt() {
+    BareMetalHost host = register("a", 8);
+    assertThat(provision(claim, host)).isPresent();
+    assertThat(provision(Hosts.claim("rival", "other", Hosts.ANY), host)).isEmpty();
+    assertThat(metal3.read(host.ref()).orElseThrow().consumer()).isEqualTo(claim.asConsumer());
+  }
+
+  @Test
+  void aStaleCacheOffersAClaimNoSecondHost() {
+    BareMetalHost host = register("a", 8);
+    provision(claim, host);
+    HostFinder blind = new HostFinder(new HostCache(metal3), metal3);
+    assertThat(blind.find(claim, intent(host, Binding.Stage.INTENDED), Set::of))
+        .isInstanceOf(HostFinder.Held.class);
+  }
+
+  @Test
+  void staysWithItsIntentWhileTheWriteMayStillLand() {
+    BareMetalHost intended = register("a", 64);
+    register("smaller", 8);
+    assertThat(finder.find(claim, intent(intended, Binding.Stage.INTENDED), Set::of))
+        .isEqualTo(new HostFinder.Free(intended));
+  }
+
+  @Test
+  void takesNoSecondHostWhenItsOwnIsTakenAway() {
+    BareMetalHost host = register("a", 8);
+    register("spare", 8);
+    metal3.release(provision(claim, host).orElseThrow());
+    assertThat(reason(finder.find(claim, intent(host, Binding.Stage.BOUND), Set::of)))
+        .isEqualTo("HostLost");
+  }
+
+  @Test
+  void adoptsThePredecessorsHostWithoutTouchingItsImage() {
+    BareMetalHost host = provision(claim, register("a", 8)).orElseThrow();
+    Claim successor = new Claim(claim.key(), "next-uid", claim.spec());
+    patiently()
+        .until(
+            () ->
+                finder
+                    .find(successor, Optional.empty(), Set::of)
+                    .equals(new HostFinder.Held(host)));
+    assertThat(finder.held(successor, Optional.empty()))
+        .as("a clean-up wipes only what it has adopted")
+        .isEmpty();
+    BareMetalHost adopted = metal3.adopt(host, successor.asConsumer()).orElseThrow();
+    assertThat(successor.holds(adopted)).isTrue();
+    assertThat(adopted.imaging()).isEqualTo(host.imaging());
+  }
+
+  @Test
+  void refusesAHostOfAnotherNamespace() {
+    Claim across =
+        new Claim(
+            claim.key(),
+            "uid",
+            new HostClaimSpec("edge", new ObjectRef("a", "other"), null, Hosts.IMAGE, "config"));
+    assertThat(reason(finder.find(across, Optional.empty(), Set::of)))
+        .isEqualTo("HostInOtherNamespace");
+  }
+
+  @Test
+  void leavesAHostAsItFoundIt() {
+    BareMetalHost host = register("a", 8);
+    assertThat(provision(claim, host).flatMap(metal3::deprovision).flatMap(metal3::release))
+        .isPresent();
+    JsonNode stored =
+        Json.read(
+            client.raw("/apis/metal3.io/v1alpha1/namespaces/default/baremetalhosts/" + host.name()),
+            JsonNode.class);
+    assertThat(stored.path("spec")).isEqualTo(Hosts.available("a", 8).path("spec"));
+    assertThat(stored.at("/metadata/annotations")).isEmpty();
+  }
+
+  @Test
+  void writesWhatMetal3sOwnSchemaAccepts() throws IOException {
+    String corpus = System.getenv("SLIPWAY_CORPUS");
+    assumeTrue(corpus != null, "SLIPWAY_CORPUS is not set");
+    BareMetalHost host = register("a", 8);
+    JsonNode real =
+        Documents.read(Files.readString(Path.of(corpus, "metal3", "metal3.io_baremetalhosts.yaml")))
+            .get(0)
+            .content();
+    ObjectNode strict = (ObjectNode) Documents.read(CRD).get(0).content();
+    strict
+        .withObject("/spec/versions/0/schema/openAPIV3Schema/properties")
+        .set("spec", real.at("/spec/versions/0/schema/openAPIV3Schema/properties/spec"));
+    client.resource(Json.text(strict)).update();
+    patiently()
+        .until(
+            () ->
+                Json.read(client.raw("/openapi/v3/apis/metal3.io/v1alpha1"), JsonNode.class)
+                        .findValue("rootDeviceHints")
+                    != null);
+    BareMetalHost written = provision(claim, host).orElseThrow();
+    assertThat(written.imaging()).isEqualTo(claim.imaging());
+    assertThat(claim.holds(written)).isTrue();
+  }
+
+  @Test
+  void saysSoWhileTheApiServerIsAwayAndForgetsNoHost() {
+    BareMetalHost host = register("a", 8);
+    kubernetes.controlPlane().stopApiServer();
+    try {
+      awaitTrouble("ManagementClusterUnavailable");
+      assertThat(cache.get(host.ref())).isPresent();
+    } finally {
+      kubernetes.controlPlane().startApiServer();
+    }
+    awaitTrouble(null);
+    register("later", 8);
+  }
+
+  private BareMetalHost register(String name, int cpus) {
+    ObjectNode host = Hosts.available(rack + name, cpus);
+    host.withObject("/metadata/labels").put("rack", rack);
+    client.raw(
+        "/apis/metal3.io/v1alpha1/namespaces/default/baremetalhosts", "POST", Json.text(host));
+    return patiently()
+        .until(() -> cache.get(new ObjectRef(rack + name, "default")), Optional::isPresent)
+        .orElseThrow();
+  }
+
+  private static Optional<BareMetalHost> provision(Claim taker, BareMetalHost host) {
+    return metal3.provision(host, taker.asConsumer(), "edge", taker.imaging(), "metadata");
+  }
+
+  private static Optional<Binding> intent(BareMetalHost host, Binding.Stage stage) {
+    return Optional.of(new Binding(host.ref(), host.resourceVersion(), null, stage));
+  }
+
+  private static String reason(HostFinder.Found found) {
+    return ((HostFinder.None) found).report().readiness().reason();
+  }
+
+  private static void awaitTrouble(String reason) {
+    patiently()
+        .until(
+            () ->
+                cache.trouble().map(HostCache.Trouble::reason).equals(Optional.ofNullable(reason)));
+  }
+
+  private static ConditionFactory patiently() {
+    return await().atMost(Duration.ofMinutes(1));
+  }
+}

@@ -1,0 +1,43 @@
+package dev.slipway.inventory.claim;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.kinds.HostClaimSpec;
+import dev.slipway.model.kinds.HostSelector;
+import dev.slipway.model.kinds.Image;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.yaml.Documents;
+import java.util.Map;
+
+/** BareMetalHosts and claims for tests. */
+final class Hosts {
+  static final Image IMAGE =
+      new Image(
+          "http://images.example.com/a.raw", "abc", Image.ChecksumType.SHA256, Image.Format.RAW);
+  static final HostSelector ANY = new HostSelector(Map.of(), null, null);
+
+  private Hosts() {}
+
+  static ObjectNode available(String name, int cpus) {
+    return (ObjectNode)
+        Documents.read(
+                """
+        apiVersion: metal3.io/v1alpha1
+        kind: BareMetalHost
+        metadata: {name: %s, namespace: default, labels: {rack: a}}
+        spec: {online: false, automatedCleaningMode: disabled}
+        status:
+          provisioning: {state: available}
+          hardware: {cpu: {count: %s}, ramMebibytes: 8192, nics: [{ip: 10.0.0.1}]}
+        """
+                    .formatted(name, cpus))
+            .get(0)
+            .content();
+  }
+
+  static Claim claim(String name, String uid, HostSelector selector) {
+    return new Claim(
+        Kinds.HOST_CLAIM.key("default", name),
+        uid,
+        new HostClaimSpec("edge", null, selector, IMAGE, "config"));
+  }
+}

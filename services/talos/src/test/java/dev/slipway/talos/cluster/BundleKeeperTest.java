@@ -1,0 +1,143 @@
+package dev.slipway.talos.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.talos.Fixtures;
+import dev.slipway.talos.result.Account;
+import dev.slipway.talos.secrets.BootstrapRecord;
+import dev.slipway.talos.secrets.Bundles;
+import dev.slipway.talos.secrets.OwnSecrets;
+import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.secrets.StoredBundle;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class BundleKeeperTest {
+  private static final BootstrapRecord ASKED =
+      new BootstrapRecord("a", "uid-a", "10.0.0.1", "https://10.0.0.9:6443", false);
+  private static ThrowawayKubernetes kubernetes;
+  private static ManagementCluster management;
+  private static OwnSecrets secrets;
+  private static Bundles bundles;
+  private static BundleKeeper keeper;
+
+  private final Owner cluster = new Owner("default", "c" + UUID.randomUUID(), "first-uid");
+  private final Account account = new Account();
+
+  @BeforeAll
+  static void start() {
+    kubernetes = ThrowawayKubernetes.start();
+    management =
+        new ManagementCluster(
+            new KubernetesClientBuilder()
+                .withConfig(Config.fromKubeconfig(kubernetes.kubeconfig()))
+                .build());
+    secrets = new OwnSecrets(management);
+    bundles = new Bundles(management, secrets);
+    keeper = new BundleKeeper(bundles, new ServiceAccountKeys());
+  }
+
+  @AfterAll
+  static void stop() {
+    management.client().close();
+    kubernetes.close();
+  }
+
+  @Test
+  void makesTheBundleOnce() {
+    BundleKeeper.Result made =
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .until(() -> obtain(cluster, null), BundleKeeper.Kept.class::isInstance);
+    assertThat(stored(obtain(cluster, null)).bundle().yaml())
+        .isEqualTo(stored(made).bundle().yaml());
+  }
+
+  @Test
+  void neverMakesALostBundleAnew() {
+    assertThat(reason(obtain(cluster, new Remembered("gone", null)))).isEqualTo("SecretsLost");
+    assertThat(bundles.read(cluster)).isEqualTo(new Bundles.Absent());
+  }
+
+  @Test
+  void stopsAtOtherKeysThanTheClusterBeganWith() {
+    bundles.create(account, cluster, Fixtures.BUNDLE);
+    assertThat(reason(obtain(cluster, new Remembered("other", null)))).isEqualTo("SecretsReplaced");
+  }
+
+  @Test
+  void adoptsAnOrphanedBundleWithItsBootstrapRecord() {
+    bundles.create(account, cluster, Fixtures.BUNDLE).record(account, ASKED);
+    Owner successor = new Owner("default", cluster.name(), "second-uid");
+    StoredBundle adopted = stored(obtain(successor, null));
+    assertThat(adopted.bundle().fingerprint()).isEqualTo(Fixtures.BUNDLE.fingerprint());
+    assertThat(adopted.bootstrap()).contains(ASKED);
+    secrets.prune(account, cluster, Set.of());
+    assertThat(bundles.read(successor)).isInstanceOf(Bundles.Present.class);
+    secrets.prune(account, successor, Set.of());
+    assertThat(bundles.read(successor)).isEqualTo(new Bundles.Absent());
+  }
+
+  @Test
+  void aBackupFromBeforeTheBootstrapGetsItsRecordBack() {
+    bundles.create(account, cluster, Fixtures.BUNDLE);
+    assertThat(
+            stored(
+                    obtain(
+                        cluster, new Remembered(Fixtures.BUNDLE.fingerprint(), ASKED.completed())))
+                .bootstrap())
+        .contains(ASKED.completed());
+  }
+
+  @Test
+  void ofTwoWritersOnlyOneRecordsABootstrap() {
+    StoredBundle one = bundles.create(account, cluster, Fixtures.BUNDLE);
+    StoredBundle other = stored(obtain(cluster, null));
+    one.record(account, ASKED);
+    assertThatThrownBy(
+            () ->
+                other.record(
+                    account,
+                    new BootstrapRecord("b", "uid-b", "10.0.0.2", ASKED.endpoint(), false)))
+        .isInstanceOf(KubernetesClientException.class);
+    assertThat(stored(obtain(cluster, null)).bootstrap()).contains(ASKED);
+  }
+
+  @Test
+  void overwritesNoSecretThatItDidNotMake() {
+    ObjectRef theirs = cluster.secret("kubeconfig");
+    management.createSecret(
+        ManagementCluster.ownSecret("default", theirs.name(), Map.of(), Map.of("value", "theirs")));
+    assertThatThrownBy(() -> secrets.ensure(account, cluster, theirs, "value", previous -> "ours"))
+        .hasMessageContaining("left alone");
+    assertThat(management.secretValue("default", new SecretKeyRef(theirs.name(), "value")))
+        .contains("theirs");
+  }
+
+  private BundleKeeper.Result obtain(Owner owner, Remembered remembered) {
+    return keeper.obtain(owner, Optional.ofNullable(remembered), account, () -> {});
+  }
+
+  private static StoredBundle stored(BundleKeeper.Result result) {
+    return ((BundleKeeper.Kept) result).stored();
+  }
+
+  private static String reason(BundleKeeper.Result result) {
+    return ((BundleKeeper.Stopped) result).report().readiness().reason();
+  }
+}

@@ -1,0 +1,168 @@
+package dev.slipway.talos.config;
+
+import static dev.slipway.model.kinds.MachineSpec.Role.CONTROLPLANE;
+import static dev.slipway.model.kinds.MachineSpec.Role.WORKER;
+import static dev.slipway.talos.Fixtures.BUNDLE;
+import static dev.slipway.talos.Fixtures.cluster;
+import static dev.slipway.talos.Fixtures.config;
+import static dev.slipway.talos.Fixtures.documents;
+import static dev.slipway.talos.Fixtures.machine;
+import static dev.slipway.talos.Fixtures.talosctl;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Field;
+import dev.slipway.model.Json;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.talos.credentials.SecretsBundle;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MachineConfigsTest {
+  private static final TalosConfig PLAIN = config("{}");
+  private static final TalosConfig NO_CNI =
+      config("configPatches: [{op: add, path: /cluster/network/cni, value: {name: none}}]");
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "v1.9,v1.9.0,10.0.0.1",
+    "v1.10.4,v1.10.4,api.example.com",
+    "v1.11.2,v1.11.2,fd00::1",
+    "v1.12.6,v1.12.6,10.0.0.1"
+  })
+  void equalsWhatTalosctlMakesOfTheSameSecrets(String version, String installer, String host)
+      throws Exception {
+    ClusterSpec cluster = cluster(version, host, PLAIN, PLAIN);
+    Files.writeString(folder.resolve("secrets.yaml"), BUNDLE.yaml());
+    talosctl(
+        folder,
+        "gen config edge %s --with-secrets secrets.yaml --with-docs=false --with-examples=false --talos-version %s --kubernetes-version 1.32.3 --dns-domain edge.local --install-image ghcr.io/siderolabs/installer:%s"
+            .formatted(cluster.controlPlaneEndpoint().url(), version, installer));
+    for (MachineSpec.Role role : MachineSpec.Role.values()) {
+      String ours = render(cluster, role, null).yaml();
+      assertThat(documents(ours))
+          .isEqualTo(documents(Files.readString(folder.resolve(role.wireName() + ".yaml"))));
+      validate(ours);
+    }
+  }
+
+  @Test
+  void readsABundleThatTalosctlMade() throws Exception {
+    talosctl(folder, "gen secrets");
+    String theirs = Files.readString(folder.resolve("secrets.yaml"));
+    assertThat(documents(SecretsBundle.parse(theirs).yaml())).isEqualTo(documents(theirs));
+  }
+
+  @Test
+  void patchesTheV1alpha1DocumentAndKeepsTheOthers() throws Exception {
+    String yaml = render(modern(NO_CNI, PLAIN), CONTROLPLANE, null).yaml();
+    assertThat(documents(yaml).get(0).at("/cluster/network/cni/name").asText()).isEqualTo("none");
+    assertThat(documents(yaml).get(1).path("kind").asText()).isEqualTo("HostnameConfig");
+    validate(yaml);
+  }
+
+  @Test
+  void fallsBackByRoleUnlessTheMachineHasItsOwnSettings() {
+    ClusterSpec cluster = modern(PLAIN, NO_CNI);
+    assertThat(render(cluster, WORKER, null).yaml()).contains("cni:");
+    assertThat(render(cluster, CONTROLPLANE, null).yaml()).doesNotContain("cni:");
+    assertThat(render(cluster, WORKER, config("generateType: worker")).yaml())
+        .doesNotContain("cni:");
+  }
+
+  @Test
+  void aFailedPatchNamesItsIndexAndPathAndQuotesNoConfig() {
+    TalosConfig patches =
+        config(
+            "configPatches: [{op: add, path: /debug, value: true}, {op: test, path: /machine/token, value: guess}]");
+    assertThatThrownBy(
+            () -> new MachineConfigs("edge", modern(PLAIN, patches), BUNDLE).checkPatches())
+        .hasMessage(
+            "The Cluster's spec.workerConfig.configPatches[1] (test /machine/token) fails: the config has another value there, or none")
+        .hasNoCause();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/machine/network/hostname,a,takes its Machine's name",
+    "/machine/type,init,/machine/type",
+    "/machine/sysctl,a,'/machine/sysctl, which'",
+    "/machine/ca/crt,a,secrets bundle"
+  })
+  void refusesAPatchThatWouldWasteAHost(String path, String value, String hint) {
+    TalosConfig patch =
+        config("configPatches: [{op: add, path: %s, value: %s}]".formatted(path, value));
+    assertThatThrownBy(() -> render(modern(patch, PLAIN), CONTROLPLANE, null))
+        .isInstanceOf(InvalidConfig.class)
+        .hasMessageContaining(hint);
+  }
+
+  @Test
+  void passesAGivenConfigOnAsItIsAndStillNoticesANewVersion() {
+    String given = "# mine\n" + render(modern(PLAIN, NO_CNI), WORKER, null).yaml();
+    MachineSpec machine =
+        machine(WORKER, config("{generateType: none, dataFrom: {name: mine, key: config}}"));
+    MachineConfigs configs = new MachineConfigs("edge", modern(PLAIN, PLAIN), BUNDLE);
+    MachineConfig config = configs.render(machine, from -> Optional.of(given));
+    assertThat(config.yaml()).isEqualTo(given);
+    assertThat(
+            new MachineConfigs("edge", cluster("v1.12.7", "10.0.0.1", PLAIN, PLAIN), BUNDLE)
+                .render(machine, from -> Optional.of(given))
+                .digest())
+        .isNotEqualTo(config.digest());
+    assertThatThrownBy(() -> configs.render(machine, from -> Optional.empty()))
+        .hasMessageContaining("no key config in a Secret named mine");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"v1.8,spec.talosVersion", "v1.13.0,spec.talosVersion", "v1.120,spec.talosVersion"})
+  void refusesAnUnsupportedTalosAtAdmission(String version, String field) {
+    Field root = Field.root();
+    cluster(version, "10.0.0.1", PLAIN, PLAIN).check(root.at("spec"));
+    assertThat(root.faults()).extracting(Field.Fault::field).containsExactly(field);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "v1.9,v1.32.9,0",
+    "v1.9,v1.33.0,1",
+    "v1.12.6,v1.30.0,0",
+    "v1.12.6,v1.29.0,1",
+    "v1.12.6,v2.30.0,1"
+  })
+  void refusesAKubernetesThatItsTalosDoesNotRun(String talos, String kubernetes, int faults) {
+    ObjectNode spec =
+        ((ObjectNode) Json.tree(cluster(talos, "10.0.0.1", PLAIN, PLAIN)))
+            .put("kubernetesVersion", kubernetes);
+    Field root = Field.root();
+    Kinds.CLUSTER.readSpec(spec).check(root);
+    assertThat(root.faults())
+        .hasSize(faults)
+        .allMatch(fault -> fault.field().equals("kubernetesVersion"));
+  }
+
+  private static ClusterSpec modern(TalosConfig controlPlane, TalosConfig worker) {
+    return cluster("v1.12.6", "10.0.0.1", controlPlane, worker);
+  }
+
+  private static MachineConfig render(ClusterSpec cluster, MachineSpec.Role role, TalosConfig own) {
+    return new MachineConfigs("edge", cluster, BUNDLE)
+        .render(machine(role, own), from -> Optional.empty());
+  }
+
+  private void validate(String yaml) throws Exception {
+    Files.writeString(folder.resolve("ours.yaml"), yaml);
+    assertThat(talosctl(folder, "validate -m cloud -c ours.yaml")).contains("is valid");
+  }
+}
