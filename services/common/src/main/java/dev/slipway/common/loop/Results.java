@@ -1,5 +1,6 @@
 package dev.slipway.common.loop;
 
+import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
 import dev.slipway.model.apply.ApplyRef;
@@ -53,7 +54,9 @@ record Results(List<ApplyResult> toPublish, List<String> breaches, @Nullable Str
                   open.subject().metadata().generation(),
                   String.valueOf(open.revision()),
                   outcomes));
-      if (asked || outcomes.changedAnything() || !digest.equals(previous)) {
+      // The answer to a sync may come in a later run than the one that acknowledged it.
+      boolean answersSync = open.trigger().equals(Action.Verb.SYNC.wireName());
+      if (asked || answersSync || outcomes.changedAnything() || !digest.equals(previous)) {
         toPublish.add(
             ApplyResult.of(
                 open.subject(),
