@@ -21,6 +21,11 @@
       <groupId>org.eclipse.jgit</groupId>
       <artifactId>org.eclipse.jgit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

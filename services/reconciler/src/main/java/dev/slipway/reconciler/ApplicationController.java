@@ -1,0 +1,86 @@
+package dev.slipway.reconciler;
+
+import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.kube.WorkloadClusters;
+import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.reconciler.sync.ApplicationSync;
+import dev.slipway.reconciler.sync.RunContext;
+import dev.slipway.reconciler.sync.SyncEngine;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps each Application's objects in step with its source. */
+@Singleton
+public class ApplicationController implements Controller<ApplicationSpec, ApplicationStatus> {
+  static final String SERVICE = "reconciler";
+
+  private final WorkloadClusters clusters;
+  private final SyncEngine engine;
+  private final Map<ResourceKey, ApplicationSync> applications = new ConcurrentHashMap<>();
+
+  ApplicationController(
+      ChassisConfig config, ManagementCluster management, WorkloadClusters clusters) {
+    this.clusters = clusters;
+    this.engine = new SyncEngine(config.workDir(), config.allowFileSources(), management);
+  }
+
+  @Override
+  public String service() {
+    return SERVICE;
+  }
+
+  @Override
+  public Kind<ApplicationSpec, ApplicationStatus> kind() {
+    return Kinds.APPLICATION;
+  }
+
+  /** {@code dependsOn} may name any kind. */
+  @Override
+  public List<Kind<?, ?>> reads() {
+    return Kinds.ALL;
+  }
+
+  @Override
+  public Report reconcile(Run<ApplicationSpec, ApplicationStatus> run) {
+    RunContext context = new ApplicationRun(run, clusters);
+    return syncOf(run, context).reconcile(context);
+  }
+
+  @Override
+  public Report cleanUp(Run<ApplicationSpec, ApplicationStatus> run) {
+    RunContext context = new ApplicationRun(run, clusters);
+    return syncOf(run, context).cleanUp(context);
+  }
+
+  @Override
+  public void forget(ResourceKey key) {
+    Optional.ofNullable(applications.remove(key)).ifPresent(ApplicationSync::close);
+  }
+
+  @PreDestroy
+  void close() {
+    engine.close();
+  }
+
+  // Not computeIfAbsent: opening reads the git cache, and would hold up other keys meanwhile.
+  private ApplicationSync syncOf(Run<ApplicationSpec, ApplicationStatus> run, RunContext context) {
+    ApplicationSync sync = applications.get(run.key());
+    if (sync == null) {
+      sync = engine.open(run.key(), run.metadata().uid(), context, run.waker());
+      applications.put(run.key(), sync);
+    }
+    return sync;
+  }
+}

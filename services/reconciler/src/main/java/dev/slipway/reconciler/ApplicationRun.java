@@ -1,0 +1,117 @@
+package dev.slipway.reconciler;
+
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.WorkloadClusters;
+import dev.slipway.common.loop.Run;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Ledger;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.reconciler.sync.Progress;
+import dev.slipway.reconciler.sync.RunContext;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The chassis' run, as the sync engine sees it. */
+record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClusters clusters)
+    implements RunContext {
+
+  @Override
+  public ApplicationSpec spec() {
+    return run.spec();
+  }
+
+  @Override
+  public boolean wasReady() {
+    return run.resource().ready();
+  }
+
+  @Override
+  public boolean syncRequested() {
+    return run.syncRequested();
+  }
+
+  @Override
+  public Access access() {
+    return clusters.access(run, spec().clusterRef());
+  }
+
+  @Override
+  public Optional<Obstacle> unmetDependency() {
+    return spec().dependsOn().stream()
+        .flatMap(dependency -> unmet(dependency).stream())
+        .findFirst();
+  }
+
+  // Applications of other namespaces cannot be seen from here, so they count as present.
+  @Override
+  public boolean stillExists(Owner owner) {
+    String prefix = run.key().namespace() + "/";
+    return !owner.name().startsWith(prefix)
+        || run.find(Kinds.APPLICATION, owner.name().substring(prefix.length()))
+            .filter(found -> found.metadata().uid().equals(owner.uid()))
+            .isPresent();
+  }
+
+  @Override
+  public boolean approved(HeldPlan plan) {
+    return run.approved(plan);
+  }
+
+  @Override
+  public boolean superseded() {
+    return run.superseded();
+  }
+
+  @Override
+  public void checkOwnership() {
+    run.checkOwnership();
+  }
+
+  @Override
+  public Optional<Progress> progress() {
+    return run.progress(Progress.class);
+  }
+
+  @Override
+  public void noteProgress(Progress progress) {
+    run.noteProgress(progress);
+  }
+
+  @Override
+  public void recordIntent(Progress progress) {
+    run.recordIntent(progress);
+  }
+
+  @Override
+  public Ledger plan(
+      Collection<ApplyRef> plan, @Nullable String revision, @Nullable String trigger) {
+    return run.plan(plan, revision, trigger);
+  }
+
+  private Optional<Obstacle> unmet(ApplicationSpec.Dependency dependency) {
+    String named = dependency.kind() + " " + dependency.name();
+    Optional<Boolean> ready =
+        run.find(Kinds.named(dependency.kind()).orElseThrow(), dependency.name())
+            .map(found -> found.ready());
+    if (ready.isEmpty()) {
+      return Optional.of(
+          new Obstacle(
+              "DependencyNotFound",
+              "Waiting for " + named + ", which does not exist",
+              "Apply it, or check spec.dependsOn."));
+    }
+    return ready.get()
+        ? Optional.empty()
+        : Optional.of(
+            new Obstacle(
+                "WaitingForDependency",
+                "Waiting for " + named + " to be Ready",
+                "See what it waits for: slipway describe " + named.toLowerCase(Locale.ROOT)));
+  }
+}

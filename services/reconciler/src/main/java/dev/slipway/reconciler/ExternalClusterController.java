@@ -1,0 +1,73 @@
+package dev.slipway.reconciler;
+
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.WorkloadClusters;
+import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.Kind;
+import dev.slipway.model.kinds.ExternalClusterSpec;
+import dev.slipway.model.kinds.ExternalClusterStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.reconciler.cluster.ApiFailure;
+import dev.slipway.reconciler.cluster.KubeApi;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+
+/** Reports whether the API of a cluster that Slipway did not build answers. */
+@Singleton
+public class ExternalClusterController
+    implements Controller<ExternalClusterSpec, ExternalClusterStatus> {
+  private static final String UNREACHABLE = "Unreachable";
+  private static final Duration WHILE_READY = Duration.ofSeconds(30);
+  private static final Duration WHILE_AWAY = Duration.ofSeconds(5);
+
+  private final WorkloadClusters clusters;
+
+  ExternalClusterController(WorkloadClusters clusters) {
+    this.clusters = clusters;
+  }
+
+  @Override
+  public String service() {
+    return ApplicationController.SERVICE;
+  }
+
+  @Override
+  public Kind<ExternalClusterSpec, ExternalClusterStatus> kind() {
+    return Kinds.EXTERNAL_CLUSTER;
+  }
+
+  @Override
+  public Report reconcile(Run<ExternalClusterSpec, ExternalClusterStatus> run) {
+    ClusterId id = new ClusterId(run.key().namespace(), run.key().name());
+    return probe(clusters.access(id, run.metadata().uid(), run.spec().kubeconfigSecretRef()));
+  }
+
+  /** Slipway made nothing of it, so there is nothing to remove. */
+  @Override
+  public Report cleanUp(Run<ExternalClusterSpec, ExternalClusterStatus> run) {
+    return Report.deleted();
+  }
+
+  static Report probe(Access access) {
+    if (!(access instanceof Access.Granted granted)) {
+      return ((Access.Denied) access).report(UNREACHABLE);
+    }
+    KubeApi api = new KubeApi(granted.client());
+    try {
+      // Anyone may read /version, so it says nothing of the credentials; /api does.
+      api.get("/api");
+      String version = api.get("/version").path("gitVersion").asText();
+      return Report.ready("Ready", "The API of Kubernetes " + version + " answers")
+          .withDetails(new ExternalClusterStatus(version))
+          .recheckAfter(WHILE_READY);
+    } catch (ApiFailure failure) {
+      return failure
+          .asDenial(granted.cluster().name())
+          .report(UNREACHABLE)
+          .recheckAfter(WHILE_AWAY);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.slipway.reconciler.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.Faults;
+import dev.slipway.common.kube.Access;
+import dev.slipway.model.apply.Outcome;
+import java.net.HttpURLConnection;
+import java.util.concurrent.TimeoutException;
+
+/** A call that failed. The message is fit for a status. */
+public final class ApiFailure extends RuntimeException {
+  private static final int NO_ANSWER = 0;
+  private static final int UNPROCESSABLE = 422;
+  private static final int LONGEST_MESSAGE = 1000;
+
+  private final int code;
+
+  private ApiFailure(int code, String message) {
+    super(
+        message.length() <= LONGEST_MESSAGE
+            ? message
+            : message.substring(0, LONGEST_MESSAGE) + "...");
+    this.code = code;
+  }
+
+  static ApiFailure noAnswer(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    return new ApiFailure(
+        NO_ANSWER, root instanceof TimeoutException ? "no answer in time" : Faults.describe(root));
+  }
+
+  static ApiFailure of(int code, JsonNode status) {
+    String message = status.path("message").asText().strip().replaceAll("\\s*\\R\\s*", " ");
+    return new ApiFailure(code, message.isEmpty() ? "the API server answered " + code : message);
+  }
+
+  /** For a call that sent a Secret: the server and its webhooks may quote what they were sent. */
+  static ApiFailure withoutValues(int code, JsonNode status) {
+    String fields =
+        status
+            .at("/details/causes")
+            .valueStream()
+            .filter(cause -> cause.hasNonNull("field"))
+            .map(cause -> cause.path("field").asText() + ": " + cause.path("reason").asText())
+            .collect(joining(", "));
+    String missing =
+        status.at("/details/kind").asText().equals("namespaces")
+            ? "its namespace is missing"
+            : fields;
+    return new ApiFailure(
+        code,
+        ("the API server answered " + code + " " + status.path("reason").asText()).strip()
+            + (missing.isEmpty() ? "" : " (" + missing + ")")
+            + "; its message is withheld, since it may quote the Secret");
+  }
+
+  public String message() {
+    return String.valueOf(getMessage());
+  }
+
+  public boolean notFound() {
+    return code == HttpURLConnection.HTTP_NOT_FOUND;
+  }
+
+  public boolean conflict() {
+    return code == HttpURLConnection.HTTP_CONFLICT;
+  }
+
+  public boolean invalid() {
+    return code == UNPROCESSABLE || code == HttpURLConnection.HTTP_BAD_REQUEST;
+  }
+
+  public boolean unauthorized() {
+    return code == HttpURLConnection.HTTP_UNAUTHORIZED;
+  }
+
+  public boolean forbidden() {
+    return code == HttpURLConnection.HTTP_FORBIDDEN;
+  }
+
+  /** Whether any other call to the cluster would fail as well. */
+  public boolean concernsWholeCluster() {
+    return code == NO_ANSWER || unauthorized();
+  }
+
+  /** Whether the same call may succeed later. A misfit to the schema is reported as a 500. */
+  public boolean retryable() {
+    return !invalid() && !message().startsWith("failed to create typed patch object");
+  }
+
+  /** For a failure that concerns the whole cluster. */
+  public Access.Denied asDenial(String cluster) {
+    return unauthorized() || forbidden()
+        ? new Access.Denied(
+            Outcome.Reason.NO_CREDENTIALS,
+            "CredentialsRefused",
+            "The cluster " + cluster + " does not accept the credentials of its kubeconfig",
+            "Apply the kubeconfig's Secret with valid credentials.")
+        : new Access.Denied(
+            Outcome.Reason.NO_BINDING,
+            "ClusterUnreachable",
+            "The API of the cluster " + cluster + " does not answer: " + message(),
+            "Check that its API server runs, and that Slipway can reach it.");
+  }
+}

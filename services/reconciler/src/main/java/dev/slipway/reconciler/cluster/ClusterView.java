@@ -1,0 +1,80 @@
+package dev.slipway.reconciler.cluster;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
+/** One cluster, shared by its Applications. A kind is watched while any of them uses it. */
+public final class ClusterView {
+  private static final int LOCKS = 1024;
+
+  private final KubernetesClient client;
+  private final KubeApi api;
+  private final Discovery discovery;
+  private final Executor background;
+  private final Map<ResourceType, KindWatch> watches = new HashMap<>();
+  private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
+
+  ClusterView(KubernetesClient client, Executor background) {
+    this.client = client;
+    this.api = new KubeApi(client);
+    this.discovery = new Discovery(api);
+    this.background = background;
+  }
+
+  public KubeApi api() {
+    return api;
+  }
+
+  /** Keeps two Applications from both finding an object free, and both taking it. */
+  public void exclusively(ObjectId id, Runnable work) {
+    synchronized (locks.get(Math.floorMod(id.hashCode(), LOCKS))) {
+      work.run();
+    }
+  }
+
+  Discovery discovery() {
+    return discovery;
+  }
+
+  boolean uses(KubernetesClient other) {
+    return client.equals(other);
+  }
+
+  synchronized KindWatch subscribe(ResourceType type, String ownerUid, Runnable waker) {
+    KindWatch watch = watches.get(type);
+    if (watch == null) {
+      watch = new KindWatch(api, type, background);
+      watches.put(type, watch);
+      watch.start();
+    }
+    watch.subscribe(ownerUid, waker);
+    return watch;
+  }
+
+  /** Ends an owner's subscriptions, but for these kinds. */
+  synchronized void unsubscribe(String ownerUid, Set<ResourceType> except) {
+    for (KindWatch watch : List.copyOf(watches.values())) {
+      if (!except.contains(watch.type()) && watch.unsubscribe(ownerUid)) {
+        watches.remove(watch.type());
+        watch.close();
+      }
+    }
+  }
+
+  /** The cluster no longer serves this kind. */
+  synchronized void drop(KindWatch watch) {
+    discovery.forget(watch.type());
+    watches.remove(watch.type(), watch);
+    watch.close();
+  }
+
+  synchronized void close() {
+    watches.values().forEach(KindWatch::close);
+    watches.clear();
+  }
+}

@@ -1,0 +1,233 @@
+package dev.slipway.reconciler.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.Backoff;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects of one kind that carry any Application's mark, kept current by one watch. An object
+ * that loses its mark leaves the watch as if it had been deleted.
+ */
+public final class KindWatch {
+  private static final Backoff RECONNECT =
+      new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
+  private static final int PAGE_SIZE = 500;
+  private static final int STREAM_SECONDS = 300;
+  private static final int GRACE_SECONDS = 15;
+  private static final String MARKED = "?labelSelector=" + ResourceType.encode(Owner.LABEL);
+
+  private final KubeApi api;
+  private final ResourceType type;
+  private final Executor background;
+  private final Map<String, Runnable> subscribers = new ConcurrentHashMap<>();
+  private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
+
+  private Map<ObjectId, Live> objects = new HashMap<>();
+  private long seenVersion;
+  private boolean mustList = true;
+  private int failures;
+  private @Nullable ApiFailure trouble;
+  private @Nullable AsyncBody stream;
+  private boolean closed;
+
+  KindWatch(KubeApi api, ResourceType type, Executor background) {
+    this.api = api;
+    this.type = type;
+    this.background = background;
+  }
+
+  public ResourceType type() {
+    return type;
+  }
+
+  public synchronized Optional<Live> find(ObjectId id) {
+    return Optional.ofNullable(objects.get(id));
+  }
+
+  /** Takes in the answer to a write, so that the next run does not depend on the event's speed. */
+  public synchronized void wrote(ObjectId id, Live live) {
+    if (live.version() > seenVersion) {
+      objects.merge(
+          id, live, (known, written) -> known.version() > written.version() ? known : written);
+    }
+  }
+
+  void start() {
+    background.execute(this::connect);
+  }
+
+  /** Why the objects cannot be trusted, if so. The first call lasts as long as the first list. */
+  Optional<ApiFailure> trouble() {
+    firstTry.join();
+    synchronized (this) {
+      return Optional.ofNullable(trouble);
+    }
+  }
+
+  /** The waker is called when an object of that owner changes, and when trouble comes or goes. */
+  void subscribe(String ownerUid, Runnable waker) {
+    subscribers.put(ownerUid, waker);
+  }
+
+  /** Returns whether nobody is left. */
+  boolean unsubscribe(String ownerUid) {
+    subscribers.remove(ownerUid);
+    return subscribers.isEmpty();
+  }
+
+  synchronized void close() {
+    closed = true;
+    if (stream != null) {
+      stream.cancel();
+    }
+    wakeAll();
+  }
+
+  private void connect() {
+    try {
+      if (needsList()) {
+        list();
+      }
+      if (!isClosed()) {
+        opened(api.stream(watchPath(), this::take));
+      }
+    } catch (RuntimeException e) {
+      failed(e instanceof ApiFailure failure ? failure : ApiFailure.noAnswer(e));
+    } finally {
+      firstTry.complete(true);
+    }
+  }
+
+  private void list() {
+    Map<ObjectId, Live> listed = new HashMap<>();
+    JsonNode page;
+    String next = "";
+    do {
+      page =
+          api.get(
+              type.path()
+                  + MARKED
+                  + "&limit="
+                  + PAGE_SIZE
+                  + "&continue="
+                  + ResourceType.encode(next));
+      for (JsonNode item : page.path("items")) {
+        listed.put(type.idOf(item), Live.of(type, (ObjectNode) item));
+      }
+      next = page.at("/metadata/continue").asText();
+    } while (!next.isEmpty());
+    synchronized (this) {
+      objects = listed;
+      seenVersion = Live.versionOf(page);
+      mustList = false;
+    }
+    if (firstTry.isDone()) {
+      wakeAll();
+    }
+  }
+
+  private synchronized void opened(AsyncBody body) {
+    stream = body;
+    failures = 0;
+    if (trouble != null) {
+      trouble = null;
+      wakeAll();
+    }
+    if (closed) {
+      body.cancel();
+      return;
+    }
+    // The server ends each stream in time, so one that outlasts that has lost its connection.
+    var unused =
+        body.done()
+            .copy()
+            .orTimeout(STREAM_SECONDS + GRACE_SECONDS, TimeUnit.SECONDS)
+            .whenComplete(
+                (ended, failure) -> {
+                  if (!body.done().isDone()) {
+                    body.cancel();
+                  }
+                  connectAfter(RECONNECT.first());
+                });
+  }
+
+  private synchronized void failed(ApiFailure failure) {
+    boolean news = trouble == null || !trouble.message().equals(failure.message());
+    trouble = failure;
+    mustList = true;
+    if (news) {
+      wakeAll();
+    }
+    connectAfter(RECONNECT.after(++failures));
+  }
+
+  private void connectAfter(Duration delay) {
+    if (!isClosed()) {
+      CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS, background)
+          .execute(this::connect);
+    }
+  }
+
+  private void take(JsonNode event) {
+    String what = event.path("type").asText();
+    ObjectNode object = (ObjectNode) event.path("object");
+    Live live = what.equals("ERROR") || what.equals("BOOKMARK") ? null : Live.of(type, object);
+    synchronized (this) {
+      // After an error, such as a version that is too old, the server ends the stream.
+      mustList |= what.equals("ERROR");
+      seenVersion = Math.max(seenVersion, Live.versionOf(object));
+      if (live != null) {
+        update(type.idOf(object), live, what.equals("DELETED"));
+      }
+    }
+  }
+
+  private void update(ObjectId id, Live live, boolean gone) {
+    Live known = objects.get(id);
+    if (known != null && known.version() > live.version()) {
+      return;
+    }
+    if (gone) {
+      objects.remove(id);
+    } else {
+      objects.put(id, live);
+    }
+    if (gone || known == null || !known.looksLike(live)) {
+      wake(live.owner());
+      if (known != null && !known.owner().is(live.owner())) {
+        wake(known.owner());
+      }
+    }
+  }
+
+  private void wake(Owner owner) {
+    Optional.ofNullable(subscribers.get(owner.uid())).ifPresent(Runnable::run);
+  }
+
+  private void wakeAll() {
+    subscribers.values().forEach(Runnable::run);
+  }
+
+  private synchronized String watchPath() {
+    return "%s%s&watch=true&allowWatchBookmarks=true&timeoutSeconds=%s&resourceVersion=%s"
+        .formatted(type.path(), MARKED, STREAM_SECONDS, seenVersion);
+  }
+
+  private synchronized boolean needsList() {
+    return mustList && !closed;
+  }
+
+  private synchronized boolean isClosed() {
+    return closed;
+  }
+}

@@ -1,0 +1,148 @@
+package dev.slipway.reconciler.manifest;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Digests;
+import dev.slipway.model.Json;
+import dev.slipway.model.Limits;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Gathers the objects of one source, file by file. */
+public final class Manifests {
+  public static final int MOST_BYTES = 256 * 1024 * 1024;
+  private static final int MOST_OBJECTS = 50_000;
+  private static final int DIGEST_LENGTH = 32;
+  private static final Limits FILE_LIMITS =
+      new Limits(Limits.DEFAULT.requestBytes(), MOST_BYTES, MOST_OBJECTS, Limits.DEFAULT.depth());
+  private static final Pattern API_VERSION = Pattern.compile("([a-z0-9][a-z0-9.-]*/)?[a-z0-9-]+");
+  private static final Pattern KIND = Pattern.compile("[A-Za-z][A-Za-z0-9-]*");
+  private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[^/%\\p{Cntrl}]+");
+
+  /** Found in objects that were exported from a cluster. */
+  private static final List<String> SET_BY_SERVER =
+      List.of(
+          "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink");
+
+  private final List<Manifest> manifests = new ArrayList<>();
+  private long size;
+
+  public void addFile(String file, byte[] content) {
+    try {
+      Documents.read(content, FILE_LIMITS).forEach(document -> add(new Place(file, document)));
+    } catch (UnreadableText e) {
+      throw SourceFault.invalid(
+          file + (e.line() == 0 ? "" : ":" + e.line()) + ": " + e.getMessage());
+    }
+  }
+
+  public void addObject(String origin, JsonNode object) {
+    add(new Place(origin, Document.of(object)));
+  }
+
+  public List<Manifest> list() {
+    return List.copyOf(manifests);
+  }
+
+  private void add(Place place) {
+    JsonNode content = place.content();
+    if (!content.isObject()) {
+      throw SourceFault.invalid(place.describe() + ": the document is not a Kubernetes object");
+    }
+    String kind = content.path("kind").asText();
+    if (kind.equals("List") || (kind.endsWith("List") && content.has("items"))) {
+      addItems(place);
+      return;
+    }
+    Manifest manifest = read(place);
+    manifests.add(manifest);
+    size += manifest.json().length();
+    if (manifests.size() > MOST_OBJECTS || size > MOST_BYTES) {
+      throw new SourceFault(
+          "SourceTooLarge",
+          "The source is past the limit of %d objects or %s"
+              .formatted(MOST_OBJECTS, Limits.size(MOST_BYTES)),
+          "Split it into several Applications.");
+    }
+  }
+
+  private void addItems(Place list) {
+    JsonNode items = list.content().path("items");
+    if (!items.isArray() && !items.isNull()) {
+      throw list.fault("must be a list", "items");
+    }
+    String itemKind = list.content().path("kind").asText().replaceFirst("List$", "");
+    for (int i = 0; i < items.size(); i++) {
+      // The items of a typed list, such as a RoleList, may leave their type out.
+      if (items.get(i) instanceof ObjectNode item && !item.has("kind") && !itemKind.isEmpty()) {
+        item.put("kind", itemKind).putIfAbsent("apiVersion", list.content().get("apiVersion"));
+      }
+      add(list.at("/items/" + i));
+    }
+  }
+
+  private static Manifest read(Place place) {
+    String apiVersion = text(place, API_VERSION, "apiVersion");
+    String kind = text(place, KIND, "kind");
+    String name = text(place, NAME, "metadata", "name");
+    boolean namesNamespace = !place.content().at("/metadata/namespace").asText("").isEmpty();
+    String namespace = namesNamespace ? text(place, NAME, "metadata", "namespace") : "";
+    place.requireTextMap("metadata", "labels");
+    place.requireTextMap("metadata", "annotations");
+    SyncAnnotations.refuseUnimplemented(place);
+
+    ObjectNode object = place.content().deepCopy();
+    object.remove("status");
+    object.withObjectProperty("metadata").remove(SET_BY_SERVER);
+    if (object.at("/metadata/annotations") instanceof ObjectNode annotations) {
+      annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+    }
+    boolean secret = apiVersion.equals("v1") && kind.equals("Secret");
+    if (secret) {
+      SecretData.normalise(object, place);
+    }
+    return new Manifest(
+        apiVersion,
+        kind,
+        namespace,
+        name,
+        SyncAnnotations.wave(place),
+        place.describe(),
+        Json.text(object),
+        Digests.of(secret ? SecretData.withoutValues(object) : object).substring(0, DIGEST_LENGTH),
+        secret ? Digests.of(object.path("data")) : null,
+        apiVersion.startsWith("apiextensions.k8s.io/") ? definition(object.path("spec")) : null);
+  }
+
+  private static Manifest.Definition definition(JsonNode spec) {
+    return new Manifest.Definition(
+        spec.path("group").asText(),
+        spec.at("/names/kind").asText(),
+        !spec.path("scope").asText().equals("Cluster"),
+        spec.path("versions")
+            .valueStream()
+            .filter(version -> version.path("served").asBoolean())
+            .map(version -> version.path("name").asText())
+            .collect(toSet()));
+  }
+
+  private static String text(Place place, Pattern form, String... field) {
+    JsonNode value = place.content().at("/" + String.join("/", field));
+    if (value.isMissingNode() || value.isNull()) {
+      throw place.fault("is required", field);
+    }
+    if (!value.isTextual()) {
+      throw place.fault("must be text; put its value in quotes", field);
+    }
+    if (!form.matcher(value.asText()).matches()) {
+      throw place.fault("is not valid", field);
+    }
+    return value.asText();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.slipway.reconciler.manifest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Json;
+import java.util.Base64;
+
+/** The values of a declared Secret. */
+final class SecretData {
+  private SecretData() {}
+
+  /**
+   * Moves {@code stringData} into {@code data}. The API server tracks who owns a field only under
+   * the name that was sent, so a change to a value sent as {@code stringData} would go unnoticed.
+   */
+  static void normalise(ObjectNode secret, Place place) {
+    place.requireTextMap("data");
+    place.requireTextMap("stringData");
+    ObjectNode data = Json.object();
+    secret
+        .path("data")
+        .forEachEntry((key, value) -> data.put(key, encode(decode(value.asText(""), key, place))));
+    secret
+        .path("stringData")
+        .forEachEntry((key, value) -> data.put(key, encode(value.asText("").getBytes(UTF_8))));
+    secret.remove("stringData");
+    secret.set("data", data);
+  }
+
+  static ObjectNode withoutValues(ObjectNode secret) {
+    ObjectNode copy = secret.deepCopy();
+    ObjectNode keys = copy.putObject("data");
+    secret.path("data").fieldNames().forEachRemaining(key -> keys.put(key, ""));
+    return copy;
+  }
+
+  private static byte[] decode(String encoded, String key, Place place) {
+    try {
+      return Base64.getDecoder().decode(encoded.replaceAll("[\r\n]", ""));
+    } catch (IllegalArgumentException e) {
+      throw place.fault("is not base64; plain text belongs in stringData", "data", key);
+    }
+  }
+
+  private static String encode(byte[] value) {
+    return Base64.getEncoder().encodeToString(value);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.slipway.reconciler.manifest;
+
+import dev.slipway.reconciler.Obstacle;
+
+/** A source that cannot be read as it is. The message quotes no value of a Secret. */
+public final class SourceFault extends RuntimeException {
+  private final transient Obstacle obstacle;
+
+  public SourceFault(String reason, String message, String advice) {
+    super(message);
+    this.obstacle = new Obstacle(reason, message, advice);
+  }
+
+  public static SourceFault invalid(String message) {
+    return new SourceFault("InvalidSource", message, "Mend it in the source.");
+  }
+
+  public static SourceFault notImplemented(String what, String advice) {
+    return new SourceFault("NotImplemented", what + ", which is not implemented yet", advice);
+  }
+
+  public Obstacle obstacle() {
+    return obstacle;
+  }
+}

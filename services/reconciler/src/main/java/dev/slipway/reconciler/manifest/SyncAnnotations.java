@@ -1,0 +1,83 @@
+package dev.slipway.reconciler.manifest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The annotations by which an object steers its own sync: Slipway's, Argo CD's and Flux's. */
+public final class SyncAnnotations {
+  private static final List<String> WAVES =
+      List.of("slipway.dev/wave", "argocd.argoproj.io/sync-wave");
+  private static final List<String> HOOKS =
+      List.of("slipway.dev/hook", "argocd.argoproj.io/hook", "helm.sh/hook");
+  private static final String ARGO_OPTIONS = "argocd.argoproj.io/sync-options";
+
+  private record Setting(String annotation, String value) {
+    boolean isIn(JsonNode object) {
+      return Stream.of(annotations(object).path(annotation).asText().split(",", -1))
+          .anyMatch(part -> part.strip().equalsIgnoreCase(value));
+    }
+  }
+
+  private static final List<Setting> KEEP =
+      List.of(
+          new Setting("slipway.dev/prune", "false"),
+          new Setting(ARGO_OPTIONS, "Prune=false"),
+          new Setting(ARGO_OPTIONS, "Delete=false"),
+          new Setting("kustomize.toolkit.fluxcd.io/prune", "disabled"));
+  private static final List<Setting> REPLACE =
+      List.of(
+          new Setting("slipway.dev/replace", "true"),
+          new Setting(ARGO_OPTIONS, "Replace=true"),
+          new Setting(ARGO_OPTIONS, "Force=true"),
+          new Setting("kustomize.toolkit.fluxcd.io/force", "enabled"));
+
+  private SyncAnnotations() {}
+
+  /** Whether the object asks never to be deleted. */
+  public static boolean keeps(JsonNode object) {
+    return KEEP.stream().anyMatch(setting -> setting.isIn(object));
+  }
+
+  static int wave(Place place) {
+    for (String name : WAVES) {
+      JsonNode wave = annotations(place.content()).path(name);
+      if (wave.isTextual()) {
+        try {
+          return Integer.parseInt(wave.asText().strip());
+        } catch (NumberFormatException e) {
+          throw place.fault("must be a whole number", "metadata", "annotations", name);
+        }
+      }
+    }
+    return 0;
+  }
+
+  static void refuseUnimplemented(Place place) {
+    for (String hook : HOOKS) {
+      if (annotations(place.content()).has(hook)) {
+        throw refusal(place, hook, "makes the object a hook");
+      }
+    }
+    for (Setting setting : REPLACE) {
+      if (setting.isIn(place.content())) {
+        throw refusal(place, setting.annotation(), "asks for the object to be replaced");
+      }
+    }
+    if (place.content().path("sops").isObject()) {
+      throw SourceFault.notImplemented(
+          place.describe("sops") + ": the object is encrypted with SOPS",
+          "Declare it in an inline source instead.");
+    }
+  }
+
+  private static SourceFault refusal(Place place, String annotation, String meaning) {
+    return SourceFault.notImplemented(
+        place.describe("metadata", "annotations", annotation) + ": " + annotation + " " + meaning,
+        "Remove the annotation to have it applied as an ordinary object, or remove the object.");
+  }
+
+  private static JsonNode annotations(JsonNode object) {
+    return object.path("metadata").path("annotations");
+  }
+}

@@ -1,0 +1,66 @@
+package dev.slipway.reconciler.plan;
+
+import dev.slipway.reconciler.cluster.Live;
+import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.reconciler.manifest.Manifest;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What one declared object needs. */
+public enum Need {
+  NOTHING,
+  /** The source has something new for it. */
+  APPLY,
+  /** It has drifted from what was applied. */
+  HEAL,
+  /** It has drifted, and that is only to be reported. */
+  REPORT_DRIFT,
+  /** The source has something new for it, but its turn has not come. */
+  WAIT,
+  /** It is another Application's. */
+  CONFLICT;
+
+  /**
+   * The circumstances of a decision.
+   *
+   * @param itsTurn whether the dependencies and the earlier waves are ready
+   * @param stillExists whether an Application that has marked an object is still there
+   */
+  public record Situation(
+      Owner owner, int round, boolean itsTurn, boolean selfHeal, Predicate<Owner> stillExists) {}
+
+  /** Decides from memory alone. {@code valuesMatch} is false only for a Secret. */
+  public static Need of(
+      Manifest manifest,
+      @Nullable Owned owned,
+      @Nullable Live live,
+      boolean valuesMatch,
+      Situation situation) {
+    if (live != null && !live.owner().is(situation.owner())) {
+      // What a vanished Application left is free. What was taken from us is never taken back, since
+      // the taker may belong to another Slipway, which would do the same.
+      if ((owned != null && owned.wasApplied()) || situation.stillExists().test(live.owner())) {
+        return CONFLICT;
+      }
+    }
+    if (owned == null || !owned.digest().equals(manifest.digest())) {
+      return situation.itsTurn() ? APPLY : WAIT;
+    }
+    if (live != null
+        && valuesMatch
+        && !live.editedByHand()
+        && live.manifestDigest().equals(owned.digest())
+        && live.fields().equals(owned.fields())) {
+      return NOTHING;
+    }
+    if (owned.lastRound() != situation.round()) {
+      if (situation.itsTurn()) {
+        return APPLY;
+      }
+      if (!valuesMatch) {
+        return WAIT;
+      }
+    }
+    return situation.selfHeal() ? HEAL : REPORT_DRIFT;
+  }
+}

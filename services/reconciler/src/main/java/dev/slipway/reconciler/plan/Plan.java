@@ -1,0 +1,126 @@
+package dev.slipway.reconciler.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.reconciler.cluster.ObjectId;
+import dev.slipway.reconciler.manifest.Manifest;
+import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.source.Rendering;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** The declared objects with their identities settled, in the order in which they are applied. */
+public final class Plan {
+  /** Only for when the cluster cannot be asked. */
+  private static final Pattern USUALLY_WITHOUT_NAMESPACE =
+      Pattern.compile(
+          "Namespace|Node|PersistentVolume|CustomResourceDefinition|APIService|ClusterRole(Binding)?"
+              + "|(Storage|Priority|Ingress|Runtime)Class|CSIDriver|.*WebhookConfiguration"
+              + "|.*AdmissionPolicy(Binding)?");
+
+  /** One declared object. */
+  public record Item(ObjectId id, Manifest manifest) {}
+
+  /** Objects that are healthy before the next ones are applied. */
+  public record Wave(int number, List<Item> foundations, List<Item> rest) {}
+
+  private final Map<ObjectId, Item> items = new LinkedHashMap<>();
+  private final List<Item> definitions;
+
+  private Plan(List<Item> ordered) {
+    for (Item item : ordered) {
+      Item twin = items.putIfAbsent(item.id(), item);
+      if (twin != null) {
+        throw SourceFault.invalid(
+            "%s is declared twice: in %s and in %s"
+                .formatted(item.id(), twin.manifest().origin(), item.manifest().origin()));
+      }
+    }
+    definitions = ordered.stream().filter(item -> item.id().isDefinition()).toList();
+  }
+
+  /**
+   * Orders by wave, then Namespaces and CRDs before the rest, then by name.
+   *
+   * @param namespaced what the cluster says of an object's kind, if it knows it
+   * @throws SourceFault if an object is declared twice
+   */
+  public static Plan of(Rendering rendering, Function<Manifest, Optional<Boolean>> namespaced) {
+    List<Manifest.Definition> defined =
+        rendering.manifests().stream().map(Manifest::defines).filter(Objects::nonNull).toList();
+    List<Item> items = new ArrayList<>();
+    for (Manifest manifest : rendering.manifests()) {
+      String named =
+          manifest.namespace().isEmpty() ? rendering.targetNamespace() : manifest.namespace();
+      String namespace =
+          namespaced.apply(manifest).orElseGet(() -> guessNamespaced(manifest, defined))
+              ? named
+              : "";
+      String group = ObjectId.groupOf(manifest.apiVersion());
+      items.add(
+          new Item(new ObjectId(group, manifest.kind(), namespace, manifest.name()), manifest));
+    }
+    items.sort(
+        Comparator.comparingInt((Item item) -> item.manifest().wave())
+            .thenComparing(item -> !item.id().isFoundation())
+            .thenComparing(item -> item.id().name())
+            .thenComparing(item -> item.id().namespace())
+            .thenComparing(item -> item.id().kind()));
+    return new Plan(items);
+  }
+
+  public static Plan withoutCluster(Rendering rendering) {
+    return of(rendering, manifest -> Optional.empty());
+  }
+
+  public Collection<Item> items() {
+    return items.values();
+  }
+
+  public Set<ObjectId> ids() {
+    return items.keySet();
+  }
+
+  public List<Wave> waves() {
+    Map<Integer, Wave> waves = new LinkedHashMap<>();
+    for (Item item : items.values()) {
+      Wave wave =
+          waves.computeIfAbsent(
+              item.manifest().wave(),
+              number -> new Wave(number, new ArrayList<>(), new ArrayList<>()));
+      (item.id().isFoundation() ? wave.foundations() : wave.rest()).add(item);
+    }
+    return List.copyOf(waves.values());
+  }
+
+  /** The CRD that brings an object's kind, if the plan applies one before the object. */
+  public Optional<Item> definitionOf(Item object) {
+    return definitions.stream()
+        .filter(definition -> definition.manifest().wave() <= object.manifest().wave())
+        .filter(
+            definition -> requireNonNull(definition.manifest().defines()).serves(object.manifest()))
+        .findFirst();
+  }
+
+  public boolean declaresBy(ObjectId id, int wave) {
+    Item item = items.get(id);
+    return item != null && item.manifest().wave() <= wave;
+  }
+
+  private static boolean guessNamespaced(Manifest manifest, List<Manifest.Definition> defined) {
+    return defined.stream()
+        .filter(definition -> definition.serves(manifest))
+        .map(Manifest.Definition::namespaced)
+        .findFirst()
+        .orElseGet(() -> !USUALLY_WITHOUT_NAMESPACE.matcher(manifest.kind()).matches());
+  }
+}

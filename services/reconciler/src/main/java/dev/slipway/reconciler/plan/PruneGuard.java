@@ -1,0 +1,59 @@
+package dev.slipway.reconciler.plan;
+
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.kinds.ApplicationSpec.PruneLimit;
+import dev.slipway.reconciler.cluster.ObjectId;
+import java.util.List;
+import java.util.Optional;
+
+/** Says which deletions look like an accident, and so wait for approval. */
+public final class PruneGuard {
+  private PruneGuard() {}
+
+  /** For objects that the source no longer declares, while it still declares {@code staying}. */
+  public static Optional<HeldPlan> onPrune(
+      List<Owned> leaving, List<Owned> staying, PruneLimit limit) {
+    if (leaving.isEmpty()) {
+      return Optional.empty();
+    }
+    if (staying.isEmpty()) {
+      return hold("The source declares no object, so the prune would remove everything", leaving);
+    }
+    // Objects that came as these went do not count, or swapping one source for another would pass.
+    int lastDeclared =
+        leaving.stream()
+            .mapToInt(owned -> Math.max(owned.firstRound(), owned.lastRound()))
+            .min()
+            .orElseThrow();
+    long before =
+        leaving.size()
+            + staying.stream().filter(owned -> owned.firstRound() <= lastDeclared).count();
+    if (leaving.size() > limit.above() && leaving.size() * 100L > limit.percent() * before) {
+      return hold(
+          "The prune would remove %s of %s objects, which is past sync.pruneLimit"
+              .formatted(leaving.size(), before),
+          leaving);
+    }
+    return forContents("The prune", leaving);
+  }
+
+  /** For the objects of an Application that is being deleted. */
+  public static Optional<HeldPlan> onDeletion(List<Owned> leaving) {
+    return forContents("The deletion", leaving);
+  }
+
+  private static Optional<HeldPlan> forContents(String subject, List<Owned> leaving) {
+    return leaving.stream()
+        .map(Owned::id)
+        .filter(id -> id.isFoundation() || id.isVolumeClaim())
+        .map(ObjectId::toString)
+        .sorted()
+        .findFirst()
+        .flatMap(first -> hold(subject + " would remove " + first + " and what it holds", leaving));
+  }
+
+  private static Optional<HeldPlan> hold(String summary, List<Owned> leaving) {
+    return Optional.of(
+        HeldPlan.of(summary, leaving.stream().map(owned -> owned.id().ref().key()).toList()));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.slipway.reconciler.source;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Json;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.reconciler.manifest.Manifest;
+import dev.slipway.reconciler.manifest.Manifests;
+import dev.slipway.reconciler.manifest.SourceFault;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+import java.util.Optional;
+
+/** The objects in the spec itself. Secrets stand there as stubs, and are fetched. */
+final class InlineSource {
+  private InlineSource() {}
+
+  static List<Manifest> read(
+      List<ObjectNode> objects, ManagementCluster management, String namespace) {
+    Manifests manifests = new Manifests();
+    for (int i = 0; i < objects.size(); i++) {
+      String origin = "spec.source.inline[" + i + "]";
+      manifests.addObject(
+          origin, withSecrets(objects.get(i).deepCopy(), management, namespace, origin));
+    }
+    return manifests.list();
+  }
+
+  private static JsonNode withSecrets(
+      JsonNode object, ManagementCluster management, String namespace, String origin) {
+    JsonNode movedTo = object.at("/metadata/annotations").path(ApplicationSpec.MOVED_TO_ANNOTATION);
+    if (movedTo.isTextual() && !object.has("data") && !object.has("stringData")) {
+      JsonNode secret = fetch(management, namespace, movedTo.asText(), origin);
+      requireSameSecret(secret, object, origin);
+      return secret;
+    }
+    if (object.path("kind").asText().endsWith("List")
+        && object.get("items") instanceof ArrayNode items) {
+      for (int i = 0; i < items.size(); i++) {
+        items.set(
+            i, withSecrets(items.get(i), management, namespace, origin + ".items[" + i + "]"));
+      }
+    }
+    return object;
+  }
+
+  private static JsonNode fetch(
+      ManagementCluster management, String namespace, String name, String origin) {
+    String where = origin + " is kept in the management cluster's Secret " + name;
+    Optional<String> json;
+    try {
+      json =
+          management.secretValue(
+              namespace, new SecretKeyRef(name, ApplicationSpec.MOVED_OBJECT_KEY));
+    } catch (KubernetesClientException e) {
+      throw new SourceFault(
+          "SourceUnavailable",
+          where + ", which cannot be read now",
+          "Check that the management cluster's API server answers.");
+    }
+    try {
+      return Json.read(json.orElseThrow(() -> lost(where + ", which is gone")), JsonNode.class);
+    } catch (IllegalArgumentException e) {
+      throw lost(where + ", which is damaged");
+    }
+  }
+
+  private static void requireSameSecret(JsonNode fetched, JsonNode stub, String origin) {
+    if (!fetched.path("kind").asText().equals("Secret")
+        || !fetched.at("/metadata/name").equals(stub.at("/metadata/name"))) {
+      throw lost(origin + " refers to the values of another object");
+    }
+  }
+
+  private static SourceFault lost(String message) {
+    return new SourceFault(
+        "SecretMissing", message, "Apply the Application again, with the Secret's values.");
+  }
+}

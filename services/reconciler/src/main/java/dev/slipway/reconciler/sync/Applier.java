@@ -1,0 +1,255 @@
+package dev.slipway.reconciler.sync;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.model.apply.Outcome.Change;
+import dev.slipway.model.apply.Outcome.Reason;
+import dev.slipway.reconciler.cluster.ApiFailure;
+import dev.slipway.reconciler.cluster.KindWatch;
+import dev.slipway.reconciler.cluster.KubeApi;
+import dev.slipway.reconciler.cluster.Live;
+import dev.slipway.reconciler.cluster.ObjectId;
+import dev.slipway.reconciler.cluster.ResourceType;
+import dev.slipway.reconciler.cluster.Subscriptions;
+import dev.slipway.reconciler.plan.Need;
+import dev.slipway.reconciler.plan.Owned;
+import dev.slipway.reconciler.plan.Plan;
+import dev.slipway.reconciler.plan.Plan.Item;
+import dev.slipway.reconciler.sync.Standing.State;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Goes through a plan once, wave by wave, and writes what needs it. New things stop at the first
+ * wave that is not healthy; what was applied before is healed wherever it stands.
+ */
+final class Applier {
+
+  /** The first wave that keeps later ones waiting, and the objects that are the cause. */
+  record Unsettled(int wave, List<Standing> objects) {}
+
+  /** The standing of every object, in plan order. */
+  record Findings(List<Standing> standings, @Nullable Unsettled unsettled) {
+    List<Standing> in(State state) {
+      return standings.stream().filter(standing -> standing.state() == state).toList();
+    }
+  }
+
+  private record Call(Item item, KindWatch watch, @Nullable Live live, Need need) {}
+
+  private final Pass pass;
+  private final Plan plan;
+  private final Account account;
+  private final ObjectWriter writer;
+  private final ObjectId targetNamespace;
+  private final Map<ObjectId, Standing> standings = new ConcurrentHashMap<>();
+  private @Nullable String closedBecause;
+  private boolean namespaceEnsured;
+
+  /** With {@code closedBecause}, nothing new is applied in any wave. */
+  Applier(
+      Pass pass,
+      Plan plan,
+      Account account,
+      String targetNamespace,
+      @Nullable String closedBecause) {
+    this.pass = pass;
+    this.plan = plan;
+    this.account = account;
+    this.writer = new ObjectWriter(pass.view.api(), pass.owner);
+    this.targetNamespace = new ObjectId("", "Namespace", "", targetNamespace);
+    this.closedBecause = closedBecause;
+  }
+
+  Findings run() {
+    Unsettled first = null;
+    for (Plan.Wave wave : plan.waves()) {
+      if (apply(wave.foundations(), wave.number())) {
+        pass.kinds.askAgainForUnknown();
+      }
+      apply(wave.rest(), wave.number());
+      List<Standing> unsettled =
+          standingsOf(Stream.concat(wave.foundations().stream(), wave.rest().stream()))
+              .filter(standing -> standing.state() != State.UNSUPPORTED)
+              .filter(standing -> !standing.delivered() || !standing.settled())
+              .toList();
+      if (first == null && !unsettled.isEmpty()) {
+        first = new Unsettled(wave.number(), unsettled);
+        closedBecause =
+            requireNonNullElse(closedBecause, "Wave " + wave.number() + " is not healthy yet");
+      }
+    }
+    return new Findings(standingsOf(plan.items().stream()).toList(), first);
+  }
+
+  /** Returns whether anything was written. */
+  private boolean apply(List<Item> items, int wave) {
+    Need.Situation situation =
+        new Need.Situation(
+            pass.owner,
+            pass.inventory.round().number(),
+            closedBecause == null,
+            pass.context.spec().sync().selfHeal(),
+            pass.context::stillExists);
+    List<Call> calls = items.stream().flatMap(item -> examine(item, situation).stream()).toList();
+    List<Call> writes = calls.stream().filter(call -> call.need() != Need.REPORT_DRIFT).toList();
+    if (!calls.isEmpty() && calls.stream().noneMatch(call -> call.need() == Need.APPLY)) {
+      account.because(Account.DRIFT);
+    }
+    if (!writes.isEmpty()) {
+      prepare(writes, wave);
+    }
+    pass.callEach(
+        calls,
+        call -> {
+          if (call.need() == Need.REPORT_DRIFT) {
+            confirmDrift(call);
+          } else {
+            pass.view.exclusively(call.item().id(), () -> write(call));
+          }
+        },
+        (call, failure) -> fail(call.item(), call.live(), failure));
+    return !writes.isEmpty();
+  }
+
+  /** Settles an object that needs no call. */
+  private Optional<Call> examine(Item item, Need.Situation situation) {
+    Subscriptions.Lookup kind = pass.kinds.of(item.manifest().apiVersion(), item.id().kind());
+    if (!(kind instanceof Subscriptions.Watched watched)) {
+      withoutKind(item, kind);
+      return Optional.empty();
+    }
+    Live live = watched.watch().find(item.id()).orElse(null);
+    Need need =
+        Need.of(
+            item.manifest(),
+            pass.inventory.find(item.id()),
+            live,
+            pass.inventory.valuesMatch(item, live),
+            situation);
+    switch (need) {
+      case NOTHING -> {
+        pass.inventory.reached(item, requireNonNull(live));
+        inSync(item, live, Change.UNCHANGED);
+      }
+      case WAIT -> withhold(item, live);
+      case CONFLICT -> conflict(item, requireNonNull(live));
+      case APPLY, HEAL, REPORT_DRIFT -> {
+        return Optional.of(new Call(item, watched.watch(), live, need));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private void prepare(List<Call> writes, int wave) {
+    account.open();
+    boolean anyNew = false;
+    for (Call call : writes) {
+      anyNew |= pass.inventory.intend(call.item());
+    }
+    if (anyNew) {
+      pass.context.recordIntent(pass.inventory.snapshot());
+    }
+    if (!namespaceEnsured
+        && !plan.declaresBy(targetNamespace, wave)
+        && writes.stream().anyMatch(call -> call.live() == null)) {
+      writer.ensureNamespace(targetNamespace);
+      namespaceEnsured = true;
+    }
+  }
+
+  private void write(Call call) {
+    Item item = call.item();
+    Live before = call.watch().find(item.id()).orElse(null);
+    if (before != null
+        && !before.owner().is(pass.owner)
+        && (call.live() == null || !before.owner().is(call.live().owner()))) {
+      conflict(item, before);
+      return;
+    }
+    ResourceType type = call.watch().type();
+    KubeApi.Applied applied = writer.apply(type, item, before != null && before.editedByHand());
+    Live after = Live.of(type, applied.object());
+    call.watch().wrote(item.id(), after);
+    if (call.need() == Need.HEAL) {
+      pass.inventory.healed(item, after);
+    } else {
+      pass.inventory.reached(item, after);
+    }
+    boolean same = before != null && before.version() == after.version();
+    inSync(
+        item, after, applied.created() ? Change.CREATED : same ? Change.UNCHANGED : Change.UPDATED);
+  }
+
+  private void confirmDrift(Call call) {
+    Live live = call.live();
+    if (live != null && !writer.differs(call.watch().type(), call.item())) {
+      inSync(call.item(), live, Change.UNCHANGED);
+      return;
+    }
+    String what = live == null ? "it was deleted, or lost its label" : "it was edited";
+    skip(call.item(), live, State.DRIFTED, Reason.FILTERED, what + ", and sync.selfHeal is false");
+  }
+
+  private void withoutKind(Item item, Subscriptions.Lookup kind) {
+    Optional<Item> definition = plan.definitionOf(item);
+    if (kind instanceof Subscriptions.Unreadable unreadable) {
+      ApiFailure failure = unreadable.failure();
+      Reason reason = failure.forbidden() ? Reason.NO_CREDENTIALS : Reason.DEPENDENCY_FAILED;
+      skip(item, null, State.FAILED, reason, "its kind cannot be listed: " + failure.message());
+    } else if (closedBecause != null && !wasApplied(item)) {
+      withhold(item, null);
+    } else if (definition.isPresent()) {
+      String detail = "waiting for " + definition.get().id() + " to be served";
+      skip(item, null, State.AWAITING_DEFINITION, Reason.DEPENDENCY_FAILED, detail);
+    } else {
+      String detail =
+          "the cluster has no kind " + item.id().kind() + " in " + item.manifest().apiVersion();
+      skip(item, null, State.UNSUPPORTED, Reason.UNSUPPORTED_KIND, detail);
+    }
+  }
+
+  private boolean wasApplied(Item item) {
+    Owned owned = pass.inventory.find(item.id());
+    return owned != null && owned.wasApplied();
+  }
+
+  private void inSync(Item item, Live live, Change change) {
+    account.applied(item.id(), change, live.uid());
+    stand(item, live, State.IN_SYNC, live.health().message());
+  }
+
+  private void withhold(Item item, @Nullable Live live) {
+    skip(item, live, State.WITHHELD, Reason.DEPENDENCY_FAILED, requireNonNull(closedBecause));
+  }
+
+  private void conflict(Item item, Live live) {
+    String detail = "it belongs to the Application " + live.owner().name();
+    account.failed(item.id(), detail, false);
+    stand(item, live, State.CONFLICT, detail);
+  }
+
+  private void fail(Item item, @Nullable Live live, ApiFailure failure) {
+    account.failed(item.id(), failure.message(), failure.retryable());
+    stand(item, live, State.FAILED, failure.message() + " (" + item.manifest().origin() + ")");
+  }
+
+  private void skip(Item item, @Nullable Live live, State state, Reason reason, String detail) {
+    account.notAttempted(item.id(), reason, detail);
+    stand(item, live, state, detail);
+  }
+
+  private void stand(Item item, @Nullable Live live, State state, String detail) {
+    standings.put(
+        item.id(), new Standing(item.id(), state, detail, live == null ? null : live.health()));
+  }
+
+  private Stream<Standing> standingsOf(Stream<Item> items) {
+    return items.map(item -> requireNonNull(standings.get(item.id())));
+  }
+}

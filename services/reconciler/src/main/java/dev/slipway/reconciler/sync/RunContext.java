@@ -1,0 +1,44 @@
+package dev.slipway.reconciler.sync;
+
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.loop.Run;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Ledger;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.reconciler.Obstacle;
+import dev.slipway.reconciler.cluster.Owner;
+import java.util.Collection;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a sync needs of the run that it is part of. See {@link Run} for the methods' meaning. */
+public interface RunContext {
+  ApplicationSpec spec();
+
+  /** Whether the last status was Ready, for the current generation. */
+  boolean wasReady();
+
+  boolean syncRequested();
+
+  Access access();
+
+  Optional<Obstacle> unmetDependency();
+
+  /** False only if the Application that made this mark is known to be gone. */
+  boolean stillExists(Owner owner);
+
+  boolean approved(HeldPlan plan);
+
+  boolean superseded();
+
+  void checkOwnership();
+
+  Optional<Progress> progress();
+
+  void noteProgress(Progress progress);
+
+  void recordIntent(Progress progress);
+
+  Ledger plan(Collection<ApplyRef> plan, @Nullable String revision, @Nullable String trigger);
+}

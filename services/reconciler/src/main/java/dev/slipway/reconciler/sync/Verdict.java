@@ -1,0 +1,181 @@
+package dev.slipway.reconciler.sync;
+
+import dev.slipway.common.health.Health;
+import dev.slipway.common.loop.Report;
+import dev.slipway.model.Durations;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.ApplicationStatus.HealthState;
+import dev.slipway.model.kinds.ApplicationStatus.SyncState;
+import dev.slipway.reconciler.Obstacle;
+import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.reconciler.sync.Standing.State;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts what a run found into a report, the most pressing thing first.
+ *
+ * @param gate what kept new things from being applied, if anything
+ * @param timeLeft how long the unsettled wave still has; negative once it is late
+ */
+record Verdict(
+    String application,
+    Applier.Findings applied,
+    Pruner.Findings pruned,
+    @Nullable Obstacle gate,
+    Duration timeout,
+    Duration timeLeft) {
+  static final String WAITING = "Waiting";
+  static final String SYNCING = "Syncing";
+  static final String FAILED = "Failed";
+  private static final String OUT_OF_SYNC = "OutOfSync";
+
+  /** For things that no watch of this Application reports. */
+  static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
+
+  private static final Duration DISCOVERY_LAG = Duration.ofMillis(500);
+
+  static Report held(String application, HeldPlan plan, String alternative) {
+    return Report.waiting(
+            "AwaitingApproval",
+            "PruneHeld",
+            plan.summary(),
+            "To go ahead, run: slipway approve application " + application + ". " + alternative)
+        .holding(plan);
+  }
+
+  static String firstOf(List<String> lines) {
+    return lines.get(0) + (lines.size() == 1 ? "" : " (and " + (lines.size() - 1) + " more)");
+  }
+
+  Report report() {
+    Report report = failure().or(this::waiting).orElseGet(this::ready);
+    boolean awaitsDefinition = any(State.AWAITING_DEFINITION) && !timeLeft.isNegative();
+    if (awaitsDefinition) {
+      return report.recheckAfter(DISCOVERY_LAG);
+    }
+    return any(State.UNSUPPORTED) || any(State.CONFLICT) || any(State.AWAITING_DEFINITION)
+        ? report.recheckAfter(LOOK_AGAIN)
+        : report;
+  }
+
+  ApplicationStatus status(String revision, boolean sourceIsCurrent) {
+    boolean synced =
+        sourceIsCurrent
+            && pruned.equals(Pruner.Findings.NONE)
+            && applied.standings().stream().allMatch(standing -> standing.state() == State.IN_SYNC);
+    return new ApplicationStatus(
+        revision, synced ? SyncState.SYNCED : SyncState.OUT_OF_SYNC, health());
+  }
+
+  private Optional<Report> failure() {
+    String seeResults = "See them all: slipway results application " + application;
+    if (any(State.FAILED)) {
+      return Optional.of(
+          Report.retrying(FAILED, "ApplyFailed", describe(State.FAILED), seeResults));
+    }
+    if (any(State.CONFLICT)) {
+      return Optional.of(
+          Report.waiting(
+              FAILED,
+              "OwnershipConflict",
+              describe(State.CONFLICT),
+              "Declare it in one Application only. If the other is gone, remove the object's label "
+                  + Owner.LABEL
+                  + "."));
+    }
+    if (!pruned.failures().isEmpty()) {
+      return Optional.of(
+          Report.retrying(FAILED, "PruneFailed", firstOf(pruned.failures()), seeResults));
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Report> waiting() {
+    if (gate != null && (any(State.WITHHELD) || pruned.waiting() > 0)) {
+      return Optional.of(gate.report(WAITING));
+    }
+    if (pruned.held() != null) {
+      return Optional.of(held(application, pruned.held(), "If it is a mistake, mend the source."));
+    }
+    if (any(State.DRIFTED)) {
+      return Optional.of(
+          Report.waiting(
+              OUT_OF_SYNC,
+              "Drifted",
+              describe(State.DRIFTED),
+              "To put it back, run: slipway sync application " + application));
+    }
+    if (any(State.UNSUPPORTED) && !any(State.WITHHELD)) {
+      return Optional.of(
+          Report.waiting(
+              OUT_OF_SYNC,
+              "UnsupportedKind",
+              describe(State.UNSUPPORTED),
+              "Install the kind's CRD, or check the object's apiVersion and kind."));
+    }
+    return Optional.ofNullable(applied.unsettled()).map(this::unhealthy);
+  }
+
+  private Report unhealthy(Applier.Unsettled unsettled) {
+    String wave = "Wave " + unsettled.wave();
+    String cause = firstOf(unsettled.objects().stream().map(Standing::describe).toList());
+    String advice =
+        "Look at the object with kubectl describe. The sync goes on when it is healthy.";
+    return timeLeft.isNegative()
+        ? Report.waiting(
+            FAILED,
+            "WaveTimedOut",
+            wave + " was not healthy within " + Durations.format(timeout) + ": " + cause,
+            advice)
+        : Report.waiting(
+                SYNCING, "WaitingForHealth", wave + " is not healthy yet: " + cause, advice)
+            .recheckAfter(timeLeft.plusMillis(1));
+  }
+
+  private Report ready() {
+    int count = applied.standings().size();
+    String objects =
+        switch (count) {
+          case 0 -> "The source declares no object";
+          case 1 -> "1 object is in sync";
+          default -> count + " objects are in sync";
+        };
+    return Report.ready(
+        "Ready",
+        pruned.spared() == 0
+            ? objects
+            : objects + "; sync.prune is false, which leaves " + pruned.spared() + " undeclared");
+  }
+
+  private HealthState health() {
+    return applied.standings().stream()
+        .map(standing -> healthOf(standing.health()))
+        .max(Comparator.naturalOrder())
+        .orElse(HealthState.HEALTHY);
+  }
+
+  private static HealthState healthOf(@Nullable Health health) {
+    if (health == null) {
+      return HealthState.MISSING;
+    }
+    return switch (health.state()) {
+      case HEALTHY -> HealthState.HEALTHY;
+      case SUSPENDED -> HealthState.SUSPENDED;
+      case PROGRESSING -> HealthState.PROGRESSING;
+      case DEGRADED -> HealthState.DEGRADED;
+    };
+  }
+
+  private boolean any(State state) {
+    return applied.standings().stream().anyMatch(standing -> standing.state() == state);
+  }
+
+  private String describe(State state) {
+    return firstOf(applied.in(state).stream().map(Standing::describe).toList());
+  }
+}

@@ -1,0 +1,145 @@
+package dev.slipway.reconciler.sync;
+
+import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.Access;
+import dev.slipway.model.Json;
+import dev.slipway.model.Status;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.ApplicationStatus.SyncState;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.reconciler.cluster.ResourceType;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PruneTest extends SyncFixture {
+  private static final String CLAIM =
+      """
+      apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata: {name: disk}
+      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+      """;
+
+  @Test
+  void removingOneOfTwentyGoesThroughAndMostOfThemWaitsForApproval() {
+    TestApplication shop = synced(configMaps(20));
+    shop.source = inline(configMaps(19));
+    shop.wake();
+    assertThat(shop.last().news()).containsExactly("pruned c19");
+
+    shop.source = inline(configMaps(1));
+    shop.wake();
+    assertThat(shop.last().news()).hasSize(18).allMatch(line -> line.startsWith("filtered"));
+    assertThat(shop.report.held().items()).hasSize(18);
+    assertThat(exists("c5")).isTrue();
+
+    shop.approve();
+    assertThat(shop.report.readiness().holds()).isTrue();
+    assertThat(exists("c5")).isFalse();
+  }
+
+  @Test
+  void aPathWithOnlyAReadmeIsHeld() throws Exception {
+    repository.write("deploy/a.yaml", configMap("a")).commit();
+    TestApplication shop = application("shop", git());
+    shop.sync();
+    repository.remove("deploy/a.yaml").write("deploy/README.md", "Moved.").commit();
+    shop.sync();
+    assertThat(shop.report.readiness().message()).contains("would remove everything");
+    assertThat(exists("a")).isTrue();
+  }
+
+  @Test
+  void prunesLastAndInReverseOrder() {
+    TestApplication shop = synced(configMap("early"), configMap("late", "slipway.dev/wave: '5'"));
+    cluster.calls.clear();
+    shop.source = inline(configMap("new"));
+    shop.wake();
+    assertThat(cluster.writes().stream().map(call -> call.replaceFirst(" .*/", " ")))
+        .containsExactly("PATCH new", "DELETE late", "DELETE early");
+  }
+
+  @Test
+  void prunesNothingAfterAFailure() {
+    TestApplication shop = synced(configMap("a"), configMap("b"));
+    shop.source = inline(configMap("a"), configMap("Not_A_Name"));
+    shop.wake();
+    assertThat(shop.last().news())
+        .containsExactlyInAnyOrder("failed Not_A_Name", "dependency-failed b");
+    assertThat(exists("b")).isTrue();
+  }
+
+  @Test
+  void leavesWhatLostItsMarkOrAsksToBeKept() {
+    TestApplication shop =
+        synced(configMap("a"), configMap("freed"), configMap("kept", "slipway.dev/prune: 'false'"));
+    shop.policy = TestApplication.policy(false, true, Duration.ofMinutes(1));
+    shop.source = inline(configMap("a"));
+    shop.wake();
+    assertThat(shop.last().news()).containsExactly("filtered freed", "filtered kept");
+    assertThat(shop.status().sync()).isEqualTo(SyncState.OUT_OF_SYNC);
+
+    cluster.patch(CONFIG_MAP, ns, "freed", "metadata: {labels: null}");
+    shop.policy = TestApplication.policy(true, true, Duration.ofMinutes(1));
+    shop.wake();
+    shop.until(() -> shop.status().sync() == SyncState.SYNCED);
+    shop.wake();
+    assertThat(shop.last().news()).containsExactly("not-prunable freed", "filtered kept");
+    assertThat(List.of("freed", "kept")).allMatch(this::exists);
+  }
+
+  @Test
+  void leavesACopyThatCarriesTheMarkButIsNotInTheInventory() {
+    TestApplication shop = synced(configMap("a"));
+    ObjectNode copy = (ObjectNode) Documents.read(configMap("copy")).get(0).content();
+    copy.withObject("/metadata/labels").put(Owner.LABEL, shop.uid);
+    cluster.kubectl.raw("/api/v1/namespaces/" + ns + "/configmaps", "POST", Json.text(copy));
+    shop.delete();
+    assertThat(shop.report.phase()).isEqualTo(Status.DELETED);
+    assertThat(exists("a")).isFalse();
+    assertThat(exists("copy")).isTrue();
+  }
+
+  @Test
+  void deletionWaitsForApprovalOfAClaimAndSparesTheTargetNamespace() {
+    String namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: %s}}".formatted(ns);
+    TestApplication shop = application("shop", inline(CLAIM, namespace));
+    shop.wake();
+    shop.delete();
+    assertThat(shop.report.held().items()).containsExactly("PersistentVolumeClaim/" + ns + "/disk");
+    shop.approve();
+    assertThat(shop.report.phase()).isEqualTo(Status.DELETED);
+    assertThat(shop.results.stream().flatMap(result -> result.news().stream()))
+        .contains("pruned disk");
+    assertThat(cluster.get(ResourceType.NAMESPACE, "", ns).at("/status/phase").asText())
+        .isEqualTo("Active");
+  }
+
+  @Test
+  void deletionWithoutTheClusterWaitsOnlyIfSomethingWasApplied() {
+    Access gone =
+        new Access.Denied(Outcome.Reason.NO_BINDING, "ClusterNotFound", "It is gone", "Apply it.");
+    TestApplication shop = synced(configMap("a"));
+    shop.access = gone;
+    shop.delete();
+    assertThat(shop.report.readiness().advice())
+        .contains("slipway delete application shop --orphan");
+
+    TestApplication unborn = application("unborn", inline(configMap("b")));
+    unborn.access = gone;
+    unborn.wake();
+    assertThat(unborn.last().news()).containsExactly("no-binding b");
+    unborn.delete();
+    assertThat(unborn.report.phase()).isEqualTo(Status.DELETED);
+  }
+
+  private static String[] configMaps(int count) {
+    return IntStream.range(0, count).mapToObj(i -> configMap("c" + i)).toArray(String[]::new);
+  }
+}

@@ -1,0 +1,131 @@
+package dev.slipway.reconciler.sync;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.ApplicationSpec.Source;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.reconciler.git.TestRepository;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives each test a namespace, a repository and an engine, on an API server that all share. */
+@ExtendWith(SyncFixture.SharedCluster.class)
+abstract class SyncFixture {
+  private static final AtomicInteger TESTS = new AtomicInteger();
+  static TestCluster cluster;
+
+  static final class SharedCluster implements BeforeAllCallback {
+    @Override
+    public void beforeAll(ExtensionContext context) {
+      cluster =
+          context
+              .getRoot()
+              .getStore(ExtensionContext.Namespace.GLOBAL)
+              .computeIfAbsent(TestCluster.class, unused -> new TestCluster(), TestCluster.class);
+    }
+  }
+
+  @TempDir Path folder;
+  final String ns = "test-" + TESTS.incrementAndGet();
+  TestRepository repository;
+  private SyncEngine engine;
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+  @BeforeEach
+  void open() {
+    repository = new TestRepository(folder.resolve("my repo"));
+    engine = newEngine();
+  }
+
+  @AfterEach
+  void close() throws Exception {
+    for (AutoCloseable each : opened) {
+      each.close();
+    }
+  }
+
+  SyncEngine newEngine() {
+    SyncEngine made =
+        new SyncEngine(folder.resolve("work"), true, new ManagementCluster(cluster.kubectl));
+    opened.addLast(made);
+    return made;
+  }
+
+  TestApplication application(String name, Source source) {
+    TestApplication application = new TestApplication(name, ns, engine, cluster.access(), source);
+    opened.addFirst(application);
+    return application;
+  }
+
+  /** An Application whose first sync of these objects is complete. */
+  TestApplication synced(String... objects) {
+    TestApplication application = application("shop", inline(objects));
+    application.wake();
+    application.awaitReason("Ready");
+    return application;
+  }
+
+  Source git() {
+    return new Source(new ApplicationSpec.Git(repository.url(), null, "deploy"), List.of());
+  }
+
+  static Source inline(String... objects) {
+    return new Source(
+        null,
+        Stream.of(objects)
+            .map(yaml -> (ObjectNode) Documents.read(yaml).get(0).content())
+            .toList());
+  }
+
+  static String configMap(String name) {
+    return configMap(name, "");
+  }
+
+  static String configMap(String name, String annotations) {
+    return """
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: %s, annotations: {%s}}
+        data: {colour: blue}
+        """
+        .formatted(name, annotations);
+  }
+
+  static String deployment(String name) {
+    return """
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: %s}
+        spec:
+          replicas: 1
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}, creationTimestamp: null}
+            spec:
+              containers:
+                - name: web
+                  image: web:1
+                  resources: {requests: {cpu: 1000m, memory: 3072Mi}}
+        """
+        .formatted(name);
+  }
+
+  boolean exists(String configMap) {
+    return !cluster.get(TestCluster.CONFIG_MAP, ns, configMap).isMissingNode();
+  }
+
+  String colourOf(String configMap) {
+    return cluster.get(TestCluster.CONFIG_MAP, ns, configMap).at("/data/colour").asText();
+  }
+}

@@ -1,0 +1,286 @@
+package dev.slipway.reconciler.sync;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.slipway.common.Threads;
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.queue.Next;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.Json;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Ledger;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.apply.Outcomes;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.ApplicationSpec.PruneLimit;
+import dev.slipway.model.kinds.ApplicationSpec.Source;
+import dev.slipway.model.kinds.ApplicationSpec.Sync;
+import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.reconciler.Obstacle;
+import dev.slipway.reconciler.cluster.Owner;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** Runs one Application as the chassis would: one run at a time, when woken or due. */
+final class TestApplication implements RunContext, AutoCloseable {
+  /** A result, as a line for each object that was not simply unchanged. */
+  record Result(String trigger, int planned, List<String> news, String json) {}
+
+  private record Open(Ledger ledger, String trigger) {}
+
+  final List<Result> results = new CopyOnWriteArrayList<>();
+  final Set<String> goneApplications = ConcurrentHashMap.newKeySet();
+  final String uid = UUID.randomUUID().toString();
+  volatile Source source;
+  volatile Sync policy = policy(true, true, Duration.ofMinutes(10));
+  volatile Access access;
+  volatile Obstacle dependency;
+  volatile Report report = Report.waiting("Pending", "Pending", "", "");
+  volatile String stored;
+
+  private final ScheduledExecutorService queue = Executors.newSingleThreadScheduledExecutor();
+  private final String name;
+  private final String namespace;
+  private final List<Open> opened = new ArrayList<>();
+  private volatile Throwable fault;
+  private SyncEngine engine;
+  private ApplicationSync sync;
+  private Future<?> timer = CompletableFuture.completedFuture(null);
+  private boolean syncRequested;
+  private boolean deleting;
+  private String approved;
+  private ApplicationSpec reportedSpec;
+
+  TestApplication(String name, String namespace, SyncEngine engine, Access access, Source source) {
+    this.name = name;
+    this.namespace = namespace;
+    this.engine = engine;
+    this.access = access;
+    this.source = source;
+  }
+
+  static Sync policy(boolean prune, boolean selfHeal, Duration timeout) {
+    return new Sync(prune, selfHeal, Duration.ofHours(1), timeout, new PruneLimit(50, 10));
+  }
+
+  /** Returns after a run. */
+  void wake() {
+    runAfter(() -> {});
+  }
+
+  /** Returns when the result that answers it is there. */
+  void sync() {
+    int before = results.size();
+    runAfter(() -> syncRequested = true);
+    until(() -> results.stream().skip(before).anyMatch(result -> result.trigger().equals("sync")));
+  }
+
+  void askForSync() {
+    runAfter(() -> syncRequested = true);
+  }
+
+  void approve() {
+    runAfter(() -> approved = report.held().digest());
+  }
+
+  void delete() {
+    runAfter(() -> deleting = true);
+  }
+
+  /** Keeps nothing but what was stored. */
+  void restartOn(SyncEngine next) {
+    runAfter(
+        () -> {
+          sync.close();
+          sync = null;
+          engine = next;
+        });
+  }
+
+  void awaitReason(String reason) {
+    until(() -> report.readiness().reason().equals(reason));
+  }
+
+  void awaitNews(String... news) {
+    until(() -> !results.isEmpty() && last().news().equals(List.of(news)));
+  }
+
+  void until(BooleanSupplier condition) {
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .pollInterval(Duration.ofMillis(20))
+        .failFast(() -> assertThat(fault).isNull())
+        .untilAsserted(
+            () -> assertThat(condition.getAsBoolean()).as("%s%n%s", report, results).isTrue());
+  }
+
+  Result last() {
+    return results.get(results.size() - 1);
+  }
+
+  ApplicationStatus status() {
+    return (ApplicationStatus) report.details();
+  }
+
+  @Override
+  public void close() {
+    Threads.resultOf(
+        queue.submit(
+            () -> {
+              Optional.ofNullable(sync).ifPresent(ApplicationSync::close);
+              queue.shutdownNow();
+            }),
+        Duration.ofMinutes(1),
+        "the last run");
+    assertThat(fault).isNull();
+  }
+
+  private void runAfter(Runnable change) {
+    Threads.resultOf(
+        queue.submit(
+            () -> {
+              change.run();
+              run();
+            }),
+        Duration.ofMinutes(1),
+        "a run");
+    assertThat(fault).isNull();
+  }
+
+  private void runSoon() {
+    try {
+      queue.execute(this::run);
+    } catch (RejectedExecutionException closed) {
+      // A watch may still report after the test has ended.
+    }
+  }
+
+  private void run() {
+    try {
+      if (sync == null) {
+        sync = engine.open(Kinds.APPLICATION.key("default", name), uid, this, this::runSoon);
+      }
+      Report found = deleting ? sync.cleanUp(this) : sync.reconcile(this);
+      syncRequested = false;
+      report = found;
+      reportedSpec = spec();
+      opened.forEach(this::publish);
+      opened.clear();
+      timer.cancel(false);
+      if (!(found.next() instanceof Next.Idle)) {
+        long delay = found.next() instanceof Next.After after ? after.delay().toMillis() : 300;
+        timer = queue.schedule(this::run, delay, TimeUnit.MILLISECONDS);
+      }
+    } catch (RuntimeException | AssertionError e) {
+      fault = e;
+    }
+  }
+
+  private void publish(Open open) {
+    Outcomes outcomes = open.ledger().outcomes();
+    assertThat(outcomes.overlapping()).isEmpty();
+    assertThat(outcomes.unaccounted(open.ledger().plan())).isEmpty();
+    List<String> news =
+        outcomes.all().stream()
+            .map(outcome -> word(outcome) + " " + outcome.name().replaceFirst(".*/", ""))
+            .filter(line -> !line.startsWith("unchanged"))
+            .toList();
+    results.add(new Result(open.trigger(), open.ledger().plan().size(), news, Json.text(outcomes)));
+  }
+
+  private static String word(Outcome outcome) {
+    if (outcome instanceof Outcome.Applied applied) {
+      return applied.action().wireName();
+    }
+    if (outcome instanceof Outcome.NotAttempted skipped) {
+      return skipped.reason().wireName();
+    }
+    if (outcome instanceof Outcome.Pruned pruned) {
+      return pruned.deleted() ? "pruned" : "gone";
+    }
+    return "failed";
+  }
+
+  @Override
+  public ApplicationSpec spec() {
+    return new ApplicationSpec("test", namespace, source, List.of(), policy);
+  }
+
+  @Override
+  public boolean wasReady() {
+    return report.readiness().holds() && spec().equals(reportedSpec);
+  }
+
+  @Override
+  public boolean syncRequested() {
+    return syncRequested;
+  }
+
+  @Override
+  public Access access() {
+    return access;
+  }
+
+  @Override
+  public Optional<Obstacle> unmetDependency() {
+    return Optional.ofNullable(dependency);
+  }
+
+  @Override
+  public boolean stillExists(Owner owner) {
+    return !goneApplications.contains(owner.uid());
+  }
+
+  @Override
+  public boolean approved(HeldPlan plan) {
+    return plan.digest().equals(approved);
+  }
+
+  @Override
+  public boolean superseded() {
+    return false;
+  }
+
+  @Override
+  public void checkOwnership() {}
+
+  @Override
+  public Optional<Progress> progress() {
+    return Optional.ofNullable(stored).map(json -> Json.read(json, Progress.class));
+  }
+
+  @Override
+  public void noteProgress(Progress progress) {
+    stored = Json.text(progress);
+  }
+
+  @Override
+  public void recordIntent(Progress progress) {
+    noteProgress(progress);
+  }
+
+  @Override
+  public Ledger plan(Collection<ApplyRef> plan, String revision, String trigger) {
+    Ledger ledger = new Ledger(plan);
+    opened.add(new Open(ledger, requireNonNullElse(trigger, "spec")));
+    return ledger;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.slipway.reconciler.sync;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.Json;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.reconciler.cluster.KubeApi;
+import dev.slipway.reconciler.cluster.ObjectId;
+import dev.slipway.reconciler.cluster.ResourceType;
+import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A real API server, with a record of Slipway's calls and a second client that plays a person. */
+final class TestCluster implements AutoCloseable {
+  static final ResourceType CONFIG_MAP = new ResourceType("v1", "ConfigMap", "configmaps", true);
+  static final ResourceType SECRET = new ResourceType("v1", "Secret", "secrets", true);
+  static final ResourceType SERVICE = new ResourceType("v1", "Service", "services", true);
+  static final ResourceType DEPLOYMENT =
+      new ResourceType("apps/v1", "Deployment", "deployments", true);
+
+  final ThrowawayKubernetes server = ThrowawayKubernetes.start();
+  final List<String> calls = new CopyOnWriteArrayList<>();
+  final KubernetesClient slipway = client("slipway", calls);
+  final KubernetesClient kubectl = client("kubectl-patch", new CopyOnWriteArrayList<>());
+
+  Access.Granted access() {
+    return new Access.Granted(new ClusterId("default", "test"), "cluster-uid", slipway, "");
+  }
+
+  List<String> writes() {
+    return calls.stream().filter(call -> !call.startsWith("GET")).toList();
+  }
+
+  /** A missing node if there is no such object. */
+  JsonNode get(ResourceType type, String namespace, String name) {
+    return new KubeApi(kubectl)
+        .find(type.path(id(namespace, name)))
+        .map(JsonNode.class::cast)
+        .orElse(Json.mapper().missingNode());
+  }
+
+  void patch(ResourceType type, String namespace, String name, String yaml) {
+    new KubeApi(kubectl)
+        .mergePatch(type, id(namespace, name), Documents.read(yaml).get(0).content());
+  }
+
+  void delete(ResourceType type, String namespace, String name) {
+    new KubeApi(kubectl)
+        .delete(type, id(namespace, name), get(type, namespace, name).at("/metadata/uid").asText());
+  }
+
+  /** Plays the controller that this server lacks. */
+  void finishRollout(String namespace, String name) {
+    JsonNode deployment = get(DEPLOYMENT, namespace, name);
+    ObjectNode status = deployment.deepCopy();
+    int replicas = deployment.at("/spec/replicas").asInt();
+    ObjectNode counts = status.putObject("status");
+    counts.set("observedGeneration", deployment.at("/metadata/generation"));
+    List.of("replicas", "updatedReplicas", "readyReplicas", "availableReplicas")
+        .forEach(field -> counts.put(field, replicas));
+    kubectl.raw(DEPLOYMENT.path(id(namespace, name)) + "/status", "PUT", Json.text(status));
+  }
+
+  @Override
+  public void close() {
+    slipway.close();
+    kubectl.close();
+    server.close();
+  }
+
+  private static ObjectId id(String namespace, String name) {
+    return new ObjectId("", "", namespace, name);
+  }
+
+  private KubernetesClient client(String agent, List<String> record) {
+    Config config = Config.fromKubeconfig(server.kubeconfig());
+    config.setUserAgent(agent);
+    config.setRequestRetryBackoffLimit(1);
+    Interceptor recorder =
+        new Interceptor() {
+          @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            record.add(request.method() + " " + request.uri().getPath());
+          }
+        };
+    return new KubernetesClientBuilder()
+        .withConfig(config)
+        .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("record", recorder))
+        .build();
+  }
+}
