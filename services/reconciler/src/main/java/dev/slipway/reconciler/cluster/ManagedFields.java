@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * compared, and so defaults, other spellings of a quantity and webhooks cannot look like drift.
  */
 public final class ManagedFields {
-  static final String MANAGER = "slipway";
+  static final String MANAGER = "slipway-reconciler";
   private static final String FIELDS = "fieldsV1";
   private static final String METADATA = "f:metadata";
   private static final Set<String> EDITORS =

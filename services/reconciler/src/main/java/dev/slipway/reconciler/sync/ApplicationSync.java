@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.loop.Report;
+import dev.slipway.common.queue.Trigger;
 import dev.slipway.model.Action;
 import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.model.kinds.ApplicationStatus;
@@ -131,8 +132,9 @@ public final class ApplicationSync {
     Progress.Round last = inventory.round();
     if (inventory.syncAsked()) {
       account.because(Action.Verb.SYNC.wireName());
-    } else if (last.sourceKey().equals(rendering.sourceKey())
-        && !last.revision().equals(rendering.revision())) {
+    } else if (!last.sourceKey().equals(rendering.sourceKey())) {
+      account.because(Trigger.SPEC.wireName());
+    } else if (!last.revision().equals(rendering.revision())) {
       account.because(NEW_COMMIT);
     }
     if (inventory.beginRound(rendering, clusterUid)) {
