@@ -26,6 +26,7 @@
     <module>services</module>
     <module>tools/simulator</module>
     <module>tools/cli</module>
+    <module>tools/architecture</module>
     <module>tools/dist</module>
     <module>tools/system-tests</module>
   </modules>
@@ -33,6 +34,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <argLine></argLine>
     <quarkus.version>3.33.2</quarkus.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
   </properties>
@@ -259,7 +261,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>@{argLine} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <slipway.checkout>${maven.multiModuleProjectDirectory}</slipway.checkout>
           </systemPropertyVariables>

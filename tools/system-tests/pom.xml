@@ -12,4 +12,26 @@
 
   <artifactId>slipway-system-tests</artifactId>
   <description>Tests of the whole product, driven as a user drives it.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.17</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- Only for the build order: the tests run target/slipway. -->
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-dist</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,143 @@
+package dev.slipway.architecture;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_STREAMS;
+import static com.tngtech.archunit.library.GeneralCodingRules.NO_CLASSES_SHOULD_USE_FIELD_INJECTION;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BoundariesTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.slipway");
+  private static final List<String> SERVICES =
+      List.of("gateway", "inventory", "talos", "addons", "reconciler");
+  private static final String[] IN_A_SERVICE =
+      packages(Stream.concat(SERVICES.stream(), Stream.of("common")));
+
+  @Test
+  void noServiceDependsOnAnother() {
+    for (String service : SERVICES) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(Stream.of(service)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(SERVICES.stream().filter(other -> !other.equals(service))))
+          .check(PRODUCT);
+    }
+  }
+
+  @Test
+  void theChassisKnowsNoService() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.slipway.common..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(packages(SERVICES.stream()))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void noServiceKnowsOfTheSimulatorOrTheTools() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(IN_A_SERVICE)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(packages(Stream.of("simulator", "servers", "cli", "testkit")))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theSimulatorKnowsNothingOfSlipwaysOwnWorkings() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.slipway.simulator..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            packages(Stream.of("common", "gateway", "inventory", "addons", "reconciler")))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theModelNeedsNoFrameworkAndDoesNoInputOrOutput() {
+    classes()
+        .that()
+        .resideInAPackage("dev.slipway.model..")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.slipway.model..",
+            "java..",
+            "com.fasterxml.jackson..",
+            "org.yaml..",
+            "org.apache.commons.text..",
+            "inet.ipaddr..",
+            "org.jspecify..",
+            "")
+        .check(PRODUCT);
+    noClasses()
+        .that()
+        .resideInAPackage("dev.slipway.model..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.nio.file..", "java.net.http..", "java.sql..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void controllersReachKafkaAndTheDatabaseOnlyThroughTheChassis() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            packages(SERVICES.stream().filter(service -> !service.equals("gateway"))))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.kafka..",
+            "org.hibernate..",
+            "java.sql..",
+            "org.eclipse.microprofile.reactive..",
+            "dev.slipway.common.kafka..",
+            "dev.slipway.common.store..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void noServiceSleepsOutsideTheChassis() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(SERVICES.stream()))
+        .should()
+        .callMethod(Thread.class, "sleep", long.class)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void servicesWriteToTheLogAndNotToTheConsole() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(IN_A_SERVICE)
+        .should(ACCESS_STANDARD_STREAMS)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void beansAreInjectedThroughTheirConstructors() {
+    NO_CLASSES_SHOULD_USE_FIELD_INJECTION.check(PRODUCT);
+  }
+
+  private static String[] packages(Stream<String> names) {
+    return names.map(name -> "dev.slipway." + name + "..").toArray(String[]::new);
+  }
+}

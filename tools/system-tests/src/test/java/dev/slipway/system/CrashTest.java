@@ -1,0 +1,74 @@
+package dev.slipway.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Test;
+
+class CrashTest {
+
+  @Test
+  void bringUpSurvivesKillsAndThenADownAndUp() throws Exception {
+    try (Site site = new Site()) {
+      site.slipway("up", "--simulate", "5").ok();
+      site.slipway("apply", "-f", site.examples.toString()).ok();
+
+      await()
+          .atMost(Site.PATIENCE)
+          .until(() -> site.get("cluster", "edge").path("status").has("secretsRef"));
+      String secrets = killServicesWhen(site, () -> true);
+      site.slipway("up").ok();
+      killServicesWhen(site, () -> !site.recorded("bootstrap").isEmpty());
+      site.slipway("up").ok();
+
+      site.slipway("apply", "-f", site.examples.toString(), "--wait", "--timeout", "5m").ok();
+      site.saveCredentials();
+      assertThat(site.readyNodes()).hasSize(5);
+      assertThat(site.secretsBundle()).isEqualTo(secrets);
+      assertThat(site.recorded("bootstrap")).containsExactly("host-1");
+      assertThat(site.recorded("wipe")).isEmpty();
+
+      String deployment =
+          site.kubectl("-n", "shop", "get", "deployment", "web", "-o", "jsonpath={.metadata.uid}")
+              .ok();
+      assertThat(site.processes()).hasSizeGreaterThan(10);
+      site.slipway("down").ok();
+      assertThat(site.processes()).extracting(process -> process.info().commandLine()).isEmpty();
+
+      site.slipway("up").ok();
+      await().atMost(Site.PATIENCE).untilAsserted(() -> assertThat(site.readyNodes()).hasSize(5));
+      site.slipway("apply", "-f", site.examples.toString(), "--wait", "--timeout", "5m").ok();
+      site.talosctl("version").ok();
+      assertThat(
+              site.kubectl(
+                      "-n", "shop", "get", "deployment", "web", "-o", "jsonpath={.metadata.uid}")
+                  .ok())
+          .isEqualTo(deployment);
+      assertThat(site.secretsBundle()).isEqualTo(secrets);
+      assertThat(site.recorded("bootstrap")).containsExactly("host-1");
+      assertThat(site.recorded("wipe")).isEmpty();
+
+      site.kubectl("-n", "shop", "delete", "configmap", "banner").ok();
+      await()
+          .atMost(Site.PATIENCE)
+          .untilAsserted(() -> site.kubectl("-n", "shop", "get", "configmap", "banner").ok());
+    }
+  }
+
+  /**
+   * The supervisor goes first, or it would restart the services before {@code up} could. Returns
+   * the secrets bundle as it is then.
+   */
+  private static String killServicesWhen(Site site, Callable<Boolean> moment) throws IOException {
+    await().atMost(Site.PATIENCE).pollInterval(Duration.ofMillis(20)).until(moment);
+    for (String name : List.of("supervisor", "all-in-one")) {
+      ProcessHandle process = site.process(name);
+      process.destroyForcibly();
+    }
+    return site.secretsBundle();
+  }
+}

@@ -1,0 +1,217 @@
+package dev.slipway.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Json;
+import dev.slipway.servers.FreePorts;
+import dev.slipway.servers.toolchain.Tool;
+import dev.slipway.servers.toolchain.Toolchain;
+import java.io.IOException;
+import java.io.StringReader;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * One folder of {@code slipway up}, with a git repository of the examples, and the commands that a
+ * user runs on it.
+ */
+final class Site implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Path CHECKOUT = Path.of(System.getProperty("slipway.checkout"));
+  private static final Path PRODUCT =
+      Path.of(System.getProperty("slipway.product", CHECKOUT.resolve("target/slipway").toString()));
+
+  final Path folder;
+  final Path repo;
+  final Path examples;
+
+  Site() throws IOException {
+    folder = Files.createTempDirectory("slipway site ");
+    repo = folder.resolve("repo");
+    examples = repo.resolve("docs/examples");
+    Files.createDirectories(examples.getParent());
+    run("cp", "-R", CHECKOUT.resolve("docs/examples").toString(), examples.toString()).ok();
+    // A demo may be running on the examples' own port.
+    edit("cluster.yaml", text -> text.replace("16443", Integer.toString(FreePorts.next())));
+    git("init", "--quiet");
+    commit("Add the examples");
+  }
+
+  Finished demo() {
+    return run(PRODUCT.resolve("docs/examples/demo.sh").toString());
+  }
+
+  Finished slipway(String... arguments) {
+    return run(List.of(PRODUCT.resolve("bin/slipway").toString()), arguments);
+  }
+
+  JsonNode get(String kind, String name) {
+    return slipway("get", kind, name, "-o", "json").json();
+  }
+
+  String env(String name) {
+    return slipway("env", "-o", "json").json().path(name).asText();
+  }
+
+  /** Saves the cluster's credentials where {@link #kubectl} and {@link #talosctl} look. */
+  void saveCredentials() throws IOException {
+    Files.writeString(folder.resolve("edge.kubeconfig"), slipway("kubeconfig", "edge").ok());
+    Files.writeString(folder.resolve("edge.talosconfig"), slipway("talosconfig", "edge").ok());
+  }
+
+  Finished kubectl(String... arguments) {
+    return kubectlWith(folder.resolve("edge.kubeconfig").toString(), arguments);
+  }
+
+  Finished managementKubectl(String... arguments) {
+    return kubectlWith(env("SLIPWAY_MANAGEMENT_KUBECONFIG"), arguments);
+  }
+
+  Finished talosctl(String... arguments) {
+    return run(
+        List.of(
+            tool(Tool.TALOSCTL), "--talosconfig", folder.resolve("edge.talosconfig").toString()),
+        arguments);
+  }
+
+  List<String> readyNodes() {
+    String states =
+        kubectl(
+                "get",
+                "nodes",
+                "-o",
+                "jsonpath={range .items[*]}{.metadata.name} {.status.conditions[?(@.type=='Ready')].status}{'\\n'}{end}")
+            .ok();
+    return states
+        .lines()
+        .filter(line -> line.endsWith(" True"))
+        .map(line -> line.substring(0, line.indexOf(' ')))
+        .toList();
+  }
+
+  /** The values of the Cluster's secrets bundle. */
+  String secretsBundle() {
+    String name = get("cluster", "edge").at("/status/secretsRef/name").asText();
+    JsonNode data = managementKubectl("get", "secret", name, "-o", "json").json().path("data");
+    return data.valueStream()
+        .map(value -> new String(Base64.getDecoder().decode(value.asText()), UTF_8))
+        .filter(text -> text.contains("bootstraptoken"))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** The hosts on which the simulator has recorded this event, once for each time. */
+  List<String> recorded(String event) throws IOException, InterruptedException {
+    Properties settings = new Properties();
+    settings.load(new StringReader(Files.readString(folder.resolve("settings.properties"))));
+    URI record =
+        URI.create("http://127.0.0.1:" + settings.getProperty("port.simulator") + "/record");
+    String body =
+        HttpClient.newHttpClient()
+            .send(HttpRequest.newBuilder(record).build(), HttpResponse.BodyHandlers.ofString())
+            .body();
+    return Json.read(body, JsonNode.class)
+        .valueStream()
+        .filter(entry -> entry.path("event").asText().equals(event))
+        .map(entry -> entry.path("host").asText())
+        .toList();
+  }
+
+  void edit(String example, UnaryOperator<String> change) throws IOException {
+    Path file = examples.resolve(example);
+    Files.writeString(file, change.apply(Files.readString(file)));
+  }
+
+  /** Commits every change, and returns the commit's id. */
+  String commit(String message) {
+    git("add", "--all");
+    git(
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.com",
+        "-c",
+        "commit.gpgsign=false",
+        "commit",
+        "--quiet",
+        "--message",
+        message);
+    return git("rev-parse", "HEAD").strip();
+  }
+
+  ProcessHandle process(String name) throws IOException {
+    return ProcessHandle.of(
+            Long.parseLong(
+                Files.readAllLines(folder.resolve("run/" + name + ".pid")).get(0).strip()))
+        .orElseThrow();
+  }
+
+  /**
+   * Every process that was started with this folder in its arguments or environment, whatever
+   * Slipway's records say.
+   */
+  List<ProcessHandle> processes() {
+    return ProcessHandle.allProcesses()
+        .filter(process -> mentionsFolder(process, "cmdline") || mentionsFolder(process, "environ"))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    slipway("down").ok();
+    if (!Boolean.getBoolean("slipway.keep")) {
+      run("rm", "-rf", folder.toString()).ok();
+    }
+  }
+
+  private boolean mentionsFolder(ProcessHandle process, String file) {
+    try {
+      return new String(
+              Files.readAllBytes(Path.of("/proc", Long.toString(process.pid()), file)), UTF_8)
+          .contains(folder.toString());
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
+  private String git(String... arguments) {
+    return run(List.of("git", "-C", repo.toString()), arguments).ok();
+  }
+
+  private Finished kubectlWith(String kubeconfig, String... arguments) {
+    return run(
+        List.of(
+            tool(Tool.KUBECTL),
+            "--kubeconfig",
+            kubeconfig,
+            "--cache-dir",
+            folder.resolve("kubectl").toString()),
+        arguments);
+  }
+
+  private static String tool(Tool tool) {
+    return Toolchain.standard().find(tool).toString();
+  }
+
+  private Finished run(String... command) {
+    return run(List.of(), command);
+  }
+
+  private Finished run(List<String> program, String... arguments) {
+    return Finished.run(
+        Stream.concat(program.stream(), Stream.of(arguments)).toList(),
+        Map.of("SLIPWAY_DIR", folder.toString()));
+  }
+}
