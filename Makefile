@@ -6,7 +6,7 @@ SOURCES_NOW = find pom.xml .mvn shared-model libs services tools -name target -p
   -printf '%p %s %T@\n' | LC_ALL=C sort | cksum
 SOURCES_BUILT := target/slipway/.sources
 
-.PHONY: build test format dist clean demo
+.PHONY: build test format dist clean demo bench
 
 ## target/slipway/bin/slipway, without the tests
 build:
@@ -31,6 +31,11 @@ test:
 	@$(MVN) --projects $(MODULE_PATH) --also-make -Dtest='$(MODULE_TESTS)' \
 	  -Dsurefire.failIfNoSpecifiedTests=false $(if $(NEEDS_PRODUCT),verify,test)
 endif
+
+## The benchmarks; ONLY=name runs one, and SET='name=value …' changes their sizes
+bench: build
+	@$(MVN) --quiet --projects tools/bench --also-make -Dmaven.test.skip=true -Dquarkus.build.skip package
+	@java -jar tools/bench/target/slipway-bench.jar $(ONLY) $(SET)
 
 format:
 	$(MVN) --quiet spotless:apply

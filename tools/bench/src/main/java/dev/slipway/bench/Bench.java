@@ -1,0 +1,49 @@
+package dev.slipway.bench;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs the benchmarks that are named, or all of them. Without {@code make}, once this module and
+ * {@code target/slipway} are built, from the root of the checkout:
+ *
+ * <pre>java -jar tools/bench/target/slipway-bench.jar [NAME…] [setting=value…]</pre>
+ */
+public final class Bench {
+  private Bench() {}
+
+  private static List<Benchmark> benchmarks() {
+    List<Benchmark> all = new ArrayList<>();
+    return all;
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    Map<String, Benchmark> known = new LinkedHashMap<>();
+    benchmarks().forEach(benchmark -> known.put(benchmark.name(), benchmark));
+    Map<String, String> given = new HashMap<>();
+    List<Benchmark> chosen = new ArrayList<>();
+    for (String argument : arguments) {
+      int equals = argument.indexOf('=');
+      if (equals > 0) {
+        given.put(argument.substring(0, equals), argument.substring(equals + 1));
+      } else if (known.containsKey(argument)) {
+        chosen.add(known.get(argument));
+      } else {
+        System.err.println("There is no benchmark " + argument + ". There are " + known.keySet());
+        System.exit(2);
+      }
+    }
+    Settings settings = new Settings(given);
+    System.out.println(Hardware.describe());
+    for (Benchmark benchmark : chosen.isEmpty() ? known.values() : chosen) {
+      Table table = new Table();
+      benchmark.run(settings, table);
+      System.out.print("\n## " + benchmark.name() + "\n\n" + table.markdown());
+    }
+    settings.unused().forEach(name -> System.err.println("No benchmark read the setting " + name));
+    System.exit(settings.unused().isEmpty() ? 0 : 2);
+  }
+}
