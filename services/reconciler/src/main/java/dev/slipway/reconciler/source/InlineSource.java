@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.SecretKeyRef;
@@ -16,7 +17,13 @@ import java.util.Optional;
 
 /** The objects in the spec itself. Secrets stand there as stubs, and are fetched. */
 final class InlineSource {
+  private static final int REVISION_LENGTH = 12;
+
   private InlineSource() {}
+
+  static String revision(List<ObjectNode> objects) {
+    return "inline-" + Digests.of(objects).substring(0, REVISION_LENGTH);
+  }
 
   static List<Manifest> read(
       List<ObjectNode> objects, ManagementCluster management, String namespace) {

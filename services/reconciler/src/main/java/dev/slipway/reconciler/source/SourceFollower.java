@@ -26,7 +26,6 @@ public final class SourceFollower {
   private static final Backoff AFTER_FAILURE =
       new Backoff(Duration.ofSeconds(2), Duration.ofMinutes(1));
   private static final Duration INLINE_RETRY = Duration.ofSeconds(5);
-  private static final int INLINE_REVISION_LENGTH = 12;
 
   /**
    * How the source stands.
@@ -55,7 +54,7 @@ public final class SourceFollower {
   private @Nullable Instant inlineReadAt;
 
   /** The check throws a {@link SourceFault} for a rendering that must not be used. */
-  public SourceFollower(
+  SourceFollower(
       GitRepositories repositories,
       ManagementCluster management,
       String namespace,
@@ -104,9 +103,7 @@ public final class SourceFollower {
     if (inlineReadAt == null || !now.isBefore(inlineReadAt.plus(interval))) {
       List<ObjectNode> objects = spec.source().inline();
       accept(
-          spec,
-          "inline-" + Digests.of(objects).substring(0, INLINE_REVISION_LENGTH),
-          InlineSource.read(objects, management, namespace));
+          spec, InlineSource.revision(objects), InlineSource.read(objects, management, namespace));
       inlineReadAt = now;
     }
     return new Reading(good, null, false, interval);
@@ -159,7 +156,7 @@ public final class SourceFollower {
     good = rendering;
   }
 
-  private static String keyOf(ApplicationSpec spec) {
+  static String keyOf(ApplicationSpec spec) {
     return Digests.of(List.of(spec.source(), spec.targetNamespace()));
   }
 

@@ -4,27 +4,24 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.reconciler.cluster.ClusterViews;
 import dev.slipway.reconciler.cluster.Owner;
-import dev.slipway.reconciler.git.GitRepositories;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.SourceFollower;
+import dev.slipway.reconciler.source.Sources;
 import java.nio.file.Path;
 
 /** What all Applications share: git repositories, and watches on clusters. */
 public final class SyncEngine implements AutoCloseable {
-  private final GitRepositories repositories;
-  private final ManagementCluster management;
+  private final Sources sources;
   private final ClusterViews views = new ClusterViews();
 
   public SyncEngine(Path workDir, boolean allowFileSources, ManagementCluster management) {
-    this.repositories = new GitRepositories(workDir.resolve("git"), allowFileSources);
-    this.management = management;
+    this.sources = new Sources(workDir, allowFileSources, management);
   }
 
   /** Takes on an Application. The waker asks for its next run. */
   public ApplicationSync open(ResourceKey key, String uid, RunContext firstRun, Runnable waker) {
     Progress progress = firstRun.progress().orElse(Progress.NONE);
-    SourceFollower source =
-        new SourceFollower(repositories, management, key.namespace(), waker, Plan::withoutCluster);
+    SourceFollower source = sources.follow(key, waker, Plan::withoutCluster);
     source.resume(firstRun.spec(), progress.round().sourceKey(), progress.round().revision());
     Owner owner = new Owner(uid, key.namespace() + "/" + key.name());
     return new ApplicationSync(key.name(), owner, new Inventory(progress), source, views, waker);
@@ -33,6 +30,6 @@ public final class SyncEngine implements AutoCloseable {
   @Override
   public void close() {
     views.close();
-    repositories.close();
+    sources.close();
   }
 }
