@@ -20,6 +20,7 @@
     <module>shared-model</module>
     <module>libs/pki</module>
     <module>libs/talos-api</module>
+    <module>libs/talos-config</module>
     <module>tools/kafka-broker</module>
     <module>tools/servers</module>
     <module>tools/testkit</module>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>dev.slipway</groupId>
         <artifactId>slipway-talos-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-talos-config</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -22,10 +22,8 @@
       <artifactId>slipway-talos-api</artifactId>
     </dependency>
     <dependency>
-      <!-- Not zjsonpatch, which reads the escape ~01 wrongly. -->
-      <groupId>com.github.java-json-tools</groupId>
-      <artifactId>json-patch</artifactId>
-      <version>1.13</version>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-talos-config</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>

@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.model.kinds.TalosConfig;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
@@ -34,19 +33,21 @@ public final class Fixtures {
 
   public static ClusterSpec cluster(
       String talosVersion, String host, TalosConfig controlPlane, TalosConfig worker) {
-    return new ClusterSpec(
-        new ClusterSpec.Endpoint(host, 6443),
-        talosVersion,
-        "v1.32.3",
-        new Image(
-            "http://images.example.com/openstack.raw",
-            "abc",
-            Image.ChecksumType.SHA256,
-            Image.Format.RAW),
-        new ClusterSpec.Network("edge.local", List.of("10.244.0.0/16"), List.of("10.96.0.0/12")),
-        controlPlane,
-        worker,
-        true);
+    ObjectNode spec =
+        (ObjectNode)
+            documents(
+                    """
+                    kubernetesVersion: v1.32.3
+                    talosImage: {url: "http://images.example.com/openstack.raw", checksum: abc, checksumType: sha256, format: raw}
+                    clusterNetwork: {dnsDomain: edge.local, podSubnets: [10.244.0.0/16], serviceSubnets: [10.96.0.0/12]}
+                    deletionProtection: true
+                    """)
+                .get(0);
+    spec.put("talosVersion", talosVersion);
+    spec.putObject("controlPlaneEndpoint").put("host", host).put("port", 6443);
+    spec.set("controlPlaneConfig", Json.tree(controlPlane));
+    spec.set("workerConfig", Json.tree(worker));
+    return Json.read(spec, ClusterSpec.class);
   }
 
   public static TalosConfig config(String yaml) {
@@ -54,7 +55,12 @@ public final class Fixtures {
   }
 
   public static MachineSpec machine(MachineSpec.Role role, TalosConfig own) {
-    return new MachineSpec("edge", role, new ObjectRef("host-1", "default"), null, own, false);
+    ObjectNode spec = Json.object().put("clusterRef", "edge").put("role", role.wireName());
+    spec.putObject("bareMetalHostRef").put("name", "host-1").put("namespace", "default");
+    if (own != null) {
+      spec.set("talosConfig", Json.tree(own));
+    }
+    return Json.read(spec, MachineSpec.class);
   }
 
   public static List<JsonNode> documents(String yaml) {

@@ -8,14 +8,16 @@ import dev.slipway.model.Spec;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A Talos cluster. Its Machines name it in their {@code clusterRef}. */
-@NotImplemented({"installerImage", "secretsRef", "etcdBackup"})
+@NotImplemented({"secretsRef", "etcdBackup"})
 public record ClusterSpec(
     Endpoint controlPlaneEndpoint,
     String talosVersion,
     String kubernetesVersion,
     Image talosImage,
+    @Nullable String installerImage,
     @Default("{}") Network clusterNetwork,
     @Default("{}") TalosConfig controlPlaneConfig,
     @Default("{}") TalosConfig workerConfig,
@@ -67,9 +69,17 @@ public record ClusterSpec(
       TalosRelease.check(talosVersion, kubernetesVersion, spec);
     }
     talosImage.check(spec.at("talosImage"));
+    if (installerImage != null) {
+      Installers.check(installerImage, talosVersion, spec.at("installerImage"));
+    }
     clusterNetwork.check(spec.at("clusterNetwork"));
     controlPlaneConfig.check(MachineSpec.Role.CONTROLPLANE, spec.at("controlPlaneConfig"));
     workerConfig.check(MachineSpec.Role.WORKER, spec.at("workerConfig"));
+  }
+
+  /** The image that installs {@code talosVersion}, with its tag or digest. */
+  public String installer() {
+    return Installers.reference(installerImage, talosVersion);
   }
 
   @Override

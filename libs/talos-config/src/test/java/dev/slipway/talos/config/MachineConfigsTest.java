@@ -18,6 +18,7 @@ import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.TalosRelease;
 import dev.slipway.talos.credentials.SecretsBundle;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +55,44 @@ class MachineConfigsTest {
       assertThat(documents(ours))
           .isEqualTo(documents(Files.readString(folder.resolve(role.wireName() + ".yaml"))));
       validate(ours);
+    }
+  }
+
+  @Test
+  void anUpgradedClusterKeepsItsFirstShapeAndGetsTheNewInstaller() {
+    TalosConfig named =
+        config("configPatches: [{op: add, path: /machine/network/hostname, value: one}]");
+    var upgraded =
+        documents(
+            new MachineConfigs("edge", modern(named, PLAIN), BUNDLE, TalosRelease.V1_11)
+                .render(machine(CONTROLPLANE, null), from -> Optional.empty())
+                .yaml());
+    assertThat(upgraded).hasSize(1);
+    assertThat(upgraded.get(0).at("/machine/network/hostname").asText()).isEqualTo("one");
+    assertThat(upgraded.get(0).at("/machine/install/image").asText()).endsWith(":v1.12.6");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "factory.example.com:5000/installer/abc,factory.example.com:5000/installer/abc:v1.12.6,0",
+    "example.com/installer:v1.12.6-gpu,example.com/installer:v1.12.6-gpu,0",
+    "example.com/installer:v1.11.2,example.com/installer:v1.11.2,1",
+    "https://example.com/a b,,1"
+  })
+  void aCustomInstallerFollowsTheTalosVersion(String given, String used, int faults) {
+    ClusterSpec cluster =
+        Kinds.CLUSTER.readSpec(
+            ((ObjectNode) Json.tree(modern(PLAIN, PLAIN))).put("installerImage", given));
+    Field root = Field.root();
+    cluster.check(root);
+    assertThat(root.faults()).hasSize(faults);
+    if (faults == 0) {
+      assertThat(
+              documents(render(cluster, WORKER, null).yaml())
+                  .get(0)
+                  .at("/machine/install/image")
+                  .asText())
+          .isEqualTo(used);
     }
   }
 

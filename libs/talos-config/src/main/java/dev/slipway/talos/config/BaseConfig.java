@@ -23,14 +23,18 @@ final class BaseConfig {
    */
   private final boolean before112;
 
-  BaseConfig(String clusterName, ClusterSpec cluster, SecretsBundle bundle, MachineSpec.Role role) {
+  BaseConfig(
+      String clusterName,
+      ClusterSpec cluster,
+      SecretsBundle bundle,
+      TalosRelease shape,
+      MachineSpec.Role role) {
     this.clusterName = clusterName;
     this.cluster = cluster;
     this.bundle = bundle;
     this.role = role;
     this.controlPlane = role == MachineSpec.Role.CONTROLPLANE;
-    this.before112 =
-        TalosRelease.of(cluster.talosVersion()).orElseThrow().compareTo(TalosRelease.V1_12) < 0;
+    this.before112 = shape.compareTo(TalosRelease.V1_12) < 0;
   }
 
   ObjectNode v1alpha1() {
@@ -65,7 +69,7 @@ final class BaseConfig {
         machine
             .putObject("install")
             .put("disk", "/dev/sda")
-            .put("image", "ghcr.io/siderolabs/installer:" + installerTag())
+            .put("image", cluster.installer())
             .put("wipe", false);
     ObjectNode features = machine.putObject("features");
     if (before112) {
@@ -156,10 +160,5 @@ final class BaseConfig {
 
   private String image(String component) {
     return "registry.k8s.io/kube-" + component + ":" + cluster.kubernetesVersion();
-  }
-
-  private String installerTag() {
-    String version = cluster.talosVersion();
-    return version.split("\\.", -1).length == 2 ? version + ".0" : version;
   }
 }

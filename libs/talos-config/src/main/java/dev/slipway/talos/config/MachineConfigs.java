@@ -8,6 +8,7 @@ import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.SecretKeyRef;
 import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.TalosRelease;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
@@ -21,8 +22,18 @@ import java.util.function.Function;
 /**
  * Renders the configs of one Cluster. Each method throws {@link InvalidConfig} for what a user must
  * mend.
+ *
+ * @param cluster gives the current Talos and Kubernetes versions, and so the images
+ * @param shape the Talos release that the Cluster began with. Its configs keep that release's
+ *     defaults and documents, since a newer release's would rename nodes and drop settings.
  */
-public record MachineConfigs(String clusterName, ClusterSpec cluster, SecretsBundle bundle) {
+public record MachineConfigs(
+    String clusterName, ClusterSpec cluster, SecretsBundle bundle, TalosRelease shape) {
+  /** For a Cluster that begins with its current Talos version. */
+  public MachineConfigs(String clusterName, ClusterSpec cluster, SecretsBundle bundle) {
+    this(clusterName, cluster, bundle, TalosRelease.of(cluster.talosVersion()).orElseThrow());
+  }
+
   /** The settings that hold for a node, and where they stand. */
   private record Source(TalosConfig settings, String field) {}
 
@@ -58,7 +69,7 @@ public record MachineConfigs(String clusterName, ClusterSpec cluster, SecretsBun
   }
 
   private List<JsonNode> documents(Source source, MachineSpec.Role role) {
-    BaseConfig base = new BaseConfig(clusterName, cluster, bundle, role);
+    BaseConfig base = new BaseConfig(clusterName, cluster, bundle, shape, role);
     String field = source.field() + ".configPatches";
     List<JsonNode> documents = new ArrayList<>();
     documents.add(ConfigPatches.apply(base.v1alpha1(), source.settings().configPatches(), field));
