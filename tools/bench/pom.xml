@@ -22,6 +22,10 @@
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-servers</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-core</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,5 +1,6 @@
 package dev.slipway.bench;
 
+import dev.slipway.bench.reconciler.ReconcilerBenchmark;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,6 +18,7 @@ public final class Bench {
 
   private static List<Benchmark> benchmarks() {
     List<Benchmark> all = new ArrayList<>();
+    all.add(new ReconcilerBenchmark());
     return all;
   }
 
