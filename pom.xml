@@ -131,6 +131,12 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <!-- CEL's generated classes refuse a runtime that is older than their generator. -->
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>4.36.2</version>
+      </dependency>
+      <dependency>
         <groupId>com.github.seancfoley</groupId>
         <artifactId>ipaddress</artifactId>
         <version>5.6.2</version>

@@ -110,6 +110,32 @@ class RestDoorTest extends GatewayUnderTest {
   }
 
   @Test
+  void refusesACycleThroughStoredApplications() {
+    apply(needing("a", "b"), needing("b", "c"));
+
+    assertThat(apply(needing("c", "a")).problem().detail())
+        .isEqualTo("Application c: spec.dependsOn: makes a cycle: c -> a -> b -> c");
+    assertThat(apply(needing("c", "a"), needing("b", "d")).status()).isEqualTo(200);
+  }
+
+  @Test
+  void refusesAHealthCheckThatDoesNotCompile() {
+    Answer answer =
+        apply(
+            with("shop", "healthChecks: [{apiVersion: a.io/v1, kind: A, healthy: stauts.ready}]"));
+
+    assertThat(answer.problem().detail()).contains("spec.healthChecks[0].healthy", "'stauts'");
+  }
+
+  private String needing(String name, String other) {
+    return with(name, "dependsOn: [{kind: Application, name: " + other + "}]");
+  }
+
+  private String with(String name, String field) {
+    return application(name, "a").replace("\nspec:\n", "\nspec:\n  " + field + "\n");
+  }
+
+  @Test
   void aRuleAgainstTheStoreRefusesTheWholeRequestToo() {
     apply(controlPlane("first", ", bootstrap: true"));
 

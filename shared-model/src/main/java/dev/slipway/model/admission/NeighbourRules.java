@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Rules that hold between resources: each names something that only one of them may have. */
+/** Rules that hold between resources: what only one of them may have, and no cycles. */
 public final class NeighbourRules {
 
   /**
@@ -55,6 +55,7 @@ public final class NeighbourRules {
         }
       }
     }
+    violations.addAll(DependencyCycles.check(submitted, stored));
     return violations;
   }
 

@@ -17,6 +17,7 @@ public record ApplicationSpec(
     @Default("\"default\"") String targetNamespace,
     Source source,
     List<Dependency> dependsOn,
+    List<HealthCheck> healthChecks,
     @Default("{}") Sync sync)
     implements InCluster {
 
@@ -113,6 +114,7 @@ public record ApplicationSpec(
     Formats.name(clusterRef, spec.at("clusterRef"));
     Formats.namespace(targetNamespace, spec.at("targetNamespace"));
     source.check(spec.at("source"));
+    HealthCheck.check(healthChecks, spec.at("healthChecks"));
     spec.at("dependsOn").each(dependsOn, Dependency::check);
     sync.check(spec.at("sync"));
   }

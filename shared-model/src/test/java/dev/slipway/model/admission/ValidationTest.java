@@ -153,7 +153,7 @@ class ValidationTest {
         .containsExactly("Secret s: data.a: must be base64; plain text goes under stringData");
   }
 
-  private static Validation validate(String text) {
+  static Validation validate(String text) {
     return Validation.of(
         Validation.flatten(Documents.read(text)), Door.forUsers("site", Limits.DEFAULT));
   }

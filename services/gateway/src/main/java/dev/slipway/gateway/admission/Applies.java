@@ -1,5 +1,6 @@
 package dev.slipway.gateway.admission;
 
+import dev.slipway.model.admission.DependencyCycles;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.model.Desired;
@@ -42,6 +43,7 @@ public final class Applies {
             catalog
                 .inCluster(cluster, NeighbourRules.KINDS)
                 .forEach(neighbour -> stored.put(neighbour.key(), neighbour)));
+    addDependencies(catalog, manifests, stored);
     return ApplyPlan.decide(
         manifests,
         stored,
@@ -54,5 +56,18 @@ public final class Applies {
     catalog.create(plan.with(Effect.CREATED));
     catalog.update(plan.with(Effect.UPDATED));
     return plan;
+  }
+
+  /** Follows dependsOn through the stored Applications, with one query for each step away. */
+  private static void addDependencies(
+      Catalog catalog, List<Manifest> manifests, Map<ResourceKey, Desired> stored) {
+    Set<ResourceKey> seen = new HashSet<>(manifests.stream().map(Manifest::key).toList());
+    List<ResourceKey> next =
+        manifests.stream().flatMap(each -> DependencyCycles.needs(each).stream()).toList();
+    while (!next.isEmpty()) {
+      Map<ResourceKey, Desired> found = catalog.findAll(next.stream().filter(seen::add).toList());
+      stored.putAll(found);
+      next = found.values().stream().flatMap(each -> DependencyCycles.needs(each).stream()).toList();
+    }
   }
 }

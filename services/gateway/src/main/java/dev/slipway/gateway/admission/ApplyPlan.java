@@ -45,6 +45,7 @@ public record ApplyPlan(List<Step> steps) {
     List<Violation> broken = new ArrayList<>(NeighbourRules.check(manifests, stored.values()));
     List<Violation> conflicts = new ArrayList<>();
     for (Manifest manifest : manifests) {
+      broken.addAll(HealthCheckRules.check(manifest));
       Desired before = stored.get(manifest.key());
       conflict(manifest, before)
           .or(() -> missingParent(manifest, stored))

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -30,6 +31,7 @@ public final class KindWatch {
   private final ResourceType type;
   private final Executor background;
   private final Map<String, Runnable> subscribers = new ConcurrentHashMap<>();
+  private final Set<String> followingEveryChange = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
 
   private Map<ObjectId, Live> objects = new HashMap<>();
@@ -62,6 +64,11 @@ public final class KindWatch {
     }
   }
 
+  /** Wakes this owner also for changes that a {@link Live} does not show. */
+  public void followEveryChange(Owner owner) {
+    followingEveryChange.add(owner.uid());
+  }
+
   void start() {
     background.execute(this::connect);
   }
@@ -82,6 +89,7 @@ public final class KindWatch {
   /** Returns whether nobody is left. */
   boolean unsubscribe(String ownerUid) {
     subscribers.remove(ownerUid);
+    followingEveryChange.remove(ownerUid);
     return subscribers.isEmpty();
   }
 
@@ -202,7 +210,10 @@ public final class KindWatch {
     } else {
       objects.put(id, live);
     }
-    if (gone || known == null || !known.looksLike(live)) {
+    if (gone
+        || known == null
+        || !known.looksLike(live)
+        || followingEveryChange.contains(live.owner().uid())) {
       wake(live.owner());
       if (known != null && !known.owner().is(live.owner())) {
         wake(known.owner());

@@ -73,6 +73,7 @@ final class Applier {
         pass.kinds.askAgainForUnknown();
       }
       apply(wave.rest(), wave.number());
+      pass.inventory.customHealth.judge(pass, wave, standings);
       List<Standing> unsettled =
           standingsOf(Stream.concat(wave.foundations().stream(), wave.rest().stream()))
               .filter(standing -> standing.state() != State.UNSUPPORTED)

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An Application's {@link Progress} as it changes. Only what it lists is ever deleted. */
 final class Inventory {
+  /** Never stored. */
+  final CustomHealth customHealth = new CustomHealth();
+
   private final Map<ObjectId, Owned> objects = new LinkedHashMap<>();
 
   /** For each Secret, the declared values and those that the server made of them. Never stored. */
@@ -114,6 +117,7 @@ final class Inventory {
 
   synchronized void release(ObjectId id) {
     secretsApplied.remove(id);
+    customHealth.forget(id);
     changed |= objects.remove(id) != null;
   }
 

@@ -19,6 +19,7 @@ import dev.slipway.model.kinds.ApplicationSpec.PruneLimit;
 import dev.slipway.model.kinds.ApplicationSpec.Source;
 import dev.slipway.model.kinds.ApplicationSpec.Sync;
 import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.HealthCheck;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.reconciler.Obstacle;
 import dev.slipway.reconciler.cluster.Owner;
@@ -52,6 +53,7 @@ final class TestApplication implements RunContext, AutoCloseable {
   volatile Source source;
   volatile Sync policy = policy(true, true, Duration.ofMinutes(10));
   volatile Access access;
+  volatile List<HealthCheck> healthChecks = List.of();
   volatile Obstacle dependency;
   volatile Report report = Report.waiting("Pending", "Pending", "", "");
   volatile String stored;
@@ -221,7 +223,7 @@ final class TestApplication implements RunContext, AutoCloseable {
 
   @Override
   public ApplicationSpec spec() {
-    return new ApplicationSpec("test", namespace, source, List.of(), policy);
+    return new ApplicationSpec("test", namespace, source, List.of(), healthChecks, policy);
   }
 
   @Override

@@ -1,0 +1,34 @@
+package dev.slipway.gateway.admission;
+
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.common.health.Expression;
+import dev.slipway.model.Field;
+import java.util.List;
+import dev.slipway.model.admission.Violation;
+import dev.slipway.model.admission.Submitted.Manifest;
+
+/** Compiles an Application's CEL. The model cannot, since that would put CEL into the CLI. */
+final class HealthCheckRules {
+  private HealthCheckRules() {}
+
+  static List<Violation> check(Manifest manifest) {
+    Field root = Field.root();
+    if (manifest.spec() instanceof ApplicationSpec application) {
+      root.at("spec")
+          .at("healthChecks")
+          .each(
+              application.healthChecks(),
+              (check, field) ->
+                  check.expressions().forEach((name, text) -> compile(text, field.at(name))));
+    }
+    return manifest.origin().violations(root);
+  }
+
+  private static void compile(String text, Field field) {
+    try {
+      Expression.of(text);
+    } catch (Expression.Fault fault) {
+      field.reject("does not compile: " + fault.getMessage());
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.slipway.model.admission;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.slipway.model.Cycles;
+import dev.slipway.model.Desired;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Spec;
+import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.Kinds;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Applications that wait for each other would wait for ever. No other kind waits for one. */
+public final class DependencyCycles {
+  private static final int NAMES_SHOWN = 20;
+
+  private DependencyCycles() {}
+
+  /** The Applications that it waits for. */
+  public static List<ResourceKey> needs(Manifest manifest) {
+    return needs(manifest.key(), manifest.spec());
+  }
+
+  /** One that is being deleted waits for nothing. */
+  public static List<ResourceKey> needs(Desired stored) {
+    return stored.kind().equals(Kinds.APPLICATION.name()) && !stored.metadata().deleting()
+        ? needs(stored.key(), Kinds.APPLICATION.readSpec(stored.spec()))
+        : List.of();
+  }
+
+  private static List<ResourceKey> needs(ResourceKey key, Spec spec) {
+    return spec instanceof ApplicationSpec application
+        ? application.dependsOn().stream()
+            .filter(dependency -> dependency.kind().equals(key.kind()))
+            .map(dependency -> Kinds.APPLICATION.key(key.namespace(), dependency.name()))
+            .toList()
+        : List.of();
+  }
+
+  /** The stored ones must include all that the submitted ones wait for, at any distance. */
+  static List<Violation> check(List<Manifest> submitted, Collection<Desired> stored) {
+    Map<ResourceKey, List<ResourceKey>> needs = new LinkedHashMap<>();
+    submitted.forEach(manifest -> needs.put(manifest.key(), needs(manifest)));
+    stored.forEach(other -> needs.computeIfAbsent(other.key(), unused -> needs(other)));
+    List<ResourceKey> cycle = Cycles.first(needs);
+    Set<ResourceKey> members = Set.copyOf(cycle);
+    return submitted.stream()
+        .filter(manifest -> members.contains(manifest.key()))
+        .limit(1)
+        .map(
+            manifest ->
+                manifest
+                    .origin()
+                    .violation(
+                        "makes a cycle: " + describe(cycle, manifest.key()), "spec", "dependsOn"))
+        .toList();
+  }
+
+  private static String describe(List<ResourceKey> cycle, ResourceKey from) {
+    List<ResourceKey> members = new ArrayList<>(cycle.subList(1, cycle.size()));
+    Collections.rotate(members, -members.indexOf(from));
+    int left = members.size() - NAMES_SHOWN;
+    return members.stream().limit(NAMES_SHOWN).map(ResourceKey::name).collect(joining(" -> "))
+        + (left > 0 ? " -> (" + left + " more)" : "")
+        + " -> "
+        + from.name();
+  }
+}

@@ -1,0 +1,77 @@
+package dev.slipway.model.admission;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ApplicationRulesTest {
+  @Test
+  void namesACycleFromOneOfItsMembers() {
+    assertThat(faults(needing("a", "b"), needing("b", "c"), needing("c", "b")))
+        .containsExactly("Application b: spec.dependsOn: makes a cycle: b -> c -> b");
+    assertThat(faults(needing("a", "a")))
+        .containsExactly("Application a: spec.dependsOn: makes a cycle: a -> a");
+  }
+
+  @Test
+  void sharedDependenciesAndNamesakesMakeNoCycle() {
+    assertThat(faults(needing("a", "c"), needing("b", "c"), needing("c", "missing"))).isEmpty();
+    assertThat(faults(application("a", "dependsOn: [{kind: AddonSet, name: a}]"))).isEmpty();
+    assertThat(faults(needing("a", "b"), needing("b, namespace: other", "a"))).isEmpty();
+  }
+
+  @Test
+  void shortensALongCycle() {
+    String[] ring =
+        IntStream.range(0, 1000)
+            .mapToObj(i -> needing("a" + i, "a" + (i + 1) % 1000))
+            .toArray(String[]::new);
+
+    assertThat(faults(ring)).singleElement().asString().endsWith("a19 -> (980 more) -> a0");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {apiVersion: v1, kind: Secret, healthy: ok} | [0].kind: cannot be Secret
+          {apiVersion: a/b/v1, kind: A, healthy: ok} | [0].apiVersion: must be like
+          {apiVersion: v1, kind: A} | [0].healthy: is required
+          {apiVersion: v1, kind: A, healthy: ok, failed: " "} | [0].failed: must have 1 to
+          {apiVersion: a/v1, kind: A, healthy: ok}, {apiVersion: a/v2, kind: A, healthy: ok} | [1].kind: an earlier check
+          """)
+  void refusesABadHealthCheck(String checks, String fault) {
+    assertThat(faults(application("a", "healthChecks: [" + checks + "]")))
+        .singleElement()
+        .asString()
+        .contains("spec.healthChecks" + fault);
+  }
+
+  private static String needing(String name, String other) {
+    return application(name, "dependsOn: [{kind: Application, name: " + other + "}]");
+  }
+
+  private static String application(String name, String field) {
+    return """
+        apiVersion: slipway.dev/v1alpha1
+        kind: Application
+        metadata: {name: %s}
+        spec:
+          clusterRef: edge
+          source: {git: {url: "https://git.example.com/a.git"}}
+          %s
+        """
+        .formatted(name, field);
+  }
+
+  private static List<String> faults(String... documents) {
+    return ValidationTest.validate(String.join("---\n", documents)).violations().stream()
+        .map(Violation::describe)
+        .toList();
+  }
+}
