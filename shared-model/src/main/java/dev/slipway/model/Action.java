@@ -3,6 +3,7 @@ package dev.slipway.model;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,15 +12,26 @@ import org.jspecify.annotations.Nullable;
  * A request to a resource's owner, kept in the desired state until the owner acknowledges its id.
  *
  * @param digest for {@code approve}, the held plan that is approved
+ * @param only for {@code sync}, the objects to sync, each as {@code Kind/namespace/name} or {@code
+ *     Kind/name}; empty for all
+ * @param target for {@code rollback} a revision, and for {@code restore} a snapshot
  */
-public record Action(String id, Verb verb, @Nullable String digest, Instant requestedAt) {
+public record Action(
+    String id,
+    Verb verb,
+    @Nullable String digest,
+    List<String> only,
+    @Nullable String target,
+    Instant requestedAt) {
 
   /** What can be asked. */
   public enum Verb {
     SYNC,
     SUSPEND,
     RESUME,
-    APPROVE;
+    APPROVE,
+    ROLLBACK,
+    RESTORE;
 
     public static Optional<Verb> named(String name) {
       return Arrays.stream(values()).filter(verb -> verb.wireName().equals(name)).findFirst();

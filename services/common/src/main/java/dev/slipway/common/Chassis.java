@@ -2,6 +2,7 @@ package dev.slipway.common;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.slipway.common.kafka.Conversation;
 import dev.slipway.common.loop.ControlLoops;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.Stores;
@@ -34,6 +35,7 @@ public class Chassis {
   private final Stores stores;
   private final Tables tables;
   private final Follower follower;
+  private final Conversation conversation;
   private final Map<String, String> notStarted = new ConcurrentHashMap<>();
   private final List<Thread> starters = new CopyOnWriteArrayList<>();
 
@@ -42,11 +44,13 @@ public class Chassis {
       ControlLoops loops,
       Stores stores,
       Tables tables,
-      Follower follower) {
+      Follower follower,
+      Conversation conversation) {
     this.services = Stream.concat(ownServices.stream(), loops.services().stream()).toList();
     this.stores = stores;
     this.tables = tables;
     this.follower = follower;
+    this.conversation = conversation;
     services.forEach(service -> notStarted.put(service.name(), "starting"));
   }
 
@@ -61,6 +65,7 @@ public class Chassis {
     starters.forEach(Threads::stop);
     services.forEach(Service::close);
     follower.stop();
+    conversation.stop();
     stores.close();
   }
 
@@ -85,6 +90,7 @@ public class Chassis {
       persist(service, "the topics", this::catchUp);
       persist(service, "a restore", () -> store.claimInstallation(service.hasPublished(tables)));
       store.startRelay();
+      conversation.start();
       service.start(store);
       notStarted.remove(service.name());
       LOG.infof("%s has started", service.name());

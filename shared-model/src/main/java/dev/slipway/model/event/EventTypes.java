@@ -32,5 +32,11 @@ public final class EventTypes {
   /** A {@link DeadLetter}. */
   public static final String DEAD_LETTER = "dev.slipway.dead-letter.v1";
 
+  /** A {@link dev.slipway.model.preview.Question}. */
+  public static final String QUESTION = "dev.slipway.question.v1";
+
+  /** A {@link dev.slipway.model.preview.Preview}. */
+  public static final String ANSWER = "dev.slipway.answer.v1";
+
   private EventTypes() {}
 }

@@ -32,6 +32,14 @@ public record Topics(String prefix) {
     return prefix + "dead-letter";
   }
 
+  public String questions() {
+    return prefix + "questions";
+  }
+
+  public String answers() {
+    return prefix + "answers";
+  }
+
   /**
    * Holds no records: its partitions are the shards that each service's consumer group hands out.
    */

@@ -4,10 +4,14 @@ import dev.slipway.cli.client.ApplyCommand;
 import dev.slipway.cli.client.ApproveCommand;
 import dev.slipway.cli.client.DeleteCommand;
 import dev.slipway.cli.client.DescribeCommand;
+import dev.slipway.cli.client.DiffCommand;
 import dev.slipway.cli.client.GetCommand;
+import dev.slipway.cli.client.HistoryCommand;
 import dev.slipway.cli.client.KubeconfigCommand;
+import dev.slipway.cli.client.RestoreCommand;
 import dev.slipway.cli.client.ResultsCommand;
 import dev.slipway.cli.client.ResumeCommand;
+import dev.slipway.cli.client.RollbackCommand;
 import dev.slipway.cli.client.SuspendCommand;
 import dev.slipway.cli.client.SyncCommand;
 import dev.slipway.cli.client.TalosconfigCommand;
@@ -44,6 +48,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ToolsCommand.class,
       ApplyCommand.class,
       ValidateCommand.class,
+      DiffCommand.class,
       GetCommand.class,
       DescribeCommand.class,
       WaitCommand.class,
@@ -55,6 +60,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SuspendCommand.class,
       ResumeCommand.class,
       ApproveCommand.class,
+      HistoryCommand.class,
+      RollbackCommand.class,
+      RestoreCommand.class,
     })
 public final class Slipway {
   private Slipway() {}

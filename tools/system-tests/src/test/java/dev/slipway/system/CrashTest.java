@@ -20,9 +20,11 @@ class CrashTest {
       await()
           .atMost(Site.PATIENCE)
           .until(() -> site.get("cluster", "edge").path("status").has("secretsRef"));
-      String secrets = killServicesWhen(site, () -> true);
+      String secrets = site.secretsBundle();
+killServices(site);
       site.slipway("up").ok();
-      killServicesWhen(site, () -> !site.recorded("bootstrap").isEmpty());
+      await().atMost(Site.PATIENCE).pollInterval(Duration.ofMillis(20)).until(() -> !site.recorded("bootstrap").isEmpty());
+killServices(site);
       site.slipway("up").ok();
 
       site.slipway("apply", "-f", site.examples.toString(), "--wait", "--timeout", "5m").ok();
@@ -59,16 +61,9 @@ class CrashTest {
     }
   }
 
-  /**
-   * The supervisor goes first, or it would restart the services before {@code up} could. Returns
-   * the secrets bundle as it is then.
-   */
-  private static String killServicesWhen(Site site, Callable<Boolean> moment) throws IOException {
-    await().atMost(Site.PATIENCE).pollInterval(Duration.ofMillis(20)).until(moment);
-    for (String name : List.of("supervisor", "all-in-one")) {
-      ProcessHandle process = site.process(name);
-      process.destroyForcibly();
-    }
-    return site.secretsBundle();
+  /** The supervisor goes first, or it would restart the services before {@code up} could. */
+  private static void killServices(Site site) throws IOException {
+    site.process("supervisor").destroyForcibly();
+    site.process("all-in-one").destroyForcibly();
   }
 }

@@ -18,6 +18,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.config.TopicConfig;
@@ -30,6 +31,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 @Singleton
 public class Kafka {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final String BRIEFLY = Long.toString(Duration.ofMinutes(10).toMillis());
   private static final String LARGEST_RECORD = Integer.toString(4 * 1024 * 1024);
 
   private final Map<String, Object> settings;
@@ -81,6 +83,18 @@ public class Kafka {
     }
   }
 
+  /** Closes a consumer also on a thread that has been interrupted, and leaves the interrupt set. */
+  public static void close(KafkaConsumer<?, ?> consumer, Duration patience) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      consumer.close(CloseOptions.timeout(patience));
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
   public static <T> T answer(Future<T> future) {
     return Threads.resultOf(future, PATIENCE.multipliedBy(2), "Kafka");
   }
@@ -100,6 +114,18 @@ public class Kafka {
       wanted.add(topic(name, config.partitions(), TopicConfig.CLEANUP_POLICY_COMPACT));
     }
     wanted.add(topic(topics.shards(), Shards.COUNT, TopicConfig.CLEANUP_POLICY_DELETE));
+    for (String name : List.of(topics.questions(), topics.answers())) {
+      wanted.add(
+          new NewTopic(name, Optional.of(1), config.replicas())
+              .configs(
+                  Map.of(
+                      TopicConfig.RETENTION_MS_CONFIG,
+                      BRIEFLY,
+                      TopicConfig.SEGMENT_MS_CONFIG,
+                      BRIEFLY,
+                      TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                      LARGEST_RECORD)));
+    }
     return wanted;
   }
 

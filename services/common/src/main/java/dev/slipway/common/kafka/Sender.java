@@ -15,8 +15,8 @@ import org.eclipse.microprofile.reactive.messaging.OnOverflow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends records in the order given. Only the relay and dead letters use it; all else goes through
- * an outbox.
+ * Sends records in the order given. Only the relay, dead letters and questions use it; all else
+ * goes through an outbox.
  */
 @Singleton
 public class Sender {

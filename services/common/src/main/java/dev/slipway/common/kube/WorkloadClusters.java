@@ -1,6 +1,6 @@
 package dev.slipway.common.kube;
 
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.common.table.Tables;
@@ -52,7 +52,7 @@ public class WorkloadClusters {
   }
 
   /** The cluster that a {@code clusterRef} names. The run is woken when that changes. */
-  public Access access(Run<?, ?> run, String clusterRef) {
+  public Access access(Lookup run, String clusterRef) {
     ClusterId id = new ClusterId(run.key().namespace(), clusterRef);
     Optional<Snapshot<ClusterSpec, ClusterStatus>> built = run.find(Kinds.CLUSTER, clusterRef);
     if (built.isPresent()) {

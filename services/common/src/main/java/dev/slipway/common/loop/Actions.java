@@ -7,36 +7,47 @@ import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Status;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a resource's pending actions mean for one run.
  *
  * @param acknowledgements those to stand in the next status, oldest first
- * @param accepted the verbs that take effect in this run
+ * @param accepted those that take effect in this run
  */
 record Actions(
     List<Acknowledgement> acknowledgements,
-    List<Action.Verb> accepted,
+    List<Action> accepted,
     @Nullable String approvedDigest) {
   private static final int ACKNOWLEDGEMENTS_KEPT = 10;
 
-  static Actions decide(Desired desired, @Nullable Status last, @Nullable String approvedBefore) {
+  private static final Set<Action.Verb> FOR_EVERY_KIND =
+      Set.of(Action.Verb.SYNC, Action.Verb.SUSPEND, Action.Verb.RESUME, Action.Verb.APPROVE);
+
+  static Actions decide(
+      Desired desired,
+      Set<Action.Verb> ownVerbs,
+      @Nullable Status last,
+      @Nullable String approvedBefore) {
     List<Acknowledgement> answers =
         new ArrayList<>(last == null ? List.of() : last.acknowledgedActions());
-    List<Action.Verb> accepted = new ArrayList<>();
+    List<Action> accepted = new ArrayList<>();
     String approved = approvedBefore;
     for (Action action : desired.actions()) {
       if (last != null && last.acknowledges(action.id())) {
         continue;
       }
       Optional<String> refusal =
-          refusal(action, desired.suspended(), last == null ? null : last.held());
+          FOR_EVERY_KIND.contains(action.verb()) || ownVerbs.contains(action.verb())
+              ? refusal(action, desired.suspended(), last == null ? null : last.held())
+              : Optional.of("this kind has no such action");
       answers.add(
           new Acknowledgement(action.id(), action.verb(), refusal.isEmpty(), refusal.orElse(null)));
       if (refusal.isEmpty()) {
-        accepted.add(action.verb());
+        accepted.add(action);
         approved = action.verb() == Action.Verb.APPROVE ? action.digest() : approved;
       }
     }
@@ -50,11 +61,25 @@ record Actions(
   }
 
   boolean syncRequested() {
-    return accepted.contains(Action.Verb.SYNC);
+    return accepted.stream().anyMatch(action -> action.verb() == Action.Verb.SYNC);
+  }
+
+  /** With the controller's own refusals, by action id. */
+  Actions refusing(Map<String, String> refusals) {
+    List<Acknowledgement> answers =
+        acknowledgements.stream()
+            .map(
+                answer ->
+                    refusals.containsKey(answer.id())
+                        ? new Acknowledgement(
+                            answer.id(), answer.verb(), false, refusals.get(answer.id()))
+                        : answer)
+            .toList();
+    return new Actions(answers, accepted, approvedDigest);
   }
 
   Optional<String> trigger() {
-    return accepted.stream().findFirst().map(Action.Verb::wireName);
+    return accepted.stream().findFirst().map(action -> action.verb().wireName());
   }
 
   /**
@@ -70,7 +95,9 @@ record Actions(
 
   private static Optional<String> refusal(
       Action action, boolean suspended, @Nullable HeldPlan held) {
-    if (action.verb() == Action.Verb.SYNC && suspended) {
+    if (suspended
+        && Set.of(Action.Verb.SYNC, Action.Verb.ROLLBACK, Action.Verb.RESTORE)
+            .contains(action.verb())) {
       return Optional.of("it is suspended; resume it first");
     }
     if (action.verb() == Action.Verb.APPROVE && held == null) {

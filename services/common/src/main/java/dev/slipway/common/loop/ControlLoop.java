@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.Backoff;
 import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.kafka.Conversation;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.queue.Next;
 import dev.slipway.common.queue.Trigger;
@@ -38,6 +39,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
   private final Workplace workplace;
   private final Tables tables;
   private final Ownership ownership;
+  private final Previews previews;
   private final WorkQueue<ResourceKey> queue;
   private final Map<ResourceKey, Memory> memories = new ConcurrentHashMap<>();
 
@@ -53,6 +55,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
       Tables tables,
       Follower follower,
       Kafka kafka,
+      Conversation conversation,
       ChassisConfig config,
       MeterRegistry meters) {
     this.controllers =
@@ -77,6 +80,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
             key -> wake(key, Trigger.WATCH),
             lease -> ownership.lease(lease.shard()).equals(Optional.of(lease)),
             meters);
+    this.previews = new Previews(workplace, this.controllers, this::owns, conversation);
     Gauge.builder("slipway.queue.depth", queue::depth).tag("service", service).register(meters);
     Gauge.builder("slipway.queue.running", queue::running).tag("service", service).register(meters);
     Gauge.builder("slipway.shards.held", ownership::shardsHeld)
@@ -87,6 +91,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
   void start() {
     tables.subscribe(this::changed);
     controllers.values().forEach(controller -> controller.start(workplace.wake()));
+    previews.start();
     ownership.start();
   }
 
@@ -97,6 +102,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
   @Override
   public void close() {
     queue.close();
+    previews.close();
     ownership.close();
   }
 
@@ -199,6 +205,10 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
       knownShards.put(key, lease.shard());
     }
     return memory;
+  }
+
+  private boolean owns(Wanted wanted) {
+    return ownership.lease(shardOf(wanted.desired().key(), Optional.of(wanted))).isPresent();
   }
 
   private int shardOf(ResourceKey key) {

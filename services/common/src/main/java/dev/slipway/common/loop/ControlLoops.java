@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.ChassisConfig;
 import dev.slipway.common.Service;
+import dev.slipway.common.kafka.Conversation;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.Follower;
@@ -26,6 +27,7 @@ public class ControlLoops {
   private final Tables tables;
   private final Follower follower;
   private final Kafka kafka;
+  private final Conversation conversation;
   private final ChassisConfig config;
   private final MeterRegistry meters;
 
@@ -34,12 +36,14 @@ public class ControlLoops {
       Tables tables,
       Follower follower,
       Kafka kafka,
+      Conversation conversation,
       ChassisConfig config,
       MeterRegistry meters) {
     this.controllers = controllers;
     this.tables = tables;
     this.follower = follower;
     this.kafka = kafka;
+    this.conversation = conversation;
     this.config = config;
     this.meters = meters;
   }
@@ -84,7 +88,7 @@ public class ControlLoops {
     @Override
     public void start(Store store) {
       ControlLoop started =
-          new ControlLoop(name, own, store, tables, follower, kafka, config, meters);
+          new ControlLoop(name, own, store, tables, follower, kafka, conversation, config, meters);
       loop = started;
       started.start();
     }

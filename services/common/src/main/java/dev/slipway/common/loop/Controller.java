@@ -1,11 +1,14 @@
 package dev.slipway.common.loop;
 
+import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
+import dev.slipway.model.preview.Preview;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -33,6 +36,20 @@ public interface Controller<S extends Spec, D> {
    * Report#deleted}.
    */
   Report cleanUp(Run<S, D> run);
+
+  /** The verbs that it takes beside sync, suspend, resume and approve; see {@link Run#actions}. */
+  default Set<Action.Verb> verbs() {
+    return Set.of();
+  }
+
+  /**
+   * What it would do if the proposal were the desired state. This runs beside the runs, so it may
+   * block, must be thread-safe, and writes nothing. What it throws is shown as the reason why it
+   * cannot tell.
+   */
+  default List<Preview.Change> preview(Proposal<S, D> proposal) {
+    return List.of();
+  }
 
   /** Called once, before any run, with what wakes a resource of this kind. It must not block. */
   default void start(Consumer<ResourceKey> wake) {}

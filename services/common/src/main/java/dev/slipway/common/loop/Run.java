@@ -6,6 +6,7 @@ import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.common.table.Wanted;
+import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
@@ -20,7 +21,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -28,7 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a controller on one resource: what it may read, and how it records what it does. */
-public final class Run<S extends Spec, D> {
+public final class Run<S extends Spec, D> implements Lookup {
   private final Workplace workplace;
   private final Memory memory;
   private final Desired desired;
@@ -38,6 +41,8 @@ public final class Run<S extends Spec, D> {
   private final Actions actions;
   private final ChildRequests children;
   private final List<Results.Open> results = new ArrayList<>();
+  private final Map<String, String> refusals = new HashMap<>();
+  private final Instant startedAt = Instant.now();
   private @Nullable String progress;
 
   Run(
@@ -70,6 +75,7 @@ public final class Run<S extends Spec, D> {
     return resource.spec();
   }
 
+  @Override
   public ResourceKey key() {
     return resource.key();
   }
@@ -87,6 +93,7 @@ public final class Run<S extends Spec, D> {
   }
 
   /** A resource of the same namespace. When it appears, changes or goes, this one runs again. */
+  @Override
   public <T extends Spec, E> Optional<Snapshot<T, E>> find(Kind<T, E> kind, String name) {
     checkReadable(kind);
     workplace.dependencies().onResource(key(), kind.key(key().namespace(), name));
@@ -94,6 +101,7 @@ public final class Run<S extends Spec, D> {
   }
 
   /** A cluster's resources of one kind, by name. When they change, this one runs again. */
+  @Override
   public <T extends Spec, E> List<Snapshot<T, E>> inCluster(Kind<T, E> kind, String clusterName) {
     checkReadable(kind);
     ClusterId cluster = new ClusterId(key().namespace(), clusterName);
@@ -129,6 +137,19 @@ public final class Run<S extends Spec, D> {
   /** Whether {@code sync} was asked for. It is acknowledged when this run ends. */
   public boolean syncRequested() {
     return actions.syncRequested();
+  }
+
+  /**
+   * The actions that take effect in this run, oldest first. No later run sees them, so note what
+   * must last.
+   */
+  public List<Action> actions() {
+    return actions.accepted();
+  }
+
+  /** Answers an action of this run with no. It must then have no effect. */
+  public void refuse(Action action, String why) {
+    refusals.put(action.id(), why);
   }
 
   /** Whether exactly this plan was shown by {@link Report#holding} and then approved. */
@@ -199,8 +220,12 @@ public final class Run<S extends Spec, D> {
         trigger != null
             ? trigger
             : actions.trigger().orElseGet(() -> Collections.min(triggers).wireName());
-    results.add(new Results.Open(desired, ledger, revision, why, Instant.now()));
+    results.add(new Results.Open(desired, ledger, revision, why, startedAt));
     return ledger;
+  }
+
+  Actions answeredActions() {
+    return actions.refusing(refusals);
   }
 
   List<Results.Open> results() {

@@ -56,7 +56,7 @@ final class Runner<S extends Spec, D> {
       commit(memory, saved, List.of());
       return new Next.Idle();
     }
-    Actions actions = Actions.decide(desired, last, saved.approvedDigest());
+    Actions actions = Actions.decide(desired, controller.verbs(), last, saved.approvedDigest());
     if (desired.suspended()) {
       Status status = Statuses.suspended(desired, last, actions, Instant.now());
       commit(
@@ -114,7 +114,7 @@ final class Runner<S extends Spec, D> {
         memory.childRequests().outstanding().stream().map(ResourceKey::toString).collect(toSet());
     Map<String, String> refusals = new HashMap<>(desired.refusedChildren());
     refusals.keySet().retainAll(outstanding);
-    Status status = Statuses.of(desired, last, report, refusals, actions, now);
+    Status status = Statuses.of(desired, last, report, refusals, run.answeredActions(), now);
     noteLastResult(status, last, results);
     commit(
         memory,

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
@@ -39,6 +38,7 @@ public final class Ownership implements AutoCloseable {
   private final Follower follower;
   private final Listener listener;
   private final Map<Integer, Lease> leases = new ConcurrentHashMap<>();
+  private boolean member;
   private volatile boolean joined;
   private volatile @Nullable Thread thread;
 
@@ -112,16 +112,14 @@ public final class Ownership implements AutoCloseable {
       while (!Threads.stopping()) {
         consumer.poll(POLL);
         takeAssigned(consumer);
+        joined = member && leases.size() == consumer.assignment().size();
       }
       return true;
     } finally {
+      member = false;
       joined = false;
       release(Set.copyOf(leases.keySet()));
-      boolean stopping = Thread.interrupted();
-      consumer.close(CloseOptions.timeout(Duration.ofSeconds(1)));
-      if (stopping) {
-        Thread.currentThread().interrupt();
-      }
+      Kafka.close(consumer, Duration.ofSeconds(1));
     }
   }
 
@@ -182,7 +180,7 @@ public final class Ownership implements AutoCloseable {
 
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-      joined = true;
+      member = true;
     }
   }
 }

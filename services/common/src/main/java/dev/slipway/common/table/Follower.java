@@ -20,7 +20,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -83,8 +82,7 @@ public class Follower {
       try {
         Backoff.SERVERS.persist(() -> follow(admin, consumer, intake), this::note);
       } finally {
-        boolean unused = Thread.interrupted();
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
+        Kafka.close(consumer, Duration.ZERO);
         admin.close(Duration.ZERO);
       }
     } catch (RuntimeException stopped) {

@@ -16,6 +16,7 @@ import dev.slipway.model.apply.Outcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The pure decisions of the loop: actions, statuses and results. */
@@ -32,7 +33,7 @@ class DecisionsTest {
     Status holding =
         status(null, WAITING.holding(HeldPlan.of("prune", List.of("a", "b", "c"))), EARLIER);
 
-    Actions actions = Actions.decide(asking(Verb.APPROVE, PLAN.digest()), holding, null);
+    Actions actions = Actions.decide(asking(Verb.APPROVE, PLAN.digest()), Set.of(), holding, null);
 
     assertThat(actions.approvedDigest()).isNull();
     assertThat(actions.acknowledgements())
@@ -45,6 +46,7 @@ class DecisionsTest {
     Actions actions =
         Actions.decide(
             asking(Verb.APPROVE, PLAN.digest()),
+            Set.of(),
             status(null, WAITING.holding(PLAN), EARLIER),
             null);
 
@@ -56,10 +58,11 @@ class DecisionsTest {
   @Test
   void anAcknowledgedActionIsNotCarriedOutAgain() {
     Desired asked = asking(Verb.SYNC, null);
-    Actions first = Actions.decide(asked, null, null);
+    Actions first = Actions.decide(asked, Set.of(), null, null);
 
     Actions second =
-        Actions.decide(asked, Statuses.of(asked, null, WAITING, Map.of(), first, NOW), null);
+        Actions.decide(
+            asked, Set.of(), Statuses.of(asked, null, WAITING, Map.of(), first, NOW), null);
 
     assertThat(first.syncRequested()).isTrue();
     assertThat(second.syncRequested()).isFalse();
@@ -85,7 +88,8 @@ class DecisionsTest {
     Status last = status(null, Report.ready("Synced", "done"), EARLIER);
 
     Status suspended =
-        Statuses.suspended(generation(2), last, Actions.decide(generation(2), last, null), NOW);
+        Statuses.suspended(
+            generation(2), last, Actions.decide(generation(2), Set.of(), last, null), NOW);
 
     assertThat(suspended.observedGeneration()).isEqualTo(1);
     assertThat(ready(suspended).reason()).isEqualTo("Suspended");
@@ -110,7 +114,8 @@ class DecisionsTest {
   }
 
   private static Status status(Status last, Report report, Instant time) {
-    return Statuses.of(DESIRED, last, report, Map.of(), Actions.decide(DESIRED, last, null), time);
+    return Statuses.of(
+        DESIRED, last, report, Map.of(), Actions.decide(DESIRED, Set.of(), last, null), time);
   }
 
   private static Condition ready(Status status) {
@@ -118,7 +123,8 @@ class DecisionsTest {
   }
 
   private static Desired asking(Verb verb, String digest) {
-    return DESIRED.withActions(false, List.of(new Action("id", verb, digest, NOW)));
+    return DESIRED.withActions(
+        false, List.of(new Action("id", verb, digest, List.of(), null, NOW)));
   }
 
   private static Desired generation(long generation) {

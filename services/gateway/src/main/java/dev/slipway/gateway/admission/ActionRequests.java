@@ -10,6 +10,7 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.event.ActionRequest;
+import dev.slipway.model.kinds.Kinds;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Stores actions for a resource's owner, and drops those that it has acknowledged. */
 public final class ActionRequests {
   private static final int MOST_PENDING = 32;
+  private static final int MOST_NAMED = 50;
+  private static final Pattern OBJECT = Pattern.compile("[\\w.-]{1,100}(/[^/,\\s]{1,253}){1,2}");
+  private static final Pattern TARGET = Pattern.compile("\\p{Graph}{1,253}");
   private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{1,64}");
 
   private ActionRequests() {}
@@ -37,11 +41,14 @@ public final class ActionRequests {
               + MOST_PENDING
               + " actions that wait for the owner is reached; check that its service runs");
     }
+    checkArguments(request, key);
     Action action =
         new Action(
             UUID.randomUUID().toString(),
             request.verb(),
             digest(request, tables.statusOf(target)),
+            request.only(),
+            request.target(),
             Instant.now().truncatedTo(ChronoUnit.SECONDS));
     boolean suspended =
         request.verb() == Action.Verb.SUSPEND
@@ -58,6 +65,25 @@ public final class ActionRequests {
     return desired.withActions(
         desired.suspended(),
         desired.actions().stream().filter(action -> !status.acknowledges(action.id())).toList());
+  }
+
+  private static void checkArguments(ActionRequest request, ResourceKey key) {
+    if (!request.only().isEmpty()
+        && (request.verb() != Action.Verb.SYNC || !key.kind().equals(Kinds.APPLICATION.name()))) {
+      throw Refusal.badRequest("only: goes only with the sync of an Application");
+    }
+    if (request.only().size() > MOST_NAMED
+        || !request.only().stream().allMatch(name -> OBJECT.matcher(name).matches())) {
+      throw Refusal.badRequest(
+          "only: takes up to " + MOST_NAMED + " objects, each as Kind/namespace/name or Kind/name");
+    }
+    String target = request.target();
+    boolean takesTarget =
+        request.verb() == Action.Verb.ROLLBACK || request.verb() == Action.Verb.RESTORE;
+    if (target != null && (!takesTarget || !TARGET.matcher(target).matches())) {
+      throw Refusal.badRequest(
+          "target: goes only with rollback or restore, and names a revision or a snapshot");
+    }
   }
 
   private static @Nullable String digest(ActionRequest request, Optional<Status> status) {

@@ -13,10 +13,10 @@ import dev.slipway.model.event.DeleteRequest;
 import dev.slipway.model.kinds.Kinds;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Deletes in two steps: a mark that the owner acts on, and the removal once it reports that it is
@@ -30,6 +30,35 @@ public final class Deletions {
 
   /** The answer lists the target first, then all that goes with it. */
   public static Accepted request(Catalog catalog, DeleteRequest request, Door door) {
+    Desired target = permitted(catalog, request, door);
+    Effect effect = request.orphan() ? Effect.ORPHANED : Effect.DELETING;
+    List<Desired> affected = request.orphan() ? forget(catalog, target) : mark(catalog, target);
+    return new Accepted(
+        affected.stream().map(resource -> Accepted.Item.of(resource, effect)).toList(), false);
+  }
+
+  /** The resources as a delete would mark them. It writes nothing. */
+  public static List<ApplyPlan.Step> plan(Catalog catalog, DeleteRequest request, Door door) {
+    return family(catalog, permitted(catalog, request, door), DeletionRules::goesWithItsParent)
+        .stream()
+        .map(resource -> new ApplyPlan.Step(marked(resource), Effect.DELETING))
+        .toList();
+  }
+
+  /**
+   * Removes a resource whose owner has cleaned up, unless dependents remain; those are marked.
+   * Returns whether it is gone.
+   */
+  public static boolean finish(Catalog catalog, Desired cleanedUp) {
+    List<Desired> remaining = dependents(catalog, cleanedUp);
+    remaining.forEach(dependent -> mark(catalog, dependent));
+    if (remaining.isEmpty()) {
+      catalog.remove(cleanedUp.key());
+    }
+    return remaining.isEmpty();
+  }
+
+  private static Desired permitted(Catalog catalog, DeleteRequest request, Door door) {
     ResourceKey key = Targets.key(request.kind(), request.namespace(), request.name());
     catalog.lock(List.of(key));
     Desired target =
@@ -43,46 +72,45 @@ public final class Deletions {
             .map(id -> catalog.inCluster(id, CLUSTER_KINDS))
             .orElse(List.of());
     DeletionRules.check(target, cluster, door);
-    Deque<Accepted.Item> items = new ArrayDeque<>();
-    if (request.orphan()) {
-      forget(catalog, target, items);
-    } else {
-      mark(catalog, target, items);
-    }
-    return new Accepted(List.copyOf(items), false);
+    return target;
   }
 
-  /**
-   * Removes a resource whose owner has cleaned up, unless dependents remain; those are marked.
-   * Returns whether it is gone.
-   */
-  public static boolean finish(Catalog catalog, Desired cleanedUp) {
-    List<Desired> remaining = dependents(catalog, cleanedUp);
-    remaining.forEach(dependent -> mark(catalog, dependent, new ArrayDeque<>()));
-    if (remaining.isEmpty()) {
-      catalog.remove(cleanedUp.key());
-    }
-    return remaining.isEmpty();
+  private static List<Desired> mark(Catalog catalog, Desired target) {
+    List<Desired> family = family(catalog, target, DeletionRules::goesWithItsParent);
+    catalog.update(
+        dependentsFirst(family).stream()
+            .filter(resource -> !resource.metadata().deleting())
+            .map(Deletions::marked)
+            .toList());
+    return family.stream().map(Deletions::marked).toList();
   }
 
-  private static void mark(Catalog catalog, Desired target, Deque<Accepted.Item> items) {
-    dependents(catalog, target).stream()
-        .filter(DeletionRules::goesWithItsParent)
-        .forEach(dependent -> mark(catalog, dependent, items));
-    Desired marked = target;
-    if (!target.metadata().deleting()) {
-      marked =
-          target.with(
-              target.metadata().markedForDeletion(Instant.now().truncatedTo(ChronoUnit.SECONDS)));
-      catalog.update(List.of(marked));
-    }
-    items.addFirst(Accepted.Item.of(marked, Effect.DELETING));
+  private static List<Desired> forget(Catalog catalog, Desired target) {
+    List<Desired> family = family(catalog, target, dependent -> true);
+    dependentsFirst(family).forEach(resource -> catalog.remove(resource.key()));
+    return family;
   }
 
-  private static void forget(Catalog catalog, Desired target, Deque<Accepted.Item> items) {
-    dependents(catalog, target).forEach(dependent -> forget(catalog, dependent, items));
-    catalog.remove(target.key());
-    items.addFirst(Accepted.Item.of(target, Effect.ORPHANED));
+  private static Desired marked(Desired resource) {
+    return resource.metadata().deleting()
+        ? resource
+        : resource.with(
+            resource.metadata().markedForDeletion(Instant.now().truncatedTo(ChronoUnit.SECONDS)));
+  }
+
+  /** A resource and its dependents at any depth, each before its own. */
+  private static List<Desired> family(Catalog catalog, Desired root, Predicate<Desired> included) {
+    List<Desired> family = new ArrayList<>(List.of(root));
+    dependents(catalog, root).stream()
+        .filter(included)
+        .forEach(dependent -> family.addAll(family(catalog, dependent, included)));
+    return family;
+  }
+
+  private static List<Desired> dependentsFirst(List<Desired> family) {
+    List<Desired> reversed = new ArrayList<>(family);
+    Collections.reverse(reversed);
+    return reversed;
   }
 
   /** What it owns and, for a Cluster, its Machines. */

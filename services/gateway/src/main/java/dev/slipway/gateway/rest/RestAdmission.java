@@ -50,17 +50,39 @@ class RestAdmission {
     return Door.forUsers(Targets.namespace(namespace), limits);
   }
 
+  /**
+   * A valid request with its secret material set apart. The keys are in the order of its documents.
+   */
+  record Prepared(
+      List<ResourceKey> keys, List<InlineSecrets> extracted, List<SecretWriter.Pending> secrets) {
+    List<Submitted.Manifest> manifests() {
+      return extracted.stream().map(InlineSecrets::manifest).toList();
+    }
+  }
+
+  Prepared prepare(InputStream body, String namespace) {
+    Validation validation = Validation.of(read(body), door(namespace));
+    Refusal.ifAny(validation.violations());
+    return new Prepared(
+        validation.passed().stream().map(Submitted::key).toList(),
+        validation.manifests().stream()
+            .map(manifest -> InlineSecrets.extract(manifest, specs.installationId()))
+            .toList(),
+        validation.passed().stream()
+            .filter(PlainSecret.class::isInstance)
+            .map(secret -> secrets.prepare((PlainSecret) secret))
+            .toList());
+  }
+
   /** With {@code only}, the body must be exactly that resource. */
   Accepted apply(InputStream body, String namespace, @Nullable ResourceKey only, boolean dryRun) {
     String outcome = "rejected";
     try {
-      Validation validation = Validation.of(read(body), door(namespace));
-      Refusal.ifAny(validation.violations());
-      if (only != null
-          && !validation.passed().stream().map(Submitted::key).toList().equals(List.of(only))) {
+      Prepared prepared = prepare(body, namespace);
+      if (only != null && !prepared.keys().equals(List.of(only))) {
         throw Refusal.badRequest("the body must be the one resource that the path names: " + only);
       }
-      Accepted accepted = store(validation, dryRun);
+      Accepted accepted = store(prepared, dryRun);
       outcome = "accepted";
       return accepted;
     } finally {
@@ -86,17 +108,10 @@ class RestAdmission {
     }
   }
 
-  private Accepted store(Validation validation, boolean dryRun) {
-    List<InlineSecrets> extracted =
-        validation.manifests().stream()
-            .map(manifest -> InlineSecrets.extract(manifest, specs.installationId()))
-            .toList();
-    List<Submitted.Manifest> manifests = extracted.stream().map(InlineSecrets::manifest).toList();
-    List<SecretWriter.Pending> plain =
-        validation.passed().stream()
-            .filter(PlainSecret.class::isInstance)
-            .map(secret -> secrets.prepare((PlainSecret) secret))
-            .toList();
+  private Accepted store(Prepared prepared, boolean dryRun) {
+    List<InlineSecrets> extracted = prepared.extracted();
+    List<Submitted.Manifest> manifests = prepared.manifests();
+    List<SecretWriter.Pending> plain = prepared.secrets();
 
     // Secrets are written only once the rest has passed, and before any service can look for them.
     if (!dryRun
@@ -114,9 +129,6 @@ class RestAdmission {
         Stream.concat(plan.items().stream(), plain.stream().map(SecretWriter.Pending::item))
             .collect(toMap(Accepted.Item::key, item -> item));
     return new Accepted(
-        validation.passed().stream()
-            .map(submitted -> requireNonNull(items.get(submitted.key())))
-            .toList(),
-        dryRun);
+        prepared.keys().stream().map(key -> requireNonNull(items.get(key))).toList(), dryRun);
   }
 }

@@ -81,21 +81,26 @@ public class WriteRoutes {
   @POST
   @Path(ONE + "/actions/{verb}")
   @Operation(
-      summary = "Ask for sync, suspend, resume or approve",
-      description = "Query: digest (of the held plan, for approve).")
+      summary = "Ask for sync, suspend, resume, approve, rollback or restore",
+      description = "Query: digest (approve), only (sync), target (rollback, restore).")
   public Response act(String namespace, String plural, String name, String verb, UriInfo request) {
     List<String> verbs = Arrays.stream(Action.Verb.values()).map(Action.Verb::wireName).toList();
     Action.Verb asked =
         Action.Verb.named(verb)
             .orElseThrow(
                 () -> Refusal.notFound("there is no such action; " + Hints.nearest(verb, verbs)));
+    Query query = Query.of(request, "digest", "only", "target");
+    List<String> only =
+        query.text("only").map(names -> List.of(names.split(",", -1))).orElse(List.of());
     ActionRequest action =
         new ActionRequest(
             plural,
             namespace,
             name,
             asked,
-            Query.of(request, "digest").text("digest").orElse(null));
+            query.text("digest").orElse(null),
+            only,
+            query.text("target").orElse(null));
     return Answers.json(specs.transact(catalog -> ActionRequests.request(catalog, tables, action)));
   }
 }

@@ -1,9 +1,7 @@
 package dev.slipway.cli.client;
 
 import dev.slipway.cli.gateway.Gateway;
-import dev.slipway.cli.gateway.Refused;
 import dev.slipway.cli.gateway.Route;
-import dev.slipway.cli.input.Specs;
 import dev.slipway.cli.progress.Awaited;
 import dev.slipway.cli.progress.Goal;
 import dev.slipway.cli.progress.View;
@@ -48,23 +46,16 @@ public final class ApplyCommand extends SpecCommand {
     if (wait && dryRun) {
       throw new Misuse("a dry run leaves nothing to wait for; leave out --wait or --dry-run");
     }
-    Specs specs = readValid(NOTHING_APPLIED);
+    SpecInput input = readValid(NOTHING_APPLIED);
     Gateway gateway = gateway();
-    Accepted accepted = send(specs, gateway);
+    Route route = Route.apply().with("namespace", namespace);
+    Accepted accepted =
+        input.send(json -> gateway.post(dryRun ? route.with("dryRun", true) : route, json));
     print(accepted);
     if (!wait) {
       return DONE;
     }
     return conclude(waiter(gateway, timeout.value()).await(awaited(accepted), View.of(shell)));
-  }
-
-  private Accepted send(Specs specs, Gateway gateway) {
-    Route route = Route.apply().with("namespace", namespace);
-    try {
-      return gateway.post(dryRun ? route.with("dryRun", true) : route, specs.json());
-    } catch (Refused e) {
-      throw e.violations().isEmpty() ? e : listing(specs.located(e.violations()), NOTHING_APPLIED);
-    }
   }
 
   /** A Secret has no generation, and nothing to become. */

@@ -1,8 +1,5 @@
 package dev.slipway.cli.client;
 
-import dev.slipway.cli.CommandFailure;
-import dev.slipway.cli.input.Specs;
-import dev.slipway.cli.show.Words;
 import dev.slipway.cli.terminal.Shell;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,18 +19,7 @@ abstract class SpecCommand extends ClientCommand {
     super(shell);
   }
 
-  Specs readValid(String consequence) {
-    Specs specs = Specs.read(sources, shell);
-    List<String> faults = specs.faults(namespace);
-    if (!faults.isEmpty()) {
-      throw listing(faults, consequence);
-    }
-    return specs;
-  }
-
-  /** Prints the faults, and returns the failure that sums them up. */
-  CommandFailure listing(List<String> faults, String consequence) {
-    shell.err().lines(faults);
-    return new CommandFailure(Words.count(faults.size(), "fault") + "; " + consequence);
+  SpecInput readValid(String consequence) {
+    return new SpecInput(shell, sources, namespace, consequence);
   }
 }

@@ -22,7 +22,7 @@ public final class ValidateCommand extends SpecCommand {
 
   @Override
   int run() {
-    int count = readValid("the input is not valid").count();
+    int count = readValid("the input is not valid").specs().count();
     shell.err().line(Words.count(count, "resource") + (count == 1 ? " is" : " are") + " valid");
     return DONE;
   }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.event.WatchEvent;
+import dev.slipway.model.preview.Diff;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -66,6 +67,14 @@ public final class Gateway {
 
   public Accepted post(Route route, byte[] json) {
     return accepted(call("POST", route, JSON, json));
+  }
+
+  public Diff diff(Route route) {
+    return Json.read(object(call("GET", route, JSON, NO_BODY), "items"), Diff.class);
+  }
+
+  public Diff diff(Route route, byte[] json) {
+    return Json.read(object(call("POST", route, JSON, json), "items"), Diff.class);
   }
 
   public Accepted delete(Route route) {

@@ -13,6 +13,10 @@ public record Route(String path, String query) {
     return ROOT.at("apply");
   }
 
+  public static Route diff() {
+    return ROOT.at("diff");
+  }
+
   public static Route of(Kind<?, ?> kind, String namespace) {
     return ROOT.at("namespaces").at(namespace).at(kind.plural());
   }

@@ -146,7 +146,7 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
     }
     int heap = settings.split() ? 1024 : 2048;
     Launch launch =
-        Launch.of(Jvm.command(heap, List.of("-jar", jar.toString())), home)
+        Launch.of(Jvm.optimising(heap, List.of("-jar", jar.toString())), home)
             .inheriting(environment)
             .atRevision(revision(jar, "quarkus"));
     return new JarServer(

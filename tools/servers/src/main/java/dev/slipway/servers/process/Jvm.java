@@ -8,11 +8,18 @@ import java.util.List;
 public final class Jvm {
   private Jvm() {}
 
-  /** This JVM's {@code java}, set to start fast and stay small, followed by the arguments. */
+  /** For a helper that does little: it starts sooner without the optimising compiler. */
   public static List<String> command(int heapMebibytes, List<String> arguments) {
+    List<String> command = optimising(heapMebibytes, arguments);
+    command.add(1, "-XX:TieredStopAtLevel=1");
+    return command;
+  }
+
+  /** This JVM's {@code java}, set to stay small, followed by the arguments. */
+  public static List<String> optimising(int heapMebibytes, List<String> arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("-XX:TieredStopAtLevel=1");
+
     command.add("-XX:+UseSerialGC");
     command.add("-XX:-UsePerfData");
     command.add("-XX:+ExitOnOutOfMemoryError");

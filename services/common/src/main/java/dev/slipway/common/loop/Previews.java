@@ -1,0 +1,115 @@
+package dev.slipway.common.loop;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.slipway.common.Faults;
+import dev.slipway.common.Threads;
+import dev.slipway.common.kafka.Conversation;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.table.Wanted;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Json;
+import dev.slipway.model.Limits;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Spec;
+import dev.slipway.model.preview.Preview;
+import dev.slipway.model.preview.Question;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Predicate;
+
+/**
+ * Answers the gateway's questions about the resources that this instance owns. It writes nothing.
+ */
+final class Previews implements AutoCloseable {
+  private static final int THREADS = 8;
+  private static final int LARGEST_ANSWER = 3 * 1024 * 1024;
+
+  private final Workplace workplace;
+  private final Map<String, Controller<?, ?>> controllers;
+  private final Predicate<Wanted> owned;
+  private final Conversation conversation;
+  private final ExecutorService pool;
+
+  Previews(
+      Workplace workplace,
+      Map<String, Controller<?, ?>> controllers,
+      Predicate<Wanted> owned,
+      Conversation conversation) {
+    this.workplace = workplace;
+    this.controllers = controllers;
+    this.owned = owned;
+    this.conversation = conversation;
+    this.pool =
+        Executors.newFixedThreadPool(THREADS, Threads.named("previews-" + workplace.service()));
+  }
+
+  void start() {
+    conversation.onQuestion(this::consider);
+  }
+
+  @Override
+  public void close() {
+    pool.shutdownNow();
+  }
+
+  private void consider(String questionId, Question question) {
+    Map<ResourceKey, Wanted> request =
+        question.resources().stream().collect(toMap(Desired::key, Wanted::of));
+    for (Wanted wanted : request.values()) {
+      Controller<?, ?> controller = controllers.get(wanted.desired().kind());
+      if (controller != null && owned.test(wanted)) {
+        pool.execute(
+            () -> {
+              if (Instant.now().isBefore(question.expiresAt())) {
+                conversation.answer(
+                    Store.sourceOf(workplace.service()),
+                    questionId,
+                    preview(controller, wanted, request));
+              }
+            });
+      }
+    }
+  }
+
+  private <S extends Spec, D> Preview preview(
+      Controller<S, D> controller, Wanted wanted, Map<ResourceKey, Wanted> request) {
+    String subject = wanted.desired().key().toString();
+    try {
+      String progress =
+          workplace
+              .store()
+              .transact(transaction -> transaction.find(StateRow.class, subject))
+              .filter(row -> row.uid.equals(wanted.desired().metadata().uid()))
+              .map(row -> row.progress)
+              .orElse(null);
+      return fitted(
+          subject,
+          controller.preview(
+              new Proposal<>(controller.kind(), wanted, request, workplace.tables(), progress)));
+    } catch (RuntimeException e) {
+      return new Preview(subject, List.of(), Faults.describe(e));
+    }
+  }
+
+  /**
+   * An answer is one record. The diffs are the first to go, and the list of changes is never cut
+   * short in silence.
+   */
+  private static Preview fitted(String subject, List<Preview.Change> changes) {
+    if (Json.bytes(changes).length <= LARGEST_ANSWER) {
+      return new Preview(subject, changes, null);
+    }
+    String limit = "larger than the limit of " + Limits.size(LARGEST_ANSWER);
+    List<Preview.Change> bare =
+        changes.stream()
+            .map(change -> new Preview.Change(change.ref(), change.impact(), change.detail(), null))
+            .toList();
+    return Json.bytes(bare).length <= LARGEST_ANSWER
+        ? new Preview(subject, bare, "the diffs are left out, being " + limit)
+        : new Preview(subject, List.of(), "the list of " + changes.size() + " changes is " + limit);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.slipway.gateway.diff;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.slipway.common.kafka.Conversation;
+import dev.slipway.common.shard.Shards;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.common.table.Wanted;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.admission.ApplyPlan;
+import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Durations;
+import dev.slipway.model.Json;
+import dev.slipway.model.Limits;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Accepted.Effect;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.Diff;
+import dev.slipway.model.preview.FieldChange;
+import dev.slipway.model.preview.Preview;
+import dev.slipway.model.preview.Question;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Asks each resource's owner what it would do about a proposed state. */
+@Singleton
+public class Differ {
+  private static final int LARGEST_QUESTION = 3 * 1024 * 1024;
+
+  private final SpecStore specs;
+  private final Conversation conversation;
+
+  Differ(SpecStore specs, Conversation conversation) {
+    this.specs = specs;
+    this.conversation = conversation;
+  }
+
+  /** An owner that has not answered in time shows as a fault, never as no change. */
+  public Diff of(List<ApplyPlan.Step> proposed, Duration patience) {
+    Map<ResourceKey, ApplyPlan.Step> steps = new LinkedHashMap<>();
+    proposed.forEach(step -> steps.put(step.desired().key(), step));
+    Map<ResourceKey, Desired> stored =
+        specs.transact(
+            catalog -> {
+              // A Cluster's spec is carried out by its Machines.
+              proposed.stream()
+                  .map(step -> step.desired().key())
+                  .filter(key -> key.kind().equals(Kinds.CLUSTER.name()))
+                  .flatMap(
+                      key ->
+                          catalog
+                              .inCluster(
+                                  new ClusterId(key.namespace(), key.name()),
+                                  List.of(Kinds.MACHINE.name()))
+                              .stream())
+                  .sorted(Comparator.comparing(machine -> machine.metadata().name()))
+                  .forEach(
+                      machine ->
+                          steps.putIfAbsent(
+                              machine.key(), new ApplyPlan.Step(machine, Effect.UNCHANGED)));
+              return catalog.findAll(steps.keySet());
+            });
+    Map<String, Preview> answers =
+        ask(steps.values().stream().map(ApplyPlan.Step::desired).toList(), patience);
+    return new Diff(
+        steps.values().stream()
+            .map(step -> item(step, stored.get(step.desired().key()), answers, patience))
+            .toList());
+  }
+
+  private Map<String, Preview> ask(List<Desired> resources, Duration patience) {
+    Instant deadline = Instant.now().plus(patience);
+    List<Question> questions =
+        resources.stream()
+            .collect(
+                groupingBy(
+                    resource -> Shards.groupOf(resource.key(), Wanted.of(resource).cluster())))
+            .values()
+            .stream()
+            .map(group -> new Question(group, deadline))
+            .toList();
+    if (questions.stream().anyMatch(question -> Json.bytes(question).length > LARGEST_QUESTION)) {
+      throw Refusal.badRequest(
+          "one cluster's resources are larger than the limit of "
+              + Limits.size(LARGEST_QUESTION)
+              + " for a diff");
+    }
+    Map<String, Preview> answers = new ConcurrentHashMap<>();
+    CountDownLatch outstanding = new CountDownLatch(resources.size());
+    Consumer<Preview> collect =
+        answer -> {
+          if (answers.putIfAbsent(answer.subject(), answer) == null) {
+            outstanding.countDown();
+          }
+        };
+    List<Runnable> open =
+        questions.stream()
+            .map(question -> conversation.ask(Store.sourceOf("gateway"), question, collect))
+            .toList();
+    try {
+      boolean unused = outstanding.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      open.forEach(Runnable::run);
+    }
+    return answers;
+  }
+
+  private static Diff.Item item(
+      ApplyPlan.Step step,
+      @Nullable Desired before,
+      Map<String, Preview> answers,
+      Duration patience) {
+    ResourceKey key = step.desired().key();
+    Preview answer =
+        answers.getOrDefault(
+            key.toString(),
+            new Preview(
+                key.toString(),
+                List.of(),
+                "its service did not answer within " + Durations.format(patience)));
+    List<FieldChange> fields =
+        before == null ? List.of() : FieldChange.between(before, step.desired());
+    return new Diff.Item(
+        key.kind(),
+        key.namespace(),
+        key.name(),
+        step.effect(),
+        fields,
+        answer.changes(),
+        answer.fault());
+  }
+}

@@ -1,0 +1,11 @@
+package dev.slipway.model.preview;
+
+import dev.slipway.model.Desired;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * Asks each resource's owner what it would do if these were the desired state: the data of {@code
+ * question.v1}.
+ */
+public record Question(List<Desired> resources, Instant expiresAt) {}

@@ -1,0 +1,30 @@
+package dev.slipway.cli.client;
+
+import dev.slipway.cli.gateway.Gateway;
+import dev.slipway.cli.gateway.Route;
+import dev.slipway.cli.terminal.Shell;
+import dev.slipway.model.Action;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code slipway rollback}. */
+@Command(
+    name = "rollback",
+    description = "Take an Application back to an earlier revision, until its source moves on.")
+public final class RollbackCommand extends ActionCommand {
+  @Option(
+      names = "--to",
+      paramLabel = "REVISION",
+      description = "One from `slipway history`. Default: the one before.")
+  private @Nullable String revision;
+
+  public RollbackCommand() {
+    super(Shell.ofThisProcess(), Action.Verb.ROLLBACK);
+  }
+
+  @Override
+  Route prepare(Gateway gateway, Route request) {
+    return revision == null ? request : request.with("target", revision);
+  }
+}
