@@ -132,7 +132,7 @@ class RestDoorTest extends GatewayUnderTest {
   }
 
   private String with(String name, String field) {
-    return application(name, "a").replace("\nspec:\n", "\nspec:\n  " + field + "\n");
+    return application(name, "a").replace("{clusterRef", "{" + field + ", clusterRef");
   }
 
   @Test

@@ -1,11 +1,11 @@
 package dev.slipway.gateway.admission;
 
-import dev.slipway.model.admission.DependencyCycles;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.model.Desired;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted.Effect;
+import dev.slipway.model.admission.DependencyCycles;
 import dev.slipway.model.admission.NeighbourRules;
 import dev.slipway.model.admission.Submitted.Manifest;
 import java.time.Instant;
@@ -67,7 +67,8 @@ public final class Applies {
     while (!next.isEmpty()) {
       Map<ResourceKey, Desired> found = catalog.findAll(next.stream().filter(seen::add).toList());
       stored.putAll(found);
-      next = found.values().stream().flatMap(each -> DependencyCycles.needs(each).stream()).toList();
+      next =
+          found.values().stream().flatMap(each -> DependencyCycles.needs(each).stream()).toList();
     }
   }
 }

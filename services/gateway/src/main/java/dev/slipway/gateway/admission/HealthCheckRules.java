@@ -1,11 +1,11 @@
 package dev.slipway.gateway.admission;
 
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.common.health.Expression;
 import dev.slipway.model.Field;
-import java.util.List;
-import dev.slipway.model.admission.Violation;
 import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.admission.Violation;
+import dev.slipway.model.kinds.ApplicationSpec;
+import java.util.List;
 
 /** Compiles an Application's CEL. The model cannot, since that would put CEL into the CLI. */
 final class HealthCheckRules {
