@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.kafka.Conversation;
 import dev.slipway.common.kafka.Sender;
 import dev.slipway.common.loop.Child;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.shard.Shards;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.Stores;
+import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
@@ -30,6 +32,8 @@ import dev.slipway.model.kinds.ExternalClusterSpec;
 import dev.slipway.model.kinds.HostSpec;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.preview.Preview;
+import dev.slipway.model.preview.Question;
 import dev.slipway.testkit.Broker;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
@@ -63,6 +67,7 @@ class ChassisTest {
   @Inject Chassis chassis;
   @Inject ChassisConfig config;
   @Inject Stores stores;
+  @Inject Conversation conversation;
   @Inject ScriptedController controller;
   private Broker broker;
 
@@ -280,6 +285,57 @@ class ChassisTest {
 
     assertThat(letter.at("/data/offset").asLong()).isEqualTo(position.offset());
     assertThat(letter.toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void theOwnerAnswersAQuestionFromItsProgressAndTheWholeRequest() {
+    controller.scripts.put(
+        "asked",
+        run -> {
+          run.noteProgress("noted");
+          return Report.ready("Synced", "done");
+        });
+    Desired stored = application("asked", "uid-1", 1);
+    publish(stored);
+    awaitStatus("asked", status -> status.readyAt(1));
+    List<Desired> request =
+        List.of(
+            stored.with(
+                stored.metadata(),
+                Json.object().put("clusterRef", "asked").put("targetNamespace", "elsewhere")),
+            application("unknown", "uid-2", 1),
+            Desired.of("ExternalCluster", metadata("proposed", "uid-3", 1), Json.object()));
+    List<Preview> answers = new CopyOnWriteArrayList<>();
+
+    Runnable hangUp =
+        conversation.ask(
+            "/test", new Question(request, Instant.now().plus(Broker.PATIENCE)), answers::add);
+
+    await().atMost(Broker.PATIENCE).until(() -> answers.size() == 2);
+    hangUp.run();
+    assertThat(answers)
+        .containsExactlyInAnyOrder(
+            new Preview(
+                key("asked"),
+                List.of(
+                    new Preview.Change(
+                        ApplyRef.of("Service", "elsewhere"),
+                        Preview.Impact.UPDATE,
+                        "noted true",
+                        null)),
+                null),
+            new Preview(key("unknown"), List.of(), "No value present"));
+  }
+
+  @Test
+  void aVerbThatTheControllerDoesNotTakeIsAnsweredWithNo() {
+    Action restore = new Action("id", Action.Verb.RESTORE, null, List.of(), null, Instant.EPOCH);
+    publish(application("restored", "uid-1", 1).withActions(false, List.of(restore)));
+
+    assertThat(awaitStatus("restored", status -> status.acknowledges("id")).acknowledgedActions())
+        .containsExactly(
+            new Action.Acknowledgement(
+                "id", Action.Verb.RESTORE, false, "this kind has no such action"));
   }
 
   @Test

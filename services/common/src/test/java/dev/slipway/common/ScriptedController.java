@@ -1,12 +1,15 @@
 package dev.slipway.common;
 
 import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.model.Kind;
+import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.Preview;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +44,20 @@ class ScriptedController implements Controller<ApplicationSpec, ApplicationStatu
     return scripts
         .getOrDefault(run.key().name(), unscripted -> Report.ready("Synced", "as asked"))
         .apply(run);
+  }
+
+  @Override
+  public List<Preview.Change> preview(Proposal<ApplicationSpec, ApplicationStatus> proposal) {
+    String seen =
+        proposal.progress(String.class).orElseThrow()
+            + " "
+            + proposal.find(Kinds.EXTERNAL_CLUSTER, "proposed").isPresent();
+    return List.of(
+        new Preview.Change(
+            ApplyRef.of("Service", proposal.spec().targetNamespace()),
+            Preview.Impact.UPDATE,
+            seen,
+            null));
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
@@ -23,6 +24,8 @@ import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.WatchEvent;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.preview.Diff;
+import dev.slipway.model.preview.FieldChange;
 import dev.slipway.testkit.Broker;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
@@ -213,6 +216,33 @@ class RestDoorTest extends GatewayUnderTest {
     report(resource("machines/cp"), Status.DELETED);
     awaitGone("machines/cp");
     assertThat(management.secret(namespace, config.name())).isEmpty();
+  }
+
+  @Test
+  void aDiffStoresNothingAndNeverTakesSilenceForNoChange() {
+    apply(cluster(true), controlPlane("one", ""));
+
+    Answer answer =
+        send(
+            request("/api/v1/diff?timeout=1ms")
+                .POST(HttpRequest.BodyPublishers.ofString(cluster(false))));
+
+    assertThat(Json.read(answer.text(), Diff.class).items())
+        .extracting(Diff.Item::name, Diff.Item::fields, Diff.Item::fault)
+        .containsExactly(
+            tuple(
+                "edge",
+                List.of(
+                    new FieldChange(
+                        "spec.deletionProtection", BooleanNode.TRUE, BooleanNode.FALSE)),
+                "its service did not answer within 1ms"),
+            tuple("one", List.of(), "its service did not answer within 1ms"));
+    assertThat(get("clusters/edge/diff?delete=true").problem().detail())
+        .contains("deletionProtection");
+    apply(cluster(false));
+    assertThat(get("clusters/edge/diff?delete=true&timeout=1ms").json().findValuesAsText("action"))
+        .containsExactly("deleting", "deleting");
+    assertThat(resource("machines/one").metadata().deleting()).isFalse();
   }
 
   @Test

@@ -27,17 +27,9 @@ class ShowTest {
     Resource machine =
         Samples.resource("Machine", "cp-1", "u", 1, Samples.waiting(1, "No answer from Talos"));
     ((ObjectNode) machine.spec()).put("clusterRef", "edge").put("role", "worker");
-    MachineStatus details =
-        new MachineStatus(
-            false,
-            true,
-            true,
-            null,
-            new ObjectRef("host-1", "default"),
-            null,
-            List.of(
-                new Address(Address.HOSTNAME, "h"), new Address(Address.INTERNAL_IP, "127.0.0.9")));
-    machine.status().details().setAll((ObjectNode) Json.tree(details));
+    ObjectNode details = machine.status().details();
+    details.set("hostRef", Json.tree(new ObjectRef("host-1", "default")));
+    details.set("addresses", Json.tree(List.of(new Address(Address.HOSTNAME, "h"), new Address(Address.INTERNAL_IP, "127.0.0.9"))));
     Columns columns = new Columns(Kinds.MACHINE);
 
     assertThat(Table.of(List.of(columns.titles(), columns.row(machine, NOW))))
