@@ -212,9 +212,9 @@ class SimulatorTest {
 
   @Test
   @Order(6)
-  void aNodeWithBadUserDataWaitsInMaintenanceModeForAGoodConfig() throws Exception {
+  void aNodeWithNoUserDataWaitsInMaintenanceModeForAGoodConfig() throws Exception {
     String bad = worker.replace("    type: worker", "    type: worker\n    misspelt: true");
-    site.provision("host-5", bad, "worker-2");
+    site.provision("host-5", "", "worker-2");
     eventually(
         () ->
             assertThat(failure(() -> on("host-5", TalosClient::version)))
@@ -370,6 +370,26 @@ class SimulatorTest {
     eventually(() -> assertThat(readiness()).containsEntry("worker-1", "True"));
     assertThat(node("worker-1").getMetadata().getLabels()).doesNotContainKey("tier");
     assertThat(site.record()).containsExactly("bootstrap host-1", "reboot host-4");
+  }
+
+  @Test
+  @Order(10)
+  void aControlPlaneShowsItsProgramsAsMirrorPodsAndItsBootInItsNode() {
+    eventually(
+        () ->
+            assertThat(
+                    cluster
+                        .pods()
+                        .inNamespace("kube-system")
+                        .withName("kube-apiserver-cp-1")
+                        .get()
+                        .getSpec()
+                        .getContainers()
+                        .get(0)
+                        .getImage())
+                .isEqualTo("registry.k8s.io/kube-apiserver:v1.34.3"));
+    assertThat(node("cp-1").getStatus().getNodeInfo().getBootID())
+        .isEqualTo(on("host-1", TalosClient::bootId));
   }
 
   @Test

@@ -11,9 +11,11 @@ import dev.slipway.talos.api.wire.MachineServiceGrpc;
 import dev.slipway.talos.api.wire.MachineServiceGrpc.MachineServiceBlockingStub;
 import dev.slipway.talos.api.wire.MemberListCall;
 import dev.slipway.talos.api.wire.Nothing;
+import dev.slipway.talos.api.wire.ReadCall;
 import dev.slipway.talos.api.wire.RebootCall;
 import dev.slipway.talos.api.wire.RemoveMemberCall;
 import dev.slipway.talos.api.wire.ResetCall;
+import dev.slipway.talos.api.wire.UpgradeCall;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.GrpcSslContexts;
@@ -43,9 +45,12 @@ public final class TalosClient implements AutoCloseable {
   /** The port of the Talos API on every node. */
   public static final int PORT = 50000;
 
+  public static final String BOOT_ID_FILE = "/proc/sys/kernel/random/boot_id";
+
   public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
 
   private static final int MAX_KUBECONFIG_BYTES = 1 << 20;
+  private static final int MAX_BOOT_ID_BYTES = 64;
 
   /** How a node took the request to bootstrap. */
   public enum Bootstrapped {
@@ -108,6 +113,22 @@ public final class TalosClient implements AutoCloseable {
     return ask("Version", node -> node.version(Nothing.getDefaultInstance()).getMessagesList())
         .getBuild()
         .getTag();
+  }
+
+  /** Returns the kernel's id of this boot, which the kubelet also reports in its Node. */
+  public String bootId() {
+    ReadCall file = ReadCall.newBuilder().setPath(BOOT_ID_FILE).build();
+    return call(
+        "Read",
+        false,
+        node -> {
+          Iterator<Chunk> chunks = node.read(file);
+          ByteString received = ByteString.EMPTY;
+          while (chunks.hasNext() && received.size() < MAX_BOOT_ID_BYTES) {
+            received = received.concat(chunks.next().getContent());
+          }
+          return received.toStringUtf8().strip();
+        });
   }
 
   public List<NodeService> services() {
@@ -205,6 +226,22 @@ public final class TalosClient implements AutoCloseable {
   /** Returns the mode that the node would use for this config, and changes nothing. */
   public ApplyMode dryRunConfiguration(String config, ApplyMode mode) {
     return apply(config, mode, true);
+  }
+
+  /**
+   * Asks the node to install another Talos and reboot, keeping its data. It pulls the installer and
+   * checks etcd, answers, and then acts; if the installer fails, it comes back on its old version.
+   */
+  public void upgrade(String installerImage) {
+    call(
+        "Upgrade",
+        false,
+        node ->
+            node.upgrade(
+                UpgradeCall.newBuilder()
+                    .setInstallerImage(installerImage)
+                    .setPreserve(true)
+                    .build()));
   }
 
   /** Asks for a reboot. The node answers before it goes down. */

@@ -11,6 +11,7 @@ import dev.slipway.simulator.rack.Rack;
 import dev.slipway.simulator.rack.RackView;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.api.NodeService;
+import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.wire.Ack;
 import dev.slipway.talos.api.wire.AckReply;
 import dev.slipway.talos.api.wire.Applied;
@@ -25,10 +26,12 @@ import dev.slipway.talos.api.wire.MemberListReply;
 import dev.slipway.talos.api.wire.NodeServices;
 import dev.slipway.talos.api.wire.NodeVersion;
 import dev.slipway.talos.api.wire.Nothing;
+import dev.slipway.talos.api.wire.ReadCall;
 import dev.slipway.talos.api.wire.RebootCall;
 import dev.slipway.talos.api.wire.RemoveMemberCall;
 import dev.slipway.talos.api.wire.ResetCall;
 import dev.slipway.talos.api.wire.ServiceListReply;
+import dev.slipway.talos.api.wire.UpgradeCall;
 import dev.slipway.talos.api.wire.VersionReply;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -148,6 +151,22 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
   }
 
   @Override
+  public void upgrade(UpgradeCall call, StreamObserver<AckReply> reply) {
+    acknowledge(reply, host -> machined.upgrade(host, call));
+  }
+
+  @Override
+  public void read(ReadCall call, StreamObserver<Chunk> reply) {
+    sendAll(
+        reply,
+        () ->
+            router.ask(
+                host -> fileOf(host, call.getPath()),
+                (answer, origin) -> answer.toBuilder().setOrigin(origin).build(),
+                Chunk.getDefaultInstance()));
+  }
+
+  @Override
   public void reset(ResetCall call, StreamObserver<AckReply> reply) {
     acknowledge(reply, host -> machined.reset(host, call));
   }
@@ -209,6 +228,17 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
     return Applied.newBuilder()
         .setMode(mode)
         .setDetails((call.getDryRun() ? "Would apply" : "Applied") + " the config in mode " + mode)
+        .build();
+  }
+
+  private Chunk fileOf(String host, String path) {
+    if (!path.equals(TalosClient.BOOT_ID_FILE)) {
+      throw Status.NOT_FOUND
+          .withDescription("a simulated node has no such file")
+          .asRuntimeException();
+    }
+    return Chunk.newBuilder()
+        .setContent(ByteString.copyFromUtf8(talosOf(host).bootId() + "\n"))
         .build();
   }
 

@@ -1,5 +1,6 @@
 package dev.slipway.simulator.config;
 
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,6 +22,31 @@ public record TalosImage(String version, String platform) {
     return new TalosImage(
         version.find() ? version.group() : DEFAULT_VERSION,
         platform.find() ? platform.group() : usual);
+  }
+
+  /** Returns the version that an installer image's tag names. */
+  public static Optional<String> versionOfInstaller(String image) {
+    Matcher version = VERSION.matcher(image.substring(image.lastIndexOf('/') + 1));
+    return version.find() ? Optional.of(version.group()) : Optional.empty();
+  }
+
+  /**
+   * Returns whether this version's installer agrees to replace the other, and can read its config.
+   */
+  public boolean replaces(TalosImage running, MachineConfig config) {
+    int step = minor() - running.minor();
+    return step >= -1 && step <= 2 && VersionRules.unknownPart(config, this).isEmpty();
+  }
+
+  /** Returns the CoreDNS that the last patch releases of this Talos install. */
+  public String coreDnsImage() {
+    return "registry.k8s.io/coredns/coredns:"
+        + switch (minor()) {
+          case 9 -> "v1.12.0";
+          case 10 -> "v1.12.1";
+          case 11 -> "v1.12.4";
+          default -> "v1.13.2";
+        };
   }
 
   public boolean readsConfigDrive() {

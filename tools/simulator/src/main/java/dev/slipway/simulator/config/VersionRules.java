@@ -15,6 +15,10 @@ final class VersionRules {
   private VersionRules() {}
 
   static Optional<String> objection(MachineConfig config, TalosImage image) {
+    return unknownPart(config, image).or(() -> wrongKubernetes(config, image));
+  }
+
+  static Optional<String> unknownPart(MachineConfig config, TalosImage image) {
     int talos = image.minor();
     if (talos < 12 && !config.document("HostnameConfig").isMissingNode()) {
       return Optional.of("Talos " + image.version() + " does not know the document HostnameConfig");
@@ -23,6 +27,11 @@ final class VersionRules {
       return Optional.of(
           "Talos " + image.version() + " does not know machine.install.grubUseUKICmdline");
     }
+    return Optional.empty();
+  }
+
+  private static Optional<String> wrongKubernetes(MachineConfig config, TalosImage image) {
+    int talos = image.minor();
     if (talos < 11) {
       return Optional.empty();
     }

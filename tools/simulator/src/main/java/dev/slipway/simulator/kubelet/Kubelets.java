@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +78,9 @@ public final class Kubelets implements AutoCloseable {
     Stream.concat(before.keySet().stream(), kubelets.keySet().stream())
         .filter(name -> !Objects.equals(before.get(name), kubelets.get(name)))
         .forEach(this::nodeChanged);
+    if (!before.equals(kubelets) && pods.hasSynced()) {
+      queue.add(new CreateWorkloads());
+    }
   }
 
   /** Returns the Pods that would answer requests. */
@@ -123,7 +127,7 @@ public final class Kubelets implements AutoCloseable {
     }
     if (pod.getSpec().getNodeName() != null) {
       queue.add(new SyncPod(key));
-      if (Pods.installsCni(pod)) {
+      if (Pods.installsCni(pod) || StaticPods.isMirror(pod)) {
         queue.add(new SyncNode(pod.getSpec().getNodeName()));
       }
     }
@@ -137,7 +141,12 @@ public final class Kubelets implements AutoCloseable {
     if (task instanceof Start) {
       start();
     } else if (task instanceof CreateWorkloads) {
-      TalosWorkloads.create(client, controlPlane);
+      running.values().stream()
+          .filter(kubelet -> kubelet.config().controlPlane())
+          .findFirst()
+          .ifPresentOrElse(
+              kubelet -> TalosWorkloads.create(client, kubelet.config(), kubelet.talos().image()),
+              () -> queue.addAfter(task, Duration.ofSeconds(1)));
     } else if (task instanceof SyncNode node) {
       syncNode(node.name());
     } else if (task instanceof RenewLease lease) {
@@ -177,6 +186,7 @@ public final class Kubelets implements AutoCloseable {
           kubelet,
           pods.getIndexer().byIndex(BY_NODE, name).stream()
               .anyMatch(pod -> Pods.installsCni(pod) && Pods.ready(pod)));
+      StaticPods.mirror(client, node, kubelet, pods.getIndexer().byIndex(BY_NODE, name));
     }
   }
 

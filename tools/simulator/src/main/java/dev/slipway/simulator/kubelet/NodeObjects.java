@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 
 /** What a kubelet and Talos write into a Node. */
@@ -24,6 +25,8 @@ final class NodeObjects {
   private static final String OWNED_LABELS = "talos.dev/owned-labels";
   private static final String OWNED_ANNOTATIONS = "talos.dev/owned-annotations";
   private static final String OWNED_TAINTS = "talos.dev/owned-taints";
+
+  private static final String CORDONED = "talos.dev/cordoned";
 
   private NodeObjects() {}
 
@@ -50,8 +53,14 @@ final class NodeObjects {
             (owned.contains(taint.getKey()) || keys.contains(taint.getKey()))
                 && !wanted.contains(taint));
     taints.addAll(wanted.stream().filter(taint -> !taints.contains(taint)).toList());
+    // Talos lifts only a cordon of its own.
     if (kubelet.talos().draining()) {
-      node.getSpec().setUnschedulable(true);
+      if (!Objects.equals(node.getSpec().getUnschedulable(), true)) {
+        node.getSpec().setUnschedulable(true);
+        annotations.put(CORDONED, "true");
+      }
+    } else if (annotations.remove(CORDONED) != null) {
+      node.getSpec().setUnschedulable(null);
     }
   }
 

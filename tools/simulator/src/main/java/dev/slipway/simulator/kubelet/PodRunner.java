@@ -46,7 +46,10 @@ final class PodRunner {
       }
       return Optional.empty();
     }
-    if (kubelet.talos().draining() && !Pods.ofDaemonSet(seen) && !seen.isMarkedForDeletion()) {
+    if (kubelet.talos().draining()
+        && !Pods.ofDaemonSet(seen)
+        && !StaticPods.isMirror(seen)
+        && !seen.isMarkedForDeletion()) {
       client.pods().resource(seen).evict();
       return Optional.of(STEP);
     }

@@ -1,10 +1,12 @@
 package dev.slipway.simulator.kubelet;
 
 import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.TalosImage;
 import dev.slipway.simulator.work.Kube;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 
 /**
@@ -14,7 +16,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 final class TalosWorkloads {
   private TalosWorkloads() {}
 
-  static void create(KubernetesClient client, MachineConfig config) {
+  static void create(KubernetesClient client, MachineConfig config, TalosImage talos) {
     for (HasMetadata workload :
         Kube.manifests(client, TalosWorkloads.class, "talos-workloads.yaml")) {
       boolean unwanted =
@@ -28,6 +30,14 @@ final class TalosWorkloads {
           && workload.getMetadata().getName().equals("kube-proxy")) {
         Container container = proxy.getSpec().getTemplate().getSpec().getContainers().get(0);
         container.setImage(config.string("/cluster/proxy/image", container.getImage()));
+      }
+      if (workload instanceof Deployment dns) {
+        dns.getSpec()
+            .getTemplate()
+            .getSpec()
+            .getContainers()
+            .get(0)
+            .setImage(config.string("/cluster/coreDNS/image", talos.coreDnsImage()));
       }
       if (!unwanted) {
         Kube.createIfAbsent(client, workload);

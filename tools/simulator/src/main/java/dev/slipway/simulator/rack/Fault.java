@@ -13,6 +13,10 @@ public enum Fault {
   ETCD,
   /** Its kubelet is stopped. */
   KUBELET,
+  /** An upgrade does not take: it comes back on its old version. */
+  FALLBACK,
+  /** It runs on, and does not come back from its next reboot. */
+  BOOT,
   /** Writing an image to it fails. */
   PROVISIONING;
 

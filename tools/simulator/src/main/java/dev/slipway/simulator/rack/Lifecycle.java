@@ -75,36 +75,38 @@ final class Lifecycle {
   }
 
   private void boot(Server server, Instant now) {
-    Server.Installation installation = server.installation;
-    if (installation != null) {
-      Optional<MachineConfig> config =
-          Optional.ofNullable(server.savedConfig).or(() -> userData(server, installation));
-      Session session = new Session();
-      config.ifPresent(found -> configure(server, session, found, now));
-      server.session = session;
-      server.bootedBefore = true;
-      LOG.info(
-          "{}: Talos {} booted {}",
-          server.name(),
-          installation.image().version(),
-          config.isPresent() ? "with a config" : "into maintenance mode");
-    }
     server.bootsAt = null;
+    Server.Installation installation = server.installation;
+    if (installation == null || server.faults.contains(Fault.BOOT)) {
+      return;
+    }
+    server.bootedBefore = true;
+    Optional<MachineConfig> config;
+    try {
+      config = Optional.ofNullable(server.savedConfig).or(() -> userData(installation));
+    } catch (BadConfigException e) {
+      // Talos reads such data again and again, and never gets as far as its API.
+      LOG.warn(
+          "{}: the user data is not a valid config for Talos {}, so the node serves no API. Check it with `talosctl validate --mode cloud`, and check its Kubernetes version.",
+          server.name(),
+          installation.image().version());
+      return;
+    }
+    Session session = new Session();
+    config.ifPresent(found -> configure(server, session, found, now));
+    server.session = session;
+    LOG.info(
+        "{}: Talos {} booted {}",
+        server.name(),
+        installation.image().version(),
+        config.isPresent() ? "with a config" : "into maintenance mode");
   }
 
-  private Optional<MachineConfig> userData(Server server, Server.Installation installation) {
+  private Optional<MachineConfig> userData(Server.Installation installation) {
     if (!installation.image().readsConfigDrive() || installation.drive().userData().isEmpty()) {
       return Optional.empty();
     }
-    try {
-      return Optional.of(check.accept(installation.drive().userData(), installation.image()));
-    } catch (BadConfigException e) {
-      LOG.warn(
-          "{}: the user data is not a valid config for Talos {}. Check it with `talosctl validate --mode cloud`, and check its Kubernetes version.",
-          server.name(),
-          installation.image().version());
-      return Optional.empty();
-    }
+    return Optional.of(check.accept(installation.drive().userData(), installation.image()));
   }
 
   private void shutDown(Server server, Shutdown shutdown, Instant now) {
@@ -115,6 +117,12 @@ final class Lifecycle {
     if (!shutdown.wipes().isEmpty()) {
       state.record(
           "wipe", server, now, shutdown.cause() + " of " + String.join(", ", shutdown.wipes()));
+    }
+    if (shutdown.upgradeTo() != null && !Upgrades.install(server, shutdown.upgradeTo())) {
+      LOG.warn(
+          "{}: the upgrade to {} failed, and the old Talos boots",
+          server.name(),
+          shutdown.upgradeTo());
     }
     if (shutdown.restart()) {
       state.record("reboot", server, now, shutdown.cause());

@@ -11,6 +11,7 @@ import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.api.wire.ApplyCall;
 import dev.slipway.talos.api.wire.ResetCall;
+import dev.slipway.talos.api.wire.UpgradeCall;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
@@ -152,6 +153,14 @@ public final class Machined {
                 running(parts, host),
                 new Shutdown(
                     parts.now().plus(Lifecycle.STEP), "Reboot call", false, List.of(), true)));
+  }
+
+  public void upgrade(String host, UpgradeCall call) {
+    rack.change(
+        parts -> {
+          Server server = running(parts, host);
+          plan(server, Upgrades.accept(parts, server, call));
+        });
   }
 
   public void reset(String host, ResetCall call) {

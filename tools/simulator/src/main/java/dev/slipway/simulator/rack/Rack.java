@@ -89,7 +89,14 @@ public final class Rack implements AutoCloseable {
   }
 
   public void mendHost(String host) {
-    change(parts -> parts.state().server(host).faults.clear());
+    change(
+        parts -> {
+          Server server = parts.state().server(host);
+          if (server.faults.contains(Fault.BOOT) && server.poweredOn && server.session == null) {
+            server.bootsAt = parts.now();
+          }
+          server.faults.clear();
+        });
   }
 
   @Override

@@ -27,7 +27,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
    *
    * @param config empty in maintenance mode
    * @param started whether its services are up
-   * @param draining whether a graceful reset is under way
+   * @param draining whether a graceful reset or an upgrade is under way
    */
   public record Talos(
       TalosImage image,
@@ -88,6 +88,6 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
                     server.hostname(),
                     Optional.ofNullable(session.certificate),
                     server.started().isPresent(),
-                    session.shutdown != null && session.shutdown.graceful()));
+                    session.shutdown != null && session.shutdown.drains()));
   }
 }

@@ -2,6 +2,7 @@ package dev.slipway.simulator.rack;
 
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reboot or reset that a node has agreed to and not yet carried out.
@@ -9,7 +10,22 @@ import java.util.List;
  * @param graceful drain the Node and leave etcd first
  * @param wipes {@link #SYSTEM_DISK}, labels of its partitions, or paths of other disks
  * @param restart come back up, in place of powering off
+ * @param upgradeTo the version of Talos to install on the way
  */
-record Shutdown(Instant at, String cause, boolean graceful, List<String> wipes, boolean restart) {
+record Shutdown(
+    Instant at,
+    String cause,
+    boolean graceful,
+    List<String> wipes,
+    boolean restart,
+    @Nullable String upgradeTo) {
   static final String SYSTEM_DISK = "system disk";
+
+  Shutdown(Instant at, String cause, boolean graceful, List<String> wipes, boolean restart) {
+    this(at, cause, graceful, wipes, restart, null);
+  }
+
+  boolean drains() {
+    return graceful || upgradeTo != null;
+  }
 }

@@ -1,9 +1,14 @@
 package dev.slipway.simulator.rack;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slipway.servers.toolchain.Tool;
+import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.simulator.config.ConfigCheck;
 import dev.slipway.simulator.config.MachineConfig;
 import dev.slipway.simulator.config.TalosImage;
+import dev.slipway.talos.api.wire.UpgradeCall;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -85,6 +90,66 @@ class EtcdTest {
 
     assertThat(state.clusters).isEmpty();
     assertThat(events()).containsExactly("bootstrap host-1");
+  }
+
+  @Test
+  void aControlPlaneRefusesAnUpgradeWithTwoMembersUnlessForced() {
+    Server server = clusterOf("a", "b").get(0);
+
+    assertThatThrownBy(() -> upgrade(server, false)).hasMessageContaining("two members");
+    assertThat(upgrade(server, true).upgradeTo()).isEqualTo("v1.12.7");
+  }
+
+  @Test
+  void aControlPlaneRefusesAnUpgradeWhileAMemberIsDown() {
+    List<Server> servers = clusterOf("a", "b", "c");
+    assertThat(upgrade(servers.get(0), false).restart()).isTrue();
+
+    servers.get(2).faults.add(Fault.ETCD);
+
+    assertThatThrownBy(() -> upgrade(servers.get(0), false)).hasMessageContaining("healthy");
+  }
+
+  @Test
+  void theInstallerLeavesTheOldVersionAfterTooLongAStepOrAFault() {
+    Server server = controlPlane("a");
+    assertThat(Upgrades.install(server, "v1.15.0")).isFalse();
+    assertThat(Upgrades.install(server, "v1.10.0")).isFalse();
+    assertThat(Upgrades.install(server, "v1.12.7")).isTrue();
+
+    server.faults.add(Fault.FALLBACK);
+
+    assertThat(Upgrades.install(server, "v1.12.8")).isFalse();
+    assertThat(server.installation.image().version()).isEqualTo("v1.12.7");
+  }
+
+  @Test
+  void aNodeWithInvalidUserDataServesNoApi() {
+    Server server = controlPlane("a");
+    server.stop();
+    server.savedConfig = null;
+    server.installation =
+        new Server.Installation(
+            server.installation.image(),
+            new ConfigDrive("machine: {misspelt: true}", "a"),
+            "/dev/sda");
+    server.bootsAt = now;
+
+    new Lifecycle(state, etcd, new ConfigCheck(Toolchain.standard().find(Tool.TALOSCTL)))
+        .advance(server, now);
+
+    assertThat(server.bootedBefore).isTrue();
+    assertThat(server.live()).isEmpty();
+  }
+
+  private Shutdown upgrade(Server server, boolean force) {
+    return Upgrades.accept(
+        new Rack.Parts(state, etcd, now),
+        server,
+        UpgradeCall.newBuilder()
+            .setInstallerImage("example.com/installer:v1.12.7")
+            .setForce(force)
+            .build());
   }
 
   private List<Server> clusterOf(String... hostnames) {
