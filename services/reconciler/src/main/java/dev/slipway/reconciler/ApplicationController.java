@@ -6,6 +6,7 @@ import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Controller;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
+import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
@@ -19,6 +20,7 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps each Application's objects in step with its source. */
@@ -50,6 +52,11 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
   @Override
   public List<Kind<?, ?>> reads() {
     return Kinds.ALL;
+  }
+
+  @Override
+  public Set<Action.Verb> verbs() {
+    return Set.of(Action.Verb.ROLLBACK);
   }
 
   @Override

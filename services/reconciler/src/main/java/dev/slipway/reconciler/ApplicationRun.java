@@ -3,6 +3,7 @@ package dev.slipway.reconciler;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Run;
+import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Ledger;
@@ -13,6 +14,7 @@ import dev.slipway.reconciler.cluster.Owner;
 import dev.slipway.reconciler.sync.Progress;
 import dev.slipway.reconciler.sync.RunContext;
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,35 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
   @Override
   public ApplicationSpec spec() {
     return run.spec();
+  }
+
+  @Override
+  public long generation() {
+    return run.metadata().generation();
+  }
+
+  @Override
+  public List<Action> actions() {
+    return run.actions();
+  }
+
+  @Override
+  public void refuse(Action action, String why) {
+    run.refuse(action, why);
+  }
+
+  @Override
+  public List<Sibling> siblings() {
+    return run.inCluster(Kinds.APPLICATION, spec().clusterRef()).stream()
+        .filter(other -> !other.key().equals(run.key()) && !other.metadata().deleting())
+        .map(
+            other ->
+                new Sibling(
+                    other.metadata().uid(),
+                    other.key().name(),
+                    other.metadata().generation(),
+                    sharesRepository(other.spec())))
+        .toList();
   }
 
   @Override
@@ -113,5 +144,11 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
                 "WaitingForDependency",
                 "Waiting for " + named + " to be Ready",
                 "See what it waits for: slipway describe " + named.toLowerCase(Locale.ROOT)));
+  }
+
+  private boolean sharesRepository(ApplicationSpec other) {
+    ApplicationSpec.Git ours = spec().source().git();
+    ApplicationSpec.Git theirs = other.source().git();
+    return ours != null && theirs != null && ours.url().equals(theirs.url());
   }
 }

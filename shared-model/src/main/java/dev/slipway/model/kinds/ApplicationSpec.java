@@ -1,5 +1,6 @@
 package dev.slipway.model.kinds;
 
+import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
@@ -11,14 +12,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Objects that are kept in step with their source. */
-@NotImplemented({"ignoreDifferences", "serviceAccountName", "promotion"})
+@NotImplemented("promotion")
 public record ApplicationSpec(
     @SetOnce String clusterRef,
     @Default("\"default\"") String targetNamespace,
     Source source,
     List<Dependency> dependsOn,
     List<HealthCheck> healthChecks,
-    @Default("{}") Sync sync)
+    @Default("{}") Sync sync,
+    List<IgnoreDifference> ignoreDifferences,
+    @Nullable String serviceAccountName)
     implements InCluster {
 
   /**
@@ -109,6 +112,30 @@ public record ApplicationSpec(
     }
   }
 
+  /** Fields that keep their live value. What is left out of the selection matches every object. */
+  public record IgnoreDifference(
+      @Nullable String group,
+      String kind,
+      @Nullable String namespace,
+      @Nullable String name,
+      List<String> jsonPointers) {
+    private static final Pattern POINTER = Pattern.compile("/(?!.*~(?![01])).+");
+    private static final Pattern IDENTITY =
+        Pattern.compile("/(apiVersion|kind|metadata(/(name|namespace|uid|resourceVersion|managedFields)(/.*)?)?)");
+
+    void check(Field rule) {
+      rule.at("kind").require(kind.matches("[A-Z][A-Za-z0-9-]*"), "must be a kind, such as Deployment");
+      rule.at("jsonPointers").require(!jsonPointers.isEmpty(), "needs a pointer");
+      rule.at("jsonPointers")
+          .each(
+              jsonPointers,
+              (pointer, field) -> {
+                field.require(POINTER.matcher(pointer).matches(), "must be a JSON pointer, such as /spec/replicas");
+                field.require(!IDENTITY.matcher(pointer).matches(), "must not name the object's identity");
+              });
+    }
+  }
+
   @Override
   public void check(Field spec) {
     Formats.name(clusterRef, spec.at("clusterRef"));
@@ -117,5 +144,9 @@ public record ApplicationSpec(
     HealthCheck.check(healthChecks, spec.at("healthChecks"));
     spec.at("dependsOn").each(dependsOn, Dependency::check);
     sync.check(spec.at("sync"));
+    spec.at("ignoreDifferences").each(ignoreDifferences, IgnoreDifference::check);
+    if (serviceAccountName != null) {
+      Formats.objectName(serviceAccountName, spec.at("serviceAccountName"));
+    }
   }
 }

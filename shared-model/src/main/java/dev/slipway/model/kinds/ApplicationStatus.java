@@ -1,11 +1,20 @@
 package dev.slipway.model.kinds;
 
+import java.time.Instant;
+import java.util.List;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
-/** Which revision an Application is at, and how its objects fare. */
+/**
+ * Which revision an Application is at, and how its objects fare.
+ *
+ * @param history the last revisions that were applied in full, newest first
+ */
 public record ApplicationStatus(
-    @Nullable String revision, @Nullable SyncState sync, @Nullable HealthState health) {
+    @Nullable String revision, @Nullable SyncState sync, @Nullable HealthState health, List<Synced> history) {
+
+  /** A revision, and when and why it was applied. */
+  public record Synced(String revision, Instant syncedAt, String trigger) {}
 
   /** Whether the cluster matches the source. */
   public enum SyncState {

@@ -7,7 +7,9 @@ import dev.slipway.common.Faults;
 import dev.slipway.common.kube.Access;
 import dev.slipway.model.apply.Outcome;
 import java.net.HttpURLConnection;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 
 /** A call that failed. The message is fit for a status. */
 public final class ApiFailure extends RuntimeException {
@@ -15,14 +17,27 @@ public final class ApiFailure extends RuntimeException {
   private static final int UNPROCESSABLE = 422;
   private static final int LONGEST_MESSAGE = 1000;
 
-  private final int code;
+  /** The API server's ways of saying that only a new object can have this value. */
+  private static final Pattern IMMUTABLE =
+      Pattern.compile(
+          "immutable|may not change|cannot change|may not be changed|cannot be changed|updates to .* (are|is) forbidden",
+          Pattern.CASE_INSENSITIVE);
 
-  private ApiFailure(int code, String message) {
+  private final int code;
+  private final List<String> immutableFields;
+
+  private ApiFailure(int code, String message, List<String> immutableFields) {
     super(
         message.length() <= LONGEST_MESSAGE
             ? message
             : message.substring(0, LONGEST_MESSAGE) + "...");
     this.code = code;
+    this.immutableFields = immutableFields;
+  }
+
+  /** An obstacle that goes by itself. */
+  public static ApiFailure passing(String message) {
+    return new ApiFailure(HttpURLConnection.HTTP_CONFLICT, message, List.of());
   }
 
   static ApiFailure noAnswer(Throwable failure) {
@@ -31,12 +46,17 @@ public final class ApiFailure extends RuntimeException {
       root = root.getCause();
     }
     return new ApiFailure(
-        NO_ANSWER, root instanceof TimeoutException ? "no answer in time" : Faults.describe(root));
+        NO_ANSWER,
+        root instanceof TimeoutException ? "no answer in time" : Faults.describe(root),
+        List.of());
   }
 
   static ApiFailure of(int code, JsonNode status) {
     String message = status.path("message").asText().strip().replaceAll("\\s*\\R\\s*", " ");
-    return new ApiFailure(code, message.isEmpty() ? "the API server answered " + code : message);
+    return new ApiFailure(
+        code,
+        message.isEmpty() ? "the API server answered " + code : message,
+        immutableIn(code, status));
   }
 
   /** For a call that sent a Secret: the server and its webhooks may quote what they were sent. */
@@ -56,11 +76,21 @@ public final class ApiFailure extends RuntimeException {
         code,
         ("the API server answered " + code + " " + status.path("reason").asText()).strip()
             + (missing.isEmpty() ? "" : " (" + missing + ")")
-            + "; its message is withheld, since it may quote the Secret");
+            + "; its message is withheld, since it may quote the Secret",
+        immutableIn(code, status));
   }
 
   public String message() {
     return String.valueOf(getMessage());
+  }
+
+  public ApiFailure reworded(String message) {
+    return new ApiFailure(code, message, immutableFields);
+  }
+
+  /** The fields that were refused because they cannot be changed. */
+  public List<String> immutableFields() {
+    return immutableFields;
   }
 
   public boolean notFound() {
@@ -106,5 +136,18 @@ public final class ApiFailure extends RuntimeException {
             "ClusterUnreachable",
             "The API of the cluster " + cluster + " does not answer: " + message(),
             "Check that its API server runs, and that Slipway can reach it.");
+  }
+
+  private static List<String> immutableIn(int code, JsonNode status) {
+    return code != UNPROCESSABLE
+        ? List.of()
+        : status
+            .at("/details/causes")
+            .valueStream()
+            .filter(cause -> cause.hasNonNull("field"))
+            .filter(cause -> IMMUTABLE.matcher(cause.path("message").asText()).find())
+            .map(cause -> cause.path("field").asText())
+            .distinct()
+            .toList();
   }
 }

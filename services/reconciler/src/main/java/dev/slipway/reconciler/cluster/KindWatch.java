@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The objects of one kind that carry any Application's mark, kept current by one watch. An object
- * that loses its mark leaves the watch as if it had been deleted.
+ * that loses its mark leaves the watch as if it had been deleted. Autoscalers are watched whoever
+ * made them, for their targets alone.
  */
 public final class KindWatch {
   private static final Backoff RECONNECT =
@@ -25,16 +26,18 @@ public final class KindWatch {
   private static final int PAGE_SIZE = 500;
   private static final int STREAM_SECONDS = 300;
   private static final int GRACE_SECONDS = 15;
-  private static final String MARKED = "?labelSelector=" + ResourceType.encode(Owner.LABEL);
 
   private final KubeApi api;
   private final ResourceType type;
   private final Executor background;
+  private final boolean autoscalers;
+  private final String selector;
   private final Map<String, Runnable> subscribers = new ConcurrentHashMap<>();
   private final Set<String> followingEveryChange = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
 
   private Map<ObjectId, Live> objects = new HashMap<>();
+  private ScaleTargets scaleTargets = new ScaleTargets();
   private long seenVersion;
   private boolean mustList = true;
   private int failures;
@@ -46,6 +49,8 @@ public final class KindWatch {
     this.api = api;
     this.type = type;
     this.background = background;
+    this.autoscalers = type.equals(ResourceType.AUTOSCALER);
+    this.selector = "?labelSelector=" + (autoscalers ? "" : ResourceType.encode(Owner.LABEL));
   }
 
   public ResourceType type() {
@@ -67,6 +72,16 @@ public final class KindWatch {
   /** Wakes this owner also for changes that a {@link Live} does not show. */
   public void followEveryChange(Owner owner) {
     followingEveryChange.add(owner.uid());
+  }
+
+  /** Takes in that the object was deleted or lost its mark, ahead of the event that says so. */
+  public synchronized void forget(ObjectId id) {
+    objects.remove(id);
+  }
+
+  /** For the watch on {@link ResourceType#AUTOSCALER}: whether one of them targets the workload. */
+  public synchronized boolean scales(ObjectId workload) {
+    return scaleTargets.contains(workload);
   }
 
   void start() {
@@ -118,24 +133,31 @@ public final class KindWatch {
 
   private void list() {
     Map<ObjectId, Live> listed = new HashMap<>();
+    ScaleTargets listedTargets = new ScaleTargets();
     JsonNode page;
     String next = "";
     do {
       page =
           api.get(
               type.path()
-                  + MARKED
+                  + selector
                   + "&limit="
                   + PAGE_SIZE
                   + "&continue="
                   + ResourceType.encode(next));
       for (JsonNode item : page.path("items")) {
-        listed.put(type.idOf(item), Live.of(type, (ObjectNode) item));
+        if (autoscalers) {
+          listedTargets.update(type.idOf(item), item, false);
+        }
+        if (!Owner.of(item).uid().isEmpty()) {
+          listed.put(type.idOf(item), Live.of(type, (ObjectNode) item));
+        }
       }
       next = page.at("/metadata/continue").asText();
     } while (!next.isEmpty());
     synchronized (this) {
       objects = listed;
+      scaleTargets = listedTargets;
       seenVersion = Live.versionOf(page);
       mustList = false;
     }
@@ -195,7 +217,11 @@ public final class KindWatch {
       mustList |= what.equals("ERROR");
       seenVersion = Math.max(seenVersion, Live.versionOf(object));
       if (live != null) {
-        update(type.idOf(object), live, what.equals("DELETED"));
+        boolean gone = what.equals("DELETED");
+        if (autoscalers && scaleTargets.update(type.idOf(object), object, gone)) {
+          wakeAll();
+        }
+        update(type.idOf(object), live, gone || live.owner().uid().isEmpty());
       }
     }
   }
@@ -231,7 +257,7 @@ public final class KindWatch {
 
   private synchronized String watchPath() {
     return "%s%s&watch=true&allowWatchBookmarks=true&timeoutSeconds=%s&resourceVersion=%s"
-        .formatted(type.path(), MARKED, STREAM_SECONDS, seenVersion);
+        .formatted(type.path(), selector, STREAM_SECONDS, seenVersion);
   }
 
   private synchronized boolean needsList() {

@@ -23,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Kubernetes API as plain JSON, over fabric8's connection. Its typed layer would drop fields
@@ -38,10 +39,23 @@ public final class KubeApi {
 
   private final HttpClient http;
   private final String server;
+  private final @Nullable String actingAs;
 
   public KubeApi(KubernetesClient client) {
     this.http = client.getHttpClient();
     this.server = client.getMasterUrl().toString().replaceFirst("/+$", "");
+    this.actingAs = null;
+  }
+
+  private KubeApi(KubeApi base, String user) {
+    this.http = base.http;
+    this.server = base.server;
+    this.actingAs = user;
+  }
+
+  /** The same connection, with no rights but those of a service account. */
+  public KubeApi as(String namespace, String serviceAccount) {
+    return new KubeApi(this, "system:serviceaccount:" + namespace + ":" + serviceAccount);
   }
 
   public ObjectNode get(String path) {
@@ -83,6 +97,15 @@ public final class KubeApi {
     send(request(type.path()).post(JSON, Json.text(object)), type.isSecret());
   }
 
+  /** A dry run, which fails with a conflict if the object is valid and its name is taken. */
+  public void tryCreate(ResourceType type, ObjectId id, JsonNode object) {
+    String path = type.path(id);
+    String query = "?dryRun=All&fieldValidation=Strict";
+    send(
+        request(path.substring(0, path.lastIndexOf('/')) + query).post(JSON, Json.text(object)),
+        type.isSecret());
+  }
+
   /** Deletes exactly this incarnation of the object. What it owns follows in the background. */
   public void delete(ResourceType type, ObjectId id, String uid) {
     ObjectNode options = Json.object().put("propagationPolicy", "Background");
@@ -103,10 +126,12 @@ public final class KubeApi {
   }
 
   private HttpRequest.Builder request(String path) {
-    return http.newHttpRequestBuilder()
-        .uri(server + path)
-        .header("Accept", JSON)
-        .timeout(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS);
+    HttpRequest.Builder request =
+        http.newHttpRequestBuilder()
+            .uri(server + path)
+            .header("Accept", JSON)
+            .timeout(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS);
+    return actingAs == null ? request : request.header("Impersonate-User", actingAs);
   }
 
   private HttpResponse<byte[]> send(HttpRequest.Builder request, boolean confidential) {

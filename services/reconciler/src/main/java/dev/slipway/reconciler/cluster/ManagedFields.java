@@ -1,9 +1,11 @@
 package dev.slipway.reconciler.cluster;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -17,7 +19,23 @@ public final class ManagedFields {
   private static final String FIELDS = "fieldsV1";
   private static final String METADATA = "f:metadata";
   private static final Set<String> EDITORS =
-      Set.of("kubectl-edit", "kubectl-patch", "kubectl-replace", "kubectl-set");
+      Set.of(
+          "kubectl-edit",
+          "kubectl-patch",
+          "kubectl-replace",
+          "kubectl-set",
+          "kubectl-client-side-apply");
+
+  /** The tools whose work an Application carries on when it adopts an object. */
+  private static final Set<String> PREDECESSORS =
+      Set.of(
+          "kubectl",
+          "kubectl-client-side-apply",
+          "kubectl-last-applied",
+          "argocd-controller",
+          "argocd-application-controller",
+          "kustomize-controller",
+          "helm-controller");
 
   private ManagedFields() {}
 
@@ -38,15 +56,44 @@ public final class ManagedFields {
   /** Whether any of those fields is one that Slipway does not own as well. */
   public static boolean addedByHand(JsonNode object) {
     ObjectNode together = ours(object).deepCopy();
-    entries(object).filter(ManagedFields::isEdit).forEach(entry -> merge(together, edited(entry)));
+    entries(object)
+        .filter(ManagedFields::isEdit)
+        .forEach(entry -> FieldSets.merge(together, edited(entry)));
     return !together.equals(ours(object));
   }
 
+  /** Whether an apply would leave fields that a person set, or, on adoption, a former tool. */
+  public static boolean hasLeftovers(JsonNode object, boolean adopting) {
+    return entries(object).anyMatch(entry -> !leftovers(entry, adopting).isEmpty());
+  }
+
+  /** Whether Slipway owns the same fields of both, apart from these. */
+  public static boolean sameOwnershipBut(JsonNode one, JsonNode other, List<String> pointers) {
+    return oursWithout(one, pointers).equals(oursWithout(other, pointers));
+  }
+
+  /** The managers that an apply took fields from. */
+  public static List<String> dispossessed(JsonNode before, JsonNode after) {
+    return entries(before)
+        .filter(entry -> !isOurs(entry))
+        .filter(
+            entry ->
+                entries(after)
+                    .noneMatch(
+                        kept ->
+                            kept.path("manager").equals(entry.path("manager"))
+                                && FieldSets.covers(kept.path(FIELDS), entry.path(FIELDS))))
+        .map(entry -> entry.path("manager").asText())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   /**
-   * A merge patch that makes those fields Slipway's. An apply leaves others' fields alone, but
+   * A merge patch that makes the leftovers Slipway's. An apply leaves others' fields alone, but
    * removes those of its own that it no longer names.
    */
-  public static ObjectNode takeOverEdits(JsonNode object) {
+  public static ObjectNode takeOver(JsonNode object, boolean adopting) {
     ObjectNode patch = Json.object();
     ArrayNode kept =
         patch
@@ -55,10 +102,14 @@ public final class ManagedFields {
             .putArray("managedFields");
     ObjectNode owned = ours(object).deepCopy();
     for (JsonNode entry : entries(object).toList()) {
-      if (isEdit(entry)) {
+      ObjectNode taken = leftovers(entry, adopting);
+      if (!taken.isEmpty()) {
+        FieldSets.merge(owned, taken);
         ObjectNode rest = entry.deepCopy();
-        merge(owned, edited(entry));
-        if (!rest.withObjectProperty(FIELDS).retain(METADATA).isEmpty()) {
+        ObjectNode metadata =
+            rest.withObjectProperty(FIELDS).retain(METADATA).withObjectProperty(METADATA);
+        taken.path(METADATA).fieldNames().forEachRemaining(metadata::remove);
+        if (!metadata.isEmpty()) {
           kept.add(rest);
         }
       } else if (!isOurs(entry)) {
@@ -74,12 +125,28 @@ public final class ManagedFields {
     return patch;
   }
 
-  private static JsonNode edited(JsonNode entry) {
+  /** Finalizers and owner references stay with whoever set them. */
+  private static ObjectNode leftovers(JsonNode entry, boolean adopting) {
+    if (!adopting
+        || entry.has("subresource")
+        || !PREDECESSORS.contains(entry.path("manager").asText())) {
+      return isEdit(entry) ? edited(entry) : Json.object();
+    }
+    ObjectNode fields = entry.path(FIELDS).deepCopy();
+    if (fields.withObjectProperty(METADATA).retain("f:labels", "f:annotations").isEmpty()) {
+      fields.remove(METADATA);
+    }
+    return fields;
+  }
+
+  private static ObjectNode edited(JsonNode entry) {
     return entry.path(FIELDS).<ObjectNode>deepCopy().without(METADATA);
   }
 
-  private static void merge(ObjectNode into, JsonNode from) {
-    from.forEachEntry((name, children) -> merge(into.withObjectProperty(name), children));
+  private static JsonNode oursWithout(JsonNode object, List<String> pointers) {
+    JsonNode fields = ours(object).deepCopy();
+    pointers.forEach(pointer -> FieldSets.remove(fields, object, JsonPointer.compile(pointer)));
+    return fields;
   }
 
   private static boolean isOurs(JsonNode entry) {

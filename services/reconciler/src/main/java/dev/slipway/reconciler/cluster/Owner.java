@@ -2,8 +2,6 @@ package dev.slipway.reconciler.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.model.Json;
-import dev.slipway.reconciler.manifest.Manifest;
 
 /**
  * The Application that an object belongs to, as marked on the object.
@@ -31,9 +29,8 @@ public record Owner(String uid, String name) {
     return uid.equals(other.uid);
   }
 
-  /** What is sent to the cluster for a manifest. */
-  public ObjectNode marked(Manifest manifest, ObjectId id) {
-    ObjectNode object = Json.read(manifest.json(), ObjectNode.class);
+  /** Makes a declared object into what is sent to the cluster. */
+  public ObjectNode mark(ObjectNode object, ObjectId id, String digest) {
     ObjectNode metadata = object.withObjectProperty("metadata");
     metadata.remove("namespace");
     if (!id.namespace().isEmpty()) {
@@ -43,7 +40,7 @@ public record Owner(String uid, String name) {
     metadata
         .withObjectProperty("annotations")
         .put(NAME_ANNOTATION, name)
-        .put(DIGEST_ANNOTATION, manifest.digest());
+        .put(DIGEST_ANNOTATION, digest);
     return object;
   }
 }

@@ -9,6 +9,9 @@ import java.net.URLEncoder;
 public record ResourceType(String apiVersion, String kind, String plural, boolean namespaced) {
   public static final ResourceType NAMESPACE =
       new ResourceType("v1", "Namespace", "namespaces", false);
+  public static final ResourceType AUTOSCALER =
+      new ResourceType(
+          "autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
 
   static String root(String apiVersion) {
     return (apiVersion.contains("/") ? "/apis/" : "/api/") + apiVersion;
@@ -28,7 +31,7 @@ public record ResourceType(String apiVersion, String kind, String plural, boolea
     return root(apiVersion) + scope + "/" + plural + "/" + encode(id.name());
   }
 
-  boolean isSecret() {
+  public boolean isSecret() {
     return apiVersion.equals("v1") && kind.equals("Secret");
   }
 

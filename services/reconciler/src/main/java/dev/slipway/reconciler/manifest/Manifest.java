@@ -22,7 +22,8 @@ public record Manifest(
     String json,
     String digest,
     @Nullable String secretValues,
-    @Nullable Definition defines) {
+    @Nullable Definition defines,
+    @Nullable Hook hook) {
 
   /** A custom kind. */
   public record Definition(String group, String kind, boolean namespaced, Set<String> versions) {

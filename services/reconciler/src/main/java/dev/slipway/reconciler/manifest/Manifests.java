@@ -88,6 +88,7 @@ public final class Manifests {
   }
 
   private static Manifest read(Place place) {
+    HookAnnotations.nameIfGenerated(place);
     String apiVersion = text(place, API_VERSION, "apiVersion");
     String kind = text(place, KIND, "kind");
     String name = text(place, NAME, "metadata", "name");
@@ -117,7 +118,8 @@ public final class Manifests {
         Json.text(object),
         Digests.of(secret ? SecretData.withoutValues(object) : object).substring(0, DIGEST_LENGTH),
         secret ? Digests.of(object.path("data")) : null,
-        apiVersion.startsWith("apiextensions.k8s.io/") ? definition(object.path("spec")) : null);
+        apiVersion.startsWith("apiextensions.k8s.io/") ? definition(object.path("spec")) : null,
+        HookAnnotations.read(place));
   }
 
   private static Manifest.Definition definition(JsonNode spec) {

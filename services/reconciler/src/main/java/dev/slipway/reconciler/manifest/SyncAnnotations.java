@@ -7,9 +7,7 @@ import java.util.stream.Stream;
 /** The annotations by which an object steers its own sync: Slipway's, Argo CD's and Flux's. */
 public final class SyncAnnotations {
   private static final List<String> WAVES =
-      List.of("slipway.dev/wave", "argocd.argoproj.io/sync-wave");
-  private static final List<String> HOOKS =
-      List.of("slipway.dev/hook", "argocd.argoproj.io/hook", "helm.sh/hook");
+      List.of("slipway.dev/wave", "argocd.argoproj.io/sync-wave", "helm.sh/hook-weight");
   private static final String ARGO_OPTIONS = "argocd.argoproj.io/sync-options";
 
   private record Setting(String annotation, String value) {
@@ -25,9 +23,9 @@ public final class SyncAnnotations {
           new Setting(ARGO_OPTIONS, "Prune=false"),
           new Setting(ARGO_OPTIONS, "Delete=false"),
           new Setting("kustomize.toolkit.fluxcd.io/prune", "disabled"));
-  private static final List<Setting> REPLACE =
+  private static final Setting REPLACE = new Setting("slipway.dev/replace", "true");
+  private static final List<Setting> REPLACE_IN_OTHERS_WORDS =
       List.of(
-          new Setting("slipway.dev/replace", "true"),
           new Setting(ARGO_OPTIONS, "Replace=true"),
           new Setting(ARGO_OPTIONS, "Force=true"),
           new Setting("kustomize.toolkit.fluxcd.io/force", "enabled"));
@@ -37,6 +35,17 @@ public final class SyncAnnotations {
   /** Whether the object asks never to be deleted. */
   public static boolean keeps(JsonNode object) {
     return KEEP.stream().anyMatch(setting -> setting.isIn(object));
+  }
+
+  /**
+   * Whether the object asks to be made anew when a field cannot be changed. One that holds data
+   * must ask in Slipway's words: Argo CD's {@code Replace=true} is common on CRDs, and deletes
+   * nothing.
+   */
+  public static boolean replaces(JsonNode object, boolean holdsData) {
+    return REPLACE.isIn(object)
+        || (!holdsData
+            && REPLACE_IN_OTHERS_WORDS.stream().anyMatch(setting -> setting.isIn(object)));
   }
 
   static int wave(Place place) {
@@ -54,27 +63,11 @@ public final class SyncAnnotations {
   }
 
   static void refuseUnimplemented(Place place) {
-    for (String hook : HOOKS) {
-      if (annotations(place.content()).has(hook)) {
-        throw refusal(place, hook, "makes the object a hook");
-      }
-    }
-    for (Setting setting : REPLACE) {
-      if (setting.isIn(place.content())) {
-        throw refusal(place, setting.annotation(), "asks for the object to be replaced");
-      }
-    }
     if (place.content().path("sops").isObject()) {
       throw SourceFault.notImplemented(
           place.describe("sops") + ": the object is encrypted with SOPS",
           "Declare it in an inline source instead.");
     }
-  }
-
-  private static SourceFault refusal(Place place, String annotation, String meaning) {
-    return SourceFault.notImplemented(
-        place.describe("metadata", "annotations", annotation) + ": " + annotation + " " + meaning,
-        "Remove the annotation to have it applied as an ordinary object, or remove the object.");
   }
 
   private static JsonNode annotations(JsonNode object) {

@@ -27,7 +27,11 @@ public enum Need {
    * @param stillExists whether an Application that has marked an object is still there
    */
   public record Situation(
-      Owner owner, int round, boolean itsTurn, boolean selfHeal, Predicate<Owner> stillExists) {}
+      Owner owner, int round, boolean itsTurn, boolean selfHeal, Predicate<Owner> stillExists) {
+    public Situation outOfTurn() {
+      return new Situation(owner, round, false, selfHeal, stillExists);
+    }
+  }
 
   /** Decides from memory alone. {@code valuesMatch} is false only for a Secret. */
   public static Need of(

@@ -7,7 +7,6 @@ import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.source.Rendering;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +34,8 @@ public final class Plan {
 
   private final Map<ObjectId, Item> items = new LinkedHashMap<>();
   private final List<Item> definitions;
+  private final List<Item> objects;
+  private final List<Item> hooks;
 
   private Plan(List<Item> ordered) {
     for (Item item : ordered) {
@@ -45,7 +46,9 @@ public final class Plan {
                 .formatted(item.id(), twin.manifest().origin(), item.manifest().origin()));
       }
     }
-    definitions = ordered.stream().filter(item -> item.id().isDefinition()).toList();
+    objects = ordered.stream().filter(item -> item.manifest().hook() == null).toList();
+    hooks = ordered.stream().filter(item -> item.manifest().hook() != null).toList();
+    definitions = objects.stream().filter(item -> item.id().isDefinition()).toList();
   }
 
   /**
@@ -82,8 +85,18 @@ public final class Plan {
     return of(rendering, manifest -> Optional.empty());
   }
 
-  public Collection<Item> items() {
-    return items.values();
+  /** All but the hooks. */
+  public List<Item> items() {
+    return objects;
+  }
+
+  /** Within a wave, Jobs and Pods come after what they may need. */
+  public List<Item> hooks() {
+    return hooks.stream()
+        .sorted(
+            Comparator.comparingInt((Item item) -> item.manifest().wave())
+                .thenComparing(item -> Set.of("Job", "Pod").contains(item.id().kind())))
+        .toList();
   }
 
   public Set<ObjectId> ids() {
@@ -92,7 +105,7 @@ public final class Plan {
 
   public List<Wave> waves() {
     Map<Integer, Wave> waves = new LinkedHashMap<>();
-    for (Item item : items.values()) {
+    for (Item item : objects) {
       Wave wave =
           waves.computeIfAbsent(
               item.manifest().wave(),

@@ -24,7 +24,7 @@ final class Account {
   private final List<ObjectId> plan;
   private final @Nullable String revision;
   private final Map<ObjectId, Outcome> outcomes = new ConcurrentHashMap<>();
-  private final Set<ApplyRef> released = ConcurrentHashMap.newKeySet();
+  private final Set<ApplyRef> noNews = ConcurrentHashMap.newKeySet();
   private @Nullable String trigger;
   private @Nullable Ledger ledger;
 
@@ -59,9 +59,26 @@ final class Account {
   }
 
   /** The object leaves the inventory undeleted, so no later result has anything to add. */
-  void released(ObjectId id, String detail) {
-    notAttempted(id, Outcome.Reason.NOT_PRUNABLE, detail);
-    released.add(id.ref());
+  void released(ObjectId id, Outcome.Reason reason, String detail) {
+    notAttempted(id, reason, detail);
+    noNews.add(id.ref());
+  }
+
+  /** The object is left out, and lacks nothing. */
+  void passedOver(ObjectId id, String detail) {
+    if (outcomes.putIfAbsent(id, Outcome.NotAttempted.of(id.ref(), Outcome.Reason.FILTERED, detail))
+        == null) {
+      noNews.add(id.ref());
+    }
+  }
+
+  /** A hook may belong to several phases, and what one of them did to it counts. */
+  void unlessKnown(ObjectId id, Outcome outcome) {
+    outcomes.putIfAbsent(id, outcome);
+  }
+
+  List<ObjectId> planned() {
+    return plan;
   }
 
   void failed(ObjectId id, String error, boolean retryable) {
@@ -76,7 +93,9 @@ final class Account {
   void openIfNews(Inventory inventory) {
     List<Outcome> undone =
         inPlanOrder()
-            .filter(outcome -> !released.contains(outcome.ref()))
+            .filter(
+                outcome ->
+                    !(outcome instanceof Outcome.NotAttempted && noNews.contains(outcome.ref())))
             .filter(
                 outcome ->
                     outcome instanceof Outcome.NotAttempted || outcome instanceof Outcome.Failed)

@@ -13,7 +13,6 @@ import dev.slipway.model.kinds.ApplicationStatus.SyncState;
 import dev.slipway.reconciler.Obstacle;
 import dev.slipway.reconciler.cluster.ApiFailure;
 import dev.slipway.reconciler.cluster.ClusterViews;
-import dev.slipway.reconciler.cluster.Owner;
 import dev.slipway.reconciler.cluster.Subscriptions;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceFault;
@@ -22,8 +21,6 @@ import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.Rendering;
 import dev.slipway.reconciler.source.SourceFollower;
 import dev.slipway.reconciler.source.SourceFollower.Reading;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -34,34 +31,48 @@ public final class ApplicationSync {
   private static final String NEW_COMMIT = "commit";
 
   private final String name;
-  private final Owner owner;
+  private final Neighbours.Member self;
   private final Inventory inventory;
   private final SourceFollower source;
+  private final Rollbacks rollbacks;
   private final ClusterViews views;
-  private final Runnable waker;
 
   ApplicationSync(
       String name,
-      Owner owner,
+      Neighbours.Member self,
       Inventory inventory,
       SourceFollower source,
-      ClusterViews views,
-      Runnable waker) {
+      Rollbacks rollbacks,
+      ClusterViews views) {
     this.name = name;
-    this.owner = owner;
+    this.self = self;
     this.inventory = inventory;
     this.source = source;
+    this.rollbacks = rollbacks;
     this.views = views;
-    this.waker = waker;
   }
 
   public Report reconcile(RunContext context) {
     if (context.syncRequested()) {
       inventory.askForSync();
+      inventory.journal.askOnly(selectionOf(context.actions()));
     }
+    long readAt = System.nanoTime();
     try {
-      Reading reading = source.read(context.spec(), context.syncRequested());
-      return follow(context, reading).recheckAfter(reading.recheck());
+      Reading head = source.read(context.spec(), context.syncRequested());
+      for (Action action : context.actions()) {
+        if (action.verb() == Action.Verb.ROLLBACK) {
+          rollbacks
+              .request(context.spec(), head, action.target())
+              .ifPresent(why -> context.refuse(action, why));
+        }
+      }
+      Reading reading = rollbacks.override(context, head);
+      Report report = follow(context, reading);
+      if (!reading.fetching()) {
+        self.answered(context.generation(), readAt);
+      }
+      return rollbacks.annotate(report, head).recheckAfter(reading.recheck());
     } finally {
       inventory.takeChanges().ifPresent(context::noteProgress);
     }
@@ -78,7 +89,17 @@ public final class ApplicationSync {
 
   /** Ends its watches, and changes nothing in the cluster. */
   public void close() {
-    views.leave(owner);
+    views.leave(self.owner);
+    self.leave();
+  }
+
+  /** Of several requests, one for everything wins. */
+  private static List<String> selectionOf(List<Action> actions) {
+    List<Action> syncs =
+        actions.stream().filter(action -> action.verb() == Action.Verb.SYNC).toList();
+    return syncs.stream().anyMatch(sync -> sync.only().isEmpty())
+        ? List.of()
+        : syncs.stream().flatMap(sync -> sync.only().stream()).distinct().toList();
   }
 
   private Report follow(RunContext context, Reading reading) {
@@ -88,7 +109,7 @@ public final class ApplicationSync {
     }
     Access access = context.access();
     if (access instanceof Access.Denied denied) {
-      views.leave(owner);
+      views.leave(self.owner);
       return withoutCluster(context, reading, rendering, denied);
     }
     Access.Granted granted = (Access.Granted) access;
@@ -102,6 +123,7 @@ public final class ApplicationSync {
     } catch (SourceFault fault) {
       return fault.obstacle().report(Verdict.FAILED).withDetails(outOfSync());
     }
+    self.declare(plan.ids());
     List<Owned> undeclared = Pruner.undeclared(inventory, plan.ids());
     Account account = account(context, plan, undeclared, rendering);
     try {
@@ -130,14 +152,19 @@ public final class ApplicationSync {
 
   private void beginRound(Rendering rendering, String clusterUid, Account account) {
     Progress.Round last = inventory.round();
-    if (inventory.syncAsked()) {
-      account.because(Action.Verb.SYNC.wireName());
+    String cause = null;
+    if (inventory.journal.rollback() != null && !last.revision().equals(rendering.revision())) {
+      cause = Action.Verb.ROLLBACK.wireName();
+    } else if (inventory.syncAsked()) {
+      cause = Action.Verb.SYNC.wireName();
     } else if (!last.sourceKey().equals(rendering.sourceKey())) {
-      account.because(Trigger.SPEC.wireName());
+      cause = Trigger.SPEC.wireName();
     } else if (!last.revision().equals(rendering.revision())) {
-      account.because(NEW_COMMIT);
+      cause = NEW_COMMIT;
     }
-    if (inventory.beginRound(rendering, clusterUid)) {
+    if (inventory.beginRound(
+        rendering, clusterUid, requireNonNullElse(cause, Trigger.SPEC.wireName()))) {
+      Optional.ofNullable(cause).ifPresent(account::because);
       account.open();
     }
   }
@@ -152,39 +179,13 @@ public final class ApplicationSync {
     RunContext context = pass.context;
     Obstacle gate =
         Optional.ofNullable(reading.obstacle()).or(context::unmetDependency).orElse(null);
-    String closedBecause = gate == null ? null : gate.message();
-    Applier.Findings applied =
-        new Applier(pass, plan, account, rendering.targetNamespace(), closedBecause).run();
-
-    Pruner pruner = new Pruner(pass, account);
-    Pruner.Findings pruned =
-        gate == null && applied.standings().stream().allMatch(Standing::delivered)
-            ? pruner.prune(undeclared, plan, rendering.targetNamespace())
-            : pruner.postpone(
-                undeclared,
-                requireNonNullElse(closedBecause, "not every declared object is applied"));
+    Verdict verdict = new Steps(pass, plan, account, rendering).run(name, undeclared, gate);
     pass.kinds.dropUnused();
-
-    Duration timeout = context.spec().sync().timeout();
-    Verdict verdict = new Verdict(name, applied, pruned, gate, timeout, timeLeft(applied, timeout));
     // The fetch after a restart is routine, and no reason for a Ready Application to stop being so.
     boolean routine = reading.fetching() && context.wasReady() && !inventory.syncAsked();
     boolean current = reading.obstacle() == null || routine;
     return (current ? verdict.report() : sourceReport(reading))
-        .withDetails(verdict.status(rendering.revision(), current));
-  }
-
-  // A wave's time runs only once it has been let through.
-  private Duration timeLeft(Applier.Findings applied, Duration timeout) {
-    Applier.Unsettled unsettled = applied.unsettled();
-    if (unsettled == null
-        || unsettled.objects().stream()
-            .anyMatch(object -> object.state() == Standing.State.WITHHELD)) {
-      inventory.stopWaiting();
-      return timeout;
-    }
-    Instant now = Instant.now();
-    return timeout.minus(Duration.between(inventory.waitFor(unsettled.wave(), now), now));
+        .withDetails(verdict.status(rendering.revision(), current, inventory.journal.history()));
   }
 
   private Report withoutCluster(
@@ -203,16 +204,17 @@ public final class ApplicationSync {
   }
 
   private Pass pass(RunContext context, Access.Granted access) {
-    return new Pass(context, owner, inventory, views, access, waker);
+    return new Pass(context, self, inventory, views, access);
   }
 
   private ApplicationStatus outOfSync() {
-    return new ApplicationStatus(lastRevision(), SyncState.OUT_OF_SYNC, null);
+    return new ApplicationStatus(
+        lastRevision(), SyncState.OUT_OF_SYNC, null, inventory.journal.history());
   }
 
   /** Nothing is claimed of a cluster that cannot be seen. */
   private ApplicationStatus unknown() {
-    return new ApplicationStatus(lastRevision(), null, null);
+    return new ApplicationStatus(lastRevision(), null, null, inventory.journal.history());
   }
 
   private @Nullable String lastRevision() {

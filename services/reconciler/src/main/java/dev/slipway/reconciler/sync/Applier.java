@@ -3,20 +3,25 @@ package dev.slipway.reconciler.sync;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.apply.Outcome.Change;
 import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.reconciler.cluster.ApiFailure;
 import dev.slipway.reconciler.cluster.KindWatch;
 import dev.slipway.reconciler.cluster.KubeApi;
 import dev.slipway.reconciler.cluster.Live;
+import dev.slipway.reconciler.cluster.ManagedFields;
 import dev.slipway.reconciler.cluster.ObjectId;
 import dev.slipway.reconciler.cluster.ResourceType;
 import dev.slipway.reconciler.cluster.Subscriptions;
+import dev.slipway.reconciler.plan.Fights;
 import dev.slipway.reconciler.plan.Need;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.plan.Plan.Item;
+import dev.slipway.reconciler.plan.Selection;
 import dev.slipway.reconciler.sync.Standing.State;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,23 +38,36 @@ final class Applier {
   /** The first wave that keeps later ones waiting, and the objects that are the cause. */
   record Unsettled(int wave, List<Standing> objects) {}
 
-  /** The standing of every object, in plan order. */
-  record Findings(List<Standing> standings, @Nullable Unsettled unsettled) {
+  /**
+   * The standing of every object, in plan order.
+   *
+   * @param refused whether the cluster has turned an object down for good
+   * @param nextHeal when the first contested object is due
+   */
+  record Findings(
+      List<Standing> standings,
+      @Nullable Unsettled unsettled,
+      boolean refused,
+      @Nullable Instant nextHeal) {
     List<Standing> in(State state) {
       return standings.stream().filter(standing -> standing.state() == state).toList();
     }
   }
 
-  private record Call(Item item, KindWatch watch, @Nullable Live live, Need need) {}
+  private record Call(
+      Item item, KindWatch watch, @Nullable Live live, Need need, ObjectWriter.Wanted wanted) {}
 
   private final Pass pass;
   private final Plan plan;
   private final Account account;
   private final ObjectWriter writer;
+  private final Selection selection;
   private final ObjectId targetNamespace;
   private final Map<ObjectId, Standing> standings = new ConcurrentHashMap<>();
   private @Nullable String closedBecause;
   private boolean namespaceEnsured;
+  private volatile boolean refused;
+  private @Nullable Instant nextHeal;
 
   /** With {@code closedBecause}, nothing new is applied in any wave. */
   Applier(
@@ -61,7 +79,8 @@ final class Applier {
     this.pass = pass;
     this.plan = plan;
     this.account = account;
-    this.writer = new ObjectWriter(pass.view.api(), pass.owner);
+    this.writer = pass.writer;
+    this.selection = pass.inventory.journal.selection();
     this.targetNamespace = new ObjectId("", "Namespace", "", targetNamespace);
     this.closedBecause = closedBecause;
   }
@@ -77,6 +96,7 @@ final class Applier {
       List<Standing> unsettled =
           standingsOf(Stream.concat(wave.foundations().stream(), wave.rest().stream()))
               .filter(standing -> standing.state() != State.UNSUPPORTED)
+              .filter(standing -> selection.includes(standing.id()))
               .filter(standing -> !standing.delivered() || !standing.settled())
               .toList();
       if (first == null && !unsettled.isEmpty()) {
@@ -85,7 +105,7 @@ final class Applier {
             requireNonNullElse(closedBecause, "Wave " + wave.number() + " is not healthy yet");
       }
     }
-    return new Findings(standingsOf(plan.items().stream()).toList(), first);
+    return new Findings(standingsOf(plan.items().stream()).toList(), first, refused, nextHeal);
   }
 
   /** Returns whether anything was written. */
@@ -97,7 +117,9 @@ final class Applier {
             closedBecause == null,
             pass.context.spec().sync().selfHeal(),
             pass.context::stillExists);
-    List<Call> calls = items.stream().flatMap(item -> examine(item, situation).stream()).toList();
+    List<Call> calls =
+        beyondIgnoredFields(
+            items.stream().flatMap(item -> examine(item, situation).stream()).toList());
     List<Call> writes = calls.stream().filter(call -> call.need() != Need.REPORT_DRIFT).toList();
     if (!calls.isEmpty() && calls.stream().noneMatch(call -> call.need() == Need.APPLY)) {
       account.because(Account.DRIFT);
@@ -126,25 +148,80 @@ final class Applier {
       return Optional.empty();
     }
     Live live = watched.watch().find(item.id()).orElse(null);
+    Owned owned = pass.inventory.find(item.id());
+    List<String> ignored = pass.ignored(item.id());
     Need need =
         Need.of(
             item.manifest(),
-            pass.inventory.find(item.id()),
+            owned,
             live,
             pass.inventory.valuesMatch(item, live),
-            situation);
+            selection.includes(item.id()) ? situation : situation.outOfTurn());
+    if (need == Need.NOTHING && takesBackFields(item, ignored)) {
+      need = situation.selfHeal() ? Need.HEAL : Need.REPORT_DRIFT;
+    }
     switch (need) {
-      case NOTHING -> {
-        pass.inventory.reached(item, requireNonNull(live));
-        inSync(item, live, Change.UNCHANGED);
-      }
+      case NOTHING -> inStep(item, requireNonNull(live), ignored);
       case WAIT -> withhold(item, live);
       case CONFLICT -> conflict(item, requireNonNull(live));
       case APPLY, HEAL, REPORT_DRIFT -> {
-        return Optional.of(new Call(item, watched.watch(), live, need));
+        if (need != Need.HEAL || !contested(item, live)) {
+          boolean adopting = owned == null || !owned.wasApplied();
+          return Optional.of(
+              new Call(
+                  item,
+                  watched.watch(),
+                  live,
+                  need,
+                  new ObjectWriter.Wanted(watched.watch().type(), item, ignored, adopting)));
+        }
       }
     }
     return Optional.empty();
+  }
+
+  /** As when its autoscaler is gone: who has such a field now is not known, so it is applied. */
+  private boolean takesBackFields(Item item, List<String> ignored) {
+    return !ignored.containsAll(pass.inventory.journal.ignored(item.id()));
+  }
+
+  /** Settles the objects of which only ignored fields have changed, and returns the other calls. */
+  private List<Call> beyondIgnoredFields(List<Call> calls) {
+    List<Call> doubtful =
+        calls.stream()
+            .filter(call -> !call.wanted().ignored().isEmpty() && !call.wanted().adopting())
+            .filter(
+                call ->
+                    call.live() != null
+                        && call.live().manifestDigest().equals(call.item().manifest().digest()))
+            .filter(call -> !takesBackFields(call.item(), call.wanted().ignored()))
+            .toList();
+    pass.callEach(
+        doubtful,
+        call ->
+            writer
+                .ifOnlyIgnoredChanged(call.wanted())
+                .ifPresent(
+                    object -> {
+                      Live live = Live.of(call.watch().type(), object);
+                      call.watch().wrote(call.item().id(), live);
+                      inStep(call.item(), live, call.wanted().ignored());
+                    }),
+        (call, failure) -> fail(call.item(), call.live(), failure));
+    return doubtful.isEmpty()
+        ? calls
+        : calls.stream().filter(call -> !standings.containsKey(call.item().id())).toList();
+  }
+
+  private boolean contested(Item item, @Nullable Live live) {
+    Fights.Streak fight = pass.inventory.fights.pause(item.id(), Instant.now()).orElse(null);
+    if (fight == null) {
+      return false;
+    }
+    nextHeal = nextHeal == null || fight.until().isBefore(nextHeal) ? fight.until() : nextHeal;
+    account.because(Account.DRIFT);
+    skip(item, live, State.CONTESTED, Reason.FILTERED, "each heal is undone by " + fight.rival());
+    return true;
   }
 
   private void prepare(List<Call> writes, int wave) {
@@ -174,7 +251,8 @@ final class Applier {
       return;
     }
     ResourceType type = call.watch().type();
-    KubeApi.Applied applied = writer.apply(type, item, before != null && before.editedByHand());
+    KubeApi.Applied applied = call.need() == Need.HEAL ? heal(call) : writer.apply(call.wanted());
+    pass.inventory.journal.ignore(item.id(), call.wanted().ignored());
     Live after = Live.of(type, applied.object());
     call.watch().wrote(item.id(), after);
     if (call.need() == Need.HEAL) {
@@ -187,9 +265,22 @@ final class Applier {
         item, after, applied.created() ? Change.CREATED : same ? Change.UNCHANGED : Change.UPDATED);
   }
 
+  private KubeApi.Applied heal(Call call) {
+    Fights fights = pass.inventory.fights;
+    Optional<ObjectNode> before =
+        fights.suspected(call.item().id(), Instant.now())
+            ? writer.read(call.wanted())
+            : Optional.empty();
+    KubeApi.Applied applied = writer.apply(call.wanted());
+    List<String> rivals =
+        before.map(old -> ManagedFields.dispossessed(old, applied.object())).orElse(List.of());
+    fights.healed(call.item().id(), rivals, Instant.now());
+    return applied;
+  }
+
   private void confirmDrift(Call call) {
     Live live = call.live();
-    if (live != null && !writer.differs(call.watch().type(), call.item())) {
+    if (live != null && !writer.differs(call.wanted())) {
       inSync(call.item(), live, Change.UNCHANGED);
       return;
     }
@@ -203,7 +294,7 @@ final class Applier {
       ApiFailure failure = unreadable.failure();
       Reason reason = failure.forbidden() ? Reason.NO_CREDENTIALS : Reason.DEPENDENCY_FAILED;
       skip(item, null, State.FAILED, reason, "its kind cannot be listed: " + failure.message());
-    } else if (closedBecause != null && !wasApplied(item)) {
+    } else if ((closedBecause != null || !selection.includes(item.id())) && !wasApplied(item)) {
       withhold(item, null);
     } else if (definition.isPresent()) {
       String detail = "waiting for " + definition.get().id() + " to be served";
@@ -220,22 +311,40 @@ final class Applier {
     return owned != null && owned.wasApplied();
   }
 
+  private void inStep(Item item, Live live, List<String> ignored) {
+    pass.inventory.reached(item, live);
+    pass.inventory.journal.ignore(item.id(), ignored);
+    inSync(item, live, Change.UNCHANGED);
+  }
+
   private void inSync(Item item, Live live, Change change) {
-    account.applied(item.id(), change, live.uid());
+    if (change == Change.UNCHANGED && !selection.includes(item.id())) {
+      account.passedOver(item.id(), Steps.UNSELECTED);
+    } else {
+      account.applied(item.id(), change, live.uid());
+    }
     stand(item, live, State.IN_SYNC, live.health().message());
   }
 
   private void withhold(Item item, @Nullable Live live) {
-    skip(item, live, State.WITHHELD, Reason.DEPENDENCY_FAILED, requireNonNull(closedBecause));
+    if (selection.includes(item.id())) {
+      skip(item, live, State.WITHHELD, Reason.DEPENDENCY_FAILED, requireNonNull(closedBecause));
+    } else {
+      skip(item, live, State.UNSELECTED, Reason.FILTERED, Steps.UNSELECTED);
+    }
   }
 
   private void conflict(Item item, Live live) {
+    pass.neighbour.nudge(live.owner());
     String detail = "it belongs to the Application " + live.owner().name();
     account.failed(item.id(), detail, false);
     stand(item, live, State.CONFLICT, detail);
   }
 
   private void fail(Item item, @Nullable Live live, ApiFailure failure) {
+    if (!failure.retryable() || failure.forbidden()) {
+      refused = true;
+    }
     account.failed(item.id(), failure.message(), failure.retryable());
     stand(item, live, State.FAILED, failure.message() + " (" + item.manifest().origin() + ")");
   }

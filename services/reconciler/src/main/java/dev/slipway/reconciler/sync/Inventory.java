@@ -1,9 +1,11 @@
 package dev.slipway.reconciler.sync;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.reconciler.cluster.Live;
 import dev.slipway.reconciler.cluster.ObjectId;
+import dev.slipway.reconciler.plan.Fights;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.Rendering;
@@ -22,6 +24,11 @@ final class Inventory {
   /** Never stored. */
   final CustomHealth customHealth = new CustomHealth();
 
+  final Journal journal;
+
+  /** Never stored. */
+  final Fights fights = new Fights();
+
   private final Map<ObjectId, Owned> objects = new LinkedHashMap<>();
 
   /** For each Secret, the declared values and those that the server made of them. Never stored. */
@@ -34,6 +41,7 @@ final class Inventory {
   private boolean changed;
 
   Inventory(Progress progress) {
+    journal = new Journal(requireNonNullElse(progress.notes(), Progress.Notes.NONE));
     progress.inventory().forEach(owned -> objects.put(owned.id(), owned));
     round = progress.round();
     syncAsked = progress.syncAsked();
@@ -55,12 +63,15 @@ final class Inventory {
   }
 
   /** Starts a round if there is cause, and returns whether it did. */
-  synchronized boolean beginRound(Rendering rendering, String clusterUid) {
-    if (!syncAsked
-        && round.equals(
-            new Round(round.number(), rendering.sourceKey(), rendering.revision(), clusterUid))) {
+  synchronized boolean beginRound(Rendering rendering, String clusterUid, String trigger) {
+    boolean same =
+        round.equals(
+            new Round(round.number(), rendering.sourceKey(), rendering.revision(), clusterUid));
+    if (same && !syncAsked) {
       return false;
     }
+    journal.beginRound(trigger, !same);
+    fights.forget();
     if (!clusterUid.equals(round.clusterUid())) {
       // Another cluster of the same name starts from the first wave.
       objects.replaceAll((id, owned) -> owned.unconfirmed());
@@ -117,6 +128,7 @@ final class Inventory {
 
   synchronized void release(ObjectId id) {
     secretsApplied.remove(id);
+    journal.ignore(id, List.of());
     customHealth.forget(id);
     changed |= objects.remove(id) != null;
   }
@@ -144,12 +156,12 @@ final class Inventory {
   }
 
   synchronized Optional<Progress> takeChanges() {
-    boolean any = changed;
+    boolean any = journal.takeChanged() || changed;
     changed = false;
     return any ? Optional.of(snapshot()) : Optional.empty();
   }
 
   synchronized Progress snapshot() {
-    return new Progress(round, syncAsked, waiting, unfinished, all());
+    return new Progress(round, syncAsked, waiting, unfinished, all(), journal.snapshot());
   }
 }

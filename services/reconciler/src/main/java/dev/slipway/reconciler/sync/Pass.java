@@ -1,11 +1,16 @@
 package dev.slipway.reconciler.sync;
 
 import dev.slipway.common.kube.Access;
+import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.reconciler.cluster.ApiFailure;
 import dev.slipway.reconciler.cluster.ClusterView;
 import dev.slipway.reconciler.cluster.ClusterViews;
+import dev.slipway.reconciler.cluster.KubeApi;
+import dev.slipway.reconciler.cluster.ObjectId;
 import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.reconciler.cluster.ResourceType;
 import dev.slipway.reconciler.cluster.Subscriptions;
+import dev.slipway.reconciler.plan.IgnoredFields;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
@@ -18,21 +23,48 @@ final class Pass {
   final Inventory inventory;
   final ClusterView view;
   final Subscriptions kinds;
+  final Neighbours.Member neighbour;
+  final ObjectWriter writer;
+
+  /** For writes: it acts as {@code spec.serviceAccountName}, if there is one. */
+  final KubeApi api;
+
   private final ClusterViews views;
 
   Pass(
       RunContext context,
-      Owner owner,
+      Neighbours.Member neighbour,
       Inventory inventory,
       ClusterViews views,
-      Access.Granted access,
-      Runnable waker) {
+      Access.Granted access) {
     this.context = context;
-    this.owner = owner;
+    this.neighbour = neighbour;
+    this.owner = neighbour.owner;
     this.inventory = inventory;
     this.views = views;
     this.view = views.of(access);
-    this.kinds = new Subscriptions(view, owner, waker);
+    this.kinds = new Subscriptions(view, owner, neighbour::wake);
+    this.api = actingAs(view.api(), context.spec());
+    this.writer = new ObjectWriter(api, owner, context::checkOwnership);
+  }
+
+  static KubeApi actingAs(KubeApi api, ApplicationSpec spec) {
+    String account = spec.serviceAccountName();
+    return account == null ? api : api.as(spec.targetNamespace(), account);
+  }
+
+  /** Pointers to the fields of an object that keep their live value. */
+  List<String> ignored(ObjectId id) {
+    return IgnoredFields.of(
+        id, context.spec().ignoreDifferences(), IgnoredFields.mayBeScaled(id) && autoscaled(id));
+  }
+
+  // While autoscalers cannot be listed, what was last known stands.
+  private boolean autoscaled(ObjectId id) {
+    return kinds.of(ResourceType.AUTOSCALER.apiVersion(), ResourceType.AUTOSCALER.kind())
+            instanceof Subscriptions.Watched autoscalers
+        ? autoscalers.watch().scales(id)
+        : inventory.journal.ignored(id).contains(IgnoredFields.REPLICAS);
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.slipway.reconciler.sync;
 
+import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.reconciler.cluster.ObjectId;
 import dev.slipway.reconciler.plan.Owned;
 import java.time.Instant;
 import java.util.List;
@@ -16,12 +18,40 @@ public record Progress(
     boolean syncAsked,
     @Nullable Wait waiting,
     String unfinished,
-    List<Owned> inventory) {
-  static final Progress NONE = new Progress(new Round(0, "", "", ""), false, null, "", List.of());
+    List<Owned> inventory,
+    @Nullable Notes notes) {
+  static final Progress NONE =
+      new Progress(new Round(0, "", "", ""), false, null, "", List.of(), null);
 
   /** The sync of one revision to one cluster. */
   public record Round(int number, String sourceKey, String revision, String clusterUid) {}
 
   /** Since when a wave has been unhealthy. */
   public record Wait(int wave, Instant since) {}
+
+  /**
+   * The stored form of the {@link Journal}.
+   *
+   * @param trigger what began this round
+   * @param onlyAsked the selection of a {@code sync} that waits for its round
+   * @param only the selection of this round
+   */
+  public record Notes(
+      String trigger,
+      List<String> onlyAsked,
+      List<String> only,
+      boolean completed,
+      List<HookRun> hooks,
+      List<Ignored> ignored,
+      List<ApplicationStatus.Synced> history,
+      @Nullable Rollback rollback) {
+    static final Notes NONE =
+        new Notes("spec", List.of(), List.of(), false, List.of(), List.of(), List.of(), null);
+  }
+
+  /** Fields of an object that are left to others. */
+  public record Ignored(ObjectId id, List<String> pointers) {}
+
+  /** The revision {@code to} stands in for the source, while that is at {@code from}. */
+  public record Rollback(String to, String from, String sourceKey) {}
 }

@@ -40,9 +40,25 @@ final class Pruner {
    *
    * @param waiting how many objects wait for the sync to be complete
    * @param spared how many stay because {@code sync.prune} is false
+   * @param unselected how many {@code sync --only} leaves out
+   * @param awaited an Application that may yet claim some of those that wait
    */
-  record Findings(@Nullable HeldPlan held, List<String> failures, int waiting, int spared) {
+  record Findings(
+      @Nullable HeldPlan held,
+      List<String> failures,
+      int waiting,
+      int spared,
+      int unselected,
+      @Nullable String awaited) {
     static final Findings NONE = new Findings(null, List.of(), 0, 0);
+
+    Findings(@Nullable HeldPlan held, List<String> failures, int waiting, int spared) {
+      this(held, failures, waiting, spared, 0, null);
+    }
+
+    Findings leavingOut(int count) {
+      return new Findings(held, failures, waiting, spared, count, awaited);
+    }
   }
 
   private record Target(Owned owned, ResourceType type) {}
@@ -69,9 +85,11 @@ final class Pruner {
     return new Findings(null, List.of(), undeclared.size(), 0);
   }
 
-  Findings prune(List<Owned> undeclared, Plan plan, String targetNamespace) {
+  Findings prune(Handover.Rest rest, Plan plan, String targetNamespace) {
+    failures.addAll(rest.failures());
+    List<Owned> undeclared = rest.unclaimed();
     if (undeclared.isEmpty()) {
-      return Findings.NONE;
+      return new Findings(null, sortedFailures(), 0, 0);
     }
     Set<String> inUse = plan.ids().stream().map(ObjectId::namespace).collect(toSet());
     List<Target> targets =
@@ -81,14 +99,25 @@ final class Pruner {
       filter(targets, "sync.prune is false");
       return new Findings(null, sortedFailures(), 0, targets.size());
     }
+    if (rest.awaited() != null && !targets.isEmpty()) {
+      return await(targets, rest.awaited());
+    }
     List<Owned> staying =
         pass.inventory.all().stream().filter(owned -> plan.ids().contains(owned.id())).toList();
     return delete(targets, PruneGuard.onPrune(owned(targets), staying, policy.pruneLimit()));
   }
 
-  Findings deleteAll(List<Owned> everything, String targetNamespace) {
-    List<Target> targets = stillOurs(everything, targetNamespace::equals);
-    return delete(targets, PruneGuard.onDeletion(owned(targets)));
+  Findings deleteAll(Handover.Rest rest, String targetNamespace) {
+    failures.addAll(rest.failures());
+    List<Target> targets = stillOurs(rest.unclaimed(), targetNamespace::equals);
+    return rest.awaited() != null && !targets.isEmpty()
+        ? await(targets, rest.awaited())
+        : delete(targets, PruneGuard.onDeletion(owned(targets)));
+  }
+
+  private Findings await(List<Target> targets, String neighbour) {
+    postpone(owned(targets), "another Application may yet claim it");
+    return new Findings(null, sortedFailures(), targets.size(), 0, 0, neighbour);
   }
 
   /** Accounts for the objects that are gone, disowned or to be kept, and returns the others. */
@@ -169,7 +198,7 @@ final class Pruner {
       return;
     }
     try {
-      pass.view.api().delete(target.type(), id, live.at("/metadata/uid").asText());
+      pass.api.delete(target.type(), id, live.at("/metadata/uid").asText());
       gone(id, true);
     } catch (ApiFailure failure) {
       if (!failure.notFound()) {
@@ -186,7 +215,7 @@ final class Pruner {
     if (live.isEmpty()) {
       gone(id, false);
     } else if (!Owner.of(live.get()).is(pass.owner)) {
-      account.released(id, "it no longer carries this Application's label");
+      account.released(id, Reason.NOT_PRUNABLE, "it no longer carries this Application's label");
       pass.inventory.release(id);
       return Optional.empty();
     }

@@ -40,9 +40,7 @@ final class Removal {
     try {
       Access access = context.access();
       return access instanceof Access.Granted granted
-          ? report(
-              new Pruner(connect.apply(granted), account)
-                  .deleteAll(everything, context.spec().targetNamespace()))
+          ? remove(connect.apply(granted), everything, account)
           : withoutCluster((Access.Denied) access, account);
     } catch (ApiFailure lost) {
       return withoutCluster(lost.asDenial(context.spec().clusterRef()), account);
@@ -56,10 +54,17 @@ final class Removal {
     }
   }
 
-  private Report report(Pruner.Findings left) {
+  private Report remove(Pass pass, List<Owned> everything, Account account) {
+    Pruner.Findings left =
+        new Pruner(pass, account)
+            .deleteAll(
+                new Handover(pass, account).run(everything), context.spec().targetNamespace());
     if (!left.failures().isEmpty()) {
       return Report.retrying(
           DELETING, "PruneFailed", Verdict.firstOf(left.failures()), orphanAdvice());
+    }
+    if (left.awaited() != null) {
+      return Verdict.awaiting(DELETING, left.awaited());
     }
     return left.held() == null ? Report.deleted() : Verdict.held(name, left.held(), orphanAdvice());
   }

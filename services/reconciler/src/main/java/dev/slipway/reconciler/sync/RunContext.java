@@ -2,6 +2,7 @@ package dev.slipway.reconciler.sync;
 
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.loop.Run;
+import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Ledger;
@@ -9,12 +10,24 @@ import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.reconciler.Obstacle;
 import dev.slipway.reconciler.cluster.Owner;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a sync needs of the run that it is part of. See {@link Run} for the methods' meaning. */
 public interface RunContext {
+  /** Another Application of the same namespace and cluster, which is not being deleted. */
+  record Sibling(String uid, String name, long generation, boolean sharesRepository) {}
+
   ApplicationSpec spec();
+
+  long generation();
+
+  List<Action> actions();
+
+  void refuse(Action action, String why);
+
+  List<Sibling> siblings();
 
   /** Whether the last status was Ready, for the current generation. */
   boolean wasReady();

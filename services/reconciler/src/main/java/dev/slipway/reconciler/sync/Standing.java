@@ -14,6 +14,10 @@ record Standing(ObjectId id, State state, String detail, @Nullable Health health
   enum State {
     IN_SYNC,
     DRIFTED,
+    /** Something keeps undoing its heals, so the next one waits. */
+    CONTESTED,
+    /** It has news, and {@code sync --only} leaves it out. */
+    UNSELECTED,
     /** Its turn has not come. */
     WITHHELD,
     /** Its CRD is applied, and not served yet. */
@@ -25,7 +29,7 @@ record Standing(ObjectId id, State state, String detail, @Nullable Health health
 
   /** Whether the source's version of it has reached the cluster. */
   boolean delivered() {
-    return state == State.IN_SYNC || state == State.DRIFTED;
+    return state == State.IN_SYNC || state == State.DRIFTED || state == State.CONTESTED;
   }
 
   /** A paused object is as its author wants it, so nothing waits for it. */

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 public final class SyncEngine implements AutoCloseable {
   private final Sources sources;
   private final ClusterViews views = new ClusterViews();
+  private final Neighbours neighbours = new Neighbours();
 
   public SyncEngine(Path workDir, boolean allowFileSources, ManagementCluster management) {
     this.sources = new Sources(workDir, allowFileSources, management);
@@ -24,7 +25,14 @@ public final class SyncEngine implements AutoCloseable {
     SourceFollower source = sources.follow(key, waker, Plan::withoutCluster);
     source.resume(firstRun.spec(), progress.round().sourceKey(), progress.round().revision());
     Owner owner = new Owner(uid, key.namespace() + "/" + key.name());
-    return new ApplicationSync(key.name(), owner, new Inventory(progress), source, views, waker);
+    Inventory inventory = new Inventory(progress);
+    return new ApplicationSync(
+        key.name(),
+        neighbours.join(owner, waker),
+        inventory,
+        source,
+        new Rollbacks(key, sources, inventory, waker),
+        views);
   }
 
   @Override

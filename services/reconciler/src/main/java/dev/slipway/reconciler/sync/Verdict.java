@@ -11,6 +11,7 @@ import dev.slipway.reconciler.Obstacle;
 import dev.slipway.reconciler.cluster.Owner;
 import dev.slipway.reconciler.sync.Standing.State;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Puts what a run found into a report, the most pressing thing first.
  *
+ * @param unmatched the keys of {@code sync --only} that name no object
  * @param gate what kept new things from being applied, if anything
  * @param timeLeft how long the unsettled wave still has; negative once it is late
  */
@@ -26,6 +28,8 @@ record Verdict(
     String application,
     Applier.Findings applied,
     Pruner.Findings pruned,
+    HookReports hooks,
+    List<String> unmatched,
     @Nullable Obstacle gate,
     Duration timeout,
     Duration timeLeft) {
@@ -48,12 +52,28 @@ record Verdict(
         .holding(plan);
   }
 
+  static Report awaiting(String phase, String neighbour) {
+    return Report.waiting(
+            phase,
+            "WaitingForNeighbour",
+            "The prune waits for the Application "
+                + neighbour
+                + " to read its source, to which objects may have moved",
+            "Nothing; it waits a minute at most.")
+        .recheckAfter(LOOK_AGAIN);
+  }
+
   static String firstOf(List<String> lines) {
     return lines.get(0) + (lines.size() == 1 ? "" : " (and " + (lines.size() - 1) + " more)");
   }
 
   Report report() {
-    Report report = failure().or(this::waiting).orElseGet(this::ready);
+    Report report =
+        hooks.annotate(failure().or(hooks::report).or(this::waiting).orElseGet(this::ready));
+    if (applied.nextHeal() != null) {
+      Duration pause = Duration.between(Instant.now(), applied.nextHeal());
+      report = report.recheckAfter(pause.isNegative() ? Duration.ofMillis(1) : pause.plusMillis(1));
+    }
     boolean awaitsDefinition = any(State.AWAITING_DEFINITION) && !timeLeft.isNegative();
     if (awaitsDefinition) {
       return report.recheckAfter(DISCOVERY_LAG);
@@ -63,17 +83,27 @@ record Verdict(
         : report;
   }
 
-  ApplicationStatus status(String revision, boolean sourceIsCurrent) {
+  ApplicationStatus status(
+      String revision, boolean sourceIsCurrent, List<ApplicationStatus.Synced> history) {
     boolean synced =
         sourceIsCurrent
+            && hooks.pending() == null
             && pruned.equals(Pruner.Findings.NONE)
             && applied.standings().stream().allMatch(standing -> standing.state() == State.IN_SYNC);
     return new ApplicationStatus(
-        revision, synced ? SyncState.SYNCED : SyncState.OUT_OF_SYNC, health());
+        revision, synced ? SyncState.SYNCED : SyncState.OUT_OF_SYNC, health(), history);
   }
 
   private Optional<Report> failure() {
     String seeResults = "See them all: slipway results application " + application;
+    if (!unmatched.isEmpty()) {
+      return Optional.of(
+          Report.waiting(
+              FAILED,
+              "UnknownObject",
+              "sync --only names " + firstOf(unmatched) + ", which the Application does not have",
+              "Name it as Kind/namespace/name, or run: slipway sync application " + application));
+    }
     if (any(State.FAILED)) {
       return Optional.of(
           Report.retrying(FAILED, "ApplyFailed", describe(State.FAILED), seeResults));
@@ -96,11 +126,22 @@ record Verdict(
   }
 
   private Optional<Report> waiting() {
-    if (gate != null && (any(State.WITHHELD) || pruned.waiting() > 0)) {
+    if (gate != null && (any(State.WITHHELD) || pruned.waiting() > 0 || hooks.pending() != null)) {
       return Optional.of(gate.report(WAITING));
     }
     if (pruned.held() != null) {
       return Optional.of(held(application, pruned.held(), "If it is a mistake, mend the source."));
+    }
+    if (pruned.awaited() != null) {
+      return Optional.of(awaiting(SYNCING, pruned.awaited()));
+    }
+    if (any(State.CONTESTED)) {
+      return Optional.of(
+          Report.waiting(
+              OUT_OF_SYNC,
+              "Contested",
+              describe(State.CONTESTED) + ", so heals are spaced out",
+              "Stop the other writer, take the field out of the source, or list it in spec.ignoreDifferences."));
     }
     if (any(State.DRIFTED)) {
       return Optional.of(
@@ -118,7 +159,22 @@ record Verdict(
               describe(State.UNSUPPORTED),
               "Install the kind's CRD, or check the object's apiVersion and kind."));
     }
-    return Optional.ofNullable(applied.unsettled()).map(this::unhealthy);
+    return Optional.ofNullable(applied.unsettled()).map(this::unhealthy).or(this::partial);
+  }
+
+  // A hook that has nothing else to wait for is left out as well.
+  private Optional<Report> partial() {
+    int left = applied.in(State.UNSELECTED).size() + pruned.unselected();
+    return left == 0 && hooks.pending() == null
+        ? Optional.empty()
+        : Optional.of(
+            Report.waiting(
+                OUT_OF_SYNC,
+                "PartlySynced",
+                "sync --only has left out "
+                    + (left == 0 ? "the hooks" : left + (left == 1 ? " change" : " changes")),
+                "The next commit brings the rest, and so does: slipway sync application "
+                    + application));
   }
 
   private Report unhealthy(Applier.Unsettled unsettled) {

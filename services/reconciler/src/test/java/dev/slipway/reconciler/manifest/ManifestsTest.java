@@ -45,10 +45,9 @@ class ManifestsTest {
           {generateName: a} | f.yaml:3: metadata.name is required
           {name: ../a} | f.yaml:3: metadata.name is not valid
           {name: a, annotations: {slipway.dev/wave: soon}} | slipway.dev/wave must be a whole number
-          {name: a, annotations: {slipway.dev/hook: pre-sync}} | a hook, which is not implemented yet
-          {name: a, annotations: {argocd.argoproj.io/hook: PreSync}} | a hook, which is not implemented yet
-          {name: a, annotations: {slipway.dev/replace: 'true'}} | replaced, which is not implemented yet
-          {name: a, annotations: {argocd.argoproj.io/sync-options: 'A=b, Replace=true'}} | replaced, which
+          {name: a, annotations: {slipway.dev/hook: presync}} | slipway.dev/hook must be of on-failure, post-sync, pre-sync
+          {name: a, annotations: {argocd.argoproj.io/hook: Sync}} | hook must be of PostSync, PreSync, SyncFail
+          {name: a, annotations: {slipway.dev/hook: pre-sync, slipway.dev/hook-delete-policy: soon}} | hook-delete-policy must be of
           """)
   void refusesWithFileLineAndField(String metadata, String message) {
     assertThatThrownBy(() -> read(HEAD + "metadata: " + metadata)).hasMessageContaining(message);

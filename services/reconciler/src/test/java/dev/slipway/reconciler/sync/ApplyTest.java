@@ -31,7 +31,8 @@ class ApplyTest extends SyncFixture {
     shop.wake();
     shop.awaitNews("created a", "created b");
     assertThat(shop.status())
-        .isEqualTo(new ApplicationStatus(first, SyncState.SYNCED, HealthState.HEALTHY));
+        .extracting(ApplicationStatus::revision, ApplicationStatus::sync, ApplicationStatus::health)
+        .containsExactly(first, SyncState.SYNCED, HealthState.HEALTHY);
 
     cluster.calls.clear();
     shop.sync();

@@ -8,6 +8,7 @@ import dev.slipway.common.Threads;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.queue.Next;
+import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
@@ -24,6 +25,7 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.reconciler.Obstacle;
 import dev.slipway.reconciler.cluster.Owner;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -57,17 +59,24 @@ final class TestApplication implements RunContext, AutoCloseable {
   volatile Obstacle dependency;
   volatile Report report = Report.waiting("Pending", "Pending", "", "");
   volatile String stored;
+  volatile String refusal;
+  volatile String serviceAccount;
+  volatile List<ApplicationSpec.IgnoreDifference> ignoreDifferences = List.of();
+  volatile List<TestApplication> neighbours = List.of();
 
   private final ScheduledExecutorService queue = Executors.newSingleThreadScheduledExecutor();
   private final String name;
   private final String namespace;
   private final List<Open> opened = new ArrayList<>();
+  private final List<Action> actions = new ArrayList<>();
+  private Source numbered;
+  private long generation;
   private volatile Throwable fault;
   private SyncEngine engine;
   private ApplicationSync sync;
   private Future<?> timer = CompletableFuture.completedFuture(null);
   private boolean syncRequested;
-  private boolean deleting;
+  private volatile boolean deleting;
   private String approved;
   private ApplicationSpec reportedSpec;
 
@@ -89,14 +98,26 @@ final class TestApplication implements RunContext, AutoCloseable {
   }
 
   /** Returns when the result that answers it is there. */
-  void sync() {
+  void sync(String... only) {
     int before = results.size();
-    runAfter(() -> syncRequested = true);
+    runAfter(
+        () -> {
+          syncRequested = true;
+          actions.add(new Action("id", Action.Verb.SYNC, null, List.of(only), null, Instant.now()));
+        });
     until(() -> results.stream().skip(before).anyMatch(result -> result.trigger().equals("sync")));
   }
 
   void askForSync() {
     runAfter(() -> syncRequested = true);
+  }
+
+  void rollBack(String target) {
+    refusal = null;
+    runAfter(
+        () ->
+            actions.add(
+                new Action("id", Action.Verb.ROLLBACK, null, List.of(), target, Instant.now())));
   }
 
   void approve() {
@@ -182,6 +203,7 @@ final class TestApplication implements RunContext, AutoCloseable {
       }
       Report found = deleting ? sync.cleanUp(this) : sync.reconcile(this);
       syncRequested = false;
+      actions.clear();
       report = found;
       reportedSpec = spec();
       opened.forEach(this::publish);
@@ -223,7 +245,52 @@ final class TestApplication implements RunContext, AutoCloseable {
 
   @Override
   public ApplicationSpec spec() {
-    return new ApplicationSpec("test", namespace, source, List.of(), healthChecks, policy);
+    return new ApplicationSpec(
+        "test",
+        namespace,
+        source,
+        List.of(),
+        healthChecks,
+        policy,
+        ignoreDifferences,
+        serviceAccount);
+  }
+
+  @Override
+  public long generation() {
+    return generation(source);
+  }
+
+  @Override
+  public List<Action> actions() {
+    return List.copyOf(actions);
+  }
+
+  @Override
+  public void refuse(Action action, String why) {
+    refusal = why;
+  }
+
+  @Override
+  public List<Sibling> siblings() {
+    return neighbours.stream()
+        .filter(other -> !other.equals(this) && !other.deleting)
+        .map(
+            other ->
+                new Sibling(
+                    other.uid,
+                    other.name,
+                    other.generation(),
+                    source.git() != null && other.source.git() != null))
+        .toList();
+  }
+
+  private synchronized long generation(Source now) {
+    if (!now.equals(numbered)) {
+      numbered = now;
+      generation++;
+    }
+    return generation;
   }
 
   @Override

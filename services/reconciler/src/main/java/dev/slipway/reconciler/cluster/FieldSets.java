@@ -1,0 +1,63 @@
+package dev.slipway.reconciler.cluster;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Json;
+import java.util.Map;
+
+/** Works on the trees of field names in {@code managedFields}. */
+final class FieldSets {
+  private FieldSets() {}
+
+  static void merge(ObjectNode into, JsonNode from) {
+    from.forEachEntry((name, children) -> merge(into.withObjectProperty(name), children));
+  }
+
+  static boolean covers(JsonNode whole, JsonNode part) {
+    return part.propertyStream()
+        .allMatch(
+            field ->
+                whole.has(field.getKey()) && covers(whole.get(field.getKey()), field.getValue()));
+  }
+
+  /**
+   * Takes out the field that a pointer names in {@code value}, and the parents that this leaves
+   * empty. Returns whether it was there; a part of a list that is owned as a whole is not.
+   */
+  static boolean remove(JsonNode fields, JsonNode value, JsonPointer pointer) {
+    JsonNode child =
+        value.isArray()
+            ? value.path(pointer.getMatchingIndex())
+            : value.path(pointer.getMatchingProperty());
+    String name =
+        value.isArray() ? nameOfItem(fields, child) : "f:" + pointer.getMatchingProperty();
+    if (!(fields instanceof ObjectNode parent) || !parent.has(name)) {
+      return false;
+    }
+    boolean last = pointer.tail().matches();
+    boolean removed = last || remove(parent.get(name), child, pointer.tail());
+    if (removed && (last || parent.get(name).isEmpty())) {
+      parent.remove(name);
+    }
+    return removed;
+  }
+
+  private static String nameOfItem(JsonNode fields, JsonNode item) {
+    return fields
+        .propertyStream()
+        .map(Map.Entry::getKey)
+        .filter(name -> names(name, item))
+        .findFirst()
+        .orElse("");
+  }
+
+  private static boolean names(String name, JsonNode item) {
+    if (name.startsWith("k:")) {
+      return Json.read(name.substring(2), JsonNode.class)
+          .propertyStream()
+          .allMatch(key -> key.getValue().equals(item.path(key.getKey())));
+    }
+    return name.startsWith("v:") && Json.read(name.substring(2), JsonNode.class).equals(item);
+  }
+}

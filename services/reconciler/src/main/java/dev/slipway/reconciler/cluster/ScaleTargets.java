@@ -1,0 +1,38 @@
+package dev.slipway.reconciler.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What each HorizontalPodAutoscaler of a cluster scales. Its watch guards it. */
+final class ScaleTargets {
+  private final Map<ObjectId, ObjectId> byAutoscaler = new HashMap<>();
+  private @Nullable Set<ObjectId> targets;
+
+  boolean contains(ObjectId workload) {
+    if (targets == null) {
+      targets = new HashSet<>(byAutoscaler.values());
+    }
+    return targets.contains(workload);
+  }
+
+  /** Returns whether that changed anything. */
+  boolean update(ObjectId id, JsonNode autoscaler, boolean gone) {
+    JsonNode ref = autoscaler.at("/spec/scaleTargetRef");
+    ObjectId target =
+        new ObjectId(
+            ObjectId.groupOf(ref.path("apiVersion").asText()),
+            ref.path("kind").asText(),
+            id.namespace(),
+            ref.path("name").asText());
+    boolean changed =
+        gone ? byAutoscaler.remove(id) != null : !target.equals(byAutoscaler.put(id, target));
+    if (changed) {
+      targets = null;
+    }
+    return changed;
+  }
+}

@@ -1,0 +1,151 @@
+package dev.slipway.reconciler.sync;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Json;
+import dev.slipway.model.apply.Outcome.Reason;
+import dev.slipway.reconciler.cluster.ApiFailure;
+import dev.slipway.reconciler.cluster.KindWatch;
+import dev.slipway.reconciler.cluster.Live;
+import dev.slipway.reconciler.cluster.ObjectId;
+import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.reconciler.cluster.ResourceType;
+import dev.slipway.reconciler.cluster.Subscriptions;
+import dev.slipway.reconciler.plan.Plan.Item;
+import java.util.Optional;
+
+/** Makes, finds and deletes the objects of hooks. */
+final class HookObjects {
+  private static final String TIME_TO_LIVE = "ttlSecondsAfterFinished";
+  private static final int SHORTEST_TIME_TO_LIVE = 300;
+
+  /** A hook that cannot be made now. */
+  static final class NotYet extends RuntimeException {
+    final Reason reason;
+    final String detail;
+
+    NotYet(Reason reason, String detail) {
+      this.reason = reason;
+      this.detail = detail;
+    }
+  }
+
+  private final Pass pass;
+  private final Account account;
+  private final ObjectId targetNamespace;
+
+  HookObjects(Pass pass, Account account, String targetNamespace) {
+    this.pass = pass;
+    this.account = account;
+    this.targetNamespace = new ObjectId("", "Namespace", "", targetNamespace);
+  }
+
+  /** The object that this run made. */
+  Optional<Live> find(Item item, HookRun run) {
+    KindWatch watch = watch(item);
+    Optional<Live> seen = watch.find(item.id()).filter(live -> isOf(run, live));
+    // A watch may lag, and a hook must neither run twice nor be given up for that.
+    return seen.isPresent() || run.over()
+        ? seen
+        : pass.view
+            .api()
+            .find(watch.type().path(item.id()))
+            .map(object -> Live.of(watch.type(), object))
+            .filter(live -> isOf(run, live));
+  }
+
+  /** Deletes what an earlier run left under the name, and makes the object anew. */
+  Live start(Item item, HookRun run) {
+    KindWatch watch = watch(item);
+    account.open();
+    pass.inventory.intend(item);
+    pass.context.recordIntent(pass.inventory.snapshot());
+    pass.writer.ensureNamespace(targetNamespace);
+    clearTheWay(watch.type(), item.id());
+
+    ObjectNode object = Json.read(item.manifest().json(), ObjectNode.class);
+    // A Job that goes as soon as it ends would take its outcome with it.
+    if (object.path("spec") instanceof ObjectNode spec
+        && spec.path(TIME_TO_LIVE).asInt(SHORTEST_TIME_TO_LIVE) < SHORTEST_TIME_TO_LIVE) {
+      spec.put(TIME_TO_LIVE, SHORTEST_TIME_TO_LIVE);
+    }
+    pass.owner.mark(object, item.id(), run.token());
+    Live live =
+        Live.of(watch.type(), pass.api.apply(watch.type(), item.id(), object, false).object());
+    watch.wrote(item.id(), live);
+    return live;
+  }
+
+  /** Returns whether there was something to delete. */
+  boolean delete(Item item, HookRun run) {
+    Live live = find(item, run).orElse(null);
+    if (live == null
+        || live.kept()
+        || holdsData(item.id())
+        || pass.inventory.find(item.id()) == null) {
+      return false;
+    }
+    account.open();
+    // With its object gone, only this record keeps the hook from running again.
+    pass.context.recordIntent(pass.inventory.snapshot());
+    KindWatch watch = watch(item);
+    deleteIfThere(watch.type(), item.id(), live.uid());
+    watch.forget(item.id());
+    pass.inventory.release(item.id());
+    return true;
+  }
+
+  private void clearTheWay(ResourceType type, ObjectId id) {
+    ObjectNode old = pass.view.api().find(type.path(id)).orElse(null);
+    if (old == null) {
+      return;
+    }
+    Owner holder = Owner.of(old);
+    if (!holder.uid().isEmpty() && !holder.is(pass.owner) && pass.context.stillExists(holder)) {
+      throw new NotYet(Reason.DEPENDENCY_FAILED, "it belongs to the Application " + holder.name());
+    }
+    if (holdsData(id)) {
+      return;
+    }
+    if (!old.path("metadata").has("deletionTimestamp")) {
+      pass.context.checkOwnership();
+      deleteIfThere(type, id, old.at("/metadata/uid").asText());
+    }
+    if (pass.view.api().find(type.path(id)).isPresent()) {
+      throw new NotYet(
+          Reason.DEPENDENCY_FAILED, "the object of its last run is still being deleted");
+    }
+  }
+
+  private void deleteIfThere(ResourceType type, ObjectId id, String uid) {
+    try {
+      pass.api.delete(type, id, uid);
+    } catch (ApiFailure failure) {
+      if (!failure.notFound()) {
+        throw failure;
+      }
+    }
+  }
+
+  private KindWatch watch(Item item) {
+    Subscriptions.Lookup kind = pass.kinds.of(item.manifest().apiVersion(), item.id().kind());
+    if (kind instanceof Subscriptions.Watched watched) {
+      return watched.watch();
+    }
+    throw kind instanceof Subscriptions.Unreadable unreadable
+        ? new NotYet(
+            unreadable.failure().forbidden() ? Reason.NO_CREDENTIALS : Reason.DEPENDENCY_FAILED,
+            "its kind cannot be listed: " + unreadable.failure().message())
+        : new NotYet(
+            Reason.UNSUPPORTED_KIND,
+            "the cluster has no kind " + item.id().kind() + " in " + item.manifest().apiVersion());
+  }
+
+  private boolean isOf(HookRun run, Live live) {
+    return live.owner().is(pass.owner) && live.manifestDigest().equals(run.token());
+  }
+
+  /** Such a hook is applied in place, since deleting it takes approval. */
+  private static boolean holdsData(ObjectId id) {
+    return id.isFoundation() || id.isVolumeClaim();
+  }
+}

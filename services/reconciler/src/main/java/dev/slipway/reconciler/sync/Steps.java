@@ -1,0 +1,147 @@
+package dev.slipway.reconciler.sync;
+
+import dev.slipway.model.apply.Outcome.Reason;
+import dev.slipway.reconciler.Obstacle;
+import dev.slipway.reconciler.manifest.Hook.Phase;
+import dev.slipway.reconciler.plan.Owned;
+import dev.slipway.reconciler.plan.Plan;
+import dev.slipway.reconciler.plan.Selection;
+import dev.slipway.reconciler.source.Rendering;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The order of a sync: pre-sync hooks, waves, post-sync hooks, prune; or else the on-failure hooks.
+ */
+final class Steps {
+  static final String UNSELECTED = "sync --only leaves it out";
+
+  private final Pass pass;
+  private final Journal journal;
+  private final Plan plan;
+  private final Account account;
+  private final Rendering rendering;
+
+  Steps(Pass pass, Plan plan, Account account, Rendering rendering) {
+    this.pass = pass;
+    this.journal = pass.inventory.journal;
+    this.plan = plan;
+    this.account = account;
+    this.rendering = rendering;
+  }
+
+  /** With a {@code gate}, nothing new is applied or pruned. */
+  Verdict run(String application, List<Owned> undeclared, @Nullable Obstacle gate) {
+    Selection selection = journal.selection();
+    Hooks hooks = new Hooks(pass, plan, account, rendering.targetNamespace());
+    String closed = gate == null ? null : gate.message();
+
+    Optional<Hooks.Pending> before = runHooks(hooks, Phase.PRE_SYNC, closed);
+    closed = closedBy(before, closed);
+    Applier.Findings applied =
+        new Applier(pass, plan, account, rendering.targetNamespace(), closed).run();
+    if (closed == null && !applied.standings().stream().allMatch(Steps::done)) {
+      closed = "not every declared object is applied";
+    }
+    if (closed == null && applied.standings().stream().allMatch(Standing::delivered)) {
+      journal.delivered(rendering.revision(), Instant.now());
+    }
+
+    boolean healthy = applied.unsettled() == null;
+    Optional<Hooks.Pending> after =
+        runHooks(
+            hooks,
+            Phase.POST_SYNC,
+            closed != null || healthy ? closed : "not every object is healthy yet");
+    Optional<Hooks.Pending> pending = before.or(() -> after);
+    closed = closedBy(after, closed);
+    if (closed == null && healthy && !selection.partial()) {
+      journal.complete();
+    }
+
+    Duration timeout = pass.context.spec().sync().timeout();
+    Duration timeLeft = timeLeft(applied, timeout);
+    boolean failed =
+        !journal.completed()
+            && gate == null
+            && !selection.partial()
+            && (applied.refused()
+                || timeLeft.isNegative()
+                || pending.filter(Hooks.Pending::failed).isPresent());
+    Optional<Hooks.Pending> aftermath =
+        hooks.run(Phase.ON_FAILURE, Reason.FILTERED, failed ? null : "the sync has not failed");
+    hooks.skipTheRest();
+
+    Pruner.Findings pruned = prune(undeclared, gate, closed);
+    return new Verdict(
+        application,
+        applied,
+        pruned,
+        new HookReports(application, pending.orElse(null), aftermath.orElse(null), timeout),
+        selection.partial() ? selection.unmatched(account.planned()) : List.of(),
+        gate,
+        timeout,
+        timeLeft);
+  }
+
+  private Optional<Hooks.Pending> runHooks(Hooks hooks, Phase phase, @Nullable String closed) {
+    return journal.selection().partial()
+        ? hooks.run(phase, Reason.FILTERED, UNSELECTED)
+        : hooks.run(phase, Reason.DEPENDENCY_FAILED, closed);
+  }
+
+  /** A partial sync runs no hooks, and waits only for one that is running already. */
+  private @Nullable String closedBy(Optional<Hooks.Pending> pending, @Nullable String closed) {
+    return closed != null
+        ? closed
+        : pending
+            .filter(hook -> !journal.selection().partial() || hook.why() == Hooks.Why.RUNNING)
+            .map(hook -> hook.describe() + " has not succeeded")
+            .orElse(null);
+  }
+
+  private Pruner.Findings prune(
+      List<Owned> undeclared, @Nullable Obstacle gate, @Nullable String closed) {
+    Pruner pruner = new Pruner(pass, account);
+    List<Owned> selected = new ArrayList<>();
+    for (Owned owned : undeclared) {
+      if (journal.selection().includes(owned.id())) {
+        selected.add(owned);
+      } else {
+        account.notAttempted(owned.id(), Reason.FILTERED, UNSELECTED);
+      }
+    }
+    if (gate != null) {
+      return pruner.postpone(selected, gate.message());
+    }
+    // Also while the sync is stuck, or two Applications that swap objects would wait for each
+    // other.
+    Handover.Rest rest = new Handover(pass, account).run(selected);
+    Pruner.Findings found =
+        closed == null
+            ? pruner.prune(rest, plan, rendering.targetNamespace())
+            : pruner.postpone(rest.unclaimed(), closed);
+    return found.leavingOut(undeclared.size() - selected.size());
+  }
+
+  // A wave's time runs only once it has been let through.
+  private Duration timeLeft(Applier.Findings applied, Duration timeout) {
+    Applier.Unsettled unsettled = applied.unsettled();
+    if (unsettled == null
+        || unsettled.objects().stream()
+            .anyMatch(object -> object.state() == Standing.State.WITHHELD)) {
+      pass.inventory.stopWaiting();
+      return timeout;
+    }
+    Instant now = Instant.now();
+    return timeout.minus(Duration.between(pass.inventory.waitFor(unsettled.wave(), now), now));
+  }
+
+  private static boolean done(Standing standing) {
+    return standing.delivered() || standing.state() == Standing.State.UNSELECTED;
+  }
+}
