@@ -60,6 +60,11 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
   }
 
   @Override
+  public int queueScale() {
+    return 8;
+  }
+
+  @Override
   public Report reconcile(Run<ApplicationSpec, ApplicationStatus> run) {
     RunContext context = new ApplicationRun(run, clusters);
     return syncOf(run, context).reconcile(context);

@@ -56,6 +56,9 @@ public record Outcomes(
 
   /** The keys that stand in more than one list. The contract is that there are none. */
   public List<String> overlapping() {
+    if (lists().filter(list -> !list.isEmpty()).count() <= 1) {
+      return List.of();
+    }
     Set<String> seen = new HashSet<>();
     return lists()
         .flatMap(list -> list.stream().map(outcome -> outcome.ref().key()).distinct())

@@ -63,17 +63,19 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
             .collect(toMap(controller -> controller.kind().name(), controller -> controller));
     this.tables = tables;
     this.ownership = new Ownership(service, config.instance(), kafka, store, follower, this);
+    int scale = controllers.stream().mapToInt(Controller::queueScale).max().orElse(1);
     this.queue =
         new WorkQueue<>(
             service,
-            config.queue().threads(),
-            config.queue().threadsPerCluster(),
+            scale * config.queue().threads(),
+            scale * config.queue().threadsPerCluster(),
             Backoff.RUNS,
             this::run);
     this.workplace =
         new Workplace(
             service,
             store,
+            new StateRows(store),
             tables,
             kafka.topics(),
             new Dependencies(),

@@ -28,6 +28,14 @@ public interface Controller<S extends Spec, D> {
     return List.of();
   }
 
+  /**
+   * Multiplies its service's limits on runs at once, for a kind with many short runs in one
+   * cluster. Runs that end together share a commit.
+   */
+  default int queueScale() {
+    return 1;
+  }
+
   /** Moves the world toward the spec. */
   Report reconcile(Run<S, D> run);
 

@@ -8,7 +8,6 @@ import dev.slipway.common.table.Table;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.StatusUpdate;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -37,13 +36,7 @@ final class Memory {
   }
 
   static Memory load(Workplace workplace, ResourceKey key, Lease lease) {
-    return new Memory(
-        workplace,
-        key,
-        lease,
-        workplace
-            .store()
-            .transact(transaction -> transaction.find(StateRow.class, key.toString())));
+    return new Memory(workplace, key, lease, workplace.rows().load(key));
   }
 
   /** False once a commit has failed, since the row may or may not have changed. */
@@ -93,20 +86,18 @@ final class Memory {
     trusted = false;
     statusSequence =
         workplace
-            .store()
-            .transact(
-                transaction -> {
-                  lease.fence(transaction);
-                  events.accept(transaction);
-                  long sequence = publishStatus ? publishStatus(transaction, next) : statusSequence;
-                  List<StateRow> row = List.of(new StateRow(key, lease.shard(), next, sequence));
-                  if (hasRow) {
-                    transaction.update(row);
-                  } else {
-                    transaction.insert(row);
-                  }
-                  return sequence;
-                });
+            .rows()
+            .write(
+                new StateRows.Write(
+                    lease,
+                    hasRow ? saved : null,
+                    next,
+                    transaction -> {
+                      events.accept(transaction);
+                      long sequence =
+                          publishStatus ? publishStatus(transaction, next) : statusSequence;
+                      return new StateRow(key, lease.shard(), next, sequence);
+                    }));
     saved = next;
     hasRow = true;
     trusted = true;

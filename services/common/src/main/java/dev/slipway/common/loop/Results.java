@@ -3,6 +3,7 @@ package dev.slipway.common.loop;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
+import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.apply.Ledger;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param digest of the last result, by which the next run knows a repetition
  */
 record Results(List<ApplyResult> toPublish, List<String> breaches, @Nullable String digest) {
+  private static final String WROTE = "wrote";
 
   /** A result that a run is still filling in. */
   record Open(
@@ -48,12 +50,16 @@ record Results(List<ApplyResult> toPublish, List<String> breaches, @Nullable Str
       Outcomes outcomes = wrong.isEmpty() ? reported : reported.withBreachesAsFailed(plan);
       breaches.addAll(wrong);
       String previous = digest;
+      // One that wrote is published whatever came before, so it needs no digest.
       digest =
-          Digests.of(
-              List.of(
-                  open.subject().metadata().generation(),
-                  String.valueOf(open.revision()),
-                  outcomes));
+          outcomes.changedAnything()
+              ? WROTE
+              : Digests.sha256(
+                  Json.bytes(
+                      List.of(
+                          open.subject().metadata().generation(),
+                          String.valueOf(open.revision()),
+                          outcomes)));
       // The answer to a sync may come in a later run than the one that acknowledged it.
       boolean answersSync = open.trigger().equals(Action.Verb.SYNC.wireName());
       if (asked || answersSync || outcomes.changedAnything() || !digest.equals(previous)) {

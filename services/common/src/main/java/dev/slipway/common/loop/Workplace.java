@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 record Workplace(
     String service,
     Store store,
+    StateRows rows,
     Tables tables,
     Topics topics,
     Dependencies dependencies,

@@ -1,8 +1,12 @@
 package dev.slipway.common.shard;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.slipway.common.store.Transaction;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 
 /** The right to work on a shard, until another instance raises its epoch. */
 public record Lease(int shard, long epoch) {
@@ -25,6 +29,23 @@ public record Lease(int shard, long epoch) {
                             shard)
                         .get(0)))
         .toList();
+  }
+
+  /** Like {@link #fence} for many leases; it returns those that still hold. */
+  public static Set<Lease> fenceAll(Transaction transaction, Collection<Lease> leases) {
+    // In the order of take, so that the two cannot deadlock.
+    return transaction
+        .sql(
+            "select id, epoch from shard where id = any(cast(string_to_array(?1, ',') as integer[])) order by id for share",
+            Object[].class,
+            leases.stream()
+                .map(lease -> Integer.toString(lease.shard))
+                .distinct()
+                .collect(joining(",")))
+        .stream()
+        .map(row -> new Lease(((Number) row[0]).intValue(), ((Number) row[1]).longValue()))
+        .filter(leases::contains)
+        .collect(toSet());
   }
 
   /**

@@ -28,7 +28,7 @@ public final class Transaction {
   private final Sessions.Session session;
   private final List<OutboxRow> outbox = new ArrayList<>();
   private final Deque<Long> sequences = new ArrayDeque<>();
-  private int nextBlock = 4;
+  private int nextBlock = 8;
 
   private Transaction(String service, Sessions.Session session) {
     this.service = service;

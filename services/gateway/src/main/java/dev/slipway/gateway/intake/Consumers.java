@@ -20,8 +20,10 @@ import io.smallrye.reactive.messaging.annotations.Blocking;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.StreamSupport;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -84,9 +86,18 @@ class Consumers {
   @Incoming("apply-results")
   @Blocking
   void applyResults(ConsumerRecords<byte[], byte[]> records) {
-    each(
-        records,
-        record -> results.add(Json.read(requireNonNull(record.value()), CloudEvent.class)));
+    specs.awaitOpen();
+    try {
+      results.add(
+          StreamSupport.stream(records.spliterator(), false).map(Consumers::event).toList());
+    } catch (RuntimeException notAllAtOnce) {
+      // One by one, a bad record is singled out and an absent database is waited for.
+      each(records, record -> results.add(List.of(event(record))));
+    }
+  }
+
+  private static CloudEvent event(ConsumerRecord<byte[], byte[]> record) {
+    return Json.read(requireNonNull(record.value()), CloudEvent.class);
   }
 
   private void each(

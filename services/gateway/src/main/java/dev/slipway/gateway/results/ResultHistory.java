@@ -19,8 +19,10 @@ import dev.slipway.model.event.EventTypes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Keeps each resource's newest apply results, and serves those of which every part has arrived. */
 @Singleton
@@ -38,29 +40,35 @@ public class ResultHistory {
     this.kept = config.resultsKept();
   }
 
-  /** A repeated event, or one of a resource that is gone, adds nothing. */
-  public void add(CloudEvent event) {
-    ApplyResult result = event.dataAs(EventTypes.APPLY_RESULT, ApplyResult.class);
-    int part = requireNonNullElse(result.part(), 1);
-    // The parts of a result are numbered in one transaction; its first places it among the others.
-    long sequence = Long.parseLong(requireNonNull(event.sequence()));
+  /** In one transaction. A repeated event, or one of a resource that is gone, adds nothing. */
+  public void add(List<CloudEvent> events) {
     specs.write(
         catalog -> {
-          Transaction transaction = catalog.transaction();
-          transaction.sql(
-              "insert into apply_result select ?1, ?2, uid, ?3, ?4 from spec where uid = ?5 on conflict do nothing returning part",
-              Integer.class,
-              requireNonNull(result.id()),
-              part,
-              sequence,
-              Json.text(result),
-              requireNonNull(result.uid()));
-          transaction.sql(
-              "delete from apply_result where result_id in (select result_id from apply_result where uid = ?1 and part = 1 order by sequence desc offset cast(?2 as integer)) returning part",
-              Integer.class,
-              result.uid(),
-              kept);
+          Set<String> uids = new HashSet<>();
+          events.forEach(event -> uids.add(insert(catalog.transaction(), event)));
+          catalog
+              .transaction()
+              .sql(
+                  "delete from apply_result where result_id in (select result_id from (select result_id, row_number() over (partition by uid order by sequence desc) as place from apply_result where part = 1 and uid = any(string_to_array(?1, ','))) ranked where place > cast(?2 as integer)) returning part",
+                  Integer.class,
+                  String.join(",", uids),
+                  kept);
         });
+  }
+
+  /** Returns the uid of the result's resource. */
+  private static String insert(Transaction transaction, CloudEvent event) {
+    ApplyResult result = event.dataAs(EventTypes.APPLY_RESULT, ApplyResult.class);
+    // The parts of a result are numbered in one transaction; its first places it among the others.
+    transaction.sql(
+        "insert into apply_result select ?1, ?2, uid, ?3, ?4 from spec where uid = ?5 on conflict do nothing returning part",
+        Integer.class,
+        requireNonNull(result.id()),
+        requireNonNullElse(result.part(), 1),
+        Long.parseLong(requireNonNull(event.sequence())),
+        Json.text(result),
+        requireNonNull(result.uid()));
+    return result.uid();
   }
 
   /** Newest first, from the first below the given sequence. */

@@ -1,0 +1,122 @@
+package dev.slipway.common.loop;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import dev.slipway.common.shard.Fenced;
+import dev.slipway.common.shard.Lease;
+import dev.slipway.common.store.Batches;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.store.Transaction;
+import dev.slipway.model.Json;
+import dev.slipway.model.ResourceKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and writes a service's rows. A transaction costs far more than a small row does, so runs
+ * that come at the same time share one.
+ */
+final class StateRows {
+  /** From here on, in characters, a progress is worth a transaction of its own. */
+  private static final int LARGE = 32 * 1024;
+
+  /**
+   * One run's commit.
+   *
+   * @param before what the row holds; null if there is none
+   * @param prepare publishes the run's events and makes its row; it is called only under the lease
+   */
+  record Write(
+      Lease lease, @Nullable Saved before, Saved after, Function<Transaction, StateRow> prepare) {
+    boolean large() {
+      return after.progress() != null && after.progress().length() > LARGE;
+    }
+
+    boolean keepsProgress() {
+      return before != null && Objects.equals(before.progress(), after.progress());
+    }
+  }
+
+  private final Store store;
+  private final Batches<ResourceKey, Optional<StateRow>> loads = new Batches<>(this::loadAll);
+  private final Batches<Write, Optional<StateRow>> writes = new Batches<>(this::writeAll);
+
+  StateRows(Store store) {
+    this.store = store;
+  }
+
+  Optional<StateRow> load(ResourceKey key) {
+    return loads.submit(key);
+  }
+
+  /**
+   * Returns the sequence of the row's status.
+   *
+   * @throws Fenced if the lease has passed on; the others of its batch are committed all the same
+   */
+  long write(Write write) {
+    Optional<StateRow> row = write.large() ? writeAll(List.of(write)).get(0) : writes.submit(write);
+    return row.orElseThrow(() -> new Fenced(write.lease())).statusSequence;
+  }
+
+  private List<Optional<StateRow>> loadAll(List<ResourceKey> keys) {
+    List<String> ids = keys.stream().map(ResourceKey::toString).toList();
+    Map<String, StateRow> found =
+        store
+            .transact(
+                transaction ->
+                    transaction.sql(
+                        "select * from resource_state where resource_key = any(array(select json_array_elements_text(cast(cast(?1 as text) as json))))",
+                        StateRow.class,
+                        Json.text(ids)))
+            .stream()
+            .collect(toMap(row -> row.resourceKey, row -> row));
+    return ids.stream().map(id -> Optional.ofNullable(found.get(id))).toList();
+  }
+
+  private List<Optional<StateRow>> writeAll(List<Write> batch) {
+    return store.transact(
+        transaction -> {
+          Set<Lease> held = Lease.fenceAll(transaction, batch.stream().map(Write::lease).toList());
+          List<StateRow> inserts = new ArrayList<>();
+          List<StateRow> updates = new ArrayList<>();
+          List<Optional<StateRow>> written = new ArrayList<>();
+          for (Write write : batch) {
+            if (!held.contains(write.lease())) {
+              written.add(Optional.empty());
+              continue;
+            }
+            StateRow row = write.prepare().apply(transaction);
+            written.add(Optional.of(row));
+            if (write.large() && write.keepsProgress()) {
+              updateAllButProgress(transaction, row);
+            } else {
+              (write.before() == null ? inserts : updates).add(row);
+            }
+          }
+          transaction.insert(inserts);
+          transaction.update(updates);
+          return written;
+        });
+  }
+
+  private static void updateAllButProgress(Transaction transaction, StateRow row) {
+    transaction.sql(
+        "update resource_state set uid = ?2, shard = ?3, status = nullif(?4, ''), status_sequence = ?5, approved_digest = nullif(?6, ''), result_digest = nullif(?7, '') where resource_key = ?1 returning shard",
+        Integer.class,
+        row.resourceKey,
+        row.uid,
+        row.shard,
+        requireNonNullElse(row.status, ""),
+        row.statusSequence,
+        requireNonNullElse(row.approvedDigest, ""),
+        requireNonNullElse(row.resultDigest, ""));
+  }
+}
