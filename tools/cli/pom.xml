@@ -20,6 +20,10 @@
     </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>
+      <artifactId>slipway-talos-config</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
       <artifactId>slipway-servers</artifactId>
     </dependency>
     <dependency>

@@ -24,6 +24,7 @@ import java.util.List;
 /** Specs, a bundle and the real talosctl. */
 public final class Fixtures {
   public static final SecretsBundle BUNDLE = newBundle();
+  private static final Path TALOSCTL = Toolchain.standard().find(Tool.TALOSCTL);
 
   private Fixtures() {}
 
@@ -67,15 +68,24 @@ public final class Fixtures {
     return Documents.read(yaml).stream().map(Document::content).toList();
   }
 
+  /** How a run of talosctl ended. */
+  public record Ran(boolean succeeded, String output) {}
+
   /** Runs talosctl in a folder, and fails unless it succeeds. */
   public static String talosctl(Path folder, String arguments)
       throws IOException, InterruptedException {
+    Ran ran = tryTalosctl(folder, arguments);
+    assertThat(ran.succeeded()).as(ran.output()).isTrue();
+    return ran.output();
+  }
+
+  public static Ran tryTalosctl(Path folder, String arguments)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of(arguments.split(" ", -1)));
-    command.add(0, Toolchain.standard().find(Tool.TALOSCTL).toString());
+    command.add(0, TALOSCTL.toString());
     Process process =
         new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
-    return output;
+    return new Ran(process.waitFor() == 0, output);
   }
 }

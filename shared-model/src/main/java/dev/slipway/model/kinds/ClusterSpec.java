@@ -4,6 +4,7 @@ import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.NotImplemented;
+import dev.slipway.model.SetOnce;
 import dev.slipway.model.Spec;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A Talos cluster. Its Machines name it in their {@code clusterRef}. */
-@NotImplemented({"secretsRef", "etcdBackup"})
+@NotImplemented("etcdBackup")
 public record ClusterSpec(
     Endpoint controlPlaneEndpoint,
     String talosVersion,
@@ -21,6 +22,7 @@ public record ClusterSpec(
     @Default("{}") Network clusterNetwork,
     @Default("{}") TalosConfig controlPlaneConfig,
     @Default("{}") TalosConfig workerConfig,
+    @SetOnce @Nullable SecretsRef secretsRef,
     @Default("true") boolean deletionProtection)
     implements Spec {
   private static final Pattern TALOS_VERSION =
@@ -39,6 +41,9 @@ public record ClusterSpec(
       return "https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
   }
+
+  /** A Secret in the Cluster's namespace that holds what {@code talosctl gen secrets} wrote. */
+  public record SecretsRef(String name) {}
 
   /** The cluster's address ranges and DNS domain. */
   public record Network(
@@ -71,6 +76,9 @@ public record ClusterSpec(
     talosImage.check(spec.at("talosImage"));
     if (installerImage != null) {
       Installers.check(installerImage, talosVersion, spec.at("installerImage"));
+    }
+    if (secretsRef != null) {
+      Formats.objectName(secretsRef.name(), spec.at("secretsRef").at("name"));
     }
     clusterNetwork.check(spec.at("clusterNetwork"));
     controlPlaneConfig.check(MachineSpec.Role.CONTROLPLANE, spec.at("controlPlaneConfig"));

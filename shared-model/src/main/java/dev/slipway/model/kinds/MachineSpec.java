@@ -1,22 +1,23 @@
 package dev.slipway.model.kinds;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
-import dev.slipway.model.NotImplemented;
 import dev.slipway.model.SetOnce;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One node of a Cluster, on one host. */
-@NotImplemented("extraPatches")
 public record MachineSpec(
     @SetOnce String clusterRef,
     @SetOnce Role role,
     @SetOnce @Nullable ObjectRef bareMetalHostRef,
     @Nullable HostSelector hostSelector,
     @Nullable TalosConfig talosConfig,
+    List<JsonNode> extraPatches,
     @Default("false") boolean bootstrap)
     implements InCluster {
 
@@ -45,6 +46,7 @@ public record MachineSpec(
     if (hostSelector != null) {
       hostSelector.check(spec.at("hostSelector"));
     }
+    spec.at("extraPatches").each(extraPatches, TalosConfig::checkStrategic);
     if (talosConfig != null) {
       talosConfig.check(role, spec.at("talosConfig"));
     }

@@ -3,7 +3,6 @@ package dev.slipway.model.kinds;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Field;
-import dev.slipway.model.NotImplemented;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -14,13 +13,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param generateType left out, it follows the Machine's role
  * @param data a whole config; the gateway moves it into a Secret and sets {@code dataFrom}
+ * @param strategicPatches in Talos' own format, applied after the {@code configPatches}
  */
-@NotImplemented("strategicPatches")
 public record TalosConfig(
     @Nullable GenerateType generateType,
     @Nullable String data,
     @Nullable SecretKeyRef dataFrom,
-    List<Patch> configPatches) {
+    List<Patch> configPatches,
+    List<JsonNode> strategicPatches) {
 
   /** Which config is generated, if any. */
   public enum GenerateType {
@@ -82,6 +82,11 @@ public record TalosConfig(
       config
           .at("configPatches")
           .require(configPatches.isEmpty(), "would have no effect when generateType is none");
+      config
+          .at("strategicPatches")
+          .require(
+              strategicPatches.isEmpty(),
+              "would have no effect when generateType is none; a Machine's extraPatches would");
     } else {
       config.at("data").require(data == null, "would have no effect unless generateType is none");
       config
@@ -97,6 +102,12 @@ public record TalosConfig(
       dataFrom.check(config.at("dataFrom"));
     }
     config.at("configPatches").each(configPatches, Patch::check);
+    config.at("strategicPatches").each(strategicPatches, TalosConfig::checkStrategic);
+  }
+
+  static void checkStrategic(JsonNode patch, Field field) {
+    field.require(patch.isObject() || patch.isTextual(), "must be a mapping, or YAML text");
+    field.require(!patch.has("op"), "is an RFC 6902 operation; those go under configPatches");
   }
 
   @Override

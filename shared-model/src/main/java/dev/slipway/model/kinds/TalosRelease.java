@@ -33,6 +33,11 @@ public enum TalosRelease {
         .findFirst();
   }
 
+  /** 12 for Talos 1.12. */
+  public int minorNumber() {
+    return Integer.parseInt(minor.substring("v1.".length()));
+  }
+
   static void check(String talosVersion, String kubernetesVersion, Field spec) {
     TalosRelease release = of(talosVersion).orElse(null);
     if (release == null) {

@@ -14,6 +14,7 @@ import dev.slipway.cli.client.ResumeCommand;
 import dev.slipway.cli.client.RollbackCommand;
 import dev.slipway.cli.client.SuspendCommand;
 import dev.slipway.cli.client.SyncCommand;
+import dev.slipway.cli.client.TalosCommand;
 import dev.slipway.cli.client.TalosconfigCommand;
 import dev.slipway.cli.client.ValidateCommand;
 import dev.slipway.cli.client.WaitCommand;
@@ -56,6 +57,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DeleteCommand.class,
       KubeconfigCommand.class,
       TalosconfigCommand.class,
+      TalosCommand.class,
       SyncCommand.class,
       SuspendCommand.class,
       ResumeCommand.class,

@@ -9,10 +9,6 @@ import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.SecretKeyRef;
 import dev.slipway.model.kinds.TalosConfig;
 import dev.slipway.model.kinds.TalosRelease;
-import dev.slipway.model.yaml.Document;
-import dev.slipway.model.yaml.Documents;
-import dev.slipway.model.yaml.UnreadableText;
-import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.talos.credentials.SecretsBundle;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +19,7 @@ import java.util.function.Function;
  * Renders the configs of one Cluster. Each method throws {@link InvalidConfig} for what a user must
  * mend.
  *
- * @param cluster gives the current Talos and Kubernetes versions, and so the images
+ * @param cluster gives the current Talos and Kubernetes versions, and so the images and known keys
  * @param shape the Talos release that the Cluster began with. Its configs keep that release's
  *     defaults and documents, since a newer release's would rename nodes and drop settings.
  */
@@ -37,9 +33,35 @@ public record MachineConfigs(
   /** The settings that hold for a node, and where they stand. */
   private record Source(TalosConfig settings, String field) {}
 
+  /** A config before a Machine's extra patches, with its text if it was given as one. */
+  record Draft(List<ConfigDocument> documents, Optional<String> text) {
+    @Override
+    public String toString() {
+      return documents.toString();
+    }
+  }
+
   /** {@code secrets} looks up a {@code dataFrom}. */
   public MachineConfig render(
       MachineSpec machine, Function<SecretKeyRef, Optional<String>> secrets) {
+    Draft config = finish(draft(machine, secrets), machine);
+    List<JsonNode> documents = config.documents().stream().map(ConfigDocument::written).toList();
+    return new MachineConfig(
+        config.text().orElseGet(() -> new ConfigText().of(config.documents())), digest(documents));
+  }
+
+  /** Tries the Cluster's own patches for both roles. */
+  public void checkPatches() {
+    for (MachineSpec.Role role : MachineSpec.Role.values()) {
+      Source source = fallback(role);
+      if (source.settings().generateType() != TalosConfig.GenerateType.NONE) {
+        var unused = generated(source, role);
+      }
+    }
+  }
+
+  /** It depends on the Machine's role and {@code talosConfig} alone. */
+  Draft draft(MachineSpec machine, Function<SecretKeyRef, Optional<String>> secrets) {
     TalosConfig own = machine.talosConfig();
     Source source = own != null ? new Source(own, "spec.talosConfig") : fallback(machine.role());
     return source.settings().generateType() == TalosConfig.GenerateType.NONE
@@ -47,14 +69,15 @@ public record MachineConfigs(
         : generated(source, machine.role());
   }
 
-  /** Tries the Cluster's own patches for both roles. */
-  public void checkPatches() {
-    for (MachineSpec.Role role : MachineSpec.Role.values()) {
-      Source source = fallback(role);
-      if (!source.settings().configPatches().isEmpty()) {
-        documents(source, role);
-      }
+  Draft finish(Draft draft, MachineSpec machine) {
+    if (machine.extraPatches().isEmpty()) {
+      return draft;
     }
+    String field = "spec.extraPatches";
+    List<ConfigDocument> patched =
+        StrategicPatches.apply(draft.documents(), machine.extraPatches(), keys(), field);
+    return new Draft(
+        checked(patched, machine.role(), field + ": the patched config"), Optional.empty());
   }
 
   private Source fallback(MachineSpec.Role role) {
@@ -63,22 +86,23 @@ public record MachineConfigs(
         : new Source(cluster.workerConfig(), "The Cluster's spec.workerConfig");
   }
 
-  private MachineConfig generated(Source source, MachineSpec.Role role) {
-    List<JsonNode> documents = documents(source, role);
-    return new MachineConfig(YamlWriter.writeAll(documents), digest(documents));
-  }
-
-  private List<JsonNode> documents(Source source, MachineSpec.Role role) {
+  private Draft generated(Source source, MachineSpec.Role role) {
     BaseConfig base = new BaseConfig(clusterName, cluster, bundle, shape, role);
     String field = source.field() + ".configPatches";
-    List<JsonNode> documents = new ArrayList<>();
-    documents.add(ConfigPatches.apply(base.v1alpha1(), source.settings().configPatches(), field));
-    documents.addAll(base.otherDocuments());
-    check(documents, role, field + ": the patched config ");
-    return documents;
+    List<JsonNode> documents = new ArrayList<>(base.otherDocuments());
+    documents.add(
+        0, ConfigPatches.apply(base.v1alpha1(), source.settings().configPatches(), field));
+    List<ConfigDocument> patched =
+        StrategicPatches.apply(
+            Unfit.blame(field + ": the patched config", () -> read(documents)),
+            source.settings().strategicPatches(),
+            keys(),
+            source.field() + ".strategicPatches");
+    return new Draft(
+        checked(patched, role, source.field() + ": the patched config"), Optional.empty());
   }
 
-  private MachineConfig given(
+  private Draft given(
       Source source, MachineSpec.Role role, Function<SecretKeyRef, Optional<String>> secrets) {
     SecretKeyRef from = source.settings().dataFrom();
     String text =
@@ -89,28 +113,29 @@ public record MachineConfigs(
                 .orElseThrow(
                     () ->
                         new InvalidConfig(
-                            source.field()
-                                + ".dataFrom: there is no key "
-                                + from.key()
-                                + " in a Secret named "
-                                + from.name()));
-    List<JsonNode> documents;
-    try {
-      documents = Documents.read(text).stream().map(Document::content).toList();
-    } catch (UnreadableText e) {
-      throw new InvalidConfig(
-          source.field() + ": the given config is not valid YAML, at line " + e.line());
-    }
-    check(documents, role, source.field() + ": the given config ");
-    return new MachineConfig(text, digest(documents));
+                            "%s.dataFrom: there is no key %s in a Secret named %s"
+                                .formatted(source.field(), from.key(), from.name())));
+    String subject = source.field() + ": the given config";
+    List<ConfigDocument> documents = Unfit.blame(subject, () -> read(StrategicPatches.parse(text)));
+    return new Draft(checked(documents, role, subject), Optional.of(text));
   }
 
-  private void check(List<JsonNode> documents, MachineSpec.Role role, String subject) {
-    ConfigCheck.fault(documents, role, bundle)
-        .ifPresent(
-            fault -> {
-              throw new InvalidConfig(subject + fault);
-            });
+  private List<ConfigDocument> read(List<JsonNode> documents) {
+    return documents.stream().map(document -> ConfigDocument.read(document, keys())).toList();
+  }
+
+  private List<ConfigDocument> checked(
+      List<ConfigDocument> documents, MachineSpec.Role role, String subject) {
+    return Unfit.blame(
+        subject,
+        () -> {
+          ConfigCheck.check(documents, role, bundle);
+          return documents;
+        });
+  }
+
+  private KeyTable keys() {
+    return KeyTable.of(TalosRelease.of(cluster.talosVersion()).orElseThrow());
   }
 
   // A given or patched config may not show these, and a change to them must not pass unseen.

@@ -22,9 +22,18 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** The keys and tokens of one cluster, in the form of {@code talosctl gen secrets}. */
 public final class SecretsBundle {
+  /** The key of a bundle in a Secret. */
+  public static final String KEY = "secrets.yaml";
+
+  /** The key under which the record of the bootstrap stands beside it. */
+  public static final String BOOTSTRAP_KEY = "bootstrap";
+
   private static final Duration AUTHORITY_LIFETIME = Duration.ofDays(3650);
   private static final String TOKEN_LETTERS = "0123456789abcdefghijklmnopqrstuvwxyz";
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -106,6 +115,22 @@ public final class SecretsBundle {
     } catch (UnreadableText e) {
       throw new IllegalArgumentException("it is not valid YAML, at line " + e.line());
     }
+  }
+
+  /**
+   * Reads the bundle among a Secret's values: the one under {@code secrets.yaml}, or under {@code
+   * bundle} as Cluster API names it, or the only one.
+   *
+   * @throws IllegalArgumentException saying what is wrong, without quoting it
+   */
+  public static SecretsBundle among(Map<String, String> values) {
+    List<String> keys = values.keySet().stream().filter(key -> !key.equals(BOOTSTRAP_KEY)).toList();
+    return Stream.concat(
+            Stream.of(KEY, "bundle"), keys.size() == 1 ? keys.stream() : Stream.empty())
+        .flatMap(key -> Stream.ofNullable(values.get(key)))
+        .findFirst()
+        .map(SecretsBundle::parse)
+        .orElseThrow(() -> new IllegalArgumentException("it has no key " + KEY));
   }
 
   public String get(Part part) {

@@ -96,6 +96,52 @@ class MachineConfigsTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "v1.12.6 | machine: {kubelet: {extraArg: {a: secret}}} | [1] has /machine/kubelet/extraArg, which Talos v1.12 does not know; did you mean \"extraArgs\"?",
+        "v1.11.2 | machine: {install: {grubUseUKICmdline: true}} | which Talos v1.11 does not know",
+        "v1.11.2 | {apiVersion: v1alpha1, kind: HostnameConfig, hostname: a} | [1] has the kind HostnameConfig, which Talos v1.11",
+        "v1.12.6 | machine: {install: {wipe: secret}} | [1] has a value at /machine/install/wipe that must be true or false",
+        "v1.12.6 | machine: {nodeLabels: {a/b: 1.10}} | /machine/nodeLabels/a~1b that must be text, in quotes",
+        "v1.12.6 | {apiVersion: v1alpha1, kind: HostnameConfig, hostname: a} | add auto: \"off\"",
+        "v1.12.6 | machine: {network: {hostname: a}} | kind: HostnameConfig, hostname: NAME",
+        "v1.12.6 | {apiVersion: v1alpha1, kind: LinkConfig, name: a, $patch: delete} | [1] has a deletion for the document LinkConfig a",
+        "v1.12.6 | {apiVersion: v1alpha1, kind: LinkConfig, mtu: 1} | a LinkConfig without a name"
+      })
+  void aFaultyStrategicPatchIsNamedAndNoValueIsQuoted(
+      String version, String patch, String message) {
+    TalosConfig patches =
+        config(
+            "strategicPatches: [{debug: true}, {%s}]"
+                .formatted(patch.replaceAll("^\\{(.*)}$", "$1")));
+    assertThatThrownBy(
+            () ->
+                new MachineConfigs("edge", cluster(version, "10.0.0.1", PLAIN, patches), BUNDLE)
+                    .checkPatches())
+        .hasMessageStartingWith("The Cluster's spec.workerConfig")
+        .hasMessageContaining(message)
+        .hasMessageNotContaining("secret");
+  }
+
+  @Test
+  void aStrategicPatchMayBeTextWithSeveralDocuments() throws Exception {
+    TalosConfig patches =
+        config(
+            """
+            strategicPatches:
+              - |
+                machine: {nodeLabels: {rack: "007"}}
+                ---
+                {apiVersion: v1alpha1, kind: HostnameConfig, hostname: one, auto: off}
+            """);
+    String yaml = render(modern(PLAIN, patches), WORKER, null).yaml();
+    assertThat(yaml).contains("rack: \"007\"", "hostname: one");
+    validate(yaml);
+  }
+
   @Test
   void readsABundleThatTalosctlMade() throws Exception {
     talosctl(folder, "gen secrets");

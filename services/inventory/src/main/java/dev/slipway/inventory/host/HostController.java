@@ -113,7 +113,9 @@ public class HostController implements Controller<HostSpec, HostStatus> {
                 hardware.memoryMebibytes(),
                 host.poweredOn(),
                 consumer == null ? null : consumer.key().toString(),
-                hardware.addresses()));
+                hardware.addresses(),
+                hardware.disks(),
+                host.cleaningMode()));
   }
 
   private static Report readiness(BareMetalHost host) {

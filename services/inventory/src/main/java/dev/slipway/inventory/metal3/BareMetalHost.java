@@ -8,6 +8,7 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.ObjectRef;
@@ -39,6 +40,7 @@ public record BareMetalHost(
     HostClaimStatus.@Nullable Imaging imaging,
     boolean poweredOn,
     Hardware hardware,
+    String cleaningMode,
     @Nullable Fault error,
     boolean setAside,
     boolean deleting) {
@@ -70,7 +72,8 @@ public record BareMetalHost(
   }
 
   /** What inspection found. */
-  public record Hardware(int cpus, long memoryMebibytes, List<Address> addresses) {}
+  public record Hardware(
+      int cpus, long memoryMebibytes, List<Address> addresses, List<HostStatus.Disk> disks) {}
 
   /** An error that Metal3 reports. */
   public record Fault(String type, String message) {
@@ -101,6 +104,7 @@ public record BareMetalHost(
         imaging(spec),
         status.path("poweredOn").asBoolean(),
         hardware(status.path("hardware")),
+        spec.path("automatedCleaningMode").asText(HostStatus.METADATA_CLEANING),
         errorType.isEmpty() ? null : new Fault(errorType, status.path("errorMessage").asText()),
         annotations.has("baremetalhost.metal3.io/paused")
             || annotations.has("baremetalhost.metal3.io/detached"),
@@ -161,6 +165,14 @@ public record BareMetalHost(
         Stream.concat(ips, Stream.of(hostname))
             .filter(each -> !each.address().isEmpty())
             .distinct()
+            .toList(),
+        found
+            .path("storage")
+            .valueStream()
+            .map(
+                disk ->
+                    new HostStatus.Disk(
+                        disk.path("name").asText(), disk.path("sizeBytes").asLong()))
             .toList());
   }
 }

@@ -5,6 +5,7 @@ import dev.slipway.model.Status;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
+import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
 import dev.slipway.talos.secrets.StoredBundle;
 import jakarta.inject.Singleton;
@@ -36,7 +37,65 @@ class BundleKeeper {
     var unused = keys.prepare();
   }
 
-  /** {@code wake} is called when a key that was not ready is. */
+  /**
+   * {@code given} names the Secret of the Cluster's {@code secretsRef}, which counts only until the
+   * Cluster has its bundle. {@code wake} is called when a key that was not ready is.
+   */
+  Result obtain(
+      Owner cluster,
+      Optional<String> given,
+      Optional<Remembered> remembered,
+      Account account,
+      Runnable wake) {
+    return given.isPresent() && remembered.isEmpty()
+        ? takeOver(cluster, given.get(), account)
+        : obtain(cluster, remembered, account, wake);
+  }
+
+  /** Leaves a Secret of the user's as it was before the Cluster, ready for another. */
+  void forgetBootstrap(Owner cluster, Account account) {
+    if (bundles.read(cluster) instanceof Bundles.Present present
+        && !present.stored().madeBySlipway()
+        && present.stored().bootstrap().isPresent()) {
+      account.expect(OwnSecrets.item(Bundles.secretOf(cluster)));
+      present.stored().withdrawRecord(account);
+    }
+  }
+
+  private Result takeOver(Owner cluster, String name, Account account) {
+    Bundles.Reading reading = bundles.read(cluster, name);
+    if (!(reading instanceof Bundles.Present given)) {
+      return stopped(
+          reading instanceof Bundles.Absent ? "SecretsNotFound" : "SecretsUnreadable",
+          "The Secret "
+              + name
+              + ", which secretsRef names, "
+              + (reading instanceof Bundles.Unreadable unreadable
+                  ? "holds no secrets bundle: " + unreadable.cause()
+                  : "does not exist"),
+          "Store the output of talosctl gen secrets in it, under the key secrets.yaml.");
+    }
+    SecretsBundle bundle = given.stored().bundle();
+    String own = Bundles.secretOf(cluster).name();
+    Bundles.Reading existing = bundles.read(cluster);
+    if (existing instanceof Bundles.Absent) {
+      return new Kept(bundles.create(account, cluster, bundle));
+    }
+    if (existing instanceof Bundles.Present present
+        && (present.stored().madeBySlipway() || own.equals(name))
+        && present.stored().bundle().fingerprint().equals(bundle.fingerprint())) {
+      present.stored().adopt(account);
+      return new Kept(present.stored());
+    }
+    return stopped(
+        "SecretNameTaken",
+        "The Secret "
+            + own
+            + " is not Slipway's copy of the bundle that secretsRef names, and is left alone",
+        "Remove it, or give the Cluster another name.");
+  }
+
+  /** As for a Cluster with no {@code secretsRef}. */
   Result obtain(Owner cluster, Optional<Remembered> remembered, Account account, Runnable wake) {
     String secret = "The Secret " + Bundles.secretOf(cluster).name();
     String restore =

@@ -90,6 +90,9 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
         run,
         account -> {
           run.checkOwnership();
+          if (run.spec().secretsRef() != null) {
+            bundles.forgetBootstrap(Owner.of(run.metadata()), account);
+          }
           secrets.prune(account, Owner.of(run.metadata()), Set.of());
           return Report.deleted();
         });
@@ -107,7 +110,12 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
     account.expect(OwnSecrets.item(talosconfig));
 
     BundleKeeper.Result result =
-        bundles.obtain(owner, run.progress(Remembered.class), account, run.waker());
+        bundles.obtain(
+            owner,
+            Optional.ofNullable(run.spec().secretsRef()).map(ClusterSpec.SecretsRef::name),
+            run.progress(Remembered.class),
+            account,
+            run.waker());
     if (!(result instanceof BundleKeeper.Kept kept)) {
       // With no secretsRef, the Machines stop too.
       return ((BundleKeeper.Stopped) result)

@@ -9,6 +9,7 @@ import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.result.Account;
 import io.fabric8.kubernetes.api.model.Secret;
 import jakarta.inject.Singleton;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Reads and creates the Secret that holds a cluster's bundle. */
@@ -36,16 +37,21 @@ public class Bundles {
   }
 
   public Reading read(Owner cluster) {
-    Secret secret = management.secret(cluster.namespace(), secretOf(cluster).name()).orElse(null);
+    return read(cluster, secretOf(cluster).name());
+  }
+
+  /** Reads a bundle from any Secret of the Cluster's namespace. */
+  public Reading read(Owner cluster, String name) {
+    Secret secret = management.secret(cluster.namespace(), name).orElse(null);
     if (secret == null) {
       return new Absent();
     }
     try {
-      String yaml =
-          ManagementCluster.value(secret, StoredBundle.BUNDLE_KEY)
-              .orElseThrow(
-                  () -> new IllegalArgumentException("it has no key " + StoredBundle.BUNDLE_KEY));
-      return new Present(new StoredBundle(secrets, cluster, SecretsBundle.parse(yaml), secret));
+      Map<String, String> values = new HashMap<>();
+      for (String key : secret.getData().keySet()) {
+        ManagementCluster.value(secret, key).ifPresent(value -> values.put(key, value));
+      }
+      return new Present(new StoredBundle(secrets, cluster, SecretsBundle.among(values), secret));
     } catch (IllegalArgumentException e) {
       return new Unreadable(Faults.describe(e));
     }

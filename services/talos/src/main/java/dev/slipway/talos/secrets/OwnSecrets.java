@@ -103,6 +103,10 @@ public class OwnSecrets {
     Secret wanted =
         ManagementCluster.ownSecret(
             owner.namespace(), stored.getMetadata().getName(), labels(owner), values);
+    if (!isOwn(stored)) {
+      // A bundle that the user made: with the labels, it would be deleted with its Cluster.
+      wanted.getMetadata().setLabels(Map.of());
+    }
     if (stored.getData().entrySet().containsAll(wanted.getData().entrySet())
         && stored
             .getMetadata()

@@ -15,8 +15,8 @@ import java.util.function.Supplier;
  * since.
  */
 public final class StoredBundle {
-  static final String BUNDLE_KEY = "secrets.yaml";
-  private static final String BOOTSTRAP_KEY = "bootstrap";
+  static final String BUNDLE_KEY = SecretsBundle.KEY;
+  private static final String BOOTSTRAP_KEY = SecretsBundle.BOOTSTRAP_KEY;
 
   private final OwnSecrets secrets;
   private final Owner owner;

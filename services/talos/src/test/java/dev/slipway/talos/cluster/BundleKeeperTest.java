@@ -129,6 +129,45 @@ class BundleKeeperTest {
         .contains("theirs");
   }
 
+  @Test
+  void copiesTheBundleThatSecretsRefNamesAndLeavesItsSecretAlone() {
+    String name = cluster.name() + "-mine";
+    assertThat(reason(obtainFrom(name))).isEqualTo("SecretsNotFound");
+    giveBundle(name, "bundle");
+    assertThat(stored(obtainFrom(name)).bundle().fingerprint())
+        .isEqualTo(Fixtures.BUNDLE.fingerprint());
+    assertThat(stored(obtainFrom(name)).madeBySlipway()).isTrue();
+    secrets.prune(account, cluster, Set.of());
+    assertThat(bundles.read(cluster, name)).isInstanceOf(Bundles.Present.class);
+  }
+
+  @Test
+  void aGivenBundleUnderTheClustersOwnSecretNameOutlivesTheClusterWithoutItsRecord() {
+    String name = Bundles.secretOf(cluster).name();
+    giveBundle(name, "secrets.yaml");
+    stored(obtainFrom(name)).record(account, ASKED);
+    keeper.forgetBootstrap(cluster, account);
+    secrets.prune(account, cluster, Set.of());
+    assertThat(stored(obtainFrom(name)).bootstrap()).isEmpty();
+  }
+
+  @Test
+  void aGivenBundleNeverReplacesAnOrphanedOne() {
+    bundles.create(account, cluster, Fixtures.newBundle());
+    giveBundle(cluster.name() + "-mine", "secrets.yaml");
+    assertThat(reason(obtainFrom(cluster.name() + "-mine"))).isEqualTo("SecretNameTaken");
+  }
+
+  private void giveBundle(String name, String key) {
+    management.createSecret(
+        ManagementCluster.ownSecret(
+            "default", name, Map.of(), Map.of(key, Fixtures.BUNDLE.yaml())));
+  }
+
+  private BundleKeeper.Result obtainFrom(String secret) {
+    return keeper.obtain(cluster, Optional.of(secret), Optional.empty(), account, () -> {});
+  }
+
   private BundleKeeper.Result obtain(Owner owner, Remembered remembered) {
     return keeper.obtain(owner, Optional.ofNullable(remembered), account, () -> {});
   }

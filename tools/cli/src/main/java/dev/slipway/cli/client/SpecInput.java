@@ -5,6 +5,7 @@ import dev.slipway.cli.gateway.Refused;
 import dev.slipway.cli.input.Specs;
 import dev.slipway.cli.show.Words;
 import dev.slipway.cli.terminal.Shell;
+import dev.slipway.model.admission.Violation;
 import java.util.List;
 import java.util.function.Function;
 
@@ -38,6 +39,11 @@ final class SpecInput {
     } catch (Refused e) {
       throw e.violations().isEmpty() ? e : listing(specs.located(e.violations()));
     }
+  }
+
+  /** Prints faults that the command itself found, and returns the failure that sums them up. */
+  CommandFailure refuse(List<Violation> violations) {
+    return listing(specs.located(violations));
   }
 
   private CommandFailure listing(List<String> faults) {

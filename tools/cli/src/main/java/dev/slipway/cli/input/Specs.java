@@ -4,6 +4,7 @@ import dev.slipway.cli.terminal.Shell;
 import dev.slipway.model.Json;
 import dev.slipway.model.Limits;
 import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Submitted;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.admission.Violation;
 import dev.slipway.model.yaml.Document;
@@ -20,6 +21,8 @@ public final class Specs {
 
   private final List<Entry> entries = new ArrayList<>();
   private final List<String> syntaxFaults = new ArrayList<>();
+
+  private List<Submitted> passed = List.of();
 
   private Specs() {}
 
@@ -47,13 +50,20 @@ public final class Specs {
     if (!entries.isEmpty() || syntaxFaults.isEmpty()) {
       List<Document> documents = entries.stream().map(Entry::document).toList();
       Door door = Door.forUsers(defaultNamespace, Limits.DEFAULT);
-      faults.addAll(located(Validation.of(documents, door).violations()));
+      Validation validation = Validation.of(documents, door);
+      passed = validation.passed();
+      faults.addAll(located(validation.violations()));
     }
     int most = Limits.DEFAULT.requestBytes();
     if (faults.isEmpty() && json().length > most) {
       faults.add("together the files are larger than the limit of " + Limits.size(most));
     }
     return faults;
+  }
+
+  /** The documents in which {@link #faults} found none, with their defaults filled in. */
+  public List<Submitted> passed() {
+    return passed;
   }
 
   /**

@@ -10,7 +10,6 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.ObjectRef;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +28,12 @@ class ShowTest {
     ((ObjectNode) machine.spec()).put("clusterRef", "edge").put("role", "worker");
     ObjectNode details = machine.status().details();
     details.set("hostRef", Json.tree(new ObjectRef("host-1", "default")));
-    details.set("addresses", Json.tree(List.of(new Address(Address.HOSTNAME, "h"), new Address(Address.INTERNAL_IP, "127.0.0.9"))));
+    details.set(
+        "addresses",
+        Json.tree(
+            List.of(
+                new Address(Address.HOSTNAME, "h"),
+                new Address(Address.INTERNAL_IP, "127.0.0.9"))));
     Columns columns = new Columns(Kinds.MACHINE);
 
     assertThat(Table.of(List.of(columns.titles(), columns.row(machine, NOW))))

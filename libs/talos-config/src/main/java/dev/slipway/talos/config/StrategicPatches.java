@@ -1,0 +1,73 @@
+package dev.slipway.talos.config;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Applies patches in Talos' own format to a config of several documents. */
+final class StrategicPatches {
+  private StrategicPatches() {}
+
+  /** {@code field} is where the patches stand, for messages. */
+  static List<ConfigDocument> apply(
+      List<ConfigDocument> config, List<JsonNode> patches, KeyTable table, String field) {
+    List<ConfigDocument> patched = new ArrayList<>(config);
+    for (int index = 0; index < patches.size(); index++) {
+      try {
+        documentsOf(patches.get(index)).forEach(patch -> apply(patched, patch, table));
+      } catch (Unfit e) {
+        throw new InvalidConfig("%s[%s] %s".formatted(field, index, e.getMessage()));
+      }
+    }
+    return patched;
+  }
+
+  /** A patch is one document, or YAML text with any number of them. */
+  private static List<JsonNode> documentsOf(JsonNode patch) {
+    return patch.isTextual() ? parse(patch.asText()) : List.of(patch);
+  }
+
+  static List<JsonNode> parse(String yaml) {
+    try {
+      return Documents.read(yaml).stream().map(Document::content).toList();
+    } catch (UnreadableText e) {
+      throw new Unfit("is not valid YAML, at line " + e.line());
+    }
+  }
+
+  private static void apply(List<ConfigDocument> config, JsonNode given, KeyTable table) {
+    ValueType.Section type = ConfigDocument.typeOf(given, table);
+    ConfigDocument.Id id = ConfigDocument.Id.of(given);
+    int index = config.stream().map(ConfigDocument::id).toList().indexOf(id);
+    if (Deletion.isMarked(given)) {
+      if (id.kind().equals(KeyTable.MAIN)) {
+        throw new Unfit("deletes the v1alpha1 document, which every node needs");
+      }
+      config.remove(existing(index, id));
+      return;
+    }
+    ObjectNode rest = given.deepCopy();
+    for (Deletion deletion : Deletion.extract(rest)) {
+      ConfigDocument old = config.get(existing(index, id));
+      config.set(index, old.with(deletion.applyTo(old, new Decoder(table))));
+    }
+    ConfigDocument patch = ConfigDocument.read(rest, table);
+    if (index < 0) {
+      config.add(patch);
+    } else {
+      ConfigDocument old = config.get(index);
+      config.set(index, old.with(Merge.of(old.content(), patch.content(), type, "")));
+    }
+  }
+
+  private static int existing(int index, ConfigDocument.Id id) {
+    if (index < 0) {
+      throw new Unfit("has a deletion for the document " + id + ", which the config does not have");
+    }
+    return index;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.slipway.cli.client;
+
+import dev.slipway.cli.render.RenderInput;
+import dev.slipway.cli.render.RenderOutput;
+import dev.slipway.cli.show.Words;
+import dev.slipway.cli.terminal.Shell;
+import dev.slipway.model.admission.Submitted;
+import dev.slipway.model.admission.Violation;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.talos.config.ConfigBatch;
+import dev.slipway.talos.config.InvalidConfig;
+import dev.slipway.talos.config.MachineConfigs;
+import dev.slipway.talos.credentials.ClientFiles;
+import dev.slipway.talos.credentials.SecretsBundle;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code slipway talos render}. */
+@Command(
+    name = "render",
+    description = {
+      "Write the machine configs of one Cluster, with no server.",
+      "DIR gets MACHINE.yaml for each Machine, secrets.yaml and talosconfig. All hold keys."
+    })
+final class RenderCommand extends SpecCommand {
+  @Option(
+      names = "--secrets",
+      paramLabel = "FILE",
+      description =
+          "A bundle of talosctl gen secrets. Default: the Secret that secretsRef names, else DIR/secrets.yaml, else a new one.")
+  private @Nullable Path secrets;
+
+  @Option(
+      names = "--out",
+      required = true,
+      paramLabel = "DIR",
+      description = "The folder to write to.")
+  private Path out = Path.of("");
+
+  RenderCommand() {
+    this(Shell.ofThisProcess());
+  }
+
+  RenderCommand(Shell shell) {
+    super(shell);
+  }
+
+  @Override
+  int run() {
+    SpecInput specs = readValid("nothing was written");
+    RenderInput input = RenderInput.of(specs.specs().passed());
+    RenderOutput output = new RenderOutput(shell.workingDirectory().resolve(out));
+    SecretsBundle bundle =
+        output.bundle(
+            secrets == null
+                ? input.bundle()
+                : Optional.of(RenderOutput.readBundle(shell.workingDirectory().resolve(secrets))));
+    Map<String, String> configs = render(specs, input, bundle);
+    output.write(
+        bundle,
+        ClientFiles.talosconfig(
+            input.name(),
+            bundle,
+            List.of(input.spec().controlPlaneEndpoint().host()),
+            Optional.empty(),
+            Clock.systemUTC()),
+        configs);
+    shell
+        .err()
+        .line(
+            "Wrote "
+                + Words.count(configs.size(), "machine config")
+                + ", secrets.yaml and talosconfig to "
+                + out);
+    return DONE;
+  }
+
+  private Map<String, String> render(SpecInput specs, RenderInput input, SecretsBundle bundle) {
+    MachineConfigs cluster = new MachineConfigs(input.name(), input.spec(), bundle);
+    try {
+      cluster.checkPatches();
+    } catch (InvalidConfig e) {
+      throw specs.refuse(List.of(fault(input.cluster(), e)));
+    }
+    ConfigBatch batch = new ConfigBatch(cluster, input::secret);
+    Map<String, String> configs = new LinkedHashMap<>();
+    List<Violation> faults = new ArrayList<>();
+    for (Submitted.Manifest machine : input.machines()) {
+      try {
+        configs.put(machine.key().name(), batch.yaml((MachineSpec) machine.spec()));
+      } catch (InvalidConfig e) {
+        faults.add(fault(machine, e));
+      }
+    }
+    if (!faults.isEmpty()) {
+      throw specs.refuse(faults);
+    }
+    return configs;
+  }
+
+  private static Violation fault(Submitted.Manifest resource, InvalidConfig cause) {
+    return resource.origin().violation(String.valueOf(cause.getMessage()));
+  }
+}

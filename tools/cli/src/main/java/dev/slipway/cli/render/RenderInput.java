@@ -1,0 +1,105 @@
+package dev.slipway.cli.render;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import dev.slipway.cli.CommandFailure;
+import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Submitted;
+import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.admission.Submitted.PlainSecret;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.talos.credentials.SecretsBundle;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One Cluster, its Machines, and the Secrets that stand in the same files. */
+public record RenderInput(Manifest cluster, List<Manifest> machines, List<PlainSecret> secrets) {
+  public static RenderInput of(List<Submitted> documents) {
+    List<Manifest> clusters = manifests(documents, Kinds.CLUSTER);
+    if (clusters.size() != 1) {
+      throw new CommandFailure(
+          "the input must hold one Cluster, since a secrets bundle belongs to one, but it holds "
+              + clusters.size());
+    }
+    ResourceKey cluster = clusters.get(0).key();
+    List<Manifest> machines = manifests(documents, Kinds.MACHINE);
+    for (Manifest machine : machines) {
+      if (!machine.key().namespace().equals(cluster.namespace())
+          || !((MachineSpec) machine.spec()).clusterRef().equals(cluster.name())) {
+        throw new CommandFailure(
+            "Machine %s: spec.clusterRef: its Cluster is not in the input, which holds %s"
+                .formatted(machine.key().name(), cluster));
+      }
+    }
+    return new RenderInput(
+        clusters.get(0),
+        machines,
+        documents.stream()
+            .filter(
+                document ->
+                    document instanceof PlainSecret
+                        && document.key().namespace().equals(cluster.namespace()))
+            .map(PlainSecret.class::cast)
+            .toList());
+  }
+
+  public String name() {
+    return cluster.key().name();
+  }
+
+  public ClusterSpec spec() {
+    return (ClusterSpec) cluster.spec();
+  }
+
+  public Optional<String> secret(SecretKeyRef ref) {
+    return valuesOf(ref.name()).map(values -> values.get(ref.key()));
+  }
+
+  /** The bundle that the Cluster's {@code secretsRef} names. */
+  public Optional<SecretsBundle> bundle() {
+    ClusterSpec.SecretsRef ref = spec().secretsRef();
+    if (ref == null) {
+      return Optional.empty();
+    }
+    String subject = "the Secret " + ref.name() + ", which spec.secretsRef names, ";
+    try {
+      return Optional.of(
+          SecretsBundle.among(
+              valuesOf(ref.name())
+                  .orElseThrow(
+                      () ->
+                          new CommandFailure(
+                              subject + "is not in the input; add it, or pass --secrets"))));
+    } catch (IllegalArgumentException e) {
+      throw new CommandFailure(subject + "holds no secrets bundle: " + e.getMessage());
+    }
+  }
+
+  private Optional<Map<String, String>> valuesOf(String name) {
+    return secrets.stream()
+        .filter(secret -> secret.key().name().equals(name))
+        .findFirst()
+        .map(
+            secret ->
+                secret.data().entrySet().stream()
+                    .collect(
+                        toMap(
+                            Map.Entry::getKey,
+                            entry ->
+                                new String(Base64.getDecoder().decode(entry.getValue()), UTF_8))));
+  }
+
+  private static List<Manifest> manifests(List<Submitted> documents, Kind<?, ?> kind) {
+    return documents.stream()
+        .filter(document -> document.key().kind().equals(kind.name()))
+        .map(Manifest.class::cast)
+        .toList();
+  }
+}
