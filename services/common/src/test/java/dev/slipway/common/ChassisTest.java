@@ -7,12 +7,17 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kafka.Conversation;
+import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.kafka.Sender;
 import dev.slipway.common.loop.Child;
 import dev.slipway.common.loop.Report;
+import dev.slipway.common.shard.Fenced;
+import dev.slipway.common.shard.Lease;
+import dev.slipway.common.shard.Ownership;
 import dev.slipway.common.shard.Shards;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.Stores;
+import dev.slipway.common.table.Follower;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
@@ -46,10 +51,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -67,6 +74,8 @@ class ChassisTest {
   @Inject Chassis chassis;
   @Inject ChassisConfig config;
   @Inject Stores stores;
+  @Inject Kafka kafka;
+  @Inject Follower follower;
   @Inject Conversation conversation;
   @Inject ScriptedController controller;
   private Broker broker;
@@ -336,6 +345,43 @@ class ChassisTest {
         .containsExactly(
             new Action.Acknowledgement(
                 "id", Action.Verb.RESTORE, false, "this kind has no such action"));
+  }
+
+  @Test
+  void twoInstancesShareTheShardsAndOneTakesOverFromTheOther() {
+    Store store = stores.open("pair");
+    Ownership.Listener unheard =
+        new Ownership.Listener() {
+          @Override
+          public void taken(Set<Integer> shards) {}
+
+          @Override
+          public void lost(Set<Integer> shards) {}
+        };
+    Ownership leaving = new Ownership("pair", Optional.empty(), kafka, store, follower, unheard);
+    try (Ownership staying =
+        new Ownership("pair", Optional.empty(), kafka, store, follower, unheard)) {
+      leaving.start();
+      staying.start();
+      await()
+          .atMost(Broker.PATIENCE)
+          .until(
+              () ->
+                  leaving.shardsHeld() == Shards.COUNT / 2
+                      && staying.shardsHeld() == Shards.COUNT / 2);
+      List<Lease> former =
+          IntStream.range(0, Shards.COUNT)
+              .mapToObj(leaving::lease)
+              .flatMap(Optional::stream)
+              .toList();
+      assertThat(former).noneMatch(lease -> staying.lease(lease.shard()).isPresent());
+      store.write(former.get(0)::fence);
+
+      leaving.close();
+
+      await().atMost(Broker.PATIENCE).until(() -> staying.shardsHeld() == Shards.COUNT);
+      assertThatThrownBy(() -> store.write(former.get(0)::fence)).isInstanceOf(Fenced.class);
+    }
   }
 
   @Test

@@ -5,8 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 
 class CrashTest {
@@ -21,10 +19,13 @@ class CrashTest {
           .atMost(Site.PATIENCE)
           .until(() -> site.get("cluster", "edge").path("status").has("secretsRef"));
       String secrets = site.secretsBundle();
-killServices(site);
+      killServices(site);
       site.slipway("up").ok();
-      await().atMost(Site.PATIENCE).pollInterval(Duration.ofMillis(20)).until(() -> !site.recorded("bootstrap").isEmpty());
-killServices(site);
+      await()
+          .atMost(Site.PATIENCE)
+          .pollInterval(Duration.ofMillis(20))
+          .until(() -> !site.recorded("bootstrap").isEmpty());
+      killServices(site);
       site.slipway("up").ok();
 
       site.slipway("apply", "-f", site.examples.toString(), "--wait", "--timeout", "5m").ok();
@@ -58,7 +59,24 @@ killServices(site);
       await()
           .atMost(Site.PATIENCE)
           .untilAsserted(() -> site.kubectl("-n", "shop", "get", "configmap", "banner").ok());
+
+      specsAreTakenAgainAfterKafkaAndPostgresAreKilled(site);
     }
+  }
+
+  private static void specsAreTakenAgainAfterKafkaAndPostgresAreKilled(Site site) throws IOException {
+    ProcessHandle services = site.process("all-in-one");
+    site.process("kafka").destroyForcibly();
+    site.edit("application.yaml", text -> text.replace("interval: 5s", "interval: 6s"));
+    String application = site.examples.resolve("application.yaml").toString();
+    assertThat(site.slipway("apply", "-f", application).ok()).contains("updated");
+    site.process("postgres").destroyForcibly();
+
+    site.slipway("up").ok();
+
+    site.slipway("wait", "application", "shop", "--timeout", "3m").ok();
+    assertThat(site.get("application", "shop").at("/status/observedGeneration").asInt()).isEqualTo(2);
+    assertThat(services.isAlive()).isTrue();
   }
 
   /** The supervisor goes first, or it would restart the services before {@code up} could. */

@@ -8,7 +8,7 @@ import java.util.List;
 public final class Jvm {
   private Jvm() {}
 
-  /** For a helper that does little: it starts sooner without the optimising compiler. */
+  /** For a process that does little: it starts sooner without the optimising compiler. */
   public static List<String> command(int heapMebibytes, List<String> arguments) {
     List<String> command = optimising(heapMebibytes, arguments);
     command.add(1, "-XX:TieredStopAtLevel=1");
