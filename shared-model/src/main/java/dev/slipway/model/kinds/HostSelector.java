@@ -6,11 +6,21 @@ import dev.slipway.model.Quantities;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a host must have to be picked. */
+/**
+ * What a host must have to be picked.
+ *
+ * @param namespace where the hosts are; left out, the Machine's own
+ */
 public record HostSelector(
-    Map<String, String> matchLabels, @Nullable Integer minCpus, @Nullable String minMemory) {
+    Map<String, String> matchLabels,
+    @Nullable Integer minCpus,
+    @Nullable String minMemory,
+    @Nullable String namespace) {
   void check(Field selector) {
     Formats.labels(matchLabels, selector.at("matchLabels"));
+    if (namespace != null) {
+      Formats.namespace(namespace, selector.at("namespace"));
+    }
     selector.at("minCpus").require(minCpus == null || minCpus > 0, "must be at least 1");
     selector
         .at("minMemory")

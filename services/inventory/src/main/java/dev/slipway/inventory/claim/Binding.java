@@ -11,20 +11,41 @@ import org.jspecify.annotations.Nullable;
  * @param resourceVersion what the write compares with; until the host moves on from it, a write
  *     that seemed to fail may still land
  * @param selector what picked the host
+ * @param hostsGivenUp how many hosts have failed this claim
  */
-record Binding(
-    ObjectRef host, String resourceVersion, @Nullable HostSelector selector, Stage stage) {
-  enum Stage {
+public record Binding(
+    ObjectRef host,
+    String resourceVersion,
+    @Nullable HostSelector selector,
+    Stage stage,
+    int hostsGivenUp) {
+  /** How far the claim has come with its host. */
+  public enum Stage {
     INTENDED,
     BOUND,
-    PROVISIONED
+    PROVISIONED,
+    /** The host failed before it was provisioned, and the claim may take another. */
+    GIVEN_UP
   }
 
-  /** The stage never goes back. */
+  /** A host that was once provisioned stays so here. */
   Binding seen(BareMetalHost held) {
     boolean provisioned =
         stage == Stage.PROVISIONED || held.state().equals(BareMetalHost.PROVISIONED);
     return new Binding(
-        host, resourceVersion, selector, provisioned ? Stage.PROVISIONED : Stage.BOUND);
+        host,
+        resourceVersion,
+        selector,
+        provisioned ? Stage.PROVISIONED : Stage.BOUND,
+        hostsGivenUp);
+  }
+
+  Binding givenUp() {
+    return new Binding(host, resourceVersion, selector, Stage.GIVEN_UP, hostsGivenUp + 1);
+  }
+
+  /** Whether the claim may never move to another host. */
+  boolean settled() {
+    return stage == Stage.BOUND || stage == Stage.PROVISIONED;
   }
 }

@@ -1,5 +1,8 @@
 package dev.slipway.inventory.claim;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.common.loop.Run;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.model.ResourceKey;
@@ -9,7 +12,7 @@ import dev.slipway.model.kinds.ObjectRef;
 import java.util.Optional;
 
 /** A HostClaim, as the decisions about it need it. */
-record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
+public record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
   static Claim of(Run<HostClaimSpec, HostClaimStatus> run) {
     return new Claim(run.key(), run.metadata().uid(), run.spec());
   }
@@ -22,6 +25,17 @@ record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
     return new HostClaimStatus.Imaging(spec.image(), spec.userDataSecret());
   }
 
+  /**
+   * The one namespace that it looks in. A host elsewhere never gets its config, however it is
+   * marked.
+   */
+  String hostNamespace() {
+    ObjectRef named = spec.bareMetalHostRef();
+    return named != null
+        ? named.namespace()
+        : requireNonNullElse(requireNonNull(spec.hostSelector()).namespace(), key.namespace());
+  }
+
   boolean holds(BareMetalHost host) {
     return asConsumer().equals(host.consumer());
   }
@@ -32,8 +46,8 @@ record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
   boolean inherits(BareMetalHost host) {
     ObjectRef named = spec.bareMetalHostRef();
     return host.claim().equals(Optional.of(key))
-        && host.ref().namespace().equals(key.namespace())
-        && host.heldFor().equals(spec.clusterRef())
+        && host.ref().namespace().equals(hostNamespace())
+        && host.marks().heldFor().equals(spec.clusterRef())
         && (named == null || named.equals(host.ref()));
   }
 }

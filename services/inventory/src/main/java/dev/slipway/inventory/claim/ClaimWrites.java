@@ -1,15 +1,13 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.Faults;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.Metal3;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.ObjectRef;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -18,21 +16,11 @@ import java.util.function.Supplier;
  * The writes for a claim, each accounted for in an apply result. One that is empty lost a
  * compare-and-swap.
  */
-@Singleton
-class ClaimWrites {
-  private final Metal3 metal3;
-  private final MetaDataSecrets metaData;
-
-  ClaimWrites(Metal3 metal3, MetaDataSecrets metaData) {
-    this.metal3 = metal3;
-    this.metaData = metaData;
-  }
-
-  Optional<BareMetalHost> provision(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    Claim claim = Claim.of(run);
-    Ledger ledger = planWithMetaData(run, host);
+record ClaimWrites(Metal3 metal3, ConfigDrives drives, Claim claim, Journal journal) {
+  Optional<BareMetalHost> provision(BareMetalHost host) {
+    Ledger ledger = planWithDrive(host, true);
     // Metal3 erases the disks before it writes.
-    run.checkOwnership();
+    journal.checkOwnership();
     return swap(
         ledger,
         host,
@@ -42,44 +30,60 @@ class ClaimWrites {
                 claim.asConsumer(),
                 claim.spec().clusterRef(),
                 claim.imaging(),
-                MetaDataSecrets.nameFor(claim)));
+                ConfigDrives.driveOf(claim, host.ref())));
   }
 
-  Optional<BareMetalHost> adopt(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    return swap(
-        planWithMetaData(run, host), host, () -> metal3.adopt(host, Claim.of(run).asConsumer()));
+  Optional<BareMetalHost> adopt(BareMetalHost host) {
+    return swap(planWithDrive(host, false), host, () -> metal3.adopt(host, claim.asConsumer()));
   }
 
   /** Answers a {@code sync} for a host that needs no write. */
-  void confirm(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    Ledger ledger = planWithMetaData(run, host);
-    if (Claim.of(run).imaging().equals(host.imaging())) {
+  void confirm(BareMetalHost host) {
+    Ledger ledger = planWithDrive(host, false);
+    if (claim.imaging().equals(host.imaging())) {
       ledger.applied(refOf(host), Outcome.Change.UNCHANGED, host.uid());
     } else {
       ledger.notAttempted(refOf(host), Outcome.Reason.FILTERED, "a host is never imaged again");
     }
   }
 
-  Optional<BareMetalHost> deprovision(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    Ledger ledger = run.plan(List.of(refOf(host)), null, null);
-    run.checkOwnership();
+  Optional<BareMetalHost> deprovision(BareMetalHost host) {
+    Ledger ledger = journal.plan(List.of(refOf(host)));
+    journal.checkOwnership();
     return swap(ledger, host, () -> metal3.deprovision(host));
   }
 
-  Optional<BareMetalHost> release(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    return swap(run.plan(List.of(refOf(host)), null, null), host, () -> metal3.release(host));
+  Optional<BareMetalHost> release(BareMetalHost host) {
+    return swap(journal.plan(List.of(refOf(host))), host, () -> metal3.release(host));
   }
 
-  void deleteMetaData(Run<HostClaimSpec, HostClaimStatus> run) {
-    ApplyRef secret = metaDataRef(run);
-    Ledger ledger = run.plan(List.of(secret), null, null);
-    ledger.pruned(secret, call(ledger, secret, () -> metaData.delete(Claim.of(run))));
+  Optional<BareMetalHost> setAside(BareMetalHost host) {
+    return swap(
+        journal.plan(List.of(refOf(host))),
+        host,
+        () -> metal3.setAside(host, claim.spec().image()));
   }
 
-  private Ledger planWithMetaData(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    ApplyRef secret = metaDataRef(run);
-    Ledger ledger = run.plan(List.of(secret, refOf(host)), null, null);
-    ledger.applied(secret, call(ledger, secret, () -> metaData.ensure(Claim.of(run))), null);
+  /** Deletes the Secret that the claim keeps beside this host, if there is one. */
+  void deleteDrive(ObjectRef host) {
+    drives
+        .owned(claim, host)
+        .ifPresent(
+            secret -> {
+              ApplyRef item = driveRef(host);
+              Ledger ledger = journal.plan(List.of(item));
+              ledger.pruned(item, call(ledger, item, () -> drives.delete(secret)));
+            });
+  }
+
+  private Ledger planWithDrive(BareMetalHost host, boolean provisioning) {
+    if (ConfigDrives.driveOf(claim, host.ref()).isEmpty()) {
+      return journal.plan(List.of(refOf(host)));
+    }
+    ApplyRef secret = driveRef(host.ref());
+    Ledger ledger = journal.plan(List.of(secret, refOf(host)));
+    ledger.applied(
+        secret, call(ledger, secret, () -> drives.ensure(claim, host.ref(), provisioning)), null);
     return ledger;
   }
 
@@ -97,17 +101,21 @@ class ClaimWrites {
   private static <T> T call(Ledger ledger, ApplyRef item, Supplier<T> call) {
     try {
       return call.get();
-    } catch (KubernetesClientException e) {
-      String cause = Metal3.explain(e);
+    } catch (KubernetesClientException | IllegalStateException e) {
+      String cause =
+          e instanceof KubernetesClientException refusal
+              ? Metal3.explain(refusal)
+              : Faults.describe(e);
       ledger.failed(item, cause, true);
+      ledger.restNotAttempted(Outcome.Reason.DEPENDENCY_FAILED, cause);
       throw new IllegalStateException(
           item.kind() + " " + item.name() + " cannot be written: " + cause);
     }
   }
 
-  private static ApplyRef metaDataRef(Run<HostClaimSpec, HostClaimStatus> run) {
-    return ApplyRef.of(
-        "Secret", null, run.key().namespace(), MetaDataSecrets.nameFor(Claim.of(run)));
+  private ApplyRef driveRef(ObjectRef host) {
+    ObjectRef secret = ConfigDrives.secretOf(claim, host);
+    return ApplyRef.of("Secret", null, secret.namespace(), secret.name());
   }
 
   private static ApplyRef refOf(BareMetalHost host) {

@@ -1,7 +1,6 @@
 package dev.slipway.inventory.claim;
 
-import static java.util.stream.Collectors.toSet;
-
+import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Controller;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
@@ -14,16 +13,15 @@ import dev.slipway.model.Status;
 import dev.slipway.model.kinds.HostClaimSpec;
 import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.ObjectRef;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Gives each claim one host, provisioned, and frees it when the claim is deleted. */
 @Singleton
@@ -31,18 +29,19 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
   /** A Machine that names a host may go, which frees that host with no event from Metal3. */
   private static final Duration SEEK_AGAIN = Duration.ofSeconds(15);
 
-  private final HostCache cache;
-  private final HostFinder finder;
-  private final ClaimWrites writes;
-  private final Tables tables;
-  private final Set<ResourceKey> known = ConcurrentHashMap.newKeySet();
-  private final Set<ResourceKey> seeking = ConcurrentHashMap.newKeySet();
+  private static final HostClaimStatus NO_HOST = new HostClaimStatus(null, List.of(), false, null);
 
-  HostClaimController(HostCache cache, HostFinder finder, ClaimWrites writes, Tables tables) {
+  private final HostCache cache;
+  private final Tables tables;
+  private final NamedHosts named = new NamedHosts();
+  private final Binder binder;
+  private final Set<ResourceKey> known = ConcurrentHashMap.newKeySet();
+  private final Map<ResourceKey, Claim> seeking = new ConcurrentHashMap<>();
+
+  HostClaimController(ManagementCluster management, HostCache cache, Tables tables) {
     this.cache = cache;
-    this.finder = finder;
-    this.writes = writes;
     this.tables = tables;
+    this.binder = new Binder(management, cache, named);
   }
 
   @Override
@@ -62,13 +61,15 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
 
   @Override
   public void start(Consumer<ResourceKey> wake) {
+    named.follow(tables);
     cache.subscribe(
         new HostCache.Listener() {
           @Override
           public void changed(BareMetalHost host) {
             host.claim().ifPresent(wake);
-            seeking.stream()
-                .filter(claim -> claim.namespace().equals(host.ref().namespace()))
+            seeking.values().stream()
+                .filter(claim -> concerns(host, claim))
+                .map(Claim::key)
                 .forEach(wake);
           }
 
@@ -92,138 +93,40 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
     if (trouble.isPresent()) {
       return trouble.get().report(run.resource().status().phase());
     }
+    Claim claim = Claim.of(run);
+    Journal journal = new RunJournal(run);
     // Before the search, so that no change to a host falls between the two.
-    seeking.add(run.key());
-    HostFinder.Found found =
-        finder.find(Claim.of(run), run.progress(Binding.class), this::namedByMachines);
-    if (found instanceof HostFinder.None none) {
-      // A claim that has lost its host still tells which that was.
-      HostClaimStatus last =
-          run.resource().details().orElse(new HostClaimStatus(null, List.of(), false, null));
-      return none.report()
-          .withDetails(new HostClaimStatus(last.hostRef(), last.addresses(), false, last.imaging()))
-          .recheckAfter(SEEK_AGAIN);
+    seeking.put(run.key(), claim);
+    Report report = binder.bind(claim, journal);
+    if (report.details() != null) {
+      seeking.remove(run.key());
+      return report;
     }
-    seeking.remove(run.key());
-    return found instanceof HostFinder.Free free
-        ? bind(run, free.host())
-        : keep(run, ((HostFinder.Held) found).host());
+    // A claim that has lost its host still tells which that was.
+    HostClaimStatus last =
+        run.resource()
+            .details()
+            .filter(unused -> journal.binding().filter(Binding::settled).isPresent())
+            .orElse(NO_HOST);
+    return report
+        .withDetails(new HostClaimStatus(last.hostRef(), last.addresses(), false, last.imaging()))
+        .recheckAfter(SEEK_AGAIN);
   }
 
   @Override
   public Report cleanUp(Run<HostClaimSpec, HostClaimStatus> run) {
     known.add(run.key());
     seeking.remove(run.key());
-    Optional<HostCache.Trouble> trouble = cache.trouble();
-    if (trouble.isPresent()) {
-      return trouble.get().report(Status.DELETING);
-    }
-    BareMetalHost host = finder.held(Claim.of(run), run.progress(Binding.class)).orElse(null);
-    if (host != null) {
-      if (host.hasImage()) {
-        return writes
-            .deprovision(run, host)
-            .map(HostClaimController::deprovisioning)
-            .orElseGet(() -> lostRace(Status.DELETING, host));
-      }
-      if (!host.state().equals(BareMetalHost.AVAILABLE)) {
-        return deprovisioning(host);
-      }
-      if (writes.release(run, host).isEmpty()) {
-        return lostRace(Status.DELETING, host);
-      }
-    }
-    writes.deleteMetaData(run);
-    return Report.deleted();
+    return cache
+        .trouble()
+        .map(trouble -> trouble.report(Status.DELETING))
+        .orElseGet(() -> binder.free(Claim.of(run), new RunJournal(run)));
   }
 
-  private Report bind(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    Binding intent = intentFor(run, host);
-    try {
-      run.recordIntent(intent);
-      return writes
-          .provision(run, host)
-          .map(bound -> report(run, intent, bound))
-          .orElseGet(() -> lostRace(Status.PENDING, host));
-    } catch (RuntimeException e) {
-      finder.withdrawOffer(host);
-      throw e;
-    }
-  }
-
-  private Report keep(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    Claim claim = Claim.of(run);
-    Binding binding =
-        run.progress(Binding.class)
-            .filter(recorded -> recorded.host().equals(host.ref()))
-            .orElseGet(() -> intentFor(run, host));
-    Optional<BareMetalHost> now = Optional.of(host);
-    if (!claim.holds(host)) {
-      now = writes.adopt(run, host);
-    } else if (Provisioning.mayRewrite(claim, binding.seen(host), host)) {
-      now = writes.provision(run, host);
-    } else if (run.syncRequested()) {
-      writes.confirm(run, host);
-    }
-    return now.map(held -> report(run, binding, held))
-        .orElseGet(() -> lostRace(Provisioning.PHASE, host));
-  }
-
-  private static Report report(
-      Run<HostClaimSpec, HostClaimStatus> run, Binding binding, BareMetalHost host) {
-    Binding now = binding.seen(host);
-    run.noteProgress(now);
-    return Provisioning.report(Claim.of(run), now, host).withDetails(Provisioning.status(host));
-  }
-
-  private static Binding intentFor(Run<HostClaimSpec, HostClaimStatus> run, BareMetalHost host) {
-    return new Binding(
-        host.ref(), host.resourceVersion(), run.spec().hostSelector(), Binding.Stage.INTENDED);
-  }
-
-  private static Report deprovisioning(BareMetalHost host) {
-    String look = "See: slipway describe host " + host.name();
-    Report report;
-    if (host.error() != null) {
-      report =
-          Report.waiting(
-              Status.DELETING,
-              "HostError",
-              "Host " + host.name() + ": Metal3 reports " + host.error(),
-              look);
-    } else if (host.setAside()) {
-      report = Provisioning.setAside(Status.DELETING, host);
-    } else {
-      report =
-          Report.waiting(
-              Status.DELETING,
-              "Deprovisioning",
-              "Waiting for Metal3 to clean host " + host.name(),
-              look);
-    }
-    return report.withDetails(Provisioning.status(host));
-  }
-
-  private static Report lostRace(String phase, BareMetalHost host) {
-    return Report.retrying(
-        phase,
-        "HostChanged",
-        "Host " + host.name() + " changed while it was being written to",
-        "Nothing: Slipway looks again.");
-  }
-
-  private Set<ObjectRef> namedByMachines() {
-    return tables
-        .desired()
-        .values()
-        .flatMap(
-            wanted ->
-                wanted.spec() instanceof MachineSpec machine
-                    ? Stream.ofNullable(machine.bareMetalHostRef())
-                        .filter(
-                            host ->
-                                host.namespace().equals(wanted.desired().metadata().namespace()))
-                    : Stream.<ObjectRef>empty())
-        .collect(toSet());
+  private static boolean concerns(BareMetalHost host, Claim claim) {
+    ObjectRef wanted = claim.spec().bareMetalHostRef();
+    return wanted != null
+        ? wanted.equals(host.ref())
+        : !host.taken() && host.ref().namespace().equals(claim.hostNamespace());
   }
 }

@@ -5,21 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.common.loop.Report;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
+import dev.slipway.inventory.metal3.Marks;
 import dev.slipway.inventory.metal3.Metal3;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.ObjectRef;
-import jakarta.inject.Singleton;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /** Finds the host that a claim holds, or one that it may take. */
-@Singleton
-class HostFinder {
+final class HostFinder {
   sealed interface Found {}
 
   /** It carries the claim's consumerRef, or that of the claim's forgotten predecessor. */
@@ -31,6 +27,7 @@ class HostFinder {
 
   private final HostCache cache;
   private final Metal3 metal3;
+  private final Predicate<BareMetalHost> named;
 
   /**
    * The version at which each host was last offered, so that claims that run at once try different
@@ -38,7 +35,8 @@ class HostFinder {
    */
   private final Map<ObjectRef, String> offered = new ConcurrentHashMap<>();
 
-  HostFinder(HostCache cache, Metal3 metal3) {
+  HostFinder(HostCache cache, Metal3 metal3, Predicate<BareMetalHost> named) {
+    this.named = named;
     this.cache = cache;
     this.metal3 = metal3;
   }
@@ -48,16 +46,16 @@ class HostFinder {
     return binding
         .flatMap(known -> metal3.read(known.host()))
         .filter(claim::holds)
-        .or(() -> carrying(claim::holds));
+        .or(() -> carrying(claim, claim::holds));
   }
 
-  Found find(Claim claim, Optional<Binding> binding, Supplier<Set<ObjectRef>> namedByMachines) {
+  Found find(Claim claim, Optional<Binding> binding) {
     if (binding.isPresent()) {
       Optional<BareMetalHost> recorded = metal3.read(binding.get().host());
       if (recorded.filter(claim::holds).isPresent()) {
         return new Held(recorded.get());
       }
-      if (binding.get().stage() != Binding.Stage.INTENDED) {
+      if (binding.get().settled()) {
         return new None(
             Report.waiting(
                 "Lost",
@@ -69,18 +67,24 @@ class HostFinder {
                         : " no longer carries this claim's consumerRef"),
                 "Delete the Machine and apply it again. A claim never takes a second host."));
       }
-      if (recorded
-          .filter(host -> host.resourceVersion().equals(binding.get().resourceVersion()))
-          .isPresent()) {
+      if (binding.get().stage() == Binding.Stage.INTENDED
+          && recorded
+              .filter(host -> host.resourceVersion().equals(binding.get().resourceVersion()))
+              .isPresent()) {
         return new Free(recorded.get());
       }
     }
-    Optional<BareMetalHost> carried = carrying(host -> claim.holds(host) || claim.inherits(host));
+    Optional<BareMetalHost> carried =
+        carrying(claim, host -> claim.holds(host) || claim.inherits(host));
     if (carried.isPresent()) {
       return new Held(carried.get());
     }
-    ObjectRef named = claim.spec().bareMetalHostRef();
-    return named != null ? byName(claim, named) : bySelector(claim, namedByMachines.get());
+    ObjectRef wanted = claim.spec().bareMetalHostRef();
+    return wanted != null ? byName(claim, wanted) : bySelector(claim);
+  }
+
+  boolean anotherFits(Claim claim) {
+    return smallestFitting(claim, host -> true).isPresent();
   }
 
   /** The host was not written to after all. */
@@ -88,35 +92,37 @@ class HostFinder {
     offered.remove(host.ref(), host.resourceVersion());
   }
 
-  private Optional<BareMetalHost> carrying(Predicate<BareMetalHost> test) {
-    return cache
-        .all()
+  private Optional<BareMetalHost> carrying(Claim claim, Predicate<BareMetalHost> test) {
+    return cache.naming(claim.key()).stream()
         .filter(test)
         .flatMap(host -> metal3.read(host.ref()).stream())
         .filter(test)
         .findFirst();
   }
 
-  private Found byName(Claim claim, ObjectRef named) {
-    if (!named.namespace().equals(claim.key().namespace())) {
-      return none(
-          "HostInOtherNamespace",
-          "Host "
-              + named.name()
-              + " is in namespace "
-              + named.namespace()
-              + ", and a host of another namespace cannot be claimed yet",
-          "Put the Cluster and its Machines in the host's namespace.");
-    }
-    BareMetalHost host = metal3.read(named).orElse(null);
+  private Found byName(Claim claim, ObjectRef wanted) {
+    BareMetalHost host = metal3.read(wanted).orElse(null);
     if (host == null) {
       return none(
           "HostNotFound",
-          "There is no BareMetalHost named " + named.name(),
-          "Register it with Metal3, or check bareMetalHostRef against: slipway get hosts");
+          "There is no BareMetalHost named "
+              + wanted.name()
+              + " in namespace "
+              + wanted.namespace(),
+          "Register it with Metal3, or check bareMetalHostRef against: slipway get hosts -n "
+              + wanted.namespace());
     }
     if (claim.holds(host) || claim.inherits(host)) {
       return new Held(host);
+    }
+    String own = claim.key().namespace();
+    if (!host.isOpenTo(own)) {
+      return none(
+          "HostInOtherNamespace",
+          "Host %s is in namespace %s, and has not been opened to %s"
+              .formatted(host.name(), wanted.namespace(), own),
+          "Its owner can open it; the Machine's config is then stored there. Run: kubectl annotate baremetalhost -n %s %s %s=%s"
+              .formatted(wanted.namespace(), host.name(), Marks.OPEN_TO, own));
     }
     BareMetalHost.Consumer consumer = host.consumer();
     return Selection.unusable(host)
@@ -133,26 +139,30 @@ class HostFinder {
         .orElse(new Free(host));
   }
 
-  private Found bySelector(Claim claim, Set<ObjectRef> named) {
-    List<BareMetalHost> hosts =
-        cache.all().filter(host -> host.ref().namespace().equals(claim.key().namespace())).toList();
-    Selection.Choice choice =
-        Selection.choose(requireNonNull(claim.spec().hostSelector()), hosts, named);
-    if (choice instanceof Selection.NoneFits none) {
-      return none(
-          "NoHostFits",
-          none.message(),
-          "Add or free a host, or loosen hostSelector. See: slipway get hosts");
-    }
-    for (BareMetalHost host : ((Selection.Fitting) choice).smallestFirst()) {
-      if (!host.resourceVersion().equals(offered.put(host.ref(), host.resourceVersion()))) {
-        return new Free(host);
-      }
-    }
-    return none(
-        "NoHostFits",
-        "Each host that fits is being taken by another claim",
-        "Add or free a host, or loosen hostSelector.");
+  private Found bySelector(Claim claim) {
+    return smallestFitting(
+            claim,
+            host -> !host.resourceVersion().equals(offered.put(host.ref(), host.resourceVersion())))
+        .<Found>map(Free::new)
+        .orElseGet(
+            () ->
+                none(
+                    "NoHostFits",
+                    Selection.whyNoneFits(
+                        claim,
+                        cache
+                            .all()
+                            .filter(host -> host.ref().namespace().equals(claim.hostNamespace()))
+                            .toList(),
+                        named),
+                    "Add or free a host, or loosen hostSelector. See: slipway get hosts"));
+  }
+
+  private Optional<BareMetalHost> smallestFitting(Claim claim, Predicate<BareMetalHost> accept) {
+    return cache.smallestUntaken(
+        claim.hostNamespace(),
+        requireNonNull(claim.spec().hostSelector()),
+        host -> Selection.misfit(claim, host, named).isEmpty() && accept.test(host));
   }
 
   private static Found none(String reason, String message, String advice) {

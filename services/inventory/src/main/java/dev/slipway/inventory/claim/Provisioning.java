@@ -2,6 +2,7 @@ package dev.slipway.inventory.claim;
 
 import dev.slipway.common.loop.Report;
 import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.HostSelector;
 
@@ -10,7 +11,23 @@ final class Provisioning {
   static final String PHASE = "Provisioning";
   private static final String PROVISIONED = "Provisioned";
 
+  /** Each try erases a host's disks, and when several fail, the image is the likelier fault. */
+  private static final int MOST_HOSTS_GIVEN_UP = 2;
+
   private Provisioning() {}
+
+  /** Whether the claim may set its host aside, given that another fits. */
+  static boolean mayGiveUp(Claim claim, Binding binding, BareMetalHost host) {
+    // Metal3 clears the error as soon as it begins to clean up after it.
+    boolean failed =
+        host.error() != null
+            || (host.failures() > 0 && host.state().equals(BareMetalHost.DEPROVISIONING));
+    return failed
+        && claim.spec().hostSelector() != null
+        && binding.stage() != Binding.Stage.PROVISIONED
+        && binding.hostsGivenUp() < MOST_HOSTS_GIVEN_UP
+        && !host.paused();
+  }
 
   /** Whether Metal3 is to be told what the claim asks for now. */
   static boolean mayRewrite(Claim claim, Binding binding, BareMetalHost host) {
@@ -30,6 +47,15 @@ final class Provisioning {
           phase,
           "HostError",
           name + ": Metal3 reports " + host.error(),
+          "Check the image's URL and checksum, and the host's BMC. " + look);
+    }
+    if (host.failures() > 0
+        && host.state().equals(BareMetalHost.DEPROVISIONING)
+        && binding.stage() != Binding.Stage.PROVISIONED) {
+      return Report.waiting(
+          phase,
+          "HostError",
+          name + ": Metal3 failed to write it, and cleans it for another try",
           "Check the image's URL and checksum, and the host's BMC. " + look);
     }
     if (binding.stage() == Binding.Stage.PROVISIONED && !provisioned) {
@@ -64,8 +90,8 @@ final class Provisioning {
     if (provisioned) {
       return Report.ready(phase, name + " is provisioned");
     }
-    return host.setAside()
-        ? setAside(phase, host)
+    return host.paused()
+        ? paused(phase, host)
         : Report.waiting(
             phase,
             "Provisioning",
@@ -73,12 +99,35 @@ final class Provisioning {
             look);
   }
 
-  static Report setAside(String phase, BareMetalHost host) {
+  private static Report paused(String phase, BareMetalHost host) {
     return Report.waiting(
         phase,
-        "HostSetAside",
+        "HostPaused",
         "Host " + host.name() + " is paused or detached, so Metal3 does not act on it",
         "Remove its baremetalhost.metal3.io/paused or /detached annotation.");
+  }
+
+  static Report deprovisioning(BareMetalHost host) {
+    String look = "See: slipway describe host -n " + host.ref().namespace() + " " + host.name();
+    Report report;
+    if (host.error() != null) {
+      report =
+          Report.waiting(
+              Status.DELETING,
+              "HostError",
+              "Host " + host.name() + ": Metal3 reports " + host.error(),
+              look);
+    } else if (host.paused()) {
+      report = paused(Status.DELETING, host);
+    } else {
+      report =
+          Report.waiting(
+              Status.DELETING,
+              "Deprovisioning",
+              "Waiting for Metal3 to clean host " + host.name(),
+              look);
+    }
+    return report.withDetails(status(host));
   }
 
   static HostClaimStatus status(BareMetalHost host) {

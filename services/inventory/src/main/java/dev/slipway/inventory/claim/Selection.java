@@ -1,5 +1,6 @@
 package dev.slipway.inventory.claim;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -7,32 +8,27 @@ import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.model.Quantities;
 import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.ObjectRef;
 import java.math.BigInteger;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Which hosts a claim may take. */
 final class Selection {
-  private static final Comparator<BareMetalHost> SMALLEST_FIRST =
-      Comparator.<BareMetalHost>comparingInt(host -> host.hardware().cpus())
-          .thenComparingLong(host -> host.hardware().memoryMebibytes())
-          .thenComparing(BareMetalHost::name);
-
   /**
    * The tests, in the order in which they are made. A host counts under the first that it fails.
    */
   enum Misfit {
     LABELS("without the labels"),
+    CLOSED("not opened to this namespace"),
     TAKEN("in use"),
     ERROR("in error"),
-    SET_ASIDE("paused, detached or being deleted"),
+    SET_ASIDE("set aside after a failure"),
+    PAUSED("paused, detached or being deleted"),
     NOT_AVAILABLE("not in the state available"),
     CPUS("with too few CPUs"),
     MEMORY("with too little memory"),
@@ -50,53 +46,50 @@ final class Selection {
     }
   }
 
-  sealed interface Choice {}
-
-  record Fitting(List<BareMetalHost> smallestFirst) implements Choice {}
-
-  record NoneFits(String message) implements Choice {}
-
   private Selection() {}
 
-  /** {@code named} are the hosts that Machines ask for by name, which a selector leaves to them. */
-  static Choice choose(HostSelector selector, List<BareMetalHost> hosts, Set<ObjectRef> named) {
-    List<BareMetalHost> fitting = new ArrayList<>();
+  /** Why a claim's selector does not take this host. */
+  static Optional<Misfit> misfit(Claim claim, BareMetalHost host, Predicate<BareMetalHost> named) {
+    return Stream.of(
+            unsuited(requireNonNull(claim.spec().hostSelector()), host),
+            unusable(host),
+            Optional.of(Misfit.CLOSED).filter(unused -> !host.isOpenTo(claim.key().namespace())),
+            Optional.of(Misfit.SET_ASIDE)
+                .filter(unused -> host.marks().setAsideFor(claim.spec().image())),
+            Optional.of(Misfit.NAMED).filter(unused -> named.test(host)))
+        .flatMap(Optional::stream)
+        .min(Comparator.naturalOrder());
+  }
+
+  /** Says how many hosts failed which test. */
+  static String whyNoneFits(
+      Claim claim, List<BareMetalHost> hosts, Predicate<BareMetalHost> named) {
+    String place =
+        claim.hostNamespace().equals(claim.key().namespace())
+            ? "this namespace"
+            : "namespace " + claim.hostNamespace();
     Map<Misfit, Integer> failed = new EnumMap<>(Misfit.class);
     for (BareMetalHost host : hosts) {
-      Stream.of(
-              unsuited(selector, host),
-              unusable(host),
-              Optional.of(Misfit.NAMED).filter(unused -> named.contains(host.ref())))
-          .flatMap(Optional::stream)
-          .min(Comparator.naturalOrder())
-          .ifPresentOrElse(
-              misfit -> failed.merge(misfit, 1, Integer::sum), () -> fitting.add(host));
+      // One that fits is being taken by another claim.
+      failed.merge(misfit(claim, host, named).orElse(Misfit.TAKEN), 1, Integer::sum);
     }
-    if (!fitting.isEmpty()) {
-      fitting.sort(SMALLEST_FIRST);
-      return new Fitting(fitting);
-    }
-    return new NoneFits(
-        hosts.isEmpty()
-            ? "There is no host in this namespace"
-            : "No host fits, of "
-                + hosts.size()
-                + " in this namespace: "
-                + failed.entrySet().stream()
-                    .map(count -> count.getValue() + " " + count.getKey().words())
-                    .collect(joining(", ")));
+    return hosts.isEmpty()
+        ? "There is no host in " + place
+        : failed.entrySet().stream()
+            .map(count -> count.getValue() + " " + count.getKey().words())
+            .collect(joining(", ", "No host fits, of " + hosts.size() + " in " + place + ": ", ""));
   }
 
   /** Why no claim can take this host now. */
   static Optional<Misfit> unusable(BareMetalHost host) {
-    if (host.consumer() != null || host.hasImage()) {
+    if (host.taken()) {
       return Optional.of(Misfit.TAKEN);
     }
     if (host.error() != null) {
       return Optional.of(Misfit.ERROR);
     }
-    if (host.setAside() || host.deleting()) {
-      return Optional.of(Misfit.SET_ASIDE);
+    if (host.paused() || host.deleting()) {
+      return Optional.of(Misfit.PAUSED);
     }
     if (!host.state().equals(BareMetalHost.AVAILABLE)) {
       return Optional.of(Misfit.NOT_AVAILABLE);

@@ -8,6 +8,7 @@ import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
+import dev.slipway.inventory.metal3.Marks;
 import dev.slipway.inventory.metal3.Metal3;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
@@ -125,10 +126,18 @@ public class HostController implements Controller<HostSpec, HostStatus> {
     if (host.error() != null) {
       return Report.waiting("Error", "HostError", "Metal3 reports " + host.error(), look);
     }
-    if (host.setAside()) {
+    if (!host.marks().failure().isEmpty() && !host.taken()) {
       return Report.waiting(
           phase,
           "HostSetAside",
+          "Selectors pass over the host, after this: " + host.marks().failure(),
+          "Mend it, then: kubectl annotate baremetalhost -n %s %s %s-"
+              .formatted(host.ref().namespace(), host.name(), Marks.SET_ASIDE));
+    }
+    if (host.paused()) {
+      return Report.waiting(
+          phase,
+          "HostPaused",
           "The host is paused or detached, so Metal3 does not act on it",
           "Remove its baremetalhost.metal3.io/paused or /detached annotation.");
     }

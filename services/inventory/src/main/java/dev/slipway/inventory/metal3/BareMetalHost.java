@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What Slipway reads of a BareMetalHost.
  *
- * @param heldFor the Cluster that Slipway bound it for, or empty
  * @param hasImage something is to be written to it, by whomever
  * @param imaging that, where it is in a form that a claim could have asked for
  * @param error Metal3's kind of error and its message
- * @param setAside paused or detached, so that Metal3 does nothing with it
+ * @param failures how often Metal3 has failed at what it is doing; it outlasts {@code error}
+ * @param paused paused or detached, so that Metal3 does nothing with it
  */
 public record BareMetalHost(
     ObjectRef ref,
@@ -35,21 +35,21 @@ public record BareMetalHost(
     Map<String, String> labels,
     String state,
     @Nullable Consumer consumer,
-    String heldFor,
+    Marks marks,
     boolean hasImage,
     HostClaimStatus.@Nullable Imaging imaging,
     boolean poweredOn,
     Hardware hardware,
     String cleaningMode,
     @Nullable Fault error,
-    boolean setAside,
+    int failures,
+    boolean paused,
     boolean deleting) {
 
   public static final String AVAILABLE = "available";
   public static final String PROVISIONING = "provisioning";
   public static final String PROVISIONED = "provisioned";
   public static final String DEPROVISIONING = "deprovisioning";
-  static final String CLUSTER_ANNOTATION = "slipway.dev/cluster";
 
   /** A {@code consumerRef}. Metal3 has a HostClaim kind of its own, so the API version counts. */
   public record Consumer(
@@ -99,13 +99,14 @@ public record BareMetalHost(
             .collect(toMap(Map.Entry::getKey, label -> label.getValue().asText())),
         status.at("/provisioning/state").asText(),
         consumer(spec.path("consumerRef")),
-        annotations.path(CLUSTER_ANNOTATION).asText(),
+        Marks.of(annotations),
         !spec.at("/image/url").asText().isEmpty() || spec.hasNonNull("customDeploy"),
-        imaging(spec),
+        imaging(spec, annotations),
         status.path("poweredOn").asBoolean(),
         hardware(status.path("hardware")),
         spec.path("automatedCleaningMode").asText(HostStatus.METADATA_CLEANING),
         errorType.isEmpty() ? null : new Fault(errorType, status.path("errorMessage").asText()),
+        status.path("errorCount").asInt(),
         annotations.has("baremetalhost.metal3.io/paused")
             || annotations.has("baremetalhost.metal3.io/detached"),
         metadata.hasNonNull("deletionTimestamp"));
@@ -113,6 +114,16 @@ public record BareMetalHost(
 
   public String name() {
     return ref.name();
+  }
+
+  public boolean taken() {
+    return consumer != null || hasImage;
+  }
+
+  public boolean isOpenTo(String namespace) {
+    return ref.namespace().equals(namespace)
+        || marks.openTo().contains(namespace)
+        || marks.openTo().contains("*");
   }
 
   public Optional<ResourceKey> claim() {
@@ -135,14 +146,15 @@ public record BareMetalHost(
             ref.path("uid").asText());
   }
 
-  private static HostClaimStatus.@Nullable Imaging imaging(JsonNode spec) {
+  private static HostClaimStatus.@Nullable Imaging imaging(JsonNode spec, JsonNode annotations) {
     JsonNode image = spec.path("image");
     if (!Stream.of("url", "checksum", "checksumType", "format").allMatch(image::hasNonNull)) {
       return null;
     }
     try {
       return new HostClaimStatus.Imaging(
-          Json.read(image, Image.class), spec.at("/userData/name").asText());
+          Json.read(image, Image.class),
+          annotations.path(Marks.USER_DATA).asText(spec.at("/userData/name").asText()));
     } catch (IllegalArgumentException e) {
       return null; // Metal3 knows more formats than a claim can name.
     }

@@ -3,6 +3,8 @@ package dev.slipway.inventory.metal3;
 import dev.slipway.common.Faults;
 import dev.slipway.common.Threads;
 import dev.slipway.common.loop.Report;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.HostSelector;
 import dev.slipway.model.kinds.ObjectRef;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -18,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +40,7 @@ public class HostCache implements AutoCloseable {
     void changed(BareMetalHost host);
 
     /** The cache has fallen into trouble, or come out of it. */
-    void troubleChanged();
+    default void troubleChanged() {}
   }
 
   /** Why the cache cannot be relied on. */
@@ -49,6 +52,7 @@ public class HostCache implements AutoCloseable {
 
   private final Metal3 metal3;
   private final Map<ObjectRef, BareMetalHost> hosts = new ConcurrentHashMap<>();
+  private final HostIndex index = new HostIndex();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private volatile @Nullable Trouble trouble =
       new Trouble(
@@ -80,6 +84,20 @@ public class HostCache implements AutoCloseable {
 
   public Stream<BareMetalHost> all() {
     return hosts.values().stream();
+  }
+
+  /** The hosts whose consumerRef has this claim's name. */
+  public List<BareMetalHost> naming(ResourceKey claim) {
+    return index.naming(claim);
+  }
+
+  /**
+   * The smallest host without a consumer that passes the test, which must not block. The selector
+   * only narrows the search: the test decides.
+   */
+  public Optional<BareMetalHost> smallestUntaken(
+      String namespace, HostSelector selector, Predicate<BareMetalHost> test) {
+    return index.smallestUntaken(namespace, selector, test);
   }
 
   @PreDestroy
@@ -147,6 +165,7 @@ public class HostCache implements AutoCloseable {
           source.getStore().getByKey(ref.namespace() + "/" + ref.name());
       now = stored == null ? null : Metal3.parse(stored);
       before = now == null ? hosts.remove(ref) : hosts.put(ref, now);
+      index.replace(before, now);
     }
     if (!Objects.equals(before, now)) {
       Stream.of(before, now)

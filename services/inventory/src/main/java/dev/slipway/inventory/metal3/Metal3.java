@@ -1,10 +1,13 @@
 package dev.slipway.inventory.metal3;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.ObjectRef;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
@@ -20,7 +23,6 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Calls to the API server about hosts. Each write is a compare-and-swap, and is empty if the host
@@ -38,6 +40,11 @@ public class Metal3 {
           .withPlural("baremetalhosts")
           .withNamespaced(true)
           .build();
+
+  private static final int LONGEST_FAILURE = 300;
+
+  /** The Secrets of a config drive, in the host's namespace. */
+  public record Drive(String userData, String metaData) {}
 
   private final KubernetesClient client;
 
@@ -64,34 +71,49 @@ public class Metal3 {
       BareMetalHost.Consumer claim,
       String cluster,
       HostClaimStatus.Imaging imaging,
-      String metaDataSecret) {
+      Optional<Drive> drive) {
     ObjectNode spec = Json.object().put("online", true);
     spec.set("consumerRef", Json.tree(claim));
     spec.set("image", Json.tree(imaging.image()));
-    spec.set(
-        "userData", Json.tree(new ObjectRef(imaging.userDataSecret(), host.ref().namespace())));
-    spec.set("metaData", Json.tree(new ObjectRef(metaDataSecret, host.ref().namespace())));
-    return swap(host, spec, cluster);
+    spec.set("userData", secret(drive.map(Drive::userData), host));
+    spec.set("metaData", secret(drive.map(Drive::metaData), host));
+    boolean namesIt = drive.map(Drive::userData).equals(Optional.of(imaging.userDataSecret()));
+    return swap(
+        host,
+        spec,
+        Json.object()
+            .put(Marks.CLUSTER, cluster)
+            .put(Marks.USER_DATA, namesIt ? null : imaging.userDataSecret())
+            .putNull(Marks.SET_ASIDE)
+            .putNull(Marks.SET_ASIDE_FOR));
   }
 
   /** Puts a claim in the place of an earlier one of its name, and changes nothing else. */
   public Optional<BareMetalHost> adopt(BareMetalHost host, BareMetalHost.Consumer claim) {
-    return swap(host, Json.object().set("consumerRef", Json.tree(claim)), host.heldFor());
+    return swap(host, Json.object().set("consumerRef", Json.tree(claim)), Json.object());
   }
 
-  /**
-   * Has Metal3 clean the host. It is switched off, or with cleaning disabled it would boot back
-   * into its cluster.
-   */
+  /** Has Metal3 clean the host. */
   public Optional<BareMetalHost> deprovision(BareMetalHost host) {
-    return swap(
-        host,
-        Json.object().put("online", false).putNull("image").putNull("userData").putNull("metaData"),
-        host.heldFor());
+    return swap(host, withoutImage(), Json.object());
   }
 
   public Optional<BareMetalHost> release(BareMetalHost host) {
-    return swap(host, Json.object().putNull("consumerRef"), null);
+    return swap(host, Json.object().putNull("consumerRef"), withoutMarks());
+  }
+
+  /**
+   * Frees and marks a host that failed. It does not wait for the cleaning, which a broken host may
+   * never finish; no consumer takes a host before it is available again.
+   */
+  public Optional<BareMetalHost> setAside(BareMetalHost host, Image image) {
+    String failure = host.error() == null ? "provisioning error" : host.error().toString();
+    return swap(
+        host,
+        withoutImage().putNull("consumerRef"),
+        withoutMarks()
+            .put(Marks.SET_ASIDE, failure.substring(0, Math.min(failure.length(), LONGEST_FAILURE)))
+            .put(Marks.SET_ASIDE_FOR, Marks.tag(image)));
   }
 
   /** The API server's own words for a failure, where it gave any. */
@@ -114,14 +136,31 @@ public class Metal3 {
     return BareMetalHost.of(Json.tree(host));
   }
 
+  private static JsonNode secret(Optional<String> name, BareMetalHost host) {
+    return name.map(present -> Json.tree(new ObjectRef(present, host.ref().namespace())))
+        .orElse(NullNode.instance);
+  }
+
+  /** It is switched off, or with cleaning disabled it would boot back into its cluster. */
+  private static ObjectNode withoutImage() {
+    return Json.object()
+        .put("online", false)
+        .putNull("image")
+        .putNull("userData")
+        .putNull("metaData");
+  }
+
+  private static ObjectNode withoutMarks() {
+    return Json.object().putNull(Marks.CLUSTER).putNull(Marks.USER_DATA);
+  }
+
   private Optional<BareMetalHost> swap(
-      BareMetalHost host, ObjectNode spec, @Nullable String cluster) {
+      BareMetalHost host, ObjectNode spec, ObjectNode annotations) {
     ObjectNode patch = Json.object();
     patch
         .putObject("metadata")
         .put("resourceVersion", host.resourceVersion())
-        .putObject("annotations")
-        .put(BareMetalHost.CLUSTER_ANNOTATION, cluster);
+        .set("annotations", annotations);
     patch.set("spec", spec);
     try {
       return Optional.of(

@@ -12,7 +12,6 @@ import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Metal3;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.HostClaimSpec;
 import dev.slipway.model.kinds.HostSelector;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.model.yaml.Documents;
@@ -27,7 +26,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -38,22 +36,6 @@ import org.junit.jupiter.api.Test;
  * Against a real API server. No operator runs, so a host stays in the state that a test gives it.
  */
 class BindingTest {
-  private static final String CRD =
-      """
-      apiVersion: apiextensions.k8s.io/v1
-      kind: CustomResourceDefinition
-      metadata: {name: baremetalhosts.metal3.io}
-      spec:
-        group: metal3.io
-        scope: Namespaced
-        names: {kind: BareMetalHost, plural: baremetalhosts}
-        versions:
-          - name: v1alpha1
-            served: true
-            storage: true
-            schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-      """;
-
   private static ThrowawayKubernetes kubernetes;
   private static KubernetesClient client;
   private static Metal3 metal3;
@@ -61,8 +43,8 @@ class BindingTest {
 
   private final String rack = "r" + UUID.randomUUID();
   private final Claim claim =
-      Hosts.claim(rack, "uid", new HostSelector(Map.of("rack", rack), null, null));
-  private final HostFinder finder = new HostFinder(cache, metal3);
+      Hosts.claim(rack, "uid", new HostSelector(Map.of("rack", rack), null, null, null));
+  private final HostFinder finder = new HostFinder(cache, metal3, host -> false);
 
   @BeforeAll
   static void startBeforeMetal3IsInstalled() {
@@ -84,7 +66,7 @@ class BindingTest {
     assertThatThrownBy(() -> metal3.read(new ObjectRef("any", "default")))
         .as("a missing CRD is not a missing host")
         .isInstanceOf(KubernetesClientException.class);
-    client.resource(CRD).create();
+    client.resource(Hosts.CRD).create();
     awaitTrouble(null);
   }
 
@@ -107,8 +89,8 @@ class BindingTest {
   void aStaleCacheOffersAClaimNoSecondHost() {
     BareMetalHost host = register("a", 8);
     provision(claim, host);
-    HostFinder blind = new HostFinder(new HostCache(metal3), metal3);
-    assertThat(blind.find(claim, intent(host, Binding.Stage.INTENDED), Set::of))
+    HostFinder blind = new HostFinder(new HostCache(metal3), metal3, named -> false);
+    assertThat(blind.find(claim, intent(host, Binding.Stage.INTENDED)))
         .isInstanceOf(HostFinder.Held.class);
   }
 
@@ -116,7 +98,7 @@ class BindingTest {
   void staysWithItsIntentWhileTheWriteMayStillLand() {
     BareMetalHost intended = register("a", 64);
     register("smaller", 8);
-    assertThat(finder.find(claim, intent(intended, Binding.Stage.INTENDED), Set::of))
+    assertThat(finder.find(claim, intent(intended, Binding.Stage.INTENDED)))
         .isEqualTo(new HostFinder.Free(intended));
   }
 
@@ -125,8 +107,7 @@ class BindingTest {
     BareMetalHost host = register("a", 8);
     register("spare", 8);
     metal3.release(provision(claim, host).orElseThrow());
-    assertThat(reason(finder.find(claim, intent(host, Binding.Stage.BOUND), Set::of)))
-        .isEqualTo("HostLost");
+    assertThat(reason(finder.find(claim, intent(host, Binding.Stage.BOUND)))).isEqualTo("HostLost");
   }
 
   @Test
@@ -134,11 +115,7 @@ class BindingTest {
     BareMetalHost host = provision(claim, register("a", 8)).orElseThrow();
     Claim successor = new Claim(claim.key(), "next-uid", claim.spec());
     patiently()
-        .until(
-            () ->
-                finder
-                    .find(successor, Optional.empty(), Set::of)
-                    .equals(new HostFinder.Held(host)));
+        .until(() -> finder.find(successor, Optional.empty()).equals(new HostFinder.Held(host)));
     assertThat(finder.held(successor, Optional.empty()))
         .as("a clean-up wipes only what it has adopted")
         .isEmpty();
@@ -148,14 +125,15 @@ class BindingTest {
   }
 
   @Test
-  void refusesAHostOfAnotherNamespace() {
-    Claim across =
-        new Claim(
-            claim.key(),
-            "uid",
-            new HostClaimSpec("edge", new ObjectRef("a", "other"), null, Hosts.IMAGE, "config"));
-    assertThat(reason(finder.find(across, Optional.empty(), Set::of)))
-        .isEqualTo("HostInOtherNamespace");
+  void picksTheSmallestHostThatFits() {
+    register("big", 64);
+    register("tiny", 2);
+    BareMetalHost fit = register("fit", 8);
+    assertThat(
+            finder.find(
+                Hosts.claim(rack, "uid", new HostSelector(Map.of("rack", rack), 4, "8Gi", null)),
+                Optional.empty()))
+        .isEqualTo(new HostFinder.Free(fit));
   }
 
   @Test
@@ -180,7 +158,7 @@ class BindingTest {
         Documents.read(Files.readString(Path.of(corpus, "metal3", "metal3.io_baremetalhosts.yaml")))
             .get(0)
             .content();
-    ObjectNode strict = (ObjectNode) Documents.read(CRD).get(0).content();
+    ObjectNode strict = (ObjectNode) Documents.read(Hosts.CRD).get(0).content();
     strict
         .withObject("/spec/versions/0/schema/openAPIV3Schema/properties")
         .set("spec", real.at("/spec/versions/0/schema/openAPIV3Schema/properties/spec"));
@@ -221,11 +199,12 @@ class BindingTest {
   }
 
   private static Optional<BareMetalHost> provision(Claim taker, BareMetalHost host) {
-    return metal3.provision(host, taker.asConsumer(), "edge", taker.imaging(), "metadata");
+    return metal3.provision(
+        host, taker.asConsumer(), "edge", taker.imaging(), ConfigDrives.driveOf(taker, host.ref()));
   }
 
   private static Optional<Binding> intent(BareMetalHost host, Binding.Stage stage) {
-    return Optional.of(new Binding(host.ref(), host.resourceVersion(), null, stage));
+    return Optional.of(new Binding(host.ref(), host.resourceVersion(), null, stage, 0));
   }
 
   private static String reason(HostFinder.Found found) {

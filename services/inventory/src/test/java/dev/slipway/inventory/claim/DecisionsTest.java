@@ -6,31 +6,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.HostStatus;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DecisionsTest {
   private static final Claim CLAIM = Hosts.claim("m", "uid", Hosts.ANY);
-
-  @Test
-  void picksTheSmallestHostThatFits() {
-    List<BareMetalHost> hosts =
-        Stream.of(Hosts.available("big", 64), Hosts.available("tiny", 2), Hosts.available("fit", 8))
-            .map(BareMetalHost::of)
-            .toList();
-    var choice =
-        (Selection.Fitting)
-            Selection.choose(new HostSelector(Map.of("rack", "a"), 4, "8Gi"), hosts, Set.of());
-    assertThat(choice.smallestFirst())
-        .extracting(BareMetalHost::name)
-        .containsExactly("fit", "big");
-  }
 
   @Test
   void saysHowManyHostsFailedWhichTest() {
@@ -45,13 +29,12 @@ class DecisionsTest {
             BareMetalHost.of(Hosts.available("tiny", 2)),
             BareMetalHost.of(Hosts.available("named", 8)));
     assertThat(
-            Selection.choose(
-                new HostSelector(Map.of("rack", "a"), 4, "8Gi"),
+            Selection.whyNoneFits(
+                Hosts.claim("m", "uid", new HostSelector(Map.of("rack", "a"), 4, "8Gi", null)),
                 hosts,
-                Set.of(new ObjectRef("named", "default"))))
+                host -> host.name().equals("named")))
         .isEqualTo(
-            new Selection.NoneFits(
-                "No host fits, of 8 in this namespace: 1 without the labels, 2 in use, 1 in error, 1 not in the state available, 1 with too few CPUs, 1 with too little memory, 1 named by another Machine"));
+            "No host fits, of 8 in this namespace: 1 without the labels, 2 in use, 1 in error, 1 not in the state available, 1 with too few CPUs, 1 with too little memory, 1 named by another Machine");
   }
 
   @ParameterizedTest
@@ -66,8 +49,53 @@ class DecisionsTest {
   void takesANewImageOnlyWhileNothingHasBeenWritten(
       String state, String error, Binding.Stage stage, boolean rewrites) {
     BareMetalHost host = written("http://images.example.com/old.raw", state, error);
-    assertThat(Provisioning.mayRewrite(CLAIM, new Binding(host.ref(), "1", Hosts.ANY, stage), host))
+    assertThat(
+            Provisioning.mayRewrite(CLAIM, new Binding(host.ref(), "1", Hosts.ANY, stage, 0), host))
         .isEqualTo(rewrites);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "provisioning,provisioning error,1,BOUND,0,true",
+    "available,power management error,1,BOUND,1,true",
+    "deprovisioning,'',1,BOUND,0,true",
+    "provisioning,'',0,BOUND,0,false",
+    "provisioning,provisioning error,1,BOUND,2,false",
+    "provisioned,power management error,1,BOUND,0,false",
+    "deprovisioning,provisioning error,1,PROVISIONED,0,false"
+  })
+  void givesUpOnlyAFailedHostThatWasNeverProvisionedAndOnlyTwice(
+      String state, String error, int failures, Binding.Stage stage, int before, boolean givesUp) {
+    ObjectNode json = Hosts.available("h", 8);
+    json.withObject("/status")
+        .put("errorType", error)
+        .put("errorCount", failures)
+        .withObject("/provisioning")
+        .put("state", state);
+    BareMetalHost host = BareMetalHost.of(json);
+    assertThat(
+            Provisioning.mayGiveUp(
+                CLAIM, new Binding(host.ref(), "1", Hosts.ANY, stage, before).seen(host), host))
+        .isEqualTo(givesUp);
+  }
+
+  @Test
+  void aHostSaysWhatTakingItErases() {
+    ObjectNode json = Hosts.available("h", 8);
+    json.withArray("/status/hardware/storage")
+        .addObject()
+        .put("name", "/dev/sdb")
+        .put("sizeBytes", 2_000_000_000_000L);
+    assertThat(erasure(json)).contains("erases no data disk");
+    json.withObject("/spec").remove("automatedCleaningMode");
+    assertThat(erasure(json)).contains("every disk", "/dev/sdb (2000 GB)");
+  }
+
+  private static String erasure(ObjectNode json) {
+    BareMetalHost host = BareMetalHost.of(json);
+    return new HostStatus(
+            null, null, 0, 0, false, null, List.of(), host.hardware().disks(), host.cleaningMode())
+        .erasure();
   }
 
   @Test
@@ -77,7 +105,7 @@ class DecisionsTest {
         .isEqualTo("ChangeNotSupported");
     assertThat(
             reason(
-                Hosts.claim("m", "uid", new HostSelector(Map.of(), 99, null)),
+                Hosts.claim("m", "uid", new HostSelector(Map.of(), 99, null, null)),
                 written(Hosts.IMAGE.url(), "provisioned", "")))
         .isEqualTo("ChangeNotSupported");
     assertThat(reason(CLAIM, written(Hosts.IMAGE.url(), "provisioning", "provisioning error")))
@@ -86,7 +114,7 @@ class DecisionsTest {
 
   private static String reason(Claim claim, BareMetalHost host) {
     return Provisioning.report(
-            claim, new Binding(host.ref(), "1", Hosts.ANY, Binding.Stage.BOUND), host)
+            claim, new Binding(host.ref(), "1", Hosts.ANY, Binding.Stage.BOUND, 0), host)
         .readiness()
         .reason();
   }

@@ -13,7 +13,23 @@ final class Hosts {
   static final Image IMAGE =
       new Image(
           "http://images.example.com/a.raw", "abc", Image.ChecksumType.SHA256, Image.Format.RAW);
-  static final HostSelector ANY = new HostSelector(Map.of(), null, null);
+  static final HostSelector ANY = new HostSelector(Map.of(), null, null, null);
+
+  static final String CRD =
+      """
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      metadata: {name: baremetalhosts.metal3.io}
+      spec:
+        group: metal3.io
+        scope: Namespaced
+        names: {kind: BareMetalHost, plural: baremetalhosts}
+        versions:
+          - name: v1alpha1
+            served: true
+            storage: true
+            schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      """;
 
   private Hosts() {}
 

@@ -92,7 +92,7 @@ final class BareMetalHost {
             });
     return new HostStates.Host(
         status.at("/provisioning/state").asText(),
-        errorType().equals(PROVISIONING_ERROR),
+        !errorType().isEmpty(),
         spec.path("online").asBoolean(),
         poweredOn,
         spec.at("/image/url").asText(),
@@ -124,6 +124,7 @@ final class BareMetalHost {
 
   void forgetImage() {
     provisioning().putObject("image").put("url", "");
+    status.put("errorCount", 0);
   }
 
   void setDetached(boolean detached) {

@@ -74,6 +74,9 @@ final class HostStates {
     if (host.asks(Request.DELETE)) {
       return whileDeleted(host);
     }
+    if (host.asks(Request.REBOOT) && Set.of(PROVISIONING, DEPROVISIONING).contains(host.state())) {
+      return new ClearReboot();
+    }
     return switch (host.state()) {
       case REGISTERING -> new Enter(INSPECTING);
       case INSPECTING -> new Inspect();
@@ -106,6 +109,7 @@ final class HostStates {
       case DEPROVISIONING -> new TearDown(POWERING_OFF);
       case POWERING_OFF -> host.poweredOn() ? new Power(false) : new Enter(DELETING);
       case DELETING -> new Release();
+      case "", REGISTERING -> new Enter(DELETING);
       default -> new Enter(POWERING_OFF);
     };
   }

@@ -154,6 +154,10 @@ public final class Operator implements AutoCloseable {
     }
     if (step instanceof HostStates.Enter enter) {
       host.enter(enter.state());
+      if (enter.state().equals(HostStates.DEPROVISIONING)) {
+        // As in Metal3, only errorCount tells of the failure while the host is cleaned.
+        host.clearError();
+      }
     } else if (step instanceof HostStates.Inspect) {
       host.setHardware(server.hardware());
       host.enter(HostStates.PREPARING);

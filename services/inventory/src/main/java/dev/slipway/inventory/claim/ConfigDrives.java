@@ -1,0 +1,126 @@
+package dev.slipway.inventory.claim;
+
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.model.Json;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.Image;
+import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.yaml.YamlWriter;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The Secret that a claim keeps beside its host, since Metal3 reads none from elsewhere. It has the
+ * metadata, because Metal3's default lacks the {@code hostname} that Talos reads. For a host of
+ * another namespace it also has a copy of the user data.
+ */
+final class ConfigDrives {
+  private static final String USER_DATA = "userData";
+  private static final String CLAIM_ANNOTATION = "slipway.dev/claim";
+
+  private final ManagementCluster management;
+
+  ConfigDrives(ManagementCluster management) {
+    this.management = management;
+  }
+
+  static ObjectRef secretOf(Claim claim, ObjectRef host) {
+    ResourceKey key = claim.key();
+    return new ObjectRef(
+        isAway(claim, host)
+            ? key.namespace() + "." + key.name() + "-config-drive"
+            : key.name() + "-metadata",
+        host.namespace());
+  }
+
+  /** What the host is to refer to. A live ISO gets no config drive. */
+  static Optional<Metal3.Drive> driveOf(Claim claim, ObjectRef host) {
+    String own = secretOf(claim, host).name();
+    return claim.spec().image().format() == Image.Format.LIVE_ISO
+        ? Optional.empty()
+        : Optional.of(
+            new Metal3.Drive(isAway(claim, host) ? own : claim.spec().userDataSecret(), own));
+  }
+
+  /** A copy of the user data that is there already is renewed only if {@code provisioning}. */
+  Outcome.Change ensure(Claim claim, ObjectRef host, boolean provisioning) {
+    ObjectRef ref = secretOf(claim, host);
+    Optional<Secret> stored = management.secret(ref.namespace(), ref.name());
+    if (stored.filter(secret -> !isFor(claim, secret)).isPresent()) {
+      throw new IllegalStateException(
+          "The Secret %s/%s is not this claim's, and is left alone: remove it, or rename the Machine"
+              .formatted(ref.namespace(), ref.name()));
+    }
+    Map<String, String> values = new HashMap<>();
+    values.put("metaData", YamlWriter.write(Json.object().put("hostname", claim.key().name())));
+    if (isAway(claim, host) && provisioning) {
+      values.put(USER_DATA, userData(claim));
+    } else {
+      stored
+          .flatMap(secret -> ManagementCluster.value(secret, USER_DATA))
+          .ifPresent(copy -> values.put(USER_DATA, copy));
+    }
+    Secret wanted =
+        ManagementCluster.ownSecret(
+            ref.namespace(),
+            ref.name(),
+            Map.of(ManagementCluster.OWNER_UID_LABEL, claim.uid()),
+            values);
+    wanted.getMetadata().setAnnotations(Map.of(CLAIM_ANNOTATION, claim.key().toString()));
+    if (stored.isEmpty()) {
+      management.createSecret(wanted);
+      return Outcome.Change.CREATED;
+    }
+    Secret secret = stored.get();
+    if (owns(claim, secret) && secret.getData().equals(wanted.getData())) {
+      return Outcome.Change.UNCHANGED;
+    }
+    secret.getMetadata().getLabels().putAll(wanted.getMetadata().getLabels());
+    secret.setData(wanted.getData());
+    management.client().resource(secret).update();
+    return Outcome.Change.UPDATED;
+  }
+
+  Optional<Secret> owned(Claim claim, ObjectRef host) {
+    ObjectRef ref = secretOf(claim, host);
+    return management.secret(ref.namespace(), ref.name()).filter(stored -> owns(claim, stored));
+  }
+
+  /** Whether it was still there. */
+  boolean delete(Secret secret) {
+    return !management.client().resource(secret).lockResourceVersion().delete().isEmpty();
+  }
+
+  private String userData(Claim claim) {
+    String name = claim.spec().userDataSecret();
+    return management
+        .secretValue(claim.key().namespace(), new SecretKeyRef(name, USER_DATA))
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "The Secret " + name + " with the Machine's config is missing"));
+  }
+
+  private static boolean isAway(Claim claim, ObjectRef host) {
+    return !host.namespace().equals(claim.key().namespace());
+  }
+
+  /** Whether it was made for this claim, or for an earlier one of its name. */
+  private static boolean isFor(Claim claim, Secret secret) {
+    return claim
+        .key()
+        .toString()
+        .equals(secret.getMetadata().getAnnotations().get(CLAIM_ANNOTATION));
+  }
+
+  private static boolean owns(Claim claim, Secret secret) {
+    return claim
+        .uid()
+        .equals(secret.getMetadata().getLabels().get(ManagementCluster.OWNER_UID_LABEL));
+  }
+}

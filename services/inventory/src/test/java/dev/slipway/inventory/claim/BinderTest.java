@@ -1,0 +1,416 @@
+package dev.slipway.inventory.claim;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.loop.Report;
+import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.HostCache;
+import dev.slipway.inventory.metal3.Marks;
+import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.model.Json;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcomes;
+import dev.slipway.model.conformance.Applier;
+import dev.slipway.model.conformance.Conformance;
+import dev.slipway.model.kinds.HostClaimSpec;
+import dev.slipway.model.kinds.HostSelector;
+import dev.slipway.model.kinds.Image;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Whole bindings on a real API server. No operator runs: the tests move the hosts' states. */
+class BinderTest {
+  private static ThrowawayKubernetes kubernetes;
+  private static KubernetesClient client;
+  private static ManagementCluster management;
+  private static HostCache cache;
+  private static HostCache otherCache;
+
+  private final String rack = namespace();
+  private final Binder binder = new Binder(management, cache, host -> false);
+
+  @BeforeAll
+  static void start() {
+    kubernetes = ThrowawayKubernetes.start();
+    client =
+        new KubernetesClientBuilder()
+            .withConfig(Config.fromKubeconfig(kubernetes.kubeconfig()))
+            .build();
+    client.resource(Hosts.CRD).create();
+    management = new ManagementCluster(client);
+    cache = runningCache();
+    otherCache = runningCache();
+  }
+
+  @AfterAll
+  static void stop() {
+    cache.close();
+    otherCache.close();
+    client.close();
+    kubernetes.close();
+  }
+
+  @Test
+  void racingInstancesAndAnotherConsumerNeverShareAHost() throws Exception {
+    List<String> hosts = IntStream.range(0, 24).mapToObj(i -> register("h" + i, 8)).toList();
+    List<Binder> instances = List.of(binder, new Binder(management, otherCache, host -> false));
+    Map<String, String> believed = new ConcurrentHashMap<>();
+    List<Runnable> racers = new ArrayList<>();
+    for (int i = 0; i < 16; i++) {
+      Claim claim = claim(rack, "c" + i, Hosts.IMAGE);
+      Binder instance = instances.get(i % 2);
+      MemoryJournal journal = new MemoryJournal();
+      racers.add(
+          () -> {
+            patiently().until(() -> instance.bind(claim, journal).details() != null);
+            assertThat(
+                    believed.put(journal.binding().orElseThrow().host().name(), claim.key().name()))
+                .isNull();
+          });
+    }
+    racers.add(
+        4,
+        () ->
+            hosts.stream()
+                .sorted()
+                .limit(8)
+                .filter(this::takeAsAnotherConsumer)
+                .forEach(host -> assertThat(believed.put(host, "theirs")).isNull()));
+    ExecutorService threads = Executors.newFixedThreadPool(racers.size());
+    try {
+      for (Future<?> racer : racers.stream().map(threads::submit).toList()) {
+        racer.get();
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+
+    assertThat(
+            hosts.stream()
+                .filter(host -> stored(host).at("/spec/consumerRef").isObject())
+                .collect(
+                    toMap(
+                        host -> host, host -> stored(host).at("/spec/consumerRef/name").asText())))
+        .isEqualTo(believed);
+    assertThat(believed.values().stream().filter(name -> !name.equals("theirs")))
+        .hasSize(16)
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aHostOfAnotherNamespaceIsTakenOnceOpenedAndKeepsNoConfigAfterwards() {
+    register("a", 8);
+    String team = namespace();
+    management.createSecret(
+        ManagementCluster.ownSecret(team, "config", Map.of(), Map.of("userData", "the config")));
+    Claim claim =
+        new Claim(
+            Kinds.HOST_CLAIM.key(team, "m"),
+            "uid",
+            new HostClaimSpec("edge", new ObjectRef("a", rack), null, Hosts.IMAGE, "config"));
+    MemoryJournal journal = new MemoryJournal();
+    assertThat(binder.bind(claim, journal).readiness().reason()).isEqualTo("HostInOtherNamespace");
+    assertThat(
+            binder.bind(claim(team, "n", Hosts.IMAGE), new MemoryJournal()).readiness().message())
+        .contains("1 not opened to this namespace");
+    assertThat(secrets()).isEmpty();
+
+    edit(
+        "a", host -> host.withObject("/metadata/annotations").put(Marks.OPEN_TO, "other, " + team));
+    binder.bind(claim, journal);
+    enter("a", "provisioned");
+
+    assertThat(binder.bind(claim, journal).readiness().reason()).isEqualTo("Ready");
+    JsonNode userData = stored("a").at("/spec/userData");
+    assertThat(userData.path("namespace").asText()).isEqualTo(rack);
+    assertThat(
+            management.secretValue(
+                rack, new SecretKeyRef(userData.path("name").asText(), "userData")))
+        .contains("the config");
+    binder.free(claim, journal);
+    enter("a", "available");
+    assertThat(binder.free(claim, journal)).isEqualTo(Report.deleted());
+    assertThat(secrets()).isEmpty();
+    assertThat(stored("a").at("/metadata/annotations")).hasSize(1);
+  }
+
+  @Test
+  void aSelectorLooksOnlyInItsOwnNamespaceUnlessItNamesAnother() {
+    register("a", 8);
+    edit("a", host -> host.withObject("/metadata/annotations").put(Marks.OPEN_TO, "*"));
+    Claim stranger =
+        new Claim(
+            Kinds.HOST_CLAIM.key(namespace(), "m"),
+            "uid",
+            new HostClaimSpec("edge", null, Hosts.ANY, Hosts.IMAGE, "config"));
+    assertThat(binder.bind(stranger, new MemoryJournal()).readiness().message())
+        .isEqualTo("There is no host in this namespace");
+  }
+
+  @Test
+  void aBadImageCostsAClaimAtMostThreeHostsAndAMendedOneGetsThemBack() {
+    List<String> hosts = IntStream.range(0, 4).mapToObj(i -> register("h" + i, 8 + i)).toList();
+    Claim claim = claim(rack, "m", Hosts.IMAGE);
+    MemoryJournal journal = new MemoryJournal();
+    for (String host : hosts.subList(0, 3)) {
+      binder.bind(claim, journal);
+      assertThat(journal.binding().orElseThrow().host().name()).isEqualTo(host);
+      fail(host);
+      binder.bind(claim, journal);
+    }
+    assertThat(binder.bind(claim, journal).readiness().reason()).isEqualTo("HostError");
+    assertThat(stored("h3").at("/spec/image").isMissingNode()).isTrue();
+    assertThat(stored("h0").at("/metadata/annotations").path(Marks.SET_ASIDE).asText())
+        .contains("no such disk");
+
+    enter("h0", "available");
+    assertThat(hostOf(binder.bind(claim(rack, "same-image", Hosts.IMAGE), new MemoryJournal())))
+        .isEqualTo("h3");
+    assertThat(
+            hostOf(
+                binder.bind(
+                    claim(rack, "other-image", image(Image.Format.QCOW2)), new MemoryJournal())))
+        .isEqualTo("h0");
+  }
+
+  @Test
+  void keepsAFailedHostWhileNoOtherFits() {
+    register("only", 8);
+    MemoryJournal journal = new MemoryJournal();
+    binder.bind(claim(rack, "m", Hosts.IMAGE), journal);
+    fail("only");
+    assertThat(hostOf(binder.bind(claim(rack, "m", Hosts.IMAGE), journal))).isEqualTo("only");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"RAW,true", "QCOW2,true", "LIVE_ISO,false"})
+  void provisionsEachFormatAndGivesALiveIsoNoUserData(Image.Format format, boolean drive) {
+    register("a", 8);
+    Claim claim = claim(rack, "m", image(format));
+    MemoryJournal journal = new MemoryJournal();
+    binder.bind(claim, journal);
+    enter("a", "provisioned");
+    assertThat(binder.bind(claim, journal).readiness().reason()).isEqualTo("Ready");
+    assertThat(stored("a").at("/spec/image/format").asText()).isEqualTo(format.wireName());
+    assertThat(stored("a").path("spec").has("userData")).isEqualTo(drive);
+  }
+
+  @Test
+  void passesTheConformanceKit() {
+    register("small", 8);
+    register("large", 16);
+    register("spare", 32);
+    management.createSecret(ManagementCluster.ownSecret(rack, "not-ours", Map.of(), Map.of()));
+    OneClaim applier = new OneClaim();
+    Conformance.of(applier)
+        .after("a new claim", () -> {})
+        .after(
+            "another image before any is written",
+            () -> applier.claim = claim(rack, "m", image(Image.Format.QCOW2)))
+        .after("a failed host", () -> fail("small"))
+        .after("provisioning", () -> enter("large", "provisioned"))
+        .after(
+            "the claim's successor",
+            applier::forgetAndClaimAgain)
+        .after("the claim's deletion", () -> applier.deleted = true)
+        .after("the cleaning", () -> enter("large", "available"));
+    assertThat(secrets())
+        .extracting(secret -> secret.getMetadata().getName())
+        .containsExactly("not-ours");
+    assertThat(stored("large").path("spec").has("consumerRef")).isFalse();
+  }
+
+  private final class OneClaim implements Applier {
+    private MemoryJournal journal = new MemoryJournal();
+    private Claim claim = claim(rack, "m", Hosts.IMAGE);
+    private boolean deleted;
+
+    @Override
+    public Map<ApplyRef, String> observe() {
+      Map<ApplyRef, String> versions = new HashMap<>();
+      Json.read(client.raw(path("")), JsonNode.class)
+          .path("items")
+          .forEach(
+              host ->
+                  versions.put(
+                      hostRef(host.at("/metadata/name").asText()),
+                      host.at("/metadata/resourceVersion").asText()));
+      secrets().stream()
+          .map(Secret::getMetadata)
+          .forEach(
+              secret ->
+                  versions.put(
+                      ApplyRef.of("Secret", null, rack, secret.getName()),
+                      secret.getResourceVersion()));
+      return versions;
+    }
+
+    @Override
+    public Collection<ApplyRef> plan() {
+      return deleted
+          ? List.of()
+          : List.of(
+              ApplyRef.of("Secret", null, rack, "m-metadata"),
+              hostRef(journal.binding().orElseThrow().host().name()));
+    }
+
+    @Override
+    public List<Outcomes> converge() {
+      if (deleted) {
+        binder.free(claim, journal);
+      } else {
+        patiently().until(() -> binder.bind(claim, journal).details() != null);
+      }
+      return journal.takeResults();
+    }
+
+    private void forgetAndClaimAgain() {
+      patiently().until(() -> cache.naming(claim.key()).size() == 1);
+      claim = new Claim(claim.key(), "next", claim.spec());
+      journal = new MemoryJournal();
+    }
+
+    private ApplyRef hostRef(String name) {
+      return ApplyRef.of(Metal3.KIND, Metal3.GROUP, rack, name);
+    }
+  }
+
+  private Claim claim(String namespace, String name, Image image) {
+    return new Claim(
+        Kinds.HOST_CLAIM.key(namespace, name),
+        "uid-" + name,
+        new HostClaimSpec(
+            "edge", null, new HostSelector(Map.of(), null, null, rack), image, "config"));
+  }
+
+  private static Image image(Image.Format format) {
+    return new Image(Hosts.IMAGE.url(), "abc", Image.ChecksumType.SHA256, format);
+  }
+
+  private static String hostOf(Report report) {
+    return Json.tree(report.details()).at("/hostRef/name").asText();
+  }
+
+  private boolean takeAsAnotherConsumer(String name) {
+    ObjectNode host = stored(name);
+    if (host.path("spec").has("consumerRef")) {
+      return false;
+    }
+    host.withObject("/spec/consumerRef").put("kind", "Metal3Machine").put("name", "theirs");
+    try {
+      client.raw(path(name), "PUT", Json.text(host));
+      return true;
+    } catch (KubernetesClientException lostTheRace) {
+      return false;
+    }
+  }
+
+  private String register(String name, int cpus) {
+    ObjectNode host = Hosts.available(name, cpus);
+    host.withObject("/metadata").put("namespace", rack);
+    awaitCached(client.raw(path(""), "POST", Json.text(host)));
+    return name;
+  }
+
+  private void enter(String name, String state) {
+    edit(
+        name,
+        host ->
+            host.withObject("/status")
+                .put("errorType", "")
+                .withObject("/provisioning")
+                .put("state", state));
+  }
+
+  private void fail(String name) {
+    enter(name, "provisioning");
+    edit(
+        name,
+        host ->
+            host.withObject("/status")
+                .put("errorType", "provisioning error")
+                .put("errorMessage", "no such disk"));
+  }
+
+  private void edit(String name, Consumer<ObjectNode> change) {
+    ObjectNode host = stored(name);
+    change.accept(host);
+    awaitCached(client.raw(path(name), "PUT", Json.text(host)));
+  }
+
+  private static void awaitCached(String written) {
+    BareMetalHost host = BareMetalHost.of(Json.read(written, JsonNode.class));
+    patiently().until(() -> cache.get(host.ref()).equals(Optional.of(host)));
+  }
+
+  private ObjectNode stored(String name) {
+    return Json.read(client.raw(path(name)), ObjectNode.class);
+  }
+
+  private List<Secret> secrets() {
+    return client.secrets().inNamespace(rack).list().getItems();
+  }
+
+  private String path(String name) {
+    return "/apis/metal3.io/v1alpha1/namespaces/"
+        + rack
+        + "/baremetalhosts"
+        + (name.isEmpty() ? "" : "/" + name);
+  }
+
+  private static String namespace() {
+    String name = "n" + UUID.randomUUID();
+    client
+        .resource(new NamespaceBuilder().withNewMetadata().withName(name).endMetadata().build())
+        .create();
+    return name;
+  }
+
+  private static HostCache runningCache() {
+    HostCache started = new HostCache(new Metal3(management));
+    started.subscribe(host -> {});
+    patiently().until(() -> started.trouble().isEmpty());
+    return started;
+  }
+
+  private static ConditionFactory patiently() {
+    return await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofMinutes(1));
+  }
+}
