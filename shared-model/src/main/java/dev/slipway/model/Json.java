@@ -71,7 +71,7 @@ public final class Json {
       return MAPPER
           .writer()
           .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
-          .writeValueAsBytes(tree(value));
+          .writeValueAsBytes(value instanceof JsonNode node ? node : tree(value));
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

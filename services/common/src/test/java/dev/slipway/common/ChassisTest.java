@@ -193,6 +193,32 @@ class ChassisTest {
   }
 
   @Test
+  void aLargeProgressOutlastsCommitsThatLeaveItAlone() {
+    String large = "x".repeat(100_000);
+    controller.scripts.put(
+        "large",
+        run -> {
+          long generation = run.metadata().generation();
+          if (generation == 1) {
+            run.noteProgress(large);
+          }
+          return Report.ready(
+              "Run" + generation, "kept: " + run.progress(String.class).equals(Optional.of(large)));
+        });
+    for (int generation = 1; generation <= 2; generation++) {
+      String phase = "Run" + generation;
+      publish(application("large", "uid-1", generation));
+      awaitStatus("large", status -> status.phase().equals(phase));
+    }
+    // Losing the lease makes the next run read the row again.
+    sql("update scripted.shard set epoch = epoch + 1 where id = " + Shards.of("default/large"));
+    publish(application("large", "uid-1", 3));
+
+    Status last = awaitStatus("large", status -> status.phase().equals("Run3"));
+    assertThat(last.condition("Ready").orElseThrow().message()).isEqualTo("kept: true");
+  }
+
+  @Test
   void aNameThatIsUsedAgainInheritsNothing() {
     controller.scripts.put(
         "reused",

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** One cluster, shared by its Applications. A kind is watched while any of them uses it. */
 public final class ClusterView {
-  private static final int LOCKS = 1024;
+  private static final int LOCKS = 4096;
 
   private final KubernetesClient client;
   private final KubeApi api;
@@ -35,6 +35,11 @@ public final class ClusterView {
     synchronized (locks.get(Math.floorMod(id.hashCode(), LOCKS))) {
       work.run();
     }
+  }
+
+  /** Some of the owner's objects that have changed since it last asked. It is only a hint. */
+  public synchronized List<ObjectId> takeChanged(Owner owner) {
+    return watches.values().stream().flatMap(watch -> watch.takeChanged(owner).stream()).toList();
   }
 
   Discovery discovery() {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** The view of each cluster, and the threads that calls to clusters are made on. */
 public final class ClusterViews implements AutoCloseable {
-  private static final int CALLS_AT_ONCE = 16;
+  private static final int CALLS_AT_ONCE = 32;
 
   private final Map<ClusterId, ClusterView> views = new ConcurrentHashMap<>();
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("cluster"));

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.http.AsyncBody;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,11 @@ public final class KindWatch {
 
   private Map<ObjectId, Live> objects = new HashMap<>();
   private ScaleTargets scaleTargets = new ScaleTargets();
+  private final Changes changes = new Changes();
+
+  /** The version that each write under way has answered with; 0 until it has. */
+  private final Map<ObjectId, Long> writing = new HashMap<>();
+
   private long seenVersion;
   private boolean mustList = true;
   private int failures;
@@ -63,10 +69,38 @@ public final class KindWatch {
 
   /** Takes in the answer to a write, so that the next run does not depend on the event's speed. */
   public synchronized void wrote(ObjectId id, Live live) {
+    writing.replace(id, live.version());
     if (live.version() > seenVersion) {
       objects.merge(
           id, live, (known, written) -> known.version() > written.version() ? known : written);
     }
+  }
+
+  /**
+   * Runs a write that ends in {@link #wrote}. Its own event may come before its answer, and is no
+   * cause for another run; anything else that happens to the object meanwhile is.
+   */
+  public void quietly(ObjectId id, Runnable write) {
+    Live before;
+    synchronized (this) {
+      before = objects.get(id);
+      writing.put(id, 0L);
+    }
+    try {
+      write.run();
+    } finally {
+      synchronized (this) {
+        Long written = writing.remove(id);
+        Live now = objects.get(id);
+        if (now != null && !now.equals(before) && !Objects.equals(written, now.version())) {
+          changed(id, now.owner());
+        }
+      }
+    }
+  }
+
+  synchronized Set<ObjectId> takeChanged(Owner owner) {
+    return changes.take(owner.uid());
   }
 
   /** Wakes this owner also for changes that a {@link Live} does not show. */
@@ -102,7 +136,8 @@ public final class KindWatch {
   }
 
   /** Returns whether nobody is left. */
-  boolean unsubscribe(String ownerUid) {
+  synchronized boolean unsubscribe(String ownerUid) {
+    changes.take(ownerUid);
     subscribers.remove(ownerUid);
     followingEveryChange.remove(ownerUid);
     return subscribers.isEmpty();
@@ -211,7 +246,7 @@ public final class KindWatch {
   private void take(JsonNode event) {
     String what = event.path("type").asText();
     ObjectNode object = (ObjectNode) event.path("object");
-    Live live = what.equals("ERROR") || what.equals("BOOKMARK") ? null : Live.of(type, object);
+    Live live = what.equals("ERROR") || what.equals("BOOKMARK") ? null : liveOf(object);
     synchronized (this) {
       // After an error, such as a version that is too old, the server ends the stream.
       mustList |= what.equals("ERROR");
@@ -224,6 +259,13 @@ public final class KindWatch {
         update(type.idOf(object), live, gone || live.owner().uid().isEmpty());
       }
     }
+  }
+
+  /** The event of one's own write mostly finds that version known already. */
+  private Live liveOf(ObjectNode object) {
+    return find(type.idOf(object))
+        .filter(known -> known.version() == Live.versionOf(object))
+        .orElseGet(() -> Live.of(type, object));
   }
 
   private void update(ObjectId id, Live live, boolean gone) {
@@ -240,11 +282,20 @@ public final class KindWatch {
         || known == null
         || !known.looksLike(live)
         || followingEveryChange.contains(live.owner().uid())) {
-      wake(live.owner());
+      if (gone || !writing.containsKey(id)) {
+        changed(id, live.owner());
+      }
       if (known != null && !known.owner().is(live.owner())) {
         wake(known.owner());
       }
     }
+  }
+
+  private void changed(ObjectId id, Owner owner) {
+    if (subscribers.containsKey(owner.uid())) {
+      changes.add(owner.uid(), id);
+    }
+    wake(owner);
   }
 
   private void wake(Owner owner) {

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -32,6 +33,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KubeApi {
   private static final Duration CALL_LIMIT = Duration.ofSeconds(30);
+
+  /** For all of a cluster's Applications together. More would only queue in the API server. */
+  private static final int CALLS_AT_ONCE = 48;
+
   private static final String JSON = "application/json";
 
   /** An object as it is after an apply. */
@@ -39,17 +44,20 @@ public final class KubeApi {
 
   private final HttpClient http;
   private final String server;
+  private final Semaphore turns;
   private final @Nullable String actingAs;
 
   public KubeApi(KubernetesClient client) {
     this.http = client.getHttpClient();
     this.server = client.getMasterUrl().toString().replaceFirst("/+$", "");
+    this.turns = new Semaphore(CALLS_AT_ONCE, true);
     this.actingAs = null;
   }
 
   private KubeApi(KubeApi base, String user) {
     this.http = base.http;
     this.server = base.server;
+    this.turns = base.turns;
     this.actingAs = user;
   }
 
@@ -136,12 +144,15 @@ public final class KubeApi {
 
   private HttpResponse<byte[]> send(HttpRequest.Builder request, boolean confidential) {
     HttpResponse<byte[]> response;
+    awaitTurn();
     try {
       response = answer(http.sendAsync(request.build(), byte[].class));
     } catch (CancellationException stopping) {
       throw stopping;
     } catch (IllegalStateException clientClosed) {
       throw ApiFailure.noAnswer(clientClosed);
+    } finally {
+      turns.release();
     }
     if (response.isSuccessful()) {
       return response;
@@ -150,6 +161,17 @@ public final class KubeApi {
     throw confidential
         ? ApiFailure.withoutValues(response.code(), status)
         : ApiFailure.of(response.code(), status);
+  }
+
+  private void awaitTurn() {
+    try {
+      if (!turns.tryAcquire(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+        throw ApiFailure.noAnswer(new TimeoutException("earlier calls are still unanswered"));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("stopped before a call to a cluster");
+    }
   }
 
   private static <T> T answer(CompletableFuture<T> call) {
@@ -184,8 +206,12 @@ public final class KubeApi {
         Pattern.compile("[\\x{7f}-\\x{9f}\\x{2028}\\x{2029}\\x{feff}\\x{fffe}\\x{ffff}]");
 
     static String text(JsonNode object) {
+      String json = Json.text(object);
+      if (json.chars().allMatch(character -> character < 0x7f)) {
+        return json;
+      }
       return NOT_RAW
-          .matcher(Json.text(object))
+          .matcher(json)
           .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
     }
   }

@@ -99,6 +99,11 @@ public final class Plan {
         .toList();
   }
 
+  /** The declared object of this identity, unless it is a hook. */
+  public Optional<Item> object(ObjectId id) {
+    return Optional.ofNullable(items.get(id)).filter(item -> item.manifest().hook() == null);
+  }
+
   public Set<ObjectId> ids() {
     return items.keySet();
   }

@@ -16,6 +16,7 @@ import dev.slipway.reconciler.cluster.ClusterViews;
 import dev.slipway.reconciler.cluster.Subscriptions;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.plan.KeptPlan;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.Rendering;
@@ -36,6 +37,7 @@ public final class ApplicationSync {
   private final SourceFollower source;
   private final Rollbacks rollbacks;
   private final ClusterViews views;
+  private final KeptPlan plans = new KeptPlan();
 
   ApplicationSync(
       String name,
@@ -116,7 +118,7 @@ public final class ApplicationSync {
     Pass pass = pass(context, granted);
     Plan plan;
     try {
-      plan = Plan.of(rendering, manifest -> namespaced(pass, manifest));
+      plan = plans.of(rendering, manifest -> namespaced(pass, manifest));
     } catch (ApiFailure lost) {
       return withoutCluster(context, reading, rendering, denial(context, lost))
           .recheckAfter(Verdict.LOOK_AGAIN);

@@ -2,6 +2,9 @@ package dev.slipway.reconciler.sync;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.apply.Outcome.Change;
@@ -25,6 +28,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -86,12 +91,14 @@ final class Applier {
   }
 
   Findings run() {
+    Set<ObjectId> seenTo = healFirst();
     Unsettled first = null;
     for (Plan.Wave wave : plan.waves()) {
       if (apply(wave.foundations(), wave.number())) {
         pass.kinds.askAgainForUnknown();
       }
-      apply(wave.rest(), wave.number());
+      apply(
+          wave.rest().stream().filter(item -> !seenTo.contains(item.id())).toList(), wave.number());
       pass.inventory.customHealth.judge(pass, wave, standings);
       List<Standing> unsettled =
           standingsOf(Stream.concat(wave.foundations().stream(), wave.rest().stream()))
@@ -106,6 +113,34 @@ final class Applier {
       }
     }
     return new Findings(standingsOf(plan.items().stream()).toList(), first, refused, nextHeal);
+  }
+
+  /**
+   * Sees to the objects that the watches point at, so that a heal does not wait for a walk through
+   * the whole plan. It takes only those that this round has applied, for which order is no issue.
+   */
+  private Set<ObjectId> healFirst() {
+    List<ObjectId> changed = pass.view.takeChanged(pass.owner);
+    if (changed.isEmpty() || changed.stream().anyMatch(ObjectId::isFoundation)) {
+      return Set.of();
+    }
+    List<Item> items =
+        changed.stream()
+            .distinct()
+            .flatMap(id -> plan.object(id).stream())
+            .filter(this::reached)
+            .toList();
+    items.stream()
+        .collect(groupingBy(item -> item.manifest().wave(), TreeMap::new, toList()))
+        .forEach((wave, ofWave) -> apply(ofWave, wave));
+    return items.stream().map(Item::id).collect(toSet());
+  }
+
+  private boolean reached(Item item) {
+    Owned owned = pass.inventory.find(item.id());
+    return owned != null
+        && owned.lastRound() == pass.inventory.round().number()
+        && owned.digest().equals(item.manifest().digest());
   }
 
   /** Returns whether anything was written. */
@@ -133,7 +168,8 @@ final class Applier {
           if (call.need() == Need.REPORT_DRIFT) {
             confirmDrift(call);
           } else {
-            pass.view.exclusively(call.item().id(), () -> write(call));
+            pass.view.exclusively(
+                call.item().id(), () -> call.watch().quietly(call.item().id(), () -> write(call)));
           }
         },
         (call, failure) -> fail(call.item(), call.live(), failure));
