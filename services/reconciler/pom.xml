@@ -22,6 +22,11 @@
       <artifactId>org.eclipse.jgit</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.18</version>
+    </dependency>
+    <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-servers</artifactId>
       <scope>test</scope>

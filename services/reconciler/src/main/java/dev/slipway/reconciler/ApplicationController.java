@@ -4,6 +4,7 @@ import dev.slipway.common.ChassisConfig;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.model.Action;
@@ -12,7 +13,10 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.Preview;
 import dev.slipway.reconciler.sync.ApplicationSync;
+import dev.slipway.reconciler.sync.PreviewContext;
+import dev.slipway.reconciler.sync.Progress;
 import dev.slipway.reconciler.sync.RunContext;
 import dev.slipway.reconciler.sync.SyncEngine;
 import jakarta.annotation.PreDestroy;
@@ -74,6 +78,21 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
   public Report cleanUp(Run<ApplicationSpec, ApplicationStatus> run) {
     RunContext context = new ApplicationRun(run, clusters);
     return syncOf(run, context).cleanUp(context);
+  }
+
+  @Override
+  public List<Preview.Change> preview(Proposal<ApplicationSpec, ApplicationStatus> proposal) {
+    OtherApplications others = new OtherApplications(proposal, proposal.spec());
+    return engine.preview(
+        new PreviewContext(
+            proposal.key(),
+            proposal.metadata().uid(),
+            proposal.spec(),
+            proposal.metadata().deleting(),
+            clusters.access(proposal, proposal.spec().clusterRef()),
+            proposal.progress(Progress.class),
+            others.siblings(),
+            others::stillExists));
   }
 
   @Override

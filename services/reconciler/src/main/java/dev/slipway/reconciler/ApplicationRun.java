@@ -45,16 +45,7 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
 
   @Override
   public List<Sibling> siblings() {
-    return run.inCluster(Kinds.APPLICATION, spec().clusterRef()).stream()
-        .filter(other -> !other.key().equals(run.key()) && !other.metadata().deleting())
-        .map(
-            other ->
-                new Sibling(
-                    other.metadata().uid(),
-                    other.key().name(),
-                    other.metadata().generation(),
-                    sharesRepository(other.spec())))
-        .toList();
+    return new OtherApplications(run, spec()).siblings();
   }
 
   @Override
@@ -79,14 +70,9 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
         .findFirst();
   }
 
-  // Applications of other namespaces cannot be seen from here, so they count as present.
   @Override
   public boolean stillExists(Owner owner) {
-    String prefix = run.key().namespace() + "/";
-    return !owner.name().startsWith(prefix)
-        || run.find(Kinds.APPLICATION, owner.name().substring(prefix.length()))
-            .filter(found -> found.metadata().uid().equals(owner.uid()))
-            .isPresent();
+    return new OtherApplications(run, spec()).stillExists(owner);
   }
 
   @Override
@@ -144,11 +130,5 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
                 "WaitingForDependency",
                 "Waiting for " + named + " to be Ready",
                 "See what it waits for: slipway describe " + named.toLowerCase(Locale.ROOT)));
-  }
-
-  private boolean sharesRepository(ApplicationSpec other) {
-    ApplicationSpec.Git ours = spec().source().git();
-    ApplicationSpec.Git theirs = other.source().git();
-    return ours != null && theirs != null && ours.url().equals(theirs.url());
   }
 }

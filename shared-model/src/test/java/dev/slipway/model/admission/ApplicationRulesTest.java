@@ -1,5 +1,8 @@
 package dev.slipway.model.admission;
 
+
+
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -50,6 +53,22 @@ class ApplicationRulesTest {
         .singleElement()
         .asString()
         .contains("spec.healthChecks" + fault);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ignoreDifferences: [{kind: Deployment, jsonPointers: [spec.replicas]}] | [0].jsonPointers[0]: must be a JSON pointer
+          ignoreDifferences: [{kind: Deployment, jsonPointers: [/a~b]}] | [0].jsonPointers[0]: must be a JSON pointer
+          ignoreDifferences: [{kind: Deployment, jsonPointers: [/metadata/name]}] | must not name the object's identity
+          ignoreDifferences: [{kind: Deployment}] | [0].jsonPointers: needs a pointer
+          ignoreDifferences: [{kind: deployment, jsonPointers: [/spec]}] | [0].kind: must be a kind
+          serviceAccountName: "kube-system:admin" | spec.serviceAccountName
+          """)
+  void refusesABadIgnoreRuleOrAccount(String field, String fault) {
+    assertThat(faults(application("a", field))).singleElement().asString().contains(fault);
   }
 
   private static String needing(String name, String other) {

@@ -1,9 +1,12 @@
 package dev.slipway.reconciler.cluster;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
@@ -40,6 +43,39 @@ public final class ClusterView {
   /** Some of the owner's objects that have changed since it last asked. It is only a hint. */
   public synchronized List<ObjectId> takeChanged(Owner owner) {
     return watches.values().stream().flatMap(watch -> watch.takeChanged(owner).stream()).toList();
+  }
+
+  public Optional<ResourceType> typeOf(String apiVersion, String kind) {
+    return discovery.find(apiVersion, kind);
+  }
+
+  public Optional<ResourceType> typeInAnyVersion(ObjectId id) {
+    return discovery.findInAnyVersion(id.group(), id.kind());
+  }
+
+  /** What a watch that happens to run knows of an object. It starts none. */
+  public Optional<Live> peek(ResourceType type, ObjectId id) {
+    KindWatch watch;
+    synchronized (this) {
+      watch = watches.get(type);
+    }
+    return watch == null || watch.trouble().isPresent() ? Optional.empty() : watch.find(id);
+  }
+
+  /** The workloads of a namespace that an autoscaler targets; none if that may not be asked. */
+  public Set<ObjectId> autoscaledIn(String namespace) {
+    String path =
+        ResourceType.AUTOSCALER.path()
+            + "?fieldSelector="
+            + ResourceType.encode("metadata.namespace=" + namespace);
+    try {
+      return api.get(path).path("items").valueStream().map(ScaleTargets::targetOf).collect(toSet());
+    } catch (ApiFailure failure) {
+      if (failure.forbidden() || failure.notFound()) {
+        return Set.of();
+      }
+      throw failure;
+    }
   }
 
   Discovery discovery() {

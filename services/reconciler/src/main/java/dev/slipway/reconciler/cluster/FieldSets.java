@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Works on the trees of field names in {@code managedFields}. */
 final class FieldSets {
@@ -19,6 +20,23 @@ final class FieldSets {
         .allMatch(
             field ->
                 whole.has(field.getKey()) && covers(whole.get(field.getKey()), field.getValue()));
+  }
+
+  /** The fields of {@code part} that {@code whole} lacks, as dotted paths. */
+  static Stream<String> missingFrom(JsonNode whole, JsonNode part, String path) {
+    return part.propertyStream()
+        .filter(field -> !field.getKey().equals("."))
+        .flatMap(
+            field -> {
+              String name = field.getKey();
+              String here =
+                  name.startsWith("f:")
+                      ? path + (path.isEmpty() ? "" : ".") + name.substring(2)
+                      : path + "[" + name.substring(2) + "]";
+              return whole.has(name)
+                  ? missingFrom(whole.get(name), field.getValue(), here)
+                  : Stream.of(here);
+            });
   }
 
   /**

@@ -67,6 +67,15 @@ public final class ManagedFields {
     return entries(object).anyMatch(entry -> !leftovers(entry, adopting).isEmpty());
   }
 
+  /** Those of the leftovers that Slipway does not own as well. */
+  public static List<String> namesOfLeftovers(JsonNode object, boolean adopting) {
+    return entries(object)
+        .flatMap(entry -> FieldSets.missingFrom(ours(object), leftovers(entry, adopting), ""))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   /** Whether Slipway owns the same fields of both, apart from these. */
   public static boolean sameOwnershipBut(JsonNode one, JsonNode other, List<String> pointers) {
     return oursWithout(one, pointers).equals(oursWithout(other, pointers));

@@ -2,6 +2,8 @@ package dev.slipway.reconciler.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.ResourceKey;
+import java.util.List;
 
 /**
  * The Application that an object belongs to, as marked on the object.
@@ -12,6 +14,10 @@ public record Owner(String uid, String name) {
   public static final String LABEL = "slipway.dev/application-uid";
   private static final String NAME_ANNOTATION = "slipway.dev/application";
   private static final String DIGEST_ANNOTATION = "slipway.dev/manifest-digest";
+
+  public static Owner of(ResourceKey application, String uid) {
+    return new Owner(uid, application.namespace() + "/" + application.name());
+  }
 
   /** The uid is empty if the object has no mark. */
   public static Owner of(JsonNode object) {
@@ -42,5 +48,11 @@ public record Owner(String uid, String name) {
         .put(NAME_ANNOTATION, name)
         .put(DIGEST_ANNOTATION, digest);
     return object;
+  }
+
+  public static void unmark(ObjectNode object) {
+    ObjectNode metadata = object.withObjectProperty("metadata");
+    metadata.withObjectProperty("labels").remove(LABEL);
+    metadata.withObjectProperty("annotations").remove(List.of(NAME_ANNOTATION, DIGEST_ANNOTATION));
   }
 }

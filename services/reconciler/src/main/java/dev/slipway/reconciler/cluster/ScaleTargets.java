@@ -21,18 +21,21 @@ final class ScaleTargets {
 
   /** Returns whether that changed anything. */
   boolean update(ObjectId id, JsonNode autoscaler, boolean gone) {
-    JsonNode ref = autoscaler.at("/spec/scaleTargetRef");
-    ObjectId target =
-        new ObjectId(
-            ObjectId.groupOf(ref.path("apiVersion").asText()),
-            ref.path("kind").asText(),
-            id.namespace(),
-            ref.path("name").asText());
+    ObjectId target = targetOf(autoscaler);
     boolean changed =
         gone ? byAutoscaler.remove(id) != null : !target.equals(byAutoscaler.put(id, target));
     if (changed) {
       targets = null;
     }
     return changed;
+  }
+
+  static ObjectId targetOf(JsonNode autoscaler) {
+    JsonNode ref = autoscaler.at("/spec/scaleTargetRef");
+    return new ObjectId(
+        ObjectId.groupOf(ref.path("apiVersion").asText()),
+        ref.path("kind").asText(),
+        autoscaler.at("/metadata/namespace").asText(),
+        ref.path("name").asText());
   }
 }

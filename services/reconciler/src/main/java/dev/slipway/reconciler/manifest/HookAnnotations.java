@@ -65,6 +65,10 @@ final class HookAnnotations {
 
   private HookAnnotations() {}
 
+  static boolean anyIn(JsonNode annotations) {
+    return DIALECTS.stream().anyMatch(dialect -> annotations.has(dialect.annotation()));
+  }
+
   /** Null for an ordinary object. Of several tools' annotations, the first counts. */
   static @Nullable Hook read(Place place) {
     JsonNode annotations = place.content().at("/metadata/annotations");

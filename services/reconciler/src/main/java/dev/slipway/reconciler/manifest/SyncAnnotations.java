@@ -37,6 +37,10 @@ public final class SyncAnnotations {
     return KEEP.stream().anyMatch(setting -> setting.isIn(object));
   }
 
+  public static boolean isHook(JsonNode object) {
+    return HookAnnotations.anyIn(annotations(object));
+  }
+
   /**
    * Whether the object asks to be made anew when a field cannot be changed. One that holds data
    * must ask in Slipway's words: Argo CD's {@code Replace=true} is common on CRDs, and deletes

@@ -59,9 +59,9 @@ public final class ApplicationSync {
       inventory.askForSync();
       inventory.journal.askOnly(selectionOf(context.actions()));
     }
-    long readAt = System.nanoTime();
+    boolean askAgain = self.beginsToLook() || context.syncRequested();
     try {
-      Reading head = source.read(context.spec(), context.syncRequested());
+      Reading head = source.read(context.spec(), askAgain);
       for (Action action : context.actions()) {
         if (action.verb() == Action.Verb.ROLLBACK) {
           rollbacks
@@ -72,7 +72,7 @@ public final class ApplicationSync {
       Reading reading = rollbacks.override(context, head);
       Report report = follow(context, reading);
       if (!reading.fetching()) {
-        self.answered(context.generation(), readAt);
+        self.answered(context.generation(), inventory.round().revision());
       }
       return rollbacks.annotate(report, head).recheckAfter(reading.recheck());
     } finally {
@@ -166,6 +166,7 @@ public final class ApplicationSync {
     }
     if (inventory.beginRound(
         rendering, clusterUid, requireNonNullElse(cause, Trigger.SPEC.wireName()))) {
+      inventory.journal.checkSelection(account.planned());
       Optional.ofNullable(cause).ifPresent(account::because);
       account.open();
     }

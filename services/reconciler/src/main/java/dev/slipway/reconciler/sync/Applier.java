@@ -103,11 +103,13 @@ final class Applier {
       List<Standing> unsettled =
           standingsOf(Stream.concat(wave.foundations().stream(), wave.rest().stream()))
               .filter(standing -> standing.state() != State.UNSUPPORTED)
-              .filter(standing -> selection.includes(standing.id()))
+              .filter(standing -> standing.state() != State.UNSELECTED)
               .filter(standing -> !standing.delivered() || !standing.settled())
               .toList();
       if (first == null && !unsettled.isEmpty()) {
         first = new Unsettled(wave.number(), unsettled);
+      }
+      if (unsettled.stream().anyMatch(standing -> selection.includes(standing.id()))) {
         closedBecause =
             requireNonNullElse(closedBecause, "Wave " + wave.number() + " is not healthy yet");
       }

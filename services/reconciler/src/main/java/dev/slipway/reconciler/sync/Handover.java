@@ -37,14 +37,24 @@ final class Handover {
     this.account = account;
   }
 
-  Rest run(List<Owned> undeclared) {
+  /** For a deletion, which comes from no commit that a neighbour would have to read as well. */
+  Rest ofEverything(List<Owned> everything) {
+    return run(everything, false);
+  }
+
+  Rest ofUndeclared(List<Owned> undeclared) {
+    return run(undeclared, true);
+  }
+
+  private Rest run(List<Owned> undeclared, boolean byCommit) {
     pass.neighbour.listen(!undeclared.isEmpty());
     if (undeclared.isEmpty()) {
       return new Rest(undeclared, null, List.of());
     }
     List<RunContext.Sibling> siblings = pass.context.siblings();
     // Asked first, so that an answer that comes meanwhile is among the claims.
-    String awaited = pass.neighbour.awaited(siblings, pass.inventory.round().number()).orElse(null);
+    String awaited =
+        pass.neighbour.awaited(siblings, pass.inventory.round(), byCommit).orElse(null);
     Set<Owned> unclaimed = new LinkedHashSet<>(undeclared);
     List<String> failures = new CopyOnWriteArrayList<>();
     pass.neighbour

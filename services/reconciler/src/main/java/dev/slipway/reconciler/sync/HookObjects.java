@@ -2,6 +2,7 @@ package dev.slipway.reconciler.sync;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
+import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.reconciler.cluster.ApiFailure;
 import dev.slipway.reconciler.cluster.KindWatch;
@@ -10,6 +11,7 @@ import dev.slipway.reconciler.cluster.ObjectId;
 import dev.slipway.reconciler.cluster.Owner;
 import dev.slipway.reconciler.cluster.ResourceType;
 import dev.slipway.reconciler.cluster.Subscriptions;
+import dev.slipway.reconciler.manifest.SyncAnnotations;
 import dev.slipway.reconciler.plan.Plan.Item;
 import java.util.Optional;
 
@@ -28,6 +30,9 @@ final class HookObjects {
       this.detail = detail;
     }
   }
+
+  /** A hook's new object, which counts as an update if it took the place of another. */
+  record Made(Live live, Outcome.Change change) {}
 
   private final Pass pass;
   private final Account account;
@@ -54,13 +59,13 @@ final class HookObjects {
   }
 
   /** Deletes what an earlier run left under the name, and makes the object anew. */
-  Live start(Item item, HookRun run) {
+  Made start(Item item, HookRun run) {
     KindWatch watch = watch(item);
     account.open();
     pass.inventory.intend(item);
     pass.context.recordIntent(pass.inventory.snapshot());
     pass.writer.ensureNamespace(targetNamespace);
-    clearTheWay(watch.type(), item.id());
+    boolean tookAPlace = clearTheWay(watch.type(), item.id());
 
     ObjectNode object = Json.read(item.manifest().json(), ObjectNode.class);
     // A Job that goes as soon as it ends would take its outcome with it.
@@ -72,7 +77,7 @@ final class HookObjects {
     Live live =
         Live.of(watch.type(), pass.api.apply(watch.type(), item.id(), object, false).object());
     watch.wrote(item.id(), live);
-    return live;
+    return new Made(live, tookAPlace ? Outcome.Change.UPDATED : Outcome.Change.CREATED);
   }
 
   /** Returns whether there was something to delete. */
@@ -94,17 +99,21 @@ final class HookObjects {
     return true;
   }
 
-  private void clearTheWay(ResourceType type, ObjectId id) {
+  /** Returns whether the name was taken. */
+  private boolean clearTheWay(ResourceType type, ObjectId id) {
     ObjectNode old = pass.view.api().find(type.path(id)).orElse(null);
     if (old == null) {
-      return;
+      return false;
     }
     Owner holder = Owner.of(old);
     if (!holder.uid().isEmpty() && !holder.is(pass.owner) && pass.context.stillExists(holder)) {
       throw new NotYet(Reason.DEPENDENCY_FAILED, "it belongs to the Application " + holder.name());
     }
     if (holdsData(id)) {
-      return;
+      return true;
+    }
+    if (!holder.is(pass.owner) && !SyncAnnotations.isHook(old)) {
+      throw new NotYet(Reason.DEPENDENCY_FAILED, "its name is taken by an object that is no hook");
     }
     if (!old.path("metadata").has("deletionTimestamp")) {
       pass.context.checkOwnership();
@@ -114,6 +123,7 @@ final class HookObjects {
       throw new NotYet(
           Reason.DEPENDENCY_FAILED, "the object of its last run is still being deleted");
     }
+    return true;
   }
 
   private void deleteIfThere(ResourceType type, ObjectId id, String uid) {

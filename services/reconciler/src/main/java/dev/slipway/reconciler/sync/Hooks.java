@@ -113,8 +113,9 @@ final class Hooks {
               new Pending(phase, item.id(), Why.NOT_ITS_TURN, closed, Duration.ZERO));
         }
         run = run == null ? intend(item, phase) : run;
-        live = objects.start(item, run);
-        account.applied(item.id(), Change.CREATED, live.uid());
+        HookObjects.Made made = objects.start(item, run);
+        live = made.live();
+        account.applied(item.id(), made.change(), live.uid());
       }
     } catch (HookObjects.NotYet obstacle) {
       account.notAttempted(item.id(), obstacle.reason, obstacle.detail);

@@ -24,6 +24,7 @@ final class Journal {
   private String trigger;
   private List<String> onlyAsked;
   private Selection selection;
+  private List<String> unknown;
   private boolean completed;
   private final List<HookRun> hooks;
   private final Map<ObjectId, List<String>> ignored = new LinkedHashMap<>();
@@ -35,6 +36,7 @@ final class Journal {
     trigger = notes.trigger();
     onlyAsked = notes.onlyAsked();
     selection = new Selection(notes.only());
+    unknown = notes.unknown();
     completed = notes.completed();
     hooks = new ArrayList<>(notes.hooks());
     notes.ignored().forEach(entry -> ignored.put(entry.id(), entry.pointers()));
@@ -65,6 +67,21 @@ final class Journal {
 
   synchronized Selection selection() {
     return selection;
+  }
+
+  /** Once, as the round begins: an object that it prunes is known no longer. */
+  synchronized void checkSelection(List<ObjectId> objects) {
+    unknown = selection.unmatched(objects);
+  }
+
+  synchronized List<String> unknownKeys() {
+    return unknown;
+  }
+
+  /** The selection has left nothing out, so the round goes on as a full one. */
+  synchronized void endSelection() {
+    selection = Selection.ALL;
+    changed = true;
   }
 
   /**
@@ -138,6 +155,7 @@ final class Journal {
         trigger,
         onlyAsked,
         selection.keys(),
+        unknown,
         completed,
         List.copyOf(hooks),
         ignored.entrySet().stream()

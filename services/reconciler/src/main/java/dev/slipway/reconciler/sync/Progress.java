@@ -3,6 +3,7 @@ package dev.slipway.reconciler.sync;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.reconciler.cluster.ObjectId;
 import dev.slipway.reconciler.plan.Owned;
+import dev.slipway.reconciler.source.Rendering;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,23 +36,30 @@ public record Progress(
    * @param trigger what began this round
    * @param onlyAsked the selection of a {@code sync} that waits for its round
    * @param only the selection of this round
+   * @param unknown those of its keys that named no object
    */
   public record Notes(
       String trigger,
       List<String> onlyAsked,
       List<String> only,
+      List<String> unknown,
       boolean completed,
       List<HookRun> hooks,
       List<Ignored> ignored,
       List<ApplicationStatus.Synced> history,
       @Nullable Rollback rollback) {
     static final Notes NONE =
-        new Notes("spec", List.of(), List.of(), false, List.of(), List.of(), List.of(), null);
+        new Notes(
+            "spec", List.of(), List.of(), List.of(), false, List.of(), List.of(), List.of(), null);
   }
 
   /** Fields of an object that are left to others. */
   public record Ignored(ObjectId id, List<String> pointers) {}
 
   /** The revision {@code to} stands in for the source, while that is at {@code from}. */
-  public record Rollback(String to, String from, String sourceKey) {}
+  public record Rollback(String to, String from, String sourceKey) {
+    boolean standsFor(Rendering head) {
+      return head.revision().equals(from) && head.sourceKey().equals(sourceKey);
+    }
+  }
 }

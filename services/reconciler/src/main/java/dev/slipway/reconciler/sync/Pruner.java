@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes objects of the inventory, in the reverse of the order that made them. */
@@ -80,6 +81,14 @@ final class Pruner {
         .toList();
   }
 
+  /** The Namespaces that are never deleted. With no plan, the Application itself is going. */
+  static Set<String> namespacesInUse(@Nullable Plan plan, String targetNamespace) {
+    return Stream.concat(
+            Stream.of(targetNamespace),
+            plan == null ? Stream.empty() : plan.ids().stream().map(ObjectId::namespace))
+        .collect(toSet());
+  }
+
   Findings postpone(List<Owned> undeclared, String why) {
     undeclared.forEach(owned -> account.notAttempted(owned.id(), Reason.DEPENDENCY_FAILED, why));
     return new Findings(null, List.of(), undeclared.size(), 0);
@@ -91,9 +100,7 @@ final class Pruner {
     if (undeclared.isEmpty()) {
       return new Findings(null, sortedFailures(), 0, 0);
     }
-    Set<String> inUse = plan.ids().stream().map(ObjectId::namespace).collect(toSet());
-    List<Target> targets =
-        stillOurs(undeclared, name -> name.equals(targetNamespace) || inUse.contains(name));
+    List<Target> targets = stillOurs(undeclared, namespacesInUse(plan, targetNamespace)::contains);
     ApplicationSpec.Sync policy = pass.context.spec().sync();
     if (!policy.prune()) {
       filter(targets, "sync.prune is false");

@@ -58,7 +58,8 @@ final class Removal {
     Pruner.Findings left =
         new Pruner(pass, account)
             .deleteAll(
-                new Handover(pass, account).run(everything), context.spec().targetNamespace());
+                new Handover(pass, account).ofEverything(everything),
+                context.spec().targetNamespace());
     if (!left.failures().isEmpty()) {
       return Report.retrying(
           DELETING, "PruneFailed", Verdict.firstOf(left.failures()), orphanAdvice());

@@ -96,10 +96,7 @@ final class Rollbacks {
     if (rollback == null) {
       return reading;
     }
-    if (head != null
-        && reading.obstacle() == null
-        && !(head.revision().equals(rollback.from())
-            && head.sourceKey().equals(rollback.sourceKey()))) {
+    if (head != null && reading.obstacle() == null && !rollback.standsFor(head)) {
       inventory.journal.rollBack(null);
       earlier = null;
       return reading;

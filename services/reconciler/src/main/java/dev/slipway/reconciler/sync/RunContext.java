@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** What a sync needs of the run that it is part of. See {@link Run} for the methods' meaning. */
 public interface RunContext {
   /** Another Application of the same namespace and cluster, which is not being deleted. */
-  record Sibling(String uid, String name, long generation, boolean sharesRepository) {}
+  record Sibling(
+      String uid, String name, long generation, boolean sharesRepository, boolean suspended) {}
 
   ApplicationSpec spec();
 

@@ -77,12 +77,19 @@ final class Steps {
     hooks.skipTheRest();
 
     Pruner.Findings pruned = prune(undeclared, gate, closed);
+    if (selection.partial()
+        && pending.isEmpty()
+        && pruned.unselected() == 0
+        && applied.standings().stream()
+            .allMatch(standing -> standing.state() == Standing.State.IN_SYNC)) {
+      journal.endSelection();
+    }
     return new Verdict(
         application,
         applied,
         pruned,
         new HookReports(application, pending.orElse(null), aftermath.orElse(null), timeout),
-        selection.partial() ? selection.unmatched(account.planned()) : List.of(),
+        journal.unknownKeys(),
         gate,
         timeout,
         timeLeft);
@@ -120,7 +127,7 @@ final class Steps {
     }
     // Also while the sync is stuck, or two Applications that swap objects would wait for each
     // other.
-    Handover.Rest rest = new Handover(pass, account).run(selected);
+    Handover.Rest rest = new Handover(pass, account).ofUndeclared(selected);
     Pruner.Findings found =
         closed == null
             ? pruner.prune(rest, plan, rendering.targetNamespace())

@@ -2,12 +2,14 @@ package dev.slipway.reconciler.sync;
 
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.preview.Preview;
 import dev.slipway.reconciler.cluster.ClusterViews;
 import dev.slipway.reconciler.cluster.Owner;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.SourceFollower;
 import dev.slipway.reconciler.source.Sources;
 import java.nio.file.Path;
+import java.util.List;
 
 /** What all Applications share: git repositories, and watches on clusters. */
 public final class SyncEngine implements AutoCloseable {
@@ -24,7 +26,7 @@ public final class SyncEngine implements AutoCloseable {
     Progress progress = firstRun.progress().orElse(Progress.NONE);
     SourceFollower source = sources.follow(key, waker, Plan::withoutCluster);
     source.resume(firstRun.spec(), progress.round().sourceKey(), progress.round().revision());
-    Owner owner = new Owner(uid, key.namespace() + "/" + key.name());
+    Owner owner = Owner.of(key, uid);
     Inventory inventory = new Inventory(progress);
     return new ApplicationSync(
         key.name(),
@@ -33,6 +35,11 @@ public final class SyncEngine implements AutoCloseable {
         source,
         new Rollbacks(key, sources, inventory, waker),
         views);
+  }
+
+  /** It may be called from any thread, and writes nothing. */
+  public List<Preview.Change> preview(PreviewContext context) {
+    return new Previewer(context, sources, views, neighbours).run();
   }
 
   @Override

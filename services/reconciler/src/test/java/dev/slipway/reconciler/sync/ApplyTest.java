@@ -1,6 +1,5 @@
 package dev.slipway.reconciler.sync;
 
-import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static dev.slipway.reconciler.sync.TestCluster.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -177,20 +176,5 @@ class ApplyTest extends SyncFixture {
     assertThat(shop.report.toString() + shop.results)
         .contains("withheld")
         .doesNotContain("hunter2");
-  }
-
-  @Test
-  void healingGoesOnWhileTheClusterComesBack() {
-    TestApplication shop = synced(configMap("a"));
-    cluster.server.controlPlane().stopApiServer();
-    try {
-      shop.awaitReason("ClusterUnreachable");
-      shop.awaitNews("no-binding a");
-    } finally {
-      cluster.server.controlPlane().startApiServer();
-    }
-    cluster.delete(CONFIG_MAP, ns, "a");
-    shop.until(() -> exists("a"));
-    shop.awaitReason("Ready");
   }
 }

@@ -45,6 +45,32 @@ class PruneTest extends SyncFixture {
   }
 
   @Test
+  void anApprovalCoversOnlyTheObjectsThatWereShown() {
+    TestApplication shop = synced(configMaps(20));
+    shop.source = inline(configMaps(5));
+    shop.wake();
+
+    shop.approveAnd(() -> shop.source = inline(configMaps(1)));
+
+    assertThat(shop.report.held().items()).hasSize(19);
+    assertThat(List.of("c1", "c4", "c19")).allMatch(this::exists);
+  }
+
+  @Test
+  void aMistypedPathIsAnErrorAndNeverAnEmptySet() throws Exception {
+    repository.write("deploy/a.yaml", configMap("a")).commit();
+    TestApplication shop = application("shop", git());
+    shop.sync();
+
+    shop.source = git("depoly");
+    shop.wake();
+
+    shop.until(() -> shop.report.readiness().message().contains("depoly"));
+    assertThat(shop.report.held()).isNull();
+    assertThat(exists("a")).isTrue();
+  }
+
+  @Test
   void aPathWithOnlyAReadmeIsHeld() throws Exception {
     repository.write("deploy/a.yaml", configMap("a")).commit();
     TestApplication shop = application("shop", git());

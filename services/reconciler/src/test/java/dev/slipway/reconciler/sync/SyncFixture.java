@@ -1,16 +1,21 @@
 package dev.slipway.reconciler.sync;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationSpec.Source;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.reconciler.git.TestRepository;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,6 +67,20 @@ abstract class SyncFixture {
     return made;
   }
 
+  <T extends AutoCloseable> T closeLater(T resource) {
+    opened.addLast(resource);
+    return resource;
+  }
+
+  /** The same cluster by another way, or as somebody else. */
+  Access accessWith(Consumer<Config> change) {
+    Config config = Config.fromKubeconfig(cluster.server.kubeconfig());
+    change.accept(config);
+    KubernetesClient client = closeLater(new KubernetesClientBuilder().withConfig(config).build());
+    return new Access.Granted(
+        cluster.access().cluster(), cluster.access().clusterUid(), client, "");
+  }
+
   TestApplication application(String name, Source source) {
     TestApplication application = new TestApplication(name, ns, engine, cluster.access(), source);
     opened.addFirst(application);
@@ -77,7 +96,11 @@ abstract class SyncFixture {
   }
 
   Source git() {
-    return new Source(new ApplicationSpec.Git(repository.url(), null, "deploy"), List.of());
+    return git("deploy");
+  }
+
+  Source git(String path) {
+    return new Source(new ApplicationSpec.Git(repository.url(), null, path), List.of());
   }
 
   static Source inline(String... objects) {
@@ -119,6 +142,16 @@ abstract class SyncFixture {
                   resources: {requests: {cpu: 1000m, memory: 3072Mi}}
         """
         .formatted(name);
+  }
+
+  static String job(String name, String annotations) {
+    return """
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {name: %s, annotations: {%s}}
+        spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: "task:1"}]}}}
+        """
+        .formatted(name, annotations);
   }
 
   boolean exists(String configMap) {

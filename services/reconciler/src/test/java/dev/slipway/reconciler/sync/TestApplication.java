@@ -22,6 +22,7 @@ import dev.slipway.model.kinds.ApplicationSpec.Sync;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.HealthCheck;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.Preview;
 import dev.slipway.reconciler.Obstacle;
 import dev.slipway.reconciler.cluster.Owner;
 import java.time.Duration;
@@ -45,7 +46,12 @@ import java.util.function.BooleanSupplier;
 /** Runs one Application as the chassis would: one run at a time, when woken or due. */
 final class TestApplication implements RunContext, AutoCloseable {
   /** A result, as a line for each object that was not simply unchanged. */
-  record Result(String trigger, int planned, List<String> news, String json) {}
+  record Result(String trigger, int planned, List<String> news, String json, Outcomes outcomes) {
+    @Override
+    public String toString() {
+      return trigger + " " + json;
+    }
+  }
 
   private record Open(Ledger ledger, String trigger) {}
 
@@ -59,6 +65,7 @@ final class TestApplication implements RunContext, AutoCloseable {
   volatile Obstacle dependency;
   volatile Report report = Report.waiting("Pending", "Pending", "", "");
   volatile String stored;
+  private volatile String lastIntent;
   volatile String refusal;
   volatile String serviceAccount;
   volatile List<ApplicationSpec.IgnoreDifference> ignoreDifferences = List.of();
@@ -120,8 +127,36 @@ final class TestApplication implements RunContext, AutoCloseable {
                 new Action("id", Action.Verb.ROLLBACK, null, List.of(), target, Instant.now())));
   }
 
+  /** What would happen with this source; with none, on deletion. */
+  List<Preview.Change> preview(Source proposed) {
+    return engine.preview(
+        new PreviewContext(
+            Kinds.APPLICATION.key("default", name),
+            uid,
+            specWith(proposed == null ? source : proposed),
+            proposed == null,
+            access,
+            progress(),
+            siblings(),
+            this::stillExists));
+  }
+
+  /** Every line of news so far. */
+  List<String> news() {
+    return results.stream().flatMap(result -> result.news().stream()).toList();
+  }
+
   void approve() {
-    runAfter(() -> approved = report.held().digest());
+    approveAnd(() -> {});
+  }
+
+  /** The change arrives before a run has acted on the approval. */
+  void approveAnd(Runnable change) {
+    runAfter(
+        () -> {
+          approved = report.held().digest();
+          change.run();
+        });
   }
 
   void delete() {
@@ -135,6 +170,17 @@ final class TestApplication implements RunContext, AutoCloseable {
           sync.close();
           sync = null;
           engine = next;
+        });
+  }
+
+  /** Loses what was noted since, as a process does that dies before its run ends. */
+  void crashAfterLastIntent(SyncEngine next) {
+    runAfter(
+        () -> {
+          sync.close();
+          sync = null;
+          engine = next;
+          stored = lastIntent;
         });
   }
 
@@ -176,7 +222,8 @@ final class TestApplication implements RunContext, AutoCloseable {
     assertThat(fault).isNull();
   }
 
-  private void runAfter(Runnable change) {
+  /** Makes a change between two runs, and returns after the next. */
+  void runAfter(Runnable change) {
     Threads.resultOf(
         queue.submit(
             () -> {
@@ -227,7 +274,9 @@ final class TestApplication implements RunContext, AutoCloseable {
             .map(outcome -> word(outcome) + " " + outcome.name().replaceFirst(".*/", ""))
             .filter(line -> !line.startsWith("unchanged"))
             .toList();
-    results.add(new Result(open.trigger(), open.ledger().plan().size(), news, Json.text(outcomes)));
+    results.add(
+        new Result(
+            open.trigger(), open.ledger().plan().size(), news, Json.text(outcomes), outcomes));
   }
 
   private static String word(Outcome outcome) {
@@ -245,6 +294,10 @@ final class TestApplication implements RunContext, AutoCloseable {
 
   @Override
   public ApplicationSpec spec() {
+    return specWith(source);
+  }
+
+  private ApplicationSpec specWith(Source source) {
     return new ApplicationSpec(
         "test",
         namespace,
@@ -281,7 +334,8 @@ final class TestApplication implements RunContext, AutoCloseable {
                     other.uid,
                     other.name,
                     other.generation(),
-                    source.git() != null && other.source.git() != null))
+                    source.git() != null && other.source.git() != null,
+                    false))
         .toList();
   }
 
@@ -344,6 +398,7 @@ final class TestApplication implements RunContext, AutoCloseable {
   @Override
   public void recordIntent(Progress progress) {
     noteProgress(progress);
+    lastIntent = stored;
   }
 
   @Override

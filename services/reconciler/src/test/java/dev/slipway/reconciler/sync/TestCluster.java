@@ -10,6 +10,7 @@ import dev.slipway.reconciler.cluster.KubeApi;
 import dev.slipway.reconciler.cluster.ObjectId;
 import dev.slipway.reconciler.cluster.ResourceType;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -26,6 +27,10 @@ final class TestCluster implements AutoCloseable {
   static final ResourceType SERVICE = new ResourceType("v1", "Service", "services", true);
   static final ResourceType DEPLOYMENT =
       new ResourceType("apps/v1", "Deployment", "deployments", true);
+
+  static final ResourceType JOB = new ResourceType("batch/v1", "Job", "jobs", true);
+  static final ResourceType CLAIM =
+      new ResourceType("v1", "PersistentVolumeClaim", "persistentvolumeclaims", true);
 
   final ThrowawayKubernetes server = ThrowawayKubernetes.start();
   final List<String> calls = new CopyOnWriteArrayList<>();
@@ -68,6 +73,47 @@ final class TestCluster implements AutoCloseable {
     List.of("replicas", "updatedReplicas", "readyReplicas", "availableReplicas")
         .forEach(field -> counts.put(field, replicas));
     kubectl.raw(DEPLOYMENT.path(id(namespace, name)) + "/status", "PUT", Json.text(status));
+  }
+
+  void finishJob(String namespace, String name, boolean succeeded) {
+    String status =
+        succeeded
+            ? "{succeeded: 1, startTime: '%1$s', completionTime: '%1$s', conditions: [{type: SuccessCriteriaMet, status: 'True'}, {type: Complete, status: 'True'}]}"
+            : "{failed: 1, startTime: '%1$s', conditions: [{type: FailureTarget, status: 'True'}, {type: Failed, status: 'True', reason: BackoffLimitExceeded}]}";
+    ObjectNode job = get(JOB, namespace, name).deepCopy();
+    job.set("status", Documents.read(status.formatted("2026-01-01T00:00:00Z")).get(0).content());
+    kubectl.raw(JOB.path(id(namespace, name)) + "/status", "PUT", Json.text(job));
+  }
+
+  /** Creates an object, as a client-side tool of this name would. */
+  void create(ResourceType type, String namespace, String manager, String yaml) {
+    ensureNamespace(namespace);
+    String path = type.path(id(namespace, "x")).replaceFirst("/x$", "");
+    kubectl.raw(
+        path + "?fieldManager=" + manager,
+        "POST",
+        Json.text(Documents.read(yaml).get(0).content()));
+  }
+
+  /** A server-side apply by another manager. */
+  void apply(String namespace, String manager, String yaml) {
+    ensureNamespace(namespace);
+    kubectl
+        .resource(Json.text(Documents.read(yaml).get(0).content()))
+        .inNamespace(namespace)
+        .fieldManager(manager)
+        .forceConflicts()
+        .serverSideApply();
+  }
+
+  void ensureNamespace(String name) {
+    kubectl
+        .resource(new NamespaceBuilder().withNewMetadata().withName(name).endMetadata().build())
+        .serverSideApply();
+  }
+
+  String uid(ResourceType type, String namespace, String name) {
+    return get(type, namespace, name).at("/metadata/uid").asText();
   }
 
   @Override

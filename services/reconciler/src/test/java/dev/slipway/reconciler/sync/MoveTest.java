@@ -1,0 +1,83 @@
+package dev.slipway.reconciler.sync;
+
+import static dev.slipway.reconciler.sync.TestCluster.CLAIM;
+import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.reconciler.cluster.Owner;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MoveTest extends SyncFixture {
+  private static final String DISK =
+      "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+
+  @ParameterizedTest
+  @ValueSource(strings = {"giver", "taker"})
+  void aMovedObjectKeepsItsUidWhicheverApplicationSyncsFirst(String first) throws Exception {
+    repository.write("giver/a.yaml", configMap("a")).write("taker/b.yaml", configMap("b"));
+    repository
+        .write("giver/disk.yaml", DISK)
+        .write("giver/notes.yaml", configMap("notes"))
+        .commit();
+    TestApplication giver = application("giver", git("giver"));
+    TestApplication taker = application("taker", git("taker"));
+    introduce(giver, taker);
+    giver.sync();
+    taker.sync();
+    List<String> uids =
+        List.of(cluster.uid(CLAIM, ns, "disk"), cluster.uid(CONFIG_MAP, ns, "notes"));
+
+    repository.remove("giver/disk.yaml").remove("giver/notes.yaml");
+    repository
+        .write("taker/disk.yaml", DISK)
+        .write("taker/notes.yaml", configMap("notes"))
+        .commit();
+    (first.equals("giver") ? giver : taker).askForSync();
+
+    taker.until(() -> taker.news().containsAll(List.of("updated disk", "updated notes")));
+    giver.awaitReason("Ready");
+    assertThat(List.of(cluster.uid(CLAIM, ns, "disk"), cluster.uid(CONFIG_MAP, ns, "notes")))
+        .isEqualTo(uids);
+    assertThat(Owner.of(cluster.get(CLAIM, ns, "disk")).uid()).isEqualTo(taker.uid);
+    assertThat(giver.results.toString()).contains("it has moved to the Application default/taker");
+  }
+
+  @Test
+  void twoApplicationsCanSwapObjects() {
+    TestApplication one = application("one", inline(configMap("a")));
+    TestApplication two = application("two", inline(configMap("b")));
+    introduce(one, two);
+    one.wake();
+    two.wake();
+
+    one.source = inline(configMap("b"));
+    two.source = inline(configMap("a"));
+    one.wake();
+
+    one.until(() -> one.news().contains("updated b") && two.news().contains("updated a"));
+    assertThat(one.news()).doesNotContain("pruned a");
+    assertThat(two.news()).doesNotContain("pruned b");
+  }
+
+  @Test
+  void aDeletedApplicationLeavesWhatItsSuccessorDeclares() {
+    TestApplication old = synced(configMap("a"), configMap("b"));
+    TestApplication successor = application("successor", inline(configMap("a")));
+    introduce(old, successor);
+    successor.wake();
+    successor.awaitReason("OwnershipConflict");
+
+    old.delete();
+
+    successor.awaitNews("updated a");
+    old.until(() -> !exists("b"));
+  }
+
+  private static void introduce(TestApplication... applications) {
+    Stream.of(applications).forEach(application -> application.neighbours = List.of(applications));
+  }
+}

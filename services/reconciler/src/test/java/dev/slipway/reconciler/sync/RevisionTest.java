@@ -1,0 +1,121 @@
+package dev.slipway.reconciler.sync;
+
+import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.model.kinds.ApplicationStatus.Synced;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** History, rollback, and syncs of a part of a revision. */
+class RevisionTest extends SyncFixture {
+  @Test
+  void anEditIsHealedToTheRolledBackRevisionAndANewCommitResumesSyncing() throws Exception {
+    TestApplication shop = application("shop", git());
+    String blue = commitAndSync(shop, "blue");
+    String red = commitAndSync(shop, "red");
+
+    shop.rollBack(null);
+    shop.until(() -> shop.last().trigger().equals("rollback"));
+    assertThat(colourOf("a")).isEqualTo("blue");
+    assertThat(shop.preview(shop.source)).isEmpty();
+
+    shop.restartOn(newEngine());
+    shop.sync();
+    cluster.patch(CONFIG_MAP, ns, "a", "data: {colour: black}");
+    shop.until(() -> colourOf("a").equals("blue"));
+    shop.awaitReason("Ready");
+    assertThat(shop.status().revision()).isEqualTo(blue);
+    assertThat(shop.report.facts()).extracting(Report.Fact::type).contains("RolledBack");
+
+    String green = commitAndSync(shop, "green");
+    assertThat(colourOf("a")).isEqualTo("green");
+    assertThat(shop.status().history())
+        .extracting(Synced::revision, Synced::trigger)
+        .containsExactly(
+            tuple(green, "sync"), tuple(blue, "rollback"), tuple(red, "sync"), tuple(blue, "sync"));
+  }
+
+  @Test
+  void rollsBackToANamedRevisionOfTheHistoryAndToNoOther() throws Exception {
+    TestApplication shop = application("shop", git());
+    String blue = commitAndSync(shop, "blue");
+    shop.rollBack(null);
+    assertThat(shop.refusal).contains("no earlier revision");
+    commitAndSync(shop, "red");
+    String green = commitAndSync(shop, "green");
+    shop.rollBack("nonsense");
+    assertThat(shop.refusal).contains("nonsense", "slipway history");
+
+    shop.rollBack(blue.substring(0, 8));
+    shop.until(() -> colourOf("a").equals("blue"));
+    shop.rollBack(green);
+    shop.until(() -> colourOf("a").equals("green"));
+  }
+
+  @Test
+  void theHistoryIsBoundedAndAnInlineSourceCannotGoBack() {
+    TestApplication shop = synced(configMap("a"));
+    for (int i = 0; i <= Journal.HISTORY_LENGTH; i++) {
+      shop.source = inline(configMap("a").replace("blue", "shade" + i));
+      shop.wake();
+    }
+    assertThat(shop.status().history()).hasSize(Journal.HISTORY_LENGTH);
+    assertThat(shop.status().history().get(0).revision()).isEqualTo(shop.status().revision());
+    shop.rollBack(null);
+    assertThat(shop.refusal).contains("inline");
+  }
+
+  @Test
+  void syncOnlyFiltersTheRestUntilAFullSync() throws Exception {
+    TestApplication shop = application("shop", git());
+    repository
+        .write("deploy/same.yaml", configMap("same"))
+        .write("deploy/old.yaml", configMap("old"));
+    commitAndSync(shop, "blue");
+    repository
+        .write("deploy/a.yaml", configMap("a").replace("blue", "red"))
+        .write("deploy/b.yaml", configMap("b"));
+    repository
+        .write("deploy/hook.yaml", configMap("hook", "slipway.dev/hook: pre-sync"))
+        .remove("deploy/old.yaml")
+        .commit();
+
+    shop.sync("configmap/" + ns + "/a");
+    shop.restartOn(newEngine());
+    shop.awaitReason("PartlySynced");
+    assertThat(shop.news())
+        .containsSubsequence(
+            "updated a", "filtered b", "filtered hook", "filtered same", "filtered old");
+    assertThat(Stream.of("b", "hook", "old").filter(this::exists)).containsExactly("old");
+
+    shop.sync("ConfigMap/typo");
+    assertThat(shop.report.readiness().message()).contains("ConfigMap/typo");
+
+    shop.sync();
+    assertThat(shop.last().news()).containsExactly("created b", "created hook", "pruned old");
+  }
+
+  @Test
+  void syncOnlyCanPruneOneObject() throws Exception {
+    TestApplication shop = application("shop", git());
+    repository.write("deploy/old.yaml", configMap("old"));
+    commitAndSync(shop, "blue");
+    repository.remove("deploy/old.yaml").commit();
+
+    shop.sync("ConfigMap/old");
+    shop.wake();
+
+    assertThat(shop.last().news()).containsExactlyInAnyOrder("filtered a", "pruned old");
+    assertThat(shop.report.readiness().holds()).isTrue();
+  }
+
+  private String commitAndSync(TestApplication application, String colour) throws Exception {
+    String commit =
+        repository.write("deploy/a.yaml", configMap("a").replace("blue", colour)).commit();
+    application.sync();
+    return commit;
+  }
+}

@@ -1,0 +1,138 @@
+package dev.slipway.system;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.Base64;
+import org.junit.jupiter.api.BeforeEach;
+import java.nio.file.Files;
+import java.io.IOException;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/** A day with one Application, through the CLI. The management cluster doubles as its ExternalCluster. */
+class ApplicationCommandsTest {
+  private static final String SPECS =
+      """
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: staging}
+      data: {value: %s}
+      ---
+      apiVersion: slipway.dev/v1alpha1
+      kind: ExternalCluster
+      metadata: {name: staging}
+      spec: {kubeconfigSecretRef: {name: staging, key: value}}
+      ---
+      apiVersion: slipway.dev/v1alpha1
+      kind: Application
+      metadata: {name: shop}
+      spec:
+        clusterRef: staging
+        targetNamespace: shop
+        source: {git: {url: "%s", path: deploy}}
+        sync: {interval: 1h, pruneLimit: {percent: 10, above: 0}}
+      """;
+
+  private Site site;
+
+  @BeforeEach
+  void start() throws IOException {
+    site = new Site();
+    site.slipway("up").ok();
+  }
+
+  @AfterEach
+  void stop() {
+    site.close();
+  }
+
+  @Test
+  void diffSyncOnlyApproveHistoryAndRollback() throws IOException {
+    String first = commit("blue", "hunter2", "banner", "menu", "old");
+    String specs = writeSpecs();
+    assertThat(differences("-f", specs)).contains("create ConfigMap shop/banner").doesNotContain("hunter2");
+    site.slipway("apply", "-f", specs, "--wait").ok();
+    site.slipway("diff", "application", "shop").ok();
+
+    Files.delete(site.repo.resolve("deploy/old.yaml"));
+    String second = commit("red", "swordfish", "banner", "menu");
+    assertThat(differences("application", "shop"))
+        .contains("-  colour: blue", "+  colour: red", "*** (after)", "held ConfigMap shop/old")
+        .doesNotContain("hunter2", "swordfish", encoded("hunter2"), encoded("swordfish"));
+
+    site.slipway("sync", "application", "shop", "--only", "ConfigMap/shop/banner").ok();
+    awaitStatus("PartlySynced");
+    JsonNode result = site.slipway("results", "application", "shop", "-o", "json").json();
+    assertThat(result.path("applied").findValuesAsText("name")).containsExactly("shop/banner");
+    assertThat(result.path("notAttempted").findValuesAsText("reason")).containsExactly("filtered", "filtered", "filtered");
+    assertThat(colours()).isEqualTo("banner=red menu=blue old=blue");
+
+    site.slipway("sync", "application", "shop").ok();
+    awaitStatus("PruneHeld");
+    site.slipway("approve", "application", "shop").ok();
+    site.slipway("wait", "application", "shop").ok();
+    assertThat(colours()).isEqualTo("banner=red menu=red");
+    assertThat(site.slipway("history", "application", "shop").ok()).containsSubsequence(second, "sync", first);
+
+    Finished refused = site.slipway("rollback", "application", "shop", "--to", "nonsense");
+    assertThat(refused.exitCode()).isOne();
+    assertThat(refused.err()).contains("nonsense");
+    site.slipway("rollback", "application", "shop").ok();
+    awaitColours("banner=blue menu=blue old=blue");
+    site.managementKubectl("-n", "shop", "patch", "configmap", "menu", "-p", "{\"data\":{\"colour\":\"black\"}}").ok();
+    awaitColours("banner=blue menu=blue old=blue");
+    awaitStatus("RolledBack");
+
+    commit("green", "swordfish", "banner", "menu", "old");
+    site.slipway("sync", "application", "shop").ok();
+    awaitColours("banner=green menu=green old=green");
+  }
+
+  private String commit(String colour, String password, String... configMaps) throws IOException {
+    Path deploy = Files.createDirectories(site.repo.resolve("deploy"));
+    for (String name : configMaps) {
+      Files.writeString(
+          deploy.resolve(name + ".yaml"),
+          "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {colour: %s}\n".formatted(name, colour));
+    }
+    Files.writeString(
+        deploy.resolve("login.yaml"),
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: %s}\n".formatted(password));
+    return site.commit("Go " + colour);
+  }
+
+  private String writeSpecs() throws IOException {
+    String kubeconfig = Files.readString(Path.of(site.env("SLIPWAY_MANAGEMENT_KUBECONFIG")));
+    return Files.writeString(site.folder.resolve("specs.yaml"), SPECS.formatted(encoded(kubeconfig), site.repo.toUri())).toString();
+  }
+
+  private String differences(String kindOrFlag, String name) {
+    Finished diff = site.slipway("diff", kindOrFlag, name);
+    assertThat(diff.exitCode()).as(diff.err()).isOne();
+    return diff.out() + diff.err();
+  }
+
+  private String colours() {
+    return site.managementKubectl(
+            "-n", "shop", "get", "configmaps", "-l", "slipway.dev/application-uid", "-o", "jsonpath={range .items[*]}{.metadata.name}={.data.colour} {end}")
+        .ok()
+        .strip();
+  }
+
+  private void awaitColours(String expected) {
+    await().atMost(Site.PATIENCE).untilAsserted(() -> assertThat(colours()).isEqualTo(expected));
+  }
+
+  private void awaitStatus(String reason) {
+    await()
+        .atMost(Site.PATIENCE)
+        .untilAsserted(() -> assertThat(site.get("application", "shop").at("/status/conditions").findValuesAsText("reason")).contains(reason));
+  }
+
+  private static String encoded(String text) {
+    return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+  }
+}
