@@ -1,5 +1,6 @@
 package dev.slipway.model.kinds;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param initialized etcd has been bootstrapped
  * @param kubeconfigRef set once the Kubernetes API has answered, which is when add-ons may start
+ * @param configShape the Talos release that its configs are shaped for, once a host has one
+ * @param talosVersion the oldest that a node runs
+ * @param kubernetesVersion the oldest that a control plane runs
+ * @param kubeletVersion the oldest that a node runs
+ * @param turns the Machines that may change or remove their nodes now
+ * @param othersWait why no other Machine may
+ * @param strayEtcdMembers those that belong to no Machine
  */
 public record ClusterStatus(
     boolean initialized,
@@ -17,7 +25,12 @@ public record ClusterStatus(
     int totalWorkers,
     @Nullable ObjectRef secretsRef,
     @Nullable ObjectRef talosconfigRef,
-    @Nullable ObjectRef kubeconfigRef) {
+    @Nullable ObjectRef kubeconfigRef, @Nullable String configShape, @Nullable String talosVersion, @Nullable String kubernetesVersion, @Nullable String kubeletVersion, List<Turn> turns, @Nullable String othersWait, List<String> strayEtcdMembers) {
+public static final ClusterStatus NONE = new ClusterStatus(false, false, 0, 0, 0, 0, null, null, null, null, null, null, null, List.of(), null, List.of());
+
+/** The answer to the ticket in a Machine's status. */
+public record Turn(String machine, String ticket) {}
+
 
   /** The key of the file in the Secret that {@code kubeconfigRef} names. */
   public static final String KUBECONFIG_KEY = "value";

@@ -38,7 +38,14 @@ public enum TalosRelease {
     return Integer.parseInt(minor.substring("v1.".length()));
   }
 
-  static void check(String talosVersion, String kubernetesVersion, Field spec) {
+  /** Such as {@code v1.12}. */
+public String minor() { return minor; }
+
+public boolean runs(String kubernetesVersion) {
+return IntStream.rangeClosed(oldestKubernetes, newestKubernetes).anyMatch(each -> kubernetesVersion.startsWith("v1." + each + "."));
+}
+
+static void check(String talosVersion, String kubernetesVersion, Field spec) {
     TalosRelease release = of(talosVersion).orElse(null);
     if (release == null) {
       spec.at("talosVersion")
@@ -49,8 +56,7 @@ public enum TalosRelease {
     }
     spec.at("kubernetesVersion")
         .require(
-            IntStream.rangeClosed(release.oldestKubernetes, release.newestKubernetes)
-                .anyMatch(minor -> kubernetesVersion.startsWith("v1." + minor + ".")),
+            release.runs(kubernetesVersion),
             "must be from v1.%s to v1.%s, which Talos %s supports"
                 .formatted(release.oldestKubernetes, release.newestKubernetes, release.minor));
   }

@@ -63,7 +63,10 @@ final class Bootstrap {
           "Set spec.bootstrap: true on exactly one control plane Machine.");
     }
     Member first = marked.get(0);
-    if (first.talosAddress() == null || !first.current() || first.refusesChange()) {
+    if (first.talosAddress() == null
+        || !first.current()
+        || first.behind()
+        || first.refusesChange()) {
       return new Wait(
           "WaitingForBootstrapMachine",
           "Waiting for Machine " + first.name() + ": " + first.waitsFor(),

@@ -2,8 +2,10 @@ package dev.slipway.talos.cluster;
 
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.ClusterId;
@@ -13,8 +15,13 @@ import dev.slipway.model.Status;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.preview.Preview;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.change.Origins;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfigs;
 import dev.slipway.talos.credentials.ClientFiles;
@@ -41,8 +48,20 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   private final BundleKeeper bundles;
   private final OwnSecrets secrets;
   private final WorkloadClusters workloads;
+  private final ManagementCluster management;
+  private final Strays strays;
+  private final ClusterPreview previews;
 
-  ClusterController(BundleKeeper bundles, OwnSecrets secrets, WorkloadClusters workloads) {
+  ClusterController(
+      BundleKeeper bundles,
+      OwnSecrets secrets,
+      WorkloadClusters workloads,
+      ManagementCluster management,
+      Strays strays,
+      ClusterPreview previews) {
+    this.previews = previews;
+    this.management = management;
+    this.strays = strays;
     this.bundles = bundles;
     this.secrets = secrets;
     this.workloads = workloads;
@@ -70,7 +89,17 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
 
   @Override
   public Report reconcile(Run<ClusterSpec, ClusterStatus> run) {
-    return Account.keep(run, account -> bringUp(run, account)).recheckAfter(Polling.AT_REST);
+    return Account.keep(run, account -> bringUp(run, account)).recheckAfter(Strays.PACE);
+  }
+
+  @Override
+  public List<Preview.Change> preview(Proposal<ClusterSpec, ClusterStatus> proposal) {
+    return previews.of(proposal);
+  }
+
+  @Override
+  public void forget(ResourceKey key) {
+    strays.forget(key);
   }
 
   /** The Secrets go last: without them, no node that is left could be reached again. */
@@ -79,12 +108,14 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
     List<Member> machines = machinesOf(run);
     if (!machines.isEmpty()) {
       Member first = machines.get(0);
+      ClusterStatus last = run.resource().details().orElse(ClusterStatus.NONE);
       return Report.waiting(
-          Status.DELETING,
-          "WaitingForMachines",
-          "Machines still to go: %s. %s: %s"
-              .formatted(machines.size(), first.name(), first.readiness().message()),
-          "See: slipway describe machine " + first.name());
+              Status.DELETING,
+              "WaitingForMachines",
+              "Machines still to go: %s. %s: %s"
+                  .formatted(machines.size(), first.name(), first.readiness().message()),
+              "See: slipway describe machine " + first.name())
+          .withDetails(Readiness.status(machines, last, Readiness.Own.of(last, last.secretsRef())));
     }
     return Account.keep(
         run,
@@ -101,10 +132,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   private Report bringUp(Run<ClusterSpec, ClusterStatus> run, Account account) {
     Owner owner = Owner.of(run.metadata());
     List<Member> machines = machinesOf(run);
-    ClusterStatus last =
-        run.resource()
-            .details()
-            .orElseGet(() -> Readiness.status(List.of(), false, null, null, null));
+    ClusterStatus last = run.resource().details().orElse(ClusterStatus.NONE);
     ObjectRef talosconfig = owner.secret("talosconfig");
     account.expect(OwnSecrets.item(Bundles.secretOf(owner)));
     account.expect(OwnSecrets.item(talosconfig));
@@ -120,9 +148,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
       // With no secretsRef, the Machines stop too.
       return ((BundleKeeper.Stopped) result)
           .report()
-          .withDetails(
-              Readiness.status(
-                  machines, last.initialized(), null, last.talosconfigRef(), last.kubeconfigRef()));
+          .withDetails(Readiness.status(machines, last, Readiness.Own.of(last, null)));
     }
     StoredBundle stored = kept.stored();
     run.noteProgress(
@@ -154,9 +180,22 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
       waiting = awaitKubernetes(run, file, server);
       kubeconfig = waiting.isEmpty() ? file : kubeconfig;
     }
-    Optional<Report> own = waiting;
-    return patchFault(run, stored.bundle())
-        .orElseGet(() -> Readiness.of(machines, own))
+    String shape =
+        initialized
+                || machines.stream().anyMatch(machine -> machine.details().infrastructureReady())
+            ? stored.keepOrigins(account, run.resource()).minor()
+            : last.configShape();
+    Origins origins = stored.origins(run.resource());
+    Optional<Report> own = waiting.or(() -> updateCoreWorkloads(run, account, machines));
+    List<String> strangers =
+        initialized ? strays.find(run, stored, last.strayEtcdMembers()) : List.of();
+    Report report =
+        origins
+            .objection(run.spec())
+            .map(hold -> hold.report("Blocked"))
+            .or(() -> patchFault(run, stored.bundle(), origins.shape()))
+            .orElseGet(() -> Readiness.of(machines, own));
+    return Strays.addTo(report, strangers)
         .withCondition(
             "Initialized",
             initialized,
@@ -164,16 +203,61 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
             initialized ? "etcd has been bootstrapped" : "etcd has not been bootstrapped")
         .withDetails(
             Readiness.status(
-                machines, initialized, Bundles.secretOf(owner), talosconfig, kubeconfig));
+                machines,
+                last,
+                new Readiness.Own(
+                    initialized,
+                    Bundles.secretOf(owner),
+                    talosconfig,
+                    kubeconfig,
+                    shape,
+                    strangers)));
+  }
+
+  /** The last part of an upgrade, once every Machine has had its own. */
+  private Optional<Report> updateCoreWorkloads(
+      Run<ClusterSpec, ClusterStatus> run, Account account, List<Member> machines) {
+    if (!machines.stream().allMatch(Member::ready)
+        || !(access(run, Owner.of(run.metadata()).secret("kubeconfig"))
+            instanceof Access.Granted granted)) {
+      return Optional.empty();
+    }
+    Optional<NodeConfig> config =
+        machines.stream()
+            .filter(Member::controlPlane)
+            .findFirst()
+            .map(machine -> machine.details().bootstrapDataSecretRef())
+            .flatMap(
+                secret ->
+                    management.secretValue(
+                        secret.namespace(),
+                        new SecretKeyRef(secret.name(), MachineStatus.CONFIG_KEY)))
+            .map(NodeConfig::new);
+    return config
+        .flatMap(
+            found ->
+                CoreWorkloads.advance(granted.client(), found, run.spec().talosVersion(), account))
+        .map(
+            name ->
+                Polling.again(
+                    run,
+                    Report.waiting(
+                        Readiness.UPDATING,
+                        "WaitingForRollout",
+                        "Waiting for " + name + " to roll out",
+                        "If this lasts, see: kubectl -n kube-system get pods")));
+  }
+
+  private Access access(Run<ClusterSpec, ClusterStatus> run, ObjectRef kubeconfig) {
+    return workloads.access(
+        new ClusterId(run.key().namespace(), run.key().name()),
+        run.metadata().uid(),
+        new SecretKeyRef(kubeconfig.name(), ClusterStatus.KUBECONFIG_KEY));
   }
 
   private Optional<Report> awaitKubernetes(
       Run<ClusterSpec, ClusterStatus> run, ObjectRef kubeconfig, String server) {
-    Access access =
-        workloads.access(
-            new ClusterId(run.key().namespace(), run.key().name()),
-            run.metadata().uid(),
-            new SecretKeyRef(kubeconfig.name(), ClusterStatus.KUBECONFIG_KEY));
+    Access access = access(run, kubeconfig);
     if (!(access instanceof Access.Granted granted)) {
       return Optional.of(((Access.Denied) access).report(Readiness.BOOTSTRAPPING));
     }
@@ -197,9 +281,9 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   }
 
   private static Optional<Report> patchFault(
-      Run<ClusterSpec, ClusterStatus> run, SecretsBundle bundle) {
+      Run<ClusterSpec, ClusterStatus> run, SecretsBundle bundle, TalosRelease shape) {
     try {
-      new MachineConfigs(run.key().name(), run.spec(), bundle).checkPatches();
+      new MachineConfigs(run.key().name(), run.spec(), bundle, shape).checkPatches();
       return Optional.empty();
     } catch (InvalidConfig e) {
       return Optional.of(

@@ -4,6 +4,7 @@ import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.talos.change.Budget;
 import dev.slipway.talos.result.Reasons;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,8 @@ record Member(
     @Nullable String talosAddress,
     boolean joined,
     boolean current,
-    Condition readiness) {
+    Condition readiness,
+    MachineStatus details) {
   static Member of(Snapshot<MachineSpec, MachineStatus> machine, long clusterGeneration) {
     Optional<MachineStatus> status = machine.details();
     return new Member(
@@ -38,7 +40,8 @@ record Member(
         status.map(MachineStatus::bootstrapReady).orElse(false),
         machine.status().observedGeneration() == machine.metadata().generation()
             && status.filter(seen -> seen.clusterGeneration() == clusterGeneration).isPresent(),
-        machine.readyCondition());
+        machine.readyCondition(),
+        status.orElse(MachineStatus.NONE));
   }
 
   boolean controlPlane() {
@@ -50,7 +53,25 @@ record Member(
   }
 
   boolean refusesChange() {
-    return current && readiness.reason().equals(Reasons.CHANGE_NOT_SUPPORTED);
+    return halted() || (current && readiness.reason().equals(Reasons.CHANGE_NOT_SUPPORTED));
+  }
+
+  /** Its node is not yet as the specs ask. */
+  boolean behind() {
+    return details.pending() != null;
+  }
+
+  private boolean halted() {
+    return current && details.pending() != null && details.pending().halted();
+  }
+
+  Budget.Node inBudget() {
+    return new Budget.Node(
+        name,
+        controlPlane(),
+        current,
+        joined && !deleting && !details.available(),
+        details.pending());
   }
 
   /** What it waits for, to follow its name in a sentence. */

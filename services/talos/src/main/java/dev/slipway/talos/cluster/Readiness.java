@@ -1,18 +1,47 @@
 package dev.slipway.talos.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.common.loop.Report;
 import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.talos.change.Budget;
+import dev.slipway.talos.change.Version;
 import dev.slipway.talos.result.Reasons;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a Cluster's Machines add up to. */
 final class Readiness {
   static final String PROVISIONING = "Provisioning";
   static final String BOOTSTRAPPING = "Bootstrapping";
+
+  static final String UPDATING = "Updating";
+
+  /** What a Cluster's run has found beside its Machines. */
+  record Own(
+      boolean initialized,
+      @Nullable ObjectRef secrets,
+      @Nullable ObjectRef talosconfig,
+      @Nullable ObjectRef kubeconfig,
+      @Nullable String configShape,
+      List<String> strays) {
+    static Own of(ClusterStatus last, @Nullable ObjectRef secrets) {
+      return new Own(
+          last.initialized(),
+          secrets,
+          last.talosconfigRef(),
+          last.kubeconfigRef(),
+          last.configShape(),
+          last.strayEtcdMembers());
+    }
+  }
 
   private Readiness() {}
 
@@ -23,20 +52,15 @@ final class Readiness {
   static Report of(List<Member> machines, Optional<Report> own) {
     List<Member> refusing = machines.stream().filter(Member::refusesChange).toList();
     if (!refusing.isEmpty()) {
-      String message =
-          "The spec has changed for %s provisioned %s. %s: %s"
-              .formatted(
-                  refusing.size(),
-                  refusing.size() == 1 ? "Machine" : "Machines",
-                  refusing.get(0).name(),
-                  refusing.get(0).waitsFor());
+      Member first = refusing.get(0);
+      String message = "Changes have stopped at Machine " + first.name() + ": " + first.waitsFor();
       Report refusal =
           Report.waiting(
                   "Blocked",
-                  Reasons.CHANGE_NOT_SUPPORTED,
+                  first.readiness().reason(),
                   message,
-                  "Revert the change. No node has been touched.")
-              .withCondition(Reasons.UP_TO_DATE, false, Reasons.CHANGE_NOT_SUPPORTED, message);
+                  requireNonNullElse(first.readiness().advice(), ""))
+              .withCondition(Reasons.UP_TO_DATE, false, first.readiness().reason(), message);
       return own.isPresent() ? refusal.recheckAfter(Duration.ofSeconds(5)) : refusal;
     }
     if (own.isPresent()) {
@@ -54,9 +78,19 @@ final class Readiness {
       return Report.ready(
           "Ready", machines.size() + " of " + machines.size() + " Machines are Ready");
     }
-    Member first = waiting.get(0);
+    // The one that holds the others up says the most.
+    Member first =
+        Collections.min(
+            waiting,
+            Comparator.comparing(
+                    (Member machine) ->
+                        machine.readiness().reason().equals(Reasons.WAITING_FOR_TURN))
+                .thenComparing(
+                    machine ->
+                        machine.details().pending() == null
+                            || machine.details().pending().ticket() == null));
     return Report.waiting(
-        PROVISIONING,
+        waiting.stream().anyMatch(Member::behind) ? UPDATING : PROVISIONING,
         "WaitingForMachines",
         "%s of %s Machines are Ready. %s: %s"
             .formatted(
@@ -64,24 +98,39 @@ final class Readiness {
         "See: slipway describe machine " + first.name());
   }
 
-  static ClusterStatus status(
-      List<Member> machines,
-      boolean initialized,
-      @Nullable ObjectRef secrets,
-      @Nullable ObjectRef talosconfig,
-      @Nullable ObjectRef kubeconfig) {
+  /** The status also hands out the turns of the disruption budget, going on from the last one's. */
+  static ClusterStatus status(List<Member> machines, ClusterStatus last, Own own) {
     List<Member> controlPlanes = machines.stream().filter(Member::controlPlane).toList();
     int ready = (int) machines.stream().filter(Member::ready).count();
     int readyControlPlanes = (int) controlPlanes.stream().filter(Member::ready).count();
+    Budget.Decision budget =
+        Budget.decide(last.turns(), machines.stream().map(Member::inBudget).toList());
     return new ClusterStatus(
-        initialized,
-        initialized && readyControlPlanes > 0 && readyControlPlanes == controlPlanes.size(),
+        own.initialized(),
+        own.initialized() && readyControlPlanes > 0 && readyControlPlanes == controlPlanes.size(),
         readyControlPlanes,
         controlPlanes.size(),
         ready - readyControlPlanes,
         machines.size() - controlPlanes.size(),
-        secrets,
-        talosconfig,
-        kubeconfig);
+        own.secrets(),
+        own.talosconfig(),
+        own.kubeconfig(),
+        own.configShape(),
+        oldest(machines, MachineStatus::talosVersion),
+        oldest(machines, MachineStatus::controlPlaneVersion),
+        oldest(machines, MachineStatus::kubeletVersion),
+        budget.turns(),
+        budget.othersWait(),
+        own.strays());
+  }
+
+  private static @Nullable String oldest(
+      List<Member> machines, Function<MachineStatus, @Nullable String> version) {
+    return Version.oldest(
+            machines.stream()
+                .filter(machine -> !machine.deleting())
+                .map(Member::details)
+                .map(version))
+        .orElse(null);
   }
 }

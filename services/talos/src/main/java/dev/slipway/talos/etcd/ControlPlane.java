@@ -2,6 +2,10 @@ package dev.slipway.talos.etcd;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.common.loop.Lookup;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.node.Addresses;
 import java.net.URI;
@@ -11,6 +15,21 @@ import java.util.Optional;
 
 /** A control plane Machine, with what its etcd member is known by. */
 public record ControlPlane(String machine, String hostname, List<String> addresses) {
+  public static ControlPlane of(String machine, MachineStatus status) {
+    // Talos cuts a hostname at its first dot.
+    return new ControlPlane(
+        machine,
+        requireNonNullElse(status.nodeName(), machine).split("\\.", -1)[0],
+        Addresses.of(status));
+  }
+
+  public static List<ControlPlane> allOf(Lookup lookup, String cluster) {
+    return lookup.inCluster(Kinds.MACHINE, cluster).stream()
+        .filter(machine -> machine.spec().role() == MachineSpec.Role.CONTROLPLANE)
+        .map(machine -> of(machine.name(), machine.details().orElse(MachineStatus.NONE)))
+        .toList();
+  }
+
   /**
    * By its peer address or, where etcd has a network of its own, by its name. A member with no name
    * has never started, and is nobody's.

@@ -86,9 +86,8 @@ public final class EtcdDeparture {
                   "If it cannot join, power the host off."))
           : Optional.empty();
     }
-    return QuorumCheck.decide(view.voters(), member.get().id()) instanceof QuorumCheck.Hold hold
-        ? Optional.of(hold(hold.reason(), hold.message(), hold.advice()))
-        : Optional.empty();
+    return QuorumCheck.objectionToRemoval(view.voters(), member.get().id())
+        .map(hold -> hold(hold.reason(), hold.message(), hold.advice()));
   }
 
   /**

@@ -1,25 +1,20 @@
 package dev.slipway.talos.machine;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
-import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.Condition;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.MachineStatus.Step;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.etcd.EtcdDeparture;
 import dev.slipway.talos.node.Drain;
 import dev.slipway.talos.node.NodeView;
-import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
@@ -29,48 +24,100 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
-/** Takes a node out of a cluster that stays: out of Kubernetes' way, and out of etcd. */
+/** Takes a node out of its cluster: out of Kubernetes' way, out of etcd, and off its disk. */
 @Singleton
 class Departure {
-  private static final Duration LOOK_AGAIN = Duration.ofSeconds(1);
-
   private final WorkloadClusters workloads;
   private final Bundles bundles;
-
-  /**
-   * Where a control plane is being looked at or removed. A cluster's Machines share a shard, so
-   * this process is the only one.
-   */
-  private final Set<ClusterId> busy = ConcurrentHashMap.newKeySet();
 
   Departure(WorkloadClusters workloads, Bundles bundles) {
     this.workloads = workloads;
     this.bundles = bundles;
   }
 
-  /** Empty once the host may be wiped; until then, what holds it. */
+  /**
+   * Empty once the host may be freed; until then, what holds it.
+   *
+   * @param ownsHost false if someone else may have the host by now, so that it must not be reset
+   */
   Optional<Report> prepare(
       Run<MachineSpec, MachineStatus> run,
       Account account,
       Findings findings,
-      Snapshot<ClusterSpec, ClusterStatus> cluster) {
-    if (run.spec().role() == MachineSpec.Role.WORKER) {
-      return drain(run, account, findings, cluster);
+      Snapshot<ClusterSpec, ClusterStatus> cluster,
+      boolean ownsHost) {
+    boolean controlPlane = run.spec().role() == MachineSpec.Role.CONTROLPLANE;
+    boolean clusterStays = !cluster.metadata().deleting();
+    Turns turns = new Turns(run, findings, cluster);
+    if (cluster.details().map(ClusterStatus::secretsRef).isEmpty()
+        || !(bundles.read(Owner.of(cluster.metadata())) instanceof Bundles.Present present)) {
+      if (!clusterStays) {
+        return Optional.empty();
+      }
+      return controlPlane
+          ? Optional.of(
+              Report.waiting(
+                      Status.DELETING,
+                      "EtcdStateUnknown",
+                      "Without the Cluster's secrets, etcd cannot be asked whether it can spare this node",
+                      "See: slipway describe cluster " + cluster.name())
+                  .recheckAfter(Duration.ofSeconds(5)))
+          : awaitTurn(turns, true).or(() -> drain(run, account, findings, cluster));
     }
-    ClusterId id = new ClusterId(run.key().namespace(), cluster.name());
-    if (!busy.add(id)) {
-      return Optional.of(awaitTurn(run).recheckAfter(LOOK_AGAIN));
+    TalosNodes nodes = new TalosNodes(present.stored().bundle());
+    TalosNodes.Probe probe = nodes.probe(findings.ips());
+    boolean alive = probe instanceof TalosNodes.Answered;
+    Supplier<Optional<Report>> wipe =
+        () -> ownsHost ? Wipe.advance(run, account, nodes, probe) : Optional.empty();
+    if (Wipe.asked(run)) {
+      return wipe.get();
     }
-    try {
-      return leaveAsControlPlane(run, account, findings, cluster);
-    } finally {
-      busy.remove(id);
+    boolean inEtcd =
+        controlPlane
+            && (present.stored().bootstrap().isPresent()
+                || findings.status(false).bootstrapReady());
+    Function<Function<EtcdDeparture, Optional<Report>>, Optional<Report>> withEtcd =
+        step ->
+            inEtcd
+                ? EtcdDeparture.observe(
+                        nodes,
+                        controlPlanes(run, findings),
+                        findings.asControlPlane(),
+                        Notes.of(run).etcdMemberId())
+                    .map(step)
+                    .orElseGet(() -> Optional.of(EtcdDeparture.unknown()))
+                : Optional.empty();
+    Supplier<Optional<Report>> leave =
+        () ->
+            withEtcd.apply(
+                etcd ->
+                    etcd.leave(
+                        account, memberId -> run.recordIntent(Notes.of(run).removing(memberId))));
+    if (!clusterStays) {
+      // Nothing holds a Cluster's end, but etcd shrinks member by member for as long as it can.
+      Optional<Report> waiting = inEtcd && alive ? awaitTurn(turns, true) : Optional.empty();
+      if (waiting.isEmpty() && alive) {
+        var unused = leave.get();
+      }
+      return waiting.or(wipe);
     }
+    // A node that etcd cannot spare is not drained, and does not stand in the way of one that it
+    // can.
+    Optional<Report> objection = withEtcd.apply(EtcdDeparture::objection);
+    if (objection.isPresent()) {
+      turns.standBack(Step.REMOVAL, alive);
+      return objection;
+    }
+    // Once it has set out to leave, its own API server may be down, and the drain is behind it.
+    boolean drained = Notes.of(run).etcdMemberId() != null;
+    return awaitTurn(turns, alive)
+        .or(() -> drained ? Optional.empty() : drain(run, account, findings, cluster))
+        .or(leave)
+        .or(wipe);
   }
 
   /** Deletes the Node, once its kubelet is gone and cannot register it again. */
@@ -95,54 +142,10 @@ class Departure {
         });
   }
 
-  private Optional<Report> leaveAsControlPlane(
-      Run<MachineSpec, MachineStatus> run,
-      Account account,
-      Findings findings,
-      Snapshot<ClusterSpec, ClusterStatus> cluster) {
-    if (cluster.details().map(ClusterStatus::secretsRef).isEmpty()
-        || !(bundles.read(Owner.of(cluster.metadata())) instanceof Bundles.Present present)) {
-      return Optional.of(
-          Report.waiting(
-                  Status.DELETING,
-                  "EtcdStateUnknown",
-                  "Without the Cluster's secrets, etcd cannot be asked whether it can spare this node",
-                  "See: slipway describe cluster " + cluster.name())
-              .recheckAfter(Duration.ofSeconds(5)));
-    }
-    if (present.stored().bootstrap().isEmpty() && !findings.status(false).bootstrapReady()) {
-      return Optional.empty();
-    }
-    TalosNodes nodes = new TalosNodes(present.stored().bundle());
-    ControlPlane self = controlPlane(run.key().name(), findings);
-    List<ControlPlane> all =
-        run.inCluster(Kinds.MACHINE, cluster.name()).stream()
-            .filter(machine -> machine.spec().role() == MachineSpec.Role.CONTROLPLANE)
-            .map(
-                machine ->
-                    machine.key().equals(run.key())
-                        ? self
-                        : controlPlane(machine.name(), new Findings(machine)))
-            .toList();
-    Function<Function<EtcdDeparture, Optional<Report>>, Optional<Report>> withEtcd =
-        step ->
-            EtcdDeparture.observe(nodes, all, self, Notes.of(run).etcdMemberId())
-                .map(step)
-                .orElseGet(() -> Optional.of(EtcdDeparture.unknown()));
-    // A node that etcd cannot spare is not drained. Once it has set out to leave, its own API
-    // server may be down, and the drain is behind it.
-    Optional<Report> held =
-        Notes.of(run).etcdMemberId() != null
-            ? Optional.empty()
-            : withEtcd
-                .apply(EtcdDeparture::objection)
-                .or(() -> drain(run, account, findings, cluster));
-    return held.or(
-        () ->
-            withEtcd.apply(
-                etcd ->
-                    etcd.leave(
-                        account, memberId -> run.recordIntent(Notes.of(run).removing(memberId)))));
+  private static Optional<Report> awaitTurn(Turns turns, boolean alive) {
+    return turns.ask(Step.REMOVAL, alive)
+        ? Optional.empty()
+        : Optional.of(turns.waiting("leave the cluster").report(Status.DELETING));
   }
 
   private Optional<Report> drain(
@@ -155,36 +158,9 @@ class Departure {
         findings,
         cluster,
         (client, node) -> {
-          findings.sawNode(node.name());
+          findings.sawNode(node);
           run.checkOwnership();
-          Drain.Progress progress = Drain.step(client, node, account);
-          if (progress instanceof Drain.Held held) {
-            return Optional.of(
-                Report.waiting(
-                        Status.DELETING,
-                        "DisruptionBudget",
-                        "Pods "
-                            + held.pods()
-                            + " may not be evicted from Node "
-                            + node.name()
-                            + "; PodDisruptionBudgets: "
-                            + held.budgets(),
-                        "Add replicas or room on other Nodes, or loosen the budget.")
-                    .recheckAfter(Duration.ofSeconds(3)));
-          }
-          return progress instanceof Drain.Stopping stopping
-              ? Optional.of(
-                  Polling.again(
-                      run,
-                      Report.waiting(
-                          Status.DELETING,
-                          "Draining",
-                          "Waiting for Pods to stop on Node "
-                              + node.name()
-                              + ": "
-                              + stopping.pods(),
-                          "If this lasts, look at their finalizers and grace periods.")))
-              : Optional.empty();
+          return Drain.report(run, Status.DELETING, node.name(), Drain.step(client, node, account));
         });
   }
 
@@ -208,21 +184,10 @@ class Departure {
         .flatMap(node -> step.apply(granted.client(), node));
   }
 
-  // What held it at its last turn still stands. Two held Machines would otherwise keep waking each
-  // other with new statuses.
-  private static Report awaitTurn(Run<MachineSpec, MachineStatus> run) {
-    Condition last = run.resource().readyCondition();
-    return run.resource().status().observedGeneration() == run.metadata().generation()
-        ? Report.waiting(
-            Status.DELETING, last.reason(), last.message(), requireNonNullElse(last.advice(), ""))
-        : Report.waiting(
-            Status.DELETING,
-            "WaitingForTurn",
-            "Control planes leave etcd one at a time",
-            "Nothing: its turn comes next.");
-  }
-
-  private static ControlPlane controlPlane(String machine, Findings findings) {
-    return new ControlPlane(machine, Findings.hostnameOf(findings.hostname()), findings.ips());
+  private static List<ControlPlane> controlPlanes(
+      Run<MachineSpec, MachineStatus> run, Findings findings) {
+    return ControlPlane.allOf(run, run.spec().clusterRef()).stream()
+        .map(each -> each.machine().equals(run.key().name()) ? findings.asControlPlane() : each)
+        .toList();
   }
 }

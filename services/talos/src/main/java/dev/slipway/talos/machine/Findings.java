@@ -9,9 +9,15 @@ import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.MachineStatus.Pending;
 import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.talos.change.Version;
+import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.node.NodeView;
+import dev.slipway.talos.node.TalosNodes;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A Machine's status while a run fills it in. What the run does not reach stays as it was. */
@@ -25,12 +31,16 @@ final class Findings {
   private List<Address> addresses;
   private @Nullable String talosAddress;
   private long clusterGeneration;
+  private @Nullable String talosVersion;
+  private @Nullable String controlPlaneVersion;
+  private @Nullable String kubeletVersion;
+  private boolean extensions;
+  private boolean available;
+  private @Nullable Pending pending;
+  private boolean endedTurn;
 
   Findings(Snapshot<MachineSpec, MachineStatus> resource) {
-    MachineStatus last =
-        resource
-            .details()
-            .orElse(new MachineStatus(false, false, false, null, null, null, List.of(), null, 0));
+    MachineStatus last = resource.details().orElse(MachineStatus.NONE);
     machine = resource.name();
     provisioned = last.infrastructureReady();
     joined = last.bootstrapReady();
@@ -40,6 +50,11 @@ final class Findings {
     addresses = last.addresses();
     talosAddress = last.talosAddress();
     clusterGeneration = last.clusterGeneration();
+    talosVersion = last.talosVersion();
+    controlPlaneVersion = last.controlPlaneVersion();
+    kubeletVersion = last.kubeletVersion();
+    extensions = last.extensions();
+    pending = last.pending();
   }
 
   /** Talos cuts a hostname at its first dot. */
@@ -61,16 +76,40 @@ final class Findings {
     config = secret;
   }
 
-  void sawTalosAt(String address) {
-    talosAddress = address;
+  void sawTalos(TalosNodes.Answered answer) {
+    talosAddress = answer.address();
+    talosVersion = answer.version();
   }
 
   void sawJoined() {
     joined = true;
   }
 
-  void sawNode(String name) {
-    nodeName = name;
+  void sawNode(NodeView node) {
+    nodeName = node.name();
+    kubeletVersion = node.system().kubeletVersion();
+    extensions = node.system().extensions();
+  }
+
+  void sawControlPlane(Optional<Version> version) {
+    controlPlaneVersion = version.map(Version::toString).orElse(null);
+  }
+
+  void sawAvailable(boolean works) {
+    available = works;
+  }
+
+  void wants(@Nullable Pending next) {
+    pending = next;
+  }
+
+  /** The ticket of the last status is spent, and the next step needs a new one. */
+  void endTurn() {
+    endedTurn = true;
+  }
+
+  boolean endedTurn() {
+    return endedTurn;
   }
 
   /** The name of its Node, or the one that its Node will have. */
@@ -80,6 +119,10 @@ final class Findings {
 
   List<String> ips() {
     return Addresses.of(status(false));
+  }
+
+  ControlPlane asControlPlane() {
+    return ControlPlane.of(machine, status(false));
   }
 
   MachineStatus status(boolean ready) {
@@ -92,7 +135,13 @@ final class Findings {
         nodeName,
         addresses,
         talosAddress,
-        clusterGeneration);
+        clusterGeneration,
+        talosVersion,
+        controlPlaneVersion,
+        kubeletVersion,
+        extensions,
+        available,
+        pending);
   }
 
   Report addTo(Report report) {

@@ -3,7 +3,6 @@ package dev.slipway.talos.machine;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.Faults;
-import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Child;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
@@ -20,48 +19,41 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
-import dev.slipway.talos.config.MachineConfigs;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Gets a Machine's config into a Secret, and through a HostClaim onto a host. */
 @Singleton
 class Imaging {
+
   private static final String PHASE = "Provisioning";
   private static final String BLOCKED = "Blocked";
   private static final int DIGEST_IN_NAME = 12;
 
   private final OwnSecrets secrets;
-  private final ManagementCluster management;
 
-  Imaging(OwnSecrets secrets, ManagementCluster management) {
+  Imaging(OwnSecrets secrets) {
     this.secrets = secrets;
-    this.management = management;
   }
 
   static ApplyRef claimItem(ResourceKey machine) {
     return ApplyRef.of(Kinds.HOST_CLAIM.name(), "slipway.dev", machine.namespace(), machine.name());
   }
 
-  /** Empty once the host is provisioned as the specs ask; until then, what is waited for. */
+  /** Empty once the host is provisioned; until then, what is waited for. */
   Optional<Report> advance(
-      Run<MachineSpec, MachineStatus> run,
-      Account account,
-      Findings findings,
-      MachineConfigs configs) {
+      Run<MachineSpec, MachineStatus> run, Account account, Findings findings, Plans plans) {
     Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim =
         run.find(Kinds.HOST_CLAIM, run.key().name());
     if (claim
@@ -83,13 +75,24 @@ class Imaging {
     Optional<HostClaimStatus> held = claim.flatMap(Snapshot::details);
     held.ifPresent(findings::sawClaim);
 
+    Owner owner = Owner.of(run.metadata());
+    Optional<HostClaimStatus.Imaging> written =
+        held.filter(HostClaimStatus::provisioned).map(HostClaimStatus::imaging);
+    if (written.isPresent()) {
+      // A host is imaged once. Later changes reach it through its Talos API.
+      String secret = written.get().userDataSecret();
+      findings.storedConfig(new ObjectRef(secret, owner.namespace()));
+      if (run.resource().details().filter(MachineStatus::infrastructureReady).isEmpty()) {
+        secrets.prune(account, owner, Set.of(secret));
+      }
+      return request(run, account, claim, written.get());
+    }
     MachineConfig config;
     try {
       if (claim.isEmpty()) {
-        configs.checkPatches();
+        plans.configs().checkPatches();
       }
-      config =
-          configs.render(run.spec(), from -> management.secretValue(run.key().namespace(), from));
+      config = plans.wanted();
     } catch (InvalidConfig e) {
       account.note(
           Outcome.NotAttempted.of(
@@ -103,23 +106,29 @@ class Imaging {
               .recheckAfter(Duration.ofSeconds(5)));
     }
 
-    // The name follows the content, so a host's own record of its user data tells which config it
-    // has.
-    Owner owner = Owner.of(run.metadata());
+    Optional<Hold> objection = plans.objectionToNewHost();
+    if (objection.isPresent()) {
+      account.note(
+          Outcome.NotAttempted.of(
+              claimItem(run.key()), Outcome.Reason.FILTERED, objection.get().message()));
+      return Optional.of(objection.get().report(BLOCKED));
+    }
+    // Each first config has a name of its own, so Metal3 never reads one that is changing. One that
+    // is there
+    // already may be an orphaned node's record of what it took since.
     ObjectRef secret = owner.secret("config-" + config.digest().substring(0, DIGEST_IN_NAME));
-    HostClaimStatus.Imaging wanted =
-        new HostClaimStatus.Imaging(configs.cluster().talosImage(), secret.name());
-    boolean provisioned = held.filter(HostClaimStatus::provisioned).isPresent();
-    if (provisioned && !wanted.equals(held.get().imaging())) {
-      return Optional.of(refuse(run, account, changeBetween(held.get().imaging(), wanted)));
-    }
-    secrets.ensure(account, owner, secret, "userData", previous -> config.yaml());
+    secrets.ensure(
+        account,
+        owner,
+        secret,
+        MachineStatus.CONFIG_KEY,
+        previous -> previous.orElse(config.yaml()));
     findings.storedConfig(secret);
-    if (provisioned
-        && run.resource().details().filter(MachineStatus::infrastructureReady).isEmpty()) {
-      secrets.prune(account, owner, Set.of(secret.name()));
-    }
-    return request(run, account, claim, wanted);
+    return request(
+        run,
+        account,
+        claim,
+        new HostClaimStatus.Imaging(plans.configs().cluster().talosImage(), secret.name()));
   }
 
   static boolean isOwn(
@@ -203,26 +212,6 @@ class Imaging {
                     "HostnameTaken",
                     "Machine " + first.name() + " has the same hostname, " + hostname,
                     "Give this Machine a name that differs before its first dot."));
-  }
-
-  private static String changeBetween(
-      HostClaimStatus.@Nullable Imaging written, HostClaimStatus.Imaging wanted) {
-    List<String> changed = new ArrayList<>();
-    if (written == null || !written.image().equals(wanted.image())) {
-      changed.add("talosImage");
-    }
-    if (written == null || !written.userDataSecret().equals(wanted.userDataSecret())) {
-      changed.add("config (patches, data, versions, endpoint or network)");
-    }
-    return "The host was provisioned with another "
-        + String.join(" and ", changed)
-        + ", and changing a provisioned node is not implemented yet";
-  }
-
-  private static Report refuse(
-      Run<MachineSpec, MachineStatus> run, Account account, String message) {
-    account.note(Outcome.NotAttempted.of(claimItem(run.key()), Outcome.Reason.FILTERED, message));
-    return refusal(message);
   }
 
   private static Report refusal(String message) {

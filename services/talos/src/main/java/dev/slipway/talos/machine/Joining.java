@@ -44,7 +44,8 @@ class Joining {
       SecretsBundle bundle) {
     if (run.triggers().contains(Trigger.TIMER)
         || run.syncRequested()
-        || findings.status(false).talosAddress() == null
+        || findings.status(false).talosVersion() == null
+        || Notes.of(run).operation() != null
         || !well.contains(run.key())) {
       well.remove(run.key());
       Optional<Report> waiting = askTalos(run, findings, cluster, bundle);
@@ -66,7 +67,7 @@ class Joining {
     if (node.isEmpty()) {
       return Waits.node(findings.ips());
     }
-    findings.sawNode(node.get().name());
+    findings.sawNode(node.get());
     findings.sawJoined();
     return Waits.readiness(node.get());
   }
@@ -89,7 +90,7 @@ class Joining {
               Waits.talosApi(
                   findings.ips(), ((TalosNodes.Silent) probe).failure(), run.spec().role())));
     }
-    findings.sawTalosAt(answer.address());
+    findings.sawTalos(answer);
     if (run.spec().role() == MachineSpec.Role.WORKER) {
       return Optional.empty();
     }

@@ -1,6 +1,9 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.Snapshot;
@@ -12,25 +15,44 @@ import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.talos.config.MachineConfigs;
+import dev.slipway.model.preview.Preview;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
+import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** Takes a Machine from its config, through a host, to a Ready Node. */
+/** Takes a Machine from its config, through a host, to a Ready Node, and keeps that up to date. */
 @Singleton
 public class MachineController implements Controller<MachineSpec, MachineStatus> {
   private final Bundles bundles;
   private final Imaging imaging;
   private final Joining joining;
   private final Retirement retirement;
+  private final ManagementCluster management;
+  private final WorkloadClusters workloads;
+  private final OwnSecrets secrets;
+  private final MachinePreview previews;
 
-  MachineController(Bundles bundles, Imaging imaging, Joining joining, Retirement retirement) {
+  MachineController(
+      Bundles bundles,
+      Imaging imaging,
+      Joining joining,
+      Retirement retirement,
+      ManagementCluster management,
+      WorkloadClusters workloads,
+      OwnSecrets secrets,
+      MachinePreview previews) {
+    this.previews = previews;
+    this.management = management;
+    this.workloads = workloads;
+    this.secrets = secrets;
     this.bundles = bundles;
     this.imaging = imaging;
     this.joining = joining;
@@ -49,12 +71,16 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
 
   @Override
   public List<Kind<?, ?>> reads() {
-    return List.of(Kinds.HOST_CLAIM, Kinds.CLUSTER, Kinds.EXTERNAL_CLUSTER);
+    return List.of(Kinds.HOST, Kinds.HOST_CLAIM, Kinds.CLUSTER, Kinds.EXTERNAL_CLUSTER);
   }
 
   @Override
   public Report reconcile(Run<MachineSpec, MachineStatus> run) {
     Findings findings = new Findings(run.resource());
+    Notes notes = Notes.of(run);
+    if (notes.operation() == null && notes.failure() == null) {
+      findings.wants(null); // A run that stops early must not sit on a turn.
+    }
     return findings
         .addTo(Account.keep(run, account -> bringUp(run, account, findings)))
         .recheckAfter(Polling.AT_REST);
@@ -64,7 +90,13 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   public Report cleanUp(Run<MachineSpec, MachineStatus> run) {
     joining.forget(run.key());
     Findings findings = new Findings(run.resource());
+    findings.wants(null);
     return findings.addTo(Account.keep(run, account -> retirement.advance(run, account, findings)));
+  }
+
+  @Override
+  public List<Preview.Change> preview(Proposal<MachineSpec, MachineStatus> proposal) {
+    return previews.of(proposal);
   }
 
   @Override
@@ -101,8 +133,21 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
           "See: slipway describe cluster " + name);
     }
     SecretsBundle bundle = present.stored().bundle();
-    return imaging
-        .advance(run, account, findings, new MachineConfigs(name, cluster.spec(), bundle))
-        .orElseGet(() -> joining.follow(run, findings, status.get(), bundle));
+    Plans plans = new Plans(management, run.resource(), cluster, present.stored());
+    Optional<Report> unprovisioned = imaging.advance(run, account, findings, plans);
+    if (unprovisioned.isPresent()) {
+      return unprovisioned.get();
+    }
+    Report health = joining.follow(run, findings, status.get(), bundle);
+    findings.sawAvailable(health.readiness().holds());
+    plans.load(findings.status(false).bootstrapDataSecretRef());
+    RunningNode node =
+        new RunningNode(
+            run, account, findings, new TalosNodes(bundle), workloads.access(run, name), secrets);
+    boolean changing = Notes.of(run).operation() != null;
+    return new Maintenance(node, plans, cluster)
+        .advance()
+        // The health that was seen before the change ended is out of date.
+        .orElseGet(() -> changing ? health.recheckAfter(Duration.ZERO) : health);
   }
 }

@@ -3,6 +3,8 @@ package dev.slipway.talos.machine;
 import dev.slipway.common.loop.Run;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.talos.change.Hold;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,21 +13,49 @@ import org.jspecify.annotations.Nullable;
  * @param claimAsked a HostClaim has been asked for, and may be on its way
  * @param claimSeen the digest of the claim's spec that a result has accounted for
  * @param etcdMemberId the member that its clean-up set out to remove
+ * @param resetAt when its clean-up had the node reset
+ * @param installer what the node was last upgraded with
  */
-record Notes(boolean claimAsked, @Nullable String claimSeen, @Nullable Long etcdMemberId) {
+record Notes(
+    boolean claimAsked,
+    @Nullable String claimSeen,
+    @Nullable Long etcdMemberId,
+    @Nullable Instant resetAt,
+    @Nullable Operation operation,
+    @Nullable Failure failure,
+    @Nullable String installer) {
+  /** A change that the node refused or undid. */
+  record Failure(String change, Hold hold) {}
+
   static Notes of(Run<MachineSpec, MachineStatus> run) {
-    return run.progress(Notes.class).orElse(new Notes(false, null, null));
+    return run.progress(Notes.class).orElse(new Notes(false, null, null, null, null, null, null));
   }
 
   Notes asked() {
-    return new Notes(true, claimSeen, etcdMemberId);
+    return new Notes(true, claimSeen, etcdMemberId, resetAt, operation, failure, installer);
   }
 
   Notes seen(String digest) {
-    return new Notes(true, digest, etcdMemberId);
+    return new Notes(true, digest, etcdMemberId, resetAt, operation, failure, installer);
   }
 
   Notes removing(long memberId) {
-    return new Notes(claimAsked, claimSeen, memberId);
+    return new Notes(claimAsked, claimSeen, memberId, resetAt, operation, failure, installer);
+  }
+
+  Notes reset(Instant time) {
+    return new Notes(claimAsked, claimSeen, etcdMemberId, time, operation, failure, installer);
+  }
+
+  Notes doing(@Nullable Operation next) {
+    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, next, failure, installer);
+  }
+
+  Notes failed(@Nullable Failure next) {
+    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, next, installer);
+  }
+
+  Notes upgradedWith(String image) {
+    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, image);
   }
 }

@@ -106,10 +106,8 @@ class Retirement {
       Findings findings,
       Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster,
       Snapshot<HostClaimSpec, HostClaimStatus> claim) {
-    if (cluster.filter(present -> present.metadata().deleting()).isPresent()) {
-      return Optional.empty();
-    }
-    if (claim.status().observedGeneration() == 0) {
+    boolean clusterGoes = cluster.filter(present -> present.metadata().deleting()).isPresent();
+    if (claim.status().observedGeneration() == 0 && !clusterGoes) {
       return Optional.of(
           Report.waiting(
               Status.DELETING,
@@ -130,6 +128,6 @@ class Retirement {
                   + ", so it is unknown whether the node can be spared",
               "Apply the Cluster again, or delete this Machine with --orphan."));
     }
-    return departure.prepare(run, account, findings, cluster.get());
+    return departure.prepare(run, account, findings, cluster.get(), claim.ready());
   }
 }

@@ -2,11 +2,14 @@ package dev.slipway.talos.node;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
 import dev.slipway.model.LabelSelector;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.talos.result.Account;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
@@ -15,9 +18,11 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.HttpURLConnection;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -74,6 +79,49 @@ public final class Drain {
     }
     // A kubelet that is down never confirms that a Pod has stopped.
     return stopping.isEmpty() || !node.ready() ? new Drained() : new Stopping(names(stopping));
+  }
+
+  /** Empty once the Node is drained; until then, what is waited for. */
+  public static Optional<Report> report(
+      Run<?, ?> run, String phase, String node, Progress progress) {
+    if (progress instanceof Held held) {
+      return Optional.of(
+          Report.waiting(
+                  phase,
+                  "DisruptionBudget",
+                  "Pods "
+                      + held.pods()
+                      + " may not be evicted from Node "
+                      + node
+                      + "; PodDisruptionBudgets: "
+                      + held.budgets(),
+                  "Add replicas or room on other Nodes, or loosen the budget.")
+              .recheckAfter(Duration.ofSeconds(3)));
+    }
+    return progress instanceof Stopping stopping
+        ? Optional.of(
+            Polling.again(
+                run,
+                Report.waiting(
+                    phase,
+                    "Draining",
+                    "Waiting for Pods to stop on Node " + node + ": " + stopping.pods(),
+                    "If this lasts, look at their finalizers and grace periods.")))
+        : Optional.empty();
+  }
+
+  public static void uncordon(KubernetesClient client, String name, Account account) {
+    var node = client.nodes().withName(name);
+    Node present = node.get();
+    if (present != null && Boolean.TRUE.equals(present.getSpec().getUnschedulable())) {
+      account.apply(
+          item(name),
+          () -> {
+            node.patch(
+                PatchContext.of(PatchType.JSON_MERGE), "{\"spec\":{\"unschedulable\":null}}");
+            return Outcome.Change.UPDATED;
+          });
+    }
   }
 
   private static Outcome.Change cordon(KubernetesClient client, String name) {

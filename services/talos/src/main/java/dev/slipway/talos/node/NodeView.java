@@ -10,16 +10,48 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a Machine needs to know of its Node. A heartbeat does not change it.
  *
  * @param cause the kubelet's words on its readiness
  */
-public record NodeView(String name, Set<String> addresses, boolean ready, String cause) {
+public record NodeView(
+    String name, Set<String> addresses, boolean ready, String cause, Software system) {
+  private static final String EXTENSION = "extensions.talos.dev/";
+
+  /** The Image Factory's id of an image with nothing added. */
+  private static final String PLAIN_SCHEMATIC =
+      "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
+
+  /** What the node runs. A part that it has not reported is null. */
+  public record Software(
+      @Nullable String kubeletVersion, @Nullable String bootId, boolean extensions) {
+    public static final Software UNKNOWN = new Software(null, null, false);
+
+    /**
+     * Talos names each extension in a label or, if its version is too long for one, in an
+     * annotation.
+     */
+    private static Software of(Node node) {
+      var info = node.getStatus().getNodeInfo();
+      boolean extensions =
+          Stream.of(node.getMetadata().getLabels(), node.getMetadata().getAnnotations())
+              .flatMap(marks -> marks.entrySet().stream())
+              .anyMatch(
+                  mark ->
+                      mark.getKey().startsWith(EXTENSION)
+                          && !mark.getValue().equals(PLAIN_SCHEMATIC));
+      return info == null
+          ? UNKNOWN
+          : new Software(info.getKubeletVersion(), info.getBootID(), extensions);
+    }
+  }
+
   public static NodeView of(Node node) {
     if (node.getStatus() == null) {
-      return new NodeView(node.getMetadata().getName(), Set.of(), false, "");
+      return new NodeView(node.getMetadata().getName(), Set.of(), false, "", Software.UNKNOWN);
     }
     Optional<NodeCondition> ready =
         node.getStatus().getConditions().stream()
@@ -32,7 +64,8 @@ public record NodeView(String name, Set<String> addresses, boolean ready, String
             .map(address -> Addresses.canonical(address.getAddress()))
             .collect(toSet()),
         ready.filter(condition -> condition.getStatus().equals("True")).isPresent(),
-        ready.map(NodeCondition::getMessage).orElse(""));
+        ready.map(NodeCondition::getMessage).orElse(""),
+        Software.of(node));
   }
 
   public boolean isAt(Collection<String> hostAddresses) {

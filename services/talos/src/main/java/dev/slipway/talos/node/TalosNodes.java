@@ -21,7 +21,9 @@ public final class TalosNodes {
   public sealed interface Probe {}
 
   /** {@code etcd} is null on a worker, and on a control plane early in its boot. */
-  public record Answered(String address, @Nullable NodeService etcd) implements Probe {
+  public record Answered(
+      String address, String version, boolean kubeletHealthy, @Nullable NodeService etcd)
+      implements Probe {
     public boolean etcdHealthy() {
       return etcd != null && etcd.healthy() && etcd.state().equals("Running");
     }
@@ -39,7 +41,11 @@ public final class TalosNodes {
 
   /** The caller closes it. */
   public TalosClient connect(String address) {
-    return TalosClient.connect(address, credentials, TIMEOUT);
+    return connect(address, TIMEOUT);
+  }
+
+  public TalosClient connect(String address, Duration timeout) {
+    return TalosClient.connect(address, credentials, timeout);
   }
 
   /**
@@ -50,9 +56,13 @@ public final class TalosNodes {
     TalosFailure failure = TalosFailure.UNREACHABLE;
     for (String address : addresses) {
       try (TalosClient node = connect(address)) {
+        List<NodeService> services = node.services();
         return new Answered(
             address,
-            node.services().stream()
+            node.version(),
+            services.stream()
+                .anyMatch(service -> service.id().equals("kubelet") && service.healthy()),
+            services.stream()
                 .filter(service -> service.id().equals("etcd"))
                 .findFirst()
                 .orElse(null));

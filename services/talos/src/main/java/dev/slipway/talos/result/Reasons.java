@@ -4,6 +4,9 @@ package dev.slipway.talos.result;
 public final class Reasons {
   public static final String CHANGE_NOT_SUPPORTED = "ChangeNotSupported";
   public static final String CONFIG_INVALID = "ConfigInvalid";
+  public static final String UPGRADE_NOT_SUPPORTED = "UpgradeNotSupported";
+  public static final String WAITING_FOR_TURN = "WaitingForTurn";
+  public static final String WAITING_FOR_RETURN = "WaitingForReturn";
 
   /** The condition that is false while a provisioned node differs from its spec. */
   public static final String UP_TO_DATE = "UpToDate";

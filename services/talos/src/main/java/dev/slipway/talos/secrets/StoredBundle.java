@@ -1,11 +1,17 @@
 package dev.slipway.talos.secrets;
 
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.talos.change.Origins;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.result.Account;
 import io.fabric8.kubernetes.api.model.Secret;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -17,6 +23,8 @@ import java.util.function.Supplier;
 public final class StoredBundle {
   static final String BUNDLE_KEY = SecretsBundle.KEY;
   private static final String BOOTSTRAP_KEY = SecretsBundle.BOOTSTRAP_KEY;
+  private static final String SHAPE_KEY = "configShape";
+  private static final String NETWORK_KEY = "clusterNetwork";
 
   private final OwnSecrets secrets;
   private final Owner owner;
@@ -37,6 +45,34 @@ public final class StoredBundle {
   public Optional<BootstrapRecord> bootstrap() {
     return ManagementCluster.value(secret, BOOTSTRAP_KEY)
         .map(json -> Json.read(json, BootstrapRecord.class));
+  }
+
+  /**
+   * What is not fixed yet follows the spec. The status stands in for a Secret from an older backup.
+   */
+  public Origins origins(Snapshot<ClusterSpec, ClusterStatus> cluster) {
+    return new Origins(
+        ManagementCluster.value(secret, SHAPE_KEY)
+            .or(() -> cluster.details().map(ClusterStatus::configShape))
+            .flatMap(TalosRelease::of)
+            .orElseGet(() -> Origins.firstShape(cluster.spec())),
+        bootstrap().map(BootstrapRecord::endpoint).orElse(null),
+        ManagementCluster.value(secret, NETWORK_KEY)
+            .map(json -> Json.read(json, ClusterSpec.Network.class))
+            .orElse(null));
+  }
+
+  /**
+   * Fixes the configs' shape, and with the bootstrap the network. Call it once a host has a config.
+   */
+  public TalosRelease keepOrigins(Account account, Snapshot<ClusterSpec, ClusterStatus> cluster) {
+    Origins origins = origins(cluster);
+    Map<String, String> values = new HashMap<>(Map.of(SHAPE_KEY, origins.shape().minor()));
+    if (origins.network() == null && bootstrap().isPresent()) {
+      values.put(NETWORK_KEY, Json.text(cluster.spec().clusterNetwork()));
+    }
+    write(account, () -> secrets.update(owner, secret, values));
+    return origins.shape();
   }
 
   public boolean madeBySlipway() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.common.loop.Report;
 import dev.slipway.model.Condition;
 import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.talos.secrets.BootstrapRecord;
 import java.time.Instant;
 import java.util.List;
@@ -31,7 +32,8 @@ class BootstrapTest {
             null,
             false,
             true,
-            waiting("Booting"));
+            waiting("Booting"),
+            MachineStatus.NONE);
     assertThat(reason(decide(null, up("b", false, false), booting)))
         .isEqualTo("WaitingForBootstrapMachine");
   }
@@ -42,7 +44,7 @@ class BootstrapTest {
   }
 
   @Test
-  void asksOnlyTheFirstNodeAfterTheMarkHasMoved() {
+  void asksOnlyTheFirstNodeAfterItsReplyIsLostAndTheMarkHasMoved() {
     assertThat(decide(ASKED_A, up("a", false, false), up("b", true, false)))
         .isEqualTo(new Bootstrap.Ask(ASKED_A));
   }
@@ -59,7 +61,8 @@ class BootstrapTest {
             "ip-a",
             false,
             true,
-            waiting("Booting"));
+            waiting("Booting"),
+            MachineStatus.NONE);
     assertThat(reason(decide(ASKED_A, successor))).isEqualTo("BootstrapOutcomeUnknown");
     assertThat(decide(ASKED_A.completed(), successor))
         .isEqualTo(new Bootstrap.Done(ASKED_A.completed()));
@@ -90,7 +93,8 @@ class BootstrapTest {
                         "ip-a",
                         true,
                         current,
-                        ready)),
+                        ready,
+                        MachineStatus.NONE)),
                 Optional.empty());
     assertThat(report.apply(true).readiness().holds()).isTrue();
     assertThat(report.apply(false).readiness().holds()).isFalse();
@@ -114,7 +118,8 @@ class BootstrapTest {
         "ip-" + name,
         joined,
         true,
-        waiting("Joining"));
+        waiting("Joining"),
+        MachineStatus.NONE);
   }
 
   private static Condition waiting(String reason) {

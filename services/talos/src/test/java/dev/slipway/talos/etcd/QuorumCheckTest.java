@@ -3,8 +3,10 @@ package dev.slipway.talos.etcd;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.talos.api.EtcdMember;
+import dev.slipway.talos.change.Hold;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,16 +31,70 @@ class QuorumCheckTest {
     "ddHH,QuorumAtRisk"
   })
   void allowsOnlyARemovalThatHasQuorumBeforeAndAfter(String members, String expected) {
-    List<QuorumCheck.Voter> voters =
-        IntStream.range(0, members.length())
-            .mapToObj(
-                i ->
-                    new QuorumCheck.Voter(
-                        i, "m" + i, members.charAt(i) == 'l', members.charAt(i) == 'H'))
-            .toList();
-    assertThat(
-            QuorumCheck.decide(voters, 0) instanceof QuorumCheck.Hold hold ? hold.reason() : "safe")
+    assertThat(reason(QuorumCheck.objectionToRemoval(voters(members), 0))).isEqualTo(expected);
+  }
+
+  @Test
+  void withEtcdStoppedOnOneOfThreeThatOneCanBeRemovedAndAHealthyOneIsHeld() {
+    assertThat(QuorumCheck.objectionToRemoval(voters("HHd"), 2)).isEmpty();
+    assertThat(QuorumCheck.objectionToRemoval(voters("HHd"), 0).orElseThrow().message())
+        .contains("m2");
+  }
+
+  /** The first member's node is the one at risk. */
+  @ParameterizedTest
+  @CsvSource({
+    "REBOOT,HHH,safe",
+    "REBOOT,HHd,QuorumAtRisk",
+    "REBOOT,dHH,safe",
+    "REBOOT,HH,QuorumAtRisk",
+    "REBOOT,HHl,QuorumAtRisk",
+    "REBOOT,H,safe",
+    "REBOOT,HHHHd,safe",
+    "UPGRADE,HHH,safe",
+    "UPGRADE,HHHHd,QuorumAtRisk",
+    "UPGRADE,dHH,QuorumAtRisk",
+    "UPGRADE,HH,QuorumAtRisk",
+    "LIVE_CHANGE,HH,safe",
+    "LIVE_CHANGE,HHd,QuorumAtRisk"
+  })
+  void risksAMemberOnlyWithQuorumToSpare(QuorumCheck.Risk risk, String members, String expected) {
+    assertThat(reason(QuorumCheck.objectionTo(risk, voters(members), 0, members.length())))
         .isEqualTo(expected);
+  }
+
+  @Test
+  void theFirstMemberIsNotRebootedWhileOthersAreYetToJoin() {
+    assertThat(reason(QuorumCheck.objectionTo(QuorumCheck.Risk.REBOOT, voters("H"), 0, 3)))
+        .isEqualTo("QuorumAtRisk");
+  }
+
+  @Test
+  void aMemberWithNoNameOrNoMachineIsReportedAndIsNoMachinesToRemove() {
+    ControlPlane machine = new ControlPlane("a", "a", List.of("10.0.0.1"));
+    EtcdMember own = new EtcdMember(1, "a", List.of("https://10.0.0.1:2380"), false);
+    List<EtcdMember> members =
+        List.of(
+            own,
+            new EtcdMember(2, "", List.of("https://10.0.0.1:2380"), true),
+            new EtcdMember(3, "stranger", List.of("https://10.0.0.3:2380"), false));
+
+    assertThat(EtcdWatch.straysIn(new EtcdView(List.of(machine), Map.of(), members)))
+        .containsExactly("0000000000000002 (never started)", "0000000000000003 (stranger)");
+    assertThat(machine.memberAmong(members)).contains(own);
+  }
+
+  private static List<QuorumCheck.Voter> voters(String members) {
+    return IntStream.range(0, members.length())
+        .mapToObj(
+            i ->
+                new QuorumCheck.Voter(
+                    i, "m" + i, members.charAt(i) == 'l', members.charAt(i) == 'H'))
+        .toList();
+  }
+
+  private static String reason(Optional<Hold> objection) {
+    return objection.map(Hold::reason).orElse("safe");
   }
 
   @Test

@@ -62,7 +62,7 @@ class DrainTest {
                   .endCondition()
                   .endStatus()
                   .build());
-      NodeView node = new NodeView("one", Set.of(), true, "");
+      NodeView node = new NodeView("one", Set.of(), true, "", NodeView.Software.UNKNOWN);
 
       assertThat(Drain.step(client, node, new Account()))
           .isEqualTo(new Drain.Held("default/web", "default/keep-web"));
@@ -71,7 +71,11 @@ class DrainTest {
       client.policy().v1().podDisruptionBudget().inNamespace("default").delete();
       assertThat(Drain.step(client, node, new Account()))
           .isEqualTo(new Drain.Stopping("default/web"));
-      assertThat(Drain.step(client, new NodeView("one", Set.of(), false, ""), new Account()))
+      assertThat(
+              Drain.step(
+                  client,
+                  new NodeView("one", Set.of(), false, "", NodeView.Software.UNKNOWN),
+                  new Account()))
           .isEqualTo(new Drain.Drained());
       Pod agent = client.pods().inNamespace("default").withName("agent").get();
       assertThat(agent.getMetadata().getDeletionTimestamp()).isNull();

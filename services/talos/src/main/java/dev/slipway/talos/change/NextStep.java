@@ -1,0 +1,301 @@
+package dev.slipway.talos.change;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.talos.result.Reasons;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The one thing to do next to a running node, to bring it nearer to its spec. */
+public final class NextStep {
+  private static final String PLAIN_INSTALLER = "ghcr.io/siderolabs/installer";
+
+  /**
+   * A node as it is.
+   *
+   * @param config the last that it took; null if the record of that is lost
+   * @param installer what Slipway last upgraded it with
+   * @param joined it has a Node in the cluster
+   * @param extended its Talos has system extensions or is otherwise built to order
+   */
+  public record Node(
+      @Nullable NodeConfig config,
+      @Nullable String talosVersion,
+      @Nullable String kubeletVersion,
+      @Nullable String installer,
+      boolean joined,
+      boolean extended) {
+    /** As it will be after a step that works. */
+    public Node after(Change change) {
+      return change instanceof Upgrade upgrade
+          ? new Node(
+              config, upgrade.version(), kubeletVersion, upgrade.installer(), joined, extended)
+          : new Node(
+              ((Configure) change).config(),
+              talosVersion,
+              kubeletVersion,
+              installer,
+              joined,
+              extended);
+    }
+  }
+
+  /** What is asked of it, and the oldest Kubernetes versions in its cluster. */
+  public record Goal(
+      ClusterSpec cluster,
+      Origins origins,
+      NodeConfig config,
+      @Nullable String oldestControlPlane,
+      @Nullable String oldestKubelet) {}
+
+  public sealed interface Decision {}
+
+  public record UpToDate() implements Decision {}
+
+  public record Refuse(Hold hold) implements Decision {}
+
+  /** A step that can be taken. */
+  public sealed interface Change extends Decision {
+    Step step();
+
+    boolean reboots();
+
+    /** Tells this change from another, so that one that failed is not tried again unasked. */
+    String id();
+
+    String summary();
+  }
+
+  public record Upgrade(String installer, String version) implements Change {
+    @Override
+    public Step step() {
+      return Step.TALOS;
+    }
+
+    @Override
+    public boolean reboots() {
+      return true;
+    }
+
+    @Override
+    public String id() {
+      return installer;
+    }
+
+    @Override
+    public String summary() {
+      return "upgrade to Talos " + version + " with " + installer;
+    }
+  }
+
+  public record Configure(Step step, NodeConfig config, List<String> paths, boolean reboots)
+      implements Change {
+    @Override
+    public String id() {
+      return config.digest();
+    }
+
+    @Override
+    public String summary() {
+      return switch (step) {
+        case CONTROL_PLANE ->
+            "upgrade the control plane to Kubernetes "
+                + config.versionAt(NodeConfig.API_SERVER).orElseThrow()
+                + " ("
+                + ConfigPaths.describe(paths)
+                + ")";
+        case KUBELET ->
+            "upgrade the kubelet to " + config.versionAt(NodeConfig.KUBELET).orElseThrow();
+        default ->
+            paths.isEmpty()
+                ? "send its whole config again"
+                : "change " + ConfigPaths.describe(paths);
+      };
+    }
+  }
+
+  private NextStep() {}
+
+  public static Decision decide(Node node, Goal goal) {
+    Optional<Hold> objection = goal.origins().objection(goal.cluster());
+    if (objection.isPresent()) {
+      return new Refuse(objection.get());
+    }
+    NodeConfig running = node.config();
+    if (running == null) {
+      return afterLostRecord(node, goal);
+    }
+    List<String> paths = running.pathsChangedIn(goal.config());
+    if (!node.joined()) {
+      // The change may be what it needs to join, and Talos cannot upgrade before it has.
+      return paths.isEmpty()
+          ? new UpToDate()
+          : new Configure(Step.CONFIG, goal.config(), paths, ConfigPaths.needReboot(paths));
+    }
+    Optional<Upgrade> upgrade = upgrade(node, running, goal);
+    objection =
+        fixedPaths(paths)
+            .or(() -> installerSwap(node, running, goal, upgrade.isPresent()))
+            .or(
+                () ->
+                    upgrade.flatMap(
+                        talos ->
+                            Skew.ofTalos(requireNonNull(node.talosVersion()), talos.version())))
+            .or(
+                () ->
+                    changed(running, goal, NodeConfig.API_SERVER)
+                        .flatMap(
+                            version ->
+                                Skew.ofControlPlane(
+                                    version, goal.oldestControlPlane(), goal.oldestKubelet())));
+    if (objection.isPresent()) {
+      return new Refuse(objection.get());
+    }
+    // Talos goes first, unless its new release would not run the Kubernetes that is there.
+    if (upgrade.isPresent() && (paths.isEmpty() || runs(upgrade.get().version(), running))) {
+      return upgrade.get();
+    }
+    return paths.isEmpty() ? new UpToDate() : configure(running, goal, paths);
+  }
+
+  /** Every decision on the way, if each step works. A refusal ends the list. */
+  public static List<Decision> all(Node node, Goal goal) {
+    List<Decision> decisions = new ArrayList<>();
+    Decision next = decide(node, goal);
+    for (Node state = node; next instanceof Change change; next = decide(state, goal)) {
+      decisions.add(change);
+      state = state.after(change);
+    }
+    if (next instanceof Refuse) {
+      decisions.add(next);
+    }
+    return decisions;
+  }
+
+  /** A new kubelet is a step of its own, since every control plane must be ahead of it. */
+  private static Configure configure(NodeConfig running, Goal goal, List<String> paths) {
+    boolean newKubelet =
+        changed(running, goal, NodeConfig.KUBELET).isPresent()
+            && !running.text(NodeConfig.KUBELET).isEmpty();
+    if (newKubelet && paths.size() == 1) {
+      return new Configure(Step.KUBELET, goal.config(), paths, false);
+    }
+    NodeConfig next = newKubelet ? goal.config().withKubeletOf(running) : goal.config();
+    List<String> now = running.pathsChangedIn(next);
+    return new Configure(
+        changed(running, goal, NodeConfig.API_SERVER).isPresent()
+            ? Step.CONTROL_PLANE
+            : Step.CONFIG,
+        next,
+        now,
+        ConfigPaths.needReboot(now));
+  }
+
+  private static Optional<Upgrade> upgrade(Node node, NodeConfig running, Goal goal) {
+    String version = node.talosVersion();
+    if (version == null) {
+      return Optional.empty();
+    }
+    String wanted = goal.cluster().talosVersion();
+    boolean rightVersion = Version.satisfies(version, wanted);
+    String installer =
+        installer(
+            goal.config(),
+            goal.cluster(),
+            rightVersion ? version : Version.of(wanted).orElseThrow().toString());
+    String last = requireNonNullElse(node.installer(), installer(running, goal.cluster(), version));
+    return rightVersion
+            && ImageName.of(installer).repository().equals(ImageName.of(last).repository())
+        ? Optional.empty()
+        : Optional.of(new Upgrade(installer, rightVersion ? version : wanted));
+  }
+
+  /** The config's own installer. A tag that is just another release gives way to the one wanted. */
+  private static String installer(NodeConfig config, ClusterSpec cluster, String version) {
+    String given =
+        config.text(NodeConfig.INSTALLER).isEmpty()
+            ? cluster.installer()
+            : config.text(NodeConfig.INSTALLER);
+    ImageName name = ImageName.of(given);
+    Optional<Version> tagged =
+        Version.of(name.tag()).filter(found -> found.toString().equals(name.tag()));
+    boolean newerPatch =
+        tagged
+            .filter(
+                found ->
+                    Version.satisfies(name.tag(), cluster.talosVersion())
+                        && found.compareTo(Version.of(version).orElse(found)) > 0)
+            .isPresent();
+    return (name.pinned() || newerPatch || (tagged.isEmpty() && !name.tag().isEmpty())) ? given
+        : name.repository() + ":" + version;
+  }
+
+  private static Optional<Hold> installerSwap(
+      Node node, NodeConfig running, Goal goal, boolean upgrading) {
+    Predicate<NodeConfig> plain =
+        config ->
+            ImageName.of(installer(config, goal.cluster(), "v1.0.0"))
+                .repository()
+                .equals(PLAIN_INSTALLER);
+    boolean custom = !plain.test(running) || node.extended();
+    return upgrading
+            && custom
+            && plain.test(goal.config())
+            && goal.cluster().installerImage() == null
+        ? Optional.of(
+            new Hold(
+                "InstallerRequired",
+                "The node runs a custom Talos, and the plain installer would take its extensions away",
+                "Set the Cluster's installerImage: to the custom one, or to "
+                    + PLAIN_INSTALLER
+                    + " if the extensions are to go."))
+        : Optional.empty();
+  }
+
+  private static Optional<Hold> fixedPaths(List<String> paths) {
+    return Optional.of(ConfigPaths.fixedAmong(paths))
+        .filter(fixed -> !fixed.isEmpty())
+        .map(
+            fixed ->
+                new Hold(
+                    Reasons.CHANGE_NOT_SUPPORTED,
+                    "A node that has joined cannot take a change of " + ConfigPaths.describe(fixed),
+                    "Revert the change, or replace the Machine. The node has not been touched."));
+  }
+
+  /**
+   * With nothing to compare, the config is sent whole, unless that would be an upgrade out of turn.
+   */
+  private static Decision afterLostRecord(Node node, Goal goal) {
+    Optional<Version> kubelet = Version.of(node.kubeletVersion());
+    return kubelet.isEmpty() || kubelet.equals(goal.config().versionAt(NodeConfig.KUBELET))
+        ? new Configure(Step.CONFIG, goal.config(), List.of(), false)
+        : new Refuse(
+            new Hold(
+                "ConfigRecordLost",
+                "The Secret with the node's present config is gone",
+                "Restore it, or set kubernetesVersion back to "
+                    + kubelet.get()
+                    + " until it is made anew."));
+  }
+
+  private static Optional<Version> changed(NodeConfig running, Goal goal, String imagePath) {
+    return goal.config()
+        .versionAt(imagePath)
+        .filter(wanted -> !running.versionAt(imagePath).equals(Optional.of(wanted)));
+  }
+
+  private static boolean runs(String talos, NodeConfig config) {
+    return config
+        .versionAt(NodeConfig.KUBELET)
+        .flatMap(kubelet -> TalosRelease.of(talos).map(release -> release.runs(kubelet.toString())))
+        .orElse(true);
+  }
+}

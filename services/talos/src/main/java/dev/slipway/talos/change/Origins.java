@@ -1,0 +1,117 @@
+package dev.slipway.talos.change;
+
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.talos.config.MachineConfig;
+import dev.slipway.talos.result.Reasons;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a cluster began with and keeps, whatever its spec says later.
+ *
+ * @param shape the release whose defaults and documents its configs have
+ * @param endpoint null until etcd is founded, as is the network
+ */
+public record Origins(
+    TalosRelease shape, @Nullable String endpoint, ClusterSpec.@Nullable Network network) {
+  private static final Pattern VERSION_IN_URL =
+      Pattern.compile("(?<![\\w.])v1\\.\\d{1,3}\\.\\d{1,3}");
+
+  /**
+   * The shape for a new cluster. A host must be able to read its config with the Talos that it is
+   * imaged with.
+   */
+  public static TalosRelease firstShape(ClusterSpec spec) {
+    TalosRelease wanted = TalosRelease.of(spec.talosVersion()).orElseThrow();
+    return imagedVersion(spec)
+        .flatMap(TalosRelease::of)
+        .filter(imaged -> imaged.compareTo(wanted) < 0)
+        .orElse(wanted);
+  }
+
+  /** Why no node of this cluster can follow the spec, if so. */
+  public Optional<Hold> objection(ClusterSpec spec) {
+    if (endpoint != null && !endpoint.equals(spec.controlPlaneEndpoint().url())) {
+      return fixed(
+          "controlPlaneEndpoint",
+          "it is " + endpoint + ", which certificates and service account tokens name");
+    }
+    if (network != null && !network.equals(spec.clusterNetwork())) {
+      return fixed(
+          "clusterNetwork",
+          "Pods and Services have their addresses and names from "
+              + String.join(", ", network.podSubnets())
+              + ", "
+              + String.join(", ", network.serviceSubnets())
+              + " and "
+              + network.dnsDomain());
+    }
+    if (TalosRelease.of(spec.talosVersion()).orElseThrow().compareTo(shape) < 0) {
+      return Optional.of(
+          new Hold(
+              Reasons.UPGRADE_NOT_SUPPORTED,
+              "Talos "
+                  + spec.talosVersion()
+                  + " is older than "
+                  + shape.minor()
+                  + ", whose shape this cluster's configs have",
+              "Set talosVersion to " + shape.minor() + " or later."));
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Why a host must not be imaged now, if so.
+   *
+   * @param controlPlanes the oldest Kubernetes that a control plane runs
+   */
+  public Optional<Hold> objectionToNewHost(
+      ClusterSpec spec, MachineConfig config, @Nullable String controlPlanes) {
+    Optional<Version> kubelet = new NodeConfig(config.yaml()).versionAt(NodeConfig.KUBELET);
+    return objection(spec)
+        .or(
+            () ->
+                imagedVersion(spec)
+                    .filter(
+                        imaged ->
+                            TalosRelease.of(imaged)
+                                .filter(
+                                    release ->
+                                        release.compareTo(shape) < 0
+                                            || kubelet
+                                                .filter(
+                                                    version -> !release.runs(version.toString()))
+                                                .isPresent())
+                                .isPresent())
+                    .map(
+                        imaged ->
+                            new Hold(
+                                "ImageNotSuitable",
+                                "talosImage holds Talos "
+                                    + imaged
+                                    + ", which cannot boot with this cluster's config and Kubernetes version",
+                                "Point talosImage at an image of Talos "
+                                    + spec.talosVersion()
+                                    + ".")))
+        .or(() -> kubelet.flatMap(version -> Skew.ofKubelet(version, controlPlanes)));
+  }
+
+  /** A URL is all that is known of an image before it boots, and Talos' own name the version. */
+  public static Optional<String> imagedVersion(ClusterSpec spec) {
+    return VERSION_IN_URL
+        .matcher(spec.talosImage().url())
+        .results()
+        .map(found -> found.group())
+        .reduce((earlier, later) -> later);
+  }
+
+  private static Optional<Hold> fixed(String field, String why) {
+    return Optional.of(
+        new Hold(
+            Reasons.CHANGE_NOT_SUPPORTED,
+            "A running cluster cannot take another " + field + ": " + why,
+            "Revert the change, or build a new Cluster. No node has been touched."));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.slipway.talos.change;
+
+import dev.slipway.talos.result.Reasons;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far apart versions may be. Each method is empty when all is well, or when a version is
+ * unknown.
+ */
+public final class Skew {
+  private static final int KUBELET_LAG = 3;
+
+  private Skew() {}
+
+  /** Talos' installer goes up by at most two minor releases, and down by one. */
+  static Optional<Hold> ofTalos(String running, String wanted) {
+    int to = Version.of(wanted).orElseThrow().minor();
+    return Version.of(running)
+        .filter(from -> to - from.minor() > 2 || to - from.minor() < -1)
+        .map(
+            from ->
+                new Hold(
+                    Reasons.UPGRADE_NOT_SUPPORTED,
+                    "Talos cannot go from " + running + " to " + wanted + " in one step",
+                    "Set talosVersion to v1."
+                        + (from.minor() + (to > from.minor() ? 2 : -1))
+                        + " first, and wait until the Cluster is Ready."));
+  }
+
+  /**
+   * Going back to the release that another control plane still runs ends an upgrade that failed.
+   */
+  static Optional<Hold> ofControlPlane(
+      Version wanted, @Nullable String oldestControlPlane, @Nullable String oldestKubelet) {
+    return Version.of(oldestControlPlane)
+        .filter(from -> wanted.minor() < from.minor() || wanted.minor() > from.minor() + 1)
+        .map(
+            from ->
+                new Hold(
+                    Reasons.UPGRADE_NOT_SUPPORTED,
+                    "Kubernetes cannot go from "
+                        + from
+                        + " to "
+                        + wanted
+                        + ": it moves up one minor release at a time, and never down",
+                    "Set kubernetesVersion to a v1."
+                        + from.minor()
+                        + " or v1."
+                        + (from.minor() + 1)
+                        + " release."))
+        .or(
+            () ->
+                Version.of(oldestKubelet)
+                    .filter(kubelet -> wanted.minor() - kubelet.minor() > KUBELET_LAG)
+                    .map(
+                        kubelet ->
+                            new Hold(
+                                Reasons.UPGRADE_NOT_SUPPORTED,
+                                "A kubelet runs "
+                                    + kubelet
+                                    + ", more than "
+                                    + KUBELET_LAG
+                                    + " minor releases behind "
+                                    + wanted,
+                                "Bring that Machine up to date, or delete it.")));
+  }
+
+  public static Optional<Hold> ofKubelet(Version wanted, @Nullable String oldestControlPlane) {
+    return Version.of(oldestControlPlane)
+        .filter(controlPlane -> wanted.minor() > controlPlane.minor())
+        .map(
+            controlPlane ->
+                new Hold(
+                    "WaitingForControlPlanes",
+                    "Its kubelet cannot run "
+                        + wanted
+                        + " while a control plane runs "
+                        + controlPlane,
+                    "Control planes go first. See what the Cluster waits for."));
+  }
+}

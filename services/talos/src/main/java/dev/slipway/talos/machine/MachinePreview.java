@@ -1,0 +1,168 @@
+package dev.slipway.talos.machine;
+
+import dev.slipway.model.kinds.HostStatus;
+import dev.slipway.common.Faults;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.loop.Proposal;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.preview.Preview;
+import dev.slipway.model.preview.Preview.Impact;
+import dev.slipway.talos.change.NextStep;
+import dev.slipway.talos.config.InvalidConfig;
+import dev.slipway.talos.etcd.ControlPlane;
+import dev.slipway.talos.node.Drain;
+import dev.slipway.talos.secrets.Bundles;
+import dev.slipway.talos.secrets.Owner;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a request would do to one Machine. It names the paths of a config, and never a value. */
+@Singleton
+class MachinePreview {
+  private final ManagementCluster management;
+  private final Bundles bundles;
+
+  MachinePreview(ManagementCluster management, Bundles bundles) {
+    this.management = management;
+    this.bundles = bundles;
+  }
+
+  List<Preview.Change> of(Proposal<MachineSpec, MachineStatus> proposal) {
+    MachineStatus status = proposal.resource().details().orElse(MachineStatus.NONE);
+    if (proposal.metadata().deleting()) {
+      return removal(proposal, status);
+    }
+    ApplyRef node = RunningNode.item(proposal.key());
+    Snapshot<ClusterSpec, ClusterStatus> cluster =
+        proposal.find(Kinds.CLUSTER, proposal.spec().clusterRef()).orElse(null);
+    if (cluster == null) {
+      return List.of(
+          change(node, Impact.HELD, "there is no Cluster named " + proposal.spec().clusterRef()),
+          imaging(proposal, status));
+    }
+    if (!(bundles.read(Owner.of(cluster.metadata())) instanceof Bundles.Present present)) {
+      return List.of(
+          status.infrastructureReady()
+              ? change(node, Impact.HELD, "the Cluster's secrets bundle cannot be read")
+              : imaging(proposal, status));
+    }
+    Plans plans = new Plans(management, proposal.resource(), cluster, present.stored());
+    try {
+      if (!status.infrastructureReady()) {
+        return Stream.concat(
+                plans
+                    .objectionToNewHost()
+                    .map(hold -> change(node, Impact.HELD, hold.message()))
+                    .stream(),
+                Stream.of(imaging(proposal, status)))
+            .toList();
+      }
+      plans.load(status.bootstrapDataSecretRef());
+      return plans
+          .all(status, proposal.progress(Notes.class).map(Notes::installer).orElse(null))
+          .stream()
+          .map(decision -> describe(proposal, decision))
+          .toList();
+    } catch (InvalidConfig e) {
+      return List.of(change(node, Impact.FAIL, Faults.describe(e)));
+    }
+  }
+
+  private static Preview.Change describe(
+      Proposal<MachineSpec, MachineStatus> proposal, NextStep.Decision decision) {
+    ApplyRef node = RunningNode.item(proposal.key());
+    if (decision instanceof NextStep.Refuse refuse) {
+      return change(node, Impact.FAIL, refuse.hold().message() + ". " + refuse.hold().advice());
+    }
+    NextStep.Change step = (NextStep.Change) decision;
+    Impact impact =
+        step.step() != Step.CONFIG
+            ? Impact.UPGRADE
+            : step.reboots() ? Impact.REBOOT : Impact.UPDATE;
+    return change(
+        node,
+        impact,
+        step.summary()
+            + (step.reboots() ? "; it drains and reboots" + quorumNote(proposal) : "; no reboot"));
+  }
+
+  private static String quorumNote(Proposal<MachineSpec, MachineStatus> proposal) {
+    int controlPlanes =
+        proposal.spec().role() == MachineSpec.Role.CONTROLPLANE
+            ? ControlPlane.allOf(proposal, proposal.spec().clusterRef()).size()
+            : 0;
+    return switch (controlPlanes) {
+      case 1 -> ", and as it is the only control plane, the Kubernetes API is down meanwhile";
+      case 2 -> ", but only once there is a third control plane";
+      default -> "";
+    };
+  }
+
+  private static List<Preview.Change> removal(
+      Proposal<MachineSpec, MachineStatus> proposal, MachineStatus status) {
+    List<Preview.Change> changes = new ArrayList<>();
+    if (status.nodeName() != null) {
+      changes.add(
+          change(
+              Drain.item(status.nodeName()),
+              Impact.DELETE,
+              "its Pods go, with their emptyDir data"));
+    }
+    if (status.bootstrapReady() && proposal.spec().role() == MachineSpec.Role.CONTROLPLANE) {
+      changes.add(
+          change(
+              RunningNode.item(proposal.key()),
+              Impact.DELETE,
+              "it leaves etcd first, if etcd can spare it"));
+    }
+    if (status.hostRef() != null) {
+      changes.add(wipe(proposal, status.hostRef(), "Talos wipes the system disk; "));
+    }
+    return changes;
+  }
+
+  private static Preview.Change imaging(
+      Proposal<MachineSpec, MachineStatus> proposal, MachineStatus status) {
+    ObjectRef host =
+        status.hostRef() != null ? status.hostRef() : proposal.spec().bareMetalHostRef();
+    return host != null
+        ? wipe(proposal, host, "the host is imaged; ")
+        : change(
+            Imaging.claimItem(proposal.key()),
+            Impact.WIPE,
+            "a host that fits the selector is imaged; " + usualErasure());
+  }
+
+  private static Preview.Change wipe(
+      Proposal<MachineSpec, MachineStatus> proposal, ObjectRef host, String lead) {
+    String erasure =
+        proposal
+            .find(Kinds.HOST, host.name())
+            .filter(found -> found.key().namespace().equals(host.namespace()))
+            .flatMap(Snapshot::details)
+            .map(HostStatus::erasure)
+            .orElse(usualErasure());
+    return change(
+        ApplyRef.of("BareMetalHost", "metal3.io", host.namespace(), host.name()),
+        Impact.WIPE,
+        lead + erasure);
+  }
+
+  private static String usualErasure() {
+    return "unless its cleaning is disabled, Metal3 erases the partition table of every disk, data disks too";
+  }
+
+  private static Preview.Change change(ApplyRef item, Impact impact, String detail) {
+    return new Preview.Change(item, impact, detail, null);
+  }
+}

@@ -1,0 +1,125 @@
+package dev.slipway.talos.machine;
+
+import dev.slipway.common.Faults;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NextStep;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.change.Origins;
+import dev.slipway.talos.config.InvalidConfig;
+import dev.slipway.talos.config.MachineConfig;
+import dev.slipway.talos.config.MachineConfigs;
+import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.secrets.StoredBundle;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what {@link NextStep} decides on, for a run or a preview. It writes nothing. */
+final class Plans {
+  private final ManagementCluster management;
+  private final Snapshot<MachineSpec, MachineStatus> machine;
+  private final Snapshot<ClusterSpec, ClusterStatus> cluster;
+  private final Origins origins;
+  private final MachineConfigs configs;
+  private @Nullable NodeConfig running;
+  private @Nullable MachineConfig rendered;
+
+  Plans(
+      ManagementCluster management,
+      Snapshot<MachineSpec, MachineStatus> machine,
+      Snapshot<ClusterSpec, ClusterStatus> cluster,
+      StoredBundle stored) {
+    this.management = management;
+    this.machine = machine;
+    this.cluster = cluster;
+    this.origins = stored.origins(cluster);
+    this.configs =
+        new MachineConfigs(cluster.name(), cluster.spec(), stored.bundle(), origins.shape());
+  }
+
+  MachineConfigs configs() {
+    return configs;
+  }
+
+  /** The config that the specs ask for. It throws {@link InvalidConfig}. */
+  MachineConfig wanted() {
+    if (rendered == null) {
+      rendered =
+          configs.render(
+              machine.spec(), from -> management.secretValue(machine.key().namespace(), from));
+    }
+    return rendered;
+  }
+
+  Optional<Hold> objectionToNewHost() {
+    return origins.objectionToNewHost(
+        cluster.spec(),
+        wanted(),
+        cluster.details().map(ClusterStatus::kubernetesVersion).orElse(null));
+  }
+
+  /** Reads the config that the node last took. */
+  void load(@Nullable ObjectRef secret) {
+    running =
+        Optional.ofNullable(secret)
+            .flatMap(
+                found ->
+                    management.secretValue(
+                        found.namespace(),
+                        new SecretKeyRef(found.name(), MachineStatus.CONFIG_KEY)))
+            .map(NodeConfig::new)
+            .orElse(null);
+  }
+
+  Optional<NodeConfig> running() {
+    return Optional.ofNullable(running);
+  }
+
+  void took(NodeConfig config) {
+    running = config;
+  }
+
+  NextStep.Decision next(MachineStatus status, @Nullable String installer) {
+    try {
+      return NextStep.decide(node(status, installer), goal());
+    } catch (InvalidConfig e) {
+      return new NextStep.Refuse(
+          new Hold(
+              Reasons.CONFIG_INVALID,
+              Faults.describe(e),
+              "Mend it. No node is touched until then."));
+    }
+  }
+
+  /** It throws {@link InvalidConfig}. */
+  List<NextStep.Decision> all(MachineStatus status, @Nullable String installer) {
+    return NextStep.all(node(status, installer), goal());
+  }
+
+  private NextStep.Node node(MachineStatus status, @Nullable String installer) {
+    return new NextStep.Node(
+        running,
+        status.talosVersion(),
+        status.kubeletVersion(),
+        installer,
+        status.bootstrapReady() && status.nodeName() != null,
+        status.extensions());
+  }
+
+  private NextStep.Goal goal() {
+    return new NextStep.Goal(
+        cluster.spec(),
+        origins,
+        new NodeConfig(wanted().yaml()),
+        cluster.details().map(ClusterStatus::kubernetesVersion).orElse(null),
+        cluster.details().map(ClusterStatus::kubeletVersion).orElse(null));
+  }
+}

@@ -1,0 +1,88 @@
+package dev.slipway.talos.machine;
+
+import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.change.Version;
+import dev.slipway.talos.node.NodeView;
+import dev.slipway.talos.node.TalosNodes;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Whether a node is back from a change: all that worked before works again, at the new versions.
+ */
+final class Recovery {
+  /** A static Pod of a control plane, and its section of the config. */
+  private record Program(String name, String section) {}
+
+  private static final List<Program> PROGRAMS =
+      List.of(
+          new Program("kube-apiserver", "apiServer"),
+          new Program("kube-controller-manager", "controllerManager"),
+          new Program("kube-scheduler", "scheduler"));
+
+  private Recovery() {}
+
+  /** What is still missing, as a clause; empty once nothing is. */
+  static Optional<String> lacking(
+      RunningNode node,
+      Operation operation,
+      TalosNodes.Answered answer,
+      String bootId,
+      Optional<NodeConfig> config) {
+    if (operation.before().etcdHealthy() && !answer.etcdHealthy()) {
+      return Optional.of("its etcd is not healthy");
+    }
+    boolean newKubernetes =
+        operation.step() == Step.CONTROL_PLANE || operation.step() == Step.KUBELET;
+    if (!operation.before().ready() && !operation.before().schedulable() && !newKubernetes) {
+      return Optional.empty();
+    }
+    if (operation.before().ready() && !answer.kubeletHealthy()) {
+      return Optional.of("its kubelet is not healthy");
+    }
+    Node registered = node.node().orElse(null);
+    if (registered == null) {
+      return Optional.of("its Node cannot be read");
+    }
+    NodeView view = NodeView.of(registered);
+    // A Node goes on saying Ready for a while after its host went down.
+    if (operation.before().ready() && (!view.ready() || !bootId.equals(view.system().bootId()))) {
+      return Optional.of("its Node is not Ready");
+    }
+    Optional<Version> kubelet = config.flatMap(wanted -> wanted.versionAt(NodeConfig.KUBELET));
+    if (operation.step() == Step.KUBELET
+        && !kubelet.equals(Version.of(view.system().kubeletVersion()))) {
+      return Optional.of("its kubelet still reports " + view.system().kubeletVersion());
+    }
+    node.findings().sawNode(view);
+    return config
+        .filter(wanted -> node.controlPlane())
+        .flatMap(
+            wanted -> PROGRAMS.stream().filter(program -> !runs(node, program, wanted)).findFirst())
+        .map(program -> program.name() + " is not ready with the image of its config");
+  }
+
+  private static boolean runs(RunningNode node, Program program, NodeConfig config) {
+    if (config.isSet("/machine/controlPlane/" + program.section() + "/disabled")) {
+      return true;
+    }
+    String image = config.text("/cluster/" + program.section() + "/image");
+    Optional<Pod> mirror =
+        node.fromKubernetes(
+            client ->
+                client
+                    .pods()
+                    .inNamespace("kube-system")
+                    .withName(program.name() + "-" + node.findings().hostname())
+                    .get());
+    return mirror
+        .filter(Readiness::isPodReady)
+        .filter(
+            pod -> image.isEmpty() || pod.getSpec().getContainers().get(0).getImage().equals(image))
+        .isPresent();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.slipway.talos.machine;
+
+import dev.slipway.common.Faults;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.model.Status;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.talos.api.TalosClient;
+import dev.slipway.talos.api.TalosException;
+import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.result.Account;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * Has a leaving node wipe its system disk, so that its keys do not outlive it where Metal3's
+ * cleaning is off.
+ */
+final class Wipe {
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  private Wipe() {}
+
+  static boolean asked(Run<MachineSpec, MachineStatus> run) {
+    return Notes.of(run).resetAt() != null;
+  }
+
+  /** Empty once the node is off. Talos answers before it wipes, and Metal3 would cut the power. */
+  static Optional<Report> advance(
+      Run<MachineSpec, MachineStatus> run,
+      Account account,
+      TalosNodes nodes,
+      TalosNodes.Probe probe) {
+    if (!(probe instanceof TalosNodes.Answered answer)) {
+      return Optional.empty();
+    }
+    Instant asked = Notes.of(run).resetAt();
+    ApplyRef item = RunningNode.item(run.key());
+    if (asked == null) {
+      run.checkOwnership();
+      try (TalosClient node = nodes.connect(answer.address())) {
+        // Slipway has drained it and left etcd, within limits that Talos' own graceful reset
+        // ignores.
+        node.reset(false, false);
+      } catch (TalosException e) {
+        account.note(
+            Outcome.Failed.of(
+                item, Faults.describe(e) + "; only Metal3's cleaning erases its disk", false));
+        return Optional.empty();
+      }
+      account.note(Outcome.Pruned.of(item, true));
+      run.noteProgress(Notes.of(run).reset(Instant.now()));
+    } else if (Instant.now().isAfter(asked.plus(PATIENCE))) {
+      account.note(
+          Outcome.Failed.of(
+              item,
+              "it still runs after its reset; only Metal3's cleaning erases its disk",
+              false));
+      return Optional.empty();
+    }
+    return Optional.of(
+        Polling.again(
+            run,
+            Report.waiting(
+                Status.DELETING,
+                "Resetting",
+                "Waiting for the node to wipe its system disk and power off",
+                "Nothing: the host is freed within five minutes in any case.")));
+  }
+}

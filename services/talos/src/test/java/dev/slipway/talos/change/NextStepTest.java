@@ -1,0 +1,234 @@
+package dev.slipway.talos.change;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Json;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.talos.Fixtures;
+import dev.slipway.talos.config.MachineConfig;
+import dev.slipway.talos.config.MachineConfigs;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class NextStepTest {
+  private static final ClusterSpec FIRST =
+      Fixtures.cluster("v1.11.5", "10.0.0.9", Fixtures.config("{}"), Fixtures.config("{}"));
+  private static final String CUSTOM = "factory.example.com/installer/abc";
+
+  @Test
+  void aNodeThatIsAsAskedIsLeftAlone() {
+    assertThat(steps(FIRST, "{}")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/machine/sysctls,false",
+    "/machine/nodeLabels,false",
+    "/cluster/apiServer/extraArgs,false",
+    "/machine/env,true"
+  })
+  void rebootsOnlyWhereTalosMustAndNamesPathsWithoutValues(String path, boolean reboots) {
+    assertThat(steps(FIRST, patch(path, "{a: hidden}")))
+        .containsExactly("CONFIG change " + path + "/a" + (reboots ? " REBOOT" : ""));
+  }
+
+  @Test
+  void aChangeOfClusterEtcdReboots() {
+    assertThat(steps(FIRST, patch("/cluster/etcd/extraArgs", "{a: b}")))
+        .containsExactly("CONFIG change /cluster/etcd/extraArgs/a REBOOT");
+  }
+
+  @Test
+  void aTalosUpgradeKeepsTheConfigsShapeAndSoAPatchedHostname() {
+    ClusterSpec named = with(FIRST, patch("/machine/network/hostname", "mine"));
+
+    assertThat(steps(named, "{talosVersion: v1.12.6}"))
+        .containsExactly(
+            "TALOS upgrade to Talos v1.12.6 with ghcr.io/siderolabs/installer:v1.12.6 REBOOT",
+            "CONFIG change /machine/install/image");
+  }
+
+  @Test
+  void theControlPlaneGoesBeforeTheKubelet() {
+    assertThat(steps(FIRST, "{kubernetesVersion: v1.33.1}"))
+        .satisfiesExactly(
+            step ->
+                assertThat(step).startsWith("CONTROL_PLANE").doesNotContain("kubelet", "REBOOT"),
+            step -> assertThat(step).isEqualTo("KUBELET upgrade the kubelet to v1.33.1"));
+  }
+
+  @Test
+  void talosGoesFirstUnlessItWouldNotRunTheOldKubernetes() {
+    assertThat(
+            steps(
+                    with(FIRST, "{kubernetesVersion: v1.34.3}"),
+                    "{talosVersion: v1.12.6, kubernetesVersion: v1.35.0}")
+                .get(0))
+        .startsWith("TALOS");
+    assertThat(
+            steps(
+                with(FIRST, "{kubernetesVersion: v1.29.3}"),
+                "{talosVersion: v1.12.6, kubernetesVersion: v1.30.0}"))
+        .extracting(step -> step.substring(0, step.indexOf(' ')))
+        .containsExactly("CONTROL_PLANE", "KUBELET", "TALOS");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{kubernetesVersion: v1.34.3}",
+        "{kubernetesVersion: v1.31.3}",
+        "{talosVersion: v1.10.7}"
+      })
+  void refusesAJumpAndAWayBack(String change) {
+    assertThat(steps(FIRST, change)).containsExactly("UpgradeNotSupported");
+  }
+
+  @Test
+  void refusesThreeTalosReleasesAtOnce() {
+    assertThat(steps(with(FIRST, "{talosVersion: v1.9.5}"), "{talosVersion: v1.12.6}"))
+        .containsExactly("UpgradeNotSupported");
+  }
+
+  @Test
+  void aMinorVersionAloneTakesAnyPatchRelease() {
+    assertThat(steps(FIRST, "{talosVersion: v1.11}")).noneMatch(step -> step.startsWith("TALOS"));
+  }
+
+  @Test
+  void aCustomInstallerIsNeverSwappedForThePlainOne() {
+    ClusterSpec custom = with(FIRST, "{installerImage: " + CUSTOM + "}");
+    ClusterSpec patched = with(FIRST, patch("/machine/install/image", "'" + CUSTOM + ":v1.11.5'"));
+
+    assertThat(steps(custom, "{talosVersion: v1.12.6}").get(0)).contains(CUSTOM + ":v1.12.6");
+    assertThat(steps(patched, "{talosVersion: v1.12.6}").get(0)).contains(CUSTOM + ":v1.12.6");
+    assertThat(steps(custom, "{talosVersion: v1.12.6, installerImage: null}"))
+        .containsExactly("InstallerRequired");
+    assertThat(steps(custom, "{installerImage: null}")).containsExactly("InstallerRequired");
+    assertThat(steps(custom, "{installerImage: ghcr.io/siderolabs/installer}").get(0))
+        .startsWith("TALOS");
+  }
+
+  @Test
+  void extensionsThatCameWithTheImageAreNotDroppedEither() {
+    NextStep.Node extended =
+        new NextStep.Node(config(FIRST, FIRST), "v1.11.5", "v1.32.3", null, true, true);
+
+    assertThat(steps(extended, FIRST, with(FIRST, "{talosVersion: v1.12.6}")))
+        .containsExactly("InstallerRequired");
+  }
+
+  @Test
+  void aNewNodeFromAnOlderImageIsUpgradedOnceItHasJoined() {
+    ClusterSpec now = with(FIRST, "{talosVersion: v1.12.6}");
+    Function<Boolean, NextStep.Node> node =
+        joined -> new NextStep.Node(config(FIRST, now), "v1.11.5", null, null, joined, false);
+
+    assertThat(steps(node.apply(false), FIRST, now)).isEmpty();
+    assertThat(steps(node.apply(true), FIRST, now)).singleElement().asString().startsWith("TALOS");
+  }
+
+  @Test
+  void refusesWhatNoRunningClusterCanTake() {
+    assertThat(steps(FIRST, "{controlPlaneEndpoint: {host: 10.0.0.8, port: 6443}}"))
+        .containsExactly("ChangeNotSupported");
+    assertThat(steps(FIRST, patch("/cluster/network/podSubnets", "[10.1.0.0/16]")))
+        .containsExactly("ChangeNotSupported");
+    assertThat(steps(FIRST, patch("/machine/network/hostname", "other")))
+        .containsExactly("ChangeNotSupported");
+  }
+
+  @Test
+  void aLostRecordIsMadeAnewBySendingTheConfigButNeverAsAnUpgrade() {
+    NextStep.Node node = new NextStep.Node(null, "v1.11.5", "v1.32.3", null, true, false);
+
+    assertThat(steps(node, FIRST, FIRST)).containsExactly("CONFIG send its whole config again");
+    assertThat(steps(node, FIRST, with(FIRST, "{kubernetesVersion: v1.33.1}")))
+        .containsExactly("ConfigRecordLost");
+  }
+
+  @Test
+  void noHostIsImagedWithATalosThatCannotBootItsConfig() {
+    ClusterSpec old =
+        with(
+            FIRST,
+            "{talosVersion: v1.12.6, talosImage: {url: 'http://images.example.com/v1.11.5/openstack.raw', checksum: a, checksumType: sha256, format: raw}}");
+    ClusterSpec tooNew = with(old, "{kubernetesVersion: v1.35.0}");
+
+    assertThat(Origins.firstShape(old)).isEqualTo(TalosRelease.V1_11);
+    assertThat(origins(old).objectionToNewHost(old, rendered(old, old), "v1.32.3")).isEmpty();
+    assertThat(
+            origins(old).objectionToNewHost(old, rendered(old, old), "v1.31.3").map(Hold::reason))
+        .contains("WaitingForControlPlanes");
+    assertThat(
+            origins(old).objectionToNewHost(tooNew, rendered(old, tooNew), null).map(Hold::reason))
+        .contains("ImageNotSuitable");
+  }
+
+  private static List<String> steps(ClusterSpec first, String change) {
+    return steps(
+        new NextStep.Node(
+            config(first, first),
+            first.talosVersion(),
+            first.kubernetesVersion(),
+            null,
+            true,
+            false),
+        first,
+        with(first, change));
+  }
+
+  private static List<String> steps(NextStep.Node node, ClusterSpec first, ClusterSpec now) {
+    return NextStep.all(
+            node,
+            new NextStep.Goal(
+                now,
+                origins(first),
+                config(first, now),
+                first.kubernetesVersion(),
+                first.kubernetesVersion()))
+        .stream()
+        .map(
+            decision ->
+                decision instanceof NextStep.Change change
+                    ? change.step() + " " + change.summary() + (change.reboots() ? " REBOOT" : "")
+                    : ((NextStep.Refuse) decision).hold().reason())
+        .toList();
+  }
+
+  private static Origins origins(ClusterSpec first) {
+    return new Origins(
+        Origins.firstShape(first), first.controlPlaneEndpoint().url(), first.clusterNetwork());
+  }
+
+  private static NodeConfig config(ClusterSpec first, ClusterSpec now) {
+    return new NodeConfig(rendered(first, now).yaml());
+  }
+
+  private static MachineConfig rendered(ClusterSpec first, ClusterSpec now) {
+    return new MachineConfigs("edge", now, Fixtures.BUNDLE, Origins.firstShape(first))
+        .render(Fixtures.machine(MachineSpec.Role.CONTROLPLANE, null), from -> Optional.empty());
+  }
+
+  private static String patch(String path, String value) {
+    return "{controlPlaneConfig: {configPatches: [{op: add, path: "
+        + path
+        + ", value: "
+        + value
+        + "}]}}";
+  }
+
+  private static ClusterSpec with(ClusterSpec spec, String fields) {
+    ObjectNode changed = (ObjectNode) Json.tree(spec);
+    changed.setAll((ObjectNode) Fixtures.documents(fields).get(0));
+    return Json.read(changed, ClusterSpec.class);
+  }
+}
