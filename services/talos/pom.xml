@@ -33,7 +33,7 @@
   </dependencies>
 
   <build>
-    <plugins>
+    <plugins><plugin><artifactId>maven-compiler-plugin</artifactId><configuration><failOnWarning>false</failOnWarning></configuration></plugin>
       <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>

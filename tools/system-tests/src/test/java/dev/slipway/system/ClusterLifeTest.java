@@ -233,7 +233,10 @@ class ClusterLifeTest {
     assertThat(awaitReason("machines/cp-5", "QuorumAtRisk")).contains("cp-3");
 
     simulate("/hosts/host-3/mend");
-    killWhen(() -> !site.talosctl("etcd", "members").ok().contains("cp-5"));
+    killWhen(() -> {
+String members = site.talosctl("etcd", "members").out();
+return members.contains("cp-2") && !members.contains("cp-5");
+});
 
     until(() -> !call("GET", "machines/cp-5").has("spec"));
     assertThat(site.recorded("wipe")).containsExactly("host-1", "host-5");
