@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses every request but health and metrics that lacks the bearer token, before its body is
- * read.
+ * Refuses every request that lacks the bearer token, before its body is read. Health and metrics
+ * are open, and a webhook checks its own signature.
  */
 @Singleton
 class TokenCheck {
@@ -23,7 +23,7 @@ class TokenCheck {
   private static final String SCHEME = "Bearer ";
   private static final int SHORTEST_TOKEN = 16;
   private static final Pattern OPEN_PATHS =
-      Pattern.compile("/q/(metrics|health(/(live|ready|started))?)/?");
+      Pattern.compile("/q/(metrics|health(/(live|ready|started))?)/?|/api/v1/webhooks/[-a-z0-9]+");
 
   private final byte[] tokenDigest;
 

@@ -1,0 +1,70 @@
+package dev.slipway.gateway.webhook;
+
+import dev.slipway.model.kinds.GitUrls;
+import dev.slipway.model.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Optional;
+import dev.slipway.gateway.Refusal;
+import java.util.Set;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+import dev.slipway.model.kinds.ApplicationSpec.Git;
+import java.net.URLDecoder;
+
+/**
+ * A branch or tag that has moved.
+ *
+ * @param repositories the repository's addresses, as {@link GitUrls#repository} gives them
+ * @param defaultBranch empty if the server did not say
+ */
+record Push(Set<String> repositories, String ref, String defaultBranch) {
+  private static final String FORM = "payload=";
+  private static final String BRANCHES = "refs/heads/";
+  private static final String TAGS = "refs/tags/";
+  private static final List<String> ADDRESSES =
+      List.of("clone_url", "ssh_url", "html_url", "git_http_url", "git_ssh_url");
+
+  /** Empty for every other event, such as a ping. */
+  static Optional<Push> read(byte[] body) {
+    JsonNode event = json(new String(body, UTF_8));
+    String ref = event.path("ref").asText();
+    if (!ref.startsWith("refs/") || !event.has("after")) {
+      return Optional.empty();
+    }
+    JsonNode repository = event.has("project") ? event.path("project") : event.path("repository");
+    return Optional.of(
+        new Push(
+            ADDRESSES.stream()
+                .flatMap(field -> GitUrls.repository(repository.path(field).asText()).stream())
+                .collect(toSet()),
+            ref,
+            repository.path("default_branch").asText("")));
+  }
+
+  boolean concerns(Git source) {
+    if (GitUrls.repository(source.url()).filter(repositories::contains).isEmpty()) {
+      return false;
+    }
+    String revision = source.revision();
+    if (revision == null || revision.equals("HEAD")) {
+      return defaultBranch.isEmpty() ? ref.startsWith(BRANCHES) : ref.equals(BRANCHES + defaultBranch);
+    }
+    return List.of(revision, BRANCHES + revision, TAGS + revision).contains(ref)
+        || (ref.startsWith(TAGS) && Git.looksLikeRange(revision));
+  }
+
+  // GitHub sends a form unless it is told otherwise.
+  private static JsonNode json(String body) {
+    try {
+      return requireNonNullElse(
+          Json.read(
+              body.startsWith(FORM) ? URLDecoder.decode(body.substring(FORM.length()), UTF_8) : body,
+              JsonNode.class),
+          Json.object());
+    } catch (IllegalArgumentException e) {
+      throw Refusal.badRequest("the body is neither JSON nor a form with the field payload");
+    }
+  }
+}
