@@ -27,6 +27,24 @@
       <version>4.18</version>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.jgit</groupId>
+      <artifactId>org.eclipse.jgit.ssh.apache</artifactId>
+      <version>7.8.1.202611041320-r</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-pki</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.semver4j</groupId>
+      <artifactId>semver4j</artifactId>
+      <version>6.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-servers</artifactId>
       <scope>test</scope>

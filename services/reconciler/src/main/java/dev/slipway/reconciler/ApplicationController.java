@@ -37,9 +37,12 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
   private final Map<ResourceKey, ApplicationSync> applications = new ConcurrentHashMap<>();
 
   ApplicationController(
-      ChassisConfig config, ManagementCluster management, WorkloadClusters clusters) {
+      ChassisConfig config,
+      SourcesConfig sources,
+      ManagementCluster management,
+      WorkloadClusters clusters) {
     this.clusters = clusters;
-    this.engine = new SyncEngine(config.workDir(), config.allowFileSources(), management);
+    this.engine = new SyncEngine(sources.settings(config), management);
   }
 
   @Override

@@ -9,6 +9,8 @@ import dev.slipway.model.NotImplemented;
 import dev.slipway.model.SetOnce;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Objects that are kept in step with their source. */
@@ -33,14 +35,20 @@ public record ApplicationSpec(
   public static final String MOVED_OBJECT_KEY = "object";
 
   /** Where the objects come from. */
-  @NotImplemented("helm")
-  public record Source(@Nullable Git git, List<ObjectNode> inline) {
+  public record Source(@Nullable Git git, @Nullable Helm helm, List<ObjectNode> inline) {
+    public Source(@Nullable Git git, List<ObjectNode> inline) {
+      this(git, null, inline);
+    }
+
     void check(Field source) {
       source.require(
-          (git == null) != inline.isEmpty(),
-          "needs exactly one of git and inline, and inline needs an object");
+          Stream.of(git != null, helm != null, !inline.isEmpty()).filter(given -> given).count() == 1,
+          "needs exactly one of git, helm and inline, and inline needs an object");
       if (git != null) {
         git.check(source.at("git"));
+      }
+      if (helm != null) {
+        helm.check(source.at("helm"));
       }
       source.at("inline").each(inline, Source::checkObject);
     }
@@ -58,15 +66,90 @@ public record ApplicationSpec(
   /**
    * A folder of a git repository.
    *
-   * @param revision a branch, tag or commit; left out, the remote's HEAD
+   * @param revision a branch, tag, commit or semver range; left out, the remote's HEAD
+   * @param secretRef holds username, password and ca.crt, or identity and known_hosts
+   * @param decryptionSecretRef holds the age keys of the files that SOPS encrypted
+   * @param chart only for a path that is a chart
    */
-  @NotImplemented("secretRef")
-  public record Git(String url, @Nullable String revision, @Default("\".\"") String path) {
+  public record Git(
+      String url,
+      @Nullable String revision,
+      @Default("\".\"") String path,
+      @Nullable SourceSecretRef secretRef,
+      @Nullable SourceSecretRef decryptionSecretRef,
+      @Nullable Chart chart) {
+    private static final Pattern RANGE =
+        Pattern.compile("[<>=^~].*|.*[*| ].*|v?\\d+(\\.\\d+)?\\.[xX](\\.[xX])?");
+
+    public Git(String url, @Nullable String revision, String path) {
+      this(url, revision, path, null, null, null);
+    }
+
+    /** Whether a revision that names no branch or tag is to be read as a semver range. */
+    public static boolean looksLikeRange(String revision) {
+      return RANGE.matcher(revision).matches();
+    }
+
     void check(Field git) {
-      Formats.url(url, List.of("https", "http", "file"), git.at("url"));
+      GitUrls.check(url, git.at("url"));
       git.at("revision").require(revision == null || !revision.isBlank(), "must not be empty");
       git.at("path")
           .require(!List.of(path.split("/", -1)).contains(".."), "must stay inside the repository");
+      git.at("secretRef")
+          .require(
+              secretRef != null || !GitUrls.isSsh(url),
+              "is required for SSH: name a Secret with the keys identity and known_hosts");
+      git.at("secretRef")
+          .require(secretRef == null || !url.startsWith("file:"), "has no use with a file:// URL");
+      SourceSecretRef.check(secretRef, git.at("secretRef"));
+      SourceSecretRef.check(decryptionSecretRef, git.at("decryptionSecretRef"));
+      if (chart != null) {
+        checkReleaseName(chart.releaseName(), git.at("chart"));
+      }
+    }
+  }
+
+  /**
+   * How a chart in git is rendered.
+   *
+   * @param releaseName left out, the Application's name
+   * @param valuesFiles files of the same commit, from the chart's folder; later ones win
+   * @param values win over the files
+   */
+  public record Chart(
+      @Nullable String releaseName, List<String> valuesFiles, @Default("{}") ObjectNode values) {}
+
+  /**
+   * A chart of a chart repository or an OCI registry.
+   *
+   * @param version one version or a range; left out, the newest
+   * @param releaseName left out, the Application's name
+   * @param secretRef holds username, password and ca.crt
+   */
+  public record Helm(
+      String repository,
+      String chart,
+      @Nullable String version,
+      @Default("{}") ObjectNode values,
+      @Nullable String releaseName,
+      @Nullable SourceSecretRef secretRef) {
+    void check(Field helm) {
+      Formats.url(repository, List.of("https", "http", "oci", "file"), helm.at("repository"));
+      Formats.objectName(chart, helm.at("chart"));
+      helm.at("version").require(version == null || !version.isBlank(), "must not be empty");
+      checkReleaseName(releaseName, helm);
+      helm.at("secretRef")
+          .require(
+              secretRef == null || !repository.startsWith("file:"),
+              "has no use with a file:// URL");
+      SourceSecretRef.check(secretRef, helm.at("secretRef"));
+    }
+  }
+
+  private static void checkReleaseName(@Nullable String name, Field parent) {
+    int longestThatHelmTakes = 53;
+    if (name != null) {
+      Formats.dnsName(name, longestThatHelmTakes, parent.at("releaseName"));
     }
   }
 

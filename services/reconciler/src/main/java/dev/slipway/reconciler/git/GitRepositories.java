@@ -1,10 +1,11 @@
 package dev.slipway.reconciler.git;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.slipway.common.Threads;
+import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Digests;
+import dev.slipway.model.kinds.GitUrls;
 import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.remote.SecretName;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -14,34 +15,45 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.eclipse.jgit.transport.URIish;
 import org.eclipse.jgit.util.FS;
+import org.jspecify.annotations.Nullable;
 
-/** One cached repository for each URL, shared by all who use it. */
+/**
+ * One cached repository for each URL and Secret. What was fetched with a Secret is thus out of
+ * reach for an Application that names another, or none.
+ */
 public final class GitRepositories implements AutoCloseable {
   static {
     // JGit otherwise spends seconds measuring the file system's clock on first use.
     FS.FileStoreAttributes.setBackground(true);
   }
 
+  private record Key(String url, @Nullable SecretName secret) {}
+
   private final Path folder;
   private final boolean allowFileSources;
-  private final Map<String, GitRepository> repositories = new ConcurrentHashMap<>();
+  private final ManagementCluster management;
+  private final Map<Key, GitRepository> repositories = new ConcurrentHashMap<>();
 
   /**
    * A repository has one fetch at a time, so a slow server holds one thread and delays no other.
    */
   private final ExecutorService fetchers = Executors.newCachedThreadPool(Threads.named("git"));
 
-  public GitRepositories(Path folder, boolean allowFileSources) {
+  public GitRepositories(Path folder, boolean allowFileSources, ManagementCluster management) {
     this.folder = folder;
     this.allowFileSources = allowFileSources;
+    this.management = management;
   }
 
-  public GitRepository open(String url) {
+  public GitRepository open(String url, @Nullable SecretName secret) {
     return repositories.computeIfAbsent(
-        url,
-        unused ->
+        new Key(url, secret),
+        key ->
             new GitRepository(
-                url, address(url), folder.resolve(Digests.sha256(url.getBytes(UTF_8))), fetchers));
+                url,
+                new GitServer(address(url), secret, management),
+                folder.resolve(Digests.of(key)),
+                fetchers));
   }
 
   @Override
@@ -52,6 +64,9 @@ public final class GitRepositories implements AutoCloseable {
 
   private URIish address(String url) {
     try {
+      if (GitUrls.isSsh(url)) {
+        return new URIish(url);
+      }
       URI parsed = new URI(url.replace(" ", "%20"));
       if (!"file".equals(parsed.getScheme())) {
         return new URIish(parsed.toASCIIString());

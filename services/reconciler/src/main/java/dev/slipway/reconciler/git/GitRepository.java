@@ -1,56 +1,37 @@
 package dev.slipway.reconciler.git;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.slipway.common.Faults;
-import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.remote.Fetch;
+import dev.slipway.reconciler.remote.SharedFetch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.eclipse.jgit.errors.NoRemoteRepositoryException;
-import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
-import org.eclipse.jgit.transport.RefSpec;
-import org.eclipse.jgit.transport.TagOpt;
-import org.eclipse.jgit.transport.Transport;
-import org.eclipse.jgit.transport.URIish;
 import org.jspecify.annotations.Nullable;
 
 /** A bare copy of one remote repository. Nothing here waits for the server. */
 public final class GitRepository {
-  private static final int SILENCE_LIMIT_SECONDS = 60;
-
-  // The local HEAD stays unborn this way, which makes JGit ask for the remote's on every fetch.
-  private static final List<RefSpec> BRANCHES_AND_TAGS =
-      List.of(
-          new RefSpec("+refs/heads/*:refs/remote/heads/*"),
-          new RefSpec("+refs/tags/*:refs/remote/tags/*"));
+  /** The branches and tags that the server had at one fetch. */
+  public record Refs(Map<String, ObjectId> byName) {}
 
   private final String url;
-  private final URIish address;
+  private final GitServer server;
   private final Repository store;
-  private final Executor fetchers;
+  private final SharedFetch<Refs> fetches;
 
-  /** Each waits for a fetch that started at its time or later. */
-  private final Map<Runnable, Long> waiters = new HashMap<>();
-
-  private boolean fetching;
-  private volatile @Nullable Fetch latest;
-
-  GitRepository(String url, URIish address, Path folder, Executor fetchers) {
+  GitRepository(String url, GitServer server, Path folder, Executor fetchers) {
     this.url = url;
-    this.address = address;
-    this.fetchers = fetchers;
+    this.server = server;
+    this.fetches = new SharedFetch<>(this::download, fetchers);
     try {
       this.store = new FileRepositoryBuilder().setGitDir(folder.toFile()).setBare().build();
     } catch (IOException e) {
@@ -58,44 +39,37 @@ public final class GitRepository {
     }
   }
 
-  public Optional<Fetch> latest() {
-    return Optional.ofNullable(latest);
-  }
-
-  /** Calls back once a fetch that started at this time or later has ended. */
-  public synchronized void fetchSince(long time, Runnable done) {
-    if (latest().filter(fetch -> fetch.startedSince(time)).isPresent()) {
-      done.run();
-      return;
-    }
-    waiters.put(done, time);
-    if (!fetching) {
-      fetching = true;
-      fetchers.execute(this::fetch);
-    }
+  /** A fetch that started at this time of {@link System#nanoTime} or later. */
+  public CompletableFuture<Fetch<Refs>> fetchSince(long time) {
+    return fetches.since(time);
   }
 
   /** The commit that a revision meant at that fetch; null stands for the remote's HEAD. */
-  public String resolve(Fetch fetch, @Nullable String revision) {
-    if (fetch.failure() != null) {
-      throw new SourceFault(
-          "SourceUnavailable",
-          "Cannot fetch " + url + ": " + fetch.failure(),
-          "Check spec.source.git.url, and that the repository can be read without credentials.");
-    }
+  public String resolve(Refs refs, @Nullable String revision) {
     try (RevWalk walk = new RevWalk(store)) {
-      return Revisions.resolve(walk, fetch.refs(), revision, url).name();
+      return Revisions.resolve(walk, refs.byName(), revision, url).name();
     } catch (IOException e) {
       throw unreadable(e);
     }
   }
 
-  /** The objects that a commit declares under a path. */
-  public List<Manifest> read(String commit, String path) {
-    try (RevWalk walk = new RevWalk(store)) {
-      return new PlainTree(walk.getObjectReader(), walk.parseCommit(ObjectId.fromString(commit)))
-          .read(path);
+  /** Whether the revision is a commit's full name, and the copy has it. */
+  public boolean has(String revision) {
+    try {
+      return ObjectId.isId(revision)
+          && store.getObjectDatabase().exists()
+          && store.getObjectDatabase().has(ObjectId.fromString(revision));
     } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Reads from a commit's files. The tree is of no use afterwards. */
+  public <T> T read(String commit, Function<CommitTree, T> reading) {
+    try (RevWalk walk = new RevWalk(store)) {
+      return reading.apply(
+          new CommitTree(walk.getObjectReader(), walk.parseCommit(ObjectId.fromString(commit))));
+    } catch (IOException | UncheckedIOException e) {
       throw unreadable(e);
     }
   }
@@ -104,56 +78,36 @@ public final class GitRepository {
     store.close();
   }
 
-  private void fetch() {
-    long startedAt = System.nanoTime();
-    Map<String, ObjectId> refs = Map.of();
-    String failure = null;
+  private Refs download() {
     try {
-      refs = download();
+      if (!store.getObjectDatabase().exists()) {
+        store.create(true);
+      }
+      return new Refs(server.fetchInto(store));
     } catch (NoRemoteRepositoryException e) {
-      failure = "there is no git repository there";
-    } catch (IOException | RuntimeException e) {
-      failure = Faults.describe(e).replace(address + ": ", "");
-    }
-    int failures = failure == null ? 0 : 1 + latest().map(Fetch::failures).orElse(0);
-    finish(new Fetch(startedAt, System.nanoTime(), refs, failure, failures));
-  }
-
-  private Map<String, ObjectId> download() throws IOException {
-    if (!store.getObjectDatabase().exists()) {
-      store.create(true);
-    }
-    try (Transport transport = Transport.open(store, address)) {
-      transport.setTimeout(SILENCE_LIMIT_SECONDS);
-      transport.setTagOpt(TagOpt.NO_TAGS);
-      transport.setRemoveDeletedRefs(true);
-      return transport
-          .fetch(NullProgressMonitor.INSTANCE, BRANCHES_AND_TAGS)
-          .getAdvertisedRefs()
-          .stream()
-          .filter(ref -> ref.getObjectId() != null)
-          .collect(toMap(Ref::getName, Ref::getObjectId));
+      throw unfetchable("there is no git repository there, or it is private");
+    } catch (IOException e) {
+      throw unfetchable(inPlainWords(Faults.describe(e).replace(server.address() + ": ", "")));
     }
   }
 
-  private synchronized void finish(Fetch fetch) {
-    latest = fetch;
-    List<Runnable> served =
-        waiters.entrySet().stream()
-            .filter(waiter -> fetch.startedSince(waiter.getValue()))
-            .map(Map.Entry::getKey)
-            .toList();
-    served.forEach(waiters::remove);
-    served.forEach(Runnable::run);
-    fetching = !waiters.isEmpty();
-    if (fetching) {
-      fetchers.execute(this::fetch);
+  private static String inPlainWords(String failure) {
+    if (failure.contains("no CredentialsProvider")) {
+      return "the server asks for a username and password";
     }
+    return failure.contains("Server key did not validate")
+        ? "the server's host key is not in the Secret's known_hosts"
+        : failure;
   }
 
-  private SourceFault unreadable(IOException cause) {
-    return new SourceFault(
-        "SourceUnavailable",
+  private SourceFault unfetchable(String cause) {
+    return SourceFault.unavailable(
+        "Cannot fetch " + url + ": " + cause,
+        "Check spec.source.git.url, and the credentials of spec.source.git.secretRef.");
+  }
+
+  private SourceFault unreadable(Exception cause) {
+    return SourceFault.unavailable(
         "Cannot read the copy of " + url + ": " + Faults.describe(cause),
         "If this lasts, delete " + store.getDirectory() + "; it is only a cache.");
   }

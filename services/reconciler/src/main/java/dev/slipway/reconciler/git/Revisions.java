@@ -2,7 +2,9 @@ package dev.slipway.reconciler.git;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.model.kinds.ApplicationSpec.Git;
 import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.remote.Versions;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -21,9 +23,8 @@ final class Revisions {
   private static final List<String> PREFIXES = List.of("", Constants.R_TAGS, Constants.R_HEADS);
 
   private static final Pattern COMMIT = Pattern.compile("[0-9a-fA-F]{7,40}");
-  private static final Pattern RANGE =
-      Pattern.compile("[<>=^~].*|.*[*| ].*|v?\\d+(\\.\\d+)?\\.[xX].*");
-  private static final String ADVICE = "Set spec.source.git.revision to a branch, tag or commit.";
+  private static final String ADVICE =
+      "Set spec.source.git.revision to a branch, tag, commit or semver range.";
 
   private Revisions() {}
 
@@ -48,8 +49,8 @@ final class Revisions {
         }
       }
     }
-    if (RANGE.matcher(name).matches()) {
-      throw SourceFault.notImplemented("The revision " + name + " is a semver range", ADVICE);
+    if (Git.looksLikeRange(name)) {
+      return walk.parseCommit(refs.get(Constants.R_TAGS + newestTag(refs, name, url)));
     }
     throw new SourceFault(
         "RevisionNotFound",
@@ -57,5 +58,17 @@ final class Revisions {
             ? url + " is empty, or its HEAD names no branch that exists"
             : url + " has no branch, tag or commit " + revision,
         ADVICE);
+  }
+
+  private static String newestTag(Map<String, ObjectId> refs, String range, String url) {
+    return Versions.newest(
+            refs.keySet().stream()
+                .filter(ref -> ref.startsWith(Constants.R_TAGS))
+                .map(ref -> ref.substring(Constants.R_TAGS.length())),
+            range)
+        .orElseThrow(
+            () ->
+                new SourceFault(
+                    "RevisionNotFound", url + " has no tag in the range " + range, ADVICE));
   }
 }

@@ -1,26 +1,25 @@
 package dev.slipway.reconciler.manifest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Gathers the objects of one source, file by file. */
 public final class Manifests {
-  public static final int MOST_BYTES = 256 * 1024 * 1024;
-  private static final int MOST_OBJECTS = 50_000;
   private static final int DIGEST_LENGTH = 32;
-  private static final Limits FILE_LIMITS =
-      new Limits(Limits.DEFAULT.requestBytes(), MOST_BYTES, MOST_OBJECTS, Limits.DEFAULT.depth());
+  private static final Pattern DOCUMENT_START = Pattern.compile("(?md)^---\n");
+  private static final Pattern TEMPLATE = Pattern.compile("# Source: (.+)");
   private static final Pattern API_VERSION = Pattern.compile("([a-z0-9][a-z0-9.-]*/)?[a-z0-9-]+");
   private static final Pattern KIND = Pattern.compile("[A-Za-z][A-Za-z0-9-]*");
   private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[^/%\\p{Cntrl}]+");
@@ -31,14 +30,39 @@ public final class Manifests {
           "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink");
 
   private final List<Manifest> manifests = new ArrayList<>();
+  private final SourceLimits limits;
   private long size;
 
+  public Manifests() {
+    this(SourceLimits.DEFAULT);
+  }
+
+  public Manifests(SourceLimits limits) {
+    this.limits = limits;
+  }
+
+  /** The documents of a file that need not be Kubernetes objects. */
+  public static List<JsonNode> documents(String file, byte[] content, SourceLimits limits) {
+    return parse(file, content, limits).stream().map(Document::content).toList();
+  }
+
   public void addFile(String file, byte[] content) {
-    try {
-      Documents.read(content, FILE_LIMITS).forEach(document -> add(new Place(file, document)));
-    } catch (UnreadableText e) {
-      throw SourceFault.invalid(
-          file + (e.line() == 0 ? "" : ":" + e.line()) + ": " + e.getMessage());
+    parse(file, content, limits).forEach(document -> add(new Place(file, document)));
+  }
+
+  /**
+   * Adds what a program printed, a document at a time, since a tree takes many times the memory of
+   * its text. Each is named after the template that helm says it is from, or else by its number.
+   */
+  public void addOutput(String name, byte[] output) {
+    int number = 0;
+    for (String document : DOCUMENT_START.split(new String(output, UTF_8), -1)) {
+      Matcher template = TEMPLATE.matcher(document);
+      String origin = template.lookingAt() ? template.group(1) : name + ", document " + ++number;
+      // Its lines are those of no file.
+      for (Document each : parse(origin, document.getBytes(UTF_8), limits)) {
+        addObject(origin, each.content());
+      }
     }
   }
 
@@ -48,6 +72,15 @@ public final class Manifests {
 
   public List<Manifest> list() {
     return List.copyOf(manifests);
+  }
+
+  private static List<Document> parse(String file, byte[] content, SourceLimits limits) {
+    try {
+      return Documents.read(content, limits.ofOneFile());
+    } catch (UnreadableText e) {
+      throw SourceFault.invalid(
+          file + (e.line() == 0 ? "" : ":" + e.line()) + ": " + e.getMessage());
+    }
   }
 
   private void add(Place place) {
@@ -63,13 +96,7 @@ public final class Manifests {
     Manifest manifest = read(place);
     manifests.add(manifest);
     size += manifest.json().length();
-    if (manifests.size() > MOST_OBJECTS || size > MOST_BYTES) {
-      throw new SourceFault(
-          "SourceTooLarge",
-          "The source is past the limit of %d objects or %s"
-              .formatted(MOST_OBJECTS, Limits.size(MOST_BYTES)),
-          "Split it into several Applications.");
-    }
+    limits.require(manifests.size(), size);
   }
 
   private void addItems(Place list) {
@@ -89,6 +116,9 @@ public final class Manifests {
 
   private static Manifest read(Place place) {
     HookAnnotations.nameIfGenerated(place);
+    if (place.content().path("sops").isObject()) {
+      throw place.fault("shows that the object is still encrypted, so it is not applied", "sops");
+    }
     String apiVersion = text(place, API_VERSION, "apiVersion");
     String kind = text(place, KIND, "kind");
     String name = text(place, NAME, "metadata", "name");
@@ -96,7 +126,6 @@ public final class Manifests {
     String namespace = namesNamespace ? text(place, NAME, "metadata", "namespace") : "";
     place.requireTextMap("metadata", "labels");
     place.requireTextMap("metadata", "annotations");
-    SyncAnnotations.refuseUnimplemented(place);
 
     ObjectNode object = place.content().deepCopy();
     object.remove("status");

@@ -17,6 +17,8 @@ final class SecretData {
   static void normalise(ObjectNode secret, Place place) {
     place.requireTextMap("data");
     place.requireTextMap("stringData");
+    refuseCiphertext(secret, "data", place);
+    refuseCiphertext(secret, "stringData", place);
     ObjectNode data = Json.object();
     secret
         .path("data")
@@ -33,6 +35,18 @@ final class SecretData {
     ObjectNode keys = copy.putObject("data");
     secret.path("data").fieldNames().forEachRemaining(key -> keys.put(key, ""));
     return copy;
+  }
+
+  private static void refuseCiphertext(ObjectNode secret, String field, Place place) {
+    secret
+        .path(field)
+        .forEachEntry(
+            (key, value) -> {
+              if (value.asText().startsWith("ENC[AES256_GCM,")) {
+                throw place.fault(
+                    "is encrypted, but the file has lost its sops section", field, key);
+              }
+            });
   }
 
   private static byte[] decode(String encoded, String key, Place place) {

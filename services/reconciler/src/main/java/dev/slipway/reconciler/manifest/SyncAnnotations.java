@@ -66,14 +66,6 @@ public final class SyncAnnotations {
     return 0;
   }
 
-  static void refuseUnimplemented(Place place) {
-    if (place.content().path("sops").isObject()) {
-      throw SourceFault.notImplemented(
-          place.describe("sops") + ": the object is encrypted with SOPS",
-          "Declare it in an inline source instead.");
-    }
-  }
-
   private static JsonNode annotations(JsonNode object) {
     return object.path("metadata").path("annotations");
   }

@@ -11,6 +11,7 @@ import dev.slipway.model.kinds.SecretKeyRef;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.Manifests;
 import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.manifest.SourceLimits;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +27,11 @@ final class InlineSource {
   }
 
   static List<Manifest> read(
-      List<ObjectNode> objects, ManagementCluster management, String namespace) {
-    Manifests manifests = new Manifests();
+      List<ObjectNode> objects,
+      ManagementCluster management,
+      String namespace,
+      SourceLimits limits) {
+    Manifests manifests = new Manifests(limits);
     for (int i = 0; i < objects.size(); i++) {
       String origin = "spec.source.inline[" + i + "]";
       manifests.addObject(

@@ -1,21 +1,22 @@
 package dev.slipway.reconciler.source;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.common.Backoff;
-import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.kube.Access;
 import dev.slipway.model.Digests;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationSpec.Git;
 import dev.slipway.reconciler.Obstacle;
-import dev.slipway.reconciler.git.Fetch;
-import dev.slipway.reconciler.git.GitRepositories;
-import dev.slipway.reconciler.git.GitRepository;
-import dev.slipway.reconciler.manifest.Manifest;
+import dev.slipway.reconciler.chart.Capabilities;
 import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.source.RemoteSources.Request;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,11 +28,14 @@ public final class SourceFollower {
       new Backoff(Duration.ofSeconds(2), Duration.ofMinutes(1));
   private static final Duration INLINE_RETRY = Duration.ofSeconds(5);
 
+  /** Spares a server that takes longer to answer than the interval lasts. */
+  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(500);
+
   /**
    * How the source stands.
    *
    * @param obstacle why the rendering may not be the one that is wanted
-   * @param fetching whether that is only because git has not answered yet
+   * @param fetching whether that is only because a server has not answered yet
    */
   public record Reading(
       @Nullable Rendering rendering,
@@ -39,121 +43,147 @@ public final class SourceFollower {
       boolean fetching,
       Duration recheck) {}
 
-  private record Broken(String commit, SourceFault fault) {}
-
-  private final GitRepositories repositories;
-  private final ManagementCluster management;
-  private final String namespace;
+  private final RemoteSources remotes;
+  private final ResourceKey application;
+  private final Function<ApplicationSpec, Rendering> inline;
   private final Runnable waker;
   private final Consumer<Rendering> check;
 
   private String sourceKey = "";
-  private long wantedSince;
   private @Nullable Rendering good;
-  private @Nullable Broken broken;
-  private @Nullable Instant inlineReadAt;
+  private @Nullable CompletableFuture<Look> looking;
+  private @Nullable Look last;
+  private boolean lastIsCurrent;
+  private @Nullable SourceFault fault;
+  private int failures;
+  private long dueAt;
+  private boolean hadAccess;
 
-  /** The check throws a {@link SourceFault} for a rendering that must not be used. */
   SourceFollower(
-      GitRepositories repositories,
-      ManagementCluster management,
-      String namespace,
+      RemoteSources remotes,
+      ResourceKey application,
+      Function<ApplicationSpec, Rendering> inline,
       Runnable waker,
       Consumer<Rendering> check) {
-    this.repositories = repositories;
-    this.management = management;
-    this.namespace = namespace;
+    this.remotes = remotes;
+    this.application = application;
+    this.inline = inline;
     this.waker = waker;
     this.check = check;
   }
 
   /** After a restart, picks up the revision that was being synced, if the cache still has it. */
-  public void resume(ApplicationSpec spec, String formerKey, String revision) {
-    Git git = spec.source().git();
-    if (git != null && formerKey.equals(keyOf(spec))) {
+  public void resume(
+      ApplicationSpec spec, Supplier<Access> access, String formerKey, String revision) {
+    if (spec.source().inline().isEmpty() && formerKey.equals(keyOf(spec))) {
       try {
-        accept(spec, revision, repositories.open(git.url()).read(revision, git.path()));
+        Request request = new Request(application, spec, access.get(), revision, System.nanoTime());
+        if (remotes.isCached(request)) {
+          last = remotes.look(request).join();
+          accept(last.orThrow(spec));
+        }
       } catch (SourceFault e) {
         // The first fetch brings it back, or reports the same fault.
       }
     }
   }
 
-  /** With {@code askAgain}, nothing that was learnt before now counts as current. */
-  public Reading read(ApplicationSpec spec, boolean askAgain) {
+  /**
+   * With {@code askAgain}, nothing that was learnt before now counts as current.
+   *
+   * @param access to the cluster whose version a chart is rendered for
+   */
+  public Reading read(ApplicationSpec spec, Supplier<Access> access, boolean askAgain) {
     String key = keyOf(spec);
-    if (askAgain || !key.equals(sourceKey)) {
-      sourceKey = key;
-      wantedSince = System.nanoTime();
-      broken = null;
-      inlineReadAt = null;
+    boolean afresh = askAgain || !key.equals(sourceKey);
+    sourceKey = key;
+    if (!spec.source().inline().isEmpty()) {
+      return readInline(spec, afresh);
     }
-    Git git = spec.source().git();
+    Duration interval = spec.sync().interval();
+    if (afresh) {
+      lastIsCurrent = false;
+      failures = 0;
+      look(spec, access, System.nanoTime());
+    } else if (looking != null && looking.isDone()) {
+      take(looking.join(), spec);
+    }
+    if (looking == null && (untilDue().isNegative() || clusterHasCome(access))) {
+      look(spec, access, requireNonNull(last).fetchedAt() + 1);
+    }
+    if (!lastIsCurrent) {
+      return new Reading(good, unanswered(spec.source()), true, interval);
+    }
+    return new Reading(
+        good,
+        fault == null ? null : fault.obstacle(),
+        waitsForCluster(),
+        looking == null ? untilDue().plusMillis(1).abs() : interval);
+  }
+
+  private Reading readInline(ApplicationSpec spec, boolean afresh) {
     Duration interval = spec.sync().interval();
     try {
-      return git == null ? readInline(spec) : readGit(spec, git);
-    } catch (SourceFault fault) {
-      return new Reading(good, fault.obstacle(), false, shorter(interval, INLINE_RETRY));
+      if (afresh || untilDue().isNegative()) {
+        dueAt = System.nanoTime() - 1;
+        accept(inline.apply(spec));
+        dueAt = System.nanoTime() + interval.toNanos();
+      }
+      return new Reading(good, null, false, interval);
+    } catch (SourceFault e) {
+      return new Reading(good, e.obstacle(), false, shorter(interval, INLINE_RETRY));
     }
   }
 
-  private Reading readInline(ApplicationSpec spec) {
-    Instant now = Instant.now();
-    Duration interval = spec.sync().interval();
-    if (inlineReadAt == null || !now.isBefore(inlineReadAt.plus(interval))) {
-      List<ObjectNode> objects = spec.source().inline();
-      accept(
-          spec, InlineSource.revision(objects), InlineSource.read(objects, management, namespace));
-      inlineReadAt = now;
-    }
-    return new Reading(good, null, false, interval);
+  private void look(ApplicationSpec spec, Supplier<Access> access, long since) {
+    Access now = access.get();
+    hadAccess = now instanceof Access.Granted;
+    looking = remotes.look(new Request(application, spec, now, null, since));
+    var unused = looking.thenRun(waker);
   }
 
-  private Reading readGit(ApplicationSpec spec, Git git) {
-    GitRepository repository = repositories.open(git.url());
-    Duration interval = spec.sync().interval();
-    Fetch fetch = repository.latest().filter(last -> last.startedSince(wantedSince)).orElse(null);
-    if (fetch == null) {
-      repository.fetchSince(wantedSince, waker);
-      Obstacle unanswered =
-          new Obstacle(
-              "Fetching", "Waiting for " + git.url(), "If this lasts, check the git server.");
-      return new Reading(good, unanswered, true, interval);
-    }
-    Duration pause =
-        fetch.failures() == 0 ? interval : shorter(interval, AFTER_FAILURE.after(fetch.failures()));
-    Duration recheck = pause.minus(fetch.age());
-    if (recheck.isNegative()) {
-      repository.fetchSince(fetch.finishedAt(), waker);
-      recheck = interval;
-    }
+  private void take(Look look, ApplicationSpec spec) {
+    looking = null;
+    last = look;
+    lastIsCurrent = true;
+    fault = null;
     try {
-      render(spec, repository, repository.resolve(fetch, git.revision()), git.path());
-      return new Reading(good, null, false, recheck);
-    } catch (SourceFault fault) {
-      return new Reading(good, fault.obstacle(), false, recheck);
+      accept(look.orThrow(spec));
+    } catch (SourceFault e) {
+      fault = e;
+    }
+    failures = fault != null && (fault.mayPass() || waitsForCluster()) ? failures + 1 : 0;
+    Duration interval = spec.sync().interval();
+    Duration pause = failures == 0 ? interval : shorter(interval, AFTER_FAILURE.after(failures));
+    // Counted from the fetch, so that all who share it come back for the same next one.
+    long now = System.nanoTime();
+    dueAt = now + Math.max(look.fetchedAt() + pause.toNanos() - now, SHORTEST_PAUSE.toNanos());
+  }
+
+  // An equal rendering is not taken, so the engine can tell by identity that nothing has changed.
+  private void accept(Rendering rendering) {
+    if (!rendering.equals(good)) {
+      check.accept(rendering);
+      good = rendering;
     }
   }
 
-  private void render(ApplicationSpec spec, GitRepository repository, String commit, String path) {
-    if (good != null && good.revision().equals(commit) && good.sourceKey().equals(sourceKey)) {
-      return;
-    }
-    if (broken != null && broken.commit().equals(commit)) {
-      throw broken.fault();
-    }
-    try {
-      accept(spec, commit, repository.read(commit, path));
-    } catch (SourceFault fault) {
-      broken = new Broken(commit, fault);
-      throw fault;
-    }
+  private boolean waitsForCluster() {
+    return fault != null && fault.obstacle().reason().equals(Capabilities.WAITING);
   }
 
-  private void accept(ApplicationSpec spec, String revision, List<Manifest> manifests) {
-    Rendering rendering = new Rendering(keyOf(spec), revision, spec.targetNamespace(), manifests);
-    check.accept(rendering);
-    good = rendering;
+  private boolean clusterHasCome(Supplier<Access> access) {
+    return waitsForCluster() && !hadAccess && access.get() instanceof Access.Granted;
+  }
+
+  private Duration untilDue() {
+    return Duration.ofNanos(dueAt - System.nanoTime());
+  }
+
+  private static Obstacle unanswered(ApplicationSpec.Source source) {
+    String server =
+        source.git() != null ? source.git().url() : requireNonNull(source.helm()).repository();
+    return new Obstacle("Fetching", "Waiting for " + server, "If this lasts, check that server.");
   }
 
   static String keyOf(ApplicationSpec spec) {

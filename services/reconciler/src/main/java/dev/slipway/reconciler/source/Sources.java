@@ -1,15 +1,14 @@
 package dev.slipway.reconciler.source;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.Threads;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationSpec.Git;
-import dev.slipway.reconciler.git.GitRepositories;
-import dev.slipway.reconciler.git.GitRepository;
 import dev.slipway.reconciler.manifest.SourceFault;
-import java.nio.file.Path;
+import dev.slipway.reconciler.manifest.SourceLimits;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -18,13 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The sources of all Applications. It is thread-safe. */
 public final class Sources implements AutoCloseable {
-  private final GitRepositories repositories;
+  private final RemoteSources remotes;
   private final ManagementCluster management;
-  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("source"));
+  private final SourceLimits limits;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("inline"));
 
-  public Sources(Path workDir, boolean allowFileSources, ManagementCluster management) {
-    this.repositories = new GitRepositories(workDir.resolve("git"), allowFileSources);
+  public Sources(SourceSettings settings, ManagementCluster management) {
+    this.remotes = new RemoteSources(settings, management);
     this.management = management;
+    this.limits = settings.limits();
   }
 
   /**
@@ -33,7 +34,8 @@ public final class Sources implements AutoCloseable {
    * @param check throws a {@link SourceFault} for a rendering that must not be used
    */
   public SourceFollower follow(ResourceKey application, Runnable waker, Consumer<Rendering> check) {
-    return new SourceFollower(repositories, management, application.namespace(), waker, check);
+    return new SourceFollower(
+        remotes, application, spec -> inline(application, spec, null), waker, check);
   }
 
   /**
@@ -45,49 +47,34 @@ public final class Sources implements AutoCloseable {
    */
   public CompletableFuture<Rendering> render(
       ResourceKey application, ApplicationSpec spec, Access access, @Nullable String revision) {
-    Git git = spec.source().git();
-    String key = SourceFollower.keyOf(spec);
-    if (git == null) {
-      return CompletableFuture.supplyAsync(
-          () -> {
-            String only = InlineSource.revision(spec.source().inline());
-            if (revision != null && !revision.equals(only)) {
-              throw new SourceFault(
-                  "RevisionNotFound",
-                  "An inline source keeps no earlier revision such as " + revision,
-                  "Apply the earlier spec again.");
-            }
-            return new Rendering(
-                key,
-                only,
-                spec.targetNamespace(),
-                InlineSource.read(spec.source().inline(), management, application.namespace()));
-          },
-          threads);
+    if (!spec.source().inline().isEmpty()) {
+      return CompletableFuture.supplyAsync(() -> inline(application, spec, revision), threads);
     }
-    long now = System.nanoTime();
-    return CompletableFuture.supplyAsync(() -> repositories.open(git.url()), threads)
-        .thenCompose(
-            repository -> {
-              CompletableFuture<GitRepository> fetched = new CompletableFuture<>();
-              repository.fetchSince(now, () -> fetched.complete(repository));
-              return fetched;
-            })
-        .thenApplyAsync(
-            repository -> {
-              String commit =
-                  repository.resolve(
-                      repository.latest().orElseThrow(),
-                      revision == null ? git.revision() : revision);
-              return new Rendering(
-                  key, commit, spec.targetNamespace(), repository.read(commit, git.path()));
-            },
-            threads);
+    return remotes
+        .look(new RemoteSources.Request(application, spec, access, revision, System.nanoTime()))
+        .thenApply(look -> look.orThrow(spec));
   }
 
   @Override
   public void close() {
     threads.shutdownNow();
-    repositories.close();
+    remotes.close();
+  }
+
+  private Rendering inline(
+      ResourceKey application, ApplicationSpec spec, @Nullable String revision) {
+    List<ObjectNode> objects = spec.source().inline();
+    String only = InlineSource.revision(objects);
+    if (revision != null && !revision.equals(only)) {
+      throw new SourceFault(
+          "RevisionNotFound",
+          "An inline source keeps no earlier revision such as " + revision,
+          "Apply the earlier spec again.");
+    }
+    return new Rendering(
+        SourceFollower.keyOf(spec),
+        only,
+        spec.targetNamespace(),
+        InlineSource.read(objects, management, application.namespace(), limits));
   }
 }

@@ -61,7 +61,7 @@ public final class ApplicationSync {
     }
     boolean askAgain = self.beginsToLook() || context.syncRequested();
     try {
-      Reading head = source.read(context.spec(), askAgain);
+      Reading head = source.read(context.spec(), context::access, askAgain);
       for (Action action : context.actions()) {
         if (action.verb() == Action.Verb.ROLLBACK) {
           rollbacks

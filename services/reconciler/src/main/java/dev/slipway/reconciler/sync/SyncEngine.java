@@ -7,6 +7,7 @@ import dev.slipway.reconciler.cluster.ClusterViews;
 import dev.slipway.reconciler.cluster.Owner;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.SourceFollower;
+import dev.slipway.reconciler.source.SourceSettings;
 import dev.slipway.reconciler.source.Sources;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,14 +19,22 @@ public final class SyncEngine implements AutoCloseable {
   private final Neighbours neighbours = new Neighbours();
 
   public SyncEngine(Path workDir, boolean allowFileSources, ManagementCluster management) {
-    this.sources = new Sources(workDir, allowFileSources, management);
+    this(SourceSettings.standard(workDir, allowFileSources), management);
+  }
+
+  public SyncEngine(SourceSettings settings, ManagementCluster management) {
+    this.sources = new Sources(settings, management);
   }
 
   /** Takes on an Application. The waker asks for its next run. */
   public ApplicationSync open(ResourceKey key, String uid, RunContext firstRun, Runnable waker) {
     Progress progress = firstRun.progress().orElse(Progress.NONE);
     SourceFollower source = sources.follow(key, waker, Plan::withoutCluster);
-    source.resume(firstRun.spec(), progress.round().sourceKey(), progress.round().revision());
+    source.resume(
+        firstRun.spec(),
+        firstRun::access,
+        progress.round().sourceKey(),
+        progress.round().revision());
     Owner owner = Owner.of(key, uid);
     Inventory inventory = new Inventory(progress);
     return new ApplicationSync(

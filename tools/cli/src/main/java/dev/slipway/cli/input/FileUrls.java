@@ -22,6 +22,7 @@ final class FileUrls {
   /** Changes the resource in place, so that its fields keep their lines. */
   static void anchor(JsonNode resource, Path folder) {
     anchor(resource.at("/spec/source/git"), "url", folder);
+    anchor(resource.at("/spec/source/helm"), "repository", folder);
     resource.at("/spec/releases").forEach(release -> anchor(release, "repository", folder));
   }
 

@@ -139,6 +139,8 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
     environment.put("SLIPWAY_WORK_DIR", home.toString());
     environment.put("SLIPWAY_ALLOW_FILE_SOURCES", "true");
     environment.put("SLIPWAY_HELM", tools.find(Tool.HELM).toString());
+    environment.put("SLIPWAY_KUSTOMIZE", tools.find(Tool.KUSTOMIZE).toString());
+    environment.put("SLIPWAY_SOPS", tools.find(Tool.SOPS).toString());
     environment.put("QUARKUS_HTTP_HOST", "127.0.0.1");
     environment.put("QUARKUS_HTTP_PORT", String.valueOf(settings.port(name)));
     if (name.equals("gateway") || name.equals(Settings.ALL_IN_ONE)) {

@@ -11,6 +11,7 @@ public enum Tool {
   KUBECTL("kubectl"),
   HELM("helm"),
   KUSTOMIZE("kustomize"),
+  SOPS("sops"),
   PROMETHEUS("prometheus"),
   POSTGRES("postgres"),
   TALOSCTL("talosctl");
@@ -43,6 +44,9 @@ public enum Tool {
               "version --client --kubeconfig=/dev/null/none");
       case HELM -> needs("kubernetes-helm", "4.2.0", "4.0", "4", "", "version --short");
       case KUSTOMIZE -> needs("kustomize", "5.8.1", "5.0", "5", "", "version");
+      // Without the second flag it asks the internet for its newest version.
+      case SOPS ->
+          needs("go-sops", "3.13.1", "3.10", "3", "sops", "--version --disable-version-check");
       case PROMETHEUS ->
           needs("prometheus", "2.34.0", "2.34", "3", "prometheus, version", "--version");
       case POSTGRES ->

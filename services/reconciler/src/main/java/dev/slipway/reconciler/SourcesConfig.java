@@ -1,0 +1,40 @@
+package dev.slipway.reconciler;
+
+import dev.slipway.common.ChassisConfig;
+import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.source.SourceSettings;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithName;
+import java.util.Optional;
+
+/** The programs that render sources, each a path or a name on PATH, and how much they may yield. */
+@ConfigMapping(prefix = "slipway")
+public interface SourcesConfig {
+  @WithDefault("helm")
+  String helm();
+
+  @WithDefault("kustomize")
+  String kustomize();
+
+  @WithDefault("sops")
+  String sops();
+
+  @WithName("limits.rendered-objects")
+  Optional<Integer> renderedObjects();
+
+  @WithName("limits.rendered-bytes")
+  Optional<Integer> renderedBytes();
+
+  default SourceSettings settings(ChassisConfig chassis) {
+    return new SourceSettings(
+        chassis.workDir(),
+        chassis.allowFileSources(),
+        helm(),
+        kustomize(),
+        sops(),
+        new SourceLimits(
+            renderedObjects().orElse(SourceLimits.DEFAULT.objects()),
+            renderedBytes().orElse(SourceLimits.DEFAULT.bytes())));
+  }
+}

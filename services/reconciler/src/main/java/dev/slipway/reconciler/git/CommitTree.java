@@ -1,0 +1,165 @@
+package dev.slipway.reconciler.git;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.manifest.SourceLimits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.eclipse.jgit.lib.FileMode;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectLoader;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.treewalk.TreeWalk;
+
+/**
+ * The files of one commit, read from git's object store. Paths and symbolic links are resolved here
+ * and never on disk, so they can reach nothing but the same commit.
+ */
+public final class CommitTree {
+  private static final int MOST_LINKS = 16;
+  private static final int LONGEST_LINK = 4096;
+
+  /** What an entry is. */
+  public enum Type {
+    FILE,
+    FOLDER,
+    LINK,
+    SUBMODULE
+  }
+
+  /** A file or folder, with its path from the repository's root. */
+  public record Entry(String path, Type type, ObjectId id) {
+    public String name() {
+      return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    public String child(String name) {
+      return path.isEmpty() ? name : path + "/" + name;
+    }
+  }
+
+  private final ObjectReader reader;
+  private final RevCommit commit;
+  private final Map<Entry, Map<String, Entry>> listed = new HashMap<>();
+
+  CommitTree(ObjectReader reader, RevCommit commit) {
+    this.reader = reader;
+    this.commit = commit;
+  }
+
+  public String commit() {
+    return commit.name();
+  }
+
+  /** What a path leads to, after every link; empty if that is nothing in this commit. */
+  public Optional<Entry> find(String path) {
+    Deque<Entry> reached = new ArrayDeque<>(List.of(new Entry("", Type.FOLDER, commit.getTree())));
+    Deque<String> steps = new ArrayDeque<>(List.of(path.split("/", -1)));
+    int links = 0;
+    while (!steps.isEmpty()) {
+      String step = steps.removeFirst();
+      if (step.equals("..")) {
+        reached.removeLast();
+        if (reached.isEmpty()) {
+          return Optional.empty();
+        }
+      } else if (!step.isEmpty() && !step.equals(".")) {
+        Entry next = byName(reached.getLast()).get(step);
+        if (next == null) {
+          return Optional.empty();
+        }
+        if (next.type() != Type.LINK) {
+          reached.addLast(next);
+          continue;
+        }
+        String target =
+            content(next, LONGEST_LINK).map(text -> new String(text, UTF_8)).orElse("/");
+        if (target.startsWith("/") || ++links > MOST_LINKS) {
+          return Optional.empty();
+        }
+        String[] further = target.split("/", -1);
+        for (int i = further.length - 1; i >= 0; i--) {
+          steps.addFirst(further[i]);
+        }
+      }
+    }
+    return Optional.of(reached.getLast());
+  }
+
+  /** Where an entry leads: to itself, unless it is a link. */
+  public Entry follow(Entry entry) {
+    return entry.type() != Type.LINK
+        ? entry
+        : find(entry.path())
+            .orElseThrow(
+                () ->
+                    SourceFault.invalid(
+                        entry.path()
+                            + " is a symbolic link that leads to no file of the repository"));
+  }
+
+  public Collection<Entry> children(Entry folder) {
+    return byName(folder).values();
+  }
+
+  public byte[] content(Entry file, SourceLimits limits) {
+    return content(file, limits.bytes()).orElseThrow(limits::passed);
+  }
+
+  private Optional<byte[]> content(Entry file, int mostBytes) {
+    try {
+      ObjectLoader blob = reader.open(file.id());
+      return blob.getSize() > mostBytes
+          ? Optional.empty()
+          : Optional.of(blob.getCachedBytes(mostBytes));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Map<String, Entry> byName(Entry folder) {
+    if (folder.type() == Type.SUBMODULE) {
+      throw SourceFault.notImplemented(
+          folder.path() + " is a submodule", "Give that repository an Application of its own.");
+    }
+    return folder.type() == Type.FOLDER ? listed.computeIfAbsent(folder, this::list) : Map.of();
+  }
+
+  private Map<String, Entry> list(Entry folder) {
+    Map<String, Entry> entries = new LinkedHashMap<>();
+    try (TreeWalk walk = new TreeWalk(reader)) {
+      walk.addTree(folder.id());
+      while (walk.next()) {
+        String name = walk.getNameString();
+        // Git's own commands never write such names, but its format can hold them.
+        if (name.isEmpty() || name.equals(".") || name.equals("..") || name.contains("/")) {
+          throw SourceFault.invalid("The commit has a file named '" + name + "'");
+        }
+        entries.put(
+            name, new Entry(folder.child(name), typeOf(walk.getFileMode()), walk.getObjectId(0)));
+      }
+      return entries;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Type typeOf(FileMode mode) {
+    return switch (mode.getBits() & FileMode.TYPE_MASK) {
+      case FileMode.TYPE_TREE -> Type.FOLDER;
+      case FileMode.TYPE_SYMLINK -> Type.LINK;
+      case FileMode.TYPE_GITLINK -> Type.SUBMODULE;
+      default -> Type.FILE;
+    };
+  }
+}

@@ -1,0 +1,35 @@
+package dev.slipway.reconciler.remote;
+
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.reconciler.manifest.SourceFault;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a Secret holds. It is not a record, so that it never prints its values. */
+public final class SecretValues {
+  private final SecretName name;
+  private final Secret secret;
+
+  SecretValues(SecretName name, Secret secret) {
+    this.name = name;
+    this.secret = secret;
+  }
+
+  /** Without the line break that a value made from a file ends in. */
+  public Optional<String> find(String key) {
+    return ManagementCluster.value(secret, key).map(value -> value.replaceFirst("[\r\n]+$", ""));
+  }
+
+  public String get(String key) {
+    return find(key).orElseThrow(() -> fault("has no key " + key));
+  }
+
+  public Stream<String> all() {
+    return secret.getData().keySet().stream().sorted().map(this::get);
+  }
+
+  public SourceFault fault(String problem) {
+    return name.fault(problem);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.slipway.reconciler.render;
+
+import dev.slipway.reconciler.git.CommitTree;
+import dev.slipway.reconciler.git.CommitTree.Entry;
+import dev.slipway.reconciler.manifest.Manifest;
+import dev.slipway.reconciler.manifest.Manifests;
+import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.sops.Sops;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Reads a folder of YAML and JSON files, straight from git. */
+public final class PlainTree {
+  private static final Pattern MANIFEST = Pattern.compile("(?is).*\\.(ya?ml|json)");
+
+  private final CommitTree tree;
+  private final Sops sops;
+  private final SourceLimits limits;
+  private final Manifests manifests;
+  private final Budget budget;
+
+  private PlainTree(CommitTree tree, Sops sops, SourceLimits limits) {
+    this.tree = tree;
+    this.sops = sops;
+    this.limits = limits;
+    this.manifests = new Manifests(limits);
+    this.budget = new Budget(limits);
+  }
+
+  public static List<Manifest> read(CommitTree tree, Entry top, Sops sops, SourceLimits limits) {
+    if (top.type() == CommitTree.Type.FILE && !MANIFEST.matcher(top.path()).matches()) {
+      throw Layout.badPath(tree, top.path(), "is neither a folder nor a YAML or JSON file");
+    }
+    PlainTree reading = new PlainTree(tree, sops, limits);
+    reading.add(top, 0);
+    return reading.manifests.list();
+  }
+
+  private void add(Entry entry, int depth) {
+    budget.visit(entry, depth);
+    if (entry.type() == CommitTree.Type.FOLDER || entry.type() == CommitTree.Type.SUBMODULE) {
+      // Hidden files, such as those of a CI system, are not meant for the cluster.
+      List<Entry> children =
+          tree.children(entry).stream().filter(child -> !child.name().startsWith(".")).toList();
+      children.forEach(PlainTree::refuseOtherLayouts);
+      children.forEach(child -> add(child, depth + 1));
+    } else if (MANIFEST.matcher(entry.path()).matches()) {
+      Entry file = tree.follow(entry);
+      if (file.type() == CommitTree.Type.FILE) {
+        manifests.addFile(entry.path(), sops.manifests(entry.path(), tree.content(file, limits)));
+      }
+    }
+  }
+
+  // Their patches and templates would be taken for whole objects.
+  private static void refuseOtherLayouts(Entry file) {
+    boolean chart = file.name().equals(Layout.CHART_FILE);
+    if (chart || Layout.KUSTOMIZATION_FILES.contains(file.name())) {
+      throw new SourceFault(
+          "InvalidSource",
+          "%s is %s inside a tree of plain files"
+              .formatted(file.path(), chart ? "a Helm chart" : "a kustomization"),
+          "Point spec.source.git.path at its folder, or at one with only plain YAML or JSON files.");
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.slipway.reconciler.source;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.slipway.reconciler.manifest.Manifest;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/**
+ * Makes each rendering once. It is remembered for as long as anyone holds its future, so the cache
+ * takes no memory beyond what is in use.
+ */
+final class Renders {
+  private final Cache<Record, CompletableFuture<List<Manifest>>> made =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
+
+  /** The key must stand for everything that the rendering depends on. */
+  Render of(Record key, Executor threads, Supplier<List<Manifest>> render) {
+    return new Render(
+        made.asMap()
+            .compute(
+                key,
+                (unused, earlier) ->
+                    earlier != null && stillHolds(earlier)
+                        ? earlier
+                        : CompletableFuture.supplyAsync(render, threads)));
+  }
+
+  /** A rendering that is under way, or done. */
+  record Render(CompletableFuture<List<Manifest>> manifests) {}
+
+  private static boolean stillHolds(CompletableFuture<List<Manifest>> render) {
+    return render
+        .handle((done, failure) -> failure == null || !Look.faultOf(failure).mayPass())
+        .getNow(true);
+  }
+}

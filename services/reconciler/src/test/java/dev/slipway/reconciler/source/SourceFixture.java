@@ -1,0 +1,168 @@
+package dev.slipway.reconciler.source;
+
+import dev.slipway.common.kube.Access;
+import org.junit.jupiter.api.AfterEach;
+import dev.slipway.model.kinds.ApplicationSpec;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.admission.Door;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.slipway.model.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.kinds.Kinds;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import dev.slipway.model.Limits;
+import java.util.List;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.reconciler.manifest.Manifest;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.manifest.SourceLimits;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import dev.slipway.reconciler.git.TestRepository;
+import dev.slipway.common.Threads;
+import dev.slipway.model.admission.Validation;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.slipway.model.kinds.ApplicationSpec.Git;
+import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.servers.toolchain.Tool;
+import dev.slipway.servers.toolchain.Toolchain;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import org.assertj.core.api.AbstractStringAssert;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Gives each test a repository and a namespace, on an API server that holds their Secrets. */
+@ExtendWith(SourceFixture.SharedServer.class)
+abstract class SourceFixture {
+  static final String OBJECT = "{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}}\n";
+  private static final AtomicInteger TESTS = new AtomicInteger();
+  static KubernetesClient client;
+
+  static final class SharedServer implements BeforeAllCallback {
+    @Override
+    public void beforeAll(ExtensionContext context) {
+      ExtensionContext.Store store = context.getRoot().getStore(ExtensionContext.Namespace.create(getClass()));
+      String kubeconfig =
+          store.computeIfAbsent("server", unused -> ThrowawayKubernetes.start(), ThrowawayKubernetes.class).kubeconfig();
+      client =
+          store.computeIfAbsent(
+              "client",
+              unused -> new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(kubeconfig)).build(),
+              KubernetesClient.class);
+    }
+  }
+
+  @TempDir Path folder;
+  String namespace = "test-" + TESTS.incrementAndGet();
+  TestRepository repository;
+  Sources sources;
+
+  @BeforeEach
+  void open() {
+    repository = new TestRepository(folder.resolve("my repo 100%"));
+    sources = sources(true, SourceLimits.DEFAULT);
+  }
+
+  @AfterEach
+  void close() {
+    sources.close();
+  }
+
+  Sources sources(boolean allowFiles, SourceLimits limits) {
+    return new Sources(
+        new SourceSettings(
+            folder.resolve("work"), allowFiles, tool(Tool.HELM), tool(Tool.KUSTOMIZE), tool(Tool.SOPS), limits),
+        new ManagementCluster(client));
+  }
+
+  static String tool(Tool tool) {
+    return Toolchain.standard().find(tool).toString();
+  }
+
+  static Access access() {
+    return new Access.Granted(new ClusterId("default", "edge"), "uid", client, "");
+  }
+
+  /** A spec as a user writes it, which has passed admission. */
+  static ApplicationSpec spec(String source) {
+    Validation validation =
+        Validation.of(
+            Documents.read(
+                """
+                apiVersion: slipway.dev/v1alpha1
+                kind: Application
+                metadata: {name: shop}
+                spec: {clusterRef: edge, targetNamespace: shop, source: {%s}}
+                """
+                    .formatted(source)),
+            Door.forUsers("default", Limits.DEFAULT));
+    assertThat(validation.violations()).isEmpty();
+    return Kinds.APPLICATION.readSpec(validation.manifests().get(0).spec());
+  }
+
+  /** Commits what was written, and names the repository with these further fields. */
+  String git(String fields) throws Exception {
+    repository.commit();
+    return "git: {url: '%s', %s}".formatted(repository.url(), fields);
+  }
+
+  Rendering render(String source) {
+    return render(source, null);
+  }
+
+  Rendering render(String source, String revision) {
+    return Threads.resultOf(
+        sources.render(Kinds.APPLICATION.key(namespace, "shop"), spec(source), access(), revision),
+        Duration.ofMinutes(1),
+        "the rendering");
+  }
+
+  List<String> names(String source) {
+    return render(source).manifests().stream().map(Manifest::name).toList();
+  }
+
+  JsonNode object(String source, String name) {
+    return render(source).manifests().stream()
+        .filter(manifest -> manifest.name().startsWith(name))
+        .map(manifest -> Json.read(manifest.json(), JsonNode.class))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  AbstractStringAssert<?> assertFault(String source) {
+    return assertThat(
+        org.junit.jupiter.api.Assertions.assertThrows(SourceFault.class, () -> render(source)).getMessage());
+  }
+
+  void secret(String name, Map<String, String> values) {
+    client.secrets().inNamespace(namespace).withName(name).delete();
+    new ManagementCluster(client).createSecret(ManagementCluster.ownSecret(namespace, name, Map.of(), values));
+  }
+
+  void link(String file, String target) throws IOException {
+    Files.createDirectories(repository.folder().resolve(file).getParent());
+    Files.createSymbolicLink(repository.folder().resolve(file), Path.of(target));
+  }
+
+  String run(Tool tool, String... arguments) throws Exception {
+    ProcessBuilder builder =
+        new ProcessBuilder(Stream.concat(Stream.of(tool(tool)), Stream.of(arguments)).toList())
+            .directory(folder.toFile())
+            .redirectErrorStream(true);
+    builder.environment().put("HOME", folder.toString());
+    Process process = builder.start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+    return output;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.slipway.reconciler.sync;
+
+import org.junit.jupiter.api.AfterAll;
+import dev.slipway.model.kinds.ApplicationStatus;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.util.List;
+import dev.slipway.common.kube.ManagementCluster;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.source.SourceSettings;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import dev.slipway.reconciler.git.TestRepository;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import dev.slipway.model.kinds.ApplicationSpec.Git;
+import dev.slipway.model.kinds.ApplicationSpec.Source;
+import dev.slipway.servers.toolchain.Tool;
+import dev.slipway.servers.toolchain.Toolchain;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+
+/** Public projects, as they are, on an API server that holds nothing else. */
+@EnabledIfEnvironmentVariable(named = "SLIPWAY_CORPUS", matches = ".+")
+class CorpusTest {
+  @TempDir static Path folder;
+  private static TestCluster cluster;
+  private static TestRepository repository;
+  private static SyncEngine engine;
+
+  @BeforeAll
+  static void start() throws Exception {
+    repository = new TestRepository(folder.resolve("repository"));
+    Path corpus = Path.of(System.getenv("SLIPWAY_CORPUS"));
+    for (String project : List.of("kube-prometheus", "podinfo", "microservices-demo")) {
+      try (Stream<Path> files = Files.walk(corpus.resolve(project))) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          repository.write(corpus.relativize(file).toString(), Files.readString(file));
+        }
+      }
+    }
+    repository.commit();
+    cluster = new TestCluster();
+    String kustomize = Toolchain.standard().find(Tool.KUSTOMIZE).toString();
+    engine =
+        new SyncEngine(
+            new SourceSettings(folder.resolve("work"), true, "helm", kustomize, "sops", SourceLimits.DEFAULT),
+            new ManagementCluster(cluster.kubectl));
+  }
+
+  @AfterAll
+  static void stop() {
+    engine.close();
+    cluster.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "kube-prometheus/manifests, monitoring, 131",
+    "microservices-demo, boutique, 35",
+    "podinfo/kustomize, podinfo, 3",
+    "podinfo/deploy/overlays/production, production, 25",
+    "podinfo/deploy/webapp, webapp, 11"
+  })
+  void syncsUneditedAndASecondSyncWritesNothing(String path, String namespace, int objects) {
+    Source source = new Source(new Git(repository.url(), null, path), List.of());
+    try (TestApplication application =
+        new TestApplication(namespace, namespace, engine, cluster.access(), source)) {
+      application.wake();
+      await()
+          .atMost(Duration.ofMinutes(3))
+          .untilAsserted(
+              () ->
+                  assertThat(application.results.stream().flatMap(result -> result.news().stream()))
+                      .as("%s", application.report)
+                      .filteredOn(line -> line.startsWith("created"))
+                      .hasSize(objects));
+      application.until(() -> application.status().sync() == ApplicationStatus.SyncState.SYNCED);
+      assertThat(application.results.stream().flatMap(result -> result.news().stream()))
+          .noneMatch(line -> line.startsWith("failed") || line.startsWith("unsupported"));
+
+      cluster.calls.clear();
+      application.sync();
+      assertThat(application.last().planned()).isEqualTo(objects);
+      assertThat(application.last().news()).isEmpty();
+      assertThat(cluster.writes()).isEmpty();
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package dev.slipway.model.kinds;
+
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+import org.jspecify.annotations.Nullable;
+
+/** A whole Secret of the management cluster, in the namespace of the Application. */
+public record SourceSecretRef(String name) {
+  static void check(@Nullable SourceSecretRef ref, Field field) {
+    if (ref != null) {
+      Formats.objectName(ref.name(), field.at("name"));
+    }
+  }
+}
