@@ -11,6 +11,7 @@ import dev.slipway.model.Json;
 import dev.slipway.model.Limits;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -18,6 +19,26 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DocumentsTest {
+  @Test
+  void aSlipOfCopyingOrTypingIsNamed() {
+    Map.of(
+            "```yaml\na: b\n```\n", "Markdown",
+            "a:\u00a0b\nc: d\n", "line 1 has a no-break space",
+            "a:\n\tb: c\n", "line 2 is indented with a tab",
+            "// Made by hand\n{\n  \"a\": 1\n}\n", "line 1 is a // comment",
+            "a: b\n<<<<<<< HEAD\nc: d\n=======\nc: e\n>>>>>>> next\n", "merge conflict")
+        .forEach(
+            (text, cause) ->
+                assertThatThrownBy(() -> Documents.read(text)).hasMessageContaining(cause));
+  }
+
+  @Test
+  void anEmojiIsReadWhereverItStands() {
+    for (int before = 1015; before < 1030; before++) {
+      String value = "x".repeat(before) + "\uD83D\uDE00";
+      assertThat(Documents.read("a: " + value).get(0).content().path("a").asText()).isEqualTo(value);
+    }
+  }
 
   @ParameterizedTest
   @CsvSource(

@@ -172,7 +172,7 @@ public final class Manifests {
       throw place.fault("must be text; put its value in quotes", field);
     }
     if (!form.matcher(value.asText()).matches()) {
-      throw place.fault("is not valid", field);
+      throw place.fault("is not valid: check its spelling, and look for stray characters", field);
     }
     return value.asText();
   }

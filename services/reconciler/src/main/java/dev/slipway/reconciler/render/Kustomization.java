@@ -124,7 +124,8 @@ public final class Kustomization {
       if (target.type() != CommitTree.Type.FILE) {
         // The copy has no links, so a folder is named by where it really is.
         if (References.isInline(target.path())) {
-          throw SourceFault.invalid(file + " refers to a folder with a ':' or line break in its name");
+          throw SourceFault.invalid(
+              file + " refers to a folder with a ':' or line break in its name");
         }
         entries.set(i, "../".repeat(depthOf(folder)) + "./" + target.path());
         addFolder(target, pluginsOf, depth + 1);

@@ -1,25 +1,26 @@
 package dev.slipway.reconciler.source;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.model.kinds.ApplicationSpec;
-import java.util.ArrayList;
-import dev.slipway.model.Digests;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.slipway.model.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.kinds.Kinds;
-import java.util.List;
-import java.util.Map;
-import dev.slipway.model.apply.Outcome;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import dev.slipway.reconciler.git.TestRepository;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.kube.Access;
+import dev.slipway.model.Digests;
+import dev.slipway.model.Json;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.reconciler.git.TestRepository;
 import dev.slipway.servers.toolchain.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class ChartTest extends SourceFixture {
   private static final String TEMPLATE =
@@ -38,22 +39,26 @@ class ChartTest extends SourceFixture {
 
   @Test
   void rendersAChartInGitForItsCluster() throws Exception {
-    String hook = "{apiVersion: v1, kind: Pod, metadata: {name: %s, annotations: {helm.sh/hook: %s}}}";
+    String hook =
+        "{apiVersion: v1, kind: Pod, metadata: {name: %s, annotations: {helm.sh/hook: %s}}}";
     chart("web", "1.0.0")
         .write("web/values.yaml", "{a: chart, b: chart, c: chart}")
         .write("live.yaml", "{b: file, c: file}")
         .write("web/crds/crd.yaml", OBJECT.formatted("from-crds"))
         .write("web/templates/test.yaml", hook.formatted("tested", "test"))
-.write("web/templates/hook.yaml", hook.formatted("migrate", "pre-upgrade"));
-    String source = git("path: web, chart: {valuesFiles: [../live.yaml], values: {c: 'on', d: '007'}}");
+        .write("web/templates/hook.yaml", hook.formatted("migrate", "pre-upgrade"));
+    String source =
+        git("path: web, chart: {valuesFiles: [../live.yaml], values: {c: 'on', d: '007'}}");
 
     assertThat(names(source)).containsExactlyInAnyOrder("from-crds", "shop-web", "migrate");
- assertThat(object(source, "migrate").at("/metadata/annotations").path("helm.sh/hook").asText()).isEqualTo("pre-upgrade");
+    assertThat(object(source, "migrate").at("/metadata/annotations").path("helm.sh/hook").asText())
+        .isEqualTo("pre-upgrade");
     JsonNode data = object(source, "shop-web").path("data");
     assertThat(data.path("values").asText())
         .isEqualTo("{\"a\":\"chart\",\"b\":\"file\",\"c\":\"on\",\"d\":\"007\"}");
     assertThat(data.path("namespace").asText()).isEqualTo("shop");
-    assertThat(data.path("kubernetes").asText()).isEqualTo(client.getKubernetesVersion().getGitVersion());
+    assertThat(data.path("kubernetes").asText())
+        .isEqualTo(client.getKubernetesVersion().getGitVersion());
     assertThat(data.path("hasKind").asText()).isEqualTo("true");
     assertThat(names(git("path: web, chart: {releaseName: other}"))).contains("other-web");
   }
@@ -62,10 +67,22 @@ class ChartTest extends SourceFixture {
   void aChartWaitsForItsClusterAndIsRenderedWhenThatComes() throws Exception {
     chart("web", "1.0.0");
     ApplicationSpec spec = spec(git("path: web"));
-    SourceFollower follower = sources.follow(Kinds.APPLICATION.key(namespace, "shop"), () -> {}, any -> {});
-    Access denied = new Access.Denied(Outcome.Reason.NO_CREDENTIALS, "NoCluster", "No cluster yet", "Wait.");
-    await().atMost(Duration.ofSeconds(30)).until(() -> follower.read(spec, () -> denied, false).obstacle().message().equals("No cluster yet"));
-    await().atMost(Duration.ofSeconds(30)).until(() -> follower.read(spec, SourceFixture::access, false).rendering() != null);
+    SourceFollower follower =
+        sources.follow(Kinds.APPLICATION.key(namespace, "shop"), () -> {}, any -> {});
+    Access denied =
+        new Access.Denied(Outcome.Reason.NO_CREDENTIALS, "NoCluster", "No cluster yet", "Wait.");
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(
+            () ->
+                follower
+                    .read(spec, () -> denied, false)
+                    .obstacle()
+                    .message()
+                    .equals("No cluster yet"));
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> follower.read(spec, SourceFixture::access, false).rendering() != null);
   }
 
   @Test
@@ -78,7 +95,9 @@ class ChartTest extends SourceFixture {
           .write(
               "all/Chart.yaml",
               "{apiVersion: v2, name: all, version: 1.0.0, dependencies: [%s, %s]}"
-                  .formatted(dependency.formatted("1.x"), "{name: local, version: 0.1.0, repository: 'file://../local'}"))
+                  .formatted(
+                      dependency.formatted("1.x"),
+                      "{name: local, version: 0.1.0, repository: 'file://../local'}"))
           .write("all/Chart.lock", "dependencies: [" + dependency.formatted("1.0.0") + "]");
       String source = git("path: all");
       assertThat(names(source)).containsExactlyInAnyOrder("shop-web", "shop-local");
@@ -93,12 +112,14 @@ class ChartTest extends SourceFixture {
     link("linked/files/a", outside.toString());
     assertFault(git("path: linked")).contains("linked/files/a is a symbolic link");
     chart("web", "1.0.0");
-    assertFault(git("path: web, chart: {valuesFiles: [../../outside.yaml]}")).contains("does not exist");
+    assertFault(git("path: web, chart: {valuesFiles: [../../outside.yaml]}"))
+        .contains("does not exist");
     repository.write("web/templates/env.yaml", "a: {{ env \"HOME\" }}");
     assertFault(git("path: web")).contains("web/templates/env.yaml", "not defined");
     repository.write(
         "all/Chart.yaml",
-        "{apiVersion: v2, name: all, version: 1.0.0, dependencies: [{name: a, repository: 'file://%s'}]}".formatted(folder));
+        "{apiVersion: v2, name: all, version: 1.0.0, dependencies: [{name: a, repository: 'file://%s'}]}"
+            .formatted(folder));
     assertFault(git("path: all")).contains("is no folder of this repository");
   }
 
@@ -107,14 +128,21 @@ class ChartTest extends SourceFixture {
     String source;
     try (WebServer server = new WebServer(true)) {
       serveRepository(server);
-      source = "helm: {repository: '" + server.url() + "', chart: web, version: %s, values: {a: b}, secretRef: {name: login}}";
+      source =
+          "helm: {repository: '"
+              + server.url()
+              + "', chart: web, version: %s, values: {a: b}, secretRef: {name: login}}";
       secret("login", server.login("hunter2"));
-      assertFault(source.formatted("1.0.0")).contains("Cannot pull the chart web", "401").doesNotContain("hunter2");
+      assertFault(source.formatted("1.0.0"))
+          .contains("Cannot pull the chart web", "401")
+          .doesNotContain("hunter2");
       secret("login", server.login(WebServer.PASSWORD));
       assertThat(render(source.formatted("1.x")).revision()).isEqualTo("1.1.0");
-      assertThat(object(source.formatted("1.0.0"), "shop-web").at("/data/values").asText()).isEqualTo("{\"a\":\"b\"}");
+      assertThat(object(source.formatted("1.0.0"), "shop-web").at("/data/values").asText())
+          .isEqualTo("{\"a\":\"b\"}");
       assertFault(source.formatted("3.0.0")).contains("3.0.0");
-      assertFault(source.formatted("1.0.0").replace(", secretRef: {name: login}", "")).contains("Cannot pull");
+      assertFault(source.formatted("1.0.0").replace(", secretRef: {name: login}", ""))
+          .contains("Cannot pull");
     }
     assertThat(render(source.formatted("1.x"), "1.0.0").revision()).isEqualTo("1.0.0");
   }
@@ -122,21 +150,32 @@ class ChartTest extends SourceFixture {
   @Test
   void pullsFromAnOciRegistry() throws Exception {
     byte[] archive = packaged("1.0.0");
-    byte[] config = "{\"apiVersion\":\"v2\",\"name\":\"web\",\"version\":\"1.0.0\"}".getBytes(UTF_8);
+    byte[] config =
+        "{\"apiVersion\":\"v2\",\"name\":\"web\",\"version\":\"1.0.0\"}".getBytes(UTF_8);
     String type = "application/vnd.oci.image.manifest.v1+json";
     try (WebServer server = new WebServer(true)) {
       byte[] manifest =
           Json.bytes(
               Map.of(
-                  "schemaVersion", 2,
-                  "mediaType", type,
-                  "config", blob(server, "application/vnd.cncf.helm.config.v1+json", config),
-                  "layers", List.of(blob(server, "application/vnd.cncf.helm.chart.content.v1.tar+gzip", archive))));
+                  "schemaVersion",
+                  2,
+                  "mediaType",
+                  type,
+                  "config",
+                  blob(server, "application/vnd.cncf.helm.config.v1+json", config),
+                  "layers",
+                  List.of(
+                      blob(
+                          server,
+                          "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+                          archive))));
       server.serve("/v2/charts/web/manifests/", type, manifest);
-      server.serve("/v2/charts/web/tags/list", "application/json", "{\"tags\":[\"1.0.0\"]}".getBytes(UTF_8));
+      server.serve(
+          "/v2/charts/web/tags/list", "application/json", "{\"tags\":[\"1.0.0\"]}".getBytes(UTF_8));
       secret("login", server.login(WebServer.PASSWORD));
       String source =
-          "helm: {repository: '%s/charts', chart: web, secretRef: {name: login}}".formatted(server.url().replace("https", "oci"));
+          "helm: {repository: '%s/charts', chart: web, secretRef: {name: login}}"
+              .formatted(server.url().replace("https", "oci"));
       assertThat(object(source, "shop-web").at("/data/version").asText()).isEqualTo("1.0.0");
     }
   }
@@ -144,14 +183,16 @@ class ChartTest extends SourceFixture {
   @Test
   void readsAChartFromAFolderOfThisMachine() throws Exception {
     chart("web", "1.0.0");
-    String source = "helm: {repository: '" + repository.url() + "', chart: web, version: %s}";
+    String source = "helm: {repository: '" + repository.url().replace("%", "%%") + "', chart: web, version: %s}";
     assertThat(names(source.formatted("1.0.0"))).containsExactly("shop-web");
     assertFault(source.formatted("2.0.0")).contains("it has the version 1.0.0");
   }
 
   private TestRepository chart(String name, String version) throws IOException {
     return repository
-        .write(name + "/Chart.yaml", "{apiVersion: v2, name: %s, version: %s}".formatted(name, version))
+        .write(
+            name + "/Chart.yaml",
+            "{apiVersion: v2, name: %s, version: %s}".formatted(name, version))
         .write(name + "/templates/map.yaml", TEMPLATE);
   }
 
@@ -165,9 +206,21 @@ class ChartTest extends SourceFixture {
     List<Object> entries = new ArrayList<>();
     for (String version : List.of("1.0.0", "1.1.0")) {
       server.serve("/" + version + ".tgz", "application/gzip", packaged(version));
-      entries.add(Map.of("apiVersion", "v2", "name", "web", "version", version, "urls", List.of(version + ".tgz")));
+      entries.add(
+          Map.of(
+              "apiVersion",
+              "v2",
+              "name",
+              "web",
+              "version",
+              version,
+              "urls",
+              List.of(version + ".tgz")));
     }
-    server.serve("/index.yaml", "text/yaml", Json.bytes(Map.of("apiVersion", "v1", "entries", Map.of("web", entries))));
+    server.serve(
+        "/index.yaml",
+        "text/yaml",
+        Json.bytes(Map.of("apiVersion", "v1", "entries", Map.of("web", entries))));
   }
 
   private static Map<String, Object> blob(WebServer server, String type, byte[] content) {

@@ -1,33 +1,33 @@
 package dev.slipway.reconciler.source;
 
-import dev.slipway.model.kinds.ApplicationSpec;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import dev.slipway.model.kinds.Kinds;
-import java.util.List;
-import dev.slipway.reconciler.manifest.Manifest;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.slipway.reconciler.manifest.SourceLimits;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.reconciler.manifest.Manifest;
+import dev.slipway.reconciler.manifest.SourceLimits;
 import java.io.ByteArrayOutputStream;
 import java.security.KeyPair;
 import java.security.PublicKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.sshd.common.config.keys.KeyUtils;
 import org.apache.sshd.common.config.keys.PublicKeyEntry;
 import org.apache.sshd.common.config.keys.writer.openssh.OpenSSHKeyPairResourceWriter;
 import org.apache.sshd.common.keyprovider.KeyPairProvider;
 import org.apache.sshd.server.SshServer;
-import org.apache.sshd.server.shell.ProcessShellFactory;
 import org.eclipse.jgit.api.Git;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GitSourceTest extends SourceFixture {
   @Test
@@ -40,7 +40,8 @@ class GitSourceTest extends SourceFixture {
     assertThat(render(at("null")).revision()).isEqualTo(first);
     String second = repository.write("b.yaml", OBJECT.formatted("b")).commit();
 
-    assertThat(Stream.of("null", "main").map(name -> render(at(name)).revision())).containsOnly(second);
+    assertThat(Stream.of("null", "main").map(name -> render(at(name)).revision()))
+        .containsOnly(second);
     assertThat(
             Stream.of("v1", "team/old", first, first.substring(0, 8))
                 .map(name -> render(at("'" + name + "'")).revision()))
@@ -66,7 +67,9 @@ class GitSourceTest extends SourceFixture {
             ">=1.11.0-0 <2.0.0", "v1.11.0-rc.1",
             "1.2.* || 1.9.*", "1.9.3",
             "*", "v2.0.0")
-        .forEach((range, tag) -> assertThat(names(at("'" + range + "'"))).as(range).containsExactly("at-" + tag));
+        .forEach(
+            (range, tag) ->
+                assertThat(names(at("'" + range + "'"))).as(range).containsExactly("at-" + tag));
     assertFault(at("'^3'")).contains("no tag in the range ^3");
     assertFault(at("'my branch'")).contains("no tag in the range");
   }
@@ -84,7 +87,8 @@ class GitSourceTest extends SourceFixture {
       await().until(() -> server.fetches.get() == 1);
       List<SourceFollower> followers =
           IntStream.range(0, 1000)
-              .mapToObj(n -> sources.follow(Kinds.APPLICATION.key("team-" + n, "a"), () -> {}, any -> {}))
+              .mapToObj(
+                  n -> sources.follow(Kinds.APPLICATION.key("team-" + n, "a"), () -> {}, any -> {}))
               .toList();
       followers.forEach(follower -> follower.read(spec, SourceFixture::access, false));
       server.gate.complete(null);
@@ -92,11 +96,16 @@ class GitSourceTest extends SourceFixture {
 
       await()
           .atMost(Duration.ofMinutes(1))
-          .until(() -> followers.stream().noneMatch(each -> each.read(spec, SourceFixture::access, false).fetching()));
+          .until(
+              () ->
+                  followers.stream()
+                      .noneMatch(each -> each.read(spec, SourceFixture::access, false).fetching()));
       assertThat(server.fetches).hasValue(2);
       List<Manifest> shared = ask.get().join().manifests();
       assertThat(followers)
-          .allMatch(each -> each.read(spec, SourceFixture::access, false).rendering().manifests() == shared);
+          .allMatch(
+              each ->
+                  each.read(spec, SourceFixture::access, false).rendering().manifests() == shared);
     }
   }
 
@@ -135,10 +144,13 @@ class GitSourceTest extends SourceFixture {
     try (SshServer server = SshServer.setUpDefaultServer()) {
       server.setHost("127.0.0.1");
       server.setKeyPairProvider(KeyPairProvider.wrap(host));
-      server.setPublickeyAuthenticator((name, key, session) -> KeyUtils.compareKeys(key, user.getPublic()));
+      server.setPublickeyAuthenticator(
+          (name, key, session) -> KeyUtils.compareKeys(key, user.getPublic()));
       server.setCommandFactory((channel, command) -> new UploadPackCommand(repository));
       server.start();
-      String source = "git: {url: 'ssh://git@127.0.0.1:%d/shop.git', secretRef: {name: key}}".formatted(server.getPort());
+      String source =
+          "git: {url: 'ssh://git@127.0.0.1:%d/shop.git', secretRef: {name: key}}"
+              .formatted(server.getPort());
       String known = knownHost(server.getPort(), host.getPublic());
 
       secret("key", Map.of("identity", identity(user)));
@@ -171,7 +183,8 @@ class GitSourceTest extends SourceFixture {
     sources.close();
     sources = sources(false, SourceLimits.DEFAULT);
     assertFault(at("main")).contains("only under slipway up");
-    assertFault("helm: {repository: 'file:///charts', chart: web}").contains("only under slipway up");
+    assertFault("helm: {repository: 'file:///charts', chart: web}")
+        .contains("only under slipway up");
   }
 
   private String at(String revision) {

@@ -1,14 +1,15 @@
 package dev.slipway.reconciler.source;
 
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class KustomizationTest extends SourceFixture {
   @Test
@@ -16,8 +17,12 @@ class KustomizationTest extends SourceFixture {
     repository
         .write("base/kustomization.yaml", "resources: [a.yaml]")
         .write("common/a.yaml", OBJECT.formatted("a"))
-        .write("extra/kustomization.yaml", "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, nameSuffix: -x}")
-        .write("live/patch.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {enabled: 'on'}}")
+        .write(
+            "extra/kustomization.yaml",
+            "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, nameSuffix: -x}")
+        .write(
+            "live/patch.yaml",
+            "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {enabled: 'on'}}")
         .write("live/conf/app.ini", "size=3\n")
         .write("live/plugins/kustomization.yaml", "resources: [labels.yaml]")
         .write(
@@ -61,7 +66,8 @@ class KustomizationTest extends SourceFixture {
     try (WebServer server = new WebServer(false)) {
       server.serve("/", "text/plain", OBJECT.formatted("a").getBytes(UTF_8));
       String url = "'" + server.url() + "/a.yaml'";
-      String plugin = "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: " + url + "}";
+      String plugin =
+          "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: " + url + "}";
       repository.write("plugin.yaml", plugin);
       repository.write("exec.yaml", "{apiVersion: example.com/v1, kind: Run, metadata: {name: r}}");
       repository.write("made/kustomization.yaml", "{resources: [], namePrefix: a}");
@@ -78,7 +84,8 @@ class KustomizationTest extends SourceFixture {
               "transformers: [\"" + plugin + "\"]")
           .forEach(text -> refusals.put(text, "which is remote"));
       Stream.of("../../../../outside", outside.toString(), "linked", "linked/a.yaml")
-          .forEach(path -> refusals.put("resources: [" + path + "]", "which is not in the repository"));
+          .forEach(
+              path -> refusals.put("resources: [" + path + "]", "which is not in the repository"));
       refusals.put("generators: [exec.yaml]", "Run is a plugin");
       refusals.put("transformers: [made]", "may only have resources");
       refusals.put("helmCharts: [{name: web}]", "--enable-helm");

@@ -1,23 +1,26 @@
 package dev.slipway.reconciler.source;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import dev.slipway.reconciler.manifest.SourceLimits;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PlainTreeTest extends SourceFixture {
   @Test
   void readsManifestsAndLinksInsideTheRepositoryAndNothingElse() throws Exception {
     repository
         .write("my app/a.yml", OBJECT.formatted("a"))
-        .write("my app/deep/b.json", "{\n\t\"apiVersion\":\"v1\",\"kind\":\"ConfigMap\",\"metadata\":{\"name\":\"b\"}}")
+        .write(
+            "my app/deep/b.json",
+            "{\n\t\"apiVersion\":\"v1\",\"kind\":\"ConfigMap\",\"metadata\":{\"name\":\"b\"}}")
         .write("my app/.ci/build.yaml", "steps: []")
         .write("my app/README.md", "Hello")
         .write("common/c.yaml", OBJECT.formatted("c"));
@@ -67,7 +70,8 @@ class PlainTreeTest extends SourceFixture {
 
   @Test
   void everyDocumentIsReadAfterABomAndWithCrlf() throws Exception {
-    String text = "\uFEFF" + OBJECT.formatted("a") + "---\n---\n# nothing\n---\n" + OBJECT.formatted("b");
+    String text =
+        "\uFEFF" + OBJECT.formatted("a") + "---\n---\n# nothing\n---\n" + OBJECT.formatted("b");
     repository.write("plain/a.yaml", text.replace("\n", "\r\n"));
     assertThat(names(git("path: plain"))).containsExactly("a", "b");
     repository.write("plain/kustomization.yaml", "\uFEFFresources:\r\n- a.yaml\r\n");
@@ -79,7 +83,7 @@ class PlainTreeTest extends SourceFixture {
     sources.close();
     sources = sources(true, new SourceLimits(2, 1024));
     repository
-        .write("many/a.yaml", Stream.of("a", "b", "c").map(OBJECT::formatted).collect(joining("---\n")))
+.write("many/a.yaml", OBJECT.formatted("a") + "---\n" + OBJECT.formatted("b")).write("many/c.yaml", OBJECT.formatted("c"))
         .write("large/a.yaml", "#".repeat(2000))
         .write("chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
         .write("chart/templates/a.yaml", "a: {{ repeat 2000 \"a\" }}");

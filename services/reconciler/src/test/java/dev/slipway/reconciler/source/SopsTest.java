@@ -1,18 +1,19 @@
 package dev.slipway.reconciler.source;
 
-import java.util.ArrayList;
-import java.util.Base64;
-import org.junit.jupiter.api.BeforeEach;
-import dev.slipway.model.yaml.Documents;
-import java.nio.file.Files;
-import dev.slipway.model.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Json;
+import dev.slipway.model.yaml.Documents;
 import dev.slipway.servers.toolchain.Tool;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class SopsTest extends SourceFixture {
   private static final String WITH_KEY = "decryptionSecretRef: {name: age}";
@@ -34,7 +35,9 @@ class SopsTest extends SourceFixture {
 
   @BeforeEach
   void storeKey() {
-    secret("age", Map.of("keys.txt", "# made today\n" + AgeKey.generate().secret() + "\n" + key.secret()));
+    secret(
+        "age",
+        Map.of("keys.txt", "# made today\n" + AgeKey.generate().secret() + "\n" + key.secret()));
   }
 
   @Test
@@ -42,10 +45,13 @@ class SopsTest extends SourceFixture {
     String two = SECRET.formatted("a") + "---\n" + SECRET.formatted("b");
     repository
         .write("a.yaml", "\uFEFF" + encrypted("a.yaml", two, ONLY_VALUES).replace("\n", "\r\n"))
-        .write("c.json", encrypted("c.json", Json.text(Documents.read(SECRET.formatted("c")).get(0).content())));
+        .write(
+            "c.json",
+            encrypted("c.json", Json.text(Documents.read(SECRET.formatted("c")).get(0).content())));
     assertThat(render(git(WITH_KEY)).manifests())
         .hasSize(3)
-        .allSatisfy(secret -> assertThat(secret.json()).contains(base64("hunter2")).doesNotContain("sops"));
+        .allSatisfy(
+            secret -> assertThat(secret.json()).contains(base64("hunter2")).doesNotContain("sops"));
     assertThat(folder.resolve("work/rendering")).isEmptyDirectory();
   }
 
@@ -77,14 +83,16 @@ class SopsTest extends SourceFixture {
     repository.write("a.yaml", sealed);
     String withKey = git(WITH_KEY);
     Rendering held = render(withKey);
-    assertFault(withKey.replace(WITH_KEY, "")).contains("a.yaml is encrypted with SOPS, and the Application names no key");
+    assertFault(withKey.replace(WITH_KEY, ""))
+        .contains("a.yaml is encrypted with SOPS, and the Application names no key");
     assertThat(held.manifests()).hasSize(1);
 
     repository.write("a.yaml", sealed.replace("name: a", "name: b"));
     assertFault(git(WITH_KEY)).contains("Cannot decrypt a.yaml: its MAC does not match");
     repository.write("a.yaml", sealed.substring(0, sealed.indexOf("sops:")));
     assertFault(git(WITH_KEY)).contains("has lost its sops section");
-    repository.write("a.yaml", encrypted("a.yaml", SECRET.formatted("a").replace("Secret", "Widget")));
+    repository.write(
+        "a.yaml", encrypted("a.yaml", SECRET.formatted("a").replace("Secret", "Widget")));
     assertFault(git(WITH_KEY)).contains("only Secrets");
   }
 
@@ -95,7 +103,9 @@ class SopsTest extends SourceFixture {
       String other =
           "sops:\n    hc_vault: [{vault_address: '%s', engine_path: a, key_name: b, created_at: '2024-01-02T00:00:00Z', enc: c}]\n";
       repository.write(
-          "a.yaml", encrypted("a.yaml", SECRET.formatted("a")).replace("sops:\n", other.formatted(vault.url())));
+          "a.yaml",
+          encrypted("a.yaml", SECRET.formatted("a"))
+              .replace("sops:\n", other.formatted(vault.url())));
       assertThat(names(git(WITH_KEY))).containsExactly("a");
       secret("age", Map.of("keys.txt", AgeKey.generate().secret()));
       assertFault(git(WITH_KEY)).contains("no age key of spec.source.git.decryptionSecretRef fits");

@@ -1,45 +1,45 @@
 package dev.slipway.reconciler.source;
 
-import dev.slipway.common.kube.Access;
-import org.junit.jupiter.api.AfterEach;
-import dev.slipway.model.kinds.ApplicationSpec;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import dev.slipway.common.table.ClusterId;
-import dev.slipway.model.yaml.Documents;
-import dev.slipway.model.admission.Door;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.slipway.model.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.kinds.Kinds;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import dev.slipway.model.Limits;
-import java.util.List;
-import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.reconciler.manifest.Manifest;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.slipway.reconciler.manifest.SourceFault;
-import dev.slipway.reconciler.manifest.SourceLimits;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import dev.slipway.reconciler.git.TestRepository;
-import dev.slipway.common.Threads;
-import dev.slipway.model.admission.Validation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.slipway.model.kinds.ApplicationSpec.Git;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.Threads;
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.Json;
+import dev.slipway.model.Limits;
+import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Validation;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.reconciler.git.TestRepository;
+import dev.slipway.reconciler.manifest.Manifest;
+import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.manifest.SourceLimits;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.assertj.core.api.AbstractStringAssert;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a repository and a namespace, on an API server that holds their Secrets. */
 @ExtendWith(SourceFixture.SharedServer.class)
@@ -51,13 +51,20 @@ abstract class SourceFixture {
   static final class SharedServer implements BeforeAllCallback {
     @Override
     public void beforeAll(ExtensionContext context) {
-      ExtensionContext.Store store = context.getRoot().getStore(ExtensionContext.Namespace.create(getClass()));
+      ExtensionContext.Store store =
+          context.getRoot().getStore(ExtensionContext.Namespace.create(getClass()));
       String kubeconfig =
-          store.computeIfAbsent("server", unused -> ThrowawayKubernetes.start(), ThrowawayKubernetes.class).kubeconfig();
+          store
+              .computeIfAbsent(
+                  "server", unused -> ThrowawayKubernetes.start(), ThrowawayKubernetes.class)
+              .kubeconfig();
       client =
           store.computeIfAbsent(
               "client",
-              unused -> new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(kubeconfig)).build(),
+              unused ->
+                  new KubernetesClientBuilder()
+                      .withConfig(Config.fromKubeconfig(kubeconfig))
+                      .build(),
               KubernetesClient.class);
     }
   }
@@ -81,7 +88,12 @@ abstract class SourceFixture {
   Sources sources(boolean allowFiles, SourceLimits limits) {
     return new Sources(
         new SourceSettings(
-            folder.resolve("work"), allowFiles, tool(Tool.HELM), tool(Tool.KUSTOMIZE), tool(Tool.SOPS), limits),
+            folder.resolve("work"),
+            allowFiles,
+            tool(Tool.HELM),
+            tool(Tool.KUSTOMIZE),
+            tool(Tool.SOPS),
+            limits),
         new ManagementCluster(client));
   }
 
@@ -107,7 +119,7 @@ abstract class SourceFixture {
                     .formatted(source)),
             Door.forUsers("default", Limits.DEFAULT));
     assertThat(validation.violations()).isEmpty();
-    return Kinds.APPLICATION.readSpec(validation.manifests().get(0).spec());
+    return (ApplicationSpec) validation.manifests().get(0).spec();
   }
 
   /** Commits what was written, and names the repository with these further fields. */
@@ -141,12 +153,14 @@ abstract class SourceFixture {
 
   AbstractStringAssert<?> assertFault(String source) {
     return assertThat(
-        org.junit.jupiter.api.Assertions.assertThrows(SourceFault.class, () -> render(source)).getMessage());
+        org.junit.jupiter.api.Assertions.assertThrows(SourceFault.class, () -> render(source))
+            .getMessage());
   }
 
   void secret(String name, Map<String, String> values) {
     client.secrets().inNamespace(namespace).withName(name).delete();
-    new ManagementCluster(client).createSecret(ManagementCluster.ownSecret(namespace, name, Map.of(), values));
+    new ManagementCluster(client)
+        .createSecret(ManagementCluster.ownSecret(namespace, name, Map.of(), values));
   }
 
   void link(String file, String target) throws IOException {

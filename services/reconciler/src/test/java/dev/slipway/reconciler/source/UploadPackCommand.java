@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.source;
 
-import java.io.IOException;
 import dev.slipway.reconciler.git.TestRepository;
+import java.io.IOException;
 import org.apache.sshd.server.command.AbstractCommandSupport;
 import org.eclipse.jgit.api.Git;
 import org.eclipse.jgit.transport.UploadPack;

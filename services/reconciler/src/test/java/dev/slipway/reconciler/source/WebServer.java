@@ -1,30 +1,31 @@
 package dev.slipway.reconciler.source;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Base64;
-import java.time.Clock;
-import java.util.concurrent.CompletableFuture;
-import dev.slipway.model.Digests;
-import java.time.Duration;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import java.io.OutputStream;
-import dev.slipway.reconciler.git.TestRepository;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.slipway.model.Digests;
 import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
 import dev.slipway.pki.KeyType;
 import dev.slipway.pki.Subject;
 import dev.slipway.pki.Tls;
+import dev.slipway.reconciler.git.TestRepository;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.GZIPInputStream;
 import org.eclipse.jgit.api.Git;
 import org.eclipse.jgit.transport.PacketLineOut;
@@ -38,20 +39,24 @@ final class WebServer implements AutoCloseable {
   final AtomicInteger fetches = new AtomicInteger();
   volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
   private final CertificateAuthority authority =
-      CertificateAuthority.create(Subject.of("test"), KeyType.P256, Duration.ofDays(1), Clock.systemUTC());
+      CertificateAuthority.create(
+          Subject.of("test"), KeyType.P256, Duration.ofDays(1), Clock.systemUTC());
   private final HttpServer server;
   private final boolean secured;
 
   /** A secured one speaks TLS, and asks for the password of the user deploy. */
   WebServer(boolean secured) throws IOException {
     this.secured = secured;
-    InetSocketAddress address = new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0);
+    InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     server = secured ? HttpsServer.create(address, 0) : HttpServer.create(address, 0);
     if (server instanceof HttpsServer https) {
       CertificateRequest request =
-          CertificateRequest.server(Subject.of("server"), List.of("127.0.0.1"), KeyType.P256, Duration.ofHours(1));
+          CertificateRequest.server(
+              Subject.of("server"), List.of("127.0.0.1"), KeyType.P256, Duration.ofHours(1));
       https.setHttpsConfigurator(
-          new HttpsConfigurator(Tls.context(authority.certificatePem(), authority.issue(request, Clock.systemUTC()))));
+          new HttpsConfigurator(
+              Tls.context(
+                  authority.certificatePem(), authority.issue(request, Clock.systemUTC()))));
     }
     server.start();
   }
@@ -61,7 +66,8 @@ final class WebServer implements AutoCloseable {
   }
 
   Map<String, String> login(String password) {
-    return Map.of("username", "deploy", "password", password + "\n", "ca.crt", authority.certificatePem());
+    return Map.of(
+        "username", "deploy", "password", password + "\n", "ca.crt", authority.certificatePem());
   }
 
   void serve(String path, String type, byte[] content) {
@@ -70,7 +76,9 @@ final class WebServer implements AutoCloseable {
         exchange -> {
           fetches.incrementAndGet();
           exchange.getResponseHeaders().add("Content-Type", type);
-          exchange.getResponseHeaders().add("Docker-Content-Digest", "sha256:" + Digests.sha256(content));
+          exchange
+              .getResponseHeaders()
+              .add("Docker-Content-Digest", "sha256:" + Digests.sha256(content));
           if (exchange.getRequestMethod().equals("HEAD")) {
             exchange.getResponseHeaders().add("Content-Length", "" + content.length);
             exchange.sendResponseHeaders(200, -1);
@@ -92,12 +100,14 @@ final class WebServer implements AutoCloseable {
   }
 
   private void serve(String path, HttpHandler handler) {
-    String expected = "Basic " + Base64.getEncoder().encodeToString(("deploy:" + PASSWORD).getBytes(UTF_8));
+    String expected =
+        "Basic " + Base64.getEncoder().encodeToString(("deploy:" + PASSWORD).getBytes(UTF_8));
     server.createContext(
         path,
         exchange -> {
           try (exchange) {
-            if (secured && !expected.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
+            if (secured
+                && !expected.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
               exchange.getResponseHeaders().add("WWW-Authenticate", "Basic realm=\"test\"");
               exchange.sendResponseHeaders(401, -1);
             } else {

@@ -1,27 +1,28 @@
 package dev.slipway.reconciler.sync;
 
-import org.junit.jupiter.api.AfterAll;
-import dev.slipway.model.kinds.ApplicationStatus;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.List;
-import dev.slipway.common.kube.ManagementCluster;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.slipway.reconciler.manifest.SourceLimits;
-import dev.slipway.reconciler.source.SourceSettings;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import dev.slipway.reconciler.git.TestRepository;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.kinds.ApplicationSpec.Git;
 import dev.slipway.model.kinds.ApplicationSpec.Source;
+import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.reconciler.git.TestRepository;
+import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.source.SourceSettings;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Public projects, as they are, on an API server that holds nothing else. */
 @EnabledIfEnvironmentVariable(named = "SLIPWAY_CORPUS", matches = ".+")
@@ -47,7 +48,8 @@ class CorpusTest {
     String kustomize = Toolchain.standard().find(Tool.KUSTOMIZE).toString();
     engine =
         new SyncEngine(
-            new SourceSettings(folder.resolve("work"), true, "helm", kustomize, "sops", SourceLimits.DEFAULT),
+            new SourceSettings(
+                folder.resolve("work"), true, "helm", kustomize, "sops", SourceLimits.DEFAULT),
             new ManagementCluster(cluster.kubectl));
   }
 

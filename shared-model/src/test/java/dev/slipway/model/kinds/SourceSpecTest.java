@@ -1,0 +1,54 @@
+package dev.slipway.model.kinds;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.admission.Door;
+import dev.slipway.model.Limits;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.slipway.model.admission.Validation;
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.slipway.model.admission.Violation;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class SourceSpecTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          git: {url: 'git@example.com:a.git'} | git.secretRef: is required for SSH
+          git: {url: 'ssh://git:pw@example.com/a.git', secretRef: {name: a}} | and no password
+          git: {url: 'ssh://git@-oProxyCommand=x/a.git', secretRef: {name: a}} | must name a user, a host
+          git: {url: 'https://me:pw@example.com/a.git'} | must not hold a user name or password
+          git: {url: 'file:///a', secretRef: {name: a}} | has no use with a file:// URL
+          git: {url: 'file:///a', revision: 1.10} | git.revision: must be text
+          git: {url: 'file:///a', chart: {releaseName: A}} | git.chart.releaseName: must be
+          helm: {repository: 'ftp://example.com', chart: a} | helm.repository: must start with
+          helm: {repository: 'oci://example.com', chart: ../a} | helm.chart: must be
+          helm: {repository: 'oci://example.com', chart: a}, git: {url: 'file:///a'} | exactly one of
+          """)
+  void refusesWithTheFieldAndTheCause(String source, String message) {
+    String text =
+        "{apiVersion: slipway.dev/v1alpha1, kind: Application, metadata: {name: a}, spec: {clusterRef: b, source: {%s}}}";
+    assertThat(
+            Validation.of(Documents.read(text.formatted(source)), Door.forUsers("default", Limits.DEFAULT))
+                .violations())
+        .extracting(Violation::describe)
+        .singleElement()
+        .asString()
+        .contains(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "https://Example.com/acme/shop",
+        "http://example.com:3000/acme/shop.git/",
+        "ssh://git@example.com:2222/acme/shop.git",
+        "git@example.com:acme/shop.git"
+      })
+  void everyAddressOfARepositoryNamesTheSameOne(String url) {
+    assertThat(GitUrls.repository(url)).contains("example.com/acme/shop");
+  }
+}
