@@ -1,22 +1,23 @@
 package dev.slipway.gateway;
 
-import dev.slipway.model.Action;
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
-import jakarta.inject.Inject;
-import dev.slipway.model.kinds.Kinds;
-import java.util.List;
-import dev.slipway.gateway.read.ReadModel;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.gateway.read.ReadModel;
+import dev.slipway.model.Action;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
+import jakarta.inject.Inject;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
+import java.util.List;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.junit.jupiter.api.Test;
 
 @QuarkusTest
 @QuarkusTestResource(RealServers.class)
@@ -40,8 +41,12 @@ class WebhookTest extends GatewayUnderTest {
         apply(
             secret(SECRET),
             following("head", shop),
-            following("main", "url: 'ssh://git@git.example.com:2222/acme/shop.git', revision: main, secretRef: {name: a}"),
-            following("scp", "url: 'git@git.example.com:acme/shop.git', revision: next, secretRef: {name: a}"),
+            following(
+                "main",
+                "url: 'ssh://git@git.example.com:2222/acme/shop.git', revision: main, secretRef: {name: a}"),
+            following(
+                "scp",
+                "url: 'git@git.example.com:acme/shop.git', revision: next, secretRef: {name: a}"),
             following("range", shop + ", revision: '^1.0.0'"),
             following("other", "url: 'https://git.example.com/acme/shop2.git'"));
     assertThat(applied.status()).as(applied.text()).isEqualTo(200);

@@ -1,6 +1,5 @@
 package dev.slipway.model.kinds;
 
-import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
@@ -42,7 +41,8 @@ public record ApplicationSpec(
 
     void check(Field source) {
       source.require(
-          Stream.of(git != null, helm != null, !inline.isEmpty()).filter(given -> given).count() == 1,
+          Stream.of(git != null, helm != null, !inline.isEmpty()).filter(given -> given).count()
+              == 1,
           "needs exactly one of git, helm and inline, and inline needs an object");
       if (git != null) {
         git.check(source.at("git"));
@@ -204,17 +204,22 @@ public record ApplicationSpec(
       List<String> jsonPointers) {
     private static final Pattern POINTER = Pattern.compile("/(?!.*~(?![01])).+");
     private static final Pattern IDENTITY =
-        Pattern.compile("/(apiVersion|kind|metadata(/(name|namespace|uid|resourceVersion|managedFields)(/.*)?)?)");
+        Pattern.compile(
+            "/(apiVersion|kind|metadata(/(name|namespace|uid|resourceVersion|managedFields)(/.*)?)?)");
 
     void check(Field rule) {
-      rule.at("kind").require(kind.matches("[A-Z][A-Za-z0-9-]*"), "must be a kind, such as Deployment");
+      rule.at("kind")
+          .require(kind.matches("[A-Z][A-Za-z0-9-]*"), "must be a kind, such as Deployment");
       rule.at("jsonPointers").require(!jsonPointers.isEmpty(), "needs a pointer");
       rule.at("jsonPointers")
           .each(
               jsonPointers,
               (pointer, field) -> {
-                field.require(POINTER.matcher(pointer).matches(), "must be a JSON pointer, such as /spec/replicas");
-                field.require(!IDENTITY.matcher(pointer).matches(), "must not name the object's identity");
+                field.require(
+                    POINTER.matcher(pointer).matches(),
+                    "must be a JSON pointer, such as /spec/replicas");
+                field.require(
+                    !IDENTITY.matcher(pointer).matches(), "must not name the object's identity");
               });
     }
   }

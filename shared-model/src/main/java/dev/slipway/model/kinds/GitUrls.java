@@ -4,8 +4,8 @@ import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 

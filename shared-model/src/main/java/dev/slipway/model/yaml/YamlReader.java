@@ -44,7 +44,8 @@ final class YamlReader {
       return new YamlReader(text, limits).documents();
     } catch (MarkedYAMLException e) {
       int line = e.getProblemMark() == null ? 0 : e.getProblemMark().getLine() + 1;
-      throw new UnreadableText(line, "not valid YAML: " + Slips.near(line, text).orElse(e.getProblem()));
+      throw new UnreadableText(
+          line, "not valid YAML: " + Slips.near(line, text).orElse(e.getProblem()));
     } catch (ReaderException e) {
       int line =
           1

@@ -1,14 +1,15 @@
 package dev.slipway.model.kinds;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.slipway.model.yaml.Documents;
-import dev.slipway.model.admission.Door;
-import dev.slipway.model.Limits;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.slipway.model.admission.Validation;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.slipway.model.admission.Violation;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.model.Limits;
+import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Validation;
+import dev.slipway.model.admission.Violation;
+import dev.slipway.model.yaml.Documents;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SourceSpecTest {
   @ParameterizedTest
@@ -32,7 +33,9 @@ class SourceSpecTest {
     String text =
         "{apiVersion: slipway.dev/v1alpha1, kind: Application, metadata: {name: a}, spec: {clusterRef: b, source: {%s}}}";
     assertThat(
-            Validation.of(Documents.read(text.formatted(source)), Door.forUsers("default", Limits.DEFAULT))
+            Validation.of(
+                    Documents.read(text.formatted(source)),
+                    Door.forUsers("default", Limits.DEFAULT))
                 .violations())
         .extracting(Violation::describe)
         .singleElement()

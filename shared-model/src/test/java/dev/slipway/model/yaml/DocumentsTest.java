@@ -36,7 +36,8 @@ class DocumentsTest {
   void anEmojiIsReadWhereverItStands() {
     for (int before = 1015; before < 1030; before++) {
       String value = "x".repeat(before) + "\uD83D\uDE00";
-      assertThat(Documents.read("a: " + value).get(0).content().path("a").asText()).isEqualTo(value);
+      assertThat(Documents.read("a: " + value).get(0).content().path("a").asText())
+          .isEqualTo(value);
     }
   }
 

@@ -1,17 +1,18 @@
 package dev.slipway.gateway.webhook;
 
-import dev.slipway.model.kinds.GitUrls;
-import dev.slipway.model.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Optional;
-import dev.slipway.gateway.Refusal;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.model.Json;
 import dev.slipway.model.kinds.ApplicationSpec.Git;
+import dev.slipway.model.kinds.GitUrls;
 import java.net.URLDecoder;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * A branch or tag that has moved.
@@ -49,7 +50,9 @@ record Push(Set<String> repositories, String ref, String defaultBranch) {
     }
     String revision = source.revision();
     if (revision == null || revision.equals("HEAD")) {
-      return defaultBranch.isEmpty() ? ref.startsWith(BRANCHES) : ref.equals(BRANCHES + defaultBranch);
+      return defaultBranch.isEmpty()
+          ? ref.startsWith(BRANCHES)
+          : ref.equals(BRANCHES + defaultBranch);
     }
     return List.of(revision, BRANCHES + revision, TAGS + revision).contains(ref)
         || (ref.startsWith(TAGS) && Git.looksLikeRange(revision));
@@ -60,7 +63,9 @@ record Push(Set<String> repositories, String ref, String defaultBranch) {
     try {
       return requireNonNullElse(
           Json.read(
-              body.startsWith(FORM) ? URLDecoder.decode(body.substring(FORM.length()), UTF_8) : body,
+              body.startsWith(FORM)
+                  ? URLDecoder.decode(body.substring(FORM.length()), UTF_8)
+                  : body,
               JsonNode.class),
           Json.object());
     } catch (IllegalArgumentException e) {

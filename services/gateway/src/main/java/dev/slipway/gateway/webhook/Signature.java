@@ -1,14 +1,15 @@
 package dev.slipway.gateway.webhook;
 
-import java.util.function.Function;
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.function.Function;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The proof that a delivery comes from someone who knows the secret.

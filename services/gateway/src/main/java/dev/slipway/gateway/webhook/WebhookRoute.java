@@ -1,37 +1,37 @@
 package dev.slipway.gateway.webhook;
 
-import dev.slipway.model.admission.Accepted;
-import dev.slipway.model.Action;
-import dev.slipway.model.event.ActionRequest;
-import dev.slipway.gateway.admission.ActionRequests;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.gateway.specs.Catalog;
-import dev.slipway.model.Desired;
-import dev.slipway.gateway.GatewayConfig;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.slipway.model.Json;
-import dev.slipway.model.kinds.Kinds;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import dev.slipway.model.Limits;
-import java.util.List;
 import dev.slipway.common.kube.ManagementCluster;
-import java.util.Optional;
-import dev.slipway.model.admission.Problem;
-import dev.slipway.gateway.read.ReadModel;
-import dev.slipway.gateway.Refusal;
-import dev.slipway.model.ResourceKey;
-import dev.slipway.gateway.read.Scope;
-import dev.slipway.model.kinds.SecretKeyRef;
-import dev.slipway.gateway.specs.SpecStore;
-import java.util.stream.Stream;
 import dev.slipway.common.table.Tables;
+import dev.slipway.gateway.GatewayConfig;
+import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.admission.ActionRequests;
 import dev.slipway.gateway.admission.Targets;
+import dev.slipway.gateway.read.ReadModel;
+import dev.slipway.gateway.read.Scope;
+import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Action;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Json;
+import dev.slipway.model.Limits;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.admission.Problem;
+import dev.slipway.model.event.ActionRequest;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.SecretKeyRef;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** Takes deliveries for one namespace. Their signature stands in for the bearer token. */
@@ -61,16 +61,19 @@ public class WebhookRoute {
 
   @POST
   @Operation(
-      summary = "Take a push from GitHub, GitLab or Gitea, and sync the Applications that follow it",
+      summary =
+          "Take a push from GitHub, GitLab or Gitea, and sync the Applications that follow it",
       description = "Signed with the key secret of the namespace's Secret git-webhook.")
   public Response deliver(String namespace, HttpHeaders headers, InputStream stream) {
-    Signature signature = Signature.in(headers::getHeaderString).orElseThrow(WebhookRoute::unsigned);
+    Signature signature =
+        Signature.in(headers::getHeaderString).orElseThrow(WebhookRoute::unsigned);
     String secret = secretOf(Targets.namespace(namespace)).orElseThrow(WebhookRoute::unsigned);
     byte[] body = read(stream);
     if (!signature.fits(secret, body)) {
       throw unsigned();
     }
-    List<Accepted.Item> asked = Push.read(body).map(push -> sync(namespace, push)).orElse(List.of());
+    List<Accepted.Item> asked =
+        Push.read(body).map(push -> sync(namespace, push)).orElse(List.of());
     return Response.ok(Json.text(new Accepted(asked, false)), MediaType.APPLICATION_JSON).build();
   }
 

@@ -183,7 +183,10 @@ class ChartTest extends SourceFixture {
   @Test
   void readsAChartFromAFolderOfThisMachine() throws Exception {
     chart("web", "1.0.0");
-    String source = "helm: {repository: '" + repository.url().replace("%", "%%") + "', chart: web, version: %s}";
+    String source =
+        "helm: {repository: '"
+            + repository.url().replace("%", "%%")
+            + "', chart: web, version: %s}";
     assertThat(names(source.formatted("1.0.0"))).containsExactly("shop-web");
     assertFault(source.formatted("2.0.0")).contains("it has the version 1.0.0");
   }

@@ -1,6 +1,5 @@
 package dev.slipway.reconciler.source;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,7 +7,6 @@ import dev.slipway.reconciler.manifest.SourceLimits;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -83,7 +81,8 @@ class PlainTreeTest extends SourceFixture {
     sources.close();
     sources = sources(true, new SourceLimits(2, 1024));
     repository
-.write("many/a.yaml", OBJECT.formatted("a") + "---\n" + OBJECT.formatted("b")).write("many/c.yaml", OBJECT.formatted("c"))
+        .write("many/a.yaml", OBJECT.formatted("a") + "---\n" + OBJECT.formatted("b"))
+        .write("many/c.yaml", OBJECT.formatted("c"))
         .write("large/a.yaml", "#".repeat(2000))
         .write("chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
         .write("chart/templates/a.yaml", "a: {{ repeat 2000 \"a\" }}");
