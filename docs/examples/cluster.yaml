@@ -15,6 +15,13 @@ spec:
     configPatches:
       # The CNI comes from addons.yaml.
       - {op: add, path: /cluster/network/cni, value: {name: none}}
+  workerConfig:
+    configPatches:
+      # Where OpenEBS keeps its volumes.
+      - op: add
+        path: /machine/kubelet/extraMounts
+        value:
+          - {source: /var/openebs/local, destination: /var/openebs/local, type: bind, options: [bind, rshared, rw]}
 ---
 apiVersion: slipway.dev/v1alpha1
 kind: Machine

@@ -18,6 +18,26 @@
       <artifactId>slipway-common</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+    <!-- The packaging of MINA SSHD that JGit uses, so that all-in-one holds it once. -->
+    <dependency>
+      <groupId>org.apache.sshd</groupId>
+      <artifactId>sshd-osgi</artifactId>
+      <version>2.19.0</version>
+    </dependency>
+    <!-- SSHD reads Ed25519 keys with it. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-pki</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-servers</artifactId>
       <scope>test</scope>

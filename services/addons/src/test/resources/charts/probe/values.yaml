@@ -10,3 +10,4 @@ storageClass: false
 refused: false
 # Fails the rendering with an error that quotes this.
 complaint: ""
+quirks: false

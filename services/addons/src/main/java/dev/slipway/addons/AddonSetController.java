@@ -1,6 +1,7 @@
 package dev.slipway.addons;
 
 import dev.slipway.addons.helm.Helm;
+import dev.slipway.addons.plan.Ground;
 import dev.slipway.addons.set.Assignment;
 import dev.slipway.addons.set.Engine;
 import dev.slipway.addons.set.Journal;
@@ -10,16 +11,20 @@ import dev.slipway.common.Threads;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Controller;
+import dev.slipway.common.loop.Lookup;
+import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Kind;
+import dev.slipway.model.Metadata;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.kinds.AddonSetSpec;
 import dev.slipway.model.kinds.AddonSetStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.Preview;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -77,26 +82,44 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
   }
 
   @Override
+  public List<Preview.Change> preview(Proposal<AddonSetSpec, AddonSetStatus> proposal) {
+    return engine.preview(
+        assignment(proposal, proposal.metadata(), proposal.spec(), false),
+        clusters.access(proposal, proposal.spec().clusterRef()),
+        proposal.progress(Progress.class).orElseGet(Progress::new));
+  }
+
+  @Override
   public void forget(ResourceKey key) {
     engine.forget(key);
   }
 
   @PreDestroy
   void close() {
+    engine.close();
     helm.close();
   }
 
   private Report pass(Run<AddonSetSpec, AddonSetStatus> run) {
-    String cluster = run.spec().clusterRef();
+    return engine.pass(
+        assignment(run, run.metadata(), run.spec(), run.syncRequested()),
+        clusters.access(run, run.spec().clusterRef()),
+        new RunJournal(run));
+  }
+
+  private static Assignment assignment(
+      Lookup lookup, Metadata metadata, AddonSetSpec spec, boolean sync) {
     List<Assignment.Neighbour> neighbours =
-        run.inCluster(Kinds.ADDON_SET, cluster).stream()
-            .filter(other -> !other.key().equals(run.key()) && !other.metadata().deleting())
+        lookup.inCluster(Kinds.ADDON_SET, spec.clusterRef()).stream()
+            .filter(other -> !other.key().equals(lookup.key()) && !other.metadata().deleting())
             .map(other -> new Assignment.Neighbour(other.metadata(), other.spec()))
             .toList();
-    return engine.pass(
-        new Assignment(run.metadata(), run.spec(), neighbours, run.syncRequested()),
-        clusters.access(run, cluster),
-        new RunJournal(run));
+    Ground ground =
+        lookup
+            .find(Kinds.CLUSTER, spec.clusterRef())
+            .map(cluster -> Ground.of(cluster.spec()))
+            .orElse(Ground.UNKNOWN);
+    return new Assignment(metadata, spec, ground, neighbours, sync);
   }
 
   private record RunJournal(Run<?, ?> run) implements Journal {

@@ -40,6 +40,9 @@ kind: {{ . }}
 metadata:
   name: {{ $.Release.Name }}
 spec:
+  {{- if eq . "Deployment" }}
+  replicas: 1
+  {{- end }}
   selector:
     matchLabels: {app: {{ $.Release.Name }}}
   template:
@@ -61,4 +64,24 @@ spec:
     spec:
       restartPolicy: Never
       containers: [{name: main, image: none}]
+{{- end }}
+{{- if .Values.quirks }}
+---
+# What the API server stores in another form than it is written in.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ .Release.Name }}
+stringData: {key: value}
+---
+apiVersion: v1
+kind: PodTemplate
+metadata:
+  name: {{ .Release.Name }}
+template:
+  spec:
+    hostNetwork: false
+    automountServiceAccountToken: no
+    volumes: [{name: key, secret: {secretName: key, defaultMode: 0400}}]
+    containers: [{name: main, image: none, resources: {limits: {cpu: 1000m, memory: 3072Mi}}}]
 {{- end }}

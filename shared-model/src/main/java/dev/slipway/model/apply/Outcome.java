@@ -2,6 +2,7 @@ package dev.slipway.model.apply;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -49,9 +50,28 @@ public sealed interface Outcome {
     }
   }
 
-  /** A call was made, and it failed. */
-  record Failed(String kind, @Nullable String group, String name, String error, boolean retryable)
+  /**
+   * A call was made, and it failed.
+   *
+   * @param diagnostics lines for people, the likely cause first; most failures have none
+   */
+  record Failed(
+      String kind,
+      @Nullable String group,
+      String name,
+      String error,
+      boolean retryable,
+      List<String> diagnostics)
       implements Outcome {
+    public Failed(
+        String kind, @Nullable String group, String name, String error, boolean retryable) {
+      this(kind, group, name, error, retryable, List.of());
+    }
+
+    public Failed withDiagnostics(List<String> lines) {
+      return new Failed(kind, group, name, error, retryable, lines);
+    }
+
     public static Failed of(ApplyRef ref, String error, boolean retryable) {
       return new Failed(ref.kind(), ref.group(), ref.name(), error, retryable);
     }

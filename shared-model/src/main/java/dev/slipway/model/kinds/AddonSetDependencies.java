@@ -13,8 +13,9 @@ import java.util.Map;
 final class AddonSetDependencies {
   private AddonSetDependencies() {}
 
-  static void check(List<Release> releases, Field list) {
+  static void check(List<Release> releases, List<String> ofPresets, Field list) {
     Map<String, List<String>> needs = new LinkedHashMap<>();
+    ofPresets.forEach(name -> needs.put(name, List.of()));
     list.each(
         releases,
         (release, field) ->
@@ -22,7 +23,9 @@ final class AddonSetDependencies {
                 .at("name")
                 .require(
                     needs.putIfAbsent(release.name(), release.dependsOn()) == null,
-                    "an earlier release has this name"));
+                    ofPresets.contains(release.name())
+                        ? "a preset of this set has a release of this name"
+                        : "an earlier release has this name"));
     list.each(
         releases,
         (release, field) ->

@@ -5,18 +5,28 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
-import dev.slipway.model.NotImplemented;
 import dev.slipway.model.SetOnce;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Helm releases that a cluster needs before its applications. */
-@NotImplemented({"calico", "openebs", "argocd"})
-public record AddonSetSpec(@SetOnce String clusterRef, List<Release> releases)
+/** What a cluster needs before its applications: presets, and any other Helm releases. */
+public record AddonSetSpec(
+    @SetOnce String clusterRef,
+    AddonSetPreset.@Nullable Calico calico,
+    AddonSetPreset.@Nullable OpenEbs openebs,
+    AddonSetPreset.@Nullable ArgoCd argocd,
+    List<Release> releases)
     implements InCluster {
+
+  /**
+   * A Secret of the set's namespace with a chart repository's {@code username} and {@code
+   * password}, its {@code ca.crt}, or both.
+   */
+  public record Credentials(String name) {}
 
   /**
    * One Helm release. Its values are merged in the order valuesFrom, valuesYaml, values, set.
@@ -28,6 +38,7 @@ public record AddonSetSpec(@SetOnce String clusterRef, List<Release> releases)
   public record Release(
       String name,
       String repository,
+      @Nullable Credentials credentialsSecretRef,
       String chart,
       @Nullable String version,
       @Default("\"default\"") String namespace,
@@ -52,12 +63,20 @@ public record AddonSetSpec(@SetOnce String clusterRef, List<Release> releases)
               repository.startsWith("http")
                   || repository.chars().noneMatch(c -> c == '?' || c == '#'),
               "must have no '?' or '#'; in a path, write them as %3F and %23");
+      if (credentialsSecretRef != null) {
+        Formats.objectName(
+            credentialsSecretRef.name(), release.at("credentialsSecretRef").at("name"));
+        release
+            .at("credentialsSecretRef")
+            .require(
+                !repository.startsWith("file:"), "would have no effect on a file:// repository");
+      }
       Formats.objectName(chart, release.at("chart"));
       release
           .at("version")
           .require(
               version == null || VERSION.matcher(version).matches(),
-              "must be one exact version, such as 3.13.0 or v1.2.0-rc.1; leave it out for the newest");
+              "must be one exact version, such as 3.13.0 or v1.2.0-rc.1");
       Formats.namespace(namespace, release.at("namespace"));
       Formats.positive(timeout, release.at("timeout"));
       release.at("valuesFrom").each(valuesFrom, SecretKeyRef::check);
@@ -106,6 +125,19 @@ public record AddonSetSpec(@SetOnce String clusterRef, List<Release> releases)
   public void check(Field spec) {
     Formats.name(clusterRef, spec.at("clusterRef"));
     spec.at("releases").each(releases, Release::check);
-    AddonSetDependencies.check(releases, spec.at("releases"));
+    List<String> ofPresets = new ArrayList<>();
+    if (calico != null) {
+      calico.check(spec.at("calico"));
+      ofPresets.addAll(calico.releaseNames());
+    }
+    if (openebs != null) {
+      openebs.check(spec.at("openebs"));
+      ofPresets.addAll(openebs.releaseNames());
+    }
+    if (argocd != null) {
+      argocd.check(spec.at("argocd"));
+      ofPresets.addAll(argocd.releaseNames());
+    }
+    AddonSetDependencies.check(releases, ofPresets, spec.at("releases"));
   }
 }

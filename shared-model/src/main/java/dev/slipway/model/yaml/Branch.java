@@ -46,6 +46,10 @@ final class Branch {
     count(item);
   }
 
+  void allowAgain(String key) {
+    written.remove(key);
+  }
+
   void put(String key, int keyLine, Parsed item) {
     if (!written.add(key)) {
       throw new UnreadableText(keyLine, "the key \"" + key + "\" appears twice");

@@ -43,6 +43,14 @@ public final class Documents {
     return read(text.getBytes(UTF_8), Limits.DEFAULT);
   }
 
+  /**
+   * YAML of a chart, or that one has rendered. Charts do repeat keys, and Helm lets the last one
+   * win.
+   */
+  public static List<Document> readAsHelm(String text) {
+    return YamlReader.readRepeatingKeys(text, Limits.DEFAULT);
+  }
+
   static void add(List<Document> documents, Parsed root, Limits limits) {
     if (root.value().isNull()) {
       return;

@@ -28,11 +28,13 @@ import org.yaml.snakeyaml.reader.StreamReader;
 final class YamlReader {
   private final Parser parser;
   private final Limits limits;
+  private final boolean keysMayRepeat;
   private final Map<String, Parsed> anchors = new HashMap<>();
   private long expandedInDocument;
   private long expandedInAll;
 
-  private YamlReader(String text, Limits limits) {
+  private YamlReader(String text, Limits limits, boolean keysMayRepeat) {
+    this.keysMayRepeat = keysMayRepeat;
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
     this.parser = new ParserImpl(new StreamReader(text), options);
@@ -40,8 +42,16 @@ final class YamlReader {
   }
 
   static List<Document> read(String text, Limits limits) {
+    return read(text, limits, false);
+  }
+
+  static List<Document> readRepeatingKeys(String text, Limits limits) {
+    return read(text, limits, true);
+  }
+
+  private static List<Document> read(String text, Limits limits, boolean keysMayRepeat) {
     try {
-      return new YamlReader(text, limits).documents();
+      return new YamlReader(text, limits, keysMayRepeat).documents();
     } catch (MarkedYAMLException e) {
       int line = e.getProblemMark() == null ? 0 : e.getProblemMark().getLine() + 1;
       throw new UnreadableText(
@@ -134,6 +144,9 @@ final class YamlReader {
       } else if (key.value().isContainerNode() || key.value().isNull()) {
         throw new UnreadableText(keyLine, "a key must be text; quote a value that starts with {");
       } else {
+        if (keysMayRepeat) {
+          fields.allowAgain(key.value().asText());
+        }
         fields.put(key.value().asText(), keyLine, node(depth));
       }
     }

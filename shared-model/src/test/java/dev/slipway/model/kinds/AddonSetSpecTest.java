@@ -110,6 +110,51 @@ class AddonSetSpecTest {
         .isEqualTo(values);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "calico: {version: v3.31.7} | calico.version: must be v3.32.0 or later: an older Calico has no chart",
+        "calico: {version: v3.9.0} | calico.version: must be v3.32.0 or later",
+        "calico: {version: v3.32.0, podSubnets: [10.0.0.0]} | calico.podSubnets[0]: must be in CIDR",
+        "openebs: {version: 4.4.0, basePath: /var/../etc} | openebs.basePath: must be an absolute path",
+        "openebs: {version: latest} | openebs.version: must be one exact version",
+        "argocd: {version: 9.1.0, gitRepository: {url: 'https://a/b', sshKeySecretRef: {name: a, key: b}}} | argocd.gitRepository.url: must be an SSH URL",
+        "argocd: {version: 9.1.0, gitRepository: {url: 'ssh://git:pw@a/b', sshKeySecretRef: {name: a, key: b}}} | argocd.gitRepository.url: must be an SSH URL",
+        "argocd: {version: 9.1.0, gitRepository: {url: 'ssh://a:2222/b', knownHosts: a ssh-rsa AAAAAAAAAAAAAAAAAAAAAAAA, sshKeySecretRef: {name: a, key: b}}} | argocd.gitRepository.knownHosts: has no entry for [a]:2222",
+        "argocd: {version: 9.1.0}, releases: [{name: argocd, chart: c, repository: 'oci://r'}] | releases[0].name: a preset of this set has",
+        "calico: {version: v3.100.0}, releases: [{name: a, chart: c, repository: 'oci://r', dependsOn: [calico, openebs]}] | releases[0].dependsOn[1]: must name"
+      })
+  void refusesAPresetThatCannotWork(String fields, String fault) {
+    Field root = Field.root();
+    Shape.bind(AddonSetValues.read("{clusterRef: edge, " + fields + "}"), AddonSetSpec.class, root)
+        .orElseThrow()
+        .check(root);
+    assertThat(root.faults())
+        .map(found -> found.field() + ": " + found.message())
+        .singleElement()
+        .asString()
+        .startsWith(fault);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "git@Git.Example.com:acme/gitops.git, git.example.com",
+    "git.example.com:2222/gitops.git, git.example.com",
+    "ssh://git@git.example.com:22/a, git.example.com",
+    "ssh://git.example.com:2222/a, [git.example.com]:2222",
+    "ssh://git@[fd00::1]:2222/a, [fd00::1]:2222",
+    "git@[fd00::1]:a, fd00::1"
+  })
+  void namesAGitServerAsKnownHostsDoes(String url, String name) {
+    assertThat(
+            new AddonSetGitRepository(url, "repo", new SecretKeyRef("a", "b"), null)
+                .server()
+                .knownAs())
+        .isEqualTo(name);
+  }
+
   private static Release release(String fields) {
     return bind(Field.root(), "name: a, " + fields).releases().get(0);
   }

@@ -1,5 +1,6 @@
 package dev.slipway.bench;
 
+import dev.slipway.bench.addons.AddonsBenchmark;
 import dev.slipway.bench.reconciler.ReconcilerBenchmark;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ public final class Bench {
   private static List<Benchmark> benchmarks() {
     List<Benchmark> all = new ArrayList<>();
     all.add(new ReconcilerBenchmark());
+    all.add(new AddonsBenchmark());
     return all;
   }
 

@@ -1,6 +1,7 @@
 package dev.slipway.addons.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.apply.ApplyRef;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,11 @@ public record ObjectName(@Nullable String apiVersion, String kind, String namesp
         manifest.path("kind").asText(),
         namespace.isEmpty() ? defaultNamespace : namespace,
         manifest.at("/metadata/name").asText());
+  }
+
+  /** Its name in the graph and in apply results. */
+  public ApplyRef ref() {
+    return ApplyRef.of(kind, groupKind().substring(0, groupKind().indexOf('/')), namespace, name);
   }
 
   /** Its kind with its group, as in {@code apps/Deployment} and {@code /Pod}. */

@@ -2,6 +2,7 @@ package dev.slipway.addons.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.health.Health;
+import io.fabric8.kubernetes.api.model.Node;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.Set;
 
 /** Finds what keeps a group of objects from being ready, and watches it. */
 public final class Readiness {
-  private static final String DEFINITION = "apiextensions.k8s.io/CustomResourceDefinition";
+  public static final String DEFINITION = "apiextensions.k8s.io/CustomResourceDefinition";
   private static final String JOB = "batch/Job";
 
   /** With the definitions, since what comes next may use their kinds. */
@@ -32,7 +33,7 @@ public final class Readiness {
     this.target = target;
   }
 
-  /** Requires the workloads among these objects to be healthy. */
+  /** Requires the workloads among a release's objects to be healthy. The caller watches them. */
   public void requireWorkloads(Collection<ObjectName> objects) {
     for (ObjectName object : objects) {
       if (WORKLOADS.contains(object.groupKind())) {
@@ -49,10 +50,26 @@ public final class Readiness {
   public void require(ObjectName object) {
     if (target.serves(object)) {
       judge(object, target.read(object));
+      target.watch(object);
     } else {
       kindMissing = true;
       target.watch(DEFINITION, target.client().apiextensions().v1().customResourceDefinitions());
       awaited.add(target.describe(object) + " (the cluster has no such kind)");
+    }
+  }
+
+  /** Requires every Node to be Ready, and that there is one. */
+  public void requireAllNodes() {
+    List<Node> nodes = target.client().nodes().list().getItems();
+    target.watch("nodes", target.client().nodes());
+    if (nodes.isEmpty()) {
+      awaited.add("all Nodes to be Ready (the cluster has no Node yet)");
+    }
+    for (Node node : nodes) {
+      Health health = Health.of(target.tree(node));
+      if (!health.healthy()) {
+        awaited.add("Node " + node.getMetadata().getName() + " (" + health.message() + ")");
+      }
     }
   }
 
@@ -70,10 +87,6 @@ public final class Readiness {
     Optional<String> fault =
         live.isEmpty() ? Optional.of("it does not exist") : faultOf(live.get());
     fault.ifPresent(why -> awaited.add(target.describe(object) + " (" + why + ")"));
-    // A chart may have dozens of definitions, and one that is established stays so.
-    if (fault.isPresent() || !object.groupKind().equals(DEFINITION)) {
-      target.watch(object);
-    }
   }
 
   private Optional<String> faultOf(JsonNode live) {

@@ -147,24 +147,34 @@ public final class Helm implements AutoCloseable {
     }
   }
 
+  ProcessBuilder process(List<String> arguments, Workspace workspace) {
+    List<String> words = new ArrayList<>(List.of(program));
+    words.addAll(arguments);
+    ProcessBuilder builder = new ProcessBuilder(words).directory(workspace.folder().toFile());
+    builder.environment().clear();
+    builder.environment().putAll(workspace.environment(System.getenv()));
+    return builder;
+  }
+
+  Path chartFolder() {
+    return home.resolve("charts");
+  }
+
   private Process spawn(HelmCommand command, String kubeconfig, Workspace workspace)
       throws IOException {
     workspace.create();
-    List<String> words = new ArrayList<>(List.of(program));
-    words.addAll(command.arguments(workspace.write("kubeconfig", kubeconfig.getBytes(UTF_8))));
+    List<String> arguments =
+        command.arguments(workspace.write("kubeconfig", kubeconfig.getBytes(UTF_8)));
     // Not a pipe: were the service killed before it had written, helm would deploy with no values.
     Path input =
         workspace.write(
             "input", command.values() == null ? new byte[0] : ValuesFile.of(command.values()));
-    ProcessBuilder builder =
-        new ProcessBuilder(words)
-            .directory(workspace.folder().toFile())
+    Process process =
+        process(arguments, workspace)
             .redirectInput(input.toFile())
             .redirectOutput(Redirect.DISCARD)
-            .redirectError(workspace.errorFile().toFile());
-    builder.environment().clear();
-    builder.environment().putAll(workspace.environment(System.getenv(), home.resolve("charts")));
-    Process process = builder.start();
+            .redirectError(workspace.errorFile().toFile())
+            .start();
     // Helm has it open. Should this fail, the file goes with the folder.
     var unused = input.toFile().delete();
     return process;
@@ -194,7 +204,7 @@ public final class Helm implements AutoCloseable {
         output.isBlank() ? "it ended with exit code " + exitCode : redaction.errorIn(output));
   }
 
-  private Workspace workspace(String id) {
+  Workspace workspace(String id) {
     return new Workspace(home.resolve("runs").resolve(id));
   }
 

@@ -63,8 +63,8 @@ public final class Redaction {
         : line.substring(0, LONGEST / 2) + " ... " + line.substring(line.length() - LONGEST / 2);
   }
 
-  // Places are marked first and replaced afterwards, since secrets may overlap.
-  private String masked(String text) {
+  /** Places are marked first and replaced afterwards, since secrets may overlap. */
+  public String masked(String text) {
     BitSet hidden = new BitSet();
     for (String form : forms) {
       String pattern =

@@ -50,13 +50,13 @@ record Workspace(Path folder) {
     return Files.write(file, content, StandardOpenOption.WRITE);
   }
 
-  /** With a home of its own, helm has no plugin, repository or login of anyone's. */
-  Map<String, String> environment(Map<String, String> service, Path chartCache) {
+  /** With a home of its own, helm has no plugin, repository, cached chart or login of anyone's. */
+  Map<String, String> environment(Map<String, String> service) {
     Map<String, String> environment = new HashMap<>(service);
     environment.keySet().retainAll(INHERITED);
     environment.put("HOME", folder.toString());
     environment.put("TMPDIR", folder.toString());
-    environment.put("HELM_CONTENT_CACHE", chartCache.toString());
+
     environment.put("HELM_DRIVER", "secret");
     return environment;
   }

@@ -84,8 +84,8 @@ public record ReleaseRecords(Target target, String namespace, String name) {
 
   private boolean helmWouldDelete(JsonNode live) {
     JsonNode annotations = live.at("/metadata/annotations");
-    return annotations.path("meta.helm.sh/release-name").asText().equals(name)
-        && annotations.path("meta.helm.sh/release-namespace").asText().equals(namespace)
+    return annotations.path(Revision.RELEASE_NAME_ANNOTATION).asText().equals(name)
+        && annotations.path(Revision.RELEASE_NAMESPACE_ANNOTATION).asText().equals(namespace)
         && !annotations.path("helm.sh/resource-policy").asText().strip().equalsIgnoreCase("keep");
   }
 }

@@ -4,6 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.model.Json;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.io.ByteArrayInputStream;
@@ -15,16 +18,13 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.Load;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
 /**
  * One revision of a release, as Helm stores it in a Secret. Its content is unpacked when it is
@@ -39,6 +39,9 @@ public final class Revision {
    * revision's number.
    */
   public static final String OPERATION_LABEL = "slipway.dev/operation";
+
+  public static final String RELEASE_NAME_ANNOTATION = "meta.helm.sh/release-name";
+  public static final String RELEASE_NAMESPACE_ANNOTATION = "meta.helm.sh/release-namespace";
 
   public static final String DEPLOYED = "deployed";
   public static final String FAILED = "failed";
@@ -124,6 +127,11 @@ public final class Revision {
     return content().get("config") instanceof ObjectNode given ? given : Json.object();
   }
 
+  /** The chart's own values. */
+  public JsonNode chartValues() {
+    return content().at("/chart/values");
+  }
+
   public boolean appliedServerSide() {
     return content().path("apply_method").asText().equals("ssa");
   }
@@ -138,19 +146,9 @@ public final class Revision {
 
   /** The manifests of its objects, without hooks. */
   public List<JsonNode> manifests() {
-    // Charts do repeat keys, and Helm lets them.
-    Load yaml =
-        new Load(
-            LoadSettings.builder()
-                .setAllowDuplicateKeys(true)
-                .setCodePointLimit(LARGEST)
-                .setMaxAliasesForCollections(10_000)
-                .build());
     try {
-      return StreamSupport.stream(
-              yaml.loadAllFromString(content().path("manifest").asText()).spliterator(), false)
-          .filter(Objects::nonNull)
-          .map(Json::tree)
+      return Documents.readAsHelm(content().path("manifest").asText()).stream()
+          .map(Document::content)
           .flatMap(
               item ->
                   item.path("kind").asText().endsWith("List") && item.has("items")
@@ -158,15 +156,23 @@ public final class Revision {
                       : Stream.of(item))
           .filter(item -> item.has("kind") && item.path("metadata").has("name"))
           .toList();
-    } catch (YamlEngineException | IllegalArgumentException e) {
+    } catch (UnreadableText e) {
       throw new Unreadable(secret);
     }
   }
 
   public List<ObjectName> objects() {
-    return manifests().stream()
-        .map(manifest -> ObjectName.of(manifest, secret.getMetadata().getNamespace()))
-        .toList();
+    return List.copyOf(manifestsByName().keySet());
+  }
+
+  /** In the order in which Helm applies them. */
+  public Map<ObjectName, JsonNode> manifestsByName() {
+    Map<ObjectName, JsonNode> named = new LinkedHashMap<>();
+    manifests()
+        .forEach(
+            manifest ->
+                named.put(ObjectName.of(manifest, secret.getMetadata().getNamespace()), manifest));
+    return named;
   }
 
   Secret secret() {

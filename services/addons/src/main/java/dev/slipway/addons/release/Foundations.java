@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Finds in a release what other workloads stand on, and lose when it is uninstalled. */
-final class Foundations {
+public final class Foundations {
   private Foundations() {}
 
   /** Such as "a CNI and CRDs"; empty if it holds none. */
@@ -28,7 +28,8 @@ final class Foundations {
     return found.isEmpty() ? Optional.empty() : Optional.of(String.join(" and ", found));
   }
 
-  static Optional<String> of(JsonNode manifest) {
+  /** What one object is a part of; empty if nothing stands on it. */
+  public static Optional<String> of(JsonNode manifest) {
     return switch (ObjectName.of(manifest, "").groupKind()) {
       case "apiextensions.k8s.io/CustomResourceDefinition" -> Optional.of("CRDs");
       case "storage.k8s.io/StorageClass", "storage.k8s.io/CSIDriver" ->

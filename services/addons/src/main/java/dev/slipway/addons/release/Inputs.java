@@ -4,11 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.addons.helm.ChartSource;
+import dev.slipway.addons.helm.ChartFolder;
 import dev.slipway.addons.helm.Redaction;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
-import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Digests;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
 import dev.slipway.model.kinds.AddonSetValues;
@@ -17,9 +16,8 @@ import io.fabric8.kubernetes.api.model.Secret;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,25 +26,21 @@ import org.jspecify.annotations.Nullable;
  * @param values all of them, merged; they may hold secrets
  * @param digest changes with any input. A Secret counts by its version, since this is stored.
  */
-record Inputs(Release release, ObjectNode values, String digest) {
+record Inputs(Recipe recipe, ObjectNode values, String digest) {
 
   /**
    * Reads the release's Secrets from the set's namespace.
    *
    * @throws IllegalArgumentException saying which is missing or wrong
    */
-  static Inputs read(Release release, Function<String, Optional<Secret>> secrets) {
-    List<ObjectNode> fromSecrets = new ArrayList<>();
+  static Inputs read(Recipe recipe, Secrets secrets) {
+    Release release = recipe.release();
+    List<ObjectNode> fromSecrets = new ArrayList<>(List.of(recipe.defaults()));
     List<String> versions = new ArrayList<>();
     for (SecretKeyRef ref : release.valuesFrom()) {
       String where = "key " + ref.key() + " of the Secret " + ref.name();
-      Secret secret =
-          secrets
-              .apply(ref.name())
-              .orElseThrow(() -> new IllegalArgumentException("there is no Secret " + ref.name()));
-      String text =
-          ManagementCluster.value(secret, ref.key())
-              .orElseThrow(() -> new IllegalArgumentException("there is no " + where));
+      Secret secret = secrets.named(ref.name());
+      String text = Secrets.valueIn(secret, ref.key());
       try {
         fromSecrets.add(AddonSetValues.read(text));
       } catch (IllegalArgumentException e) {
@@ -64,13 +58,25 @@ record Inputs(Release release, ObjectNode values, String digest) {
             List.of(
                 sourceOf(release),
                 String.valueOf(release.version()),
-                plainValues(release),
+                recipe.plainValues(),
+                recipe.finish() == null ? "" : recipe.finish().digest(),
                 versions));
-    return new Inputs(release, AddonSetValues.merged(fromSecrets, release), digest);
+    return new Inputs(recipe, AddonSetValues.merged(fromSecrets, release), digest);
   }
 
   String source() {
-    return sourceOf(release);
+    return sourceOf(recipe.release());
+  }
+
+  /** The values to give to a chart that has these of its own. */
+  ObjectNode valuesFor(Supplier<JsonNode> chartValues) {
+    Recipe.Finish finish = recipe.finish();
+    if (finish == null) {
+      return values;
+    }
+    ObjectNode finished = values.deepCopy();
+    finish.apply(finished, chartValues.get());
+    return finished;
   }
 
   /**
@@ -78,6 +84,7 @@ record Inputs(Release release, ObjectNode values, String digest) {
    * adopted; else null.
    */
   @Nullable String version(Note.@Nullable Deployed last, History history) {
+    Release release = recipe.release();
     if (release.version() != null) {
       return release.version();
     }
@@ -102,10 +109,10 @@ record Inputs(Release release, ObjectNode values, String digest) {
     }
     String version = version(last, history);
     return (last == null || last.source().equals(source()))
-        && latest.chart().equals(release.chart())
+        && latest.chart().equals(recipe.release().chart())
         && version != null
-        && ChartSource.sameVersion(version, latest.chartVersion())
-        && values.equals(Inputs::compareAsHelmStores, latest.values());
+        && ChartFolder.sameVersion(version, latest.chartVersion())
+        && valuesFor(latest::chartValues).equals(Inputs::compareAsHelmStores, latest.values());
   }
 
   /**
@@ -113,7 +120,7 @@ record Inputs(Release release, ObjectNode values, String digest) {
    * {@code set} are whole for it, so they are given once more in that way.
    */
   List<String> wholeNumberFlags() {
-    return AddonSetValues.settings(release).stream()
+    return AddonSetValues.settings(recipe.release()).stream()
         .filter(setting -> setting.value().isIntegralNumber() && setting.value().canConvertToLong())
         .filter(setting -> setting.in(values).equals(setting.value()))
         .map(setting -> "--set=" + setting.key() + "=" + setting.value().asLong())
@@ -124,7 +131,7 @@ record Inputs(Release release, ObjectNode values, String digest) {
   Set<String> secrets(History history) {
     Set<String> secrets = new HashSet<>(Redaction.scalarsOf(values));
     secrets.addAll(valuesIn(history));
-    secrets.removeAll(Redaction.scalarsOf(plainValues(release)));
+    secrets.removeAll(Redaction.scalarsOf(recipe.plainValues()));
     return secrets;
   }
 
@@ -144,11 +151,7 @@ record Inputs(Release release, ObjectNode values, String digest) {
     return release.repository().replaceAll("/+$", "") + " " + release.chart();
   }
 
-  private static ObjectNode plainValues(Release release) {
-    return AddonSetValues.merged(List.of(), release);
-  }
-
-  private static int compareAsHelmStores(JsonNode left, JsonNode right) {
+  static int compareAsHelmStores(JsonNode left, JsonNode right) {
     if (left.isNumber() && right.isNumber()) {
       return Double.compare(left.asDouble(), right.asDouble());
     }

@@ -1,5 +1,6 @@
 package dev.slipway.addons.release;
 
+import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.helm.HelmCommand;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
@@ -9,12 +10,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an AddonSet remembers of one release between passes. It is stored as JSON, and holds no
- * secret.
+ * What an AddonSet remembers of one release or object between passes. It is stored as JSON, and
+ * holds no secret.
  */
 public final class Note {
   public String namespace = "";
   public String name = "";
+
+  /** Null for a release. */
+  public @Nullable ObjectName object;
+
+  /** Whether drift was healed since the last apply result. */
+  public boolean healed;
 
   /** Those that it depended on when it was last in the spec, which decides the order of removal. */
   public List<ApplyRef> needs = List.of();
@@ -71,13 +78,26 @@ public final class Note {
     return note;
   }
 
+  public static Note of(ObjectName object) {
+    Note note = of(object.namespace(), object.name());
+    note.object = object;
+    return note;
+  }
+
   /** A release's name in the graph and in apply results. */
   public static ApplyRef ref(String namespace, String name) {
     return ApplyRef.of("HelmRelease", null, namespace, name);
   }
 
   public ApplyRef ref() {
-    return ref(namespace, name);
+    return object == null ? ref(namespace, name) : object.ref();
+  }
+
+  /** What was created and then changed is still told of as created. */
+  public void changed(Outcome.Change how) {
+    if (change != Outcome.Change.CREATED) {
+      change = how;
+    }
   }
 
   /** Whether a run of helm was started and has not been seen to end. */

@@ -205,12 +205,10 @@ final class Operations {
           new Note.Deployed(
               made.uid(), operation.inputs(), operation.source(), made.chartVersion());
       note.failure = null;
-      if (note.change != Outcome.Change.CREATED) {
-        note.change =
-            operation.verb() == Verb.INSTALL ? Outcome.Change.CREATED : Outcome.Change.UPDATED;
-      }
-    } else if (operation.verb() == Verb.ROLLBACK && note.change == Outcome.Change.UNCHANGED) {
-      note.change = Outcome.Change.UPDATED;
+      note.changed(
+          operation.verb() == Verb.INSTALL ? Outcome.Change.CREATED : Outcome.Change.UPDATED);
+    } else if (operation.verb() == Verb.ROLLBACK) {
+      note.changed(Outcome.Change.UPDATED);
     }
   }
 

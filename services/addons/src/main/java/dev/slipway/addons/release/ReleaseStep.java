@@ -1,25 +1,25 @@
 package dev.slipway.addons.release;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.addons.cluster.ApiErrors;
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.helm.ChartSource;
+import dev.slipway.addons.helm.ChartFiles;
+import dev.slipway.addons.helm.ChartRequest;
+import dev.slipway.addons.helm.Charts;
 import dev.slipway.addons.helm.HelmCommand;
 import dev.slipway.addons.helm.HelmCommand.Verb;
+import dev.slipway.addons.helm.Login;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.common.Faults;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
-import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
-import java.time.Duration;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,28 +27,13 @@ import org.jspecify.annotations.Nullable;
  * ready.
  */
 public final class ReleaseStep extends GuardedStep {
-  private static final Duration MISSING_INPUT_RECHECK = Duration.ofSeconds(5);
-  private static final Duration SECRET_RECHECK = Duration.ofMinutes(1);
-
+  private final Recipe recipe;
   private final Release release;
-  private final Function<String, Optional<Secret>> secrets;
-  private final boolean allowFiles;
 
-  /**
-   * Does nothing yet.
-   *
-   * @param secrets those of the set's namespace in the management cluster, by name
-   */
-  public ReleaseStep(
-      Surroundings around,
-      Note note,
-      Release release,
-      Function<String, Optional<Secret>> secrets,
-      boolean allowFiles) {
+  public ReleaseStep(Surroundings around, Note note, Recipe recipe) {
     super(around, note);
-    this.release = release;
-    this.secrets = secrets;
-    this.allowFiles = allowFiles;
+    this.recipe = recipe;
+    this.release = recipe.release();
   }
 
   @Override
@@ -78,19 +63,11 @@ public final class ReleaseStep extends GuardedStep {
     }
     Inputs inputs;
     try {
-      inputs = Inputs.read(release, secrets);
+      inputs = Inputs.read(recipe, around.secrets());
     } catch (IllegalArgumentException e) {
-      return lacks(
-          "ValuesUnavailable", Faults.describe(e), "Apply the Secret that valuesFrom names.");
-    } catch (KubernetesClientException e) {
-      return lacks(
-          "ValuesUnavailable",
-          "its Secrets cannot be read: " + ApiErrors.describe(e),
-          "Check the management cluster.");
+      return Guard.lacks(around, "ValuesUnavailable", e, "valuesFrom");
     }
-    if (!release.valuesFrom().isEmpty()) {
-      around.recheckAt(around.now().plus(SECRET_RECHECK));
-    }
+    around.hide(inputs.secrets(new History(List.of())));
     Note.Failure failure = note.failure;
     Recovery.Decision decision =
         Recovery.decide(
@@ -106,18 +83,66 @@ public final class ReleaseStep extends GuardedStep {
         note.mayHaveOrphans = false;
       }
       if (inputs.matches(history, note.deployed)) {
-        Revision latest = whole.latest();
-        note.deployed =
-            new Note.Deployed(
-                latest.uid(), inputs.digest(), inputs.source(), latest.chartVersion());
-        note.failure = null;
-        return ReleaseHealth.judge(around, note, release, latest);
+        return deployed(whole.latest(), inputs);
       }
     }
     Verb verb = decision instanceof Recovery.Install ? Verb.INSTALL : Verb.UPGRADE;
-    return blocked
-        .or(() -> operations.tooSoon(verb, inputs.digest()))
-        .orElseGet(() -> deploy(verb, inputs, history));
+    return withChart(verb, inputs, history, blocked);
+  }
+
+  private StepState deployed(Revision latest, Inputs inputs) {
+    Note.Deployed known = note.deployed;
+    // The record of a large chart is unpacked only when it is new.
+    String version =
+        known != null && known.revisionUid().equals(latest.uid())
+            ? known.version()
+            : latest.chartVersion();
+    note.deployed = new Note.Deployed(latest.uid(), inputs.digest(), inputs.source(), version);
+    note.failure = null;
+    return ReleaseHealth.judge(around, note, release, latest, operations.records());
+  }
+
+  /** The chart is fetched while the release still waits for its turn. */
+  private StepState withChart(
+      Verb verb, Inputs inputs, History history, Optional<StepState> blocked) {
+    Login login;
+    try {
+      login =
+          release.credentialsSecretRef() == null
+              ? Login.NONE
+              : Login.in(around.secrets().named(release.credentialsSecretRef().name()));
+    } catch (IllegalArgumentException e) {
+      return Guard.lacks(around, "CredentialsUnavailable", e, "credentialsSecretRef");
+    }
+    ChartRequest request =
+        new ChartRequest(
+            release.repository(), release.chart(), inputs.version(note.deployed, history), login);
+    Charts.Answer chart =
+        around.charts().find(request, around.syncAsked(), around.setUid(), around.waker());
+    if (blocked.isPresent()) {
+      return blocked.get();
+    }
+    if (chart instanceof Charts.Missing missing) {
+      around.recheckAt(missing.askAgainAt());
+      return chartUnavailable(missing.why(), missing.retryable());
+    }
+    if (chart instanceof Charts.Found found) {
+      return operations
+          .tooSoon(verb, inputs.digest())
+          .orElseGet(() -> deploy(verb, found.path(), inputs, history));
+    }
+    return new StepState.Working(
+        "Downloading",
+        "fetching the chart " + release.chart(),
+        "If this lasts, check that the service can reach " + release.repository() + ".");
+  }
+
+  private static StepState chartUnavailable(String why, boolean retryable) {
+    return new StepState.Failed(
+        "ChartUnavailable",
+        why,
+        "Check the release's repository, chart, version and credentialsSecretRef.",
+        retryable);
   }
 
   private StepState rollBack(Revision to, Inputs inputs, History history) {
@@ -127,25 +152,14 @@ public final class ReleaseStep extends GuardedStep {
         command, history, false, inputs.digest(), inputs.source(), inputs.secrets(history));
   }
 
-  private StepState deploy(Verb verb, Inputs inputs, History history) {
-    ChartSource chart;
+  private StepState deploy(Verb verb, Path chart, Inputs inputs, History history) {
+    ObjectNode values;
     try {
-      chart =
-          ChartSource.of(
-              release.repository(),
-              release.chart(),
-              inputs.version(note.deployed, history),
-              allowFiles);
+      values = inputs.valuesFor(() -> ChartFiles.values(chart));
     } catch (IllegalArgumentException e) {
-      around.recheckAt(around.now().plus(MISSING_INPUT_RECHECK));
-      return new StepState.Failed(
-          "ChartUnavailable",
-          Faults.describe(e),
-          "Check the release's repository, chart and version.",
-          false);
+      return chartUnavailable(Faults.describe(e), false);
     }
-    List<String> flags = new ArrayList<>(chart.flags());
-    flags.addAll(inputs.wholeNumberFlags());
+    List<String> flags = new ArrayList<>(inputs.wholeNumberFlags());
     if (verb == Verb.UPGRADE) {
       // Without it, an upgrade with no values keeps the old ones.
       flags.add("--reset-values");
@@ -162,7 +176,7 @@ public final class ReleaseStep extends GuardedStep {
                         && !latest.is(Revision.DEPLOYED)
                         && !latest.is(Revision.FAILED))
             .isPresent();
-    HelmCommand command = command(verb, flags, chart.reference(), inputs.values());
+    HelmCommand command = command(verb, flags, chart.toString(), values);
     return operations.start(
         command, history, markFailed, inputs.digest(), inputs.source(), inputs.secrets(history));
   }
@@ -215,10 +229,5 @@ public final class ReleaseStep extends GuardedStep {
         flags,
         List.of(operand),
         values);
-  }
-
-  private StepState lacks(String reason, String message, String advice) {
-    around.recheckAt(around.now().plus(MISSING_INPUT_RECHECK));
-    return new StepState.Held(Outcome.Reason.DEPENDENCY_FAILED, reason, message, advice);
   }
 }

@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Uninstalls a release that is no longer wanted, if this set installed it. */
-public final class RemovalStep extends GuardedStep {
+public final class RemovalStep extends GuardedStep implements Removal {
   private static final String INPUTS = "removal";
 
   private final List<ApplyRef> needs;
@@ -35,14 +35,10 @@ public final class RemovalStep extends GuardedStep {
     return needs;
   }
 
-  /** After {@link #advance}: its line in the plan that a person must approve, if it needs that. */
+  @Override
   public Optional<String> toApprove() {
     return Optional.ofNullable(foundations)
         .map(held -> "uninstall " + ref().name() + ", which holds " + held);
-  }
-
-  public void approve() {
-    note.approved = true;
   }
 
   @Override

@@ -1,8 +1,10 @@
 package dev.slipway.addons.release;
 
 import dev.slipway.addons.cluster.Target;
+import dev.slipway.addons.helm.Charts;
 import dev.slipway.addons.helm.Helm;
 import java.time.Instant;
+import java.util.Set;
 
 /** What the steps of one pass share. */
 public interface Surroundings {
@@ -16,6 +18,17 @@ public interface Surroundings {
   Target target();
 
   Helm helm();
+
+  Charts charts();
+
+  /** Reading one also watches it. */
+  Secrets secrets();
+
+  /** Keeps these texts out of the diagnostics of this pass. */
+  void hide(Set<String> secrets);
+
+  /** Whether a person asked for this pass, so that it trusts no cache and no back-off. */
+  boolean syncAsked();
 
   /** Whether the set runs as many helm processes as it may. */
   boolean crowded();

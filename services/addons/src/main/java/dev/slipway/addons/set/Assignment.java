@@ -1,11 +1,11 @@
 package dev.slipway.addons.set;
 
-import dev.slipway.addons.release.Note;
+import dev.slipway.addons.plan.Blueprint;
+import dev.slipway.addons.plan.Ground;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.AddonSetSpec;
-import dev.slipway.model.kinds.AddonSetSpec.Release;
 import dev.slipway.model.kinds.Kinds;
 import java.util.Comparator;
 import java.util.List;
@@ -18,20 +18,24 @@ import java.util.Optional;
  * @param sync whether a person asked for this pass
  */
 public record Assignment(
-    Metadata metadata, AddonSetSpec spec, List<Neighbour> neighbours, boolean sync) {
+    Metadata metadata, AddonSetSpec spec, Ground ground, List<Neighbour> neighbours, boolean sync) {
   private static final Comparator<Metadata> OLDEST_FIRST =
       Comparator.comparing(Metadata::creationTimestamp).thenComparing(Metadata::name);
 
   /** Another AddonSet. */
-  public record Neighbour(Metadata metadata, AddonSetSpec spec) {}
+  public record Neighbour(Metadata metadata, Blueprint blueprint) {
+    public Neighbour(Metadata metadata, AddonSetSpec spec) {
+      this(metadata, Blueprint.of(spec, Ground.UNKNOWN));
+    }
+  }
 
   ResourceKey key() {
     return Kinds.ADDON_SET.key(metadata.namespace(), metadata.name());
   }
 
-  /** A set that is being deleted wants none. */
-  List<Release> wanted() {
-    return metadata.deleting() ? List.of() : spec.releases();
+  /** A set that is being deleted wants nothing. */
+  Blueprint wanted() {
+    return metadata.deleting() ? Blueprint.EMPTY : Blueprint.of(spec, ground);
   }
 
   /** How a command of the CLI names the set. */
@@ -55,15 +59,9 @@ public record Assignment(
         .map(Metadata::name);
   }
 
-  static ApplyRef ref(Release release) {
-    return Note.ref(release.namespace(), release.name());
-  }
-
   private Optional<Metadata> oldestListing(ApplyRef release) {
     return neighbours.stream()
-        .filter(
-            other ->
-                other.spec().releases().stream().map(Assignment::ref).anyMatch(release::equals))
+        .filter(other -> other.blueprint().find(release).isPresent())
         .map(Neighbour::metadata)
         .min(OLDEST_FIRST);
   }

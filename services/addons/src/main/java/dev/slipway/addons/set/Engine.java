@@ -3,8 +3,11 @@ package dev.slipway.addons.set;
 import dev.slipway.addons.cluster.ApiErrors;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.graph.StepState;
+import dev.slipway.addons.helm.Charts;
 import dev.slipway.addons.helm.Helm;
+import dev.slipway.addons.hostkey.HostKeyScans;
 import dev.slipway.addons.release.Note;
+import dev.slipway.addons.release.Secrets;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Report;
@@ -13,6 +16,7 @@ import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetStatus;
+import dev.slipway.model.preview.Preview;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -22,18 +26,15 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Carries out passes over AddonSets, and keeps their watches in between. */
-public final class Engine {
+public final class Engine implements AutoCloseable {
   private static final Duration UNREACHABLE_RECHECK = Duration.ofSeconds(3);
 
-  private final Helm helm;
-  private final ManagementCluster management;
-  private final boolean allowFiles;
+  private final Workshop workshop;
   private final Map<ResourceKey, Target> targets = new ConcurrentHashMap<>();
 
   public Engine(Helm helm, ManagementCluster management, boolean allowFiles) {
-    this.helm = helm;
-    this.management = management;
-    this.allowFiles = allowFiles;
+    this.workshop =
+        new Workshop(helm, new Charts(helm, allowFiles), new HostKeyScans(), management);
   }
 
   /**
@@ -48,7 +49,7 @@ public final class Engine {
       progress.follow(assignment.wanted());
       if (assignment.sync()) {
         progress.syncPending = true;
-        progress.notes.forEach(Note::startAfresh);
+        progress.startAfresh();
       }
       if (access instanceof Access.Denied denied) {
         forget(assignment.key());
@@ -58,6 +59,22 @@ public final class Engine {
     } finally {
       journal.note(progress);
     }
+  }
+
+  /** What passes over this assignment would change. It may run beside them. */
+  public List<Preview.Change> preview(Assignment assignment, Access access, Progress progress) {
+    return new Forecast(
+            assignment,
+            progress,
+            Secrets.of(workshop.management(), assignment.metadata().namespace()))
+        .changes(access);
+  }
+
+  /** Stops the downloads and scans that are under way. */
+  @Override
+  public void close() {
+    workshop.charts().close();
+    workshop.scans().close();
   }
 
   /** Closes the set's watches. A helm that runs for it is left to finish. */
@@ -74,8 +91,7 @@ public final class Engine {
     Target target =
         targets.computeIfAbsent(assignment.key(), key -> new Target(access, journal.waker()));
     try {
-      Report report =
-          new Pass(assignment, progress, journal, target, helm).run(management, allowFiles);
+      Report report = new Pass(assignment, progress, journal, target, workshop).run();
       target.endPass();
       return report;
     } catch (KubernetesClientException e) {
@@ -111,6 +127,7 @@ public final class Engine {
     StepState held =
         new StepState.Held(denied.cause(), denied.reason(), denied.message(), denied.advice());
     progress.notes.forEach(note -> states.put(note.ref(), held));
+    progress.findings.clear();
     AddonSetStatus details = Summary.details(progress, states);
     ResultKeeping.publishIfNews(assignment, progress, states, journal);
     if (!assignment.metadata().deleting()) {

@@ -2,20 +2,21 @@ package dev.slipway.addons.set;
 
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.graph.Graph;
-import dev.slipway.addons.graph.Step;
 import dev.slipway.addons.graph.StepState;
+import dev.slipway.addons.helm.Charts;
 import dev.slipway.addons.helm.Helm;
+import dev.slipway.addons.objects.ObjectRemoval;
+import dev.slipway.addons.plan.Blueprint;
 import dev.slipway.addons.release.Note;
-import dev.slipway.addons.release.ReleaseStep;
+import dev.slipway.addons.release.Removal;
 import dev.slipway.addons.release.RemovalStep;
+import dev.slipway.addons.release.Secrets;
 import dev.slipway.addons.release.Surroundings;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Report;
 import dev.slipway.model.Digests;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.AddonSetSpec.Release;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,36 +44,29 @@ final class Pass implements Surroundings {
   private final Progress progress;
   private final Journal journal;
   private final Target target;
-  private final Helm helm;
+  private final Workshop workshop;
+  private final Blueprint blueprint;
+  private final Set<String> hidden = new HashSet<>();
   private Instant recheckAt = Instant.now().plus(IDLE_RECHECK);
 
-  Pass(Assignment assignment, Progress progress, Journal journal, Target target, Helm helm) {
+  Pass(
+      Assignment assignment, Progress progress, Journal journal, Target target, Workshop workshop) {
     this.assignment = assignment;
     this.progress = progress;
     this.journal = journal;
     this.target = target;
-    this.helm = helm;
+    this.workshop = workshop;
+    this.blueprint = assignment.wanted();
   }
 
-  Report run(ManagementCluster management, boolean allowFiles) {
+  Report run() {
     Map<ApplyRef, StepState> states = new LinkedHashMap<>();
     Optional<HeldPlan> held = removeUnwanted(states);
-    List<Step> steps = new ArrayList<>();
-    for (Release release : assignment.wanted()) {
-      Note note = progress.find(Assignment.ref(release)).orElseThrow();
-      Optional<String> claimant = assignment.claimedBy(note.ref()).filter(name -> !note.busy());
-      steps.add(
-          claimant.isPresent()
-              ? new Claimed(note.ref(), claimant.get())
-              : new ReleaseStep(
-                  this,
-                  note,
-                  release,
-                  name -> management.secret(assignment.metadata().namespace(), name),
-                  allowFiles));
-    }
-    states.putAll(Graph.advance(steps));
-    Report report = Summary.of(assignment, progress, states);
+    states.putAll(
+        Graph.advance(new Steps(this, assignment, progress, workshop.scans()).of(blueprint)));
+    Findings.update(progress, blueprint, states, target.client(), hidden);
+
+    Report report = TalosChecks.addTo(Summary.of(assignment, progress, states), assignment, target);
     ResultKeeping.publishIfNews(assignment, progress, states, journal);
     Duration delay = Duration.between(Instant.now(), recheckAt);
     return held.map(report::holding)
@@ -84,18 +78,22 @@ final class Pass implements Surroundings {
    * Releases go one at a time, since one may lean on an earlier one without saying so. One that
    * waits for approval holds up only those that it depends on.
    */
-  private List<RemovalStep> remove(Map<ApplyRef, StepState> states) {
-    List<RemovalStep> steps = new ArrayList<>();
+  private List<Removal> remove(Map<ApplyRef, StepState> states) {
+    List<Removal> steps = new ArrayList<>();
     List<Note> before = new ArrayList<>();
     Set<ApplyRef> standing = new HashSet<>();
-    for (Note note : progress.unwanted(assignment.wanted())) {
+    for (Note note : progress.unwanted(blueprint)) {
       List<ApplyRef> ahead =
           before.stream()
               .filter(other -> !(states.get(other.ref()) instanceof StepState.Done))
               .filter(other -> other.needs.contains(note.ref()) || !standing.contains(other.ref()))
               .map(Note::ref)
               .toList();
-      RemovalStep step = new RemovalStep(this, note, ahead, assignment.alsoListedBy(note.ref()));
+      Optional<String> wantedBy = assignment.alsoListedBy(note.ref());
+      Removal step =
+          note.object == null
+              ? new RemovalStep(this, note, ahead, wantedBy)
+              : new ObjectRemoval(this, note, note.object, ahead, wantedBy);
       StepState state = step.advance(Graph.blockedBy(ahead, states));
       states.put(note.ref(), state);
       if (state instanceof StepState.Held) {
@@ -112,7 +110,7 @@ final class Pass implements Surroundings {
    * plan, which shrinks as they go.
    */
   private Optional<HeldPlan> removeUnwanted(Map<ApplyRef, StepState> states) {
-    List<RemovalStep> held =
+    List<Removal> held =
         remove(states).stream().filter(step -> step.toApprove().isPresent()).toList();
     if (held.isEmpty()) {
       return Optional.empty();
@@ -129,7 +127,7 @@ final class Pass implements Surroundings {
     if (!journal.approved(plan)) {
       return Optional.of(plan);
     }
-    held.forEach(RemovalStep::approve);
+    held.forEach(step -> progress.find(step.ref()).orElseThrow().approved = true);
     return removeUnwanted(states);
   }
 
@@ -155,7 +153,33 @@ final class Pass implements Surroundings {
 
   @Override
   public Helm helm() {
-    return helm;
+    return workshop.helm();
+  }
+
+  @Override
+  public Charts charts() {
+    return workshop.charts();
+  }
+
+  @Override
+  public Secrets secrets() {
+    ManagementCluster management = workshop.management();
+    String namespace = assignment.metadata().namespace();
+    return name -> {
+      target.watch(
+          "input " + name, management.client().secrets().inNamespace(namespace).withName(name));
+      return Secrets.of(management, namespace).named(name);
+    };
+  }
+
+  @Override
+  public void hide(Set<String> secrets) {
+    hidden.addAll(secrets);
+  }
+
+  @Override
+  public boolean syncAsked() {
+    return assignment.sync();
   }
 
   @Override
@@ -176,22 +200,5 @@ final class Pass implements Surroundings {
   @Override
   public void recheckAt(Instant time) {
     recheckAt = time.isBefore(recheckAt) ? time : recheckAt;
-  }
-
-  /** Stands in for a release that an older set looks after. */
-  private record Claimed(ApplyRef ref, String set) implements Step {
-    @Override
-    public List<ApplyRef> needs() {
-      return List.of();
-    }
-
-    @Override
-    public StepState advance(Optional<StepState> blocked) {
-      return new StepState.Held(
-          Outcome.Reason.FILTERED,
-          "ReleaseClaimed",
-          "the AddonSet " + set + " lists this release too, and is older",
-          "Take the release out of one of the two sets.");
-    }
   }
 }

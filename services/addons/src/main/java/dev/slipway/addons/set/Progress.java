@@ -1,15 +1,18 @@
 package dev.slipway.addons.set;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.addons.graph.Graph;
+import dev.slipway.addons.hostkey.Trust;
+import dev.slipway.addons.objects.WaitStep;
+import dev.slipway.addons.plan.Blueprint;
+import dev.slipway.addons.plan.Item;
 import dev.slipway.addons.release.Note;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +25,14 @@ public final class Progress {
 
   /** In the order of installation. A release stays until a result has told of its removal. */
   public List<Note> notes = new ArrayList<>();
+
+  /** By name. */
+  public Map<String, WaitStep.Memo> waits = new LinkedHashMap<>();
+
+  public Trust trust = new Trust();
+
+  /** By the key of the step that has failed. */
+  public Map<String, Findings.Finding> findings = new LinkedHashMap<>();
 
   /** The generation of the last apply result. */
   public long reportedGeneration;
@@ -37,24 +48,44 @@ public final class Progress {
     if (!clusterUid.equals(uid)) {
       clusterUid = uid;
       notes.clear();
+      waits.clear();
+      findings.clear();
+      trust.inherited = false;
     }
   }
 
-  /** Gives each wanted release an up-to-date note. The other notes keep their places. */
-  void follow(List<Release> wanted) {
-    Map<String, ApplyRef> refs = wanted.stream().collect(toMap(Release::name, Assignment::ref));
-    for (Release release : Graph.inOrder(wanted, Release::name, Release::dependsOn)) {
-      Note note = find(Assignment.ref(release)).orElse(null);
-      if (note == null) {
-        note = Note.of(release.namespace(), release.name());
-        notes.add(note);
+  /** Gives each wanted release and object an up-to-date note. The other notes keep their places. */
+  void follow(Blueprint wanted) {
+    for (Item item : wanted.items()) {
+      if (item instanceof Item.Chart chart) {
+        Release release = chart.recipe().release();
+        keep(Note.of(release.namespace(), release.name()), wanted.madeBefore(item)).timeout =
+            release.timeout();
+      } else if (item instanceof Item.Manifest manifest) {
+        keep(Note.of(manifest.object()), wanted.madeBefore(item));
       }
-      note.needs =
-          release.dependsOn().stream().map(name -> requireNonNull(refs.get(name))).toList();
-      note.timeout = release.timeout();
-      note.approved = false;
-      note.uninstalled = false;
     }
+    if (wanted.items().stream().noneMatch(Item.HostKey.class::isInstance)) {
+      trust = new Trust();
+    }
+  }
+
+  /** For {@code sync}: no more back-off, the full timeouts again, and new diagnostics. */
+  void startAfresh() {
+    notes.forEach(Note::startAfresh);
+    waits.values().forEach(wait -> wait.since = null);
+    findings.clear();
+  }
+
+  private Note keep(Note fresh, List<ApplyRef> needs) {
+    Note note = find(fresh.ref()).orElse(fresh);
+    if (!notes.contains(note)) {
+      notes.add(note);
+    }
+    note.needs = needs;
+    note.approved = false;
+    note.uninstalled = false;
+    return note;
   }
 
   Optional<Note> find(ApplyRef ref) {
@@ -64,8 +95,8 @@ public final class Progress {
   /**
    * The notes of releases that are no longer wanted, in the reverse of the order of installation.
    */
-  List<Note> unwanted(List<Release> wanted) {
-    Set<ApplyRef> kept = wanted.stream().map(Assignment::ref).collect(toSet());
+  List<Note> unwanted(Blueprint wanted) {
+    Set<ApplyRef> kept = wanted.items().stream().map(Item::ref).collect(toSet());
     List<Note> rest = notes.stream().filter(note -> !kept.contains(note.ref())).toList();
     List<Note> ordered =
         new ArrayList<>(Graph.<Note, ApplyRef>inOrder(rest, Note::ref, note -> note.needs));

@@ -1,5 +1,7 @@
 package dev.slipway.addons.set;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.release.Note;
 import dev.slipway.model.Digests;
@@ -9,7 +11,6 @@ import dev.slipway.model.apply.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Work spans many passes. It is told in one apply result, once nothing is under way and if there is
@@ -25,9 +26,17 @@ final class ResultKeeping {
     }
     List<Outcome> done = new ArrayList<>();
     List<Outcome> trouble = new ArrayList<>();
-    states.forEach(
-        (ref, state) ->
-            (state instanceof StepState.Done ? done : trouble).add(outcome(ref, state)));
+    // A wait or a check makes nothing, so it is listed only while it has not passed.
+    List<ApplyRef> plan =
+        states.keySet().stream()
+            .filter(
+                ref ->
+                    progress.find(ref).isPresent() || !(states.get(ref) instanceof StepState.Done))
+            .toList();
+    for (ApplyRef ref : plan) {
+      StepState state = requireNonNull(states.get(ref));
+      (state instanceof StepState.Done ? done : trouble).add(outcome(ref, state));
+    }
     String troubleDigest = Digests.of(trouble);
     long generation = assignment.metadata().generation();
     boolean newSpec = generation != progress.reportedGeneration;
@@ -37,20 +46,30 @@ final class ResultKeeping {
         && done.stream().allMatch(ResultKeeping::unchanged)) {
       return;
     }
+    boolean healed = progress.notes.stream().anyMatch(note -> note.healed);
     Ledger ledger =
         journal.openResult(
-            List.copyOf(states.keySet()), progress.syncPending ? "sync" : newSpec ? "spec" : null);
-    Stream.concat(done.stream(), trouble.stream()).forEach(ledger::add);
+            plan, progress.syncPending ? "sync" : newSpec ? "spec" : healed ? "drift" : null);
+    done.forEach(ledger::add);
+    trouble.forEach(outcome -> ledger.add(withDiagnostics(outcome, progress)));
     progress.reportedGeneration = generation;
     progress.reportedTrouble = troubleDigest;
     progress.syncPending = false;
     for (Outcome outcome : done) {
       Note note = progress.find(outcome.ref()).orElseThrow();
       note.change = Outcome.Change.UNCHANGED;
+      note.healed = false;
       if (!(outcome instanceof Outcome.Applied)) {
         progress.notes.remove(note);
       }
     }
+  }
+
+  private static Outcome withDiagnostics(Outcome outcome, Progress progress) {
+    Findings.Finding finding = progress.findings.get(outcome.ref().key());
+    return finding != null && outcome instanceof Outcome.Failed failed
+        ? failed.withDiagnostics(finding.diagnosis().lines())
+        : outcome;
   }
 
   private static boolean unchanged(Outcome outcome) {

@@ -1,8 +1,8 @@
 package dev.slipway.addons.set;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.slipway.addons.diagnosis.Diagnostics;
 import dev.slipway.addons.graph.Graph;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.release.Note;
@@ -31,7 +31,7 @@ final class Summary {
             .toList();
     AddonSetStatus details = details(progress, states);
     if (open.isEmpty()) {
-      int count = assignment.wanted().size();
+      int count = details.releases().size();
       String message = count == 1 ? "1 release is ready" : count + " releases are ready";
       return (deleting ? Report.deleted() : Report.ready("Ready", message)).withDetails(details);
     }
@@ -43,7 +43,8 @@ final class Summary {
                 .collect(joining("; "))
             + (open.size() > STEPS_NAMED ? "; and " + (open.size() - STEPS_NAMED) + " more" : "");
     String advice =
-        first.advice()
+        likelyCause(progress, open.get(0))
+            + first.advice()
             + (deleting
                 ? " To leave the releases where they are: slipway delete "
                     + assignment.argument()
@@ -54,21 +55,44 @@ final class Summary {
         .withDetails(details);
   }
 
-  /** Every release that is wanted, or still to be removed. */
+  /** Every step that is wanted, or still to be removed. */
   static AddonSetStatus details(Progress progress, Map<ApplyRef, StepState> states) {
     List<AddonSetStatus.Release> releases = new ArrayList<>();
-    for (Note note : progress.notes) {
-      StepState state = requireNonNull(states.get(note.ref()));
-      boolean ready =
-          state instanceof StepState.Done done && done.outcome() instanceof Outcome.Applied;
-      if (ready || !(state instanceof StepState.Done)) {
-        String version = note.deployed == null ? null : note.deployed.version();
-        releases.add(
-            new AddonSetStatus.Release(
-                note.name, note.namespace, version, ready, state.reason(), state.message()));
-      }
+    List<AddonSetStatus.Step> steps = new ArrayList<>();
+    states.forEach(
+        (ref, state) -> {
+          boolean ready =
+              state instanceof StepState.Done done && done.outcome() instanceof Outcome.Applied;
+          if (!ready && state instanceof StepState.Done) {
+            return;
+          }
+          Note note = progress.find(ref).orElse(null);
+          if (note == null || note.object != null) {
+            steps.add(
+                new AddonSetStatus.Step(
+                    ref.kind(), ref.name(), ready, state.reason(), state.message()));
+          } else {
+            String version = note.deployed == null ? null : note.deployed.version();
+            releases.add(
+                new AddonSetStatus.Release(
+                    note.name, note.namespace, version, ready, state.reason(), state.message()));
+          }
+        });
+    return new AddonSetStatus(
+        releases,
+        steps,
+        progress.trust.fingerprints(),
+        progress.findings.values().stream().map(Findings.Finding::diagnosis).toList());
+  }
+
+  /** A sentence, unless the step's message says the same. */
+  private static String likelyCause(Progress progress, Map.Entry<ApplyRef, StepState> step) {
+    Findings.Finding finding = progress.findings.get(step.getKey().key());
+    if (finding == null) {
+      return "";
     }
-    return new AddonSetStatus(releases);
+    String cause = finding.diagnosis().lines().get(0).replaceAll("\\.+$", "");
+    return (Diagnostics.CAUSE + step.getValue().message()).startsWith(cause) ? "" : cause + ". ";
   }
 
   /** Causes come before what only waits for them. */

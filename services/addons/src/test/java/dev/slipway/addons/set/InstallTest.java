@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.slipway.common.kube.Access;
-import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.apply.Outcome;
@@ -83,8 +82,7 @@ class InstallTest extends RigTest {
     assertThat(rig.file("environment").lines().map(line -> line.substring(0, line.indexOf('='))))
         .allMatch(
             name ->
-                name.matches(
-                    "(?i)PATH|HOME|TMPDIR|HELM_(DRIVER|CONTENT_CACHE)|SSL_CERT_.*|.*_PROXY|PWD|SHLVL|_"));
+                name.matches("(?i)PATH|HOME|TMPDIR|HELM_DRIVER|SSL_CERT_.*|.*_PROXY|PWD|SHLVL|_"));
   }
 
   @Test
@@ -92,6 +90,15 @@ class InstallTest extends RigTest {
     rig.want("name: a, set: {greeting: '1000670000', '--debug': 1}").until("Ready");
 
     assertThat(rig.data("a")).containsEntry("greeting", "1000670000");
+  }
+
+  @Test
+  void passesAnEscapedDotACommaAndLeadingZerosOfSetAsOneValueEach() {
+    rig.want("name: a, set: {'labels.example\\.com/team': 'a,b', greeting: '007'}").until("Ready");
+
+    assertThat(rig.values("a"))
+        .isEqualTo("{\"greeting\":\"007\",\"labels\":{\"example.com/team\":\"a,b\"}}");
+    assertThat(rig.data("a")).containsEntry("greeting", "007");
   }
 
   @Test
@@ -181,9 +188,6 @@ class InstallTest extends RigTest {
   }
 
   private void putValues(String yaml) {
-    client
-        .resource(
-            ManagementCluster.ownSecret(rig.namespace, "values", Map.of(), Map.of("yaml", yaml)))
-        .serverSideApply();
+    rig.putSecret("values", Map.of("yaml", yaml));
   }
 }

@@ -42,6 +42,48 @@ class RecoveryTest extends RigTest {
   }
 
   @Test
+  void letsAnUpgradeARollbackAndAnUninstallFinishWhenOnlyTheServiceIsKilled() {
+    String hooks = "hook: 'pre-upgrade,pre-rollback,pre-delete'";
+    rig.want("name: a, values: {" + hooks + "}").until("Ready");
+
+    rig.want("name: a, values: {" + hooks + ", greeting: new}").killHelmAtHook("a");
+    for (String operation : List.of("RollingBack", "Upgrading")) {
+      rig.until(operation).awaitHook("a");
+      rig.restart();
+      assertThat(rig.pass().status("a").reason()).isEqualTo(operation);
+      rig.completeHook("a");
+    }
+    assertThat(rig.until("Ready").data("a")).containsEntry("greeting", "new");
+
+    rig.want().awaitHook("a");
+    rig.restart();
+    assertThat(rig.pass().status("a").reason()).isEqualTo("Uninstalling");
+    rig.completeHook("a");
+    assertThat(rig.until("Ready").result()).containsExactly("a deleted");
+    assertThat(rig.calls())
+        .containsExactly("install a", "upgrade a", "rollback a", "upgrade a", "uninstall a");
+  }
+
+  @Test
+  void leavesAPersonsRunningUpgradeToFinish() throws IOException {
+    rig.want("name: a").until("Ready");
+    Process person =
+        rig.person("upgrade", "a", PROBE, "--set", "hook=post-upgrade,greeting=theirs");
+    try {
+      rig.awaitHook("a");
+      rig.until("OperationInProgress").sync();
+      assertThat(rig.data("a")).containsEntry("greeting", "theirs");
+
+      rig.completeHook("a");
+      assertThat(person.onExit().join().exitValue()).isZero();
+    } finally {
+      person.destroyForcibly();
+    }
+    assertThat(rig.calls()).containsExactly("install a");
+    assertThat(rig.until("Ready").data("a")).containsEntry("greeting", "hello");
+  }
+
+  @Test
   void letsItsOwnHelmFinishAfterARestartEvenIfThePidWasNotRecorded() {
     rig.want("name: a, values: {hook: pre-install}").awaitHook("a");
     rig.restart();

@@ -6,7 +6,6 @@ import dev.slipway.common.kube.Access;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.servers.FreePorts;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 class RemovalTest extends RigTest {
@@ -35,14 +34,33 @@ class RemovalTest extends RigTest {
   }
 
   @Test
-  void holdsTheStandInCniForApproval() {
-    Path charts = Path.of(System.getProperty("slipway.checkout"), "docs/examples/charts");
-    rig.want("name: cni, chart: slipway-cni, version: 0.1.0, repository: '" + charts.toUri() + "'")
-        .until("WaitingForObjects");
+  void previewsWhatASpecOrADeletionWouldDoAndDoesNothing() {
+    rig.want(
+            "name: base",
+            "name: disks, dependsOn: [base], values: {storageClass: true}",
+            "name: app")
+        .until("Ready");
 
-    assertThat(rig.want().message())
-        .endsWith("it holds a CNI, so it is uninstalled only after approval");
-    assertThat(rig.history("cni")).containsExactly("deployed");
+    assertThat(
+            rig.preview(
+                "",
+                "name: base, version: 2.0.0",
+                "name: app, values: {greeting: s3cret}",
+                "name: new"))
+        .containsExactly(
+            "disks held: it holds a storage engine, so it is uninstalled only after approval",
+            "base upgrade: upgrade from probe 1.0.0 to probe 2.0.0",
+            "app update: upgrade with other values for greeting",
+            "new create: install probe in its newest version");
+    assertThat(rig.previewDeletion())
+        .containsExactly(
+            "app delete: uninstall",
+            "disks held: it holds a storage engine, so it is uninstalled only after approval",
+            "base held: what depends on it waits for approval");
+    assertThat(
+            rig.preview("", "name: base", "name: disks, values: {storageClass: true}", "name: app"))
+        .isEmpty();
+    assertThat(rig.calls()).hasSize(3);
   }
 
   @Test

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.helm.Helm;
 import dev.slipway.addons.history.Revision;
+import dev.slipway.addons.plan.Ground;
 import dev.slipway.addons.release.Note;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
@@ -26,6 +27,7 @@ import dev.slipway.model.kinds.AddonSetSpec;
 import dev.slipway.model.kinds.AddonSetStatus;
 import dev.slipway.model.kinds.AddonSetValues;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.Preview;
 import dev.slipway.model.yaml.Documents;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -64,6 +66,7 @@ final class Rig implements Journal, AutoCloseable {
   final Path home;
   Access access = granted(client);
   List<Assignment.Neighbour> neighbours = List.of();
+  Ground ground = new Ground(true, List.of("10.244.0.0/16"), List.of());
   String approvedDigest = "";
   Report report;
 
@@ -106,7 +109,53 @@ final class Rig implements Journal, AutoCloseable {
 
   /** Each release is the inside of a YAML mapping, laid over the probe chart in this namespace. */
   Rig want(String... releases) {
-    ObjectNode given = Json.object().put("clusterRef", "edge");
+    return wantWith("", releases);
+  }
+
+  /**
+   * The same, beside presets: the inside of a YAML mapping, with the example charts in this
+   * namespace.
+   */
+  Rig wantWith(String presets, String... releases) {
+    declare(presets, releases);
+    return pass();
+  }
+
+  /** What `slipway diff` would say of such a spec, as lines such as "a create: install probe". */
+  List<String> preview(String presets, String... releases) {
+    return preview(metadata, specOf(presets, releases));
+  }
+
+  List<String> previewDeletion() {
+    return preview(metadata.markedForDeletion(Instant.now()), spec);
+  }
+
+  private List<String> preview(Metadata of, AddonSetSpec proposed) {
+    List<Preview.Change> changes =
+        engine.preview(new Assignment(of, proposed, ground, neighbours, false), access, read());
+    return changes.stream()
+        .map(
+            change ->
+                shortened(
+                    change.ref().name()
+                        + " "
+                        + change.impact().wireName()
+                        + (change.detail() == null ? "" : ": " + change.detail())))
+        .toList();
+  }
+
+  private String shortened(String line) {
+    return line.replace(namespace + "/", "").replace(namespace, "namespace");
+  }
+
+  private AddonSetSpec specOf(String presets, String... releases) {
+    ObjectNode given = AddonSetValues.read("{" + presets + "}");
+    given.forEach(
+        preset ->
+            ((ObjectNode) preset)
+                .put("repository", SharedCluster.EXAMPLES.toUri().toString())
+                .put("namespace", namespace));
+    given.put("clusterRef", "edge");
     ArrayNode list = given.putArray("releases");
     for (String fields : releases) {
       list.addObject()
@@ -116,9 +165,15 @@ final class Rig implements Journal, AutoCloseable {
           .setAll(AddonSetValues.read("{" + fields + "}"));
     }
     Field root = Field.root();
-    spec = Shape.bind(given, AddonSetSpec.class, root).orElseThrow();
-    spec.check(root);
+    AddonSetSpec bound = Shape.bind(given, AddonSetSpec.class, root).orElseThrow();
+    bound.check(root);
     assertThat(root.faults()).isEmpty();
+    return bound;
+  }
+
+  /** Changes the spec, and makes no pass. */
+  void declare(String presets, String... releases) {
+    spec = specOf(presets, releases);
     metadata =
         new Metadata(
             "base",
@@ -131,7 +186,6 @@ final class Rig implements Journal, AutoCloseable {
             Map.of(),
             Map.of(),
             List.of());
-    return pass();
   }
 
   Rig delete() {
@@ -143,15 +197,95 @@ final class Rig implements Journal, AutoCloseable {
   void restart() {
     if (engine != null) {
       engine.forget(Kinds.ADDON_SET.key(namespace, "base"));
+      engine.close();
     }
     lives.add(new Helm(program.toString(), home, Optional.empty()));
     engine = new Engine(lives.get(lives.size() - 1), new ManagementCluster(client), true);
   }
 
   Rig pass() {
+    return pass(false);
+  }
+
+  Rig sync() {
+    return pass(true);
+  }
+
+  private Rig pass(boolean sync) {
     wakes.drainPermits();
-    report = engine.pass(new Assignment(metadata, spec, neighbours, false), access, this);
+    report = engine.pass(new Assignment(metadata, spec, ground, neighbours, sync), access, this);
     return this;
+  }
+
+  /**
+   * Another set, of another cluster as far as this one knows, that the same service looks after.
+   */
+  Rig sibling() throws IOException {
+    Rig other = new Rig(Files.createTempDirectory(home, "sibling"));
+    other.engine.close();
+    other.engine = engine;
+    return other;
+  }
+
+  /** Plays the cluster's controllers and kubelets until the set has this reason. */
+  Rig runningUntil(String reason) {
+    return until(
+        () -> {
+          rollOut(namespace);
+          return report.readiness().reason().equals(reason);
+        });
+  }
+
+  /** Makes every Deployment and StatefulSet of a namespace healthy. */
+  static void rollOut(String namespace) {
+    for (String kind : List.of("Deployment", "StatefulSet")) {
+      for (var workload :
+          client
+              .genericKubernetesResources("apps/v1", kind)
+              .inNamespace(namespace)
+              .list()
+              .getItems()) {
+        setStatus(
+            namespace,
+            "apps/v1",
+            kind,
+            workload.getMetadata().getName(),
+            "{observedGeneration: "
+                + workload.getMetadata().getGeneration()
+                + ", replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1}");
+      }
+    }
+  }
+
+  Report.Fact condition(String type) {
+    return report.facts().stream()
+        .filter(fact -> fact.type().equals(type))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  AddonSetStatus details() {
+    return (AddonSetStatus) report.details();
+  }
+
+  /** The values that the newest revision was given. */
+  String values(String release) {
+    return client
+        .secrets()
+        .inNamespace(namespace)
+        .withLabel("name", release)
+        .withLabel("status", "deployed")
+        .list()
+        .getItems()
+        .stream()
+        .map(secret -> new Revision(secret).values().toString())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** A Secret of the set's own namespace, which here is also that of its releases. */
+  void putSecret(String name, Map<String, String> data) {
+    client.resource(ManagementCluster.ownSecret(namespace, name, Map.of(), data)).serverSideApply();
   }
 
   Rig until(String reason) {
@@ -197,7 +331,7 @@ final class Rig implements Journal, AutoCloseable {
                 .map(item -> item.name() + " " + item.reason().wireName()),
             outcomes.failed().stream().map(item -> item.name() + " failed"))
         .flatMap(lines -> lines)
-        .map(line -> line.substring(namespace.length() + 1))
+        .map(this::shortened)
         .toList();
   }
 
@@ -290,6 +424,11 @@ final class Rig implements Journal, AutoCloseable {
   }
 
   void setStatus(String apiVersion, String kind, String name, String yaml) {
+    setStatus(namespace, apiVersion, kind, name, yaml);
+  }
+
+  static void setStatus(
+      String namespace, String apiVersion, String kind, String name, String yaml) {
     client
         .genericKubernetesResources(apiVersion, kind)
         .inNamespace(namespace)
@@ -356,7 +495,9 @@ final class Rig implements Journal, AutoCloseable {
   @Override
   public void close() {
     engine.forget(Kinds.ADDON_SET.key(namespace, "base"));
+    engine.close();
     lives.forEach(Helm::close);
+    client.nodes().delete();
     for (Ledger result : results) {
       assertThat(result.outcomes().unaccounted(result.plan())).isEmpty();
       assertThat(result.outcomes().overlapping()).isEmpty();

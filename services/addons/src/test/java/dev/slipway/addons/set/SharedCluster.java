@@ -19,6 +19,8 @@ final class SharedCluster implements BeforeAllCallback {
   static final Path CHARTS =
       Path.of(System.getProperty("slipway.checkout"), "services/addons/src/test/resources/charts");
 
+  static final Path EXAMPLES =
+      Path.of(System.getProperty("slipway.checkout"), "docs/examples/charts");
   static ThrowawayKubernetes server;
   static KubernetesClient client;
 

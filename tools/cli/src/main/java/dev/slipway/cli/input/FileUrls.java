@@ -1,5 +1,6 @@
 package dev.slipway.cli.input;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,7 +24,8 @@ final class FileUrls {
   static void anchor(JsonNode resource, Path folder) {
     anchor(resource.at("/spec/source/git"), "url", folder);
     anchor(resource.at("/spec/source/helm"), "repository", folder);
-    resource.at("/spec/releases").forEach(release -> anchor(release, "repository", folder));
+    for (String preset : List.of("calico", "openebs", "argocd")) { anchor(resource.path("spec").path(preset), "repository", folder); }
+resource.at("/spec/releases").forEach(release -> anchor(release, "repository", folder));
   }
 
   private static void anchor(JsonNode parent, String field, Path folder) {

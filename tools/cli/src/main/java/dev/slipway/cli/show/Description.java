@@ -1,5 +1,6 @@
 package dev.slipway.cli.show;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -26,7 +27,14 @@ public final class Description {
   public static List<String> lines(Resource resource, List<ApplyResult> newest, Instant now) {
     List<String> lines = new ArrayList<>(Table.of(facts(resource, now)));
     section(lines, "Conditions", conditions(resource, now));
-    section(lines, "Status", yaml(resource.status().details()));
+    ObjectNode details = resource.status().details().deepCopy();
+JsonNode diagnostics = details.path("diagnostics");
+details.remove("diagnostics");
+section(lines, "Status", yaml(details));
+for (JsonNode diagnosis : diagnostics) {
+  String taken = Words.moment(Instant.parse(diagnosis.path("takenAt").asText()), now);
+  section(lines, "Diagnostics of " + diagnosis.path("step").asText() + ", taken " + taken, diagnosis.path("lines").valueStream().map(JsonNode::asText).toList());
+}
     HeldPlan held = resource.status().held();
     if (held != null) {
       lines.add("");

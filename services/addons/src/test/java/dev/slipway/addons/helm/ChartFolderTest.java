@@ -6,19 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ChartSourceTest {
-  @Test
-  void namesARemoteChartAsHelmWantsIt() {
-    assertThat(ChartSource.of("oci://registry.example.com/charts/", "web", "1.0.0", false))
-        .isEqualTo(
-            new ChartSource("oci://registry.example.com/charts/web", List.of("--version=1.0.0")));
-    assertThat(ChartSource.of("https://example.com/a b", "web", null, false))
-        .isEqualTo(new ChartSource("web", List.of("--repo=https://example.com/a%20b")));
-  }
+class ChartFolderTest {
 
   @Test
   void readsAFolderOnlyWhereThatIsAllowedAndChecksItsVersion(@TempDir Path root)
@@ -28,11 +19,11 @@ class ChartSourceTest {
     Path archive = Files.createFile(chart.resolveSibling("web-2.0.0.tgz"));
     String url = chart.getParent().toUri().toString();
 
-    assertThat(ChartSource.of(url, "web", "v1.0.0", true).reference()).isEqualTo(chart.toString());
-    assertThat(ChartSource.of(url, "web", "2.0.0", true).reference()).isEqualTo(archive.toString());
-    assertThatThrownBy(() -> ChartSource.of(url, "web", "3.0.0", true))
+    assertThat(ChartFolder.find(url, "web", "v1.0.0", true)).isEqualTo(chart);
+    assertThat(ChartFolder.find(url, "web", "2.0.0", true)).isEqualTo(archive);
+    assertThatThrownBy(() -> ChartFolder.find(url, "web", "3.0.0", true))
         .hasMessageEndingWith("has version 1.0.0, not 3.0.0");
-    assertThatThrownBy(() -> ChartSource.of(url, "web", null, false))
+    assertThatThrownBy(() -> ChartFolder.find(url, "web", null, false))
         .hasMessageContaining("only under `slipway up`");
   }
 }

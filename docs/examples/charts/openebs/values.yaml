@@ -1,0 +1,4 @@
+localpv-provisioner:
+  localpv:
+    image:
+      tag: v1

@@ -1,0 +1,4 @@
+manageCRDs: true
+installation: {}
+tigeraOperator:
+  version: v1

@@ -1,0 +1,87 @@
+package dev.slipway.addons.hostkey;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.common.Backoff;
+import dev.slipway.common.Faults;
+import dev.slipway.common.Threads;
+import dev.slipway.model.kinds.AddonSetGitRepository.Server;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Asks SSH servers for their keys in the background, once for all the sets that name one. */
+public final class HostKeyScans implements AutoCloseable {
+  private static final int MOST_SCANS = 4;
+  private static final Duration FRESH_FOR = Duration.ofMinutes(10);
+  private static final Backoff RETRIES = new Backoff(Duration.ofSeconds(2), Duration.ofMinutes(5));
+
+  /**
+   * The last that is known of a server.
+   *
+   * @param lines of a known_hosts file; none before its first answer, or if the last scan failed
+   */
+  record Answer(List<String> lines, @Nullable String fault, Instant askAgainAt) {}
+
+  private static final class Entry {
+    Answer answer = new Answer(List.of(), null, Instant.EPOCH);
+    int failures;
+    boolean underWay;
+    final Map<String, Runnable> waiting = new HashMap<>();
+  }
+
+  private final ExecutorService threads =
+      Executors.newFixedThreadPool(MOST_SCANS, Threads.named("host-key-scan"));
+  private final Map<Server, Entry> entries = new HashMap<>();
+
+  /** Starts a scan if one is due or {@code now} is set. The asker is woken when it ends. */
+  synchronized Answer ask(Server server, boolean now, String asker, Runnable wake) {
+    // What nobody has asked for in a while is too old to be pinned.
+    Instant forgotten = Instant.now().minus(FRESH_FOR);
+    entries.values().removeIf(old -> !old.underWay && old.answer.askAgainAt().isBefore(forgotten));
+    Entry entry = entries.computeIfAbsent(server, unused -> new Entry());
+    if (!entry.underWay && (now || !Instant.now().isBefore(entry.answer.askAgainAt()))) {
+      entry.underWay = true;
+      threads.execute(() -> scan(server, entry));
+    }
+    if (!entry.underWay) {
+      return entry.answer;
+    }
+    entry.waiting.put(asker, wake);
+    return new Answer(entry.answer.lines(), entry.answer.fault(), Instant.now().plus(FRESH_FOR));
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+
+  private void scan(Server server, Entry entry) {
+    List<String> lines = List.of();
+    String fault = null;
+    try {
+      lines = KeyScan.of(server);
+    } catch (IOException | RuntimeException e) {
+      fault = Faults.describe(requireNonNullElse(e.getCause(), e));
+    }
+    List<Runnable> waiting;
+    synchronized (this) {
+      entry.failures = fault == null ? 0 : entry.failures + 1;
+      entry.answer =
+          new Answer(
+              lines,
+              fault,
+              Instant.now().plus(fault == null ? FRESH_FOR : RETRIES.after(entry.failures)));
+      entry.underWay = false;
+      waiting = List.copyOf(entry.waiting.values());
+      entry.waiting.clear();
+    }
+    waiting.forEach(Runnable::run);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.slipway.addons.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.cluster.ObjectName;
+import dev.slipway.addons.release.Recipe;
+import dev.slipway.model.Json;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.kinds.AddonSetGitRepository;
+import dev.slipway.model.kinds.AddonSetPreset.ArgoCd;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+
+/** Argo CD, a wait for its CRD and workloads, and its private repository. */
+final class ArgoCdPreset {
+  private ArgoCdPreset() {}
+
+  static List<Item> items(ArgoCd argocd, List<ApplyRef> network) {
+    Item namespace = Blueprint.namespace(argocd.namespace(), false);
+    Item release =
+        new Item.Chart(
+            Recipe.of(argocd.release(ArgoCd.RELEASE, "argo-cd")),
+            Blueprint.after(namespace, network),
+            null);
+    Item ready =
+        new Item.Wait(
+            "argocd-ready", awaited(argocd), false, argocd.timeout(), List.of(release.ref()));
+    AddonSetGitRepository git = argocd.gitRepository();
+    if (git == null) {
+      return List.of(namespace, release, ready);
+    }
+    Item hostKey = new Item.HostKey(git, argocd.namespace(), ArgoCd.RELEASE);
+    Item secret =
+        new Item.Manifest(
+            secret(git, argocd.namespace()),
+            Map.of("sshPrivateKey", git.sshKeySecretRef()),
+            List.of(ready.ref(), hostKey.ref()),
+            null);
+    return List.of(namespace, hostKey, release, ready, secret);
+  }
+
+  // The names follow the chart's own rule for them.
+  private static List<ObjectName> awaited(ArgoCd argocd) {
+    ObjectNode values = argocd.values();
+    String name = values.path("nameOverride").asText(ArgoCd.RELEASE);
+    String prefix = values.path("fullnameOverride").asText("");
+    if (prefix.isEmpty()) {
+      prefix =
+          ArgoCd.RELEASE.contains(name) && !name.isEmpty()
+              ? ArgoCd.RELEASE
+              : ArgoCd.RELEASE + "-" + (name.isEmpty() ? "argo-cd" : name);
+    }
+    String controllerKind =
+        values.at("/controller/dynamicClusterDistribution").asBoolean()
+            ? "Deployment"
+            : "StatefulSet";
+    return List.of(
+        new ObjectName(
+            "apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "applications.argoproj.io"),
+        new ObjectName(
+            "apps/v1",
+            "Deployment",
+            argocd.namespace(),
+            prefix + "-" + values.at("/repoServer/name").asText("repo-server")),
+        new ObjectName(
+            "apps/v1",
+            "Deployment",
+            argocd.namespace(),
+            prefix + "-" + values.at("/server/name").asText("server")),
+        new ObjectName(
+            "apps/v1",
+            controllerKind,
+            argocd.namespace(),
+            prefix + "-" + values.at("/controller/name").asText("application-controller")));
+  }
+
+  private static ObjectNode secret(AddonSetGitRepository git, String namespace) {
+    ObjectNode secret = Json.object().put("apiVersion", "v1").put("kind", "Secret");
+    secret
+        .putObject("metadata")
+        .put("namespace", namespace)
+        .put("name", git.secretName())
+        .putObject("labels")
+        .put("argocd.argoproj.io/secret-type", "repository");
+    Base64.Encoder base64 = Base64.getEncoder();
+    secret
+        .putObject("data")
+        .put("type", base64.encodeToString("git".getBytes(UTF_8)))
+        .put("url", base64.encodeToString(git.url().getBytes(UTF_8)));
+    return secret;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.slipway.addons.plan;
+
+import dev.slipway.model.Json;
+import dev.slipway.model.kinds.ClusterSpec;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What the presets need to know of their cluster.
+ *
+ * @param talos whether Slipway built it. Of an ExternalCluster nothing is known.
+ * @param kubeletMounts the host folders that the Cluster's patches give to its kubelets
+ */
+public record Ground(boolean talos, List<String> podSubnets, List<String> kubeletMounts) {
+  public static final Ground UNKNOWN = new Ground(false, List.of(), List.of());
+
+  // It fits a patch in any of its forms: a tree, or YAML or JSON as text.
+  private static final Pattern MOUNT =
+      Pattern.compile("destination[\\\\\"']*:[\\s\\\\\"']*(/[-./\\w]+)");
+
+  /** Talos gives these to every kubelet. A user volume is mounted under the first. */
+  private static final List<String> ALWAYS_MOUNTED = List.of("/var/mnt", "/var/lib/kubelet");
+
+  public static Ground of(ClusterSpec cluster) {
+    String patches = Json.text(List.of(cluster.controlPlaneConfig(), cluster.workerConfig()));
+    return new Ground(
+        true,
+        cluster.clusterNetwork().podSubnets(),
+        MOUNT.matcher(patches).results().map(found -> found.group(1)).toList());
+  }
+
+  /** Talos' root file system is read-only, but for /var. */
+  boolean readOnly(String path) {
+    return talos && !within(path, "/var");
+  }
+
+  public boolean kubeletSees(String path) {
+    return Stream.concat(ALWAYS_MOUNTED.stream(), kubeletMounts.stream())
+        .anyMatch(mount -> within(path, mount));
+  }
+
+  private static boolean within(String path, String folder) {
+    return (path + "/").startsWith(folder.replaceAll("/+$", "") + "/");
+  }
+}

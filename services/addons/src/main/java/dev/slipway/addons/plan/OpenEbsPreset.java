@@ -1,0 +1,75 @@
+package dev.slipway.addons.plan;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.graph.StepState;
+import dev.slipway.addons.release.Recipe;
+import dev.slipway.model.Json;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.AddonSetPreset.OpenEbs;
+import dev.slipway.model.kinds.AddonSetValues;
+import java.util.List;
+import java.util.Map;
+
+/** OpenEBS with its host path engine alone, and a StorageClass that retains its volumes. */
+final class OpenEbsPreset {
+  private static final String VALUES =
+      """
+      engines:
+        local: {lvm: {enabled: false}, zfs: {enabled: false}}
+        replicated: {mayastor: {enabled: false}}
+      loki: {enabled: false}
+      alloy: {enabled: false}
+      """;
+
+  private static final String STORAGE_CLASS =
+      """
+      apiVersion: storage.k8s.io/v1
+      kind: StorageClass
+      metadata:
+        annotations:
+          openebs.io/cas-type: local
+          storageclass.kubernetes.io/is-default-class: "false"
+      provisioner: openebs.io/local
+      reclaimPolicy: Retain
+      volumeBindingMode: WaitForFirstConsumer
+      allowVolumeExpansion: true
+      """;
+
+  // Spelt as Terraform's yamlencode spells it, so that a class which it made is adopted unchanged.
+  private static final String CONFIG =
+      """
+      - "name": "StorageType"
+        "value": "hostpath"
+      - "name": "BasePath"
+        "value": %s
+      """;
+
+  private OpenEbsPreset() {}
+
+  static List<Item> items(OpenEbs openebs, Ground ground, List<ApplyRef> network) {
+    // The provisioner makes each volume's folder with a privileged Pod in its own namespace.
+    Item namespace = Blueprint.namespace(openebs.namespace(), true);
+    Recipe recipe =
+        new Recipe(openebs.release(OpenEbs.RELEASE, "openebs"), AddonSetValues.read(VALUES), null);
+    Item release = new Item.Chart(recipe, Blueprint.after(namespace, network), null);
+
+    ObjectNode storageClass = AddonSetValues.read(STORAGE_CLASS);
+    storageClass.withObject("/metadata").put("name", openebs.retainStorageClass());
+    storageClass
+        .withObject("/metadata/annotations")
+        .put("cas.openebs.io/config", CONFIG.formatted(Json.text(openebs.basePath())));
+    StepState.Held readOnly =
+        ground.readOnly(openebs.basePath())
+            ? new StepState.Held(
+                Outcome.Reason.DEPENDENCY_FAILED,
+                "BasePathReadOnly",
+                openebs.basePath() + " is read-only on Talos",
+                "Set spec.openebs.basePath to a folder under /var.")
+            : null;
+    return List.of(
+        namespace,
+        release,
+        new Item.Manifest(storageClass, Map.of(), List.of(release.ref()), readOnly));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.slipway.addons.set;
+
+import static dev.slipway.addons.set.SharedCluster.client;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.common.kube.ManagementCluster;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.security.KeyPair;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.sshd.common.config.keys.KeyUtils;
+import org.apache.sshd.common.config.keys.PublicKeyEntry;
+import org.apache.sshd.common.keyprovider.KeyPairProvider;
+import org.apache.sshd.server.SshServer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The git server is a real SSH server on loopback, on a port that is not 22. */
+class ArgoCdTest extends RigTest {
+  private static final String MAP = "argocd-ssh-known-hosts-cm";
+  private static final String ARGOCD =
+      "argocd: {version: 9.1.0, values: {crds: {install: false}, redisSecretInit: {enabled: false}}, gitRepository: {url: '%s', sshKeySecretRef: {name: key, key: identity}%s}}";
+
+  private SshServer server;
+  private volatile List<KeyPair> keys;
+  private String url;
+
+  @BeforeEach
+  void startTheGitServer() throws Exception {
+    keys =
+        List.of(
+            KeyUtils.generateKeyPair("ssh-ed25519", 256),
+            KeyUtils.generateKeyPair("ecdsa-sha2-nistp256", 256),
+            KeyUtils.generateKeyPair("ssh-rsa", 2048));
+    server = SshServer.setUpDefaultServer();
+    server.setHost("127.0.0.1");
+    KeyPairProvider current = session -> keys;
+    server.setKeyPairProvider(current);
+    server.start();
+    url = "ssh://git@127.0.0.1:" + server.getPort() + "/acme/gitops.git";
+    client
+        .resource(
+            Files.readString(SharedCluster.EXAMPLES.resolve("argo-cd/templates/applications.yaml"))
+                .replaceAll("\\{\\{.*}}", ""))
+        .serverSideApply();
+    rig.createNamespace();
+    rig.putSecret("key", Map.of("identity", "first private key"));
+  }
+
+  @AfterEach
+  void stopTheGitServer() throws IOException {
+    server.stop(true);
+  }
+
+  @Test
+  void addsOneEntryForEachKeyTypeOfAnotherPortAndKeepsThoseThatWereThereHoweverOftenItRuns()
+      throws Exception {
+    rig.personRuns(
+        "install",
+        "argocd",
+        SharedCluster.EXAMPLES.resolve("argo-cd").toString(),
+        "--set=crds.install=false,redisSecretInit.enabled=false");
+    List<String> before = new ArrayList<>(knownHosts());
+    before.add("other.example.com " + PublicKeyEntry.toString(keys.get(0).getPublic()));
+    client
+        .configMaps()
+        .inNamespace(rig.namespace)
+        .withName(MAP)
+        .edit(map -> map.edit().addToData("ssh_known_hosts", String.join("\n", before)).build());
+
+    rig.wantWith(ARGOCD.formatted(url, "")).runningUntil("Ready");
+    rig.restart();
+    rig.sync();
+
+    assertThat(knownHosts())
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.concat(before.stream(), entries().stream()).toList());
+    assertThat(rig.calls()).containsExactly("upgrade argocd");
+    assertThat(rig.details().pinnedHostKeys())
+        .hasSize(3)
+        .contains("ssh-ed25519 " + KeyUtils.getFingerPrint(keys.get(0).getPublic()));
+  }
+
+  @Test
+  void passesOnARotatedKeyAndReportsAChangedHostKeyWithoutTrustingIt() throws Exception {
+    rig.wantWith(ARGOCD.formatted(url, "")).runningUntil("Ready");
+    assertThat(rig.calls()).containsExactly("install argocd");
+    assertThat(repository().getMetadata().getLabels())
+        .containsEntry("argocd.argoproj.io/secret-type", "repository");
+    assertThat(
+            Stream.of("type", "url", "sshPrivateKey")
+                .map(key -> ManagementCluster.value(repository(), key).orElseThrow()))
+        .containsExactly("git", url, "first private key");
+
+    rig.putSecret("key", Map.of("identity", "second private key"));
+    rig.until(() -> rig.result().contains("gitops-repo updated"));
+    assertThat(ManagementCluster.value(repository(), "sshPrivateKey"))
+        .contains("second private key");
+    assertThat(rig.stored() + rig.report)
+        .doesNotContain("private key", repository().getData().get("sshPrivateKey"));
+
+    List<String> pinned = entries();
+    keys = List.of(KeyUtils.generateKeyPair("ssh-ed25519", 256));
+    rig.sync().until("HostKeyChanged");
+    assertThat(rig.message()).contains(KeyUtils.getFingerPrint(keys.get(0).getPublic()));
+    assertThat(knownHosts()).containsAll(pinned).doesNotContainAnyElementsOf(entries());
+
+    rig.wantWith(ARGOCD.formatted(url, ", knownHosts: '" + entries().get(0) + "'"))
+        .runningUntil("Ready");
+    assertThat(knownHosts()).containsAll(entries()).doesNotContainAnyElementsOf(pinned);
+  }
+
+  @Test
+  void installsArgoCdWhileTheGitServerIsAwayAndHoldsOnlyTheRepository() throws IOException {
+    server.stop(true);
+
+    rig.wantWith(ARGOCD.formatted(url, ""))
+        .until(
+            () -> {
+              Rig.rollOut(rig.namespace);
+              return !rig.results.isEmpty();
+            });
+
+    assertThat(rig.report.readiness().reason()).isEqualTo("HostKeyUnavailable");
+    assertThat(rig.result()).contains("argocd created", "gitops-repo dependency-failed");
+  }
+
+  private List<String> entries() {
+    return keys.stream()
+        .map(
+            key ->
+                "[127.0.0.1]:" + server.getPort() + " " + PublicKeyEntry.toString(key.getPublic()))
+        .toList();
+  }
+
+  private List<String> knownHosts() {
+    return rig.data(MAP).get("ssh_known_hosts").lines().toList();
+  }
+
+  private Secret repository() {
+    return client.secrets().inNamespace(rig.namespace).withName("gitops-repo").get();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.slipway.addons.set;
+
+import static dev.slipway.addons.set.SharedCluster.client;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class DiagnosticsTest extends RigTest {
+  @Test
+  void keepsTheLikelyCauseAndABoundedPictureWithoutSecretsInTheStatusAndTheResult() {
+    rig.createNamespace();
+    rig.putSecret("values", Map.of("yaml", "greeting: sw0rdfish"));
+    rig.putSecret("other", Map.of("key", "hunter2-of-the-cluster"));
+    client
+        .resource("apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: default}")
+        .inNamespace(rig.namespace)
+        .create();
+    client
+        .resource(
+            "apiVersion: v1\nkind: Pod\nmetadata: {name: a-1}\nspec: {containers: [{name: main, image: none}]}")
+        .inNamespace(rig.namespace)
+        .create();
+    rig.setStatus(
+        "v1",
+        "Pod",
+        "a-1",
+        "{containerStatuses: [{name: main, image: none, imageID: '', ready: false, restartCount: 3, state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 7}}}]}");
+    for (int i = 0; i < 20; i++) {
+      client
+          .resource(
+              """
+          apiVersion: v1
+          kind: Event
+          metadata: {name: e%d}
+          type: Warning
+          reason: Unhealthy
+          involvedObject: {kind: Pod, name: a-1, namespace: %s}
+          message: "%d: sw0rdfish hunter2-of-the-cluster password=unheard-of https://me:in-a-url@example.com %s"
+          """
+                  .formatted(i, rig.namespace, i, "long ".repeat(100)))
+          .inNamespace(rig.namespace)
+          .create();
+    }
+
+    rig.want(
+            "name: a, timeout: 1s, valuesFrom: [{name: values, key: yaml}], values: {workload: Deployment}")
+        .until("TimedOut");
+
+    List<String> lines = rig.details().diagnostics().get(0).lines();
+    assertThat(lines.get(0))
+        .isEqualTo(
+            "Likely cause: container main of Pod "
+                + rig.namespace
+                + "/a-1 keeps crashing, with exit code 7");
+    assertThat(rig.report.readiness().advice()).startsWith(lines.get(0));
+    assertThat(lines)
+        .containsSubsequence(
+            "Nodes: none",
+            "Pods:",
+            "Events:",
+            "  and 8 more",
+            "Workloads:",
+            "Log of " + rig.namespace + "/a-1, container main:")
+        .allMatch(line -> line.length() < 310);
+    assertThat(String.join("\n", lines))
+        .contains("*** *** password=***")
+        .doesNotContain("sw0rdfish", "hunter2", "unheard-of", "in-a-url");
+    assertThat(rig.results.get(0).outcomes().failed().get(0).diagnostics()).isEqualTo(lines);
+    assertThat(rig.details()).isEqualTo(rig.pass().details());
+
+    assertThat(rig.runningUntil("Ready").details().diagnostics()).isEmpty();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.slipway.addons.set;
+
+import static dev.slipway.addons.set.SharedCluster.client;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.model.Json;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class DriftTest extends RigTest {
+  @Test
+  void healsAnEditAndADeletionWithNoRunOfHelmAndLeavesWhatOthersAdded() {
+    rig.want("name: a, values: {quirks: true}").until("Ready");
+    assertThat(rig.sync().result()).containsExactly("a unchanged");
+
+    edit("greeting", "edited");
+    edit("added", "theirs");
+    rig.until(() -> rig.result().contains("a updated"));
+    assertThat(rig.data("a")).containsEntry("greeting", "hello").containsEntry("added", "theirs");
+
+    var template = client.v1().podTemplates().inNamespace(rig.namespace).withName("a");
+    Object made = template.get().getTemplate();
+    template.delete();
+    rig.until(() -> template.get() != null);
+    assertThat(template.get().getTemplate()).isEqualTo(made);
+    assertThat(rig.calls()).containsExactly("install a");
+
+    rig.want("name: a, values: {quirks: true, greeting: new}").until("Ready");
+    assertThat(rig.data("a")).containsEntry("greeting", "new");
+  }
+
+  @Test
+  void healsAScaleByHandAndLeavesAnAutoscalers() {
+    rig.want("name: a, values: {workload: Deployment}").runningUntil("Ready");
+    var deployment = client.apps().deployments().inNamespace(rig.namespace).withName("a");
+
+    scale("kubectl");
+    rig.until(() -> deployment.get().getSpec().getReplicas() == 1);
+
+    scale("kube-controller-manager");
+    rig.sync();
+    assertThat(deployment.get().getSpec().getReplicas()).isEqualTo(3);
+  }
+
+  @Test
+  void givesUpAFightOverAnObjectAndSaysSo() {
+    rig.want("name: a").until("Ready");
+
+    rig.until(
+        () -> {
+          edit("greeting", "theirs");
+          return rig.status("a").reason().equals("DriftContested");
+        });
+
+    assertThat(rig.pass().data("a")).containsEntry("greeting", "theirs");
+    assertThat(rig.sync().data("a")).containsEntry("greeting", "hello");
+  }
+
+  private void edit(String key, String value) {
+    client
+        .configMaps()
+        .inNamespace(rig.namespace)
+        .withName("a")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE), Json.text(Map.of("data", Map.of(key, value))));
+  }
+
+  private void scale(String manager) {
+    String path =
+        "/apis/apps/v1/namespaces/"
+            + rig.namespace
+            + "/deployments/a/scale?fieldManager="
+            + manager;
+    Map<String, Object> scale =
+        Map.of(
+            "apiVersion",
+            "autoscaling/v1",
+            "kind",
+            "Scale",
+            "metadata",
+            Map.of("name", "a", "namespace", rig.namespace),
+            "spec",
+            Map.of("replicas", 3));
+    client.raw(path, "PUT", Json.text(scale));
+  }
+}

@@ -1,0 +1,113 @@
+package dev.slipway.bench.addons;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.slipway.model.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.slipway.servers.FreePorts;
+import dev.slipway.servers.PrivateFiles;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+/** Slipway on simulated servers, from which clusters of two nodes and no CNI are made. */
+final class Site implements AutoCloseable {
+  private static final String CLUSTER =
+      """
+      apiVersion: slipway.dev/v1alpha1
+      kind: Cluster
+      metadata: {name: NAME}
+      spec:
+        controlPlaneEndpoint: {host: 127.0.0.1, port: %d}
+        talosVersion: v1.12.6
+        kubernetesVersion: v1.34.3
+        talosImage:
+          url: http://images.example.com/talos/v1.12.6/openstack-amd64.raw
+          checksum: http://images.example.com/talos/v1.12.6/sha256sum.txt
+        controlPlaneConfig:
+          configPatches: [{op: add, path: /cluster/network/cni, value: {name: none}}]
+      ---
+      apiVersion: slipway.dev/v1alpha1
+      kind: Machine
+      metadata: {name: NAME-cp}
+      spec: {clusterRef: NAME, role: controlplane, bootstrap: true, bareMetalHostRef: {name: host-%d, namespace: default}}
+      ---
+      apiVersion: slipway.dev/v1alpha1
+      kind: Machine
+      metadata: {name: NAME-worker}
+      spec: {clusterRef: NAME, role: worker, bareMetalHostRef: {name: host-%d, namespace: default}}
+      """;
+
+  final Path folder = Files.createTempDirectory("slipway-bench-");
+  private final String slipway;
+  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private JsonNode environment = Json.object();
+  private int hostsTaken;
+
+  Site(Path product) throws IOException {
+    slipway = product.resolve("bin/slipway").toString();
+  }
+
+  void start(int clusters) throws IOException, InterruptedException {
+    slipway("up", "--simulate", Integer.toString(2 * clusters));
+    environment = Json.read(slipway("env", "-o", "json"), JsonNode.class);
+  }
+
+  void addCluster(String name) throws IOException, InterruptedException {
+    hostsTaken += 2;
+    call("POST", "/api/v1/apply", CLUSTER.replace("NAME", name).formatted(FreePorts.next(), hostsTaken - 1, hostsTaken));
+  }
+
+  String slipway(String... arguments) throws IOException, InterruptedException {
+    return run(Map.of("SLIPWAY_DIR", folder.toString()), Stream.concat(Stream.of(slipway), Stream.of(arguments)).toArray(String[]::new));
+  }
+
+  /** What the program printed. A failure throws, with its errors. */
+  String run(Map<String, String> variables, String... command) throws IOException, InterruptedException {
+    Path errors = folder.resolve("bench.err");
+    ProcessBuilder builder = new ProcessBuilder(command).redirectError(errors.toFile());
+    builder.environment().keySet().removeAll(List.of("SLIPWAY_URL", "SLIPWAY_TOKEN"));
+    builder.environment().putAll(variables);
+    Process process = builder.start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.waitFor() != 0) {
+      throw new IOException(String.join(" ", command) + " failed: " + Files.readString(errors));
+    }
+    return output;
+  }
+
+  JsonNode call(String method, String path, String body) throws IOException, InterruptedException {
+    HttpRequest request = HttpRequest.newBuilder(URI.create(environment.path("SLIPWAY_URL").asText() + path))
+        .header("Authorization", "Bearer " + environment.path("SLIPWAY_TOKEN").asText())
+        .header("Content-Type", body.startsWith("{") ? "application/json" : "application/yaml")
+        .method(method, HttpRequest.BodyPublishers.ofString(body)).build();
+    HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
+    if (response.statusCode() >= 300) {
+      throw new IOException(path + ": " + response.body());
+    }
+    return Json.read(response.body(), JsonNode.class);
+  }
+
+  /** Changes whenever the services start a process: those that run, and the page faults of those that have ended. */
+  String childrenOfTheServices() throws IOException {
+    String pid = Files.readAllLines(folder.resolve("run/all-in-one.pid")).get(0).strip();
+    String stat = Files.readString(Path.of("/proc", pid, "stat"));
+    String faults = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[8];
+    return faults + " " + ProcessHandle.of(Long.parseLong(pid)).orElseThrow().children().toList();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      slipway("down");
+      PrivateFiles.delete(folder);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
