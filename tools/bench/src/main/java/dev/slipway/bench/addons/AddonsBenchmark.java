@@ -1,25 +1,30 @@
 package dev.slipway.bench.addons;
 
-import java.util.ArrayList;
-import dev.slipway.bench.Benchmark;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Set;
+import dev.slipway.bench.Benchmark;
 import dev.slipway.bench.Settings;
 import dev.slipway.bench.Table;
-import java.util.concurrent.TimeoutException;
-import static java.util.Objects.requireNonNull;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
-/** Installs the example charts on two like clusters, one by an AddonSet and one by a script, and then goes over each again. */
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Installs the example charts on two like clusters, one by an AddonSet and one by a script, and
+ * then goes over each again.
+ */
 public final class AddonsBenchmark implements Benchmark {
   private static final Duration PATIENCE = Duration.ofMinutes(5);
   private static final String BASE = "/api/v1/namespaces/default/";
@@ -53,43 +58,106 @@ public final class AddonsBenchmark implements Benchmark {
       var unused = awaitNodes(site, "ours", charts);
       Map<String, String> variables = awaitNodes(site, "theirs", charts);
       Path script = site.folder.resolve("chain.sh");
-      try (InputStream text = requireNonNull(AddonsBenchmark.class.getResourceAsStream("chain.sh"))) {
+      try (InputStream text =
+          requireNonNull(AddonsBenchmark.class.getResourceAsStream("chain.sh"))) {
         Files.copy(text, script);
       }
       Callable<String> chain = () -> site.run(variables, "bash", script.toString());
 
       Duration theirs = timed(1, chain);
-      Duration ours = timed(1, () -> awaitResult(site, Duration.ofMillis(50), () -> site.call("POST", "/api/v1/apply", SET.formatted(charts.toUri())), "created"));
-      table.row("First install", Table.time(ours), Table.time(theirs), "at most half as long", Table.ratio(theirs, ours) >= 2);
+      Duration ours =
+          timed(
+              1,
+              () ->
+                  awaitResult(
+                      site,
+                      Duration.ofMillis(50),
+                      () -> site.call("POST", "/api/v1/apply", SET.formatted(charts.toUri())),
+                      "created"));
+      table.row(
+          "First install",
+          Table.time(ours),
+          Table.time(theirs),
+          "at most half as long",
+          Table.ratio(theirs, ours) >= 2);
 
       Duration theirsAgain = timed(SCRIPT_PASSES, chain);
       String children = site.childrenOfTheServices();
-      Duration oursAgain = timed(passes, () -> awaitResult(site, Duration.ofMillis(10), () -> site.call("POST", BASE + "addonsets/base/actions/sync", "{}"), "unchanged"));
-      table.row("A pass with nothing changed", Table.time(oursAgain), Table.time(theirsAgain), "20 times faster", Table.ratio(theirsAgain, oursAgain) >= 20);
+      Duration oursAgain =
+          timed(
+              passes,
+              () ->
+                  awaitResult(
+                      site,
+                      Duration.ofMillis(10),
+                      () -> site.call("POST", BASE + "addonsets/base/actions/sync", "{}"),
+                      "unchanged"));
+      table.row(
+          "A pass with nothing changed",
+          Table.time(oursAgain),
+          Table.time(theirsAgain),
+          "20 times faster",
+          Table.ratio(theirsAgain, oursAgain) >= 20);
       boolean none = children.equals(site.childrenOfTheServices());
-      table.row("Processes that such a pass starts", none ? "none" : "some", "helm and kubectl", "none", none);
-      table.note("Slipway is timed from the REST call to its apply result. Passes are medians, of " + passes + " and of " + SCRIPT_PASSES + ".");
+      table.row(
+          "Processes that such a pass starts",
+          none ? "none" : "some",
+          "helm and kubectl",
+          "none",
+          none);
+      table.note(
+          "Slipway is timed from the REST call to its apply result. Passes are medians, of "
+              + passes
+              + " and of "
+              + SCRIPT_PASSES
+              + ".");
     }
   }
 
   /** Returns the environment in which the script works on this cluster. */
-  private static Map<String, String> awaitNodes(Site site, String cluster, Path charts) throws Exception {
-    await(Duration.ofMillis(500), () -> site.call("GET", BASE + "clusters/" + cluster, "").path("status").has("kubeconfigRef"));
-    Path kubeconfig = Files.writeString(site.folder.resolve(cluster + ".kubeconfig"), site.slipway("kubeconfig", cluster));
+  private static Map<String, String> awaitNodes(Site site, String cluster, Path charts)
+      throws Exception {
+    await(
+        Duration.ofMillis(500),
+        () ->
+            site.call("GET", BASE + "clusters/" + cluster, "").path("status").has("kubeconfigRef"));
+    Path kubeconfig =
+        Files.writeString(
+            site.folder.resolve(cluster + ".kubeconfig"), site.slipway("kubeconfig", cluster));
     String kubectl = Toolchain.standard().find(Tool.KUBECTL).toString();
-    Map<String, String> variables = Map.of("KUBECONFIG", kubeconfig.toString(), "KUBECTL", kubectl, "HELM", Toolchain.standard().find(Tool.HELM).toString(), "CHARTS", charts.toString(), "HOME", site.folder.toString());
+    Map<String, String> variables =
+        Map.of(
+            "KUBECONFIG",
+            kubeconfig.toString(),
+            "KUBECTL",
+            kubectl,
+            "HELM",
+            Toolchain.standard().find(Tool.HELM).toString(),
+            "CHARTS",
+            charts.toString(),
+            "HOME",
+            site.folder.toString());
     // The default ServiceAccount shows that the controller manager has started.
-    await(Duration.ofMillis(500), () -> site.run(variables, kubectl, "get", "nodes,serviceaccounts", "--output=name").lines().count() == 3);
+    await(
+        Duration.ofMillis(500),
+        () ->
+            site.run(variables, kubectl, "get", "nodes,serviceaccounts", "--output=name")
+                    .lines()
+                    .count()
+                == 3);
     return variables;
   }
 
   /** Makes the call, and waits for a new result in which every item has this action. */
-  private static JsonNode awaitResult(Site site, Duration interval, Callable<JsonNode> call, String action) throws Exception {
+  private static JsonNode awaitResult(
+      Site site, Duration interval, Callable<JsonNode> call, String action) throws Exception {
     String before = action.equals("created") ? "" : newest(site).path("id").asText();
     call.call();
     await(interval, () -> !newest(site).path("id").asText().equals(before));
     JsonNode result = newest(site);
-    if (result.has("failed") || result.has("notAttempted") || !Set.copyOf(result.findValuesAsText("action")).equals(Set.of(action))) {
+    if (result.has("failed")
+        || result.has("notAttempted")
+        || !Set.copyOf(result.findValuesAsText("action")).equals(Set.of(action))) {
       throw new IllegalStateException("not everything was " + action + ": " + result);
     }
     return result;

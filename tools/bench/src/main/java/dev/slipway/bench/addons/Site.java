@@ -1,20 +1,22 @@
 package dev.slipway.bench.addons;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.slipway.model.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Json;
 import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.PrivateFiles;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
 /** Slipway on simulated servers, from which clusters of two nodes and no CNI are made. */
 final class Site implements AutoCloseable {
   private static final String CLUSTER =
@@ -45,7 +47,8 @@ final class Site implements AutoCloseable {
 
   final Path folder = Files.createTempDirectory("slipway-bench-");
   private final String slipway;
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private JsonNode environment = Json.object();
   private int hostsTaken;
 
@@ -60,15 +63,21 @@ final class Site implements AutoCloseable {
 
   void addCluster(String name) throws IOException, InterruptedException {
     hostsTaken += 2;
-    call("POST", "/api/v1/apply", CLUSTER.replace("NAME", name).formatted(FreePorts.next(), hostsTaken - 1, hostsTaken));
+    call(
+        "POST",
+        "/api/v1/apply",
+        CLUSTER.replace("NAME", name).formatted(FreePorts.next(), hostsTaken - 1, hostsTaken));
   }
 
   String slipway(String... arguments) throws IOException, InterruptedException {
-    return run(Map.of("SLIPWAY_DIR", folder.toString()), Stream.concat(Stream.of(slipway), Stream.of(arguments)).toArray(String[]::new));
+    return run(
+        Map.of("SLIPWAY_DIR", folder.toString()),
+        Stream.concat(Stream.of(slipway), Stream.of(arguments)).toArray(String[]::new));
   }
 
   /** What the program printed. A failure throws, with its errors. */
-  String run(Map<String, String> variables, String... command) throws IOException, InterruptedException {
+  String run(Map<String, String> variables, String... command)
+      throws IOException, InterruptedException {
     Path errors = folder.resolve("bench.err");
     ProcessBuilder builder = new ProcessBuilder(command).redirectError(errors.toFile());
     builder.environment().keySet().removeAll(List.of("SLIPWAY_URL", "SLIPWAY_TOKEN"));
@@ -82,10 +91,12 @@ final class Site implements AutoCloseable {
   }
 
   JsonNode call(String method, String path, String body) throws IOException, InterruptedException {
-    HttpRequest request = HttpRequest.newBuilder(URI.create(environment.path("SLIPWAY_URL").asText() + path))
-        .header("Authorization", "Bearer " + environment.path("SLIPWAY_TOKEN").asText())
-        .header("Content-Type", body.startsWith("{") ? "application/json" : "application/yaml")
-        .method(method, HttpRequest.BodyPublishers.ofString(body)).build();
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(environment.path("SLIPWAY_URL").asText() + path))
+            .header("Authorization", "Bearer " + environment.path("SLIPWAY_TOKEN").asText())
+            .header("Content-Type", body.startsWith("{") ? "application/json" : "application/yaml")
+            .method(method, HttpRequest.BodyPublishers.ofString(body))
+            .build();
     HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
     if (response.statusCode() >= 300) {
       throw new IOException(path + ": " + response.body());
@@ -93,7 +104,10 @@ final class Site implements AutoCloseable {
     return Json.read(response.body(), JsonNode.class);
   }
 
-  /** Changes whenever the services start a process: those that run, and the page faults of those that have ended. */
+  /**
+   * Changes whenever the services start a process: those that run, and the page faults of those
+   * that have ended.
+   */
   String childrenOfTheServices() throws IOException {
     String pid = Files.readAllLines(folder.resolve("run/all-in-one.pid")).get(0).strip();
     String stat = Files.readString(Path.of("/proc", pid, "stat"));
