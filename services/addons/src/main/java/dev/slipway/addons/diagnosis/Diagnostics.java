@@ -77,7 +77,8 @@ public final class Diagnostics {
             null)
         .forEach(secret -> hidden.addAll(valuesOf((Secret) secret)));
     boolean secretsKnown = unread.isEmpty();
-    hidden.removeIf(secret -> secret.length() < SHORTEST_SECRET);
+    // A short line of a secret, such as a brace, would mask what has nothing to do with it.
+    List<String> telling = hidden.stream().flatMap(String::lines).filter(line -> line.strip().length() >= SHORTEST_SECRET).toList();
 
     Scene scene = read();
     List<String> lines = new ArrayList<>();
@@ -105,7 +106,7 @@ public final class Diagnostics {
       section(lines, "Not read", unread);
     }
     // Lines are cut last, so that no half of a secret is left.
-    return new Redaction(hidden)
+    return new Redaction(telling)
         .masked(
             String.join(
                 "\n", lines.stream().map(line -> line.replaceAll("\\p{Cntrl}+", " ")).toList()))

@@ -1,5 +1,7 @@
 package dev.slipway.cli.show;
 
+import dev.slipway.model.Status;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -92,8 +94,14 @@ class ShowTest {
             "    failed         Service         shop/web  port taken (retryable)");
   }
 
-  @ParameterizedTest
-  @CsvSource({"-5,0s", "59,59s", "3725,1h2m", "200000,2d"})
+  @Test
+void diagnosticsGetASectionOfTheirOwn() {
+ Status status = new Status(1, "Failed", Samples.waiting(1, "Timed out").conditions(), null, List.of(), (ObjectNode) Json.tree(Map.of("diagnostics", List.of(Map.of("step", "Wait/cni", "takenAt", Samples.THEN, "lines", List.of("Likely cause: no Node", "Nodes: none"))))));
+
+ assertThat(Description.lines(Samples.lab(1, status), List.of(), NOW)).doesNotContain("Status:").endsWith("Diagnostics of Wait/cni, taken 2026-03-01T10:00:00Z (1m30s ago):", "  Likely cause: no Node", "  Nodes: none");
+}
+
+@ParameterizedTest @CsvSource({"-5,0s", "59,59s", "3725,1h2m", "200000,2d"})
   void longerSpansAreToldLessExactly(long seconds, String text) {
     assertThat(Words.span(Duration.ofSeconds(seconds))).isEqualTo(text);
   }
