@@ -16,6 +16,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.slipway</groupId>
+      <artifactId>slipway-inventory</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
       <artifactId>slipway-model</artifactId>
     </dependency>
     <dependency>

@@ -1,8 +1,8 @@
 package dev.slipway.model.kinds;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.List;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param history the last revisions that were applied in full, newest first
  */
 public record ApplicationStatus(
-    @Nullable String revision, @Nullable SyncState sync, @Nullable HealthState health, List<Synced> history) {
+    @Nullable String revision,
+    @Nullable SyncState sync,
+    @Nullable HealthState health,
+    List<Synced> history) {
 
   /** A revision, and when and why it was applied. */
   public record Synced(String revision, Instant syncedAt, String trigger) {}

@@ -3,7 +3,6 @@ package dev.slipway.model.kinds;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
-import dev.slipway.model.NotImplemented;
 import dev.slipway.model.SetOnce;
 import dev.slipway.model.Spec;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A Talos cluster. Its Machines name it in their {@code clusterRef}. */
-@NotImplemented("etcdBackup")
 public record ClusterSpec(
     Endpoint controlPlaneEndpoint,
     String talosVersion,
@@ -23,6 +21,7 @@ public record ClusterSpec(
     @Default("{}") TalosConfig controlPlaneConfig,
     @Default("{}") TalosConfig workerConfig,
     @SetOnce @Nullable SecretsRef secretsRef,
+    @Nullable EtcdBackup etcdBackup,
     @Default("true") boolean deletionProtection)
     implements Spec {
   private static final Pattern TALOS_VERSION =
@@ -79,6 +78,9 @@ public record ClusterSpec(
     }
     if (secretsRef != null) {
       Formats.objectName(secretsRef.name(), spec.at("secretsRef").at("name"));
+    }
+    if (etcdBackup != null) {
+      etcdBackup.check(spec.at("etcdBackup"));
     }
     clusterNetwork.check(spec.at("clusterNetwork"));
     controlPlaneConfig.check(MachineSpec.Role.CONTROLPLANE, spec.at("controlPlaneConfig"));

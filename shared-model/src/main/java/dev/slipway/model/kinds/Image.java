@@ -45,6 +45,5 @@ public record Image(
     if (checksum.contains("://")) {
       Formats.url(checksum, List.of("http", "https"), image.at("checksum"));
     }
-    image.at("format").require(format != Format.LIVE_ISO, "live-iso is not implemented yet");
   }
 }

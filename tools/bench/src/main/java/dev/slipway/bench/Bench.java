@@ -1,6 +1,8 @@
 package dev.slipway.bench;
 
 import dev.slipway.bench.addons.AddonsBenchmark;
+import dev.slipway.bench.clusters.BindingBenchmark;
+import dev.slipway.bench.clusters.RenderBenchmark;
 import dev.slipway.bench.reconciler.ReconcilerBenchmark;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,8 +22,9 @@ public final class Bench {
   private static List<Benchmark> benchmarks() {
     List<Benchmark> all = new ArrayList<>();
     all.add(new ReconcilerBenchmark());
-    all.add(new AddonsBenchmark());
-    return all;
+    all.add(new RenderBenchmark());
+all.add(new BindingBenchmark()); all.add(new AddonsBenchmark());
+return all;
   }
 
   public static void main(String[] arguments) throws Exception {

@@ -5,6 +5,7 @@ import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import dev.slipway.simulator.apid.Listeners;
 import dev.slipway.simulator.cluster.Clusters;
+import dev.slipway.simulator.cluster.EtcdSnapshots;
 import dev.slipway.simulator.config.ConfigCheck;
 import dev.slipway.simulator.control.ControlServer;
 import dev.slipway.simulator.metal3.Operator;
@@ -44,7 +45,9 @@ final class Simulator implements AutoCloseable {
     ConfigCheck check = new ConfigCheck(toolchain.find(Tool.TALOSCTL));
     Rack rack = own(new Rack(dir, hosts, check, clock));
     Clusters clusters = own(new Clusters(dir, rack, toolchain, clock));
-    Listeners listeners = own(new Listeners(rack, new Machined(rack, check), clock));
+    Machined machined = new Machined(rack, check);
+    Listeners listeners =
+        own(new Listeners(rack, machined, new EtcdSnapshots(dir, machined, toolchain), clock));
     Operator operator =
         own(new Operator(Kube.client(Config.fromKubeconfig(kubeconfig.toFile())), rack, clock));
     own(

@@ -17,6 +17,7 @@ import dev.slipway.talos.api.wire.RemoveMemberCall;
 import dev.slipway.talos.api.wire.ResetCall;
 import dev.slipway.talos.api.wire.UpgradeCall;
 import io.grpc.ManagedChannel;
+import io.grpc.StatusException;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
@@ -24,6 +25,8 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -49,6 +52,7 @@ public final class TalosClient implements AutoCloseable {
 
   public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
 
+  private static final int CHUNK_BYTES = 1 << 16;
   private static final int MAX_KUBECONFIG_BYTES = 1 << 20;
   private static final int MAX_BOOT_ID_BYTES = 64;
 
@@ -150,8 +154,12 @@ public final class TalosClient implements AutoCloseable {
    * not yet joined the others starts a second cluster.
    */
   public Bootstrapped bootstrap() {
+    return bootstrap(BootstrapCall.getDefaultInstance());
+  }
+
+  private Bootstrapped bootstrap(BootstrapCall request) {
     try {
-      call("Bootstrap", false, node -> node.bootstrap(BootstrapCall.getDefaultInstance()));
+      call("Bootstrap", false, node -> node.bootstrap(request));
       return Bootstrapped.NOW;
     } catch (TalosException e) {
       if (e.failure() == TalosFailure.ALREADY_EXISTS) {
@@ -159,6 +167,66 @@ public final class TalosClient implements AutoCloseable {
       }
       throw e;
     }
+  }
+
+  /** As {@link #bootstrap()}, with the data of the snapshot that was uploaded to this node. */
+  public Bootstrapped bootstrapFromSnapshot() {
+    return bootstrap(BootstrapCall.newBuilder().setRecoverEtcd(true).build());
+  }
+
+  /** Writes a snapshot of this node's etcd. The timeout covers the whole transfer. */
+  public void snapshotEtcd(OutputStream out) throws IOException {
+    try {
+      Iterator<Chunk> chunks =
+          call("EtcdSnapshot", false, node -> node.etcdSnapshot(Nothing.getDefaultInstance()));
+      while (chunks.hasNext()) {
+        chunks.next().getContent().writeTo(out);
+      }
+    } catch (StatusRuntimeException e) {
+      throw TalosException.of("EtcdSnapshot", address, e.getStatus(), false);
+    }
+  }
+
+  /** Sends this node a snapshot to bootstrap from. The timeout covers the whole transfer. */
+  public void uploadEtcdSnapshot(InputStream snapshot) {
+    var upload =
+        MachineServiceGrpc.newBlockingV2Stub(channel)
+            .withDeadlineAfter(timeout.toMillis(), TimeUnit.MILLISECONDS)
+            .etcdRecover();
+    try {
+      byte[] piece = snapshot.readNBytes(CHUNK_BYTES);
+      while (piece.length > 0
+          && upload.write(Chunk.newBuilder().setContent(ByteString.copyFrom(piece)).build())) {
+        piece = snapshot.readNBytes(CHUNK_BYTES);
+      }
+      upload.halfClose();
+      while (upload.hasNext()) {
+        var unused = upload.read();
+      }
+    } catch (StatusException e) {
+      throw TalosException.of("EtcdRecover", address, e.getStatus(), false);
+    } catch (IOException | InterruptedException e) {
+      if (e instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      upload.cancel("the snapshot is incomplete", null);
+      throw new TalosException(
+          "EtcdRecover", address, TalosFailure.FAILED, "the snapshot could not be sent whole");
+    }
+  }
+
+  /**
+   * Wipes the partition with etcd's data, keeps the config, and reboots. The node answers before it
+   * acts.
+   */
+  public void eraseEphemeral() {
+    ResetCall reset =
+        ResetCall.newBuilder()
+            .setReboot(true)
+            .setScope(ResetCall.Scope.SYSTEM_DISK)
+            .addPartitions(ResetCall.Partition.newBuilder().setLabel("EPHEMERAL").setWipe(true))
+            .build();
+    call("Reset", false, node -> node.reset(reset));
   }
 
   /** Returns a new admin kubeconfig. A control plane makes one whether or not Kubernetes runs. */

@@ -242,9 +242,7 @@ class BinderTest {
             () -> applier.claim = claim(rack, "m", image(Image.Format.QCOW2)))
         .after("a failed host", () -> fail("small"))
         .after("provisioning", () -> enter("large", "provisioned"))
-        .after(
-            "the claim's successor",
-            applier::forgetAndClaimAgain)
+        .after("the claim's successor", applier::forgetAndClaimAgain)
         .after("the claim's deletion", () -> applier.deleted = true)
         .after("the cleaning", () -> enter("large", "available"));
     assertThat(secrets())

@@ -9,6 +9,7 @@ import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
@@ -22,6 +23,7 @@ import dev.slipway.model.kinds.TalosRelease;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Origins;
+import dev.slipway.talos.backup.Backups;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfigs;
 import dev.slipway.talos.credentials.ClientFiles;
@@ -46,6 +48,7 @@ import java.util.stream.Stream;
 @Singleton
 public class ClusterController implements Controller<ClusterSpec, ClusterStatus> {
   private final BundleKeeper bundles;
+  private final Backups backups;
   private final OwnSecrets secrets;
   private final WorkloadClusters workloads;
   private final ManagementCluster management;
@@ -53,6 +56,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   private final ClusterPreview previews;
 
   ClusterController(
+Backups backups,
       BundleKeeper bundles,
       OwnSecrets secrets,
       WorkloadClusters workloads,
@@ -63,6 +67,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
     this.management = management;
     this.strays = strays;
     this.bundles = bundles;
+    this.backups = backups;
     this.secrets = secrets;
     this.workloads = workloads;
   }
@@ -83,13 +88,23 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   }
 
   @Override
+  public Set<Action.Verb> verbs() {
+    return Set.of(Action.Verb.RESTORE);
+  }
+
+  @Override
+  public void forget(ResourceKey key) {
+    backups.forget(key);
+  }
+
+  @Override
   public void start(Consumer<ResourceKey> wake) {
     bundles.prepare();
   }
 
   @Override
   public Report reconcile(Run<ClusterSpec, ClusterStatus> run) {
-    return Account.keep(run, account -> bringUp(run, account)).recheckAfter(Strays.PACE);
+    return Account.keep(run, account -> backups.advance(run, account, bringUp(run, account))).recheckAfter(Strays.PACE);
   }
 
   @Override

@@ -137,6 +137,7 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
     // One name with and without --split, so that a service takes its own shards back at once.
     environment.put("SLIPWAY_INSTANCE", "local");
     environment.put("SLIPWAY_WORK_DIR", home.toString());
+    environment.put("SLIPWAY_TALOS_BACKUPS_DIR", folder.path().resolve("backups").toString());
     environment.put("SLIPWAY_ALLOW_FILE_SOURCES", "true");
     environment.put("SLIPWAY_HELM", tools.find(Tool.HELM).toString());
     environment.put("SLIPWAY_KUSTOMIZE", tools.find(Tool.KUSTOMIZE).toString());

@@ -5,12 +5,14 @@ import dev.slipway.servers.ServerException;
 import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.Server;
+import dev.slipway.servers.process.ShortCommand;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.stream.Stream;
 
 /** One etcd member. It opens no port: its sockets lie in a folder that only its user can enter. */
 public record Etcd(Toolchain toolchain, Path folder) implements Server {
@@ -54,6 +56,39 @@ public record Etcd(Toolchain toolchain, Path folder) implements Server {
       throw new ServerException("Cannot make " + folder + " private", e);
     }
     PrivateFiles.delete(folder.resolve(CLIENT_SOCKET));
+  }
+
+  /** Writes a snapshot of the running member. */
+  public void saveSnapshot(Path file) {
+    run(companion("etcdctl"), "snapshot", "save", file.toString(), "--endpoints=" + CLIENT_URL);
+  }
+
+  /** Makes the data of a member that has never run from a snapshot. */
+  public void restoreSnapshot(Path file) {
+    PrivateFiles.createFolder(folder);
+    // Since etcd 3.6, only etcdutl can.
+    Path program = Files.exists(companion("etcdutl")) ? companion("etcdutl") : companion("etcdctl");
+    run(
+        program,
+        "snapshot",
+        "restore",
+        file.toString(),
+        "--data-dir=etcd",
+        "--name=local",
+        "--initial-cluster=local=" + PEER_URL,
+        "--initial-advertise-peer-urls=" + PEER_URL);
+  }
+
+  private Path companion(String program) {
+    return toolchain.find(Tool.ETCD).resolveSibling(program);
+  }
+
+  private void run(Path program, String... arguments) {
+    if (ShortCommand.output(
+            Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList(), folder)
+        .isEmpty()) {
+      throw new ServerException(program + " snapshot " + arguments[1] + " failed");
+    }
   }
 
   /** Listening is enough for the API server to start; its own probe covers reads from etcd. */

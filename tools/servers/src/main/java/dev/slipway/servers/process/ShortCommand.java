@@ -18,10 +18,15 @@ public final class ShortCommand {
 
   /** What the command prints, with a bare environment; empty if it fails or hangs. */
   public static Optional<String> output(List<String> command) {
+    return output(command, Path.of("/"));
+  }
+
+  /** The same, for a command that has to run in a folder. */
+  public static Optional<String> output(List<String> command, Path folder) {
     try {
       Path output = Files.createTempFile("slipway-", ".out");
       try {
-        return succeeds(command, output)
+        return succeeds(command, folder, output)
             ? Optional.of(new String(Files.readAllBytes(output), UTF_8))
             : Optional.empty();
       } finally {
@@ -35,11 +40,11 @@ public final class ShortCommand {
     }
   }
 
-  private static boolean succeeds(List<String> command, Path output)
+  private static boolean succeeds(List<String> command, Path folder, Path output)
       throws IOException, InterruptedException {
     ProcessBuilder builder =
         new ProcessBuilder(command)
-            .directory(new File("/"))
+            .directory(folder.toFile())
             .redirectInput(new File("/dev/null"))
             .redirectErrorStream(true)
             .redirectOutput(output.toFile());

@@ -2,6 +2,7 @@ package dev.slipway.simulator.apid;
 
 import dev.slipway.pki.Credential;
 import dev.slipway.pki.Tls;
+import dev.slipway.simulator.cluster.EtcdSnapshots;
 import dev.slipway.simulator.config.MachineConfig;
 import dev.slipway.simulator.rack.ApiCertificate;
 import dev.slipway.simulator.rack.Hardware;
@@ -37,11 +38,13 @@ public final class Listeners implements AutoCloseable {
 
   private final Rack rack;
   private final Machined machined;
+  private final EtcdSnapshots snapshots;
   private final Clock clock;
   private final Map<String, Listener> listeners = new ConcurrentHashMap<>();
   private final WorkQueue<String> queue;
 
-  public Listeners(Rack rack, Machined machined, Clock clock) {
+  public Listeners(Rack rack, Machined machined, EtcdSnapshots snapshots, Clock clock) {
+    this.snapshots = snapshots;
     this.rack = rack;
     this.machined = machined;
     this.clock = clock;
@@ -101,7 +104,8 @@ public final class Listeners implements AutoCloseable {
             pem ->
                 tls.clientAuth(ClientAuth.REQUIRE)
                     .trustManager(new ClientTrust(Tls.trustManager(pem))));
-    MachineApi api = new MachineApi(rack, machined, new Router(rack, hardware.name()), clock);
+    MachineApi api =
+        new MachineApi(rack, machined, snapshots, new Router(rack, hardware.name()), clock);
     try {
       return NettyServerBuilder.forAddress(
               new InetSocketAddress(hardware.address(), TalosClient.PORT))

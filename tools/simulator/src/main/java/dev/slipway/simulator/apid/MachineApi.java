@@ -3,6 +3,7 @@ package dev.slipway.simulator.apid;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.slipway.simulator.cluster.EtcdSnapshots;
 import dev.slipway.simulator.config.AdminKubeconfig;
 import dev.slipway.simulator.config.MachineConfig;
 import dev.slipway.simulator.config.TalosImage;
@@ -43,6 +44,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
@@ -52,12 +54,16 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
  * here answer UNIMPLEMENTED.
  */
 final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
+  private static final int CHUNK_BYTES = 1 << 16;
+
   private final Rack rack;
   private final Machined machined;
+  private final EtcdSnapshots snapshots;
   private final Router router;
   private final Clock clock;
 
-  MachineApi(Rack rack, Machined machined, Router router, Clock clock) {
+  MachineApi(Rack rack, Machined machined, EtcdSnapshots snapshots, Router router, Clock clock) {
+    this.snapshots = snapshots;
     this.rack = rack;
     this.machined = machined;
     this.router = router;
@@ -137,12 +143,35 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
         reply,
         host -> {
           if (call.getRecoverEtcd()) {
-            throw Status.UNIMPLEMENTED
-                .withDescription("the simulator does not recover etcd from a snapshot")
-                .asRuntimeException();
+            snapshots.recover(host);
+          } else {
+            machined.bootstrap(host);
           }
-          machined.bootstrap(host);
         });
+  }
+
+  @Override
+  public void etcdSnapshot(Nothing call, StreamObserver<Chunk> reply) {
+    sendAll(
+        reply,
+        () -> {
+          ByteString whole =
+              ByteString.copyFrom(
+                  router.ask(snapshots::take, (bytes, origin) -> bytes, new byte[0]).get(0));
+          return IntStream.iterate(0, at -> at < whole.size(), at -> at + CHUNK_BYTES)
+              .mapToObj(
+                  at ->
+                      Chunk.newBuilder()
+                          .setContent(whole.substring(at, Math.min(whole.size(), at + CHUNK_BYTES)))
+                          .build())
+              .toList();
+        });
+  }
+
+  @Override
+  public StreamObserver<Chunk> etcdRecover(StreamObserver<AckReply> reply) {
+    return new SnapshotUpload(
+        snapshot -> acknowledge(reply, host -> snapshots.receive(host, snapshot)));
   }
 
   @Override

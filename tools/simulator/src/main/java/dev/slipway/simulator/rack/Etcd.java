@@ -21,10 +21,13 @@ final class Etcd {
   }
 
   void bootstrap(Server server, Instant now) {
+    bootstrap(server, now, new EtcdCluster());
+  }
+
+  void bootstrap(Server server, Instant now, EtcdCluster cluster) {
     boolean second =
         state.clusters.stream()
-            .anyMatch(cluster -> holders(cluster).anyMatch(other -> samePeers(other, server)));
-    EtcdCluster cluster = new EtcdCluster();
+            .anyMatch(old -> holders(old).anyMatch(other -> samePeers(other, server)));
     state.clusters.add(cluster);
     add(cluster, server);
     server.live().orElseThrow().leftEtcd = false;

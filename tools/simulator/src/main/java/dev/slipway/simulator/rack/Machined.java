@@ -41,22 +41,50 @@ public final class Machined {
   }
 
   public void bootstrap(String host) {
-    rack.change(
-        parts -> {
-          Server server = running(parts, host);
-          MachineConfig config =
-              server
-                  .started()
-                  .orElseThrow(
-                      () -> refusal(Status.FAILED_PRECONDITION, "bootstrap is not available yet"));
-          if (!config.controlPlane()) {
-            throw refusal(Status.FAILED_PRECONDITION, "only a control plane can be bootstrapped");
-          }
-          if (server.etcdData != null) {
-            throw refusal(Status.ALREADY_EXISTS, "etcd data directory is not empty");
-          }
-          parts.etcd().bootstrap(server, parts.now());
-        });
+    rack.change(parts -> parts.etcd().bootstrap(bootstrappable(parts, host), parts.now()));
+  }
+
+  /** Founds the cluster whose data is on disk under this id already. */
+  public void bootstrap(String host, String clusterId) {
+    EtcdCluster cluster = new EtcdCluster();
+    cluster.id = clusterId;
+    rack.change(parts -> parts.etcd().bootstrap(bootstrappable(parts, host), parts.now(), cluster));
+  }
+
+  /** Refuses as Bootstrap would. */
+  public void checkBootstrap(String host) {
+    var unused = rack.read(parts -> bootstrappable(parts, host));
+  }
+
+  public void requireControlPlane(String host) {
+    var unused = rack.read(parts -> controlPlane(parts, host));
+  }
+
+  /** Returns the id of the cluster in which this node's member runs. */
+  public String etcdClusterOf(String host) {
+    return rack.read(
+        parts ->
+            parts
+                .etcd()
+                .runningOn(controlPlane(parts, host))
+                .orElseThrow(() -> refusal(Status.UNKNOWN, "etcd does not run on this node"))
+                .id);
+  }
+
+  private static Server bootstrappable(Rack.Parts parts, String host) {
+    Server server = running(parts, host);
+    MachineConfig config =
+        server
+            .started()
+            .orElseThrow(
+                () -> refusal(Status.FAILED_PRECONDITION, "bootstrap is not available yet"));
+    if (!config.controlPlane()) {
+      throw refusal(Status.FAILED_PRECONDITION, "only a control plane can be bootstrapped");
+    }
+    if (server.etcdData != null) {
+      throw refusal(Status.ALREADY_EXISTS, "etcd data directory is not empty");
+    }
+    return server;
   }
 
   public List<NodeService> services(String host) {

@@ -1,0 +1,100 @@
+package dev.slipway.talos.backup;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Action;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.EtcdBackup;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.result.Account;
+import dev.slipway.talos.secrets.Bundles;
+import dev.slipway.talos.secrets.Owner;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What a Cluster's run does about snapshots and restores, after its other work. */
+@Singleton
+public class Backups {
+  private final Bundles bundles;
+  private final Schedule schedule;
+  private final Restorer restorer;
+
+  Backups(Bundles bundles, Schedule schedule, Restorer restorer) {
+    this.bundles = bundles;
+    this.schedule = schedule;
+    this.restorer = restorer;
+  }
+
+  /**
+   * Adds the condition BackedUp to the run's report. During a restore, that says what is waited
+   * for.
+   */
+  public Report advance(Run<ClusterSpec, ClusterStatus> run, Account account, Report report) {
+    List<Action> asked =
+        run.actions().stream().filter(action -> action.verb() == Action.Verb.RESTORE).toList();
+    EtcdBackup settings = run.spec().etcdBackup();
+    if (settings == null) {
+      asked.forEach(action -> run.refuse(action, "it has no spec.etcdBackup"));
+      forget(run.key());
+      return report;
+    }
+    if (!(report.details() instanceof ClusterStatus status)
+        || status.secretsRef() == null
+        || status.kubeconfigRef() == null
+        || !(bundles.read(Owner.of(run.metadata())) instanceof Bundles.Present present)) {
+      asked.forEach(
+          action -> run.refuse(action, "it has never run, or its secrets bundle is missing"));
+      return report;
+    }
+    Subject cluster =
+        new Subject(run.key(), settings, present.stored().bundle(), controlPlanes(run));
+    for (Action action : asked) {
+      // Until the request is stored, a run that throws must not count as a yes.
+      try {
+        restorer.accept(run, cluster, account, action).ifPresent(why -> run.refuse(action, why));
+      } catch (RuntimeException e) {
+        run.refuse(action, Account.explain(e));
+      }
+    }
+    return restorer
+        .advance(run, cluster, account)
+        .map(restoring -> withFactsOf(report, restoring.withDetails(status)))
+        .orElseGet(() -> schedule.advance(cluster, account, report, run.waker()));
+  }
+
+  public void forget(ResourceKey key) {
+    schedule.forget(key);
+    restorer.forget(key);
+  }
+
+  private static Report withFactsOf(Report usual, Report restoring) {
+    Report whole = restoring;
+    for (Report.Fact fact : usual.facts().subList(1, usual.facts().size())) {
+      whole = whole.withCondition(fact.type(), fact.holds(), fact.reason(), fact.message());
+    }
+    return whole;
+  }
+
+  private static Map<String, List<String>> controlPlanes(Run<ClusterSpec, ClusterStatus> run) {
+    Map<String, List<String>> addresses = new TreeMap<>();
+    for (Snapshot<MachineSpec, MachineStatus> machine :
+        run.inCluster(Kinds.MACHINE, run.key().name())) {
+      if (machine.spec().role() == MachineSpec.Role.CONTROLPLANE) {
+        machine
+            .details()
+            .map(Addresses::of)
+            .filter(known -> !known.isEmpty())
+            .ifPresent(known -> addresses.put(machine.name(), known));
+      }
+    }
+    return addresses;
+  }
+}

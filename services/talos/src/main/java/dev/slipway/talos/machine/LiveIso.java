@@ -1,0 +1,93 @@
+package dev.slipway.talos.machine;
+
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.loop.Run;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.Image;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.talos.api.ApplyMode;
+import dev.slipway.talos.api.TalosClient;
+import dev.slipway.talos.api.TalosException;
+import dev.slipway.talos.api.TalosFailure;
+import dev.slipway.talos.credentials.SecretsBundle;
+import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.result.Account;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Gives a node that booted from an ISO its config, since Metal3 gives such a host no user data. */
+final class LiveIso {
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+  private LiveIso() {}
+
+  /** Empty unless the node waited for a config. */
+  static Optional<Report> sendConfig(
+      Run<MachineSpec, MachineStatus> run,
+      Account account,
+      Findings findings,
+      SecretsBundle bundle,
+      ManagementCluster management) {
+    MachineStatus status = findings.status(false);
+    ObjectRef secret = status.bootstrapDataSecretRef();
+    // Maintenance mode proves no identity, so a node that has once proved its own gets no keys this
+    // way.
+    if (status.talosAddress() != null || secret == null || !bootedFromIso(run)) {
+      return Optional.empty();
+    }
+    for (String address : findings.ips()) {
+      if (new TalosNodes(bundle)
+          .probe(List.of(address))
+          .equals(new TalosNodes.Silent(TalosFailure.UNTRUSTED_NODE))) {
+        return management
+            .secretValue(secret.namespace(), new SecretKeyRef(secret.name(), "userData"))
+            .map(config -> Polling.again(run, send(run, account, address, config)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean bootedFromIso(Run<MachineSpec, MachineStatus> run) {
+    return run.find(Kinds.HOST_CLAIM, run.key().name())
+        .flatMap(Snapshot::details)
+        .map(HostClaimStatus::imaging)
+        .filter(written -> written.image().format() == Image.Format.LIVE_ISO)
+        .isPresent();
+  }
+
+  private static Report send(
+      Run<MachineSpec, MachineStatus> run, Account account, String address, String config) {
+    ApplyRef item =
+        ApplyRef.of("MachineConfig", "talos.dev", run.key().namespace(), run.key().name());
+    run.checkOwnership();
+    try (TalosClient node = TalosClient.connectUnverified(address, TIMEOUT)) {
+      node.applyConfiguration(config, ApplyMode.REBOOT);
+    } catch (TalosException e) {
+      account.note(Outcome.Failed.of(item, e.failure().meaning(), e.failure().retryable()));
+      return Report.retrying(
+          "Booting",
+          "ConfigNotTaken",
+          "The node at "
+              + address
+              + " did not take its config in maintenance mode: "
+              + e.failure().meaning(),
+          "Check that the host booted the ISO and that machine.install.disk exists, and try the config with: talosctl validate -m metal");
+    }
+    account.note(Outcome.Applied.of(item, Outcome.Change.CREATED, address));
+    return Report.waiting(
+        "Booting",
+        "WaitingForTalosApi",
+        "The node at " + address + " has its config, and installs Talos",
+        "Nothing: this takes minutes.");
+  }
+}
