@@ -39,6 +39,7 @@
     <argLine></argLine>
     <quarkus.version>3.33.2</quarkus.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
+    <errorprone.source>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.slipway -XepOpt:NullAway:ExternalInitAnnotations=jakarta.persistence.Entity</errorprone.source>
   </properties>
 
   <dependencyManagement>
@@ -255,7 +256,7 @@
             <id>default-compile</id>
             <configuration>
               <compilerArgs combine.children="append">
-                <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.slipway -XepOpt:NullAway:ExternalInitAnnotations=jakarta.persistence.Entity</arg>
+                <arg>${errorprone.source}</arg>
               </compilerArgs>
             </configuration>
           </execution>

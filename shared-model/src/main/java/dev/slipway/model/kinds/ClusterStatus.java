@@ -25,12 +25,21 @@ public record ClusterStatus(
     int totalWorkers,
     @Nullable ObjectRef secretsRef,
     @Nullable ObjectRef talosconfigRef,
-    @Nullable ObjectRef kubeconfigRef, @Nullable String configShape, @Nullable String talosVersion, @Nullable String kubernetesVersion, @Nullable String kubeletVersion, List<Turn> turns, @Nullable String othersWait, List<String> strayEtcdMembers) {
-public static final ClusterStatus NONE = new ClusterStatus(false, false, 0, 0, 0, 0, null, null, null, null, null, null, null, List.of(), null, List.of());
+    @Nullable ObjectRef kubeconfigRef,
+    @Nullable String configShape,
+    @Nullable String talosVersion,
+    @Nullable String kubernetesVersion,
+    @Nullable String kubeletVersion,
+    List<Turn> turns,
+    @Nullable String othersWait,
+    List<String> strayEtcdMembers) {
+  public static final ClusterStatus NONE =
+      new ClusterStatus(
+          false, false, 0, 0, 0, 0, null, null, null, null, null, null, null, List.of(), null,
+          List.of());
 
-/** The answer to the ticket in a Machine's status. */
-public record Turn(String machine, String ticket) {}
-
+  /** The answer to the ticket in a Machine's status. */
+  public record Turn(String machine, String ticket) {}
 
   /** The key of the file in the Secret that {@code kubeconfigRef} names. */
   public static final String KUBECONFIG_KEY = "value";

@@ -1,8 +1,8 @@
 package dev.slipway.model.kinds;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,26 +26,41 @@ public record MachineStatus(
     @Nullable String nodeName,
     List<Address> addresses,
     @Nullable String talosAddress,
-    long clusterGeneration, @Nullable String talosVersion, @Nullable String controlPlaneVersion, @Nullable String kubeletVersion, boolean extensions, boolean available, @Nullable Pending pending) {
-/** The key of the config in the Secret that {@code bootstrapDataSecretRef} names. */
-public static final String CONFIG_KEY = "userData";
+    long clusterGeneration,
+    @Nullable String talosVersion,
+    @Nullable String controlPlaneVersion,
+    @Nullable String kubeletVersion,
+    boolean extensions,
+    boolean available,
+    @Nullable Pending pending) {
+  /** The key of the config in the Secret that {@code bootstrapDataSecretRef} names. */
+  public static final String CONFIG_KEY = "userData";
 
-public static final MachineStatus NONE = new MachineStatus(false, false, false, null, null, null, List.of(), null, 0, null, null, null, false, false, null);
+  public static final MachineStatus NONE =
+      new MachineStatus(
+          false, false, false, null, null, null, List.of(), null, 0, null, null, null, false, false,
+          null);
 
-/** What is done to running nodes, in the order in which a cluster goes through them. */
-public enum Step {
-REMOVAL, TALOS, CONTROL_PLANE, CONFIG, KUBELET;
+  /** What is done to running nodes, in the order in which a cluster goes through them. */
+  public enum Step {
+    REMOVAL,
+    TALOS,
+    CONTROL_PLANE,
+    CONFIG,
+    KUBELET;
 
-@JsonValue
-public String wireName() { return name().toLowerCase(Locale.ROOT).replace('_', '-'); }
-}
+    @JsonValue
+    public String wireName() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
 
-/**
- * A step that a node has yet to take or to finish.
- *
- * @param takesDown it stops a node that runs
- * @param ticket set while the Machine asks for its turn, or has it
- * @param halted the step was refused or has failed, which stops the cluster's other changes
- */
-public record Pending(Step step, boolean takesDown, @Nullable String ticket, boolean halted) {}
+  /**
+   * A step that a node has yet to take or to finish.
+   *
+   * @param takesDown it stops a node that runs
+   * @param ticket set while the Machine asks for its turn, or has it
+   * @param halted the step was refused or has failed, which stops the cluster's other changes
+   */
+  public record Pending(Step step, boolean takesDown, @Nullable String ticket, boolean halted) {}
 }

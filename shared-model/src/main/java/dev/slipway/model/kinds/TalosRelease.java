@@ -39,13 +39,16 @@ public enum TalosRelease {
   }
 
   /** Such as {@code v1.12}. */
-public String minor() { return minor; }
+  public String minor() {
+    return minor;
+  }
 
-public boolean runs(String kubernetesVersion) {
-return IntStream.rangeClosed(oldestKubernetes, newestKubernetes).anyMatch(each -> kubernetesVersion.startsWith("v1." + each + "."));
-}
+  public boolean runs(String kubernetesVersion) {
+    return IntStream.rangeClosed(oldestKubernetes, newestKubernetes)
+        .anyMatch(each -> kubernetesVersion.startsWith("v1." + each + "."));
+  }
 
-static void check(String talosVersion, String kubernetesVersion, Field spec) {
+  static void check(String talosVersion, String kubernetesVersion, Field spec) {
     TalosRelease release = of(talosVersion).orElse(null);
     if (release == null) {
       spec.at("talosVersion")

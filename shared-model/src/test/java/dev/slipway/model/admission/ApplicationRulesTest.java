@@ -1,8 +1,5 @@
 package dev.slipway.model.admission;
 
-
-
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;

@@ -78,7 +78,11 @@ public final class Diagnostics {
         .forEach(secret -> hidden.addAll(valuesOf((Secret) secret)));
     boolean secretsKnown = unread.isEmpty();
     // A short line of a secret, such as a brace, would mask what has nothing to do with it.
-    List<String> telling = hidden.stream().flatMap(String::lines).filter(line -> line.strip().length() >= SHORTEST_SECRET).toList();
+    List<String> telling =
+        hidden.stream()
+            .flatMap(String::lines)
+            .filter(line -> line.strip().length() >= SHORTEST_SECRET)
+            .toList();
 
     Scene scene = read();
     List<String> lines = new ArrayList<>();

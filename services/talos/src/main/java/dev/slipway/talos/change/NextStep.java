@@ -233,7 +233,8 @@ public final class NextStep {
                     Version.satisfies(name.tag(), cluster.talosVersion())
                         && found.compareTo(Version.of(version).orElse(found)) > 0)
             .isPresent();
-    return (name.pinned() || newerPatch || (tagged.isEmpty() && !name.tag().isEmpty())) ? given
+    return (name.pinned() || newerPatch || (tagged.isEmpty() && !name.tag().isEmpty()))
+        ? given
         : name.repository() + ":" + version;
   }
 

@@ -21,9 +21,9 @@ import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.model.kinds.SecretKeyRef;
 import dev.slipway.model.kinds.TalosRelease;
 import dev.slipway.model.preview.Preview;
+import dev.slipway.talos.backup.Backups;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Origins;
-import dev.slipway.talos.backup.Backups;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfigs;
 import dev.slipway.talos.credentials.ClientFiles;
@@ -56,7 +56,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   private final ClusterPreview previews;
 
   ClusterController(
-Backups backups,
+      Backups backups,
       BundleKeeper bundles,
       OwnSecrets secrets,
       WorkloadClusters workloads,
@@ -93,18 +93,14 @@ Backups backups,
   }
 
   @Override
-  public void forget(ResourceKey key) {
-    backups.forget(key);
-  }
-
-  @Override
   public void start(Consumer<ResourceKey> wake) {
     bundles.prepare();
   }
 
   @Override
   public Report reconcile(Run<ClusterSpec, ClusterStatus> run) {
-    return Account.keep(run, account -> backups.advance(run, account, bringUp(run, account))).recheckAfter(Strays.PACE);
+    return Account.keep(run, account -> backups.advance(run, account, bringUp(run, account)))
+        .recheckAfter(Strays.PACE);
   }
 
   @Override
@@ -115,6 +111,7 @@ Backups backups,
   @Override
   public void forget(ResourceKey key) {
     strays.forget(key);
+    backups.forget(key);
   }
 
   /** The Secrets go last: without them, no node that is left could be reached again. */

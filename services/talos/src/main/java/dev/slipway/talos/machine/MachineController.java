@@ -134,7 +134,10 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
     }
     SecretsBundle bundle = present.stored().bundle();
     Plans plans = new Plans(management, run.resource(), cluster, present.stored());
-    Optional<Report> unprovisioned = imaging.advance(run, account, findings, plans).or(() -> LiveIso.sendConfig(run, account, findings, bundle, management));
+    Optional<Report> unprovisioned =
+        imaging
+            .advance(run, account, findings, plans)
+            .or(() -> LiveIso.sendConfig(run, account, findings, bundle, management));
     if (unprovisioned.isPresent()) {
       return unprovisioned.get();
     }

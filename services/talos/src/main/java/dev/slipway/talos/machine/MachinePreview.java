@@ -1,6 +1,5 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Proposal;
@@ -8,6 +7,7 @@ import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;

@@ -150,7 +150,10 @@ final class Maintenance {
 
   private Optional<Report> begin(NextStep.Change change, TalosNodes.Answered answer) {
     Operation earlier = Notes.of(run).operation();
-    boolean reboots = (earlier != null && earlier.change().equals(change.id())) ? earlier.reboots() : (dryRunReboots(change) || change.reboots());
+    boolean reboots =
+        (earlier != null && earlier.change().equals(change.id()))
+            ? earlier.reboots()
+            : (dryRunReboots(change) || change.reboots());
     if (reboots && !change.reboots()) {
       Optional<Hold> objection = node.etcdObjection(QuorumCheck.Risk.REBOOT);
       if (objection.isPresent()) {

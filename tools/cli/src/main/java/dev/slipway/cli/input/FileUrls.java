@@ -1,6 +1,5 @@
 package dev.slipway.cli.input;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +9,7 @@ import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Makes relative file URLs absolute: the server does not know where a spec file was. */
@@ -24,8 +24,10 @@ final class FileUrls {
   static void anchor(JsonNode resource, Path folder) {
     anchor(resource.at("/spec/source/git"), "url", folder);
     anchor(resource.at("/spec/source/helm"), "repository", folder);
-    for (String preset : List.of("calico", "openebs", "argocd")) { anchor(resource.path("spec").path(preset), "repository", folder); }
-resource.at("/spec/releases").forEach(release -> anchor(release, "repository", folder));
+    for (String preset : List.of("calico", "openebs", "argocd")) {
+      anchor(resource.path("spec").path(preset), "repository", folder);
+    }
+    resource.at("/spec/releases").forEach(release -> anchor(release, "repository", folder));
   }
 
   private static void anchor(JsonNode parent, String field, Path folder) {

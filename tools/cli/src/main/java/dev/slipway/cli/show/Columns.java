@@ -126,7 +126,9 @@ public final class Columns {
         detail(addonSet, "/releases").findValues("ready").stream()
             .filter(JsonNode::asBoolean)
             .count();
-    return ready + "/" + Math.max(addonSet.spec().path("releases").size(), detail(addonSet, "/releases").size());
+    return ready
+        + "/"
+        + Math.max(addonSet.spec().path("releases").size(), detail(addonSet, "/releases").size());
   }
 
   private static JsonNode detail(Resource resource, String pointer) {

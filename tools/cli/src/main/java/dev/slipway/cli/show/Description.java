@@ -1,9 +1,9 @@
 package dev.slipway.cli.show;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.cli.terminal.Table;
 import dev.slipway.model.Condition;
 import dev.slipway.model.HeldPlan;
@@ -28,13 +28,16 @@ public final class Description {
     List<String> lines = new ArrayList<>(Table.of(facts(resource, now)));
     section(lines, "Conditions", conditions(resource, now));
     ObjectNode details = resource.status().details().deepCopy();
-JsonNode diagnostics = details.path("diagnostics");
-details.remove("diagnostics");
-section(lines, "Status", yaml(details));
-for (JsonNode diagnosis : diagnostics) {
-  String taken = Words.moment(Instant.parse(diagnosis.path("takenAt").asText()), now);
-  section(lines, "Diagnostics of " + diagnosis.path("step").asText() + ", taken " + taken, diagnosis.path("lines").valueStream().map(JsonNode::asText).toList());
-}
+    JsonNode diagnostics = details.path("diagnostics");
+    details.remove("diagnostics");
+    section(lines, "Status", yaml(details));
+    for (JsonNode diagnosis : diagnostics) {
+      String taken = Words.moment(Instant.parse(diagnosis.path("takenAt").asText()), now);
+      section(
+          lines,
+          "Diagnostics of " + diagnosis.path("step").asText() + ", taken " + taken,
+          diagnosis.path("lines").valueStream().map(JsonNode::asText).toList());
+    }
     HeldPlan held = resource.status().held();
     if (held != null) {
       lines.add("");

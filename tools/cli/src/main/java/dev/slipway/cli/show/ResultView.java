@@ -26,13 +26,13 @@ public final class ResultView {
       lines.addAll(Table.of(rows));
     }
     lines.add(counts(result));
-for (Outcome.Failed item : result.failed()) {
- if (!item.diagnostics().isEmpty()) {
-  lines.addAll(List.of("", "Diagnostics of " + item.ref().key() + ":"));
-  item.diagnostics().forEach(line -> lines.add("  " + line));
- }
-}
-return lines;
+    for (Outcome.Failed item : result.failed()) {
+      if (!item.diagnostics().isEmpty()) {
+        lines.addAll(List.of("", "Diagnostics of " + item.ref().key() + ":"));
+        item.diagnostics().forEach(line -> lines.add("  " + line));
+      }
+    }
+    return lines;
   }
 
   static String heading(ApplyResult result, Instant now) {

@@ -1,7 +1,5 @@
 package dev.slipway.cli.show;
 
-import dev.slipway.model.Status;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,12 +8,14 @@ import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.ObjectRef;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -95,13 +95,37 @@ class ShowTest {
   }
 
   @Test
-void diagnosticsGetASectionOfTheirOwn() {
- Status status = new Status(1, "Failed", Samples.waiting(1, "Timed out").conditions(), null, List.of(), (ObjectNode) Json.tree(Map.of("diagnostics", List.of(Map.of("step", "Wait/cni", "takenAt", Samples.THEN, "lines", List.of("Likely cause: no Node", "Nodes: none"))))));
+  void diagnosticsGetASectionOfTheirOwn() {
+    Status status =
+        new Status(
+            1,
+            "Failed",
+            Samples.waiting(1, "Timed out").conditions(),
+            null,
+            List.of(),
+            (ObjectNode)
+                Json.tree(
+                    Map.of(
+                        "diagnostics",
+                        List.of(
+                            Map.of(
+                                "step",
+                                "Wait/cni",
+                                "takenAt",
+                                Samples.THEN,
+                                "lines",
+                                List.of("Likely cause: no Node", "Nodes: none"))))));
 
- assertThat(Description.lines(Samples.lab(1, status), List.of(), NOW)).doesNotContain("Status:").endsWith("Diagnostics of Wait/cni, taken 2026-03-01T10:00:00Z (1m30s ago):", "  Likely cause: no Node", "  Nodes: none");
-}
+    assertThat(Description.lines(Samples.lab(1, status), List.of(), NOW))
+        .doesNotContain("Status:")
+        .endsWith(
+            "Diagnostics of Wait/cni, taken 2026-03-01T10:00:00Z (1m30s ago):",
+            "  Likely cause: no Node",
+            "  Nodes: none");
+  }
 
-@ParameterizedTest @CsvSource({"-5,0s", "59,59s", "3725,1h2m", "200000,2d"})
+  @ParameterizedTest
+  @CsvSource({"-5,0s", "59,59s", "3725,1h2m", "200000,2d"})
   void longerSpansAreToldLessExactly(long seconds, String text) {
     assertThat(Words.span(Duration.ofSeconds(seconds))).isEqualTo(text);
   }
