@@ -1,18 +1,22 @@
 package dev.slipway.system;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Base64;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-/** A day with one Application, through the CLI. The management cluster doubles as its ExternalCluster. */
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * A day with one Application, through the CLI. The management cluster doubles as its
+ * ExternalCluster.
+ */
 class ApplicationCommandsTest {
   private static final String SPECS =
       """
@@ -53,7 +57,9 @@ class ApplicationCommandsTest {
   void diffSyncOnlyApproveHistoryAndRollback() throws IOException {
     String first = commit("blue", "hunter2", "banner", "menu", "old");
     String specs = writeSpecs();
-    assertThat(differences("-f", specs)).contains("create ConfigMap shop/banner").doesNotContain("hunter2");
+    assertThat(differences("-f", specs))
+        .contains("create ConfigMap shop/banner")
+        .doesNotContain("hunter2");
     site.slipway("apply", "-f", specs, "--wait").ok();
     site.slipway("diff", "application", "shop").ok();
 
@@ -67,7 +73,8 @@ class ApplicationCommandsTest {
     awaitStatus("PartlySynced");
     JsonNode result = site.slipway("results", "application", "shop", "-o", "json").json();
     assertThat(result.path("applied").findValuesAsText("name")).containsExactly("shop/banner");
-    assertThat(result.path("notAttempted").findValuesAsText("reason")).containsExactly("filtered", "filtered", "filtered");
+    assertThat(result.path("notAttempted").findValuesAsText("reason"))
+        .containsExactly("filtered", "filtered", "filtered");
     assertThat(colours()).isEqualTo("banner=red menu=blue old=blue");
 
     site.slipway("sync", "application", "shop").ok();
@@ -75,14 +82,17 @@ class ApplicationCommandsTest {
     site.slipway("approve", "application", "shop").ok();
     site.slipway("wait", "application", "shop").ok();
     assertThat(colours()).isEqualTo("banner=red menu=red");
-    assertThat(site.slipway("history", "application", "shop").ok()).containsSubsequence(second, "sync", first);
+    assertThat(site.slipway("history", "application", "shop").ok())
+        .containsSubsequence(second, "sync", first);
 
     Finished refused = site.slipway("rollback", "application", "shop", "--to", "nonsense");
     assertThat(refused.exitCode()).isOne();
     assertThat(refused.err()).contains("nonsense");
     site.slipway("rollback", "application", "shop").ok();
     awaitColours("banner=blue menu=blue old=blue");
-    site.managementKubectl("-n", "shop", "patch", "configmap", "menu", "-p", "{\"data\":{\"colour\":\"black\"}}").ok();
+    site.managementKubectl(
+            "-n", "shop", "patch", "configmap", "menu", "-p", "{\"data\":{\"colour\":\"black\"}}")
+        .ok();
     awaitColours("banner=blue menu=blue old=blue");
     awaitStatus("RolledBack");
 
@@ -96,17 +106,22 @@ class ApplicationCommandsTest {
     for (String name : configMaps) {
       Files.writeString(
           deploy.resolve(name + ".yaml"),
-          "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {colour: %s}\n".formatted(name, colour));
+          "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {colour: %s}\n"
+              .formatted(name, colour));
     }
     Files.writeString(
         deploy.resolve("login.yaml"),
-        "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: %s}\n".formatted(password));
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: %s}\n"
+            .formatted(password));
     return site.commit("Go " + colour);
   }
 
   private String writeSpecs() throws IOException {
     String kubeconfig = Files.readString(Path.of(site.env("SLIPWAY_MANAGEMENT_KUBECONFIG")));
-    return Files.writeString(site.folder.resolve("specs.yaml"), SPECS.formatted(encoded(kubeconfig), site.repo.toUri())).toString();
+    return Files.writeString(
+            site.folder.resolve("specs.yaml"),
+            SPECS.formatted(encoded(kubeconfig), site.repo.toUri()))
+        .toString();
   }
 
   private String differences(String kindOrFlag, String name) {
@@ -117,7 +132,14 @@ class ApplicationCommandsTest {
 
   private String colours() {
     return site.managementKubectl(
-            "-n", "shop", "get", "configmaps", "-l", "slipway.dev/application-uid", "-o", "jsonpath={range .items[*]}{.metadata.name}={.data.colour} {end}")
+            "-n",
+            "shop",
+            "get",
+            "configmaps",
+            "-l",
+            "slipway.dev/application-uid",
+            "-o",
+            "jsonpath={range .items[*]}{.metadata.name}={.data.colour} {end}")
         .ok()
         .strip();
   }
@@ -129,7 +151,13 @@ class ApplicationCommandsTest {
   private void awaitStatus(String reason) {
     await()
         .atMost(Site.PATIENCE)
-        .untilAsserted(() -> assertThat(site.get("application", "shop").at("/status/conditions").findValuesAsText("reason")).contains(reason));
+        .untilAsserted(
+            () ->
+                assertThat(
+                        site.get("application", "shop")
+                            .at("/status/conditions")
+                            .findValuesAsText("reason"))
+                    .contains(reason));
   }
 
   private static String encoded(String text) {

@@ -64,7 +64,8 @@ class CrashTest {
     }
   }
 
-  private static void specsAreTakenAgainAfterKafkaAndPostgresAreKilled(Site site) throws IOException {
+  private static void specsAreTakenAgainAfterKafkaAndPostgresAreKilled(Site site)
+      throws IOException {
     ProcessHandle services = site.process("all-in-one");
     site.process("kafka").destroyForcibly();
     site.edit("application.yaml", text -> text.replace("interval: 5s", "interval: 6s"));
@@ -75,7 +76,8 @@ class CrashTest {
     site.slipway("up").ok();
 
     site.slipway("wait", "application", "shop", "--timeout", "3m").ok();
-    assertThat(site.get("application", "shop").at("/status/observedGeneration").asInt()).isEqualTo(2);
+    assertThat(site.get("application", "shop").at("/status/observedGeneration").asInt())
+        .isEqualTo(2);
     assertThat(services.isAlive()).isTrue();
   }
 

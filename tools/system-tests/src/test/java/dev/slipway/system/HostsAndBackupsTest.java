@@ -1,25 +1,29 @@
 package dev.slipway.system;
 
-import java.util.Comparator;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.util.stream.Stream;
-import java.io.StringReader;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import dev.slipway.servers.FreePorts;
+import java.io.IOException;
+import java.io.StringReader;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
-/** A cluster from an ISO, in another namespace than its hosts, of which one is broken; then its restore. */
+/**
+ * A cluster from an ISO, in another namespace than its hosts, of which one is broken; then its
+ * restore.
+ */
 class HostsAndBackupsTest {
   private static final String CLUSTER =
       """
@@ -50,27 +54,43 @@ class HostsAndBackupsTest {
   void aClusterComesUpPastABrokenHostAndIsRestoredFromItsSnapshot() throws Exception {
     try (Site site = new Site()) {
       site.slipway("up", "--simulate", "2").ok();
-      String broken = Stream.of("host-1", "host-2").min(Comparator.comparing(host -> cpusOf(site, host))).orElseThrow();
+      String broken =
+          Stream.of("host-1", "host-2")
+              .min(Comparator.comparing(host -> cpusOf(site, host)))
+              .orElseThrow();
       String sound = broken.equals("host-1") ? "host-2" : "host-1";
       control(site, "/hosts/" + broken + "/break/provisioning");
-      site.managementKubectl("annotate", "baremetalhosts", "--all", "slipway.dev/open-to=team").ok();
+      site.managementKubectl("annotate", "baremetalhosts", "--all", "slipway.dev/open-to=team")
+          .ok();
       Path keys = site.folder.resolve("keys.yaml");
       site.talosctl("gen", "secrets", "-o", keys.toString()).ok();
       site.managementKubectl("create", "namespace", "team").ok();
-      site.managementKubectl("create", "secret", "generic", "own-keys", "-n", "team", "--from-file", keys.toString()).ok();
+      site.managementKubectl(
+              "create",
+              "secret",
+              "generic",
+              "own-keys",
+              "-n",
+              "team",
+              "--from-file",
+              keys.toString())
+          .ok();
       String cluster = CLUSTER.formatted(FreePorts.next());
 
       apply(site, cluster + "---\n" + MACHINE);
 
       assertThat(site.get("host", broken).toString()).contains("HostSetAside");
-      Files.writeString(site.folder.resolve("edge.kubeconfig"), site.slipway("kubeconfig", "edge", "-n", "team").ok());
+      Files.writeString(
+          site.folder.resolve("edge.kubeconfig"),
+          site.slipway("kubeconfig", "edge", "-n", "team").ok());
       assertThat(site.readyNodes()).containsExactly("chosen");
 
       site.kubectl("create", "configmap", "before").ok();
       apply(site, cluster + "  etcdBackup: {schedule: \"0 0 1 1 *\"}\n");
       awaitCluster(site, "SnapshotStored");
       site.kubectl("create", "configmap", "after").ok();
-      assertThatThrownBy(() -> site.slipway("restore", "cluster", "edge", "-n", "team").ok()).hasMessageContaining("never restored");
+      assertThatThrownBy(() -> site.slipway("restore", "cluster", "edge", "-n", "team").ok())
+          .hasMessageContaining("never restored");
 
       control(site, "/hosts/" + sound + "/break/etcd");
       site.slipway("restore", "cluster", "edge", "-n", "team").ok();
@@ -80,7 +100,13 @@ class HostsAndBackupsTest {
       await().atMost(Site.PATIENCE).until(() -> site.recorded("wipe").equals(List.of(sound)));
       control(site, "/hosts/" + sound + "/mend");
 
-      await().atMost(Site.PATIENCE).untilAsserted(() -> assertThat(site.kubectl("get", "configmaps").ok()).contains("before").doesNotContain("after"));
+      await()
+          .atMost(Site.PATIENCE)
+          .untilAsserted(
+              () ->
+                  assertThat(site.kubectl("get", "configmaps").ok())
+                      .contains("before")
+                      .doesNotContain("after"));
       site.slipway("wait", "cluster", "edge", "-n", "team").ok();
       assertThat(site.recorded("bootstrap")).containsExactly(sound, sound);
       assertThat(site.recorded("wipe")).containsExactly(sound);
@@ -88,7 +114,14 @@ class HostsAndBackupsTest {
   }
 
   private static int cpusOf(Site site, String host) {
-    return await().atMost(Site.PATIENCE).ignoreExceptions().until(() -> site.get("host", host), found -> found.toString().contains("The host is available")).findValue("cpus").asInt();
+    return await()
+        .atMost(Site.PATIENCE)
+        .ignoreExceptions()
+        .until(
+            () -> site.get("host", host),
+            found -> found.toString().contains("The host is available"))
+        .findValue("cpus")
+        .asInt();
   }
 
   private static void apply(Site site, String specs) throws IOException {
@@ -97,17 +130,27 @@ class HostsAndBackupsTest {
   }
 
   private static void awaitCluster(Site site, String reason) {
-    await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(500))
-        .untilAsserted(() -> assertThat(site.slipway("get", "cluster", "edge", "-n", "team", "-o", "json").ok()).contains(reason));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .pollInterval(Duration.ofMillis(500))
+        .untilAsserted(
+            () ->
+                assertThat(site.slipway("get", "cluster", "edge", "-n", "team", "-o", "json").ok())
+                    .contains(reason));
   }
 
   private static void control(Site site, String path) throws IOException, InterruptedException {
     Properties settings = new Properties();
     settings.load(new StringReader(Files.readString(site.folder.resolve("settings.properties"))));
     HttpRequest request =
-        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + settings.getProperty("port.simulator") + path))
+        HttpRequest.newBuilder(
+                URI.create("http://127.0.0.1:" + settings.getProperty("port.simulator") + path))
             .POST(HttpRequest.BodyPublishers.noBody())
             .build();
-    assertThat(HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.discarding()).statusCode()).isLessThan(300);
+    assertThat(
+            HttpClient.newHttpClient()
+                .send(request, HttpResponse.BodyHandlers.discarding())
+                .statusCode())
+        .isLessThan(300);
   }
 }

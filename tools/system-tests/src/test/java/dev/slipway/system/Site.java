@@ -33,7 +33,10 @@ final class Site implements AutoCloseable {
   private static final Path PRODUCT =
       Path.of(System.getProperty("slipway.product", CHECKOUT.resolve("target/slipway").toString()));
 
-  final Path folder;
+  // No service lives long enough here for the optimising compiler to pay for itself.
+private static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1";
+
+final Path folder;
   final Path repo;
   final Path examples;
 
@@ -212,6 +215,6 @@ final class Site implements AutoCloseable {
   private Finished run(List<String> program, String... arguments) {
     return Finished.run(
         Stream.concat(program.stream(), Stream.of(arguments)).toList(),
-        Map.of("SLIPWAY_DIR", folder.toString()));
+        Map.of("SLIPWAY_DIR", folder.toString(), "SLIPWAY_JAVA_OPTIONS", JAVA_OPTIONS));
   }
 }

@@ -20,6 +20,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Works out which processes a folder's settings call for, and how each is started. */
 record Parts(LocalFolder folder, Settings settings, Installation installation, Toolchain tools) {
@@ -148,12 +150,22 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
       environment.put("SLIPWAY_TOKEN", settings.token());
     }
     int heap = settings.split() ? 1024 : 2048;
+    List<String> arguments = new ArrayList<>(usersJavaOptions());
+    arguments.addAll(List.of("-jar", jar.toString()));
     Launch launch =
-        Launch.of(Jvm.optimising(heap, List.of("-jar", jar.toString())), home)
+        Launch.of(Jvm.optimising(heap, arguments), home)
             .inheriting(environment)
             .atRevision(revision(jar, "quarkus"));
     return new JarServer(
         name, launch, settings.url(name).resolve("/q/health/ready"), settings.management());
+  }
+
+  /** They come after Slipway's own options, and so win over them. */
+  private static List<String> usersJavaOptions() {
+    return Stream.ofNullable(System.getenv("SLIPWAY_JAVA_OPTIONS"))
+        .flatMap(Pattern.compile("\\s+")::splitAsStream)
+        .filter(option -> !option.isEmpty())
+        .toList();
   }
 
   /** Changes with a new build, or when the local API server moves and its kubeconfig with it. */
