@@ -23,8 +23,9 @@ public final class Bench {
     List<Benchmark> all = new ArrayList<>();
     all.add(new ReconcilerBenchmark());
     all.add(new RenderBenchmark());
-all.add(new BindingBenchmark()); all.add(new AddonsBenchmark());
-return all;
+    all.add(new BindingBenchmark());
+    all.add(new AddonsBenchmark());
+    return all;
   }
 
   public static void main(String[] arguments) throws Exception {

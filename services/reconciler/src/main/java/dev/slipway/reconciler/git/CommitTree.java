@@ -2,14 +2,16 @@ package dev.slipway.reconciler.git;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,7 @@ import org.eclipse.jgit.treewalk.TreeWalk;
 public final class CommitTree {
   private static final int MOST_LINKS = 16;
   private static final int LONGEST_LINK = 4096;
+  private static final int ENTRIES_KEPT = 20_000;
 
   /** What an entry is. */
   public enum Type {
@@ -50,11 +53,22 @@ public final class CommitTree {
 
   private final ObjectReader reader;
   private final RevCommit commit;
-  private final Map<Entry, Map<String, Entry>> listed = new HashMap<>();
+  private final Cache<Entry, Map<String, Entry>> listed;
 
-  CommitTree(ObjectReader reader, RevCommit commit) {
+  CommitTree(ObjectReader reader, RevCommit commit, Cache<Entry, Map<String, Entry>> listed) {
     this.reader = reader;
     this.commit = commit;
+    this.listed = listed;
+  }
+
+  /** Listings never change, so Applications that share a large folder need not each read it. */
+  static Cache<Entry, Map<String, Entry>> newListings() {
+    return Caffeine.newBuilder()
+        .softValues()
+        .maximumWeight(ENTRIES_KEPT)
+        .weigher((Entry folder, Map<String, Entry> entries) -> entries.size() + 1)
+        .executor(Runnable::run)
+        .build();
   }
 
   public String commit() {
@@ -132,7 +146,7 @@ public final class CommitTree {
       throw SourceFault.notImplemented(
           folder.path() + " is a submodule", "Give that repository an Application of its own.");
     }
-    return folder.type() == Type.FOLDER ? listed.computeIfAbsent(folder, this::list) : Map.of();
+    return folder.type() == Type.FOLDER ? listed.get(folder, this::list) : Map.of();
   }
 
   private Map<String, Entry> list(Entry folder) {
@@ -148,7 +162,7 @@ public final class CommitTree {
         entries.put(
             name, new Entry(folder.child(name), typeOf(walk.getFileMode()), walk.getObjectId(0)));
       }
-      return entries;
+      return Collections.unmodifiableMap(entries);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,5 +1,6 @@
 package dev.slipway.reconciler.git;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import dev.slipway.common.Faults;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.remote.Fetch;
@@ -27,6 +28,8 @@ public final class GitRepository {
   private final GitServer server;
   private final Repository store;
   private final SharedFetch<Refs> fetches;
+  private final Cache<CommitTree.Entry, Map<String, CommitTree.Entry>> listings =
+      CommitTree.newListings();
 
   GitRepository(String url, GitServer server, Path folder, Executor fetchers) {
     this.url = url;
@@ -68,7 +71,8 @@ public final class GitRepository {
   public <T> T read(String commit, Function<CommitTree, T> reading) {
     try (RevWalk walk = new RevWalk(store)) {
       return reading.apply(
-          new CommitTree(walk.getObjectReader(), walk.parseCommit(ObjectId.fromString(commit))));
+          new CommitTree(
+              walk.getObjectReader(), walk.parseCommit(ObjectId.fromString(commit)), listings));
     } catch (IOException | UncheckedIOException e) {
       throw unreadable(e);
     }

@@ -31,7 +31,7 @@ class NextStepTest {
   @ParameterizedTest
   @CsvSource({
     "/machine/sysctls,false",
-    "/machine/nodeLabels,false",
+    "/machine/nodeAnnotations,false",
     "/cluster/apiServer/extraArgs,false",
     "/machine/env,true"
   })

@@ -1,38 +1,38 @@
 package dev.slipway.bench.clusters;
 
-import java.util.ArrayList;
 import dev.slipway.bench.Benchmark;
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.Image;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import dev.slipway.model.kinds.Kinds;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import dev.slipway.common.kube.ManagementCluster;
-import java.util.Map;
-import dev.slipway.model.kinds.ObjectRef;
-import java.util.Set;
 import dev.slipway.bench.Settings;
-import dev.slipway.common.Threads;
 import dev.slipway.bench.Table;
+import dev.slipway.common.Threads;
+import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.inventory.claim.Binder;
 import dev.slipway.inventory.claim.Claim;
 import dev.slipway.inventory.claim.MemoryJournal;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.model.kinds.HostClaimSpec;
+import dev.slipway.model.kinds.HostSelector;
+import dev.slipway.model.kinds.Image;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /** How the time to bind claims grows with the fleet, on a real API server. */
 public final class BindingBenchmark implements Benchmark {
@@ -40,7 +40,9 @@ public final class BindingBenchmark implements Benchmark {
   private static final int THREADS = 16;
   private static final int HOSTS_PER_CLAIM = 10;
   private static final Duration PATIENCE = Duration.ofMinutes(5);
-  private static final Image IMAGE = new Image("http://images.example.com/a.raw", "abc", Image.ChecksumType.SHA256, Image.Format.RAW);
+  private static final Image IMAGE =
+      new Image(
+          "http://images.example.com/a.raw", "abc", Image.ChecksumType.SHA256, Image.Format.RAW);
   private static final String CRD =
       """
       apiVersion: apiextensions.k8s.io/v1
@@ -74,12 +76,16 @@ public final class BindingBenchmark implements Benchmark {
     int many = settings.number("claims", 1000);
     int few = Math.max(1, many / 10);
     try (ThrowawayKubernetes kubernetes = ThrowawayKubernetes.start();
-        KubernetesClient client = new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(kubernetes.kubeconfig())).build();
+        KubernetesClient client =
+            new KubernetesClientBuilder()
+                .withConfig(Config.fromKubeconfig(kubernetes.kubeconfig()))
+                .build();
         HostCache cache = new HostCache(new Metal3(new ManagementCluster(client)))) {
       client.resource(CRD).create();
       cache.subscribe(host -> {});
       awaitThat(() -> cache.trouble().isEmpty());
-      Fleet fleet = new Fleet(client, cache, new Binder(new ManagementCluster(client), cache, host -> false));
+      Fleet fleet =
+          new Fleet(client, cache, new Binder(new ManagementCluster(client), cache, host -> false));
 
       fleet.register("small", few * HOSTS_PER_CLAIM);
       List<Duration> rounds = new ArrayList<>();
@@ -103,10 +109,16 @@ public final class BindingBenchmark implements Benchmark {
 
   private record Fleet(KubernetesClient client, HostCache cache, Binder binder) {
     void register(String namespace, int hosts) throws Exception {
-      client.resource(new NamespaceBuilder().withNewMetadata().withName(namespace).endMetadata().build()).create();
+      client
+          .resource(
+              new NamespaceBuilder().withNewMetadata().withName(namespace).endMetadata().build())
+          .create();
       String path = "/apis/metal3.io/v1alpha1/namespaces/" + namespace + "/baremetalhosts";
       inParallel(0, hosts, i -> client.raw(path, "POST", HOST.formatted(i, i % 3, 8 << (i % 4))));
-      awaitThat(() -> cache.all().filter(host -> host.ref().namespace().equals(namespace)).count() == hosts);
+      awaitThat(
+          () ->
+              cache.all().filter(host -> host.ref().namespace().equals(namespace)).count()
+                  == hosts);
     }
 
     Duration bind(String namespace, int first, int claims) throws Exception {
@@ -116,8 +128,13 @@ public final class BindingBenchmark implements Benchmark {
           first,
           claims,
           i -> {
-            HostSelector selector = new HostSelector(Map.of("zone", "z" + i % 3), 8 << (i % 2), "8Gi", null);
-            Claim claim = new Claim(Kinds.HOST_CLAIM.key(namespace, "node-" + i), namespace + i, new HostClaimSpec("edge", null, selector, IMAGE, "config"));
+            HostSelector selector =
+                new HostSelector(Map.of("zone", "z" + i % 3), 8 << (i % 2), "8Gi", null);
+            Claim claim =
+                new Claim(
+                    Kinds.HOST_CLAIM.key(namespace, "node-" + i),
+                    namespace + i,
+                    new HostClaimSpec("edge", null, selector, IMAGE, "config"));
             MemoryJournal journal = new MemoryJournal();
             awaitThat(() -> binder.bind(claim, journal).details() != null);
             if (!taken.add(journal.binding().orElseThrow().host())) {
@@ -131,7 +148,10 @@ public final class BindingBenchmark implements Benchmark {
   private static void inParallel(int first, int count, IntConsumer work) throws Exception {
     ExecutorService threads = Executors.newFixedThreadPool(THREADS);
     try {
-      for (Future<?> task : IntStream.range(first, first + count).mapToObj(i -> threads.submit(() -> work.accept(i))).toList()) {
+      for (Future<?> task :
+          IntStream.range(first, first + count)
+              .mapToObj(i -> threads.submit(() -> work.accept(i)))
+              .toList()) {
         task.get();
       }
     } finally {

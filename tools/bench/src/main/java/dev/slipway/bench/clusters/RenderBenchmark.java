@@ -1,24 +1,25 @@
 package dev.slipway.bench.clusters;
 
-import java.util.ArrayList;
-import dev.slipway.bench.Benchmark;
-import dev.slipway.model.yaml.Document;
-import dev.slipway.model.yaml.Documents;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.nio.file.Path;
-import dev.slipway.bench.Settings;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.bench.Benchmark;
+import dev.slipway.bench.Settings;
+import dev.slipway.bench.Table;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
-import dev.slipway.bench.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** {@code slipway talos render} against a loop of {@code talosctl gen config}. */
 public final class RenderBenchmark implements Benchmark {
@@ -63,11 +64,17 @@ public final class RenderBenchmark implements Benchmark {
     try {
       Files.writeString(
           folder.resolve("specs.yaml"),
-          IntStream.range(0, machines).mapToObj(i -> MACHINE.formatted(i, role(i), patch(i))).collect(joining("", CLUSTER, "")));
+          IntStream.range(0, machines)
+              .mapToObj(i -> MACHINE.formatted(i, role(i), patch(i)))
+              .collect(joining("", CLUSTER, "")));
       time(folder, talosctl, "gen secrets");
       List<Duration> ours = new ArrayList<>();
       for (int i = 0; i < RUNS; i++) {
-        ours.add(time(folder, slipway, "talos render -f specs.yaml --secrets secrets.yaml --out ours-" + i));
+        ours.add(
+            time(
+                folder,
+                slipway,
+                "talos render -f specs.yaml --secrets secrets.yaml --out ours-" + i));
       }
       Duration loop = Duration.ZERO;
       for (int i = 0; i < calls; i++) {
@@ -91,7 +98,8 @@ public final class RenderBenchmark implements Benchmark {
           TARGET + " times as fast",
           ratio >= TARGET);
       table.note(
-          "Slipway's time is the median of %s runs. `talosctl` ran %s times, and each of its configs equalled Slipway's.".formatted(RUNS, calls));
+          "Slipway's time is the median of %s runs. `talosctl` ran %s times, and each of its configs equalled Slipway's."
+              .formatted(RUNS, calls));
     } finally {
       PrivateFiles.delete(folder);
     }
@@ -108,7 +116,8 @@ public final class RenderBenchmark implements Benchmark {
   }
 
   private static void checkEqual(Path folder, String file) throws IOException {
-    if (!contentOf(folder.resolve(file)).equals(contentOf(folder.resolve("ours-0").resolve(file)))) {
+    if (!contentOf(folder.resolve(file))
+        .equals(contentOf(folder.resolve("ours-0").resolve(file)))) {
       throw new IllegalStateException("Slipway and talosctl differ on " + file);
     }
   }
@@ -117,10 +126,13 @@ public final class RenderBenchmark implements Benchmark {
     return Documents.read(Files.readString(file)).stream().map(Document::content).toList();
   }
 
-  private static Duration time(Path folder, String program, String arguments) throws IOException, InterruptedException {
-    List<String> command = Stream.concat(Stream.of(program), Stream.of(arguments.split(" ", -1))).toList();
+  private static Duration time(Path folder, String program, String arguments)
+      throws IOException, InterruptedException {
+    List<String> command =
+        Stream.concat(Stream.of(program), Stream.of(arguments.split(" ", -1))).toList();
     long start = System.nanoTime();
-    Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
+    Process process =
+        new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.waitFor() != 0) {
       throw new IllegalStateException(program + " failed: " + output);
