@@ -34,9 +34,9 @@ final class Site implements AutoCloseable {
       Path.of(System.getProperty("slipway.product", CHECKOUT.resolve("target/slipway").toString()));
 
   // No service lives long enough here for the optimising compiler to pay for itself.
-private static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1";
+  private static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1";
 
-final Path folder;
+  final Path folder;
   final Path repo;
   final Path examples;
 
