@@ -13,14 +13,14 @@ build:
 	@set -e; sources=$$($(SOURCES_NOW)); \
 	if [ "$$sources" != "$$(cat $(SOURCES_BUILT) 2>/dev/null)" ]; then \
 	  echo "Building target/slipway"; \
-	  $(MVN) --quiet --projects tools/dist --also-make -Dmaven.test.skip=true package; \
+	  $(MVN) --quiet --threads 2 --projects tools/dist --also-make -Dmaven.test.skip=true package; \
 	  echo "$$sources" >$(SOURCES_BUILT); \
 	fi
 
 ## Everything that CI runs; with MODULE=path, the tests of that module alone
 ifndef MODULE
 test:
-	$(MVN) spotless:check verify
+	$(MVN) --threads 2 spotless:check verify
 else
 # Maven builds what the module needs in the same run, and is told the module's tests by name.
 MODULE_PATH := $(patsubst ./%,%,$(patsubst %/,%,$(MODULE)))

@@ -154,7 +154,7 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
     List<String> arguments = new ArrayList<>(usersJavaOptions());
     arguments.addAll(List.of("-jar", jar.toString()));
     Launch launch =
-        Launch.of(Jvm.optimising(heap, arguments), home)
+        Launch.of(Jvm.service(heap, arguments), home)
             .inheriting(environment)
             .atRevision(revision(jar, "quarkus"));
     return new JarServer(

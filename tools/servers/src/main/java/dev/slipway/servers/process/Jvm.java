@@ -15,8 +15,18 @@ public final class Jvm {
     return command;
   }
 
+  /**
+   * For a process that works hard. On two cores the optimising compiler takes more from that work
+   * than it gives back in the first minutes, so it runs only where it has a core to itself.
+   */
+  public static List<String> service(int heapMebibytes, List<String> arguments) {
+    return Runtime.getRuntime().availableProcessors() > 2
+        ? optimising(heapMebibytes, arguments)
+        : command(heapMebibytes, arguments);
+  }
+
   /** This JVM's {@code java}, set to stay small, followed by the arguments. */
-  public static List<String> optimising(int heapMebibytes, List<String> arguments) {
+  private static List<String> optimising(int heapMebibytes, List<String> arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
 
