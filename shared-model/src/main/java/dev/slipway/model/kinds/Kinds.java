@@ -34,30 +34,12 @@ public final class Kinds {
           ApplicationSpec.class,
           ApplicationStatus.class);
 
-  public static final Kind<PromotionPolicySpec, PromotionPolicyStatus> PROMOTION_POLICY =
-      new Kind<>(
-          "PromotionPolicy",
-          "promotionpolicies",
-          Author.USER,
-          PromotionPolicySpec.class,
-          PromotionPolicyStatus.class);
-  public static final Kind<RolloutSpec, RolloutStatus> ROLLOUT =
-      new Kind<>("Rollout", "rollouts", Author.SLIPWAY, RolloutSpec.class, RolloutStatus.class);
-
   public static final List<Kind<?, ?>> ALL =
-      List.of(
-          HOST,
-          HOST_CLAIM,
-          CLUSTER,
-          MACHINE,
-          EXTERNAL_CLUSTER,
-          ADDON_SET,
-          APPLICATION,
-          PROMOTION_POLICY,
-          ROLLOUT);
+      List.of(HOST, HOST_CLAIM, CLUSTER, MACHINE, EXTERNAL_CLUSTER, ADDON_SET, APPLICATION);
 
   /** Kinds that the API defines and no service acts on yet. */
-  public static final Set<String> NOT_IMPLEMENTED = Set.of("MachineTemplate", "MachinePool");
+  public static final Set<String> NOT_IMPLEMENTED =
+      Set.of("MachineTemplate", "MachinePool", "PromotionPolicy", "Rollout");
 
   private Kinds() {}
 
