@@ -45,8 +45,9 @@ final class Rows {
     rig.ceiling(warmUp.in("bare-warm-up"));
     Measured<Duration> cold = rig.syncAsOne(warmUp);
     table.row("First sync of a new process, " + warmUp.objects() + " objects", cost(cold), "");
-    Duration ceiling = rig.ceiling(workload.in("bare"));
+    Duration before = rig.ceiling(workload.in("bare"));
     Measured<Duration> ours = synced();
+    Duration ceiling = faster(before, rig.ceiling(workload.in("bare-after")));
     String measure = "First sync, " + workload.objects() + " objects";
     double times = ratio(ours.value(), ceiling);
     table.row(
@@ -131,8 +132,9 @@ final class Rows {
     Measured<Duration> cold = rig.syncAsMany(many.in("many-warm-up"));
     String measure = many.services() + " Applications of 4 objects";
     table.row(measure + ", for the first time", cost(cold), "");
-    Duration ceiling = rig.ceiling(many.in("bare-many"));
+    Duration before = rig.ceiling(many.in("bare-many"));
     Measured<Duration> ours = rig.syncAsMany(many);
+    Duration ceiling = faster(before, rig.ceiling(many.in("bare-many-after")));
     double times = ratio(ours.value(), ceiling);
     table.row(
         measure,
@@ -217,6 +219,11 @@ final class Rows {
       samples.add(step.call());
     }
     return samples;
+  }
+
+  /** The API server's speed changes as it fills, and that must not count in Slipway's favour. */
+  private static Duration faster(Duration before, Duration after) {
+    return before.compareTo(after) < 0 ? before : after;
   }
 
   private static String spread(List<Duration> samples) {
