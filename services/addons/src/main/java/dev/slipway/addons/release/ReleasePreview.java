@@ -1,5 +1,6 @@
 package dev.slipway.addons.release;
 
+import dev.slipway.addons.graph.StepState;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -36,9 +37,9 @@ public final class ReleasePreview {
               + requireNonNullElse(recipe.release().version(), "in its newest version"));
     }
     Revision latest = history.latest().orElseThrow();
-    if (!note.installed && note.deployed == null && !latest.chart().equals(chart)) {
-      return change(
-          note, Impact.HELD, "a release of the chart " + latest.chart() + " has this name");
+    Optional<StepState> obstacle = OtherChart.obstacle(chart, note, history);
+    if (obstacle.isPresent()) {
+      return change(note, Impact.HELD, obstacle.get().message());
     }
     Inputs inputs;
     try {

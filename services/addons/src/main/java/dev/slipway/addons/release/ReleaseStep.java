@@ -48,18 +48,9 @@ public final class ReleaseStep extends GuardedStep {
       return observed.busy().get();
     }
     History history = observed.history();
-    Optional<Revision> existing = history.latest().filter(latest -> history.exists());
-    if (existing.isPresent()
-        && !note.installed
-        && note.deployed == null
-        && !existing.get().chart().equals(release.chart())) {
-      return new StepState.Held(
-          Outcome.Reason.FILTERED,
-          "NameTaken",
-          "a release of the chart "
-              + existing.get().chart()
-              + " has this name, and this set did not install it",
-          "Choose another name, or uninstall that release.");
+    Optional<StepState> obstacle = OtherChart.obstacle(release.chart(), note, history);
+    if (obstacle.isPresent()) {
+      return obstacle.get();
     }
     Inputs inputs;
     try {

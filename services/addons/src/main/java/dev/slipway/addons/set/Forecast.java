@@ -118,6 +118,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
     }
     Note note = progress.find(item.ref()).orElseThrow();
     History history = historyOf(note, target);
+    note.installed = history.installedBy(assignment.metadata().uid());
     Item.HostKey hostKey = blueprint.hostKeyFor(chart).orElse(null);
     if (hostKey == null) {
       return ReleasePreview.ofWanted(chart.recipe(), note, history, secrets);

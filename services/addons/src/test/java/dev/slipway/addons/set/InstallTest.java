@@ -143,6 +143,7 @@ class InstallTest extends RigTest {
     assertThat(rig.status("a").reason()).isEqualTo("NameTaken");
     rig.want("name: a, values: {greeting: 7}").until("Ready");
     assertThat(rig.result()).containsExactly("a unchanged");
+    assertThat(rig.want("name: a, chart: other").status("a").reason()).isEqualTo("NameTaken");
     rig.delete().until("Deleted");
 
     assertThat(rig.result()).containsExactly("a filtered");

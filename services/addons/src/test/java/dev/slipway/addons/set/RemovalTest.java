@@ -64,6 +64,22 @@ class RemovalTest extends RigTest {
   }
 
   @Test
+  void changesTheChartOfAReleaseUnlessThatWouldDeleteAStorageEngine() {
+    rig.want("name: app", "name: disks, values: {storageClass: true}").until("Ready");
+    String other = ", chart: openebs, repository: '" + SharedCluster.EXAMPLES.toUri() + "'";
+
+    assertThat(rig.preview("", "name: app" + other, "name: disks" + other))
+        .containsExactly(
+            "app upgrade: upgrade from probe 1.0.0 to openebs the newest",
+            "disks held: it holds a storage engine of the chart probe, which an upgrade to openebs would delete");
+    rig.want("name: app", "name: disks" + other);
+
+    assertThat(rig.status("disks").reason()).isEqualTo("ChartChanged");
+    assertThat(rig.result()).containsExactly("app unchanged", "disks filtered");
+    assertThat(rig.calls()).hasSize(2);
+  }
+
+  @Test
   void deletionWaitsForAClusterThatIsAwayAndAdvisesOrphaning() {
     rig.want("name: a").until("Ready");
     String dead =
