@@ -12,14 +12,16 @@ import java.util.stream.Stream;
 /**
  * Adds the git server's keys, and the entries that the cluster had before, to the chart's {@code
  * configs.ssh.extraHosts}.
+ *
+ * @param given the lines of the spec's {@code knownHosts}
  */
-public record ExtraHosts(Trust trust, AddonSetGitRepository repository) implements Recipe.Finish {
+public record ExtraHosts(Trust trust, List<String> given) implements Recipe.Finish {
   static final String BASE = "/configs/ssh/knownHosts";
   private static final String EXTRA = "/configs/ssh/extraHosts";
 
   @Override
   public String digest() {
-    return Digests.of(List.of(trust.kept, trust.pinned, repository.knownHostLines()));
+    return Digests.of(List.of(trust.kept, trust.pinned, given));
   }
 
   @Override
@@ -31,11 +33,11 @@ public record ExtraHosts(Trust trust, AddonSetGitRepository repository) implemen
     // gave.
     List<KnownHost> pinned =
         KnownHost.in(trust.pinned.stream()).stream()
-            .filter(pin -> present.stream().noneMatch(given -> given.decides(pin)))
+            .filter(pin -> present.stream().noneMatch(other -> other.decides(pin)))
             .toList();
     List<KnownHost> wanted =
         new ArrayList<>(
-            KnownHost.in(Stream.concat(trust.kept.stream(), repository.knownHostLines().stream())));
+            KnownHost.in(Stream.concat(trust.kept.stream(), given.stream())));
     wanted.addAll(pinned);
 
     StringBuilder added = new StringBuilder();

@@ -39,10 +39,10 @@ public record HostKeyStep(Surroundings around, HostKeyScans scans, Trust trust, 
    * Notes the entries of an Argo CD that was there before, which its next upgrade would otherwise
    * drop.
    */
-  public static void inherit(Trust trust, Target target, Item.HostKey item) {
+  public static void inherit(Trust trust, Target target, String namespace, String release) {
     if (!trust.inherited) {
       Optional<Revision> good =
-          new ReleaseRecords(target, item.namespace(), item.release()).read().lastGood();
+          new ReleaseRecords(target, namespace, release).read().lastGood();
       List<KnownHost> given =
           KnownHost.in(
               good.stream()
@@ -50,7 +50,7 @@ public record HostKeyStep(Surroundings around, HostKeyScans scans, Trust trust, 
                   .flatMap(values -> values.at(ExtraHosts.BASE).asText("").lines()));
       String live =
           target
-              .read(new ObjectName("v1", "ConfigMap", item.namespace(), CONFIG_MAP))
+              .read(new ObjectName("v1", "ConfigMap", namespace, CONFIG_MAP))
               .map(map -> map.at("/data/ssh_known_hosts").asText())
               .orElse("");
       trust.kept =
@@ -61,11 +61,11 @@ public record HostKeyStep(Surroundings around, HostKeyScans scans, Trust trust, 
               .toList();
       trust.inherited = true;
     }
-    trust.follow(item.repository());
   }
 
   private StepState act() {
-    inherit(trust, around.target(), item);
+    inherit(trust, around.target(), item.namespace(), item.release());
+    trust.follow(item.repository());
     if (item.repository().knownHosts() != null) {
       return done("the spec gives its keys");
     }

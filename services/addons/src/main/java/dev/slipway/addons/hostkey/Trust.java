@@ -1,5 +1,6 @@
 package dev.slipway.addons.hostkey;
 
+import java.util.stream.Stream;
 import dev.slipway.model.kinds.AddonSetGitRepository;
 import java.util.List;
 
@@ -14,10 +15,16 @@ public final class Trust {
   /** The keys that it had when it was first seen. */
   public List<String> pinned = List.of();
 
+  /** Whether the pins are entries that the cluster had before, which outlast the repository. */
+  public boolean pinsInherited;
+
   /** The keys that it had when it last answered. */
   public List<String> offered = List.of();
 
-  /** Whether the cluster has been asked for the entries that it had before. */
+  /** The key of Argo CD's release. */
+  public String release = "";
+
+  /** Whether the cluster has been asked for the entries that this release had before. */
   public boolean inherited;
 
   /** Those entries, without the chart's own. */
@@ -35,9 +42,8 @@ public final class Trust {
   public void follow(AddonSetGitRepository repository) {
     String name = repository.server().knownAs();
     if (!server.equals(name) || repository.knownHosts() != null) {
+      leaveServer();
       server = name;
-      pinned = List.of();
-      offered = List.of();
     }
     // What the cluster trusted for this server before counts as first seen.
     List<KnownHost> before =
@@ -46,12 +52,24 @@ public final class Trust {
             .toList();
     if (pinned.isEmpty() && repository.knownHosts() == null) {
       pinned = before.stream().map(KnownHost::line).toList();
+      pinsInherited = !pinned.isEmpty();
     }
     kept =
         KnownHost.in(kept.stream()).stream()
             .filter(entry -> !before.contains(entry))
             .map(KnownHost::line)
             .toList();
+  }
+
+  /** Forgets the keys that were scanned. Those that the cluster had before are kept. */
+  public void leaveServer() {
+    if (pinsInherited) {
+      kept = Stream.concat(kept.stream(), pinned.stream()).distinct().toList();
+    }
+    server = "";
+    pinned = List.of();
+    pinsInherited = false;
+    offered = List.of();
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.slipway.addons.plan;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -21,9 +22,13 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** Every step that a spec asks for, each after those that it needs. */
-public record Blueprint(List<Item> items) {
-  public static final Blueprint EMPTY = new Blueprint(List.of());
+/**
+ * Every step that a spec asks for, each after those that it needs.
+ *
+ * @param argoCd the release of the Argo CD preset, whose known hosts are looked after
+ */
+public record Blueprint(List<Item> items, @Nullable ApplyRef argoCd) {
+  public static final Blueprint EMPTY = new Blueprint(List.of(), null);
 
   public static Blueprint of(AddonSetSpec spec, Ground ground) {
     List<Item> items = new ArrayList<>();
@@ -62,7 +67,8 @@ public record Blueprint(List<Item> items) {
     // Presets may share a namespace, and the first one's claim on it is the widest.
     Set<ApplyRef> seen = new HashSet<>();
     items.removeIf(item -> !seen.add(item.ref()));
-    return new Blueprint(Graph.<Item, ApplyRef>inOrder(items, Item::ref, Item::needs));
+    return new Blueprint(Graph.<Item, ApplyRef>inOrder(items, Item::ref, Item::needs),
+ spec.argocd() == null ? null : Note.ref(spec.argocd().namespace(), AddonSetPreset.ArgoCd.RELEASE));
   }
 
   public Optional<Item> find(ApplyRef ref) {

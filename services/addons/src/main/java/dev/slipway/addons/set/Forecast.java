@@ -119,15 +119,20 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
     Note note = progress.find(item.ref()).orElseThrow();
     History history = historyOf(note, target);
     note.installed = history.installedBy(assignment.metadata().uid());
-    Item.HostKey hostKey = blueprint.hostKeyFor(chart).orElse(null);
-    if (hostKey == null) {
+    if (!chart.ref().equals(blueprint.argoCd())) {
       return ReleasePreview.ofWanted(chart.recipe(), note, history, secrets);
     }
-    HostKeyStep.inherit(progress.trust, target, hostKey);
+    HostKeyStep.inherit(progress.trust, target, note.namespace, note.name);
+    Item.HostKey hostKey = blueprint.hostKeyFor(chart).orElse(null);
+    if (hostKey == null) {
+      return ReleasePreview.ofWanted(
+          chart.recipe().finishedBy(new ExtraHosts(progress.trust, List.of())), note, history, secrets);
+    }
+    progress.trust.follow(hostKey.repository());
     boolean scanNeeded =
         progress.trust.pinned.isEmpty() && hostKey.repository().knownHosts() == null;
     return ReleasePreview.ofWanted(
-            chart.recipe().finishedBy(new ExtraHosts(progress.trust, hostKey.repository())),
+            chart.recipe().finishedBy(new ExtraHosts(progress.trust, hostKey.repository().knownHostLines())),
             note,
             history,
             secrets)

@@ -65,8 +65,18 @@ public final class Progress {
         keep(Note.of(manifest.object()), wanted.madeBefore(item));
       }
     }
-    if (wanted.items().stream().noneMatch(Item.HostKey.class::isInstance)) {
+    followArgoCd(wanted);
+  }
+
+  private void followArgoCd(Blueprint wanted) {
+    if (wanted.argoCd() == null) {
       trust = new Trust();
+      return;
+    }
+    trust.inherited &= trust.release.equals(wanted.argoCd().key());
+    trust.release = wanted.argoCd().key();
+    if (wanted.items().stream().noneMatch(Item.HostKey.class::isInstance)) {
+      trust.leaveServer();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.slipway.addons.set;
 
+import dev.slipway.addons.release.Guard;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -81,9 +82,18 @@ final class Steps {
   private StepState release(
       Item.Chart chart, Note note, Blueprint blueprint, Optional<StepState> blocked) {
     Optional<StepState> first = Optional.<StepState>ofNullable(chart.obstacle()).or(() -> blocked);
+    if (!chart.ref().equals(blueprint.argoCd())) {
+      return new ReleaseStep(around, note, chart.recipe()).advance(first);
+    }
     Optional<Item.HostKey> hostKey = blueprint.hostKeyFor(chart);
     if (hostKey.isEmpty()) {
-      return new ReleaseStep(around, note, chart.recipe()).advance(first);
+      return Guard.run(
+          around,
+          () -> {
+            HostKeyStep.inherit(progress.trust, around.target(), note.namespace, note.name);
+            Recipe keeping = chart.recipe().finishedBy(new ExtraHosts(progress.trust, List.of()));
+            return new ReleaseStep(around, note, keeping).advance(first);
+          });
     }
     // Argo CD waits for the first scan, to spare an upgrade. It does not wait for a server that is
     // away.
@@ -91,7 +101,7 @@ final class Steps {
       return requireNonNull(hostKeyState);
     }
     Recipe recipe =
-        chart.recipe().finishedBy(new ExtraHosts(progress.trust, hostKey.get().repository()));
+        chart.recipe().finishedBy(new ExtraHosts(progress.trust, hostKey.get().repository().knownHostLines()));
     return new ReleaseStep(around, note, recipe)
         .advance(
             first.or(

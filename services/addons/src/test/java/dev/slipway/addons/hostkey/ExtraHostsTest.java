@@ -26,7 +26,7 @@ class ExtraHostsTest {
         AddonSetValues.read(
             "configs: {ssh: {extraHosts: 'git.example.com,alias ssh-rsa AAAA mine'}}");
 
-    new ExtraHosts(trust, repository)
+    new ExtraHosts(trust, List.of())
         .apply(
             values,
             AddonSetValues.read(
@@ -47,5 +47,20 @@ class ExtraHostsTest {
     assertThat(trust.changed()).isFalse();
     trust.offered = List.of("git.example.com ssh-ed25519 CCCC");
     assertThat(trust.changed()).isTrue();
+  }
+
+  @Test
+  void keepsAnInheritedKeyWhenItsRepositoryGoesButNotOnceTheSpecHasReplacedIt() {
+    trust.kept = List.of("other ssh-rsa AAAA", "git.example.com ssh-rsa BBBB");
+    trust.follow(repository);
+    trust.leaveServer();
+    assertThat(trust.kept).containsExactly("other ssh-rsa AAAA", "git.example.com ssh-rsa BBBB");
+
+    trust.follow(repository);
+    trust.follow(
+        new AddonSetGitRepository(
+            repository.url(), "repo", new SecretKeyRef("a", "b"), "git.example.com ssh-rsa CCCC"));
+    trust.leaveServer();
+    assertThat(trust.kept).containsExactly("other ssh-rsa AAAA");
   }
 }

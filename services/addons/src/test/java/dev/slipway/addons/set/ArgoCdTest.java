@@ -26,6 +26,9 @@ class ArgoCdTest extends RigTest {
   private static final String ARGOCD =
       "argocd: {version: 9.1.0, values: {crds: {install: false}, redisSecretInit: {enabled: false}}, gitRepository: {url: '%s', sshKeySecretRef: {name: key, key: identity}%s}}";
 
+  private static final String WITHOUT_REPOSITORY =
+      "argocd: {version: 9.1.0, values: {crds: {install: false}, redisSecretInit: {enabled: false}}}";
+
   private SshServer server;
   private volatile List<KeyPair> keys;
   private String url;
@@ -60,18 +63,7 @@ class ArgoCdTest extends RigTest {
   @Test
   void addsOneEntryForEachKeyTypeOfAnotherPortAndKeepsThoseThatWereThereHoweverOftenItRuns()
       throws Exception {
-    rig.personRuns(
-        "install",
-        "argocd",
-        SharedCluster.EXAMPLES.resolve("argo-cd").toString(),
-        "--set=crds.install=false,redisSecretInit.enabled=false");
-    List<String> before = new ArrayList<>(knownHosts());
-    before.add("other.example.com " + PublicKeyEntry.toString(keys.get(0).getPublic()));
-    client
-        .configMaps()
-        .inNamespace(rig.namespace)
-        .withName(MAP)
-        .edit(map -> map.edit().addToData("ssh_known_hosts", String.join("\n", before)).build());
+    List<String> before = installAsAPersonWithAnotherHost();
 
     rig.wantWith(ARGOCD.formatted(url, "")).runningUntil("Ready");
     rig.restart();
@@ -84,6 +76,20 @@ class ArgoCdTest extends RigTest {
     assertThat(rig.details().pinnedHostKeys())
         .hasSize(3)
         .contains("ssh-ed25519 " + KeyUtils.getFingerPrint(keys.get(0).getPublic()));
+
+    rig.wantWith(WITHOUT_REPOSITORY).runningUntil("Ready");
+    assertThat(knownHosts()).containsExactlyElementsOf(before);
+  }
+
+  @Test
+  void keepsTheKnownHostsOfAnAdoptedArgoCdThatIsGivenNoRepository() throws IOException {
+    List<String> before = installAsAPersonWithAnotherHost();
+    assertThat(rig.preview(WITHOUT_REPOSITORY))
+        .containsExactly("argocd update: upgrade with other values for configs.ssh.extraHosts");
+
+    rig.wantWith(WITHOUT_REPOSITORY).runningUntil("Ready").sync();
+
+    assertThat(knownHosts()).containsExactlyElementsOf(before);
   }
 
   @Test
@@ -128,6 +134,22 @@ class ArgoCdTest extends RigTest {
 
     assertThat(rig.report.readiness().reason()).isEqualTo("HostKeyUnavailable");
     assertThat(rig.result()).contains("argocd created", "gitops-repo dependency-failed");
+  }
+
+  private List<String> installAsAPersonWithAnotherHost() throws IOException {
+    rig.personRuns(
+        "install",
+        "argocd",
+        SharedCluster.EXAMPLES.resolve("argo-cd").toString(),
+        "--set=crds.install=false,redisSecretInit.enabled=false");
+    List<String> before = new ArrayList<>(knownHosts());
+    before.add("other.example.com " + PublicKeyEntry.toString(keys.get(0).getPublic()));
+    client
+        .configMaps()
+        .inNamespace(rig.namespace)
+        .withName(MAP)
+        .edit(map -> map.edit().addToData("ssh_known_hosts", String.join("\n", before)).build());
+    return before;
   }
 
   private List<String> entries() {
