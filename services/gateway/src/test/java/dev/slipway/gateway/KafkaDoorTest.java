@@ -137,6 +137,15 @@ class KafkaDoorTest extends GatewayUnderTest {
   }
 
   @Test
+  void refusesASecretThatWasMovedOutOfAnotherResource() {
+    apply(controlPlane("cp", ", talosConfig: {generateType: none, data: hunter2}"));
+    String copy = document("Machine", "copy", resource("machines/cp").spec().toString());
+
+    assertThat(replyTo(broker.send(TOPICS.spec(), null, copy)).findValuesAsText("field"))
+        .containsExactly("spec.talosConfig.dataFrom.name");
+  }
+
+  @Test
   void aClaimOutlivesTheDeleteOfItsMachineUntilTheMachineLetsGo() {
     apply(controlPlane("cp", ""));
     publish(

@@ -1,5 +1,6 @@
 package dev.slipway.gateway;
 
+import dev.slipway.model.kinds.ApplicationSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
@@ -216,6 +217,37 @@ class RestDoorTest extends GatewayUnderTest {
     report(resource("machines/cp"), Status.DELETED);
     awaitGone("machines/cp");
     assertThat(management.secret(namespace, config.name())).isEmpty();
+  }
+
+  @Test
+  void aMovedSecretServesOnlyItsOwnResourceAndGoesWithItWhateverItsLastSpec() {
+    apply(
+        document(
+            "Application",
+            "shop",
+            "{clusterRef: edge, source: {inline: [{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: one}}]}}"),
+        controlPlane("cp", ", talosConfig: {generateType: none, data: two}"));
+    JsonNode shop = resource("applications/shop").spec();
+    String machine = resource("machines/cp").spec().toString();
+    String moved = shop.findValue(ApplicationSpec.MOVED_TO_ANNOTATION).asText();
+
+    Answer copies =
+        apply(document("Application", "copy", shop.toString()), document("Machine", "copy", machine));
+    assertThat(copies.json().findValuesAsText("field"))
+        .containsExactlyInAnyOrder("spec.source.inline", "spec.talosConfig.dataFrom.name");
+    assertThat(get("machines/copy").status()).isEqualTo(404);
+    assertThat(
+            apply(document("Application", "shop", shop.toString()), document("Machine", "cp", machine))
+                .json()
+                .findValuesAsText("action"))
+        .containsExactly("unchanged", "unchanged");
+
+    assertThat(apply(application("shop", "a")).status()).isEqualTo(200);
+    assertThat(management.secret(namespace, moved)).isPresent();
+    call("DELETE", "applications/shop", "");
+    report(resource("applications/shop"), Status.DELETED);
+    awaitGone("applications/shop");
+    assertThat(management.secret(namespace, moved)).isEmpty();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.slipway.gateway.admission;
 
+import dev.slipway.gateway.secrets.InlineSecrets;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.model.Desired;
@@ -46,6 +47,7 @@ public record ApplyPlan(List<Step> steps) {
     List<Violation> conflicts = new ArrayList<>();
     for (Manifest manifest : manifests) {
       broken.addAll(HealthCheckRules.check(manifest));
+      broken.addAll(InlineSecrets.borrowedBy(manifest));
       Desired before = stored.get(manifest.key());
       conflict(manifest, before)
           .or(() -> missingParent(manifest, stored))

@@ -1,5 +1,10 @@
 package dev.slipway.gateway.secrets;
 
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.Kinds;
+import java.util.stream.Stream;
+import java.util.Set;
+import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,7 +25,10 @@ import java.util.function.UnaryOperator;
  * @param moved what was taken out; empty if the manifest had none
  */
 public record InlineSecrets(Manifest manifest, List<Moved> moved) {
-  static final String NAME_PREFIX = "slipway-inline-";
+  private static final String NAME_PREFIX = "slipway-inline-";
+  private static final Pattern NAME = Pattern.compile(NAME_PREFIX + "[0-9a-f]{12}-[0-9a-f]{24}");
+  private static final Set<String> KINDS =
+      Set.of(Kinds.CLUSTER.name(), Kinds.MACHINE.name(), Kinds.APPLICATION.name());
   private static final String CONFIG_KEY = "config";
   private static final List<String> TALOS_CONFIG_FIELDS =
       List.of("talosConfig", "controlPlaneConfig", "workerConfig");
@@ -43,7 +51,7 @@ public record InlineSecrets(Manifest manifest, List<Moved> moved) {
     List<Moved> moved = new ArrayList<>();
     UnaryOperator<String> nameFor =
         value ->
-            NAME_PREFIX
+            prefixFor(manifest.key())
                 + Digests.of(List.of(salt, manifest.key().toString(), value)).substring(0, 24);
     for (String field : TALOS_CONFIG_FIELDS) {
       if (spec.get(field) instanceof ObjectNode config && config.has("data")) {
@@ -73,6 +81,51 @@ public record InlineSecrets(Manifest manifest, List<Moved> moved) {
     }
     return new InlineSecrets(
         moved.isEmpty() ? manifest : manifest.with(manifest.kind().readSpec(spec)), moved);
+  }
+
+  /** Whether any generation of this resource can have had material moved out. */
+  static boolean possibleFor(ResourceKey key) {
+    return KINDS.contains(key.kind());
+  }
+
+  /**
+   * Finds references to what was moved out of another resource, as in a copy of what {@code get}
+   * prints. Such a Secret is deleted with that resource, and may be the only copy.
+   */
+  public static List<Violation> borrowedBy(Manifest manifest) {
+    return borrowedIn(Json.tree(manifest.spec()), List.of("spec"), prefixFor(manifest.key()))
+        .distinct()
+        .map(
+            field ->
+                manifest
+                    .origin()
+                    .violation(
+                        "refers to a " + NAME_PREFIX + " Secret of another resource, which is deleted with that one; give the data itself, or a Secret of your own",
+                        field.toArray(String[]::new)))
+        .toList();
+  }
+
+  /** The paths of the fields, each as far as its first list. */
+  private static Stream<List<String>> borrowedIn(JsonNode node, List<String> path, String own) {
+    if (node.isObject()) {
+      return node.propertyStream()
+          .flatMap(
+              field ->
+                  borrowedIn(
+                      field.getValue(),
+                      Stream.concat(path.stream(), Stream.of(field.getKey())).toList(),
+                      own));
+    }
+    boolean borrowed =
+        node.isArray()
+            ? node.valueStream().anyMatch(item -> borrowedIn(item, path, own).findAny().isPresent())
+            : NAME.matcher(node.asText()).matches() && !node.asText().startsWith(own);
+    return borrowed ? Stream.of(path) : Stream.empty();
+  }
+
+  // The name tells whose it is, so that no door has to ask the management cluster.
+  private static String prefixFor(ResourceKey key) {
+    return NAME_PREFIX + Digests.of(key.toString()).substring(0, 12) + "-";
   }
 
   /** For a door that must not carry secret material at all. */

@@ -109,7 +109,7 @@ public class SecretWriter {
 
   /** Deletes what was moved out of any generation of a resource. */
   public void deleteMoved(Desired resource) {
-    if (resource.spec().toString().contains(InlineSecrets.NAME_PREFIX)) {
+    if (InlineSecrets.possibleFor(resource.key())) {
       management
           .client()
           .secrets()
