@@ -1,5 +1,7 @@
 package dev.slipway.addons.objects;
 
+import dev.slipway.addons.release.Departure;
+import java.time.Duration;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.graph.StepState;
@@ -15,6 +17,8 @@ import java.util.Optional;
 
 /** Deletes an object that is no longer wanted, if this set made it. */
 public final class ObjectRemoval implements Removal {
+  private static final Duration TIME_TO_GO = Duration.ofMinutes(10);
+
   private final Surroundings around;
   private final Note note;
   private final ObjectName object;
@@ -94,7 +98,8 @@ public final class ObjectRemoval implements Removal {
     note.uninstalled = true;
     around.commit();
     around.target().delete(object, live);
-    return gone();
+    note.leaving = List.of(object);
+    return Departure.awaited(around, note, TIME_TO_GO).orElseGet(this::gone);
   }
 
   private StepState gone() {

@@ -44,6 +44,9 @@ public final class Note {
   /** Whether an uninstall was started, as opposed to the release being gone already. */
   public boolean uninstalled;
 
+  /** The objects of an uninstalled release that have not been seen to be gone. */
+  public List<ObjectName> leaving = List.of();
+
   /** The change that the next apply result has to tell of. */
   public Outcome.Change change = Outcome.Change.UNCHANGED;
 
@@ -51,7 +54,7 @@ public final class Note {
   public @Nullable Operation operation;
   public @Nullable Failure failure;
 
-  /** Since when its objects have not been healthy. */
+  /** Since when its objects have not been healthy, or have been slow to go. */
   public @Nullable Instant waitingSince;
 
   /**
@@ -91,6 +94,18 @@ public final class Note {
 
   public ApplyRef ref() {
     return object == null ? ref(namespace, name) : object.ref();
+  }
+
+  /** What is left of it for a cluster that may be another: enough to look for it and remove it. */
+  public Note unverified() {
+    Note note = of(namespace, name);
+    note.object = object;
+    note.needs = needs;
+    note.timeout = timeout;
+    note.installed = installed;
+    note.mayHaveOrphans = mayHaveOrphans;
+    note.leaving = leaving;
+    return note;
   }
 
   /** What was created and then changed is still told of as created. */

@@ -1,5 +1,6 @@
 package dev.slipway.addons.release;
 
+import java.util.stream.Stream;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.helm.HelmCommand;
 import dev.slipway.addons.helm.HelmCommand.Verb;
@@ -49,8 +50,10 @@ public final class RemovalStep extends GuardedStep implements Removal {
       return observed.busy().orElseThrow();
     }
     if (!history.exists()) {
-      return new StepState.Done(
-          Outcome.Pruned.of(ref(), note.uninstalled), "Uninstalled", "it is gone");
+      return Departure.awaited(around, note, note.timeout)
+          .orElseGet(
+              () -> new StepState.Done(
+          Outcome.Pruned.of(ref(), note.uninstalled), "Uninstalled", "it is gone"));
     }
     if (!note.installed || wantedBy.isPresent()) {
       String why =
@@ -81,6 +84,11 @@ public final class RemovalStep extends GuardedStep implements Removal {
     // Helm deletes only the latest revision's objects, and then the history that lists the others.
     operations.records().deleteOrphans(history, around::commit);
     note.uninstalled = true;
+    note.leaving =
+        Stream.concat(history.latest().stream(), history.possiblyOrphaning().stream())
+            .flatMap(revision -> revision.objects().stream())
+            .distinct()
+            .toList();
     HelmCommand command =
         new HelmCommand(
             Verb.UNINSTALL, note.namespace, note.name, note.timeout, List.of(), List.of(), null);

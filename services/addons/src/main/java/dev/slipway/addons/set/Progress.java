@@ -43,11 +43,14 @@ public final class Progress {
   /** Whether a {@code sync} is still to be answered with a result. */
   public boolean syncPending;
 
-  /** A new cluster under an old name has none of the old one's releases. */
+  /**
+   * A cluster with a new uid may be a new one, or the old one declared again. So the names stay, and
+   * the cluster says which of them this set installed.
+   */
   void moveTo(String uid) {
     if (!clusterUid.equals(uid)) {
       clusterUid = uid;
-      notes.clear();
+      notes.replaceAll(Note::unverified);
       waits.clear();
       findings.clear();
       trust.inherited = false;
@@ -94,6 +97,10 @@ public final class Progress {
     }
     note.needs = needs;
     note.approved = false;
+    if (note.uninstalled) {
+      note.waitingSince = null;
+    }
+    note.leaving = List.of();
     note.uninstalled = false;
     return note;
   }

@@ -1,5 +1,7 @@
 package dev.slipway.addons.set;
 
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.common.kube.Access;
@@ -95,8 +97,30 @@ class RemovalTest extends RigTest {
         .endsWith("slipway delete addonset base -n " + rig.namespace + " --orphan");
     assertThat(rig.result()).containsExactly("a no-binding");
 
-    rig.access = Rig.granted(SharedCluster.client);
+    // An ExternalCluster that is applied again has a new uid.
+    rig.access = Rig.granted(SharedCluster.client, "another-uid");
     assertThat(rig.pass().until("Deleted").result()).containsExactly("a deleted");
+    assertThat(rig.configMaps()).isEmpty();
+  }
+
+  @Test
+  void keepsAnOperatorUntilTheObjectsOfWhatDependsOnItAreFinalized() {
+    rig.want("name: operator", "name: app, timeout: 1s, dependsOn: [operator]").until("Ready");
+    var held = SharedCluster.client.configMaps().inNamespace(rig.namespace).withName("app");
+    held.patch(PatchContext.of(PatchType.JSON_MERGE), finalizers("\"example.com/hold\""));
+
+    rig.delete().until("TimedOut");
+    assertThat(rig.status("app").message())
+        .isEqualTo("ConfigMap " + rig.namespace + "/app is still being deleted");
+    assertThat(rig.result()).containsExactly("operator dependency-failed", "app failed");
+    assertThat(rig.history("operator")).containsExactly("deployed");
+
+    held.patch(PatchContext.of(PatchType.JSON_MERGE), finalizers(""));
+    assertThat(rig.until("Deleted").result()).containsExactly("app deleted", "operator deleted");
+  }
+
+  private static String finalizers(String list) {
+    return "{\"metadata\": {\"finalizers\": [" + list + "]}}";
   }
 
   @Test

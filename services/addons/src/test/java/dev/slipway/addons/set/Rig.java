@@ -102,9 +102,13 @@ final class Rig implements Journal, AutoCloseable {
   }
 
   static Access granted(KubernetesClient through) {
+    return granted(through, "cluster-uid");
+  }
+
+  static Access granted(KubernetesClient through, String clusterUid) {
     String kubeconfig =
         Json.text(Documents.read(SharedCluster.server.kubeconfig()).get(0).content());
-    return new Access.Granted(new ClusterId("default", "edge"), "cluster-uid", through, kubeconfig);
+    return new Access.Granted(new ClusterId("default", "edge"), clusterUid, through, kubeconfig);
   }
 
   /** Each release is the inside of a YAML mapping, laid over the probe chart in this namespace. */
