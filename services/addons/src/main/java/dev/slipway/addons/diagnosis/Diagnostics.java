@@ -68,15 +68,16 @@ public final class Diagnostics {
    * @param explainsItself whether the failure is its own cause, as a template's error is and a
    *     timeout is not
    * @param secrets what the set got from Secrets. Those of the namespaces are masked too.
+   * @param secretsComplete if not, no log is shown
    */
-  public List<String> of(String failure, boolean explainsItself, Set<String> secrets) {
+  public List<String> of(String failure, boolean explainsItself, Set<String> secrets, boolean secretsComplete) {
     Set<String> hidden = new HashSet<>(secrets);
     inNamespaces(
             "Secrets",
             name -> client.secrets().inNamespace(name).withoutField("type", "helm.sh/release.v1"),
             null)
         .forEach(secret -> hidden.addAll(valuesOf((Secret) secret)));
-    boolean secretsKnown = unread.isEmpty();
+    boolean secretsKnown = secretsComplete && unread.isEmpty();
     // A short line of a secret, such as a brace, would mask what has nothing to do with it.
     List<String> telling =
         hidden.stream()

@@ -1,5 +1,8 @@
 package dev.slipway.addons.set;
 
+import dev.slipway.addons.release.Note;
+import dev.slipway.addons.release.HiddenValues;
+import dev.slipway.addons.cluster.Target;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.addons.diagnosis.Diagnostics;
@@ -38,31 +41,47 @@ final class Findings {
       Progress progress,
       Blueprint blueprint,
       Map<ApplyRef, StepState> states,
-      KubernetesClient client,
+      Target target,
       Set<String> secrets) {
     Map<String, Finding> current = new LinkedHashMap<>();
-    states.forEach(
-        (ref, state) -> {
-          if (state instanceof StepState.Failed && current.size() < MOST_KEPT) {
-            String failure = Digests.of(List.of(state.reason(), state.message()));
-            Finding known = progress.findings.get(ref.key());
-            if (known == null || !known.failure().equals(failure)) {
-              boolean symptom =
-                  Set.of("TimedOut", "HelmFailed").contains(state.reason())
-                      && SYMPTOM.matcher(state.message()).find();
-              List<String> lines =
-                  new Diagnostics(client, namespacesOf(ref, blueprint, progress))
-                      .of(state.message(), !symptom, secrets);
-              known =
-                  new Finding(
-                      failure,
-                      new Diagnosis(
-                          ref.key(), Instant.now().truncatedTo(ChronoUnit.SECONDS), lines));
-            }
-            current.put(ref.key(), known);
+    HiddenValues hidden = null;
+    for (Map.Entry<ApplyRef, StepState> step : states.entrySet()) {
+      if (step.getValue() instanceof StepState.Failed state && current.size() < MOST_KEPT) {
+        ApplyRef ref = step.getKey();
+        String failure = Digests.of(List.of(state.reason(), state.message()));
+        Finding known = progress.findings.get(ref.key());
+        if (known == null || !known.failure().equals(failure)) {
+          if (hidden == null) {
+            hidden = hiddenValues(progress, blueprint, target, secrets);
           }
-        });
+          boolean symptom =
+              Set.of("TimedOut", "HelmFailed").contains(state.reason())
+                  && SYMPTOM.matcher(state.message()).find();
+          List<String> lines =
+              new Diagnostics(target.client(), namespacesOf(ref, blueprint, progress))
+                  .of(state.message(), !symptom, hidden.texts(), hidden.complete());
+          known =
+              new Finding(
+                  failure,
+                  new Diagnosis(ref.key(), Instant.now().truncatedTo(ChronoUnit.SECONDS), lines));
+        }
+        current.put(ref.key(), known);
+      }
+    }
     progress.findings = current;
+  }
+
+  /** It unpacks every record of the set, so it is done only for a new diagnosis. */
+  private static HiddenValues hiddenValues(
+      Progress progress, Blueprint blueprint, Target target, Set<String> known) {
+    HiddenValues hidden = new HiddenValues(known);
+    for (Note note : progress.notes) {
+      if (note.object == null) {
+        hidden.addRelease(
+            target, note, blueprint.find(note.ref()).map(item -> ((Item.Chart) item).recipe()));
+      }
+    }
+    return hidden;
   }
 
   private static List<String> namespacesOf(ApplyRef ref, Blueprint blueprint, Progress progress) {

@@ -64,7 +64,7 @@ final class Pass implements Surroundings {
     Optional<HeldPlan> held = removeUnwanted(states);
     states.putAll(
         Graph.advance(new Steps(this, assignment, progress, workshop.scans()).of(blueprint)));
-    Findings.update(progress, blueprint, states, target.client(), hidden);
+    Findings.update(progress, blueprint, states, target, hidden);
 
     Report report = TalosChecks.addTo(Summary.of(assignment, progress, states), assignment, target);
     ResultKeeping.publishIfNews(assignment, progress, states, journal);

@@ -72,4 +72,35 @@ class DiagnosticsTest extends RigTest {
 
     assertThat(rig.runningUntil("Ready").details().diagnostics()).isEmpty();
   }
+
+  @Test
+  void masksTheValuesOfEveryRevisionAfterARotationAndDuringAnUninstall() {
+    rig.createNamespace();
+    rig.putSecret("values", Map.of("yaml", "greeting: f1rst-secret"));
+    client
+        .resource(
+            """
+            apiVersion: v1
+            kind: Event
+            metadata: {name: e}
+            type: Warning
+            reason: Unhealthy
+            involvedObject: {kind: Pod, name: a-1, namespace: %s}
+            message: tried f1rst-secret, then sec0nd-secret
+            """
+                .formatted(rig.namespace))
+        .inNamespace(rig.namespace)
+        .create();
+    String release =
+        "name: a, timeout: 1s, valuesFrom: [{name: values, key: yaml}], values: {hook: pre-delete}";
+    rig.want(release).until("Ready");
+
+    rig.putSecret("values", Map.of("yaml", "greeting: sec0nd-secret"));
+    rig.want(release + ", waitFor: [{kind: ConfigMap, name: never}]").until("TimedOut");
+    assertThat(rig.details().diagnostics().get(0).lines().toString()).contains("tried ***, then ***");
+
+    client.secrets().inNamespace(rig.namespace).withName("values").delete();
+    rig.want().until("HelmFailed");
+    assertThat(rig.details().diagnostics().get(0).lines().toString()).contains("tried ***, then ***");
+  }
 }
