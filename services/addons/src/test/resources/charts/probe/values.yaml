@@ -6,6 +6,8 @@ hook: ""
 # Deployment or DaemonSet.
 workload: ""
 storageClass: false
+# Adds a custom resource, whose definition the chart lacks.
+gadget: false
 # Adds an object that the API server refuses, after the others are applied.
 refused: false
 # Fails the rendering with an error that quotes this.

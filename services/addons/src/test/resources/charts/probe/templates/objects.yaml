@@ -24,6 +24,13 @@ metadata:
   name: {{ .Release.Namespace }}-{{ .Release.Name }}
 provisioner: example.com/none
 {{- end }}
+{{- if .Values.gadget }}
+---
+apiVersion: example.org/v1
+kind: Gadget
+metadata:
+  name: {{ .Release.Name }}
+{{- end }}
 {{- if .Values.refused }}
 ---
 apiVersion: v1

@@ -50,6 +50,7 @@ final class Drift {
 
   private final Map<ObjectName, List<Instant>> healedAt = new HashMap<>();
   private final Set<ObjectName> contested = new LinkedHashSet<>();
+  private final List<ObjectName> unserved = new ArrayList<>();
 
   Drift(Revision revision) {
     Map<ObjectName, JsonNode> parsed = revision.manifestsByName();
@@ -70,15 +71,24 @@ final class Drift {
     return contested;
   }
 
+  /** The objects that cannot be there, or be put back, since the cluster lacks their kind. */
+  List<ObjectName> unserved() {
+    return unserved;
+  }
+
   /** Heals what has drifted, and marks the note if anything had. */
   void heal(Surroundings around, Note note, Revision revision, ReleaseRecords records) {
     Target target = around.target();
     contested.clear();
+    unserved.clear();
     for (ObjectName object : objects) {
+      if (!target.serves(object)) {
+        unserved.add(object);
+        continue;
+      }
       Optional<String> watched = target.watchAmongReleased(object);
       // A Job is meant to end, and may be set to disappear then.
       if (object.groupKind().equals("batch/Job")
-          || !target.serves(object)
           || (!around.syncAsked()
               && watched.isPresent()
               && watched.get().equals(soundAtVersion.get(object)))) {

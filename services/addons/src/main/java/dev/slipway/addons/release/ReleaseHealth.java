@@ -25,6 +25,7 @@ final class ReleaseHealth {
 
     Readiness readiness = new Readiness(target);
     readiness.requireWorkloads(drift.toJudge());
+    drift.unserved().forEach(readiness::require);
     for (AddonSetSpec.WaitFor object : release.waitFor()) {
       String namespace = requireNonNullElse(object.namespace(), release.namespace());
       readiness.require(

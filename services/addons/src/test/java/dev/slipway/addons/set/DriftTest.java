@@ -1,5 +1,6 @@
 package dev.slipway.addons.set;
 
+import static org.awaitility.Awaitility.await;
 import static dev.slipway.addons.set.SharedCluster.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -56,6 +57,41 @@ class DriftTest extends RigTest {
 
     assertThat(rig.pass().data("a")).containsEntry("greeting", "theirs");
     assertThat(rig.sync().data("a")).containsEntry("greeting", "hello");
+  }
+
+  @Test
+  void isNotReadyWhileAnObjectIsGoneWithItsKindAndHealsItWhenTheKindIsBack() {
+    String definition =
+        """
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: gadgets.example.org}
+        spec:
+          group: example.org
+          scope: Namespaced
+          names: {kind: Gadget, plural: gadgets}
+          versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+        """;
+    client.resource(definition).create();
+    await().until(() -> client.getApiResources("example.org/v1") != null);
+    rig.want("name: a, values: {gadget: true}").until("Ready");
+
+    client.resource(definition).delete();
+    await().until(() -> client.resource(definition).get() == null);
+    await().until(() -> client.getApiResources("example.org/v1") == null);
+    rig.restart();
+    assertThat(rig.pass().message())
+        .isEqualTo(rig.namespace + "/a: waiting for Gadget a (the cluster has no such kind)");
+
+    client.resource(definition).create();
+    assertThat(rig.until("Ready").result()).containsExactly("a updated");
+    assertThat(
+            client
+                .genericKubernetesResources("example.org/v1", "Gadget")
+                .inNamespace(rig.namespace)
+                .withName("a")
+                .get())
+        .isNotNull();
   }
 
   private void edit(String key, String value) {
