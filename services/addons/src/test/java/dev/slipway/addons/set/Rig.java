@@ -197,7 +197,25 @@ final class Rig implements Journal, AutoCloseable {
     return pass();
   }
 
-  /** As after kill -9 of the service: the stored progress is all that is left, and helm runs on. */
+  /** Leaves the set where a {@link ServiceProcess} finds it. */
+  void handOver() throws IOException {
+    String kubeconfig = ((Access.Granted) access).kubeconfig();
+    Files.writeString(
+        home.resolve(ServiceProcess.JOB),
+        Json.text(new ServiceProcess.Job(metadata, Json.tree(spec), program.toString(), kubeconfig)));
+    Files.writeString(home.resolve(ServiceProcess.PROGRESS), stored);
+  }
+
+  /** Goes on from what that process has committed. */
+  void takeBack() {
+    stored = file(ServiceProcess.PROGRESS);
+    restart();
+  }
+
+  /**
+   * A new engine that has only the stored progress. Helm runs on, but unlike after kill -9 it still
+   * has a parent that tidies up after it and wakes the set; {@link KillTest} has the real thing.
+   */
   void restart() {
     if (engine != null) {
       engine.forget(Kinds.ADDON_SET.key(namespace, "base"));
@@ -423,7 +441,11 @@ final class Rig implements Journal, AutoCloseable {
     long pid = read().find(Note.ref(namespace, release)).orElseThrow().operation.launch().pid();
     ProcessHandle helm = ProcessHandle.of(pid).orElseThrow();
     helm.destroyForcibly();
-    helm.onExit().join();
+    // One without a parent may never be reaped.
+    await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(10))
+        .until(() -> helm.info().commandLine().isEmpty());
     client.batch().v1().jobs().inNamespace(namespace).withName(release).delete();
   }
 
