@@ -1,5 +1,6 @@
 package dev.slipway.addons.release;
 
+import java.util.function.Predicate;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.history.History;
@@ -16,10 +17,15 @@ public final class Foundations {
 
   /** Such as "a CNI and CRDs"; empty if it holds none. */
   static Optional<String> in(History history) {
+    return in(history, revision -> true);
+  }
+
+  /** The same, for some of its revisions. */
+  static Optional<String> in(History history, Predicate<Revision> counts) {
     List<Revision> revisions = new ArrayList<>(history.possiblyOrphaning());
     history.latest().ifPresent(revisions::add);
     Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (Revision revision : revisions) {
+    for (Revision revision : revisions.stream().filter(counts).toList()) {
       revision.manifests().forEach(manifest -> of(manifest).ifPresent(found::add));
       if (revision.hasCrdFolder()) {
         found.add("CRDs");

@@ -28,7 +28,8 @@ final class OtherChart {
               "a release of the chart " + present + " has this name, and this set did not install it",
               "Choose another name, or uninstall that release."));
     }
-    return Foundations.in(history)
+    // What a failed attempt at the new chart holds is not at stake.
+    return Foundations.in(history, revision -> !revision.chart().equals(chart))
         .map(
             held ->
                 new StepState.Held(

@@ -66,7 +66,7 @@ class RemovalTest extends RigTest {
   }
 
   @Test
-  void changesTheChartOfAReleaseUnlessThatWouldDeleteAStorageEngine() {
+  void holdsAChangeOfChartOnlyIfItWouldDeleteWhatOthersStandOn() {
     rig.want("name: app", "name: disks, values: {storageClass: true}").until("Ready");
     String other = ", chart: openebs, repository: '" + SharedCluster.EXAMPLES.toUri() + "'";
 
