@@ -1,6 +1,5 @@
 package dev.slipway.gateway;
 
-import dev.slipway.model.kinds.ApplicationSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
@@ -23,6 +22,7 @@ import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.WatchEvent;
+import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.SecretKeyRef;
 import dev.slipway.model.preview.Diff;
@@ -232,12 +232,15 @@ class RestDoorTest extends GatewayUnderTest {
     String moved = shop.findValue(ApplicationSpec.MOVED_TO_ANNOTATION).asText();
 
     Answer copies =
-        apply(document("Application", "copy", shop.toString()), document("Machine", "copy", machine));
+        apply(
+            document("Application", "copy", shop.toString()), document("Machine", "copy", machine));
     assertThat(copies.json().findValuesAsText("field"))
         .containsExactlyInAnyOrder("spec.source.inline", "spec.talosConfig.dataFrom.name");
     assertThat(get("machines/copy").status()).isEqualTo(404);
     assertThat(
-            apply(document("Application", "shop", shop.toString()), document("Machine", "cp", machine))
+            apply(
+                    document("Application", "shop", shop.toString()),
+                    document("Machine", "cp", machine))
                 .json()
                 .findValuesAsText("action"))
         .containsExactly("unchanged", "unchanged");

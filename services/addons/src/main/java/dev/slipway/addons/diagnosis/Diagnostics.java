@@ -70,7 +70,8 @@ public final class Diagnostics {
    * @param secrets what the set got from Secrets. Those of the namespaces are masked too.
    * @param secretsComplete if not, no log is shown
    */
-  public List<String> of(String failure, boolean explainsItself, Set<String> secrets, boolean secretsComplete) {
+  public List<String> of(
+      String failure, boolean explainsItself, Set<String> secrets, boolean secretsComplete) {
     Set<String> hidden = new HashSet<>(secrets);
     inNamespaces(
             "Secrets",

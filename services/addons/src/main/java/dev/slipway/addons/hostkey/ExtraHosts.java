@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.release.Recipe;
 import dev.slipway.model.Digests;
-import dev.slipway.model.kinds.AddonSetGitRepository;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,8 +35,7 @@ public record ExtraHosts(Trust trust, List<String> given) implements Recipe.Fini
             .filter(pin -> present.stream().noneMatch(other -> other.decides(pin)))
             .toList();
     List<KnownHost> wanted =
-        new ArrayList<>(
-            KnownHost.in(Stream.concat(trust.kept.stream(), given.stream())));
+        new ArrayList<>(KnownHost.in(Stream.concat(trust.kept.stream(), given.stream())));
     wanted.addAll(pinned);
 
     StringBuilder added = new StringBuilder();

@@ -41,8 +41,7 @@ public record HostKeyStep(Surroundings around, HostKeyScans scans, Trust trust, 
    */
   public static void inherit(Trust trust, Target target, String namespace, String release) {
     if (!trust.inherited) {
-      Optional<Revision> good =
-          new ReleaseRecords(target, namespace, release).read().lastGood();
+      Optional<Revision> good = new ReleaseRecords(target, namespace, release).read().lastGood();
       List<KnownHost> given =
           KnownHost.in(
               good.stream()

@@ -1,8 +1,8 @@
 package dev.slipway.addons.hostkey;
 
-import java.util.stream.Stream;
 import dev.slipway.model.kinds.AddonSetGitRepository;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a set remembers of the known hosts of its Argo CD. It is stored as JSON, and holds public

@@ -1,10 +1,9 @@
 package dev.slipway.addons.objects;
 
-import dev.slipway.addons.release.Departure;
-import java.time.Duration;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.graph.StepState;
+import dev.slipway.addons.release.Departure;
 import dev.slipway.addons.release.Foundations;
 import dev.slipway.addons.release.Guard;
 import dev.slipway.addons.release.Note;
@@ -12,6 +11,7 @@ import dev.slipway.addons.release.Removal;
 import dev.slipway.addons.release.Surroundings;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,5 @@
 package dev.slipway.addons.plan;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -21,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every step that a spec asks for, each after those that it needs.
@@ -67,8 +67,11 @@ public record Blueprint(List<Item> items, @Nullable ApplyRef argoCd) {
     // Presets may share a namespace, and the first one's claim on it is the widest.
     Set<ApplyRef> seen = new HashSet<>();
     items.removeIf(item -> !seen.add(item.ref()));
-    return new Blueprint(Graph.<Item, ApplyRef>inOrder(items, Item::ref, Item::needs),
- spec.argocd() == null ? null : Note.ref(spec.argocd().namespace(), AddonSetPreset.ArgoCd.RELEASE));
+    return new Blueprint(
+        Graph.<Item, ApplyRef>inOrder(items, Item::ref, Item::needs),
+        spec.argocd() == null
+            ? null
+            : Note.ref(spec.argocd().namespace(), AddonSetPreset.ArgoCd.RELEASE));
   }
 
   public Optional<Item> find(ApplyRef ref) {

@@ -1,6 +1,5 @@
 package dev.slipway.addons.release;
 
-import java.util.function.Predicate;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.history.History;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** Finds in a release what other workloads stand on, and lose when it is uninstalled. */
 public final class Foundations {

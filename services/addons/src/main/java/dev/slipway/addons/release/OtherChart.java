@@ -25,7 +25,9 @@ final class OtherChart {
           new StepState.Held(
               Outcome.Reason.FILTERED,
               "NameTaken",
-              "a release of the chart " + present + " has this name, and this set did not install it",
+              "a release of the chart "
+                  + present
+                  + " has this name, and this set did not install it",
               "Choose another name, or uninstall that release."));
     }
     // What a failed attempt at the new chart holds is not at stake.
@@ -35,7 +37,13 @@ final class OtherChart {
                 new StepState.Held(
                     Outcome.Reason.FILTERED,
                     "ChartChanged",
-                    "it holds " + held + " of the chart " + present + ", which an upgrade to " + chart + " would delete",
+                    "it holds "
+                        + held
+                        + " of the chart "
+                        + present
+                        + ", which an upgrade to "
+                        + chart
+                        + " would delete",
                     "Set chart back, or give the release another name. The old one is then uninstalled after approval."));
   }
 }

@@ -1,10 +1,10 @@
 package dev.slipway.addons.release;
 
-import dev.slipway.addons.graph.StepState;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.helm.ChartFolder;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;

@@ -12,7 +12,6 @@ import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.common.Faults;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;

@@ -1,6 +1,5 @@
 package dev.slipway.addons.release;
 
-import java.util.stream.Stream;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.helm.HelmCommand;
 import dev.slipway.addons.helm.HelmCommand.Verb;
@@ -9,6 +8,7 @@ import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Uninstalls a release that is no longer wanted, if this set installed it. */
@@ -52,8 +52,9 @@ public final class RemovalStep extends GuardedStep implements Removal {
     if (!history.exists()) {
       return Departure.awaited(around, note, note.timeout)
           .orElseGet(
-              () -> new StepState.Done(
-          Outcome.Pruned.of(ref(), note.uninstalled), "Uninstalled", "it is gone"));
+              () ->
+                  new StepState.Done(
+                      Outcome.Pruned.of(ref(), note.uninstalled), "Uninstalled", "it is gone"));
     }
     if (!note.installed || wantedBy.isPresent()) {
       String why =

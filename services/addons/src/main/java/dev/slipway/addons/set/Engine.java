@@ -122,7 +122,8 @@ public final class Engine implements AutoCloseable {
   private static Report withoutCluster(
       Assignment assignment, Access.Denied denied, Progress progress, Journal journal) {
     List<Note> unwanted = progress.unwanted(assignment.wanted());
-    progress.notes.removeAll(unwanted.stream().filter(note -> !note.installed && note.leaving.isEmpty()).toList());
+    progress.notes.removeAll(
+        unwanted.stream().filter(note -> !note.installed && note.leaving.isEmpty()).toList());
     Map<ApplyRef, StepState> states = new LinkedHashMap<>();
     StepState held =
         new StepState.Held(denied.cause(), denied.reason(), denied.message(), denied.advice());

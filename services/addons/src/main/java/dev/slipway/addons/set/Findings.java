@@ -1,18 +1,17 @@
 package dev.slipway.addons.set;
 
-import dev.slipway.addons.release.Note;
-import dev.slipway.addons.release.HiddenValues;
-import dev.slipway.addons.cluster.Target;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.diagnosis.Diagnostics;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.plan.Blueprint;
 import dev.slipway.addons.plan.Item;
+import dev.slipway.addons.release.HiddenValues;
+import dev.slipway.addons.release.Note;
 import dev.slipway.model.Digests;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.AddonSetStatus.Diagnosis;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

@@ -126,13 +126,18 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
     Item.HostKey hostKey = blueprint.hostKeyFor(chart).orElse(null);
     if (hostKey == null) {
       return ReleasePreview.ofWanted(
-          chart.recipe().finishedBy(new ExtraHosts(progress.trust, List.of())), note, history, secrets);
+          chart.recipe().finishedBy(new ExtraHosts(progress.trust, List.of())),
+          note,
+          history,
+          secrets);
     }
     progress.trust.follow(hostKey.repository());
     boolean scanNeeded =
         progress.trust.pinned.isEmpty() && hostKey.repository().knownHosts() == null;
     return ReleasePreview.ofWanted(
-            chart.recipe().finishedBy(new ExtraHosts(progress.trust, hostKey.repository().knownHostLines())),
+            chart
+                .recipe()
+                .finishedBy(new ExtraHosts(progress.trust, hostKey.repository().knownHostLines())),
             note,
             history,
             secrets)

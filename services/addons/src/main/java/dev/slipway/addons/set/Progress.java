@@ -44,8 +44,8 @@ public final class Progress {
   public boolean syncPending;
 
   /**
-   * A cluster with a new uid may be a new one, or the old one declared again. So the names stay, and
-   * the cluster says which of them this set installed.
+   * A cluster with a new uid may be a new one, or the old one declared again. So the names stay,
+   * and the cluster says which of them this set installed.
    */
   void moveTo(String uid) {
     if (!clusterUid.equals(uid)) {

@@ -1,6 +1,5 @@
 package dev.slipway.addons.set;
 
-import dev.slipway.addons.release.Guard;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -13,6 +12,7 @@ import dev.slipway.addons.objects.ManifestStep;
 import dev.slipway.addons.objects.WaitStep;
 import dev.slipway.addons.plan.Blueprint;
 import dev.slipway.addons.plan.Item;
+import dev.slipway.addons.release.Guard;
 import dev.slipway.addons.release.Note;
 import dev.slipway.addons.release.Recipe;
 import dev.slipway.addons.release.ReleaseStep;
@@ -101,7 +101,10 @@ final class Steps {
       return requireNonNull(hostKeyState);
     }
     Recipe recipe =
-        chart.recipe().finishedBy(new ExtraHosts(progress.trust, hostKey.get().repository().knownHostLines()));
+        chart
+            .recipe()
+            .finishedBy(
+                new ExtraHosts(progress.trust, hostKey.get().repository().knownHostLines()));
     return new ReleaseStep(around, note, recipe)
         .advance(
             first.or(

@@ -97,10 +97,12 @@ class DiagnosticsTest extends RigTest {
 
     rig.putSecret("values", Map.of("yaml", "greeting: sec0nd-secret"));
     rig.want(release + ", waitFor: [{kind: ConfigMap, name: never}]").until("TimedOut");
-    assertThat(rig.details().diagnostics().get(0).lines().toString()).contains("tried ***, then ***");
+    assertThat(rig.details().diagnostics().get(0).lines().toString())
+        .contains("tried ***, then ***");
 
     client.secrets().inNamespace(rig.namespace).withName("values").delete();
     rig.want().until("HelmFailed");
-    assertThat(rig.details().diagnostics().get(0).lines().toString()).contains("tried ***, then ***");
+    assertThat(rig.details().diagnostics().get(0).lines().toString())
+        .contains("tried ***, then ***");
   }
 }

@@ -1,8 +1,8 @@
 package dev.slipway.addons.set;
 
-import static org.awaitility.Awaitility.await;
 import static dev.slipway.addons.set.SharedCluster.client;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.slipway.model.Json;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;

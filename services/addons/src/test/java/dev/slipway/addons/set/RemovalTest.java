@@ -1,13 +1,13 @@
 package dev.slipway.addons.set;
 
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.common.kube.Access;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.servers.FreePorts;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import org.junit.jupiter.api.Test;
 
 class RemovalTest extends RigTest {

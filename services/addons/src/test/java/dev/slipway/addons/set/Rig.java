@@ -202,7 +202,8 @@ final class Rig implements Journal, AutoCloseable {
     String kubeconfig = ((Access.Granted) access).kubeconfig();
     Files.writeString(
         home.resolve(ServiceProcess.JOB),
-        Json.text(new ServiceProcess.Job(metadata, Json.tree(spec), program.toString(), kubeconfig)));
+        Json.text(
+            new ServiceProcess.Job(metadata, Json.tree(spec), program.toString(), kubeconfig)));
     Files.writeString(home.resolve(ServiceProcess.PROGRESS), stored);
   }
 

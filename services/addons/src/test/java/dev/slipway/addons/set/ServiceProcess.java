@@ -79,7 +79,11 @@ final class ServiceProcess {
     new Engine(new Helm(job.helm(), home, Optional.empty()), new ManagementCluster(client), true)
         .pass(
             new Assignment(
-                job.metadata(), Kinds.ADDON_SET.readSpec(job.spec()), Ground.UNKNOWN, List.of(), false),
+                job.metadata(),
+                Kinds.ADDON_SET.readSpec(job.spec()),
+                Ground.UNKNOWN,
+                List.of(),
+                false),
             new Access.Granted(
                 new ClusterId("default", "edge"), "cluster-uid", client, job.kubeconfig()),
             new CommitsOnly(home.resolve(PROGRESS)));

@@ -1,8 +1,8 @@
 package dev.slipway.gateway.admission;
 
-import dev.slipway.gateway.secrets.InlineSecrets;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.secrets.InlineSecrets;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;

@@ -1,23 +1,23 @@
 package dev.slipway.gateway.secrets;
 
-import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.Kinds;
-import java.util.stream.Stream;
-import java.util.Set;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Submitted.Manifest;
 import dev.slipway.model.admission.Violation;
 import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.SecretKeyRef;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A manifest with its secret material taken out, and the Secrets that hold it instead.
@@ -100,7 +100,9 @@ public record InlineSecrets(Manifest manifest, List<Moved> moved) {
                 manifest
                     .origin()
                     .violation(
-                        "refers to a " + NAME_PREFIX + " Secret of another resource, which is deleted with that one; give the data itself, or a Secret of your own",
+                        "refers to a "
+                            + NAME_PREFIX
+                            + " Secret of another resource, which is deleted with that one; give the data itself, or a Secret of your own",
                         field.toArray(String[]::new)))
         .toList();
   }
