@@ -50,6 +50,11 @@ public final class Note {
   /** The change that the next apply result has to tell of. */
   public Outcome.Change change = Outcome.Change.UNCHANGED;
 
+  /**
+   * The chart that helm was last given, as the spec names it. Its Chart.yaml may name it otherwise.
+   */
+  public String chartTried = "";
+
   public @Nullable Deployed deployed;
   public @Nullable Operation operation;
   public @Nullable Failure failure;
@@ -105,6 +110,7 @@ public final class Note {
     note.installed = installed;
     note.mayHaveOrphans = mayHaveOrphans;
     note.leaving = leaving;
+    note.chartTried = chartTried;
     return note;
   }
 

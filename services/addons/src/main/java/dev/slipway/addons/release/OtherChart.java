@@ -17,7 +17,8 @@ final class OtherChart {
       return Optional.empty();
     }
     String present = history.latest().orElseThrow().chart();
-    if (present.equals(chart)) {
+    if (present.equals(chart)
+        || (note.installed && note.deployed == null && note.chartTried.equals(chart))) {
       return Optional.empty();
     }
     if (!note.installed) {

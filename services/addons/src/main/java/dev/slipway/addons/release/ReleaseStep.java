@@ -167,6 +167,7 @@ public final class ReleaseStep extends GuardedStep {
                         && !latest.is(Revision.FAILED))
             .isPresent();
     HelmCommand command = command(verb, flags, chart.toString(), values);
+    note.chartTried = release.chart();
     return operations.start(
         command, history, markFailed, inputs.digest(), inputs.source(), inputs.secrets(history));
   }

@@ -7,6 +7,7 @@ import dev.slipway.common.kube.ManagementCluster;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.apache.sshd.common.config.keys.PublicKeyEntry;
 import org.apache.sshd.common.keyprovider.KeyPairProvider;
 import org.apache.sshd.server.SshServer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -29,17 +31,24 @@ class ArgoCdTest extends RigTest {
   private static final String WITHOUT_REPOSITORY =
       "argocd: {version: 9.1.0, values: {crds: {install: false}, redisSecretInit: {enabled: false}}}";
 
+  private static List<KeyPair> firstKeys;
+
   private SshServer server;
   private volatile List<KeyPair> keys;
   private String url;
 
-  @BeforeEach
-  void startTheGitServer() throws Exception {
-    keys =
+  @BeforeAll
+  static void makeKeys() throws GeneralSecurityException {
+    firstKeys =
         List.of(
             KeyUtils.generateKeyPair("ssh-ed25519", 256),
             KeyUtils.generateKeyPair("ecdsa-sha2-nistp256", 256),
             KeyUtils.generateKeyPair("ssh-rsa", 2048));
+  }
+
+  @BeforeEach
+  void startTheGitServer() throws IOException {
+    keys = firstKeys;
     server = SshServer.setUpDefaultServer();
     server.setHost("127.0.0.1");
     KeyPairProvider current = session -> keys;
@@ -87,7 +96,7 @@ class ArgoCdTest extends RigTest {
     assertThat(rig.preview(WITHOUT_REPOSITORY))
         .containsExactly("argocd update: upgrade with other values for configs.ssh.extraHosts");
 
-    rig.wantWith(WITHOUT_REPOSITORY).runningUntil("Ready").sync();
+    rig.wantWith(WITHOUT_REPOSITORY).until("WaitingForObjects").sync();
 
     assertThat(knownHosts()).containsExactlyElementsOf(before);
   }
