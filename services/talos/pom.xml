@@ -58,7 +58,7 @@
   </dependencies>
 
   <build>
-    <plugins><plugin><artifactId>maven-compiler-plugin</artifactId><configuration><failOnWarning>false</failOnWarning></configuration></plugin>
+    <plugins>
       <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>

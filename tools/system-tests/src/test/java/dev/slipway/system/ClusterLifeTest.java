@@ -94,16 +94,6 @@ class ClusterLifeTest {
     settings.load(new StringReader(Files.readString(site.folder.resolve("settings.properties"))));
     simulator = "http://127.0.0.1:" + settings.getProperty("port.simulator");
     cluster = CLUSTER.formatted(FreePorts.next());
-    apply(
-        String.join(
-            "---\n",
-            cluster,
-            machine("cp-1", CONTROL_PLANE, 1, true),
-            machine("cp-2", CONTROL_PLANE, 2, false),
-            machine("cp-3", CONTROL_PLANE, 3, false),
-            machine("worker", "worker", 4, false)));
-    awaitReady("clusters/edge");
-    site.saveCredentials();
   }
 
   @BeforeEach
@@ -114,6 +104,33 @@ class ClusterLifeTest {
   @AfterAll
   void down() {
     site.close();
+  }
+
+  @Test
+  @Order(0)
+  void onlyTheFirstNodeIsAskedToBootstrapAfterALostReplyAMovedMarkAndAKill() throws Exception {
+    // With its etcd stopped, nothing but its answer to a second call can show what it did.
+    simulate("/hosts/host-1/break/etcd");
+    simulate("/hosts/host-1/break/reply");
+    apply(
+        String.join(
+            "---\n",
+            cluster,
+            machine("cp-1", CONTROL_PLANE, 1, true),
+            machine("cp-2", CONTROL_PLANE, 2, false),
+            machine("cp-3", CONTROL_PLANE, 3, false),
+            machine("worker", "worker", 4, false)));
+    until(() -> !site.recorded("bootstrap").isEmpty());
+    moveMark(1, 2);
+    killWhen(() -> true);
+
+    until(() -> call("GET", "clusters/edge").at("/status/initialized").asBoolean());
+    assertThat(site.recorded("bootstrap")).containsExactly("host-1");
+
+    moveMark(2, 1);
+    simulate("/hosts/host-1/mend");
+    awaitReady("clusters/edge");
+    site.saveCredentials();
   }
 
   @Test
@@ -143,7 +160,13 @@ class ClusterLifeTest {
 
   @Test
   @Order(2)
-  void newSubnetsAreHeldUntilTheyAreReverted() throws Exception {
+  void aTakenHostnameAndNewSubnetsAreHeldUntilTheyAreReverted() throws Exception {
+    apply(machine("twin", "worker", 5, false));
+    assertThat(awaitReason("machines/twin", "HostnameTaken")).isEqualTo("Machine worker has the same hostname, mine");
+    assertThat(call("GET", "hostclaims/twin").has("spec")).isFalse();
+    call("DELETE", "machines/twin");
+    until(() -> !call("GET", "machines/twin").has("spec"));
+
     assertThat(diff("10.244.0.0", "10.245.0.0"))
         .contains("fail EtcdCluster", "cannot take another clusterNetwork");
 
@@ -276,7 +299,7 @@ class ClusterLifeTest {
   void aDeadBootstrapNodeIsReplacedByOneThatJoinsAndIsUpgradedBeforeItIsReady() throws Exception {
     simulate("/hosts/host-1/break/hang");
     assertThat(call("GET", "machines/cp-1/diff?delete=true").toString())
-        .contains("wipe", "host-1", "/dev/sdb");
+        .contains("wipe", "host-1", "if the node answers", "/dev/sdb");
 
     call("DELETE", "machines/cp-1");
     apply(machine("cp-5", CONTROL_PLANE, 5, true));
@@ -295,13 +318,13 @@ class ClusterLifeTest {
 
   @Test
   @Order(9)
-  void aHealthyControlPlaneIsHeldWhileAnothersEtcdIsStoppedAndItsRemovalOutlivesAKillAfterItLeft()
+  void aControlPlaneWithEtcdStoppedGoesBeforeAHealthyOneWhoseRemovalOutlivesAKillAfterItLeft()
       throws Exception {
     simulate("/hosts/host-3/break/etcd");
     call("DELETE", "machines/cp-5");
     assertThat(awaitReason("machines/cp-5", "QuorumAtRisk")).contains("cp-3");
 
-    simulate("/hosts/host-3/mend");
+    call("DELETE", "machines/cp-3");
     killWhen(
         () -> {
           String members = site.talosctl("etcd", "members").out();
@@ -309,14 +332,15 @@ class ClusterLifeTest {
         });
 
     until(() -> !call("GET", "machines/cp-5").has("spec"));
-    assertThat(site.recorded("wipe")).containsExactly("host-1", "host-5");
+    assertThat(site.recorded("wipe")).containsExactly("host-1", "host-3", "host-5");
+    assertThat(site.talosctl("etcd", "members").ok()).contains("cp-2").doesNotContain("cp-3", "cp-5");
   }
 
   @Test
   @Order(10)
   void theClusterEndsWithOneBootstrapNoLostQuorumAndEachHostWipedOnce() throws Exception {
     call("DELETE", "clusters/edge");
-    killWhen(() -> site.recorded("wipe").size() > 2);
+    killWhen(() -> site.recorded("wipe").size() > 3);
 
     until(() -> !call("GET", "clusters/edge").has("spec"));
     assertThat(site.recorded("bootstrap")).containsExactly("host-1");
@@ -396,6 +420,11 @@ class ClusterLifeTest {
         spec: {clusterRef: edge, role: %s, bootstrap: %s, bareMetalHostRef: {name: host-%s, namespace: default}}
         """
         .formatted(name, role, bootstrap, host);
+  }
+
+  private void moveMark(int from, int to) {
+    apply(machine("cp-" + from, CONTROL_PLANE, from, false));
+    apply(machine("cp-" + to, CONTROL_PLANE, to, true));
   }
 
   private String diff(String from, String to) throws IOException {

@@ -1,5 +1,6 @@
 package dev.slipway.talos.backup;
 
+import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.Snapshot;
@@ -85,14 +86,9 @@ public class Backups {
 
   private static Map<String, List<String>> controlPlanes(Run<ClusterSpec, ClusterStatus> run) {
     Map<String, List<String>> addresses = new TreeMap<>();
-    for (Snapshot<MachineSpec, MachineStatus> machine :
-        run.inCluster(Kinds.MACHINE, run.key().name())) {
-      if (machine.spec().role() == MachineSpec.Role.CONTROLPLANE) {
-        machine
-            .details()
-            .map(Addresses::of)
-            .filter(known -> !known.isEmpty())
-            .ifPresent(known -> addresses.put(machine.name(), known));
+    for (ControlPlane controlPlane : ControlPlane.allOf(run, run.key().name())) {
+      if (controlPlane.hasHost()) {
+        addresses.put(controlPlane.machine(), controlPlane.addresses());
       }
     }
     return addresses;

@@ -1,5 +1,6 @@
 package dev.slipway.talos.change;
 
+import static dev.slipway.talos.change.Schematics.PLAIN_INSTALLER;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The one thing to do next to a running node, to bring it nearer to its spec. */
 public final class NextStep {
-  private static final String PLAIN_INSTALLER = "ghcr.io/siderolabs/installer";
-
   /**
    * A node as it is.
    *
@@ -24,6 +23,7 @@ public final class NextStep {
    * @param installer what Slipway last upgraded it with
    * @param joined it has a Node in the cluster
    * @param extended its Talos has system extensions or is otherwise built to order
+   * @param schematic what its Node reports; null until that has been Ready
    */
   public record Node(
       @Nullable NodeConfig config,
@@ -31,19 +31,19 @@ public final class NextStep {
       @Nullable String kubeletVersion,
       @Nullable String installer,
       boolean joined,
-      boolean extended) {
+      boolean extended, @Nullable String schematic) {
     /** As it will be after a step that works. */
     public Node after(Change change) {
       return change instanceof Upgrade upgrade
           ? new Node(
-              config, upgrade.version(), kubeletVersion, upgrade.installer(), joined, extended)
+              config, upgrade.version(), kubeletVersion, upgrade.installer(), joined, extended, schematic)
           : new Node(
               ((Configure) change).config(),
               talosVersion,
               kubeletVersion,
               installer,
               joined,
-              extended);
+              extended, schematic);
     }
   }
 
@@ -133,6 +133,13 @@ public final class NextStep {
       return afterLostRecord(node, goal);
     }
     List<String> paths = running.pathsChangedIn(goal.config());
+    if (running.controlPlane() != goal.config().controlPlane()) {
+      return new Refuse(
+          new Hold(
+              "RoleMismatch",
+              "The Machine has adopted a node of the other role",
+              "Delete the Machine with --orphan, and apply it with the node's role. The node has not been touched."));
+    }
     if (!node.joined()) {
       // The change may be what it needs to join, and Talos cannot upgrade before it has.
       return paths.isEmpty()
@@ -211,7 +218,15 @@ public final class NextStep {
             goal.cluster(),
             rightVersion ? version : Version.of(wanted).orElseThrow().toString());
     String last = requireNonNullElse(node.installer(), installer(running, goal.cluster(), version));
-    return rightVersion
+    // A disk image never ran the config's installer. Extensions that came with the image stay,
+    // unless others are asked for.
+    boolean otherBuild =
+        node.installer() == null
+            && node.schematic() != null
+            && Schematics.installedBy(installer)
+                .filter(asked -> !asked.equals(Schematics.PLAIN) && !asked.equals(node.schematic()))
+                .isPresent();
+    return rightVersion && !otherBuild
             && ImageName.of(installer).repository().equals(ImageName.of(last).repository())
         ? Optional.empty()
         : Optional.of(new Upgrade(installer, rightVersion ? version : wanted));

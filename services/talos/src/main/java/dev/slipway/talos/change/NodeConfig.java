@@ -54,6 +54,19 @@ public final class NodeConfig {
     return documents.getOrDefault("", MissingNode.getInstance()).at(path).asText("");
   }
 
+  /** The hostname that it sets, in either of Talos' ways. */
+  public Optional<String> hostname() {
+    return Stream.of(
+            text("/machine/network/hostname"),
+            documents.getOrDefault("HostnameConfig", MissingNode.getInstance()).path("hostname").asText(""))
+        .filter(name -> !name.isEmpty())
+        .findFirst();
+  }
+
+  public boolean controlPlane() {
+    return Set.of("controlplane", "init").contains(text("/machine/type"));
+  }
+
   public boolean isSet(String path) {
     return text(path).equals("true");
   }

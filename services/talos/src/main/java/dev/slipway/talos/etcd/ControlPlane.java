@@ -1,5 +1,7 @@
 package dev.slipway.talos.etcd;
 
+import dev.slipway.common.table.Snapshot;
+import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.loop.Lookup;
@@ -13,20 +15,28 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** A control plane Machine, with what its etcd member is known by. */
-public record ControlPlane(String machine, String hostname, List<String> addresses) {
-  public static ControlPlane of(String machine, MachineStatus status) {
+/**
+ * A control plane Machine, with what its etcd member is known by.
+ *
+ * @param addresses those that no other Machine has
+ */
+public record ControlPlane(String machine, String hostname, List<String> addresses, boolean hasHost) {
+  public static ControlPlane of(String machine, MachineStatus status, Set<String> othersAddresses) {
     // Talos cuts a hostname at its first dot.
     return new ControlPlane(
         machine,
         requireNonNullElse(status.nodeName(), machine).split("\\.", -1)[0],
-        Addresses.of(status));
+        Addresses.own(status, othersAddresses), !Addresses.of(status).isEmpty());
   }
 
   public static List<ControlPlane> allOf(Lookup lookup, String cluster) {
-    return lookup.inCluster(Kinds.MACHINE, cluster).stream()
+    return among(lookup.inCluster(Kinds.MACHINE, cluster));
+  }
+
+  static List<ControlPlane> among(List<Snapshot<MachineSpec, MachineStatus>> machines) {
+    return machines.stream()
         .filter(machine -> machine.spec().role() == MachineSpec.Role.CONTROLPLANE)
-        .map(machine -> of(machine.name(), machine.details().orElse(MachineStatus.NONE)))
+        .map(machine -> of(machine.name(), machine.details().orElse(MachineStatus.NONE), Addresses.ofOthers(machine.name(), machines)))
         .toList();
   }
 
@@ -49,7 +59,7 @@ public record ControlPlane(String machine, String hostname, List<String> address
         .or(
             () ->
                 named.stream()
-                    .filter(member -> !addresses.isEmpty() && member.hostname().equals(hostname))
+                    .filter(member -> hasHost && member.hostname().equals(hostname))
                     .findFirst());
   }
 }

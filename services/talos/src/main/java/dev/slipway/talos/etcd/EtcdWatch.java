@@ -30,11 +30,20 @@ public final class EtcdWatch {
                   "No healthy control plane lists etcd's members, or their lists differ",
                   "Bring the control planes back; see: talosctl etcd members"));
     }
-    return node.memberAmong(view.get().members())
-        .flatMap(
-            member ->
-                QuorumCheck.objectionTo(
-                    risk, view.get().voters(), member.id(), controlPlanes.size()));
+    return objectionTo(view.get(), node, risk);
+  }
+
+  static Optional<Hold> objectionTo(EtcdView view, ControlPlane node, QuorumCheck.Risk risk) {
+    // A member that is down may be rebooted, but one unanswered call does not show that it is.
+    if (view.answering().keySet().stream().noneMatch(each -> each.machine().equals(node.machine()))) {
+      return Optional.of(
+          new Hold(
+              "EtcdStateUnknown",
+              "The node did not say whether its etcd is healthy",
+              "Slipway keeps asking. See: talosctl etcd members"));
+    }
+    return node.memberAmong(view.members())
+        .flatMap(member -> QuorumCheck.objectionTo(risk, view.voters(), member.id(), view.controlPlanes().size()));
   }
 
   /**

@@ -1,5 +1,11 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.talos.change.NodeConfig;
+import org.jspecify.annotations.Nullable;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.talos.node.Addresses;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Report;
@@ -33,30 +39,31 @@ import java.util.function.Supplier;
 class Departure {
   private final WorkloadClusters workloads;
   private final Bundles bundles;
+  private final ManagementCluster management;
 
-  Departure(WorkloadClusters workloads, Bundles bundles) {
+  Departure(WorkloadClusters workloads, Bundles bundles, ManagementCluster management) {
+    this.management = management;
     this.workloads = workloads;
     this.bundles = bundles;
   }
 
-  /**
-   * Empty once the host may be freed; until then, what holds it.
-   *
-   * @param ownsHost false if someone else may have the host by now, so that it must not be reset
-   */
+  /** Empty once the host may be freed; until then, what holds it. */
   Optional<Report> prepare(
       Run<MachineSpec, MachineStatus> run,
       Account account,
       Findings findings,
       Snapshot<ClusterSpec, ClusterStatus> cluster,
-      boolean ownsHost) {
+      Optional<HostClaimStatus> claim) {
+    // A claim that has lost its host is not provisioned. One that is merely not Ready still is.
+    boolean ownsHost = claim.filter(HostClaimStatus::provisioned).isPresent();
     boolean controlPlane = run.spec().role() == MachineSpec.Role.CONTROLPLANE;
     boolean clusterStays = !cluster.metadata().deleting();
     Turns turns = new Turns(run, findings, cluster);
     if (cluster.details().map(ClusterStatus::secretsRef).isEmpty()
         || !(bundles.read(Owner.of(cluster.metadata())) instanceof Bundles.Present present)) {
+      Supplier<Optional<Report>> noWipe = () -> Wipe.skip(run, account, "the Cluster's secrets cannot be read");
       if (!clusterStays) {
-        return Optional.empty();
+        return noWipe.get();
       }
       return controlPlane
           ? Optional.of(
@@ -66,13 +73,15 @@ class Departure {
                       "Without the Cluster's secrets, etcd cannot be asked whether it can spare this node",
                       "See: slipway describe cluster " + cluster.name())
                   .recheckAfter(Duration.ofSeconds(5)))
-          : awaitTurn(turns, true).or(() -> drain(run, account, findings, cluster));
+          : roleMismatch(run, claim, null).or(() -> awaitTurn(turns, true)).or(() -> drain(run, account, findings, cluster)).or(noWipe);
     }
     TalosNodes nodes = new TalosNodes(present.stored().bundle());
     TalosNodes.Probe probe = nodes.probe(findings.ips());
     boolean alive = probe instanceof TalosNodes.Answered;
     Supplier<Optional<Report>> wipe =
-        () -> ownsHost ? Wipe.advance(run, account, nodes, probe) : Optional.empty();
+        () -> Wipe.obstacle(ownsHost, findings, probe)
+            .map(why -> Wipe.skip(run, account, why))
+            .orElseGet(() -> Wipe.advance(run, account, nodes, (TalosNodes.Answered) probe));
     if (Wipe.asked(run)) {
       return wipe.get();
     }
@@ -107,7 +116,7 @@ class Departure {
     }
     // A node that etcd cannot spare is not drained, and does not stand in the way of one that it
     // can.
-    Optional<Report> objection = withEtcd.apply(EtcdDeparture::objection);
+    Optional<Report> objection = roleMismatch(run, claim, probe).or(() -> withEtcd.apply(EtcdDeparture::objection));
     if (objection.isPresent()) {
       turns.standBack(Step.REMOVAL, alive);
       return objection;
@@ -142,6 +151,20 @@ class Departure {
         });
   }
 
+  private Optional<Report> roleMismatch(
+      Run<MachineSpec, MachineStatus> run,
+      Optional<HostClaimStatus> claim,
+      TalosNodes.@Nullable Probe probe) {
+    Optional<NodeConfig> config =
+        claim
+            .filter(HostClaimStatus::provisioned)
+            .map(HostClaimStatus::imaging)
+            .flatMap(written -> management.secretValue(run.key().namespace(), new SecretKeyRef(written.userDataSecret(), MachineStatus.CONFIG_KEY)))
+            .map(NodeConfig::new);
+    return Roles.mismatch(run.spec().role(), config, probe)
+        .map(hold -> hold.report(Status.DELETING).recheckAfter(Duration.ofSeconds(5)));
+  }
+
   private static Optional<Report> awaitTurn(Turns turns, boolean alive) {
     return turns.ask(Step.REMOVAL, alive)
         ? Optional.empty()
@@ -170,17 +193,14 @@ class Departure {
       Findings findings,
       Snapshot<ClusterSpec, ClusterStatus> cluster,
       BiFunction<KubernetesClient, NodeView, Optional<Report>> step) {
-    if (findings.ips().isEmpty() || cluster.details().map(ClusterStatus::kubeconfigRef).isEmpty()) {
+    if (Addresses.of(findings.status(false)).isEmpty() || cluster.details().map(ClusterStatus::kubeconfigRef).isEmpty()) {
       return Optional.empty();
     }
     Access access = workloads.access(run, cluster.name());
     if (!(access instanceof Access.Granted granted)) {
       return Optional.of(((Access.Denied) access).report(Status.DELETING));
     }
-    return NodeView.match(
-            granted.client().nodes().list().getItems().stream().map(NodeView::of),
-            findings.ips(),
-            findings.hostname())
+    return findings.nodeAmong(granted.client().nodes().list().getItems().stream().map(NodeView::of).toList())
         .flatMap(node -> step.apply(granted.client(), node));
   }
 

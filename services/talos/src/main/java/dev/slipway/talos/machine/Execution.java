@@ -1,5 +1,6 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.talos.node.NodeView;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.model.apply.Outcome;
@@ -35,6 +36,9 @@ final class Execution {
 
   private static final Duration REPEAT_UNANSWERED = Duration.ofSeconds(10);
   private static final Duration REPEAT_IGNORED = Duration.ofMinutes(20);
+
+  /** Talos annotates its Node some time after it boots, and until then the old schematic stands. */
+  private static final Duration SCHEMATIC_LAG = Duration.ofMinutes(5);
 
   /** A node pulls the installer before it answers. */
   private static final Duration UPGRADE_TIMEOUT = Duration.ofMinutes(2);
@@ -80,7 +84,7 @@ final class Execution {
   Optional<Report> resume(Operation operation) {
     Optional<TalosNodes.Answered> answer = node.probe();
     if (answer.isEmpty()) {
-      return away("its Talos API does not answer");
+      return away(node.findings().addressConflict().isPresent() ? "another Machine's host has its address" : "its Talos API does not answer");
     }
     try (TalosClient talos = node.connect()) {
       return switch (operation.stage()) {
@@ -173,29 +177,19 @@ final class Execution {
       if (operation.before().schedulable() && node.node().isEmpty()) {
         return away("it runs Talos " + answer.version() + ", and its Node cannot be read");
       }
-      node.fail(
-          operation.change(),
-          new Hold(
-              "UpgradeFellBack",
-              "The node was upgraded with "
-                  + operation.change()
-                  + ", and came back on Talos "
-                  + answer.version()
-                  + " in place of "
-                  + version,
-              "See its console, or: talosctl -n " + answer.address() + " dmesg. " + tryAgain()));
-      return Optional.empty();
+      return fellBack(operation, answer, "came back on Talos " + answer.version() + " in place of " + version);
     }
     Optional<String> lacking = Recovery.lacking(node, operation, answer, bootId, plans.running());
-    if (lacking.isPresent()) {
-      if (!operation.specs().equals(specs)
-          && next.get() instanceof NextStep.Configure mended
-          && mended.step() != Step.KUBELET) {
-        // The new spec may be the cure. The node keeps its turn, and must still come back.
-        note(operation.at(Stage.DRAINING));
-        return Optional.empty();
+    if (lacking.isEmpty() && version != null) {
+      // With the version unchanged, only the schematic shows a fall back.
+      Optional<NodeView> registered = node.node().map(NodeView::of);
+      lacking = Recovery.otherBuild(operation.change(), registered);
+      if (lacking.isPresent() && registered.isPresent() && operation.olderThan(SCHEMATIC_LAG)) {
+        return fellBack(operation, answer, lacking.get());
       }
-      return away(lacking.get());
+    }
+    if (lacking.isPresent()) {
+      return yieldToCure(operation) ? Optional.empty() : away(lacking.get());
     }
     if (operation.settles() && !operation.reboots() && !operation.olderThan(SETTLE)) {
       return Optional.of(
@@ -211,6 +205,38 @@ final class Execution {
       run.noteProgress(Notes.of(run).upgradedWith(operation.change()));
       node.account().note(Outcome.Applied.of(node.item(), Outcome.Change.UPDATED, null));
     }
+    return Optional.empty();
+  }
+
+  /** Drops the operation if a new spec may be the cure. The node keeps its turn, and must still come back. */
+  private boolean yieldToCure(Operation operation) {
+    if (operation.specs().equals(specs)) {
+      return false;
+    }
+    if (operation.step() == Step.TALOS) {
+      // The node may well run the new installer's Talos, so a way back is an upgrade too.
+      Notes upgraded = Notes.of(run).upgradedWith(operation.change());
+      if (plans.next(node.findings().status(false), upgraded) instanceof NextStep.Upgrade) {
+        run.noteProgress(upgraded.doing(operation.at(Stage.DRAINING)));
+        return true;
+      }
+    }
+    NextStep.Decision decision = next.get();
+    boolean same = decision instanceof NextStep.Change change && change.id().equals(operation.change());
+    if (same || !Recovery.mayCure(decision, operation.step())) {
+      return false;
+    }
+    note(operation.at(Stage.DRAINING));
+    return true;
+  }
+
+  private Optional<Report> fellBack(Operation operation, TalosNodes.Answered answer, String evidence) {
+    node.fail(
+        operation.change(),
+        new Hold(
+            "UpgradeFellBack",
+            "The node was upgraded with " + operation.change() + ", and " + evidence,
+            "See its console, or: talosctl -n " + answer.address() + " dmesg. " + tryAgain()));
     return Optional.empty();
   }
 

@@ -1,5 +1,7 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.talos.change.Hold;
+import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.loop.Report;
@@ -38,6 +40,8 @@ final class Findings {
   private boolean available;
   private @Nullable Pending pending;
   private boolean endedTurn;
+  private Set<String> othersAddresses = Set.of();
+  private @Nullable String schematic;
 
   Findings(Snapshot<MachineSpec, MachineStatus> resource) {
     MachineStatus last = resource.details().orElse(MachineStatus.NONE);
@@ -66,6 +70,14 @@ final class Findings {
     clusterGeneration = cluster.generation();
   }
 
+  /**
+   * From here on, no address of another Machine counts as this one's. Call it before acting on the
+   * node, and not at rest: to read the others is to be woken by each change of theirs.
+   */
+  void sawMachines(List<Snapshot<MachineSpec, MachineStatus>> cluster) {
+    othersAddresses = Addresses.ofOthers(machine, cluster);
+  }
+
   void sawClaim(HostClaimStatus claim) {
     provisioned = claim.provisioned();
     host = claim.hostRef();
@@ -89,6 +101,8 @@ final class Findings {
     nodeName = node.name();
     kubeletVersion = node.system().kubeletVersion();
     extensions = node.system().extensions();
+    // Talos annotates a Node only after the kubelet has registered it.
+    schematic = node.ready() ? node.system().schematic() : null;
   }
 
   void sawControlPlane(Optional<Version> version) {
@@ -118,11 +132,36 @@ final class Findings {
   }
 
   List<String> ips() {
-    return Addresses.of(status(false));
+    return Addresses.own(status(false), othersAddresses);
+  }
+
+  /** Why nothing that answers can be taken for this Machine's node, if so. */
+  Optional<Hold> addressConflict() {
+    List<String> all = Addresses.of(status(false));
+    return all.isEmpty() || !ips().isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Hold(
+                "AddressShared",
+                "Another Machine's host has the same address, " + String.join(", ", all) + ", so it is unknown which node answers there",
+                "Delete the Machine whose host is dead, and reserve each host's address."));
+  }
+
+  /** Its Node. At an address that it shares, only one of its own name will do. */
+  Optional<NodeView> nodeAmong(List<NodeView> nodes) {
+    return NodeView.match(
+        nodes.stream().filter(node -> node.isAt(ips()) || node.name().equals(hostname())),
+        Addresses.of(status(false)),
+        hostname());
+  }
+
+  /** What its Node has reported in this run, if that was Ready. */
+  Optional<String> schematic() {
+    return Optional.ofNullable(schematic);
   }
 
   ControlPlane asControlPlane() {
-    return ControlPlane.of(machine, status(false));
+    return ControlPlane.of(machine, status(false), othersAddresses);
   }
 
   MachineStatus status(boolean ready) {

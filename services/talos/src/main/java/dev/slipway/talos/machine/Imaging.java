@@ -66,11 +66,13 @@ class Imaging {
               "The HostClaim of this name is being deleted, or belongs to an earlier Machine",
               "See: slipway describe hostclaim " + run.key().name()));
     }
-    if (claim.isEmpty()) {
-      Optional<Report> objection = objectionToNewClaim(run, findings);
-      if (objection.isPresent()) {
-        return objection;
-      }
+    if (claim.isEmpty() && findings.status(false).hostRef() != null) {
+      return Optional.of(
+          Report.waiting(
+              BLOCKED,
+              "ClaimLost",
+              "The HostClaim that held this Machine's host is gone",
+              "Delete the Machine and apply it again. A Machine never takes a second host."));
     }
     Optional<HostClaimStatus> held = claim.flatMap(Snapshot::details);
     held.ifPresent(findings::sawClaim);
@@ -106,17 +108,17 @@ class Imaging {
               .recheckAfter(Duration.ofSeconds(5)));
     }
 
-    Optional<Hold> objection = plans.objectionToNewHost();
+    // Each first config has a name of its own, so Metal3 never reads one that is changing.
+    ObjectRef secret = owner.secret("config-" + config.digest().substring(0, DIGEST_IN_NAME));
+    boolean newConfig = !secret.equals(findings.status(false).bootstrapDataSecretRef());
+    Optional<Hold> objection = plans.objectionToNewHost().or(() -> newConfig ? plans.objectionToHostname(run) : Optional.empty());
     if (objection.isPresent()) {
       account.note(
           Outcome.NotAttempted.of(
               claimItem(run.key()), Outcome.Reason.FILTERED, objection.get().message()));
       return Optional.of(objection.get().report(BLOCKED));
     }
-    // Each first config has a name of its own, so Metal3 never reads one that is changing. One that
-    // is there
-    // already may be an orphaned node's record of what it took since.
-    ObjectRef secret = owner.secret("config-" + config.digest().substring(0, DIGEST_IN_NAME));
+    // One that is there already may be an orphaned node's record of what it took since.
     secrets.ensure(
         account,
         owner,
@@ -182,36 +184,6 @@ class Imaging {
             ? refusal(why.message())
             : Report.waiting(
                 PHASE, why.reason(), why.message(), requireNonNullElse(why.advice(), "")));
-  }
-
-  private static Optional<Report> objectionToNewClaim(
-      Run<MachineSpec, MachineStatus> run, Findings findings) {
-    if (findings.status(false).hostRef() != null) {
-      return Optional.of(
-          Report.waiting(
-              BLOCKED,
-              "ClaimLost",
-              "The HostClaim that held this Machine's host is gone",
-              "Delete the Machine and apply it again. A Machine never takes a second host."));
-    }
-    // A joining node evicts the etcd member that has its hostname.
-    Comparator<Snapshot<MachineSpec, MachineStatus>> oldestFirst =
-        Comparator.comparing(
-                (Snapshot<MachineSpec, MachineStatus> machine) ->
-                    machine.metadata().creationTimestamp())
-            .thenComparing(Snapshot::name);
-    String hostname = Findings.hostnameOf(run.key().name());
-    return run.inCluster(Kinds.MACHINE, run.spec().clusterRef()).stream()
-        .filter(other -> Findings.hostnameOf(other.name()).equals(hostname))
-        .min(oldestFirst)
-        .filter(first -> !first.key().equals(run.key()))
-        .map(
-            first ->
-                Report.waiting(
-                    BLOCKED,
-                    "HostnameTaken",
-                    "Machine " + first.name() + " has the same hostname, " + hostname,
-                    "Give this Machine a name that differs before its first dot."));
   }
 
   private static Report refusal(String message) {

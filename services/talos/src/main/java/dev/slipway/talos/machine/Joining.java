@@ -1,5 +1,6 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Report;
@@ -62,10 +63,13 @@ class Joining {
     if (candidates.isEmpty()) {
       return Waits.nodeList(run.spec().clusterRef());
     }
-    Optional<NodeView> node =
-        NodeView.match(candidates.get().stream(), findings.ips(), findings.hostname());
+    Optional<NodeView> node = findings.nodeAmong(candidates.get());
+    if (node.filter(found -> !found.name().equals(findings.hostname())).isPresent()) {
+      findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
+      node = findings.nodeAmong(candidates.get());
+    }
     if (node.isEmpty()) {
-      return Waits.node(findings.ips());
+      return findings.addressConflict().map(hold -> hold.report("Blocked")).orElseGet(() -> Waits.node(findings.ips()));
     }
     findings.sawNode(node.get());
     findings.sawJoined();

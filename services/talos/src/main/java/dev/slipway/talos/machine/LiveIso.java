@@ -45,6 +45,7 @@ final class LiveIso {
     if (status.talosAddress() != null || secret == null || !bootedFromIso(run)) {
       return Optional.empty();
     }
+    findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
     for (String address : findings.ips()) {
       if (new TalosNodes(bundle)
           .probe(List.of(address))

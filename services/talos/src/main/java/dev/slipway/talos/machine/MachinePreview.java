@@ -1,5 +1,6 @@
 package dev.slipway.talos.machine;
 
+import java.util.Optional;
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Proposal;
@@ -62,6 +63,7 @@ class MachinePreview {
         return Stream.concat(
                 plans
                     .objectionToNewHost()
+                    .or(() -> status.bootstrapDataSecretRef() == null ? plans.objectionToHostname(proposal) : Optional.empty())
                     .map(hold -> change(node, Impact.HELD, hold.message()))
                     .stream(),
                 Stream.of(imaging(proposal, status)))
@@ -69,7 +71,7 @@ class MachinePreview {
       }
       plans.load(status.bootstrapDataSecretRef());
       return plans
-          .all(status, proposal.progress(Notes.class).map(Notes::installer).orElse(null))
+          .all(status, proposal.progress(Notes.class).orElse(Notes.NONE))
           .stream()
           .map(decision -> describe(proposal, decision))
           .toList();
@@ -126,7 +128,7 @@ class MachinePreview {
               "it leaves etcd first, if etcd can spare it"));
     }
     if (status.hostRef() != null) {
-      changes.add(wipe(proposal, status.hostRef(), "Talos wipes the system disk; "));
+      changes.add(wipe(proposal, status.hostRef(), "Talos wipes the system disk if the node answers; "));
     }
     return changes;
   }

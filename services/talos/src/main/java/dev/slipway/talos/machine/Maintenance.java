@@ -117,14 +117,16 @@ final class Maintenance {
       return Optional.of(
           standBack(
                   change,
-                  new Hold(
+                  node.findings().addressConflict().orElseGet(() -> new Hold(
                       "WaitingForTalosApi",
                       "Waiting to " + change.summary() + ": the node's Talos API does not answer",
-                      "Bring the node back, or delete the Machine."))
+                      "Bring the node back, or delete the Machine.")))
               .recheckAfter(LOOK_AGAIN));
     }
     Optional<Hold> obstacle =
-        kubeletAhead(change)
+        Roles.mismatch(run.spec().role(), plans.running(), answer.get())
+            .or(() -> hostnameTaken(change))
+            .or(() -> kubeletAhead(change))
             .or(() -> node.etcdObjection(Execution.riskOf(change.step(), change.reboots())));
     if (obstacle.isPresent()) {
       return Optional.of(standBack(change, obstacle.get()).recheckAfter(LOOK_AGAIN));
@@ -230,6 +232,14 @@ final class Maintenance {
     }
   }
 
+  /** A node can be renamed until it has joined. */
+  private Optional<Hold> hostnameTaken(NextStep.Change change) {
+    return change instanceof NextStep.Configure configure
+            && !plans.running().map(NodeConfig::hostname).equals(Optional.of(configure.config().hostname()))
+        ? plans.objectionToHostname(run)
+        : Optional.empty();
+  }
+
   private Optional<Hold> kubeletAhead(NextStep.Change change) {
     return change instanceof NextStep.Configure configure
             && configure.paths().contains(NodeConfig.KUBELET)
@@ -257,7 +267,7 @@ final class Maintenance {
   }
 
   private NextStep.Decision decide() {
-    return plans.next(node.findings().status(false), Notes.of(run).installer());
+    return plans.next(node.findings().status(false), Notes.of(run));
   }
 
   private Execution execution() {

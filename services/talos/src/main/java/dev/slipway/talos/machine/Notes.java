@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param etcdMemberId the member that its clean-up set out to remove
  * @param resetAt when its clean-up had the node reset
  * @param installer what the node was last upgraded with
+ * @param schematic what its Node last reported while it was Ready
  */
 record Notes(
     boolean claimAsked,
@@ -23,39 +24,46 @@ record Notes(
     @Nullable Instant resetAt,
     @Nullable Operation operation,
     @Nullable Failure failure,
-    @Nullable String installer) {
+    @Nullable String installer,
+    @Nullable String schematic) {
+  static final Notes NONE = new Notes(false, null, null, null, null, null, null, null);
+
   /** A change that the node refused or undid. */
   record Failure(String change, Hold hold) {}
 
   static Notes of(Run<MachineSpec, MachineStatus> run) {
-    return run.progress(Notes.class).orElse(new Notes(false, null, null, null, null, null, null));
+    return run.progress(Notes.class).orElse(NONE);
   }
 
   Notes asked() {
-    return new Notes(true, claimSeen, etcdMemberId, resetAt, operation, failure, installer);
+    return new Notes(true, claimSeen, etcdMemberId, resetAt, operation, failure, installer, schematic);
   }
 
   Notes seen(String digest) {
-    return new Notes(true, digest, etcdMemberId, resetAt, operation, failure, installer);
+    return new Notes(true, digest, etcdMemberId, resetAt, operation, failure, installer, schematic);
   }
 
   Notes removing(long memberId) {
-    return new Notes(claimAsked, claimSeen, memberId, resetAt, operation, failure, installer);
+    return new Notes(claimAsked, claimSeen, memberId, resetAt, operation, failure, installer, schematic);
   }
 
   Notes reset(Instant time) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, time, operation, failure, installer);
+    return new Notes(claimAsked, claimSeen, etcdMemberId, time, operation, failure, installer, schematic);
   }
 
   Notes doing(@Nullable Operation next) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, next, failure, installer);
+    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, next, failure, installer, schematic);
   }
 
   Notes failed(@Nullable Failure next) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, next, installer);
+    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, next, installer, schematic);
   }
 
   Notes upgradedWith(String image) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, image);
+    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, image, schematic);
+  }
+
+  Notes sawSchematic(String reported) {
+    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, installer, reported);
   }
 }

@@ -1,5 +1,7 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.Snapshot;
@@ -52,11 +54,19 @@ final class Plans {
   /** The config that the specs ask for. It throws {@link InvalidConfig}. */
   MachineConfig wanted() {
     if (rendered == null) {
-      rendered =
-          configs.render(
-              machine.spec(), from -> management.secretValue(machine.key().namespace(), from));
+      rendered = render(machine.spec());
     }
     return rendered;
+  }
+
+  private MachineConfig render(MachineSpec spec) {
+    return configs.render(spec, from -> management.secretValue(machine.key().namespace(), from));
+  }
+
+  /** Why the hostname of the {@link #wanted} config cannot be this Machine's, if so. */
+  Optional<Hold> objectionToHostname(Lookup lookup) {
+    return new Hostnames(this::render, List.of(cluster.spec().controlPlaneConfig(), cluster.spec().workerConfig()))
+        .objection(machine, new NodeConfig(wanted().yaml()), lookup.inCluster(Kinds.MACHINE, cluster.name()));
   }
 
   Optional<Hold> objectionToNewHost() {
@@ -87,9 +97,9 @@ final class Plans {
     running = config;
   }
 
-  NextStep.Decision next(MachineStatus status, @Nullable String installer) {
+  NextStep.Decision next(MachineStatus status, Notes notes) {
     try {
-      return NextStep.decide(node(status, installer), goal());
+      return NextStep.decide(node(status, notes), goal());
     } catch (InvalidConfig e) {
       return new NextStep.Refuse(
           new Hold(
@@ -100,18 +110,18 @@ final class Plans {
   }
 
   /** It throws {@link InvalidConfig}. */
-  List<NextStep.Decision> all(MachineStatus status, @Nullable String installer) {
-    return NextStep.all(node(status, installer), goal());
+  List<NextStep.Decision> all(MachineStatus status, Notes notes) {
+    return NextStep.all(node(status, notes), goal());
   }
 
-  private NextStep.Node node(MachineStatus status, @Nullable String installer) {
+  private NextStep.Node node(MachineStatus status, Notes notes) {
     return new NextStep.Node(
         running,
         status.talosVersion(),
         status.kubeletVersion(),
-        installer,
+        notes.installer(),
         status.bootstrapReady() && status.nodeName() != null,
-        status.extensions());
+        status.extensions(), notes.schematic());
   }
 
   private NextStep.Goal goal() {

@@ -42,6 +42,7 @@ class Retirement {
     Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster =
         run.find(Kinds.CLUSTER, run.spec().clusterRef());
     cluster.map(Snapshot::metadata).ifPresent(findings::sawCluster);
+    findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
     Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim =
         run.find(Kinds.HOST_CLAIM, run.key().name()).filter(present -> Imaging.isOwn(run, present));
     Notes notes = Notes.of(run);
@@ -128,6 +129,6 @@ class Retirement {
                   + ", so it is unknown whether the node can be spared",
               "Apply the Cluster again, or delete this Machine with --orphan."));
     }
-    return departure.prepare(run, account, findings, cluster.get(), claim.ready());
+    return departure.prepare(run, account, findings, cluster.get(), claim.details());
   }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.model.kinds.Kinds;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.kube.Access;
@@ -51,7 +52,9 @@ record RunningNode(
     return run.spec().role() == MachineSpec.Role.CONTROLPLANE;
   }
 
+  /** It comes before any other call to the node. */
   Optional<TalosNodes.Answered> probe() {
+    findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
     if (talos.probe(findings.ips()) instanceof TalosNodes.Answered answer) {
       findings.sawTalos(answer);
       return Optional.of(answer);

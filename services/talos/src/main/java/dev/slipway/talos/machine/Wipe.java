@@ -30,15 +30,35 @@ final class Wipe {
     return Notes.of(run).resetAt() != null;
   }
 
-  /** Empty once the node is off. Talos answers before it wipes, and Metal3 would cut the power. */
+  /** Why no reset can be sent, if so. */
+  static Optional<String> obstacle(boolean ownsHost, Findings findings, TalosNodes.Probe probe) {
+    if (!ownsHost) {
+      return Optional.of("its host is not provisioned for this Machine");
+    }
+    if (findings.addressConflict().isPresent()) {
+      return Optional.of("another Machine's host has its address");
+    }
+    return probe instanceof TalosNodes.Answered ? Optional.empty() : Optional.of("it does not answer");
+  }
+
+  /** Accounts for a reset that is not sent. A node that was reset before is silent as it should be. */
+  static Optional<Report> skip(Run<MachineSpec, MachineStatus> run, Account account, String why) {
+    if (!asked(run)) {
+      account.note(
+          Outcome.NotAttempted.of(
+              RunningNode.item(run.key()),
+              Outcome.Reason.FILTERED,
+              "it is not reset, since " + why + "; only Metal3's cleaning erases its disk"));
+    }
+    return Optional.empty();
+  }
+
+  /** Waits while the node runs: Talos answers before it wipes, and Metal3 would cut the power. */
   static Optional<Report> advance(
       Run<MachineSpec, MachineStatus> run,
       Account account,
       TalosNodes nodes,
-      TalosNodes.Probe probe) {
-    if (!(probe instanceof TalosNodes.Answered answer)) {
-      return Optional.empty();
-    }
+      TalosNodes.Answered answer) {
     Instant asked = Notes.of(run).resetAt();
     ApplyRef item = RunningNode.item(run.key());
     if (asked == null) {

@@ -1,5 +1,9 @@
 package dev.slipway.talos.node;
 
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.common.table.Snapshot;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
 import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.MachineStatus;
 import inet.ipaddr.IPAddress;
@@ -11,6 +15,11 @@ import java.util.stream.Stream;
 public final class Addresses {
   private Addresses() {}
 
+  /** A Machine's IP addresses, without those that are also another's. */
+  public static List<String> own(MachineStatus machine, Set<String> ofOthers) {
+    return of(machine).stream().filter(address -> !ofOthers.contains(address)).toList();
+  }
+
   /** A Machine's IP addresses, the one that has answered first. */
   public static List<String> of(MachineStatus machine) {
     return Stream.concat(
@@ -21,6 +30,19 @@ public final class Addresses {
         .map(Addresses::canonical)
         .distinct()
         .toList();
+  }
+
+  /**
+   * The addresses of the cluster's other provisioned Machines. An answer there proves only that some node of the cluster listens: a dead host's lease
+   * may have gone to another.
+   */
+  public static Set<String> ofOthers(
+      String machine, List<Snapshot<MachineSpec, MachineStatus>> cluster) {
+    return cluster.stream()
+        .filter(other -> !other.name().equals(machine))
+        .flatMap(other -> other.details().filter(MachineStatus::infrastructureReady).stream())
+        .flatMap(status -> of(status).stream())
+        .collect(toSet());
   }
 
   /** One spelling for each IPv6 address. Any other text stays as it is. */

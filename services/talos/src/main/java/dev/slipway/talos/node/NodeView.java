@@ -1,5 +1,6 @@
 package dev.slipway.talos.node;
 
+import dev.slipway.talos.change.Schematics;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Node;
@@ -21,14 +22,10 @@ public record NodeView(
     String name, Set<String> addresses, boolean ready, String cause, Software system) {
   private static final String EXTENSION = "extensions.talos.dev/";
 
-  /** The Image Factory's id of an image with nothing added. */
-  private static final String PLAIN_SCHEMATIC =
-      "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
-
   /** What the node runs. A part that it has not reported is null. */
   public record Software(
-      @Nullable String kubeletVersion, @Nullable String bootId, boolean extensions) {
-    public static final Software UNKNOWN = new Software(null, null, false);
+      @Nullable String kubeletVersion, @Nullable String bootId, boolean extensions, @Nullable String schematic) {
+    public static final Software UNKNOWN = new Software(null, null, false, null);
 
     /**
      * Talos names each extension in a label or, if its version is too long for one, in an
@@ -42,10 +39,11 @@ public record NodeView(
               .anyMatch(
                   mark ->
                       mark.getKey().startsWith(EXTENSION)
-                          && !mark.getValue().equals(PLAIN_SCHEMATIC));
+                          && !mark.getValue().equals(Schematics.PLAIN));
+      String schematic = node.getMetadata().getAnnotations().getOrDefault(EXTENSION + "schematic", Schematics.PLAIN);
       return info == null
           ? UNKNOWN
-          : new Software(info.getKubeletVersion(), info.getBootID(), extensions);
+          : new Software(info.getKubeletVersion(), info.getBootID(), extensions, schematic);
     }
   }
 

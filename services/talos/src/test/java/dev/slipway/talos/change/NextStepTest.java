@@ -1,5 +1,6 @@
 package dev.slipway.talos.change;
 
+import java.util.function.BiFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -120,7 +121,7 @@ class NextStepTest {
   @Test
   void extensionsThatCameWithTheImageAreNotDroppedEither() {
     NextStep.Node extended =
-        new NextStep.Node(config(FIRST, FIRST), "v1.11.5", "v1.32.3", null, true, true);
+        new NextStep.Node(config(FIRST, FIRST), "v1.11.5", "v1.32.3", null, true, true, null);
 
     assertThat(steps(extended, FIRST, with(FIRST, "{talosVersion: v1.12.6}")))
         .containsExactly("InstallerRequired");
@@ -130,10 +131,39 @@ class NextStepTest {
   void aNewNodeFromAnOlderImageIsUpgradedOnceItHasJoined() {
     ClusterSpec now = with(FIRST, "{talosVersion: v1.12.6}");
     Function<Boolean, NextStep.Node> node =
-        joined -> new NextStep.Node(config(FIRST, now), "v1.11.5", null, null, joined, false);
+        joined -> new NextStep.Node(config(FIRST, now), "v1.11.5", null, null, joined, false, null);
 
     assertThat(steps(node.apply(false), FIRST, now)).isEmpty();
     assertThat(steps(node.apply(true), FIRST, now)).singleElement().asString().startsWith("TALOS");
+  }
+
+  @Test
+  void aNodeFromAnImageOfAnotherSchematicIsUpgradedOnce() {
+    String schematic = "a".repeat(64);
+    String installer = "factory.example.com/installer/" + schematic;
+    ClusterSpec custom = with(FIRST, "{installerImage: " + installer + "}");
+    BiFunction<ClusterSpec, String, List<String>> stepsFrom =
+        (spec, reported) ->
+            steps(new NextStep.Node(config(spec, spec), "v1.11.5", "v1.32.3", null, true, false, reported), spec, spec);
+    String upgrade = "TALOS upgrade to Talos v1.11.5 with " + installer + ":v1.11.5 REBOOT";
+
+    assertThat(stepsFrom.apply(custom, Schematics.PLAIN)).containsExactly(upgrade);
+    assertThat(stepsFrom.apply(custom, "b".repeat(64))).containsExactly(upgrade);
+    assertThat(stepsFrom.apply(custom, schematic)).isEmpty();
+    assertThat(stepsFrom.apply(FIRST, schematic)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anAdoptedNodeNeverChangesItsRoleWhetherOrNotItsNodeWasSeen(boolean joined) {
+    NodeConfig worker =
+        new NodeConfig(
+            new MachineConfigs("edge", FIRST, Fixtures.BUNDLE)
+                .render(Fixtures.machine(MachineSpec.Role.WORKER, null), from -> Optional.empty())
+                .yaml());
+
+    assertThat(steps(new NextStep.Node(worker, "v1.11.5", null, null, joined, false, null), FIRST, FIRST))
+        .containsExactly("RoleMismatch");
   }
 
   @Test
@@ -148,7 +178,7 @@ class NextStepTest {
 
   @Test
   void aLostRecordIsMadeAnewBySendingTheConfigButNeverAsAnUpgrade() {
-    NextStep.Node node = new NextStep.Node(null, "v1.11.5", "v1.32.3", null, true, false);
+    NextStep.Node node = new NextStep.Node(null, "v1.11.5", "v1.32.3", null, true, false, null);
 
     assertThat(steps(node, FIRST, FIRST)).containsExactly("CONFIG send its whole config again");
     assertThat(steps(node, FIRST, with(FIRST, "{kubernetesVersion: v1.33.1}")))
@@ -181,7 +211,7 @@ class NextStepTest {
             first.kubernetesVersion(),
             null,
             true,
-            false),
+            false, null),
         first,
         with(first, change));
   }

@@ -1,5 +1,9 @@
 package dev.slipway.talos.etcd;
 
+import dev.slipway.talos.api.NodeService;
+import dev.slipway.talos.node.TalosNodes;
+import static dev.slipway.model.kinds.MachineSpec.Role.CONTROLPLANE;
+import dev.slipway.talos.Fixtures;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.talos.api.EtcdMember;
@@ -71,7 +75,7 @@ class QuorumCheckTest {
 
   @Test
   void aMemberWithNoNameOrNoMachineIsReportedAndIsNoMachinesToRemove() {
-    ControlPlane machine = new ControlPlane("a", "a", List.of("10.0.0.1"));
+    ControlPlane machine = new ControlPlane("a", "a", List.of("10.0.0.1"), true);
     EtcdMember own = new EtcdMember(1, "a", List.of("https://10.0.0.1:2380"), false);
     List<EtcdMember> members =
         List.of(
@@ -82,6 +86,43 @@ class QuorumCheckTest {
     assertThat(EtcdWatch.straysIn(new EtcdView(List.of(machine), Map.of(), members)))
         .containsExactly("0000000000000002 (never started)", "0000000000000003 (stranger)");
     assertThat(machine.memberAmong(members)).contains(own);
+  }
+
+  @Test
+  void aMemberThatLeftOneCallUnansweredIsNotTakenToBeDownAlready() {
+    List<ControlPlane> all =
+        ControlPlane.among(
+            List.of(
+                Fixtures.running("a", CONTROLPLANE, "10.0.0.1"),
+                Fixtures.running("b", CONTROLPLANE, "10.0.0.2"),
+                Fixtures.running("c", CONTROLPLANE, "10.0.0.3")));
+    List<EtcdMember> members = List.of(member(1, "a"), member(2, "b"), member(3, "c"));
+    EtcdView silent = new EtcdView(all, Map.of(all.get(1), answer("Running", true)), members);
+    EtcdView failed =
+        new EtcdView(all, Map.of(all.get(0), answer("Failed", false), all.get(1), answer("Running", true)), members);
+
+    assertThat(reason(EtcdWatch.objectionTo(silent, all.get(0), QuorumCheck.Risk.REBOOT))).isEqualTo("EtcdStateUnknown");
+    assertThat(reason(EtcdWatch.objectionTo(failed, all.get(0), QuorumCheck.Risk.REBOOT))).isEqualTo("safe");
+  }
+
+  @Test
+  void aSharedAddressLeadsToNoNodeAndToNoOtherMachinesMember() {
+    ControlPlane dead =
+        ControlPlane.among(
+                List.of(Fixtures.running("a", CONTROLPLANE, "10.0.0.1"), Fixtures.running("b", CONTROLPLANE, "10.0.0.1")))
+            .get(0);
+
+    assertThat(dead.addresses()).isEmpty();
+    assertThat(dead.memberAmong(List.of(member(1, "b")))).isEmpty();
+    assertThat(dead.memberAmong(List.of(member(1, "a")))).contains(member(1, "a"));
+  }
+
+  private static EtcdMember member(int number, String name) {
+    return new EtcdMember(number, name, List.of("https://10.0.0." + number + ":2380"), false);
+  }
+
+  private static TalosNodes.Answered answer(String state, boolean healthy) {
+    return new TalosNodes.Answered("", "v1.12.6", true, new NodeService("etcd", state, healthy));
   }
 
   private static List<QuorumCheck.Voter> voters(String members) {
@@ -100,17 +141,17 @@ class QuorumCheckTest {
   @Test
   void matchesAMemberByAddressThenByName() {
     EtcdMember member = new EtcdMember(1, "cp-1", List.of("https://[fd00:0::1]:2380"), false);
-    assertThat(new ControlPlane("a", "other", List.of("fd00::1")).memberAmong(List.of(member)))
+    assertThat(new ControlPlane("a", "other", List.of("fd00::1"), true).memberAmong(List.of(member)))
         .contains(member);
-    assertThat(new ControlPlane("a", "cp-1", List.of("10.0.0.1")).memberAmong(List.of(member)))
+    assertThat(new ControlPlane("a", "cp-1", List.of("10.0.0.1"), true).memberAmong(List.of(member)))
         .contains(member);
-    assertThat(new ControlPlane("a", "other", List.of("10.0.0.1")).memberAmong(List.of(member)))
+    assertThat(new ControlPlane("a", "other", List.of("10.0.0.1"), true).memberAmong(List.of(member)))
         .isEmpty();
   }
 
   @Test
   void aMemberWithoutANameIsNobodysAndCountsAsDown() {
-    ControlPlane machine = new ControlPlane("a", "a", List.of("10.0.0.1"));
+    ControlPlane machine = new ControlPlane("a", "a", List.of("10.0.0.1"), true);
     EtcdView view =
         new EtcdView(
             List.of(machine),

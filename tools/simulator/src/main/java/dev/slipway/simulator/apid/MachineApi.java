@@ -1,5 +1,6 @@
 package dev.slipway.simulator.apid;
 
+import dev.slipway.simulator.rack.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
@@ -139,13 +140,17 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
 
   @Override
   public void bootstrap(BootstrapCall call, StreamObserver<AckReply> reply) {
+    LossyReply<AckReply> lossy = new LossyReply<>(reply);
     acknowledge(
-        reply,
+        lossy,
         host -> {
           if (call.getRecoverEtcd()) {
             snapshots.recover(host);
           } else {
             machined.bootstrap(host);
+          }
+          if (rack.view().host(host).faults().contains(Fault.REPLY)) {
+            lossy.lose();
           }
         });
   }

@@ -1,5 +1,6 @@
 package dev.slipway.simulator.config;
 
+import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -9,8 +10,10 @@ import java.util.regex.Pattern;
  *
  * @param platform where the image looks for its config; only {@code openstack} reads Metal3's
  *     config drive
+ * @param schematic the Image Factory's id of its build; null for one from elsewhere
  */
-public record TalosImage(String version, String platform) {
+public record TalosImage(String version, String platform, @Nullable String schematic) {
+  private static final Pattern SCHEMATIC = Pattern.compile("/([0-9a-f]{64})[/:]");
   private static final String DEFAULT_VERSION = "v1.12.6";
   private static final Pattern VERSION = Pattern.compile("v1\\.\\d{1,3}\\.\\d+");
   private static final Pattern PLATFORM = Pattern.compile("openstack|nocloud|metal(?!3)");
@@ -21,7 +24,17 @@ public record TalosImage(String version, String platform) {
     String usual = liveIso ? "metal" : "openstack";
     return new TalosImage(
         version.find() ? version.group() : DEFAULT_VERSION,
-        platform.find() ? platform.group() : usual);
+        platform.find() ? platform.group() : usual, schematicIn(url));
+  }
+
+  /** Returns what an installer whose tag names a version leaves in place of this. */
+  public TalosImage after(String installer) {
+    return new TalosImage(versionOfInstaller(installer).orElseThrow(), platform, schematicIn(installer));
+  }
+
+  private static @Nullable String schematicIn(String name) {
+    Matcher id = SCHEMATIC.matcher(name);
+    return id.find() ? id.group(1) : null;
   }
 
   /** Returns the version that an installer image's tag names. */

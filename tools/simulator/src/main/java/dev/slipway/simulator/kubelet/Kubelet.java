@@ -53,7 +53,12 @@ public record Kubelet(
   }
 
   Map<String, String> annotations() {
-    return config.map("/machine/nodeAnnotations");
+    Map<String, String> annotations = config.map("/machine/nodeAnnotations");
+    String schematic = talos.image().schematic();
+    if (schematic != null) {
+      annotations.put("extensions.talos.dev/schematic", schematic);
+    }
+    return annotations;
   }
 
   List<Taint> taints() {

@@ -17,6 +17,8 @@ public enum Fault {
   FALLBACK,
   /** It runs on, and does not come back from its next reboot. */
   BOOT,
+  /** It carries out a Bootstrap, and the reply never arrives. */
+  REPLY,
   /** Writing an image to it fails. */
   PROVISIONING;
 

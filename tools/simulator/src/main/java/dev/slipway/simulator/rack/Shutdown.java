@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param graceful drain the Node and leave etcd first
  * @param wipes {@link #SYSTEM_DISK}, labels of its partitions, or paths of other disks
  * @param restart come back up, in place of powering off
- * @param upgradeTo the version of Talos to install on the way
+ * @param upgradeTo the installer to run on the way
  */
 record Shutdown(
     Instant at,

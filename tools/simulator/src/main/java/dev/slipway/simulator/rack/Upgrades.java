@@ -16,11 +16,9 @@ final class Upgrades {
   /** Returns the shutdown that carries the upgrade out, or throws Talos' refusal. */
   static Shutdown accept(Rack.Parts parts, Server server, UpgradeCall call) {
     String installer = call.getInstallerImage();
-    String version =
-        TalosImage.versionOfInstaller(installer)
-            .filter(found -> !installer.endsWith("no-such-image"))
-            .orElseThrow(
-                () -> refusal("error validating installer image \"" + installer + "\": not found"));
+    if (TalosImage.versionOfInstaller(installer).isEmpty() || installer.endsWith("no-such-image")) {
+      throw refusal("error validating installer image \"" + installer + "\": not found");
+    }
     if (server.config().filter(MachineConfig::controlPlane).isPresent() && !call.getForce()) {
       EtcdCluster cluster =
           parts
@@ -40,13 +38,13 @@ final class Upgrades {
         false,
         List.of(),
         true,
-        version);
+        installer);
   }
 
   /** Returns whether the new version is the one that boots next. */
-  static boolean install(Server server, String version) {
+  static boolean install(Server server, String installer) {
     Server.Installation old = requireNonNull(server.installation);
-    TalosImage next = new TalosImage(version, old.image().platform());
+    TalosImage next = old.image().after(installer);
     if (server.faults.contains(Fault.FALLBACK)
         || !next.replaces(old.image(), requireNonNull(server.savedConfig))) {
       return false;

@@ -51,27 +51,38 @@ class ConfigRulesTest {
   void nodesCheckTheKubernetesVersionFromTalos111() {
     MachineConfig config = MachineConfig.parse("machine: {kubelet: {image: 'kubelet:v1.35.0'}}");
 
-    assertThat(VersionRules.objection(config, new TalosImage("v1.12.6", "openstack"))).isEmpty();
-    assertThat(VersionRules.objection(config, new TalosImage("v1.11.5", "openstack"))).isPresent();
-    assertThat(VersionRules.objection(config, new TalosImage("v1.10.0", "openstack"))).isEmpty();
+    assertThat(VersionRules.objection(config, new TalosImage("v1.12.6", "openstack", null))).isEmpty();
+    assertThat(VersionRules.objection(config, new TalosImage("v1.11.5", "openstack", null))).isPresent();
+    assertThat(VersionRules.objection(config, new TalosImage("v1.10.0", "openstack", null))).isEmpty();
   }
 
   @Test
   void anOlderTalosRefusesHostnameConfig() {
     assertThat(
             VersionRules.objection(
-                MachineConfig.parse(HOSTNAME_CONFIG), new TalosImage("v1.11.5", "openstack")))
+                MachineConfig.parse(HOSTNAME_CONFIG), new TalosImage("v1.11.5", "openstack", null)))
         .isPresent();
   }
 
   @Test
   void theUrlTellsTheVersionAndWhetherTheConfigDriveIsRead() {
     assertThat(TalosImage.at("http://metal.example.com/v1.11.5/openstack-amd64.raw", false))
-        .isEqualTo(new TalosImage("v1.11.5", "openstack"));
+        .isEqualTo(new TalosImage("v1.11.5", "openstack", null));
     assertThat(TalosImage.at("http://example.com/nocloud-amd64.raw", false).readsConfigDrive())
         .isFalse();
     assertThat(TalosImage.at("http://example.com/metal-amd64.raw", false).readsConfigDrive())
         .isFalse();
+  }
+
+  @Test
+  void theSchematicIsThatOfTheUrlUntilAnInstallerReplacesIt() {
+    String first = "a".repeat(64);
+    String second = "b".repeat(64);
+    TalosImage image = TalosImage.at("http://example.com/image/" + first + "/v1.11.5/openstack.raw", false);
+
+    assertThat(image.schematic()).isEqualTo(first);
+    assertThat(image.after("example.com/installer/" + second + ":v1.12.6")).isEqualTo(new TalosImage("v1.12.6", "openstack", second));
+    assertThat(image.after("ghcr.io/siderolabs/installer:v1.12.6").schematic()).isNull();
   }
 
   private static Optional<String> name(String config, String fromPlatform) {

@@ -163,7 +163,7 @@ class EtcdTest {
     Server server = new Server(Hardware.of(state.servers.size() + 1, state.range));
     server.installation =
         new Server.Installation(
-            new TalosImage("v1.12.6", "openstack"), new ConfigDrive("", hostname), "/dev/sda");
+            new TalosImage("v1.12.6", "openstack", null), new ConfigDrive("", hostname), "/dev/sda");
     server.savedConfig = CONTROL_PLANE;
     server.session = new Session();
     server.session.config = CONTROL_PLANE;

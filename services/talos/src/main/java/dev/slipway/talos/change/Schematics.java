@@ -1,0 +1,24 @@
+package dev.slipway.talos.change;
+
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The Image Factory's ids, which tell two builds of one Talos version apart. */
+public final class Schematics {
+  /** The id of an image with nothing added. It also stands for a Talos that names none. */
+  public static final String PLAIN =
+      "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
+
+  static final String PLAIN_INSTALLER = "ghcr.io/siderolabs/installer";
+  private static final Pattern ID = Pattern.compile("[0-9a-f]{64}");
+
+  private Schematics() {}
+
+  /** What a node reports once this installer has run; empty if the installer's name does not tell. */
+  public static Optional<String> installedBy(String installer) {
+    String repository = ImageName.of(installer).repository();
+    return repository.equals(PLAIN_INSTALLER)
+        ? Optional.of(PLAIN)
+        : Optional.of(repository.substring(repository.lastIndexOf('/') + 1)).filter(ID.asMatchPredicate());
+  }
+}
