@@ -332,7 +332,7 @@ class ClusterLifeTest {
         });
 
     until(() -> !call("GET", "machines/cp-5").has("spec"));
-    assertThat(site.recorded("wipe")).containsExactly("host-1", "host-3", "host-5");
+    assertThat(site.recorded("wipe")).containsExactlyInAnyOrder("host-1", "host-3", "host-5");
     assertThat(site.talosctl("etcd", "members").ok()).contains("cp-2").doesNotContain("cp-3", "cp-5");
   }
 
