@@ -1,22 +1,18 @@
 package dev.slipway.talos;
 
-import java.util.stream.Stream;
-import java.util.Optional;
-import java.util.Map;
-import java.time.Instant;
-import dev.slipway.model.Status;
-import dev.slipway.model.Resource;
-import dev.slipway.model.Metadata;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.common.table.Snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Json;
+import dev.slipway.model.Metadata;
+import dev.slipway.model.Resource;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.TalosConfig;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
@@ -27,8 +23,12 @@ import dev.slipway.talos.credentials.SecretsBundle;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Specs, a bundle and the real talosctl. */
 public final class Fixtures {
@@ -72,26 +72,47 @@ public final class Fixtures {
     return Json.read(spec, MachineSpec.class);
   }
 
-  /** A Machine that was made {@code second}s after the epoch. Its status holds just these fields. */
-  public static Snapshot<MachineSpec, MachineStatus> stored(String name, int second, MachineSpec spec, String status) {
+  /**
+   * A Machine that was made {@code second}s after the epoch. Its status holds just these fields.
+   */
+  public static Snapshot<MachineSpec, MachineStatus> stored(
+      String name, int second, MachineSpec spec, String status) {
     ObjectNode details = (ObjectNode) Json.tree(MachineStatus.NONE);
     details.setAll((ObjectNode) documents(status).get(0));
     Metadata metadata =
-        new Metadata(name, "default", name, 1, "1", Instant.ofEpochSecond(second), null, Map.of(), Map.of(), List.of());
+        new Metadata(
+            name,
+            "default",
+            name,
+            1,
+            "1",
+            Instant.ofEpochSecond(second),
+            null,
+            Map.of(),
+            Map.of(),
+            List.of());
     return new Snapshot<>(
-        new Resource("slipway.dev/v1alpha1", "Machine", metadata, Json.tree(spec), new Status(1, "", List.of(), null, List.of(), details)),
+        new Resource(
+            "slipway.dev/v1alpha1",
+            "Machine",
+            metadata,
+            Json.tree(spec),
+            new Status(1, "", List.of(), null, List.of(), details)),
         spec,
         Optional.of(Json.read(details, MachineStatus.class)));
   }
 
   /** A provisioned Machine whose Node has its name. */
-  public static Snapshot<MachineSpec, MachineStatus> running(String name, MachineSpec.Role role, String... ips) {
+  public static Snapshot<MachineSpec, MachineStatus> running(
+      String name, MachineSpec.Role role, String... ips) {
     return stored(
         name,
         0,
         machine(role, null),
         "{infrastructureReady: true, nodeName: %s, addresses: %s}"
-            .formatted(name, Stream.of(ips).map(ip -> "{type: InternalIP, address: " + ip + "}").toList()));
+            .formatted(
+                name,
+                Stream.of(ips).map(ip -> "{type: InternalIP, address: " + ip + "}").toList()));
   }
 
   public static List<JsonNode> documents(String yaml) {

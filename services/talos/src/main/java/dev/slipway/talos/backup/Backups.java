@@ -1,18 +1,13 @@
 package dev.slipway.talos.backup;
 
-import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
-import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.EtcdBackup;
-import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.Owner;

@@ -31,19 +31,27 @@ public final class NextStep {
       @Nullable String kubeletVersion,
       @Nullable String installer,
       boolean joined,
-      boolean extended, @Nullable String schematic) {
+      boolean extended,
+      @Nullable String schematic) {
     /** As it will be after a step that works. */
     public Node after(Change change) {
       return change instanceof Upgrade upgrade
           ? new Node(
-              config, upgrade.version(), kubeletVersion, upgrade.installer(), joined, extended, schematic)
+              config,
+              upgrade.version(),
+              kubeletVersion,
+              upgrade.installer(),
+              joined,
+              extended,
+              schematic)
           : new Node(
               ((Configure) change).config(),
               talosVersion,
               kubeletVersion,
               installer,
               joined,
-              extended, schematic);
+              extended,
+              schematic);
     }
   }
 
@@ -226,7 +234,8 @@ public final class NextStep {
             && Schematics.installedBy(installer)
                 .filter(asked -> !asked.equals(Schematics.PLAIN) && !asked.equals(node.schematic()))
                 .isPresent();
-    return rightVersion && !otherBuild
+    return rightVersion
+            && !otherBuild
             && ImageName.of(installer).repository().equals(ImageName.of(last).repository())
         ? Optional.empty()
         : Optional.of(new Upgrade(installer, rightVersion ? version : wanted));

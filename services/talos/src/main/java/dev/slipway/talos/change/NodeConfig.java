@@ -58,7 +58,10 @@ public final class NodeConfig {
   public Optional<String> hostname() {
     return Stream.of(
             text("/machine/network/hostname"),
-            documents.getOrDefault("HostnameConfig", MissingNode.getInstance()).path("hostname").asText(""))
+            documents
+                .getOrDefault("HostnameConfig", MissingNode.getInstance())
+                .path("hostname")
+                .asText(""))
         .filter(name -> !name.isEmpty())
         .findFirst();
   }

@@ -14,11 +14,14 @@ public final class Schematics {
 
   private Schematics() {}
 
-  /** What a node reports once this installer has run; empty if the installer's name does not tell. */
+  /**
+   * What a node reports once this installer has run; empty if the installer's name does not tell.
+   */
   public static Optional<String> installedBy(String installer) {
     String repository = ImageName.of(installer).repository();
     return repository.equals(PLAIN_INSTALLER)
         ? Optional.of(PLAIN)
-        : Optional.of(repository.substring(repository.lastIndexOf('/') + 1)).filter(ID.asMatchPredicate());
+        : Optional.of(repository.substring(repository.lastIndexOf('/') + 1))
+            .filter(ID.asMatchPredicate());
   }
 }

@@ -1,10 +1,9 @@
 package dev.slipway.talos.etcd;
 
-import dev.slipway.common.table.Snapshot;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.loop.Lookup;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
@@ -14,19 +13,22 @@ import java.net.URI;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A control plane Machine, with what its etcd member is known by.
  *
  * @param addresses those that no other Machine has
  */
-public record ControlPlane(String machine, String hostname, List<String> addresses, boolean hasHost) {
+public record ControlPlane(
+    String machine, String hostname, List<String> addresses, boolean hasHost) {
   public static ControlPlane of(String machine, MachineStatus status, Set<String> othersAddresses) {
     // Talos cuts a hostname at its first dot.
     return new ControlPlane(
         machine,
         requireNonNullElse(status.nodeName(), machine).split("\\.", -1)[0],
-        Addresses.own(status, othersAddresses), !Addresses.of(status).isEmpty());
+        Addresses.own(status, othersAddresses),
+        !Addresses.of(status).isEmpty());
   }
 
   public static List<ControlPlane> allOf(Lookup lookup, String cluster) {
@@ -36,7 +38,12 @@ public record ControlPlane(String machine, String hostname, List<String> address
   static List<ControlPlane> among(List<Snapshot<MachineSpec, MachineStatus>> machines) {
     return machines.stream()
         .filter(machine -> machine.spec().role() == MachineSpec.Role.CONTROLPLANE)
-        .map(machine -> of(machine.name(), machine.details().orElse(MachineStatus.NONE), Addresses.ofOthers(machine.name(), machines)))
+        .map(
+            machine ->
+                of(
+                    machine.name(),
+                    machine.details().orElse(MachineStatus.NONE),
+                    Addresses.ofOthers(machine.name(), machines)))
         .toList();
   }
 

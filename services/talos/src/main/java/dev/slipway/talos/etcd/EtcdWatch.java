@@ -35,7 +35,8 @@ public final class EtcdWatch {
 
   static Optional<Hold> objectionTo(EtcdView view, ControlPlane node, QuorumCheck.Risk risk) {
     // A member that is down may be rebooted, but one unanswered call does not show that it is.
-    if (view.answering().keySet().stream().noneMatch(each -> each.machine().equals(node.machine()))) {
+    if (view.answering().keySet().stream()
+        .noneMatch(each -> each.machine().equals(node.machine()))) {
       return Optional.of(
           new Hold(
               "EtcdStateUnknown",
@@ -43,7 +44,10 @@ public final class EtcdWatch {
               "Slipway keeps asking. See: talosctl etcd members"));
     }
     return node.memberAmong(view.members())
-        .flatMap(member -> QuorumCheck.objectionTo(risk, view.voters(), member.id(), view.controlPlanes().size()));
+        .flatMap(
+            member ->
+                QuorumCheck.objectionTo(
+                    risk, view.voters(), member.id(), view.controlPlanes().size()));
   }
 
   /**

@@ -1,12 +1,7 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.model.kinds.SecretKeyRef;
-import dev.slipway.talos.change.NodeConfig;
-import org.jspecify.annotations.Nullable;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.talos.node.Addresses;
 import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
@@ -14,11 +9,15 @@ import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.etcd.EtcdDeparture;
+import dev.slipway.talos.node.Addresses;
 import dev.slipway.talos.node.Drain;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
@@ -33,6 +32,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a node out of its cluster: out of Kubernetes' way, out of etcd, and off its disk. */
 @Singleton
@@ -61,7 +61,8 @@ class Departure {
     Turns turns = new Turns(run, findings, cluster);
     if (cluster.details().map(ClusterStatus::secretsRef).isEmpty()
         || !(bundles.read(Owner.of(cluster.metadata())) instanceof Bundles.Present present)) {
-      Supplier<Optional<Report>> noWipe = () -> Wipe.skip(run, account, "the Cluster's secrets cannot be read");
+      Supplier<Optional<Report>> noWipe =
+          () -> Wipe.skip(run, account, "the Cluster's secrets cannot be read");
       if (!clusterStays) {
         return noWipe.get();
       }
@@ -73,15 +74,19 @@ class Departure {
                       "Without the Cluster's secrets, etcd cannot be asked whether it can spare this node",
                       "See: slipway describe cluster " + cluster.name())
                   .recheckAfter(Duration.ofSeconds(5)))
-          : roleMismatch(run, claim, null).or(() -> awaitTurn(turns, true)).or(() -> drain(run, account, findings, cluster)).or(noWipe);
+          : roleMismatch(run, claim, null)
+              .or(() -> awaitTurn(turns, true))
+              .or(() -> drain(run, account, findings, cluster))
+              .or(noWipe);
     }
     TalosNodes nodes = new TalosNodes(present.stored().bundle());
     TalosNodes.Probe probe = nodes.probe(findings.ips());
     boolean alive = probe instanceof TalosNodes.Answered;
     Supplier<Optional<Report>> wipe =
-        () -> Wipe.obstacle(ownsHost, findings, probe)
-            .map(why -> Wipe.skip(run, account, why))
-            .orElseGet(() -> Wipe.advance(run, account, nodes, (TalosNodes.Answered) probe));
+        () ->
+            Wipe.obstacle(ownsHost, findings, probe)
+                .map(why -> Wipe.skip(run, account, why))
+                .orElseGet(() -> Wipe.advance(run, account, nodes, (TalosNodes.Answered) probe));
     if (Wipe.asked(run)) {
       return wipe.get();
     }
@@ -116,7 +121,8 @@ class Departure {
     }
     // A node that etcd cannot spare is not drained, and does not stand in the way of one that it
     // can.
-    Optional<Report> objection = roleMismatch(run, claim, probe).or(() -> withEtcd.apply(EtcdDeparture::objection));
+    Optional<Report> objection =
+        roleMismatch(run, claim, probe).or(() -> withEtcd.apply(EtcdDeparture::objection));
     if (objection.isPresent()) {
       turns.standBack(Step.REMOVAL, alive);
       return objection;
@@ -159,7 +165,11 @@ class Departure {
         claim
             .filter(HostClaimStatus::provisioned)
             .map(HostClaimStatus::imaging)
-            .flatMap(written -> management.secretValue(run.key().namespace(), new SecretKeyRef(written.userDataSecret(), MachineStatus.CONFIG_KEY)))
+            .flatMap(
+                written ->
+                    management.secretValue(
+                        run.key().namespace(),
+                        new SecretKeyRef(written.userDataSecret(), MachineStatus.CONFIG_KEY)))
             .map(NodeConfig::new);
     return Roles.mismatch(run.spec().role(), config, probe)
         .map(hold -> hold.report(Status.DELETING).recheckAfter(Duration.ofSeconds(5)));
@@ -193,14 +203,16 @@ class Departure {
       Findings findings,
       Snapshot<ClusterSpec, ClusterStatus> cluster,
       BiFunction<KubernetesClient, NodeView, Optional<Report>> step) {
-    if (Addresses.of(findings.status(false)).isEmpty() || cluster.details().map(ClusterStatus::kubeconfigRef).isEmpty()) {
+    if (Addresses.of(findings.status(false)).isEmpty()
+        || cluster.details().map(ClusterStatus::kubeconfigRef).isEmpty()) {
       return Optional.empty();
     }
     Access access = workloads.access(run, cluster.name());
     if (!(access instanceof Access.Granted granted)) {
       return Optional.of(((Access.Denied) access).report(Status.DELETING));
     }
-    return findings.nodeAmong(granted.client().nodes().list().getItems().stream().map(NodeView::of).toList())
+    return findings
+        .nodeAmong(granted.client().nodes().list().getItems().stream().map(NodeView::of).toList())
         .flatMap(node -> step.apply(granted.client(), node));
   }
 

@@ -1,6 +1,5 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.talos.node.NodeView;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.model.apply.Outcome;
@@ -17,6 +16,7 @@ import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.etcd.QuorumCheck;
 import dev.slipway.talos.machine.Operation.Stage;
+import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Reasons;
@@ -84,7 +84,10 @@ final class Execution {
   Optional<Report> resume(Operation operation) {
     Optional<TalosNodes.Answered> answer = node.probe();
     if (answer.isEmpty()) {
-      return away(node.findings().addressConflict().isPresent() ? "another Machine's host has its address" : "its Talos API does not answer");
+      return away(
+          node.findings().addressConflict().isPresent()
+              ? "another Machine's host has its address"
+              : "its Talos API does not answer");
     }
     try (TalosClient talos = node.connect()) {
       return switch (operation.stage()) {
@@ -177,7 +180,8 @@ final class Execution {
       if (operation.before().schedulable() && node.node().isEmpty()) {
         return away("it runs Talos " + answer.version() + ", and its Node cannot be read");
       }
-      return fellBack(operation, answer, "came back on Talos " + answer.version() + " in place of " + version);
+      return fellBack(
+          operation, answer, "came back on Talos " + answer.version() + " in place of " + version);
     }
     Optional<String> lacking = Recovery.lacking(node, operation, answer, bootId, plans.running());
     if (lacking.isEmpty() && version != null) {
@@ -208,7 +212,10 @@ final class Execution {
     return Optional.empty();
   }
 
-  /** Drops the operation if a new spec may be the cure. The node keeps its turn, and must still come back. */
+  /**
+   * Drops the operation if a new spec may be the cure. The node keeps its turn, and must still come
+   * back.
+   */
   private boolean yieldToCure(Operation operation) {
     if (operation.specs().equals(specs)) {
       return false;
@@ -222,7 +229,8 @@ final class Execution {
       }
     }
     NextStep.Decision decision = next.get();
-    boolean same = decision instanceof NextStep.Change change && change.id().equals(operation.change());
+    boolean same =
+        decision instanceof NextStep.Change change && change.id().equals(operation.change());
     if (same || !Recovery.mayCure(decision, operation.step())) {
       return false;
     }
@@ -230,7 +238,8 @@ final class Execution {
     return true;
   }
 
-  private Optional<Report> fellBack(Operation operation, TalosNodes.Answered answer, String evidence) {
+  private Optional<Report> fellBack(
+      Operation operation, TalosNodes.Answered answer, String evidence) {
     node.fail(
         operation.change(),
         new Hold(

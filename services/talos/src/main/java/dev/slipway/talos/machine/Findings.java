@@ -1,7 +1,5 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.talos.change.Hold;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.loop.Report;
@@ -13,6 +11,7 @@ import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.MachineStatus.Pending;
 import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.node.Addresses;
@@ -20,6 +19,7 @@ import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A Machine's status while a run fills it in. What the run does not reach stays as it was. */
@@ -143,7 +143,9 @@ final class Findings {
         : Optional.of(
             new Hold(
                 "AddressShared",
-                "Another Machine's host has the same address, " + String.join(", ", all) + ", so it is unknown which node answers there",
+                "Another Machine's host has the same address, "
+                    + String.join(", ", all)
+                    + ", so it is unknown which node answers there",
                 "Delete the Machine whose host is dead, and reserve each host's address."));
   }
 

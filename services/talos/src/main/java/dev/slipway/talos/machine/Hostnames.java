@@ -17,13 +17,14 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Keeps two nodes of a cluster from one hostname. A joining node evicts the etcd member that has its
- * hostname, and takes over the Node.
+ * Keeps two nodes of a cluster from one hostname. A joining node evicts the etcd member that has
+ * its hostname, and takes over the Node.
  */
 final class Hostnames {
   private static final Comparator<Snapshot<MachineSpec, MachineStatus>> OLDEST_FIRST =
       Comparator.comparing(
-              (Snapshot<MachineSpec, MachineStatus> machine) -> machine.metadata().creationTimestamp())
+              (Snapshot<MachineSpec, MachineStatus> machine) ->
+                  machine.metadata().creationTimestamp())
           .thenComparing(Snapshot::name);
 
   private final Function<MachineSpec, MachineConfig> render;
@@ -44,7 +45,10 @@ final class Hostnames {
     return cluster.stream()
         .filter(other -> !other.name().equals(machine.name()))
         // A name is kept by who has it. Of those that only want it, the oldest gets it.
-        .filter(other -> hasConfig(other) || (!hasConfig(machine) && OLDEST_FIRST.compare(other, machine) < 0))
+        .filter(
+            other ->
+                hasConfig(other)
+                    || (!hasConfig(machine) && OLDEST_FIRST.compare(other, machine) < 0))
         .filter(other -> isNamed(other, hostname))
         .findFirst()
         .map(

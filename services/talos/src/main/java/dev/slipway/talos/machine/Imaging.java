@@ -28,7 +28,6 @@ import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -111,7 +110,10 @@ class Imaging {
     // Each first config has a name of its own, so Metal3 never reads one that is changing.
     ObjectRef secret = owner.secret("config-" + config.digest().substring(0, DIGEST_IN_NAME));
     boolean newConfig = !secret.equals(findings.status(false).bootstrapDataSecretRef());
-    Optional<Hold> objection = plans.objectionToNewHost().or(() -> newConfig ? plans.objectionToHostname(run) : Optional.empty());
+    Optional<Hold> objection =
+        plans
+            .objectionToNewHost()
+            .or(() -> newConfig ? plans.objectionToHostname(run) : Optional.empty());
     if (objection.isPresent()) {
       account.note(
           Outcome.NotAttempted.of(

@@ -1,6 +1,5 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.model.kinds.Kinds;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Report;
@@ -8,6 +7,7 @@ import dev.slipway.common.loop.Run;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.talos.credentials.SecretsBundle;
@@ -69,7 +69,10 @@ class Joining {
       node = findings.nodeAmong(candidates.get());
     }
     if (node.isEmpty()) {
-      return findings.addressConflict().map(hold -> hold.report("Blocked")).orElseGet(() -> Waits.node(findings.ips()));
+      return findings
+          .addressConflict()
+          .map(hold -> hold.report("Blocked"))
+          .orElseGet(() -> Waits.node(findings.ips()));
     }
     findings.sawNode(node.get());
     findings.sawJoined();

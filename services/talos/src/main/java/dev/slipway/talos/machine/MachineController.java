@@ -143,7 +143,9 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
     }
     Report health = joining.follow(run, findings, status.get(), bundle);
     findings.sawAvailable(health.readiness().holds());
-    findings.schematic().ifPresent(reported -> run.noteProgress(Notes.of(run).sawSchematic(reported)));
+    findings
+        .schematic()
+        .ifPresent(reported -> run.noteProgress(Notes.of(run).sawSchematic(reported)));
     plans.load(findings.status(false).bootstrapDataSecretRef());
     RunningNode node =
         new RunningNode(

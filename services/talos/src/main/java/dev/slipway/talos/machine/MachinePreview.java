@@ -1,6 +1,5 @@
 package dev.slipway.talos.machine;
 
-import java.util.Optional;
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Proposal;
@@ -25,6 +24,7 @@ import dev.slipway.talos.secrets.Owner;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a request would do to one Machine. It names the paths of a config, and never a value. */
@@ -63,16 +63,18 @@ class MachinePreview {
         return Stream.concat(
                 plans
                     .objectionToNewHost()
-                    .or(() -> status.bootstrapDataSecretRef() == null ? plans.objectionToHostname(proposal) : Optional.empty())
+                    .or(
+                        () ->
+                            status.bootstrapDataSecretRef() == null
+                                ? plans.objectionToHostname(proposal)
+                                : Optional.empty())
                     .map(hold -> change(node, Impact.HELD, hold.message()))
                     .stream(),
                 Stream.of(imaging(proposal, status)))
             .toList();
       }
       plans.load(status.bootstrapDataSecretRef());
-      return plans
-          .all(status, proposal.progress(Notes.class).orElse(Notes.NONE))
-          .stream()
+      return plans.all(status, proposal.progress(Notes.class).orElse(Notes.NONE)).stream()
           .map(decision -> describe(proposal, decision))
           .toList();
     } catch (InvalidConfig e) {
@@ -128,7 +130,8 @@ class MachinePreview {
               "it leaves etcd first, if etcd can spare it"));
     }
     if (status.hostRef() != null) {
-      changes.add(wipe(proposal, status.hostRef(), "Talos wipes the system disk if the node answers; "));
+      changes.add(
+          wipe(proposal, status.hostRef(), "Talos wipes the system disk if the node answers; "));
     }
     return changes;
   }

@@ -117,10 +117,16 @@ final class Maintenance {
       return Optional.of(
           standBack(
                   change,
-                  node.findings().addressConflict().orElseGet(() -> new Hold(
-                      "WaitingForTalosApi",
-                      "Waiting to " + change.summary() + ": the node's Talos API does not answer",
-                      "Bring the node back, or delete the Machine.")))
+                  node.findings()
+                      .addressConflict()
+                      .orElseGet(
+                          () ->
+                              new Hold(
+                                  "WaitingForTalosApi",
+                                  "Waiting to "
+                                      + change.summary()
+                                      + ": the node's Talos API does not answer",
+                                  "Bring the node back, or delete the Machine.")))
               .recheckAfter(LOOK_AGAIN));
     }
     Optional<Hold> obstacle =
@@ -235,7 +241,10 @@ final class Maintenance {
   /** A node can be renamed until it has joined. */
   private Optional<Hold> hostnameTaken(NextStep.Change change) {
     return change instanceof NextStep.Configure configure
-            && !plans.running().map(NodeConfig::hostname).equals(Optional.of(configure.config().hostname()))
+            && !plans
+                .running()
+                .map(NodeConfig::hostname)
+                .equals(Optional.of(configure.config().hostname()))
         ? plans.objectionToHostname(run)
         : Optional.empty();
   }

@@ -36,7 +36,8 @@ record Notes(
   }
 
   Notes asked() {
-    return new Notes(true, claimSeen, etcdMemberId, resetAt, operation, failure, installer, schematic);
+    return new Notes(
+        true, claimSeen, etcdMemberId, resetAt, operation, failure, installer, schematic);
   }
 
   Notes seen(String digest) {
@@ -44,26 +45,32 @@ record Notes(
   }
 
   Notes removing(long memberId) {
-    return new Notes(claimAsked, claimSeen, memberId, resetAt, operation, failure, installer, schematic);
+    return new Notes(
+        claimAsked, claimSeen, memberId, resetAt, operation, failure, installer, schematic);
   }
 
   Notes reset(Instant time) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, time, operation, failure, installer, schematic);
+    return new Notes(
+        claimAsked, claimSeen, etcdMemberId, time, operation, failure, installer, schematic);
   }
 
   Notes doing(@Nullable Operation next) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, next, failure, installer, schematic);
+    return new Notes(
+        claimAsked, claimSeen, etcdMemberId, resetAt, next, failure, installer, schematic);
   }
 
   Notes failed(@Nullable Failure next) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, next, installer, schematic);
+    return new Notes(
+        claimAsked, claimSeen, etcdMemberId, resetAt, operation, next, installer, schematic);
   }
 
   Notes upgradedWith(String image) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, image, schematic);
+    return new Notes(
+        claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, image, schematic);
   }
 
   Notes sawSchematic(String reported) {
-    return new Notes(claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, installer, reported);
+    return new Notes(
+        claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, installer, reported);
   }
 }

@@ -1,12 +1,12 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.model.kinds.Kinds;
-import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.ObjectRef;
@@ -65,8 +65,13 @@ final class Plans {
 
   /** Why the hostname of the {@link #wanted} config cannot be this Machine's, if so. */
   Optional<Hold> objectionToHostname(Lookup lookup) {
-    return new Hostnames(this::render, List.of(cluster.spec().controlPlaneConfig(), cluster.spec().workerConfig()))
-        .objection(machine, new NodeConfig(wanted().yaml()), lookup.inCluster(Kinds.MACHINE, cluster.name()));
+    return new Hostnames(
+            this::render,
+            List.of(cluster.spec().controlPlaneConfig(), cluster.spec().workerConfig()))
+        .objection(
+            machine,
+            new NodeConfig(wanted().yaml()),
+            lookup.inCluster(Kinds.MACHINE, cluster.name()));
   }
 
   Optional<Hold> objectionToNewHost() {
@@ -121,7 +126,8 @@ final class Plans {
         status.kubeletVersion(),
         notes.installer(),
         status.bootstrapReady() && status.nodeName() != null,
-        status.extensions(), notes.schematic());
+        status.extensions(),
+        notes.schematic());
   }
 
   private NextStep.Goal goal() {

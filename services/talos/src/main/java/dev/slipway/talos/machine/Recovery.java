@@ -1,9 +1,9 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.talos.change.NextStep;
-import dev.slipway.talos.change.Schematics;
 import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.change.Schematics;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
@@ -73,18 +73,26 @@ final class Recovery {
     Optional<String> reported = node.map(view -> view.system().schematic());
     return Schematics.installedBy(installer)
         .filter(wanted -> !reported.equals(Optional.of(wanted)))
-        .map(wanted -> reported
-            .map(found -> "its Node reports " + (found.equals(Schematics.PLAIN) ? "a plain Talos" : "the schematic " + found))
-            .orElse("its Node cannot be read"));
+        .map(
+            wanted ->
+                reported
+                    .map(
+                        found ->
+                            "its Node reports "
+                                + (found.equals(Schematics.PLAIN)
+                                    ? "a plain Talos"
+                                    : "the schematic " + found))
+                    .orElse("its Node cannot be read"));
   }
 
   /**
-   * Whether a new spec's next step may cure a node that is not back, and so need not wait for it. An
-   * upgrade or a new kubelet can cure only a step of its own kind.
+   * Whether a new spec's next step may cure a node that is not back, and so need not wait for it.
+   * An upgrade or a new kubelet can cure only a step of its own kind.
    */
   static boolean mayCure(NextStep.Decision next, Step stuck) {
     return next instanceof NextStep.Change change
-        && (change.step() == stuck || (change.step() != Step.TALOS && change.step() != Step.KUBELET));
+        && (change.step() == stuck
+            || (change.step() != Step.TALOS && change.step() != Step.KUBELET));
   }
 
   private static boolean runs(RunningNode node, Program program, NodeConfig config) {

@@ -7,7 +7,9 @@ import dev.slipway.talos.node.TalosNodes;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Notices a worker that has adopted an orphaned control plane, which no quorum check would cover. */
+/**
+ * Notices a worker that has adopted an orphaned control plane, which no quorum check would cover.
+ */
 final class Roles {
   private Roles() {}
 

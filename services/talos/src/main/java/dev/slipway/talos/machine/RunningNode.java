@@ -1,6 +1,5 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.model.kinds.Kinds;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.kube.Access;
@@ -8,6 +7,7 @@ import dev.slipway.common.loop.Run;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.talos.api.TalosClient;

@@ -38,10 +38,14 @@ final class Wipe {
     if (findings.addressConflict().isPresent()) {
       return Optional.of("another Machine's host has its address");
     }
-    return probe instanceof TalosNodes.Answered ? Optional.empty() : Optional.of("it does not answer");
+    return probe instanceof TalosNodes.Answered
+        ? Optional.empty()
+        : Optional.of("it does not answer");
   }
 
-  /** Accounts for a reset that is not sent. A node that was reset before is silent as it should be. */
+  /**
+   * Accounts for a reset that is not sent. A node that was reset before is silent as it should be.
+   */
   static Optional<Report> skip(Run<MachineSpec, MachineStatus> run, Account account, String why) {
     if (!asked(run)) {
       account.note(

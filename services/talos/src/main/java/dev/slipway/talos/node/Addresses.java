@@ -1,14 +1,15 @@
 package dev.slipway.talos.node;
 
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.common.table.Snapshot;
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
+
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.kinds.Address;
+import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import inet.ipaddr.IPAddress;
 import inet.ipaddr.IPAddressString;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The IP addresses by which a host, its Node and its etcd member are matched. */
@@ -33,8 +34,8 @@ public final class Addresses {
   }
 
   /**
-   * The addresses of the cluster's other provisioned Machines. An answer there proves only that some node of the cluster listens: a dead host's lease
-   * may have gone to another.
+   * The addresses of the cluster's other provisioned Machines. An answer there proves only that
+   * some node of the cluster listens: a dead host's lease may have gone to another.
    */
   public static Set<String> ofOthers(
       String machine, List<Snapshot<MachineSpec, MachineStatus>> cluster) {

@@ -1,8 +1,8 @@
 package dev.slipway.talos.node;
 
-import dev.slipway.talos.change.Schematics;
 import static java.util.stream.Collectors.toSet;
 
+import dev.slipway.talos.change.Schematics;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import java.util.Collection;
@@ -24,7 +24,10 @@ public record NodeView(
 
   /** What the node runs. A part that it has not reported is null. */
   public record Software(
-      @Nullable String kubeletVersion, @Nullable String bootId, boolean extensions, @Nullable String schematic) {
+      @Nullable String kubeletVersion,
+      @Nullable String bootId,
+      boolean extensions,
+      @Nullable String schematic) {
     public static final Software UNKNOWN = new Software(null, null, false, null);
 
     /**
@@ -40,7 +43,10 @@ public record NodeView(
                   mark ->
                       mark.getKey().startsWith(EXTENSION)
                           && !mark.getValue().equals(Schematics.PLAIN));
-      String schematic = node.getMetadata().getAnnotations().getOrDefault(EXTENSION + "schematic", Schematics.PLAIN);
+      String schematic =
+          node.getMetadata()
+              .getAnnotations()
+              .getOrDefault(EXTENSION + "schematic", Schematics.PLAIN);
       return info == null
           ? UNKNOWN
           : new Software(info.getKubeletVersion(), info.getBootID(), extensions, schematic);

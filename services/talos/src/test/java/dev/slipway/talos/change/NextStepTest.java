@@ -1,6 +1,5 @@
 package dev.slipway.talos.change;
 
-import java.util.function.BiFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -13,6 +12,7 @@ import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.config.MachineConfigs;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,7 +144,11 @@ class NextStepTest {
     ClusterSpec custom = with(FIRST, "{installerImage: " + installer + "}");
     BiFunction<ClusterSpec, String, List<String>> stepsFrom =
         (spec, reported) ->
-            steps(new NextStep.Node(config(spec, spec), "v1.11.5", "v1.32.3", null, true, false, reported), spec, spec);
+            steps(
+                new NextStep.Node(
+                    config(spec, spec), "v1.11.5", "v1.32.3", null, true, false, reported),
+                spec,
+                spec);
     String upgrade = "TALOS upgrade to Talos v1.11.5 with " + installer + ":v1.11.5 REBOOT";
 
     assertThat(stepsFrom.apply(custom, Schematics.PLAIN)).containsExactly(upgrade);
@@ -162,7 +166,11 @@ class NextStepTest {
                 .render(Fixtures.machine(MachineSpec.Role.WORKER, null), from -> Optional.empty())
                 .yaml());
 
-    assertThat(steps(new NextStep.Node(worker, "v1.11.5", null, null, joined, false, null), FIRST, FIRST))
+    assertThat(
+            steps(
+                new NextStep.Node(worker, "v1.11.5", null, null, joined, false, null),
+                FIRST,
+                FIRST))
         .containsExactly("RoleMismatch");
   }
 
@@ -211,7 +219,8 @@ class NextStepTest {
             first.kubernetesVersion(),
             null,
             true,
-            false, null),
+            false,
+            null),
         first,
         with(first, change));
   }

@@ -1,13 +1,13 @@
 package dev.slipway.talos.etcd;
 
-import dev.slipway.talos.api.NodeService;
-import dev.slipway.talos.node.TalosNodes;
 import static dev.slipway.model.kinds.MachineSpec.Role.CONTROLPLANE;
-import dev.slipway.talos.Fixtures;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.api.EtcdMember;
+import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.node.TalosNodes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -99,17 +99,24 @@ class QuorumCheckTest {
     List<EtcdMember> members = List.of(member(1, "a"), member(2, "b"), member(3, "c"));
     EtcdView silent = new EtcdView(all, Map.of(all.get(1), answer("Running", true)), members);
     EtcdView failed =
-        new EtcdView(all, Map.of(all.get(0), answer("Failed", false), all.get(1), answer("Running", true)), members);
+        new EtcdView(
+            all,
+            Map.of(all.get(0), answer("Failed", false), all.get(1), answer("Running", true)),
+            members);
 
-    assertThat(reason(EtcdWatch.objectionTo(silent, all.get(0), QuorumCheck.Risk.REBOOT))).isEqualTo("EtcdStateUnknown");
-    assertThat(reason(EtcdWatch.objectionTo(failed, all.get(0), QuorumCheck.Risk.REBOOT))).isEqualTo("safe");
+    assertThat(reason(EtcdWatch.objectionTo(silent, all.get(0), QuorumCheck.Risk.REBOOT)))
+        .isEqualTo("EtcdStateUnknown");
+    assertThat(reason(EtcdWatch.objectionTo(failed, all.get(0), QuorumCheck.Risk.REBOOT)))
+        .isEqualTo("safe");
   }
 
   @Test
   void aSharedAddressLeadsToNoNodeAndToNoOtherMachinesMember() {
     ControlPlane dead =
         ControlPlane.among(
-                List.of(Fixtures.running("a", CONTROLPLANE, "10.0.0.1"), Fixtures.running("b", CONTROLPLANE, "10.0.0.1")))
+                List.of(
+                    Fixtures.running("a", CONTROLPLANE, "10.0.0.1"),
+                    Fixtures.running("b", CONTROLPLANE, "10.0.0.1")))
             .get(0);
 
     assertThat(dead.addresses()).isEmpty();
@@ -141,11 +148,14 @@ class QuorumCheckTest {
   @Test
   void matchesAMemberByAddressThenByName() {
     EtcdMember member = new EtcdMember(1, "cp-1", List.of("https://[fd00:0::1]:2380"), false);
-    assertThat(new ControlPlane("a", "other", List.of("fd00::1"), true).memberAmong(List.of(member)))
+    assertThat(
+            new ControlPlane("a", "other", List.of("fd00::1"), true).memberAmong(List.of(member)))
         .contains(member);
-    assertThat(new ControlPlane("a", "cp-1", List.of("10.0.0.1"), true).memberAmong(List.of(member)))
+    assertThat(
+            new ControlPlane("a", "cp-1", List.of("10.0.0.1"), true).memberAmong(List.of(member)))
         .contains(member);
-    assertThat(new ControlPlane("a", "other", List.of("10.0.0.1"), true).memberAmong(List.of(member)))
+    assertThat(
+            new ControlPlane("a", "other", List.of("10.0.0.1"), true).memberAmong(List.of(member)))
         .isEmpty();
   }
 

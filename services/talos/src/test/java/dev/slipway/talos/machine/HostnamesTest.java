@@ -19,19 +19,25 @@ import org.junit.jupiter.api.Test;
 
 class HostnamesTest {
   private static final String NEW = "{}";
-  private static final String CONFIGURED = "{bootstrapDataSecretRef: {name: s, namespace: default}}";
-  private static final String JOINED = "{bootstrapDataSecretRef: {name: s, namespace: default}, nodeName: one}";
+  private static final String CONFIGURED =
+      "{bootstrapDataSecretRef: {name: s, namespace: default}}";
+  private static final String JOINED =
+      "{bootstrapDataSecretRef: {name: s, namespace: default}, nodeName: one}";
   private static final TalosConfig PLAIN = Fixtures.config("{}");
   private static final TalosConfig ONE =
-      Fixtures.config("{strategicPatches: [{apiVersion: v1alpha1, kind: HostnameConfig, hostname: One.example, auto: 'off'}]}");
+      Fixtures.config(
+          "{strategicPatches: [{apiVersion: v1alpha1, kind: HostnameConfig, hostname: One.example, auto: 'off'}]}");
 
   @Test
   void aNameIsKeptByWhoHasItHoweverYoung() {
     var old = machine("a", 1, ONE, NEW);
 
-    assertThat(objection(PLAIN, old, machine("b", 2, null, JOINED))).contains("Machine b has the same hostname, one");
-    assertThat(objection(PLAIN, old, machine("b", 2, ONE, CONFIGURED))).contains("Machine b has the same hostname, one");
-    assertThat(objection(PLAIN, old, machine("one", 2, null, CONFIGURED))).contains("Machine one has the same hostname, one");
+    assertThat(objection(PLAIN, old, machine("b", 2, null, JOINED)))
+        .contains("Machine b has the same hostname, one");
+    assertThat(objection(PLAIN, old, machine("b", 2, ONE, CONFIGURED)))
+        .contains("Machine b has the same hostname, one");
+    assertThat(objection(PLAIN, old, machine("one", 2, null, CONFIGURED)))
+        .contains("Machine one has the same hostname, one");
     assertThat(objection(PLAIN, old, machine("b", 2, null, CONFIGURED))).isEmpty();
   }
 
@@ -48,20 +54,28 @@ class HostnamesTest {
   void aMachinesOwnNameCountsUpToItsFirstDotUnlessAPatchReplacesIt() {
     var machine = machine("a.x", 2, null, NEW);
 
-    assertThat(objection(PLAIN, machine, machine("a.y", 1, null, NEW))).contains("Machine a.y has the same hostname, a");
+    assertThat(objection(PLAIN, machine, machine("a.y", 1, null, NEW)))
+        .contains("Machine a.y has the same hostname, a");
     assertThat(objection(PLAIN, machine, machine("a.y", 1, ONE, NEW))).isEmpty();
   }
 
-  private static Snapshot<MachineSpec, MachineStatus> machine(String name, int second, TalosConfig own, String status) {
+  private static Snapshot<MachineSpec, MachineStatus> machine(
+      String name, int second, TalosConfig own, String status) {
     return Fixtures.stored(name, second, Fixtures.machine(CONTROLPLANE, own), status);
   }
 
   private static Optional<String> objection(
-      TalosConfig ofCluster, Snapshot<MachineSpec, MachineStatus> machine, Snapshot<MachineSpec, MachineStatus> other) {
-    MachineConfigs configs = new MachineConfigs("edge", Fixtures.cluster("v1.12.6", "10.0.0.9", ofCluster, PLAIN), Fixtures.BUNDLE);
-    Function<MachineSpec, MachineConfig> render = spec -> configs.render(spec, from -> Optional.empty());
+      TalosConfig ofCluster,
+      Snapshot<MachineSpec, MachineStatus> machine,
+      Snapshot<MachineSpec, MachineStatus> other) {
+    MachineConfigs configs =
+        new MachineConfigs(
+            "edge", Fixtures.cluster("v1.12.6", "10.0.0.9", ofCluster, PLAIN), Fixtures.BUNDLE);
+    Function<MachineSpec, MachineConfig> render =
+        spec -> configs.render(spec, from -> Optional.empty());
     return new Hostnames(render, List.of(ofCluster, PLAIN))
-        .objection(machine, new NodeConfig(render.apply(machine.spec()).yaml()), List.of(machine, other))
+        .objection(
+            machine, new NodeConfig(render.apply(machine.spec()).yaml()), List.of(machine, other))
         .map(Hold::message);
   }
 }

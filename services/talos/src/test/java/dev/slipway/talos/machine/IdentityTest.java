@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 /** Whether a node is the one that a Machine takes it for. */
 class IdentityTest {
   private static final TalosNodes.Probe SILENT = new TalosNodes.Silent(TalosFailure.UNREACHABLE);
-  private static final TalosNodes.Probe ANSWERS = new TalosNodes.Answered("10.0.0.1", "v1.12.6", true, null);
+  private static final TalosNodes.Probe ANSWERS =
+      new TalosNodes.Answered("10.0.0.1", "v1.12.6", true, null);
 
   @Test
   void aMachineWhoseAddressWentToAnotherNeitherResetsNorDrainsThatOne() {
@@ -30,19 +31,22 @@ class IdentityTest {
 
     assertThat(dead.ips()).isEmpty();
     assertThat(dead.addressConflict().map(Hold::reason)).contains("AddressShared");
-    assertThat(Wipe.obstacle(true, dead, ANSWERS)).contains("another Machine's host has its address");
+    assertThat(Wipe.obstacle(true, dead, ANSWERS))
+        .contains("another Machine's host has its address");
     assertThat(dead.nodeAmong(List.of(node("b")))).isEmpty();
     assertThat(dead.nodeAmong(List.of(node("b"), node("a")))).contains(node("a"));
   }
 
   @Test
   void oneAddressOfItsOwnIsEnough() {
-    Findings findings = beside(Fixtures.running("b", WORKER, "169.254.3.1", "10.0.0.2"), "169.254.3.1", "10.0.0.1");
+    Findings findings =
+        beside(Fixtures.running("b", WORKER, "169.254.3.1", "10.0.0.2"), "169.254.3.1", "10.0.0.1");
 
     assertThat(findings.ips()).containsExactly("10.0.0.1");
     assertThat(Wipe.obstacle(true, findings, ANSWERS)).isEmpty();
     assertThat(Wipe.obstacle(true, findings, SILENT)).contains("it does not answer");
-    assertThat(Wipe.obstacle(false, findings, ANSWERS)).contains("its host is not provisioned for this Machine");
+    assertThat(Wipe.obstacle(false, findings, ANSWERS))
+        .contains("its host is not provisioned for this Machine");
   }
 
   @Test
@@ -54,12 +58,17 @@ class IdentityTest {
 
   @Test
   void aWorkerThatAdoptedAControlPlaneIsHeldAlsoWhileThatIsSilent() {
-    Optional<NodeConfig> controlPlane = Optional.of(new NodeConfig("machine: {type: controlplane}"));
+    Optional<NodeConfig> controlPlane =
+        Optional.of(new NodeConfig("machine: {type: controlplane}"));
     Optional<NodeConfig> worker = Optional.of(new NodeConfig("machine: {type: worker}"));
-    var runsEtcd = new TalosNodes.Answered("10.0.0.1", "v1.12.6", true, new NodeService("etcd", "Running", true));
+    var runsEtcd =
+        new TalosNodes.Answered(
+            "10.0.0.1", "v1.12.6", true, new NodeService("etcd", "Running", true));
 
-    assertThat(Roles.mismatch(WORKER, controlPlane, SILENT).map(Hold::reason)).contains("RoleMismatch");
-    assertThat(Roles.mismatch(WORKER, Optional.empty(), runsEtcd).map(Hold::reason)).contains("RoleMismatch");
+    assertThat(Roles.mismatch(WORKER, controlPlane, SILENT).map(Hold::reason))
+        .contains("RoleMismatch");
+    assertThat(Roles.mismatch(WORKER, Optional.empty(), runsEtcd).map(Hold::reason))
+        .contains("RoleMismatch");
     assertThat(Roles.mismatch(WORKER, worker, ANSWERS)).isEmpty();
     assertThat(Roles.mismatch(CONTROLPLANE, controlPlane, runsEtcd)).isEmpty();
   }

@@ -23,10 +23,14 @@ class RecoveryTest {
   @Test
   void anUpgradeCountsOnlyOnceTheNodeReportsTheInstallersSchematic() {
     assertThat(Recovery.otherBuild(INSTALLER, reporting(NEW))).isEmpty();
-    assertThat(Recovery.otherBuild(INSTALLER, reporting(OLD))).contains("its Node reports the schematic " + OLD);
-    assertThat(Recovery.otherBuild(INSTALLER, annotated(Map.of()))).contains("its Node reports a plain Talos");
-    assertThat(Recovery.otherBuild(INSTALLER, Optional.empty())).contains("its Node cannot be read");
-    assertThat(Recovery.otherBuild(PLAIN, reporting(OLD))).contains("its Node reports the schematic " + OLD);
+    assertThat(Recovery.otherBuild(INSTALLER, reporting(OLD)))
+        .contains("its Node reports the schematic " + OLD);
+    assertThat(Recovery.otherBuild(INSTALLER, annotated(Map.of())))
+        .contains("its Node reports a plain Talos");
+    assertThat(Recovery.otherBuild(INSTALLER, Optional.empty()))
+        .contains("its Node cannot be read");
+    assertThat(Recovery.otherBuild(PLAIN, reporting(OLD)))
+        .contains("its Node reports the schematic " + OLD);
     assertThat(Recovery.otherBuild(PLAIN, annotated(Map.of()))).isEmpty();
     assertThat(Recovery.otherBuild("example.com/own:v1.12.6", reporting(OLD))).isEmpty();
   }
@@ -58,8 +62,14 @@ class RecoveryTest {
     return Optional.of(
         NodeView.of(
             new NodeBuilder()
-                .withNewMetadata().withName("a").withAnnotations(annotations).endMetadata()
-                .withNewStatus().withNewNodeInfo().endNodeInfo().endStatus()
+                .withNewMetadata()
+                .withName("a")
+                .withAnnotations(annotations)
+                .endMetadata()
+                .withNewStatus()
+                .withNewNodeInfo()
+                .endNodeInfo()
+                .endStatus()
                 .build()));
   }
 }
