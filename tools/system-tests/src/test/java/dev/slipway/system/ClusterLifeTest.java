@@ -162,7 +162,8 @@ class ClusterLifeTest {
   @Order(2)
   void aTakenHostnameAndNewSubnetsAreHeldUntilTheyAreReverted() throws Exception {
     apply(machine("twin", "worker", 5, false));
-    assertThat(awaitReason("machines/twin", "HostnameTaken")).isEqualTo("Machine worker has the same hostname, mine");
+    assertThat(awaitReason("machines/twin", "HostnameTaken"))
+        .isEqualTo("Machine worker has the same hostname, mine");
     assertThat(call("GET", "hostclaims/twin").has("spec")).isFalse();
     call("DELETE", "machines/twin");
     until(() -> !call("GET", "machines/twin").has("spec"));
@@ -333,7 +334,9 @@ class ClusterLifeTest {
 
     until(() -> !call("GET", "machines/cp-5").has("spec"));
     assertThat(site.recorded("wipe")).containsExactlyInAnyOrder("host-1", "host-3", "host-5");
-    assertThat(site.talosctl("etcd", "members").ok()).contains("cp-2").doesNotContain("cp-3", "cp-5");
+    assertThat(site.talosctl("etcd", "members").ok())
+        .contains("cp-2")
+        .doesNotContain("cp-3", "cp-5");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.slipway.simulator.apid;
 
-import dev.slipway.simulator.rack.Fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
@@ -8,6 +7,7 @@ import dev.slipway.simulator.cluster.EtcdSnapshots;
 import dev.slipway.simulator.config.AdminKubeconfig;
 import dev.slipway.simulator.config.MachineConfig;
 import dev.slipway.simulator.config.TalosImage;
+import dev.slipway.simulator.rack.Fault;
 import dev.slipway.simulator.rack.Machined;
 import dev.slipway.simulator.rack.Rack;
 import dev.slipway.simulator.rack.RackView;

@@ -1,9 +1,9 @@
 package dev.slipway.simulator.config;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is in a disk image. Nothing is downloaded: the URL alone tells.
@@ -24,12 +24,14 @@ public record TalosImage(String version, String platform, @Nullable String schem
     String usual = liveIso ? "metal" : "openstack";
     return new TalosImage(
         version.find() ? version.group() : DEFAULT_VERSION,
-        platform.find() ? platform.group() : usual, schematicIn(url));
+        platform.find() ? platform.group() : usual,
+        schematicIn(url));
   }
 
   /** Returns what an installer whose tag names a version leaves in place of this. */
   public TalosImage after(String installer) {
-    return new TalosImage(versionOfInstaller(installer).orElseThrow(), platform, schematicIn(installer));
+    return new TalosImage(
+        versionOfInstaller(installer).orElseThrow(), platform, schematicIn(installer));
   }
 
   private static @Nullable String schematicIn(String name) {

@@ -51,9 +51,12 @@ class ConfigRulesTest {
   void nodesCheckTheKubernetesVersionFromTalos111() {
     MachineConfig config = MachineConfig.parse("machine: {kubelet: {image: 'kubelet:v1.35.0'}}");
 
-    assertThat(VersionRules.objection(config, new TalosImage("v1.12.6", "openstack", null))).isEmpty();
-    assertThat(VersionRules.objection(config, new TalosImage("v1.11.5", "openstack", null))).isPresent();
-    assertThat(VersionRules.objection(config, new TalosImage("v1.10.0", "openstack", null))).isEmpty();
+    assertThat(VersionRules.objection(config, new TalosImage("v1.12.6", "openstack", null)))
+        .isEmpty();
+    assertThat(VersionRules.objection(config, new TalosImage("v1.11.5", "openstack", null)))
+        .isPresent();
+    assertThat(VersionRules.objection(config, new TalosImage("v1.10.0", "openstack", null)))
+        .isEmpty();
   }
 
   @Test
@@ -78,10 +81,12 @@ class ConfigRulesTest {
   void theSchematicIsThatOfTheUrlUntilAnInstallerReplacesIt() {
     String first = "a".repeat(64);
     String second = "b".repeat(64);
-    TalosImage image = TalosImage.at("http://example.com/image/" + first + "/v1.11.5/openstack.raw", false);
+    TalosImage image =
+        TalosImage.at("http://example.com/image/" + first + "/v1.11.5/openstack.raw", false);
 
     assertThat(image.schematic()).isEqualTo(first);
-    assertThat(image.after("example.com/installer/" + second + ":v1.12.6")).isEqualTo(new TalosImage("v1.12.6", "openstack", second));
+    assertThat(image.after("example.com/installer/" + second + ":v1.12.6"))
+        .isEqualTo(new TalosImage("v1.12.6", "openstack", second));
     assertThat(image.after("ghcr.io/siderolabs/installer:v1.12.6").schematic()).isNull();
   }
 

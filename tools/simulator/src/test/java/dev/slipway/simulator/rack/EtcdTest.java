@@ -97,7 +97,7 @@ class EtcdTest {
     Server server = clusterOf("a", "b").get(0);
 
     assertThatThrownBy(() -> upgrade(server, false)).hasMessageContaining("two members");
-    assertThat(upgrade(server, true).upgradeTo()).isEqualTo("v1.12.7");
+    assertThat(upgrade(server, true).upgradeTo()).isEqualTo("example.com/installer:v1.12.7");
   }
 
   @Test
@@ -163,7 +163,9 @@ class EtcdTest {
     Server server = new Server(Hardware.of(state.servers.size() + 1, state.range));
     server.installation =
         new Server.Installation(
-            new TalosImage("v1.12.6", "openstack", null), new ConfigDrive("", hostname), "/dev/sda");
+            new TalosImage("v1.12.6", "openstack", null),
+            new ConfigDrive("", hostname),
+            "/dev/sda");
     server.savedConfig = CONTROL_PLANE;
     server.session = new Session();
     server.session.config = CONTROL_PLANE;
