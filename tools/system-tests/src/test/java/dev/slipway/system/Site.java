@@ -83,10 +83,7 @@ final class Site implements AutoCloseable {
   }
 
   Finished talosctl(String... arguments) {
-    return run(
-        List.of(
-            tool(Tool.TALOSCTL), "--talosconfig", folder.resolve("edge.talosconfig").toString()),
-        arguments);
+    return run(List.of(tool(Tool.TALOSCTL)), arguments);
   }
 
   List<String> readyNodes() {
@@ -215,6 +212,12 @@ final class Site implements AutoCloseable {
   private Finished run(List<String> program, String... arguments) {
     return Finished.run(
         Stream.concat(program.stream(), Stream.of(arguments)).toList(),
-        Map.of("SLIPWAY_DIR", folder.toString(), "SLIPWAY_JAVA_OPTIONS", JAVA_OPTIONS));
+        Map.of(
+            "SLIPWAY_DIR",
+            folder.toString(),
+            "SLIPWAY_JAVA_OPTIONS",
+            JAVA_OPTIONS,
+            "TALOSCONFIG",
+            folder.resolve("edge.talosconfig").toString()));
   }
 }
