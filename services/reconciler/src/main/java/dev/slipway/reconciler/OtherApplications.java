@@ -2,6 +2,7 @@ package dev.slipway.reconciler;
 
 import dev.slipway.common.loop.Lookup;
 import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.GitUrls;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.reconciler.cluster.Owner;
 import dev.slipway.reconciler.sync.RunContext;
@@ -36,6 +37,10 @@ record OtherApplications(Lookup lookup, ApplicationSpec spec) {
   private boolean sharesRepository(ApplicationSpec other) {
     ApplicationSpec.Git ours = spec.source().git();
     ApplicationSpec.Git theirs = other.source().git();
-    return ours != null && theirs != null && ours.url().equals(theirs.url());
+    return ours != null && theirs != null && repositoryOf(ours).equals(repositoryOf(theirs));
+  }
+
+  private static String repositoryOf(ApplicationSpec.Git git) {
+    return GitUrls.repository(git.url()).orElse(git.url());
   }
 }

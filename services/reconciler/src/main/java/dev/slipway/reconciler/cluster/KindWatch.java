@@ -70,9 +70,13 @@ public final class KindWatch {
   /** Takes in the answer to a write, so that the next run does not depend on the event's speed. */
   public synchronized void wrote(ObjectId id, Live live) {
     writing.replace(id, live.version());
-    if (live.version() > seenVersion) {
-      objects.merge(
-          id, live, (known, written) -> known.version() > written.version() ? known : written);
+    Live known = objects.get(id);
+    if (live.version() > seenVersion && (known == null || known.version() <= live.version())) {
+      objects.put(id, live);
+      // The event will find the new owner known already, and so would tell the former one nothing.
+      if (known != null && !known.owner().is(live.owner())) {
+        wake(known.owner());
+      }
     }
   }
 

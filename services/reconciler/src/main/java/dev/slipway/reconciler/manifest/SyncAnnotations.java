@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The annotations by which an object steers its own sync: Slipway's, Argo CD's and Flux's. */
+/** The annotations by which an object steers its own sync: Slipway's, and those of other tools. */
 public final class SyncAnnotations {
   private static final List<String> WAVES =
       List.of("slipway.dev/wave", "argocd.argoproj.io/sync-wave", "helm.sh/hook-weight");
@@ -22,11 +22,11 @@ public final class SyncAnnotations {
           new Setting("slipway.dev/prune", "false"),
           new Setting(ARGO_OPTIONS, "Prune=false"),
           new Setting(ARGO_OPTIONS, "Delete=false"),
-          new Setting("kustomize.toolkit.fluxcd.io/prune", "disabled"));
+          new Setting("kustomize.toolkit.fluxcd.io/prune", "disabled"),
+          new Setting("helm.sh/resource-policy", "keep"));
   private static final Setting REPLACE = new Setting("slipway.dev/replace", "true");
   private static final List<Setting> REPLACE_IN_OTHERS_WORDS =
       List.of(
-          new Setting(ARGO_OPTIONS, "Replace=true"),
           new Setting(ARGO_OPTIONS, "Force=true"),
           new Setting("kustomize.toolkit.fluxcd.io/force", "enabled"));
 
@@ -42,13 +42,14 @@ public final class SyncAnnotations {
   }
 
   /**
-   * Whether the object asks to be made anew when a field cannot be changed. One that holds data
-   * must ask in Slipway's words: Argo CD's {@code Replace=true} is common on CRDs, and deletes
-   * nothing.
+   * Whether the object asks to be made anew when a field cannot be changed. One that holds data, or
+   * asks never to be deleted, must ask in Slipway's words. Argo CD's {@code Replace=true} does not
+   * count, since it deletes nothing there.
    */
   public static boolean replaces(JsonNode object, boolean holdsData) {
     return REPLACE.isIn(object)
         || (!holdsData
+            && !keeps(object)
             && REPLACE_IN_OTHERS_WORDS.stream().anyMatch(setting -> setting.isIn(object)));
   }
 

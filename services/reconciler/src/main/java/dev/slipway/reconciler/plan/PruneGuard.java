@@ -37,6 +37,14 @@ public final class PruneGuard {
     return forContents("The prune", leaving);
   }
 
+  /** For objects that may have moved to an Application which cannot say so. */
+  public static Optional<HeldPlan> besideUnread(String application, List<Owned> leaving) {
+    return hold(
+        "The Application %s has not read this commit, which may have moved these objects to it"
+            .formatted(application),
+        leaving);
+  }
+
   /** For the objects of an Application that is being deleted. */
   public static Optional<HeldPlan> onDeletion(List<Owned> leaving) {
     return forContents("The deletion", leaving);

@@ -186,7 +186,8 @@ public final class SourceFollower {
     return new Obstacle("Fetching", "Waiting for " + server, "If this lasts, check that server.");
   }
 
-  static String keyOf(ApplicationSpec spec) {
+  /** Stands for the parts of a spec that a rendering is made from. */
+  public static String keyOf(ApplicationSpec spec) {
     return Digests.of(List.of(spec.source(), spec.targetNamespace()));
   }
 

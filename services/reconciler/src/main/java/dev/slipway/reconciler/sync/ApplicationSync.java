@@ -38,6 +38,7 @@ public final class ApplicationSync {
   private final Rollbacks rollbacks;
   private final ClusterViews views;
   private final KeptPlan plans = new KeptPlan();
+  private @Nullable Rendering planned;
 
   ApplicationSync(
       String name,
@@ -71,8 +72,10 @@ public final class ApplicationSync {
       }
       Reading reading = rollbacks.override(context, head);
       Report report = follow(context, reading);
-      if (!reading.fetching()) {
-        self.answered(context.generation(), inventory.round().revision());
+      if (!head.fetching() && !reading.fetching()) {
+        boolean declaresHead =
+            head.obstacle() == null && planned != null && planned.equals(head.rendering());
+        self.answered(context.generation(), inventory.round().revision(), declaresHead);
       }
       return rollbacks.annotate(report, head).recheckAfter(reading.recheck());
     } finally {
@@ -126,6 +129,7 @@ public final class ApplicationSync {
       return fault.obstacle().report(Verdict.FAILED).withDetails(outOfSync());
     }
     self.declare(plan.ids());
+    planned = rendering;
     List<Owned> undeclared = Pruner.undeclared(inventory, plan.ids());
     Account account = account(context, plan, undeclared, rendering);
     try {

@@ -27,7 +27,7 @@ final class Handover {
    * @param awaited an Application that may yet claim some of it
    * @param failures objects that are claimed and could not be let go
    */
-  record Rest(List<Owned> unclaimed, @Nullable String awaited, List<String> failures) {}
+  record Rest(List<Owned> unclaimed, Neighbours.@Nullable Awaited awaited, List<String> failures) {}
 
   private final Pass pass;
   private final Account account;
@@ -53,7 +53,7 @@ final class Handover {
     }
     List<RunContext.Sibling> siblings = pass.context.siblings();
     // Asked first, so that an answer that comes meanwhile is among the claims.
-    String awaited =
+    Neighbours.Awaited awaited =
         pass.neighbour.awaited(siblings, pass.inventory.round(), byCommit).orElse(null);
     Set<Owned> unclaimed = new LinkedHashSet<>(undeclared);
     List<String> failures = new CopyOnWriteArrayList<>();

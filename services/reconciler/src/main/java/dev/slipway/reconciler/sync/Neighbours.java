@@ -4,6 +4,7 @@ import dev.slipway.reconciler.cluster.ObjectId;
 import dev.slipway.reconciler.cluster.Owner;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +23,18 @@ final class Neighbours {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   /**
-   * An Application has declared what its source held at {@code lookedAt} or later, or could not
-   * read it.
+   * An Application has looked at its source at {@code lookedAt} or later.
+   *
+   * @param declared whether it has declared what it found; not if that is broken or rolled back
    */
-  private record Answer(long generation, String revision, long lookedAt) {}
+  private record Answer(long generation, String revision, long lookedAt, boolean declared) {}
+
+  /**
+   * A sibling that may yet claim an object.
+   *
+   * @param stuck whether waiting is no use, so that a person must decide
+   */
+  record Awaited(String name, boolean stuck) {}
 
   private final Map<String, Member> members = new ConcurrentHashMap<>();
   private final Set<Member> listening = ConcurrentHashMap.newKeySet();
@@ -92,8 +101,8 @@ final class Neighbours {
       }
     }
 
-    void answered(long generation, String revision) {
-      Answer next = new Answer(generation, revision, lookedAt);
+    void answered(long generation, String revision, boolean declaredIt) {
+      Answer next = new Answer(generation, revision, lookedAt, declaredIt);
       if (!next.equals(answer)) {
         answer = next;
         tellListeners();
@@ -125,34 +134,41 @@ final class Neighbours {
      * A sibling that may yet claim an object: it has not read its newest spec or, {@code byCommit},
      * the repository that they share since this round's commit came. All those are asked to.
      */
-    Optional<String> awaited(
+    Optional<Awaited> awaited(
         List<RunContext.Sibling> siblings, Progress.Round round, boolean byCommit) {
       long now = System.nanoTime();
       if (awaitedRound != round.number()) {
         awaitedRound = round.number();
         awaitedSince = now;
       }
-      if (now - awaitedSince > PATIENCE.toNanos()) {
-        return Optional.empty();
-      }
-      List<String> behind = new ArrayList<>();
+      boolean overdue = now - awaitedSince > PATIENCE.toNanos();
+      List<Awaited> behind = new ArrayList<>();
       for (RunContext.Sibling sibling : siblings) {
         Member member = members.get(sibling.uid());
-        Answer last = member == null ? null : member.answer;
-        if (sibling.suspended()) {
-          continue;
-        }
-        if (member == null || last == null || last.generation() < sibling.generation()) {
-          behind.add(sibling.name());
-        } else if (byCommit
-            && sibling.sharesRepository()
-            && !last.revision().equals(round.revision())
-            && last.lookedAt() - awaitedSince < 0) {
-          behind.add(sibling.name());
+        Answer last = member == null ? null : member.answerFor(sibling.generation());
+        boolean silent = overdue || sibling.suspended();
+        if (!byCommit || !sibling.sharesRepository()) {
+          if (last == null && !silent) {
+            behind.add(new Awaited(sibling.name(), false));
+          }
+        } else if (member == null || last == null) {
+          behind.add(new Awaited(sibling.name(), silent));
+        } else if (last.lookedAt() - awaitedSince >= 0) {
+          if (!last.declared()) {
+            behind.add(new Awaited(sibling.name(), true));
+          }
+        } else if (!last.declared() || !last.revision().equals(round.revision())) {
+          behind.add(new Awaited(sibling.name(), silent));
           member.askToLook(awaitedSince);
         }
       }
-      return behind.stream().findFirst();
+      // Nobody is asked to approve while an answer is still on its way.
+      return behind.stream().min(Comparator.comparing(Awaited::stuck));
+    }
+
+    private @Nullable Answer answerFor(long generation) {
+      Answer last = answer;
+      return last != null && last.generation() >= generation ? last : null;
     }
 
     private void askToLook(long since) {

@@ -60,6 +60,11 @@ final class ObjectPreview {
     return types.computeIfAbsent(apiVersion + "/" + kind, unused -> view.typeOf(apiVersion, kind));
   }
 
+  Optional<ResourceType> typeOf(Owned owned) {
+    return typeOf(owned.apiVersion(), owned.id().kind())
+        .or(() -> view.typeInAnyVersion(owned.id()));
+  }
+
   Optional<Change> ofDeclared(Item item, Plan plan) {
     ResourceType type = typeOf(item.manifest().apiVersion(), item.id().kind()).orElse(null);
     if (type == null) {
@@ -93,8 +98,7 @@ final class ObjectPreview {
   }
 
   Optional<ObjectNode> ifStillOurs(Owned owned) {
-    return typeOf(owned.apiVersion(), owned.id().kind())
-        .or(() -> view.typeInAnyVersion(owned.id()))
+    return typeOf(owned)
         .flatMap(type -> view.api().find(type.path(owned.id())))
         .filter(live -> Owner.of(live).is(owner));
   }

@@ -129,8 +129,8 @@ final class Previewer {
   private List<Change> removals(
       ObjectPreview objects, List<Owned> undeclared, @Nullable Plan plan) {
     List<Change> changes = new ArrayList<>();
-    Set<String> namespacesInUse = Pruner.namespacesInUse(plan, context.spec().targetNamespace());
     Map<Neighbours.Member, Set<ObjectId>> claims = neighbours.claims(context.siblings());
+    Containers containers = new Containers(plan, context.spec().targetNamespace(), claims.values());
     Map<Owned, ObjectNode> leaving = new LinkedHashMap<>();
     each(undeclared, objects::ifStillOurs)
         .forEach(
@@ -148,11 +148,13 @@ final class Previewer {
                         Impact.UPDATE,
                         "it moves to the Application " + heir.get().owner.name(),
                         null));
-              } else if (!SyncAnnotations.keeps(live)
-                  && !(id.isNamespace() && namespacesInUse.contains(id.name()))) {
+              } else if (SyncAnnotations.keeps(live)) {
+                objects.typeOf(owned).ifPresent(type -> containers.keep(id, type));
+              } else {
                 leaving.put(owned, live);
               }
             });
+    leaving.keySet().removeIf(owned -> containers.mustStay(owned.id()));
     String hold = hold(List.copyOf(leaving.keySet()), plan).orElse(null);
     leaving.forEach(
         (owned, live) ->

@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.sync;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.partitioningBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.HeldPlan;
@@ -24,8 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes objects of the inventory, in the reverse of the order that made them. */
@@ -81,14 +79,6 @@ final class Pruner {
         .toList();
   }
 
-  /** The Namespaces that are never deleted. With no plan, the Application itself is going. */
-  static Set<String> namespacesInUse(@Nullable Plan plan, String targetNamespace) {
-    return Stream.concat(
-            Stream.of(targetNamespace),
-            plan == null ? Stream.empty() : plan.ids().stream().map(ObjectId::namespace))
-        .collect(toSet());
-  }
-
   Findings postpone(List<Owned> undeclared, String why) {
     undeclared.forEach(owned -> account.notAttempted(owned.id(), Reason.DEPENDENCY_FAILED, why));
     return new Findings(null, List.of(), undeclared.size(), 0);
@@ -100,26 +90,37 @@ final class Pruner {
     if (undeclared.isEmpty()) {
       return new Findings(null, sortedFailures(), 0, 0);
     }
-    List<Target> targets = stillOurs(undeclared, namespacesInUse(plan, targetNamespace)::contains);
+    List<Target> targets = stillOurs(undeclared, containers(plan, targetNamespace));
     ApplicationSpec.Sync policy = pass.context.spec().sync();
     if (!policy.prune()) {
       filter(targets, "sync.prune is false");
       return new Findings(null, sortedFailures(), 0, targets.size());
     }
-    if (rest.awaited() != null && !targets.isEmpty()) {
-      return await(targets, rest.awaited());
+    Neighbours.Awaited awaited = targets.isEmpty() ? null : rest.awaited();
+    if (awaited != null && !awaited.stuck()) {
+      return await(targets, awaited.name());
     }
+    // Hooks do not count, or one that is left over would hide that everything else goes.
     List<Owned> staying =
-        pass.inventory.all().stream().filter(owned -> plan.ids().contains(owned.id())).toList();
-    return delete(targets, PruneGuard.onPrune(owned(targets), staying, policy.pruneLimit()));
+        pass.inventory.all().stream().filter(owned -> plan.object(owned.id()).isPresent()).toList();
+    Optional<HeldPlan> guard = PruneGuard.onPrune(owned(targets), staying, policy.pruneLimit());
+    if (guard.isEmpty() && awaited != null) {
+      guard = PruneGuard.besideUnread(awaited.name(), owned(targets));
+    }
+    return delete(targets, guard);
   }
 
   Findings deleteAll(Handover.Rest rest, String targetNamespace) {
     failures.addAll(rest.failures());
-    List<Target> targets = stillOurs(rest.unclaimed(), targetNamespace::equals);
+    List<Target> targets = stillOurs(rest.unclaimed(), containers(null, targetNamespace));
     return rest.awaited() != null && !targets.isEmpty()
-        ? await(targets, rest.awaited())
+        ? await(targets, rest.awaited().name())
         : delete(targets, PruneGuard.onDeletion(owned(targets)));
+  }
+
+  private Containers containers(@Nullable Plan plan, String targetNamespace) {
+    return new Containers(
+        plan, targetNamespace, pass.neighbour.claims(pass.context.siblings()).values());
   }
 
   private Findings await(List<Target> targets, String neighbour) {
@@ -128,7 +129,7 @@ final class Pruner {
   }
 
   /** Accounts for the objects that are gone, disowned or to be kept, and returns the others. */
-  private List<Target> stillOurs(List<Owned> candidates, Predicate<String> namespaceStays) {
+  private List<Target> stillOurs(List<Owned> candidates, Containers containers) {
     List<Target> ours = new ArrayList<>();
     List<Target> unseen = new ArrayList<>();
     for (Owned owned : candidates) {
@@ -142,9 +143,7 @@ final class Pruner {
           unseen.add(target);
         } else if (live.get().kept()) {
           account.notAttempted(id, Reason.FILTERED, KEPT);
-        } else if (id.isNamespace() && namespaceStays.test(id.name())) {
-          account.notAttempted(
-              id, Reason.FILTERED, "it is the target namespace, or holds declared objects");
+          containers.keep(id, target.type());
         } else {
           ours.add(target);
         }
@@ -161,7 +160,12 @@ final class Pruner {
       account.open();
       pass.callEach(unseen, this::confirmLost, this::fail);
     }
-    return ours;
+    Map<Boolean, List<Target>> byStaying =
+        ours.stream().collect(partitioningBy(target -> containers.mustStay(target.owned().id())));
+    filter(
+        byStaying.getOrDefault(true, List.of()),
+        "it is the target namespace, or holds objects that stay");
+    return byStaying.getOrDefault(false, List.of());
   }
 
   // One that is there after all has passed no guard, so it waits for the next run.

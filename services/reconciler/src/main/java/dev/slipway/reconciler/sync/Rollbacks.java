@@ -7,6 +7,7 @@ import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.reconciler.Obstacle;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.source.Rendering;
+import dev.slipway.reconciler.source.SourceFollower;
 import dev.slipway.reconciler.source.SourceFollower.Reading;
 import dev.slipway.reconciler.source.Sources;
 import java.time.Duration;
@@ -52,27 +53,9 @@ final class Rollbacks {
     }
     Progress.Rollback current = inventory.journal.rollback();
     String from = current == null ? head.revision() : current.from();
-    List<String> known =
-        Stream.concat(
-                inventory.journal.history().stream().map(ApplicationStatus.Synced::revision),
-                target == null ? Stream.empty() : Stream.of(from))
-            .distinct()
-            .toList();
-    List<String> matches =
-        target == null
-            ? known.stream()
-                .filter(
-                    revision ->
-                        !revision.equals(inventory.round().revision()) && !revision.equals(from))
-                .limit(1)
-                .toList()
-            : known.stream()
-                .filter(
-                    revision ->
-                        known.contains(target)
-                            ? revision.equals(target)
-                            : revision.startsWith(target))
-                .toList();
+    List<String> history =
+        inventory.journal.history().stream().map(ApplicationStatus.Synced::revision).toList();
+    List<String> matches = target == null ? oneBefore(history, from) : named(target, history, from);
     if (matches.size() != 1) {
       String fault =
           target == null
@@ -89,6 +72,25 @@ final class Rollbacks {
     return Optional.empty();
   }
 
+  // Each rollback heads the history as well, so the way back goes on from the revision's first
+  // entry.
+  private List<String> oneBefore(List<String> history, String from) {
+    Progress.Rollback current = inventory.journal.rollback();
+    return history.stream()
+        .skip(current == null ? 0 : history.lastIndexOf(current.to()) + 1)
+        .filter(
+            revision -> !revision.equals(inventory.round().revision()) && !revision.equals(from))
+        .limit(1)
+        .toList();
+  }
+
+  private static List<String> named(String target, List<String> history, String from) {
+    List<String> known = Stream.concat(history.stream(), Stream.of(from)).distinct().toList();
+    return known.contains(target)
+        ? List.of(target)
+        : known.stream().filter(revision -> revision.startsWith(target)).toList();
+  }
+
   /** The reading that a sync goes by. */
   Reading override(RunContext context, Reading reading) {
     Progress.Rollback rollback = inventory.journal.rollback();
@@ -100,6 +102,14 @@ final class Rollbacks {
       inventory.journal.rollBack(null);
       earlier = null;
       return reading;
+    }
+    if (!rollback.sourceKey().equals(SourceFollower.keyOf(context.spec()))) {
+      // The new source is not read yet, and the old revision must not be rendered by the new spec.
+      Rendering kept =
+          earlier != null && earlier.isDone() && !earlier.isCompletedExceptionally()
+              ? earlier.join()
+              : null;
+      return new Reading(kept, reading.obstacle(), reading.fetching(), reading.recheck());
     }
     CompletableFuture<Rendering> rendering = render(context, rollback, head);
     if (!rendering.isDone()) {

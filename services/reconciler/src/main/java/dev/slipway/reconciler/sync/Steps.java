@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Steps {
   static final String UNSELECTED = "sync --only leaves it out";
+  private static final String UNHEALTHY = "not every object is healthy yet";
 
   private final Pass pass;
   private final Journal journal;
@@ -53,10 +54,7 @@ final class Steps {
 
     boolean healthy = applied.unsettled() == null;
     Optional<Hooks.Pending> after =
-        runHooks(
-            hooks,
-            Phase.POST_SYNC,
-            closed != null || healthy ? closed : "not every object is healthy yet");
+        runHooks(hooks, Phase.POST_SYNC, closed != null || healthy ? closed : UNHEALTHY);
     Optional<Hooks.Pending> pending = before.or(() -> after);
     closed = closedBy(after, closed);
     if (closed == null && healthy && !selection.partial()) {
@@ -76,6 +74,10 @@ final class Steps {
         hooks.run(Phase.ON_FAILURE, Reason.FILTERED, failed ? null : "the sync has not failed");
     hooks.skipTheRest();
 
+    // What worked stays until what replaces it does, unless a person names it.
+    if (closed == null && !journal.completed() && !selection.partial()) {
+      closed = UNHEALTHY;
+    }
     Pruner.Findings pruned = prune(undeclared, gate, closed);
     if (selection.partial()
         && pending.isEmpty()

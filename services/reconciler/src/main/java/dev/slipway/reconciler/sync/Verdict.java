@@ -59,7 +59,7 @@ record Verdict(
             "The prune waits for the Application "
                 + neighbour
                 + " to read its source, to which objects may have moved",
-            "Nothing; it waits a minute at most.")
+            "Nothing; it waits a minute at most, and may then ask for approval.")
         .recheckAfter(LOOK_AGAIN);
   }
 

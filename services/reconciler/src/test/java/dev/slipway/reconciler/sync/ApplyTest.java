@@ -106,6 +106,22 @@ class ApplyTest extends SyncFixture {
   }
 
   @Test
+  void anObjectDeclaredTwiceStopsTheWholeCommitAndQuotedTextStaysText() throws Exception {
+    repository.write("deploy/a.yaml", configMap("a").replace("blue", "'on'"));
+    repository.write("deploy/one.yaml", configMap("twice"));
+    repository.write("deploy/two.yaml", configMap("twice")).commit();
+    TestApplication shop = application("shop", git());
+    shop.wake();
+    shop.until(() -> shop.report.phase().equals(Verdict.FAILED));
+    assertThat(shop.report.readiness().message()).contains("one.yaml", "two.yaml");
+    assertThat(exists("a")).isFalse();
+
+    repository.remove("deploy/two.yaml").commit();
+    shop.sync();
+    assertThat(colourOf("a")).isEqualTo("on");
+  }
+
+  @Test
   void nothingNewIsAppliedBeforeADependencyIsReady() {
     TestApplication shop = application("shop", inline(configMap("a")));
     shop.dependency = new Obstacle("WaitingForDependency", "Waiting for AddonSet base", "Wait.");

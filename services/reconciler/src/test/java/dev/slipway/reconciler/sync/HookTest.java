@@ -164,6 +164,11 @@ class HookTest extends SyncFixture {
     shop.sync();
     assertThat(shop.last().news()).containsExactly("updated web");
 
+    // The controller reports the first commit's rollout only now.
+    cluster.finishRollout(ns, "web", 1);
+    shop.wake();
+    assertThat(shop.report.readiness().reason()).isEqualTo("WaitingForHealth");
+
     cluster.finishRollout(ns, "web");
     shop.awaitReason("Ready");
     assertThat(shop.status().revision()).isEqualTo(mended);

@@ -47,6 +47,68 @@ class MoveTest extends SyncFixture {
   }
 
   @Test
+  void anObjectThatMovesToABrokenApplicationWaitsForIt() throws Exception {
+    repository.write("giver/a.yaml", configMap("a")).write("taker/b.yaml", configMap("b"));
+    repository.write("giver/notes.yaml", configMap("notes")).commit();
+    TestApplication giver = application("giver", git("giver"));
+    TestApplication taker = application("taker", git("taker"));
+    introduce(giver, taker);
+    giver.sync();
+    taker.sync();
+    String uid = cluster.uid(CONFIG_MAP, ns, "notes");
+
+    repository.remove("giver/notes.yaml").write("taker/notes.yaml", configMap("notes"));
+    repository.write("taker/typo.yaml", "kind: [").commit();
+    giver.askForSync();
+    giver.awaitReason("PruneHeld");
+    assertThat(giver.report.held().summary()).contains("taker has not read this commit");
+
+    repository.remove("taker/typo.yaml").commit();
+    taker.askForSync();
+    taker.until(() -> taker.news().contains("updated notes"));
+    giver.awaitReason("Ready");
+    assertThat(cluster.uid(CONFIG_MAP, ns, "notes")).isEqualTo(uid);
+  }
+
+  @Test
+  void aPruneBesideARolledBackApplicationGoesAheadOnApproval() throws Exception {
+    repository.write("giver/a.yaml", configMap("a")).write("other/b.yaml", configMap("b"));
+    repository.write("giver/old.yaml", configMap("old")).commit();
+    TestApplication giver = application("giver", git("giver"));
+    TestApplication other = application("other", git("other"));
+    introduce(giver, other);
+    giver.sync();
+    other.sync();
+    repository.remove("giver/old.yaml").write("other/c.yaml", configMap("c")).commit();
+    other.sync();
+    other.rollBack(null);
+    other.until(
+        () -> other.results.stream().anyMatch(result -> result.trigger().equals("rollback")));
+
+    giver.askForSync();
+    giver.awaitReason("PruneHeld");
+    assertThat(exists("old")).isTrue();
+    giver.approve();
+    assertThat(exists("old")).isFalse();
+  }
+
+  @Test
+  void aNamespaceStaysForAnotherApplicationsObjects() {
+    String shared = ns + "-shared";
+    String namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: %s}}".formatted(shared);
+    TestApplication base = synced(namespace);
+    TestApplication tenant = application("tenant", inline(configMap("a, namespace: " + shared)));
+    introduce(base, tenant);
+    tenant.wake();
+
+    assertThat(base.preview(null)).isEmpty();
+    base.delete();
+
+    assertThat(base.last().news()).containsExactly("filtered " + shared);
+    assertThat(base.report.held()).isNull();
+  }
+
+  @Test
   void twoApplicationsCanSwapObjects() {
     TestApplication one = application("one", inline(configMap("a")));
     TestApplication two = application("two", inline(configMap("b")));

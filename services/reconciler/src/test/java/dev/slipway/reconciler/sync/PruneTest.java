@@ -15,6 +15,7 @@ import dev.slipway.reconciler.cluster.ResourceType;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PruneTest extends SyncFixture {
@@ -99,6 +100,67 @@ class PruneTest extends SyncFixture {
     assertThat(shop.last().news())
         .containsExactlyInAnyOrder("failed Not_A_Name", "dependency-failed b");
     assertThat(exists("b")).isTrue();
+  }
+
+  @Test
+  void whatWorkedStaysUntilItsSuccessorIsHealthyOrAPersonNamesIt() {
+    TestApplication shop = synced(configMap("a"), configMap("old"), configMap("named"));
+
+    shop.source = inline(configMap("a"), deployment("web"));
+    shop.wake();
+    assertThat(shop.last().news()).contains("dependency-failed old", "dependency-failed named");
+
+    shop.sync("ConfigMap/named");
+    assertThat(Stream.of("old", "named").filter(this::exists)).containsExactly("old");
+
+    shop.sync();
+    assertThat(exists("old")).isTrue();
+    cluster.finishRollout(ns, "web");
+    shop.until(() -> !exists("old"));
+  }
+
+  @Test
+  void aHookThatIsLeftDoesNotHideThatEverythingElseGoes() {
+    String hook = configMap("migrate", "slipway.dev/hook: pre-sync");
+    TestApplication shop = synced(configMap("a"), hook);
+
+    shop.source = inline(hook);
+    shop.wake();
+
+    shop.awaitReason("PruneHeld");
+    assertThat(exists("a")).isTrue();
+  }
+
+  @Test
+  void aKeptObjectKeepsItsNamespaceAndItsDefinition() {
+    String other = ns + "-data";
+    TestApplication shop =
+        synced(
+            "{apiVersion: v1, kind: Namespace, metadata: {name: %s}}".formatted(other),
+            """
+            apiVersion: apiextensions.k8s.io/v1
+            kind: CustomResourceDefinition
+            metadata: {name: vaults.kept.example.com}
+            spec:
+              group: kept.example.com
+              scope: Namespaced
+              names: {kind: Vault, plural: vaults}
+              versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+            """,
+            """
+            apiVersion: kept.example.com/v1
+            kind: Vault
+            metadata: {name: main, namespace: %s, annotations: {helm.sh/resource-policy: keep}}
+            """
+                .formatted(other));
+
+    assertThat(shop.preview(null)).isEmpty();
+    shop.delete();
+
+    assertThat(shop.report.phase()).isEqualTo(Status.DELETED);
+    assertThat(shop.last().news())
+        .containsExactlyInAnyOrder(
+            "filtered main", "filtered " + other, "filtered vaults.kept.example.com");
   }
 
   @Test

@@ -62,6 +62,21 @@ class ReplaceTest extends SyncFixture {
     assertThat(cluster.uid(JOB, ns, "task")).isNotEmpty().isNotEqualTo(uid);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"Replace=true", "Force=true,Delete=false"})
+  void whatArgoWouldNotDeleteIsNotReplaced(String options) {
+    String task = job("task", "argocd.argoproj.io/sync-options: '" + options + "'");
+    TestApplication shop = application("shop", inline(task));
+    shop.wake();
+    String uid = cluster.uid(JOB, ns, "task");
+
+    shop.source = inline(task.replace("task:1", "task:2"));
+    shop.wake();
+
+    assertThat(shop.report.readiness().message()).contains("spec.template cannot be changed");
+    assertThat(cluster.uid(JOB, ns, "task")).isEqualTo(uid);
+  }
+
   @Test
   void anObjectThatIsInvalidAsWellIsNeverReplaced() {
     String task = job("task", "slipway.dev/replace: 'true'");
@@ -79,7 +94,7 @@ class ReplaceTest extends SyncFixture {
   @Test
   void aClaimIsNotDeletedOnArgosWord() {
     String claim =
-        "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk, annotations: {argocd.argoproj.io/sync-options: Replace=true}}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+        "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk, annotations: {argocd.argoproj.io/sync-options: Force=true}}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
     TestApplication shop = application("shop", inline(claim));
     shop.wake();
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.slipway.common.loop.Report;
 import dev.slipway.model.kinds.ApplicationStatus.Synced;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -53,6 +54,42 @@ class RevisionTest extends SyncFixture {
     shop.until(() -> colourOf("a").equals("blue"));
     shop.rollBack(green);
     shop.until(() -> colourOf("a").equals("green"));
+  }
+
+  @Test
+  void eachRollbackGoesOneFurtherBack() throws Exception {
+    TestApplication shop = application("shop", git());
+    for (String colour : List.of("blue", "red", "green", "black")) {
+      commitAndSync(shop, colour);
+    }
+
+    for (String colour : List.of("green", "red", "blue")) {
+      shop.rollBack(null);
+      shop.until(() -> colourOf("a").equals(colour));
+    }
+
+    shop.rollBack(null);
+    assertThat(shop.refusal).contains("no earlier revision");
+  }
+
+  @Test
+  void aRolledBackApplicationIsNotReadyForANewSourceThatItCannotRead() throws Exception {
+    TestApplication shop = application("shop", git());
+    repository.write("gone/a.yaml", configMap("a").replace("blue", "black"));
+    commitAndSync(shop, "blue");
+    repository.remove("gone/a.yaml");
+    commitAndSync(shop, "red");
+    shop.rollBack(null);
+    shop.until(() -> colourOf("a").equals("blue"));
+
+    shop.source = git("gone");
+    shop.wake();
+    assertThat(shop.report.readiness().holds()).isFalse();
+    shop.restartOn(newEngine());
+    shop.until(() -> shop.report.phase().equals(Verdict.FAILED));
+
+    assertThat(shop.report.readiness().message()).contains("gone");
+    assertThat(colourOf("a")).isEqualTo("blue");
   }
 
   @Test

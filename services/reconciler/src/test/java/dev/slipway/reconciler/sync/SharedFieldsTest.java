@@ -52,6 +52,7 @@ class SharedFieldsTest extends SyncFixture {
     assertThat(web().at("/spec/template/spec/containers/0/image").asText()).isEqualTo("web:2");
     assertThat(web().at("/spec/replicas").asInt()).isEqualTo(3);
 
+    cluster.finishRollout(ns, "web");
     shop.source = inline(next);
     shop.wake();
     if (!declared) {
@@ -78,6 +79,22 @@ class SharedFieldsTest extends SyncFixture {
     shop.awaitNews("updated a");
     assertThat(cluster.get(CONFIG_MAP, ns, "a").path("data"))
         .hasToString("{\"colour\":\"blue\",\"size\":\"large\"}");
+  }
+
+  @Test
+  void aGeneratedPasswordCanBeLeftToTheCluster() {
+    String login = "{apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: %s}}";
+    TestApplication shop = application("shop", inline(login.formatted("b25l")));
+    shop.ignoreDifferences =
+        List.of(new IgnoreDifference(null, "Secret", null, "db", List.of("/data")));
+    shop.wake();
+
+    shop.source = inline(login.formatted("dHdv"));
+    shop.restartOn(newEngine());
+    shop.awaitReason("Ready");
+
+    assertThat(cluster.get(TestCluster.SECRET, ns, "db").at("/data/password").asText())
+        .isEqualTo("b25l");
   }
 
   @Test

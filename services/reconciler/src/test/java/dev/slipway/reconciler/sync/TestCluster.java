@@ -65,11 +65,16 @@ final class TestCluster implements AutoCloseable {
 
   /** Plays the controller that this server lacks. */
   void finishRollout(String namespace, String name) {
+    finishRollout(
+        namespace, name, get(DEPLOYMENT, namespace, name).at("/metadata/generation").asInt());
+  }
+
+  void finishRollout(String namespace, String name, int generation) {
     JsonNode deployment = get(DEPLOYMENT, namespace, name);
     ObjectNode status = deployment.deepCopy();
     int replicas = deployment.at("/spec/replicas").asInt();
     ObjectNode counts = status.putObject("status");
-    counts.set("observedGeneration", deployment.at("/metadata/generation"));
+    counts.put("observedGeneration", generation);
     List.of("replicas", "updatedReplicas", "readyReplicas", "availableReplicas")
         .forEach(field -> counts.put(field, replicas));
     kubectl.raw(DEPLOYMENT.path(id(namespace, name)) + "/status", "PUT", Json.text(status));
