@@ -19,6 +19,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -55,14 +57,15 @@ final class RenderCommand extends SpecCommand {
 
   @Override
   int run() {
+    // Loading the cryptography takes as long as reading hundreds of specs, so they overlap.
+    Optional<CompletableFuture<SecretsBundle>> given =
+        Optional.ofNullable(secrets)
+            .map(shell.workingDirectory()::resolve)
+            .map(file -> CompletableFuture.supplyAsync(() -> RenderOutput.readBundle(file)));
     SpecInput specs = readValid("nothing was written");
     RenderInput input = RenderInput.of(specs.specs().passed());
     RenderOutput output = new RenderOutput(shell.workingDirectory().resolve(out));
-    SecretsBundle bundle =
-        output.bundle(
-            secrets == null
-                ? input.bundle()
-                : Optional.of(RenderOutput.readBundle(shell.workingDirectory().resolve(secrets))));
+    SecretsBundle bundle = output.bundle(given.map(RenderCommand::whenRead).or(input::bundle));
     Map<String, String> configs = render(specs, input, bundle);
     output.write(
         bundle,
@@ -104,6 +107,14 @@ final class RenderCommand extends SpecCommand {
       throw specs.refuse(faults);
     }
     return configs;
+  }
+
+  private static SecretsBundle whenRead(CompletableFuture<SecretsBundle> bundle) {
+    try {
+      return bundle.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
   }
 
   private static Violation fault(Submitted.Manifest resource, InvalidConfig cause) {
