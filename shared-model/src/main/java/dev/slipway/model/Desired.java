@@ -40,6 +40,15 @@ public record Desired(
     return new Desired(apiVersion, kind, metadata, spec, nowSuspended, pending, refusedChildren);
   }
 
+  /** Whether this is the earlier state less some of its actions, and so asks for nothing new. */
+  public boolean onlyDropsActionsOf(Desired earlier) {
+    return actions.size() < earlier.actions.size()
+        && earlier.actions.containsAll(actions)
+        && with(metadata.withResourceVersion(earlier.metadata.resourceVersion()))
+            .withActions(suspended, earlier.actions)
+            .equals(earlier);
+  }
+
   public Desired withRefusedChildren(Map<String, String> refused) {
     return new Desired(apiVersion, kind, metadata, spec, suspended, actions, refused);
   }

@@ -147,7 +147,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     ResourceKey key = change.key();
     if (change.what() == Tables.What.STATUS_DAMAGED) {
       wake(key, Trigger.RETRY);
-    } else if (change.what() != Tables.What.DESIRED_DAMAGED) {
+    } else if (change.what() == Tables.What.DESIRED || change.what() == Tables.What.STATUS) {
       workplace
           .dependencies()
           .readers(key, change.cluster())

@@ -37,6 +37,8 @@ public class Tables {
   /** The kinds of change. */
   public enum What {
     DESIRED,
+    /** The desired state has lost actions that were acknowledged, and is otherwise the same. */
+    ACTIONS_DROPPED,
     STATUS,
     /** The topic needs the key's desired state again. */
     DESIRED_DAMAGED,
@@ -85,6 +87,12 @@ public class Tables {
   void acceptDesired(
       ResourceKey key, long sequence, @Nullable Wanted wanted, int partition, long offset) {
     Optional<ClusterId> before = clusterOf(key);
+    boolean onlyDropsActions =
+        wanted != null
+            && desired
+                .get(key)
+                .filter(earlier -> wanted.desired().onlyDropsActionsOf(earlier.desired()))
+                .isPresent();
     Table.Arrival arrival = desired.accept(key, sequence, wanted, partition, offset);
     Optional<ClusterId> after = clusterOf(key);
     if (!before.equals(after)) {
@@ -93,7 +101,8 @@ public class Tables {
               members.computeIfAbsent(cluster, unused -> ConcurrentHashMap.newKeySet()).add(key));
       before.ifPresent(cluster -> leave(cluster, key));
     }
-    announce(key, arrival, What.DESIRED, What.DESIRED_DAMAGED);
+    announce(
+        key, arrival, onlyDropsActions ? What.ACTIONS_DROPPED : What.DESIRED, What.DESIRED_DAMAGED);
   }
 
   void acceptStatus(

@@ -70,6 +70,18 @@ class DecisionsTest {
   }
 
   @Test
+  void droppingAnActionCallsForNoRunUnlessSomethingElseChangesToo() {
+    Desired asked = asking(Verb.SYNC, null);
+    Desired dropped =
+        asked.with(asked.metadata().withResourceVersion("99")).withActions(false, List.of());
+
+    assertThat(dropped.onlyDropsActionsOf(asked)).isTrue();
+    assertThat(asked.onlyDropsActionsOf(dropped)).isFalse();
+    assertThat(dropped.withActions(true, List.of()).onlyDropsActionsOf(asked)).isFalse();
+    assertThat(dropped.withRefusedChildren(Map.of("a", "no")).onlyDropsActionsOf(asked)).isFalse();
+  }
+
+  @Test
   void aWaitKeepsItsStartUntilItsReasonChanges() {
     Status last = status(null, WAITING, EARLIER);
 
