@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -34,10 +35,11 @@ public final class Readiness {
   }
 
   /** Requires the workloads among a release's objects to be healthy. The caller watches them. */
-  public void requireWorkloads(Collection<ObjectName> objects) {
+  public void requireWorkloads(Collection<ObjectName> objects, Map<ObjectName, JsonNode> justRead) {
     for (ObjectName object : objects) {
       if (WORKLOADS.contains(object.groupKind())) {
-        Optional<JsonNode> live = target.read(object);
+        Optional<JsonNode> live =
+            Optional.ofNullable(justRead.get(object)).or(() -> target.read(object));
         // A Job may be set to disappear once it has finished.
         if (live.isPresent() || !object.groupKind().equals(JOB)) {
           judge(object, live);

@@ -76,9 +76,15 @@ final class Drift {
     return unserved;
   }
 
-  /** Heals what has drifted, and marks the note if anything had. */
-  void heal(Surroundings around, Note note, Revision revision, ReleaseRecords records) {
+  /**
+   * Heals what has drifted, and marks the note if anything had.
+   *
+   * @return the objects that it has just read and found sound
+   */
+  Map<ObjectName, JsonNode> heal(
+      Surroundings around, Note note, Revision revision, ReleaseRecords records) {
     Target target = around.target();
+    Map<ObjectName, JsonNode> read = new HashMap<>();
     contested.clear();
     unserved.clear();
     for (ObjectName object : objects) {
@@ -98,6 +104,7 @@ final class Drift {
       ObjectNode wanted = asHelmApplies(manifestOf(object, revision), note, live);
       if (live.isPresent() && sound(object, wanted, live.get(), note)) {
         remember(object, live.get());
+        read.put(object, live.get());
         continue;
       }
       established.remove(object);
@@ -114,7 +121,7 @@ final class Drift {
           .latest()
           .filter(latest -> latest.uid().equals(revision.uid()) && latest.is(Revision.DEPLOYED))
           .isEmpty()) {
-        return;
+        return Map.of();
       }
       around.commit();
       JsonNode after = target.apply(object, wanted, HELMS_FIELD_MANAGER);
@@ -126,6 +133,7 @@ final class Drift {
         note.changed(Outcome.Change.UPDATED);
       }
     }
+    return read;
   }
 
   private boolean sound(ObjectName object, JsonNode wanted, JsonNode live, Note note) {

@@ -2,6 +2,7 @@ package dev.slipway.addons.release;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.cluster.Readiness;
 import dev.slipway.addons.cluster.Target;
@@ -12,6 +13,7 @@ import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetSpec;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
 import java.time.Instant;
+import java.util.Map;
 
 /** Heals a deployed release, and judges it by its workloads and its {@code waitFor} objects. */
 final class ReleaseHealth {
@@ -21,10 +23,10 @@ final class ReleaseHealth {
       Surroundings around, Note note, Release release, Revision deployed, ReleaseRecords records) {
     Target target = around.target();
     Drift drift = target.keep("drift " + deployed.uid(), Drift.class, () -> new Drift(deployed));
-    drift.heal(around, note, deployed, records);
+    Map<ObjectName, JsonNode> justRead = drift.heal(around, note, deployed, records);
 
     Readiness readiness = new Readiness(target);
-    readiness.requireWorkloads(drift.toJudge());
+    readiness.requireWorkloads(drift.toJudge(), justRead);
     drift.unserved().forEach(readiness::require);
     for (AddonSetSpec.WaitFor object : release.waitFor()) {
       String namespace = requireNonNullElse(object.namespace(), release.namespace());

@@ -66,14 +66,11 @@ public final class AddonsBenchmark implements Benchmark {
 
       Duration theirs = timed(1, chain);
       Duration ours =
-          timed(
-              1,
-              () ->
-                  awaitResult(
-                      site,
-                      Duration.ofMillis(50),
-                      () -> site.call("POST", "/api/v1/apply", SET.formatted(charts.toUri())),
-                      "created"));
+          untilResult(
+              site,
+              Duration.ofMillis(50),
+              () -> site.call("POST", "/api/v1/apply", SET.formatted(charts.toUri())),
+              "created");
       table.row(
           "First install",
           Table.time(ours),
@@ -83,15 +80,16 @@ public final class AddonsBenchmark implements Benchmark {
 
       Duration theirsAgain = timed(SCRIPT_PASSES, chain);
       String children = site.childrenOfTheServices();
-      Duration oursAgain =
-          timed(
-              passes,
-              () ->
-                  awaitResult(
-                      site,
-                      Duration.ofMillis(10),
-                      () -> site.call("POST", BASE + "addonsets/base/actions/sync", "{}"),
-                      "unchanged"));
+      List<Duration> syncs = new ArrayList<>();
+      for (int i = 0; i < passes; i++) {
+        syncs.add(
+            untilResult(
+                site,
+                Duration.ofMillis(10),
+                () -> site.call("POST", BASE + "addonsets/base/actions/sync", "{}"),
+                "unchanged"));
+      }
+      Duration oursAgain = Table.percentile(syncs, 50);
       table.row(
           "A pass with nothing changed",
           Table.time(oursAgain),
@@ -148,19 +146,21 @@ public final class AddonsBenchmark implements Benchmark {
     return variables;
   }
 
-  /** Makes the call, and waits for a new result in which every item has this action. */
-  private static JsonNode awaitResult(
+  /** The time from the call to a new result, in which every item must have this action. */
+  private static Duration untilResult(
       Site site, Duration interval, Callable<JsonNode> call, String action) throws Exception {
     String before = action.equals("created") ? "" : newest(site).path("id").asText();
+    long start = System.nanoTime();
     call.call();
     await(interval, () -> !newest(site).path("id").asText().equals(before));
+    Duration time = Duration.ofNanos(System.nanoTime() - start);
     JsonNode result = newest(site);
     if (result.has("failed")
         || result.has("notAttempted")
         || !Set.copyOf(result.findValuesAsText("action")).equals(Set.of(action))) {
       throw new IllegalStateException("not everything was " + action + ": " + result);
     }
-    return result;
+    return time;
   }
 
   private static JsonNode newest(Site site) throws IOException, InterruptedException {
