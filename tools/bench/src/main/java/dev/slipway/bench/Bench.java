@@ -29,6 +29,8 @@ public final class Bench {
   }
 
   public static void main(String[] arguments) throws Exception {
+    // The services' libraries bring this log manager, which complains unless it is the one in use.
+    System.setProperty("java.util.logging.manager", "org.jboss.logmanager.LogManager");
     Map<String, Benchmark> known = new LinkedHashMap<>();
     benchmarks().forEach(benchmark -> known.put(benchmark.name(), benchmark));
     Map<String, String> given = new HashMap<>();

@@ -6,15 +6,17 @@ import dev.slipway.servers.PrivateFiles;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import java.io.IOException;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Properties;
 import java.util.regex.Pattern;
 
-/** A folder of {@code slipway up}, and the one process that runs its services. */
+/** A folder of {@code slipway up}, and the process that runs its reconciler. */
 final class Product implements AutoCloseable {
   private static final Pattern HEAP =
       Pattern.compile("jvm_memory_(used|max)_bytes\\{area=\"heap\".*} (\\S+)");
@@ -23,12 +25,14 @@ final class Product implements AutoCloseable {
   private final String slipway;
   private final Thread atExit = new Thread(this::stop, "slipway down");
   private final Endpoint gateway;
+  private final Endpoint metrics;
   private final ProcessHandle services;
 
-  Product(Vertx vertx, Path installed) throws IOException, InterruptedException {
+  /** With {@code split}, that process runs no other service. */
+  Product(Vertx vertx, Path installed, boolean split) throws IOException, InterruptedException {
     slipway = installed.resolve("bin/slipway").toString();
     Runtime.getRuntime().addShutdownHook(atExit);
-    Commands.run(slipway, "up", "--dir", folder.toString());
+    Commands.run(slipway, "up", split ? "--split" : "--no-split", "--dir", folder.toString());
     JsonNode env =
         Json.read(
             Commands.run(slipway, "env", "--dir", folder.toString(), "-o", "json"), JsonNode.class);
@@ -38,7 +42,10 @@ final class Product implements AutoCloseable {
             URI.create(env.path("SLIPWAY_URL").asText()),
             new HttpClientOptions(),
             Map.of("Authorization", "Bearer " + env.path("SLIPWAY_TOKEN").asText()));
-    String pid = Files.readAllLines(folder.resolve("run/all-in-one.pid")).get(0).strip();
+    metrics =
+        split ? new Endpoint(vertx, reconcilerUrl(), new HttpClientOptions(), Map.of()) : gateway;
+    String process = split ? "reconciler" : "all-in-one";
+    String pid = Files.readAllLines(folder.resolve("run/" + process + ".pid")).get(0).strip();
     services = ProcessHandle.of(Long.parseLong(pid)).orElseThrow();
   }
 
@@ -82,9 +89,15 @@ final class Product implements AutoCloseable {
     stop();
   }
 
+  private URI reconcilerUrl() throws IOException {
+    Properties settings = new Properties();
+    settings.load(new StringReader(Files.readString(folder.resolve("settings.properties"))));
+    return URI.create("http://127.0.0.1:" + settings.getProperty("port.reconciler"));
+  }
+
   private long heap(String which) {
     double bytes =
-        gateway
+        metrics
             .get("/q/metrics")
             .lines()
             .map(HEAP::matcher)

@@ -38,7 +38,7 @@ public final class ReconcilerBenchmark implements Benchmark {
     if (!ROWS.keySet().containsAll(names)) {
       throw new IllegalArgumentException("rows must be some of " + ALL + ", but is " + names);
     }
-    // The heap is measured in a process that holds nothing of the other rows.
+    // Heap and idle time are measured in a process with no other service, and no other row's data.
     measure(
         names.stream().filter(name -> !name.equals(WATCH)).distinct().toList(), settings, table);
     measure(names.contains(WATCH) ? List.of(WATCH) : List.of(), settings, table);
@@ -50,7 +50,7 @@ public final class ReconcilerBenchmark implements Benchmark {
     }
     Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
     try (Target target = new Target(vertx);
-        Product product = new Product(vertx, settings.product())) {
+        Product product = new Product(vertx, settings.product(), names.contains(WATCH))) {
       Applications applications = new Applications(product.gateway(), target.kubeconfig());
       Rows rows = new Rows(new Rig(product, target, applications, settings), table);
       for (String name : names) {
