@@ -31,6 +31,9 @@ public final class Ownership implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Ownership.class);
   private static final Duration POLL = Duration.ofMillis(200);
 
+  /** A shard that is handed over waits at most this long, and an idle instance wakes no oftener. */
+  private static final Duration SETTLED_POLL = Duration.ofSeconds(1);
+
   private final String service;
   private final Optional<String> instance;
   private final Kafka kafka;
@@ -110,7 +113,7 @@ public final class Ownership implements AutoCloseable {
     try {
       consumer.subscribe(List.of(kafka.topics().shards()), new Rebalances());
       while (!Threads.stopping()) {
-        consumer.poll(POLL);
+        consumer.poll(joined ? SETTLED_POLL : POLL);
         takeAssigned(consumer);
         joined = member && leases.size() == consumer.assignment().size();
       }

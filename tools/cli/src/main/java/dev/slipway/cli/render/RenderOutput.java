@@ -48,7 +48,10 @@ public record RenderOutput(Path folder) {
       PrivateFiles.writeDurably(bundleFile(), bundle.yaml());
     }
     PrivateFiles.write(folder.resolve("talosconfig"), talosconfig);
-    configs.forEach((machine, yaml) -> PrivateFiles.write(folder.resolve(machine + ".yaml"), yaml));
+    configs.entrySet().parallelStream()
+        .forEach(
+            config ->
+                PrivateFiles.write(folder.resolve(config.getKey() + ".yaml"), config.getValue()));
   }
 
   private Path bundleFile() {
