@@ -17,17 +17,17 @@ build:
 	  echo "$$sources" >$(SOURCES_BUILT); \
 	fi
 
-## Everything that CI runs; with MODULE=path, the tests of that module alone
+## Everything that CI runs; with MODULE=path, the tests of that module alone, or with ONLY=Class one class
 ifndef MODULE
 test:
 	$(MVN) --threads 2 spotless:check verify
 else
 # Maven builds what the module needs in the same run, and is told the module's tests by name.
 MODULE_PATH := $(patsubst ./%,%,$(patsubst %/,%,$(MODULE)))
-MODULE_TESTS = $(shell find $(MODULE_PATH)/src/test/java -name '*Test.java' -printf '%P,' 2>/dev/null)
+MODULE_TESTS = $(shell find $(MODULE_PATH)/src/test/java -name '$(or $(ONLY),*Test).java' -printf '%P,' 2>/dev/null)
 NEEDS_PRODUCT := $(filter tools/dist tools/system-tests,$(MODULE_PATH))
 test:
-	@[ -n "$(MODULE_TESTS)" ] || { echo "MODULE=$(MODULE) has no tests in src/test/java." >&2; exit 2; }
+	@[ -n "$(MODULE_TESTS)" ] || { echo "MODULE=$(MODULE) has no $(or $(ONLY),tests) in src/test/java." >&2; exit 2; }
 	@$(MVN) --projects $(MODULE_PATH) --also-make -Dtest='$(MODULE_TESTS)' \
 	  -Dsurefire.failIfNoSpecifiedTests=false $(if $(NEEDS_PRODUCT),verify,test)
 endif
