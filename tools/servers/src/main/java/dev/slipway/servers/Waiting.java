@@ -44,8 +44,13 @@ public final class Waiting {
                     CompletableFuture.runAsync(
                         () -> work.accept(item), job -> new Thread(job).start()))
             .toArray(CompletableFuture<?>[]::new);
+    resultOf(CompletableFuture.allOf(jobs).thenApply(done -> true));
+  }
+
+  /** Waits for a job, and throws what it threw. */
+  public static <T> T resultOf(CompletableFuture<T> job) {
     try {
-      CompletableFuture.allOf(jobs).join();
+      return job.join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The revisions of one release.
@@ -51,6 +52,11 @@ public record History(List<Revision> revisions) {
         .filter(revision -> revision.is(Revision.DEPLOYED))
         .findFirst()
         .or(() -> candidates.stream().filter(History::wasGood).findFirst());
+  }
+
+  /** Every revision that may have objects in the cluster, the latest first. */
+  public List<Revision> possiblyLive() {
+    return Stream.concat(latest().stream(), possiblyOrphaning().stream()).toList();
   }
 
   /**

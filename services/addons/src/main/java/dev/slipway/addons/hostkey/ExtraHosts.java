@@ -2,10 +2,12 @@ package dev.slipway.addons.hostkey;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.plan.Item;
 import dev.slipway.addons.release.Recipe;
 import dev.slipway.model.Digests;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +19,12 @@ import java.util.stream.Stream;
 public record ExtraHosts(Trust trust, List<String> given) implements Recipe.Finish {
   static final String BASE = "/configs/ssh/knownHosts";
   private static final String EXTRA = "/configs/ssh/extraHosts";
+
+  /** Argo CD's recipe with its known hosts, whether or not it has a git server. */
+  public static Recipe addTo(Item.Chart argoCd, Optional<Item.HostKey> server, Trust trust) {
+    List<String> given = server.map(key -> key.repository().knownHostLines()).orElse(List.of());
+    return argoCd.recipe().finishedBy(new ExtraHosts(trust, given));
+  }
 
   @Override
   public String digest() {

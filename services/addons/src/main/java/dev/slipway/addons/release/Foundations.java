@@ -4,8 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -22,10 +20,8 @@ public final class Foundations {
 
   /** The same, for some of its revisions. */
   static Optional<String> in(History history, Predicate<Revision> counts) {
-    List<Revision> revisions = new ArrayList<>(history.possiblyOrphaning());
-    history.latest().ifPresent(revisions::add);
     Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (Revision revision : revisions.stream().filter(counts).toList()) {
+    for (Revision revision : history.possiblyLive().stream().filter(counts).toList()) {
       revision.manifests().forEach(manifest -> of(manifest).ifPresent(found::add));
       if (revision.hasCrdFolder()) {
         found.add("CRDs");

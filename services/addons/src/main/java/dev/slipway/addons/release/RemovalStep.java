@@ -8,7 +8,6 @@ import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Uninstalls a release that is no longer wanted, if this set installed it. */
@@ -86,7 +85,7 @@ public final class RemovalStep extends GuardedStep implements Removal {
     operations.records().deleteOrphans(history, around::commit);
     note.uninstalled = true;
     note.leaving =
-        Stream.concat(history.latest().stream(), history.possiblyOrphaning().stream())
+        history.possiblyLive().stream()
             .flatMap(revision -> revision.objects().stream())
             .distinct()
             .toList();

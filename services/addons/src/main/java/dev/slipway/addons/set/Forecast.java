@@ -123,34 +123,21 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
       return ReleasePreview.ofWanted(chart.recipe(), note, history, secrets);
     }
     HostKeyStep.inherit(progress.trust, target, note.namespace, note.name);
-    Item.HostKey hostKey = blueprint.hostKeyFor(chart).orElse(null);
-    if (hostKey == null) {
-      return ReleasePreview.ofWanted(
-          chart.recipe().finishedBy(new ExtraHosts(progress.trust, List.of())),
-          note,
-          history,
-          secrets);
-    }
-    progress.trust.follow(hostKey.repository());
-    boolean scanNeeded =
-        progress.trust.pinned.isEmpty() && hostKey.repository().knownHosts() == null;
+    Optional<Item.HostKey> hostKey = blueprint.hostKeyFor(chart);
+    hostKey.ifPresent(key -> progress.trust.follow(key.repository()));
+    Optional<Change> scan =
+        hostKey
+            .filter(key -> progress.trust.pinned.isEmpty() && key.repository().knownHosts() == null)
+            .map(
+                key ->
+                    new Change(
+                        item.ref(),
+                        Impact.UPDATE,
+                        "upgrade with the host keys of " + key.ref().name(),
+                        null));
     return ReleasePreview.ofWanted(
-            chart
-                .recipe()
-                .finishedBy(new ExtraHosts(progress.trust, hostKey.repository().knownHostLines())),
-            note,
-            history,
-            secrets)
-        .or(
-            () ->
-                scanNeeded
-                    ? Optional.of(
-                        new Change(
-                            item.ref(),
-                            Impact.UPDATE,
-                            "upgrade with the host keys of " + hostKey.ref().name(),
-                            null))
-                    : Optional.empty());
+            ExtraHosts.addTo(chart, hostKey, progress.trust), note, history, secrets)
+        .or(() -> scan);
   }
 
   private Optional<Change> object(Item.Manifest item, Target target) {

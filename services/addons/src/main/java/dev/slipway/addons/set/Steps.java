@@ -86,13 +86,13 @@ final class Steps {
       return new ReleaseStep(around, note, chart.recipe()).advance(first);
     }
     Optional<Item.HostKey> hostKey = blueprint.hostKeyFor(chart);
+    Recipe recipe = ExtraHosts.addTo(chart, hostKey, progress.trust);
     if (hostKey.isEmpty()) {
       return Guard.run(
           around,
           () -> {
             HostKeyStep.inherit(progress.trust, around.target(), note.namespace, note.name);
-            Recipe keeping = chart.recipe().finishedBy(new ExtraHosts(progress.trust, List.of()));
-            return new ReleaseStep(around, note, keeping).advance(first);
+            return new ReleaseStep(around, note, recipe).advance(first);
           });
     }
     // Argo CD waits for the first scan, to spare an upgrade. It does not wait for a server that is
@@ -100,11 +100,6 @@ final class Steps {
     if (!progress.trust.inherited && !note.busy()) {
       return requireNonNull(hostKeyState);
     }
-    Recipe recipe =
-        chart
-            .recipe()
-            .finishedBy(
-                new ExtraHosts(progress.trust, hostKey.get().repository().knownHostLines()));
     return new ReleaseStep(around, note, recipe)
         .advance(
             first.or(

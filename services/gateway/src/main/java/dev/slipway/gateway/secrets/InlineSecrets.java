@@ -93,18 +93,12 @@ public record InlineSecrets(Manifest manifest, List<Moved> moved) {
    * prints. Such a Secret is deleted with that resource, and may be the only copy.
    */
   public static List<Violation> borrowedBy(Manifest manifest) {
-    return borrowedIn(Json.tree(manifest.spec()), List.of("spec"), prefixFor(manifest.key()))
-        .distinct()
-        .map(
-            field ->
-                manifest
-                    .origin()
-                    .violation(
-                        "refers to a "
-                            + NAME_PREFIX
-                            + " Secret of another resource, which is deleted with that one; give the data itself, or a Secret of your own",
-                        field.toArray(String[]::new)))
-        .toList();
+    return violations(
+        manifest,
+        borrowedIn(Json.tree(manifest.spec()), List.of("spec"), prefixFor(manifest.key())),
+        "refers to a "
+            + NAME_PREFIX
+            + " Secret of another resource, which is deleted with that one; give the data itself, or a Secret of your own");
   }
 
   /** The paths of the fields, each as far as its first list. */
@@ -132,16 +126,17 @@ public record InlineSecrets(Manifest manifest, List<Moved> moved) {
 
   /** For a door that must not carry secret material at all. */
   public List<Violation> asViolations() {
-    return moved.stream()
-        .map(Moved::field)
+    return violations(
+        manifest,
+        moved.stream().map(Moved::field),
+        "holds secret material, which is refused over Kafka; refer to a Secret, or apply it over REST");
+  }
+
+  private static List<Violation> violations(
+      Manifest manifest, Stream<List<String>> fields, String fault) {
+    return fields
         .distinct()
-        .map(
-            field ->
-                manifest
-                    .origin()
-                    .violation(
-                        "holds secret material, which is refused over Kafka; refer to a Secret, or apply it over REST",
-                        field.toArray(String[]::new)))
+        .map(field -> manifest.origin().violation(fault, field.toArray(String[]::new)))
         .toList();
   }
 

@@ -7,6 +7,7 @@ import dev.slipway.cli.terminal.Shell;
 import dev.slipway.model.admission.Submitted;
 import dev.slipway.model.admission.Violation;
 import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.servers.Waiting;
 import dev.slipway.talos.config.ConfigBatch;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfigs;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -65,7 +65,7 @@ final class RenderCommand extends SpecCommand {
     SpecInput specs = readValid("nothing was written");
     RenderInput input = RenderInput.of(specs.specs().passed());
     RenderOutput output = new RenderOutput(shell.workingDirectory().resolve(out));
-    SecretsBundle bundle = output.bundle(given.map(RenderCommand::whenRead).or(input::bundle));
+    SecretsBundle bundle = output.bundle(given.map(Waiting::resultOf).or(input::bundle));
     Map<String, String> configs = render(specs, input, bundle);
     output.write(
         bundle,
@@ -107,14 +107,6 @@ final class RenderCommand extends SpecCommand {
       throw specs.refuse(faults);
     }
     return configs;
-  }
-
-  private static SecretsBundle whenRead(CompletableFuture<SecretsBundle> bundle) {
-    try {
-      return bundle.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
   }
 
   private static Violation fault(Submitted.Manifest resource, InvalidConfig cause) {
