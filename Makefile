@@ -6,7 +6,7 @@ SOURCES_NOW = find pom.xml .mvn shared-model libs services tools -name target -p
   -printf '%p %s %T@\n' | LC_ALL=C sort | cksum
 SOURCES_BUILT := target/slipway/.sources
 
-.PHONY: build test format dist images clean demo bench
+.PHONY: build test format dist images clean demo bench chaos
 
 ## target/slipway/bin/slipway, without the tests
 build:
@@ -36,6 +36,13 @@ endif
 bench: build
 	@$(MVN) --quiet --projects tools/bench --also-make -Dmaven.test.skip=true -Dquarkus.build.skip package
 	@java -jar tools/bench/target/slipway-bench.jar $(ONLY) $(SET)
+
+## A site under faults for each of SEEDS, with a check of every promise
+SEEDS := 1 2 3 4 5 6 7 8 9 10
+FAULTS := 20
+chaos: build
+	@$(MVN) --quiet --projects tools/chaos --also-make -Dmaven.test.skip=true package
+	@java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar tools/chaos/target/slipway-chaos.jar target/slipway $(FAULTS) $(SEEDS)
 
 format:
 	$(MVN) --quiet spotless:apply

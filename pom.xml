@@ -31,6 +31,7 @@
     <module>tools/architecture</module>
     <module>tools/dist</module>
     <module>tools/images</module>
+    <module>tools/chaos</module>
     <module>tools/system-tests</module>
     <module>tools/bench</module>
   </modules>

@@ -31,6 +31,9 @@ final class ControlPlanes {
     "/cluster/coreDNS/disabled"
   };
 
+  /** They log every call, which would slow each simulated site. */
+  private static final String TALOS_AUDIT_RULES = "[{\"level\":\"Metadata\"}]";
+
   private ControlPlanes() {}
 
   static boolean alike(MachineConfig one, MachineConfig other) {
@@ -43,8 +46,7 @@ final class ControlPlanes {
     Map<String, String> flags = new HashMap<>();
     flags.put("admission-control-config-file", write(folder, "admission", admission(config)));
     JsonNode audit = config.at("/cluster/apiServer/auditPolicy");
-    // Talos' own policy has one rule, which logs every call. That would slow each simulated site.
-    if (audit.path("rules").size() > 1) {
+    if (audit.has("rules") && !Json.write(audit.path("rules")).equals(TALOS_AUDIT_RULES)) {
       flags.put("audit-policy-file", write(folder, "audit-policy", Json.write(audit)));
       flags.put("audit-log-path", "audit.log");
       flags.put("audit-log-maxsize", "100");

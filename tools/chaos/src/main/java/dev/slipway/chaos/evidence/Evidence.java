@@ -1,0 +1,83 @@
+package dev.slipway.chaos.evidence;
+
+import dev.slipway.chaos.site.Patience;
+import dev.slipway.chaos.site.Site;
+import dev.slipway.chaos.site.TopicRecord;
+import dev.slipway.chaos.work.Journal;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Json;
+import dev.slipway.model.Resource;
+import dev.slipway.model.apply.ApplyResult;
+import dev.slipway.model.event.StatusUpdate;
+import dev.slipway.servers.PrivateFiles;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * All that a trial is judged by.
+ *
+ * @param resources what the gateway serves at the end
+ * @param leaks each secret that was found, and where
+ */
+public record Evidence(
+    Journal journal,
+    List<TopicRecord> records,
+    List<ApiCall> managementCalls,
+    List<ApiCall> workloadCalls,
+    List<RackEvent> rack,
+    List<Resource> resources,
+    List<String> leaks) {
+
+  /** The logs are read last, so that they hold every write that a record tells of. */
+  public static Evidence gather(Site site, Journal journal, Tape tape) {
+    tape.catchUp();
+    List<Resource> resources = Patience.get("the resources", site.gateways()::listAll);
+    return new Evidence(
+        journal,
+        tape.records(),
+        calls(List.of(site.managementAuditLog())),
+        calls(site.workloadAuditLogs()),
+        List.of(Json.read(site.simulator("GET", "/record"), RackEvent[].class)),
+        resources,
+        new LeakSearch(site, journal).in(tape.records(), resources));
+  }
+
+  /** A topic's records in the order of their writers' numbers, whatever order they came in. */
+  public List<TopicRecord> inOrder(String topic) {
+    return records.stream()
+        .filter(record -> record.topic().equals(topic))
+        .sorted(Comparator.comparingLong(TopicRecord::sequence))
+        .toList();
+  }
+
+  public List<Desired> desiredStates() {
+    return data(Tape.NAMES.desiredState(), Desired.class);
+  }
+
+  public List<StatusUpdate> statuses() {
+    return data(Tape.NAMES.status(), StatusUpdate.class);
+  }
+
+  /** No result of a trial is large enough to come in parts. */
+  public List<ApplyResult> results() {
+    return data(Tape.NAMES.applyResults(), ApplyResult.class).stream().distinct().toList();
+  }
+
+  public Stream<ApiCall> deletesBySlipway() {
+    return Stream.concat(managementCalls.stream(), workloadCalls.stream())
+        .filter(call -> call.bySlipway() && call.isDelete() && call.mayHaveLanded());
+  }
+
+  private <T> List<T> data(String topic, Class<T> type) {
+    return inOrder(topic).stream()
+        .flatMap(record -> record.event().stream())
+        .map(event -> Json.read(event.data(), type))
+        .toList();
+  }
+
+  private static List<ApiCall> calls(List<Path> logs) {
+    return ApiCall.parse(logs.stream().flatMap(log -> PrivateFiles.read(log).orElse("").lines()));
+  }
+}

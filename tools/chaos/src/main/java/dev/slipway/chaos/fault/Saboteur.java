@@ -1,0 +1,176 @@
+package dev.slipway.chaos.fault;
+
+import static dev.slipway.chaos.site.Site.Target.MANAGEMENT_API;
+import static dev.slipway.chaos.site.Site.Target.POSTGRES;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.slipway.chaos.evidence.Tape;
+import dev.slipway.chaos.site.Cable;
+import dev.slipway.chaos.site.Command;
+import dev.slipway.chaos.site.Patience;
+import dev.slipway.chaos.site.Side;
+import dev.slipway.chaos.site.Site;
+import dev.slipway.chaos.site.TopicRecord;
+import dev.slipway.servers.Waiting;
+import dev.slipway.servers.process.ProcessId;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Makes faults happen. What it kills is started again by its supervisor. */
+public record Saboteur(Site site, Tape tape) {
+  private static final int RECORDS_REPLAYED = 300;
+
+  /**
+   * Returns once the fault has lasted its time, whether the site has recovered or not.
+   *
+   * @return what was hit; empty if that did not run, and nothing happened
+   */
+  public Optional<String> strike(Fault fault) {
+    return switch (fault.kind()) {
+      case KILL_INSTANCE -> kill(fault, busierInstance(fault));
+      case KILL_BOTH_INSTANCES -> kill(fault, fault.service(), instances(fault.service()));
+      case PAUSE_BRIEFLY, PAUSE_PAST_SESSION -> pause(fault, busierInstance(fault));
+      case RESTART_KAFKA -> kill(fault, "kafka");
+      case PAUSE_KAFKA -> pause(fault, "kafka");
+      case RESTART_POSTGRES -> kill(fault, "postgres");
+      case RESTART_PROMETHEUS -> kill(fault, "prometheus");
+      case RESTART_MANAGEMENT_API ->
+          kill(fault, "kube-apiserver", site.managementApiServer().stream().toList());
+      case RESTART_WORKLOAD_API ->
+          kill(fault, "kube-apiserver", site.workloadApiServer().stream().toList());
+      case CUT_POSTGRES_CABLE -> damage(fault, POSTGRES, Cable::cut);
+      case STALL_POSTGRES_CABLE -> damage(fault, POSTGRES, Cable::stall);
+      case CUT_MANAGEMENT_CABLE -> damage(fault, MANAGEMENT_API, Cable::cut);
+      case STALL_MANAGEMENT_CABLE -> damage(fault, MANAGEMENT_API, Cable::stall);
+      case REPLAY_RECORDS -> replay(fault);
+      case EMPTY_TOPICS -> lose(fault, site.broker()::deleteRecords);
+      case DELETE_TOPICS -> lose(fault, site.broker()::deleteTopics);
+      case START_ON_STALE_TOPICS -> startOnStaleTopics(fault);
+    };
+  }
+
+  private Optional<String> kill(Fault fault, String name) {
+    return kill(fault, name, site.process(name).stream().toList());
+  }
+
+  private Optional<String> kill(Fault fault, String name, List<ProcessId> victims) {
+    if (victims.isEmpty()) {
+      return Optional.empty();
+    }
+    victims.forEach(ProcessId::kill);
+    Waiting.pause(fault.lasts());
+    return Optional.of(name);
+  }
+
+  private Optional<String> pause(Fault fault, String name) {
+    Optional<ProcessId> victim = site.process(name);
+    victim.ifPresent(process -> whilePaused(List.of(process), () -> Waiting.pause(fault.lasts())));
+    return victim.map(process -> name);
+  }
+
+  private Optional<String> damage(Fault fault, Site.Target target, Consumer<Cable> damage) {
+    Cable cable = site.cable(fault.side(), target);
+    damage.accept(cable);
+    try {
+      Waiting.pause(fault.lasts());
+    } finally {
+      cable.mend();
+    }
+    return Optional.of(fault.side().process("side"));
+  }
+
+  private Optional<String> replay(Fault fault) {
+    tape.catchUp();
+    List<TopicRecord> records = new ArrayList<>(tape.records());
+    Collections.shuffle(records, new Random(fault.dice()));
+    List<TopicRecord> chosen = records.stream().limit(RECORDS_REPLAYED).toList();
+    send(chosen);
+    Waiting.pause(fault.lasts());
+    return Optional.of(chosen.size() + " records");
+  }
+
+  private Optional<String> lose(Fault fault, Consumer<List<String>> loss) {
+    tape.catchUp();
+    Patience.run("the loss of the topics", () -> loss.accept(Tape.TOPICS));
+    Waiting.pause(fault.lasts());
+    return Optional.of("all topics");
+  }
+
+  private Optional<String> startOnStaleTopics(Fault fault) {
+    String service = fault.service().equals("gateway") ? "reconciler" : fault.service();
+    tape.catchUp();
+    Random random = new Random(fault.dice());
+    List<TopicRecord> oneForEachKey =
+        tape.records().stream()
+            .filter(record -> Tape.COMPACTED.contains(record.topic()))
+            .collect(groupingBy(record -> List.of(record.topic(), record.key())))
+            .values()
+            .stream()
+            .map(history -> history.get(random.nextInt(history.size())))
+            .toList();
+    whilePaused(
+        instances("gateway"),
+        () -> {
+          Patience.run("the loss of the topics", () -> site.broker().deleteRecords(Tape.COMPACTED));
+          send(oneForEachKey);
+          kill(fault, service, instances(service));
+        });
+    return Optional.of(service);
+  }
+
+  private void send(List<TopicRecord> records) {
+    Patience.run("Kafka to take old records", () -> site.broker().send(records));
+  }
+
+  private List<ProcessId> instances(String service) {
+    return Stream.of(Side.values())
+        .flatMap(side -> site.process(side.process(service)).stream())
+        .toList();
+  }
+
+  /**
+   * All of a cluster's work is in one shard, and a fault in the idle instance would test little.
+   */
+  private String busierInstance(Fault fault) {
+    String first = Side.FIRST.process(fault.service());
+    String second = Side.SECOND.process(fault.service());
+    double leadBefore = runs(first) - runs(second);
+    Waiting.pause(Duration.ofSeconds(1));
+    double gain = runs(first) - runs(second) - leadBefore;
+    double lead = gain != 0 ? gain : leadBefore;
+    return lead > 0 ? first : lead < 0 ? second : fault.side().process(fault.service());
+  }
+
+  private double runs(String process) {
+    try {
+      return site.ask(process, "/q/metrics")
+          .lines()
+          .filter(line -> line.startsWith("slipway_runs_seconds_count"))
+          .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+          .sum();
+    } catch (RuntimeException down) {
+      return 0;
+    }
+  }
+
+  private static void whilePaused(List<ProcessId> processes, Runnable meanwhile) {
+    try {
+      processes.forEach(process -> signal("STOP", process));
+      meanwhile.run();
+    } finally {
+      processes.forEach(process -> signal("CONT", process));
+    }
+  }
+
+  private static void signal(String signal, ProcessId process) {
+    if (process.isAlive()) {
+      Command.of("/bin/sh", "-c").run("kill -" + signal + " " + process.pid());
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.slipway.chaos.work;
+
+import dev.slipway.chaos.site.Patience;
+import dev.slipway.chaos.site.Site;
+import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.Kinds;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** Grows and shrinks a pool, has a member restarted, and hangs one for the pool to heal. */
+record Workers(User user) implements Chore {
+  private static final ResourceKey POOL = User.key(Kinds.MACHINE_POOL, "edge-worker");
+
+  /** The pool must not take the host of the control plane that comes and goes. */
+  private static final List<String> HOSTS = List.of("host-4", "host-5", "host-6", "host-7");
+
+  @Override
+  public void begin() {
+    try (KubernetesClient management = Site.client(user.site().managementKubeconfig(), "kubectl")) {
+      for (String host : HOSTS) {
+        management
+            .genericKubernetesResources("metal3.io/v1alpha1", "BareMetalHost")
+            .inNamespace("default")
+            .withName(host)
+            .patch(
+                PatchContext.of(PatchType.JSON_MERGE),
+                "{\"metadata\": {\"labels\": {\"role\": \"worker\"}}}");
+      }
+    }
+    user.apply(User.template("pool.yaml", Map.of()));
+  }
+
+  @Override
+  public void round(int number) {
+    switch (number % 3) {
+      case 1 -> {
+        resize(3);
+        user.journal().add(new Entry.MemberSpared(Instant.now()));
+        resize(2);
+      }
+      case 2 -> hangAMember();
+      default -> user.act(User.key(Kinds.MACHINE, firstMember("name")), "restart");
+    }
+    user.awaitReady(POOL);
+  }
+
+  private void resize(int size) {
+    user.change(POOL, spec -> spec.put("targetSize", size));
+    user.await(POOL, "to have " + size + " members", pool -> pool.ready() && members(pool) == size);
+  }
+
+  private void hangAMember() {
+    String host = firstMember("host");
+    // A reboot cures it, but a pool whose reboot is held up for long may replace the member.
+    user.journal().add(new Entry.MemberSpared(Instant.now()));
+    user.site().simulator("POST", "/hosts/" + host + "/break/hang");
+    Patience.until(
+        host + " to be healed", () -> !user.site().simulator("GET", "/hosts").contains("hang"));
+  }
+
+  private String firstMember(String field) {
+    return user.find(POOL).orElseThrow().status().details().at("/members/0/" + field).asText();
+  }
+
+  private static int members(Resource pool) {
+    return pool.status().details().path("members").size();
+  }
+}
