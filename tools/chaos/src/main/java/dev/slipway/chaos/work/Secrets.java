@@ -102,6 +102,7 @@ final class Secrets implements Chore, AutoCloseable {
   private void applyTheFile() {
     Map<String, Object> values =
         new HashMap<>(Map.of("SERVER", server(), "CHARTS", Addons.charts(user).toUri()));
+    values.put("PORT", refuser.getAddress().getPort());
     IN_THE_FILE.forEach(what -> values.put(what, mark(user, what)));
     String documents = User.template("secrets.yaml", values);
     Documents.read(documents).stream()
@@ -141,7 +142,7 @@ final class Secrets implements Chore, AutoCloseable {
     user.journal()
         .add(
             new Entry.Confided(
-                "named token", Json.read(answer, JsonNode.class).required("token").asText()));
+                "named token", Json.read(answer, JsonNode.class).required("value").asText()));
   }
 
   private String commitAnotherSecret() {

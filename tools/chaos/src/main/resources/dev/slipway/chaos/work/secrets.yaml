@@ -91,10 +91,21 @@ spec:
     - {name: unreadable, repository: "@CHARTS@", chart: dial, valuesFrom: [{name: keys, key: values}]}
 ---
 apiVersion: slipway.dev/v1alpha1
+kind: Cluster
+metadata: {name: stranded-site}
+spec:
+  controlPlaneEndpoint: {host: 127.0.0.1, port: @PORT@}
+  talosVersion: v1.12.6
+  kubernetesVersion: v1.34.3
+  talosImage:
+    url: http://images.example.com/talos/v1.12.6/openstack-amd64.raw
+    checksum: http://images.example.com/talos/v1.12.6/sha256sum.txt
+---
+apiVersion: slipway.dev/v1alpha1
 kind: Machine
 metadata: {name: stranded-machine}
 spec:
-  clusterRef: edge
+  clusterRef: stranded-site
   role: worker
   hostSelector: {matchLabels: {role: none}}
   talosConfig:
