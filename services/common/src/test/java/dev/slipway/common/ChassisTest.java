@@ -111,6 +111,89 @@ class ChassisTest {
     assertThat(seen).doesNotContain(1L);
   }
 
+  /** The row says what an earlier process has acted on; this one has never read those records. */
+  @Test
+  void actsOnNoOlderRecordThanAnEarlierProcessHas() {
+    long actedOn = SEQUENCE.addAndGet(10);
+    String row =
+        "insert into scripted.resource_state (resource_key, uid, shard, status_sequence, progress, seen) values ('%s', 'uid-1', 0, 0, '\"kept\"', '{\"desired\": {\"%s\": %d}}')";
+    sql(row.formatted(key("own"), key("own"), actedOn));
+    sql(row.formatted(key("tombstoned"), key("tombstoned"), actedOn));
+    sql(row.formatted(key("reading"), "ExternalCluster/default/read", actedOn));
+    sql("insert into scripted.grave values ('%s', %d, now())".formatted(key("ghost"), actedOn));
+    List<String> runs = new CopyOnWriteArrayList<>();
+    for (String name : List.of("own", "tombstoned", "reading", "ghost")) {
+      controller.scripts.put(
+          name,
+          run -> {
+            long read =
+                run.find(Kinds.EXTERNAL_CLUSTER, "read")
+                    .map(it -> it.metadata().generation())
+                    .orElse(0L);
+            runs.add(
+                "%s %d %s"
+                    .formatted(
+                        name,
+                        name.equals("reading") ? read : run.metadata().generation(),
+                        run.progress(String.class).orElse("new")));
+            return Report.ready("Synced", "ran");
+          });
+    }
+
+    publish(externalCluster("read", 1), actedOn - 1);
+    publish(application("own", "uid-1", 1), actedOn - 1);
+    publish(application("ghost", "uid-1", 1), actedOn - 1);
+    tombstone("tombstoned", actedOn - 1);
+    follower.awaitCaughtUp(Broker.PATIENCE);
+    publish(application("reading", "uid-1", 1));
+    await()
+        .during(Duration.ofSeconds(2))
+        .atMost(Broker.PATIENCE)
+        .untilAsserted(() -> assertThat(runs).isEmpty());
+
+    publish(externalCluster("read", 2), actedOn);
+    publish(application("own", "uid-1", 2), actedOn);
+    publish(application("tombstoned", "uid-1", 2), actedOn);
+    publish(application("ghost", "uid-2", 2));
+
+    await()
+        .atMost(Broker.PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(runs)
+                    .containsOnly(
+                        "own 2 kept", "tombstoned 2 kept", "reading 2 kept", "ghost 2 new"));
+  }
+
+  @Test
+  void storesWhatItHasActedOnAlsoPastADeletion() {
+    controller.scripts.put(
+        "noting",
+        run ->
+            Report.ready(
+                "Synced", "found " + run.find(Kinds.EXTERNAL_CLUSTER, "noted").isPresent()));
+    long first = SEQUENCE.addAndGet(3) - 2;
+    publish(externalCluster("noted", 1), first);
+    follower.awaitCaughtUp(Broker.PATIENCE);
+    publish(application("noting", "uid-1", 1), first + 1);
+    awaitStatus("noting", status -> status.readyAt(1));
+
+    assertThat(
+            Json.read(select("seen", "resource_state", "noting"), JsonNode.class).path("desired"))
+        .isEqualTo(
+            Json.read(
+                Json.text(Map.of("ExternalCluster/default/noted", first, key("noting"), first + 1)),
+                JsonNode.class));
+
+    tombstone("noting", first + 2);
+    await()
+        .atMost(Broker.PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(select("sequence", "grave", "noting"))
+                    .isEqualTo(Long.toString(first + 2)));
+  }
+
   @Test
   void wakesAResourceWhenWhatItReadAppears() {
     controller.scripts.put(
@@ -122,11 +205,7 @@ class ChassisTest {
     publish(application("reader", "uid-1", 1));
     awaitStatus("reader", status -> status.phase().equals("Pending"));
 
-    publish(
-        Desired.of(
-            "ExternalCluster",
-            metadata("later", "uid-2", 1),
-            Json.tree(new ExternalClusterSpec(new SecretKeyRef("s", "k")))));
+    publish(externalCluster("later", 1));
 
     assertThat(awaitStatus("reader", status -> status.readyAt(1)).phase()).isEqualTo("Synced");
   }
@@ -242,12 +321,7 @@ class ChassisTest {
     publish(application("orphaned", "uid-2", 1));
     awaitStatus("orphaned", status -> status.readyAt(1));
 
-    broker.send(
-        TOPICS.desiredState(),
-        key("orphaned"),
-        null,
-        Sender.SEQUENCE_HEADER,
-        Long.toString(SEQUENCE.incrementAndGet()));
+    tombstone("orphaned", SEQUENCE.incrementAndGet());
     publish(marked.with(marked.metadata().markedForDeletion(Instant.now())));
 
     awaitStatus("marked", status -> status.phase().equals(Status.DELETED));
@@ -461,6 +535,35 @@ class ChassisTest {
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  private String select(String column, String table, String name) {
+    var database = config.database();
+    try (var connection =
+        DriverManager.getConnection(
+            "jdbc:" + database.url(), database.user(), database.password())) {
+      var rows =
+          connection
+              .createStatement()
+              .executeQuery(
+                  "select %s from scripted.%s where resource_key = '%s'"
+                      .formatted(column, table, key(name)));
+      return rows.next() ? rows.getString(1) : null;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private void tombstone(String name, long sequence) {
+    broker.send(
+        TOPICS.desiredState(), key(name), null, Sender.SEQUENCE_HEADER, Long.toString(sequence));
+  }
+
+  private static Desired externalCluster(String name, long generation) {
+    return Desired.of(
+        "ExternalCluster",
+        metadata(name, "uid-2", generation),
+        Json.tree(new ExternalClusterSpec(new SecretKeyRef("s", "k"))));
   }
 
   private Status awaitStatus(String name, Predicate<Status> wanted) {

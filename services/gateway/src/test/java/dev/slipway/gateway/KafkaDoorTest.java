@@ -8,6 +8,7 @@ import dev.slipway.gateway.intake.SpecIntake;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.yaml.Documents;
@@ -245,6 +246,32 @@ class KafkaDoorTest extends GatewayUnderTest {
                 },
                 Objects::nonNull);
     assertThat(again.path("data")).isEqualTo(Json.read(firstEvent, JsonNode.class).path("data"));
+  }
+
+  @Test
+  void publishesATombstoneAgainThatItsTopicHasLost() {
+    apply(application("shop", "a"));
+    ResourceKey shop = resource("applications/shop").key();
+    call("DELETE", "applications/shop?orphan=true", "");
+    await()
+        .until(
+            () ->
+                broker
+                    .last(TOPICS.desiredState(), shop)
+                    .filter(last -> last.value() == null)
+                    .isPresent());
+    long first = broker.last(TOPICS.desiredState(), shop).orElseThrow().offset();
+
+    broker.deleteRecords(TOPICS.desiredState());
+
+    await()
+        .atMost(Broker.PATIENCE)
+        .until(
+            () ->
+                broker
+                    .last(TOPICS.desiredState(), shop)
+                    .filter(last -> last.value() == null && last.offset() > first)
+                    .isPresent());
   }
 
   private String claimOf(String machineUid) {

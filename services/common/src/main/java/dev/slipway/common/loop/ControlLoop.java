@@ -26,6 +26,7 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -44,6 +45,7 @@ import org.jboss.logging.MDC;
  */
 final class ControlLoop implements Ownership.Listener, AutoCloseable {
   private static final Logger LOG = Logger.getLogger(ControlLoop.class);
+  private static final Duration OUTDATED_RECHECK = Duration.ofSeconds(5);
 
   private final Map<String, Controller<?, ?>> controllers;
   private final Map<String, Runner<?, ?>> runners;
@@ -179,6 +181,9 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
           .forEach(reader -> wake(reader, Trigger.DEPENDENCY));
       if (change.what() == Tables.What.DESIRED) {
         wake(key, Trigger.SPEC);
+      } else if (tables.desired().deleted(key) && tables.statuses().get(key).isPresent()) {
+        // A late status has outlived its resource.
+        wake(key, Trigger.RETRY);
       }
     }
   }
@@ -210,7 +215,11 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     try {
       Runner<?, ?> runner = requireNonNull(runners.get(key.kind()));
       Memory memory = memoryOf(key, lease, controller);
+      if (awaitsNewerRecords(key, newest, memory)) {
+        return new Next.After(OUTDATED_RECHECK);
+      }
       if (wanted.isPresent()) {
+        memory.beginRun(newest.orElseThrow().sequence());
         Supplier<Next> run = () -> runner.run(wanted.get(), memory, triggers);
         return traceOf(wanted.get(), memory, triggers)
             .map(parent -> traces.within(workplace.service(), "run " + key.kind(), parent, run))
@@ -228,6 +237,23 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     } finally {
       MDC.remove("run");
     }
+  }
+
+  /** Acting on an older record than before would undo what was done. Its writer mends the topic. */
+  private boolean awaitsNewerRecords(
+      ResourceKey key, Optional<Table.Entry<Wanted>> newest, Memory memory) {
+    // The table may have moved on since this run took its entry.
+    Optional<ResourceKey> outdated =
+        newest
+            .filter(entry -> entry.sequence() < memory.seen().desiredOf(key))
+            .map(entry -> key)
+            .or(() -> memory.seen().outdatedIn(tables));
+    outdated.ifPresent(
+        read ->
+            LOG.warnf(
+                "Waiting for %s to be published again, since the topic has only an older record than was acted on. If this lasts, check that the gateway and its owner run.",
+                read));
+    return outdated.isPresent();
   }
 
   /**

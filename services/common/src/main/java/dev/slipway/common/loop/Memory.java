@@ -3,6 +3,7 @@ package dev.slipway.common.loop;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.shard.Lease;
+import dev.slipway.common.store.Graves;
 import dev.slipway.common.store.LastRestore;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.Table;
@@ -24,17 +25,20 @@ final class Memory {
   private final ChildRequests childRequests = new ChildRequests();
   private final ReadyClock readyClock = new ReadyClock();
   private Saved saved;
+  private Seen seen;
   private long statusSequence;
   private boolean hasRow;
   private boolean trusted = true;
   private boolean compared;
 
-  private Memory(Workplace workplace, ResourceKey key, Lease lease, Optional<StateRow> row) {
+  private Memory(Workplace workplace, ResourceKey key, Lease lease, StateRows.Loaded loaded) {
+    Optional<StateRow> row = loaded.row();
     this.workplace = workplace;
     this.key = key;
     this.lease = lease;
     this.saved = row.map(StateRow::saved).orElse(Saved.nothing(""));
     this.statusSequence = row.map(found -> found.statusSequence).orElse(0L);
+    this.seen = row.flatMap(StateRow::seen).orElseGet(() -> Seen.of(key, loaded.grave()));
     this.hasRow = row.isPresent();
   }
 
@@ -67,6 +71,16 @@ final class Memory {
 
   Saved saved() {
     return saved;
+  }
+
+  /** What the last run has read, and during a run what this one has. */
+  Seen seen() {
+    return seen;
+  }
+
+  void beginRun(long desiredSequence) {
+    seen = Seen.of(key, desiredSequence);
+    childRequests.beginRun();
   }
 
   ReadyClock readyClock() {
@@ -120,7 +134,7 @@ final class Memory {
                               events.accept(transaction);
                               long sequence =
                                   publishStatus ? publishStatus(transaction, next) : statusSequence;
-                              return new StateRow(key, lease.shard(), next, sequence);
+                              return new StateRow(key, lease.shard(), next, sequence, seen);
                             })));
     saved = next;
     hasRow = true;
@@ -138,12 +152,20 @@ final class Memory {
             .isPresent();
     if (hasRow || statusLingers) {
       trusted = false;
+      long deadBelow =
+          workplace
+              .tables()
+              .desired()
+              .entry(key)
+              .map(Table.Entry::sequence)
+              .orElse(seen.desiredOf(key));
       workplace
           .store()
           .write(
               transaction -> {
                 lease.fence(transaction);
                 transaction.execute("delete from StateRow where resourceKey = ?1", key.toString());
+                Graves.dig(transaction, key, deadBelow);
                 transaction.tombstone(workplace.topics().status(), key);
               });
     }

@@ -96,7 +96,9 @@ public final class Run<S extends Spec, D> implements Lookup {
   @Override
   public <T extends Spec, E> Optional<Snapshot<T, E>> find(Kind<T, E> kind, String name) {
     checkReadable(kind);
-    workplace.dependencies().onResource(key(), kind.key(key().namespace(), name));
+    ResourceKey read = kind.key(key().namespace(), name);
+    workplace.dependencies().onResource(key(), read);
+    memory.seen().note(read, workplace.tables());
     return workplace.tables().find(kind, key().namespace(), name);
   }
 

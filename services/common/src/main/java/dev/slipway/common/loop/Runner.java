@@ -51,7 +51,6 @@ final class Runner<S extends Spec, D> {
     if (memory.belongTo(desired.metadata().uid())) {
       controller.forget(desired.key());
     }
-    memory.childRequests().beginRun();
     Saved saved = memory.saved();
     Status last = saved.status();
     if (last != null && last.phase().equals(Status.DELETED) && desired.metadata().deleting()) {

@@ -6,6 +6,7 @@ import dev.slipway.model.Status;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a service remembers of one resource. */
@@ -20,10 +21,11 @@ class StateRow {
   @Nullable String progress;
   @Nullable String approvedDigest;
   @Nullable String resultDigest;
+  @Nullable String seen;
 
   StateRow() {}
 
-  StateRow(ResourceKey key, int shard, Saved saved, long statusSequence) {
+  StateRow(ResourceKey key, int shard, Saved saved, long statusSequence, Seen seen) {
     Status reported = saved.status();
     this.resourceKey = key.toString();
     this.uid = saved.uid();
@@ -33,6 +35,11 @@ class StateRow {
     this.progress = saved.progress();
     this.approvedDigest = saved.approvedDigest();
     this.resultDigest = saved.resultDigest();
+    this.seen = Json.text(seen);
+  }
+
+  Optional<Seen> seen() {
+    return Optional.ofNullable(seen).map(json -> Json.read(json, Seen.class));
   }
 
   Saved saved() {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.slipway.common.shard.Fenced;
 import dev.slipway.common.shard.Lease;
 import dev.slipway.common.store.Batches;
+import dev.slipway.common.store.Graves;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.model.Json;
@@ -44,15 +45,22 @@ final class StateRows {
     }
   }
 
+  /**
+   * What the database knows of a key.
+   *
+   * @param grave with no row, the sequence below which the key's desired states are dead; else 0
+   */
+  record Loaded(Optional<StateRow> row, long grave) {}
+
   private final Store store;
-  private final Batches<ResourceKey, Optional<StateRow>> loads = new Batches<>(this::loadAll);
+  private final Batches<ResourceKey, Loaded> loads = new Batches<>(this::loadAll);
   private final Batches<Write, Optional<StateRow>> writes = new Batches<>(this::writeAll);
 
   StateRows(Store store) {
     this.store = store;
   }
 
-  Optional<StateRow> load(ResourceKey key) {
+  Loaded load(ResourceKey key) {
     return loads.submit(key);
   }
 
@@ -66,19 +74,32 @@ final class StateRows {
     return row.orElseThrow(() -> new Fenced(write.lease())).statusSequence;
   }
 
-  private List<Optional<StateRow>> loadAll(List<ResourceKey> keys) {
-    List<String> ids = keys.stream().map(ResourceKey::toString).toList();
-    Map<String, StateRow> found =
-        store
-            .transact(
-                transaction ->
-                    transaction.sql(
-                        "select * from resource_state where resource_key = any(array(select json_array_elements_text(cast(cast(?1 as text) as json))))",
-                        StateRow.class,
-                        Json.text(ids)))
-            .stream()
-            .collect(toMap(row -> row.resourceKey, row -> row));
-    return ids.stream().map(id -> Optional.ofNullable(found.get(id))).toList();
+  private List<Loaded> loadAll(List<ResourceKey> keys) {
+    return store.transact(
+        transaction -> {
+          Map<String, StateRow> rows = rowsOf(transaction, keys);
+          Map<ResourceKey, Long> graves =
+              Graves.of(
+                  transaction,
+                  keys.stream().filter(key -> !rows.containsKey(key.toString())).toList());
+          return keys.stream()
+              .map(
+                  key ->
+                      new Loaded(
+                          Optional.ofNullable(rows.get(key.toString())),
+                          graves.getOrDefault(key, 0L)))
+              .toList();
+        });
+  }
+
+  private static Map<String, StateRow> rowsOf(Transaction transaction, List<ResourceKey> keys) {
+    return transaction
+        .sql(
+            "select * from resource_state where resource_key = any(array(select json_array_elements_text(cast(cast(?1 as text) as json))))",
+            StateRow.class,
+            Json.text(keys.stream().map(ResourceKey::toString).toList()))
+        .stream()
+        .collect(toMap(row -> row.resourceKey, row -> row));
   }
 
   private List<Optional<StateRow>> writeAll(List<Write> batch) {
@@ -109,7 +130,7 @@ final class StateRows {
 
   private static void updateAllButProgress(Transaction transaction, StateRow row) {
     transaction.sql(
-        "update resource_state set uid = ?2, shard = ?3, status = nullif(?4, ''), status_sequence = ?5, approved_digest = nullif(?6, ''), result_digest = nullif(?7, '') where resource_key = ?1 returning shard",
+        "update resource_state set uid = ?2, shard = ?3, status = nullif(?4, ''), status_sequence = ?5, approved_digest = nullif(?6, ''), result_digest = nullif(?7, ''), seen = ?8 where resource_key = ?1 returning shard",
         Integer.class,
         row.resourceKey,
         row.uid,
@@ -117,6 +138,7 @@ final class StateRows {
         requireNonNullElse(row.status, ""),
         row.statusSequence,
         requireNonNullElse(row.approvedDigest, ""),
-        requireNonNullElse(row.resultDigest, ""));
+        requireNonNullElse(row.resultDigest, ""),
+        requireNonNullElse(row.seen, "{}"));
   }
 }

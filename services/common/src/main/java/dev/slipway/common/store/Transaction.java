@@ -124,9 +124,11 @@ public final class Transaction {
     outbox.add(new OutboxRow(nextSequence(), topic, key, sequence, Json.bytes(event)));
   }
 
-  public void tombstone(String topic, ResourceKey key) {
+  /** Returns its sequence. */
+  public long tombstone(String topic, ResourceKey key) {
     long sequence = nextSequence();
     outbox.add(new OutboxRow(sequence, topic, key.toString(), sequence, null));
+    return sequence;
   }
 
   boolean flushOutbox() {

@@ -54,8 +54,13 @@ final class Intake {
 
   /** Has the writers publish again what a topic has lost: all below each partition's new start. */
   void lostBelow(String topic, Function<Integer, Long> startOfPartition) {
+    // A reader that has missed the tombstone of a desired state would go on working on it.
+    boolean tombstonesToo = topic.equals(topics.desiredState());
     tableOf(topic)
-        .lose(entry -> entry.offset() < startOfPartition.apply(entry.partition()))
+        .lose(
+            entry ->
+                (tombstonesToo || entry.value() != null)
+                    && entry.offset() < startOfPartition.apply(entry.partition()))
         .forEach(key -> tables.announce(key, damageOf(topic)));
   }
 

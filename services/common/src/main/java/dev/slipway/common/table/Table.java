@@ -81,11 +81,11 @@ public final class Table<V> {
     entries.computeIfPresent(key, (unused, entry) -> entry.asDamaged());
   }
 
-  /** Marks, and returns, the live keys whose record the topic has lost. */
+  /** Marks, and returns, the keys whose record the topic has lost. */
   List<ResourceKey> lose(Predicate<Entry<V>> gone) {
     List<ResourceKey> lost =
         entries.entrySet().stream()
-            .filter(entry -> entry.getValue().value() != null && gone.test(entry.getValue()))
+            .filter(entry -> gone.test(entry.getValue()))
             .map(Map.Entry::getKey)
             .toList();
     lost.forEach(this::damage);

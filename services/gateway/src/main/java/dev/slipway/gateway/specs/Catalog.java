@@ -2,6 +2,7 @@ package dev.slipway.gateway.specs;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.slipway.common.store.Graves;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Desired;
@@ -115,7 +116,7 @@ public final class Catalog {
 
   public void remove(ResourceKey key) {
     deleteRow(key);
-    transaction.tombstone(topics.desiredState(), key);
+    Graves.dig(transaction, key, transaction.tombstone(topics.desiredState(), key));
   }
 
   /** Publishes a resource as it is stored, under its old sequence. */

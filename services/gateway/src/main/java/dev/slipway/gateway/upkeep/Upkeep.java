@@ -6,6 +6,7 @@ import dev.slipway.common.Threads;
 import dev.slipway.common.queue.Next;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.queue.WorkQueue;
+import dev.slipway.common.store.Graves;
 import dev.slipway.common.table.Table;
 import dev.slipway.common.table.Tables;
 import dev.slipway.common.table.Wanted;
@@ -22,6 +23,7 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,7 +69,7 @@ public class Upkeep {
   public void start() {
     tables.subscribe(this::changed);
     Map<ResourceKey, Long> stored =
-        Backoff.SERVERS.persist(() -> specs.transact(Catalog::sequences), Upkeep::warn);
+        Backoff.SERVERS.persist(() -> specs.transact(Upkeep::lastSequences), Upkeep::warn);
     stored.forEach(
         (key, sequence) -> {
           if (!tables.desired().holds(key, sequence)) {
@@ -119,11 +121,26 @@ public class Upkeep {
           if (stored.isPresent()) {
             return tend(catalog, stored.get());
           }
-          if (tables.desired().deleted(key) && isDamaged(key)) {
+          if (lacksItsTombstone(catalog, key)) {
             catalog.remove(key);
           }
           return new Next.Idle();
         });
+  }
+
+  /** The sequence of the record in which each key's history should end on the topic. */
+  private static Map<ResourceKey, Long> lastSequences(Catalog catalog) {
+    Map<ResourceKey, Long> last = new HashMap<>(Graves.all(catalog.transaction()));
+    last.putAll(catalog.sequences());
+    return last;
+  }
+
+  /** A record that is newer than the grave is from before a restore, and is left alone. */
+  private boolean lacksItsTombstone(Catalog catalog, ResourceKey key) {
+    Long grave = Graves.of(catalog.transaction(), List.of(key)).get(key);
+    return grave != null
+        && !tables.desired().holds(key, grave)
+        && tables.desired().entry(key).filter(entry -> entry.sequence() > grave).isEmpty();
   }
 
   private Next tend(Catalog catalog, Desired stored) {

@@ -1,0 +1,47 @@
+package dev.slipway.common.loop;
+
+import dev.slipway.common.table.Table;
+import dev.slipway.common.table.Tables;
+import dev.slipway.model.ResourceKey;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The sequences of the records that a run has acted on, by key. They are stored with its progress,
+ * since a process that starts after a topic has lost records may be left with older ones.
+ */
+record Seen(Map<String, Long> desired, Map<String, Long> statuses) {
+
+  /** Only the desired state of the resource itself. More may be noted. */
+  static Seen of(ResourceKey own, long sequence) {
+    return new Seen(new HashMap<>(Map.of(own.toString(), sequence)), new HashMap<>());
+  }
+
+  /** Call before the read, so that what is noted is never newer than what was acted on. */
+  void note(ResourceKey key, Tables tables) {
+    tables.desired().entry(key).ifPresent(entry -> desired.put(key.toString(), entry.sequence()));
+    tables.statuses().entry(key).ifPresent(entry -> statuses.put(key.toString(), entry.sequence()));
+  }
+
+  long desiredOf(ResourceKey key) {
+    return desired.getOrDefault(key.toString(), 0L);
+  }
+
+  /**
+   * A key of which the tables hold an older record. Having none is safe: absence starts nothing.
+   */
+  Optional<ResourceKey> outdatedIn(Tables tables) {
+    return outdated(desired, tables.desired()).or(() -> outdated(statuses, tables.statuses()));
+  }
+
+  private static Optional<ResourceKey> outdated(Map<String, Long> seen, Table<?> table) {
+    for (Map.Entry<String, Long> each : seen.entrySet()) {
+      ResourceKey key = ResourceKey.parse(each.getKey()).orElseThrow();
+      if (table.entry(key).filter(entry -> entry.sequence() < each.getValue()).isPresent()) {
+        return Optional.of(key);
+      }
+    }
+    return Optional.empty();
+  }
+}
