@@ -32,7 +32,7 @@ import org.awaitility.Awaitility;
 final class Site implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofMinutes(3);
   static final Path CHECKOUT = Path.of(System.getProperty("slipway.checkout"));
-  private static final Path PRODUCT =
+  static final Path PRODUCT =
       Path.of(System.getProperty("slipway.product", CHECKOUT.resolve("target/slipway").toString()));
   static final Path SERVICES = PRODUCT.resolve("lib/services");
 
