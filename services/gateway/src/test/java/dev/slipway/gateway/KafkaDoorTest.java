@@ -1,5 +1,11 @@
 package dev.slipway.gateway;
 
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import java.util.HashMap;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -74,6 +80,28 @@ class KafkaDoorTest extends GatewayUnderTest {
                 all -> all.size() == 2);
     assertThat(replies.get(1).path("data")).isEqualTo(replies.get(0).path("data"));
     assertThat(resource("applications/shop").spec().at("/source/git/path").asText()).isEqualTo("b");
+  }
+
+  @Test
+  void aDeleteInAnAbortedTransactionDeletesNothing() {
+    apply(application("shop", "a"));
+    CloudEvent delete =
+        event(EventTypes.SPEC_DELETE, 1, "{kind: Application, namespace: " + namespace + ", name: shop}");
+    CloudEvent later = event(EventTypes.SPEC_APPLY, 2, application("other", "a"));
+
+    try (var producer = producerWith(Map.of("transactional.id", namespace))) {
+      producer.initTransactions();
+      producer.beginTransaction();
+      var unusedAborted = producer.send(new ProducerRecord<>(TOPICS.spec(), namespace, Json.text(delete)));
+      producer.flush();
+      producer.abortTransaction();
+      producer.beginTransaction();
+      var unusedCommitted = producer.send(new ProducerRecord<>(TOPICS.spec(), namespace, Json.text(later)));
+      producer.commitTransaction();
+    }
+
+    assertThat(replyTo(later.id()).path("type").asText()).isEqualTo(EventTypes.SPEC_ACCEPTED);
+    assertThat(resource("applications/shop").metadata().deleting()).isFalse();
   }
 
   @Test
@@ -272,6 +300,12 @@ class KafkaDoorTest extends GatewayUnderTest {
                     .last(TOPICS.desiredState(), shop)
                     .filter(last -> last.value() == null && last.offset() > first)
                     .isPresent());
+  }
+
+  private static KafkaProducer<String, String> producerWith(Map<String, Object> own) {
+    Map<String, Object> settings = new HashMap<>(own);
+    settings.put("bootstrap.servers", ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
+    return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
   }
 
   private String claimOf(String machineUid) {

@@ -72,6 +72,8 @@ class Consumers {
   static Map<String, Object> settings(ChassisConfig config) {
     Map<String, Object> settings = new HashMap<>();
     settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    // By default a consumer also gets what a publisher sent in a transaction that it then aborted.
+    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
     settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000);
     config
