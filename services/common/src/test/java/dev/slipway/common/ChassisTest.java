@@ -33,6 +33,7 @@ import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.StatusUpdate;
 import dev.slipway.model.event.Topics;
+import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.ExternalClusterSpec;
 import dev.slipway.model.kinds.HostSpec;
 import dev.slipway.model.kinds.Kinds;
@@ -230,6 +231,18 @@ class ChassisTest {
         .containsExactly(
             Outcome.NotAttempted.of(DB, Outcome.Reason.DEPENDENCY_FAILED, "the line broke"));
     awaitStatus("thrower", status -> status.readyAt(1));
+  }
+
+  @Test
+  void aStatusThatKafkaWouldRefuseBecomesAnError() {
+    ApplicationStatus huge =
+        new ApplicationStatus("x".repeat(Kafka.LARGEST_VALUE), null, null, List.of());
+    controller.scripts.put("huge", run -> Report.ready("Synced", "all is well").withDetails(huge));
+    publish(application("huge", "uid-1", 1));
+
+    assertThat(awaitStatus("huge", status -> true).condition("Ready").orElseThrow().message())
+        .isEqualTo("its status is larger than a Kafka record of 4 MiB");
+    controller.scripts.remove("huge");
   }
 
   @Test

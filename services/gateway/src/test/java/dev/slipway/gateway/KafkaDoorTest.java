@@ -1,5 +1,7 @@
 package dev.slipway.gateway;
 
+import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -102,6 +104,23 @@ class KafkaDoorTest extends GatewayUnderTest {
 
     assertThat(replyTo(later.id()).path("type").asText()).isEqualTo(EventTypes.SPEC_ACCEPTED);
     assertThat(resource("applications/shop").metadata().deleting()).isFalse();
+  }
+
+  @Test
+  void aRequestWhoseReplyFitsNoRecordIsRefusedWhole() throws Exception {
+    namespace = namespace + "x".repeat(63 - namespace.length());
+    String spec = "{kubeconfigSecretRef: {name: s, key: k}}";
+    String documents =
+        IntStream.range(0, 17_000)
+            .mapToObj(i -> document("ExternalCluster", "c%062d".formatted(i), spec))
+            .collect(joining("---\n"));
+
+    try (var producer = producerWith(Map.of("compression.type", "gzip", "max.request.size", 16 << 20))) {
+      JsonNode reply = replyTo(producer.send(new ProducerRecord<>(TOPICS.spec(), documents)).get());
+
+      assertThat(reply.at("/data/detail").asText()).endsWith("4 MiB; send fewer resources at once");
+    }
+    assertThat(get("externalclusters/c%062d".formatted(0)).status()).isEqualTo(404);
   }
 
   @Test

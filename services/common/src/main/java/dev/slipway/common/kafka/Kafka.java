@@ -37,6 +37,11 @@ public class Kafka {
   /** For this long, the restore of an older backup learns that a resource has been deleted. */
   public static final Duration TOMBSTONES_KEPT = Duration.ofDays(14);
 
+  private static final int RECORD_BYTES = 4 * 1024 * 1024;
+
+  /** Kafka's limit also counts the key, the headers and the batch around them. */
+  public static final int LARGEST_VALUE = RECORD_BYTES - 8 * 1024;
+
   private static final Duration EVENTS_KEPT = Duration.ofDays(7);
 
   /** Kafka neither drops nor compacts the segment that it still writes to. */
@@ -44,7 +49,7 @@ public class Kafka {
 
   private static final Duration PATIENCE = Duration.ofSeconds(5);
   private static final String BRIEFLY = Long.toString(Duration.ofMinutes(10).toMillis());
-  private static final String LARGEST_RECORD = Integer.toString(4 * 1024 * 1024);
+  private static final String LARGEST_RECORD = Integer.toString(RECORD_BYTES);
 
   private final Map<String, Object> settings;
   private final ChassisConfig.TopicConfig config;

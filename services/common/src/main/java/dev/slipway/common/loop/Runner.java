@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.Faults;
 import dev.slipway.common.Threads;
+import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.queue.Next;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.shard.Fenced;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 final class Runner<S extends Spec, D> {
   private static final Logger LOG = Logger.getLogger(Runner.class);
   private static final int RESULT_PART_BYTES = 512 * 1024;
+
+  /** Leaves room for its event, and for the error that a later status may add to its details. */
+  private static final int LARGEST_STATUS = Kafka.LARGEST_VALUE - 64 * 1024;
 
   private final Workplace workplace;
   private final Controller<S, D> controller;
@@ -116,6 +120,10 @@ final class Runner<S extends Spec, D> {
     Map<String, String> refusals = new HashMap<>(desired.refusedChildren());
     refusals.keySet().retainAll(outstanding);
     Status status = Statuses.of(desired, last, report, refusals, run.answeredActions(), now);
+    if (Json.bytes(status).length > LARGEST_STATUS) {
+      report = Statuses.error(desired, last, "its status is larger than a Kafka record of 4 MiB");
+      status = Statuses.of(desired, last, report, refusals, run.answeredActions(), now);
+    }
     noteLastResult(status, last, results);
     commit(
         memory,

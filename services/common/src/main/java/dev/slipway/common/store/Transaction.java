@@ -2,6 +2,8 @@ package dev.slipway.common.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.RecordTooLarge;
 import dev.slipway.common.trace.TraceParent;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
@@ -118,10 +120,18 @@ public final class Transaction {
     publish(topic, key.toString(), event(type, key.toString(), nextSequence(), data));
   }
 
-  /** The event is stored whole, so its id survives a resend. */
+  /**
+   * The event is stored whole, so its id survives a resend.
+   *
+   * @throws RecordTooLarge if it could never be sent
+   */
   public void publish(String topic, String key, CloudEvent event) {
     long sequence = Long.parseLong(requireNonNull(event.sequence()));
-    outbox.add(new OutboxRow(nextSequence(), topic, key, sequence, Json.bytes(event)));
+    byte[] value = Json.bytes(event);
+    if (value.length > Kafka.LARGEST_VALUE) {
+      throw new RecordTooLarge(topic);
+    }
+    outbox.add(new OutboxRow(nextSequence(), topic, key, sequence, value));
   }
 
   /** Returns its sequence. */

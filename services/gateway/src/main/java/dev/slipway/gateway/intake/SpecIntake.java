@@ -1,5 +1,7 @@
 package dev.slipway.gateway.intake;
 
+import dev.slipway.common.kafka.RecordTooLarge;
+import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Transaction;
@@ -100,13 +102,23 @@ public class SpecIntake {
 
   /** A user's request is answered on the replies topic, and answered alike if it comes again. */
   void fromUser(Submission submission, String topic) {
+    try {
+      reply(submission, catalog -> firstAnswer(catalog, submission, topic));
+    } catch (RecordTooLarge e) {
+      // Kafka measures a request as it is compressed, so one that fits can have a reply that does not.
+      Problem problem = Problem.of(413, "Content Too Large", e.getMessage() + "; send fewer resources at once");
+      reply(submission, catalog -> noted(catalog, rejection(submission, problem)));
+    }
+  }
+
+  private void reply(Submission submission, Function<Catalog, ReceiptRow> firstAnswer) {
     specs.write(
         catalog -> {
           Transaction transaction = catalog.transaction();
           ReceiptRow receipt =
               transaction
                   .find(ReceiptRow.class, submission.identity())
-                  .orElseGet(() -> firstAnswer(catalog, submission, topic));
+                  .orElseGet(() -> firstAnswer.apply(catalog));
           JsonNode answer = Json.read(receipt.reply, JsonNode.class);
           CloudEvent reply =
               transaction.event(
@@ -157,10 +169,16 @@ public class SpecIntake {
               EventTypes.SPEC_ACCEPTED,
               accepted);
     } catch (Refusal e) {
-      receipt =
-          new ReceiptRow(
-              submission.identity(), replyKey(submission), EventTypes.SPEC_REJECTED, e.problem());
+      receipt = rejection(submission, e.problem());
     }
+    return noted(catalog, receipt);
+  }
+
+  private static ReceiptRow rejection(Submission submission, Problem problem) {
+    return new ReceiptRow(submission.identity(), replyKey(submission), EventTypes.SPEC_REJECTED, problem);
+  }
+
+  private ReceiptRow noted(Catalog catalog, ReceiptRow receipt) {
     count("kafka", receipt.replyType.equals(EventTypes.SPEC_ACCEPTED));
     catalog.transaction().insert(List.of(receipt));
     return receipt;
