@@ -53,6 +53,10 @@ final class Replies {
             return new Failed(Cause.PARTIAL, "Prometheus warns: " + quote(warning));
           }
         }
+        // VictoriaMetrics says the same with no warning.
+        if (reply.path("isPartial").asBoolean()) {
+          return new Failed(Cause.PARTIAL, "Prometheus marks the result as partial");
+        }
         return data(reply.path("data"));
       }
     } catch (UnreadableText e) {

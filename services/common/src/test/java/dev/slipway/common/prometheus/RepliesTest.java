@@ -13,6 +13,7 @@ import java.net.InetSocketAddress;
 import java.net.http.HttpClient;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,6 +56,21 @@ class RepliesTest {
     assertThat(read(VECTOR + result + "}}"))
         .isInstanceOfSatisfying(
             Failed.class, failed -> assertThat(failed.cause()).isEqualTo(Cause.BAD_REPLY));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\"warnings\":[\"a store is away\"]", "\"isPartial\":true"})
+  void aResultThatLacksAStoreIsNoData(String mark) {
+    assertThat(read(VECTOR + ",\"result\":[]}," + mark + "}"))
+        .isInstanceOfSatisfying(
+            Failed.class, failed -> assertThat(failed.cause()).isEqualTo(Cause.PARTIAL));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\"warnings\":[\"PromQL info: a hint\"]", "\"isPartial\":false"})
+  void aWholeResultCountsWhateverElseItSays(String mark) {
+    assertThat(read(VECTOR + ",\"result\":[]}," + mark + "}"))
+        .isEqualTo(new Answer.Data(List.of()));
   }
 
   @Test
