@@ -93,7 +93,7 @@ public final class Drain {
                       + node
                       + "; PodDisruptionBudgets: "
                       + held.budgets(),
-                  "Add replicas or room on other Nodes, or loosen the budget.")
+                  "Add replicas or room on other Nodes, or loosen the budget. No Pod may have two.")
               .recheckAfter(Duration.ofSeconds(3)));
     }
     return progress instanceof Stopping stopping
@@ -145,6 +145,10 @@ public final class Drain {
     } catch (KubernetesClientException e) {
       if (e.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
         return true;
+      }
+      // The refusal of a Pod that several budgets cover is a 500, whatever they allow.
+      if (e.getCode() == HttpURLConnection.HTTP_INTERNAL_ERROR && budgetsOf(client, pod).size() > 1) {
+        return false;
       }
       throw e;
     }

@@ -124,6 +124,47 @@ class NodeWritesTest {
   }
 
   @Test
+  void twoBudgetsOfOnePodHoldTheDrainAndTheOtherPodsStillGo() {
+    Fixtures.documents(
+            """
+            {apiVersion: v1, kind: Node, metadata: {name: four}}
+            ---
+            {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+            ---
+            {apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: shop}}
+            ---
+            apiVersion: policy/v1
+            kind: PodDisruptionBudget
+            metadata: {name: new, namespace: shop}
+            spec: {minAvailable: 0, selector: {matchLabels: {app: db}}}
+            ---
+            apiVersion: policy/v1
+            kind: PodDisruptionBudget
+            metadata: {name: old, namespace: shop}
+            spec: {minAvailable: 0, selector: {matchLabels: {app: db}}}
+            ---
+            apiVersion: v1
+            kind: Pod
+            metadata: {name: db, namespace: shop, labels: {app: db}}
+            spec: {nodeName: four, containers: [{name: main, image: any}]}
+            ---
+            apiVersion: v1
+            kind: Pod
+            metadata: {name: web, namespace: shop}
+            spec: {nodeName: four, containers: [{name: main, image: any}]}
+            """)
+        .forEach(object -> client.resource(Json.text(object)).create());
+    var pods = client.pods().inNamespace("shop");
+    pods.withName("db")
+        .editStatus(pod -> pod.edit().editStatus().withPhase("Running").endStatus().build());
+    NodeView node = new NodeView("four", Set.of(), true, "", NodeView.Software.UNKNOWN);
+
+    assertThat(Drain.step(client, node, new Account()))
+        .isEqualTo(new Drain.Held("shop/db", "shop/new, shop/old"));
+    assertThat(pods.withName("web").get().isMarkedForDeletion()).isTrue();
+  }
+
+  @Test
   void aPodThatComesBackInSpiteOfTheCordonIsNotEvictedForEver() {
     Fixtures.documents(
             """
