@@ -67,7 +67,7 @@ public record ReleaseRecords(Target target, String namespace, String name) {
       if (!wanted.contains(identity(object))) {
         target
             .read(object)
-            .filter(this::helmWouldDelete)
+            .filter(this::mayDelete)
             .ifPresent(
                 live -> {
                   beforeDeleting.run();
@@ -77,15 +77,33 @@ public record ReleaseRecords(Target target, String namespace, String name) {
     }
   }
 
+  /**
+   * The objects that an uninstall would delete, although they now say that they are not this
+   * release's or are to be kept. Helm goes by its manifest, and does not look at them.
+   */
+  public List<String> claimedByOthers(History history) {
+    return history.latest().orElseThrow().manifestsByName().entrySet().stream()
+        .filter(manifest -> !isKept(manifest.getValue()))
+        .map(Map.Entry::getKey)
+        .filter(object -> target.read(object).filter(live -> !mayDelete(live)).isPresent())
+        .map(target::describe)
+        .toList();
+  }
+
   // An object stays the same under another API version, or with a namespace that its kind ignores.
   private String identity(ObjectName object) {
     return object.groupKind() + " " + target.describe(object);
   }
 
-  private boolean helmWouldDelete(JsonNode live) {
+  private boolean mayDelete(JsonNode live) {
     JsonNode annotations = live.at("/metadata/annotations");
     return annotations.path(Revision.RELEASE_NAME_ANNOTATION).asText().equals(name)
         && annotations.path(Revision.RELEASE_NAMESPACE_ANNOTATION).asText().equals(namespace)
-        && !annotations.path("helm.sh/resource-policy").asText().strip().equalsIgnoreCase("keep");
+        && !isKept(live);
+  }
+
+  private static boolean isKept(JsonNode object) {
+    JsonNode policy = object.at("/metadata/annotations").path("helm.sh/resource-policy");
+    return policy.asText().strip().equalsIgnoreCase("keep");
   }
 }

@@ -3,6 +3,7 @@ package dev.slipway.addons.release;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.history.History;
+import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
 import java.util.Optional;
 import java.util.Set;
@@ -13,12 +14,19 @@ import java.util.function.Predicate;
 public final class Foundations {
   private Foundations() {}
 
-  /** Such as "a CNI and CRDs"; empty if it holds none. */
-  static Optional<String> in(History history) {
-    return in(history, revision -> true);
+  /** What an uninstall must be approved for; empty if nothing. */
+  static Optional<String> lostByUninstall(History history, ReleaseRecords records) {
+    return in(history, revision -> true)
+        .or(
+            () ->
+                records.claimedByOthers(history).stream()
+                    .findFirst()
+                    .map(
+                        object ->
+                            object + ", which has another owner now or is marked to be kept"));
   }
 
-  /** The same, for some of its revisions. */
+  /** Such as "a CNI and CRDs", in the revisions that count; empty if they hold none. */
   static Optional<String> in(History history, Predicate<Revision> counts) {
     Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (Revision revision : history.possiblyLive().stream().filter(counts).toList()) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.helm.ChartFolder;
 import dev.slipway.addons.history.History;
+import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.common.Faults;
 import dev.slipway.model.preview.Preview.Change;
@@ -83,11 +84,13 @@ public final class ReleasePreview {
   }
 
   /** Empty if the release is gone, or would be left in place. */
-  public static Optional<Change> ofUnwanted(Note note, History history, String setUid) {
+  public static Optional<Change> ofUnwanted(Note note, ReleaseRecords records, String setUid) {
+    History history = records.read();
     if (!history.installedBy(setUid)) {
       return Optional.empty();
     }
-    Optional<String> foundations = Foundations.in(history).filter(held -> !note.approved);
+    Optional<String> foundations =
+        Foundations.lostByUninstall(history, records).filter(held -> !note.approved);
     return foundations.isPresent()
         ? change(
             note,

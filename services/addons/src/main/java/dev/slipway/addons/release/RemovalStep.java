@@ -67,7 +67,10 @@ public final class RemovalStep extends GuardedStep implements Removal {
     if (observed.busy().isPresent()) {
       return observed.busy().get();
     }
-    foundations = note.approved ? null : Foundations.in(history).orElse(null);
+    foundations =
+        note.approved
+            ? null
+            : Foundations.lostByUninstall(history, operations.records()).orElse(null);
     if (foundations != null) {
       return new StepState.Held(
           Outcome.Reason.FILTERED,

@@ -88,7 +88,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
       return Optional.empty();
     }
     if (note.object == null) {
-      return ReleasePreview.ofUnwanted(note, historyOf(note, target), setUid);
+      return ReleasePreview.ofUnwanted(note, recordsOf(note, target), setUid);
     }
     return target
         .read(note.object)
@@ -117,7 +117,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
       return held(item, chart.obstacle().message());
     }
     Note note = progress.find(item.ref()).orElseThrow();
-    History history = historyOf(note, target);
+    History history = recordsOf(note, target).read();
     note.installed = history.installedBy(assignment.metadata().uid());
     if (!chart.ref().equals(blueprint.argoCd())) {
       return ReleasePreview.ofWanted(chart.recipe(), note, history, secrets);
@@ -161,7 +161,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
     return Optional.of(new Change(item.ref(), Impact.HELD, why, null));
   }
 
-  private static History historyOf(Note note, Target target) {
-    return new ReleaseRecords(target, note.namespace, note.name).read();
+  private static ReleaseRecords recordsOf(Note note, Target target) {
+    return new ReleaseRecords(target, note.namespace, note.name);
   }
 }

@@ -9,6 +9,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RemovalTest extends RigTest {
   @Test
@@ -33,6 +35,29 @@ class RemovalTest extends RigTest {
     assertThat(rig.result()).containsExactly("disks deleted", "base deleted");
     assertThat(rig.calls()).endsWith("uninstall app", "uninstall disks", "uninstall base");
     assertThat(rig.configMaps()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"meta.helm.sh/release-name, heir", "helm.sh/resource-policy, keep"})
+  void holdsAnUninstallThatWouldDeleteAnObjectWhichSaysOtherwise(String annotation, String value) {
+    rig.want("name: app").until("Ready");
+    SharedCluster.client
+        .configMaps()
+        .inNamespace(rig.namespace)
+        .withName("app")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"metadata\": {\"annotations\": {\"%s\": \"%s\"}}}".formatted(annotation, value));
+
+    assertThat(rig.previewDeletion())
+        .singleElement()
+        .asString()
+        .startsWith("app held: it holds ConfigMap app, which has another owner");
+    assertThat(rig.delete().result()).containsExactly("app filtered");
+    assertThat(rig.configMaps()).containsExactly("app");
+
+    rig.approvedDigest = rig.report.held().digest();
+    assertThat(rig.pass().until("Deleted").result()).containsExactly("app deleted");
   }
 
   @Test
