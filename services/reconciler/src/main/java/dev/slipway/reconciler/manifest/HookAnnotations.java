@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.reconciler.manifest.Hook.Phase;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -118,7 +119,10 @@ final class HookAnnotations {
   }
 
   private static List<String> words(JsonNode annotations, String name) {
-    return Stream.of(annotations.path(name).asText().split(",", -1)).map(String::strip).toList();
+    String text = annotations.path(name).asText();
+    // Helm reads its words in any case.
+    String folded = name.startsWith("helm.sh/") ? text.toLowerCase(Locale.ROOT) : text;
+    return Stream.of(folded.split(",", -1)).map(String::strip).toList();
   }
 
   private static String listed(Set<String> words) {

@@ -6,8 +6,9 @@ import java.util.stream.Stream;
 
 /** The annotations by which an object steers its own sync: Slipway's, and those of other tools. */
 public final class SyncAnnotations {
+  private static final String HELM_WEIGHT = "helm.sh/hook-weight";
   private static final List<String> WAVES =
-      List.of("slipway.dev/wave", "argocd.argoproj.io/sync-wave", "helm.sh/hook-weight");
+      List.of("slipway.dev/wave", "argocd.argoproj.io/sync-wave", HELM_WEIGHT);
   private static final String ARGO_OPTIONS = "argocd.argoproj.io/sync-options";
 
   private record Setting(String annotation, String value) {
@@ -60,6 +61,10 @@ public final class SyncAnnotations {
         try {
           return Integer.parseInt(wave.asText().strip());
         } catch (NumberFormatException e) {
+          // Helm takes any other weight for 0, so charts that have one work there.
+          if (name.equals(HELM_WEIGHT)) {
+            return 0;
+          }
           throw place.fault("must be a whole number", "metadata", "annotations", name);
         }
       }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.Rendering;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,6 +52,24 @@ class ManifestsTest {
           """)
   void refusesWithFileLineAndField(String metadata, String message) {
     assertThatThrownBy(() -> read(HEAD + "metadata: " + metadata)).hasMessageContaining(message);
+  }
+
+  @Test
+  void readsHelmsAnnotationsAsLenientlyAsHelmDoes() {
+    Manifest manifest =
+        read(HEAD
+                + """
+            metadata:
+              name: a
+              annotations:
+                helm.sh/hook: Pre-Install
+                helm.sh/hook-delete-policy: Hook-Succeeded
+                helm.sh/hook-weight: ""
+            """)
+            .get(0);
+
+    assertThat(manifest.hook()).isEqualTo(new Hook(Set.of(Hook.Phase.PRE_SYNC), true, false));
+    assertThat(manifest.wave()).isZero();
   }
 
   @Test
