@@ -29,6 +29,10 @@ public interface GatewayConfig {
   @WithDefault("100")
   int resultsKept();
 
+  /** How long after a resource has gone a user's lower sequence for it is still refused. */
+  @WithDefault("365d")
+  Duration sequencesKept();
+
   @WithName("limits")
   LimitConfig limitConfig();
 

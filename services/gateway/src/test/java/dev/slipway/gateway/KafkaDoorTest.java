@@ -1,18 +1,11 @@
 package dev.slipway.gateway;
 
 import static java.util.stream.Collectors.joining;
-import java.util.stream.IntStream;
-import org.eclipse.microprofile.config.ConfigProvider;
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.HashMap;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.gateway.intake.SpecIntake;
+import dev.slipway.gateway.intake.SourceSequences;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
@@ -25,17 +18,24 @@ import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
 import jakarta.inject.Inject;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.junit.jupiter.api.Test;
 
 @QuarkusTest
 @QuarkusTestResource(RealServers.class)
 class KafkaDoorTest extends GatewayUnderTest {
   @Inject SpecStore specs;
-  @Inject SpecIntake intake;
+  @Inject SourceSequences sequences;
 
   @Test
   void appliesABareResourceAndAnswersItsPosition() {
@@ -88,17 +88,22 @@ class KafkaDoorTest extends GatewayUnderTest {
   void aDeleteInAnAbortedTransactionDeletesNothing() {
     apply(application("shop", "a"));
     CloudEvent delete =
-        event(EventTypes.SPEC_DELETE, 1, "{kind: Application, namespace: " + namespace + ", name: shop}");
+        event(
+            EventTypes.SPEC_DELETE,
+            1,
+            "{kind: Application, namespace: " + namespace + ", name: shop}");
     CloudEvent later = event(EventTypes.SPEC_APPLY, 2, application("other", "a"));
 
     try (var producer = producerWith(Map.of("transactional.id", namespace))) {
       producer.initTransactions();
       producer.beginTransaction();
-      var unusedAborted = producer.send(new ProducerRecord<>(TOPICS.spec(), namespace, Json.text(delete)));
+      var unusedAborted =
+          producer.send(new ProducerRecord<>(TOPICS.spec(), namespace, Json.text(delete)));
       producer.flush();
       producer.abortTransaction();
       producer.beginTransaction();
-      var unusedCommitted = producer.send(new ProducerRecord<>(TOPICS.spec(), namespace, Json.text(later)));
+      var unusedCommitted =
+          producer.send(new ProducerRecord<>(TOPICS.spec(), namespace, Json.text(later)));
       producer.commitTransaction();
     }
 
@@ -115,7 +120,8 @@ class KafkaDoorTest extends GatewayUnderTest {
             .mapToObj(i -> document("ExternalCluster", "c%062d".formatted(i), spec))
             .collect(joining("---\n"));
 
-    try (var producer = producerWith(Map.of("compression.type", "gzip", "max.request.size", 16 << 20))) {
+    try (var producer =
+        producerWith(Map.of("compression.type", "gzip", "max.request.size", 16 << 20))) {
       JsonNode reply = replyTo(producer.send(new ProducerRecord<>(TOPICS.spec(), documents)).get());
 
       assertThat(reply.at("/data/detail").asText()).endsWith("4 MiB; send fewer resources at once");
@@ -142,20 +148,57 @@ class KafkaDoorTest extends GatewayUnderTest {
   }
 
   @Test
-  void aUsersSequenceOutlivesItsResourceAndAChildsDoesNot() {
+  void aUsersSequenceIsKeptWhileItsResourceExistsAndForAYearAfter() {
     replyTo(publish(TOPICS.spec(), event(EventTypes.SPEC_APPLY, 2, application("shop", "a"))));
+    String key = "Application/" + namespace + "/shop";
+    passDays(1000);
     call("DELETE", "applications/shop?orphan=true", "");
-    sequences("insert into source_sequence values ('child', 1, 'Machine/gone/gone') returning id");
-    sequences("update source_sequence set noted_at = noted_at - interval '15 days' returning id");
 
-    intake.dropOldSequences();
+    passDays(364);
+    assertThat(keysWithASequence()).contains(key);
 
-    assertThat(sequences("select id from source_sequence")).doesNotContain("child");
+    // An event that is refused shows that the source still sends, so the year begins anew.
     replyTo(publish(TOPICS.spec(), event(EventTypes.SPEC_APPLY, 1, application("shop", "b"))));
     assertThat(get("applications/shop").status()).isEqualTo(404);
+    passDays(364);
+    assertThat(keysWithASequence()).contains(key);
+
+    passDays(2);
+    assertThat(keysWithASequence()).doesNotContain(key);
   }
 
-  private List<String> sequences(String statement) {
+  @Test
+  void aServicesSequenceGoesTwoWeeksAfterItsChild() {
+    String key = "HostClaim/" + namespace + "/cp";
+    publish(
+        TOPICS.childSpec(),
+        event(
+            EventTypes.SPEC_DELETE,
+            1,
+            "{kind: HostClaim, namespace: " + namespace + ", name: cp}"));
+    await().atMost(Broker.PATIENCE).until(() -> keysWithASequence().contains(key));
+
+    passDays(13);
+    assertThat(keysWithASequence()).contains(key);
+
+    passDays(2);
+    assertThat(keysWithASequence()).doesNotContain(key);
+  }
+
+  private void passDays(int days) {
+    sequences.dropOld();
+    sql(
+        "update source_sequence set gone_since = gone_since - interval '"
+            + days
+            + " days' returning id");
+    sequences.dropOld();
+  }
+
+  private List<String> keysWithASequence() {
+    return sql("select resource_key from source_sequence");
+  }
+
+  private List<String> sql(String statement) {
     return specs.transact(catalog -> catalog.transaction().sql(statement, String.class));
   }
 
@@ -323,7 +366,9 @@ class KafkaDoorTest extends GatewayUnderTest {
 
   private static KafkaProducer<String, String> producerWith(Map<String, Object> own) {
     Map<String, Object> settings = new HashMap<>(own);
-    settings.put("bootstrap.servers", ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
+    settings.put(
+        "bootstrap.servers",
+        ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
     return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
   }
 

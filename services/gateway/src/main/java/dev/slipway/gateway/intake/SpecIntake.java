@@ -1,9 +1,8 @@
 package dev.slipway.gateway.intake;
 
-import dev.slipway.common.kafka.RecordTooLarge;
-import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.RecordTooLarge;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.Tables;
 import dev.slipway.gateway.GatewayConfig;
@@ -17,7 +16,6 @@ import dev.slipway.gateway.admission.Targets;
 import dev.slipway.gateway.secrets.InlineSecrets;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
-import dev.slipway.model.Digests;
 import dev.slipway.model.Field;
 import dev.slipway.model.Json;
 import dev.slipway.model.Limits;
@@ -46,6 +44,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out one submission, in one transaction with its receipt and its answer. */
@@ -57,6 +56,7 @@ public class SpecIntake {
   private static final Duration RECEIPTS_KEPT = Duration.ofDays(14);
 
   private final SpecStore specs;
+  private final SourceSequences sequences;
   private final Tables tables;
   private final Topics topics;
   private final SpecTopics specTopics;
@@ -65,12 +65,14 @@ public class SpecIntake {
 
   SpecIntake(
       SpecStore specs,
+      SourceSequences sequences,
       Tables tables,
       Kafka kafka,
       SpecTopics specTopics,
       GatewayConfig config,
       MeterRegistry meters) {
     this.specs = specs;
+    this.sequences = sequences;
     this.tables = tables;
     this.topics = kafka.topics();
     this.specTopics = specTopics;
@@ -88,25 +90,15 @@ public class SpecIntake {
                     Instant.now().minus(RECEIPTS_KEPT)));
   }
 
-  /** Only those of children that are long gone. A user's late event is always refused. */
-  public void dropOldSequences() {
-    specs.write(
-        catalog ->
-            catalog
-                .transaction()
-                .sql(
-                    "delete from source_sequence where noted_at < now() - make_interval(0, 0, 0, cast(?1 as integer)) and resource_key <> '' and not exists (select from spec where spec.resource_key = source_sequence.resource_key) returning sequence",
-                    Long.class,
-                    (int) RECEIPTS_KEPT.toDays()));
-  }
-
   /** A user's request is answered on the replies topic, and answered alike if it comes again. */
   void fromUser(Submission submission, String topic) {
     try {
       reply(submission, catalog -> firstAnswer(catalog, submission, topic));
     } catch (RecordTooLarge e) {
-      // Kafka measures a request as it is compressed, so one that fits can have a reply that does not.
-      Problem problem = Problem.of(413, "Content Too Large", e.getMessage() + "; send fewer resources at once");
+      // Kafka measures a request as it is compressed, so one that fits can have a reply that does
+      // not.
+      Problem problem =
+          Problem.of(413, "Content Too Large", e.getMessage() + "; send fewer resources at once");
       reply(submission, catalog -> noted(catalog, rejection(submission, problem)));
     }
   }
@@ -175,7 +167,8 @@ public class SpecIntake {
   }
 
   private static ReceiptRow rejection(Submission submission, Problem problem) {
-    return new ReceiptRow(submission.identity(), replyKey(submission), EventTypes.SPEC_REJECTED, problem);
+    return new ReceiptRow(
+        submission.identity(), replyKey(submission), EventTypes.SPEC_REJECTED, problem);
   }
 
   private ReceiptRow noted(Catalog catalog, ReceiptRow receipt) {
@@ -240,18 +233,11 @@ public class SpecIntake {
     }
     long highest = sequence;
     for (ResourceKey subject : submission.subjects()) {
-      // The topic is part of the id, so that no user can outbid a service by naming it as the
-      // source.
-      List<Long> last =
-          catalog
-              .transaction()
-              .sql(
-                  "insert into source_sequence values (?1, ?2, ?3) on conflict (id) do update set sequence = greatest(source_sequence.sequence, excluded.sequence), resource_key = excluded.resource_key, noted_at = now() returning sequence",
-                  Long.class,
-                  Digests.of(List.of(topic, submission.source(), subject)),
-                  sequence,
-                  topic.equals(topics.childSpec()) ? keyOf(subject).orElse("") : "");
-      highest = Math.max(highest, last.get(0));
+      highest =
+          Math.max(
+              highest,
+              sequences.raise(
+                  catalog.transaction(), topic, submission.source(), subject, sequence));
     }
     return highest > sequence
         ? Optional.of(
@@ -289,7 +275,7 @@ public class SpecIntake {
         .orElse(submission.identity());
   }
 
-  private static Optional<String> keyOf(ResourceKey subject) {
+  static Optional<String> keyOf(ResourceKey subject) {
     try {
       return Optional.of(
           Targets.key(subject.kind(), subject.namespace(), subject.name()).toString());

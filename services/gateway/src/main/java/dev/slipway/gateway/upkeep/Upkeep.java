@@ -14,6 +14,7 @@ import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.admission.ActionRequests;
 import dev.slipway.gateway.admission.Deletions;
 import dev.slipway.gateway.audit.Audit;
+import dev.slipway.gateway.intake.SourceSequences;
 import dev.slipway.gateway.intake.SpecIntake;
 import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.gateway.specs.Catalog;
@@ -47,6 +48,7 @@ public class Upkeep {
   private final Tables tables;
   private final SecretWriter secrets;
   private final SpecIntake intake;
+  private final SourceSequences sequences;
   private final int auditKept;
   private final WorkQueue<ResourceKey> queue =
       new WorkQueue<>("upkeep", THREADS, 1, Backoff.RUNS, this::run);
@@ -58,11 +60,13 @@ public class Upkeep {
       Tables tables,
       SecretWriter secrets,
       SpecIntake intake,
+      SourceSequences sequences,
       GatewayConfig config) {
     this.specs = specs;
     this.tables = tables;
     this.secrets = secrets;
     this.intake = intake;
+    this.sequences = sequences;
     this.auditKept = config.auditKept();
   }
 
@@ -192,7 +196,7 @@ public class Upkeep {
   private void dropOldRecords() {
     try {
       intake.dropOldReceipts();
-      intake.dropOldSequences();
+      sequences.dropOld();
       specs.write(catalog -> Audit.trim(catalog, auditKept));
     } catch (RuntimeException e) {
       warn(e);
