@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The cached charts. Those pulled with a Secret are out of reach without that Secret. */
 public final class ChartRepositories {
+  /** Each version that was ever asked for has an entry, which only lets callers share a fetch. */
+  private static final int MOST_ENTRIES = 10_000;
+
   private record Key(ChartPull pull, @Nullable SecretName secret) {}
 
   private final Path folder;
@@ -45,6 +48,9 @@ public final class ChartRepositories {
           "FileSourceRefused",
           "file:// sources work only under slipway up",
           "Serve the chart over https and change spec.source.helm.repository.");
+    }
+    if (repositories.size() > MOST_ENTRIES) {
+      repositories.clear();
     }
     Key ofAllVersions = new Key(new ChartPull(pull.repository(), pull.chart(), null), secret);
     return repositories.computeIfAbsent(

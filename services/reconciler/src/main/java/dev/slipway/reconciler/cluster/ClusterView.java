@@ -105,6 +105,11 @@ public final class ClusterView {
     return discovery;
   }
 
+  /** Its client is closed when the cluster is deleted. */
+  boolean abandoned() {
+    return client.getHttpClient().isClosed();
+  }
+
   boolean uses(KubernetesClient other) {
     return client.equals(other);
   }

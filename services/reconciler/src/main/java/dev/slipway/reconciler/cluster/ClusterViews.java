@@ -24,6 +24,9 @@ public final class ClusterViews implements AutoCloseable {
 
   /** New credentials mean a new view; closing the old one wakes its users, so that they move. */
   public ClusterView of(Access.Granted access) {
+    if (!views.containsKey(access.cluster())) {
+      dropAbandoned();
+    }
     return views.compute(
         access.cluster(),
         (unused, old) -> {
@@ -60,6 +63,15 @@ public final class ClusterViews implements AutoCloseable {
                 .limit(Math.min(CALLS_AT_ONCE, items.size()))
                 .toArray(CompletableFuture<?>[]::new))
         .join();
+  }
+
+  private void dropAbandoned() {
+    views.forEach(
+        (cluster, view) -> {
+          if (view.abandoned() && views.remove(cluster, view)) {
+            view.close();
+          }
+        });
   }
 
   @Override
