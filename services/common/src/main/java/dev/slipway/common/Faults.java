@@ -1,5 +1,7 @@
 package dev.slipway.common;
 
+import dev.slipway.model.Brief;
+
 /** Puts a failure into one line for people. */
 public final class Faults {
   private static final int LONGEST = 600;
@@ -16,7 +18,7 @@ public final class Faults {
     String outer = firstLine(failure);
     String inner = firstLine(root);
     String text = outer.contains(inner) ? outer : outer + ": " + inner;
-    return text.length() <= LONGEST ? text : text.substring(0, LONGEST) + "...";
+    return Brief.text(text, LONGEST);
   }
 
   // Parsers and databases put the offending data on the lines after the first.

@@ -1,5 +1,6 @@
 package dev.slipway.model.admission;
 
+import dev.slipway.model.Brief;
 import dev.slipway.model.kinds.Kinds;
 import java.util.Collection;
 import java.util.Comparator;
@@ -36,6 +37,6 @@ public final class Hints {
 
   /** Users' text is quoted only so far, so that an answer stays small whatever the request was. */
   static String shortened(String text) {
-    return text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...";
+    return Brief.text(text, LONGEST_QUOTE);
   }
 }

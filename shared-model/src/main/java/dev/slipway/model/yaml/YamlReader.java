@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.slipway.model.Brief;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -63,9 +64,7 @@ final class YamlReader {
 
   // The parser may name a tag or a number, of any length.
   private static String brief(String problem) {
-    return problem.length() <= LONGEST_PROBLEM
-        ? problem
-        : problem.substring(0, LONGEST_PROBLEM) + "...";
+    return Brief.text(problem, LONGEST_PROBLEM);
   }
 
   private Parsed node(int depth) {

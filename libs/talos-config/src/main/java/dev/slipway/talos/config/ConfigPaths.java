@@ -1,7 +1,6 @@
 package dev.slipway.talos.config;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.slipway.model.Brief;
 import java.util.List;
 
 /** What changing a path of the config means for a running node, from Talos 1.9 to 1.12. */
@@ -80,8 +79,7 @@ public final class ConfigPaths {
   }
 
   public static String describe(List<String> paths) {
-    return paths.stream().limit(SHOWN).collect(joining(", "))
-        + (paths.size() > SHOWN ? " and " + (paths.size() - SHOWN) + " more" : "");
+    return Brief.list(paths, SHOWN);
   }
 
   private static boolean under(List<String> roots, String path) {

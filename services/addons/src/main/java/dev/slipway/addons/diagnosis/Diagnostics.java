@@ -8,6 +8,7 @@ import dev.slipway.addons.helm.Redaction;
 import dev.slipway.common.Threads;
 import dev.slipway.common.health.Health;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Brief;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptions;
@@ -118,7 +119,7 @@ public final class Diagnostics {
                 "\n", lines.stream().map(line -> line.replaceAll("\\p{Cntrl}+", " ")).toList()))
         .lines()
         .map(line -> LOOKS_SECRET.matcher(line).replaceAll("$1***"))
-        .map(line -> line.length() <= WIDTH ? line : line.substring(0, WIDTH) + "...")
+        .map(line -> Brief.text(line, WIDTH))
         .toList();
   }
 

@@ -1,9 +1,8 @@
 package dev.slipway.addons.release;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.slipway.addons.cluster.Readiness;
 import dev.slipway.addons.graph.StepState;
+import dev.slipway.model.Brief;
 import dev.slipway.model.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,12 +22,7 @@ public final class Waiting {
       around.recheckAt(around.now().plus(KIND_RECHECK));
     }
     List<String> awaited = readiness.awaited();
-    String waiting =
-        "waiting for "
-            + awaited.stream().limit(OBJECTS_NAMED).collect(joining(", "))
-            + (awaited.size() > OBJECTS_NAMED
-                ? " and " + (awaited.size() - OBJECTS_NAMED) + " more"
-                : "");
+    String waiting = "waiting for " + Brief.list(awaited, OBJECTS_NAMED);
     String advice =
         "Look at it with `kubectl describe`. Slipway goes on as soon as that is healthy.";
     Instant deadline = since.plus(timeout);

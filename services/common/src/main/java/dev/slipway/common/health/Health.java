@@ -1,6 +1,7 @@
 package dev.slipway.common.health;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Brief;
 
 /**
  * The verdict on a live Kubernetes object.
@@ -70,6 +71,6 @@ public record Health(State state, String message) {
 
   private static String oneLine(String text) {
     String line = text.strip().lines().findFirst().orElse("");
-    return line.length() <= LONGEST_MESSAGE ? line : line.substring(0, LONGEST_MESSAGE) + "...";
+    return Brief.text(line, LONGEST_MESSAGE);
   }
 }

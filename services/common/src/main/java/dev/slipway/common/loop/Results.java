@@ -1,6 +1,7 @@
 package dev.slipway.common.loop;
 
 import dev.slipway.model.Action;
+import dev.slipway.model.Brief;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
@@ -83,9 +84,7 @@ record Results(List<ApplyResult> toPublish, List<String> breaches, @Nullable Str
         : Report.retrying(
             "Error",
             "ResultIncomplete",
-            "The run did not account for exactly one outcome of "
-                + breaches.get(0)
-                + (breaches.size() > 1 ? " and " + (breaches.size() - 1) + " more" : ""),
+            "The run did not account for exactly one outcome of " + Brief.list(breaches, 1),
             "This is a fault of Slipway. The result lists those items as failed, and the run is tried again.");
   }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.loop.Report.Fact;
+import dev.slipway.model.Brief;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Desired;
 import dev.slipway.model.HeldPlan;
@@ -120,10 +121,7 @@ final class Statuses {
             .filter(earlier -> earlier.status() == truth && earlier.reason().equals(fact.reason()))
             .map(Condition::lastTransitionTime)
             .orElse(now.truncatedTo(ChronoUnit.SECONDS));
-    String message =
-        fact.message().length() <= LONGEST_MESSAGE
-            ? fact.message()
-            : fact.message().substring(0, LONGEST_MESSAGE) + "...";
+    String message = Brief.text(fact.message(), LONGEST_MESSAGE);
     return new Condition(fact.type(), truth, fact.reason(), message, fact.advice(), since);
   }
 }

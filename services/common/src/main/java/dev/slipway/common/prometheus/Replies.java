@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.prometheus.Answer.Cause;
 import dev.slipway.common.prometheus.Answer.Failed;
 import dev.slipway.common.prometheus.Series.Sample;
+import dev.slipway.model.Brief;
 import dev.slipway.model.Json;
 import dev.slipway.model.Limits;
 import dev.slipway.model.yaml.Document;
@@ -127,6 +128,6 @@ final class Replies {
 
   private static String quote(JsonNode text) {
     String line = text.asText().lines().findFirst().orElse("");
-    return line.length() <= LONGEST_QUOTE ? line : line.substring(0, LONGEST_QUOTE) + "...";
+    return Brief.text(line, LONGEST_QUOTE);
   }
 }

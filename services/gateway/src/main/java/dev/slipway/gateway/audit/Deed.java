@@ -3,6 +3,7 @@ package dev.slipway.gateway.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.model.Action;
+import dev.slipway.model.Brief;
 import dev.slipway.model.Desired;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
@@ -37,12 +38,10 @@ public record Deed(
   /** It names the fields that changed. */
   public static Deed update(Desired before, Desired after) {
     List<FieldChange> changes = FieldChange.between(before, after);
-    int unnamed = changes.size() - FIELDS_NAMED;
     return new Deed(
         Accepted.Effect.UPDATED.wireName(),
         after.key(),
         after.metadata().generation(),
-        changes.stream().limit(FIELDS_NAMED).map(FieldChange::field).collect(joining(", "))
-            + (unnamed > 0 ? " and " + unnamed + " more" : ""));
+        Brief.list(changes.stream().map(FieldChange::field).toList(), FIELDS_NAMED));
   }
 }

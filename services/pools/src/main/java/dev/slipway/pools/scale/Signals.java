@@ -1,6 +1,7 @@
 package dev.slipway.pools.scale;
 
 import dev.slipway.common.prometheus.Answer;
+import dev.slipway.model.Brief;
 import dev.slipway.model.kinds.MachinePoolStatus.Signal;
 import dev.slipway.model.kinds.ScalingSignals.Schedule;
 import dev.slipway.pools.scale.ScaledPool.Member;
@@ -99,11 +100,8 @@ final class Signals {
   }
 
   private static String noDataFrom(List<String> nodes) {
-    List<String> named = nodes.stream().sorted().limit(NAMES_SHOWN).toList();
-    int others = nodes.size() - named.size();
     return "no usable data from "
-        + String.join(", ", named)
-        + (others == 0 ? "" : " and " + others + " more")
+        + Brief.list(nodes.stream().sorted().toList(), NAMES_SHOWN)
         + ". Check nodeLabel, and that windowSec covers two scrapes.";
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.Access;
+import dev.slipway.model.Brief;
 import dev.slipway.model.apply.Outcome;
 import java.net.HttpURLConnection;
 import java.util.List;
@@ -27,10 +28,7 @@ public final class ApiFailure extends RuntimeException {
   private final List<String> immutableFields;
 
   private ApiFailure(int code, String message, List<String> immutableFields) {
-    super(
-        message.length() <= LONGEST_MESSAGE
-            ? message
-            : message.substring(0, LONGEST_MESSAGE) + "...");
+    super(Brief.text(message, LONGEST_MESSAGE));
     this.code = code;
     this.immutableFields = immutableFields;
   }

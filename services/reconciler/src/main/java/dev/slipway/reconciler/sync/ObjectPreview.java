@@ -1,8 +1,7 @@
 package dev.slipway.reconciler.sync;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Brief;
 import dev.slipway.model.Json;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
@@ -156,11 +155,7 @@ final class ObjectPreview {
     List<String> leftovers = ManagedFields.namesOfLeftovers(result, wanted.adopting());
     if (!leftovers.isEmpty()) {
       notes.add(
-          "these undeclared fields are removed or reset: "
-              + leftovers.stream().limit(FIELDS_NAMED).collect(joining(", "))
-              + (leftovers.size() > FIELDS_NAMED
-                  ? " and " + (leftovers.size() - FIELDS_NAMED) + " more"
-                  : ""));
+          "these undeclared fields are removed or reset: " + Brief.list(leftovers, FIELDS_NAMED));
     }
     String diff = ObjectDiff.between(live, result);
     return notes.isEmpty() && diff.isEmpty()

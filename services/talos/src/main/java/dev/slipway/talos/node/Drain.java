@@ -1,9 +1,8 @@
 package dev.slipway.talos.node;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
+import dev.slipway.model.Brief;
 import dev.slipway.model.LabelSelector;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
@@ -147,7 +146,8 @@ public final class Drain {
         return true;
       }
       // The refusal of a Pod that several budgets cover is a 500, whatever they allow.
-      if (e.getCode() == HttpURLConnection.HTTP_INTERNAL_ERROR && budgetsOf(client, pod).size() > 1) {
+      if (e.getCode() == HttpURLConnection.HTTP_INTERNAL_ERROR
+          && budgetsOf(client, pod).size() > 1) {
         return false;
       }
       throw e;
@@ -187,12 +187,6 @@ public final class Drain {
   }
 
   private static String names(List<String> names) {
-    Set<String> sorted = new TreeSet<>(names);
-    return sorted.isEmpty()
-        ? "none found"
-        : sorted.stream().limit(NAMES_SHOWN).collect(joining(", "))
-            + (sorted.size() > NAMES_SHOWN
-                ? " and " + (sorted.size() - NAMES_SHOWN) + " more"
-                : "");
+    return names.isEmpty() ? "none found" : Brief.list(new TreeSet<>(names), NAMES_SHOWN);
   }
 }
