@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
@@ -62,7 +61,7 @@ public final class DiskCache {
       for (Path entry : entriesOlderThan(unusedSince)) {
         dropping.accept(entry);
         // Renamed first, so that nobody ever opens half of it.
-        delete(Files.move(entry, entry.resolveSibling("dropped-" + UUID.randomUUID())));
+        Folders.remove(Files.move(entry, entry.resolveSibling("dropped-" + UUID.randomUUID())));
       }
     } catch (IOException | UncheckedIOException e) {
       LOG.warnf("The cache in %s could not be trimmed: %s", folder, Faults.describe(e));
@@ -78,14 +77,6 @@ public final class DiskCache {
                 path.getNameCount() == folder.getNameCount() + depth
                     && attributes.lastModifiedTime().toInstant().isBefore(time))) {
       return old.toList();
-    }
-  }
-
-  private static void delete(Path entry) throws IOException {
-    try (Stream<Path> files = Files.walk(entry)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
     }
   }
 }

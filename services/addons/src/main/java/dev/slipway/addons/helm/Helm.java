@@ -2,6 +2,7 @@ package dev.slipway.addons.helm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.common.ChildEnvironment;
 import dev.slipway.common.Faults;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -150,9 +151,9 @@ public final class Helm implements AutoCloseable {
   ProcessBuilder process(List<String> arguments, Workspace workspace) {
     List<String> words = new ArrayList<>(List.of(program));
     words.addAll(arguments);
-    ProcessBuilder builder = new ProcessBuilder(words).directory(workspace.folder().toFile());
-    builder.environment().clear();
-    builder.environment().putAll(workspace.environment(System.getenv()));
+    ProcessBuilder builder = new ProcessBuilder(words);
+    ChildEnvironment.confine(builder, workspace.folder());
+    builder.environment().put("HELM_DRIVER", "secret");
     return builder;
   }
 

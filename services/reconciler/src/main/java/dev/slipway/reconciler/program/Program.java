@@ -2,6 +2,7 @@ package dev.slipway.reconciler.program;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.common.ChildEnvironment;
 import dev.slipway.model.Durations;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -33,19 +33,6 @@ public record Program(String name, String path, SourceLimits limits) {
   private static final int ERROR_BYTES_READ = 64 * 1024;
   private static final int PART_BYTES = 64 * 1024;
   private static final int LONGEST_COMPLAINT = 900;
-
-  /** How a server is reached. Nothing else of the service's environment is passed on. */
-  private static final Set<String> INHERITED =
-      Set.of(
-          "PATH",
-          "SSL_CERT_FILE",
-          "SSL_CERT_DIR",
-          "HTTP_PROXY",
-          "HTTPS_PROXY",
-          "NO_PROXY",
-          "http_proxy",
-          "https_proxy",
-          "no_proxy");
 
   /** How a run ended. It is not a record, so that it never prints what the program wrote. */
   public static final class Exit {
@@ -89,11 +76,8 @@ public record Program(String name, String path, SourceLimits limits) {
     Path errors = home.resolve("errors");
     ProcessBuilder builder =
         new ProcessBuilder(Stream.concat(Stream.of(path), arguments.stream()).toList())
-            .directory(home.folder().toFile())
             .redirectError(errors.toFile());
-    builder.environment().keySet().retainAll(INHERITED);
-    builder.environment().put("HOME", home.folder().toString());
-    builder.environment().put("TMPDIR", home.folder().toString());
+    ChildEnvironment.confine(builder, home.folder());
     builder.environment().putAll(environment);
     Process process = start(builder);
     CompletableFuture<Process> timer =

@@ -1,21 +1,18 @@
 package dev.slipway.reconciler.program;
 
 import dev.slipway.common.Faults;
+import dev.slipway.common.Folders;
 import dev.slipway.reconciler.manifest.SourceFault;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jboss.logging.Logger;
 
 /** A folder that only this user can read. It is a program's home, and goes when it is closed. */
 public final class Scratch implements AutoCloseable {
-  private static final Logger LOG = Logger.getLogger(Scratch.class);
   private static final Pattern NAME = Pattern.compile("(\\d{1,18})-\\d+");
 
   private final Path folder;
@@ -41,7 +38,7 @@ public final class Scratch implements AutoCloseable {
             && ProcessHandle.of(Long.parseLong(name.group(1)))
                 .filter(owner -> !owner.equals(ProcessHandle.current()))
                 .isEmpty()) {
-          remove(folder);
+          Folders.remove(folder);
         }
       }
     } catch (IOException e) {
@@ -77,22 +74,12 @@ public final class Scratch implements AutoCloseable {
 
   @Override
   public void close() {
-    remove(folder);
+    Folders.remove(folder);
   }
 
   public static SourceFault unwritable(IOException cause) {
     return SourceFault.unavailable(
         "Cannot use the work folder: " + Faults.describe(cause),
         "Check SLIPWAY_WORK_DIR, and its free space.");
-  }
-
-  private static void remove(Path folder) {
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(file);
-      }
-    } catch (IOException | UncheckedIOException e) {
-      LOG.warnf("%s could not be removed: %s", folder, Faults.describe(e));
-    }
   }
 }
