@@ -11,10 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param value null exactly if there is a fault
  */
 public record Fetch<T>(long startedAt, @Nullable T value, @Nullable SourceFault fault) {
-  public boolean startedSince(long time) {
-    return startedAt - time >= 0;
-  }
-
   public T orThrow() {
     if (fault != null) {
       throw fault;

@@ -28,6 +28,10 @@ public record ControlPlaneSpec(
     Map<String, String> controllerManagerFlags,
     Map<String, String> schedulerFlags) {
 
+  /**
+   * Where the API server sends every call to a webhook, an APIService or a kubelet, as HTTP
+   * CONNECT. With nobody listening those calls fail, and nothing is dialled.
+   */
   static final String EGRESS_SOCKET = "egress.sock";
 
   public ControlPlaneSpec {
@@ -81,14 +85,6 @@ public record ControlPlaneSpec(
   /** An administrator's kubeconfig, written before the API server starts. */
   public Path kubeconfigFile() {
     return folder.resolve("kubeconfig");
-  }
-
-  /**
-   * Where the API server sends every call to a webhook, an APIService or a kubelet, as HTTP
-   * CONNECT. With nobody listening those calls fail, and nothing is dialled.
-   */
-  public Path egressSocket() {
-    return folder.resolve(EGRESS_SOCKET);
   }
 
   /** The text of a kubeconfig for the given user. */
