@@ -106,9 +106,8 @@ public class MachinePoolController implements Controller<MachinePoolSpec, Machin
     PoolProgress progress = proposal.progress(PoolProgress.class).orElse(PoolProgress.NONE);
     return proposal.metadata().deleting()
         ? List.of()
-        : new Steering(
-                proposal, proposal.resource(), proposal.all(Kinds.HOST), progress, Instant.now())
-            .preview();
+        : PoolPreview.of(
+            proposal, proposal.resource(), proposal.all(Kinds.HOST), progress, Instant.now());
   }
 
   @Override

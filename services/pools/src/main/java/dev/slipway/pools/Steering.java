@@ -1,7 +1,6 @@
 package dev.slipway.pools;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.loop.Child;
 import dev.slipway.common.loop.Lookup;
@@ -9,7 +8,6 @@ import dev.slipway.common.loop.Report;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
-import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.HostSpec;
 import dev.slipway.model.kinds.HostStatus;
@@ -18,12 +16,9 @@ import dev.slipway.model.kinds.MachinePoolSpec;
 import dev.slipway.model.kinds.MachinePoolStatus;
 import dev.slipway.model.kinds.MachineTemplateSpec;
 import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.preview.Preview;
 import dev.slipway.pools.canary.Attempt;
 import dev.slipway.pools.canary.Promotions;
-import dev.slipway.pools.plan.Forecast;
 import dev.slipway.pools.plan.Goal;
-import dev.slipway.pools.plan.Machines;
 import dev.slipway.pools.plan.Member;
 import dev.slipway.pools.plan.Plan;
 import dev.slipway.pools.plan.Planner;
@@ -55,6 +50,7 @@ final class Steering {
   private final MachinePoolSpec spec;
   private final PoolProgress saved;
   private final Survey survey;
+  private final Baseline baseline;
   private final Instant now;
 
   Steering(
@@ -68,6 +64,7 @@ final class Steering {
     this.spec = pool.spec();
     this.saved = saved;
     this.survey = new Survey(lookup, pool, hosts);
+    this.baseline = new Baseline(pool, saved, survey, now);
     this.now = now;
   }
 
@@ -84,7 +81,7 @@ final class Steering {
             : asked;
     Map<String, MachineTemplateSpec> templates = new TreeMap<>(references.templates());
     Goals goals = new Goals(pool, templates, base);
-    Roster roster = roster(goals);
+    Roster roster = baseline.roster(goals);
 
     Promotions promotions =
         saved
@@ -108,7 +105,7 @@ final class Steering {
     roster = promotions.withdrawnSince(saved.promotions()).map(roster::distrusting).orElse(roster);
 
     Optional<Decision> scaling = scale(senses, roster);
-    int size = scaling.map(Decision::size).orElse(sizeWithoutAutoscaler(roster));
+    int size = scaling.map(Decision::size).orElse(baseline.sizeWithoutAutoscaler(roster));
     Goal goal = goals.of(size, stable, promotions.running());
     World world =
         survey.world(roster, probe(senses, references, roster), references.cluster(), now);
@@ -191,103 +188,6 @@ final class Steering {
         statement.news());
   }
 
-  /**
-   * What the spec would come to in the end, once the control planes and any Rollout have let it.
-   */
-  List<Preview.Change> preview() {
-    ApplyRef whole =
-        ApplyRef.of(Kinds.MACHINE_POOL.name(), "slipway.dev", pool.key().namespace(), pool.name());
-    Resolution resolution = References.resolve(lookup, spec, saved.templates());
-    if (!(resolution instanceof References references)) {
-      return List.of(
-          new Preview.Change(
-              whole, Preview.Impact.HELD, ((Resolution.Missing) resolution).message(), null));
-    }
-    Goals goals =
-        new Goals(pool, references.templates(), Revision.Base.of(references.cluster().spec()));
-    Roster roster = roster(goals);
-    int size = sizeWithoutAutoscaler(roster);
-    if (spec.autoscaler() != null) {
-      size = spec.autoscaler().bounded(size);
-    }
-    Promotions promotions =
-        saved.promotions().following(pool.metadata(), spec, roster, name -> Optional.empty(), now);
-    List<Preview.Change> changes = new ArrayList<>();
-    String template = spec.instanceTemplate();
-    if (promotions.rejected() != null) {
-      changes.add(
-          new Preview.Change(
-              whole,
-              Preview.Impact.HELD,
-              "MachineTemplate " + template + " was rolled back, and is not tried again unasked",
-              null));
-      template = requireNonNull(promotions.stable());
-    } else if (promotions.running() != null) {
-      String policy = promotions.running().spec().policyRef();
-      changes.add(
-          new Preview.Change(
-              whole,
-              Preview.Impact.UPDATE,
-              "MachineTemplate "
-                  + template
-                  + " spreads by the steps of PromotionPolicy "
-                  + policy
-                  + ", as far as it passes them",
-              null));
-    }
-    for (Forecast.Item item :
-        Forecast.of(
-            goals.of(size, template, null),
-            roster,
-            survey.world(roster, lastVerdicts(references, roster), references.cluster(), now))) {
-      changes.add(
-          new Preview.Change(
-              item.member() == null ? whole : Accounts.item(pool.key().namespace(), item.member()),
-              item.impact(),
-              item.detail(),
-              null));
-    }
-    return changes;
-  }
-
-  /** A preview probes nothing, and who is unhealthy decides who goes first. */
-  private static @Nullable Map<String, Verdict> lastVerdicts(References references, Roster roster) {
-    if (references.check() == null) {
-      return null;
-    }
-    Map<String, Verdict> verdicts = new HashMap<>();
-    for (Member member : roster.members()) {
-      Verdict.Health health = member.failing() ? Verdict.Health.UNHEALTHY : Verdict.Health.HEALTHY;
-      verdicts.put(member.name(), new Verdict(health, ""));
-    }
-    return verdicts;
-  }
-
-  private Roster roster(Goals goals) {
-    if (saved.size() == null && survey.machines().isEmpty()) {
-      return Machines.inherit(
-          pool.name(), spec, goals.revision(spec.instanceTemplate()), survey.orphanedHosts(), now);
-    }
-    Roster roster = survey.completing(saved.roster(), spec);
-    int size = sizeWithoutAutoscaler(roster);
-    return roster.size() >= size
-        ? roster
-        : Machines.regain(
-            roster,
-            size,
-            pool.name(),
-            spec,
-            goals.revision(spec.instanceTemplate()),
-            survey.orphanedHosts(),
-            now);
-  }
-
-  private int sizeWithoutAutoscaler(Roster roster) {
-    return spec.targetSize() != null
-        ? spec.targetSize()
-        : requireNonNullElse(saved.size(), roster.size());
-  }
-
   private Optional<Decision> scale(Senses senses, Roster roster) {
     if (spec.autoscaler() == null) {
       senses.stopScaling();
@@ -308,7 +208,7 @@ final class Steering {
             pool.name(),
             spec.clusterRef(),
             spec.autoscaler(),
-            sizeWithoutAutoscaler(roster),
+            baseline.sizeWithoutAutoscaler(roster),
             members);
     return Optional.of(senses.scale(scaled, saved.scaling(), now));
   }

@@ -211,7 +211,7 @@ class SteeringTest {
     impacts.forEach(
         (template, impact) -> {
           site.template("v2", template);
-          assertThat(site.steering().preview())
+          assertThat(site.preview())
               .as(template)
               .extracting(change -> change.ref().name() + " " + change.impact())
               .containsExactly("default/general-1 " + impact);
@@ -321,12 +321,12 @@ class SteeringTest {
         "instanceTemplate: v1, %s, autoscaler: {minReplicas: 1, maxReplicas: 2, mode: '%s'}";
 
     site.pool(scaled.formatted(PROBED, "ON"));
-    assertThat(site.steering().preview())
+    assertThat(site.preview())
         .extracting(change -> change.ref().name())
         .containsExactly("default/general-1");
     for (String mode : List.of("OFF", "ONLY_UP")) {
       site.pool(scaled.formatted(PROBED, mode));
-      assertThat(site.steering().preview()).isEmpty();
+      assertThat(site.preview()).isEmpty();
     }
   }
 

@@ -35,6 +35,7 @@ import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.Membership;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.preview.Preview;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pools.probe.Target;
 import dev.slipway.pools.probe.Verdict;
@@ -146,6 +147,11 @@ final class Surroundings implements Lookup, Senses {
 
   Steering steering() {
     return new Steering(
+        this, find(Kinds.MACHINE_POOL, POOL.name()).orElseThrow(), all(Kinds.HOST), progress, now);
+  }
+
+  List<Preview.Change> preview() {
+    return PoolPreview.of(
         this, find(Kinds.MACHINE_POOL, POOL.name()).orElseThrow(), all(Kinds.HOST), progress, now);
   }
 
