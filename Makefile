@@ -6,7 +6,7 @@ SOURCES_NOW = find pom.xml .mvn shared-model libs services tools -name target -p
   -printf '%p %s %T@\n' | LC_ALL=C sort | cksum
 SOURCES_BUILT := target/slipway/.sources
 
-.PHONY: build test format dist images clean demo bench chaos
+.PHONY: build test format dist images clean demo bench chaos fixtures
 
 ## target/slipway/bin/slipway, without the tests
 build:
@@ -25,7 +25,7 @@ else
 # Maven builds what the module needs in the same run, and is told the module's tests by name.
 MODULE_PATH := $(patsubst ./%,%,$(patsubst %/,%,$(MODULE)))
 MODULE_TESTS = $(shell find $(MODULE_PATH)/src/test/java -name '$(or $(ONLY),*Test).java' -printf '%P,' 2>/dev/null)
-NEEDS_PRODUCT := $(filter tools/dist tools/system-tests,$(MODULE_PATH))
+NEEDS_PRODUCT := $(filter tools/dist tools/compatibility tools/system-tests,$(MODULE_PATH))
 test:
 	@[ -n "$(MODULE_TESTS)" ] || { echo "MODULE=$(MODULE) has no $(or $(ONLY),tests) in src/test/java." >&2; exit 2; }
 	@$(MVN) --projects $(MODULE_PATH) --also-make -Dtest='$(MODULE_TESTS)' \
@@ -43,6 +43,11 @@ FAULTS := 20
 chaos: build
 	@$(MVN) --quiet --projects tools/chaos --also-make -Dmaven.test.skip=true package
 	@java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar tools/chaos/target/slipway-chaos.jar target/slipway $(FAULTS) $(SEEDS)
+
+## Records tools/compatibility/releases/VERSION, which every later version is held to
+fixtures:
+	@$(MVN) --quiet --threads 2 --projects tools/compatibility --also-make -Dmaven.test.skip=true package
+	@java -jar tools/compatibility/target/slipway-compatibility.jar . $(VERSION:-SNAPSHOT=)
 
 format:
 	$(MVN) --quiet spotless:apply

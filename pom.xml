@@ -32,6 +32,7 @@
     <module>tools/dist</module>
     <module>tools/images</module>
     <module>tools/chaos</module>
+    <module>tools/compatibility</module>
     <module>tools/system-tests</module>
     <module>tools/bench</module>
   </modules>

@@ -1,0 +1,37 @@
+package dev.slipway.compatibility.folder;
+
+import dev.slipway.servers.PrivateFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Cuts a stopped folder down to what is worth keeping. What it does not name stays. */
+public final class StoredFolder {
+  private static final Pattern LEFT_OUT =
+      Pattern.compile(
+          String.join(
+              "|",
+              // Logs and process records name this machine's paths.
+              "(simulator/clusters/[^/]+/)?(logs|run)",
+              "postgres/data/postmaster\\.opts",
+              // Metrics and caches.
+              "prometheus|services|kubectl",
+              // etcd's next log file, made ahead of time.
+              ".*/member/wal/\\d+\\.tmp"));
+
+  private StoredFolder() {}
+
+  public static void trim(Path folder) throws IOException {
+    List<Path> leftOut;
+    try (Stream<Path> all = Files.walk(folder)) {
+      leftOut =
+          all.filter(path -> LEFT_OUT.matcher(folder.relativize(path).toString()).matches())
+              .toList();
+    }
+    leftOut.forEach(PrivateFiles::delete);
+    PostgresLog.keepOnlyLastCheckpoint(folder.resolve("postgres/data"));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.slipway.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RecordReleaseTest {
+  @Test
+  void aVersionIsReleasedOnceItHasItsTag(@TempDir Path checkout) {
+    Shell shell = new Shell(checkout, Map.of("GIT_CONFIG_GLOBAL", "/dev/null"));
+    shell.run("git", "init");
+    shell.run(
+        "git",
+        "-c",
+        "user.name=T",
+        "-c",
+        "user.email=t@example.com",
+        "commit",
+        "--allow-empty",
+        "-m",
+        "One");
+    shell.run("git", "tag", "v0.1.0");
+
+    assertThat(RecordRelease.isReleased(checkout, "0.1.0")).isTrue();
+    assertThat(RecordRelease.isReleased(checkout, "0.2.0")).isFalse();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.slipway.compatibility.folder;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.compatibility.Checkout;
+import dev.slipway.compatibility.Losses;
+import dev.slipway.compatibility.Release;
+import dev.slipway.model.event.Topics;
+import dev.slipway.testkit.Broker;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Opens each release's folder with the built product. */
+class StoredFolderTest {
+  @ParameterizedTest
+  @MethodSource("dev.slipway.compatibility.Checkout#releases")
+  void opensWhole(Release release) {
+    Site.inNewFolder(
+        Checkout.PRODUCT,
+        site -> {
+          FolderArchive.unpack(release.archive(), site.folder());
+          JsonNode stored = release.holdings();
+          Instant opened = Instant.now();
+
+          site.up();
+          Settling.syncAll(site);
+
+          assertThat(Losses.between(stored, Holdings.of(site)))
+              .as("what the folder of %s has lost", release)
+              .isEmpty();
+          assertThat(deadLettersSince(site, opened)).as("records that cannot be read").isEmpty();
+          knowsItsTokens(site, Instant.parse(stored.requiredAt("/tokens/0/expiresAt").asText()));
+          takesItsSpecsAsUnchanged(site);
+          actsOnWhatItOwned(site);
+          showsAPlantedLoss(site, stored);
+        });
+  }
+
+  private static List<JsonNode> deadLettersSince(Site site, Instant time) {
+    try (Broker broker = site.broker()) {
+      return broker.events(
+          Topics.DEFAULT.deadLetter(),
+          letter -> Instant.parse(letter.path("time").asText()).isAfter(time));
+    }
+  }
+
+  private static void knowsItsTokens(Site site, Instant expiry) throws IOException {
+    // A token lasts a year at most. After that, only one that is known can be told to have expired.
+    assertThat(whoami(site, Workload.VALID_TOKEN).body())
+        .contains(
+            Instant.now().isBefore(expiry) ? "\"operator\"" : "the token expired at " + expiry);
+    assertThat(whoami(site, Workload.REVOKED_TOKEN).statusCode()).isEqualTo(401);
+  }
+
+  private static HttpResponse<String> whoami(Site site, String tokenFile) throws IOException {
+    String token = Files.readString(site.folder().resolve(tokenFile)).strip();
+    return site.callAs(token, "GET", "/api/v1/whoami", "");
+  }
+
+  private static void takesItsSpecsAsUnchanged(Site site) throws IOException {
+    String specs = Files.readString(site.folder().resolve(Workload.SPECS));
+    assertThat(site.call("POST", "/api/v1/apply", specs).path("items"))
+        .isNotEmpty()
+        .allSatisfy(
+            item -> assertThat(item.path("action").asText()).as("%s", item).isEqualTo("unchanged"));
+  }
+
+  /** Only an owner that can read its stored progress, and its marks in the cluster, cleans up. */
+  private static void actsOnWhatItOwned(Site site) {
+    site.call("POST", Site.NAMESPACE + "applications/notes/actions/resume", "");
+    site.slipway("delete", "application", "notes", "--wait", "--timeout", "3m");
+  }
+
+  private static void showsAPlantedLoss(Site site, JsonNode stored) throws IOException {
+    site.call("DELETE", Site.NAMESPACE + "tokens/ci", "");
+
+    assertThat(Losses.between(stored, Holdings.of(site)))
+        .contains(
+            "/resources/Application/default/notes is lost", "/cluster/Secret/notes/notes is lost")
+        .anyMatch(loss -> loss.startsWith("/results/"))
+        .anyMatch(loss -> loss.startsWith("/tokens "));
+  }
+}
