@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.gateway.intake.Batches;
 import dev.slipway.gateway.intake.SourceSequences;
+import dev.slipway.gateway.intake.SpecIntake;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
@@ -36,6 +38,7 @@ import org.junit.jupiter.api.Test;
 class KafkaDoorTest extends GatewayUnderTest {
   @Inject SpecStore specs;
   @Inject SourceSequences sequences;
+  @Inject SpecIntake intake;
 
   @Test
   void appliesABareResourceAndAnswersItsPosition() {
@@ -145,6 +148,45 @@ class KafkaDoorTest extends GatewayUnderTest {
     assertThat(reply.path("type").asText()).isEqualTo(EventTypes.SPEC_REJECTED);
     assertThat(reply.at("/data/detail").asText()).startsWith("sequence: 2 is lower than 3");
     assertThat(get("applications/shop").status()).isEqualTo(404);
+  }
+
+  @Test
+  void eachEventOfOneTransactionSeesThoseBeforeItAndIsAnsweredOnItsOwn() {
+    CloudEvent first = event(EventTypes.SPEC_APPLY, 1, application("shop", "a"));
+    List<CloudEvent> events =
+        List.of(
+            first,
+            event(EventTypes.SPEC_APPLY, 3, application("shop", "b")),
+            event(EventTypes.SPEC_APPLY, 2, application("shop", "late")),
+            event(EventTypes.SPEC_APPLY, 4, document("Application", "broken", "{}")),
+            event(EventTypes.SPEC_APPLY, 5, application("mail", "a")),
+            event(
+                EventTypes.SPEC_DELETE,
+                6,
+                "{kind: Application, namespace: " + namespace + ", name: mail, orphan: true}"),
+            event(EventTypes.SPEC_APPLY, 7, application("mail", "b")),
+            first);
+
+    Batches.admit(intake, TOPICS.spec(), events);
+
+    assertThat(
+            events.stream()
+                .map(event -> replyTo(event.id()).at("/data/items/0/action").asText("rejected")))
+        .containsExactly(
+            "created",
+            "updated",
+            "rejected",
+            "rejected",
+            "created",
+            "orphaned",
+            "created",
+            "created");
+    assertThat(resource("applications/shop").metadata().generation()).isEqualTo(2);
+    assertThat(resource("applications/shop").spec().at("/source/git/path").asText()).isEqualTo("b");
+    assertThat(resource("applications/mail").spec().at("/source/git/path").asText()).isEqualTo("b");
+    JsonNode late =
+        replyTo(publish(TOPICS.spec(), event(EventTypes.SPEC_APPLY, 2, application("shop", "c"))));
+    assertThat(late.at("/data/detail").asText()).startsWith("sequence: 2 is lower than 3");
   }
 
   @Test

@@ -95,7 +95,9 @@ final class StateRows {
   private static Map<String, StateRow> rowsOf(Transaction transaction, List<ResourceKey> keys) {
     return transaction
         .sql(
-            "select * from resource_state where resource_key = any(array(select json_array_elements_text(cast(cast(?1 as text) as json))))",
+            "select * from resource_state where resource_key = any("
+                + Transaction.textsIn("?1")
+                + ")",
             StateRow.class,
             Json.text(keys.stream().map(ResourceKey::toString).toList()))
         .stream()

@@ -41,8 +41,7 @@ public final class Graves {
         ? Map.of()
         : byKey(
             transaction.sql(
-                FRESH
-                    + " and resource_key = any(array(select json_array_elements_text(cast(cast(?1 as text) as json))))",
+                FRESH + " and resource_key = any(" + Transaction.textsIn("?1") + ")",
                 Object[].class,
                 Json.text(keys.stream().map(ResourceKey::toString).toList())));
   }

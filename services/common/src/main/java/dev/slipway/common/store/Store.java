@@ -33,7 +33,7 @@ public final class Store {
           session -> {
             Transaction transaction = Transaction.begin(service, session);
             T result = work.apply(transaction);
-            published.set(transaction.flushOutbox());
+            published.set(transaction.flush());
             return result;
           });
     } finally {

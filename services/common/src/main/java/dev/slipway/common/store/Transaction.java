@@ -12,8 +12,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.hibernate.reactive.mutiny.Mutiny;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +34,8 @@ public final class Transaction {
   private final String service;
   private final Sessions.Session session;
   private final List<OutboxRow> outbox = new ArrayList<>();
+  private final Map<Class<?>, List<Object>> appended = new LinkedHashMap<>();
+  private final Set<String> locks = new HashSet<>();
   private final Deque<Long> sequences = new ArrayDeque<>();
   private int nextBlock = 8;
 
@@ -63,6 +69,13 @@ public final class Transaction {
     return session.run(open -> bind(open.createNativeQuery(sql, type), parameters).getResultList());
   }
 
+  /**
+   * SQL for a parameter that holds a JSON list of texts, so that any number share one statement.
+   */
+  public static String textsIn(String parameter) {
+    return "array(select json_array_elements_text(cast(cast(" + parameter + " as text) as json)))";
+  }
+
   /** Runs an update or a delete on entities. */
   public void execute(String hql, Object... parameters) {
     session.run(
@@ -81,6 +94,11 @@ public final class Transaction {
     }
   }
 
+  /** Inserts a row just before the commit, together with the others of its table. */
+  public void append(Object entity) {
+    appended.computeIfAbsent(entity.getClass(), unused -> new ArrayList<>()).add(entity);
+  }
+
   public void update(Collection<?> entities) {
     if (!entities.isEmpty()) {
       session.run(open -> open.updateAll(BATCH, entities.toArray()));
@@ -89,6 +107,11 @@ public final class Transaction {
 
   /** Waits until no other transaction of this service holds the name, and holds it to the end. */
   public void lock(String name) {
+    if (!locks.add(name)) {
+      return;
+    }
+    // Whoever has held the name may have used higher numbers than those in stock here.
+    sequences.clear();
     sql(
         "select 1 from pg_advisory_xact_lock(hashtextextended(?1, 0))",
         Integer.class,
@@ -141,7 +164,9 @@ public final class Transaction {
     return sequence;
   }
 
-  boolean flushOutbox() {
+  /** Returns whether there is anything to send. */
+  boolean flush() {
+    appended.values().forEach(this::insert);
     insert(outbox);
     return !outbox.isEmpty();
   }

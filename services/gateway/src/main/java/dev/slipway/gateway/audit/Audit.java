@@ -40,10 +40,9 @@ public final class Audit {
     }
     Transaction transaction = catalog.transaction();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-    transaction.insert(
-        deeds.stream()
-            .map(deed -> new AuditRow(transaction.nextSequence(), entry(now, caller, deed)))
-            .toList());
+    deeds.forEach(
+        deed ->
+            transaction.append(new AuditRow(transaction.nextSequence(), entry(now, caller, deed))));
   }
 
   /** Entries with these values, newest first, from below the sequence {@code before}. */

@@ -10,7 +10,6 @@ import dev.slipway.common.kafka.EventLag;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.StoreUnavailable;
-import dev.slipway.common.trace.Traces;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.access.SpecTopics;
 import dev.slipway.gateway.results.ResultHistory;
@@ -22,11 +21,11 @@ import io.smallrye.common.annotation.Identifier;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.StreamSupport;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -41,11 +40,16 @@ import org.jboss.logging.Logger;
 class Consumers {
   private static final Logger LOG = Logger.getLogger(Consumers.class);
 
+  /**
+   * Of the records in one transaction. It bounds their memory once read, and the wait for a lock.
+   */
+  private static final int BATCH_BYTES = 256 * 1024;
+
   private final SpecStore specs;
   private final SpecIntake intake;
   private final ResultHistory results;
   private final DeadLetters deadLetters;
-  private final Traces traces;
+
   private final EventLag lag;
   private final Limits limits;
 
@@ -54,14 +58,13 @@ class Consumers {
       SpecIntake intake,
       ResultHistory results,
       DeadLetters deadLetters,
-      Traces traces,
       EventLag lag,
       GatewayConfig config) {
     this.specs = specs;
     this.intake = intake;
     this.results = results;
     this.deadLetters = deadLetters;
-    this.traces = traces;
+
     this.lag = lag;
     this.limits = config.limits();
   }
@@ -94,53 +97,68 @@ class Consumers {
   @Incoming("spec")
   @Blocking
   void specs(ConsumerRecords<byte[], byte[]> records) {
-    each(
-        records,
-        record -> admit(record, submission -> intake.fromUser(submission, record.topic())));
+    inBatches(records, batch -> admit(batch, intake::fromUsers));
   }
 
   @Incoming("child-spec")
   @Blocking
   void childSpecs(ConsumerRecords<byte[], byte[]> records) {
-    each(records, record -> admit(record, intake::fromService));
+    inBatches(records, batch -> admit(batch, intake::fromServices));
   }
 
   @Incoming("apply-results")
   @Blocking
   void applyResults(ConsumerRecords<byte[], byte[]> records) {
-    specs.awaitOpen();
-    try {
-      results.add(
-          StreamSupport.stream(records.spliterator(), false).map(Consumers::event).toList());
-    } catch (RuntimeException notAllAtOnce) {
-      // One by one, a bad record is singled out and an absent database is waited for.
-      each(records, record -> results.add(List.of(event(record))));
-    }
+    inBatches(records, batch -> results.add(batch.stream().map(Consumers::event).toList()));
   }
 
-  private void admit(ConsumerRecord<byte[], byte[]> record, Consumer<Submission> door) {
-    Submission submission = Submissions.read(record, limits);
-    traces.within(
-        "gateway",
-        "admit " + record.topic(),
-        submission.traceparent(),
-        () -> {
-          door.accept(submission);
-          return true;
-        });
-    lag.taken(record);
+  private void admit(
+      List<ConsumerRecord<byte[], byte[]>> batch, Consumer<List<SpecIntake.Arrival>> door) {
+    door.accept(
+        batch.stream()
+            .map(record -> new SpecIntake.Arrival(record.topic(), Submissions.read(record, limits)))
+            .toList());
+    batch.forEach(lag::taken);
   }
 
   private static CloudEvent event(ConsumerRecord<byte[], byte[]> record) {
     return Json.read(requireNonNull(record.value()), CloudEvent.class);
   }
 
-  private void each(
-      ConsumerRecords<byte[], byte[]> records, Consumer<ConsumerRecord<byte[], byte[]>> handler) {
+  /** Records that have come together share a transaction. None waits for company. */
+  private void inBatches(
+      ConsumerRecords<byte[], byte[]> records,
+      Consumer<List<ConsumerRecord<byte[], byte[]>>> handler) {
     specs.awaitOpen();
+    List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>();
+    int bytes = 0;
     for (ConsumerRecord<byte[], byte[]> record : records) {
+      if (bytes + record.serializedValueSize() > BATCH_BYTES) {
+        together(batch, handler);
+        batch = new ArrayList<>();
+        bytes = 0;
+      }
+      batch.add(record);
+      bytes += record.serializedValueSize();
+    }
+    together(batch, handler);
+  }
+
+  private void together(
+      List<ConsumerRecord<byte[], byte[]>> batch,
+      Consumer<List<ConsumerRecord<byte[], byte[]>>> handler) {
+    if (batch.size() > 1) {
+      try {
+        handler.accept(batch);
+        return;
+      } catch (RuntimeException notAllAtOnce) {
+        LOG.debugf("%d records are taken one by one", batch.size());
+      }
+    }
+    // One by one, a bad record is singled out and an absent database is waited for.
+    for (ConsumerRecord<byte[], byte[]> record : batch) {
       Backoff.SERVERS.persist(
-          () -> handle(record, handler),
+          () -> handle(record, one -> handler.accept(List.of(one))),
           failure ->
               LOG.warnf("%s waits: %s", DeadLetters.position(record), Faults.describe(failure)));
     }

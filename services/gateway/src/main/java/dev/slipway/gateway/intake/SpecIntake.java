@@ -5,6 +5,7 @@ import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.kafka.RecordTooLarge;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.Tables;
+import dev.slipway.common.trace.Traces;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
@@ -16,6 +17,7 @@ import dev.slipway.gateway.admission.Targets;
 import dev.slipway.gateway.secrets.InlineSecrets;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Digests;
 import dev.slipway.model.Field;
 import dev.slipway.model.Json;
 import dev.slipway.model.Limits;
@@ -39,15 +41,22 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out one submission, in one transaction with its receipt and its answer. */
+/**
+ * Carries out submissions, in one transaction with their receipts and their answers. Each sees what
+ * those before it did, and is accepted or refused on its own.
+ */
 @Singleton
 public class SpecIntake {
   /**
@@ -56,23 +65,34 @@ public class SpecIntake {
   private static final Duration RECEIPTS_KEPT = Duration.ofDays(14);
 
   private final SpecStore specs;
-  private final SourceSequences sequences;
   private final Tables tables;
   private final Topics topics;
   private final SpecTopics specTopics;
   private final Limits limits;
   private final MeterRegistry meters;
+  private final Traces traces;
+
+  /** A submission and the topic that it came on. */
+  record Arrival(String topic, Submission submission) {}
+
+  /** What the submissions of one transaction share. */
+  private record Batch(
+      Catalog catalog,
+      HighestSequences sequences,
+      Map<String, ReceiptRow> receipts,
+      IdentityHashMap<Submission, List<HighestSequences.Mark>> marks,
+      List<Boolean> accepted) {}
 
   SpecIntake(
       SpecStore specs,
-      SourceSequences sequences,
       Tables tables,
       Kafka kafka,
       SpecTopics specTopics,
       GatewayConfig config,
-      MeterRegistry meters) {
+      MeterRegistry meters,
+      Traces traces) {
+    this.traces = traces;
     this.specs = specs;
-    this.sequences = sequences;
     this.tables = tables;
     this.topics = kafka.topics();
     this.specTopics = specTopics;
@@ -91,63 +111,149 @@ public class SpecIntake {
   }
 
   /** A user's request is answered on the replies topic, and answered alike if it comes again. */
-  void fromUser(Submission submission, String topic) {
+  void fromUsers(List<Arrival> arrivals) {
     try {
-      reply(submission, catalog -> firstAnswer(catalog, submission, topic));
+      admit(
+          "kafka",
+          arrivals,
+          (batch, arrival) ->
+              reply(
+                  batch, arrival, () -> firstAnswer(batch, arrival.submission(), arrival.topic())));
     } catch (RecordTooLarge e) {
+      if (arrivals.size() > 1) {
+        throw e;
+      }
       // Kafka measures a request as it is compressed, so one that fits can have a reply that does
       // not.
       Problem problem =
           Problem.of(413, "Content Too Large", e.getMessage() + "; send fewer resources at once");
-      reply(submission, catalog -> noted(catalog, rejection(submission, problem)));
+      admit(
+          "kafka",
+          arrivals,
+          (batch, arrival) ->
+              reply(batch, arrival, () -> noted(batch, rejection(arrival.submission(), problem))));
     }
-  }
-
-  private void reply(Submission submission, Function<Catalog, ReceiptRow> firstAnswer) {
-    specs.write(
-        catalog -> {
-          Transaction transaction = catalog.transaction();
-          ReceiptRow receipt =
-              transaction
-                  .find(ReceiptRow.class, submission.identity())
-                  .orElseGet(() -> firstAnswer.apply(catalog));
-          JsonNode answer = Json.read(receipt.reply, JsonNode.class);
-          CloudEvent reply =
-              transaction.event(
-                  receipt.replyType, receipt.replyKey, transaction.nextSequence(), answer);
-          transaction.publish(
-              topics.specReplies(), receipt.replyKey, reply.answering(submission.id()));
-        });
   }
 
   /**
    * A service's request needs no answer: it sees the child in its tables, or the refusal on the
    * child's owner.
    */
-  void fromService(Submission submission) {
-    specs.write(
-        catalog -> {
-          if (outOfOrder(catalog, submission, topics.childSpec()).isPresent()) {
-            return;
-          }
-          String refusal = null;
-          try {
-            carryOut(catalog, Caller.SERVICES, submission, Door.forServices(limits));
-          } catch (Refusal e) {
-            refusal = e.problem().detail();
-          }
-          count("child-spec", refusal == null);
-          if (submission.type().equals(EventTypes.SPEC_APPLY)
-              && submission.documents().size() == 1) {
-            tellOwner(catalog, submission, refusal);
-          }
-        });
+  void fromServices(List<Arrival> arrivals) {
+    admit("child-spec", arrivals, (batch, arrival) -> fromService(batch, arrival.submission()));
   }
 
-  private ReceiptRow firstAnswer(Catalog catalog, Submission submission, String topic) {
+  private void admit(String door, List<Arrival> arrivals, BiConsumer<Batch, Arrival> step) {
+    List<Boolean> outcomes =
+        specs.transact(
+            catalog -> {
+              Batch batch = begin(catalog, arrivals);
+              for (Arrival arrival : arrivals) {
+                traces.within(
+                    "gateway",
+                    "admit " + arrival.topic(),
+                    arrival.submission().traceparent(),
+                    () -> {
+                      step.accept(batch, arrival);
+                      return true;
+                    });
+              }
+              batch.sequences().save();
+              return batch.accepted();
+            });
+    outcomes.forEach(accepted -> count(door, accepted));
+  }
+
+  /** Takes all locks at once, so that two batches cannot deadlock, and reads ahead. */
+  private Batch begin(Catalog catalog, List<Arrival> arrivals) {
+    List<ResourceKey> keys = new ArrayList<>();
+    IdentityHashMap<Submission, List<HighestSequences.Mark>> marks = new IdentityHashMap<>();
+    List<String> identities = new ArrayList<>();
+    for (Arrival arrival : arrivals) {
+      Submission submission = arrival.submission();
+      // Too many documents are refused later, and are not worth a row each.
+      if (submission.documents().size() <= limits.documents()) {
+        Stream.concat(submission.subjects().stream(), submission.owners().stream())
+            .flatMap(subject -> keyOf(subject).stream())
+            .forEach(keys::add);
+        marks.put(submission, marksOf(arrival));
+      }
+      if (!arrival.topic().equals(topics.childSpec())) {
+        identities.add(submission.identity());
+      }
+    }
+    catalog.lock(keys);
+    var unused = catalog.findAll(keys);
+    Transaction transaction = catalog.transaction();
+    Map<String, ReceiptRow> receipts = new HashMap<>();
+    if (!identities.isEmpty()) {
+      transaction
+          .sql(
+              "select * from receipt where id = any(" + Transaction.textsIn("?1") + ")",
+              ReceiptRow.class,
+              Json.text(identities))
+          .forEach(receipt -> receipts.put(receipt.id, receipt));
+    }
+    return new Batch(
+        catalog,
+        new HighestSequences(transaction, marks.values().stream().flatMap(List::stream).toList()),
+        receipts,
+        marks,
+        new ArrayList<>());
+  }
+
+  /**
+   * The topic is part of the id, so that no user can outbid a service by naming it as the source.
+   */
+  private List<HighestSequences.Mark> marksOf(Arrival arrival) {
+    Submission submission = arrival.submission();
+    Long sequence = submission.sequence();
+    boolean ofUser = !arrival.topic().equals(topics.childSpec());
+    return sequence == null
+        ? List.of()
+        : submission.subjects().stream()
+            .map(
+                subject ->
+                    new HighestSequences.Mark(
+                        Digests.of(List.of(arrival.topic(), submission.source(), subject)),
+                        sequence,
+                        keyOf(subject).map(ResourceKey::toString).orElse(""),
+                        ofUser))
+            .toList();
+  }
+
+  private void reply(Batch batch, Arrival arrival, Supplier<ReceiptRow> firstAnswer) {
+    Submission submission = arrival.submission();
+    Transaction transaction = batch.catalog().transaction();
+    ReceiptRow receipt =
+        batch.receipts().computeIfAbsent(submission.identity(), unused -> firstAnswer.get());
+    JsonNode answer = Json.read(receipt.reply, JsonNode.class);
+    CloudEvent reply =
+        transaction.event(receipt.replyType, receipt.replyKey, transaction.nextSequence(), answer);
+    transaction.publish(topics.specReplies(), receipt.replyKey, reply.answering(submission.id()));
+  }
+
+  private void fromService(Batch batch, Submission submission) {
+    if (outOfOrder(batch, submission).isPresent()) {
+      return;
+    }
+    String refusal = null;
+    try {
+      carryOut(batch.catalog(), Caller.SERVICES, submission, Door.forServices(limits));
+    } catch (Refusal e) {
+      refusal = e.problem().detail();
+    }
+    batch.accepted().add(refusal == null);
+    if (submission.type().equals(EventTypes.SPEC_APPLY) && submission.documents().size() == 1) {
+      tellOwner(batch.catalog(), submission, refusal);
+    }
+  }
+
+  private ReceiptRow firstAnswer(Batch batch, Submission submission, String topic) {
+    Catalog catalog = batch.catalog();
     ReceiptRow receipt;
     try {
-      Optional<String> late = outOfOrder(catalog, submission, topic);
+      Optional<String> late = outOfOrder(batch, submission);
       if (late.isPresent()) {
         throw Refusal.conflict(late.get());
       }
@@ -163,7 +269,7 @@ public class SpecIntake {
     } catch (Refusal e) {
       receipt = rejection(submission, e.problem());
     }
-    return noted(catalog, receipt);
+    return noted(batch, receipt);
   }
 
   private static ReceiptRow rejection(Submission submission, Problem problem) {
@@ -171,9 +277,9 @@ public class SpecIntake {
         submission.identity(), replyKey(submission), EventTypes.SPEC_REJECTED, problem);
   }
 
-  private ReceiptRow noted(Catalog catalog, ReceiptRow receipt) {
-    count("kafka", receipt.replyType.equals(EventTypes.SPEC_ACCEPTED));
-    catalog.transaction().insert(List.of(receipt));
+  private static ReceiptRow noted(Batch batch, ReceiptRow receipt) {
+    batch.accepted().add(receipt.replyType.equals(EventTypes.SPEC_ACCEPTED));
+    batch.catalog().transaction().append(receipt);
     return receipt;
   }
 
@@ -225,19 +331,14 @@ public class SpecIntake {
    * Notes the submission's sequence, and says why it is refused if its source has sent a higher
    * one.
    */
-  private Optional<String> outOfOrder(Catalog catalog, Submission submission, String topic) {
+  private static Optional<String> outOfOrder(Batch batch, Submission submission) {
     Long sequence = submission.sequence();
-    // Too many documents are refused next, and are not worth a row each.
-    if (sequence == null || submission.documents().size() > limits.documents()) {
+    if (sequence == null) {
       return Optional.empty();
     }
     long highest = sequence;
-    for (ResourceKey subject : submission.subjects()) {
-      highest =
-          Math.max(
-              highest,
-              sequences.raise(
-                  catalog.transaction(), topic, submission.source(), subject, sequence));
+    for (HighestSequences.Mark mark : batch.marks().getOrDefault(submission, List.of())) {
+      highest = Math.max(highest, batch.sequences().note(mark));
     }
     return highest > sequence
         ? Optional.of(
@@ -272,13 +373,13 @@ public class SpecIntake {
     return submission.subjects().stream()
         .findFirst()
         .flatMap(SpecIntake::keyOf)
+        .map(ResourceKey::toString)
         .orElse(submission.identity());
   }
 
-  static Optional<String> keyOf(ResourceKey subject) {
+  private static Optional<ResourceKey> keyOf(ResourceKey subject) {
     try {
-      return Optional.of(
-          Targets.key(subject.kind(), subject.namespace(), subject.name()).toString());
+      return Optional.of(Targets.key(subject.kind(), subject.namespace(), subject.name()));
     } catch (Refusal noSuchKey) {
       return Optional.empty();
     }

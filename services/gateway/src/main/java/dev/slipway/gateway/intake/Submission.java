@@ -41,4 +41,22 @@ record Submission(
         .distinct()
         .toList();
   }
+
+  /** The owners that its documents name, as far as that can be told before validation. */
+  List<ResourceKey> owners() {
+    return documents.stream()
+        .map(document -> document.content().path("metadata"))
+        .flatMap(
+            metadata ->
+                metadata
+                    .path("ownerReferences")
+                    .valueStream()
+                    .map(
+                        owner ->
+                            new ResourceKey(
+                                owner.path("kind").asText(),
+                                metadata.path("namespace").asText("default"),
+                                owner.path("name").asText())))
+        .toList();
+  }
 }

@@ -2,9 +2,9 @@ package dev.slipway.gateway.results;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.slipway.common.Threads;
-import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.Tables;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.specs.Catalog;
@@ -19,16 +19,16 @@ import dev.slipway.model.event.EventTypes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Keeps each resource's newest apply results, and serves those of which every part has arrived. */
 @Singleton
 public class ResultHistory {
   private static final Duration IN_FLIGHT_LIMIT = Duration.ofSeconds(3);
   private static final Duration IN_FLIGHT_CHECK = Duration.ofMillis(25);
+
+  private record Part(String id, int part, String uid, long sequence, String body) {}
 
   private final SpecStore specs;
   private final Tables tables;
@@ -44,31 +44,32 @@ public class ResultHistory {
   public void add(List<CloudEvent> events) {
     specs.write(
         catalog -> {
-          Set<String> uids = new HashSet<>();
-          events.forEach(event -> uids.add(insert(catalog.transaction(), event)));
+          List<Part> parts = events.stream().map(ResultHistory::partOf).toList();
+          catalog
+              .transaction()
+              .sql(
+                  "insert into apply_result select given.id, given.part, spec.uid, given.sequence, given.body from json_to_recordset(cast(cast(?1 as text) as json)) as given(id text, part integer, uid text, sequence bigint, body text) join spec on spec.uid = given.uid on conflict do nothing returning part",
+                  Integer.class,
+                  Json.text(parts));
           catalog
               .transaction()
               .sql(
                   "delete from apply_result where result_id in (select result_id from (select result_id, row_number() over (partition by uid order by sequence desc) as place from apply_result where part = 1 and uid = any(string_to_array(?1, ','))) ranked where place > cast(?2 as integer)) returning part",
                   Integer.class,
-                  String.join(",", uids),
+                  parts.stream().map(Part::uid).distinct().collect(joining(",")),
                   kept);
         });
   }
 
-  /** Returns the uid of the result's resource. */
-  private static String insert(Transaction transaction, CloudEvent event) {
+  private static Part partOf(CloudEvent event) {
     ApplyResult result = event.dataAs(EventTypes.APPLY_RESULT, ApplyResult.class);
     // The parts of a result are numbered in one transaction; its first places it among the others.
-    transaction.sql(
-        "insert into apply_result select ?1, ?2, uid, ?3, ?4 from spec where uid = ?5 on conflict do nothing returning part",
-        Integer.class,
+    return new Part(
         requireNonNull(result.id()),
         requireNonNullElse(result.part(), 1),
+        requireNonNull(result.uid()),
         Long.parseLong(requireNonNull(event.sequence())),
-        Json.text(result),
-        requireNonNull(result.uid()));
-    return result.uid();
+        Json.text(result));
   }
 
   /** Newest first, from the first below the given sequence. */

@@ -6,22 +6,33 @@ import dev.slipway.common.store.Graves;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Desired;
+import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.Topics;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** The stored specs, within one transaction. Each write also goes to the desired-state topic. */
+/**
+ * The stored specs, within one transaction. Each write also goes to the desired-state topic. What
+ * is read under a lock is remembered, and writes wait for the next query or the commit, so that
+ * many requests in one transaction cost few statements.
+ */
 public final class Catalog {
-  private static final int KEYS_IN_ONE_QUERY = 1000;
 
   private final Transaction transaction;
   private final Topics topics;
+  private final Set<String> lockedNamespaces = new HashSet<>();
+  private final Map<ResourceKey, Optional<Desired>> remembered = new HashMap<>();
+  private final Map<ResourceKey, SpecRow> toInsert = new LinkedHashMap<>();
+  private final Map<ResourceKey, SpecRow> toUpdate = new LinkedHashMap<>();
 
   Catalog(Transaction transaction, Topics topics) {
     this.transaction = transaction;
@@ -41,21 +52,36 @@ public final class Catalog {
   public void lock(Collection<ResourceKey> keys) {
     keys.stream()
         .map(ResourceKey::namespace)
-        .distinct()
+        .filter(lockedNamespaces::add)
         .sorted()
         .forEach(namespace -> transaction.lock("namespace " + namespace));
   }
 
   public Optional<Desired> find(ResourceKey key) {
-    return transaction.find(SpecRow.class, key.toString()).map(SpecRow::desired);
+    return Optional.ofNullable(findAll(List.of(key)).get(key));
   }
 
   public Map<ResourceKey, Desired> findAll(Collection<ResourceKey> keys) {
-    List<String> ids = keys.stream().map(ResourceKey::toString).distinct().toList();
     Map<ResourceKey, Desired> found = new HashMap<>();
-    for (int from = 0; from < ids.size(); from += KEYS_IN_ONE_QUERY) {
-      select("resourceKey in ?1", ids.subList(from, Math.min(ids.size(), from + KEYS_IN_ONE_QUERY)))
+    List<ResourceKey> unknown = new ArrayList<>();
+    for (ResourceKey key : keys) {
+      if (remembered.containsKey(key)) {
+        remembered.get(key).ifPresent(desired -> found.put(key, desired));
+      } else {
+        unknown.add(key);
+      }
+    }
+    if (!unknown.isEmpty()) {
+      flush();
+      transaction
+          .sql(
+              "select body from spec where resource_key = any(" + Transaction.textsIn("?1") + ")",
+              String.class,
+              Json.text(unknown.stream().map(ResourceKey::toString).toList()))
+          .stream()
+          .map(body -> Json.read(body, Desired.class))
           .forEach(desired -> found.put(desired.key(), desired));
+      unknown.forEach(key -> remember(key, Optional.ofNullable(found.get(key))));
     }
     return found;
   }
@@ -84,17 +110,18 @@ public final class Catalog {
 
   /** The sequence of every stored resource. */
   public Map<ResourceKey, Long> sequences() {
+    flush();
     return transaction.query("select resourceKey, sequence from SpecRow", Object[].class).stream()
         .collect(
             toMap(row -> ResourceKey.parse((String) row[0]).orElseThrow(), row -> (Long) row[1]));
   }
 
   public void create(List<Desired> resources) {
-    transaction.insert(resources.stream().map(this::numberAndPublish).toList());
+    resources.forEach(resource -> toInsert.put(resource.key(), numberAndPublish(resource)));
   }
 
   public void update(List<Desired> resources) {
-    transaction.update(resources.stream().map(this::numberAndPublish).toList());
+    resources.forEach(resource -> toUpdate.put(resource.key(), numberAndPublish(resource)));
   }
 
   /** Stores resources over those that are there, also over an earlier one of a name. */
@@ -128,7 +155,23 @@ public final class Catalog {
         transaction.event(EventTypes.DESIRED, key, sequenceOf(desired), desired));
   }
 
+  /** Writes the rows that wait. A resource that was created and then updated is in both. */
+  void flush() {
+    transaction.insert(List.copyOf(toInsert.values()));
+    transaction.update(List.copyOf(toUpdate.values()));
+    toInsert.clear();
+    toUpdate.clear();
+  }
+
+  private void remember(ResourceKey key, Optional<Desired> stored) {
+    if (lockedNamespaces.contains(key.namespace())) {
+      remembered.put(key, stored);
+    }
+  }
+
   private void deleteRow(ResourceKey key) {
+    flush();
+    remember(key, Optional.empty());
     transaction.execute("delete from SpecRow where resourceKey = ?1", key.toString());
   }
 
@@ -137,10 +180,12 @@ public final class Catalog {
         desired.with(
             desired.metadata().withResourceVersion(Long.toString(transaction.nextSequence())));
     publish(numbered);
+    remember(numbered.key(), Optional.of(numbered));
     return new SpecRow(numbered);
   }
 
   private List<Desired> select(String condition, Object... parameters) {
+    flush();
     return transaction.query("from SpecRow where " + condition, SpecRow.class, parameters).stream()
         .map(SpecRow::desired)
         .toList();

@@ -25,16 +25,16 @@ public class SpecStore {
 
   /** Nobody else gets at the catalog before {@code first} has committed. */
   public void open(Store store, Consumer<Catalog> first) {
-    store.write(transaction -> first.accept(new Catalog(transaction, topics)));
+    transact(store, returningNothing(first));
     opened.complete(new Opened(store, store.claimInstallation(false)));
   }
 
   public <T> T transact(Function<Catalog, T> work) {
-    return opened().store().transact(transaction -> work.apply(new Catalog(transaction, topics)));
+    return transact(opened().store(), work);
   }
 
   public void write(Consumer<Catalog> work) {
-    opened().store().write(transaction -> work.accept(new Catalog(transaction, topics)));
+    transact(returningNothing(work));
   }
 
   /** A random id that is in no topic. */
@@ -45,6 +45,23 @@ public class SpecStore {
   /** For consumers, which have nobody to refuse and simply wait. */
   public void awaitOpen() {
     Threads.resultOf(opened, Duration.ofDays(3650), "the gateway's start");
+  }
+
+  private <T> T transact(Store store, Function<Catalog, T> work) {
+    return store.transact(
+        transaction -> {
+          Catalog catalog = new Catalog(transaction, topics);
+          T result = work.apply(catalog);
+          catalog.flush();
+          return result;
+        });
+  }
+
+  private static Function<Catalog, Boolean> returningNothing(Consumer<Catalog> work) {
+    return catalog -> {
+      work.accept(catalog);
+      return true;
+    };
   }
 
   private Opened opened() {
