@@ -88,7 +88,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     this.queue =
         new WorkQueue<>(
             service,
-            scale * config.queue().threads(),
+            config.queue().threads(),
             scale * config.queue().threadsPerCluster(),
             Backoff.RUNS,
             this::run);

@@ -29,8 +29,8 @@ public interface Controller<S extends Spec, D> {
   }
 
   /**
-   * Multiplies its service's limits on runs at once, for a kind with many short runs in one
-   * cluster. Runs that end together share a commit.
+   * Multiplies its service's limit on runs at once for one cluster, for a kind with many short
+   * runs. Runs that end together share a commit.
    */
   default int queueScale() {
     return 1;

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs each key that is added, one run at a time for a key; whatever arrives during a run becomes
  * one more. Keys are in lanes that take turns and hold only so many threads each, so a lane that
- * hangs delays no other. A key that waits holds no thread.
+ * hangs delays no other. Half of the threads are kept for the first run of each lane, so that many
+ * lanes that hang do not either. A key that waits holds no thread.
  */
 public final class WorkQueue<K> implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(WorkQueue.class);
@@ -36,7 +37,9 @@ public final class WorkQueue<K> implements AutoCloseable {
   private final ScheduledThreadPoolExecutor timers;
   private final Map<K, Item> items = new HashMap<>();
   private final Map<String, Lane> lanes = new HashMap<>();
-  private final Set<Lane> turns = new LinkedHashSet<>();
+  private final Set<Lane> firstTurns = new LinkedHashSet<>();
+  private final Set<Lane> furtherTurns = new LinkedHashSet<>();
+  private int busyLanes;
   private int running;
   private int depth;
 
@@ -125,14 +128,19 @@ public final class WorkQueue<K> implements AutoCloseable {
 
   private void offerTurn(Lane lane) {
     if (!lane.waiting.isEmpty() && lane.busy < threadsPerLane) {
-      turns.add(lane);
+      (lane.busy == 0 ? firstTurns : furtherTurns).add(lane);
     } else if (lane.waiting.isEmpty() && lane.busy == 0) {
       lanes.remove(lane.name);
     }
   }
 
   private void dispatch() {
-    while (running < threads && !turns.isEmpty()) {
+    while (running < threads) {
+      boolean furtherMay = !furtherTurns.isEmpty() && 2 * (running - busyLanes) < threads;
+      if (firstTurns.isEmpty() && !furtherMay) {
+        return;
+      }
+      Set<Lane> turns = firstTurns.isEmpty() ? furtherTurns : firstTurns;
       Lane lane = turns.iterator().next();
       turns.remove(lane);
       Item item = lane.waiting.remove();
@@ -140,7 +148,9 @@ public final class WorkQueue<K> implements AutoCloseable {
       item.triggers.clear();
       depth--;
       running++;
-      lane.busy++;
+      if (lane.busy++ == 0) {
+        busyLanes++;
+      }
       offerTurn(lane);
       pool.execute(() -> run(item, lane, triggers));
     }
@@ -161,7 +171,10 @@ public final class WorkQueue<K> implements AutoCloseable {
 
   private synchronized void finish(Item item, Lane lane, Next next) {
     running--;
-    lane.busy--;
+    if (--lane.busy == 0) {
+      busyLanes--;
+      furtherTurns.remove(lane);
+    }
     item.active = false;
     item.failures = next instanceof Next.Retry ? item.failures + 1 : 0;
     if (pool.isShutdown()) {

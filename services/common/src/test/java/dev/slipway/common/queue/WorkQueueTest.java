@@ -54,6 +54,26 @@ class WorkQueueTest {
   }
 
   @Test
+  void manyLanesThatHangLeaveThreadsForAnother() {
+    try (var queue =
+        new WorkQueue<String>(
+            "test",
+            16,
+            4,
+            Backoff.RUNS,
+            (key, triggers) ->
+                key.equals("healthy") ? note(key, new Next.Idle()) : afterGate(key))) {
+      IntStream.range(0, 28)
+          .forEach(i -> queue.add("dead-" + i, "dead cluster " + i / 4, Trigger.SPEC));
+      queue.add("healthy", "healthy cluster", Trigger.SPEC);
+
+      await().until(() -> runs.contains("healthy"));
+      gate.complete(true);
+      await().until(() -> runs.size() == 29 && queue.running() == 0);
+    }
+  }
+
+  @Test
   void aNewEventEndsAWaitThatHoldsNoThread() {
     try (var queue =
         queue(1, (key, triggers) -> note(key + triggers, new Next.After(Duration.ofDays(1))))) {
