@@ -3,8 +3,6 @@ package dev.slipway.talos.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
-import dev.slipway.pki.Credential;
-import dev.slipway.pki.Tls;
 import dev.slipway.talos.api.wire.Applied;
 import dev.slipway.talos.api.wire.ApplyCall;
 import dev.slipway.talos.api.wire.BootstrapCall;
@@ -23,6 +21,7 @@ import io.grpc.StatusException;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
+import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
@@ -69,17 +68,21 @@ public final class TalosClient implements AutoCloseable {
   private final ManagedChannel channel;
   private final Duration timeout;
 
-  private TalosClient(String address, SslContextBuilder tls, Duration timeout) {
+  TalosClient(String address, SslContext tls, Duration timeout) {
     this.address = address;
     this.timeout = timeout;
+    this.channel =
+        NettyChannelBuilder.forAddress(address, PORT)
+            .sslContext(tls)
+            .proxyDetector(target -> null)
+            // Whether a call may be sent twice is the caller's decision.
+            .disableRetry()
+            .build();
+  }
+
+  static SslContext context(SslContextBuilder tls) {
     try {
-      this.channel =
-          NettyChannelBuilder.forAddress(address, PORT)
-              .sslContext(GrpcSslContexts.configure(tls, SslProvider.JDK).build())
-              .proxyDetector(target -> null)
-              // Whether a call may be sent twice is the caller's decision.
-              .disableRetry()
-              .build();
+      return GrpcSslContexts.configure(tls, SslProvider.JDK).build();
     } catch (SSLException e) {
       throw new IllegalArgumentException("The Talos credentials cannot be used for TLS", e);
     }
@@ -95,13 +98,7 @@ public final class TalosClient implements AutoCloseable {
    */
   public static TalosClient connect(
       String address, TalosCredentials credentials, Duration timeout) {
-    return new TalosClient(
-        address,
-        SslContextBuilder.forClient()
-            .trustManager(credentials.authority())
-            .keyManager(
-                Tls.keyManager(new Credential(credentials.certificate(), credentials.key()))),
-        timeout);
+    return new TalosConnector(credentials).connect(address, timeout);
   }
 
   /**
@@ -111,7 +108,7 @@ public final class TalosClient implements AutoCloseable {
   public static TalosClient connectUnverified(String address, Duration timeout) {
     return new TalosClient(
         address,
-        SslContextBuilder.forClient().trustManager(InsecureTrustManagerFactory.INSTANCE),
+        context(SslContextBuilder.forClient().trustManager(InsecureTrustManagerFactory.INSTANCE)),
         timeout);
   }
 

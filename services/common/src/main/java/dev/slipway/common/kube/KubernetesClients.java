@@ -1,11 +1,27 @@
 package dev.slipway.common.kube;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.pki.Credential;
+import dev.slipway.pki.Pem;
+import dev.slipway.pki.PkiException;
+import dev.slipway.pki.Tls;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.internal.SSLUtils;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.fabric8.kubernetes.client.utils.TokenRefreshInterceptor;
 import io.fabric8.kubernetes.client.vertx.VertxHttpClientFactory;
 import io.vertx.core.Vertx;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.util.Base64;
+import java.util.Optional;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.TrustManager;
 
 /**
  * Makes clients that share the process's event loops and fail fast, since the work queue does the
@@ -19,6 +35,9 @@ public class KubernetesClients {
 
   private final VertxHttpClientFactory http;
 
+  /** Otherwise each client would build, and keep, its own readers for every type. */
+  private final KubernetesSerialization serialization = new KubernetesSerialization();
+
   public KubernetesClients(Vertx vertx) {
     this.http = new VertxHttpClientFactory(vertx);
   }
@@ -29,6 +48,62 @@ public class KubernetesClients {
     config.setRequestRetryBackoffLimit(1);
     config.setWatchReconnectInterval(WATCH_RECONNECT_MILLIS);
     config.setUserAgent("slipway");
-    return new KubernetesClientBuilder().withConfig(config).withHttpClientFactory(http).build();
+    Optional<Credential> certificate = certificateOf(config);
+    boolean needsNoToken = certificate.isPresent() && !hasToken(config);
+    if (certificate.isPresent()) {
+      // fabric8 would put the key through a PKCS12 store, at 20,000 hash rounds for each client.
+      config.setClientCertData(null);
+      config.setClientKeyData(null);
+    }
+    return new KubernetesClientBuilder()
+        .withConfig(config)
+        .withKubernetesSerialization(serialization)
+        .withHttpClientFactory(http)
+        .withHttpClientBuilderConsumer(
+            builder -> {
+              certificate.ifPresent(
+                  own ->
+                      builder.sslContext(new KeyManager[] {Tls.keyManager(own)}, trustOf(config)));
+              if (needsNoToken) {
+                // Finding no token, it would read the kubeconfig's file again for every request.
+                builder.addOrReplaceInterceptor(TokenRefreshInterceptor.NAME, null);
+              }
+            })
+        .build();
+  }
+
+  /** Empty for a chain or a form of key that is left to fabric8. */
+  private static Optional<Credential> certificateOf(Config config) {
+    if (config.getClientCertData() == null || config.getClientKeyData() == null) {
+      return Optional.empty();
+    }
+    try {
+      String pem = decoded(config.getClientCertData());
+      return Pem.readCertificates(pem).size() == 1
+          ? Optional.of(Credential.fromPem(pem, decoded(config.getClientKeyData())))
+          : Optional.empty();
+    } catch (PkiException | IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean hasToken(Config config) {
+    return config.getOauthToken() != null
+        || config.getAutoOAuthToken() != null
+        || config.getOauthTokenProvider() != null
+        || config.getAuthProvider() != null
+        || config.getUsername() != null;
+  }
+
+  private static TrustManager[] trustOf(Config config) {
+    try {
+      return SSLUtils.trustManagers(config);
+    } catch (IOException | GeneralSecurityException e) {
+      throw KubernetesClientException.launderThrowable(e);
+    }
+  }
+
+  private static String decoded(String base64) {
+    return new String(Base64.getDecoder().decode(base64), UTF_8);
   }
 }

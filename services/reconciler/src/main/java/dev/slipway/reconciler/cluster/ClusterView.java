@@ -9,19 +9,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 
 /** One cluster, shared by its Applications. A kind is watched while any of them uses it. */
 public final class ClusterView {
-  private static final int LOCKS = 4096;
 
   private final KubernetesClient client;
   private final KubeApi api;
   private final Discovery discovery;
   private final Executor background;
   private final Map<ResourceType, KindWatch> watches = new HashMap<>();
-  private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
+  private final Map<ObjectId, CompletableFuture<Boolean>> inUse = new ConcurrentHashMap<>();
 
   ClusterView(KubernetesClient client, Executor background) {
     this.client = client;
@@ -36,8 +36,16 @@ public final class ClusterView {
 
   /** Keeps two Applications from both finding an object free, and both taking it. */
   public void exclusively(ObjectId id, Runnable work) {
-    synchronized (locks.get(Math.floorMod(id.hashCode(), LOCKS))) {
+    CompletableFuture<Boolean> mine = new CompletableFuture<>();
+    CompletableFuture<Boolean> before = inUse.put(id, mine);
+    try {
+      if (before != null) {
+        before.join();
+      }
       work.run();
+    } finally {
+      inUse.remove(id, mine);
+      mine.complete(true);
     }
   }
 

@@ -5,6 +5,7 @@ import dev.slipway.common.kube.Access;
 import dev.slipway.common.table.ClusterId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -41,8 +42,9 @@ public final class ClusterViews implements AutoCloseable {
   }
 
   /** Ends an Application's subscriptions. */
-  public void leave(Owner owner) {
-    views.values().forEach(view -> view.unsubscribe(owner.uid(), Set.of()));
+  public void leave(ClusterId cluster, Owner owner) {
+    Optional.ofNullable(views.get(cluster))
+        .ifPresent(view -> view.unsubscribe(owner.uid(), Set.of()));
   }
 
   /** Makes a call for each item, several at a time, and returns when none is under way. */

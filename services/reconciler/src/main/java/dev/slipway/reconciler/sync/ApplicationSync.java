@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.queue.Trigger;
+import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Action;
 import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.model.kinds.ApplicationStatus;
@@ -38,6 +39,7 @@ public final class ApplicationSync {
   private final ClusterViews views;
   private final KeptPlan plans = new KeptPlan();
   private @Nullable Rendering planned;
+  private @Nullable ClusterId watched;
 
   ApplicationSync(
       String name,
@@ -99,7 +101,7 @@ public final class ApplicationSync {
 
   /** Ends its watches, and changes nothing in the cluster. */
   public void close() {
-    views.leave(self.owner);
+    stopWatching();
     self.leave();
   }
 
@@ -135,7 +137,7 @@ public final class ApplicationSync {
     }
     Access access = context.access();
     if (access instanceof Access.Denied denied) {
-      views.leave(self.owner);
+      stopWatching();
       return withoutCluster(context, reading, rendering, denied);
     }
     Access.Granted granted = (Access.Granted) access;
@@ -231,7 +233,14 @@ public final class ApplicationSync {
         .withDetails(unknown());
   }
 
+  private void stopWatching() {
+    if (watched != null) {
+      views.leave(watched, self.owner);
+    }
+  }
+
   private Pass pass(RunContext context, Access.Granted access) {
+    watched = access.cluster();
     return new Pass(context, self, inventory, views, access);
   }
 

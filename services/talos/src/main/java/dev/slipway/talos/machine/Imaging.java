@@ -95,7 +95,13 @@ class Imaging {
       // Changes reach a written host through its Talos API.
       String secret = written.get().userDataSecret();
       findings.storedConfig(new ObjectRef(secret, owner.namespace()));
-      if (run.resource().details().filter(MachineStatus::infrastructureReady).isEmpty()) {
+      // A search by label reads every Secret of the namespace, so it needs a sign of another
+      // config.
+      MachineStatus last = run.resource().details().orElse(MachineStatus.NONE);
+      boolean onlyConfig =
+          claim.orElseThrow().metadata().generation() == 1
+              && new ObjectRef(secret, owner.namespace()).equals(last.bootstrapDataSecretRef());
+      if (!last.infrastructureReady() && !onlyConfig) {
         secrets.prune(account, owner, Set.of(secret));
       }
       return request(run, account, claim, written.get());

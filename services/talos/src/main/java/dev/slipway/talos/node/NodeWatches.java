@@ -13,8 +13,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One watch on the Nodes of each cluster, for as long as one of its Machines looks at it. */
 @Singleton
@@ -24,6 +26,7 @@ public class NodeWatches {
   private record Watch(KubernetesClient client, SharedIndexInformer<Node> informer) {}
 
   private final Map<ResourceKey, Interest> interests = new ConcurrentHashMap<>();
+  private final Map<ClusterId, Set<ResourceKey>> machinesOf = new ConcurrentHashMap<>();
   private final Map<ClusterId, Watch> watches = new HashMap<>();
 
   /**
@@ -33,7 +36,7 @@ public class NodeWatches {
   public Optional<List<NodeView>> at(
       Access.Granted access, ResourceKey machine, List<String> addresses, Runnable wake) {
     interests.put(machine, new Interest(access.cluster(), addresses, wake));
-    SharedIndexInformer<Node> informer = informerFor(access);
+    SharedIndexInformer<Node> informer = informerFor(access, machine);
     return informer.hasSynced()
         ? Optional.of(
             informer.getStore().list().stream()
@@ -45,8 +48,9 @@ public class NodeWatches {
 
   public synchronized void forget(ResourceKey machine) {
     Interest gone = interests.remove(machine);
-    if (gone != null
-        && interests.values().stream().noneMatch(other -> other.cluster().equals(gone.cluster()))) {
+    Set<ResourceKey> rest = gone == null ? null : machinesOf.get(gone.cluster());
+    if (gone != null && rest != null && rest.remove(machine) && rest.isEmpty()) {
+      machinesOf.remove(gone.cluster());
       Optional.ofNullable(watches.remove(gone.cluster()))
           .ifPresent(watch -> watch.informer().close());
     }
@@ -57,8 +61,10 @@ public class NodeWatches {
     watches.values().forEach(watch -> watch.informer().close());
   }
 
-  private synchronized SharedIndexInformer<Node> informerFor(Access.Granted access) {
+  private synchronized SharedIndexInformer<Node> informerFor(
+      Access.Granted access, ResourceKey machine) {
     ClusterId cluster = access.cluster();
+    machinesOf.computeIfAbsent(cluster, unused -> ConcurrentHashMap.newKeySet()).add(machine);
     Watch present = watches.get(cluster);
     if (present != null) {
       if (present.client().equals(access.client())
@@ -96,9 +102,9 @@ public class NodeWatches {
   }
 
   private void wake(ClusterId cluster, Predicate<List<String>> concerned) {
-    interests.values().stream()
-        .filter(
-            interest -> interest.cluster().equals(cluster) && concerned.test(interest.addresses()))
+    machinesOf.getOrDefault(cluster, Set.of()).stream()
+        .flatMap(machine -> Stream.ofNullable(interests.get(machine)))
+        .filter(interest -> concerned.test(interest.addresses()))
         .forEach(interest -> interest.wake().run());
   }
 }

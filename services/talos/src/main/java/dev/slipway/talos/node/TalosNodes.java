@@ -1,8 +1,11 @@
 package dev.slipway.talos.node;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.slipway.pki.Credential;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.api.TalosClient;
+import dev.slipway.talos.api.TalosConnector;
 import dev.slipway.talos.api.TalosCredentials;
 import dev.slipway.talos.api.TalosException;
 import dev.slipway.talos.api.TalosFailure;
@@ -31,12 +34,23 @@ public final class TalosNodes {
 
   public record Silent(TalosFailure failure) implements Probe {}
 
-  private final TalosCredentials credentials;
+  /** A bundle that is read again is the same object, for as long as it is in use. */
+  private static final LoadingCache<SecretsBundle, TalosConnector> CONNECTORS =
+      Caffeine.newBuilder()
+          .weakKeys()
+          .expireAfterWrite(Duration.ofHours(1))
+          .build(TalosNodes::connectorFor);
+
+  private final SecretsBundle bundle;
 
   public TalosNodes(SecretsBundle bundle) {
+    this.bundle = bundle;
+  }
+
+  private static TalosConnector connectorFor(SecretsBundle bundle) {
     Credential admin = ClientFiles.talosAdmin(bundle, Clock.systemUTC());
-    this.credentials =
-        new TalosCredentials(bundle.talosAuthority(), admin.certificate(), admin.key());
+    return new TalosConnector(
+        new TalosCredentials(bundle.talosAuthority(), admin.certificate(), admin.key()));
   }
 
   /** The caller closes it. */
@@ -45,7 +59,7 @@ public final class TalosNodes {
   }
 
   public TalosClient connect(String address, Duration timeout) {
-    return TalosClient.connect(address, credentials, timeout);
+    return CONNECTORS.get(bundle).connect(address, timeout);
   }
 
   /**

@@ -1,7 +1,10 @@
 package dev.slipway.talos.secrets;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Digests;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.ObjectRef;
@@ -9,6 +12,7 @@ import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.result.Account;
 import io.fabric8.kubernetes.api.model.Secret;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.Map;
 
 /** Reads and creates the Secret that holds a cluster's bundle. */
@@ -25,6 +29,10 @@ public class Bundles {
 
   private final ManagementCluster management;
   private final OwnSecrets secrets;
+
+  /** By the digest of a Secret's content. Every run reads the Secret, and few need to parse it. */
+  private final Cache<String, SecretsBundle> parsed =
+      Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(3)).build();
 
   public Bundles(ManagementCluster management, OwnSecrets secrets) {
     this.management = management;
@@ -46,7 +54,10 @@ public class Bundles {
       return new Absent();
     }
     try {
-      SecretsBundle bundle = SecretsBundle.among(ManagementCluster.values(secret));
+      SecretsBundle bundle =
+          parsed.get(
+              Digests.of(secret.getData()),
+              unused -> SecretsBundle.among(ManagementCluster.values(secret)));
       return new Present(new StoredBundle(secrets, cluster, bundle, secret));
     } catch (IllegalArgumentException e) {
       return new Unreadable(Faults.describe(e));
