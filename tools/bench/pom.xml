@@ -36,6 +36,14 @@
       <artifactId>slipway-promotion</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-talos-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-talos-config</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-math3</artifactId>
       <version>3.6.1</version>

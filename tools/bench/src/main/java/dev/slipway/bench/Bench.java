@@ -8,6 +8,7 @@ import dev.slipway.bench.decisions.DecisionsBenchmark;
 import dev.slipway.bench.pools.PlannerBenchmark;
 import dev.slipway.bench.probes.ProbesBenchmark;
 import dev.slipway.bench.reconciler.ReconcilerBenchmark;
+import dev.slipway.bench.scale.ScaleBenchmark;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,6 +34,7 @@ public final class Bench {
     all.add(new ProbesBenchmark());
     all.add(new DecisionsBenchmark());
     all.add(new CliBenchmark());
+    all.add(new ScaleBenchmark());
     return all;
   }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.bench.Endpoint;
 import dev.slipway.model.Json;
 import dev.slipway.model.Status;
 import java.nio.file.Path;

@@ -1,6 +1,7 @@
 package dev.slipway.bench.reconciler;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.bench.Endpoint;
 import dev.slipway.model.Json;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;

@@ -1,6 +1,8 @@
 package dev.slipway.bench.reconciler;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.bench.Commands;
+import dev.slipway.bench.Endpoint;
 import dev.slipway.model.Json;
 import dev.slipway.servers.PrivateFiles;
 import io.vertx.core.Vertx;

@@ -3,6 +3,7 @@ package dev.slipway.bench.reconciler;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.bench.Benchmark;
+import dev.slipway.bench.Endpoint;
 import dev.slipway.bench.Settings;
 import dev.slipway.bench.Table;
 import io.vertx.core.Vertx;

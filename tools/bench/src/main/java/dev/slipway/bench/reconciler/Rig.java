@@ -1,6 +1,7 @@
 package dev.slipway.bench.reconciler;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.bench.Commands;
 import dev.slipway.bench.Settings;
 import java.io.IOException;
 import java.nio.file.Files;

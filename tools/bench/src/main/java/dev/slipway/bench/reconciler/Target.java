@@ -1,22 +1,18 @@
 package dev.slipway.bench.reconciler;
 
+import dev.slipway.bench.Commands;
+import dev.slipway.bench.Endpoint;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
-import io.vertx.core.net.PemKeyCertOptions;
-import io.vertx.core.net.PemTrustOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Matcher;
@@ -34,19 +30,7 @@ final class Target implements AutoCloseable {
   private final Endpoint api;
 
   Target(Vertx vertx) {
-    api =
-        new Endpoint(
-            vertx,
-            server.controlPlane().spec().url(),
-            new HttpClientOptions()
-                .setSsl(true)
-                .setTrustOptions(
-                    new PemTrustOptions().addCertValue(pem("certificate-authority-data")))
-                .setKeyCertOptions(
-                    new PemKeyCertOptions()
-                        .setCertValue(pem("client-certificate-data"))
-                        .setKeyValue(pem("client-key-data"))),
-            Map.of());
+    api = Endpoint.ofKubernetes(vertx, server.kubeconfig());
   }
 
   Endpoint api() {
@@ -115,14 +99,5 @@ final class Target implements AutoCloseable {
             item.yaml())
         .onSuccess(answer -> applyNext(rest, lane))
         .onFailure(lane::fail);
-  }
-
-  private Buffer pem(String field) {
-    return Pattern.compile(field + ": (\\S+)")
-        .matcher(server.kubeconfig())
-        .results()
-        .map(found -> Buffer.buffer(Base64.getDecoder().decode(found.group(1))))
-        .findFirst()
-        .orElseThrow();
   }
 }

@@ -1,4 +1,4 @@
-package dev.slipway.bench.reconciler;
+package dev.slipway.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,23 +9,27 @@ import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.parsetools.RecordParser;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** An HTTP server, called with as little work on this side as may be. */
-final class Endpoint {
-  static final Duration PATIENCE = Duration.ofMinutes(10);
+public final class Endpoint {
+  public static final Duration PATIENCE = Duration.ofMinutes(10);
   private static final int CONNECTIONS = 128;
 
   private final HttpClient http;
   private final Map<String, String> headers;
 
-  Endpoint(Vertx vertx, URI url, HttpClientOptions options, Map<String, String> headers) {
+  public Endpoint(Vertx vertx, URI url, HttpClientOptions options, Map<String, String> headers) {
     this.headers = headers;
     this.http =
         vertx.createHttpClient(
@@ -35,28 +39,62 @@ final class Endpoint {
                 .setMaxPoolSize(CONNECTIONS));
   }
 
-  static <T> T await(Future<T> call) {
+  /** The API server of a kubeconfig that has one cluster, and one user with a certificate. */
+  public static Endpoint ofKubernetes(Vertx vertx, String kubeconfig) {
+    return new Endpoint(
+        vertx,
+        URI.create(field(kubeconfig, "server")),
+        new HttpClientOptions()
+            .setSsl(true)
+            .setTrustOptions(
+                new PemTrustOptions().addCertValue(pem(kubeconfig, "certificate-authority-data")))
+            .setKeyCertOptions(
+                new PemKeyCertOptions()
+                    .setCertValue(pem(kubeconfig, "client-certificate-data"))
+                    .setKeyValue(pem(kubeconfig, "client-key-data"))),
+        Map.of());
+  }
+
+  private static Buffer pem(String kubeconfig, String name) {
+    return Buffer.buffer(Base64.getDecoder().decode(field(kubeconfig, name)));
+  }
+
+  private static String field(String kubeconfig, String name) {
+    return Pattern.compile(name + ": \"?([^\\s\"]+)")
+        .matcher(kubeconfig)
+        .results()
+        .findFirst()
+        .orElseThrow()
+        .group(1);
+  }
+
+  public static <T> T await(Future<T> call) {
     return call.toCompletionStage()
         .toCompletableFuture()
         .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
         .join();
   }
 
-  String get(String path) {
+  public String get(String path) {
     return await(call(HttpMethod.GET, path, "text/plain", "")).toString(UTF_8);
   }
 
-  String post(String path, String body) {
+  public String post(String path, String body) {
     return await(call(HttpMethod.POST, path, "application/json", body)).toString(UTF_8);
   }
 
   /** Fails unless the server answers with success. */
-  Future<Buffer> call(HttpMethod method, String path, String type, String body) {
+  public Future<Buffer> call(HttpMethod method, String path, String type, String body) {
     return send(method, path, type, body, HttpClientResponse::body);
   }
 
   /** Hands over each line of an endless answer, until the returned action is run. */
-  Runnable lines(String path, Consumer<String> consumer) {
+  public Runnable lines(String path, Consumer<String> consumer) {
+    return lines(path, consumer, () -> {});
+  }
+
+  /** The same, and says so if the answer ends after all. */
+  public Runnable lines(String path, Consumer<String> consumer, Runnable ended) {
     return await(
         send(
             HttpMethod.GET,
@@ -64,7 +102,7 @@ final class Endpoint {
             "text/plain",
             "",
             response -> {
-              response.exceptionHandler(closed -> {});
+              response.end().onComplete(end -> ended.run());
               response.handler(
                   RecordParser.newDelimited("\n", line -> consumer.accept(line.toString(UTF_8))));
               return Future.<Runnable>succeededFuture(() -> response.request().reset());

@@ -1,0 +1,231 @@
+package dev.slipway.bench.scale;
+
+import dev.slipway.bench.Settings;
+import dev.slipway.bench.Table;
+import dev.slipway.bench.scale.Meter.Cost;
+import dev.slipway.bench.scale.Publisher.Version;
+import dev.slipway.common.Threads;
+import dev.slipway.common.shard.Shards;
+import dev.slipway.model.Json;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** What is measured on a fleet that is up. Each part leaves it Ready. */
+record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
+  private static final int LATENCY_TARGET = 5;
+  private static final int ADMISSION_TARGET = 2000;
+  private static final int SLOWDOWN_TARGET_PERCENT = 20;
+  private static final Duration TAKEOVER_TARGET = Duration.ofSeconds(15);
+  private static final int ROUNDS = 3;
+  private static final String FIRST = "reconciler";
+  private static final String SECOND = "reconciler-2";
+  private static final String SHARDS_HELD = "slipway_shards_held";
+  private static final String RUNS = "slipway_runs_seconds_count";
+
+  /** The routine checks of a fleet in which nothing changes. Each comes at least once a minute. */
+  void rest() throws Exception {
+    fleet.awaitQuiet(FIRST);
+    Cost cost =
+        meter.measure(
+            "rest", () -> Threads.pause(Duration.ofSeconds(settings.number("restSeconds", 60))));
+    table.row(
+        "At rest, the services use",
+        Table.rounded(Table.ratio(cost.ofTheServices(), cost.time())) + " cores",
+        "talos alone: " + Table.rounded(Table.ratio(cost.of("talos"), cost.time())));
+  }
+
+  /** One spec at a time, in turn with the baseline, so that both meet the same background. */
+  void latency() throws Exception {
+    int samples = settings.number("samples", 500);
+    List<Duration> ours = new ArrayList<>();
+    List<Duration> bare = new ArrayList<>();
+    byte[] payload = Json.bytes(Specs.application(0, 0, 1));
+    try (BareHops hops = new BareHops(fleet.deployment, fleet.publisher)) {
+      meter.measure(
+          "latency",
+          () -> {
+            for (int sample = -samples / 5; sample < samples; sample++) {
+              Duration baseline = hops.time(payload);
+              Duration toWrite = timeToFirstWrite(Math.floorMod(sample, fleet.size.clusters()));
+              if (sample >= 0) {
+                bare.add(baseline);
+                ours.add(toWrite);
+              }
+            }
+          });
+    }
+    table.row(
+        "Spec event to first write, median",
+        compared(ours, bare, 50),
+        "two hops and a commit: " + Table.time(Table.percentile(bare, 50)));
+    table.row(
+        "The same, p99 of " + samples,
+        compared(ours, bare, 99),
+        Table.time(Table.percentile(bare, 99)),
+        LATENCY_TARGET + " times",
+        Table.ratio(Table.percentile(ours, 99), Table.percentile(bare, 99)) <= LATENCY_TARGET);
+  }
+
+  /** A new generation of every Application, each in an event of its own, until the last reply. */
+  void admission() throws Exception {
+    admit("admission", "while the reconciler applies them", () -> {});
+    fleet.deployment.freeze(FIRST);
+    admit("admission-alone", "while the reconciler is paused", () -> fleet.deployment.thaw(FIRST));
+  }
+
+  /** A tenth of the clusters hang, and all their Applications have a change to deliver. */
+  void unreachable() throws Exception {
+    int count = fleet.size.clusters();
+    List<Integer> lost = Fleet.numbers(0, count / 10);
+    List<Integer> rest = Fleet.numbers(count / 10, count);
+    // A Machine's change costs several times an Application's.
+    List<Integer> some = rest.subList(0, rest.size() / 3);
+    Duration applicationsBefore =
+        medianRound("applications-reachable", rest, fleet::changeApplication);
+    Duration machinesBefore = medianRound("machines-reachable", some, fleet::changeMachine);
+    lost.forEach(cluster -> fleet.site.cluster(cluster).hang());
+    List<Version> stuck =
+        new ArrayList<>(Fleet.each(lost, fleet.size.applications(), fleet::changeApplication));
+    List<Version> machines =
+        Fleet.each(
+            lost,
+            fleet.size.machines(),
+            (cluster, machine) -> new Version(Specs.machineKey(cluster, machine), 1));
+    meter.measure(
+        "outage", () -> fleet.awaitEach(machines, machine -> !fleet.publisher.ready(machine)));
+    String outage = ", with %d clusters unreachable".formatted(lost.size());
+    slowdownRow(
+        "Change %,d other Applications".formatted(rest.size()) + outage,
+        medianRound("applications-unreachable", rest, fleet::changeApplication),
+        applicationsBefore);
+    slowdownRow(
+        "Change %,d other Machines".formatted(some.size()) + outage,
+        medianRound("machines-unreachable", some, fleet::changeMachine),
+        machinesBefore);
+    lost.forEach(cluster -> fleet.site.cluster(cluster).mend());
+    stuck.addAll(machines);
+    meter.measure("recovery", () -> fleet.awaitReady(stuck));
+  }
+
+  /** The second reconciler is frozen, so it neither leaves its group nor is started again. */
+  void takeover() throws Exception {
+    Deployment deployment = fleet.deployment;
+    List<Integer> all = Fleet.numbers(0, fleet.size.clusters());
+    deployment.up(2);
+    for (String process : List.of(SECOND, "talos-2", "inventory-2")) {
+      fleet.awaitMetric(process, SHARDS_HELD, held -> held == Shards.COUNT / 2.0);
+      fleet.awaitQuiet(process);
+    }
+    double firstBefore = deployment.metric(FIRST, RUNS);
+    double secondBefore = deployment.metric(SECOND, RUNS);
+    Cost shared =
+        meter.measure(
+            "shared", () -> fleet.awaitReady(Fleet.each(all, 1, fleet::changeApplication)));
+    double first = deployment.metric(FIRST, RUNS) - firstBefore;
+    double second = deployment.metric(SECOND, RUNS) - secondBefore;
+    long share = Math.round(100 * first / (first + second));
+    table.row(
+        "Two reconcilers' shares of the runs",
+        share + " % and " + (100 - share) + " %",
+        "",
+        "a third each, or more",
+        Math.min(share, 100 - share) >= 33);
+
+    fleet.awaitQuiet(SECOND);
+    meter.measure(
+        "takeover",
+        () -> {
+          long start = System.nanoTime();
+          deployment.freeze(SECOND);
+          List<Version> changed = Fleet.each(all, 1, fleet::changeApplication);
+          fleet.awaitMetric(FIRST, SHARDS_HELD, held -> held == Shards.COUNT);
+          takeoverRow("One stops; the other holds every shard after", start, "");
+          fleet.awaitEach(changed, version -> fleet.writtenAt(version).isPresent());
+          takeoverRow(
+              "It has written a change to every cluster after",
+              start,
+              "with both, to Ready: " + Table.time(shared.time()));
+        });
+  }
+
+  private Duration timeToFirstWrite(int cluster) {
+    long start = System.nanoTime();
+    Version version = fleet.changeApplication(cluster, 0);
+    fleet.awaitReady(List.of(version));
+    return Duration.ofNanos(fleet.writtenAt(version).orElseThrow() - start);
+  }
+
+  private void admit(String name, String circumstance, Meter.Work afterwards) throws Exception {
+    List<Version> sent = new ArrayList<>();
+    Cost cost =
+        meter.measure(
+            name,
+            () -> {
+              sent.addAll(
+                  Fleet.each(
+                      Fleet.numbers(0, fleet.size.clusters()),
+                      fleet.size.applications(),
+                      fleet::changeApplication));
+              fleet.await(fleet.publisher::allAccepted, () -> "the gateway's replies");
+            });
+    long rate = Math.round(sent.size() * 1e9 / cost.time().toNanos());
+    table.row(
+        "Admit %,d specs %s".formatted(sent.size(), circumstance),
+        "%,d a second".formatted(rate),
+        "the gateway's processor time for one: "
+            + Table.time(cost.of("gateway").dividedBy(sent.size())),
+        "%,d a second".formatted(ADMISSION_TARGET),
+        rate >= ADMISSION_TARGET);
+    afterwards.run();
+    fleet.awaitReady(sent);
+    fleet.awaitQuiet(FIRST);
+  }
+
+  /** The time until one changed resource in each of the clusters is Ready. */
+  private Duration medianRound(
+      String name, List<Integer> clusters, BiFunction<Integer, Integer, Version> change)
+      throws Exception {
+    List<Duration> rounds = new ArrayList<>();
+    meter.measure(
+        name,
+        () -> {
+          for (int round = 0; round < ROUNDS; round++) {
+            long start = System.nanoTime();
+            fleet.awaitReady(Fleet.each(clusters, 1, change));
+            rounds.add(Duration.ofNanos(System.nanoTime() - start));
+          }
+        });
+    System.err.println(name + ", each round: " + rounds.stream().map(Table::time).toList());
+    return Table.percentile(rounds, 50);
+  }
+
+  private void slowdownRow(String measure, Duration during, Duration before) {
+    long percent = Math.round(100 * (Table.ratio(during, before) - 1));
+    table.row(
+        measure,
+        "%s, %+d %%".formatted(Table.time(during), percent),
+        "with none: " + Table.time(before),
+        "under +" + SLOWDOWN_TARGET_PERCENT + " %",
+        percent < SLOWDOWN_TARGET_PERCENT);
+  }
+
+  private void takeoverRow(String measure, long start, String baseline) {
+    Duration time = Duration.ofNanos(System.nanoTime() - start);
+    table.row(
+        measure,
+        Table.time(time),
+        baseline,
+        TAKEOVER_TARGET.toSeconds() + " s",
+        time.compareTo(TAKEOVER_TARGET) <= 0);
+  }
+
+  private static String compared(List<Duration> ours, List<Duration> bare, int percent) {
+    Duration time = Table.percentile(ours, percent);
+    return Table.time(time)
+        + ", "
+        + Table.rounded(Table.ratio(time, Table.percentile(bare, percent)))
+        + " times";
+  }
+}

@@ -1,0 +1,58 @@
+package dev.slipway.bench.scale;
+
+import dev.slipway.common.Threads;
+import dev.slipway.common.kafka.Kafka;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
+/** Hands over each record of a topic, from its start, on a thread of its own. */
+final class Tail implements AutoCloseable {
+  private final Thread thread;
+
+  Tail(String brokers, String topic, Consumer<ConsumerRecord<String, byte[]>> reader) {
+    thread = Threads.start("tail-" + topic, () -> follow(brokers, topic, reader));
+  }
+
+  @Override
+  public void close() {
+    Threads.stop(thread);
+  }
+
+  private static void follow(
+      String brokers, String topic, Consumer<ConsumerRecord<String, byte[]>> reader) {
+    KafkaConsumer<String, byte[]> consumer =
+        new KafkaConsumer<>(
+            Map.of(
+                ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG,
+                brokers,
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "earliest"),
+            new StringDeserializer(),
+            new ByteArrayDeserializer());
+    try {
+      while (!Threads.stopping()) {
+        // A topic that has just been made may not be known yet.
+        if (consumer.assignment().isEmpty()) {
+          consumer.assign(
+              consumer.partitionsFor(topic).stream()
+                  .map(part -> new TopicPartition(topic, part.partition()))
+                  .toList());
+        } else {
+          consumer.poll(Duration.ofSeconds(1)).forEach(reader);
+        }
+      }
+    } catch (InterruptException closed) {
+      Thread.currentThread().interrupt();
+    } finally {
+      Kafka.close(consumer, Duration.ZERO);
+    }
+  }
+}
