@@ -81,12 +81,13 @@ public record ReleaseRecords(Target target, String namespace, String name) {
    * The objects that an uninstall would delete, although they now say that they are not this
    * release's or are to be kept. Helm goes by its manifest, and does not look at them.
    */
-  public List<String> claimedByOthers(History history) {
-    return history.latest().orElseThrow().manifestsByName().entrySet().stream()
+  public List<String> claimedByOthers(Revision revision) {
+    return revision.manifestsByName().entrySet().stream()
         .filter(manifest -> !isKept(manifest.getValue()))
         .map(Map.Entry::getKey)
         .filter(object -> target.read(object).filter(live -> !mayDelete(live)).isPresent())
         .map(target::describe)
+        .sorted()
         .toList();
   }
 

@@ -5,6 +5,8 @@ import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -14,20 +16,30 @@ import java.util.function.Predicate;
 public final class Foundations {
   private Foundations() {}
 
-  /** What an uninstall must be approved for; empty if nothing. */
+  /** All that an uninstall must be approved for; empty if nothing. */
   static Optional<String> lostByUninstall(History history, ReleaseRecords records) {
-    return in(history, revision -> true)
-        .or(
-            () ->
-                records.claimedByOthers(history).stream()
-                    .findFirst()
-                    .map(
-                        object ->
-                            object + ", which has another owner now or is marked to be kept"));
+    return lostWith(revision -> true, history, records);
+  }
+
+  /** The same, if only the objects of some revisions go. */
+  static Optional<String> lostWith(
+      Predicate<Revision> counts, History history, ReleaseRecords records) {
+    List<String> lost = new ArrayList<>();
+    in(history, counts).ifPresent(lost::add);
+    List<String> claimed =
+        history.possiblyLive().stream()
+            .filter(counts)
+            .findFirst()
+            .map(records::claimedByOthers)
+            .orElse(List.of());
+    if (!claimed.isEmpty()) {
+      lost.add(String.join(", ", claimed) + " (now another owner's, or marked to be kept)");
+    }
+    return lost.isEmpty() ? Optional.empty() : Optional.of(String.join(" and ", lost));
   }
 
   /** Such as "a CNI and CRDs", in the revisions that count; empty if they hold none. */
-  static Optional<String> in(History history, Predicate<Revision> counts) {
+  private static Optional<String> in(History history, Predicate<Revision> counts) {
     Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (Revision revision : history.possiblyLive().stream().filter(counts).toList()) {
       revision.manifests().forEach(manifest -> of(manifest).ifPresent(found::add));

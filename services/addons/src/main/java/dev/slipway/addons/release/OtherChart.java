@@ -2,6 +2,7 @@ package dev.slipway.addons.release;
 
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.history.History;
+import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.model.apply.Outcome;
 import java.util.Optional;
 
@@ -10,7 +11,8 @@ final class OtherChart {
   private OtherChart() {}
 
   /** Why the release must not become one of this chart; empty if it may, or is one already. */
-  static Optional<StepState> obstacle(String chart, Note note, History history) {
+  static Optional<StepState> obstacle(
+      String chart, Note note, History history, ReleaseRecords records) {
     // Asked first, so that a sound release has no record unpacked.
     if (!history.exists()
         || (note.deployed != null && note.deployed.source().endsWith(" " + chart))) {
@@ -32,7 +34,7 @@ final class OtherChart {
               "Choose another name, or uninstall that release."));
     }
     // What a failed attempt at the new chart holds is not at stake.
-    return Foundations.in(history, revision -> !revision.chart().equals(chart))
+    return Foundations.lostWith(revision -> !revision.chart().equals(chart), history, records)
         .map(
             held ->
                 new StepState.Held(

@@ -26,7 +26,7 @@ public final class ReleasePreview {
 
   /** Empty if the release is as the spec asks. */
   public static Optional<Change> ofWanted(
-      Recipe recipe, Note note, History history, Secrets secrets) {
+      Recipe recipe, Note note, History history, ReleaseRecords records, Secrets secrets) {
     String chart = recipe.release().chart();
     if (!history.exists()) {
       return change(
@@ -38,7 +38,7 @@ public final class ReleasePreview {
               + requireNonNullElse(recipe.release().version(), "in its newest version"));
     }
     Revision latest = history.latest().orElseThrow();
-    Optional<StepState> obstacle = OtherChart.obstacle(chart, note, history);
+    Optional<StepState> obstacle = OtherChart.obstacle(chart, note, history, records);
     if (obstacle.isPresent()) {
       return change(note, Impact.HELD, obstacle.get().message());
     }

@@ -47,7 +47,8 @@ public final class ReleaseStep extends GuardedStep {
       return observed.busy().get();
     }
     History history = observed.history();
-    Optional<StepState> obstacle = OtherChart.obstacle(release.chart(), note, history);
+    Optional<StepState> obstacle =
+        OtherChart.obstacle(release.chart(), note, history, operations.records());
     if (obstacle.isPresent()) {
       return obstacle.get();
     }

@@ -117,10 +117,11 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
       return held(item, chart.obstacle().message());
     }
     Note note = progress.find(item.ref()).orElseThrow();
-    History history = recordsOf(note, target).read();
+    ReleaseRecords records = recordsOf(note, target);
+    History history = records.read();
     note.installed = history.installedBy(assignment.metadata().uid());
     if (!chart.ref().equals(blueprint.argoCd())) {
-      return ReleasePreview.ofWanted(chart.recipe(), note, history, secrets);
+      return ReleasePreview.ofWanted(chart.recipe(), note, history, records, secrets);
     }
     HostKeyStep.inherit(progress.trust, target, note.namespace, note.name);
     Optional<Item.HostKey> hostKey = blueprint.hostKeyFor(chart);
@@ -136,7 +137,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
                         "upgrade with the host keys of " + key.ref().name(),
                         null));
     return ReleasePreview.ofWanted(
-            ExtraHosts.addTo(chart, hostKey, progress.trust), note, history, secrets)
+            ExtraHosts.addTo(chart, hostKey, progress.trust), note, history, records, secrets)
         .or(() -> scan);
   }
 

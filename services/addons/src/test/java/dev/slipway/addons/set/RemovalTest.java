@@ -52,7 +52,13 @@ class RemovalTest extends RigTest {
     assertThat(rig.previewDeletion())
         .singleElement()
         .asString()
-        .startsWith("app held: it holds ConfigMap app, which has another owner");
+        .startsWith("app held: it holds ConfigMap app (now another owner's");
+    String otherChart =
+        "name: app, chart: openebs, repository: '" + SharedCluster.EXAMPLES.toUri() + "'";
+    assertThat(rig.preview("", otherChart))
+        .singleElement()
+        .asString()
+        .startsWith("app held: it holds ConfigMap app (");
     assertThat(rig.delete().result()).containsExactly("app filtered");
     assertThat(rig.configMaps()).containsExactly("app");
 
