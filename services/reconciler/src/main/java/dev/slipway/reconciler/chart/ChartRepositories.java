@@ -46,7 +46,7 @@ public final class ChartRepositories {
     if (pull.repository().startsWith("file:") && !allowFileSources) {
       throw new SourceFault(
           "FileSourceRefused",
-          "file:// sources work only under slipway up",
+          "file:// sources are off, since SLIPWAY_ALLOW_FILE_SOURCES is not true",
           "Serve the chart over https and change spec.source.helm.repository.");
     }
     if (repositories.size() > MOST_ENTRIES) {

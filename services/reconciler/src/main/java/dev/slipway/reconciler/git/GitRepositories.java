@@ -79,7 +79,7 @@ public final class GitRepositories implements AutoCloseable {
       if (!allowFileSources) {
         throw new SourceFault(
             "FileSourceRefused",
-            "file:// sources work only under slipway up",
+            "file:// sources are off, since SLIPWAY_ALLOW_FILE_SOURCES is not true",
             "Serve the repository over https and change spec.source.git.url.");
       }
       return new URIish().setScheme("file").setPath(parsed.getPath());

@@ -184,9 +184,9 @@ class GitSourceTest extends SourceFixture {
   void fileSourcesNeedPermission() {
     sources.close();
     sources = sources(false, SourceLimits.DEFAULT);
-    assertFault(at("main")).contains("only under slipway up");
+    assertFault(at("main")).contains("SLIPWAY_ALLOW_FILE_SOURCES");
     assertFault("helm: {repository: 'file:///charts', chart: web}")
-        .contains("only under slipway up");
+        .contains("SLIPWAY_ALLOW_FILE_SOURCES");
   }
 
   private String at(String revision) {
