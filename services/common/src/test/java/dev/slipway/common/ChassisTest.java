@@ -23,6 +23,7 @@ import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
+import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyRef;
@@ -58,6 +59,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -167,32 +169,73 @@ class ChassisTest {
   }
 
   @Test
-  void storesWhatItHasActedOnAlsoPastADeletion() {
+  void twoResourcesThatWaitForEachOthersStatusSaySoAndMendIt() {
+    long actedOn = SEQUENCE.addAndGet(10);
+    Status ready = Resource.of(application("hen", "uid-1", 1), null).status();
+    for (List<String> pair : List.of(List.of("hen", "egg"), List.of("egg", "hen"))) {
+      String own = key(pair.get(0));
+      sql(
+          "insert into scripted.resource_state (resource_key, uid, shard, status_sequence, status, seen) values ('%s', 'uid-1', 0, %d, $$%s$$, '{\"desired\": {}, \"statuses\": {\"%s\": %2$d}}')"
+              .formatted(own, actedOn, Json.text(ready), key(pair.get(1))));
+      controller.scripts.put(pair.get(0), run -> Report.ready("Synced", "ran"));
+    }
+    Stream.of("hen", "egg")
+        .forEach(
+            name ->
+                broker.send(
+                    TOPICS.status(),
+                    key(name),
+                    Json.text(
+                        CloudEvent.of(
+                            "/test",
+                            EventTypes.STATUS,
+                            key(name),
+                            actedOn - 1,
+                            StatusUpdate.of(
+                                ResourceKey.parse(key(name)).orElseThrow(), "uid-1", ready)))));
+    follower.awaitCaughtUp(Broker.PATIENCE);
+
+    publish(application("hen", "uid-1", 1));
+    Status waiting = awaitStatus("hen", status -> status.condition("Outdated").isPresent());
+    assertThat(waiting.condition("Outdated").orElseThrow().message()).contains(key("egg"));
+    publish(application("egg", "uid-1", 1));
+
+    assertThat(awaitStatus("hen", status -> status.readyAt(1)).condition("Outdated")).isEmpty();
+    awaitStatus("egg", status -> status.readyAt(1));
+  }
+
+  @Test
+  void storesWhatItHasActedOnAlsoPastARunThatReadsLessAndPastADeletion() {
     controller.scripts.put(
         "noting",
         run ->
             Report.ready(
-                "Synced", "found " + run.find(Kinds.EXTERNAL_CLUSTER, "noted").isPresent()));
-    long first = SEQUENCE.addAndGet(3) - 2;
+                "Synced",
+                "found "
+                    + (run.metadata().generation() == 1
+                        && run.find(Kinds.EXTERNAL_CLUSTER, "noted").isPresent())));
+    long first = SEQUENCE.addAndGet(4) - 3;
     publish(externalCluster("noted", 1), first);
     follower.awaitCaughtUp(Broker.PATIENCE);
     publish(application("noting", "uid-1", 1), first + 1);
     awaitStatus("noting", status -> status.readyAt(1));
+    publish(application("noting", "uid-1", 2), first + 2);
+    awaitStatus("noting", status -> status.readyAt(2));
 
     assertThat(
             Json.read(select("seen", "resource_state", "noting"), JsonNode.class).path("desired"))
         .isEqualTo(
             Json.read(
-                Json.text(Map.of("ExternalCluster/default/noted", first, key("noting"), first + 1)),
+                Json.text(Map.of("ExternalCluster/default/noted", first, key("noting"), first + 2)),
                 JsonNode.class));
 
-    tombstone("noting", first + 2);
+    tombstone("noting", first + 3);
     await()
         .atMost(Broker.PATIENCE)
         .untilAsserted(
             () ->
                 assertThat(select("sequence", "grave", "noting"))
-                    .isEqualTo(Long.toString(first + 2)));
+                    .isEqualTo(Long.toString(first + 3)));
   }
 
   @Test
@@ -352,6 +395,35 @@ class ChassisTest {
     broker.deleteRecords(TOPICS.status());
 
     assertThat(awaitStatus("refilled", status -> true)).isEqualTo(before);
+  }
+
+  @Test
+  void aLateCleanUpLeavesTheRowOfTheNextResourceOfThatName() {
+    publish(application("reborn", "uid-1", 1));
+    awaitStatus("reborn", status -> status.readyAt(1));
+    sql(
+        "update scripted.resource_state set uid = 'of another instance', seen = '{\"desired\": {\"%s\": %d}}' where resource_key = '%1$s'"
+            .formatted(key("reborn"), Long.MAX_VALUE));
+
+    tombstone("reborn", SEQUENCE.incrementAndGet());
+
+    await().atMost(Broker.PATIENCE).until(() -> select("sequence", "grave", "reborn") != null);
+    assertThat(select("uid", "resource_state", "reborn")).isEqualTo("of another instance");
+  }
+
+  @Test
+  void publishesAgainWhenALateTombstoneHidesItsStatus() {
+    publish(application("hidden", "uid-1", 1));
+    awaitStatus("hidden", status -> status.readyAt(1));
+    long later = Long.parseLong(select("status_sequence", "resource_state", "hidden")) + 1;
+
+    broker.send(TOPICS.status(), key("hidden"), null, Sender.SEQUENCE_HEADER, Long.toString(later));
+
+    await()
+        .atMost(Broker.PATIENCE)
+        .until(() -> broker.last(TOPICS.status(), key("hidden")).orElseThrow().value() != null);
+    assertThat(Long.parseLong(select("status_sequence", "resource_state", "hidden")))
+        .isGreaterThan(later);
   }
 
   @Test

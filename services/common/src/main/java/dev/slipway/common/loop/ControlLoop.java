@@ -181,11 +181,17 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
           .forEach(reader -> wake(reader, Trigger.DEPENDENCY));
       if (change.what() == Tables.What.DESIRED) {
         wake(key, Trigger.SPEC);
-      } else if (tables.desired().deleted(key) && tables.statuses().get(key).isPresent()) {
-        // A late status has outlived its resource.
+      } else if (statusIsOutOfStep(key)) {
         wake(key, Trigger.RETRY);
       }
     }
+  }
+
+  /** A late status has outlived its resource, or a late tombstone has hit the next of its name. */
+  private boolean statusIsOutOfStep(ResourceKey key) {
+    return tables.statuses().deleted(key)
+        ? tables.desired().get(key).isPresent()
+        : tables.desired().deleted(key);
   }
 
   private void wake(ResourceKey key, Trigger trigger) {
@@ -215,7 +221,12 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     try {
       Runner<?, ?> runner = requireNonNull(runners.get(key.kind()));
       Memory memory = memoryOf(key, lease, controller);
-      if (awaitsNewerRecords(key, newest, memory)) {
+      Optional<ResourceKey> outdated = outdatedRecord(key, newest, memory);
+      if (outdated.isPresent()) {
+        LOG.warnf("Waiting for %s to be published again", outdated.get());
+        if (wanted.isPresent()) {
+          runner.awaitRecordOf(outdated.get(), memory);
+        }
         return new Next.After(OUTDATED_RECHECK);
       }
       if (wanted.isPresent()) {
@@ -239,21 +250,14 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     }
   }
 
-  /** Acting on an older record than before would undo what was done. Its writer mends the topic. */
-  private boolean awaitsNewerRecords(
+  /** A resource of which a topic has only an older record than this one's runs have acted on. */
+  private Optional<ResourceKey> outdatedRecord(
       ResourceKey key, Optional<Table.Entry<Wanted>> newest, Memory memory) {
     // The table may have moved on since this run took its entry.
-    Optional<ResourceKey> outdated =
-        newest
-            .filter(entry -> entry.sequence() < memory.seen().desiredOf(key))
-            .map(entry -> key)
-            .or(() -> memory.seen().outdatedIn(tables));
-    outdated.ifPresent(
-        read ->
-            LOG.warnf(
-                "Waiting for %s to be published again, since the topic has only an older record than was acted on. If this lasts, check that the gateway and its owner run.",
-                read));
-    return outdated.isPresent();
+    return newest
+        .filter(entry -> entry.sequence() < memory.seen().desiredOf(key))
+        .map(entry -> key)
+        .or(() -> memory.seen().outdatedIn(tables));
   }
 
   /**

@@ -73,13 +73,13 @@ final class Memory {
     return saved;
   }
 
-  /** What the last run has read, and during a run what this one has. */
+  /** What the runs so far have read, the present one too. */
   Seen seen() {
     return seen;
   }
 
   void beginRun(long desiredSequence) {
-    seen = Seen.of(key, desiredSequence);
+    seen = seen.carriedOver(key, desiredSequence, workplace.tables());
     childRequests.beginRun();
   }
 
@@ -105,13 +105,16 @@ final class Memory {
 
   /**
    * Whether the status topic lacks the saved status. Past the first look, a lower sequence only
-   * means that it is on its way.
+   * means that it is on its way. A higher one is the tombstone of an earlier resource of this name.
    */
   boolean topicNeedsStatus() {
     Table<StatusUpdate> statuses = workplace.tables().statuses();
     boolean needed =
         compared
-            ? statuses.entry(key).filter(Table.Entry::damaged).isPresent()
+            ? statuses
+                .entry(key)
+                .filter(entry -> entry.damaged() || entry.sequence() > statusSequence)
+                .isPresent()
             : !statuses.holds(key, statusSequence);
     compared = true;
     return needed && saved.status() != null;
@@ -141,7 +144,10 @@ final class Memory {
     trusted = true;
   }
 
-  /** Drops the row and the status of a resource that is gone. */
+  /**
+   * Drops the row and the status of a resource that is gone. Its name may be in use again by now,
+   * in another shard, which this lease does not guard.
+   */
   void erase() {
     boolean statusLingers =
         workplace
@@ -164,9 +170,14 @@ final class Memory {
           .write(
               transaction -> {
                 lease.fence(transaction);
-                transaction.execute("delete from StateRow where resourceKey = ?1", key.toString());
+                transaction.execute(
+                    "delete from StateRow where resourceKey = ?1 and uid = ?2",
+                    key.toString(),
+                    saved.uid());
                 Graves.dig(transaction, key, deadBelow);
-                transaction.tombstone(workplace.topics().status(), key);
+                if (transaction.find(StateRow.class, key.toString()).isEmpty()) {
+                  transaction.tombstone(workplace.topics().status(), key);
+                }
               });
     }
   }

@@ -78,6 +78,29 @@ final class Runner<S extends Spec, D> {
     return act(wanted, memory, triggers, actions);
   }
 
+  /**
+   * In place of a run that would act on an older record than before, and undo what was done. Its
+   * own status is mended meanwhile, since the resource that it waits for may wait for that.
+   */
+  void awaitRecordOf(ResourceKey awaited, Memory memory) {
+    Saved saved = memory.saved();
+    Status last = saved.status();
+    if (last != null) {
+      Status status = Statuses.outdated(last, awaited, Instant.now());
+      if (memory.topicNeedsStatus() || !Json.same(last, status)) {
+        memory.commit(
+            new Saved(
+                saved.uid(),
+                status,
+                saved.progress(),
+                saved.approvedDigest(),
+                saved.resultDigest()),
+            true,
+            transaction -> {});
+      }
+    }
+  }
+
   /** A key with no desired state. That alone starts no clean-up, and erases no memory. */
   Next runAbsent(ResourceKey key, Memory memory) {
     controller.forget(key);

@@ -6,6 +6,7 @@ import dev.slipway.model.ResourceKey;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * The sequences of the records that a run has acted on, by key. They are stored with its progress,
@@ -16,6 +17,20 @@ record Seen(Map<String, Long> desired, Map<String, Long> statuses) {
   /** Only the desired state of the resource itself. More may be noted. */
   static Seen of(ResourceKey own, long sequence) {
     return new Seen(new HashMap<>(Map.of(own.toString(), sequence)), new HashMap<>());
+  }
+
+  /**
+   * What a new run starts from. It keeps the marks of all that still exists, since a run that is
+   * suspended or fails looks up less than the next one will.
+   */
+  Seen carriedOver(ResourceKey own, long sequence, Tables tables) {
+    Predicate<String> gone =
+        key -> tables.desired().get(ResourceKey.parse(key).orElseThrow()).isEmpty();
+    Seen next = new Seen(new HashMap<>(desired), new HashMap<>(statuses));
+    next.desired.keySet().removeIf(gone);
+    next.statuses.keySet().removeIf(gone);
+    next.desired.put(own.toString(), sequence);
+    return next;
   }
 
   /** Call before the read, so that what is noted is never newer than what was acted on. */

@@ -10,6 +10,7 @@ import dev.slipway.model.Desired;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes a status of what a run found. */
 final class Statuses {
   static final String SUSPENDED = "Suspended";
+  static final String OUTDATED = "Outdated";
   static final String CHILDREN_ACCEPTED = "ChildrenAccepted";
   private static final int LONGEST_MESSAGE = 4096;
 
@@ -83,7 +85,7 @@ final class Statuses {
       if (condition.type().equals(Condition.READY) && !stillReady) {
         conditions.add(
             condition(new Fact(Condition.READY, false, SUSPENDED, message, advice), last, now));
-      } else if (!condition.type().equals(SUSPENDED)) {
+      } else if (!List.of(SUSPENDED, OUTDATED).contains(condition.type())) {
         conditions.add(condition);
       }
     }
@@ -95,6 +97,29 @@ final class Statuses {
         base.held(),
         actions.acknowledgements(),
         base.details().deepCopy());
+  }
+
+  /** Ready stays as it was: a Machine that lost it here would be healed for no fault of its own. */
+  static Status outdated(Status last, ResourceKey awaited, Instant now) {
+    Fact wait =
+        new Fact(
+            OUTDATED,
+            true,
+            "StaleRecord",
+            "Slipway does not act on it until "
+                + awaited
+                + " is published again, since Kafka has only an older record than was acted on",
+            "If this lasts, check that the gateway and the service of that kind run.");
+    List<Condition> conditions = new ArrayList<>(last.conditions());
+    conditions.removeIf(condition -> condition.type().equals(OUTDATED));
+    conditions.add(condition(wait, last, now));
+    return new Status(
+        last.observedGeneration(),
+        last.phase(),
+        conditions,
+        last.held(),
+        last.acknowledgedActions(),
+        last.details());
   }
 
   /**

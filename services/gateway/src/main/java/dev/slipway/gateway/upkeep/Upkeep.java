@@ -139,8 +139,14 @@ public class Upkeep {
     return last;
   }
 
-  /** A record that is newer than the grave is from before a restore, and is left alone. */
+  /**
+   * A name that came and went since a restored backup has a tombstone and no grave. A record that
+   * is newer than the grave is from before a restore, and is left alone.
+   */
   private boolean lacksItsTombstone(Catalog catalog, ResourceKey key) {
+    if (tables.desired().deleted(key) && isDamaged(key)) {
+      return true;
+    }
     Long grave = Graves.of(catalog.transaction(), List.of(key)).get(key);
     return grave != null
         && !tables.desired().holds(key, grave)
