@@ -59,6 +59,7 @@ public final class Site implements AutoCloseable {
   private final Path folder;
   private final ControlPlane management;
   private final Map<Route, Cable> cables = new HashMap<>();
+  private final Thread atExit = new Thread(this::stop, "slipway down");
 
   /** Starts the management cluster alone. */
   public Site(Path product, Path folder) {
@@ -71,6 +72,7 @@ public final class Site implements AutoCloseable {
             ControlPlaneSpec.of(folder.resolve("manager"), ClusterKeys.generate(), FreePorts.next())
                 .withApiServerFlags(
                     Map.of("audit-policy-file", policy.toString(), "audit-log-path", "audit.log")));
+    Runtime.getRuntime().addShutdownHook(atExit);
   }
 
   public void up() {
@@ -202,6 +204,11 @@ public final class Site implements AutoCloseable {
   /** Stops everything, and keeps the folder. */
   @Override
   public void close() {
+    Runtime.getRuntime().removeShutdownHook(atExit);
+    stop();
+  }
+
+  private void stop() {
     try {
       slipway(Map.of()).run("down");
     } finally {
