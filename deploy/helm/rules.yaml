@@ -7,7 +7,7 @@ gateway:
     - {apiGroups: [slipway.dev], resources: ["*/status"], verbs: [update]}
   namespaced:
     # Users' Secrets, and material that it moves out of specs, which goes by label.
-    - {apiGroups: [""], resources: [secrets], verbs: [get, create, update, deletecollection]}
+    - {apiGroups: [""], resources: [secrets], verbs: [get, list, create, update, delete]}
 inventory:
   cluster:
     - {apiGroups: [metal3.io], resources: [baremetalhosts], verbs: [list, watch]}

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
@@ -46,6 +47,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 @QuarkusTest
 @QuarkusTestResource(RealServers.class)
 class RestDoorTest extends GatewayUnderTest {
+  @Inject SecretWriter secrets;
+
   @Inject ManagementCluster management;
 
   @Test
@@ -229,6 +232,10 @@ class RestDoorTest extends GatewayUnderTest {
         .containsExactly("unchanged", "unchanged");
 
     assertThat(apply(application("shop", "a")).status()).isEqualTo(200);
+    // A gateway that wakes up late, about an earlier resource of this name.
+    Resource present = resource("applications/shop");
+    secrets.deleteMoved(
+        Desired.of(present.kind(), present.metadata(), present.spec()), () -> false);
     assertThat(management.secret(namespace, moved)).isPresent();
     call("DELETE", "applications/shop", "");
     report(resource("applications/shop"), Status.DELETED);

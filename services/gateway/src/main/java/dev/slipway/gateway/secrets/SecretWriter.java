@@ -19,6 +19,7 @@ import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jboss.logging.Logger;
 
 /** Writes users' Secrets, and material moved out of specs, to the management cluster. */
@@ -109,18 +110,29 @@ public class SecretWriter {
     }
   }
 
-  /** Deletes what was moved out of any generation of a resource. */
-  public void deleteMoved(Desired resource) {
+  /**
+   * Deletes what was moved out of any generation of a resource.
+   *
+   * @param stillStored asked once the Secrets are listed. Another gateway may have removed the
+   *     resource by then, and they may be those of the next one of its name.
+   */
+  public void deleteMoved(Desired resource, BooleanSupplier stillStored) {
     if (!InlineSecrets.possibleFor(resource.key())) {
       return;
     }
     try {
-      management
-          .client()
-          .secrets()
-          .inNamespace(resource.metadata().namespace())
-          .withLabel(MOVED_FROM_LABEL, labelFor(resource.key()))
-          .delete();
+      List<Secret> moved =
+          management
+              .client()
+              .secrets()
+              .inNamespace(resource.metadata().namespace())
+              .withLabel(MOVED_FROM_LABEL, labelFor(resource.key()))
+              .list()
+              .getItems();
+      if (!moved.isEmpty() && stillStored.getAsBoolean()) {
+        moved.forEach(
+            secret -> management.client().resource(secret).lockResourceVersion().delete());
+      }
     } catch (KubernetesClientException e) {
       // A resource can be put in a namespace that is closed to the gateway, and must be able to go.
       if (e.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {

@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 
 /**
@@ -114,10 +115,11 @@ public class Upkeep {
 
   private Next run(ResourceKey key, Set<Trigger> triggers) {
     // Before the removal, and outside its transaction, so that a failure here is tried again.
-    specs
-        .transact(catalog -> catalog.find(key))
-        .filter(this::isCleanedUp)
-        .ifPresent(secrets::deleteMoved);
+    Supplier<Optional<Desired>> cleanedUp =
+        () -> specs.transact(catalog -> catalog.find(key)).filter(this::isCleanedUp);
+    cleanedUp
+        .get()
+        .ifPresent(resource -> secrets.deleteMoved(resource, () -> cleanedUp.get().isPresent()));
     return specs.transact(
         catalog -> {
           catalog.lock(List.of(key));
