@@ -56,10 +56,13 @@ final class Accounts {
   }
 
   private static Stream<String> miscounted(ApplyResult result, Map<String, List<ApplyRef>> plans) {
+    // A withdrawal plans only to remove a canary's copies, which no user has declared.
     List<ApplyRef> plan =
-        plans.getOrDefault(
-            result.revision(),
-            plans.getOrDefault(result.uid() + "/" + result.generation(), List.of()));
+        result.trigger().equals("withdrawal")
+            ? List.of()
+            : plans.getOrDefault(
+                result.revision(),
+                plans.getOrDefault(result.uid() + "/" + result.generation(), List.of()));
     return Stream.concat(
             result.outcomes().overlapping().stream().map(item -> item + " twice"),
             result.outcomes().unaccounted(plan).stream().map(item -> "nothing for " + item))
