@@ -29,12 +29,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public class Census {
   private static final int SECONDS_BETWEEN_COUNTS = 2;
 
+  /** A count reads every resource, so a large fleet is counted less often. */
+  private static final int RESOURCES_A_SECOND = 2000;
+
   private final Tables tables;
   private final MeterRegistry meters;
   private final MultiGauge resources;
   private final AtomicBoolean changed = new AtomicBoolean(true);
   private final ScheduledExecutorService counter =
       Executors.newSingleThreadScheduledExecutor(Threads.named("census"));
+  private Instant nextCount = Instant.MIN;
   private volatile Map<String, Integer> held = Map.of();
   private volatile Map<String, Instant> waitingSince = Map.of();
 
@@ -65,9 +69,10 @@ public class Census {
   }
 
   private void count() {
-    if (!changed.getAndSet(false)) {
+    if (Instant.now().isBefore(nextCount) || !changed.getAndSet(false)) {
       return;
     }
+    nextCount = Instant.now().plusSeconds(tables.desired().keys().size() / RESOURCES_A_SECOND);
     Map<Tags, Integer> counts = new HashMap<>();
     Map<String, Integer> nowHeld = new HashMap<>();
     Map<String, Instant> oldest = new HashMap<>();

@@ -29,6 +29,7 @@ import dev.slipway.talos.config.MachineConfigs;
 import dev.slipway.talos.credentials.ClientFiles;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.node.Rounds;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.Bundles;
@@ -54,6 +55,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   private final ManagementCluster management;
   private final Strays strays;
   private final ClusterPreview previews;
+  private final Rounds rounds;
 
   ClusterController(
       Backups backups,
@@ -62,7 +64,9 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
       WorkloadClusters workloads,
       ManagementCluster management,
       Strays strays,
-      ClusterPreview previews) {
+      ClusterPreview previews,
+      Rounds rounds) {
+    this.rounds = rounds;
     this.previews = previews;
     this.management = management;
     this.strays = strays;
@@ -100,7 +104,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   @Override
   public Report reconcile(Run<ClusterSpec, ClusterStatus> run) {
     return Account.keep(run, account -> backups.advance(run, account, bringUp(run, account)))
-        .recheckAfter(Strays.PACE);
+        .recheckAfter(rounds.until(run.key(), Strays.PACE));
   }
 
   @Override
@@ -111,6 +115,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   @Override
   public void forget(ResourceKey key) {
     strays.forget(key);
+    rounds.forget(key);
     backups.forget(key);
   }
 

@@ -18,6 +18,7 @@ import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.node.Rounds;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
@@ -39,6 +40,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   private final WorkloadClusters workloads;
   private final OwnSecrets secrets;
   private final MachinePreview previews;
+  private final Rounds rounds;
 
   MachineController(
       Bundles bundles,
@@ -48,7 +50,9 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
       ManagementCluster management,
       WorkloadClusters workloads,
       OwnSecrets secrets,
-      MachinePreview previews) {
+      MachinePreview previews,
+      Rounds rounds) {
+    this.rounds = rounds;
     this.previews = previews;
     this.management = management;
     this.workloads = workloads;
@@ -94,7 +98,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
                         findings,
                         () -> workloads.access(run, run.spec().clusterRef()),
                         bringUp(run, account, findings))))
-        .recheckAfter(Polling.AT_REST);
+        .recheckAfter(rounds.until(run.key(), Polling.AT_REST));
   }
 
   @Override
@@ -113,6 +117,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   @Override
   public void forget(ResourceKey key) {
     joining.forget(key);
+    rounds.forget(key);
   }
 
   private Report bringUp(Run<MachineSpec, MachineStatus> run, Account account, Findings findings) {
