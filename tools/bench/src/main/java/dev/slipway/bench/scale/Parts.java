@@ -24,7 +24,7 @@ record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
   private static final String SHARDS_HELD = "slipway_shards_held";
   private static final String RUNS = "slipway_runs_seconds_count";
 
-  /** The routine checks of a fleet in which nothing changes. Each comes at least once a minute. */
+  /** The routine checks of a fleet in which nothing changes. */
   void rest() throws Exception {
     fleet.awaitQuiet(FIRST);
     Cost cost =

@@ -10,7 +10,7 @@ record Size(int clusters, int hosts, int machines, int applications) {
         new Size(
             settings.number("clusters", 1000),
             settings.number("hostsEach", 10),
-            settings.number("machinesEach", 3),
+            settings.number("machinesEach", 1),
             settings.number("applicationsEach", 10));
     if (size.clusters < 10
         || size.machines > size.hosts
