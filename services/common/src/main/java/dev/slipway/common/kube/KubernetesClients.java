@@ -16,10 +16,9 @@ import io.fabric8.kubernetes.client.utils.TokenRefreshInterceptor;
 import io.fabric8.kubernetes.client.vertx.VertxHttpClientFactory;
 import io.vertx.core.Vertx;
 import jakarta.inject.Singleton;
-import java.io.IOException;
-import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.TrustManager;
 
@@ -61,9 +60,11 @@ public class KubernetesClients {
         .withHttpClientFactory(http)
         .withHttpClientBuilderConsumer(
             builder -> {
-              certificate.ifPresent(
-                  own ->
-                      builder.sslContext(new KeyManager[] {Tls.keyManager(own)}, trustOf(config)));
+              builder.sslContext(
+                  certificate
+                      .map(own -> new KeyManager[] {Tls.keyManager(own)})
+                      .orElseGet(() -> read(() -> SSLUtils.keyManagers(config))),
+                  trustOf(config));
               if (needsNoToken) {
                 // Finding no token, it would read the kubeconfig's file again for every request.
                 builder.addOrReplaceInterceptor(TokenRefreshInterceptor.NAME, null);
@@ -95,15 +96,25 @@ public class KubernetesClients {
         || config.getUsername() != null;
   }
 
-  private static TrustManager[] trustOf(Config config) {
+  /**
+   * A kubeconfig's authority stands alone, as it does for kubectl. fabric8 would trust the JVM's
+   * beside it, and keep a copy of those for each client.
+   */
+  static TrustManager[] trustOf(Config config) {
+    return config.getCaCertData() == null || config.isTrustCerts()
+        ? read(() -> SSLUtils.trustManagers(config))
+        : new TrustManager[] {Tls.trustManager(decoded(config.getCaCertData()))};
+  }
+
+  private static <T> T read(Callable<T> material) {
     try {
-      return SSLUtils.trustManagers(config);
-    } catch (IOException | GeneralSecurityException e) {
+      return material.call();
+    } catch (Exception e) {
       throw KubernetesClientException.launderThrowable(e);
     }
   }
 
   private static String decoded(String base64) {
-    return new String(Base64.getDecoder().decode(base64), UTF_8);
+    return new String(Base64.getMimeDecoder().decode(base64), UTF_8);
   }
 }
