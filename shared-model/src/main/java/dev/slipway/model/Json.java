@@ -114,6 +114,7 @@ public final class Json {
   private static ObjectMapper newMapper() {
     ObjectMapper mapper =
         new ObjectMapper()
+            .setNodeFactory(new CompactNodes())
             .registerModule(new JavaTimeModule())
             .registerModule(durations())
             .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)

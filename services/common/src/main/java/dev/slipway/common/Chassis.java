@@ -59,7 +59,8 @@ public class Chassis {
 
   void start(@Observes StartupEvent event) {
     follower.start(
-        services.stream().flatMap(service -> service.follows().stream()).collect(toSet()));
+        services.stream().flatMap(service -> service.follows().stream()).collect(toSet()),
+        services.stream().flatMap(service -> service.awaits().stream()).collect(toSet()));
     services.forEach(
         service -> starters.add(Threads.start("start-" + service.name(), () -> bringUp(service))));
   }

@@ -13,6 +13,11 @@ public interface Service extends AutoCloseable {
   /** The kinds that the tables must hold for it. */
   Set<String> follows();
 
+  /** The kinds that they must hold without the details of their statuses, or with them. */
+  default Set<String> awaits() {
+    return Set.of();
+  }
+
   /** Whether the topics hold records that this service wrote. */
   boolean hasPublished(Tables tables);
 

@@ -21,6 +21,11 @@ record ServiceWithLoop(Service own, Service loop) implements Service {
   }
 
   @Override
+  public Set<String> awaits() {
+    return Stream.concat(own.awaits().stream(), loop.awaits().stream()).collect(toSet());
+  }
+
+  @Override
   public boolean hasPublished(Tables tables) {
     return own.hasPublished(tables) || loop.hasPublished(tables);
   }

@@ -55,9 +55,14 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
     return Kinds.APPLICATION;
   }
 
-  /** {@code dependsOn} may name any kind. */
   @Override
   public List<Kind<?, ?>> reads() {
+    return List.of(Kinds.CLUSTER, Kinds.EXTERNAL_CLUSTER, Kinds.ROLLOUT);
+  }
+
+  /** {@code dependsOn} may name any kind. */
+  @Override
+  public List<Kind<?, ?>> awaits() {
     return Kinds.ALL;
   }
 

@@ -125,8 +125,7 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
   private Optional<Obstacle> unmet(ApplicationSpec.Dependency dependency) {
     String named = dependency.kind() + " " + dependency.name();
     Optional<Boolean> ready =
-        run.find(Kinds.named(dependency.kind()).orElseThrow(), dependency.name())
-            .map(found -> found.ready());
+        run.isReady(Kinds.named(dependency.kind()).orElseThrow(), dependency.name());
     if (ready.isEmpty()) {
       return Optional.of(
           new Obstacle(

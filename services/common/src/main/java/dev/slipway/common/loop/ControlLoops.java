@@ -84,6 +84,14 @@ public class ControlLoops {
     }
 
     @Override
+    public Set<String> awaits() {
+      return own.stream()
+          .flatMap(controller -> controller.awaits().stream())
+          .map(Kind::name)
+          .collect(toSet());
+    }
+
+    @Override
     public boolean hasPublished(Tables followed) {
       Set<String> kinds = own.stream().map(controller -> controller.kind().name()).collect(toSet());
       return followed.statuses().values().anyMatch(update -> kinds.contains(update.kind()));

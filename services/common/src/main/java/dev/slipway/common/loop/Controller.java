@@ -28,6 +28,11 @@ public interface Controller<S extends Spec, D> {
     return List.of();
   }
 
+  /** The kinds of which its runs ask only {@link Run#isReady}. Those take far less memory. */
+  default List<Kind<?, ?>> awaits() {
+    return List.of();
+  }
+
   /**
    * Multiplies its service's limit on runs at once for one cluster, for a kind with many short
    * runs. Runs that end together share a commit.

@@ -13,6 +13,7 @@ import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.OwnerReference;
+import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.apply.ApplyRef;
@@ -37,6 +38,7 @@ public final class Run<S extends Spec, D> implements Lookup {
   private final Desired desired;
   private final Snapshot<S, D> resource;
   private final Set<String> readable;
+  private final List<Kind<?, ?>> awaitable;
   private final Set<Trigger> triggers;
   private final Actions actions;
   private final ChildRequests children;
@@ -60,6 +62,7 @@ public final class Run<S extends Spec, D> implements Lookup {
         Stream.concat(Stream.of(controller.kind()), controller.reads().stream())
             .map(Kind::name)
             .collect(toSet());
+    this.awaitable = controller.awaits();
     this.triggers = triggers;
     this.actions = actions;
     this.children = memory.childRequests();
@@ -96,10 +99,28 @@ public final class Run<S extends Spec, D> implements Lookup {
   @Override
   public <T extends Spec, E> Optional<Snapshot<T, E>> find(Kind<T, E> kind, String name) {
     checkReadable(kind);
+    follow(kind, name);
+    return workplace.tables().find(kind, key().namespace(), name);
+  }
+
+  /** Like {@link #find}, also for a kind of {@link Controller#awaits}. Empty if there is none. */
+  public Optional<Boolean> isReady(Kind<?, ?> kind, String name) {
+    if (!awaitable.contains(kind)) {
+      checkReadable(kind);
+    }
+    return workplace
+        .tables()
+        .desired()
+        .get(follow(kind, name))
+        .map(Wanted::desired)
+        .map(found -> Resource.of(found, workplace.tables().statusOf(found).orElse(null)).ready());
+  }
+
+  private ResourceKey follow(Kind<?, ?> kind, String name) {
     ResourceKey read = kind.key(key().namespace(), name);
     workplace.dependencies().onResource(key(), read);
     memory.seen().note(read, workplace.tables());
-    return workplace.tables().find(kind, key().namespace(), name);
+    return read;
   }
 
   /** A cluster's resources of one kind, by name. When they change, this one runs again. */

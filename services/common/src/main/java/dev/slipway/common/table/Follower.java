@@ -56,8 +56,8 @@ public class Follower {
     this.lag = lag;
   }
 
-  public void start(Set<String> kinds) {
-    Intake intake = new Intake(tables, kafka.topics(), deadLetters, lag, kinds);
+  public void start(Set<String> kinds, Set<String> awaited) {
+    Intake intake = new Intake(tables, kafka.topics(), deadLetters, lag, kinds, awaited);
     thread = Threads.start("tables", () -> run(intake));
   }
 

@@ -10,10 +10,12 @@ import dev.slipway.common.store.Store;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Status;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.StatusUpdate;
 import dev.slipway.model.event.Topics;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -28,12 +30,22 @@ final class Intake {
   private final EventLag lag;
   private final Set<String> kinds;
 
-  Intake(Tables tables, Topics topics, DeadLetters deadLetters, EventLag lag, Set<String> kinds) {
+  /** Held without the details of their statuses, unless they are among {@link #kinds} too. */
+  private final Set<String> awaited;
+
+  Intake(
+      Tables tables,
+      Topics topics,
+      DeadLetters deadLetters,
+      EventLag lag,
+      Set<String> kinds,
+      Set<String> awaited) {
     this.tables = tables;
     this.topics = topics;
     this.deadLetters = deadLetters;
     this.lag = lag;
     this.kinds = kinds;
+    this.awaited = awaited;
   }
 
   void accept(ConsumerRecord<String, byte[]> record) {
@@ -41,7 +53,7 @@ final class Intake {
     Optional<ResourceKey> key = Optional.ofNullable(record.key()).flatMap(ResourceKey::parse);
     if (key.isEmpty()) {
       report(record, "the key is not Kind/namespace/name");
-    } else if (kinds.contains(key.get().kind())) {
+    } else if (kinds.contains(key.get().kind()) || awaited.contains(key.get().kind())) {
       try {
         read(key.get(), record);
       } catch (RuntimeException e) {
@@ -82,8 +94,27 @@ final class Intake {
       check(
           update == null
               || (update.key().equals(key) && update.uid() != null && update.status() != null));
-      tables.acceptStatus(key, sequence, update, record.partition(), record.offset());
+      tables.acceptStatus(
+          key,
+          sequence,
+          update == null || kinds.contains(key.kind()) ? update : withoutDetails(update),
+          record.partition(),
+          record.offset());
     }
+  }
+
+  private static StatusUpdate withoutDetails(StatusUpdate update) {
+    Status whole = update.status();
+    return StatusUpdate.of(
+        update.key(),
+        update.uid(),
+        new Status(
+            whole.observedGeneration(),
+            whole.phase(),
+            whole.conditions(),
+            null,
+            List.of(),
+            Json.object()));
   }
 
   private static String sequenceHeader(ConsumerRecord<?, ?> record) {

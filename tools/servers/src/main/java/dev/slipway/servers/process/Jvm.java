@@ -31,6 +31,8 @@ public final class Jvm {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
 
     command.add("-XX:+UseSerialGC");
+    // A service's heap is mostly tables that stay, and the default keeps a third of it from them.
+    command.add("-XX:NewRatio=4");
     command.add("-XX:-UsePerfData");
     command.add("-XX:+ExitOnOutOfMemoryError");
     // Enough to start without a full collection; pages are taken only as they are used.
