@@ -58,7 +58,7 @@ final class Accounts {
   private static Stream<String> miscounted(ApplyResult result, Map<String, List<ApplyRef>> plans) {
     // A withdrawal plans only to remove a canary's copies, which no user has declared.
     List<ApplyRef> plan =
-        result.trigger().equals("withdrawal")
+        "withdrawal".equals(result.trigger())
             ? List.of()
             : plans.getOrDefault(
                 result.revision(),
