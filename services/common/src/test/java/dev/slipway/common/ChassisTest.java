@@ -169,6 +169,28 @@ class ChassisTest {
   }
 
   @Test
+  void aRecordThatWasLostAndComesBackOlderIsNotActedOn() {
+    long actedOn = SEQUENCE.addAndGet(10);
+    sql(
+        "insert into scripted.resource_state (resource_key, uid, shard, status_sequence, seen) values ('%s', 'uid-1', 0, 0, '{\"desired\": {\"ExternalCluster/default/lost\": %d}}')"
+            .formatted(key("bereft"), actedOn));
+    controller.scripts.put(
+        "bereft",
+        run ->
+            Report.ready(
+                "Synced", "found " + run.find(Kinds.EXTERNAL_CLUSTER, "lost").isPresent()));
+    publish(application("bereft", "uid-1", 1));
+    awaitStatus("bereft", status -> status.readyAt(1));
+
+    publish(externalCluster("lost", 1), actedOn - 1);
+
+    Status waiting = awaitStatus("bereft", status -> status.condition("Outdated").isPresent());
+    assertThat(waiting.condition("Ready").orElseThrow().message()).isEqualTo("found false");
+    publish(externalCluster("lost", 2), actedOn);
+    awaitStatus("bereft", status -> status.condition("Outdated").isEmpty());
+  }
+
+  @Test
   void twoResourcesThatWaitForEachOthersStatusSaySoAndMendIt() {
     long actedOn = SEQUENCE.addAndGet(10);
     Status ready = Resource.of(application("hen", "uid-1", 1), null).status();

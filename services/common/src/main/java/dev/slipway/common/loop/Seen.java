@@ -20,12 +20,12 @@ record Seen(Map<String, Long> desired, Map<String, Long> statuses) {
   }
 
   /**
-   * What a new run starts from. It keeps the marks of all that still exists, since a run that is
-   * suspended or fails looks up less than the next one will.
+   * What a new run starts from. It keeps the marks of all that has no tombstone, since a run that
+   * is suspended or fails looks up less than the next one will, and a lost record may come back
+   * old.
    */
   Seen carriedOver(ResourceKey own, long sequence, Tables tables) {
-    Predicate<String> gone =
-        key -> tables.desired().get(ResourceKey.parse(key).orElseThrow()).isEmpty();
+    Predicate<String> gone = key -> tables.desired().deleted(ResourceKey.parse(key).orElseThrow());
     Seen next = new Seen(new HashMap<>(desired), new HashMap<>(statuses));
     next.desired.keySet().removeIf(gone);
     next.statuses.keySet().removeIf(gone);
@@ -35,8 +35,8 @@ record Seen(Map<String, Long> desired, Map<String, Long> statuses) {
 
   /** Call before the read, so that what is noted is never newer than what was acted on. */
   void note(ResourceKey key, Tables tables) {
-    tables.desired().entry(key).ifPresent(entry -> desired.put(key.toString(), entry.sequence()));
-    tables.statuses().entry(key).ifPresent(entry -> statuses.put(key.toString(), entry.sequence()));
+    raise(desired, key, tables.desired());
+    raise(statuses, key, tables.statuses());
   }
 
   long desiredOf(ResourceKey key) {
@@ -48,6 +48,10 @@ record Seen(Map<String, Long> desired, Map<String, Long> statuses) {
    */
   Optional<ResourceKey> outdatedIn(Tables tables) {
     return outdated(desired, tables.desired()).or(() -> outdated(statuses, tables.statuses()));
+  }
+
+  private static void raise(Map<String, Long> seen, ResourceKey key, Table<?> table) {
+    table.entry(key).ifPresent(entry -> seen.merge(key.toString(), entry.sequence(), Math::max));
   }
 
   private static Optional<ResourceKey> outdated(Map<String, Long> seen, Table<?> table) {
