@@ -29,9 +29,9 @@ public final class Foundations {
     List<String> claimed =
         history.possiblyLive().stream()
             .filter(counts)
-            .findFirst()
-            .map(records::claimedByOthers)
-            .orElse(List.of());
+            .flatMap(revision -> records.claimedByOthers(revision).stream())
+            .distinct()
+            .toList();
     if (!claimed.isEmpty()) {
       lost.add(String.join(", ", claimed) + " (now another owner's, or marked to be kept)");
     }

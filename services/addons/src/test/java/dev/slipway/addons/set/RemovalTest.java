@@ -41,13 +41,7 @@ class RemovalTest extends RigTest {
   @CsvSource({"meta.helm.sh/release-name, heir", "helm.sh/resource-policy, keep"})
   void holdsAnUninstallThatWouldDeleteAnObjectWhichSaysOtherwise(String annotation, String value) {
     rig.want("name: app").until("Ready");
-    SharedCluster.client
-        .configMaps()
-        .inNamespace(rig.namespace)
-        .withName("app")
-        .patch(
-            PatchContext.of(PatchType.JSON_MERGE),
-            "{\"metadata\": {\"annotations\": {\"%s\": \"%s\"}}}".formatted(annotation, value));
+    annotate("app", annotation, value);
 
     assertThat(rig.previewDeletion())
         .singleElement()
@@ -64,6 +58,21 @@ class RemovalTest extends RigTest {
 
     rig.approvedDigest = rig.report.held().digest();
     assertThat(rig.pass().until("Deleted").result()).containsExactly("app deleted");
+  }
+
+  @Test
+  void holdsAChangeOfChartForWhatOnlyTheRevisionBeforeAKilledUpgradeHolds() {
+    rig.want("name: app, values: {extras: [old]}").until("Ready");
+    rig.want("name: app, values: {hook: pre-upgrade}").killHelmAtHook("app");
+    rig.restart();
+    annotate("app-old", "meta.helm.sh/release-name", "heir");
+
+    String otherChart =
+        "name: app, chart: openebs, repository: '" + SharedCluster.EXAMPLES.toUri() + "'";
+    assertThat(rig.preview("", otherChart))
+        .singleElement()
+        .asString()
+        .startsWith("app held: it holds ConfigMap app-old (");
   }
 
   @Test
@@ -161,5 +170,15 @@ class RemovalTest extends RigTest {
             Outcome.Reason.NO_BINDING, "ClusterNotFound", "There is none", "Apply it.");
 
     assertThat(rig.want("name: a").delete().report.phase()).isEqualTo("Deleted");
+  }
+
+  private void annotate(String configMap, String annotation, String value) {
+    SharedCluster.client
+        .configMaps()
+        .inNamespace(rig.namespace)
+        .withName(configMap)
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"metadata\": {\"annotations\": {\"%s\": \"%s\"}}}".formatted(annotation, value));
   }
 }
