@@ -3,8 +3,10 @@ package dev.slipway.talos.node;
 import dev.slipway.model.ResourceKey;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -17,21 +19,31 @@ public class Rounds {
 
   private final Set<ResourceKey> tended = ConcurrentHashMap.newKeySet();
   private final int cores;
+  private final Clock clock;
 
   @Inject
   Rounds() {
-    this(Runtime.getRuntime().availableProcessors());
+    this(Runtime.getRuntime().availableProcessors(), Clock.systemUTC());
   }
 
-  Rounds(int cores) {
+  Rounds(int cores, Clock clock) {
     this.cores = cores;
+    this.clock = clock;
   }
 
-  /** The time until a resource's next check, which is {@code shortest} in a small fleet. */
+  /**
+   * The time until a resource's next check, which is {@code shortest} in a small fleet. In a large
+   * one each has its own place in a longer round, so those that changed together are checked apart.
+   */
   public Duration until(ResourceKey next, Duration shortest) {
     tended.add(next);
     int room = RESOURCES_FOR_A_CORE * cores;
-    return shortest.multipliedBy(Math.max(room, tended.size())).dividedBy(room);
+    if (tended.size() <= room) {
+      return shortest;
+    }
+    long round = shortest.toMillis() * tended.size() / room;
+    long place = new SplittableRandom(next.hashCode()).nextLong(round);
+    return Duration.ofMillis(round - Math.floorMod(clock.millis() - place, round));
   }
 
   public void forget(ResourceKey key) {

@@ -1,10 +1,16 @@
 package dev.slipway.talos.node;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -13,12 +19,18 @@ class RoundsTest {
 
   @Test
   void checksAreSpreadOutOnlyWhileThereAreTooManyForTheCores() {
-    Rounds rounds = new Rounds(2);
+    Rounds rounds =
+        new Rounds(2, Clock.fixed(Instant.parse("2026-01-01T00:00:00Z"), ZoneOffset.UTC));
 
     IntStream.range(0, 500)
         .forEach(number -> assertThat(rounds.until(machine(number), MINUTE)).isEqualTo(MINUTE));
     IntStream.range(500, 2000).forEach(number -> rounds.until(machine(number), MINUTE));
-    assertThat(rounds.until(machine(0), MINUTE)).hasMinutes(4);
+    Map<Long, Long> checksByMinute =
+        IntStream.range(0, 2000)
+            .mapToObj(number -> rounds.until(machine(number), MINUTE).minusMillis(1))
+            .collect(groupingBy(Duration::toMinutes, counting()));
+    assertThat(checksByMinute).containsOnlyKeys(0L, 1L, 2L, 3L);
+    assertThat(checksByMinute.values()).allMatch(checks -> checks > 400 && checks < 600);
 
     IntStream.range(1, 2000).forEach(number -> rounds.forget(machine(number)));
     assertThat(rounds.until(machine(0), MINUTE)).isEqualTo(MINUTE);
