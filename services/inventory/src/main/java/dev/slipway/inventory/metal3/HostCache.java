@@ -18,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
@@ -33,6 +35,7 @@ public class HostCache implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(HostCache.class);
   private static final Duration CHECK_WHEN_WELL = Duration.ofSeconds(5);
   private static final Duration CHECK_IN_TROUBLE = Duration.ofSeconds(1);
+  private static final Duration FIRST_LIST_LIMIT = Duration.ofMinutes(1);
 
   /** Is told of changes, on the cache's threads. It must not block. */
   public interface Listener {
@@ -54,6 +57,7 @@ public class HostCache implements AutoCloseable {
   private final Map<ObjectRef, BareMetalHost> hosts = new ConcurrentHashMap<>();
   private final HostIndex index = new HostIndex();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+  private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
   private volatile @Nullable Trouble trouble =
       new Trouble(
           "ReadingHosts",
@@ -71,10 +75,14 @@ public class HostCache implements AutoCloseable {
     listeners.add(listener);
     if (keeper == null) {
       keeper = Threads.start("inventory-hosts", this::keepWatching);
+      var unused =
+          firstTry.completeOnTimeout(false, FIRST_LIST_LIMIT.toSeconds(), TimeUnit.SECONDS);
     }
   }
 
+  /** Waits for the first list, so that a restart does not take Ready from every host. */
   public Optional<Trouble> trouble() {
+    Threads.resultOf(firstTry, FIRST_LIST_LIMIT.multipliedBy(2), "The list of BareMetalHosts");
     return Optional.ofNullable(trouble);
   }
 
@@ -182,6 +190,7 @@ public class HostCache implements AutoCloseable {
   private void note(@Nullable Trouble now) {
     if (!Objects.equals(trouble, now)) {
       trouble = now;
+      firstTry.complete(true);
       if (now != null) {
         LOG.warnf("%s. %s", now.message(), now.advice());
       }

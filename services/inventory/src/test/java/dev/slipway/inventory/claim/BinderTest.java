@@ -549,7 +549,7 @@ class BinderTest {
   private static HostCache runningCache() {
     HostCache started = new HostCache(new Metal3(management));
     started.subscribe(host -> {});
-    patiently().until(() -> started.trouble().isEmpty());
+    assertThat(started.trouble()).as("trouble at a start on a sound cluster").isEmpty();
     return started;
   }
 

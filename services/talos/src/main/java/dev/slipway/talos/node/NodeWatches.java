@@ -1,5 +1,6 @@
 package dev.slipway.talos.node;
 
+import dev.slipway.common.Threads;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.ResourceKey;
@@ -9,21 +10,27 @@ import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One watch on the Nodes of each cluster, for as long as one of its Machines looks at it. */
 @Singleton
 public class NodeWatches {
+  private static final Duration FIRST_LIST_LIMIT = Duration.ofSeconds(10);
+
   private record Interest(ClusterId cluster, List<String> addresses, Runnable wake) {}
 
-  private record Watch(KubernetesClient client, SharedIndexInformer<Node> informer) {}
+  private record Watch(
+      KubernetesClient client, SharedIndexInformer<Node> informer, Future<Boolean> firstTry) {}
 
   private final Map<ResourceKey, Interest> interests = new ConcurrentHashMap<>();
   private final Map<ClusterId, Set<ResourceKey>> machinesOf = new ConcurrentHashMap<>();
@@ -31,12 +38,15 @@ public class NodeWatches {
 
   /**
    * The Nodes at these addresses, or empty until Nodes have been listed. The Machine is woken when
-   * that changes.
+   * that changes. It waits for a new watch's list, so that a restart does not take Ready from every
+   * Machine.
    */
   public Optional<List<NodeView>> at(
       Access.Granted access, ResourceKey machine, List<String> addresses, Runnable wake) {
     interests.put(machine, new Interest(access.cluster(), addresses, wake));
-    SharedIndexInformer<Node> informer = informerFor(access, machine);
+    Watch watch = watchFor(access, machine);
+    Threads.resultOf(watch.firstTry(), FIRST_LIST_LIMIT.multipliedBy(2), "The list of Nodes");
+    SharedIndexInformer<Node> informer = watch.informer();
     return informer.hasSynced()
         ? Optional.of(
             informer.getStore().list().stream()
@@ -61,15 +71,14 @@ public class NodeWatches {
     watches.values().forEach(watch -> watch.informer().close());
   }
 
-  private synchronized SharedIndexInformer<Node> informerFor(
-      Access.Granted access, ResourceKey machine) {
+  private synchronized Watch watchFor(Access.Granted access, ResourceKey machine) {
     ClusterId cluster = access.cluster();
     machinesOf.computeIfAbsent(cluster, unused -> ConcurrentHashMap.newKeySet()).add(machine);
     Watch present = watches.get(cluster);
     if (present != null) {
       if (present.client().equals(access.client())
           && !present.informer().stopped().toCompletableFuture().isDone()) {
-        return present.informer();
+        return present;
       }
       present.informer().close();
     }
@@ -96,9 +105,16 @@ public class NodeWatches {
             wake(cluster, NodeView.of(node)::isAt);
           }
         });
-    watches.put(cluster, new Watch(access.client(), informer));
-    var unused = informer.start().thenRun(() -> wake(cluster, addresses -> true));
-    return informer;
+    Future<Boolean> firstTry =
+        informer
+            .start()
+            .thenRun(() -> wake(cluster, addresses -> true))
+            .handle((listed, failure) -> failure == null)
+            .toCompletableFuture()
+            .completeOnTimeout(false, FIRST_LIST_LIMIT.toSeconds(), TimeUnit.SECONDS);
+    Watch watch = new Watch(access.client(), informer, firstTry);
+    watches.put(cluster, watch);
+    return watch;
   }
 
   private void wake(ClusterId cluster, Predicate<List<String>> concerned) {

@@ -2,7 +2,10 @@ package dev.slipway.talos.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Json;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.result.Account;
@@ -12,6 +15,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
@@ -64,6 +68,16 @@ class NodeWritesTest {
   static void stop() {
     client.close();
     kubernetes.close();
+  }
+
+  @Test
+  void theFirstLookAfterARestartAlreadyHasTheListOfNodes() {
+    NodeWatches watches = new NodeWatches();
+    var access = new Access.Granted(new ClusterId("default", "edge"), "uid", client, "");
+    var machine = Kinds.MACHINE.key("default", "edge-cp-1");
+
+    assertThat(watches.at(access, machine, List.of("192.0.2.1"), () -> {})).contains(List.of());
+    watches.close();
   }
 
   @Test
