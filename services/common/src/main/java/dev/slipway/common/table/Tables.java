@@ -55,6 +55,18 @@ public class Tables {
     return statuses;
   }
 
+  /** Whether the key's generation is one that no status has answered yet. */
+  public boolean isUnobserved(ResourceKey key) {
+    return desired
+        .get(key)
+        .map(Wanted::desired)
+        .filter(
+            wanted ->
+                statusOf(wanted).map(Status::observedGeneration).orElse(0L)
+                    < wanted.metadata().generation())
+        .isPresent();
+  }
+
   public Origins origins() {
     return origins;
   }
