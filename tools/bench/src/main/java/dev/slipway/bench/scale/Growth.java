@@ -51,7 +51,8 @@ record Growth(
         tenth.hosts.time());
     timeRow(
         table,
-        "%,d Clusters of %d Machines become Ready".formatted(size.clusters(), size.machines()),
+        "%,d Clusters and %,d Machines become Ready"
+            .formatted(size.clusters(), size.clusters() * size.machines()),
         clusters.time(),
         tenth.clusters.time());
     timeRow(

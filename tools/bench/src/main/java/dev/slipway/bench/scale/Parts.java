@@ -18,11 +18,12 @@ record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
   private static final int ADMISSION_TARGET = 2000;
   private static final int SLOWDOWN_TARGET_PERCENT = 20;
   private static final Duration TAKEOVER_TARGET = Duration.ofSeconds(15);
-  private static final int ROUNDS = 3;
+  private static final int APPLICATION_ROUNDS = 9;
+  private static final int MACHINE_ROUNDS = 3;
   private static final String FIRST = "reconciler";
   private static final String SECOND = "reconciler-2";
   private static final String SHARDS_HELD = "slipway_shards_held";
-  private static final String RUNS = "slipway_runs_seconds_count";
+  private static final String CHANGES = "slipway_time_to_ready_seconds_count";
 
   /** The routine checks of a fleet in which nothing changes. */
   void rest() throws Exception {
@@ -83,8 +84,9 @@ record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
     // A Machine's change costs several times an Application's.
     List<Integer> some = rest.subList(0, rest.size() / 3);
     Duration applicationsBefore =
-        medianRound("applications-reachable", rest, fleet::changeApplication);
-    Duration machinesBefore = medianRound("machines-reachable", some, fleet::changeMachine);
+        medianRound("applications-reachable", rest, APPLICATION_ROUNDS, fleet::changeApplication);
+    Duration machinesBefore =
+        medianRound("machines-reachable", some, MACHINE_ROUNDS, fleet::changeMachine);
     lost.forEach(cluster -> fleet.site.cluster(cluster).hang());
     List<Version> stuck =
         new ArrayList<>(Fleet.each(lost, fleet.size.applications(), fleet::changeApplication));
@@ -98,11 +100,11 @@ record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
     String outage = ", with %d clusters unreachable".formatted(lost.size());
     slowdownRow(
         "Change %,d other Applications".formatted(rest.size()) + outage,
-        medianRound("applications-unreachable", rest, fleet::changeApplication),
+        medianRound("applications-unreachable", rest, APPLICATION_ROUNDS, fleet::changeApplication),
         applicationsBefore);
     slowdownRow(
         "Change %,d other Machines".formatted(some.size()) + outage,
-        medianRound("machines-unreachable", some, fleet::changeMachine),
+        medianRound("machines-unreachable", some, MACHINE_ROUNDS, fleet::changeMachine),
         machinesBefore);
     lost.forEach(cluster -> fleet.site.cluster(cluster).mend());
     stuck.addAll(machines);
@@ -118,16 +120,16 @@ record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
       fleet.awaitMetric(process, SHARDS_HELD, held -> held == Shards.COUNT / 2.0);
       fleet.awaitQuiet(process);
     }
-    double firstBefore = deployment.metric(FIRST, RUNS);
-    double secondBefore = deployment.metric(SECOND, RUNS);
+    double firstBefore = deployment.metric(FIRST, CHANGES);
+    double secondBefore = deployment.metric(SECOND, CHANGES);
     Cost shared =
         meter.measure(
             "shared", () -> fleet.awaitReady(Fleet.each(all, 1, fleet::changeApplication)));
-    double first = deployment.metric(FIRST, RUNS) - firstBefore;
-    double second = deployment.metric(SECOND, RUNS) - secondBefore;
+    double first = deployment.metric(FIRST, CHANGES) - firstBefore;
+    double second = deployment.metric(SECOND, CHANGES) - secondBefore;
     long share = Math.round(100 * first / (first + second));
     table.row(
-        "Two reconcilers' shares of the runs",
+        "Two reconcilers' shares of the changes",
         share + " % and " + (100 - share) + " %",
         "",
         "a third each, or more",
@@ -185,13 +187,13 @@ record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
 
   /** The time until one changed resource in each of the clusters is Ready. */
   private Duration medianRound(
-      String name, List<Integer> clusters, BiFunction<Integer, Integer, Version> change)
+      String name, List<Integer> clusters, int count, BiFunction<Integer, Integer, Version> change)
       throws Exception {
     List<Duration> rounds = new ArrayList<>();
     meter.measure(
         name,
         () -> {
-          for (int round = 0; round < ROUNDS; round++) {
+          for (int round = 0; round < count; round++) {
             long start = System.nanoTime();
             fleet.awaitReady(Fleet.each(clusters, 1, change));
             rounds.add(Duration.ofNanos(System.nanoTime() - start));
