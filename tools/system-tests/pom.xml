@@ -61,7 +61,8 @@
         <configuration>
           <!-- Each class has a site of its own, and spends much of its time waiting for it. -->
           <forkCount>2</forkCount>
-          <runOrder>alphabetical</runOrder>
+          <!-- The two longest classes then run side by side at the end, and no core idles. -->
+          <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
             <slipway.version>${project.version}</slipway.version>
           </systemPropertyVariables>

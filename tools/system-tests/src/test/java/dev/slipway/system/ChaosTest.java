@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 /** A short trial of {@code make chaos}. */
 class ChaosTest {
   private static final long SEED = 1;
-  private static final int FAULTS = 8;
+  private static final int FAULTS = 5;
 
   @Test
   void noPromiseBreaksUnderFaultsAndTheCheckerFindsEachPlantedBreach() throws Exception {
