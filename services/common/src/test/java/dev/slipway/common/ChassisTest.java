@@ -350,6 +350,28 @@ class ChassisTest {
   }
 
   @Test
+  void aFormerOwnerStartsNoRunOnceItsSuccessorMayAct() {
+    List<Long> runs = new CopyOnWriteArrayList<>();
+    controller.scripts.put(
+        "deposed",
+        run -> {
+          runs.add(run.metadata().generation());
+          return Report.ready("Synced", "ran");
+        });
+    publish(application("deposed", "uid-1", 1));
+    awaitStatus("deposed", status -> status.readyAt(1));
+    sql("update scripted.shard set epoch = epoch + 1 where id = " + Shards.of("default/deposed"));
+    long deposedAt = System.nanoTime();
+    await().until(() -> System.nanoTime() - deposedAt > Ownership.TRUST.toNanos());
+
+    publish(application("deposed", "uid-1", 2));
+
+    // The group still gives it the shard, so it takes that anew, and only then runs.
+    awaitStatus("deposed", status -> status.readyAt(2));
+    assertThat(runs).containsOnlyOnce(2L);
+  }
+
+  @Test
   void aLargeProgressOutlastsCommitsThatLeaveItAlone() {
     String large = "x".repeat(100_000);
     controller.scripts.put(

@@ -101,7 +101,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
             kafka.topics(),
             new Dependencies(),
             key -> wake(key, Trigger.WATCH),
-            lease -> ownership.lease(lease.shard()).equals(Optional.of(lease)),
+            ownership::holds,
             meters);
     this.runners =
         controllers.stream()
@@ -221,6 +221,9 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     }
     MDC.put("run", key + " (" + Collections.min(triggers).wireName() + ") ");
     try {
+      if (!ownership.holds(lease)) {
+        throw new Fenced(lease);
+      }
       Runner<?, ?> runner = requireNonNull(runners.get(key.kind()));
       Memory memory = memoryOf(key, lease, controller);
       Optional<ResourceKey> outdated = outdatedRecord(key, newest, memory);

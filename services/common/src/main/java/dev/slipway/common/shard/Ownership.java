@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
@@ -34,6 +35,11 @@ public final class Ownership implements AutoCloseable {
   /** A shard that is handed over waits at most this long, and an idle instance wakes no oftener. */
   private static final Duration SETTLED_POLL = Duration.ofSeconds(1);
 
+  /** How long the database's word for a lease is trusted. Whoever takes it waits that long. */
+  public static final Duration TRUST = Duration.ofMillis(500);
+
+  private record Confirmed(Set<Lease> leases, long askedAtNanos) {}
+
   private final String service;
   private final Optional<String> instance;
   private final Kafka kafka;
@@ -41,6 +47,7 @@ public final class Ownership implements AutoCloseable {
   private final Follower follower;
   private final Listener listener;
   private final Map<Integer, Lease> leases = new ConcurrentHashMap<>();
+  private volatile Confirmed confirmed = new Confirmed(Set.of(), 0);
   private boolean member;
   private volatile boolean joined;
   private volatile @Nullable Thread thread;
@@ -73,6 +80,24 @@ public final class Ownership implements AutoCloseable {
 
   public Optional<Lease> lease(int shard) {
     return Optional.ofNullable(leases.get(shard));
+  }
+
+  /**
+   * Whether the lease may be acted on now. A process that wakes from a pause has not yet heard from
+   * its group, and would otherwise heal its successor's work as drift.
+   */
+  public boolean holds(Lease lease) {
+    if (!lease.equals(leases.get(lease.shard()))) {
+      return false;
+    }
+    long now = System.nanoTime();
+    Confirmed last = confirmed;
+    if (!last.leases().contains(lease) || now - last.askedAtNanos() > TRUST.toNanos()) {
+      List<Lease> all = Stream.concat(Stream.of(lease), leases.values().stream()).toList();
+      last = new Confirmed(store.transact(transaction -> Lease.fenceAll(transaction, all)), now);
+      confirmed = last;
+    }
+    return last.leases().contains(lease);
   }
 
   public int shardsHeld() {
@@ -140,6 +165,9 @@ public final class Ownership implements AutoCloseable {
       // back.
       consumer.commitSync(wanted);
       List<Lease> taken = store.transact(transaction -> Lease.take(transaction, shards));
+      if (taken.stream().anyMatch(lease -> lease.epoch() > 1)) {
+        Threads.pause(TRUST);
+      }
       // The former owner can write no more. Before acting, see at least what it saw.
       follower.awaitCaughtUp(Duration.ofSeconds(30));
       taken.forEach(lease -> leases.put(lease.shard(), lease));
