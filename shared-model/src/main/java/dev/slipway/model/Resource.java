@@ -20,6 +20,11 @@ public record Resource(
     return new ResourceKey(kind, metadata.namespace(), metadata.name());
   }
 
+  /** The status is about the current generation. */
+  public boolean observed() {
+    return status.observedGeneration() == metadata.generation();
+  }
+
   /** Ready for the current generation, not for an earlier one. */
   public boolean ready() {
     return status.readyAt(metadata.generation());

@@ -127,9 +127,7 @@ public class MachinePoolController implements Controller<MachinePoolSpec, Machin
     step.requests().forEach(run::request);
     step.deletions()
         .forEach(key -> run.requestDeletion(Kinds.named(key.kind()).orElseThrow(), key.name()));
-    boolean asked =
-        run.syncRequested()
-            || run.resource().status().observedGeneration() != run.metadata().generation();
+    boolean asked = run.syncRequested() || !run.resource().observed();
     if (asked || step.news()) {
       Ledger ledger =
           run.plan(

@@ -218,7 +218,7 @@ final class Survey {
     if (reason.equals("WaitingForCni")) {
       return Sight.Obstacle.NO_CNI;
     }
-    if (machine.status().observedGeneration() != machine.metadata().generation()
+    if (!machine.observed()
         || !Machines.knowsOrdersOf(member, requireNonNull(machine.spec().membership()))) {
       return Sight.Obstacle.NONE;
     }

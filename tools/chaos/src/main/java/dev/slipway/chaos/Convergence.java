@@ -47,9 +47,7 @@ record Convergence(Site site, Journal journal) {
         journal.all(Entry.Stranded.class).contains(new Entry.Stranded(resource.key()))
             || (resource.kind().equals(Kinds.ROLLOUT.name())
                 && resource.status().details().has("outcome"));
-    return resource.status().observedGeneration() == resource.metadata().generation()
-        && !resource.metadata().deleting()
-        && (mayWait || resource.ready());
+    return resource.observed() && !resource.metadata().deleting() && (mayWait || resource.ready());
   }
 
   /** What compaction would keep must be what the gateway serves, no more and no less. */

@@ -13,6 +13,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RemovalTest extends RigTest {
+  private static final String OTHER_CHART =
+      ", chart: openebs, repository: '" + SharedCluster.EXAMPLES.toUri() + "'";
+
   @Test
   void uninstallsInReverseOrderAndAStorageEngineOnlyAfterApproval() {
     rig.want(
@@ -47,9 +50,7 @@ class RemovalTest extends RigTest {
         .singleElement()
         .asString()
         .startsWith("app held: it holds ConfigMap app (now another owner's");
-    String otherChart =
-        "name: app, chart: openebs, repository: '" + SharedCluster.EXAMPLES.toUri() + "'";
-    assertThat(rig.preview("", otherChart))
+    assertThat(rig.preview("", "name: app" + OTHER_CHART))
         .singleElement()
         .asString()
         .startsWith("app held: it holds ConfigMap app (");
@@ -67,9 +68,7 @@ class RemovalTest extends RigTest {
     rig.restart();
     annotate("app-old", "meta.helm.sh/release-name", "heir");
 
-    String otherChart =
-        "name: app, chart: openebs, repository: '" + SharedCluster.EXAMPLES.toUri() + "'";
-    assertThat(rig.preview("", otherChart))
+    assertThat(rig.preview("", "name: app" + OTHER_CHART))
         .singleElement()
         .asString()
         .startsWith("app held: it holds ConfigMap app-old (");
@@ -108,13 +107,12 @@ class RemovalTest extends RigTest {
   @Test
   void holdsAChangeOfChartOnlyIfItWouldDeleteWhatOthersStandOn() {
     rig.want("name: app", "name: disks, values: {storageClass: true}").until("Ready");
-    String other = ", chart: openebs, repository: '" + SharedCluster.EXAMPLES.toUri() + "'";
 
-    assertThat(rig.preview("", "name: app" + other, "name: disks" + other))
+    assertThat(rig.preview("", "name: app" + OTHER_CHART, "name: disks" + OTHER_CHART))
         .containsExactly(
             "app upgrade: upgrade from probe 1.0.0 to openebs the newest",
             "disks held: it holds a storage engine of the chart probe, which an upgrade to openebs would delete");
-    rig.want("name: app", "name: disks" + other);
+    rig.want("name: app", "name: disks" + OTHER_CHART);
 
     assertThat(rig.status("disks").reason()).isEqualTo("ChartChanged");
     assertThat(rig.result()).containsExactly("app unchanged", "disks filtered");

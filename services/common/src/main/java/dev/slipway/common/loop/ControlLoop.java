@@ -150,12 +150,15 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
         row -> knownShards.put(ResourceKey.parse((String) row[0]).orElseThrow(), (Integer) row[1]));
     Stream<ResourceKey> discovered =
         controllers.values().stream().flatMap(controller -> controller.discovered().stream());
+    List<ResourceKey> mine =
+        Stream.of(tables.desired().keys().stream(), knownShards.keySet().stream(), discovered)
+            .flatMap(keys -> keys)
+            .distinct()
+            .filter(key -> shards.contains(shardOf(key)))
+            .toList();
     // Changes that nobody has carried out go first, since most runs will only find all in order.
-    Stream<ResourceKey> changed = tables.desired().keys().stream().filter(tables::isUnobserved);
-    Stream.of(changed, tables.desired().keys().stream(), knownShards.keySet().stream(), discovered)
-        .flatMap(keys -> keys)
+    Stream.concat(mine.stream().filter(tables::isUnobserved), mine.stream())
         .distinct()
-        .filter(key -> shards.contains(shardOf(key)))
         .forEach(key -> wake(key, Trigger.TAKEOVER));
   }
 

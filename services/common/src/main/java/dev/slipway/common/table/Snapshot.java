@@ -41,6 +41,11 @@ public record Snapshot<S extends Spec, D>(Resource resource, S spec, Optional<D>
     return resource.status();
   }
 
+  /** The status is about the current generation. */
+  public boolean observed() {
+    return resource.observed();
+  }
+
   /** Ready for the current generation. */
   public boolean ready() {
     return resource.ready();

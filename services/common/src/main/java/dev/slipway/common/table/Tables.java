@@ -2,6 +2,7 @@ package dev.slipway.common.table;
 
 import dev.slipway.model.Desired;
 import dev.slipway.model.Kind;
+import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.Status;
@@ -60,10 +61,7 @@ public class Tables {
     return desired
         .get(key)
         .map(Wanted::desired)
-        .filter(
-            wanted ->
-                statusOf(wanted).map(Status::observedGeneration).orElse(0L)
-                    < wanted.metadata().generation())
+        .filter(wanted -> !Resource.of(wanted, statusOf(wanted).orElse(null)).observed())
         .isPresent();
   }
 

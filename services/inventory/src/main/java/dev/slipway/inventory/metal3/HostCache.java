@@ -75,14 +75,12 @@ public class HostCache implements AutoCloseable {
     listeners.add(listener);
     if (keeper == null) {
       keeper = Threads.start("inventory-hosts", this::keepWatching);
-      var unused =
-          firstTry.completeOnTimeout(false, FIRST_LIST_LIMIT.toSeconds(), TimeUnit.SECONDS);
     }
   }
 
   /** Waits for the first list, so that a restart does not take Ready from every host. */
   public Optional<Trouble> trouble() {
-    Threads.resultOf(firstTry, FIRST_LIST_LIMIT.multipliedBy(2), "The list of BareMetalHosts");
+    firstTry.completeOnTimeout(false, FIRST_LIST_LIMIT.toSeconds(), TimeUnit.SECONDS).join();
     return Optional.ofNullable(trouble);
   }
 

@@ -38,7 +38,7 @@ record Member(
         machine.metadata().deleting(),
         status.map(MachineStatus::talosAddress).orElse(null),
         status.map(MachineStatus::bootstrapReady).orElse(false),
-        machine.status().observedGeneration() == machine.metadata().generation()
+        machine.observed()
             && status.filter(seen -> seen.clusterGeneration() == clusterGeneration).isPresent(),
         machine.readyCondition(),
         status.orElse(MachineStatus.NONE));

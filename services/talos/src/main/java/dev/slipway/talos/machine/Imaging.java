@@ -221,7 +221,7 @@ class Imaging {
     if (claim.get().ready()) {
       return Optional.empty();
     }
-    if (claim.get().status().observedGeneration() != claim.get().metadata().generation()) {
+    if (!claim.get().observed()) {
       return Optional.of(waiting);
     }
     Condition why = claim.get().readyCondition();

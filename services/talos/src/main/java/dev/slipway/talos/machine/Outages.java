@@ -150,7 +150,7 @@ final class Outages {
   private Optional<Hold> objectionToImage() {
     boolean told =
         Imaging.claimOf(run)
-            .filter(claim -> claim.status().observedGeneration() == claim.metadata().generation())
+            .filter(Snapshot::observed)
             .filter(claim -> claim.spec().care().equals(membership.care()))
             .isPresent();
     if (!told) {

@@ -93,9 +93,7 @@ class Retirement {
       }
       run.requestDeletion(Kinds.HOST_CLAIM, claim.name());
     }
-    boolean taken =
-        claim.metadata().deleting()
-            && claim.status().observedGeneration() == claim.metadata().generation();
+    boolean taken = claim.metadata().deleting() && claim.observed();
     return Report.waiting(
         Status.DELETING,
         "ReleasingHost",

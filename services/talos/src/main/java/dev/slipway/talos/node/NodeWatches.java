@@ -1,6 +1,5 @@
 package dev.slipway.talos.node;
 
-import dev.slipway.common.Threads;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.ResourceKey;
@@ -16,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -30,7 +29,9 @@ public class NodeWatches {
   private record Interest(ClusterId cluster, List<String> addresses, Runnable wake) {}
 
   private record Watch(
-      KubernetesClient client, SharedIndexInformer<Node> informer, Future<Boolean> firstTry) {}
+      KubernetesClient client,
+      SharedIndexInformer<Node> informer,
+      CompletableFuture<Boolean> firstTry) {}
 
   private final Map<ResourceKey, Interest> interests = new ConcurrentHashMap<>();
   private final Map<ClusterId, Set<ResourceKey>> machinesOf = new ConcurrentHashMap<>();
@@ -45,7 +46,7 @@ public class NodeWatches {
       Access.Granted access, ResourceKey machine, List<String> addresses, Runnable wake) {
     interests.put(machine, new Interest(access.cluster(), addresses, wake));
     Watch watch = watchFor(access, machine);
-    Threads.resultOf(watch.firstTry(), FIRST_LIST_LIMIT.multipliedBy(2), "The list of Nodes");
+    watch.firstTry().join();
     SharedIndexInformer<Node> informer = watch.informer();
     return informer.hasSynced()
         ? Optional.of(
@@ -105,7 +106,7 @@ public class NodeWatches {
             wake(cluster, NodeView.of(node)::isAt);
           }
         });
-    Future<Boolean> firstTry =
+    CompletableFuture<Boolean> firstTry =
         informer
             .start()
             .thenRun(() -> wake(cluster, addresses -> true))

@@ -81,9 +81,7 @@ public final class Account {
   }
 
   private void publish(Run<?, ?> run, String cause) {
-    boolean asked =
-        run.syncRequested()
-            || run.resource().status().observedGeneration() != run.metadata().generation();
+    boolean asked = run.syncRequested() || !run.resource().observed();
     boolean news = !outcomes.values().stream().allMatch(Account::unchanged);
     if (!plan.isEmpty() && (asked || news)) {
       Ledger ledger = run.plan(plan, null, null);

@@ -29,8 +29,7 @@ public record Item(ResourceKey key, String phase, Tone tone, @Nullable Condition
 
   public static Item of(Resource resource) {
     Status status = resource.status();
-    if (status.observedGeneration() != resource.metadata().generation()
-        && status.observedGeneration() != 0) {
+    if (!resource.observed() && status.observedGeneration() != 0) {
       // The status is about an earlier spec, so it must not pass for the state of this one.
       String phase = resource.metadata().deleting() ? Status.DELETING : Status.PENDING;
       return new Item(resource.key(), phase, Tone.BUSY, null);
