@@ -301,7 +301,7 @@
         <version>3.5.4</version>
         <configuration>
           <!-- These JVMs live for seconds, and spend most of them loading classes. -->
-          <argLine>@{argLine} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
+          <argLine>@{argLine} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UseTransparentHugePages -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
           <systemPropertyVariables>
             <slipway.checkout>${maven.multiModuleProjectDirectory}</slipway.checkout>
           </systemPropertyVariables>

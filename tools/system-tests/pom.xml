@@ -61,7 +61,7 @@
         <configuration>
           <!-- Each class has a site of its own, and spends much of its time waiting for it. -->
           <forkCount>2</forkCount>
-          <!-- The two longest classes then run side by side at the end, and no core idles. -->
+          <!-- The two longest classes, ChaosTest and ClusterLifeTest, then run side by side. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
             <slipway.version>${project.version}</slipway.version>

@@ -33,6 +33,8 @@ public final class Jvm {
     command.add("-XX:+UseSerialGC");
     // A service's heap is mostly tables that stay, and the default keeps a third of it from them.
     command.add("-XX:NewRatio=4");
+    // Fewer page faults and TLB misses, which cost most on a virtual machine.
+    command.add("-XX:+UseTransparentHugePages");
     command.add("-XX:-UsePerfData");
     command.add("-XX:+ExitOnOutOfMemoryError");
     // Enough to start without a full collection; pages are taken only as they are used.
