@@ -20,6 +20,9 @@
     <module>tools/fuzz</module>
     <module>shared-model</module>
     <module>libs/pki</module>
+    <module>libs/process</module>
+    <module>libs/kube-apply</module>
+    <module>libs/helm</module>
     <module>libs/talos-api</module>
     <module>libs/talos-config</module>
     <module>tools/kafka-broker</module>
@@ -63,6 +66,21 @@
       <dependency>
         <groupId>dev.slipway</groupId>
         <artifactId>slipway-pki</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-process</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-kube-apply</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-helm</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

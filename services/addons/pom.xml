@@ -18,8 +18,8 @@
       <artifactId>slipway-common</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-compress</artifactId>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-helm</artifactId>
     </dependency>
     <!-- The packaging of MINA SSHD that JGit uses, so that all-in-one holds it once. -->
     <dependency>

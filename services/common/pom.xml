@@ -22,6 +22,10 @@
       <artifactId>slipway-pki</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-kube-apply</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-messaging-kafka</artifactId>
     </dependency>
@@ -84,11 +88,6 @@
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-httpclient-vertx</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.cel</groupId>
-      <artifactId>cel</artifactId>
-      <version>0.15.0</version>
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>

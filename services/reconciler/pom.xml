@@ -18,13 +18,12 @@
       <artifactId>slipway-common</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.eclipse.jgit</groupId>
-      <artifactId>org.eclipse.jgit</artifactId>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-helm</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.github.java-diff-utils</groupId>
-      <artifactId>java-diff-utils</artifactId>
-      <version>4.18</version>
+      <groupId>org.eclipse.jgit</groupId>
+      <artifactId>org.eclipse.jgit</artifactId>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jgit</groupId>
@@ -34,11 +33,6 @@
     <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-pki</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.semver4j</groupId>
-      <artifactId>semver4j</artifactId>
-      <version>6.0.0</version>
     </dependency>
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>

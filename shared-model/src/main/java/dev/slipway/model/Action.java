@@ -39,6 +39,8 @@ public record Action(
     ABORT,
     /** Asks an Application or a MachinePool for a new Rollout of the revision that was rejected. */
     RETRY,
+    /** Syncs an Application or an AddonSet with all its charts' generated values made anew. */
+    REGENERATE,
     /** Reboots a MachinePool's members, within its update policy. */
     RESTART,
     /** Wipes and replaces a MachinePool's members, within its update policy. */

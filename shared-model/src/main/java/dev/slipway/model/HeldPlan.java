@@ -16,4 +16,10 @@ public record HeldPlan(String digest, String summary, List<String> items) {
     return new HeldPlan(
         Digests.of(sorted).substring(0, 16), summary, sorted.stream().limit(ITEMS_SHOWN).toList());
   }
+
+  /** The same plan, whose approval holds only under these circumstances. */
+  public HeldPlan boundTo(Object circumstances) {
+    return new HeldPlan(
+        Digests.of(List.of(digest, circumstances)).substring(0, digest.length()), summary, items);
+  }
 }

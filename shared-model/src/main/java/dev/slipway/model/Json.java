@@ -26,6 +26,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * The one JSON mapping of the model. Nulls and empty collections are left out when writing, and a
@@ -34,6 +35,9 @@ import java.util.Set;
  */
 public final class Json {
   private static final ObjectMapper MAPPER = newMapper();
+
+  private static final Pattern NOT_RAW_IN_YAML =
+      Pattern.compile("[\\x{7f}-\\x{9f}\\x{2028}\\x{2029}\\x{feff}\\x{fffe}\\x{ffff}]");
 
   private Json() {}
 
@@ -55,6 +59,16 @@ public final class Json {
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** JSON for a reader of YAML, which refuses some characters or takes them for line breaks. */
+  public static String textForYaml(Object value) {
+    String json = text(value);
+    return json.chars().allMatch(character -> character < 0x7f)
+        ? json
+        : NOT_RAW_IN_YAML
+            .matcher(json)
+            .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
   }
 
   public static byte[] bytes(Object value) {

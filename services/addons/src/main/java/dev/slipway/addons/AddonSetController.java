@@ -1,13 +1,14 @@
 package dev.slipway.addons;
 
-import dev.slipway.addons.helm.Helm;
+import static java.util.stream.Collectors.toSet;
+
 import dev.slipway.addons.plan.Ground;
+import dev.slipway.addons.release.Note;
 import dev.slipway.addons.set.Assignment;
 import dev.slipway.addons.set.Engine;
 import dev.slipway.addons.set.Journal;
 import dev.slipway.addons.set.Progress;
 import dev.slipway.common.ChassisConfig;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Controller;
@@ -15,6 +16,8 @@ import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
+import dev.slipway.helm.run.Helm;
+import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Metadata;
@@ -25,9 +28,11 @@ import dev.slipway.model.kinds.AddonSetSpec;
 import dev.slipway.model.kinds.AddonSetStatus;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.preview.Preview;
+import dev.slipway.process.Threads;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +72,11 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
   }
 
   @Override
+  public Set<Action.Verb> verbs() {
+    return Set.of(Action.Verb.REGENERATE);
+  }
+
+  @Override
   public void start(Consumer<ResourceKey> wake) {
     Threads.start("helm-leftovers", helm::removeLeftovers);
   }
@@ -84,7 +94,7 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
   @Override
   public List<Preview.Change> preview(Proposal<AddonSetSpec, AddonSetStatus> proposal) {
     return engine.preview(
-        assignment(proposal, proposal.metadata(), proposal.spec(), false),
+        assignment(proposal, proposal.metadata(), proposal.spec(), List.of()),
         clusters.access(proposal, proposal.spec().clusterRef()),
         proposal.progress(Progress.class).orElseGet(Progress::new));
   }
@@ -101,14 +111,20 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
   }
 
   private Report pass(Run<AddonSetSpec, AddonSetStatus> run) {
+    for (Action action : run.actions()) {
+      if (action.verb() == Action.Verb.REGENERATE
+          && new RunJournal(run).read().notes.stream().noneMatch(Note::mayGenerate)) {
+        run.refuse(action, "none of its releases holds a value that its chart generates");
+      }
+    }
     return engine.pass(
-        assignment(run, run.metadata(), run.spec(), run.syncRequested()),
+        assignment(run, run.metadata(), run.spec(), run.actions()),
         clusters.access(run, run.spec().clusterRef()),
         new RunJournal(run));
   }
 
   private static Assignment assignment(
-      Lookup lookup, Metadata metadata, AddonSetSpec spec, boolean sync) {
+      Lookup lookup, Metadata metadata, AddonSetSpec spec, List<Action> actions) {
     List<Assignment.Neighbour> neighbours =
         lookup.inCluster(Kinds.ADDON_SET, spec.clusterRef()).stream()
             .filter(other -> !other.key().equals(lookup.key()) && !other.metadata().deleting())
@@ -119,7 +135,15 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
             .find(Kinds.CLUSTER, spec.clusterRef())
             .map(cluster -> Ground.of(cluster.spec()))
             .orElse(Ground.UNKNOWN);
-    return new Assignment(metadata, spec, ground, neighbours, sync);
+    Set<Action.Verb> verbs = actions.stream().map(Action::verb).collect(toSet());
+    boolean regenerate = verbs.contains(Action.Verb.REGENERATE);
+    return new Assignment(
+        metadata,
+        spec,
+        ground,
+        neighbours,
+        regenerate || verbs.contains(Action.Verb.SYNC),
+        regenerate);
   }
 
   private record RunJournal(Run<?, ?> run) implements Journal {

@@ -1,7 +1,5 @@
 package dev.slipway.gateway;
 
-import dev.slipway.common.Backoff;
-import dev.slipway.common.Faults;
 import dev.slipway.common.Service;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.Tables;
@@ -10,7 +8,9 @@ import dev.slipway.gateway.read.Census;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.gateway.upkeep.AfterRestore;
 import dev.slipway.gateway.upkeep.Upkeep;
+import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.process.Backoff;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.Set;

@@ -14,11 +14,11 @@ import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.preview.Preview;
-import dev.slipway.reconciler.sync.ApplicationSync;
-import dev.slipway.reconciler.sync.PreviewContext;
-import dev.slipway.reconciler.sync.Progress;
-import dev.slipway.reconciler.sync.RunContext;
-import dev.slipway.reconciler.sync.SyncEngine;
+import dev.slipway.reconciler.engine.ApplicationSync;
+import dev.slipway.reconciler.engine.SyncEngine;
+import dev.slipway.reconciler.preview.PreviewContext;
+import dev.slipway.reconciler.run.RunContext;
+import dev.slipway.reconciler.state.Progress;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -68,7 +68,7 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
 
   @Override
   public Set<Action.Verb> verbs() {
-    return Set.of(Action.Verb.ROLLBACK, Action.Verb.RETRY);
+    return Set.of(Action.Verb.ROLLBACK, Action.Verb.RETRY, Action.Verb.REGENERATE);
   }
 
   @Override

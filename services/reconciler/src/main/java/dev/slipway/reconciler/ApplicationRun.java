@@ -3,6 +3,7 @@ package dev.slipway.reconciler;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Run;
+import dev.slipway.kube.fields.Owner;
 import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
@@ -10,10 +11,10 @@ import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.reconciler.canary.Rollouts;
-import dev.slipway.reconciler.cluster.Owner;
-import dev.slipway.reconciler.sync.Progress;
-import dev.slipway.reconciler.sync.RunContext;
+import dev.slipway.reconciler.canary.model.Rollouts;
+import dev.slipway.reconciler.run.RunContext;
+import dev.slipway.reconciler.state.Progress;
+import dev.slipway.reconciler.status.Obstacle;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -74,6 +75,11 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
     return spec().dependsOn().stream()
         .flatMap(dependency -> unmet(dependency).stream())
         .findFirst();
+  }
+
+  @Override
+  public List<Upstream> upstream() {
+    return new OtherApplications(run, spec()).upstream();
   }
 
   @Override

@@ -8,8 +8,8 @@ import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.kinds.RolloutStatus;
-import dev.slipway.reconciler.canary.Attempt;
-import dev.slipway.reconciler.canary.Rollouts;
+import dev.slipway.reconciler.canary.model.Attempt;
+import dev.slipway.reconciler.canary.model.Rollouts;
 import java.util.Map;
 import java.util.Optional;
 

@@ -6,12 +6,12 @@ import dev.slipway.common.loop.Controller;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.ClusterId;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.KubeApi;
 import dev.slipway.model.Kind;
 import dev.slipway.model.kinds.ExternalClusterSpec;
 import dev.slipway.model.kinds.ExternalClusterStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.reconciler.cluster.ApiFailure;
-import dev.slipway.reconciler.cluster.KubeApi;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 
@@ -64,8 +64,7 @@ public class ExternalClusterController
           .withDetails(new ExternalClusterStatus(version))
           .recheckAfter(WHILE_READY);
     } catch (ApiFailure failure) {
-      return failure
-          .asDenial(granted.cluster().name())
+      return Access.Denied.of(failure, granted.cluster().name())
           .report(UNREACHABLE)
           .recheckAfter(WHILE_AWAY);
     }

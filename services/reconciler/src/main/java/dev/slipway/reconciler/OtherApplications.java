@@ -1,11 +1,15 @@
 package dev.slipway.reconciler;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.common.loop.Lookup;
+import dev.slipway.kube.fields.Owner;
 import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.GitUrls;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.reconciler.cluster.Owner;
-import dev.slipway.reconciler.sync.RunContext;
+import dev.slipway.reconciler.run.RunContext;
 import java.util.List;
 
 /** What a run or a preview knows of the Applications beside its own. */
@@ -22,6 +26,33 @@ record OtherApplications(Lookup lookup, ApplicationSpec spec) {
                     sharesRepository(other.spec()),
                     other.status().condition("Suspended").isPresent()))
         .toList();
+  }
+
+  List<RunContext.Upstream> upstream() {
+    return spec.dependsOn().stream()
+        .filter(
+            dependency ->
+                Kinds.named(dependency.kind())
+                    .orElseThrow()
+                    .name()
+                    .equals(Kinds.APPLICATION.name()))
+        .flatMap(dependency -> lookup.find(Kinds.APPLICATION, dependency.name()).stream())
+        .filter(
+            other ->
+                sharesRepository(other.spec()) && branchOf(other.spec()).equals(branchOf(spec)))
+        .map(
+            other ->
+                new RunContext.Upstream(
+                    other.metadata().uid(),
+                    other.name(),
+                    other.details().map(ApplicationStatus::revision).orElse(""),
+                    other.ready()))
+        .toList();
+  }
+
+  private static String branchOf(ApplicationSpec of) {
+    return requireNonNullElse(requireNonNull(of.source().git()).revision(), "HEAD")
+        .replaceFirst("^refs/heads/", "");
   }
 
   // Applications of other namespaces cannot be seen from here, so they count as present.

@@ -47,8 +47,18 @@ public record ApplicationStatus(
     ROLLED_BACK
   }
 
-  /** A revision, and when and why it was applied. */
-  public record Synced(String revision, Instant syncedAt, String trigger) {}
+  /**
+   * A revision, and when and why it was applied.
+   *
+   * @param healthy whether all its objects became healthy; left out if that is not known
+   */
+  public record Synced(
+      String revision, Instant syncedAt, String trigger, @Nullable Boolean healthy) {
+
+    public Synced(String revision, Instant syncedAt, String trigger) {
+      this(revision, syncedAt, trigger, null);
+    }
+  }
 
   /** Whether the cluster matches the source. */
   public enum SyncState {

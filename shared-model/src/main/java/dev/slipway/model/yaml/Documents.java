@@ -25,7 +25,7 @@ public final class Documents {
    * @throws UnreadableText if the syntax is wrong or a limit is passed
    */
   public static List<Document> read(byte[] bytes, Limits limits) {
-    return all(taker -> parse(decode(bytes, limits), Allowance.forAllAtOnce(limits), taker));
+    return all(taker -> parse(text(bytes, limits), Allowance.forAllAtOnce(limits), taker));
   }
 
   public static List<Document> read(String text) {
@@ -45,12 +45,12 @@ public final class Documents {
   /** As {@link #read}, for what a program sent as JSON. */
   public static List<Document> readJson(byte[] bytes, Limits limits) {
     return all(
-        taker -> JsonReader.read(decode(bytes, limits), Allowance.forAllAtOnce(limits), taker));
+        taker -> JsonReader.read(text(bytes, limits), Allowance.forAllAtOnce(limits), taker));
   }
 
   /** As {@link #read}, but keeps no document, so that the limit of values holds for each alone. */
   public static void forEach(byte[] bytes, Limits limits, Consumer<Document> taker) {
-    parse(decode(bytes, limits), Allowance.forOneAtATime(limits), unlessEmpty(taker));
+    parse(text(bytes, limits), Allowance.forOneAtATime(limits), unlessEmpty(taker));
   }
 
   /** How much a tree counts towards {@link Limits#values}. */
@@ -101,7 +101,8 @@ public final class Documents {
     return first == '{' || first == '[';
   }
 
-  private static String decode(byte[] bytes, Limits limits) {
+  /** A file's text, from UTF-8 or, with a byte order mark, UTF-16. */
+  public static String text(byte[] bytes, Limits limits) {
     if (bytes.length > limits.requestBytes()) {
       throw UnreadableText.pastLimit(
           0, "larger than the limit of " + Limits.size(limits.requestBytes()));

@@ -1,6 +1,7 @@
 package dev.slipway.addons.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.apply.ApplyRef;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +25,17 @@ public record ObjectName(@Nullable String apiVersion, String kind, String namesp
 
   /** Its name in the graph and in apply results. */
   public ApplyRef ref() {
-    return ApplyRef.of(kind, groupKind().substring(0, groupKind().indexOf('/')), namespace, name);
+    return id().ref();
+  }
+
+  /** With its namespace, whether or not its kind has one. */
+  public ObjectId id() {
+    return new ObjectId(
+        apiVersion == null ? "" : ObjectId.groupOf(apiVersion), kind, namespace, name);
   }
 
   /** Its kind with its group, as in {@code apps/Deployment} and {@code /Pod}. */
   public String groupKind() {
-    return (apiVersion == null ? "" : apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/'))))
-        + "/"
-        + kind;
+    return id().group() + "/" + kind;
   }
 }

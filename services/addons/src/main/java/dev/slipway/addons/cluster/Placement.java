@@ -1,20 +1,16 @@
 package dev.slipway.addons.cluster;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Taint;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Tells a DaemonSet that is meant for none of the Nodes from one that has yet to reach them. */
 final class Placement {
   private Placement() {}
 
   /** What a DaemonSet that runs on no Node waits for; empty if it is rightly on none. */
-  static Optional<String> awaited(JsonNode daemonSet, List<Node> nodes) {
+  static Optional<String> awaited(JsonNode daemonSet, List<? extends JsonNode> nodes) {
     if (nodes.isEmpty()) {
       return Optional.of("the cluster has no Node yet");
     }
@@ -27,31 +23,33 @@ final class Placement {
         : Optional.empty();
   }
 
-  private static boolean meantFor(JsonNode pod, Node node) {
-    Map<String, String> labels = node.getMetadata().getLabels();
-    return pod.path("nodeSelector").properties().stream()
-            .allMatch(wanted -> wanted.getValue().asText().equals(labels.get(wanted.getKey())))
-        && node.getSpec().getTaints().stream()
+  private static boolean meantFor(JsonNode pod, JsonNode node) {
+    JsonNode labels = node.at("/metadata/labels");
+    return pod.path("nodeSelector")
+            .propertyStream()
+            .allMatch(wanted -> wanted.getValue().equals(labels.get(wanted.getKey())))
+        && node.at("/spec/taints")
+            .valueStream()
             .allMatch(taint -> passing(taint) || tolerated(pod, taint));
   }
 
   // Kubernetes' own taints, such as not-ready, tell of a state and not of a Node's purpose.
-  private static boolean passing(Taint taint) {
-    return taint.getKey().startsWith("node.kubernetes.io/")
-        || "PreferNoSchedule".equals(taint.getEffect());
+  private static boolean passing(JsonNode taint) {
+    return taint.path("key").asText().startsWith("node.kubernetes.io/")
+        || taint.path("effect").asText().equals("PreferNoSchedule");
   }
 
-  private static boolean tolerated(JsonNode pod, Taint taint) {
+  private static boolean tolerated(JsonNode pod, JsonNode taint) {
     return pod.path("tolerations")
         .valueStream()
         .anyMatch(
             toleration ->
-                List.of("", taint.getKey()).contains(toleration.path("key").asText())
-                    && List.of("", taint.getEffect()).contains(toleration.path("effect").asText())
+                Stream.of("key", "effect")
+                        .allMatch(
+                            field ->
+                                List.of("", taint.path(field).asText())
+                                    .contains(toleration.path(field).asText()))
                     && (toleration.path("operator").asText().equals("Exists")
-                        || toleration
-                            .path("value")
-                            .asText()
-                            .equals(requireNonNullElse(taint.getValue(), ""))));
+                        || toleration.path("value").asText().equals(taint.path("value").asText())));
   }
 }

@@ -1,18 +1,22 @@
 package dev.slipway.addons.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.health.Health;
-import io.fabric8.kubernetes.api.model.Node;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.health.Claims;
+import dev.slipway.kube.health.Health;
+import dev.slipway.kube.watch.Selector;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Finds what keeps a group of objects from being ready, and watches it. */
 public final class Readiness {
-  public static final String DEFINITION = "apiextensions.k8s.io/CustomResourceDefinition";
+  private static final String DEFINITION = "apiextensions.k8s.io/CustomResourceDefinition";
   private static final String JOB = "batch/Job";
 
   /** With the definitions, since what comes next may use their kinds. */
@@ -26,6 +30,8 @@ public final class Readiness {
           JOB,
           DEFINITION);
 
+  private static final Selector NODES = Selector.labelled(ResourceType.NODE, "", "");
+
   private final Target target;
   private final List<String> awaited = new ArrayList<>();
   private boolean kindMissing;
@@ -35,13 +41,14 @@ public final class Readiness {
   }
 
   /** Requires the workloads among a release's objects to be healthy. The caller watches them. */
-  public void requireWorkloads(Collection<ObjectName> objects, Map<ObjectName, JsonNode> justRead) {
+  public void requireWorkloads(Collection<ObjectName> objects) {
     for (ObjectName object : objects) {
       if (WORKLOADS.contains(object.groupKind())) {
-        Optional<JsonNode> live =
-            Optional.ofNullable(justRead.get(object)).or(() -> target.read(object));
+        Optional<ObjectNode> live = target.read(object);
         // A Job may be set to disappear once it has finished.
-        if (live.isPresent() || !object.groupKind().equals(JOB)) {
+        if (live.isPresent()
+            ? !SyncOption.NO_HEALTH.isIn(live.get())
+            : !object.groupKind().equals(JOB)) {
           judge(object, live);
         }
       }
@@ -50,27 +57,27 @@ public final class Readiness {
 
   /** Requires an object to exist and be healthy. Even its kind may not exist yet. */
   public void require(ObjectName object) {
-    if (target.serves(object)) {
+    if (target.type(object).isPresent()) {
       judge(object, target.read(object));
       target.watch(object);
     } else {
       kindMissing = true;
-      target.watch(DEFINITION, target.client().apiextensions().v1().customResourceDefinitions());
+
       awaited.add(target.describe(object) + " (the cluster has no such kind)");
     }
   }
 
   /** Requires every Node to be Ready, and that there is one. */
   public void requireAllNodes() {
-    List<Node> nodes = target.client().nodes().list().getItems();
-    target.watch("nodes", target.client().nodes());
+    List<ObjectNode> nodes = nodes();
+    target.watch(NODES);
     if (nodes.isEmpty()) {
       awaited.add("all Nodes to be Ready (the cluster has no Node yet)");
     }
-    for (Node node : nodes) {
-      Health health = Health.of(target.tree(node));
+    for (ObjectNode node : nodes) {
+      Health health = Health.of(node);
       if (!health.healthy()) {
-        awaited.add("Node " + node.getMetadata().getName() + " (" + health.message() + ")");
+        awaited.add("Node " + ObjectId.of(node).name() + " (" + health.message() + ")");
       }
     }
   }
@@ -85,7 +92,7 @@ public final class Readiness {
     return kindMissing;
   }
 
-  private void judge(ObjectName object, Optional<JsonNode> live) {
+  private void judge(ObjectName object, Optional<ObjectNode> live) {
     Optional<String> fault =
         live.isEmpty() ? Optional.of("it does not exist") : faultOf(live.get());
     fault.ifPresent(why -> awaited.add(target.describe(object) + " (" + why + ")"));
@@ -93,15 +100,20 @@ public final class Readiness {
 
   private Optional<String> faultOf(JsonNode live) {
     Health health = Health.of(live);
-    if (!health.healthy()) {
+    ObjectId id = ObjectId.of(live);
+    if (!health.healthy() && !(id.isVolumeClaim() && Claims.awaitsConsumer(target.api(), id))) {
       return Optional.of(health.message());
     }
     if (!ObjectName.of(live, "").groupKind().equals("apps/DaemonSet")
         || live.at("/status/desiredNumberScheduled").asInt() > 0) {
       return Optional.empty();
     }
-    Optional<String> fault = Placement.awaited(live, target.client().nodes().list().getItems());
-    fault.ifPresent(why -> target.watch("nodes", target.client().nodes()));
+    Optional<String> fault = Placement.awaited(live, nodes());
+    fault.ifPresent(why -> target.watch(NODES));
     return fault;
+  }
+
+  private List<ObjectNode> nodes() {
+    return target.api().list(ResourceType.NODE, "", "");
   }
 }

@@ -1,164 +1,177 @@
 package dev.slipway.addons.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.kube.Access;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.Informable;
-import io.fabric8.kubernetes.client.dsl.Resource;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
+import dev.slipway.helm.render.ChartRelease;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.ObjectWriter;
+import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.data.DataGuard;
+import dev.slipway.kube.fields.FieldManager;
+import dev.slipway.kube.fields.IgnoredFields;
+import dev.slipway.kube.fields.SecretValues;
+import dev.slipway.kube.watch.ClusterView;
+import dev.slipway.kube.watch.Selector;
+import dev.slipway.kube.watch.Subscriptions;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The cluster that one AddonSet acts on, with what the set keeps between passes. One pass uses it
- * at a time.
- */
-public final class Target implements AutoCloseable {
+/** The cluster that one pass of one AddonSet acts on. */
+public final class Target {
   /** Helm puts this label on every object of a release. */
-  public static final String MANAGED_BY_LABEL = "app.kubernetes.io/managed-by";
+  private static final String MANAGED_BY_LABEL = "app.kubernetes.io/managed-by";
 
-  public static final String HELM = "Helm";
+  private static final String HELM = "Helm";
 
-  private final Map<String, Object> kept = new HashMap<>();
-  private final Set<String> asked = new HashSet<>();
-  private final Access.Granted access;
-  private final Discovery discovery;
-  private final Watches watches;
+  private final ClusterView view;
+  private final String kubeconfig;
+  private final @Nullable Subscriptions watches;
+  private final DataGuard data;
 
-  public Target(Access.Granted access, @Nullable Runnable wake) {
-    this.access = access;
-    this.discovery = new Discovery(access.client());
-    this.watches = new Watches(wake);
+  /** With no {@code watches}, it is for one look at the cluster. */
+  public Target(ClusterView view, String kubeconfig, @Nullable Subscriptions watches) {
+    this.view = view;
+    this.kubeconfig = kubeconfig;
+    this.watches = watches;
+    this.data = new DataGuard(view.api(), view.discovery());
   }
 
-  /** For one look at the cluster. */
-  public static Target unwatched(Access.Granted access) {
-    return new Target(access, null);
-  }
-
-  public KubernetesClient client() {
-    return access.client();
+  public KubeApi api() {
+    return view.api();
   }
 
   public String kubeconfig() {
-    return access.kubeconfig();
+    return kubeconfig;
   }
 
-  public boolean serves(ObjectName object) {
-    return type(object).isPresent();
+  public DataGuard data() {
+    return data;
+  }
+
+  public ObjectWriter writer(FieldManager manager) {
+    return new ObjectWriter(view.api(), manager);
+  }
+
+  public Optional<ResourceType> type(ObjectName object) {
+    String apiVersion = object.apiVersion();
+    return apiVersion == null
+        ? view.discovery().findInAnyGroup(object.kind())
+        : view.discovery().findIfAvailable(apiVersion, object.kind());
+  }
+
+  /** It stays the same under another API version, or with a namespace that its kind ignores. */
+  public ObjectId id(ObjectName object) {
+    return typeInAnyVersion(object)
+        .map(type -> type.id(object.namespace(), object.name()))
+        .orElseGet(object::id);
   }
 
   /** As people write it: {@code Deployment shop/web}, or {@code Node a}. */
   public String describe(ObjectName object) {
-    boolean namespaced =
-        type(object).filter(ResourceDefinitionContext::isNamespaceScoped).isPresent();
-    return object.kind() + " " + (namespaced ? object.namespace() + "/" : "") + object.name();
+    return type(object).isPresent() ? id(object).toString() : object.kind() + " " + object.name();
   }
 
   /** Empty if the object or its kind does not exist. */
-  public Optional<JsonNode> read(ObjectName object) {
-    return resource(object).map(Resource::get).map(this::tree);
+  public Optional<ObjectNode> read(ObjectName object) {
+    return typeInAnyVersion(object)
+        .flatMap(type -> api().find(type.path(type.id(object.namespace(), object.name()))));
   }
 
-  JsonNode tree(HasMetadata object) {
-    return client().getKubernetesSerialization().convertValue(object, JsonNode.class);
+  /** An object of a kind that is served, as it is to be. */
+  public Wanted wanted(
+      ObjectName object, JsonNode manifest, Consumer<ObjectNode> mark, List<String> ignored) {
+    ResourceType type =
+        type(object)
+            .orElseThrow(
+                () ->
+                    ApiFailure.passing(
+                        "the cluster has no kind " + object.kind() + " in " + object.apiVersion()));
+    ObjectId id = type.id(object.namespace(), object.name());
+    Supplier<ObjectNode> declared =
+        () -> {
+          ObjectNode copy = manifest.<ObjectNode>deepCopy().without("status");
+          SecretValues.normalise(copy);
+          ObjectNode metadata = copy.withObjectProperty("metadata");
+          metadata.remove("namespace");
+          if (type.namespaced()) {
+            metadata.put("namespace", id.namespace());
+          }
+          return copy;
+        };
+    return new Wanted(type, id, declared, mark, ignored, false, true);
   }
 
-  /**
-   * Applies a manifest server-side, taking its fields from any other manager, and returns the
-   * object.
-   */
-  public JsonNode apply(ObjectName object, ObjectNode manifest, String fieldManager) {
-    ResourceDefinitionContext type = type(object).orElseThrow();
-    GenericKubernetesResource wanted =
-        client()
-            .getKubernetesSerialization()
-            .convertValue(manifest, GenericKubernetesResource.class);
-    wanted.getMetadata().setNamespace(type.isNamespaceScoped() ? object.namespace() : null);
-    var objects = client().genericKubernetesResources(type);
-    return tree(
-        (type.isNamespaceScoped() ? objects.inNamespace(object.namespace()) : objects)
-            .resource(wanted)
-            .fieldManager(fieldManager)
-            .forceConflicts()
-            .serverSideApply());
+  /** What Helm adds to each object of a release. */
+  public static Consumer<ObjectNode> markOf(String namespace, String release) {
+    return object -> {
+      ObjectNode metadata = object.withObjectProperty("metadata");
+      metadata.withObjectProperty("labels").put(MANAGED_BY_LABEL, HELM);
+      metadata
+          .withObjectProperty("annotations")
+          .put(ChartRelease.NAME_ANNOTATION, release)
+          .put(ChartRelease.NAMESPACE_ANNOTATION, namespace);
+    };
   }
 
-  /** Deletes the object, unless it has changed since it was read. */
+  /** Deletes exactly the object that was read. */
   public void delete(ObjectName object, JsonNode asRead) {
-    String version = asRead.at("/metadata/resourceVersion").asText();
-    resource(object).ifPresent(live -> live.lockResourceVersion(version).delete());
+    typeInAnyVersion(object)
+        .ifPresent(type -> api().delete(type, id(object), asRead.at("/metadata/uid").asText()));
   }
 
   /** Wakes the set when the object appears, changes or goes, for as long as each pass asks. */
   public void watch(ObjectName object) {
-    resource(object).ifPresent(live -> watches.keep(object.toString(), live));
+    type(object).ifPresent(type -> watch(Selector.named(type, id(object))));
   }
 
-  /** The same for any selection of objects, known by this name. */
-  public <T extends HasMetadata> void watch(String name, Informable<T> objects) {
-    watches.keep(name, objects);
+  /** The same for any selection of objects. */
+  public void watch(Selector objects) {
+    if (watches != null) {
+      watches.follow(objects);
+    }
   }
 
-  /**
-   * Watches an object of a release, together with all that Helm made of its kind in its namespace.
-   *
-   * @return its version as the watch last saw it; empty if it has not seen it
-   */
-  public Optional<String> watchAmongReleased(ObjectName object) {
-    return type(object)
-        .flatMap(
-            type -> {
-              var objects = client().genericKubernetesResources(type);
-              String scope = type.isNamespaceScoped() ? object.namespace() + "/" : "";
-              return watches.keepVersions(
-                  "released " + object.groupKind() + " " + scope,
-                  (type.isNamespaceScoped() ? objects.inNamespace(object.namespace()) : objects)
-                      .withLabel(MANAGED_BY_LABEL, HELM),
-                  scope + object.name(),
-                  client().getKubernetesSerialization());
-            });
+  /** Watches all that Helm made of an object's kind in its namespace. */
+  public Subscriptions.Lookup watchReleased(ObjectName object) {
+    ResourceType type = type(object).orElse(null);
+    return type == null
+        ? new Subscriptions.Unknown()
+        : requireNonNull(watches)
+            .of(Selector.labelled(type, object.namespace(), MANAGED_BY_LABEL + "=" + HELM));
   }
 
-  /** Something that is costly to make, kept for as long as each pass asks for it. */
-  public <T> T keep(String name, Class<T> type, Supplier<T> make) {
-    asked.add(name);
-    return type.cast(kept.computeIfAbsent(name, unused -> make.get()));
+  /** Pointers to the fields of an object that are an autoscaler's to set. */
+  public List<String> autoscaledFields(ObjectId id) {
+    boolean scaled =
+        IgnoredFields.mayBeScaled(id)
+            && !id.namespace().isEmpty()
+            && requireNonNull(watches).of(Selector.autoscalersIn(id.namespace()))
+                instanceof Subscriptions.Watched autoscalers
+            && autoscalers.watch().scales(id);
+    return IgnoredFields.of(id, List.of(), scaled);
   }
 
-  /** Drops the watches and values that this pass has not asked for. */
-  public void endPass() {
-    kept.keySet().retainAll(asked);
-    asked.clear();
-    watches.closeUnused();
-  }
-
-  @Override
-  public void close() {
-    watches.close();
-  }
-
-  private Optional<ResourceDefinitionContext> type(ObjectName object) {
-    return discovery.find(object.apiVersion(), object.kind());
-  }
-
-  private Optional<Resource<GenericKubernetesResource>> resource(ObjectName object) {
-    return type(object)
-        .map(
-            type ->
-                type.isNamespaceScoped()
-                    ? client()
-                        .genericKubernetesResources(type)
-                        .inNamespace(object.namespace())
-                        .withName(object.name())
-                    : client().genericKubernetesResources(type).withName(object.name()));
+  private Optional<ResourceType> typeInAnyVersion(ObjectName object) {
+    try {
+      return type(object)
+          .or(
+              () ->
+                  object.apiVersion() == null
+                      ? Optional.empty()
+                      : view.typeInAnyVersion(object.id()));
+    } catch (ApiFailure failure) {
+      if (failure.unavailable()) {
+        return Optional.empty();
+      }
+      throw failure;
+    }
   }
 }

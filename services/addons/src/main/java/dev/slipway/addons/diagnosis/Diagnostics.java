@@ -1,22 +1,17 @@
 package dev.slipway.addons.diagnosis;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.addons.cluster.ApiErrors;
-import dev.slipway.addons.helm.Redaction;
-import dev.slipway.common.Threads;
-import dev.slipway.common.health.Health;
-import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.helm.run.Redaction;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.diagnosis.LikelyCause;
+import dev.slipway.kube.diagnosis.Scene;
+import dev.slipway.kube.fields.SecretValues;
+import dev.slipway.kube.health.Health;
 import dev.slipway.model.Brief;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.api.model.ListOptions;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
-import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.Listable;
+import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,7 +25,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes down a cluster's state for one failure: the likely cause, then nodes, pods, events,
@@ -46,19 +40,19 @@ public final class Diagnostics {
   private static final int WIDTH = 300;
   private static final int NAMESPACES = 4;
   private static final int SHORTEST_SECRET = 5;
-  private static final long OBJECTS_READ = 500;
+
   private static final Duration LOG_LIMIT = Duration.ofSeconds(3);
   private static final Pattern LOOKS_SECRET =
       Pattern.compile(
           "(?i)((?:password|passwd|secret|token|api[-_]?key|authorization)\\w*[\"']?\\s*[=:]\\s*(?:(?:bearer|basic)\\s+)?|bearer\\s+|://[^/\\s:@]+:(?=\\S+@))(\"[^\"]*\"|[^\\s@]+)");
 
-  private final KubernetesClient client;
+  private final KubeApi api;
   private final List<String> namespaces;
   private final List<String> unread = new ArrayList<>();
 
   /** Reads nothing yet. */
-  public Diagnostics(KubernetesClient client, List<String> namespaces) {
-    this.client = client;
+  public Diagnostics(KubeApi api, List<String> namespaces) {
+    this.api = api;
     this.namespaces =
         namespaces.stream().filter(name -> !name.isEmpty()).distinct().limit(NAMESPACES).toList();
   }
@@ -74,11 +68,13 @@ public final class Diagnostics {
   public List<String> of(
       String failure, boolean explainsItself, Set<String> secrets, boolean secretsComplete) {
     Set<String> hidden = new HashSet<>(secrets);
-    inNamespaces(
-            "Secrets",
-            name -> client.secrets().inNamespace(name).withoutField("type", "helm.sh/release.v1"),
-            null)
-        .forEach(secret -> hidden.addAll(valuesOf((Secret) secret)));
+    Scene.list(
+            api,
+            ResourceType.SECRET,
+            namespaces,
+            "fieldSelector=" + ResourceType.encode("type!=helm.sh/release.v1"),
+            unread)
+        .forEach(secret -> hidden.addAll(SecretValues.of(secret)));
     boolean secretsKnown = secretsComplete && unread.isEmpty();
     // A short line of a secret, such as a brace, would mask what has nothing to do with it.
     List<String> telling =
@@ -87,7 +83,7 @@ public final class Diagnostics {
             .filter(line -> line.strip().length() >= SHORTEST_SECRET)
             .toList();
 
-    Scene scene = read();
+    Scene scene = Scene.read(api, namespaces, unread);
     List<String> lines = new ArrayList<>();
     lines.add(CAUSE + (explainsItself ? failure : LikelyCause.of(failure, scene).orElse(failure)));
     section(lines, "Nodes", rows(scene.nodes(), node -> node.at("/metadata/name").asText()));
@@ -123,66 +119,6 @@ public final class Diagnostics {
         .toList();
   }
 
-  private Scene read() {
-    List<HasMetadata> workloads = new ArrayList<>();
-    workloads.addAll(
-        inNamespaces("Deployments", client.apps().deployments()::inNamespace, OBJECTS_READ));
-    workloads.addAll(
-        inNamespaces("DaemonSets", client.apps().daemonSets()::inNamespace, OBJECTS_READ));
-    workloads.addAll(
-        inNamespaces("StatefulSets", client.apps().statefulSets()::inNamespace, OBJECTS_READ));
-    workloads.addAll(inNamespaces("Jobs", client.batch().v1().jobs()::inNamespace, OBJECTS_READ));
-    Comparator<JsonNode> byTime =
-        Comparator.comparing(
-            event ->
-                event
-                    .path("lastTimestamp")
-                    .asText(event.at("/metadata/creationTimestamp").asText()));
-    return new Scene(
-        trees(list("Nodes", client.nodes(), OBJECTS_READ)),
-        trees(inNamespaces("Pods", client.pods()::inNamespace, OBJECTS_READ)),
-        trees(
-                inNamespaces(
-                    "Events",
-                    name -> client.v1().events().inNamespace(name).withField("type", "Warning"),
-                    OBJECTS_READ))
-            .stream()
-            .sorted(byTime.reversed())
-            .toList(),
-        trees(workloads));
-  }
-
-  private List<HasMetadata> inNamespaces(
-      String what,
-      Function<String, Listable<? extends KubernetesResourceList<? extends HasMetadata>>> objects,
-      @Nullable Long limit) {
-    return namespaces.stream()
-        .flatMap(name -> list(what + " of " + name, objects.apply(name), limit).stream())
-        .toList();
-  }
-
-  private List<HasMetadata> list(
-      String what,
-      Listable<? extends KubernetesResourceList<? extends HasMetadata>> objects,
-      @Nullable Long limit) {
-    ListOptions options = new ListOptionsBuilder().withLimit(limit).build();
-    try {
-      return List.copyOf(objects.list(options).getItems());
-    } catch (KubernetesClientException e) {
-      if (ApiErrors.wholeCluster(e)) {
-        throw e;
-      }
-      unread.add(what + ": " + ApiErrors.describe(e));
-      return List.of();
-    }
-  }
-
-  private List<JsonNode> trees(List<HasMetadata> objects) {
-    return objects.stream()
-        .map(object -> client.getKubernetesSerialization().convertValue(object, JsonNode.class))
-        .toList();
-  }
-
   // A kubelet that is away answers late or never, so the logs are asked for together and briefly.
   private void logs(List<String> lines, Stream<JsonNode> pods) {
     Map<String, CompletableFuture<List<String>>> tails = new LinkedHashMap<>();
@@ -214,25 +150,20 @@ public final class Diagnostics {
 
   private List<String> tail(JsonNode pod, String container) {
     try {
-      String log =
-          client
-              .pods()
-              .inNamespace(pod.at("/metadata/namespace").asText())
-              .withName(pod.at("/metadata/name").asText())
-              .inContainer(container)
-              .limitBytes(LOG_BYTES)
-              .tailingLines(LOG_LINES)
-              .getLog();
-      return requireNonNullElse(log, "").lines().limit(LOG_LINES).toList();
-    } catch (KubernetesClientException e) {
-      return List.of("(not available: " + ApiErrors.describe(e) + ")");
+      String query =
+          "/log?container="
+              + ResourceType.encode(container)
+              + "&limitBytes="
+              + LOG_BYTES
+              + "&tailLines="
+              + LOG_LINES;
+      return api.text(ResourceType.POD.path(ObjectId.of(pod)) + query)
+          .lines()
+          .limit(LOG_LINES)
+          .toList();
+    } catch (ApiFailure e) {
+      return List.of("(not available: " + e.message() + ")");
     }
-  }
-
-  private static List<String> valuesOf(Secret secret) {
-    return secret.getData().keySet().stream()
-        .flatMap(key -> ManagementCluster.value(secret, key).stream())
-        .toList();
   }
 
   private static String event(JsonNode event) {

@@ -5,10 +5,16 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.cluster.Target;
+import dev.slipway.helm.render.ChartRelease;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.watch.Selector;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 
 /** One release's Secrets in its cluster, and the repairs that Helm has no command for. */
 public record ReleaseRecords(Target target, String namespace, String name) {
@@ -16,18 +22,14 @@ public record ReleaseRecords(Target target, String namespace, String name) {
 
   /** Reads the history, and watches it. */
   public History read() {
-    var secrets =
-        target
-            .client()
-            .secrets()
-            .inNamespace(namespace)
-            .withLabels(Map.of("owner", "helm", "name", name));
+    Selector secrets =
+        Selector.labelled(ResourceType.SECRET, namespace, ChartRelease.recordLabels(name));
     List<Revision> revisions =
-        secrets.list().getItems().stream()
+        target.api().list(ResourceType.SECRET, namespace, secrets.query()).stream()
             .map(Revision::new)
             .sorted(Comparator.comparingInt(Revision::number))
             .toList();
-    target.watch("release " + namespace + "/" + name, secrets);
+    target.watch(secrets);
     return new History(revisions);
   }
 
@@ -36,7 +38,7 @@ public record ReleaseRecords(Target target, String namespace, String name) {
    * changed.
    */
   public void markFailed(Revision revision) {
-    target.client().resource(revision.asFailed()).update();
+    target.api().mergePatch(ResourceType.SECRET, revision.id(), revision.asFailed());
   }
 
   /**
@@ -49,25 +51,26 @@ public record ReleaseRecords(Target target, String namespace, String name) {
         revisions.subList(0, Math.max(0, revisions.size() - FAILED_INSTALLS_KEPT + 1))) {
       if (old.is(Revision.FAILED)
           && Set.copyOf(history.latest().orElseThrow().objects()).containsAll(old.objects())) {
-        target.client().resource(old.secret()).delete();
+        target.api().delete(ResourceType.SECRET, old.id(), old.uid());
       }
     }
   }
 
   /** Deletes the release's objects that only failed or interrupted revisions left behind. */
-  public void deleteOrphans(History history, Runnable beforeDeleting) {
+  public void deleteOrphans(
+      History history, BiPredicate<ObjectName, JsonNode> mayGo, Runnable beforeDeleting) {
     List<Revision> suspects = history.possiblyOrphaning();
     if (suspects.isEmpty()) {
       return;
     }
-    Set<String> wanted =
-        history.latest().orElseThrow().objects().stream().map(this::identity).collect(toSet());
+    Set<ObjectId> wanted =
+        history.latest().orElseThrow().objects().stream().map(target::id).collect(toSet());
     for (ObjectName object :
         suspects.stream().flatMap(revision -> revision.objects().stream()).distinct().toList()) {
-      if (!wanted.contains(identity(object))) {
+      if (!wanted.contains(target.id(object))) {
         target
             .read(object)
-            .filter(this::mayDelete)
+            .filter(live -> marks(live) && !SyncOption.KEEP.isIn(live) && mayGo.test(object, live))
             .ifPresent(
                 live -> {
                   beforeDeleting.run();
@@ -77,34 +80,8 @@ public record ReleaseRecords(Target target, String namespace, String name) {
     }
   }
 
-  /**
-   * The objects that an uninstall would delete, although they now say that they are not this
-   * release's or are to be kept. Helm goes by its manifest, and does not look at them.
-   */
-  public List<String> claimedByOthers(Revision revision) {
-    return revision.manifestsByName().entrySet().stream()
-        .filter(manifest -> !isKept(manifest.getValue()))
-        .map(Map.Entry::getKey)
-        .filter(object -> target.read(object).filter(live -> !mayDelete(live)).isPresent())
-        .map(target::describe)
-        .sorted()
-        .toList();
-  }
-
-  // An object stays the same under another API version, or with a namespace that its kind ignores.
-  private String identity(ObjectName object) {
-    return object.groupKind() + " " + target.describe(object);
-  }
-
-  private boolean mayDelete(JsonNode live) {
-    JsonNode annotations = live.at("/metadata/annotations");
-    return annotations.path(Revision.RELEASE_NAME_ANNOTATION).asText().equals(name)
-        && annotations.path(Revision.RELEASE_NAMESPACE_ANNOTATION).asText().equals(namespace)
-        && !isKept(live);
-  }
-
-  private static boolean isKept(JsonNode object) {
-    JsonNode policy = object.at("/metadata/annotations").path("helm.sh/resource-policy");
-    return policy.asText().strip().equalsIgnoreCase("keep");
+  /** Whether a live object still says that it is this release's. */
+  public boolean marks(JsonNode live) {
+    return ChartRelease.marks(namespace, name, live) && Owner.of(live).uid().isEmpty();
   }
 }

@@ -3,12 +3,9 @@ package dev.slipway.addons.history;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.cluster.ObjectName;
+import dev.slipway.helm.render.RenderedObject;
+import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Json;
-import dev.slipway.model.yaml.Document;
-import dev.slipway.model.yaml.Documents;
-import dev.slipway.model.yaml.UnreadableText;
-import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,7 +18,6 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +36,6 @@ public final class Revision {
    */
   public static final String OPERATION_LABEL = "slipway.dev/operation";
 
-  public static final String RELEASE_NAME_ANNOTATION = "meta.helm.sh/release-name";
-  public static final String RELEASE_NAMESPACE_ANNOTATION = "meta.helm.sh/release-namespace";
-
   public static final String DEPLOYED = "deployed";
   public static final String FAILED = "failed";
   public static final String SUPERSEDED = "superseded";
@@ -53,19 +46,19 @@ public final class Revision {
   private static final String KEY = "release";
   private static final int LARGEST = 64 * 1024 * 1024;
 
-  private final Secret secret;
+  private final JsonNode secret;
   private @Nullable ObjectNode content;
 
-  public Revision(Secret secret) {
+  public Revision(JsonNode secret) {
     this.secret = secret;
   }
 
   /** A Secret that carries Helm's labels, and not what Helm writes. */
   public static final class Unreadable extends RuntimeException {
-    private Unreadable(Secret secret) {
+    private Unreadable(JsonNode secret) {
       super(
           "the Secret "
-              + secret.getMetadata().getName()
+              + ObjectId.of(secret).name()
               + " is not a Helm release record that can be read");
     }
   }
@@ -97,17 +90,17 @@ public final class Revision {
     return OffsetDateTime.parse(
             is(UNINSTALLING) && !deleted.isEmpty()
                 ? deleted
-                : secret.getMetadata().getCreationTimestamp())
+                : secret.at("/metadata/creationTimestamp").asText())
         .toInstant();
   }
 
   public String uid() {
-    return secret.getMetadata().getUid();
+    return secret.at("/metadata/uid").asText();
   }
 
   /** Empty text if it has none. */
   public String label(String name) {
-    return secret.getMetadata().getLabels().getOrDefault(name, "");
+    return secret.at("/metadata/labels").path(name).asText();
   }
 
   public String description() {
@@ -147,16 +140,11 @@ public final class Revision {
   /** The manifests of its objects, without hooks. */
   public List<JsonNode> manifests() {
     try {
-      return Documents.readAsHelm(content().path("manifest").asText()).stream()
-          .map(Document::content)
-          .flatMap(
-              item ->
-                  item.path("kind").asText().endsWith("List") && item.has("items")
-                      ? item.path("items").valueStream()
-                      : Stream.of(item))
+      return RenderedObject.in(content().path("manifest").asText()).stream()
+          .<JsonNode>map(RenderedObject::content)
           .filter(item -> item.has("kind") && item.path("metadata").has("name"))
           .toList();
-    } catch (UnreadableText e) {
+    } catch (IllegalArgumentException e) {
       throw new Unreadable(secret);
     }
   }
@@ -171,16 +159,16 @@ public final class Revision {
     manifests()
         .forEach(
             manifest ->
-                named.put(ObjectName.of(manifest, secret.getMetadata().getNamespace()), manifest));
+                named.put(ObjectName.of(manifest, ObjectId.of(secret).namespace()), manifest));
     return named;
   }
 
-  Secret secret() {
-    return secret;
+  ObjectId id() {
+    return ObjectId.of(secret);
   }
 
-  /** The Secret as Helm would have left it, had it seen the operation fail. */
-  Secret asFailed() {
+  /** A patch that leaves its Secret as Helm would have, had it seen the operation fail. */
+  ObjectNode asFailed() {
     ObjectNode failed = content().deepCopy();
     failed.withObjectProperty("info").put("status", FAILED).put("description", History.INTERRUPTED);
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
@@ -189,14 +177,17 @@ public final class Revision {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new SecretBuilder(secret)
-        .editMetadata()
-        .addToLabels("status", FAILED)
-        .endMetadata()
-        .addToData(
+    ObjectNode patch = Json.object();
+    patch
+        .withObjectProperty("metadata")
+        .set("resourceVersion", secret.at("/metadata/resourceVersion"));
+    patch.withObject("/metadata/labels").put("status", FAILED);
+    patch
+        .putObject("data")
+        .put(
             KEY,
-            Base64.getEncoder().encodeToString(Base64.getEncoder().encode(packed.toByteArray())))
-        .build();
+            Base64.getEncoder().encodeToString(Base64.getEncoder().encode(packed.toByteArray())));
+    return patch;
   }
 
   private ObjectNode content() {
@@ -209,7 +200,7 @@ public final class Revision {
   // Helm's base64 lies under the Secret's own.
   private ObjectNode unpack() {
     Base64.Decoder base64 = Base64.getDecoder();
-    String stored = secret.getData().getOrDefault(KEY, "");
+    String stored = secret.path("data").path(KEY).asText();
     try (InputStream in =
         new GZIPInputStream(new ByteArrayInputStream(base64.decode(base64.decode(stored))))) {
       return Json.read(in.readNBytes(LARGEST), ObjectNode.class);

@@ -2,10 +2,10 @@ package dev.slipway.addons.hostkey;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.Backoff;
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
+import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.AddonSetGitRepository.Server;
+import dev.slipway.process.Backoff;
+import dev.slipway.process.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.addons.cluster.Differences;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.graph.Step;
@@ -15,6 +14,10 @@ import dev.slipway.addons.release.Guard;
 import dev.slipway.addons.release.Note;
 import dev.slipway.addons.release.Secrets;
 import dev.slipway.addons.release.Surroundings;
+import dev.slipway.kube.apply.ObjectWriter;
+import dev.slipway.kube.fields.FieldManager;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.model.Digests;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import java.util.Base64;
@@ -23,7 +26,6 @@ import java.util.Optional;
 
 /** Keeps one object as its manifest says. One that exists already is adopted. */
 public record ManifestStep(Surroundings around, Note note, Item.Manifest item) implements Step {
-  private static final String FIELD_MANAGER = "slipway-addons";
 
   @Override
   public ApplyRef ref() {
@@ -75,7 +77,7 @@ public record ManifestStep(Surroundings around, Note note, Item.Manifest item) i
     }
     Target target = around.target();
     ObjectName object = item.object();
-    Optional<JsonNode> live = target.read(object);
+    Optional<ObjectNode> live = target.read(object);
     target.watch(object);
     // A namespace holds what others made, so it is never this set's to delete.
     boolean ours =
@@ -89,20 +91,60 @@ public record ManifestStep(Surroundings around, Note note, Item.Manifest item) i
           "it is being deleted",
           "It is made anew once it has gone. If this lasts, look at its finalizers.");
     }
-    if (live.isPresent() && Differences.between(wanted, live.get()).isEmpty()) {
+    if (ours) {
+      wanted.withObject("/metadata/labels").put(Revision.INSTALLED_BY_LABEL, around.setUid());
+    }
+    if (live.isPresent() && isSound(wanted, live.get())) {
       return done(live.get());
     }
     if (blocked.isPresent()) {
       return blocked.get();
     }
-    if (ours) {
-      wanted.withObject("/metadata/labels").put(Revision.INSTALLED_BY_LABEL, around.setUid());
-      note.installed = true;
-    }
+    note.installed |= ours;
     around.commit();
-    JsonNode applied = target.apply(object, wanted, FIELD_MANAGER);
+    JsonNode applied;
+    try {
+      applied =
+          target
+              .writer(FieldManager.ADDON_SET)
+              .apply(target.wanted(object, wanted, unmarked -> {}, List.of()))
+              .object();
+    } catch (ObjectWriter.LeftAlone asked) {
+      return done(asked.live());
+    }
+    note.sound.put(ref().key(), fingerprint(wanted, applied));
     note.changed(live.isEmpty() ? Outcome.Change.CREATED : Outcome.Change.UPDATED);
     return done(applied);
+  }
+
+  /** Whether applying the manifest would change the object. */
+  public static boolean differs(
+      Target target, ObjectName object, ObjectNode manifest, ObjectNode live) {
+    return !SyncOption.SKIP.isIn(live)
+        && target
+            .writer(FieldManager.ADDON_SET)
+            .differs(target.wanted(object, manifest, unmarked -> {}, List.of()), live);
+  }
+
+  private boolean isSound(ObjectNode wanted, ObjectNode live) {
+    boolean sameValues =
+        wanted
+            .path("data")
+            .propertyStream()
+            .allMatch(entry -> entry.getValue().equals(live.path("data").get(entry.getKey())));
+    String fingerprint = fingerprint(wanted, live);
+    if (!(sameValues && fingerprint.equals(note.sound.get(ref().key())))
+        && differs(around.target(), item.object(), wanted, live)) {
+      return false;
+    }
+    note.sound.put(ref().key(), fingerprint);
+    return true;
+  }
+
+  /** It is stored, so it leaves a Secret's values out. */
+  private static String fingerprint(ObjectNode wanted, JsonNode live) {
+    return Digests.of(
+        List.of(wanted.deepCopy().without("data"), live.at("/metadata/resourceVersion")));
   }
 
   private StepState done(JsonNode live) {

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.release.Departure;
-import dev.slipway.addons.release.Foundations;
 import dev.slipway.addons.release.Guard;
 import dev.slipway.addons.release.Note;
 import dev.slipway.addons.release.Removal;
 import dev.slipway.addons.release.Surroundings;
+import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import java.time.Duration;
@@ -84,12 +84,15 @@ public final class ObjectRemoval implements Removal {
       return new StepState.Done(
           Outcome.NotAttempted.of(ref(), Outcome.Reason.FILTERED, why), "Left", why);
     }
-    needsApproval = !note.approved && Foundations.of(live).isPresent();
+    needsApproval =
+        !note.approved
+            && (SyncOption.KEEP.isIn(live)
+                || around.target().data().lostWith(live, false).isPresent());
     if (needsApproval) {
       return new StepState.Held(
           Outcome.Reason.FILTERED,
           "AwaitingApproval",
-          "claims may name it, so it is deleted only after approval",
+          "it holds data or others depend on it, so it is deleted only after approval",
           "To delete it, run `slipway approve " + around.setArgument() + "`.");
     }
     if (blocked.isPresent()) {

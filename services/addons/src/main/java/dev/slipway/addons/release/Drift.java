@@ -1,54 +1,49 @@
 package dev.slipway.addons.release;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.addons.cluster.Differences;
 import dev.slipway.addons.cluster.ObjectName;
-import dev.slipway.addons.cluster.Readiness;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
-import dev.slipway.common.health.Health;
-import dev.slipway.model.Digests;
+import dev.slipway.helm.render.ChartRelease;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.apply.HealBackoff;
+import dev.slipway.kube.apply.ObjectWriter;
+import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.fields.FieldManager;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.health.TaskState;
+import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.apply.Outcome;
 import java.lang.ref.SoftReference;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * Puts back the objects of one deployed revision when they are edited or deleted. It applies them
  * as Helm did, so no hook runs and the history stays as it is. It is kept between passes, and reads
- * only what its watches say has changed.
+ * only what its watches say has changed hands.
  */
 final class Drift {
-  private static final String HELMS_FIELD_MANAGER = "helm";
-  private static final int MOST_HEALS = 5;
-  private static final Duration CONTEST = Duration.ofMinutes(10);
+  private static final Duration UNJUDGED_RECHECK = Duration.ofSeconds(10);
 
   private final List<ObjectName> objects;
   private SoftReference<Map<ObjectName, JsonNode>> manifests;
-  private final Map<ObjectName, String> soundAtVersion = new HashMap<>();
+  private final HealBackoff backoff = new HealBackoff();
   private final Set<ObjectName> established = new HashSet<>();
-
-  /**
-   * The digest of differences that an apply did not change, such as {@code 1000m} stored as {@code
-   * 1}.
-   */
-  private final Map<ObjectName, String> harmless = new HashMap<>();
-
-  private final Map<ObjectName, List<Instant>> healedAt = new HashMap<>();
   private final Set<ObjectName> contested = new LinkedHashSet<>();
   private final List<ObjectName> unserved = new ArrayList<>();
 
@@ -58,10 +53,7 @@ final class Drift {
     this.manifests = new SoftReference<>(parsed);
   }
 
-  /**
-   * The objects whose health is still in question. A chart may have dozens of large CRDs, and one
-   * that is established stays so.
-   */
+  /** The objects whose health is in question. A chart may have dozens of large CRDs. */
   List<ObjectName> toJudge() {
     return objects.stream().filter(object -> !established.contains(object)).toList();
   }
@@ -76,81 +68,131 @@ final class Drift {
     return unserved;
   }
 
-  /**
-   * Heals what has drifted, and marks the note if anything had.
-   *
-   * @return the objects that it has just read and found sound
-   */
-  Map<ObjectName, JsonNode> heal(
-      Surroundings around, Note note, Revision revision, ReleaseRecords records) {
-    Target target = around.target();
-    Map<ObjectName, JsonNode> read = new HashMap<>();
+  /** Heals what has drifted, and marks the note if anything had. */
+  void heal(Surroundings around, Note note, Revision revision, ReleaseRecords records) {
     contested.clear();
     unserved.clear();
+    established.clear();
+    if (around.syncAsked() || !note.soundRevision.equals(revision.uid())) {
+      note.soundRevision = revision.uid();
+      note.sound.clear();
+      backoff.forget();
+    }
+    Target target = around.target();
     for (ObjectName object : objects) {
-      if (!target.serves(object)) {
+      Subscriptions.Lookup kind = target.watchReleased(object);
+      if (kind instanceof Subscriptions.Unknown) {
         unserved.add(object);
         continue;
       }
-      Optional<String> watched = target.watchAmongReleased(object);
+      ObjectId id = target.id(object);
+      List<String> ignored = target.autoscaledFields(id);
+      Optional<Live> seen =
+          kind instanceof Subscriptions.Watched watched
+              ? watched.watch().find(id)
+              : Optional.empty();
+      if (id.isDefinition() && seen.filter(live -> live.health().healthy()).isPresent()) {
+        established.add(object);
+      }
       // A Job is meant to end, and may be set to disappear then.
-      if (object.groupKind().equals("batch/Job")
-          || (!around.syncAsked()
-              && watched.isPresent()
-              && watched.get().equals(soundAtVersion.get(object)))) {
-        continue;
-      }
-      Optional<JsonNode> live = target.read(object);
-      ObjectNode wanted = asHelmApplies(manifestOf(object, revision), note, live);
-      if (live.isPresent() && sound(object, wanted, live.get(), note)) {
-        remember(object, live.get());
-        read.put(object, live.get());
-        continue;
-      }
-      established.remove(object);
-      soundAtVersion.remove(object);
-      List<Instant> recent = healedAt.computeIfAbsent(object, unused -> new ArrayList<>());
-      recent.removeIf(time -> time.plus(CONTEST).isBefore(around.now()));
-      if (recent.size() >= MOST_HEALS && !around.syncAsked()) {
-        contested.add(object);
-        continue;
-      }
-      // Someone's helm may have begun since the history was read, and this be its work.
-      if (records
-          .read()
-          .latest()
-          .filter(latest -> latest.uid().equals(revision.uid()) && latest.is(Revision.DEPLOYED))
-          .isEmpty()) {
-        return Map.of();
-      }
-      around.commit();
-      JsonNode after = target.apply(object, wanted, HELMS_FIELD_MANAGER);
-      harmless.put(object, Digests.of(Differences.between(wanted, after).toString()));
-      remember(object, after);
-      if (live.isEmpty() || !Differences.content(live.get()).equals(Differences.content(after))) {
-        recent.add(around.now());
-        note.healed = true;
-        note.changed(Outcome.Change.UPDATED);
+      boolean sound =
+          object.groupKind().equals("batch/Job")
+              || seen.filter(
+                      live -> fingerprint(live, ignored).equals(note.sound.get(id.ref().key())))
+                  .isPresent();
+      if (!sound) {
+        Wanted wanted =
+            target.wanted(
+                object,
+                manifestOf(object, revision),
+                Target.markOf(note.namespace, note.name),
+                ignored);
+        if (!mend(around, note, object, wanted, () -> isCurrent(revision, records))) {
+          return;
+        }
       }
     }
-    return read;
   }
 
-  private boolean sound(ObjectName object, JsonNode wanted, JsonNode live, Note note) {
-    String owner =
-        live.at("/metadata/annotations").path(Revision.RELEASE_NAME_ANNOTATION).asText(note.name);
-    if (!owner.equals(note.name) || live.path("metadata").has("deletionTimestamp")) {
+  /** Returns false if the revision has been overtaken. */
+  private boolean mend(
+      Surroundings around, Note note, ObjectName object, Wanted wanted, BooleanSupplier current) {
+    ObjectWriter writer = around.target().writer(FieldManager.HELM);
+    String key = wanted.id().ref().key();
+    ObjectNode live = writer.read(wanted).orElse(null);
+    ObjectNode manifest = wanted.manifest();
+    if (live == null
+        ? TaskState.of(manifest) != null || asksNotToBeHealed(manifest)
+        : isSound(around, note, wanted, live)) {
       return true;
     }
-    Map<String, JsonNode> differences = Differences.between(wanted, live);
-    return differences.isEmpty() || Digests.of(differences.toString()).equals(harmless.get(object));
+    Optional<HealBackoff.Streak> fight = backoff.pause(wanted.id(), around.now());
+    if (fight.isPresent()) {
+      contested.add(object);
+      around.recheckAt(fight.get().until());
+      return true;
+    }
+    if (!current.getAsBoolean()) {
+      return false;
+    }
+    around.commit();
+    try {
+      ObjectNode after = writer.heal(wanted, backoff, () -> writer.apply(wanted)).object();
+      note.sound.put(key, fingerprint(wanted, after));
+      note.healed = true;
+      note.changed(Outcome.Change.UPDATED);
+    } catch (ObjectWriter.LeftAlone justAsked) {
+      // The next pass finds it sound.
+    }
+    return true;
   }
 
-  private void remember(ObjectName object, JsonNode live) {
-    soundAtVersion.put(object, live.at("/metadata/resourceVersion").asText());
-    if (object.groupKind().equals(Readiness.DEFINITION) && Health.of(live).healthy()) {
-      established.add(object);
+  private static boolean isSound(Surroundings around, Note note, Wanted wanted, ObjectNode live) {
+    String key = wanted.id().ref().key();
+    String owner =
+        live.at("/metadata/annotations").path(ChartRelease.NAME_ANNOTATION).asText(note.name);
+    if (!owner.equals(note.name)
+        || !Owner.of(live).uid().isEmpty()
+        || live.path("metadata").has("deletionTimestamp")
+        || asksNotToBeHealed(live)
+        || fingerprint(wanted, live).equals(note.sound.get(key))) {
+      return true;
     }
+    Optional<Boolean> differs =
+        around.target().writer(FieldManager.HELM).differsIfKnown(wanted, live);
+    if (differs.isEmpty() && !note.sound.containsKey(key)) {
+      // Nothing says that it has changed. The release's own webhook may not be up yet.
+      around.recheckAt(around.now().plus(UNJUDGED_RECHECK));
+      return true;
+    }
+    if (!differs.orElse(true)) {
+      note.sound.put(key, fingerprint(wanted, live));
+    }
+    return !differs.orElse(true);
+  }
+
+  private static boolean asksNotToBeHealed(JsonNode object) {
+    return !Collections.disjoint(
+        SyncOption.of(object), Set.of(SyncOption.NO_HEALING, SyncOption.SKIP));
+  }
+
+  // Someone's helm may have begun since the history was read, and the change be its work.
+  private static boolean isCurrent(Revision revision, ReleaseRecords records) {
+    return records
+        .read()
+        .latest()
+        .filter(latest -> latest.uid().equals(revision.uid()) && latest.is(Revision.DEPLOYED))
+        .isPresent();
+  }
+
+  private static String fingerprint(Wanted wanted, ObjectNode live) {
+    return fingerprint(Live.of(wanted.type(), live, FieldManager.HELM), wanted.ignored());
+  }
+
+  /** Helm may own a Secret's values as {@code stringData}, which an edit does not take from it. */
+  private static String fingerprint(Live live, List<String> ignored) {
+    return (live.secretValues() == null ? live.fields() : "v" + live.version())
+        + String.join("", ignored);
   }
 
   private JsonNode manifestOf(ObjectName object, Revision revision) {
@@ -160,42 +202,5 @@ final class Drift {
       manifests = new SoftReference<>(parsed);
     }
     return requireNonNull(parsed.get(object));
-  }
-
-  private static ObjectNode asHelmApplies(JsonNode manifest, Note note, Optional<JsonNode> live) {
-    ObjectNode wanted = manifest.deepCopy();
-    ObjectNode metadata = wanted.withObjectProperty("metadata");
-    metadata.withObjectProperty("labels").put(Target.MANAGED_BY_LABEL, Target.HELM);
-    metadata
-        .withObjectProperty("annotations")
-        .put(Revision.RELEASE_NAME_ANNOTATION, note.name)
-        .put(Revision.RELEASE_NAMESPACE_ANNOTATION, note.namespace);
-    if (wanted.path("kind").asText().equals("Secret")
-        && wanted.remove("stringData") instanceof ObjectNode plain) {
-      plain
-          .properties()
-          .forEach(
-              entry ->
-                  wanted
-                      .withObjectProperty("data")
-                      .put(
-                          entry.getKey(),
-                          Base64.getEncoder()
-                              .encodeToString(entry.getValue().asText("").getBytes(UTF_8))));
-    }
-    if (live.filter(Drift::autoscaled).isPresent()
-        && wanted.get("spec") instanceof ObjectNode spec) {
-      spec.remove("replicas");
-    }
-    return wanted;
-  }
-
-  private static boolean autoscaled(JsonNode live) {
-    return live.at("/metadata/managedFields")
-        .valueStream()
-        .anyMatch(
-            entry ->
-                entry.path("subresource").asText().equals("scale")
-                    && !entry.path("manager").asText().startsWith("kubectl"));
   }
 }

@@ -1,11 +1,10 @@
 package dev.slipway.addons.release;
 
-import dev.slipway.addons.cluster.ApiErrors;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.history.Revision;
-import dev.slipway.common.Faults;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.model.Faults;
 import dev.slipway.model.apply.Outcome;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.function.Supplier;
 
@@ -22,14 +21,14 @@ public final class Guard {
     } catch (Revision.Unreadable e) {
       return new StepState.Failed(
           "RecordUnreadable", Faults.describe(e), "Restore that Secret, or delete it.", false);
-    } catch (KubernetesClientException e) {
-      if (ApiErrors.wholeCluster(e)) {
+    } catch (ApiFailure e) {
+      if (e.concernsWholeCluster()) {
         throw e;
       }
       around.recheckAt(around.now().plus(REFUSAL_RECHECK));
       return new StepState.Failed(
           "RequestRefused",
-          "the cluster refused a request: " + ApiErrors.describe(e),
+          "the cluster refused a request: " + e.message(),
           "Check the cluster, and what the user of its kubeconfig may do. Slipway keeps trying.",
           true);
     }

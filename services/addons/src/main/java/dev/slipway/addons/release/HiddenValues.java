@@ -1,12 +1,11 @@
 package dev.slipway.addons.release;
 
-import dev.slipway.addons.cluster.ApiErrors;
 import dev.slipway.addons.cluster.Target;
-import dev.slipway.addons.helm.Redaction;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
-import io.fabric8.kubernetes.client.KubernetesClientException;
+import dev.slipway.helm.run.Redaction;
+import dev.slipway.kube.api.ApiFailure;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -34,8 +33,8 @@ public final class HiddenValues {
       complete &= history.exists() || !note.uninstalled;
     } catch (Revision.Unreadable e) {
       complete = false;
-    } catch (KubernetesClientException e) {
-      if (ApiErrors.wholeCluster(e)) {
+    } catch (ApiFailure e) {
+      if (e.concernsWholeCluster()) {
         throw e;
       }
       complete = false;

@@ -4,18 +4,25 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.addons.helm.ChartFolder;
-import dev.slipway.addons.helm.Redaction;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.helm.chart.ChartFiles;
+import dev.slipway.helm.chart.ChartRequest;
+import dev.slipway.helm.chart.Login;
+import dev.slipway.helm.chart.Versions;
+import dev.slipway.helm.render.ChartRelease;
+import dev.slipway.helm.run.Redaction;
 import dev.slipway.model.Digests;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
 import dev.slipway.model.kinds.AddonSetValues;
 import dev.slipway.model.kinds.SecretKeyRef;
 import io.fabric8.kubernetes.api.model.Secret;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +34,13 @@ import org.jspecify.annotations.Nullable;
  * @param digest changes with any input. A Secret counts by its version, since this is stored.
  */
 record Inputs(Recipe recipe, ObjectNode values, String digest) {
+
+  static final String REGENERATED = " regenerated";
+
+  /** The same, for an upgrade that makes its generated values anew. */
+  Inputs regenerated() {
+    return new Inputs(recipe, values, digest + REGENERATED);
+  }
 
   /**
    * Reads the release's Secrets from the set's namespace.
@@ -66,6 +80,48 @@ record Inputs(Recipe recipe, ObjectNode values, String digest) {
 
   String source() {
     return sourceOf(recipe.release());
+  }
+
+  /**
+   * What its repository is called with.
+   *
+   * @throws IllegalArgumentException saying what is wrong with its Secret
+   */
+  Login login(Secrets secrets) {
+    var ref = recipe.release().credentialsSecretRef();
+    if (ref == null) {
+      return Login.NONE;
+    }
+    Secret secret = secrets.named(ref.name());
+    try {
+      return Login.of(key -> ManagementCluster.value(secret, key));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("the Secret " + ref.name() + " " + e.getMessage(), e);
+    }
+  }
+
+  ChartRequest chart(Note note, History history, Login login) {
+    return new ChartRequest(
+        recipe.release().repository(),
+        recipe.release().chart(),
+        version(note.deployed, history),
+        Digests.of(List.of(login.username(), login.password(), login.authority())));
+  }
+
+  /** What a chart is rendered with beforehand. */
+  ChartRelease toRender(Path chart, History history, boolean upgrade, boolean regenerate) {
+    String namespace = recipe.release().namespace();
+    String name = recipe.release().name();
+    return new ChartRelease(
+        name,
+        namespace,
+        Map.of(),
+        valuesFor(() -> ChartFiles.values(chart)),
+        wholeNumberFlags(),
+        live -> ChartRelease.marks(namespace, name, live),
+        digest -> upgrade,
+        upgrade && history.latest().filter(Revision::unfinished).isEmpty(),
+        regenerate);
   }
 
   /** The values to give to a chart that has these of its own. */
@@ -111,7 +167,7 @@ record Inputs(Recipe recipe, ObjectNode values, String digest) {
     return (last == null || last.source().equals(source()))
         && latest.chart().equals(recipe.release().chart())
         && version != null
-        && ChartFolder.sameVersion(version, latest.chartVersion())
+        && Versions.same(version, latest.chartVersion())
         && valuesFor(latest::chartValues).equals(Inputs::compareAsHelmStores, latest.values());
   }
 

@@ -1,12 +1,16 @@
 package dev.slipway.addons.release;
 
 import dev.slipway.addons.cluster.ObjectName;
-import dev.slipway.addons.helm.HelmCommand;
+import dev.slipway.helm.run.HelmCommand;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +58,29 @@ public final class Note {
    * The chart that helm was last given, as the spec names it. Its Chart.yaml may name it otherwise.
    */
   public String chartTried = "";
+
+  /** For each object that was found as its manifest says, what it looked like then. */
+  public Map<String, String> sound = new TreeMap<>();
+
+  /** The revision that {@link #sound} is about. */
+  public String soundRevision = "";
+
+  /** The objects in which its chart has made up values, by their keys. */
+  public Set<String> generated = new TreeSet<>();
+
+  /** Whether that is known. It is not of a release that has not been rendered here. */
+  public boolean generatedKnown;
+
+  /** Whether {@code sync --regenerate} is still to be carried out. */
+  public boolean regenerate;
+
+  /** About generated values that may not fit the others. They stand until those are renewed. */
+  public List<String> notices = List.of();
+
+  /** What a person has agreed to lose by its next upgrade, and the inputs of that upgrade. */
+  public List<String> approvedLosses = List.of();
+
+  public String approvedInputs = "";
 
   public @Nullable Deployed deployed;
   public @Nullable Operation operation;
@@ -111,6 +138,8 @@ public final class Note {
     note.mayHaveOrphans = mayHaveOrphans;
     note.leaving = leaving;
     note.chartTried = chartTried;
+    note.generated = generated;
+    note.generatedKnown = generatedKnown;
     return note;
   }
 
@@ -119,6 +148,11 @@ public final class Note {
     if (change != Outcome.Change.CREATED) {
       change = how;
     }
+  }
+
+  /** Whether it is a deployed release that has, or may have, values that its chart made up. */
+  public boolean mayGenerate() {
+    return deployed != null && (!generatedKnown || !generated.isEmpty());
   }
 
   /** Whether a run of helm was started and has not been seen to end. */

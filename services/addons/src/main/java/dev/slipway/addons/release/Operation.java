@@ -1,9 +1,9 @@
 package dev.slipway.addons.release;
 
-import dev.slipway.addons.helm.HelmCommand;
-import dev.slipway.addons.helm.Launch;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
+import dev.slipway.helm.run.HelmCommand;
+import dev.slipway.helm.run.Launch;
 import java.time.Instant;
 
 /**

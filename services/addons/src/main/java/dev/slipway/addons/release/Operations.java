@@ -1,19 +1,21 @@
 package dev.slipway.addons.release;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.helm.HelmCommand;
-import dev.slipway.addons.helm.HelmCommand.Verb;
-import dev.slipway.addons.helm.Launch;
-import dev.slipway.addons.helm.Redaction;
-import dev.slipway.addons.helm.Sighting;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
-import dev.slipway.common.Backoff;
+import dev.slipway.helm.run.HelmCommand;
+import dev.slipway.helm.run.HelmCommand.Verb;
+import dev.slipway.helm.run.Launch;
+import dev.slipway.helm.run.Redaction;
+import dev.slipway.helm.run.Sighting;
 import dev.slipway.model.Durations;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.Outcome;
+import dev.slipway.process.Backoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -197,7 +199,7 @@ final class Operations {
   private void conclude(Operation operation, Sighting end, History history) {
     note.operation = operation.over();
     if (!operation.completedIn(history)) {
-      noteFailure(operation, errorOf(operation, end));
+      noteFailure(operation.verb(), operation.inputs(), errorOf(operation, end));
     } else if (operation.verb().deploys()) {
       Revision made =
           history.revisions().stream().filter(operation::made).findFirst().orElseThrow();
@@ -205,6 +207,7 @@ final class Operations {
           new Note.Deployed(
               made.uid(), operation.inputs(), operation.source(), made.chartVersion());
       note.failure = null;
+      note.regenerate &= !operation.inputs().endsWith(Inputs.REGENERATED);
       note.changed(
           operation.verb() == Verb.INSTALL ? Outcome.Change.CREATED : Outcome.Change.UPDATED);
     } else if (operation.verb() == Verb.ROLLBACK) {
@@ -230,10 +233,16 @@ final class Operations {
         : null;
   }
 
-  private void noteFailure(Operation operation, @Nullable String error) {
+  /** For a chart that helm has refused before any run began. */
+  StepState refused(Verb verb, String inputs, String error) {
+    noteFailure(verb, inputs, error);
+    return tooSoon(verb, inputs).orElseGet(() -> stateOf(requireNonNull(note.failure)));
+  }
+
+  private void noteFailure(Verb verb, String inputs, @Nullable String error) {
     Note.Failure before = note.failure;
     int count = 1;
-    if (before != null && before.inputs().equals(operation.inputs())) {
+    if (before != null && before.inputs().equals(inputs)) {
       if (error == null && before.error() != null) {
         // An interruption says nothing new about a release that fails.
         return;
@@ -241,13 +250,13 @@ final class Operations {
       count += before.count();
     }
     Instant retryAt = error == null ? around.now() : around.now().plus(RETRIES.after(count));
-    note.failure = new Note.Failure(operation.verb(), operation.inputs(), error, count, retryAt);
+    note.failure = new Note.Failure(verb, inputs, error, count, retryAt);
   }
 
   /**
    * A release that is tried again stays failed until it succeeds, so that its error stays in sight.
    */
-  private StepState unlessFailing(String inputs, StepState working) {
+  StepState unlessFailing(String inputs, StepState working) {
     Note.Failure failure = note.failure;
     return failure != null && failure.error() != null && failure.inputs().equals(inputs)
         ? stateOf(failure)

@@ -34,7 +34,8 @@ final class OtherChart {
               "Choose another name, or uninstall that release."));
     }
     // What a failed attempt at the new chart holds is not at stake.
-    return Foundations.lostWith(revision -> !revision.chart().equals(chart), history, records)
+    return new Losses(note, history, records)
+        .ofUninstall(revision -> !revision.chart().equals(chart))
         .map(
             held ->
                 new StepState.Held(

@@ -2,18 +2,17 @@ package dev.slipway.addons.release;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.cluster.Readiness;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
+import dev.slipway.model.Brief;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetSpec;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
 import java.time.Instant;
-import java.util.Map;
 
 /** Heals a deployed release, and judges it by its workloads and its {@code waitFor} objects. */
 final class ReleaseHealth {
@@ -22,11 +21,11 @@ final class ReleaseHealth {
   static StepState judge(
       Surroundings around, Note note, Release release, Revision deployed, ReleaseRecords records) {
     Target target = around.target();
-    Drift drift = target.keep("drift " + deployed.uid(), Drift.class, () -> new Drift(deployed));
-    Map<ObjectName, JsonNode> justRead = drift.heal(around, note, deployed, records);
+    Drift drift = around.keep("drift " + deployed.uid(), Drift.class, () -> new Drift(deployed));
+    drift.heal(around, note, deployed, records);
 
     Readiness readiness = new Readiness(target);
-    readiness.requireWorkloads(drift.toJudge(), justRead);
+    readiness.requireWorkloads(drift.toJudge());
     drift.unserved().forEach(readiness::require);
     for (AddonSetSpec.WaitFor object : release.waitFor()) {
       String namespace = requireNonNullElse(object.namespace(), release.namespace());
@@ -41,6 +40,17 @@ final class ReleaseHealth {
     note.waitingSince = null;
     Outcome outcome = Outcome.Applied.of(note.ref(), note.change, deployed.uid());
     String ready = "revision " + deployed.number() + " is ready";
+    if (!note.notices.isEmpty()) {
+      return new StepState.Done(
+          outcome,
+          "ValuesMadeAnew",
+          ready
+              + ", but "
+              + Brief.list(note.notices, 3)
+              + ". To renew all together, run `slipway sync "
+              + around.setArgument()
+              + " --regenerate`");
+    }
     return drift.contested().isEmpty()
         ? new StepState.Done(outcome, "Ready", ready)
         : new StepState.Done(

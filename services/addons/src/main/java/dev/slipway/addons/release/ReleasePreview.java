@@ -1,36 +1,39 @@
 package dev.slipway.addons.release;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.helm.ChartFolder;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
-import dev.slipway.common.Faults;
+import dev.slipway.helm.chart.ChartFiles;
+import dev.slipway.helm.chart.Login;
+import dev.slipway.helm.chart.Versions;
+import dev.slipway.helm.render.RenderFailure;
+import dev.slipway.helm.render.RenderedChart;
+import dev.slipway.model.Brief;
+import dev.slipway.model.Faults;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
-import java.util.Map;
+import dev.slipway.process.ProgramFailure;
+import dev.slipway.process.Threads;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Says what a pass would do to a release. It writes nothing, and shows no value. */
-public final class ReleasePreview {
+public record ReleasePreview(Note note, History history, ReleaseRecords records) {
   private static final int VALUES_NAMED = 10;
+  private static final Duration RENDER_LIMIT = Duration.ofMinutes(1);
 
-  private ReleasePreview() {}
-
-  /** Empty if the release is as the spec asks. */
-  public static Optional<Change> ofWanted(
-      Recipe recipe, Note note, History history, ReleaseRecords records, Secrets secrets) {
+  /** The release and, for an upgrade, its objects; nothing if it is as the spec asks. */
+  public List<Change> ofWanted(Recipe recipe, Secrets secrets, Charts charts) {
     String chart = recipe.release().chart();
     if (!history.exists()) {
-      return change(
-          note,
+      return only(
           Impact.CREATE,
           "install "
               + chart
@@ -40,27 +43,79 @@ public final class ReleasePreview {
     Revision latest = history.latest().orElseThrow();
     Optional<StepState> obstacle = OtherChart.obstacle(chart, note, history, records);
     if (obstacle.isPresent()) {
-      return change(note, Impact.HELD, obstacle.get().message());
+      return only(Impact.HELD, obstacle.get().message());
     }
     Inputs inputs;
     try {
       inputs = Inputs.read(recipe, secrets);
     } catch (IllegalArgumentException e) {
-      return change(note, Impact.HELD, Faults.describe(e));
+      return only(Impact.HELD, Faults.describe(e));
     }
     if (!latest.is(Revision.DEPLOYED)) {
-      return change(
-          note,
-          Impact.UPDATE,
-          "recover it: revision " + latest.number() + " is " + latest.status());
+      return only(
+          Impact.UPDATE, "recover it: revision " + latest.number() + " is " + latest.status());
     }
     if (inputs.matches(history, note.deployed)) {
+      return List.of();
+    }
+    Change summary = summary(inputs, latest);
+    try {
+      UpgradePlan plan = plan(inputs, secrets, charts);
+      Optional<String> hold =
+          plan.storedVersionDropped()
+              .or(
+                  () ->
+                      Optional.of("it waits for approval, since it would " + plan.lossesInBrief())
+                          .filter(why -> !plan.losses().isEmpty()));
+      return Stream.concat(
+              Stream.of(
+                  hold.map(why -> change(Impact.HELD, summary.detail() + ": " + why))
+                      .orElse(summary)),
+              plan.changes().stream())
+          .toList();
+    } catch (RenderFailure | ProgramFailure | IllegalArgumentException e) {
+      return only(Impact.FAIL, summary.detail() + ": " + e.getMessage());
+    }
+  }
+
+  /** Empty if the release is gone, or would be left in place. */
+  public Optional<Change> ofUnwanted(String setUid) {
+    if (!history.installedBy(setUid)) {
       return Optional.empty();
     }
+    return Optional.of(
+        new Losses(note, history, records)
+            .ofUninstall()
+            .filter(held -> !note.approved)
+            .map(
+                held ->
+                    change(
+                        Impact.HELD,
+                        "it holds " + held + ", so it is uninstalled only after approval"))
+            .orElseGet(() -> change(Impact.DELETE, "uninstall")));
+  }
+
+  private UpgradePlan plan(Inputs inputs, Secrets secrets, Charts charts) {
+    Login login = inputs.login(secrets);
+    Path chart = charts.fetch(inputs.chart(note, history, login), login);
+    RenderedChart rendered =
+        Threads.resultOf(
+            charts.render(
+                chart,
+                inputs.toRender(chart, history, true, false),
+                records.target().api(),
+                inputs.secrets(history)),
+            RENDER_LIMIT,
+            "helm");
+    return new UpgradePlan(
+        note, history, records, rendered, inputs.valuesFor(() -> ChartFiles.values(chart)));
+  }
+
+  private Change summary(Inputs inputs, Revision latest) {
+    String chart = inputs.recipe().release().chart();
     String version = requireNonNullElse(inputs.version(note.deployed, history), "the newest");
-    if (!latest.chart().equals(chart) || !ChartFolder.sameVersion(version, latest.chartVersion())) {
+    if (!latest.chart().equals(chart) || !Versions.same(version, latest.chartVersion())) {
       return change(
-          note,
           Impact.UPGRADE,
           "upgrade from "
               + latest.chart()
@@ -71,53 +126,19 @@ public final class ReleasePreview {
               + " "
               + version);
     }
-    Set<String> paths = new TreeSet<>();
-    changedPaths("", latest.values(), inputs.valuesFor(latest::chartValues), paths);
+    Set<String> paths = ValuePaths.changed(latest.values(), inputs.valuesFor(latest::chartValues));
     return change(
-        note,
         Impact.UPDATE,
         paths.isEmpty()
             ? "upgrade from another repository"
-            : "upgrade with other values for "
-                + paths.stream().limit(VALUES_NAMED).collect(joining(", "))
-                + (paths.size() > VALUES_NAMED ? " and more" : ""));
+            : "upgrade with other values for " + Brief.list(paths, VALUES_NAMED));
   }
 
-  /** Empty if the release is gone, or would be left in place. */
-  public static Optional<Change> ofUnwanted(Note note, ReleaseRecords records, String setUid) {
-    History history = records.read();
-    if (!history.installedBy(setUid)) {
-      return Optional.empty();
-    }
-    Optional<String> foundations =
-        Foundations.lostByUninstall(history, records).filter(held -> !note.approved);
-    return foundations.isPresent()
-        ? change(
-            note,
-            Impact.HELD,
-            "it holds " + foundations.get() + ", so it is uninstalled only after approval")
-        : change(note, Impact.DELETE, "uninstall");
+  private List<Change> only(Impact impact, String detail) {
+    return List.of(change(impact, detail));
   }
 
-  private static void changedPaths(
-      String path, JsonNode before, JsonNode after, Set<String> found) {
-    if (before.isObject() || after.isObject()) {
-      Stream.concat(before.propertyStream(), after.propertyStream())
-          .map(Map.Entry::getKey)
-          .distinct()
-          .forEach(
-              key ->
-                  changedPaths(
-                      path.isEmpty() ? key : path + "." + key,
-                      before.path(key),
-                      after.path(key),
-                      found));
-    } else if (!before.equals(Inputs::compareAsHelmStores, after)) {
-      found.add(path);
-    }
-  }
-
-  private static Optional<Change> change(Note note, Impact impact, String detail) {
-    return Optional.of(new Change(note.ref(), impact, detail, null));
+  private Change change(Impact impact, String detail) {
+    return new Change(note.ref(), impact, detail, null);
   }
 }

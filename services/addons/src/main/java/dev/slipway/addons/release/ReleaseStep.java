@@ -1,24 +1,32 @@
 package dev.slipway.addons.release;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.helm.ChartFiles;
-import dev.slipway.addons.helm.ChartRequest;
-import dev.slipway.addons.helm.Charts;
-import dev.slipway.addons.helm.HelmCommand;
-import dev.slipway.addons.helm.HelmCommand.Verb;
-import dev.slipway.addons.helm.Login;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
-import dev.slipway.common.Faults;
+import dev.slipway.helm.chart.ChartFiles;
+import dev.slipway.helm.chart.ChartTraits;
+import dev.slipway.helm.chart.Login;
+import dev.slipway.helm.render.RenderFailure;
+import dev.slipway.helm.render.RenderedChart;
+import dev.slipway.helm.run.HelmCommand;
+import dev.slipway.helm.run.HelmCommand.Verb;
+import dev.slipway.helm.run.Redaction;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.model.Faults;
 import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.net.HttpURLConnection;
+import dev.slipway.process.ProgramFailure;
+import dev.slipway.process.Threads;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +34,11 @@ import org.jspecify.annotations.Nullable;
  * ready.
  */
 public final class ReleaseStep extends GuardedStep {
+  private static final Duration CRD_RECHECK = Duration.ofMillis(500);
+
+  /** A rendering of the chart that is under way, or done. */
+  private record Rendering(CompletableFuture<RenderedChart> result) {}
+
   private final Recipe recipe;
   private final Release release;
 
@@ -54,7 +67,8 @@ public final class ReleaseStep extends GuardedStep {
     }
     Inputs inputs;
     try {
-      inputs = Inputs.read(recipe, around.secrets());
+      Inputs read = Inputs.read(recipe, around.secrets());
+      inputs = note.regenerate ? read.regenerated() : read;
     } catch (IllegalArgumentException e) {
       return Guard.lacks(around, "ValuesUnavailable", e, "valuesFrom");
     }
@@ -63,17 +77,29 @@ public final class ReleaseStep extends GuardedStep {
     Recovery.Decision decision =
         Recovery.decide(
             history, failure != null && failure.verb() == Verb.ROLLBACK && failure.error() != null);
-    if (decision instanceof Recovery.RollBack back) {
+    Losses losses = new Losses(note, history, operations.records());
+    // A rollback deletes what only the bad revision made. If that holds data, the way is forward.
+    if (decision instanceof Recovery.RollBack back
+        && losses.leaving(back.to().objects()).entrySet().stream()
+            .allMatch(left -> losses.lostWith(left.getKey(), left.getValue()).isEmpty())) {
       return operations
           .tooSoon(Verb.ROLLBACK, inputs.digest())
           .orElseGet(() -> rollBack(back.to(), inputs, history));
     }
     if (decision instanceof Recovery.Whole whole) {
       if (note.mayHaveOrphans) {
-        operations.records().deleteOrphans(history, around::commit);
+        operations
+            .records()
+            .deleteOrphans(
+                history,
+                (object, live) ->
+                    losses.lostWith(object, live).isEmpty()
+                        || note.approvedLosses.contains(
+                            UpgradePlan.lossOf(around.target(), note, object)),
+                around::commit);
         note.mayHaveOrphans = false;
       }
-      if (inputs.matches(history, note.deployed)) {
+      if (!note.regenerate && inputs.matches(history, note.deployed)) {
         return deployed(whole.latest(), inputs);
       }
     }
@@ -90,6 +116,7 @@ public final class ReleaseStep extends GuardedStep {
             : latest.chartVersion();
     note.deployed = new Note.Deployed(latest.uid(), inputs.digest(), inputs.source(), version);
     note.failure = null;
+    note.approvedLosses = List.of();
     return ReleaseHealth.judge(around, note, release, latest, operations.records());
   }
 
@@ -98,18 +125,19 @@ public final class ReleaseStep extends GuardedStep {
       Verb verb, Inputs inputs, History history, Optional<StepState> blocked) {
     Login login;
     try {
-      login =
-          release.credentialsSecretRef() == null
-              ? Login.NONE
-              : Login.in(around.secrets().named(release.credentialsSecretRef().name()));
+      login = inputs.login(around.secrets());
     } catch (IllegalArgumentException e) {
       return Guard.lacks(around, "CredentialsUnavailable", e, "credentialsSecretRef");
     }
-    ChartRequest request =
-        new ChartRequest(
-            release.repository(), release.chart(), inputs.version(note.deployed, history), login);
     Charts.Answer chart =
-        around.charts().find(request, around.syncAsked(), around.setUid(), around.waker());
+        around
+            .charts()
+            .find(
+                inputs.chart(note, history, login),
+                login,
+                around.syncAsked(),
+                around.setUid(),
+                around.waker());
     if (blocked.isPresent()) {
       return blocked.get();
     }
@@ -138,18 +166,125 @@ public final class ReleaseStep extends GuardedStep {
 
   private StepState rollBack(Revision to, Inputs inputs, History history) {
     HelmCommand command =
-        command(Verb.ROLLBACK, conflictFlags(to), String.valueOf(to.number()), null);
+        command(Verb.ROLLBACK, conflictFlags(to), String.valueOf(to.number()), null, null);
     return operations.start(
         command, history, false, inputs.digest(), inputs.source(), inputs.secrets(history));
   }
 
+  /** Renders the chart first, unless there is nothing that it could take away or make up. */
   private StepState deploy(Verb verb, Path chart, Inputs inputs, History history) {
-    ObjectNode values;
     try {
-      values = inputs.valuesFor(() -> ChartFiles.values(chart));
+      ObjectNode values = inputs.valuesFor(() -> ChartFiles.values(chart));
+      if (!history.exists()
+          && !ChartTraits.of(chart, List.copyOf(Redaction.scalarsOf(values))).generates()) {
+        note.generatedKnown = true;
+        return start(verb, chart, inputs, history, values, null);
+      }
+      CompletableFuture<RenderedChart> rendering = render(verb, chart, inputs, history);
+      if (!rendering.isDone()) {
+        return operations.unlessFailing(
+            inputs.digest(),
+            new StepState.Working(
+                "Rendering",
+                "rendering the chart " + release.chart(),
+                "Nothing; helm starts next."));
+      }
+      UpgradePlan plan =
+          new UpgradePlan(
+              note,
+              history,
+              operations.records(),
+              Threads.resultOf(rendering, Duration.ZERO, "helm"),
+              values);
+      return obstacleTo(plan, verb, inputs)
+          .orElseGet(
+              () -> {
+                around.commit();
+                return start(
+                    verb, chart, inputs, history, values, plan.prepare(verb == Verb.UPGRADE));
+              });
+    } catch (RenderFailure e) {
+      return operations.refused(verb, inputs.digest(), String.valueOf(e.getMessage()));
+    } catch (ProgramFailure e) {
+      return operations.refused(verb, inputs.digest(), e.getMessage() + ". " + e.advice());
     } catch (IllegalArgumentException e) {
       return chartUnavailable(Faults.describe(e), false);
     }
+  }
+
+  private CompletableFuture<RenderedChart> render(
+      Verb verb, Path chart, Inputs inputs, History history) {
+    String name =
+        String.join(
+            " ",
+            "render",
+            note.ref().key(),
+            inputs.digest(),
+            ChartFiles.digest(chart),
+            history.latest().map(Revision::uid).orElse(""));
+    Supplier<Rendering> start =
+        () -> {
+          CompletableFuture<RenderedChart> result =
+              around
+                  .charts()
+                  .render(
+                      chart,
+                      inputs.toRender(chart, history, verb == Verb.UPGRADE, note.regenerate),
+                      around.target().api(),
+                      inputs.secrets(history));
+          Runnable wake = around.waker();
+          var unused = result.whenComplete((done, failure) -> wake.run());
+          return new Rendering(result);
+        };
+    CompletableFuture<RenderedChart> result = around.keep(name, Rendering.class, start).result();
+    if (result.isCompletedExceptionally()) {
+      around.discard(name);
+    }
+    return result;
+  }
+
+  private Optional<StepState> obstacleTo(UpgradePlan plan, Verb verb, Inputs inputs) {
+    Optional<String> dropped = plan.storedVersionDropped();
+    if (dropped.isPresent()) {
+      return Optional.of(
+          new StepState.Held(
+              Outcome.Reason.DEPENDENCY_FAILED,
+              "StoredVersionDropped",
+              dropped.get(),
+              "Migrate its objects, and take that version out of the CRD's status.storedVersions."));
+    }
+    List<String> losses = plan.losses();
+    if (!losses.isEmpty()
+        && !(note.approvedInputs.equals(inputs.digest())
+            && note.approvedLosses.containsAll(losses))) {
+      around.askToApprove(note, inputs.digest(), losses);
+      return Optional.of(
+          new StepState.Held(
+              Outcome.Reason.FILTERED,
+              "AwaitingApproval",
+              "its " + verb.word() + " would " + plan.lossesInBrief(),
+              "If that is a mistake, mend the spec. To go ahead, run `slipway approve "
+                  + around.setArgument()
+                  + "`."));
+    }
+    Optional<ObjectName> awaited =
+        verb == Verb.UPGRADE ? plan.upgradeCrds(around::commit) : Optional.empty();
+    awaited.ifPresent(crd -> around.recheckAt(around.now().plus(CRD_RECHECK)));
+    return awaited.map(
+        crd ->
+            new StepState.Working(
+                "WaitingForObjects",
+                "waiting for " + around.target().describe(crd) + " to be established",
+                "Look at it with `kubectl describe`."));
+  }
+
+  private StepState start(
+      Verb verb,
+      Path chart,
+      Inputs inputs,
+      History history,
+      ObjectNode values,
+      @Nullable String objects) {
     List<String> flags = new ArrayList<>(inputs.wholeNumberFlags());
     if (verb == Verb.UPGRADE) {
       // Without it, an upgrade with no values keeps the old ones.
@@ -167,7 +302,7 @@ public final class ReleaseStep extends GuardedStep {
                         && !latest.is(Revision.DEPLOYED)
                         && !latest.is(Revision.FAILED))
             .isPresent();
-    HelmCommand command = command(verb, flags, chart.toString(), values);
+    HelmCommand command = command(verb, flags, chart.toString(), values, objects);
     note.chartTried = release.chart();
     return operations.start(
         command, history, markFailed, inputs.digest(), inputs.source(), inputs.secrets(history));
@@ -194,9 +329,12 @@ public final class ReleaseStep extends GuardedStep {
   // gave it.
   private boolean namespaceMissing() {
     try {
-      return around.target().client().namespaces().withName(release.namespace()).get() == null;
-    } catch (KubernetesClientException e) {
-      if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+      return around
+          .target()
+          .read(new ObjectName("v1", "Namespace", "", release.namespace()))
+          .isEmpty();
+    } catch (ApiFailure e) {
+      if (e.forbidden()) {
         return false;
       }
       throw e;
@@ -212,7 +350,11 @@ public final class ReleaseStep extends GuardedStep {
   }
 
   private HelmCommand command(
-      Verb verb, List<String> flags, String operand, @Nullable ObjectNode values) {
+      Verb verb,
+      List<String> flags,
+      String operand,
+      @Nullable ObjectNode values,
+      @Nullable String objects) {
     return new HelmCommand(
         verb,
         release.namespace(),
@@ -220,6 +362,7 @@ public final class ReleaseStep extends GuardedStep {
         release.timeout(),
         flags,
         List.of(operand),
-        values);
+        values,
+        objects);
   }
 }

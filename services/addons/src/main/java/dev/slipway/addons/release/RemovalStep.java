@@ -1,9 +1,9 @@
 package dev.slipway.addons.release;
 
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.helm.HelmCommand;
-import dev.slipway.addons.helm.HelmCommand.Verb;
 import dev.slipway.addons.history.History;
+import dev.slipway.helm.run.HelmCommand;
+import dev.slipway.helm.run.HelmCommand.Verb;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import java.util.List;
@@ -70,7 +70,7 @@ public final class RemovalStep extends GuardedStep implements Removal {
     foundations =
         note.approved
             ? null
-            : Foundations.lostByUninstall(history, operations.records()).orElse(null);
+            : new Losses(note, history, operations.records()).ofUninstall().orElse(null);
     if (foundations != null) {
       return new StepState.Held(
           Outcome.Reason.FILTERED,
@@ -85,7 +85,7 @@ public final class RemovalStep extends GuardedStep implements Removal {
 
   private StepState uninstall(History history) {
     // Helm deletes only the latest revision's objects, and then the history that lists the others.
-    operations.records().deleteOrphans(history, around::commit);
+    operations.records().deleteOrphans(history, (object, live) -> true, around::commit);
     note.uninstalled = true;
     note.leaving =
         history.possiblyLive().stream()
@@ -94,7 +94,14 @@ public final class RemovalStep extends GuardedStep implements Removal {
             .toList();
     HelmCommand command =
         new HelmCommand(
-            Verb.UNINSTALL, note.namespace, note.name, note.timeout, List.of(), List.of(), null);
+            Verb.UNINSTALL,
+            note.namespace,
+            note.name,
+            note.timeout,
+            List.of(),
+            List.of(),
+            null,
+            null);
     return operations.start(command, history, false, INPUTS, "", Inputs.valuesIn(history));
   }
 }

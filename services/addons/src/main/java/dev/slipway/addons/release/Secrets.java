@@ -1,7 +1,7 @@
 package dev.slipway.addons.release;
 
-import dev.slipway.addons.cluster.ApiErrors;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.SecretKeyRef;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -36,7 +36,7 @@ public interface Secrets {
             "the Secret "
                 + name
                 + " cannot be read from the management cluster: "
-                + ApiErrors.describe(e),
+                + Faults.describe(e),
             e);
       }
     };

@@ -1,10 +1,11 @@
 package dev.slipway.addons.release;
 
 import dev.slipway.addons.cluster.Target;
-import dev.slipway.addons.helm.Charts;
-import dev.slipway.addons.helm.Helm;
+import dev.slipway.helm.run.Helm;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** What the steps of one pass share. */
 public interface Surroundings {
@@ -20,6 +21,15 @@ public interface Surroundings {
   Helm helm();
 
   Charts charts();
+
+  /** Something that is costly to make, kept for as long as each pass asks for it. */
+  <T> T keep(String name, Class<T> type, Supplier<T> make);
+
+  /** Has it made anew when it is next asked for. */
+  void discard(String name);
+
+  /** Puts what an upgrade from these inputs would lose into the plan that waits for approval. */
+  void askToApprove(Note note, String inputs, List<String> losses);
 
   /** Reading one also watches it. */
   Secrets secrets();

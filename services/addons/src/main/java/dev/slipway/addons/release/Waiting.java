@@ -11,7 +11,7 @@ import java.util.List;
 /** Says where a wait for objects stands. */
 public final class Waiting {
   private static final int OBJECTS_NAMED = 3;
-  private static final Duration KIND_RECHECK = Duration.ofSeconds(3);
+  private static final Duration KIND_RECHECK = Duration.ofSeconds(1);
 
   private Waiting() {}
 

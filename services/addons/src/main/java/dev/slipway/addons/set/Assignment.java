@@ -16,9 +16,15 @@ import java.util.Optional;
  *
  * @param neighbours the other AddonSets of its cluster
  * @param sync whether a person asked for this pass
+ * @param regenerate whether they asked for generated values to be made anew
  */
 public record Assignment(
-    Metadata metadata, AddonSetSpec spec, Ground ground, List<Neighbour> neighbours, boolean sync) {
+    Metadata metadata,
+    AddonSetSpec spec,
+    Ground ground,
+    List<Neighbour> neighbours,
+    boolean sync,
+    boolean regenerate) {
   private static final Comparator<Metadata> OLDEST_FIRST =
       Comparator.comparing(Metadata::creationTimestamp).thenComparing(Metadata::name);
 

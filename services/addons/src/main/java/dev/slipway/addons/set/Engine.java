@@ -1,28 +1,25 @@
 package dev.slipway.addons.set;
 
-import dev.slipway.addons.cluster.ApiErrors;
-import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.helm.Charts;
-import dev.slipway.addons.helm.Helm;
 import dev.slipway.addons.hostkey.HostKeyScans;
+import dev.slipway.addons.release.Charts;
 import dev.slipway.addons.release.Note;
 import dev.slipway.addons.release.Secrets;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Report;
+import dev.slipway.helm.run.Helm;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetStatus;
 import dev.slipway.model.preview.Preview;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Carries out passes over AddonSets, and keeps their watches in between. */
@@ -30,11 +27,12 @@ public final class Engine implements AutoCloseable {
   private static final Duration UNREACHABLE_RECHECK = Duration.ofSeconds(3);
 
   private final Workshop workshop;
-  private final Map<ResourceKey, Target> targets = new ConcurrentHashMap<>();
+  private final Map<ResourceKey, SetMemory> memories = new ConcurrentHashMap<>();
 
   public Engine(Helm helm, ManagementCluster management, boolean allowFiles) {
     this.workshop =
-        new Workshop(helm, new Charts(helm, allowFiles), new HostKeyScans(), management);
+        new Workshop(
+            helm, new Charts(helm, allowFiles), new HostKeyScans(), management, new ClusterViews());
   }
 
   /**
@@ -51,6 +49,9 @@ public final class Engine implements AutoCloseable {
         progress.syncPending = true;
         progress.startAfresh();
       }
+      if (assignment.regenerate()) {
+        progress.notes.stream().filter(Note::mayGenerate).forEach(note -> note.regenerate = true);
+      }
       if (access instanceof Access.Denied denied) {
         forget(assignment.key());
         return withoutCluster(assignment, denied, progress, journal);
@@ -66,7 +67,8 @@ public final class Engine implements AutoCloseable {
     return new Forecast(
             assignment,
             progress,
-            Secrets.of(workshop.management(), assignment.metadata().namespace()))
+            Secrets.of(workshop.management(), assignment.metadata().namespace()),
+            workshop)
         .changes(access);
   }
 
@@ -75,47 +77,37 @@ public final class Engine implements AutoCloseable {
   public void close() {
     workshop.charts().close();
     workshop.scans().close();
+    workshop.views().close();
   }
 
   /** Closes the set's watches. A helm that runs for it is left to finish. */
   public void forget(ResourceKey key) {
-    Optional.ofNullable(targets.remove(key)).ifPresent(Target::close);
+    SetMemory memory = memories.remove(key);
+    if (memory != null) {
+      workshop.views().leave(memory.cluster, memory.setUid);
+      workshop.views().leave(SetMemory.MANAGEMENT, memory.setUid);
+    }
   }
 
   private Report withCluster(
       Assignment assignment, Access.Granted access, Progress progress, Journal journal) {
-    Target known = targets.get(assignment.key());
-    if (known != null && !known.client().equals(access.client())) {
+    String uid = assignment.metadata().uid();
+    SetMemory known = memories.get(assignment.key());
+    if (known != null && !known.setUid.equals(uid)) {
       forget(assignment.key());
     }
-    Target target =
-        targets.computeIfAbsent(assignment.key(), key -> new Target(access, journal.waker()));
+    SetMemory memory =
+        memories.computeIfAbsent(
+            assignment.key(), key -> new SetMemory(uid, access.cluster().toString()));
     try {
-      Report report = new Pass(assignment, progress, journal, target, workshop).run();
-      target.endPass();
-      return report;
-    } catch (KubernetesClientException e) {
+      return new Pass(assignment, progress, journal, access, memory, workshop).run();
+    } catch (ApiFailure e) {
       // Fresh watches reconnect at once, where these would have backed off.
       forget(assignment.key());
-      return withoutCluster(assignment, outOfReach(assignment, e), progress, journal)
+      return withoutCluster(
+              assignment, Access.Denied.of(e, assignment.spec().clusterRef()), progress, journal)
           .recheckAfter(UNREACHABLE_RECHECK);
     }
-  }
-
-  private static Access.Denied outOfReach(
-      Assignment assignment, KubernetesClientException failure) {
-    String cluster = "The cluster " + assignment.spec().clusterRef();
-    return ApiErrors.badCredentials(failure)
-        ? new Access.Denied(
-            Outcome.Reason.NO_CREDENTIALS,
-            "CredentialsRefused",
-            cluster + " refuses its kubeconfig",
-            "Renew the kubeconfig.")
-        : new Access.Denied(
-            Outcome.Reason.NO_BINDING,
-            "ClusterUnreachable",
-            cluster + " does not answer: " + ApiErrors.describe(failure),
-            "Check its API server. Slipway keeps trying.");
   }
 
   /** A cluster that is away is never taken for one that has no releases. */

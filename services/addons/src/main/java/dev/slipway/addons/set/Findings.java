@@ -57,7 +57,7 @@ final class Findings {
               Set.of("TimedOut", "HelmFailed").contains(state.reason())
                   && SYMPTOM.matcher(state.message()).find();
           List<String> lines =
-              new Diagnostics(target.client(), namespacesOf(ref, blueprint, progress))
+              new Diagnostics(target.api(), namespacesOf(ref, blueprint, progress))
                   .of(state.message(), !symptom, hidden.texts(), hidden.complete());
           known =
               new Finding(

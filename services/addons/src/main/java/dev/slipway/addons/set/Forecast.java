@@ -1,26 +1,25 @@
 package dev.slipway.addons.set;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.addons.cluster.ApiErrors;
-import dev.slipway.addons.cluster.Differences;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.ReleaseRecords;
+import dev.slipway.addons.history.Revision;
 import dev.slipway.addons.hostkey.ExtraHosts;
 import dev.slipway.addons.hostkey.HostKeyStep;
 import dev.slipway.addons.objects.ManifestStep;
 import dev.slipway.addons.plan.Blueprint;
 import dev.slipway.addons.plan.Item;
-import dev.slipway.addons.release.Foundations;
 import dev.slipway.addons.release.Note;
 import dev.slipway.addons.release.ReleasePreview;
 import dev.slipway.addons.release.Secrets;
-import dev.slipway.common.Faults;
 import dev.slipway.common.kube.Access;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.model.Faults;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Says what passes over a proposed spec would do. It only reads, and its progress is a copy. */
-record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
+record Forecast(Assignment assignment, Progress progress, Secrets secrets, Workshop workshop) {
 
   List<Change> changes(Access access) {
     Blueprint blueprint = assignment.wanted();
@@ -38,7 +37,12 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
     Access.Granted granted = (Access.Granted) access;
     progress.moveTo(granted.clusterUid());
     progress.follow(blueprint);
-    try (Target target = Target.unwatched(granted)) {
+    Target target =
+        new Target(
+            workshop.views().of(granted.cluster().toString(), granted.client()),
+            granted.kubeconfig(),
+            null);
+    try {
       List<Change> changes = new ArrayList<>();
       Set<ApplyRef> behindHeld = new HashSet<>();
       for (Note note : progress.unwanted(blueprint)) {
@@ -58,14 +62,11 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
             .ifPresent(held -> behindHeld.addAll(note.needs));
         change.ifPresent(changes::add);
       }
-      blueprint.items().forEach(item -> wanted(item, blueprint, target).ifPresent(changes::add));
+      blueprint.items().forEach(item -> changes.addAll(wanted(item, blueprint, target)));
       return changes;
-    } catch (KubernetesClientException e) {
+    } catch (ApiFailure e) {
       throw new IllegalStateException(
-          "the cluster "
-              + assignment.spec().clusterRef()
-              + " cannot be read: "
-              + ApiErrors.describe(e));
+          "the cluster " + assignment.spec().clusterRef() + " cannot be read: " + e.message());
     }
   }
 
@@ -88,19 +89,22 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
       return Optional.empty();
     }
     if (note.object == null) {
-      return ReleasePreview.ofUnwanted(note, recordsOf(note, target), setUid);
+      ReleaseRecords records = recordsOf(note, target);
+      return new ReleasePreview(note, records.read(), records).ofUnwanted(setUid);
     }
     return target
         .read(note.object)
         .filter(live -> ManifestStep.madeBy(setUid, live))
         .map(
             live ->
-                !note.approved && Foundations.of(live).isPresent()
+                !note.approved
+                        && (SyncOption.KEEP.isIn(live)
+                            || target.data().lostWith(live, false).isPresent())
                     ? new Change(note.ref(), Impact.HELD, "it is deleted only after approval", null)
                     : new Change(note.ref(), Impact.DELETE, null, null));
   }
 
-  private Optional<Change> wanted(Item item, Blueprint blueprint, Target target) {
+  private List<Change> wanted(Item item, Blueprint blueprint, Target target) {
     Optional<String> claimant = assignment.claimedBy(item.ref());
     if (item instanceof Item.Manifest manifest) {
       return manifest.obstacle() != null
@@ -108,7 +112,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
           : object(manifest, target);
     }
     if (!(item instanceof Item.Chart chart)) {
-      return Optional.empty();
+      return List.of();
     }
     if (claimant.isPresent()) {
       return held(item, "the AddonSet " + claimant.get() + " lists this release too, and is older");
@@ -120,8 +124,9 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
     ReleaseRecords records = recordsOf(note, target);
     History history = records.read();
     note.installed = history.installedBy(assignment.metadata().uid());
+    ReleasePreview preview = new ReleasePreview(note, history, records);
     if (!chart.ref().equals(blueprint.argoCd())) {
-      return ReleasePreview.ofWanted(chart.recipe(), note, history, records, secrets);
+      return preview.ofWanted(chart.recipe(), secrets, workshop.charts());
     }
     HostKeyStep.inherit(progress.trust, target, note.namespace, note.name);
     Optional<Item.HostKey> hostKey = blueprint.hostKeyFor(chart);
@@ -136,30 +141,34 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets) {
                         Impact.UPDATE,
                         "upgrade with the host keys of " + key.ref().name(),
                         null));
-    return ReleasePreview.ofWanted(
-            ExtraHosts.addTo(chart, hostKey, progress.trust), note, history, records, secrets)
-        .or(() -> scan);
+    List<Change> changes =
+        preview.ofWanted(
+            ExtraHosts.addTo(chart, hostKey, progress.trust), secrets, workshop.charts());
+    return changes.isEmpty() ? scan.stream().toList() : changes;
   }
 
-  private Optional<Change> object(Item.Manifest item, Target target) {
-    Optional<JsonNode> live = target.read(item.object());
+  private List<Change> object(Item.Manifest item, Target target) {
+    Optional<ObjectNode> live = target.read(item.object());
     if (live.isEmpty()) {
-      return Optional.of(new Change(item.ref(), Impact.CREATE, null, null));
+      return List.of(new Change(item.ref(), Impact.CREATE, null, null));
     }
     try {
-      Set<String> fields =
-          Differences.between(ManifestStep.filled(item, secrets), live.get()).keySet();
-      return fields.isEmpty()
-          ? Optional.empty()
-          : Optional.of(
-              new Change(item.ref(), Impact.UPDATE, "changes " + String.join(", ", fields), null));
+      ObjectNode manifest = ManifestStep.filled(item, secrets);
+      if (ManifestStep.madeBy(assignment.metadata().uid(), live.get())) {
+        manifest
+            .withObject("/metadata/labels")
+            .put(Revision.INSTALLED_BY_LABEL, assignment.metadata().uid());
+      }
+      return ManifestStep.differs(target, item.object(), manifest, live.get())
+          ? List.of(new Change(item.ref(), Impact.UPDATE, null, null))
+          : List.of();
     } catch (IllegalArgumentException e) {
       return held(item, Faults.describe(e));
     }
   }
 
-  private static Optional<Change> held(Item item, String why) {
-    return Optional.of(new Change(item.ref(), Impact.HELD, why, null));
+  private static List<Change> held(Item item, String why) {
+    return List.of(new Change(item.ref(), Impact.HELD, why, null));
   }
 
   private static ReleaseRecords recordsOf(Note note, Target target) {

@@ -3,18 +3,22 @@ package dev.slipway.addons.set;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.graph.Graph;
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.helm.Charts;
-import dev.slipway.addons.helm.Helm;
 import dev.slipway.addons.objects.ObjectRemoval;
 import dev.slipway.addons.plan.Blueprint;
+import dev.slipway.addons.release.Charts;
 import dev.slipway.addons.release.Note;
 import dev.slipway.addons.release.Removal;
 import dev.slipway.addons.release.RemovalStep;
 import dev.slipway.addons.release.Secrets;
 import dev.slipway.addons.release.Surroundings;
+import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Report;
-import dev.slipway.model.Digests;
+import dev.slipway.helm.run.Helm;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.watch.ClusterView;
+import dev.slipway.kube.watch.Selector;
+import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
 import java.time.Duration;
@@ -26,6 +30,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * One pass over a set whose cluster can be called: it builds the graph of steps, advances it, and
@@ -44,30 +50,53 @@ final class Pass implements Surroundings {
   private final Progress progress;
   private final Journal journal;
   private final Target target;
+  private final SetMemory memory;
+  private final Subscriptions watches;
+  private final Subscriptions inputWatches;
   private final Workshop workshop;
   private final Blueprint blueprint;
   private final Set<String> hidden = new HashSet<>();
+
+  /** The upgrades that wait for approval. */
+  private final List<HeldUpgrade> upgrades = new ArrayList<>();
+
+  private record HeldUpgrade(Note note, String inputs, List<String> losses) {}
+
   private Instant recheckAt = Instant.now().plus(IDLE_RECHECK);
 
   Pass(
-      Assignment assignment, Progress progress, Journal journal, Target target, Workshop workshop) {
+      Assignment assignment,
+      Progress progress,
+      Journal journal,
+      Access.Granted access,
+      SetMemory memory,
+      Workshop workshop) {
     this.assignment = assignment;
     this.progress = progress;
     this.journal = journal;
-    this.target = target;
+    ClusterView view = workshop.views().of(memory.cluster, access.client());
+    this.memory = memory;
+    this.watches = new Subscriptions(view, memory.setUid, journal.waker());
+    this.inputWatches =
+        new Subscriptions(
+            workshop.views().of(SetMemory.MANAGEMENT, workshop.management().client()),
+            memory.setUid,
+            journal.waker());
+    this.target = new Target(view, access.kubeconfig(), watches);
     this.workshop = workshop;
     this.blueprint = assignment.wanted();
   }
 
   Report run() {
     Map<ApplyRef, StepState> states = new LinkedHashMap<>();
-    Optional<HeldPlan> held = removeUnwanted(states);
-    states.putAll(
-        Graph.advance(new Steps(this, assignment, progress, workshop.scans()).of(blueprint)));
+    Optional<HeldPlan> held = advance(states);
     Findings.update(progress, blueprint, states, target, hidden);
 
     Report report = TalosChecks.addTo(Summary.of(assignment, progress, states), assignment, target);
     ResultKeeping.publishIfNews(assignment, progress, states, journal);
+    memory.endPass();
+    watches.dropUnused();
+    inputWatches.dropUnused();
     Duration delay = Duration.between(Instant.now(), recheckAt);
     return held.map(report::holding)
         .orElse(report)
@@ -109,26 +138,51 @@ final class Pass implements Surroundings {
    * Returns what waits for approval. An approval is noted for each release, so that it outlasts the
    * plan, which shrinks as they go.
    */
-  private Optional<HeldPlan> removeUnwanted(Map<ApplyRef, StepState> states) {
-    List<Removal> held =
+  private Optional<HeldPlan> advance(Map<ApplyRef, StepState> states) {
+    states.clear();
+    upgrades.clear();
+    List<Removal> removals =
         remove(states).stream().filter(step -> step.toApprove().isPresent()).toList();
-    if (held.isEmpty()) {
+    states.putAll(
+        Graph.advance(new Steps(this, assignment, progress, workshop.scans()).of(blueprint)));
+    if (removals.isEmpty() && upgrades.isEmpty()) {
       return Optional.empty();
     }
-    HeldPlan shown =
-        HeldPlan.of(
-            "Uninstall what other workloads may depend on",
-            held.stream().flatMap(step -> step.toApprove().stream()).toList());
-    // With the generation, an approval cannot be spent again on a later removal of the same
-    // release.
-    String digest = Digests.of(List.of(shown.digest(), assignment.metadata().generation()));
+    // With the generation, an approval cannot be spent again on a later loss of the same thing.
     HeldPlan plan =
-        new HeldPlan(digest.substring(0, shown.digest().length()), shown.summary(), shown.items());
+        HeldPlan.of(
+                upgrades.isEmpty()
+                    ? "Uninstall what holds data, or what other workloads may depend on"
+                    : "Go ahead with changes that take data or settings away",
+                Stream.concat(
+                        removals.stream().flatMap(step -> step.toApprove().stream()),
+                        upgrades.stream().flatMap(upgrade -> upgrade.losses().stream()))
+                    .toList())
+            .boundTo(assignment.metadata().generation());
     if (!journal.approved(plan)) {
       return Optional.of(plan);
     }
-    held.forEach(step -> progress.find(step.ref()).orElseThrow().approved = true);
-    return removeUnwanted(states);
+    removals.forEach(step -> progress.find(step.ref()).orElseThrow().approved = true);
+    for (HeldUpgrade upgrade : upgrades) {
+      upgrade.note().approvedInputs = upgrade.inputs();
+      upgrade.note().approvedLosses = upgrade.losses();
+    }
+    return advance(states);
+  }
+
+  @Override
+  public void askToApprove(Note note, String inputs, List<String> losses) {
+    upgrades.add(new HeldUpgrade(note, inputs, losses));
+  }
+
+  @Override
+  public <T> T keep(String name, Class<T> type, Supplier<T> make) {
+    return memory.keep(name, type, make);
+  }
+
+  @Override
+  public void discard(String name) {
+    memory.discard(name);
   }
 
   @Override
@@ -166,8 +220,8 @@ final class Pass implements Surroundings {
     ManagementCluster management = workshop.management();
     String namespace = assignment.metadata().namespace();
     return name -> {
-      target.watch(
-          "input " + name, management.client().secrets().inNamespace(namespace).withName(name));
+      inputWatches.follow(
+          Selector.named(ResourceType.SECRET, ResourceType.SECRET.id(namespace, name)));
       return Secrets.of(management, namespace).named(name);
     };
   }

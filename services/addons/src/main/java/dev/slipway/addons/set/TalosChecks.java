@@ -1,12 +1,11 @@
 package dev.slipway.addons.set;
 
-import dev.slipway.addons.cluster.ApiErrors;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.plan.Ground;
 import dev.slipway.common.loop.Report;
+import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.model.kinds.AddonSetSpec;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 
 /**
  * Conditions for what a preset needs of Talos and cannot supply. They do not keep a set from being
@@ -41,12 +40,12 @@ final class TalosChecks {
               false,
               "FlannelRuns",
               "The cluster still runs Talos' default CNI beside Calico. Set cluster.network.cni.name to none in the Cluster's controlPlaneConfig, then delete the DaemonSet kube-system/kube-flannel.");
-    } catch (KubernetesClientException e) {
-      if (ApiErrors.wholeCluster(e)) {
+    } catch (ApiFailure e) {
+      if (e.concernsWholeCluster()) {
         throw e;
       }
       return report.withCondition(
-          type, false, "RequestRefused", "It cannot be told: " + ApiErrors.describe(e));
+          type, false, "RequestRefused", "It cannot be told: " + e.message());
     }
   }
 

@@ -39,6 +39,6 @@ class PlacementTest {
             .addNewTaint("NoSchedule", taint, null, null)
             .endSpec()
             .build();
-    return Placement.awaited(daemonSet, List.of(node));
+    return Placement.awaited(daemonSet, List.of(Json.tree(node)));
   }
 }

@@ -59,16 +59,18 @@ class HistoryTest {
       }
       revisions.add(
           new Revision(
-              new SecretBuilder()
-                  .withNewMetadata()
-                  .withLabels(
-                      Map.of("status", parts[0], "version", String.valueOf(revisions.size() + 1)))
-                  .endMetadata()
-                  .addToData(
-                      "release",
-                      Base64.getEncoder()
-                          .encodeToString(Base64.getEncoder().encode(packed.toByteArray())))
-                  .build()));
+              Json.tree(
+                  new SecretBuilder()
+                      .withNewMetadata()
+                      .withLabels(
+                          Map.of(
+                              "status", parts[0], "version", String.valueOf(revisions.size() + 1)))
+                      .endMetadata()
+                      .addToData(
+                          "release",
+                          Base64.getEncoder()
+                              .encodeToString(Base64.getEncoder().encode(packed.toByteArray())))
+                      .build())));
     }
     return new History(revisions).lastGood().map(Revision::number);
   }

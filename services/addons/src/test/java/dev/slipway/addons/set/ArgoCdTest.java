@@ -94,7 +94,9 @@ class ArgoCdTest extends RigTest {
   void keepsTheKnownHostsOfAnAdoptedArgoCdThatIsGivenNoRepository() throws IOException {
     List<String> before = installAsAPersonWithAnotherHost();
     assertThat(rig.preview(WITHOUT_REPOSITORY))
-        .containsExactly("argocd update: upgrade with other values for configs.ssh.extraHosts");
+        .containsExactly(
+            "argocd update: upgrade with other values for configs.ssh.extraHosts",
+            "argocd-ssh-known-hosts-cm update");
 
     rig.wantWith(WITHOUT_REPOSITORY).until("WaitingForObjects").sync();
 

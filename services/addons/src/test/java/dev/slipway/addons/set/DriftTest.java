@@ -40,7 +40,26 @@ class DriftTest extends RigTest {
     scale("kubectl");
     rig.until(() -> deployment.get().getSpec().getReplicas() == 1);
 
+    var autoscaler =
+        client
+            .resource(
+                """
+                apiVersion: autoscaling/v2
+                kind: HorizontalPodAutoscaler
+                metadata: {name: a}
+                spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}}
+                """)
+            .inNamespace(rig.namespace);
+    autoscaler.create();
+    rig.until(() -> rig.stored().contains("/spec/replicas"));
     scale("kube-controller-manager");
+    rig.sync();
+    assertThat(deployment.get().getSpec().getReplicas()).isEqualTo(3);
+
+    autoscaler.delete();
+    rig.until(() -> deployment.get().getSpec().getReplicas() == 1);
+
+    scale("cluster-proportional-autoscaler");
     rig.sync();
     assertThat(deployment.get().getSpec().getReplicas()).isEqualTo(3);
   }

@@ -82,17 +82,15 @@ class RemovalTest extends RigTest {
             "name: app")
         .until("Ready");
 
-    assertThat(
-            rig.preview(
-                "",
-                "name: base, version: 2.0.0",
-                "name: app, values: {greeting: s3cret}",
-                "name: new"))
+    assertThat(rig.preview("", "name: base", "name: app, values: {greeting: s3cret}", "name: new"))
         .containsExactly(
             "disks held: it holds a storage engine, so it is uninstalled only after approval",
-            "base upgrade: upgrade from probe 1.0.0 to probe 2.0.0",
             "app update: upgrade with other values for greeting",
+            "app update",
             "new create: install probe in its newest version");
+    assertThat(rig.preview("", "name: base, version: 2.0.0").get(2))
+        .startsWith("base fail: upgrade from probe 1.0.0 to probe 2.0.0")
+        .endsWith("has version 1.0.0, not 2.0.0");
     assertThat(rig.previewDeletion())
         .containsExactly(
             "app delete: uninstall",
@@ -111,6 +109,9 @@ class RemovalTest extends RigTest {
     assertThat(rig.preview("", "name: app" + OTHER_CHART, "name: disks" + OTHER_CHART))
         .containsExactly(
             "app upgrade: upgrade from probe 1.0.0 to openebs the newest",
+            "openebs-hostpath create",
+            "openebs-localpv-provisioner create",
+            "app delete",
             "disks held: it holds a storage engine of the chart probe, which an upgrade to openebs would delete");
     rig.want("name: app", "name: disks" + OTHER_CHART);
 

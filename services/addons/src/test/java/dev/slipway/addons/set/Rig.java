@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.addons.helm.Helm;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.addons.plan.Ground;
 import dev.slipway.addons.release.Note;
@@ -15,6 +14,7 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.queue.Next;
 import dev.slipway.common.table.ClusterId;
+import dev.slipway.helm.run.Helm;
 import dev.slipway.model.Field;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
@@ -136,7 +136,8 @@ final class Rig implements Journal, AutoCloseable {
 
   private List<String> preview(Metadata of, AddonSetSpec proposed) {
     List<Preview.Change> changes =
-        engine.preview(new Assignment(of, proposed, ground, neighbours, false), access, read());
+        engine.preview(
+            new Assignment(of, proposed, ground, neighbours, false, false), access, read());
     return changes.stream()
         .map(
             change ->
@@ -227,17 +228,24 @@ final class Rig implements Journal, AutoCloseable {
   }
 
   Rig pass() {
-    return pass(false);
+    return pass(false, false);
   }
 
   Rig sync() {
-    return pass(true);
+    return pass(true, false);
   }
 
-  private Rig pass(boolean sync) {
+  Rig regenerate() {
+    return pass(true, true);
+  }
+
+  /** A chart is rendered in the background, and that counts as part of the pass. */
+  private Rig pass(boolean sync, boolean regenerate) {
     wakes.drainPermits();
-    report = engine.pass(new Assignment(metadata, spec, ground, neighbours, sync), access, this);
-    return this;
+    report =
+        engine.pass(
+            new Assignment(metadata, spec, ground, neighbours, sync, regenerate), access, this);
+    return until(() -> !ServiceProcess.isRendering(report));
   }
 
   /**
@@ -301,7 +309,7 @@ final class Rig implements Journal, AutoCloseable {
         .list()
         .getItems()
         .stream()
-        .map(secret -> new Revision(secret).values().toString())
+        .map(secret -> new Revision(Json.tree(secret)).values().toString())
         .findFirst()
         .orElseThrow();
   }
@@ -358,10 +366,10 @@ final class Rig implements Journal, AutoCloseable {
         .toList();
   }
 
-  /** The calls of helm so far, as "install a". */
+  /** The calls of helm so far, as "install a", without those that only render. */
   List<String> calls() {
     return Stream.of(file("calls").split("\n", -1))
-        .filter(line -> !line.isEmpty())
+        .filter(line -> !line.isEmpty() && !line.contains("--dry-run"))
         .map(line -> line.replaceAll("^(\\w+) .* -- (\\S+).*", "$1 $2"))
         .toList();
   }
@@ -391,7 +399,7 @@ final class Rig implements Journal, AutoCloseable {
         .list()
         .getItems()
         .stream()
-        .map(Revision::new)
+        .map(secret -> new Revision(Json.tree(secret)))
         .sorted(Comparator.comparingInt(Revision::number))
         .map(Revision::status)
         .toList();

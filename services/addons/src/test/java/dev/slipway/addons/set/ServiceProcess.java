@@ -1,16 +1,20 @@
 package dev.slipway.addons.set;
 
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.addons.helm.Helm;
 import dev.slipway.addons.plan.Ground;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.loop.Report;
 import dev.slipway.common.table.ClusterId;
+import dev.slipway.helm.run.Helm;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Ledger;
+import dev.slipway.model.kinds.AddonSetStatus;
 import dev.slipway.model.kinds.Kinds;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -76,17 +80,27 @@ final class ServiceProcess {
     Job job = Json.read(Files.readString(home.resolve(JOB)), Job.class);
     KubernetesClient client =
         new KubernetesClientBuilder().withConfig(Config.fromKubeconfig(job.kubeconfig())).build();
-    new Engine(new Helm(job.helm(), home, Optional.empty()), new ManagementCluster(client), true)
-        .pass(
-            new Assignment(
-                job.metadata(),
-                Kinds.ADDON_SET.readSpec(job.spec()),
-                Ground.UNKNOWN,
-                List.of(),
-                false),
-            new Access.Granted(
-                new ClusterId("default", "edge"), "cluster-uid", client, job.kubeconfig()),
-            new CommitsOnly(home.resolve(PROGRESS)));
+    Engine engine =
+        new Engine(
+            new Helm(job.helm(), home, Optional.empty()), new ManagementCluster(client), true);
+    Assignment assignment =
+        new Assignment(
+            job.metadata(),
+            Kinds.ADDON_SET.readSpec(job.spec()),
+            Ground.UNKNOWN,
+            List.of(),
+            false,
+            false);
+    Access access =
+        new Access.Granted(
+            new ClusterId("default", "edge"), "cluster-uid", client, job.kubeconfig());
+    CommitsOnly journal = new CommitsOnly(home.resolve(PROGRESS));
+    await().until(() -> !isRendering(engine.pass(assignment, access, journal)));
+  }
+
+  static boolean isRendering(Report report) {
+    return report.details() instanceof AddonSetStatus status
+        && status.releases().stream().anyMatch(release -> release.reason().equals("Rendering"));
   }
 
   private record CommitsOnly(Path file) implements Journal {

@@ -1,14 +1,14 @@
 package dev.slipway.common.kafka;
 
-import dev.slipway.common.Backoff;
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Json;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.Topics;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Question;
+import dev.slipway.process.Backoff;
+import dev.slipway.process.Threads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;

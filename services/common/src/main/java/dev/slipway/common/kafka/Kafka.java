@@ -3,9 +3,9 @@ package dev.slipway.common.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.ChassisConfig;
-import dev.slipway.common.Threads;
 import dev.slipway.common.shard.Shards;
 import dev.slipway.model.event.Topics;
+import dev.slipway.process.Threads;
 import io.smallrye.common.annotation.Identifier;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;

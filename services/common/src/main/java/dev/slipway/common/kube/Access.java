@@ -2,6 +2,7 @@ package dev.slipway.common.kube;
 
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.table.ClusterId;
+import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.model.apply.Outcome;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
@@ -29,6 +30,21 @@ public sealed interface Access {
   record Denied(Outcome.Reason cause, String reason, String message, String advice)
       implements Access {
     private static final Duration SECRET_RECHECK = Duration.ofSeconds(5);
+
+    /** For a failure that concerns the whole cluster. */
+    public static Denied of(ApiFailure failure, String cluster) {
+      return failure.unauthorized() || failure.forbidden()
+          ? new Denied(
+              Outcome.Reason.NO_CREDENTIALS,
+              "CredentialsRefused",
+              "The cluster " + cluster + " does not accept the credentials of its kubeconfig",
+              "Apply the kubeconfig's Secret with valid credentials.")
+          : new Denied(
+              Outcome.Reason.NO_BINDING,
+              "ClusterUnreachable",
+              "The API of the cluster " + cluster + " does not answer: " + failure.message(),
+              "Check that its API server runs, and that Slipway can reach it.");
+    }
 
     /**
      * The report of a run that can do nothing else. Secrets are not watched, so a missing one is

@@ -7,7 +7,9 @@ import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Checks kubeconfigs that come from Secrets. One that runs a program or reads a file would do so as
@@ -18,6 +20,9 @@ final class Kubeconfigs {
       Map.of(
           "user", List.of("exec", "auth-provider", "tokenFile", "client-certificate", "client-key"),
           "cluster", List.of("certificate-authority"));
+
+  private static final Set<String> UNSUPPORTED =
+      Set.of("proxy-url", "tls-server-name", "as", "as-uid", "as-groups", "as-user-extra");
 
   private Kubeconfigs() {}
 
@@ -45,10 +50,32 @@ final class Kubeconfigs {
         named(
             config.path("clusters"),
             named(config.path("contexts"), context).at("/context/cluster").asText());
+    refuseUnsupported(config);
     if (!cluster.at("/cluster/server").isTextual()) {
       throw new IllegalArgumentException("its current-context leads to no server");
     }
     return Json.text(config);
+  }
+
+  /**
+   * Left out, each would have Slipway call another server, or act as someone else, than is meant.
+   */
+  static void refuseUnsupported(JsonNode config) {
+    JsonNode context =
+        named(config.path("contexts"), config.path("current-context").asText()).path("context");
+    for (String section : List.of("cluster", "user")) {
+      named(config.path(section + "s"), context.path(section).asText())
+          .path(section)
+          .forEachEntry(
+              (field, value) -> {
+                boolean set =
+                    value.isContainerNode() ? !value.isEmpty() : !value.asText("").isEmpty();
+                if (set && UNSUPPORTED.contains(field.toLowerCase(Locale.ROOT))) {
+                  throw new IllegalArgumentException(
+                      "its " + section + " has " + field + ", which Slipway does not support");
+                }
+              });
+    }
   }
 
   // Case-blind, since some readers are.

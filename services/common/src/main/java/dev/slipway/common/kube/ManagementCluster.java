@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.ChassisConfig;
+import dev.slipway.model.Faults;
+import dev.slipway.model.Limits;
 import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.yaml.Documents;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
@@ -14,7 +17,10 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +44,7 @@ public class ManagementCluster {
         clients.create(
             config
                 .managementKubeconfig()
-                .map(file -> Config.fromKubeconfig(file.toFile()))
+                .map(ManagementCluster::configIn)
                 .orElseGet(() -> Config.autoConfigure(null))));
   }
 
@@ -105,6 +111,17 @@ public class ManagementCluster {
   public static Map<String, String> values(Secret secret) {
     return secret.getData().keySet().stream()
         .collect(toMap(key -> key, key -> value(secret, key).orElse("")));
+  }
+
+  private static Config configIn(Path file) {
+    try {
+      Documents.read(Files.readAllBytes(file), Limits.DEFAULT)
+          .forEach(config -> Kubeconfigs.refuseUnsupported(config.content()));
+    } catch (IOException | IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "The kubeconfig " + file + " is refused: " + Faults.describe(e), e);
+    }
+    return Config.fromKubeconfig(file.toFile());
   }
 
   // Not an apply, whose right to patch would let a service change any namespace's labels.

@@ -61,7 +61,9 @@ record Actions(
   }
 
   boolean syncRequested() {
-    return accepted.stream().anyMatch(action -> action.verb() == Action.Verb.SYNC);
+    return accepted.stream()
+        .anyMatch(
+            action -> action.verb() == Action.Verb.SYNC || action.verb() == Action.Verb.REGENERATE);
   }
 
   /** With the controller's own refusals, by action id. */

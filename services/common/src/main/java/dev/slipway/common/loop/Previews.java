@@ -2,18 +2,18 @@ package dev.slipway.common.loop;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kafka.Conversation;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.Wanted;
 import dev.slipway.model.Desired;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Json;
 import dev.slipway.model.Limits;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Question;
+import dev.slipway.process.Threads;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -73,6 +73,13 @@ public record Report(
     return sooner ? new Report(phase, facts, details, held, new Next.After(delay)) : this;
   }
 
+  /** Runs again after this delay at the latest, whatever the back-off: there is news to ask for. */
+  public Report pollAfter(Duration delay) {
+    return next instanceof Next.Retry
+        ? new Report(phase, facts, details, held, new Next.Retry(delay))
+        : recheckAfter(delay);
+  }
+
   public Fact readiness() {
     return facts.get(0);
   }

@@ -3,10 +3,10 @@ package dev.slipway.common.prometheus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.prometheus.Answer.Cause;
 import dev.slipway.common.prometheus.Answer.Failed;
 import dev.slipway.model.Durations;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Limits;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;

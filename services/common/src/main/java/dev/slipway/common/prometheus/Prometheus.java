@@ -1,10 +1,10 @@
 package dev.slipway.common.prometheus;
 
 import dev.slipway.common.ChassisConfig;
-import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.prometheus.Answer.Cause;
 import dev.slipway.common.prometheus.Answer.Failed;
+import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.PrometheusRef;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClientException;

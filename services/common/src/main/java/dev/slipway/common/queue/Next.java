@@ -1,6 +1,7 @@
 package dev.slipway.common.queue;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** When a key runs again if nothing wakes it first. */
 public sealed interface Next {
@@ -10,6 +11,18 @@ public sealed interface Next {
   /** After a delay. */
   record After(Duration delay) implements Next {}
 
-  /** After a back-off that grows with each failure in a row. */
-  record Retry() implements Next {}
+  /**
+   * After a back-off that grows with each failure in a row.
+   *
+   * @param latest null for as late as the back-off goes
+   */
+  record Retry(@Nullable Duration latest) implements Next {
+    public Retry() {
+      this(null);
+    }
+
+    Duration after(Duration backoff) {
+      return latest != null && latest.compareTo(backoff) < 0 ? latest : backoff;
+    }
+  }
 }

@@ -1,8 +1,8 @@
 package dev.slipway.common.queue;
 
-import dev.slipway.common.Backoff;
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
+import dev.slipway.model.Faults;
+import dev.slipway.process.Backoff;
+import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -185,8 +185,8 @@ public final class WorkQueue<K> implements AutoCloseable {
       enqueue(item);
     } else if (next instanceof Next.After after) {
       schedule(item, after.delay(), Trigger.TIMER);
-    } else if (next instanceof Next.Retry) {
-      schedule(item, backoff.after(item.failures), Trigger.RETRY);
+    } else if (next instanceof Next.Retry retry) {
+      schedule(item, retry.after(backoff.after(item.failures)), Trigger.RETRY);
     } else {
       items.remove(item.key);
     }

@@ -3,12 +3,12 @@ package dev.slipway.common.shard;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.common.Backoff;
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.Follower;
+import dev.slipway.model.Faults;
+import dev.slipway.process.Backoff;
+import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;

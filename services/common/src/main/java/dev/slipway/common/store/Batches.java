@@ -1,6 +1,6 @@
 package dev.slipway.common.store;
 
-import dev.slipway.common.Threads;
+import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.slipway.common.store;
 
-import dev.slipway.common.Backoff;
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kafka.Sender;
+import dev.slipway.model.Faults;
+import dev.slipway.process.Backoff;
+import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

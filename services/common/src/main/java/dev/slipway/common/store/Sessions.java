@@ -1,6 +1,6 @@
 package dev.slipway.common.store;
 
-import dev.slipway.common.Threads;
+import dev.slipway.process.Threads;
 import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
 import io.smallrye.common.vertx.VertxContext;
 import io.smallrye.mutiny.Uni;

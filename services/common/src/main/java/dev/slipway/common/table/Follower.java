@@ -2,12 +2,12 @@ package dev.slipway.common.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.Backoff;
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kafka.DeadLetters;
 import dev.slipway.common.kafka.EventLag;
 import dev.slipway.common.kafka.Kafka;
+import dev.slipway.model.Faults;
+import dev.slipway.process.Backoff;
+import dev.slipway.process.Threads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package dev.slipway.common.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.common.Backoff;
+import dev.slipway.process.Backoff;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.common.Threads;
+import dev.slipway.process.Threads;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

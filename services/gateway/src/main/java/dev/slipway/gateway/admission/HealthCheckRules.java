@@ -1,6 +1,6 @@
 package dev.slipway.gateway.admission;
 
-import dev.slipway.common.health.Expression;
+import dev.slipway.kube.health.Expression;
 import dev.slipway.model.Field;
 import dev.slipway.model.admission.Submitted.Manifest;
 import dev.slipway.model.admission.Violation;

@@ -1,7 +1,6 @@
 package dev.slipway.gateway.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.Backoff;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.queue.Next;
 import dev.slipway.common.queue.Trigger;
@@ -12,6 +11,7 @@ import dev.slipway.gateway.read.ReadModel;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.process.Backoff;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import jakarta.inject.Singleton;
 import java.time.Instant;

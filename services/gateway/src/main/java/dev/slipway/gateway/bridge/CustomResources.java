@@ -1,12 +1,12 @@
 package dev.slipway.gateway.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.schema.Crds;
+import dev.slipway.process.Threads;
 import io.fabric8.kubernetes.api.model.APIResource;
 import io.fabric8.kubernetes.api.model.APIResourceList;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;

@@ -2,9 +2,7 @@ package dev.slipway.gateway.intake;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.Backoff;
 import dev.slipway.common.ChassisConfig;
-import dev.slipway.common.Faults;
 import dev.slipway.common.kafka.DeadLetters;
 import dev.slipway.common.kafka.EventLag;
 import dev.slipway.common.kafka.Kafka;
@@ -14,9 +12,11 @@ import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.access.SpecTopics;
 import dev.slipway.gateway.results.ResultHistory;
 import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Json;
 import dev.slipway.model.Limits;
 import dev.slipway.model.event.CloudEvent;
+import dev.slipway.process.Backoff;
 import io.smallrye.common.annotation.Identifier;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import jakarta.enterprise.inject.Produces;

@@ -1,11 +1,11 @@
 package dev.slipway.gateway.read;
 
-import dev.slipway.common.Threads;
 import dev.slipway.common.table.Tables;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;

@@ -1,9 +1,9 @@
 package dev.slipway.gateway.rest;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.store.StoreUnavailable;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.console.Browser;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Json;
 import dev.slipway.model.admission.Problem;
 import io.fabric8.kubernetes.client.KubernetesClientException;

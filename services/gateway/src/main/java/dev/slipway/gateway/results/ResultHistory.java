@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.slipway.common.Threads;
 import dev.slipway.common.table.Tables;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.specs.Catalog;
@@ -16,6 +15,7 @@ import dev.slipway.model.admission.Page;
 import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
+import dev.slipway.process.Threads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;

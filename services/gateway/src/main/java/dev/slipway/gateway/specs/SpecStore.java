@@ -1,10 +1,10 @@
 package dev.slipway.gateway.specs;
 
-import dev.slipway.common.Threads;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Store;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.model.event.Topics;
+import dev.slipway.process.Threads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

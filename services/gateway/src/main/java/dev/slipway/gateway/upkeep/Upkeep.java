@@ -1,8 +1,5 @@
 package dev.slipway.gateway.upkeep;
 
-import dev.slipway.common.Backoff;
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
 import dev.slipway.common.queue.Next;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.queue.WorkQueue;
@@ -20,8 +17,11 @@ import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
+import dev.slipway.model.Faults;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
+import dev.slipway.process.Backoff;
+import dev.slipway.process.Threads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.common.Faults;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.model.Faults;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;

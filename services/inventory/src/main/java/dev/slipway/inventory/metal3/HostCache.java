@@ -1,11 +1,11 @@
 package dev.slipway.inventory.metal3;
 
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
 import dev.slipway.common.loop.Report;
+import dev.slipway.model.Faults;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.HostSelector;
 import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.process.Threads;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;

@@ -2,9 +2,9 @@ package dev.slipway.pools.probe;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.slipway.common.Threads;
 import dev.slipway.model.kinds.PoolHealthCheck;
 import dev.slipway.pools.probe.Vigil.Task;
+import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.EventLoop;

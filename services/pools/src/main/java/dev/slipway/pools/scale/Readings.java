@@ -1,7 +1,7 @@
 package dev.slipway.pools.scale;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.prometheus.Queries;
+import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.MachinePoolStatus.Signal;
 import dev.slipway.model.kinds.PoolAutoscaler;
 import dev.slipway.model.kinds.ScalingSignals.Cpu;

@@ -8,9 +8,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.common.Threads;
 import dev.slipway.model.kinds.PoolHealthCheck;
 import dev.slipway.pools.Fragments;
+import dev.slipway.process.Threads;
 import dev.slipway.servers.FreePorts;
 import io.grpc.Server;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;

@@ -1,7 +1,7 @@
 package dev.slipway.promotion.notify;
 
-import dev.slipway.common.Backoff;
 import dev.slipway.model.kinds.PromotionPolicySpec.Webhook;
+import dev.slipway.process.Backoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-/** What a canary is made of, how traffic is split, and how far an attempt has come. */
+/** Takes a revision through its canary. */
 @NullMarked
 package dev.slipway.reconciler.canary;
 

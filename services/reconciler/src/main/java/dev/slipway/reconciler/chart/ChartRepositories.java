@@ -1,32 +1,51 @@
 package dev.slipway.reconciler.chart;
 
-import dev.slipway.common.DiskCache;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.Digests;
+import dev.slipway.helm.chart.ChartCache;
+import dev.slipway.helm.chart.ChartFiles;
+import dev.slipway.helm.chart.ChartRequest;
+import dev.slipway.helm.chart.Login;
+import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceFault;
-import dev.slipway.reconciler.program.Programs;
-import dev.slipway.reconciler.remote.HttpLogin;
+import dev.slipway.reconciler.remote.Fetch;
 import dev.slipway.reconciler.remote.SecretName;
+import dev.slipway.reconciler.remote.SharedFetch;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** The cached charts. Those pulled with a Secret are out of reach without that Secret. */
+/**
+ * Lets all who follow a chart share its fetches. One pulled with a Secret is out of reach without
+ * it.
+ */
 public final class ChartRepositories {
+
   /** Each version that was ever asked for has an entry, which only lets callers share a fetch. */
   private static final int MOST_ENTRIES = 10_000;
 
-  private record Key(ChartPull pull, @Nullable SecretName secret) {}
+  /** One chart that is followed in a repository. */
+  public record Wanted(
+      String repository, String chart, @Nullable String version, @Nullable SecretName secret) {
+    ChartRequest request() {
+      return new ChartRequest(
+          repository,
+          chart,
+          version,
+          secret == null ? "" : secret.namespace() + "/" + secret.name());
+    }
+  }
 
-  private final Path folder;
-  private final DiskCache cache;
+  /** A chart on this machine, and the digest of its files. */
+  public record Archive(String version, Path path, String digest) {}
+
+  private final ChartCache cache;
   private final boolean allowFileSources;
   private final ManagementCluster management;
-  private final Programs programs;
   private final Executor threads;
-  private final Map<Key, ChartRepository> repositories = new ConcurrentHashMap<>();
+  private final Map<Wanted, SharedFetch<Archive>> fetches = new ConcurrentHashMap<>();
 
   public ChartRepositories(
       Path folder,
@@ -34,34 +53,46 @@ public final class ChartRepositories {
       ManagementCluster management,
       Programs programs,
       Executor threads) {
-    this.folder = folder;
-    this.cache = new DiskCache(folder, 2, unused -> {});
+    this.cache = new ChartCache(programs.helm(), folder, programs.folder(), allowFileSources);
     this.allowFileSources = allowFileSources;
     this.management = management;
-    this.programs = programs;
     this.threads = threads;
   }
 
-  public ChartRepository open(ChartPull pull, @Nullable SecretName secret) {
-    if (pull.repository().startsWith("file:") && !allowFileSources) {
+  /** A fetch that started at this time of {@link System#nanoTime} or later. */
+  public CompletableFuture<Fetch<Archive>> fetchSince(Wanted wanted, long time) {
+    if (wanted.request().isLocal() && !allowFileSources) {
       throw new SourceFault(
           "FileSourceRefused",
           "file:// sources are off, since SLIPWAY_ALLOW_FILE_SOURCES is not true",
           "Serve the chart over https and change spec.source.helm.repository.");
     }
-    if (repositories.size() > MOST_ENTRIES) {
-      repositories.clear();
+    if (fetches.size() > MOST_ENTRIES) {
+      fetches.clear();
     }
-    Key ofAllVersions = new Key(new ChartPull(pull.repository(), pull.chart(), null), secret);
-    return repositories.computeIfAbsent(
-        new Key(pull, secret),
-        unused ->
-            new ChartRepository(
-                pull,
-                () -> secret == null ? HttpLogin.NONE : HttpLogin.of(secret.read(management)),
-                folder.resolve(Digests.of(ofAllVersions)),
-                cache,
-                programs,
-                threads));
+    return fetches
+        .computeIfAbsent(wanted, unused -> new SharedFetch<>(() -> fetch(wanted), threads))
+        .since(time);
+  }
+
+  /** Whether a fetch would have no need of the server. */
+  public boolean isCached(Wanted wanted) {
+    return wanted.request().isLocal() || cache.find(wanted.request()).isPresent();
+  }
+
+  private Archive fetch(Wanted wanted) {
+    SecretName secret = wanted.secret();
+    try {
+      ChartCache.Chart chart =
+          cache.fetch(
+              wanted.request(),
+              () -> secret == null ? Login.NONE : secret.read(management).login());
+      return new Archive(chart.version(), chart.path(), ChartFiles.digest(chart.path()));
+    } catch (IllegalArgumentException e) {
+      throw SourceFault.unavailable(
+          "Cannot pull the chart %s from %s: %s"
+              .formatted(wanted.chart(), wanted.repository(), e.getMessage()),
+          "Check the repository, the chart's name and version, and the credentials.");
+    }
   }
 }

@@ -1,9 +1,11 @@
 package dev.slipway.reconciler.git;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.slipway.model.Digests;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import java.io.IOException;
@@ -12,10 +14,13 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.TreeSet;
 import org.eclipse.jgit.lib.FileMode;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectLoader;
@@ -28,6 +33,11 @@ import org.eclipse.jgit.treewalk.TreeWalk;
  * and never on disk, so they can reach nothing but the same commit.
  */
 public final class CommitTree {
+  private static final Map<String, String> STAND_INS =
+      Map.of(
+          "version https://git-lfs.github.com/spec/", "a Git LFS pointer",
+          "/annex/objects/", "a git-annex pointer",
+          "\0GITCRYPT\0", "encrypted with git-crypt");
   private static final int MOST_LINKS = 16;
   private static final int LONGEST_LINK = 4096;
   private static final int ENTRIES_KEPT = 20_000;
@@ -53,6 +63,9 @@ public final class CommitTree {
 
   private final ObjectReader reader;
   private final RevCommit commit;
+  private final Map<String, String> asked = new HashMap<>();
+  private final Map<String, ObjectId> listings = new HashMap<>();
+  private final NavigableSet<String> contents = new TreeSet<>();
   private final Cache<Entry, Map<String, Entry>> listed;
 
   CommitTree(ObjectReader reader, RevCommit commit, Cache<Entry, Map<String, Entry>> listed) {
@@ -75,8 +88,52 @@ public final class CommitTree {
     return commit.name();
   }
 
+  /**
+   * What has been read of a commit.
+   *
+   * @param asked what each path led to
+   * @param listings the folders that were gone through
+   * @param contents a digest of the files whose content was read
+   */
+  public record Reads(Map<String, String> asked, Map<String, ObjectId> listings, String contents) {
+    public static final Reads NONE = new Reads(Map.of(), Map.of(), "");
+  }
+
+  public Reads reads() {
+    return new Reads(Map.copyOf(asked), Map.copyOf(listings), Digests.of(contents));
+  }
+
+  /** Whether this commit would give the same answers as another has. */
+  public boolean gives(Reads reads) {
+    return reads.asked().entrySet().stream()
+            .allMatch(path -> describe(resolve(path.getKey())).equals(path.getValue()))
+        && reads.listings().entrySet().stream()
+            .allMatch(
+                folder ->
+                    resolve(folder.getKey())
+                        .filter(found -> found.id().equals(folder.getValue()))
+                        .isPresent());
+  }
+
   /** What a path leads to, after every link; empty if that is nothing in this commit. */
   public Optional<Entry> find(String path) {
+    Optional<Entry> found = resolve(path);
+    asked.put(path, describe(found));
+    return found;
+  }
+
+  // A folder's id changes with any file below it, so it counts only once the folder is listed.
+  private static String describe(Optional<Entry> found) {
+    return found
+        .map(
+            entry ->
+                entry.type()
+                    + entry.path()
+                    + (entry.type() == Type.FOLDER ? "" : entry.id().name()))
+        .orElse("");
+  }
+
+  private Optional<Entry> resolve(String path) {
     Deque<Entry> reached = new ArrayDeque<>(List.of(new Entry("", Type.FOLDER, commit.getTree())));
     Deque<String> steps = new ArrayDeque<>(List.of(path.split("/", -1)));
     int links = 0;
@@ -123,11 +180,38 @@ public final class CommitTree {
   }
 
   public Collection<Entry> children(Entry folder) {
+    listings.put(folder.path(), folder.id());
     return byName(folder).values();
   }
 
   public byte[] content(Entry file, SourceLimits limits) {
+    byte[] content = rawContent(file, limits);
+    standInFault(file, content)
+        .ifPresent(
+            fault -> {
+              throw fault;
+            });
+    return content;
+  }
+
+  /** Also of a file whose real content git does not have. */
+  public byte[] rawContent(Entry file, SourceLimits limits) {
+    contents.add(file.id().name());
     return content(file, limits.bytes()).orElseThrow(limits::passed);
+  }
+
+  /** Present if a tool keeps the file's content elsewhere, or in a form that only it can read. */
+  public static Optional<SourceFault> standInFault(Entry file, byte[] content) {
+    String start = new String(content, 0, Math.min(content.length, 64), ISO_8859_1);
+    return STAND_INS.entrySet().stream()
+        .filter(kind -> start.startsWith(kind.getKey()))
+        .findFirst()
+        .map(
+            kind ->
+                new SourceFault(
+                    "InvalidSource",
+                    file.path() + " is " + kind.getValue() + ", which Slipway cannot read",
+                    "Commit the file itself, or encrypt it with SOPS."));
   }
 
   private Optional<byte[]> content(Entry file, int mostBytes) {

@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.git;
 
-import dev.slipway.common.DiskCache;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Digests;
 import dev.slipway.model.kinds.GitUrls;
+import dev.slipway.process.DiskCache;
+import dev.slipway.process.Threads;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.remote.SecretName;
 import java.net.URI;

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.git;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import dev.slipway.common.Faults;
+import dev.slipway.model.Faults;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.remote.Fetch;
 import dev.slipway.reconciler.remote.SharedFetch;

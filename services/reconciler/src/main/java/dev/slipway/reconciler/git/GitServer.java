@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.reconciler.remote.HttpLogin;
 import dev.slipway.reconciler.remote.SecretName;
 import java.io.IOException;
 import java.util.List;
@@ -58,7 +57,7 @@ record GitServer(URIish address, @Nullable SecretName secret, ManagementCluster 
       return sessions;
     }
     if (transport instanceof TransportHttp http && secret != null) {
-      HttpAccess.configure(http, HttpLogin.of(secret.read(management)));
+      HttpAccess.configure(http, secret.read(management).login());
     }
     return null;
   }

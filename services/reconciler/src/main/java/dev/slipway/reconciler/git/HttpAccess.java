@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.git;
 
+import dev.slipway.helm.chart.Login;
 import dev.slipway.pki.Tls;
-import dev.slipway.reconciler.remote.HttpLogin;
 import java.io.IOException;
 import java.net.Proxy;
 import java.net.URL;
@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class HttpAccess {
   private HttpAccess() {}
 
-  static void configure(TransportHttp transport, HttpLogin login) {
-    if (login.account() != null) {
-      transport.setCredentialsProvider(new ForOneHost(login.account(), transport.getURI()));
+  static void configure(TransportHttp transport, Login login) {
+    if (!login.username().isEmpty()) {
+      transport.setCredentialsProvider(new ForOneHost(login, transport.getURI()));
     }
-    if (login.authorities() != null) {
-      transport.setHttpConnectionFactory(new Trusting(Tls.trustManager(login.authorities())));
+    if (!login.authority().isEmpty()) {
+      transport.setHttpConnectionFactory(new Trusting(Tls.trustManager(login.authority())));
     }
   }
 
@@ -32,7 +32,7 @@ final class HttpAccess {
   private static final class ForOneHost extends UsernamePasswordCredentialsProvider {
     private final URIish server;
 
-    ForOneHost(HttpLogin.Account account, URIish server) {
+    ForOneHost(Login account, URIish server) {
       super(account.username(), account.password());
       this.server = server;
     }

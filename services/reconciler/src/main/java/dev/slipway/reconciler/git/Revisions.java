@@ -2,9 +2,9 @@ package dev.slipway.reconciler.git;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.helm.chart.Versions;
 import dev.slipway.model.kinds.ApplicationSpec.Git;
 import dev.slipway.reconciler.manifest.SourceFault;
-import dev.slipway.reconciler.remote.Versions;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

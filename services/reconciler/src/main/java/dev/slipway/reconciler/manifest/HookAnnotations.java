@@ -1,10 +1,14 @@
 package dev.slipway.reconciler.manifest;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Brief;
+import dev.slipway.reconciler.manifest.Hook.Occasion;
 import dev.slipway.reconciler.manifest.Hook.Phase;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -15,48 +19,51 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what makes an object a hook, in Slipway's, Argo CD's or Helm's words. */
-final class HookAnnotations {
-  /** The words of one tool. {@code never} are its occasions that Slipway does not have. */
-  private record Dialect(String annotation, Map<String, Phase> phases, Set<String> never) {}
+public final class HookAnnotations {
+  private static final String HELM = "helm.sh/hook";
+
+  private record Event(Phase phase, Set<Occasion> occasions) {
+    static Event always(Phase phase) {
+      return new Event(phase, EnumSet.allOf(Occasion.class));
+    }
+
+    static Event on(Occasion occasion, Phase phase) {
+      return new Event(phase, Set.of(occasion));
+    }
+  }
+
+  /**
+   * The words of one tool. With one of {@code never}, that tool does not apply the object either.
+   */
+  private record Dialect(String annotation, Map<String, Event> events, Set<String> never) {}
 
   private static final List<Dialect> DIALECTS =
       List.of(
           new Dialect(
               "slipway.dev/hook",
-              Map.of(
-                  "pre-sync",
-                  Phase.PRE_SYNC,
-                  "post-sync",
-                  Phase.POST_SYNC,
-                  "on-failure",
-                  Phase.ON_FAILURE),
+              Stream.of(Phase.values()).collect(toMap(Phase::toString, Event::always)),
               Set.of()),
           new Dialect(
               "argocd.argoproj.io/hook",
               Map.of(
-                  "PreSync",
-                  Phase.PRE_SYNC,
-                  "PostSync",
-                  Phase.POST_SYNC,
-                  "SyncFail",
-                  Phase.ON_FAILURE),
-              Set.of("Skip", "PreDelete", "PostDelete")),
+                  "PreSync", Event.always(Phase.PRE_SYNC),
+                  "PostSync", Event.always(Phase.POST_SYNC),
+                  "SyncFail", Event.always(Phase.ON_FAILURE),
+                  "PreDelete", Event.always(Phase.PRE_DELETE),
+                  "PostDelete", Event.always(Phase.POST_DELETE)),
+              Set.of("Skip")),
           new Dialect(
-              "helm.sh/hook",
+              HELM,
               Map.of(
-                  "pre-install", Phase.PRE_SYNC,
-                  "pre-upgrade", Phase.PRE_SYNC,
-                  "post-install", Phase.POST_SYNC,
-                  "post-upgrade", Phase.POST_SYNC),
-              Set.of(
-                  "test",
-                  "test-success",
-                  "test-failure",
-                  "pre-delete",
-                  "post-delete",
-                  "pre-rollback",
-                  "post-rollback",
-                  "crd-install")));
+                  "pre-install", Event.on(Occasion.INSTALL, Phase.PRE_SYNC),
+                  "post-install", Event.on(Occasion.INSTALL, Phase.POST_SYNC),
+                  "pre-upgrade", Event.on(Occasion.UPGRADE, Phase.PRE_SYNC),
+                  "post-upgrade", Event.on(Occasion.UPGRADE, Phase.POST_SYNC),
+                  "pre-rollback", Event.on(Occasion.ROLLBACK, Phase.PRE_SYNC),
+                  "post-rollback", Event.on(Occasion.ROLLBACK, Phase.POST_SYNC),
+                  "pre-delete", Event.always(Phase.PRE_DELETE),
+                  "post-delete", Event.always(Phase.POST_DELETE)),
+              Set.of("test", "test-success", "test-failure", "crd-install")));
 
   private static final String OWN_POLICY = "slipway.dev/hook-delete-policy";
   private static final Set<String> OWN_POLICIES =
@@ -66,8 +73,9 @@ final class HookAnnotations {
 
   private HookAnnotations() {}
 
-  static boolean anyIn(JsonNode annotations) {
-    return DIALECTS.stream().anyMatch(dialect -> annotations.has(dialect.annotation()));
+  public static boolean isHook(JsonNode object) {
+    return DIALECTS.stream()
+        .anyMatch(dialect -> object.at("/metadata/annotations").has(dialect.annotation()));
   }
 
   /** Null for an ordinary object. Of several tools' annotations, the first counts. */
@@ -83,7 +91,8 @@ final class HookAnnotations {
         Set<String> policies =
             POLICIES.stream().flatMap(name -> words(annotations, name).stream()).collect(toSet());
         return new Hook(
-            phases(dialect, words(annotations, dialect.annotation()), place),
+            occasions(dialect, words(annotations, dialect.annotation()), place),
+            dialect.annotation().equals(HELM),
             policies.contains("hook-succeeded") || policies.contains("HookSucceeded"),
             policies.contains("hook-failed") || policies.contains("HookFailed"));
       }
@@ -101,21 +110,24 @@ final class HookAnnotations {
     }
   }
 
-  private static Set<Phase> phases(Dialect dialect, List<String> words, Place place) {
-    Set<Phase> phases = EnumSet.noneOf(Phase.class);
+  private static Map<Phase, Set<Occasion>> occasions(
+      Dialect dialect, List<String> words, Place place) {
+    Map<Phase, Set<Occasion>> occasions = new EnumMap<>(Phase.class);
     for (String word : words) {
-      Phase phase = dialect.phases().get(word);
-      if (phase != null) {
-        phases.add(phase);
+      Event event = dialect.events().get(word);
+      if (event != null) {
+        occasions
+            .computeIfAbsent(event.phase(), unused -> EnumSet.noneOf(Occasion.class))
+            .addAll(event.occasions());
       } else if (!dialect.never().contains(word)) {
         throw place.fault(
-            "must be of " + listed(dialect.phases().keySet()),
+            "must be of " + listed(dialect.events().keySet()) + ", not " + Brief.text(word, 40),
             "metadata",
             "annotations",
             dialect.annotation());
       }
     }
-    return phases;
+    return occasions;
   }
 
   private static List<String> words(JsonNode annotations, String name) {

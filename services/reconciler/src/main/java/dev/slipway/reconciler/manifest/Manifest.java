@@ -1,5 +1,10 @@
 package dev.slipway.reconciler.manifest;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.helm.generated.GeneratedField;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.model.Json;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin where it is declared, for messages
  * @param digest of everything but a Secret's values, so it may be stored
  * @param secretValues the digest of a Secret's values, which must never leave memory
+ * @param ignored pointers to the fields that it asks to keep their live value
  * @param defines what it adds to the cluster, if it is a CustomResourceDefinition
  */
 public record Manifest(
@@ -23,7 +29,42 @@ public record Manifest(
     String digest,
     @Nullable String secretValues,
     @Nullable Definition defines,
-    @Nullable Hook hook) {
+    @Nullable Hook hook,
+    Set<SyncOption> options,
+    List<String> ignored,
+    List<GeneratedField> generated) {
+
+  /** Whether a chart has made up a value for it that is meant to last. */
+  public boolean holdsGenerated() {
+    return generated.stream().anyMatch(field -> !field.isStamp());
+  }
+
+  /** The end of a digest: for an object with generated fields, the rendering that it is from. */
+  public static String renderingIn(String digest) {
+    return digest.replaceFirst("^[^-]*", "");
+  }
+
+  public Manifest with(String otherDigest, List<GeneratedField> fields) {
+    return new Manifest(
+        apiVersion,
+        kind,
+        namespace,
+        name,
+        wave,
+        origin,
+        json,
+        otherDigest,
+        secretValues,
+        defines,
+        hook,
+        options,
+        ignored,
+        fields);
+  }
+
+  public ObjectNode tree() {
+    return Json.read(json, ObjectNode.class);
+  }
 
   /** A custom kind. */
   public record Definition(String group, String kind, boolean namespaced, Set<String> versions) {

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.helm.render.RenderedObject;
+import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import dev.slipway.model.yaml.Document;
@@ -14,14 +16,13 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Gathers the objects of one source, file by file. */
 public final class Manifests {
   private static final int DIGEST_LENGTH = 32;
   private static final Pattern DOCUMENT_START = Pattern.compile("(?md)^---\n");
-  private static final Pattern TEMPLATE = Pattern.compile("# Source: (.+)");
+
   private static final Pattern API_VERSION = Pattern.compile("([a-z0-9][a-z0-9.-]*/)?[a-z0-9-]+");
   private static final Pattern KIND = Pattern.compile("[A-Za-z][A-Za-z0-9-]*");
   private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$)[^/%\\p{Cntrl}]+");
@@ -58,15 +59,14 @@ public final class Manifests {
 
   /**
    * Adds what a program printed, a document at a time, since a tree takes many times the memory of
-   * its text. Each is named after the template that helm says it is from, or else by its number.
+   * its text.
    */
   public void addOutput(String name, byte[] output) {
     int number = 0;
     Iterator<String> documents = DOCUMENT_START.splitAsStream(new String(output, UTF_8)).iterator();
     while (documents.hasNext()) {
       String document = documents.next();
-      Matcher template = TEMPLATE.matcher(document);
-      String origin = template.lookingAt() ? template.group(1) : name + ", document " + ++number;
+      String origin = name + ", document " + ++number;
       // Its lines are those of no file.
       forEach(origin, document.getBytes(UTF_8), each -> addObject(origin, each.content()));
     }
@@ -74,6 +74,25 @@ public final class Manifests {
 
   public void addObject(String origin, JsonNode object) {
     add(new Place(origin, Document.of(object)));
+  }
+
+  /**
+   * Adds an object of a chart. Its digest leaves out what the chart has made up, and so has to name
+   * the rendering: a checksum changes with that alone.
+   */
+  public void addRendered(RenderedObject object, String rendering) {
+    Manifest manifest = of(object.origin(), object.content());
+    String digest =
+        object.stable().equals(object.content()) ? manifest.digest() : digestOf(object.stable());
+    // A Secret is compared with the live one, value by value.
+    boolean stamped =
+        object.generated().stream()
+            .anyMatch(field -> manifest.secretValues() == null || field.isStamp());
+    add(manifest.with(stamped ? digest + "-" + rendering : digest, object.generated()));
+  }
+
+  public static Manifest of(String origin, JsonNode object) {
+    return read(new Place(origin, Document.of(object)));
   }
 
   public List<Manifest> list() {
@@ -103,7 +122,10 @@ public final class Manifests {
       addItems(place);
       return;
     }
-    Manifest manifest = read(place);
+    add(read(place));
+  }
+
+  private void add(Manifest manifest) {
     manifests.add(manifest);
     size += manifest.json().length();
     limits.require(manifests.size(), size);
@@ -137,12 +159,7 @@ public final class Manifests {
     place.requireTextMap("metadata", "labels");
     place.requireTextMap("metadata", "annotations");
 
-    ObjectNode object = place.content().deepCopy();
-    object.remove("status");
-    object.withObjectProperty("metadata").remove(SET_BY_SERVER);
-    if (object.at("/metadata/annotations") instanceof ObjectNode annotations) {
-      annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
-    }
+    ObjectNode object = declared(place.content());
     boolean secret = apiVersion.equals("v1") && kind.equals("Secret");
     if (secret) {
       SecretData.normalise(object, place);
@@ -155,10 +172,32 @@ public final class Manifests {
         SyncAnnotations.wave(place),
         place.describe(),
         Json.text(object),
-        Digests.of(secret ? SecretData.withoutValues(object) : object).substring(0, DIGEST_LENGTH),
+        digestOfDeclared(object),
         secret ? Digests.of(object.path("data")) : null,
         apiVersion.startsWith("apiextensions.k8s.io/") ? definition(object.path("spec")) : null,
-        HookAnnotations.read(place));
+        HookAnnotations.read(place),
+        SyncAnnotations.options(place),
+        SyncAnnotations.ignored(place),
+        List.of());
+  }
+
+  private static ObjectNode declared(JsonNode content) {
+    ObjectNode object = content.deepCopy();
+    object.remove("status");
+    object.withObjectProperty("metadata").remove(SET_BY_SERVER);
+    if (object.at("/metadata/annotations") instanceof ObjectNode annotations) {
+      annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+    }
+    return object;
+  }
+
+  public static String digestOf(JsonNode object) {
+    return digestOfDeclared(declared(object));
+  }
+
+  private static String digestOfDeclared(ObjectNode object) {
+    return Digests.of(ObjectId.of(object).isSecret() ? SecretData.withoutValues(object) : object)
+        .substring(0, DIGEST_LENGTH);
   }
 
   private static Manifest.Definition definition(JsonNode spec) {

@@ -1,8 +1,7 @@
 package dev.slipway.reconciler.manifest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.model.Json;
 import java.util.Base64;
 
@@ -10,10 +9,7 @@ import java.util.Base64;
 final class SecretData {
   private SecretData() {}
 
-  /**
-   * Moves {@code stringData} into {@code data}. The API server tracks who owns a field only under
-   * the name that was sent, so a change to a value sent as {@code stringData} would go unnoticed.
-   */
+  /** Checks them, and gives each in one spelling under {@code data}. */
   static void normalise(ObjectNode secret, Place place) {
     place.requireTextMap("data");
     place.requireTextMap("stringData");
@@ -23,11 +19,8 @@ final class SecretData {
     secret
         .path("data")
         .forEachEntry((key, value) -> data.put(key, encode(decode(value.asText(""), key, place))));
-    secret
-        .path("stringData")
-        .forEachEntry((key, value) -> data.put(key, encode(value.asText("").getBytes(UTF_8))));
-    secret.remove("stringData");
     secret.set("data", data);
+    SecretValues.normalise(secret);
   }
 
   static ObjectNode withoutValues(ObjectNode secret) {

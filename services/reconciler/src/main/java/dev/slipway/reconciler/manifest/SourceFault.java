@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.manifest;
 
-import dev.slipway.reconciler.Obstacle;
+import dev.slipway.reconciler.status.Obstacle;
 
 /** A source that cannot be read as it is. The message quotes no value of a Secret. */
 public final class SourceFault extends RuntimeException {

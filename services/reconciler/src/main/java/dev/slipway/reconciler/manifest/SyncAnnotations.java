@@ -1,62 +1,64 @@
 package dev.slipway.reconciler.manifest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.model.Brief;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** The annotations by which an object steers its own sync: Slipway's, and those of other tools. */
 public final class SyncAnnotations {
   private static final String HELM_WEIGHT = "helm.sh/hook-weight";
   private static final List<String> WAVES =
       List.of("slipway.dev/wave", "argocd.argoproj.io/sync-wave", HELM_WEIGHT);
-  private static final String ARGO_OPTIONS = "argocd.argoproj.io/sync-options";
-
-  private record Setting(String annotation, String value) {
-    boolean isIn(JsonNode object) {
-      return Stream.of(annotations(object).path(annotation).asText().split(",", -1))
-          .anyMatch(part -> part.strip().equalsIgnoreCase(value));
-    }
-  }
-
-  private static final List<Setting> KEEP =
-      List.of(
-          new Setting("slipway.dev/prune", "false"),
-          new Setting(ARGO_OPTIONS, "Prune=false"),
-          new Setting(ARGO_OPTIONS, "Delete=false"),
-          new Setting("kustomize.toolkit.fluxcd.io/prune", "disabled"),
-          new Setting("helm.sh/resource-policy", "keep"));
-  private static final Setting REPLACE = new Setting("slipway.dev/replace", "true");
-  private static final List<Setting> REPLACE_IN_OTHERS_WORDS =
-      List.of(
-          new Setting(ARGO_OPTIONS, "Force=true"),
-          new Setting("kustomize.toolkit.fluxcd.io/force", "enabled"));
+  private static final String IGNORED = "argocd.argoproj.io/ignore-differences";
+  private static final String POINTERS = "jsonPointers";
 
   private SyncAnnotations() {}
 
-  /** Whether the object asks never to be deleted. */
-  public static boolean keeps(JsonNode object) {
-    return KEEP.stream().anyMatch(setting -> setting.isIn(object));
+  /** A misspelt protection is refused, since the object would go without it. */
+  static Set<SyncOption> options(Place place) {
+    SyncOption.unknownIn(place.content())
+        .ifPresent(
+            setting -> {
+              throw place.fault(
+                  "has " + Brief.text(setting, 120) + ", which Slipway does not know", "metadata");
+            });
+    return SyncOption.of(place.content());
   }
 
-  public static boolean isHook(JsonNode object) {
-    return HookAnnotations.anyIn(annotations(object));
-  }
-
-  /**
-   * Whether the object asks to be made anew when a field cannot be changed. One that holds data, or
-   * asks never to be deleted, must ask in Slipway's words. Argo CD's {@code Replace=true} does not
-   * count, since it deletes nothing there.
-   */
-  public static boolean replaces(JsonNode object, boolean holdsData) {
-    return REPLACE.isIn(object)
-        || (!holdsData
-            && !keeps(object)
-            && REPLACE_IN_OTHERS_WORDS.stream().anyMatch(setting -> setting.isIn(object)));
+  /** Pointers to the fields that keep their live value. */
+  static List<String> ignored(Place place) {
+    JsonNode text = annotations(place).path(IGNORED);
+    if (!text.isTextual()) {
+      return List.of();
+    }
+    JsonNode rules;
+    try {
+      rules =
+          Documents.read(text.asText()).stream().map(Document::content).findFirst().orElse(text);
+    } catch (UnreadableText e) {
+      rules = text;
+    }
+    List<String> pointers = rules.path(POINTERS).valueStream().map(JsonNode::asText).toList();
+    if (rules.size() != 1
+        || pointers.isEmpty()
+        || !pointers.stream().allMatch(pointer -> pointer.matches("/.+"))) {
+      throw place.fault(
+          "may only have " + POINTERS + ", a list such as [/spec/replicas]",
+          "metadata",
+          "annotations",
+          IGNORED);
+    }
+    return pointers;
   }
 
   static int wave(Place place) {
     for (String name : WAVES) {
-      JsonNode wave = annotations(place.content()).path(name);
+      JsonNode wave = annotations(place).path(name);
       if (wave.isTextual()) {
         try {
           return Integer.parseInt(wave.asText().strip());
@@ -72,7 +74,7 @@ public final class SyncAnnotations {
     return 0;
   }
 
-  private static JsonNode annotations(JsonNode object) {
-    return object.path("metadata").path("annotations");
+  private static JsonNode annotations(Place place) {
+    return place.content().at("/metadata/annotations");
   }
 }

@@ -1,17 +1,22 @@
 package dev.slipway.reconciler.plan;
 
-import dev.slipway.reconciler.cluster.Live;
-import dev.slipway.reconciler.cluster.ObjectId;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.health.TaskState;
+import dev.slipway.kube.watch.Live;
 import dev.slipway.reconciler.manifest.Manifest;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An object that an Application has applied, or was about to. A round is the sync of one revision,
+ * An object that an Application has applied, or was about to. A round is the sync of one rendering,
  * or one that a person asked for.
  *
  * @param firstRound the round that added it
  * @param lastRound the last round that reached it; 0 if none has
  * @param digest of the manifest that was last applied; empty if none is known to have been
  * @param fields the live object's {@link Live#fields} just after that
+ * @param generated whether a chart has made up a value in it
+ * @param task how far it had come when it was last seen, if it runs once
  */
 public record Owned(
     ObjectId id,
@@ -20,11 +25,22 @@ public record Owned(
     int firstRound,
     int lastRound,
     String digest,
-    String fields) {
+    String fields,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean generated,
+    @Nullable TaskState task) {
 
   public static Owned intended(Plan.Item item, int round) {
+    Manifest manifest = item.manifest();
     return new Owned(
-        item.id(), item.manifest().apiVersion(), item.manifest().wave(), round, 0, "", "");
+        item.id(),
+        manifest.apiVersion(),
+        manifest.wave(),
+        round,
+        0,
+        "",
+        "",
+        manifest.holdsGenerated(),
+        null);
   }
 
   public Owned reached(Manifest manifest, Live live, int round) {
@@ -35,11 +51,18 @@ public record Owned(
         firstRound,
         round,
         manifest.digest(),
-        live.fields());
+        live.fields(),
+        manifest.holdsGenerated(),
+        live.task());
+  }
+
+  /** For a Job or a Pod that is gone. */
+  public Owned departed(@Nullable TaskState last) {
+    return new Owned(id, apiVersion, wave, firstRound, lastRound, digest, fields, generated, last);
   }
 
   public Owned unconfirmed() {
-    return new Owned(id, apiVersion, wave, firstRound, lastRound, "", "");
+    return new Owned(id, apiVersion, wave, firstRound, lastRound, "", "", generated, null);
   }
 
   public boolean wasApplied() {

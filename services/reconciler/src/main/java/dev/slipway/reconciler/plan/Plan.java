@@ -1,8 +1,14 @@
 package dev.slipway.reconciler.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.reconciler.cluster.ObjectId;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.watch.ScaleTargets;
+import dev.slipway.reconciler.manifest.Hook;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.source.Rendering;
@@ -17,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The declared objects with their identities settled, in the order in which they are applied. */
 public final class Plan {
@@ -28,7 +35,28 @@ public final class Plan {
               + "|.*AdmissionPolicy(Binding)?");
 
   /** One declared object. */
-  public record Item(ObjectId id, Manifest manifest) {}
+  public record Item(ObjectId id, Manifest manifest) {
+
+    /** Whether it is a hook that runs in this phase, on this occasion. */
+    public boolean isDue(Hook.Phase phase, Hook.Occasion occasion) {
+      return manifest.hook() != null && manifest.hook().isDue(phase, occasion);
+    }
+
+    /** The object as an Application wants it. */
+    public Wanted wanted(
+        ResourceType type, Owner owner, List<String> ignored, boolean adopting, boolean seen) {
+      List<String> all =
+          Stream.concat(ignored.stream(), manifest.ignored().stream()).distinct().toList();
+      return new Wanted(
+          type,
+          id,
+          manifest::tree,
+          object -> owner.mark(object, id, manifest.digest()),
+          all,
+          adopting,
+          seen);
+    }
+  }
 
   /** Objects that are healthy before the next ones are applied. */
   public record Wave(int number, List<Item> foundations, List<Item> rest) {}
@@ -37,6 +65,7 @@ public final class Plan {
   private final List<Item> definitions;
   private final List<Item> objects;
   private final List<Item> hooks;
+  private final Set<ObjectId> autoscaled;
 
   private Plan(List<Item> ordered) {
     for (Item item : ordered) {
@@ -50,6 +79,11 @@ public final class Plan {
     objects = ordered.stream().filter(item -> item.manifest().hook() == null).toList();
     hooks = ordered.stream().filter(item -> item.manifest().hook() != null).toList();
     definitions = objects.stream().filter(item -> item.id().isDefinition()).toList();
+    autoscaled =
+        objects.stream()
+            .filter(item -> item.id().kind().equals(ResourceType.AUTOSCALER.kind()))
+            .map(item -> ScaleTargets.targetOf(item.manifest().tree(), item.id().namespace()))
+            .collect(toSet());
   }
 
   /**
@@ -109,6 +143,16 @@ public final class Plan {
   /** The declared object of this identity, unless it is a hook. */
   public Optional<Item> object(ObjectId id) {
     return Optional.ofNullable(items.get(id)).filter(item -> item.manifest().hook() == null);
+  }
+
+  /** Whether one of its autoscalers targets a workload, even if that is not applied yet. */
+  public boolean autoscales(ObjectId workload) {
+    return autoscaled.contains(workload);
+  }
+
+  /** The objects and the hooks. */
+  public Collection<Item> all() {
+    return items.values();
   }
 
   public Set<ObjectId> ids() {

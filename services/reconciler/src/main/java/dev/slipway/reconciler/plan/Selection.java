@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.plan;
 
-import dev.slipway.reconciler.cluster.ObjectId;
+import dev.slipway.kube.api.ObjectId;
 import java.util.Collection;
 import java.util.List;
 

@@ -1,4 +1,4 @@
-/** What a sync or a deletion would do, told without doing it. */
+/** Tells what a sync would do. */
 @NullMarked
 package dev.slipway.reconciler.preview;
 

@@ -1,6 +1,8 @@
 package dev.slipway.reconciler.remote;
 
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.helm.chart.Login;
+import dev.slipway.model.Faults;
 import dev.slipway.reconciler.manifest.SourceFault;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Optional;
@@ -23,6 +25,14 @@ public final class SecretValues {
 
   public String get(String key) {
     return find(key).orElseThrow(() -> fault("has no key " + key));
+  }
+
+  public Login login() {
+    try {
+      return Login.of(this::find);
+    } catch (IllegalArgumentException e) {
+      throw fault(Faults.describe(e));
+    }
   }
 
   public Stream<String> all() {

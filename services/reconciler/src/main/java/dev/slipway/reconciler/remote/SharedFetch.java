@@ -2,7 +2,7 @@ package dev.slipway.reconciler.remote;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.Faults;
+import dev.slipway.model.Faults;
 import dev.slipway.reconciler.manifest.SourceFault;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

@@ -1,44 +1,47 @@
 package dev.slipway.reconciler.render;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.helm.chart.ChartTraits;
+import dev.slipway.helm.chart.Versions;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.Json;
-import dev.slipway.reconciler.chart.ChartPull;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.process.PrivateFolder;
+import dev.slipway.process.ProgramFailure;
 import dev.slipway.reconciler.chart.ChartRepositories;
-import dev.slipway.reconciler.chart.ChartRepository;
-import dev.slipway.reconciler.chart.HelmTemplate;
-import dev.slipway.reconciler.chart.Release;
 import dev.slipway.reconciler.git.CommitTree;
 import dev.slipway.reconciler.git.CommitTree.Entry;
-import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.Manifests;
+import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceFault;
-import dev.slipway.reconciler.program.Programs;
-import dev.slipway.reconciler.program.Scratch;
-import dev.slipway.reconciler.remote.Versions;
 import dev.slipway.reconciler.sops.Sops;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
-/** Renders a chart that lies in git, from a copy of its folder that has no links in it. */
+/** Copies a chart that lies in git to a folder, with its dependencies and with no links. */
 public final class GitChart {
   private static final String LOCAL = "file://";
+  private static final Pattern READ_BY_HELM =
+      Pattern.compile("(.*/)?((templates|crds)/.*|charts/[^/]*|Chart\\.[a-z]+|values\\.[a-z.]+)");
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][-A-Za-z0-9_.]*");
 
   private final CommitTree tree;
   private final Programs programs;
   private final ChartRepositories repositories;
-  private final Scratch scratch;
+  private final PrivateFolder scratch;
   private final Budget budget;
+  private final List<SourceFault> unreadableFiles = new ArrayList<>();
 
   private GitChart(
-      CommitTree tree, Programs programs, ChartRepositories repositories, Scratch scratch) {
+      CommitTree tree, Programs programs, ChartRepositories repositories, PrivateFolder scratch) {
     this.tree = tree;
     this.programs = programs;
     this.repositories = repositories;
@@ -46,25 +49,34 @@ public final class GitChart {
     this.budget = new Budget(programs.limits());
   }
 
-  public static List<Manifest> render(
+  /** The copy, and the text of each values file by its name. */
+  public record Copy(Path chart, Map<String, String> valuesFiles) {}
+
+  public static Copy copy(
       CommitTree tree,
       Entry folder,
       List<String> valuesFiles,
-      Release release,
       Programs programs,
-      ChartRepositories repositories) {
-    try (Scratch scratch = programs.scratch()) {
-      GitChart chart = new GitChart(tree, programs, repositories, scratch);
-      chart.copyChart(folder, "chart", 0);
-      List<Path> values =
-          IntStream.range(0, valuesFiles.size())
-              .mapToObj(index -> chart.copyValues(folder, valuesFiles.get(index), index))
-              .toList();
-      return HelmTemplate.render(programs, scratch, scratch.resolve("chart"), values, release);
+      ChartRepositories repositories,
+      PrivateFolder scratch) {
+    GitChart chart = new GitChart(tree, programs, repositories, scratch);
+    chart.copyChart(folder, "chart", 0);
+    Map<String, String> values = new LinkedHashMap<>();
+    for (String name : valuesFiles) {
+      // Named again, it wins again.
+      values.remove(name);
+      values.put(name, chart.readValues(folder, name));
     }
+    // A logo in Git LFS does no harm to a chart that reads no files.
+    if (!chart.unreadableFiles.isEmpty()
+        && ChartTraits.of(scratch.resolve("chart"), List.copyOf(values.values()))
+            .has(ChartTraits.Trait.FILES)) {
+      throw chart.unreadableFiles.get(0);
+    }
+    return new Copy(scratch.resolve("chart"), values);
   }
 
-  private Path copyValues(Entry chart, String name, int index) {
+  private String readValues(Entry chart, String name) {
     Entry file =
         tree.find(chart.child(name))
             .filter(found -> found.type() == CommitTree.Type.FILE)
@@ -75,9 +87,7 @@ public final class GitChart {
                         "The values file %s does not exist in commit %s"
                             .formatted(name, tree.commit()),
                         "Check spec.source.git.chart.valuesFiles; they start at the chart's folder."));
-    // Helm splits the flag at commas.
-    String plainName = file.name().replaceAll("[^-.\\w]", "_");
-    return scratch.write("values/" + index + "-" + plainName, unencrypted(file));
+    return Documents.text(unencrypted(file), programs.limits().ofOneFile());
   }
 
   private void copyChart(Entry folder, String to, int depth) {
@@ -112,17 +122,19 @@ public final class GitChart {
       throw SourceFault.invalid(
           what + " is not in charts/, and its repository " + url.faults().get(0).message());
     }
-    ChartRepository.Archive archive =
+    ChartRepositories.Archive archive =
         repositories
-            .open(new ChartPull(repository, name, dependency.path("version").asText(null)), null)
-            .fetchSince(System.nanoTime())
+            .fetchSince(
+                new ChartRepositories.Wanted(
+                    repository, name, dependency.path("version").asText(null), null),
+                System.nanoTime())
             .join()
             .orThrow();
     try {
       scratch.write(
-          to + "-" + archive.version() + ".tgz", budget.spend(Files.readAllBytes(archive.file())));
+          to + "-" + archive.digest() + ".tgz", budget.spend(Files.readAllBytes(archive.path())));
     } catch (IOException e) {
-      throw Scratch.unwritable(e);
+      throw ProgramFailure.ofFolder(e);
     }
   }
 
@@ -130,7 +142,12 @@ public final class GitChart {
     budget.visit(entry, depth);
     Entry reached = tree.follow(entry);
     if (reached.type() == CommitTree.Type.FILE) {
-      scratch.write(to, budget.spend(tree.content(reached, programs.limits())));
+      byte[] content =
+          READ_BY_HELM.matcher(to).matches()
+              ? tree.content(reached, programs.limits())
+              : tree.rawContent(reached, programs.limits());
+      CommitTree.standInFault(reached, content).ifPresent(unreadableFiles::add);
+      scratch.write(to, budget.spend(content));
     } else {
       tree.children(reached).forEach(child -> copy(child, to + "/" + child.name(), depth + 1));
     }

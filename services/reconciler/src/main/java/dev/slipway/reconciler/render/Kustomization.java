@@ -6,14 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.slipway.model.Json;
 import dev.slipway.model.yaml.YamlWriter;
+import dev.slipway.process.PrivateFolder;
 import dev.slipway.reconciler.git.CommitTree;
 import dev.slipway.reconciler.git.CommitTree.Entry;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.Manifests;
+import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
-import dev.slipway.reconciler.program.Programs;
-import dev.slipway.reconciler.program.Scratch;
 import dev.slipway.reconciler.sops.Sops;
 import java.util.HashSet;
 import java.util.List;
@@ -40,12 +40,12 @@ public final class Kustomization {
   private final CommitTree tree;
   private final Sops sops;
   private final SourceLimits limits;
-  private final Scratch scratch;
+  private final PrivateFolder scratch;
   private final Budget budget;
   private final Set<String> visited = new HashSet<>();
   private final Set<String> written = new HashSet<>();
 
-  private Kustomization(CommitTree tree, Sops sops, SourceLimits limits, Scratch scratch) {
+  private Kustomization(CommitTree tree, Sops sops, SourceLimits limits, PrivateFolder scratch) {
     this.tree = tree;
     this.sops = sops;
     this.limits = limits;
@@ -55,7 +55,7 @@ public final class Kustomization {
 
   public static List<Manifest> render(CommitTree tree, Entry top, Sops sops, Programs programs) {
     byte[] output;
-    try (Scratch scratch = programs.scratch()) {
+    try (PrivateFolder scratch = programs.scratch()) {
       new Kustomization(tree, sops, programs.limits(), scratch).addFolder(top, null, 0);
       output =
           programs

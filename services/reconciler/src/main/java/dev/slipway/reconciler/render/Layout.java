@@ -4,6 +4,7 @@ import dev.slipway.reconciler.git.CommitTree;
 import dev.slipway.reconciler.git.CommitTree.Entry;
 import dev.slipway.reconciler.manifest.SourceFault;
 import java.util.List;
+import java.util.Optional;
 
 /** What a path of a commit holds. */
 public enum Layout {
@@ -19,13 +20,31 @@ public enum Layout {
     return tree.find(path).orElseThrow(() -> badPath(tree, path, "does not exist"));
   }
 
-  public static Layout of(CommitTree tree, Entry top) {
-    if (tree.find(top.child(CHART_FILE)).isPresent()) {
-      return CHART;
+  /**
+   * What to render.
+   *
+   * @param chartAsked whether the spec says that the path is a chart
+   */
+  public static Layout of(CommitTree tree, Entry top, boolean chartAsked) {
+    Optional<String> kustomization =
+        KUSTOMIZATION_FILES.stream()
+            .map(top::child)
+            .filter(file -> tree.find(file).isPresent())
+            .findFirst();
+    if (tree.find(top.child(CHART_FILE)).isEmpty()) {
+      return kustomization.isPresent() ? KUSTOMIZATION : PLAIN;
     }
-    return KUSTOMIZATION_FILES.stream().anyMatch(name -> tree.find(top.child(name)).isPresent())
-        ? KUSTOMIZATION
-        : PLAIN;
+    if (kustomization.isPresent() && !chartAsked) {
+      throw new SourceFault(
+          "InvalidSource",
+          "There is both "
+              + top.child(CHART_FILE)
+              + " and "
+              + kustomization.get()
+              + ", so it is not clear which to render",
+          "For the chart alone, set spec.source.git.chart: {}. Otherwise move one of them away.");
+    }
+    return CHART;
   }
 
   static SourceFault badPath(CommitTree tree, String path, String problem) {

@@ -7,6 +7,7 @@ import dev.slipway.reconciler.manifest.Manifests;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import dev.slipway.reconciler.sops.Sops;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -14,6 +15,15 @@ import java.util.regex.Pattern;
 public final class PlainTree {
   private static final Pattern MANIFEST = Pattern.compile("(?is).*\\.(ya?ml|json)");
 
+  /** Argo CD evaluates these wherever it finds them. */
+  private static final Pattern JSONNET = Pattern.compile("(?is).*\\.jsonnet");
+
+  /** What a folder may hold that declares nothing on purpose. */
+  private static final Pattern PROSE =
+      Pattern.compile(
+          "(?is).*\\.(md|txt|rst|adoc|png|svg|jpe?g)|(.*/)?(README|LICENSE|OWNERS|CODEOWNERS)");
+
+  private final List<String> unread = new ArrayList<>();
   private final CommitTree tree;
   private final Sops sops;
   private final SourceLimits limits;
@@ -34,6 +44,9 @@ public final class PlainTree {
     }
     PlainTree reading = new PlainTree(tree, sops, limits);
     reading.add(top, 0);
+    if (reading.manifests.list().isEmpty() && !reading.unread.isEmpty()) {
+      throw cannotRead(reading.unread.get(0));
+    }
     return reading.manifests.list();
   }
 
@@ -50,7 +63,18 @@ public final class PlainTree {
       if (file.type() == CommitTree.Type.FILE) {
         manifests.addFile(entry.path(), sops.manifests(entry.path(), tree.content(file, limits)));
       }
+    } else if (JSONNET.matcher(entry.path()).matches()) {
+      throw cannotRead(entry.path());
+    } else if (!PROSE.matcher(entry.path()).matches()) {
+      unread.add(entry.path());
     }
+  }
+
+  private static SourceFault cannotRead(String file) {
+    return new SourceFault(
+        "InvalidSource",
+        file + " is no YAML or JSON file, and Slipway cannot read it",
+        "Commit what it renders to, and point spec.source.git.path at that alone.");
   }
 
   // Their patches and templates would be taken for whole objects.

@@ -10,13 +10,9 @@ import dev.slipway.reconciler.manifest.Manifests;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import java.io.StringReader;
-import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
-import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -43,6 +39,8 @@ record Envelope(String format, String text) {
           "mac",
           "mac_only_encrypted",
           "version",
+          "encrypted_comment_regex",
+          "unencrypted_comment_regex",
           "encrypted_regex",
           "encrypted_suffix",
           "unencrypted_regex",
@@ -75,7 +73,13 @@ record Envelope(String format, String text) {
     }
     JsonNode section = onlyAge(documents.get(0).path(SECTION));
     if (!text.stripLeading().startsWith("{")) {
-      return new Envelope("yaml", withSection(text, section));
+      String sealed = withSection(text, section);
+      // An alias or a merge key could bring a section back in.
+      if (!Manifests.documents(file, sealed.getBytes(UTF_8), limits).stream()
+          .allMatch(each -> section.equals(each.get(SECTION)))) {
+        throw SourceFault.invalid(file + " has a sops section that sops did not write");
+      }
+      return new Envelope("yaml", sealed);
     }
     ObjectNode json = documents.get(0).deepCopy();
     json.properties().removeIf(field -> field.getKey().equalsIgnoreCase(SECTION));
@@ -90,29 +94,27 @@ record Envelope(String format, String text) {
     return kept;
   }
 
-  // The MAC covers the values as sops reads them, so each keeps its spelling.
+  // The text around the section stays as it is: the MAC covers the values as sops reads them, and
+  // comments may say which of them are encrypted.
   private static String withSection(String text, JsonNode section) {
     LoaderOptions reading = new LoaderOptions();
     reading.setCodePointLimit(Integer.MAX_VALUE);
-    DumperOptions writing = new DumperOptions();
-    writing.setExplicitStart(true);
-    writing.setSplitLines(false);
-    Yaml yaml = new Yaml(reading, writing);
-    List<Node> documents = new ArrayList<>();
-    yaml.composeAll(new StringReader(text)).forEach(documents::add);
-    StringWriter out = new StringWriter();
-    for (Node document : documents) {
-      if (document instanceof MappingNode fields) {
-        String replacement = Json.text(Map.of(SECTION, section));
-        List<NodeTuple> kept = new ArrayList<>(fields.getValue());
-        kept.removeIf(
-            field ->
-                field.getKeyNode() instanceof ScalarNode key && key.getValue().equals(SECTION));
-        kept.addAll(((MappingNode) yaml.compose(new StringReader(replacement))).getValue());
-        fields.setValue(kept);
-        yaml.serialize(fields, out);
+    StringBuilder out = new StringBuilder();
+    int done = 0;
+    for (Node document : new Yaml(reading).composeAll(new StringReader(text))) {
+      for (NodeTuple field :
+          document instanceof MappingNode fields ? fields.getValue() : List.<NodeTuple>of()) {
+        if (field.getKeyNode() instanceof ScalarNode key && key.getValue().equals(SECTION)) {
+          int start = text.offsetByCodePoints(0, key.getStartMark().getIndex());
+          int end = text.offsetByCodePoints(0, field.getValueNode().getEndMark().getIndex());
+          out.append(text, done, start)
+              .append(SECTION + ": ")
+              .append(Json.text(section))
+              .append('\n');
+          done = Math.max(start, end);
+        }
       }
     }
-    return out.toString();
+    return out.append(text, done, text.length()).toString();
   }
 }

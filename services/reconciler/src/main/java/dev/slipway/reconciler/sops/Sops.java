@@ -2,11 +2,11 @@ package dev.slipway.reconciler.sops;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.process.PrivateFolder;
+import dev.slipway.process.Program;
 import dev.slipway.reconciler.manifest.Manifests;
+import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceFault;
-import dev.slipway.reconciler.program.Program;
-import dev.slipway.reconciler.program.Programs;
-import dev.slipway.reconciler.program.Scratch;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -70,7 +70,7 @@ public final class Sops {
     }
     Envelope envelope = Envelope.of(file, content, programs.limits());
     String output = mayBeBinary && envelope.format().equals("json") ? "binary" : envelope.format();
-    try (Scratch scratch = programs.scratch()) {
+    try (PrivateFolder scratch = programs.scratch()) {
       Program.Exit exit =
           programs
               .sops()

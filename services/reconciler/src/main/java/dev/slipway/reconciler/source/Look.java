@@ -2,10 +2,11 @@ package dev.slipway.reconciler.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.Faults;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.Faults;
+import dev.slipway.model.yaml.UnreadableText;
+import dev.slipway.process.ProgramFailure;
 import dev.slipway.reconciler.manifest.SourceFault;
-import java.util.concurrent.CompletableFuture;
+import dev.slipway.reconciler.manifest.SourceLimits;
 import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -21,19 +22,7 @@ record Look(
     long fetchedAt, String revision, Renders.@Nullable Render render, @Nullable SourceFault fault) {
   private static final Logger LOG = Logger.getLogger(Look.class);
 
-  static Look failed(long fetchedAt, Throwable failure) {
-    return new Look(fetchedAt, "", null, faultOf(failure));
-  }
-
-  static CompletableFuture<Look> after(long fetchedAt, String revision, Renders.Render render) {
-    return render
-        .manifests()
-        .handle(
-            (done, failure) ->
-                new Look(fetchedAt, revision, render, failure == null ? null : faultOf(failure)));
-  }
-
-  static SourceFault faultOf(Throwable failure) {
+  static SourceFault faultOf(Throwable failure, SourceLimits limits) {
     Throwable cause =
         failure instanceof CompletionException && failure.getCause() != null
             ? failure.getCause()
@@ -41,20 +30,26 @@ record Look(
     if (cause instanceof SourceFault fault) {
       return fault;
     }
+    if (cause instanceof ProgramFailure program) {
+      return switch (program.kind()) {
+        case UNAVAILABLE -> SourceFault.unavailable(Faults.describe(program), program.advice());
+        case TOO_MUCH_OUTPUT -> limits.passed();
+        case BAD_FILE_NAME -> SourceFault.invalid(Faults.describe(program));
+      };
+    }
+    if (cause instanceof UnreadableText text) {
+      return SourceFault.invalid("A values file is " + text.getMessage());
+    }
     LOG.warnf(cause, "A source could not be read");
     return SourceFault.unavailable(
         "The source could not be read: " + Faults.describe(cause),
         "If this lasts, see the reconciler's log.");
   }
 
-  Rendering orThrow(ApplicationSpec spec) {
+  Rendered orThrow() {
     if (fault != null) {
       throw fault;
     }
-    return new Rendering(
-        SourceFollower.keyOf(spec),
-        revision,
-        spec.targetNamespace(),
-        requireNonNull(render).manifests().join());
+    return requireNonNull(render).result().join();
   }
 }

@@ -3,28 +3,20 @@ package dev.slipway.reconciler.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.Threads;
-import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Json;
-import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationSpec.Chart;
 import dev.slipway.model.kinds.ApplicationSpec.Git;
 import dev.slipway.model.kinds.ApplicationSpec.Helm;
-import dev.slipway.reconciler.chart.Capabilities;
-import dev.slipway.reconciler.chart.ChartPull;
+import dev.slipway.process.PrivateFolder;
+import dev.slipway.process.Threads;
 import dev.slipway.reconciler.chart.ChartRepositories;
-import dev.slipway.reconciler.chart.ChartRepository;
-import dev.slipway.reconciler.chart.HelmTemplate;
-import dev.slipway.reconciler.chart.Release;
 import dev.slipway.reconciler.git.CommitTree;
 import dev.slipway.reconciler.git.GitRepositories;
 import dev.slipway.reconciler.git.GitRepository;
+import dev.slipway.reconciler.manifest.Manifest;
+import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceFault;
-import dev.slipway.reconciler.program.Programs;
-import dev.slipway.reconciler.program.Scratch;
 import dev.slipway.reconciler.remote.SecretName;
 import dev.slipway.reconciler.render.GitChart;
 import dev.slipway.reconciler.render.Kustomization;
@@ -32,41 +24,34 @@ import dev.slipway.reconciler.render.Layout;
 import dev.slipway.reconciler.render.PlainTree;
 import dev.slipway.reconciler.sops.AgeKeys;
 import dev.slipway.reconciler.sops.Sops;
-import dev.slipway.reconciler.source.Renders.Render;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Fetches and renders git and chart sources, in the background. */
 final class RemoteSources implements AutoCloseable {
   private static final int CORES = Math.max(2, Runtime.getRuntime().availableProcessors());
 
-  /**
-   * What an Application wants.
-   *
-   * @param revision null for the one that the spec names
-   * @param since how new a fetch has to be, by {@link System#nanoTime}
-   */
-  record Request(
-      ResourceKey application,
-      ApplicationSpec spec,
-      Access access,
-      @Nullable String revision,
-      long since) {}
+  private record Folder(GitRepository repository, String commit, String path) {
+    <T> T read(BiFunction<CommitTree, CommitTree.Entry, T> reading) {
+      return repository.read(commit, tree -> reading.apply(tree, Layout.top(tree, path)));
+    }
 
-  private record Folder(GitRepository repository, String commit, String path) {}
+    boolean gives(CommitTree.Reads reads) {
+      return repository.read(commit, tree -> tree.gives(reads));
+    }
+  }
 
-  private record FilesKey(Folder folder, AgeKeys keys) {}
+  private record FileInputs(GitRepository repository, String path, Layout layout, AgeKeys keys) {}
 
-  private record GitChartKey(Folder folder, List<String> valuesFiles, Release release) {}
-
-  private record ArchiveKey(String digest, Release release) {}
+  private record FilesAt(FileInputs inputs, String commit) {}
 
   private final ManagementCluster management;
   private final Programs programs;
@@ -91,7 +76,7 @@ final class RemoteSources implements AutoCloseable {
     this.repositories = new GitRepositories(work.resolve("git"), files, management);
     this.charts =
         new ChartRepositories(work.resolve("source-charts"), files, management, programs, callers);
-    Scratch.sweep(programs.folder());
+    PrivateFolder.sweep(programs.folder());
   }
 
   /** The future does not fail. */
@@ -100,7 +85,7 @@ final class RemoteSources implements AutoCloseable {
     try {
       return git != null ? lookAtGit(request, git) : lookAtChart(request);
     } catch (RuntimeException e) {
-      return CompletableFuture.completedFuture(Look.failed(System.nanoTime(), e));
+      return CompletableFuture.completedFuture(failed(System.nanoTime(), e));
     }
   }
 
@@ -108,7 +93,7 @@ final class RemoteSources implements AutoCloseable {
   boolean isCached(Request request) {
     Git git = request.spec().source().git();
     return git == null
-        ? chartOf(request).isCached()
+        ? charts.isCached(chartOf(request))
         : request.revision() != null && repositoryOf(request, git).has(request.revision());
   }
 
@@ -144,13 +129,13 @@ final class RemoteSources implements AutoCloseable {
         .thenComposeAsync(
             folder ->
                 render(request, git, folder)
-                    .thenCompose(render -> Look.after(fetchedAt, folder.commit(), render)),
+                    .thenCompose(render -> after(fetchedAt, folder.commit(), render)),
             readers)
-        .exceptionally(failure -> Look.failed(fetchedAt, failure));
+        .exceptionally(failure -> failed(fetchedAt, failure));
   }
 
-  private CompletableFuture<Render> render(Request request, Git git, Folder folder) {
-    Layout layout = read(folder, Layout::of);
+  private CompletableFuture<Renders.Render> render(Request request, Git git, Folder folder) {
+    Layout layout = folder.read((tree, top) -> Layout.of(tree, top, git.chart() != null));
     if (layout == Layout.CHART) {
       return CompletableFuture.supplyAsync(() -> renderChart(request, git, folder), callers);
     }
@@ -161,97 +146,116 @@ final class RemoteSources implements AutoCloseable {
           "Check spec.source.git.path, or remove spec.source.git.chart.");
     }
     SecretName secret =
-        SecretName.of(
-            request.application().namespace(),
-            git.decryptionSecretRef(),
-            "spec.source.git.decryptionSecretRef");
+        request.secret(git.decryptionSecretRef(), "spec.source.git.decryptionSecretRef");
     return (secret == null
             ? CompletableFuture.completedFuture(AgeKeys.NONE)
             : CompletableFuture.supplyAsync(() -> AgeKeys.of(secret.read(management)), callers))
-        .thenApply(keys -> renderFiles(folder, layout, keys));
+        .thenApply(
+            keys ->
+                renderFiles(
+                    request,
+                    folder,
+                    new FileInputs(folder.repository(), folder.path(), layout, keys)));
   }
 
-  private Render renderFiles(Folder folder, Layout layout, AgeKeys keys) {
-    Sops sops = new Sops(programs, keys);
-    boolean plain = layout == Layout.PLAIN;
+  private Renders.Render renderFiles(Request request, Folder folder, FileInputs inputs) {
+    Optional<Rendered> unchanged =
+        request.previousFrom(inputs).filter(last -> folder.gives(last.reads()));
+    if (unchanged.isPresent()) {
+      return Renders.Render.of(unchanged.get());
+    }
+    Sops sops = new Sops(programs, inputs.keys());
+    boolean plain = inputs.layout() == Layout.PLAIN;
     return renders.of(
-        new FilesKey(folder, keys),
-        plain && keys.equals(AgeKeys.NONE) ? readers : runners,
+        new FilesAt(inputs, folder.commit()),
+        plain && inputs.keys().equals(AgeKeys.NONE) ? readers : runners,
         () ->
-            read(
-                folder,
-                (tree, top) ->
-                    plain
-                        ? PlainTree.read(tree, top, sops, programs.limits())
-                        : Kustomization.render(tree, top, sops, programs)));
+            folder.read(
+                (tree, top) -> {
+                  List<Manifest> manifests =
+                      plain
+                          ? PlainTree.read(tree, top, sops, programs.limits())
+                          : Kustomization.render(tree, top, sops, programs);
+                  return Rendered.ofFiles(inputs, tree.reads(), manifests);
+                }));
   }
 
-  private Render renderChart(Request request, Git git, Folder folder) {
+  private Renders.Render renderChart(Request request, Git git, Folder folder) {
     Chart chart = requireNonNullElse(git.chart(), new Chart(null, List.of(), Json.object()));
-    Release release = release(request, chart.releaseName(), chart.values());
-    return renders.of(
-        new GitChartKey(folder, chart.valuesFiles(), release),
-        runners,
+    ChartRender render =
+        new ChartRender(
+            request,
+            programs,
+            List.of(folder.repository(), folder.path(), chart.valuesFiles()),
+            chart.releaseName(),
+            chart.values());
+    return unlessUnchanged(
+        render.unchanged(folder::gives),
         () ->
-            read(
-                folder,
-                (tree, top) ->
-                    GitChart.render(tree, top, chart.valuesFiles(), release, programs, charts)));
+            folder.read(
+                (tree, top) -> {
+                  try (PrivateFolder scratch = programs.scratch()) {
+                    GitChart.Copy copy =
+                        GitChart.copy(tree, top, chart.valuesFiles(), programs, charts, scratch);
+                    return render.render(copy.chart(), copy.valuesFiles(), tree.reads());
+                  }
+                }));
   }
 
   private CompletableFuture<Look> lookAtChart(Request request) {
-    return chartOf(request)
-        .fetchSince(request.since())
+    return charts
+        .fetchSince(chartOf(request), request.since())
         .thenCompose(
             fetch ->
                 CompletableFuture.supplyAsync(
                         () -> renderArchive(request, fetch.orThrow()), callers)
                     .thenCompose(
-                        render -> Look.after(fetch.startedAt(), fetch.orThrow().version(), render))
-                    .exceptionally(failure -> Look.failed(fetch.startedAt(), failure)));
+                        render -> after(fetch.startedAt(), fetch.orThrow().version(), render))
+                    .exceptionally(failure -> failed(fetch.startedAt(), failure)));
   }
 
-  private Render renderArchive(Request request, ChartRepository.Archive archive) {
+  private Renders.Render renderArchive(Request request, ChartRepositories.Archive archive) {
     Helm helm = requireNonNull(request.spec().source().helm());
-    Release release = release(request, helm.releaseName(), helm.values());
-    return renders.of(
-        new ArchiveKey(archive.digest(), release),
-        runners,
-        () -> {
-          try (Scratch scratch = programs.scratch()) {
-            return HelmTemplate.render(
-                programs, scratch, archive.file().toAbsolutePath(), List.of(), release);
-          }
-        });
+    ChartRender render =
+        new ChartRender(request, programs, archive.digest(), helm.releaseName(), helm.values());
+    return unlessUnchanged(
+        render.unchanged(none -> true),
+        () -> render.render(archive.path(), Map.of(), CommitTree.Reads.NONE));
+  }
+
+  private Renders.Render unlessUnchanged(Optional<Rendered> unchanged, Supplier<Rendered> render) {
+    return unchanged
+        .map(Renders.Render::of)
+        .orElseGet(() -> new Renders.Render(CompletableFuture.supplyAsync(render, runners)));
+  }
+
+  private CompletableFuture<Look> after(long fetchedAt, String revision, Renders.Render render) {
+    return render
+        .result()
+        .handle(
+            (done, failure) ->
+                new Look(fetchedAt, revision, render, failure == null ? null : faultOf(failure)));
+  }
+
+  private Look failed(long fetchedAt, Throwable failure) {
+    return new Look(fetchedAt, "", null, faultOf(failure));
+  }
+
+  private SourceFault faultOf(Throwable failure) {
+    return Look.faultOf(failure, programs.limits());
   }
 
   private GitRepository repositoryOf(Request request, Git git) {
     return repositories.open(
-        git.url(),
-        SecretName.of(
-            request.application().namespace(), git.secretRef(), "spec.source.git.secretRef"));
+        git.url(), request.secret(git.secretRef(), "spec.source.git.secretRef"));
   }
 
-  private ChartRepository chartOf(Request request) {
+  private static ChartRepositories.Wanted chartOf(Request request) {
     Helm helm = requireNonNull(request.spec().source().helm());
-    String version = request.revision() == null ? helm.version() : request.revision();
-    return charts.open(
-        new ChartPull(helm.repository(), helm.chart(), version),
-        SecretName.of(
-            request.application().namespace(), helm.secretRef(), "spec.source.helm.secretRef"));
-  }
-
-  private static Release release(Request request, @Nullable String name, ObjectNode values) {
-    return new Release(
-        requireNonNullElse(name, request.application().name()),
-        request.spec().targetNamespace(),
-        values,
-        Capabilities.of(request.access()));
-  }
-
-  private static <T> T read(Folder folder, BiFunction<CommitTree, CommitTree.Entry, T> reading) {
-    return folder
-        .repository()
-        .read(folder.commit(), tree -> reading.apply(tree, Layout.top(tree, folder.path())));
+    return new ChartRepositories.Wanted(
+        helm.repository(),
+        helm.chart(),
+        request.revision() == null ? helm.version() : request.revision(),
+        request.secret(helm.secretRef(), "spec.source.helm.secretRef"));
   }
 }

@@ -2,8 +2,7 @@ package dev.slipway.reconciler.source;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.slipway.reconciler.manifest.Manifest;
-import java.util.List;
+import dev.slipway.reconciler.manifest.SourceLimits;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -13,11 +12,11 @@ import java.util.function.Supplier;
  * takes no memory beyond what is in use.
  */
 final class Renders {
-  private final Cache<Record, CompletableFuture<List<Manifest>>> made =
+  private final Cache<Record, CompletableFuture<Rendered>> made =
       Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
   /** The key must stand for everything that the rendering depends on. */
-  Render of(Record key, Executor threads, Supplier<List<Manifest>> render) {
+  Render of(Record key, Executor threads, Supplier<Rendered> render) {
     return new Render(
         made.asMap()
             .compute(
@@ -29,11 +28,17 @@ final class Renders {
   }
 
   /** A rendering that is under way, or done. */
-  record Render(CompletableFuture<List<Manifest>> manifests) {}
+  record Render(CompletableFuture<Rendered> result) {
+    static Render of(Rendered done) {
+      return new Render(CompletableFuture.completedFuture(done));
+    }
+  }
 
-  private static boolean stillHolds(CompletableFuture<List<Manifest>> render) {
+  private static boolean stillHolds(CompletableFuture<Rendered> render) {
     return render
-        .handle((done, failure) -> failure == null || !Look.faultOf(failure).mayPass())
+        .handle(
+            (done, failure) ->
+                failure == null || !Look.faultOf(failure, SourceLimits.DEFAULT).mayPass())
         .getNow(true);
   }
 }

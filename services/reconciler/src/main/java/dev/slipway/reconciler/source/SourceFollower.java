@@ -2,15 +2,13 @@ package dev.slipway.reconciler.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.Backoff;
 import dev.slipway.common.kube.Access;
 import dev.slipway.model.Digests;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.reconciler.Obstacle;
-import dev.slipway.reconciler.chart.Capabilities;
+import dev.slipway.process.Backoff;
 import dev.slipway.reconciler.manifest.SourceFault;
-import dev.slipway.reconciler.source.RemoteSources.Request;
+import dev.slipway.reconciler.status.Obstacle;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -45,12 +43,14 @@ public final class SourceFollower {
 
   private final RemoteSources remotes;
   private final ResourceKey application;
+  private final Supplier<Installation> installation;
   private final Function<ApplicationSpec, Rendering> inline;
   private final Runnable waker;
   private final Consumer<Rendering> check;
 
   private String sourceKey = "";
   private @Nullable Rendering good;
+  private @Nullable Rendered rendered;
   private @Nullable CompletableFuture<Look> looking;
   private @Nullable Look last;
   private boolean lastIsCurrent;
@@ -62,11 +62,13 @@ public final class SourceFollower {
   SourceFollower(
       RemoteSources remotes,
       ResourceKey application,
+      Supplier<Installation> installation,
       Function<ApplicationSpec, Rendering> inline,
       Runnable waker,
       Consumer<Rendering> check) {
     this.remotes = remotes;
     this.application = application;
+    this.installation = installation;
     this.inline = inline;
     this.waker = waker;
     this.check = check;
@@ -77,10 +79,18 @@ public final class SourceFollower {
       ApplicationSpec spec, Supplier<Access> access, String formerKey, String revision) {
     if (spec.source().inline().isEmpty() && formerKey.equals(keyOf(spec))) {
       try {
-        Request request = new Request(application, spec, access.get(), revision, System.nanoTime());
+        Request request =
+            new Request(
+                application,
+                spec,
+                access.get(),
+                installation.get(),
+                revision,
+                System.nanoTime(),
+                null);
         if (remotes.isCached(request)) {
           last = remotes.look(request).join();
-          accept(last.orThrow(spec));
+          accept(last, spec);
         }
       } catch (SourceFault e) {
         // The first fetch brings it back, or reports the same fault.
@@ -138,7 +148,9 @@ public final class SourceFollower {
   private void look(ApplicationSpec spec, Supplier<Access> access, long since) {
     Access now = access.get();
     hadAccess = now instanceof Access.Granted;
-    looking = remotes.look(new Request(application, spec, now, null, since));
+    looking =
+        remotes.look(
+            new Request(application, spec, now, installation.get(), null, since, rendered));
     var unused = looking.thenRun(waker);
   }
 
@@ -148,7 +160,7 @@ public final class SourceFollower {
     lastIsCurrent = true;
     fault = null;
     try {
-      accept(look.orThrow(spec));
+      accept(look, spec);
     } catch (SourceFault e) {
       fault = e;
     }
@@ -160,16 +172,23 @@ public final class SourceFollower {
     dueAt = now + Math.max(look.fetchedAt() + pause.toNanos() - now, SHORTEST_PAUSE.toNanos());
   }
 
+  private void accept(Look look, ApplicationSpec spec) {
+    rendered = look.orThrow();
+    accept(rendered.as(spec, look.revision()));
+  }
+
   // An equal rendering is not taken, so the engine can tell by identity that nothing has changed.
   private void accept(Rendering rendering) {
     if (!rendering.equals(good)) {
-      check.accept(rendering);
+      if (good == null || !rendering.declaresTheSameAs(good)) {
+        check.accept(rendering);
+      }
       good = rendering;
     }
   }
 
   private boolean waitsForCluster() {
-    return fault != null && fault.obstacle().reason().equals(Capabilities.WAITING);
+    return fault != null && fault.obstacle().reason().equals(ChartRender.WAITING);
   }
 
   private boolean clusterHasCome(Supplier<Access> access) {

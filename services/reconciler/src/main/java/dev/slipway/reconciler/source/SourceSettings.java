@@ -1,9 +1,10 @@
 package dev.slipway.reconciler.source;
 
+import dev.slipway.process.Program;
+import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceLimits;
-import dev.slipway.reconciler.program.Program;
-import dev.slipway.reconciler.program.Programs;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /** Where sources are cached, and what renders them. Each program is a path, or a name on PATH. */
 public record SourceSettings(
@@ -14,6 +15,8 @@ public record SourceSettings(
     String sops,
     SourceLimits limits) {
 
+  private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
+
   public static SourceSettings standard(Path workDir, boolean allowFileSources) {
     return new SourceSettings(
         workDir, allowFileSources, "helm", "kustomize", "sops", SourceLimits.DEFAULT);
@@ -21,10 +24,14 @@ public record SourceSettings(
 
   Programs programs() {
     return new Programs(
-        new Program("helm", helm, limits),
-        new Program("kustomize", kustomize, limits),
-        new Program("sops", sops, limits),
+        program("helm", helm),
+        program("kustomize", kustomize),
+        program("sops", sops),
         workDir.resolve("rendering"),
         limits);
+  }
+
+  private Program program(String name, String path) {
+    return new Program(name, path, TIME_LIMIT, limits.bytes());
   }
 }

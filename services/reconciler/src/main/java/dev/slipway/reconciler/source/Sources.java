@@ -1,11 +1,11 @@
 package dev.slipway.reconciler.source;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.process.Threads;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import java.util.List;
@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The sources of all Applications. It is thread-safe. */
@@ -33,9 +34,13 @@ public final class Sources implements AutoCloseable {
    *
    * @param check throws a {@link SourceFault} for a rendering that must not be used
    */
-  public SourceFollower follow(ResourceKey application, Runnable waker, Consumer<Rendering> check) {
+  public SourceFollower follow(
+      ResourceKey application,
+      Supplier<Installation> installation,
+      Runnable waker,
+      Consumer<Rendering> check) {
     return new SourceFollower(
-        remotes, application, spec -> inline(application, spec, null), waker, check);
+        remotes, application, installation, spec -> inline(application, spec, null), waker, check);
   }
 
   /**
@@ -46,13 +51,18 @@ public final class Sources implements AutoCloseable {
    *     at this moment
    */
   public CompletableFuture<Rendering> render(
-      ResourceKey application, ApplicationSpec spec, Access access, @Nullable String revision) {
+      ResourceKey application,
+      ApplicationSpec spec,
+      Access access,
+      Installation installation,
+      @Nullable String revision) {
     if (!spec.source().inline().isEmpty()) {
       return CompletableFuture.supplyAsync(() -> inline(application, spec, revision), threads);
     }
     return remotes
-        .look(new RemoteSources.Request(application, spec, access, revision, System.nanoTime()))
-        .thenApply(look -> look.orThrow(spec));
+        .look(
+            new Request(application, spec, access, installation, revision, System.nanoTime(), null))
+        .thenApply(look -> look.orThrow().as(spec, look.revision()));
   }
 
   @Override

@@ -6,23 +6,33 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.HealBackoff;
+import dev.slipway.kube.apply.ObjectWriter;
+import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.fields.OpenFields;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.health.Health;
+import dev.slipway.kube.health.TaskState;
+import dev.slipway.kube.watch.KindWatch;
+import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.Subscriptions;
+import dev.slipway.model.Action;
+import dev.slipway.model.Faults;
 import dev.slipway.model.apply.Outcome.Change;
 import dev.slipway.model.apply.Outcome.Reason;
-import dev.slipway.reconciler.cluster.ApiFailure;
-import dev.slipway.reconciler.cluster.KindWatch;
-import dev.slipway.reconciler.cluster.KubeApi;
-import dev.slipway.reconciler.cluster.Live;
-import dev.slipway.reconciler.cluster.ManagedFields;
-import dev.slipway.reconciler.cluster.ObjectId;
-import dev.slipway.reconciler.cluster.ResourceType;
-import dev.slipway.reconciler.cluster.Subscriptions;
-import dev.slipway.reconciler.plan.Fights;
 import dev.slipway.reconciler.plan.Need;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.plan.Plan.Item;
 import dev.slipway.reconciler.plan.Selection;
+import dev.slipway.reconciler.run.Account;
+import dev.slipway.reconciler.run.Pass;
 import dev.slipway.reconciler.sync.Standing.State;
 import java.time.Instant;
 import java.util.List;
@@ -31,6 +41,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * Goes through a plan once, wave by wave, and writes what needs it. New things stop at the first
  * wave that is not healthy; what was applied before is healed wherever it stands.
  */
-final class Applier {
+public final class Applier {
 
   /** The first wave that keeps later ones waiting, and the objects that are the cause. */
   record Unsettled(int wave, List<Standing> objects) {}
@@ -46,21 +57,22 @@ final class Applier {
   /**
    * The standing of every object, in plan order.
    *
+   * @param replacements those that wait for approval, each as a line of a held plan
    * @param refused whether the cluster has turned an object down for good
    * @param nextHeal when the first contested object is due
    */
-  record Findings(
+  public record Findings(
       List<Standing> standings,
       @Nullable Unsettled unsettled,
+      List<String> replacements,
       boolean refused,
       @Nullable Instant nextHeal) {
-    List<Standing> in(State state) {
+    public List<Standing> in(State state) {
       return standings.stream().filter(standing -> standing.state() == state).toList();
     }
   }
 
-  private record Call(
-      Item item, KindWatch watch, @Nullable Live live, Need need, ObjectWriter.Wanted wanted) {}
+  private record Call(Item item, KindWatch watch, @Nullable Live live, Need need, Wanted wanted) {}
 
   private final Pass pass;
   private final Plan plan;
@@ -69,13 +81,14 @@ final class Applier {
   private final Selection selection;
   private final ObjectId targetNamespace;
   private final Map<ObjectId, Standing> standings = new ConcurrentHashMap<>();
+  private final List<String> replacements = new CopyOnWriteArrayList<>();
   private @Nullable String closedBecause;
   private boolean namespaceEnsured;
   private volatile boolean refused;
   private @Nullable Instant nextHeal;
 
   /** With {@code closedBecause}, nothing new is applied in any wave. */
-  Applier(
+  public Applier(
       Pass pass,
       Plan plan,
       Account account,
@@ -90,7 +103,7 @@ final class Applier {
     this.closedBecause = closedBecause;
   }
 
-  Findings run() {
+  public Findings run() {
     Set<ObjectId> seenTo = healFirst();
     Unsettled first = null;
     for (Plan.Wave wave : plan.waves()) {
@@ -99,7 +112,7 @@ final class Applier {
       }
       apply(
           wave.rest().stream().filter(item -> !seenTo.contains(item.id())).toList(), wave.number());
-      pass.inventory.customHealth.judge(pass, wave, standings);
+      new CustomHealth(pass.inventory.judged).judge(pass, wave, standings);
       List<Standing> unsettled =
           standingsOf(Stream.concat(wave.foundations().stream(), wave.rest().stream()))
               .filter(standing -> standing.state() != State.UNSUPPORTED)
@@ -114,7 +127,8 @@ final class Applier {
             requireNonNullElse(closedBecause, "Wave " + wave.number() + " is not healthy yet");
       }
     }
-    return new Findings(standingsOf(plan.items().stream()).toList(), first, refused, nextHeal);
+    return new Findings(
+        standingsOf(plan.items().stream()).toList(), first, replacements, refused, nextHeal);
   }
 
   /**
@@ -153,6 +167,7 @@ final class Applier {
             pass.inventory.round().number(),
             closedBecause == null,
             pass.context.spec().sync().selfHeal(),
+            pass.inventory.journal.trigger().equals(Action.Verb.SYNC.wireName()),
             pass.context::stillExists);
     List<Call> calls =
         beyondIgnoredFields(
@@ -186,8 +201,14 @@ final class Applier {
       return Optional.empty();
     }
     Live live = watched.watch().find(item.id()).orElse(null);
+    if (live == null) {
+      watched
+          .watch()
+          .findDeparted(item.id())
+          .ifPresent(last -> pass.inventory.departed(item.id(), last));
+    }
     Owned owned = pass.inventory.find(item.id());
-    List<String> ignored = pass.ignored(item.id());
+    List<String> ignored = pass.ignored(item.id(), plan.autoscales(item.id()));
     Need need =
         Need.of(
             item.manifest(),
@@ -202,18 +223,30 @@ final class Applier {
     }
     switch (need) {
       case NOTHING -> inStep(item, requireNonNull(live), ignored);
+      case LEAVE -> leave(item, live);
+      case ENDED -> ended(item, requireNonNull(owned));
       case WAIT -> withhold(item, live);
       case CONFLICT -> conflict(item, requireNonNull(live));
       case APPLY, HEAL, REPORT_DRIFT -> {
-        if (need != Need.HEAL || !contested(item, live)) {
-          boolean adopting = owned == null || !owned.wasApplied();
-          return Optional.of(
-              new Call(
-                  item,
-                  watched.watch(),
-                  live,
-                  need,
-                  new ObjectWriter.Wanted(watched.watch().type(), item, ignored, adopting)));
+        boolean adopting = owned == null || !owned.wasApplied();
+        Wanted wanted =
+            item.wanted(watched.watch().type(), pass.owner, ignored, adopting, live != null);
+        // No watch shows an object that was never marked, so it is read, and not tried again.
+        Optional<Live> unmarked =
+            live == null
+                    && adopting
+                    && (owned != null || item.manifest().options().contains(SyncOption.CREATE_ONLY))
+                ? Optional.of(Pass.read(item, pass.view, pass.view.api()))
+                    .filter(JsonNode::isObject)
+                    .map(object -> Live.of(wanted.type(), (ObjectNode) object))
+                    .filter(
+                        found ->
+                            ObjectWriter.leavesAlone(item.manifest().options(), found.options()))
+                : Optional.empty();
+        if (unmarked.isPresent()) {
+          leave(item, unmarked.get());
+        } else if (need != Need.HEAL || !contested(item, live)) {
+          return Optional.of(new Call(item, watched.watch(), live, need, wanted));
         }
       }
     }
@@ -225,22 +258,29 @@ final class Applier {
     return !ignored.containsAll(pass.inventory.journal.ignored(item.id()));
   }
 
-  /** Settles the objects of which only ignored fields have changed, and returns the other calls. */
+  /**
+   * Settles the objects of which only fields that others may set have changed, and returns the
+   * other calls.
+   */
   private List<Call> beyondIgnoredFields(List<Call> calls) {
     List<Call> doubtful =
         calls.stream()
-            .filter(call -> !call.wanted().ignored().isEmpty() && !call.wanted().adopting())
+            .filter(call -> !call.wanted().adopting())
             .filter(
                 call ->
                     call.live() != null
                         && call.live().manifestDigest().equals(call.item().manifest().digest()))
             .filter(call -> !takesBackFields(call.item(), call.wanted().ignored()))
+            .filter(
+                call ->
+                    !call.wanted().ignored().isEmpty()
+                        || OpenFields.anyIn(call.item().id(), call.item().manifest().tree()))
             .toList();
     pass.callEach(
         doubtful,
         call ->
             writer
-                .ifOnlyIgnoredChanged(call.wanted())
+                .ifOnlyOthersFieldsChanged(call.wanted())
                 .ifPresent(
                     object -> {
                       Live live = Live.of(call.watch().type(), object);
@@ -254,7 +294,7 @@ final class Applier {
   }
 
   private boolean contested(Item item, @Nullable Live live) {
-    Fights.Streak fight = pass.inventory.fights.pause(item.id(), Instant.now()).orElse(null);
+    HealBackoff.Streak fight = pass.inventory.heals.pause(item.id(), Instant.now()).orElse(null);
     if (fight == null) {
       return false;
     }
@@ -276,7 +316,7 @@ final class Applier {
     if (!namespaceEnsured
         && !plan.declaresBy(targetNamespace, wave)
         && writes.stream().anyMatch(call -> call.live() == null)) {
-      writer.ensureNamespace(targetNamespace);
+      writer.ensureNamespace(targetNamespace.name());
       namespaceEnsured = true;
     }
   }
@@ -291,7 +331,20 @@ final class Applier {
       return;
     }
     ResourceType type = call.watch().type();
-    KubeApi.Applied applied = call.need() == Need.HEAL ? heal(call) : writer.apply(call.wanted());
+    KubeApi.Applied applied;
+    try {
+      applied =
+          call.need() == Need.HEAL
+              ? writer.heal(call.wanted(), pass.inventory.heals, () -> applyOrReplace(call))
+              : applyOrReplace(call);
+    } catch (ObjectWriter.LeftAlone asked) {
+      leave(item, Live.of(type, asked.live()));
+      return;
+    } catch (NeedsApproval held) {
+      replacements.add(replacementOf(item));
+      skip(item, before, State.HELD, Reason.FILTERED, Faults.describe(held));
+      return;
+    }
     pass.inventory.journal.ignore(item.id(), call.wanted().ignored());
     Live after = Live.of(type, applied.object());
     call.watch().wrote(item.id(), after);
@@ -305,22 +358,70 @@ final class Applier {
         item, after, applied.created() ? Change.CREATED : same ? Change.UNCHANGED : Change.UPDATED);
   }
 
-  private KubeApi.Applied heal(Call call) {
-    Fights fights = pass.inventory.fights;
-    Optional<ObjectNode> before =
-        fights.suspected(call.item().id(), Instant.now())
-            ? writer.read(call.wanted())
-            : Optional.empty();
-    KubeApi.Applied applied = writer.apply(call.wanted());
-    List<String> rivals =
-        before.map(old -> ManagedFields.dispossessed(old, applied.object())).orElse(List.of());
-    fights.healed(call.item().id(), rivals, Instant.now());
-    return applied;
+  private static final class NeedsApproval extends RuntimeException {
+    NeedsApproval(String why) {
+      super(why);
+    }
+  }
+
+  /** Makes the object anew if it asks for that and there is no other way. */
+  private KubeApi.Applied applyOrReplace(Call call) {
+    try {
+      return writer.apply(call.wanted());
+    } catch (ApiFailure refusal) {
+      if (refusal.immutableFields().isEmpty()) {
+        throw refusal;
+      }
+      ObjectNode old = writer.read(call.wanted()).orElseThrow(() -> refusal);
+      writer.requireReplaceable(call.wanted(), old, refusal);
+      Live live = Live.of(call.watch().type(), old);
+      // Generated values go into its successor, so they are not at stake.
+      Optional<String> lost = pass.lostWith(call.item().id(), live, false);
+      if (lost.isPresent()
+          && !live.deleting()
+          && !pass.inventory.journal.isApproved(replacementOf(call.item()))) {
+        throw new NeedsApproval(
+            String.join(", ", refusal.immutableFields())
+                + " cannot be changed, and making it anew would remove "
+                + lost.get());
+      }
+      pass.context.checkOwnership();
+      pass.inventory.journal.spendApproval(replacementOf(call.item()));
+      return writer.replace(call.wanted(), old);
+    }
+  }
+
+  private static String replacementOf(Item item) {
+    return "replace " + item.id().ref().key();
+  }
+
+  private void leave(Item item, @Nullable Live live) {
+    String why = "it is annotated to be left as it is";
+    account.passedOver(item.id(), why);
+    Health health = live == null ? Health.HEALTHY : pass.healthOf(item.id(), live);
+    standings.put(item.id(), new Standing(item.id(), State.LEFT_ALONE, health.message(), health));
+  }
+
+  private void ended(Item item, Owned owned) {
+    String how =
+        owned.task() == TaskState.FAILED
+            ? "it failed, and has been removed"
+            : "it was removed before Slipway saw how it ended";
+    Health health =
+        owned.task() == TaskState.SUCCEEDED
+            ? Health.HEALTHY
+            : new Health(Health.State.DEGRADED, how + "; slipway sync runs it again");
+    account.passedOver(item.id(), "it has run for this manifest");
+    standings.put(item.id(), new Standing(item.id(), State.IN_SYNC, health.message(), health));
   }
 
   private void confirmDrift(Call call) {
     Live live = call.live();
-    if (live != null && !writer.differs(call.wanted())) {
+    if (live != null
+        && writer
+            .read(call.wanted())
+            .filter(object -> !writer.differs(call.wanted(), object))
+            .isPresent()) {
       inSync(call.item(), live, Change.UNCHANGED);
       return;
     }
@@ -363,7 +464,8 @@ final class Applier {
     } else {
       account.applied(item.id(), change, live.uid());
     }
-    stand(item, live, State.IN_SYNC, live.health().message());
+    Health health = pass.healthOf(item.id(), live);
+    standings.put(item.id(), new Standing(item.id(), State.IN_SYNC, health.message(), health));
   }
 
   private void withhold(Item item, @Nullable Live live) {

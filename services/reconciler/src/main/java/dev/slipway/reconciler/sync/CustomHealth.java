@@ -3,13 +3,15 @@ package dev.slipway.reconciler.sync;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.health.CheckedHealth;
-import dev.slipway.common.health.Health;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.health.CheckedHealth;
+import dev.slipway.kube.health.Health;
+import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.kinds.HealthCheck;
-import dev.slipway.reconciler.cluster.ObjectId;
-import dev.slipway.reconciler.cluster.ResourceType;
-import dev.slipway.reconciler.cluster.Subscriptions;
 import dev.slipway.reconciler.plan.Plan;
+import dev.slipway.reconciler.run.Pass;
+import dev.slipway.reconciler.state.Inventory.Judged;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,11 +23,14 @@ import java.util.stream.Stream;
  * version of such an object is read once more; and so no user's expression runs on an event loop.
  */
 final class CustomHealth {
-  private record Judged(HealthCheck check, long version, Health health) {}
 
   private record Subject(ObjectId id, ResourceType type, HealthCheck check, long version) {}
 
-  private final Map<ObjectId, Judged> judged = new ConcurrentHashMap<>();
+  private final Map<ObjectId, Judged> judged;
+
+  CustomHealth(Map<ObjectId, Judged> judged) {
+    this.judged = judged;
+  }
 
   /** Replaces the built-in verdict on each live object of the wave that has a check. */
   void judge(Pass pass, Plan.Wave wave, Map<ObjectId, Standing> standings) {
@@ -56,10 +61,6 @@ final class CustomHealth {
         standings.computeIfPresent(subject.id(), (id, standing) -> with(standing, health));
       }
     }
-  }
-
-  void forget(ObjectId id) {
-    judged.remove(id);
   }
 
   private Optional<Health> known(Subject subject) {

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.sync;
 
-import dev.slipway.common.health.Health;
-import dev.slipway.reconciler.cluster.ObjectId;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.health.Health;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,11 +9,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param health null if the cluster does not have it
  */
-record Standing(ObjectId id, State state, String detail, @Nullable Health health) {
+public record Standing(ObjectId id, State state, String detail, @Nullable Health health) {
 
-  enum State {
+  public enum State {
     IN_SYNC,
     DRIFTED,
+    /** It asks not to be written. */
+    LEFT_ALONE,
+    /** It must be made anew, which waits for approval. */
+    HELD,
     /** Something keeps undoing its heals, so the next one waits. */
     CONTESTED,
     /** It has news, and {@code sync --only} leaves it out. */
@@ -27,9 +31,13 @@ record Standing(ObjectId id, State state, String detail, @Nullable Health health
     FAILED
   }
 
+  boolean inSync() {
+    return state == State.IN_SYNC || state == State.LEFT_ALONE;
+  }
+
   /** Whether the source's version of it has reached the cluster. */
-  boolean delivered() {
-    return state == State.IN_SYNC || state == State.DRIFTED || state == State.CONTESTED;
+  public boolean delivered() {
+    return inSync() || state == State.DRIFTED || state == State.CONTESTED;
   }
 
   /** A paused object is as its author wants it, so nothing waits for it. */
@@ -37,7 +45,7 @@ record Standing(ObjectId id, State state, String detail, @Nullable Health health
     return health != null && (health.healthy() || health.state() == Health.State.SUSPENDED);
   }
 
-  String describe() {
+  public String describe() {
     return id + ": " + detail;
   }
 }

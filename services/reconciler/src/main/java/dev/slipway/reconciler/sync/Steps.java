@@ -1,12 +1,20 @@
 package dev.slipway.reconciler.sync;
 
+import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.Outcome.Reason;
-import dev.slipway.reconciler.Obstacle;
+import dev.slipway.reconciler.hooks.HookReports;
+import dev.slipway.reconciler.hooks.Hooks;
 import dev.slipway.reconciler.manifest.Hook.Phase;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.plan.Selection;
+import dev.slipway.reconciler.prune.Handover;
+import dev.slipway.reconciler.prune.Pruner;
+import dev.slipway.reconciler.run.Account;
+import dev.slipway.reconciler.run.Pass;
 import dev.slipway.reconciler.source.Rendering;
+import dev.slipway.reconciler.state.Journal;
+import dev.slipway.reconciler.status.Obstacle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The order of a sync: pre-sync hooks, waves, post-sync hooks, prune; or else the on-failure hooks.
  */
-final class Steps {
+public final class Steps {
   static final String UNSELECTED = "sync --only leaves it out";
   private static final String UNHEALTHY = "not every object is healthy yet";
 
@@ -28,7 +36,7 @@ final class Steps {
   private final Rendering rendering;
   private final @Nullable String heldBecause;
 
-  Steps(Pass pass, Stage stage, Account account) {
+  public Steps(Pass pass, Stage stage, Account account) {
     this.pass = pass;
     this.journal = pass.inventory.journal;
     this.plan = stage.plan();
@@ -38,7 +46,7 @@ final class Steps {
   }
 
   /** With a {@code gate}, nothing new is applied or pruned. */
-  Verdict run(String application, List<Owned> undeclared, @Nullable Obstacle gate) {
+  public Verdict run(String application, List<Owned> undeclared, @Nullable Obstacle gate) {
     Selection selection = journal.selection();
     Hooks hooks = new Hooks(pass, plan, account, rendering.targetNamespace());
     String closed = gate == null ? null : gate.message();
@@ -66,6 +74,9 @@ final class Steps {
     }
 
     Duration timeout = pass.context.spec().sync().timeout();
+    if (!held) {
+      journal.judge(healthy && journal.completed(), timeout, Instant.now());
+    }
     Duration timeLeft = timeLeft(applied, timeout);
     boolean failed =
         !journal.completed()
@@ -87,19 +98,39 @@ final class Steps {
     if (selection.partial()
         && pending.isEmpty()
         && pruned.unselected() == 0
-        && applied.standings().stream()
-            .allMatch(standing -> standing.state() == Standing.State.IN_SYNC)) {
+        && applied.standings().stream().allMatch(Standing::inSync)) {
       journal.endSelection();
     }
     return new Verdict(
         application,
         applied,
+        heldReplacements(applied),
         pruned,
         new HookReports(application, pending.orElse(null), aftermath.orElse(null), timeout),
         journal.unknownKeys(),
+        journal.notices(),
         gate,
         timeout,
         timeLeft);
+  }
+
+  private @Nullable HeldPlan heldReplacements(Applier.Findings applied) {
+    if (applied.replacements().isEmpty()) {
+      return null;
+    }
+    HeldPlan shown =
+        HeldPlan.of(
+            Verdict.firstOf(
+                applied.in(Standing.State.HELD).stream().map(Standing::describe).toList()),
+            applied.replacements());
+    // With the rendering, an approval cannot be spent again on a later change of the same object.
+    HeldPlan held = shown.boundTo(rendering.digest());
+    if (!pass.context.approved(held)) {
+      return held;
+    }
+    journal.approve(applied.replacements());
+    pass.neighbour.wake();
+    return null;
   }
 
   private Optional<Hooks.Pending> runHooks(Hooks hooks, Phase phase, @Nullable String closed) {

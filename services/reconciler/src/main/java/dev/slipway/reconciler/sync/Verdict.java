@@ -1,14 +1,23 @@
 package dev.slipway.reconciler.sync;
 
-import dev.slipway.common.health.Health;
+import static dev.slipway.reconciler.status.Phases.FAILED;
+import static dev.slipway.reconciler.status.Phases.LOOK_AGAIN;
+import static dev.slipway.reconciler.status.Phases.SYNCING;
+import static dev.slipway.reconciler.status.Phases.WAITING;
+
 import dev.slipway.common.loop.Report;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.health.Health;
+import dev.slipway.model.Brief;
 import dev.slipway.model.Durations;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.ApplicationStatus.HealthState;
 import dev.slipway.model.kinds.ApplicationStatus.SyncState;
-import dev.slipway.reconciler.Obstacle;
-import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.reconciler.hooks.HookReports;
+import dev.slipway.reconciler.prune.Pruner;
+import dev.slipway.reconciler.status.Obstacle;
 import dev.slipway.reconciler.sync.Standing.State;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,29 +30,27 @@ import org.jspecify.annotations.Nullable;
  * Puts what a run found into a report, the most pressing thing first.
  *
  * @param unmatched the keys of {@code sync --only} that name no object
+ * @param notices about generated values that may not fit the others
  * @param gate what kept new things from being applied, if anything
  * @param timeLeft how long the unsettled wave still has; negative once it is late
  */
-record Verdict(
+public record Verdict(
     String application,
     Applier.Findings applied,
+    @Nullable HeldPlan replacements,
     Pruner.Findings pruned,
     HookReports hooks,
     List<String> unmatched,
+    List<String> notices,
     @Nullable Obstacle gate,
     Duration timeout,
     Duration timeLeft) {
-  static final String WAITING = "Waiting";
-  static final String SYNCING = "Syncing";
-  static final String FAILED = "Failed";
-  private static final String OUT_OF_SYNC = "OutOfSync";
 
-  /** For things that no watch of this Application reports. */
-  static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
+  private static final String OUT_OF_SYNC = "OutOfSync";
 
   private static final Duration DISCOVERY_LAG = Duration.ofMillis(500);
 
-  static Report held(String application, HeldPlan plan, String alternative) {
+  public static Report held(String application, HeldPlan plan, String alternative) {
     return Report.waiting(
             "AwaitingApproval",
             "PruneHeld",
@@ -52,7 +59,7 @@ record Verdict(
         .holding(plan);
   }
 
-  static Report awaiting(String phase, String neighbour) {
+  public static Report awaiting(String phase, String neighbour) {
     return Report.waiting(
             phase,
             "WaitingForNeighbour",
@@ -63,13 +70,32 @@ record Verdict(
         .recheckAfter(LOOK_AGAIN);
   }
 
-  static String firstOf(List<String> lines) {
+  public static Report lingering(String phase, ObjectId object, String alternative) {
+    return Report.waiting(
+        phase,
+        "WaitingForDeletion",
+        object + " is still being deleted, and what it may need for that stays until it is gone",
+        ("Look at its finalizers. " + alternative).strip());
+  }
+
+  public static String firstOf(List<String> lines) {
     return lines.get(0) + (lines.size() == 1 ? "" : " (and " + (lines.size() - 1) + " more)");
   }
 
-  Report report() {
+  public Report report() {
     Report report =
         hooks.annotate(failure().or(hooks::report).or(this::waiting).orElseGet(this::ready));
+    if (!notices.isEmpty()) {
+      report =
+          report.withCondition(
+              "GeneratedValuesKept",
+              false,
+              "MadeAnew",
+              Brief.list(notices, 3)
+                  + ". To renew all together, run: slipway sync application "
+                  + application
+                  + " --regenerate");
+    }
     if (applied.nextHeal() != null) {
       Duration pause = Duration.between(Instant.now(), applied.nextHeal());
       report = report.recheckAfter(pause.isNegative() ? Duration.ofMillis(1) : pause.plusMillis(1));
@@ -83,13 +109,13 @@ record Verdict(
         : report;
   }
 
-  ApplicationStatus status(
+  public ApplicationStatus status(
       String revision, boolean sourceIsCurrent, List<ApplicationStatus.Synced> history) {
     boolean synced =
         sourceIsCurrent
             && hooks.pending() == null
             && pruned.equals(Pruner.Findings.NONE)
-            && applied.standings().stream().allMatch(standing -> standing.state() == State.IN_SYNC);
+            && applied.standings().stream().allMatch(Standing::inSync);
     return new ApplicationStatus(
         revision, synced ? SyncState.SYNCED : SyncState.OUT_OF_SYNC, health(), history);
   }
@@ -128,6 +154,20 @@ record Verdict(
   private Optional<Report> waiting() {
     if (gate != null && (any(State.WITHHELD) || pruned.waiting() > 0 || hooks.pending() != null)) {
       return Optional.of(gate.report(WAITING));
+    }
+    if (replacements != null) {
+      return Optional.of(
+          Report.waiting(
+                  "AwaitingApproval",
+                  "ReplacementHeld",
+                  replacements.summary(),
+                  "To go ahead, run: slipway approve application "
+                      + application
+                      + ". If it is a mistake, mend the source.")
+              .holding(replacements));
+    }
+    if (pruned.lingering() != null) {
+      return Optional.of(lingering(SYNCING, pruned.lingering(), ""));
     }
     if (pruned.held() != null) {
       return Optional.of(held(application, pruned.held(), "If it is a mistake, mend the source."));
@@ -201,6 +241,14 @@ record Verdict(
           case 1 -> "1 object is in sync";
           default -> count + " objects are in sync";
         };
+    int left = applied.in(State.LEFT_ALONE).size();
+    if (left > 0) {
+      objects =
+          (count - left)
+              + " of "
+              + count
+              + " objects are in sync, and the rest ask to be left as they are";
+    }
     return Report.ready(
         "Ready",
         pruned.spared() == 0

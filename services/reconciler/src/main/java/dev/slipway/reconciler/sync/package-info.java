@@ -1,4 +1,4 @@
-/** Carries out one Application's runs: apply, heal, prune and report. */
+/** Applies a plan, wave by wave, and judges the outcome. */
 @NullMarked
 package dev.slipway.reconciler.sync;
 

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.Rendering;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,8 +45,8 @@ class ManifestsTest {
           {generateName: a} | f.yaml:3: metadata.name is required
           {name: ../a} | f.yaml:3: metadata.name is not valid
           {name: a, annotations: {slipway.dev/wave: soon}} | slipway.dev/wave must be a whole number
-          {name: a, annotations: {slipway.dev/hook: presync}} | slipway.dev/hook must be of on-failure, post-sync, pre-sync
-          {name: a, annotations: {argocd.argoproj.io/hook: Sync}} | hook must be of PostSync, PreSync, SyncFail
+          {name: a, annotations: {slipway.dev/hook: presync}} | slipway.dev/hook must be of on-failure, post-delete, post-sync, pre-delete, pre-sync
+          {name: a, annotations: {argocd.argoproj.io/hook: Sync}} | hook must be of PostDelete, PostSync, PreDelete, PreSync, SyncFail, not Sync
           {name: a, annotations: {slipway.dev/hook: pre-sync, slipway.dev/hook-delete-policy: soon}} | hook-delete-policy must be of
           """)
   void refusesWithFileLineAndField(String metadata, String message) {
@@ -68,7 +67,8 @@ class ManifestsTest {
             """)
             .get(0);
 
-    assertThat(manifest.hook()).isEqualTo(new Hook(Set.of(Hook.Phase.PRE_SYNC), true, false));
+    assertThat(manifest.hook().occasions()).containsOnlyKeys(Hook.Phase.PRE_SYNC);
+    assertThat(manifest.hook().deleteOnSuccess()).isTrue();
     assertThat(manifest.wave()).isZero();
   }
 

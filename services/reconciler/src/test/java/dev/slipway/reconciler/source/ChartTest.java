@@ -68,7 +68,8 @@ class ChartTest extends SourceFixture {
     chart("web", "1.0.0");
     ApplicationSpec spec = spec(git("path: web"));
     SourceFollower follower =
-        sources.follow(Kinds.APPLICATION.key(namespace, "shop"), () -> {}, any -> {});
+        sources.follow(
+            Kinds.APPLICATION.key(namespace, "shop"), () -> Installation.NONE, () -> {}, any -> {});
     Access denied =
         new Access.Denied(Outcome.Reason.NO_CREDENTIALS, "NoCluster", "No cluster yet", "Wait.");
     await()
@@ -188,7 +189,7 @@ class ChartTest extends SourceFixture {
             + repository.url().replace("%", "%%")
             + "', chart: web, version: %s}";
     assertThat(names(source.formatted("1.0.0"))).containsExactly("shop-web");
-    assertFault(source.formatted("2.0.0")).contains("it has the version 1.0.0");
+    assertFault(source.formatted("2.0.0")).contains("has version 1.0.0, not 2.0.0");
   }
 
   private TestRepository chart(String name, String version) throws IOException {

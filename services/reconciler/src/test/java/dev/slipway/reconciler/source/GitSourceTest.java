@@ -83,14 +83,21 @@ class GitSourceTest extends SourceFixture {
       server.serve("/my shop.git", repository);
       ApplicationSpec spec = spec("git: {url: '" + server.url() + "/my shop.git'}");
       Supplier<CompletableFuture<Rendering>> ask =
-          () -> sources.render(Kinds.APPLICATION.key(namespace, "a"), spec, access(), null);
+          () ->
+              sources.render(
+                  Kinds.APPLICATION.key(namespace, "a"), spec, access(), Installation.NONE, null);
       server.gate = new CompletableFuture<>();
       CompletableFuture<Rendering> earlier = ask.get();
       await().until(() -> server.fetches.get() == 1);
       List<SourceFollower> followers =
           IntStream.range(0, 1000)
               .mapToObj(
-                  n -> sources.follow(Kinds.APPLICATION.key("team-" + n, "a"), () -> {}, any -> {}))
+                  n ->
+                      sources.follow(
+                          Kinds.APPLICATION.key("team-" + n, "a"),
+                          () -> Installation.NONE,
+                          () -> {},
+                          any -> {}))
               .toList();
       followers.forEach(follower -> follower.read(spec, SourceFixture::access, false));
       server.gate.complete(null);

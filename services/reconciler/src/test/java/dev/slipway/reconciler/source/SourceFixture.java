@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.ClusterId;
@@ -15,6 +14,7 @@ import dev.slipway.model.admission.Validation;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.yaml.Documents;
+import dev.slipway.process.Threads;
 import dev.slipway.reconciler.SharedKubernetes;
 import dev.slipway.reconciler.git.TestRepository;
 import dev.slipway.reconciler.manifest.Manifest;
@@ -130,7 +130,12 @@ abstract class SourceFixture {
 
   Rendering render(String source, String revision) {
     return Threads.resultOf(
-        sources.render(Kinds.APPLICATION.key(namespace, "shop"), spec(source), access(), revision),
+        sources.render(
+            Kinds.APPLICATION.key(namespace, "shop"),
+            spec(source),
+            access(),
+            Installation.NONE,
+            revision),
         Duration.ofMinutes(1),
         "the rendering");
   }

@@ -13,7 +13,8 @@ import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.ApplicationStatus.HealthState;
 import dev.slipway.model.kinds.ApplicationStatus.SyncState;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.reconciler.Obstacle;
+import dev.slipway.reconciler.status.Obstacle;
+import dev.slipway.reconciler.status.Phases;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -112,7 +113,7 @@ class ApplyTest extends SyncFixture {
     repository.write("deploy/two.yaml", configMap("twice")).commit();
     TestApplication shop = application("shop", git());
     shop.wake();
-    shop.until(() -> shop.report.phase().equals(Verdict.FAILED));
+    shop.until(() -> shop.report.phase().equals(Phases.FAILED));
     assertThat(shop.report.readiness().message()).contains("one.yaml", "two.yaml");
     assertThat(exists("a")).isFalse();
 

@@ -3,10 +3,10 @@ package dev.slipway.reconciler.sync;
 import static dev.slipway.reconciler.sync.TestCluster.DEPLOYMENT;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.reconciler.cluster.KubeApi;
-import dev.slipway.reconciler.cluster.ResourceType;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.util.List;

@@ -10,13 +10,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.reconciler.cluster.KubeApi;
-import dev.slipway.reconciler.cluster.ObjectId;
-import dev.slipway.reconciler.cluster.ResourceType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

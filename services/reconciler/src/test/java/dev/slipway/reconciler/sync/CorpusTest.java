@@ -7,6 +7,7 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.kinds.ApplicationSpec.Git;
 import dev.slipway.model.kinds.ApplicationSpec.Source;
 import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.git.TestRepository;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;

@@ -7,9 +7,9 @@ import static dev.slipway.reconciler.sync.TestCluster.SERVICE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.kube.fields.Owner;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus.SyncState;
-import dev.slipway.reconciler.cluster.Owner;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -4,7 +4,7 @@ import static dev.slipway.reconciler.sync.TestCluster.CLAIM;
 import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.kube.fields.Owner;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.kube.Access;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.Owner;
 import dev.slipway.model.Json;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.ApplicationStatus.SyncState;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.reconciler.cluster.Owner;
-import dev.slipway.reconciler.cluster.ResourceType;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -4,9 +4,9 @@ import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.kube.fields.Owner;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.apply.Outcomes;
-import dev.slipway.reconciler.cluster.Owner;
 import io.fabric8.kubernetes.client.Config;
 import java.util.HashMap;
 import java.util.HashSet;

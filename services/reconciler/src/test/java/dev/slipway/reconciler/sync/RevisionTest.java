@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.slipway.common.loop.Report;
 import dev.slipway.model.kinds.ApplicationStatus.Synced;
+import dev.slipway.reconciler.state.Journal;
+import dev.slipway.reconciler.status.Phases;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -86,7 +88,7 @@ class RevisionTest extends SyncFixture {
     shop.wake();
     assertThat(shop.report.readiness().holds()).isFalse();
     shop.restartOn(newEngine());
-    shop.until(() -> shop.report.phase().equals(Verdict.FAILED));
+    shop.until(() -> shop.report.phase().equals(Phases.FAILED));
 
     assertThat(shop.report.readiness().message()).contains("gone");
     assertThat(colourOf("a")).isEqualTo("blue");

@@ -5,11 +5,11 @@ import static dev.slipway.reconciler.sync.TestCluster.DEPLOYMENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationSpec.IgnoreDifference;
 import dev.slipway.model.kinds.ApplicationStatus;
-import dev.slipway.reconciler.cluster.ResourceType;
-import dev.slipway.reconciler.plan.IgnoredFields;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;

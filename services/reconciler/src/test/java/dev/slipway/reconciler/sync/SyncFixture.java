@@ -7,6 +7,7 @@ import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationSpec.Source;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.reconciler.SharedKubernetes;
+import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.git.TestRepository;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import io.fabric8.kubernetes.client.Config;

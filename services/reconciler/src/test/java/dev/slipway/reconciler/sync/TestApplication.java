@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.common.Threads;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.queue.Next;
+import dev.slipway.kube.fields.Owner;
 import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
@@ -23,8 +23,13 @@ import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.HealthCheck;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.preview.Preview;
-import dev.slipway.reconciler.Obstacle;
-import dev.slipway.reconciler.cluster.Owner;
+import dev.slipway.process.Threads;
+import dev.slipway.reconciler.engine.ApplicationSync;
+import dev.slipway.reconciler.engine.SyncEngine;
+import dev.slipway.reconciler.preview.PreviewContext;
+import dev.slipway.reconciler.run.RunContext;
+import dev.slipway.reconciler.state.Progress;
+import dev.slipway.reconciler.status.Obstacle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,6 +72,7 @@ final class TestApplication implements RunContext, AutoCloseable {
   volatile Access access;
   volatile List<HealthCheck> healthChecks = List.of();
   volatile Obstacle dependency;
+  volatile List<TestApplication> follows = List.of();
   volatile Report report = Report.waiting("Pending", "Pending", "", "");
   volatile List<ApplicationStatus.Synced> historyOnTheTopic = List.of();
   volatile String stored;
@@ -139,7 +145,7 @@ final class TestApplication implements RunContext, AutoCloseable {
     refusal = null;
     runAfter(
         () -> {
-          syncRequested = verb == Action.Verb.SYNC;
+          syncRequested = verb == Action.Verb.SYNC || verb == Action.Verb.REGENERATE;
           actions.add(new Action("id", verb, null, only, target, Instant.now()));
         });
   }
@@ -407,6 +413,19 @@ final class TestApplication implements RunContext, AutoCloseable {
   @Override
   public Optional<Obstacle> unmetDependency() {
     return Optional.ofNullable(dependency);
+  }
+
+  @Override
+  public List<Upstream> upstream() {
+    return follows.stream()
+        .map(
+            other ->
+                new Upstream(
+                    other.uid,
+                    other.name,
+                    other.status().revision(),
+                    other.report.readiness().holds()))
+        .toList();
   }
 
   @Override

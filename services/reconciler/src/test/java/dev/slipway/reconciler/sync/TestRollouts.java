@@ -2,8 +2,8 @@ package dev.slipway.reconciler.sync;
 
 import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.kinds.RolloutStatus;
-import dev.slipway.reconciler.canary.Attempt;
-import dev.slipway.reconciler.canary.Rollouts;
+import dev.slipway.reconciler.canary.model.Attempt;
+import dev.slipway.reconciler.canary.model.Rollouts;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,12 +2,11 @@ package dev.slipway.talos.backup;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.Faults;
-import dev.slipway.common.Threads;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.model.Action;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
@@ -16,6 +15,7 @@ import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.process.Threads;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
 import dev.slipway.talos.node.TalosNodes;

@@ -1,6 +1,5 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
@@ -10,6 +9,7 @@ import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Action;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;

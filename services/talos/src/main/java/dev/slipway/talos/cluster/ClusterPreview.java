@@ -1,8 +1,8 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Faults;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;

@@ -1,7 +1,7 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.Threads;
 import dev.slipway.pki.KeyType;
+import dev.slipway.process.Threads;
 import jakarta.inject.Singleton;
 import java.security.PrivateKey;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.slipway.talos.etcd;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.loop.Report;
+import dev.slipway.model.Faults;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;

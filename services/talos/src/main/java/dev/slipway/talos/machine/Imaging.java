@@ -2,13 +2,13 @@ package dev.slipway.talos.machine;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.loop.Child;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Digests;
+import dev.slipway.model.Faults;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyRef;

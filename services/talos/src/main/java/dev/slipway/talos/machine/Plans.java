@@ -1,9 +1,9 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;

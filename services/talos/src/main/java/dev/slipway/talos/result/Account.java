@@ -1,8 +1,8 @@
 package dev.slipway.talos.result;
 
-import dev.slipway.common.Faults;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
+import dev.slipway.model.Faults;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;

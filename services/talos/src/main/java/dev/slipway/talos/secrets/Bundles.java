@@ -2,9 +2,9 @@ package dev.slipway.talos.secrets;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.slipway.common.Faults;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Digests;
+import dev.slipway.model.Faults;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.ObjectRef;

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.bench.Endpoint;
-import dev.slipway.common.Threads;
 import dev.slipway.model.Json;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pki.CertificateAuthority;
+import dev.slipway.process.Threads;
 import io.grpc.Server;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;

@@ -1,6 +1,5 @@
 package dev.slipway.bench.probes;
 
-import dev.slipway.common.Threads;
 import dev.slipway.model.Field;
 import dev.slipway.model.Json;
 import dev.slipway.model.admission.Shape;
@@ -8,6 +7,7 @@ import dev.slipway.model.kinds.PoolHealthCheck;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pools.probe.Probes;
 import dev.slipway.pools.probe.Target;
+import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

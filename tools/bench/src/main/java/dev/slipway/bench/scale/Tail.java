@@ -1,7 +1,7 @@
 package dev.slipway.bench.scale;
 
-import dev.slipway.common.Threads;
 import dev.slipway.common.kafka.Kafka;
+import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;

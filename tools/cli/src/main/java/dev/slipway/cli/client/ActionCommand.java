@@ -17,6 +17,11 @@ abstract class ActionCommand extends ResourceCommand {
     this.verb = verb;
   }
 
+  /** For a command whose options choose among verbs. */
+  Action.Verb verb() {
+    return verb;
+  }
+
   /** Adds to the request what this verb needs. */
   Route prepare(Gateway gateway, Route request) {
     return request;
@@ -25,7 +30,7 @@ abstract class ActionCommand extends ResourceCommand {
   @Override
   final int run() throws InterruptedException {
     Gateway gateway = gateway();
-    Route request = prepare(gateway, route().at("actions").at(verb.wireName()));
-    return action.ask(this, gateway, request, verb, label());
+    Route request = prepare(gateway, route().at("actions").at(verb().wireName()));
+    return action.ask(this, gateway, request, verb(), label());
   }
 }

@@ -41,7 +41,8 @@ public final class HistoryCommand extends ResourceCommand {
           .out()
           .lines(
               Table.of(
-                  Stream.concat(Stream.of(List.of("REVISION", "SYNCED", "TRIGGER")), rows)
+                  Stream.concat(
+                          Stream.of(List.of("REVISION", "SYNCED", "TRIGGER", "HEALTHY")), rows)
                       .toList()));
     }
     return DONE;
@@ -49,6 +50,9 @@ public final class HistoryCommand extends ResourceCommand {
 
   private static List<String> row(JsonNode entry) {
     String synced = Words.moment(Instant.parse(entry.path("syncedAt").asText()), Instant.now());
-    return List.of(entry.path("revision").asText(), synced, entry.path("trigger").asText());
+    String healthy =
+        !entry.has("healthy") ? "unknown" : entry.path("healthy").asBoolean() ? "yes" : "no";
+    return List.of(
+        entry.path("revision").asText(), synced, entry.path("trigger").asText(), healthy);
   }
 }

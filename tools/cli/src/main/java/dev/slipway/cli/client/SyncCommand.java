@@ -24,12 +24,26 @@ public final class SyncCommand extends ActionCommand {
       description = "Sync just these objects of an Application. May be repeated.")
   private List<String> only = new ArrayList<>();
 
+  @Option(
+      names = "--regenerate",
+      description =
+          "Make the passwords, keys and certificates that its charts generate anew, all together.")
+  private boolean regenerate;
+
   public SyncCommand() {
     this(Shell.ofThisProcess());
   }
 
   SyncCommand(Shell shell) {
     super(shell, Action.Verb.SYNC);
+  }
+
+  @Override
+  Action.Verb verb() {
+    if (regenerate && !only.isEmpty()) {
+      throw new Misuse("--regenerate renews all values together, so it does not go with --only");
+    }
+    return regenerate ? Action.Verb.REGENERATE : Action.Verb.SYNC;
   }
 
   @Override

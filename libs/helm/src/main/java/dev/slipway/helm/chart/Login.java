@@ -1,0 +1,48 @@
+package dev.slipway.helm.chart;
+
+import dev.slipway.pki.Pem;
+import dev.slipway.pki.PkiException;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * What a chart repository or a git server is called with. Each part is empty text if there is none.
+ */
+public record Login(String username, String password, String authority) {
+  public static final Login NONE = new Login("", "", "");
+
+  /**
+   * Reads the keys {@code username}, {@code password} and {@code ca.crt} of a Secret.
+   *
+   * @throws IllegalArgumentException with the rest of a sentence that begins with the Secret
+   */
+  public static Login of(Function<String, Optional<String>> secret) {
+    // A value that was made from a file ends in a line break.
+    UnaryOperator<String> text = key -> secret.apply(key).orElse("").replaceFirst("[\r\n]+$", "");
+    Login login =
+        new Login(
+            text.apply("username").strip(), text.apply("password"), text.apply("ca.crt").strip());
+    if (login.equals(NONE) || login.username.isEmpty() != login.password.isEmpty()) {
+      throw new IllegalArgumentException(
+          "must have the keys username and password, or ca.crt, or all three");
+    }
+    if (!login.authority.isEmpty() && !holdsCertificates(login.authority)) {
+      throw new IllegalArgumentException("has no certificate in PEM under ca.crt");
+    }
+    return login;
+  }
+
+  @Override
+  public String toString() {
+    return "Login[***]";
+  }
+
+  private static boolean holdsCertificates(String pem) {
+    try {
+      return !Pem.readCertificates(pem).isEmpty();
+    } catch (PkiException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Fetches, caches and reads charts. */
+@NullMarked
+package dev.slipway.helm.chart;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,66 @@
+package dev.slipway.helm.generated;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import java.security.SecureRandom;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.bouncycastle.crypto.generators.OpenBSDBCrypt;
+
+/**
+ * Finds the password behind a bcrypt hash. Its salt makes each hash look generated, but one that
+ * stayed when its password was changed would lock everyone out.
+ */
+public final class PasswordHashes {
+  private static final Pattern HASH =
+      Pattern.compile("\\$2[aby]\\$(0[4-9]|10)\\$[./A-Za-z0-9]{53}");
+  private static final int LONGEST_PASSWORD = 72;
+
+  /** Each try takes a twentieth of a second. */
+  private static final int MOST_TRIED = 200;
+
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private PasswordHashes() {}
+
+  /** The password of each hash in these fields, as far as it is among the candidates. */
+  public static Map<String, String> explain(
+      Collection<GeneratedField> fields, Supplier<Stream<String>> candidates) {
+    List<String> generated =
+        fields.stream()
+            .flatMap(field -> field.text().holes().stream().map(field.text().tokens()::get))
+            .toList();
+    Map<String, String> passwords = new HashMap<>();
+    for (String hash : generated.stream().filter(HASH.asMatchPredicate()).collect(toSet())) {
+      Stream.concat(generated.stream(), candidates.get())
+          .filter(
+              text ->
+                  !text.isEmpty()
+                      && text.length() <= LONGEST_PASSWORD
+                      && !HASH.matcher(text).matches())
+          .distinct()
+          .limit(MOST_TRIED)
+          .filter(text -> fits(hash, text))
+          .findFirst()
+          .ifPresent(password -> passwords.put(hash, password));
+    }
+    return passwords;
+  }
+
+  static boolean fits(String hash, String password) {
+    return HASH.matcher(hash).matches()
+        && OpenBSDBCrypt.checkPassword(hash, password.getBytes(UTF_8));
+  }
+
+  static String hash(String password) {
+    byte[] salt = new byte[16];
+    RANDOM.nextBytes(salt);
+    return OpenBSDBCrypt.generate("2a", password.getBytes(UTF_8), salt, 10);
+  }
+}

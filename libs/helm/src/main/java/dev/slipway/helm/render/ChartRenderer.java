@@ -1,0 +1,200 @@
+package dev.slipway.helm.render;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.helm.chart.ChartTraits;
+import dev.slipway.helm.chart.ChartTraits.Trait;
+import dev.slipway.helm.run.Redaction;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.model.Digests;
+import dev.slipway.process.Program;
+import dev.slipway.process.Threads;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Renders a chart for a cluster, and finds what it makes up by rendering it more than once.
+ *
+ * <p>The digest comes from draws in which the chart is installed and finds none of its own objects.
+ * Those are the same before and after it has been applied, so its own output is never its input.
+ */
+public final class ChartRenderer {
+  private static final Predicate<JsonNode> NONE = JsonNode::isMissingNode;
+  private static final int MORE_DRAWS_OF_A_SMALL_RANDOM = 4;
+
+  private final ChartRelease release;
+  private final ChartTraits traits;
+  private final Lookups lookups;
+  private final DryRun helm;
+  private Capabilities capabilities;
+
+  private ChartRenderer(ChartRelease release, ChartTraits traits, KubeApi api, DryRun helm) {
+    this.release = release;
+    this.traits = traits;
+    this.lookups = helm.lookups();
+    this.helm = helm;
+    this.capabilities = Capabilities.of(api, traits);
+  }
+
+  /**
+   * Blocks until helm has run as often as is needed.
+   *
+   * @param api has the rights that {@code lookup} is to have
+   * @param secrets texts to keep out of errors
+   * @throws RenderFailure if helm refuses the chart
+   * @throws IllegalArgumentException if the chart or its output cannot be read
+   * @throws ApiFailure if the cluster does not answer
+   */
+  public static RenderedChart render(
+      Program helm,
+      Path workFolder,
+      Path chart,
+      ChartRelease release,
+      KubeApi api,
+      Set<String> secrets) {
+    List<String> values = new ArrayList<>(release.valuesFiles().values());
+    values.addAll(Redaction.scalarsOf(release.values()));
+    DryRun run = new DryRun(helm, workFolder, chart, release, new Lookups(api), secrets);
+    return new ChartRenderer(release, ChartTraits.of(chart, values), api, run).render();
+  }
+
+  private RenderedChart render() {
+    DryRun.Output first;
+    boolean onlyAsUpgrade = false;
+    try {
+      first = helm.run(capabilities, false, NONE, false);
+    } catch (RenderFailure asInstall) {
+      if (!traits.has(Trait.INSTALL_OR_UPGRADE) || !release.upgrades().test("")) {
+        throw asInstall;
+      }
+      onlyAsUpgrade = true;
+      first = helm.run(capabilities, true, NONE, false);
+    }
+    List<RenderedObject> crds = first.crds();
+    List<String> defined =
+        Capabilities.definedBy(crds.stream().map(RenderedObject::content).toList());
+    Capabilities before = capabilities;
+    capabilities = before.with(defined);
+    if (!capabilities.digestFor(traits).equals(before.digestFor(traits))) {
+      first = helm.run(capabilities, onlyAsUpgrade, NONE, false);
+    }
+
+    Predicate<JsonNode> own = release.owns().or(declaredIn(first, release.namespace()));
+    boolean foundOwn = !onlyAsUpgrade && lookups.found().anyMatch(own);
+    Predicate<JsonNode> hidden = onlyAsUpgrade ? NONE : own;
+    Draw base =
+        draw(
+            foundOwn ? helm.run(capabilities, false, hidden, false).objects() : first.objects(),
+            onlyAsUpgrade,
+            hidden);
+    String digest =
+        Digests.of(
+            List.of(
+                base.objects().stream().map(RenderedObject::stable).toList(),
+                crds.stream().map(RenderedObject::content).toList()));
+    ClusterInputs inputs = new ClusterInputs(traits, defined, capabilities, own, lookups);
+
+    boolean upgrade = release.upgrades().test(digest);
+    Draw real = base;
+    if (upgrade && !onlyAsUpgrade && traits.has(Trait.INSTALL_OR_UPGRADE)) {
+      real = asUpgrade(base);
+    } else if (foundOwn) {
+      real = base.movedTo(first.objects(), release).withStableOf(base);
+    }
+    if (release.regenerate()) {
+      real = base.givenTo(real.objects(), release).withStableOf(real);
+    }
+    return new RenderedChart(
+        crds,
+        withThoseLeftOutAsPresent(real, base),
+        digest,
+        upgrade,
+        real.passwordsByHash(),
+        inputs);
+  }
+
+  /** What only an upgrade renders may be generated too, and shows in draws of its own. */
+  private Draw asUpgrade(Draw base) {
+    List<RenderedObject> objects;
+    try {
+      objects = helm.run(capabilities, true, NONE, false).objects();
+    } catch (RenderFailure refusal) {
+      // Many a chart refuses an upgrade without its Secret, which then has to be made anew.
+      if (base.objects().stream()
+          .filter(RenderedObject::holdsGenerated)
+          .noneMatch(this::isMissed)) {
+        throw refusal;
+      }
+      return base;
+    }
+    Draw moved = base.movedTo(objects, release);
+    Set<ObjectNode> known = base.objects().stream().map(RenderedObject::stable).collect(toSet());
+    return moved.objects().stream().map(RenderedObject::stable).allMatch(known::contains)
+        ? moved
+        : moved.plus(draw(objects, true, NONE), release);
+  }
+
+  private boolean isMissed(RenderedObject object) {
+    ObjectId id = idsOf(object, release.namespace()).get(1);
+    return id.isSecret() && lookups.missed(ResourceType.SECRET.path(id));
+  }
+
+  private Draw draw(List<RenderedObject> objects, boolean upgrade, Predicate<JsonNode> hidden) {
+    if (traits.has(Trait.CLOCK)) {
+      // No time zone moves a Unix time, so the next draw must fall into another second.
+      Threads.pause(Duration.ofMillis(1001 - System.currentTimeMillis() % 1000));
+    }
+    int more =
+        !traits.generates() ? 0 : traits.has(Trait.SMALL_RANDOM) ? MORE_DRAWS_OF_A_SMALL_RANDOM : 1;
+    List<List<RenderedObject>> others =
+        Stream.generate(
+                () -> helm.run(capabilities, upgrade, hidden, traits.has(Trait.CLOCK)).objects())
+            .limit(more)
+            .toList();
+    return Draw.of(objects, others, release);
+  }
+
+  /**
+   * A chart may render a Secret only while its lookup finds none. It is still the chart's, and must
+   * not be pruned for that.
+   */
+  private List<RenderedObject> withThoseLeftOutAsPresent(Draw real, Draw base) {
+    Set<ObjectId> absent = lookups.found().map(ObjectId::of).collect(toCollection(HashSet::new));
+    real.objects().forEach(object -> absent.removeAll(idsOf(object, release.namespace())));
+    return Stream.concat(
+            real.objects().stream(),
+            base.objects().stream()
+                .filter(
+                    object ->
+                        idsOf(object, release.namespace()).stream().anyMatch(absent::contains)))
+        .toList();
+  }
+
+  // Static, so that the test outlives the rendering without holding on to it.
+  private static Predicate<JsonNode> declaredIn(DryRun.Output output, String namespace) {
+    Set<ObjectId> declared =
+        Stream.concat(output.crds().stream(), output.objects().stream())
+            .flatMap(object -> idsOf(object, namespace).stream())
+            .collect(toSet());
+    return live -> declared.contains(ObjectId.of(live));
+  }
+
+  /** Its kind may or may not have namespaces. */
+  private static List<ObjectId> idsOf(RenderedObject object, String namespace) {
+    ObjectId id = ObjectId.of(object.content());
+    return Stream.of("", id.namespace().isEmpty() ? namespace : id.namespace())
+        .map(scope -> new ObjectId(id.group(), id.kind(), scope, id.name()))
+        .toList();
+  }
+}

@@ -1,0 +1,116 @@
+package dev.slipway.helm.render;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.helm.generated.GeneratedField;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.fields.SecretValues;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
+import dev.slipway.model.yaml.YamlWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One object of a chart.
+ *
+ * @param origin the file that it comes from
+ * @param stable what it is in every rendering from the same input
+ */
+public record RenderedObject(
+    String origin, ObjectNode content, ObjectNode stable, List<GeneratedField> generated) {
+  private static final String ORIGIN_ANNOTATION = "postrenderer.helm.sh/postrender-filename";
+  private static final Pattern DOCUMENT_START = Pattern.compile("(?md)^---[ \\t\\r]*\n");
+  private static final Pattern SOURCE = Pattern.compile("# Source: (.+)");
+
+  /**
+   * Reads what helm has printed or stored, with lists expanded.
+   *
+   * @throws IllegalArgumentException naming the file that has given no object
+   */
+  public static List<RenderedObject> in(String text) {
+    List<RenderedObject> objects = new ArrayList<>();
+    String origin = "the chart's output";
+    for (String part : DOCUMENT_START.split(text, -1)) {
+      Matcher source = SOURCE.matcher(part);
+      origin = source.lookingAt() ? source.group(1) : origin;
+      try {
+        for (Document document : Documents.readAsHelm(part)) {
+          add(origin, document.content(), objects);
+        }
+      } catch (UnreadableText e) {
+        throw new IllegalArgumentException(origin + ": " + e.getMessage());
+      }
+    }
+    return objects;
+  }
+
+  /** As a post-renderer gives them to Helm. */
+  public static String text(List<RenderedObject> objects) {
+    List<ObjectNode> marked = new ArrayList<>();
+    for (RenderedObject object : objects) {
+      ObjectNode copy = object.content().deepCopy();
+      copy.withObjectProperty("metadata")
+          .withObjectProperty("annotations")
+          .put(ORIGIN_ANNOTATION, object.origin());
+      marked.add(copy);
+    }
+    return YamlWriter.writeAll(marked);
+  }
+
+  /** Whether Helm runs it as a hook, and so does not count it among a release's objects. */
+  public boolean isHook() {
+    return content.at("/metadata/annotations").has("helm.sh/hook");
+  }
+
+  public boolean isTest() {
+    return content
+        .at("/metadata/annotations")
+        .path("helm.sh/hook")
+        .asText()
+        .matches("(?i)\\s*test(-success|-failure)?\\s*");
+  }
+
+  /** Whether a value that is meant to last was made up for it. */
+  public boolean holdsGenerated() {
+    return generated.stream().anyMatch(field -> !field.isStamp());
+  }
+
+  @Override
+  public String toString() {
+    return ObjectId.of(content).toString();
+  }
+
+  private static void add(String file, JsonNode document, List<RenderedObject> objects) {
+    if (!(document instanceof ObjectNode object)) {
+      throw new IllegalArgumentException(file + ": the document is not a Kubernetes object");
+    }
+    String origin = object.at("/metadata/annotations").path(ORIGIN_ANNOTATION).asText(file);
+    if (object.at("/metadata/annotations") instanceof ObjectNode annotations
+        && annotations.remove(ORIGIN_ANNOTATION) != null
+        && annotations.isEmpty()) {
+      object.withObjectProperty("metadata").remove("annotations");
+    }
+    String kind = object.path("kind").asText();
+    if (kind.endsWith("List") && object.has("items")) {
+      for (JsonNode item : object.path("items")) {
+        // The items of a typed list may leave their type out.
+        if (item instanceof ObjectNode typed && !typed.has("kind")) {
+          typed
+              .put("kind", kind.replaceFirst("List$", ""))
+              .putIfAbsent("apiVersion", object.get("apiVersion"));
+        }
+        add(origin, item, objects);
+      }
+    } else if (object.has("kind")
+        || object.has("apiVersion")
+        || object.size() > 1
+        || !object.path("metadata").isEmpty()) {
+      SecretValues.normalise(object);
+      objects.add(new RenderedObject(origin, object, object, List.of()));
+    }
+  }
+}

@@ -1,0 +1,248 @@
+package dev.slipway.helm.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.model.Faults;
+import dev.slipway.model.Json;
+import dev.slipway.process.Folders;
+import dev.slipway.process.PrivateFolder;
+import dev.slipway.process.Program;
+import dev.slipway.process.ProgramFailure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/**
+ * Starts helm as a child process and returns at once. A process has only files for its streams, so
+ * it can finish its work if the service is killed.
+ */
+public final class Helm implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(Helm.class);
+  private static final int KILLED = 128 + 9;
+  private static final Duration START_TIME_DRIFT = Duration.ofSeconds(2);
+  private static final Duration LEFTOVER_AFTER = Duration.ofMinutes(1);
+  private static final Duration END_KEPT_FOR = Duration.ofHours(1);
+  private static final Duration TIME_TO_STOP = Duration.ofSeconds(2);
+  private static final Duration RENDER_LIMIT = Duration.ofMinutes(2);
+  private static final int MOST_OUTPUT = 256 * 1024 * 1024;
+
+  private final Program program;
+  private final Path home;
+  private final Optional<String> instance;
+  private final String host = hostName();
+  private final Map<String, CompletableFuture<Sighting>> children = new ConcurrentHashMap<>();
+  private final Map<String, ProcessHandle> running = new ConcurrentHashMap<>();
+
+  /**
+   * Runs nothing yet.
+   *
+   * @param instance a name that this service keeps across restarts
+   */
+  public Helm(String program, Path home, Optional<String> instance) {
+    this.program = new Program("helm", program, RENDER_LIMIT, MOST_OUTPUT);
+    this.home = home.toAbsolutePath();
+    this.instance = instance;
+  }
+
+  /** For the runs that are waited for, such as a download. */
+  public Program program() {
+    return program;
+  }
+
+  /** Where those runs have their homes. */
+  public Path workFolder() {
+    return home.resolve("work");
+  }
+
+  public Path chartFolder() {
+    return home.resolve("charts");
+  }
+
+  /** Names a run, to be recorded before it is started. */
+  public Launch announce() {
+    return new Launch(UUID.randomUUID().toString(), host, instance.orElse(null), null, null);
+  }
+
+  /**
+   * Starts a run, and calls {@code onEnd} when it is over. If helm cannot be started, that is a
+   * failed run.
+   */
+  public Launch start(
+      Launch launch, HelmCommand command, String kubeconfig, Redaction redaction, Runnable onEnd) {
+    String id = launch.id();
+    Process process;
+    try {
+      process = spawn(command, kubeconfig, PrivateFolder.at(homeOf(id).path()));
+    } catch (ProgramFailure e) {
+      homeOf(id).close();
+      String error = e.getMessage() + ". " + e.advice();
+      follow(id, CompletableFuture.completedFuture(new Sighting.Failed(error)), onEnd);
+      return launch;
+    }
+    LOG.infof("Started %s as process %d", command, process.pid());
+    running.put(id, process.toHandle());
+    follow(id, process.onExit().thenApply(ended -> end(id, ended.exitValue(), redaction)), onEnd);
+    return new Launch(
+        id,
+        launch.host(),
+        launch.instance(),
+        process.pid(),
+        process.info().startInstant().orElse(null));
+  }
+
+  /** What has become of a run, also of one that an earlier life of the service started. */
+  public Sighting look(Launch launch) {
+    CompletableFuture<Sighting> child = children.get(launch.id());
+    if (child != null) {
+      return child.getNow(new Sighting.Running(true));
+    }
+    Optional<ProcessHandle> survivor = recorded(launch).or(() -> search(launch.id()));
+    if (survivor.isPresent()) {
+      running.put(launch.id(), survivor.get());
+      return new Sighting.Running(false);
+    }
+    running.remove(launch.id());
+    homeOf(launch.id()).close();
+    boolean startedHere =
+        launch.host().equals(host)
+            || instance.filter(name -> name.equals(launch.instance())).isPresent();
+    return startedHere ? new Sighting.Vanished() : new Sighting.OutOfSight();
+  }
+
+  /** Kills a run that {@link #look} has just seen running. */
+  public void kill(Launch launch) {
+    Optional.ofNullable(running.get(launch.id())).ifPresent(ProcessHandle::destroyForcibly);
+  }
+
+  /**
+   * Removes the folders of runs that ended while the service was away, and that nothing will ask
+   * for.
+   */
+  public void removeLeftovers() {
+    if (Files.notExists(home.resolve("runs"))) {
+      return;
+    }
+    // A young folder may belong to another instance that is about to start its process.
+    long youngest = Instant.now().minus(LEFTOVER_AFTER).toEpochMilli();
+    try (Stream<Path> folders = Files.list(home.resolve("runs"))) {
+      folders
+          .filter(folder -> folder.toFile().lastModified() < youngest)
+          .filter(folder -> search(folder.getFileName().toString()).isEmpty())
+          .forEach(Folders::remove);
+    } catch (IOException e) {
+      LOG.warnf("The folders of earlier runs of helm could not be listed: %s", Faults.describe(e));
+    }
+  }
+
+  /** Stops every run. The next start of the service recovers their releases. */
+  @Override
+  public void close() {
+    Set<String> ids = Set.copyOf(running.keySet());
+    running.values().forEach(ProcessHandle::destroyForcibly);
+    for (String id : ids) {
+      CompletableFuture<Sighting> child = children.get(id);
+      if (child != null) {
+        child
+            .completeOnTimeout(
+                new Sighting.Vanished(), TIME_TO_STOP.toMillis(), TimeUnit.MILLISECONDS)
+            .join();
+      }
+      homeOf(id).close();
+    }
+  }
+
+  private Process spawn(HelmCommand command, String kubeconfig, PrivateFolder folder) {
+    Map<String, String> environment = new HashMap<>(Map.of("HELM_DRIVER", "secret"));
+    if (command.objects() != null) {
+      environment.putAll(PostRenderer.install(folder, command.objects()));
+    }
+    // Not a pipe: were the service killed before it had written, helm would deploy with no values.
+    return program.detach(
+        folder,
+        command.arguments(folder.write("kubeconfig", kubeconfig)),
+        environment,
+        command.values() == null
+            ? new byte[0]
+            : Json.textForYaml(command.values()).getBytes(UTF_8));
+  }
+
+  private void follow(String id, CompletableFuture<Sighting> end, Runnable onEnd) {
+    children.put(id, end);
+    var unused =
+        end.whenComplete((sighting, failure) -> onEnd.run())
+            .whenCompleteAsync(
+                (sighting, failure) -> children.remove(id),
+                CompletableFuture.delayedExecutor(END_KEPT_FOR.toSeconds(), TimeUnit.SECONDS));
+  }
+
+  private Sighting end(String id, int exitCode, Redaction redaction) {
+    String output = Program.errors(homeOf(id));
+    homeOf(id).close();
+    running.remove(id);
+    if (exitCode == 0) {
+      return new Sighting.Succeeded();
+    }
+    if (exitCode == KILLED) {
+      return new Sighting.Vanished();
+    }
+    return new Sighting.Failed(
+        output.isBlank() ? "it ended with exit code " + exitCode : redaction.errorIn(output));
+  }
+
+  private PrivateFolder homeOf(String id) {
+    return new PrivateFolder(home.resolve("runs").resolve(id));
+  }
+
+  private static Optional<ProcessHandle> recorded(Launch launch) {
+    Instant started = launch.processStart();
+    if (launch.pid() == null || started == null) {
+      return Optional.empty();
+    }
+    return ProcessHandle.of(launch.pid())
+        .filter(
+            process ->
+                process
+                    .info()
+                    .startInstant()
+                    .filter(
+                        time ->
+                            Duration.between(time, started).abs().compareTo(START_TIME_DRIFT) <= 0)
+                    .isPresent())
+        .filter(process -> runs(process, launch.id()));
+  }
+
+  /** For a process whose pid was not recorded in time, or whose start time moved with the clock. */
+  private static Optional<ProcessHandle> search(String id) {
+    return ProcessHandle.allProcesses().filter(process -> runs(process, id)).findFirst();
+  }
+
+  // A process that has ended and was not reaped still counts as alive, but has no command line.
+  private static boolean runs(ProcessHandle process, String id) {
+    return process
+        .info()
+        .commandLine()
+        .filter(line -> line.contains("/runs/" + id + "/kubeconfig"))
+        .isPresent();
+  }
+
+  private static String hostName() {
+    try {
+      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException e) {
+      // With no name, no earlier run is taken for this machine's.
+      return UUID.randomUUID().toString();
+    }
+  }
+}

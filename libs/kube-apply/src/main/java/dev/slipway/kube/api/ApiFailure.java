@@ -1,0 +1,155 @@
+package dev.slipway.kube.api;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Brief;
+import dev.slipway.model.Faults;
+import java.net.HttpURLConnection;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** A call that failed. The message is fit for a status. */
+public final class ApiFailure extends RuntimeException {
+  private static final int NO_ANSWER = 0;
+  private static final int UNPROCESSABLE = 422;
+  private static final int LONGEST_MESSAGE = 1000;
+
+  /** The API server's ways of saying that only a new object can have this value. */
+  private static final Pattern IMMUTABLE =
+      Pattern.compile(
+          "immutable|may not change|cannot change|may not be changed|cannot be changed|updates to .* (are|is) forbidden",
+          Pattern.CASE_INSENSITIVE);
+
+  private final int code;
+  private final List<String> immutableFields;
+  private final List<String> refusedFields;
+
+  private ApiFailure(
+      int code, String message, List<String> immutableFields, List<String> refusedFields) {
+    super(Brief.text(message, LONGEST_MESSAGE));
+    this.code = code;
+    this.immutableFields = immutableFields;
+    this.refusedFields = refusedFields;
+  }
+
+  /** An obstacle that goes by itself. */
+  public static ApiFailure passing(String message) {
+    return new ApiFailure(HttpURLConnection.HTTP_CONFLICT, message, List.of(), List.of());
+  }
+
+  public static ApiFailure noAnswer(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    return new ApiFailure(
+        NO_ANSWER,
+        root instanceof TimeoutException ? "no answer in time" : Faults.describe(root),
+        List.of(),
+        List.of());
+  }
+
+  static ApiFailure of(int code, JsonNode status) {
+    String message = status.path("message").asText().strip().replaceAll("\\s*\\R\\s*", " ");
+    return new ApiFailure(
+        code,
+        message.isEmpty() ? "the API server answered " + code : message,
+        fieldsIn(code, status, IMMUTABLE.asPredicate()),
+        fieldsIn(code, status, any -> true));
+  }
+
+  /** For a call that sent a Secret: the server and its webhooks may quote what they were sent. */
+  static ApiFailure withoutValues(int code, JsonNode status) {
+    String fields =
+        status
+            .at("/details/causes")
+            .valueStream()
+            .filter(cause -> cause.hasNonNull("field"))
+            .map(cause -> cause.path("field").asText() + ": " + cause.path("reason").asText())
+            .collect(joining(", "));
+    String missing =
+        status.at("/details/kind").asText().equals("namespaces")
+            ? "its namespace is missing"
+            : fields;
+    return new ApiFailure(
+        code,
+        ("the API server answered " + code + " " + status.path("reason").asText()).strip()
+            + (missing.isEmpty() ? "" : " (" + missing + ")")
+            + "; its message is withheld, since it may quote the Secret",
+        fieldsIn(code, status, IMMUTABLE.asPredicate()),
+        fieldsIn(code, status, any -> true));
+  }
+
+  public String message() {
+    return String.valueOf(getMessage());
+  }
+
+  public ApiFailure reworded(String message) {
+    return new ApiFailure(code, message, immutableFields, refusedFields);
+  }
+
+  /** The fields that were refused because they cannot be changed. */
+  public List<String> immutableFields() {
+    return immutableFields;
+  }
+
+  /** All the fields that were refused, as in {@code spec.ports[0].name}. */
+  public List<String> refusedFields() {
+    return refusedFields;
+  }
+
+  public int code() {
+    return code;
+  }
+
+  /** As when an aggregated API is listed, and the Pod that serves it does not run. */
+  public boolean unavailable() {
+    return code == HttpURLConnection.HTTP_UNAVAILABLE;
+  }
+
+  public boolean notFound() {
+    return code == HttpURLConnection.HTTP_NOT_FOUND;
+  }
+
+  public boolean conflict() {
+    return code == HttpURLConnection.HTTP_CONFLICT;
+  }
+
+  public boolean invalid() {
+    return code == UNPROCESSABLE || code == HttpURLConnection.HTTP_BAD_REQUEST;
+  }
+
+  public boolean unauthorized() {
+    return code == HttpURLConnection.HTTP_UNAUTHORIZED;
+  }
+
+  public boolean forbidden() {
+    return code == HttpURLConnection.HTTP_FORBIDDEN;
+  }
+
+  /** Whether any other call to the cluster would fail as well. */
+  public boolean concernsWholeCluster() {
+    return code == NO_ANSWER || unauthorized();
+  }
+
+  /** Whether the same call may succeed later. A misfit to the schema is reported as a 500. */
+  public boolean retryable() {
+    return !invalid() && !message().startsWith("failed to create typed patch object");
+  }
+
+  private static List<String> fieldsIn(int code, JsonNode status, Predicate<String> complaint) {
+    return code != UNPROCESSABLE
+        ? List.of()
+        : status
+            .at("/details/causes")
+            .valueStream()
+            .filter(cause -> cause.hasNonNull("field"))
+            .filter(cause -> complaint.test(cause.path("message").asText()))
+            .map(cause -> cause.path("field").asText())
+            .distinct()
+            .toList();
+  }
+}

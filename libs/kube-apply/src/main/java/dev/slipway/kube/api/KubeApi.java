@@ -1,0 +1,287 @@
+package dev.slipway.kube.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Json;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Kubernetes API as plain JSON, over fabric8's connection. Its typed layer would drop fields
+ * that it does not know, hide whether an apply created the object, and quote requests in errors.
+ * Every method throws {@link ApiFailure}.
+ */
+public final class KubeApi {
+  private static final Duration CALL_LIMIT = Duration.ofSeconds(30);
+
+  /** For all of a cluster's Applications together. More would only queue in the API server. */
+  private static final int CALLS_AT_ONCE = 48;
+
+  private static final String JSON = "application/json";
+
+  /** An object as it is after an apply. */
+  public record Applied(ObjectNode object, boolean created) {}
+
+  private final HttpClient http;
+  private final String server;
+  private final Semaphore turns;
+  private final @Nullable String actingAs;
+
+  public KubeApi(KubernetesClient client) {
+    this.http = client.getHttpClient();
+    this.server = client.getMasterUrl().toString().replaceFirst("/+$", "");
+    this.turns = new Semaphore(CALLS_AT_ONCE, true);
+    this.actingAs = null;
+  }
+
+  private KubeApi(KubeApi base, String user) {
+    this.http = base.http;
+    this.server = base.server;
+    this.turns = base.turns;
+    this.actingAs = user;
+  }
+
+  /** The same connection, with no rights but those of a service account, if one is named. */
+  public KubeApi as(String namespace, @Nullable String serviceAccount) {
+    return serviceAccount == null
+        ? this
+        : new KubeApi(this, "system:serviceaccount:" + namespace + ":" + serviceAccount);
+  }
+
+  public ObjectNode get(String path) {
+    return body(send(request(path), false));
+  }
+
+  /** Empty only if the server says that there is no such thing. */
+  public Optional<ObjectNode> find(String path) {
+    try {
+      return Optional.of(get(path));
+    } catch (ApiFailure e) {
+      if (e.notFound()) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** Asks for another form of the answer, such as the whole discovery at once. */
+  public ObjectNode get(String path, String accept) {
+    return body(send(request(path).setHeader("Accept", accept), false));
+  }
+
+  /** The items of a list, each with the type that the list leaves out of it. */
+  public List<ObjectNode> list(ResourceType type, String namespace, String query) {
+    return get(type.pathIn(namespace) + "?" + query)
+        .path("items")
+        .valueStream()
+        .map(
+            item ->
+                ((ObjectNode) item).put("apiVersion", type.apiVersion()).put("kind", type.kind()))
+        .toList();
+  }
+
+  /** An answer that is no JSON, such as a log. */
+  public String text(String path) {
+    byte[] body = send(request(path).setHeader("Accept", "*/*"), false).body();
+    return body == null ? "" : new String(body, UTF_8);
+  }
+
+  /**
+   * A server-side apply that takes over the fields it names from whoever has them.
+   *
+   * @param strict whether a field that the kind does not have is refused
+   */
+  public Applied apply(
+      ResourceType type,
+      ObjectId id,
+      JsonNode object,
+      String manager,
+      boolean strict,
+      boolean dryRun) {
+    String query =
+        "?force=true&fieldValidation="
+            + (strict ? "Strict" : "Ignore")
+            + "&fieldManager="
+            + manager
+            + (dryRun ? "&dryRun=All" : "");
+    HttpResponse<byte[]> response =
+        send(
+            request(type.path(id) + query)
+                .patch("application/apply-patch+yaml", Json.textForYaml(object)),
+            type.isSecret());
+    return new Applied(body(response), response.code() == HttpURLConnection.HTTP_CREATED);
+  }
+
+  public void mergePatch(ResourceType type, ObjectId id, JsonNode patch) {
+    send(
+        request(type.path(id)).patch("application/merge-patch+json", Json.text(patch)),
+        type.isSecret());
+  }
+
+  /** Writes the whole object, unless it has changed since the version that it names. */
+  public ObjectNode update(
+      ResourceType type, ObjectId id, JsonNode object, String manager, boolean dryRun) {
+    String query = "?fieldManager=" + manager + (dryRun ? "&dryRun=All" : "");
+    return body(send(request(type.path(id) + query).put(JSON, Json.text(object)), type.isSecret()));
+  }
+
+  public void create(ResourceType type, JsonNode object) {
+    send(request(type.path()).post(JSON, Json.text(object)), type.isSecret());
+  }
+
+  /** A dry run, which fails with a conflict if the object is valid and its name is taken. */
+  public void tryCreate(ResourceType type, ObjectId id, JsonNode object) {
+    String path = type.path(id);
+    String query = "?dryRun=All&fieldValidation=Strict";
+    send(
+        request(path.substring(0, path.lastIndexOf('/')) + query).post(JSON, Json.text(object)),
+        type.isSecret());
+  }
+
+  /**
+   * Deletes exactly this incarnation of the object. What it owns follows in the background.
+   *
+   * @return whether it was still there
+   */
+  public boolean delete(ResourceType type, ObjectId id, String uid) {
+    ObjectNode options = Json.object().put("propagationPolicy", "Background");
+    options.putObject("preconditions").put("uid", uid);
+    try {
+      send(request(type.path(id)).delete(JSON, Json.text(options)), type.isSecret());
+      return true;
+    } catch (ApiFailure failure) {
+      if (failure.notFound()) {
+        return false;
+      }
+      throw failure;
+    }
+  }
+
+  /** Opens a watch. Events arrive on an event loop, so the consumer must not block. */
+  public AsyncBody stream(String path, Consumer<JsonNode> events) {
+    HttpResponse<AsyncBody> response =
+        answer(http.consumeBytes(request(path).forStreaming().build(), new JsonLines(events)));
+    if (!response.isSuccessful()) {
+      response.body().cancel();
+      throw ApiFailure.of(response.code(), NullNode.instance);
+    }
+    response.body().consume();
+    return response.body();
+  }
+
+  private HttpRequest.Builder request(String path) {
+    HttpRequest.Builder request =
+        http.newHttpRequestBuilder()
+            .uri(server + path)
+            .header("Accept", JSON)
+            .timeout(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS);
+    return actingAs == null ? request : request.header("Impersonate-User", actingAs);
+  }
+
+  private HttpResponse<byte[]> send(HttpRequest.Builder request, boolean confidential) {
+    HttpResponse<byte[]> response;
+    awaitTurn();
+    try {
+      response = answer(http.sendAsync(request.build(), byte[].class));
+    } catch (CancellationException stopping) {
+      throw stopping;
+    } catch (IllegalStateException clientClosed) {
+      throw ApiFailure.noAnswer(clientClosed);
+    } finally {
+      turns.release();
+    }
+    if (response.isSuccessful()) {
+      return response;
+    }
+    JsonNode status = parse(response).orElseGet(Json::object);
+    throw confidential
+        ? ApiFailure.withoutValues(response.code(), status)
+        : ApiFailure.of(response.code(), status);
+  }
+
+  private void awaitTurn() {
+    try {
+      if (!turns.tryAcquire(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+        throw ApiFailure.noAnswer(new TimeoutException("earlier calls are still unanswered"));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("stopped before a call to a cluster");
+    }
+  }
+
+  private static <T> T answer(CompletableFuture<T> call) {
+    try {
+      return call.get(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      call.cancel(true);
+      throw ApiFailure.noAnswer(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("stopped during a call to a cluster");
+    }
+  }
+
+  private static ObjectNode body(HttpResponse<byte[]> response) {
+    return parse(response)
+        .orElseThrow(
+            () -> ApiFailure.noAnswer(new IOException("the answer is not a Kubernetes object")));
+  }
+
+  private static Optional<ObjectNode> parse(HttpResponse<byte[]> response) {
+    try {
+      return Optional.ofNullable(response.body()).map(body -> Json.read(body, ObjectNode.class));
+    } catch (IllegalArgumentException notJson) {
+      return Optional.empty();
+    }
+  }
+
+  private static final class JsonLines implements AsyncBody.Consumer<List<ByteBuffer>> {
+    private final Consumer<JsonNode> events;
+    private ByteArrayOutputStream line = new ByteArrayOutputStream();
+
+    JsonLines(Consumer<JsonNode> events) {
+      this.events = events;
+    }
+
+    @Override
+    public void consume(List<ByteBuffer> buffers, AsyncBody body) {
+      for (ByteBuffer buffer : buffers) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        int start = 0;
+        for (int i = 0; i < bytes.length; i++) {
+          if (bytes[i] == '\n') {
+            line.write(bytes, start, i - start);
+            events.accept(Json.read(line.toByteArray(), JsonNode.class));
+            line = new ByteArrayOutputStream();
+            start = i + 1;
+          }
+        }
+        line.write(bytes, start, bytes.length - start);
+      }
+      body.consume();
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.slipway.kube.fields;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.api.ObjectId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The fields that a manifest leaves open: those that it declares empty, for a controller to fill,
+ * and the {@code replicas} of a workload. A plain apply would empty the former, and would take a
+ * workload down to one Pod when its manifest stops naming a number.
+ */
+public final class OpenFields {
+  private static final JsonPointer REPLICAS = JsonPointer.compile(IgnoredFields.REPLICAS);
+
+  /** The second is a line break in base64, for fields such as {@code caBundle} that must be set. */
+  private static final Set<String> BLANK = Set.of("", "Cg==");
+
+  private OpenFields() {}
+
+  /** Whether {@link #yieldTo} could change the manifest, so that the live object must be read. */
+  public static boolean anyIn(ObjectId id, JsonNode manifest) {
+    return IgnoredFields.mayBeScaled(id) || !empty(manifest).isEmpty();
+  }
+
+  /**
+   * Fits a manifest to its live object.
+   *
+   * @return pointers to the fields that it leaves to others
+   */
+  public static List<String> yieldTo(JsonNode live, ObjectNode manifest, ManagedFields fields) {
+    List<String> left = new ArrayList<>();
+    for (JsonPointer field : empty(manifest)) {
+      JsonPointer there = Pointers.counterpart(manifest, field, live);
+      if (!live.at(there).isMissingNode() && fields.setByController(live, there)) {
+        // Left out of a list that is replaced as a whole, it would be lost all the same.
+        boolean inList = field.toString().matches(".*/\\d+(/.*)?");
+        Pointers.set(manifest, field, inList ? live.at(there) : MissingNode.getInstance());
+        left.add(there.toString());
+      }
+    }
+    if (live.at(REPLICAS).isNumber()
+        && IgnoredFields.mayBeScaled(ObjectId.of(live))
+        && (!manifest.at(REPLICAS).isNumber() || fields.scaledByAutoscaler(live))) {
+      Pointers.set(
+          manifest,
+          REPLICAS,
+          fields.owns(live, REPLICAS) ? live.at(REPLICAS) : MissingNode.getInstance());
+      left.add(IgnoredFields.REPLICAS);
+    }
+    return left;
+  }
+
+  private static List<JsonPointer> empty(JsonNode manifest) {
+    return Pointers.leaves(
+            manifest,
+            value -> value.isContainerNode() || value.isNull() || BLANK.contains(value.asText()))
+        .stream()
+        .filter(field -> !field.toString().endsWith("/creationTimestamp"))
+        .toList();
+  }
+}

@@ -1,0 +1,50 @@
+package dev.slipway.kube.health;
+
+import com.fasterxml.jackson.databind.JsonNode;
+
+/** The built-in kinds that workloads stand on. */
+final class InfrastructureHealth {
+  private InfrastructureHealth() {}
+
+  static Health node(JsonNode node) {
+    return whenTrue(node, "Ready");
+  }
+
+  static Health apiService(JsonNode service) {
+    return whenTrue(service, "Available");
+  }
+
+  static Health definition(JsonNode definition) {
+    Conditions conditions = Conditions.of(definition);
+    return conditions.isFalse("NamesAccepted")
+        ? Health.degraded(conditions.explain("its names are refused", "NamesAccepted"))
+        : whenTrue(definition, "Established");
+  }
+
+  static Health volumeClaim(JsonNode claim) {
+    return switch (claim.at("/status/phase").asText()) {
+      case "Bound" -> Health.HEALTHY;
+      case "Lost" -> Health.degraded("its volume is lost");
+      default -> Health.progressing("not bound to a volume yet");
+    };
+  }
+
+  static Health service(JsonNode service) {
+    return service.at("/spec/type").asText().equals("LoadBalancer")
+        ? loadBalancer(service)
+        : Health.HEALTHY;
+  }
+
+  static Health loadBalancer(JsonNode object) {
+    return object.at("/status/loadBalancer/ingress").isEmpty()
+        ? Health.progressing("no load balancer has given it an address yet")
+        : Health.HEALTHY;
+  }
+
+  private static Health whenTrue(JsonNode object, String type) {
+    Conditions conditions = Conditions.of(object);
+    return conditions.isTrue(type)
+        ? Health.HEALTHY
+        : Health.progressing(conditions.explain("not " + type, type));
+  }
+}

@@ -1,0 +1,149 @@
+package dev.slipway.kube.watch;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.Discovery;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.Owner;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+
+/** One cluster, shared by its Applications. A kind is watched while any of them uses it. */
+public final class ClusterView {
+
+  private final KubernetesClient client;
+  private final KubeApi api;
+  private final Discovery discovery;
+  private final Executor background;
+  private final Map<Selector, KindWatch> watches = new HashMap<>();
+  private final Map<ObjectId, CompletableFuture<Boolean>> inUse = new ConcurrentHashMap<>();
+
+  ClusterView(KubernetesClient client, Executor background) {
+    this.client = client;
+    this.api = new KubeApi(client);
+    this.discovery = new Discovery(api);
+    this.background = background;
+  }
+
+  public KubeApi api() {
+    return api;
+  }
+
+  /** Keeps two Applications from both finding an object free, and both taking it. */
+  public void exclusively(ObjectId id, Runnable work) {
+    CompletableFuture<Boolean> mine = new CompletableFuture<>();
+    CompletableFuture<Boolean> before = inUse.put(id, mine);
+    try {
+      if (before != null) {
+        before.join();
+      }
+      work.run();
+    } finally {
+      inUse.remove(id, mine);
+      mine.complete(true);
+    }
+  }
+
+  /** Some of the owner's objects that have changed since it last asked. It is only a hint. */
+  public synchronized List<ObjectId> takeChanged(Owner owner) {
+    return watches.values().stream().flatMap(watch -> watch.takeChanged(owner).stream()).toList();
+  }
+
+  public Optional<ResourceType> typeOf(String apiVersion, String kind) {
+    return discovery.find(apiVersion, kind);
+  }
+
+  public Optional<ResourceType> typeInAnyVersion(ObjectId id) {
+    return discovery.findInAnyVersion(id.group(), id.kind());
+  }
+
+  /** What a watch that happens to run knows of an object. It starts none. */
+  public Optional<Live> peek(ResourceType type, ObjectId id) {
+    KindWatch watch;
+    synchronized (this) {
+      watch = watches.get(Selector.ofApplications(type));
+    }
+    return watch == null || watch.trouble().isPresent() ? Optional.empty() : watch.find(id);
+  }
+
+  /** The workloads of a namespace that an autoscaler targets; none if that may not be asked. */
+  public Set<ObjectId> autoscaledIn(String namespace) {
+    return listIfAllowed(ResourceType.AUTOSCALER, namespace, "").stream()
+        .map(autoscaler -> ScaleTargets.targetOf(autoscaler, namespace))
+        .collect(toSet());
+  }
+
+  /** The Pods of a namespace that have a label; none if that may not be asked. */
+  public List<ObjectNode> pods(String namespace, String label, String value) {
+    return listIfAllowed(ResourceType.POD, namespace, Selector.labelQuery(label + "=" + value));
+  }
+
+  private List<ObjectNode> listIfAllowed(ResourceType type, String namespace, String query) {
+    try {
+      return api.list(type, namespace, query);
+    } catch (ApiFailure failure) {
+      if (failure.forbidden() || failure.notFound()) {
+        return List.of();
+      }
+      throw failure;
+    }
+  }
+
+  public Discovery discovery() {
+    return discovery;
+  }
+
+  /** Its client is closed when the cluster is deleted. */
+  boolean abandoned() {
+    return client.getHttpClient().isClosed();
+  }
+
+  boolean uses(KubernetesClient other) {
+    return client.equals(other);
+  }
+
+  synchronized KindWatch subscribe(Selector selector, String ownerUid, Runnable waker) {
+    KindWatch watch = watches.get(selector);
+    if (watch == null) {
+      watch = new KindWatch(api, selector, background);
+      watches.put(selector, watch);
+      watch.subscribe(ownerUid, waker);
+      watch.start();
+    }
+    watch.subscribe(ownerUid, waker);
+    return watch;
+  }
+
+  /** Ends an owner's subscriptions, but for these. */
+  synchronized void unsubscribe(String ownerUid, Set<Selector> except) {
+    for (KindWatch watch : List.copyOf(watches.values())) {
+      if (!except.contains(watch.selector()) && watch.unsubscribe(ownerUid)) {
+        watches.remove(watch.selector());
+        watch.close();
+      }
+    }
+  }
+
+  /** The cluster no longer serves this kind. */
+  synchronized void drop(KindWatch watch) {
+    discovery.forget(watch.type());
+    watches.remove(watch.selector(), watch);
+    watch.close();
+  }
+
+  synchronized void close() {
+    watches.values().forEach(KindWatch::close);
+    watches.clear();
+  }
+}

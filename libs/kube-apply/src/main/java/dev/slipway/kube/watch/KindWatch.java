@@ -1,0 +1,352 @@
+package dev.slipway.kube.watch;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.process.Backoff;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects that a selector names, kept current by one watch. An object that loses its mark
+ * leaves the watch as if it had been deleted.
+ */
+public final class KindWatch {
+  private static final Backoff RECONNECT =
+      new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
+  private static final int PAGE_SIZE = 500;
+  private static final int STREAM_SECONDS = 300;
+  private static final int GRACE_SECONDS = 15;
+  private static final int DEPARTED_KEPT = 1000;
+
+  private final KubeApi api;
+  private final ResourceType type;
+  private final Executor background;
+  private final boolean autoscalers;
+  private final Selector selector;
+  private final Map<String, Runnable> subscribers = new ConcurrentHashMap<>();
+  private final Set<String> followingEveryChange = ConcurrentHashMap.newKeySet();
+  private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
+
+  private Map<ObjectId, Live> objects = new HashMap<>();
+  private ScaleTargets scaleTargets = new ScaleTargets();
+
+  /** The last state of Jobs and Pods that are gone, since they may go as soon as they end. */
+  private final Map<ObjectId, Live> departed = new LinkedHashMap<>();
+
+  private final Changes changes = new Changes();
+
+  /** The version that each write under way has answered with; 0 until it has. */
+  private final Map<ObjectId, Long> writing = new HashMap<>();
+
+  private long seenVersion;
+  private boolean mustList = true;
+  private int failures;
+  private @Nullable ApiFailure trouble;
+  private @Nullable AsyncBody stream;
+  private boolean closed;
+
+  KindWatch(KubeApi api, Selector selector, Executor background) {
+    this.api = api;
+    this.type = selector.type();
+    this.background = background;
+    this.autoscalers = type.equals(ResourceType.AUTOSCALER) && selector.byOwner();
+    this.selector = selector;
+  }
+
+  Selector selector() {
+    return selector;
+  }
+
+  public ResourceType type() {
+    return type;
+  }
+
+  public synchronized Optional<Live> find(ObjectId id) {
+    return Optional.ofNullable(objects.get(id));
+  }
+
+  /** How a Job or a Pod was when this watch saw it go. */
+  public synchronized Optional<Live> findDeparted(ObjectId id) {
+    return Optional.ofNullable(departed.get(id));
+  }
+
+  /** Takes in the answer to a write, so that the next run does not depend on the event's speed. */
+  public synchronized void wrote(ObjectId id, Live live) {
+    writing.replace(id, live.version());
+    Live known = objects.get(id);
+    if (live.version() > seenVersion && (known == null || known.version() <= live.version())) {
+      objects.put(id, live);
+      // The event will find the new owner known already, and so would tell the former one nothing.
+      if (known != null && !known.owner().is(live.owner())) {
+        wake(known.owner());
+      }
+    }
+  }
+
+  /**
+   * Runs a write that ends in {@link #wrote}. Its own event may come before its answer, and is no
+   * cause for another run; anything else that happens to the object meanwhile is.
+   */
+  public void quietly(ObjectId id, Runnable write) {
+    Live before;
+    synchronized (this) {
+      before = objects.get(id);
+      writing.put(id, 0L);
+    }
+    try {
+      write.run();
+    } finally {
+      synchronized (this) {
+        Long written = writing.remove(id);
+        Live now = objects.get(id);
+        if (now != null && !now.equals(before) && !Objects.equals(written, now.version())) {
+          changed(id, now.owner());
+        }
+      }
+    }
+  }
+
+  synchronized Set<ObjectId> takeChanged(Owner owner) {
+    return changes.take(owner.uid());
+  }
+
+  /** Wakes this owner also for changes that a {@link Live} does not show. */
+  public void followEveryChange(Owner owner) {
+    followingEveryChange.add(owner.uid());
+  }
+
+  /** Takes in that the object was deleted or lost its mark, ahead of the event that says so. */
+  public synchronized void forget(ObjectId id) {
+    objects.remove(id);
+  }
+
+  /** For the watch on {@link ResourceType#AUTOSCALER}: whether one of them targets the workload. */
+  public synchronized boolean scales(ObjectId workload) {
+    return scaleTargets.contains(workload);
+  }
+
+  void start() {
+    background.execute(this::connect);
+  }
+
+  /** Why the objects cannot be trusted, if so. The first call lasts as long as the first list. */
+  Optional<ApiFailure> trouble() {
+    firstTry.join();
+    synchronized (this) {
+      return Optional.ofNullable(trouble);
+    }
+  }
+
+  /** The waker is called when an object of that owner changes, and when trouble comes or goes. */
+  void subscribe(String ownerUid, Runnable waker) {
+    subscribers.put(ownerUid, waker);
+  }
+
+  /** Returns whether nobody is left. */
+  synchronized boolean unsubscribe(String ownerUid) {
+    changes.take(ownerUid);
+    subscribers.remove(ownerUid);
+    followingEveryChange.remove(ownerUid);
+    return subscribers.isEmpty();
+  }
+
+  synchronized void close() {
+    closed = true;
+    if (stream != null) {
+      stream.cancel();
+    }
+    wakeAll();
+  }
+
+  private void connect() {
+    try {
+      if (needsList()) {
+        list();
+      }
+      if (!isClosed()) {
+        opened(api.stream(watchPath(), this::take));
+      }
+    } catch (RuntimeException e) {
+      failed(e instanceof ApiFailure failure ? failure : ApiFailure.noAnswer(e));
+    } finally {
+      firstTry.complete(true);
+    }
+  }
+
+  private void list() {
+    Map<ObjectId, Live> listed = new HashMap<>();
+    ScaleTargets listedTargets = new ScaleTargets();
+    JsonNode page;
+    String next = "";
+    do {
+      page =
+          api.get(
+              selector.path() + "&limit=" + PAGE_SIZE + "&continue=" + ResourceType.encode(next));
+      for (JsonNode item : page.path("items")) {
+        if (autoscalers) {
+          listedTargets.update(type.idOf(item), item, false);
+        }
+        if (!selector.byOwner() || !Owner.of(item).uid().isEmpty()) {
+          listed.put(type.idOf(item), Live.of(type, (ObjectNode) item, selector.manager()));
+        }
+      }
+      next = page.at("/metadata/continue").asText();
+    } while (!next.isEmpty());
+    synchronized (this) {
+      objects = listed;
+      scaleTargets = listedTargets;
+      seenVersion = Live.versionOf(page);
+      mustList = false;
+    }
+    // Those who only follow it have not waited for the first list.
+    if (firstTry.isDone() || !selector.byOwner()) {
+      wakeAll();
+    }
+  }
+
+  private synchronized void opened(AsyncBody body) {
+    stream = body;
+    failures = 0;
+    if (trouble != null) {
+      trouble = null;
+      wakeAll();
+    }
+    if (closed) {
+      body.cancel();
+      return;
+    }
+    // The server ends each stream in time, so one that outlasts that has lost its connection.
+    var unused =
+        body.done()
+            .copy()
+            .orTimeout(STREAM_SECONDS + GRACE_SECONDS, TimeUnit.SECONDS)
+            .whenComplete(
+                (ended, failure) -> {
+                  if (!body.done().isDone()) {
+                    body.cancel();
+                  }
+                  connectAfter(RECONNECT.first());
+                });
+  }
+
+  private synchronized void failed(ApiFailure failure) {
+    boolean news = trouble == null || !trouble.message().equals(failure.message());
+    trouble = failure;
+    mustList = true;
+    if (news) {
+      wakeAll();
+    }
+    connectAfter(RECONNECT.after(++failures));
+  }
+
+  private void connectAfter(Duration delay) {
+    if (!isClosed()) {
+      CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS, background)
+          .execute(this::connect);
+    }
+  }
+
+  private void take(JsonNode event) {
+    String what = event.path("type").asText();
+    ObjectNode object = (ObjectNode) event.path("object");
+    Live live = what.equals("ERROR") || what.equals("BOOKMARK") ? null : liveOf(object);
+    synchronized (this) {
+      // After an error, such as a version that is too old, the server ends the stream.
+      mustList |= what.equals("ERROR");
+      seenVersion = Math.max(seenVersion, Live.versionOf(object));
+      if (live != null) {
+        boolean gone = what.equals("DELETED");
+        if (autoscalers && scaleTargets.update(type.idOf(object), object, gone)) {
+          wakeAll();
+        }
+        update(
+            type.idOf(object), live, gone || (selector.byOwner() && live.owner().uid().isEmpty()));
+      }
+    }
+  }
+
+  /** The event of one's own write mostly finds that version known already. */
+  private Live liveOf(ObjectNode object) {
+    return find(type.idOf(object))
+        .filter(known -> known.version() == Live.versionOf(object))
+        .orElseGet(() -> Live.of(type, object, selector.manager()));
+  }
+
+  private void update(ObjectId id, Live live, boolean gone) {
+    Live known = objects.get(id);
+    if (known != null && known.version() > live.version()) {
+      return;
+    }
+    departed.remove(id);
+    if (gone) {
+      objects.remove(id);
+      if (live.task() != null) {
+        departed.put(id, live);
+      }
+      if (departed.size() > DEPARTED_KEPT) {
+        departed.remove(departed.keySet().iterator().next());
+      }
+    } else {
+      objects.put(id, live);
+    }
+    if (!selector.byOwner()) {
+      wakeAll();
+      return;
+    }
+    if (gone
+        || known == null
+        || !known.looksLike(live)
+        || followingEveryChange.contains(live.owner().uid())) {
+      if (gone || !writing.containsKey(id)) {
+        changed(id, live.owner());
+      }
+      if (known != null && !known.owner().is(live.owner())) {
+        wake(known.owner());
+      }
+    }
+  }
+
+  private void changed(ObjectId id, Owner owner) {
+    if (subscribers.containsKey(owner.uid())) {
+      changes.add(owner.uid(), id);
+    }
+    wake(owner);
+  }
+
+  private void wake(Owner owner) {
+    Optional.ofNullable(subscribers.get(owner.uid())).ifPresent(Runnable::run);
+  }
+
+  private void wakeAll() {
+    subscribers.values().forEach(Runnable::run);
+  }
+
+  private synchronized String watchPath() {
+    return "%s&watch=true&allowWatchBookmarks=true&timeoutSeconds=%s&resourceVersion=%s"
+        .formatted(selector.path(), STREAM_SECONDS, seenVersion);
+  }
+
+  private synchronized boolean needsList() {
+    return mustList && !closed;
+  }
+
+  private synchronized boolean isClosed() {
+    return closed;
+  }
+}

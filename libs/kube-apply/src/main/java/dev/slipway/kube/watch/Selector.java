@@ -1,0 +1,53 @@
+package dev.slipway.kube.watch;
+
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.FieldManager;
+import dev.slipway.kube.fields.Owner;
+
+/**
+ * What one watch follows.
+ *
+ * @param namespace empty for all
+ * @param query the selectors of a list, encoded
+ * @param manager whose fields count in each {@link Live}. The objects of Applications are told
+ *     apart by their owners; any other change wakes every subscriber.
+ */
+public record Selector(ResourceType type, String namespace, String query, FieldManager manager) {
+
+  /** What any Application has marked. Autoscalers count whoever made them, for their targets. */
+  public static Selector ofApplications(ResourceType type) {
+    return type.equals(ResourceType.AUTOSCALER)
+        ? autoscalersIn("")
+        : new Selector(type, "", labelQuery(Owner.LABEL), FieldManager.APPLICATION);
+  }
+
+  public static Selector autoscalersIn(String namespace) {
+    return new Selector(ResourceType.AUTOSCALER, namespace, "", FieldManager.APPLICATION);
+  }
+
+  public static Selector labelled(ResourceType type, String namespace, String labels) {
+    return new Selector(
+        type, type.namespaced() ? namespace : "", labelQuery(labels), FieldManager.HELM);
+  }
+
+  public static Selector named(ResourceType type, ObjectId id) {
+    return new Selector(
+        type,
+        id.namespace(),
+        "fieldSelector=" + ResourceType.encode("metadata.name=" + id.name()),
+        FieldManager.ADDON_SET);
+  }
+
+  public static String labelQuery(String labels) {
+    return "labelSelector=" + ResourceType.encode(labels);
+  }
+
+  boolean byOwner() {
+    return manager == FieldManager.APPLICATION;
+  }
+
+  String path() {
+    return type.pathIn(namespace) + "?" + query;
+  }
+}

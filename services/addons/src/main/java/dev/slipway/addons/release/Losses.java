@@ -1,0 +1,130 @@
+package dev.slipway.addons.release;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.cluster.ObjectName;
+import dev.slipway.addons.cluster.Target;
+import dev.slipway.addons.history.History;
+import dev.slipway.addons.history.ReleaseRecords;
+import dev.slipway.addons.history.Revision;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.data.DataGuard;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.model.Brief;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** What Helm would delete of a release that holds data, by the rule of {@link DataGuard}. */
+record Losses(Note note, History history, ReleaseRecords records) {
+  private static final String NOT_ITS_OWN = "now another owner's, or marked to be kept";
+  private static final int OBJECTS_NAMED = 3;
+
+  /** Others stand on these as a whole, so a release is said to hold them without naming each. */
+  private static final Set<String> FOUNDATIONS = Set.of("a CNI", "a storage engine", "CRDs");
+
+  /** All that an uninstall must be approved for, such as "a CNI and CRDs"; empty if nothing. */
+  Optional<String> ofUninstall() {
+    return ofUninstall(revision -> true);
+  }
+
+  /** The same, if only the objects of some revisions go. */
+  Optional<String> ofUninstall(Predicate<Revision> counts) {
+    Map<String, Set<String>> objectsByLoss = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Function<String, Set<String>> objectsOf =
+        lost -> objectsByLoss.computeIfAbsent(lost, unused -> new TreeSet<>());
+    if (history.possiblyLive().stream().filter(counts).anyMatch(Revision::hasCrdFolder)) {
+      objectsByLoss.put("CRDs", new TreeSet<>());
+    }
+    manifests(counts)
+        .forEach(
+            (object, manifest) -> {
+              // One that Helm keeps is of no use without the workloads that go.
+              DataGuard.byItself(manifest)
+                  .filter(FOUNDATIONS::contains)
+                  .ifPresent(lost -> objectsByLoss.putIfAbsent(lost, new TreeSet<>()));
+              if (!keptByHelm(manifest)) {
+                records
+                    .target()
+                    .read(object)
+                    .flatMap(live -> lostWith(object, live))
+                    .ifPresent(
+                        lost -> objectsOf.apply(lost).add(records.target().describe(object)));
+              }
+            });
+    return Optional.of(
+            objectsByLoss.entrySet().stream()
+                .map(loss -> phrase(loss.getKey(), loss.getValue()))
+                .collect(joining(" and ")))
+        .filter(text -> !text.isEmpty());
+  }
+
+  /**
+   * The live objects that an upgrade or a rollback would delete.
+   *
+   * @param staying the objects of the revision that it makes
+   */
+  Map<ObjectName, ObjectNode> leaving(Collection<ObjectName> staying) {
+    Target target = records.target();
+    Set<ObjectId> ids = staying.stream().map(target::id).collect(toCollection(HashSet::new));
+    Map<ObjectName, ObjectNode> leaving = new LinkedHashMap<>();
+    for (ObjectName object : manifests(revision -> true).keySet()) {
+      if (ids.add(target.id(object))) {
+        target
+            .read(object)
+            .filter(live -> !keptByHelm(live))
+            .ifPresent(live -> leaving.put(object, live));
+      }
+    }
+    return leaving;
+  }
+
+  /**
+   * Empty if nothing would go with it. Helm goes by its manifest, and does not look at the object.
+   */
+  Optional<String> lostWith(ObjectName object, JsonNode live) {
+    if (!records.marks(live) || SyncOption.KEEP.isIn(live)) {
+      return Optional.of(NOT_ITS_OWN);
+    }
+    boolean generated =
+        note.generatedKnown
+            ? note.generated.contains(object.ref().key())
+            : object.id().isSecret() && !live.path("data").isEmpty();
+    return records.target().data().lostWith(live, generated);
+  }
+
+  private Map<ObjectName, JsonNode> manifests(Predicate<Revision> counts) {
+    Map<ObjectName, JsonNode> manifests = new LinkedHashMap<>();
+    if (history.exists()) {
+      history.possiblyLive().stream()
+          .filter(counts)
+          .forEach(revision -> revision.manifestsByName().forEach(manifests::putIfAbsent));
+    }
+    return manifests;
+  }
+
+  private static String phrase(String lost, Set<String> objects) {
+    if (FOUNDATIONS.contains(lost)) {
+      return lost;
+    }
+    return Brief.list(objects, OBJECTS_NAMED) + " (" + lost + ")";
+  }
+
+  private static boolean keptByHelm(JsonNode object) {
+    return object
+        .at("/metadata/annotations")
+        .path("helm.sh/resource-policy")
+        .asText()
+        .equals("keep");
+  }
+}

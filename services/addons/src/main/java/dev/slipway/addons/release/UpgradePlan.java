@@ -1,0 +1,395 @@
+package dev.slipway.addons.release;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.cluster.ObjectName;
+import dev.slipway.addons.cluster.Target;
+import dev.slipway.addons.history.History;
+import dev.slipway.addons.history.ReleaseRecords;
+import dev.slipway.addons.history.Revision;
+import dev.slipway.helm.generated.GeneratedValues;
+import dev.slipway.helm.render.ChartRelease;
+import dev.slipway.helm.render.RenderedChart;
+import dev.slipway.helm.render.RenderedObject;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.apply.ObjectWriter;
+import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.fields.FieldManager;
+import dev.slipway.kube.fields.IgnoredFields;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.health.Health;
+import dev.slipway.kube.health.TaskState;
+import dev.slipway.model.Brief;
+import dev.slipway.model.Json;
+import dev.slipway.model.preview.Preview;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run of helm would do to a release, worked out from its chart as rendered beforehand, and
+ * what has to be done so that it loses nothing. An install over what is left of another is one too.
+ */
+final class UpgradePlan {
+  private final Target target;
+  private final Note note;
+  private final RenderedChart rendered;
+  private final ObjectWriter writer;
+  private final Consumer<ObjectNode> mark;
+  private final boolean serverSide;
+
+  /** By identity, since a version or a namespace may be spelt otherwise now. */
+  private final Map<ObjectId, JsonNode> before = new HashMap<>();
+
+  private final List<RenderedObject> objects = new ArrayList<>();
+  private final List<ObjectNode> toKeep = new ArrayList<>();
+  private final List<ObjectName> leaving = new ArrayList<>();
+  private final Map<ObjectName, String> stakes = new LinkedHashMap<>();
+  private final Set<String> valuesLost;
+  private final List<String> notices;
+
+  /** It only reads. */
+  UpgradePlan(
+      Note note,
+      History history,
+      ReleaseRecords records,
+      RenderedChart rendered,
+      ObjectNode values) {
+    this.target = records.target();
+    this.note = note;
+    this.rendered = rendered;
+    this.writer = target.writer(FieldManager.HELM);
+    this.mark = Target.markOf(note.namespace, note.name);
+    Optional<Revision> former =
+        history.exists() ? history.lastGood().or(history::latest) : Optional.empty();
+    this.serverSide = former.map(Revision::appliedServerSide).orElse(true);
+    former.ifPresent(
+        revision ->
+            revision
+                .manifestsByName()
+                .forEach((object, manifest) -> before.put(target.id(object), manifest)));
+    for (RenderedObject object : rendered.objects()) {
+      objects.add(
+          new RenderedObject(
+              object.origin(), object.content().deepCopy(), object.stable(), object.generated()));
+    }
+    this.notices = note.regenerate ? List.of() : keepGeneratedValues();
+    findLosses(new Losses(note, history, records));
+    this.valuesLost =
+        former
+            .filter(revision -> !note.installed && note.deployed == null)
+            .map(revision -> ValuePaths.lost(revision.values(), revision.chartValues(), values))
+            .orElse(Set.of());
+  }
+
+  /** What must be approved, each as a line of a held plan. */
+  List<String> losses() {
+    return Stream.concat(
+            stakes.keySet().stream().map(this::lossOf),
+            valuesLost.stream().map(path -> "reset the value " + path + " of " + note.ref().name()))
+        .toList();
+  }
+
+  /** The same as the end of a sentence that begins with "it would". */
+  String lossesInBrief() {
+    List<String> deleted =
+        stakes.entrySet().stream()
+            .map(stake -> target.describe(stake.getKey()) + " (" + stake.getValue() + ")")
+            .toList();
+    return Stream.of(
+            deleted.isEmpty() ? "" : "delete " + Brief.list(deleted, 5),
+            valuesLost.isEmpty()
+                ? ""
+                : "reset values that the release was given and the spec lacks: "
+                    + Brief.list(valuesLost, 10))
+        .filter(part -> !part.isEmpty())
+        .collect(joining(", and "));
+  }
+
+  static String lossOf(Target target, Note note, ObjectName object) {
+    return "delete " + target.describe(object) + " of " + note.ref().name();
+  }
+
+  /** Why a CRD of the chart's {@code crds/} cannot be upgraded; empty if all can. */
+  Optional<String> storedVersionDropped() {
+    for (RenderedObject crd : rendered.crds()) {
+      Set<String> versions =
+          crd.content()
+              .at("/spec/versions")
+              .valueStream()
+              .map(version -> version.path("name").asText())
+              .collect(toSet());
+      Optional<String> dropped =
+          target.read(nameOf(crd)).filter(this::mayUpgrade).stream()
+              .flatMap(live -> live.at("/status/storedVersions").valueStream())
+              .map(JsonNode::asText)
+              .filter(version -> !versions.contains(version))
+              .findFirst();
+      if (dropped.isPresent()) {
+        return Optional.of(
+            target.describe(nameOf(crd))
+                + " may have objects stored as "
+                + dropped.get()
+                + ", which the chart's version of it drops");
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Each object that would change, without any value: those may come from Secrets. */
+  List<Preview.Change> changes() {
+    List<Preview.Change> changes = new ArrayList<>();
+    outdatedCrds()
+        .forEach(
+            crd ->
+                changes.add(
+                    change(
+                        nameOf(crd),
+                        target.read(nameOf(crd)).isPresent()
+                            ? Preview.Impact.UPDATE
+                            : Preview.Impact.CREATE,
+                        "it is in crds/, and goes first")));
+    objects.forEach(
+        object -> {
+          ObjectName name = nameOf(object);
+          JsonNode former = before.get(target.id(name));
+          if (object.isHook()) {
+            if (runsOnUpgrade(object)) {
+              changes.add(change(name, Preview.Impact.CREATE, "it runs as a hook"));
+            }
+          } else if (former == null || differs(former, object.content())) {
+            changes.add(
+                change(name, former == null ? Preview.Impact.CREATE : Preview.Impact.UPDATE, null));
+          }
+        });
+    for (ObjectName name : leaving) {
+      String lost = stakes.get(name);
+      changes.add(
+          lost == null
+              ? change(name, Preview.Impact.DELETE, null)
+              : change(
+                  name, Preview.Impact.HELD, "its deletion waits for approval (" + lost + ")"));
+    }
+    return changes;
+  }
+
+  /** Helm never upgrades them. Returns one that is not established yet, if there is one. */
+  Optional<ObjectName> upgradeCrds(Runnable beforeWriting) {
+    for (RenderedObject crd : outdatedCrds()) {
+      beforeWriting.run();
+      writer.apply(wanted(crd, unmarked -> {}));
+    }
+    return rendered.crds().stream()
+        .map(this::nameOf)
+        .filter(
+            name ->
+                name.id().isDefinition()
+                    && target.read(name).filter(live -> Health.of(live).healthy()).isEmpty())
+        .findFirst();
+  }
+
+  /**
+   * Makes the writes that must come before helm's, and notes what is generated.
+   *
+   * @return what helm is to deploy in place of its own rendering; null if that is as good
+   */
+  @Nullable String prepare(boolean upgrade) {
+    boolean altered = objects.stream().anyMatch(object -> !object.generated().isEmpty());
+    List<RenderedObject> forHelm = new ArrayList<>();
+    for (RenderedObject object : objects) {
+      ObjectName name = nameOf(object);
+      if (object.holdsGenerated()) {
+        note.generated.add(name.ref().key());
+      }
+      if (object.isHook() && staysInPlace(name, object, upgrade)) {
+        writer.apply(wanted(object, unmarked -> {}));
+        altered = true;
+        continue;
+      }
+      JsonNode former = before.get(target.id(name));
+      if (upgrade && former != null && !object.isHook() && differs(former, object.content())) {
+        altered |= clearTheWay(name, object, former);
+      }
+      forHelm.add(object);
+    }
+    toKeep.forEach(
+        live -> {
+          ObjectNode patch = Json.object();
+          patch.withObject("/metadata/annotations").put("helm.sh/resource-policy", "keep");
+          target
+              .type(ObjectName.of(live, ""))
+              .ifPresent(type -> target.api().mergePatch(type, ObjectId.of(live), patch));
+        });
+    note.generatedKnown = true;
+    note.notices =
+        note.regenerate
+            ? List.of()
+            : Stream.concat(note.notices.stream(), notices.stream()).distinct().toList();
+    return altered && !forHelm.isEmpty() ? RenderedObject.text(forHelm) : null;
+  }
+
+  private List<String> keepGeneratedValues() {
+    List<GeneratedValues.Subject> subjects = new ArrayList<>();
+    objects.forEach(
+        object -> {
+          ObjectName name = nameOf(object);
+          if (!object.generated().isEmpty()) {
+            // The last revision has the values too, should the object be missing just now.
+            JsonNode live =
+                target
+                    .read(name)
+                    .map(JsonNode.class::cast)
+                    .orElseGet(
+                        () -> before.getOrDefault(target.id(name), MissingNode.getInstance()));
+            subjects.add(
+                new GeneratedValues.Subject(
+                    object.content(), object.generated(), live, false, true));
+          }
+        });
+    return GeneratedValues.keep(subjects, rendered.passwordsByHash());
+  }
+
+  private void findLosses(Losses losses) {
+    Set<ObjectId> crds =
+        rendered.crds().stream().map(crd -> target.id(nameOf(crd))).collect(toSet());
+    losses
+        .leaving(objects.stream().filter(object -> !object.isHook()).map(this::nameOf).toList())
+        .forEach(
+            (name, live) -> {
+              // Helm would delete these too, unless they are kept in its own words.
+              if (SyncOption.KEEP.isIn(live) || crds.contains(target.id(name))) {
+                toKeep.add(live);
+              } else {
+                leaving.add(name);
+                losses.lostWith(name, live).ifPresent(lost -> stakes.put(name, lost));
+              }
+            });
+  }
+
+  /** Helm deletes a hook's object before it makes it anew, whatever that holds or asks. */
+  private boolean staysInPlace(ObjectName name, RenderedObject hook, boolean upgrade) {
+    boolean due =
+        upgrade
+            ? runsOnUpgrade(hook) || (note.regenerate && name.id().isSecret())
+            : hookEvents(hook).contains("-install");
+    return due
+        && TaskState.of(hook.content()) == null
+        && target
+            .read(name)
+            .filter(
+                live ->
+                    SyncOption.KEEP.isIn(live)
+                        || target.data().lostWith(live, hook.holdsGenerated()).isPresent())
+            .isPresent();
+  }
+
+  /** Returns whether the object itself had to be changed for that. */
+  private boolean clearTheWay(ObjectName name, RenderedObject object, JsonNode former) {
+    if (name.id().isDefinition() || target.type(name).isEmpty()) {
+      return false;
+    }
+    if (serverSide) {
+      writer.makeRoom(wanted(object, mark));
+    }
+    boolean dropsReplicas =
+        former.at(IgnoredFields.REPLICAS).isNumber()
+            && !object.content().at(IgnoredFields.REPLICAS).isNumber();
+    JsonNode replicas =
+        dropsReplicas && IgnoredFields.mayBeScaled(name.id())
+            ? target
+                .read(name)
+                .map(live -> live.at(IgnoredFields.REPLICAS))
+                .orElse(MissingNode.getInstance())
+            : MissingNode.getInstance();
+    if (!replicas.isNumber()) {
+      return false;
+    }
+    if (!serverSide) {
+      // Helm's own merge removes what the last revision named, whoever has it now.
+      object.content().withObjectProperty("spec").set("replicas", replicas);
+      return true;
+    }
+    // With a second owner the count stays, until an autoscaler or a later revision takes it.
+    ObjectNode count = Json.object().put("apiVersion", name.apiVersion()).put("kind", name.kind());
+    count.putObject("metadata").put("name", name.name());
+    count.putObject("spec").set("replicas", replicas);
+    target
+        .writer(FieldManager.ADDON_SET)
+        .apply(target.wanted(name, count, unmarked -> {}, List.of(IgnoredFields.REPLICAS)));
+    return false;
+  }
+
+  private List<RenderedObject> outdatedCrds() {
+    return rendered.crds().stream()
+        .filter(crd -> nameOf(crd).id().isDefinition())
+        .filter(
+            crd ->
+                target
+                    .read(nameOf(crd))
+                    .map(
+                        live ->
+                            mayUpgrade(live) && writer.differs(wanted(crd, unmarked -> {}), live))
+                    .orElse(true))
+        .toList();
+  }
+
+  /** Not if another release or an Application looks after it. */
+  private boolean mayUpgrade(JsonNode crd) {
+    return crd.at("/metadata/annotations")
+            .path(ChartRelease.NAME_ANNOTATION)
+            .asText(note.name)
+            .equals(note.name)
+        && Owner.of(crd).uid().isEmpty()
+        && !SyncOption.SKIP.isIn(crd);
+  }
+
+  /** A post-renderer's round trip drops annotations that are empty. */
+  private static boolean differs(JsonNode former, ObjectNode next) {
+    ObjectNode same = former.deepCopy();
+    if (same.at("/metadata/annotations").isEmpty()) {
+      same.withObjectProperty("metadata").remove("annotations");
+    }
+    return !Json.same(same, next);
+  }
+
+  private static boolean runsOnUpgrade(RenderedObject hook) {
+    return hookEvents(hook).contains("-upgrade");
+  }
+
+  private static String hookEvents(RenderedObject hook) {
+    return hook.content()
+        .at("/metadata/annotations")
+        .path("helm.sh/hook")
+        .asText()
+        .toLowerCase(Locale.ROOT);
+  }
+
+  private String lossOf(ObjectName object) {
+    return lossOf(target, note, object);
+  }
+
+  private Wanted wanted(RenderedObject object, Consumer<ObjectNode> marks) {
+    return target.wanted(nameOf(object), object.content(), marks, List.of());
+  }
+
+  private ObjectName nameOf(RenderedObject object) {
+    return ObjectName.of(object.content(), note.namespace);
+  }
+
+  private Preview.Change change(ObjectName object, Preview.Impact impact, @Nullable String detail) {
+    return new Preview.Change(target.id(object).ref(), impact, detail, null);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.slipway.reconciler.canary.model;
+
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.reconciler.plan.Plan;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One try at a revision: a Rollout, and the canaries that it judges. */
+public record Attempt(
+    Names names,
+    Revision revision,
+    String stableRevision,
+    ApplicationSpec.Promotion settings,
+    List<Workload> workloads,
+    @Nullable Route route,
+    Course course) {
+  public Attempt with(Course next) {
+    return new Attempt(names, revision, stableRevision, settings, workloads, route, next);
+  }
+
+  /** Stable is to have the promoted revision's replicas before the canary goes. */
+  public Attempt sizedBy(Plan promoted) {
+    List<Workload> sized = workloads.stream().map(each -> each.sizedBy(promoted)).toList();
+    return new Attempt(names, revision, stableRevision, settings, sized, route, course);
+  }
+
+  /** What the promotion service is told. */
+  public RolloutSpec rollout(String cluster) {
+    // Under a mirror only the canaries behind the route have Pods to judge.
+    boolean mirrored = course.wanted() != null && course.wanted().shadow();
+    return new RolloutSpec(
+        cluster,
+        new RolloutSpec.Subject(Kinds.APPLICATION.name(), names.application()),
+        settings.policyRef(),
+        stableRevision,
+        revision.id(),
+        workloads.stream()
+            .filter(workload -> workload.routed() || !mirrored)
+            .map(this::target)
+            .toList(),
+        course.reached(),
+        course.phase() == Course.Phase.RUNNING ? course.waitingFor() : null,
+        course.ended());
+  }
+
+  private RolloutSpec.Target target(Workload workload) {
+    ObjectId id = workload.id();
+    return new RolloutSpec.Target(id.namespace(), id.name(), podsOf(names.twin(id)), podsOf(id));
+  }
+
+  private static RolloutSpec.Members podsOf(ObjectId deployment) {
+    return new RolloutSpec.Members(List.of(Names.podsOf(deployment.name())), List.of());
+  }
+}

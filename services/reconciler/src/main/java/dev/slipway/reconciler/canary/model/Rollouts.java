@@ -1,0 +1,17 @@
+package dev.slipway.reconciler.canary.model;
+
+import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.RolloutStatus;
+import java.util.Optional;
+
+/**
+ * An Application's Rollouts. One that is read or asked for wakes the Application when it changes.
+ */
+public interface Rollouts {
+  /** Empty until the promotion service has reported on this attempt. */
+  Optional<RolloutStatus> status(Attempt attempt);
+
+  void request(String name, RolloutSpec spec);
+
+  void delete(String name);
+}

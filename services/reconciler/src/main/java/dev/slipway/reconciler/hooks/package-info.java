@@ -1,0 +1,5 @@
+/** Runs hooks. */
+@NullMarked
+package dev.slipway.reconciler.hooks;
+
+import org.jspecify.annotations.NullMarked;

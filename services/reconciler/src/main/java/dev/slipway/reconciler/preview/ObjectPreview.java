@@ -1,0 +1,230 @@
+package dev.slipway.reconciler.preview;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.ObjectDiff;
+import dev.slipway.kube.apply.ObjectWriter;
+import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.data.DataGuard;
+import dev.slipway.kube.fields.FieldManager;
+import dev.slipway.kube.fields.IgnoredFields;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.Pointers;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.watch.ClusterView;
+import dev.slipway.kube.watch.Live;
+import dev.slipway.model.Brief;
+import dev.slipway.model.preview.Preview.Change;
+import dev.slipway.model.preview.Preview.Impact;
+import dev.slipway.reconciler.plan.Need;
+import dev.slipway.reconciler.plan.Owned;
+import dev.slipway.reconciler.plan.Plan;
+import dev.slipway.reconciler.plan.Plan.Item;
+import dev.slipway.reconciler.run.Pass;
+import dev.slipway.reconciler.state.Inventory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** What a sync would do to single objects, as the API server tells it by dry runs. */
+final class ObjectPreview {
+  private static final int FIELDS_NAMED = 10;
+
+  private final PreviewContext context;
+  private final Owner owner;
+  private final Inventory inventory;
+  private final ClusterView view;
+  private final KubeApi api;
+  private final ObjectWriter writer;
+  private final DataGuard data;
+  private final Map<String, Optional<ResourceType>> types = new ConcurrentHashMap<>();
+  private final Map<String, Set<ObjectId>> autoscaled = new ConcurrentHashMap<>();
+
+  ObjectPreview(PreviewContext context, Inventory inventory, ClusterView view) {
+    this.context = context;
+    this.owner = context.owner();
+    this.inventory = inventory;
+    this.view = view;
+    this.api = view.api().as(context.spec().targetNamespace(), context.spec().serviceAccountName());
+    this.writer = new ObjectWriter(api, FieldManager.APPLICATION);
+    this.data = new DataGuard(view.api(), view.discovery());
+  }
+
+  JsonNode read(Item item) {
+    return Pass.read(item, view, api);
+  }
+
+  Optional<String> lostWith(JsonNode live, boolean generated) {
+    return data.lostWith(live, generated);
+  }
+
+  /** For an object that the server cannot judge yet. */
+  static Change asDeclared(Item item, @Nullable String detail) {
+    return new Change(
+        item.id().ref(), Impact.CREATE, detail, diff(item, null, item.manifest().tree()));
+  }
+
+  /** A generated value is masked wherever it stands. */
+  private static String diff(Item item, @Nullable ObjectNode live, ObjectNode wanted) {
+    List<JsonPointer> hidden =
+        item.manifest().generated().stream()
+            .map(field -> Pointers.counterpart(item.manifest().tree(), field.pointer(), wanted))
+            .toList();
+    return ObjectDiff.between(live, wanted, hidden);
+  }
+
+  Optional<ResourceType> typeOf(String apiVersion, String kind) {
+    return types.computeIfAbsent(apiVersion + "/" + kind, unused -> view.typeOf(apiVersion, kind));
+  }
+
+  Optional<ResourceType> typeOf(Owned owned) {
+    return typeOf(owned.apiVersion(), owned.id().kind())
+        .or(() -> view.typeInAnyVersion(owned.id()));
+  }
+
+  Optional<Change> ofDeclared(Item item, Plan plan) {
+    ResourceType type = typeOf(item.manifest().apiVersion(), item.id().kind()).orElse(null);
+    if (type == null) {
+      return Optional.of(
+          plan.definitionOf(item).isPresent()
+              ? asDeclared(item, "once its CRD is served")
+              : failing(
+                  item,
+                  "the cluster has no kind "
+                      + item.id().kind()
+                      + " in "
+                      + item.manifest().apiVersion()));
+    }
+    Owned owned = inventory.find(item.id());
+    try {
+      List<String> ignored = ignored(item.id(), plan);
+      Need need = needByWatch(item, type, owned);
+      if (need == Need.LEAVE
+          || need == Need.ENDED
+          || (need == Need.NOTHING && ignored.containsAll(inventory.journal.ignored(item.id())))) {
+        return Optional.empty();
+      }
+      Wanted wanted = item.wanted(type, owner, ignored, owned == null || !owned.wasApplied(), true);
+      ObjectNode live = writer.read(wanted).orElse(null);
+      if (live != null
+          && ObjectWriter.leavesAlone(item.manifest().options(), SyncOption.of(live))) {
+        return Optional.empty();
+      }
+      return live == null ? Optional.of(creation(item, wanted)) : update(item, wanted, live);
+    } catch (ApiFailure failure) {
+      if (failure.concernsWholeCluster()) {
+        throw failure;
+      }
+      return Optional.of(failing(item, failure.message()));
+    }
+  }
+
+  Optional<ObjectNode> ifStillOurs(Owned owned) {
+    return typeOf(owned)
+        .flatMap(type -> view.api().find(type.path(owned.id())))
+        .filter(live -> Owner.of(live).is(owner));
+  }
+
+  private Need needByWatch(Item item, ResourceType type, @Nullable Owned owned) {
+    Live live = view.peek(type, item.id()).orElse(null);
+    Need.Situation situation =
+        new Need.Situation(
+            owner, inventory.round().number(), true, true, false, context.stillExists());
+    return Need.of(item.manifest(), owned, live, inventory.valuesMatch(item, live), situation);
+  }
+
+  private Change creation(Item item, Wanted wanted) {
+    try {
+      return new Change(
+          wanted.id().ref(), Impact.CREATE, null, diff(item, null, writer.dryRun(wanted, null)));
+    } catch (ApiFailure failure) {
+      if (failure.notFound()) {
+        return asDeclared(item, "once its namespace exists");
+      }
+      throw failure;
+    }
+  }
+
+  private Optional<Change> update(Item item, Wanted wanted, ObjectNode live) {
+    Owner holder = Owner.of(live);
+    if (!holder.uid().isEmpty() && !holder.is(owner) && context.stillExists().test(holder)) {
+      return Optional.of(
+          new Change(
+              wanted.id().ref(),
+              Impact.HELD,
+              "it belongs to the Application " + holder.name(),
+              null));
+    }
+    ObjectNode result;
+    try {
+      result = writer.dryRun(wanted, live);
+    } catch (ApiFailure failure) {
+      if (failure.immutableFields().isEmpty()) {
+        ObjectNode room = writer.roomFor(wanted, live).orElseThrow(() -> failure);
+        return Optional.of(
+            new Change(
+                item.id().ref(),
+                Impact.UPDATE,
+                "live fields that do not fit the manifest are reset first",
+                diff(item, live, room)));
+      }
+      writer.requireReplaceable(wanted, live, failure);
+      Optional<String> lost = data.lostWith(live, false);
+      String detail =
+          String.join(", ", failure.immutableFields())
+              + " cannot be changed"
+              + lost.map(
+                      what ->
+                          ", and making it anew waits for approval, since that would remove "
+                              + what)
+                  .orElse("");
+      return Optional.of(
+          new Change(
+              item.id().ref(),
+              lost.isPresent() ? Impact.HELD : Impact.REPLACE,
+              detail,
+              asDeclared(item, null).diff()));
+    }
+    List<String> notes = new ArrayList<>();
+    if (!holder.is(owner)) {
+      notes.add("it is adopted");
+    }
+    List<String> leftovers =
+        FieldManager.APPLICATION.fields().namesOfLeftovers(result, wanted.adopting());
+    if (!leftovers.isEmpty()) {
+      notes.add(
+          "these undeclared fields are removed or reset: " + Brief.list(leftovers, FIELDS_NAMED));
+    }
+    String diff = diff(item, live, result);
+    return notes.isEmpty() && diff.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Change(
+                wanted.id().ref(),
+                Impact.UPDATE,
+                notes.isEmpty() ? null : String.join("; ", notes),
+                diff.isEmpty() ? null : diff));
+  }
+
+  private List<String> ignored(ObjectId id, Plan plan) {
+    boolean scaled =
+        IgnoredFields.mayBeScaled(id)
+            && !id.namespace().isEmpty()
+            && (plan.autoscales(id)
+                || autoscaled.computeIfAbsent(id.namespace(), view::autoscaledIn).contains(id));
+    return IgnoredFields.of(id, context.spec().ignoreDifferences(), scaled);
+  }
+
+  private static Change failing(Item item, String why) {
+    return new Change(item.id().ref(), Impact.FAIL, why, null);
+  }
+}

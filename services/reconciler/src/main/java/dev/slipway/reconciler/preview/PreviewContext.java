@@ -1,0 +1,27 @@
+package dev.slipway.reconciler.preview;
+
+import dev.slipway.common.kube.Access;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.reconciler.run.RunContext;
+import dev.slipway.reconciler.state.Progress;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** What a preview needs to know of the Application as it would be. */
+public record PreviewContext(
+    ResourceKey key,
+    String uid,
+    ApplicationSpec spec,
+    boolean deleting,
+    Access access,
+    Optional<Progress> progress,
+    List<RunContext.Sibling> siblings,
+    Predicate<Owner> stillExists) {
+
+  Owner owner() {
+    return Owner.of(key, uid);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.slipway.reconciler.prune;
+
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.model.Brief;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.kinds.ApplicationSpec.PruneLimit;
+import dev.slipway.reconciler.plan.Owned;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Says which deletions take data with them or look like an accident, and so wait for approval. */
+public final class PruneGuard {
+  private PruneGuard() {}
+
+  /**
+   * For objects that the source no longer declares, while it still declares {@code staying}.
+   *
+   * @param stakes what would go with each of them that holds data
+   */
+  public static Optional<HeldPlan> onPrune(
+      List<Owned> leaving, List<Owned> staying, PruneLimit limit, Map<ObjectId, String> stakes) {
+    if (leaving.isEmpty()) {
+      return Optional.empty();
+    }
+    if (staying.isEmpty()) {
+      return hold("The source declares no object, so the prune would remove everything", leaving);
+    }
+    // Objects that came as these went do not count, or swapping one source for another would pass.
+    int lastDeclared =
+        leaving.stream()
+            .mapToInt(owned -> Math.max(owned.firstRound(), owned.lastRound()))
+            .min()
+            .orElseThrow();
+    long before =
+        leaving.size()
+            + staying.stream().filter(owned -> owned.firstRound() <= lastDeclared).count();
+    if (leaving.size() > limit.above() && leaving.size() * 100L > limit.percent() * before) {
+      return hold(
+          "The prune would remove %s of %s objects, which is past sync.pruneLimit"
+              .formatted(leaving.size(), before),
+          leaving);
+    }
+    return forContents("The prune", leaving, stakes);
+  }
+
+  /** For objects that may have moved to an Application which cannot say so. */
+  public static Optional<HeldPlan> besideUnread(String application, List<Owned> leaving) {
+    return hold(
+        "The Application %s has not read this commit, which may have moved these objects to it"
+            .formatted(application),
+        leaving);
+  }
+
+  /** For the objects of an Application that is being deleted. */
+  public static Optional<HeldPlan> onDeletion(List<Owned> leaving, Map<ObjectId, String> stakes) {
+    return forContents("The deletion", leaving, stakes);
+  }
+
+  private static Optional<HeldPlan> forContents(
+      String subject, List<Owned> leaving, Map<ObjectId, String> stakes) {
+    List<String> named =
+        stakes.entrySet().stream()
+            .map(
+                stake ->
+                    stake.getKey()
+                        + (stake.getKey().isFoundation() || stake.getKey().isVolumeClaim()
+                            ? " and what it holds"
+                            : " (" + stake.getValue() + ")"))
+            .sorted(
+                Comparator.comparing((String name) -> name.startsWith("CustomResourceDefinition"))
+                    .thenComparing(name -> name))
+            .toList();
+    return named.isEmpty()
+        ? Optional.empty()
+        : hold(subject + " would remove " + Brief.list(named, 3), leaving);
+  }
+
+  private static Optional<HeldPlan> hold(String summary, List<Owned> leaving) {
+    return Optional.of(
+        HeldPlan.of(summary, leaving.stream().map(owned -> owned.id().ref().key()).toList()));
+  }
+}

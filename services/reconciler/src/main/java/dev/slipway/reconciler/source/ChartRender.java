@@ -1,0 +1,179 @@
+package dev.slipway.reconciler.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.Access;
+import dev.slipway.helm.render.ChartRelease;
+import dev.slipway.helm.render.ChartRenderer;
+import dev.slipway.helm.render.RenderFailure;
+import dev.slipway.helm.render.RenderedChart;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.watch.Selector;
+import dev.slipway.model.Digests;
+import dev.slipway.model.Faults;
+import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.reconciler.git.CommitTree;
+import dev.slipway.reconciler.manifest.Manifests;
+import dev.slipway.reconciler.manifest.Programs;
+import dev.slipway.reconciler.manifest.SourceFault;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Renders a chart for one Application. It is never shared, since what a chart makes up is secret.
+ */
+final class ChartRender {
+  /** The reason of the fault that says that the cluster cannot be asked. */
+  static final String WAITING = "WaitingForCluster";
+
+  private static final int RENDERING_ID_LENGTH = 12;
+
+  /** {@code files} names the chart's own. */
+  private record Inputs(
+      Object files,
+      String name,
+      String namespace,
+      ObjectNode values,
+      String clusterUid,
+      @Nullable String account,
+      String renewal) {}
+
+  private final Request request;
+  private final Programs programs;
+  private final Inputs inputs;
+  private final KubeApi cluster;
+  private final KubeApi asApplication;
+  private @Nullable Boolean installedByHelm;
+
+  ChartRender(
+      Request request,
+      Programs programs,
+      Object files,
+      @Nullable String releaseName,
+      ObjectNode values) {
+    if (request.access() instanceof Access.Denied denied) {
+      throw new SourceFault(WAITING, denied.message(), denied.advice());
+    }
+    Access.Granted access = (Access.Granted) request.access();
+    ApplicationSpec spec = request.spec();
+    this.request = request;
+    this.programs = programs;
+    this.inputs =
+        new Inputs(
+            files,
+            requireNonNullElse(releaseName, request.application().name()),
+            spec.targetNamespace(),
+            values,
+            access.clusterUid(),
+            spec.serviceAccountName(),
+            request.installation().renewal());
+    this.cluster = new KubeApi(access.client());
+    this.asApplication = cluster.as(spec.targetNamespace(), spec.serviceAccountName());
+  }
+
+  /** The last rendering, if its files are the same and the cluster gives the same answers. */
+  Optional<Rendered> unchanged(Predicate<CommitTree.Reads> sameFiles) {
+    return orWait(
+        () ->
+            request
+                .previousFrom(inputs)
+                .filter(last -> sameFiles.test(last.reads()))
+                .filter(last -> requireNonNull(last.chart()).upgrade() == upgrades(last.digest()))
+                .filter(last -> requireNonNull(last.cluster()).stillHold(asApplication)));
+  }
+
+  Rendered render(Path chart, Map<String, String> valuesFiles, CommitTree.Reads reads) {
+    boolean regenerate = request.installation().renewing();
+    ChartRelease release =
+        new ChartRelease(
+            inputs.name(),
+            inputs.namespace(),
+            valuesFiles,
+            inputs.values(),
+            List.of(),
+            markedAs(Owner.of(request.application(), "").name()),
+            this::upgrades,
+            false,
+            regenerate);
+    RenderedChart rendered;
+    try {
+      rendered =
+          orWait(
+              () ->
+                  ChartRenderer.render(
+                      programs.helm(), programs.folder(), chart, release, asApplication, Set.of()));
+    } catch (RenderFailure e) {
+      throw new SourceFault(
+          "RenderFailed",
+          "helm template failed: " + e.getMessage(),
+          "Mend the chart, or its values.");
+    } catch (IllegalArgumentException e) {
+      throw SourceFault.invalid(Faults.describe(e));
+    }
+    String id =
+        Digests.of(List.of(rendered.digest(), inputs.renewal())).substring(0, RENDERING_ID_LENGTH);
+    Manifests manifests = new Manifests(programs.limits());
+    Stream.concat(rendered.crds().stream(), rendered.withLastingNames().stream())
+        .forEach(object -> manifests.addRendered(object, id));
+    return new Rendered(
+        inputs,
+        reads,
+        rendered.inputs(),
+        manifests.list(),
+        rendered.digest(),
+        new Rendering.Chart(
+            rendered.upgrade(), inputs.renewal(), regenerate, rendered.passwordsByHash()));
+  }
+
+  private static Predicate<JsonNode> markedAs(String application) {
+    return live -> Owner.of(live).name().equals(application);
+  }
+
+  private boolean upgrades(String digest) {
+    return request
+        .installation()
+        .upgrades(Rendered.digestIn(inputs.namespace(), digest), this::installedByHelm);
+  }
+
+  /** Then the Application takes over, and the chart's install hooks have run long ago. */
+  private boolean installedByHelm() {
+    if (installedByHelm == null) {
+      String query =
+          Selector.labelQuery(ChartRelease.recordLabels(inputs.name()) + ",status=deployed");
+      try {
+        installedByHelm = !cluster.list(ResourceType.SECRET, inputs.namespace(), query).isEmpty();
+      } catch (ApiFailure failure) {
+        if (!failure.forbidden()) {
+          throw failure;
+        }
+        installedByHelm = false;
+      }
+    }
+    return installedByHelm;
+  }
+
+  private <T> T orWait(Supplier<T> asking) {
+    try {
+      return asking.get();
+    } catch (ApiFailure failure) {
+      throw new SourceFault(
+          WAITING,
+          "The chart needs an answer of the cluster %s: %s"
+              .formatted(request.spec().clusterRef(), failure.message()),
+          "Check that the cluster's API server answers.");
+    }
+  }
+}

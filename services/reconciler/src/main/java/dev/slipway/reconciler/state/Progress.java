@@ -1,0 +1,89 @@
+package dev.slipway.reconciler.state;
+
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.reconciler.canary.model.CanaryNotes;
+import dev.slipway.reconciler.plan.Owned;
+import dev.slipway.reconciler.source.Rendering;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is stored for an Application between runs.
+ *
+ * @param syncAsked a {@code sync} was acknowledged, and waits for git's answer
+ * @param unfinished a digest of what the last result left undone
+ */
+public record Progress(
+    Round round,
+    boolean syncAsked,
+    @Nullable Wait waiting,
+    String unfinished,
+    List<Owned> inventory,
+    @Nullable Notes notes) {
+  public static final Progress NONE =
+      new Progress(new Round(0, "", "", ""), false, null, "", List.of(), null);
+
+  /** Whether a status tells of a sync that this does not know of, as after a restore. */
+  public boolean isBehind(List<ApplicationStatus.Synced> reported) {
+    return !reported.isEmpty()
+        && notes != null
+        && notes.history().stream()
+            .noneMatch(known -> known.revision().equals(reported.get(0).revision()));
+  }
+
+  /** The sync of one revision to one cluster. */
+  public record Round(int number, String sourceKey, String revision, String clusterUid) {}
+
+  /** Since when a wave has been unhealthy. */
+  public record Wait(int wave, Instant since) {}
+
+  /**
+   * The stored form of the {@link Journal}.
+   *
+   * @param trigger what began this round
+   * @param onlyAsked the selection of a {@code sync} that waits for its round
+   * @param only the selection of this round
+   * @param unknown those of its keys that named no object
+   * @param notices about generated values that may not fit the others
+   * @param approved the deletions and replacements that were approved, and are under way
+   */
+  public record Notes(
+      String trigger,
+      List<String> onlyAsked,
+      List<String> only,
+      List<String> unknown,
+      boolean completed,
+      List<HookRun> hooks,
+      List<Ignored> ignored,
+      List<ApplicationStatus.Synced> history,
+      @Nullable Rollback rollback,
+      @Nullable CanaryNotes canaries,
+      @Nullable RenderingNotes rendering,
+      @Nullable Renewal renewal,
+      List<String> notices,
+      List<String> approved) {
+    public static final Notes NONE =
+        new Notes(
+            "spec", List.of(), List.of(), List.of(), false, List.of(), List.of(), List.of(), null,
+            null, null, null, List.of(), List.of());
+  }
+
+  /** The last {@code sync --regenerate}, and whether it is still to be applied in full. */
+  public record Renewal(String id, boolean underWay) {}
+
+  /** Fields of an object that are left to others. */
+  public record Ignored(ObjectId id, List<String> pointers) {}
+
+  /**
+   * The revision {@code to} stands in for the source, while that declares what it did at {@code
+   * from}.
+   */
+  public record Rollback(String to, String from, String sourceKey, @Nullable String fromDigest) {
+    public boolean standsFor(Rendering head) {
+      return (head.revision().equals(from) || head.digest().equals(fromDigest))
+          && head.sourceKey().equals(sourceKey);
+    }
+  }
+}
