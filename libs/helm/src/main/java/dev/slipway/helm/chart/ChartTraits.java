@@ -27,8 +27,8 @@ public record ChartTraits(Set<Trait> traits, Set<String> apis) {
     RANDOM(
         "rand(Alpha|AlphaNum|Ascii|Numeric|Bytes|Int)|shuffle|uuidv4|bcrypt|htpasswd|encryptAES"
             + "|gen(PrivateKey|(CA|SelfSignedCert|SignedCert)(WithKey)?)"),
-    /** Two draws of it may well be alike. */
-    SMALL_RANDOM("randInt|randNumeric|shuffle"),
+    /** Two draws of it may well be alike, or begin alike. */
+    SMALL_RANDOM("randInt|randNumeric|randAscii|shuffle"),
     CLOCK("now|ago"),
     APIS("APIVersions"),
     INSTALL_OR_UPGRADE("IsInstall|IsUpgrade|Revision"),

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.github.difflib.DiffUtils;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -15,6 +15,7 @@ import java.util.function.IntFunction;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A text of which a chart has made up some parts, such as the password in a URL.
@@ -35,50 +36,71 @@ record GeneratedText(List<String> tokens, Set<Integer> holes) {
   /** Learns the holes from other draws of the same text. */
   static GeneratedText of(String text, List<String> others) {
     List<String> tokens = tokensOf(text);
-    Set<Integer> holes = new TreeSet<>();
-    for (String other : others) {
-      for (Change change : changes(tokens, tokensOf(other))) {
-        IntStream.range(change.from(), Math.max(change.to(), change.from() + 1))
-            .filter(index -> index < tokens.size())
-            .forEach(holes::add);
-      }
-    }
+    List<List<String>> draws = others.stream().map(GeneratedText::tokensOf).toList();
+    List<Change> changes =
+        draws.stream()
+            .flatMap(draw -> changes(tokens, draw).stream())
+            .sorted(Comparator.comparingInt(Change::from))
+            .toList();
     // Random signs line up by chance, and must not be taken for the text around a value.
-    boolean hasWords =
-        IntStream.range(0, tokens.size())
-            .anyMatch(index -> !holes.contains(index) && isWord(tokens.get(index)));
-    boolean wordsOnly = holes.stream().allMatch(index -> isWord(tokens.get(index)));
-    boolean sameShape = others.stream().allMatch(other -> tokensOf(other).size() == tokens.size());
-    return !holes.isEmpty()
-            && (hasWords || (wordsOnly && sameShape && text.length() > SHORTEST_TELLING * 8))
-        ? new GeneratedText(tokens, holes)
+    boolean signs =
+        changes.stream()
+            .anyMatch(
+                change ->
+                    change.count() != 1
+                        || change.to() != change.from() + 1
+                        || !isWord(tokens.get(change.from())));
+    List<String> merged = new ArrayList<>();
+    Set<Integer> holes = new TreeSet<>();
+    int done = 0;
+    for (Change change : changes) {
+      List<String> between = tokens.subList(done, Math.max(done, change.from()));
+      boolean sameHole =
+          !holes.isEmpty()
+              && (between.isEmpty()
+                  || (signs
+                      && between.stream().noneMatch(token -> isWord(token) || token.equals("\n"))));
+      int from = sameHole ? done : change.from();
+      if (!sameHole) {
+        merged.addAll(between);
+        holes.add(merged.size());
+        merged.add("");
+      }
+      done = Math.max(done, change.to());
+      merged.add(merged.remove(merged.size() - 1) + String.join("", tokens.subList(from, done)));
+    }
+    merged.addAll(tokens.subList(done, tokens.size()));
+    boolean framed =
+        IntStream.range(0, merged.size())
+            .anyMatch(
+                index ->
+                    !holes.contains(index)
+                        && (isWord(merged.get(index)) || merged.get(index).equals("\n")));
+    return framed && !holes.isEmpty()
+        ? new GeneratedText(merged, holes)
         : new GeneratedText(List.of(text), Set.of(0));
   }
 
   /** What stands in each hole in another version of the text, where that can be told. */
   Map<Integer, String> valuesIn(String other) {
-    List<String> theirs = tokensOf(other);
     Map<Integer, String> values = new HashMap<>();
-    locate(theirs)
-        .forEach(
-            (hole, place) ->
-                values.put(hole, String.join("", theirs.subList(place.from(), place.to()))));
+    locate(other)
+        .forEach((hole, place) -> values.put(hole, other.substring(place.from(), place.to())));
     return values;
   }
 
   /** The same holes in another version of the text. */
   GeneratedText movedTo(String other) {
-    List<String> theirs = tokensOf(other);
     List<String> merged = new ArrayList<>();
     Set<Integer> moved = new TreeSet<>();
     int next = 0;
-    for (Change place : locate(theirs).values()) {
-      merged.addAll(theirs.subList(next, place.from()));
+    for (Range place : locate(other).values()) {
+      merged.addAll(tokensOf(other.substring(next, place.from())));
       moved.add(merged.size());
-      merged.add(String.join("", theirs.subList(place.from(), place.to())));
+      merged.add(other.substring(place.from(), place.to()));
       next = place.to();
     }
-    merged.addAll(theirs.subList(next, theirs.size()));
+    merged.addAll(tokensOf(other.substring(next)));
     return new GeneratedText(merged, moved);
   }
 
@@ -97,38 +119,67 @@ record GeneratedText(List<String> tokens, Set<Integer> holes) {
   /** The tokens from {@code from} up to {@code to} have given way to {@code count} others. */
   private record Change(int from, int to, int count) {}
 
-  /** For each hole, in order, the range of the other text's tokens that stands in it. */
-  private NavigableMap<Integer, Change> locate(List<String> theirs) {
-    NavigableMap<Integer, Change> places = new TreeMap<>();
+  private record Range(int from, int to) {}
+
+  /** For each hole, in order, the characters of the other text that stand in it. */
+  private Map<Integer, Range> locate(String other) {
     if (tokens.size() == 1) {
-      if (!theirs.isEmpty() && !holes.isEmpty()) {
-        places.put(0, new Change(0, theirs.size(), 1));
-      }
-      return places;
+      return other.isEmpty() || holes.isEmpty()
+          ? Map.of()
+          : Map.of(0, new Range(0, other.length()));
     }
+    List<String> theirs = tokensOf(other);
+    int[] offsets = new int[theirs.size() + 1];
+    IntStream.range(0, theirs.size())
+        .forEach(index -> offsets[index + 1] = offsets[index] + theirs.get(index).length());
     List<Change> changes = diff(tokens, theirs);
+    Map<Integer, Range> places = new TreeMap<>();
+    int taken = 0;
     for (int hole : holes) {
-      int shift = 0;
-      Change around = new Change(hole, hole + 1, 1);
-      for (Change change : changes) {
-        if (change.to() <= hole) {
-          shift += change.count() - (change.to() - change.from());
-        } else if (change.from() <= hole) {
-          around = change;
-        }
+      Range candidates = tokensAt(hole, changes);
+      if (candidates == null
+          || candidates.from() >= theirs.size()
+          || offsets[candidates.from()] < taken) {
+        continue;
       }
-      int size = around.to() - around.from();
-      if (around.count() > 0 && (size == 1 || size == around.count())) {
-        Change place = new Change(hole + shift, hole + shift + (size == 1 ? around.count() : 1), 1);
-        int length = String.join("", theirs.subList(place.from(), place.to())).length();
-        // Or a new `password: …` would get the value of the `debug: true` that it replaces.
-        if (followsTheSameWord(hole, changes)
-            || (length >= SHORTEST_TELLING && length == tokens.get(hole).length())) {
-          places.put(hole, place);
-        }
+      int from = offsets[candidates.from()];
+      int length = tokens.get(hole).length();
+      // What was generated the same way is as long, which tells it from the text that follows it.
+      boolean sameLength =
+          theirs.get(candidates.from()).length() == length
+              || (hole + 1 < tokens.size()
+                  && other.startsWith(tokens.get(hole + 1), from + length)
+                  && other.substring(from, from + length).indexOf('\n') < 0);
+      int to = sameLength ? from + length : offsets[candidates.to()];
+      // Or a new `password: …` would get the value of the `debug: true` that it replaces.
+      if (to > from
+          && (followsTheSameWord(hole, changes) || (sameLength && length >= SHORTEST_TELLING))) {
+        places.put(hole, new Range(from, to));
+        taken = to;
       }
     }
     return places;
+  }
+
+  /** The other text's tokens that take a hole's place; null if the text around it is lost too. */
+  private static @Nullable Range tokensAt(int hole, List<Change> changes) {
+    int from = hole;
+    for (Change change : changes) {
+      int size = change.to() - change.from();
+      if (change.from() == hole) {
+        return new Range(
+            from,
+            from
+                + (size == change.count()
+                    ? 1
+                    : size <= 1 ? change.count() : Math.min(1, change.count())));
+      }
+      if (change.from() < hole && hole < change.to() && size != change.count()) {
+        return null;
+      }
+      from += change.from() < hole && change.to() <= hole ? change.count() - size : 0;
+    }
+    return new Range(from, from + 1);
   }
 
   private boolean followsTheSameWord(int hole, List<Change> changes) {

@@ -5,13 +5,16 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.helm.chart.ChartFiles;
 import dev.slipway.helm.chart.ChartTraits;
 import dev.slipway.helm.chart.ChartTraits.Trait;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.fields.Pointers;
 import dev.slipway.model.Digests;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
 import dev.slipway.process.Program;
 import dev.slipway.process.Threads;
 import java.nio.file.Path;
@@ -20,7 +23,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +36,7 @@ import java.util.stream.Stream;
  */
 public final class ChartRenderer {
   private static final Predicate<JsonNode> NONE = JsonNode::isMissingNode;
+  private static final Pattern ABOUT_SECRETS = Pattern.compile("(?i)passw|credential|secret");
   private static final int MORE_DRAWS_OF_A_SMALL_RANDOM = 4;
 
   private final ChartRelease release;
@@ -110,10 +116,10 @@ public final class ChartRenderer {
     if (upgrade && !onlyAsUpgrade && traits.has(Trait.INSTALL_OR_UPGRADE)) {
       real = asUpgrade(base);
     } else if (foundOwn) {
-      real = base.movedTo(first.objects(), release).withStableOf(base);
+      real = base.movedTo(first.objects(), this::givenPasswords).withStableOf(base);
     }
     if (release.regenerate()) {
-      real = base.givenTo(real.objects(), release).withStableOf(real);
+      real = base.givenTo(real.objects(), this::givenPasswords).withStableOf(real);
     }
     return new RenderedChart(
         crds,
@@ -130,24 +136,38 @@ public final class ChartRenderer {
     try {
       objects = helm.run(capabilities, true, NONE, false).objects();
     } catch (RenderFailure refusal) {
-      // Many a chart refuses an upgrade without its Secret, which then has to be made anew.
-      if (base.objects().stream()
-          .filter(RenderedObject::holdsGenerated)
-          .noneMatch(this::isMissed)) {
+      // Many a chart refuses an upgrade unless it finds, or is given, the passwords that it made
+      // up.
+      // Those are kept anyway. Helm itself cannot be led past that for a release that it stores.
+      if (release.stored()
+          || base.objects().stream().noneMatch(RenderedObject::holdsGenerated)
+          || !ABOUT_SECRETS.matcher(String.valueOf(refusal.getMessage())).find()) {
         throw refusal;
       }
       return base;
     }
-    Draw moved = base.movedTo(objects, release);
+    Draw moved = base.movedTo(objects, this::givenPasswords);
     Set<ObjectNode> known = base.objects().stream().map(RenderedObject::stable).collect(toSet());
     return moved.objects().stream().map(RenderedObject::stable).allMatch(known::contains)
         ? moved
-        : moved.plus(draw(objects, true, NONE), release);
+        : moved.plus(draw(objects, true, NONE), this::givenPasswords);
   }
 
-  private boolean isMissed(RenderedObject object) {
-    ObjectId id = idsOf(object, release.namespace()).get(1);
-    return id.isSecret() && lookups.missed(ResourceType.SECRET.path(id));
+  private Stream<String> givenPasswords() {
+    Stream<JsonNode> files =
+        release.valuesFiles().values().stream()
+            .flatMap(text -> Documents.readAsHelm(text).stream())
+            .map(Document::content);
+    return Stream.of(
+            Stream.<JsonNode>of(release.values()),
+            files,
+            Stream.of(ChartFiles.values(helm.chart())))
+        .flatMap(Function.identity())
+        .flatMap(
+            values ->
+                Pointers.leaves(values, JsonNode::isValueNode).stream()
+                    .filter(field -> ABOUT_SECRETS.matcher(field.toString()).find())
+                    .map(field -> values.at(field).asText()));
   }
 
   private Draw draw(List<RenderedObject> objects, boolean upgrade, Predicate<JsonNode> hidden) {
@@ -162,7 +182,7 @@ public final class ChartRenderer {
                 () -> helm.run(capabilities, upgrade, hidden, traits.has(Trait.CLOCK)).objects())
             .limit(more)
             .toList();
-    return Draw.of(objects, others, release);
+    return Draw.of(objects, others, this::givenPasswords);
   }
 
   /**

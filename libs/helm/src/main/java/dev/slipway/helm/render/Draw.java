@@ -9,11 +9,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.helm.generated.PasswordHashes;
-import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.fields.SecretValues;
-import dev.slipway.model.yaml.Document;
-import dev.slipway.model.yaml.Documents;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -25,14 +22,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The objects of one run of helm, with the fields that other runs have shown to be generated. */
+/**
+ * The objects of one run of helm, with the fields that other runs have shown to be generated. Each
+ * {@code given} lists the values that may be the password behind a hash.
+ */
 record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
 
   static Draw of(
-      List<RenderedObject> objects, List<List<RenderedObject>> others, ChartRelease release) {
+      List<RenderedObject> objects,
+      List<List<RenderedObject>> others,
+      Supplier<Stream<String>> given) {
     List<List<Optional<RenderedObject>>> twins =
         others.stream().map(other -> twins(objects, other)).toList();
     return withFields(
@@ -44,11 +47,11 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
                     .flatMap(other -> other.get(index).stream())
                     .map(RenderedObject::content)
                     .toList()),
-        release);
+        given);
   }
 
   /** The same fields in another run's objects. */
-  Draw movedTo(List<RenderedObject> others, ChartRelease release) {
+  Draw movedTo(List<RenderedObject> others, Supplier<Stream<String>> given) {
     List<Optional<RenderedObject>> twins = twins(others, objects);
     return withFields(
         others,
@@ -57,12 +60,12 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
                 .get(index)
                 .map(twin -> fieldsIn(others.get(index).content(), twin))
                 .orElse(List.of()),
-        release);
+        given);
   }
 
   /** Another run's objects, with this one's generated values put into them. */
-  Draw givenTo(List<RenderedObject> others, ChartRelease release) {
-    Draw moved = movedTo(others, release);
+  Draw givenTo(List<RenderedObject> others, Supplier<Stream<String>> given) {
+    Draw moved = movedTo(others, given);
     List<Optional<RenderedObject>> twins = twins(others, objects);
     List<GeneratedValues.Subject> subjects = new ArrayList<>();
     for (int index = 0; index < others.size(); index++) {
@@ -76,7 +79,7 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
                           object.content(), object.generated(), twin.content(), false, false)));
     }
     GeneratedValues.keep(subjects, moved.passwordsByHash);
-    return movedTo(others, release);
+    return movedTo(others, given);
   }
 
   /** For a run that differs from the other only by what it found of the release's own objects. */
@@ -95,7 +98,7 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
   }
 
   /** With the fields that another look at the very same objects has found. */
-  Draw plus(Draw other, ChartRelease release) {
+  Draw plus(Draw other, Supplier<Stream<String>> given) {
     return withFields(
         objects,
         index -> {
@@ -105,7 +108,7 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
               .forEach(field -> fields.putIfAbsent(field.pointer(), field));
           return List.copyOf(fields.values());
         },
-        release);
+        given);
   }
 
   @Override
@@ -122,7 +125,7 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
   private static Draw withFields(
       List<RenderedObject> objects,
       IntFunction<List<GeneratedField>> fieldsOf,
-      ChartRelease release) {
+      Supplier<Stream<String>> given) {
     List<List<GeneratedField>> fields =
         IntStream.range(0, objects.size()).mapToObj(fieldsOf).toList();
     List<GeneratedField> all = fields.stream().flatMap(List::stream).toList();
@@ -134,8 +137,8 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
                     objects.stream()
                         .filter(object -> ObjectId.of(object.content()).isSecret())
                         .flatMap(secret -> SecretValues.of(secret.content()).stream()),
-                    givenValues(release)));
-    Map<String, String> given = GeneratedValues.given(passwords, all);
+                    given.get()));
+    Map<String, String> givenByHash = GeneratedValues.given(passwords, all);
     List<RenderedObject> marked = new ArrayList<>();
     for (int index = 0; index < objects.size(); index++) {
       RenderedObject object = objects.get(index);
@@ -143,19 +146,10 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
           new RenderedObject(
               object.origin(),
               object.content(),
-              GeneratedValues.masked(object.content(), fields.get(index), given),
+              GeneratedValues.masked(object.content(), fields.get(index), givenByHash),
               fields.get(index)));
     }
     return new Draw(marked, passwords);
-  }
-
-  private static Stream<String> givenValues(ChartRelease release) {
-    return Stream.concat(
-            Stream.of(release.values()),
-            release.valuesFiles().values().stream()
-                .flatMap(text -> Documents.readAsHelm(text).stream())
-                .map(Document::content))
-        .flatMap(values -> Redaction.scalarsOf(values).stream().sorted());
   }
 
   /** For each object, its twin in another run: by name, or else by its place in its template. */

@@ -116,10 +116,6 @@ final class Lookups {
     }
   }
 
-  boolean missed(String path) {
-    return Answer.ABSENT.equals(answers.get(path));
-  }
-
   Stream<ObjectNode> found() {
     return answers.values().stream().flatMap(answer -> answer.objects().stream());
   }

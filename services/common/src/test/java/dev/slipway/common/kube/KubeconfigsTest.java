@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KubeconfigsTest {
@@ -39,6 +40,16 @@ class KubeconfigsTest {
   void refusesOneThatRunsAProgramOrReadsAFile(String user) {
     assertThatThrownBy(() -> Kubeconfigs.checked(KUBECONFIG.formatted(user)))
         .hasMessageContaining("runs a program or reads a local file");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"user, as", "user, as-groups", "cluster, proxy-url", "cluster, tls-server-name"})
+  void refusesByNameWhatItWouldNotObey(String section, String field) {
+    String kubeconfig =
+        KUBECONFIG.formatted("").replace(section + ": {", section + ": {" + field + ": x, ");
+
+    assertThatThrownBy(() -> Kubeconfigs.checked(kubeconfig))
+        .hasMessage("its %s has %s, which Slipway does not support", section, field);
   }
 
   @Test

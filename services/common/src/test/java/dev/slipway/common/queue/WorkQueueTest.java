@@ -117,6 +117,22 @@ class WorkQueueTest {
         "test", threads, 2, new Backoff(Duration.ofMillis(1), Duration.ofMillis(4)), worker);
   }
 
+  @Test
+  void aRetryWithALatestTimeDoesNotWaitOutTheBackOff() {
+    Backoff anHour = new Backoff(Duration.ofHours(1), Duration.ofHours(1));
+    try (var queue =
+        new WorkQueue<String>(
+            "test",
+            1,
+            1,
+            anHour,
+            (key, triggers) -> note(key, new Next.Retry(Duration.ofMillis(1))))) {
+      queue.add("a", "lane", Trigger.SPEC);
+
+      await().until(() -> runs.size() > 2);
+    }
+  }
+
   private Next afterGate(String run) {
     runs.add(run);
     gate.join();

@@ -17,7 +17,6 @@ import dev.slipway.reconciler.source.SourceSettings;
 import dev.slipway.reconciler.source.Sources;
 import dev.slipway.reconciler.state.Inventory;
 import dev.slipway.reconciler.state.Progress;
-import java.nio.file.Path;
 import java.util.List;
 
 /** What all Applications share: git repositories, and watches on clusters. */
@@ -25,10 +24,6 @@ public final class SyncEngine implements AutoCloseable {
   private final Sources sources;
   private final ClusterViews views = new ClusterViews();
   private final Neighbours neighbours = new Neighbours();
-
-  public SyncEngine(Path workDir, boolean allowFileSources, ManagementCluster management) {
-    this(SourceSettings.standard(workDir, allowFileSources), management);
-  }
 
   public SyncEngine(SourceSettings settings, ManagementCluster management) {
     this.sources = new Sources(settings, management);

@@ -17,11 +17,6 @@ public record SourceSettings(
 
   private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
 
-  public static SourceSettings standard(Path workDir, boolean allowFileSources) {
-    return new SourceSettings(
-        workDir, allowFileSources, "helm", "kustomize", "sops", SourceLimits.DEFAULT);
-  }
-
   Programs programs() {
     return new Programs(
         program("helm", helm),

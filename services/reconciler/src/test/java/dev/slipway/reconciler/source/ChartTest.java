@@ -107,6 +107,53 @@ class ChartTest extends SourceFixture {
   }
 
   @Test
+  void refusesValuesThatItsSchemaForbidsAndASchemaThatRefersOutsideItself() throws Exception {
+    chart("web", "1.0.0")
+        .write(
+            "web/values.schema.json",
+            "{\"additionalProperties\": false, \"properties\": {\"replicas\": {\"$ref\": \"#/$defs/n\"}}, \"$defs\": {\"n\": {}}}");
+    assertThat(names(git("path: web, chart: {values: {replicas: 2}}"))).containsExactly("shop-web");
+    assertFault(git("path: web, chart: {values: {replcas: 2}}")).contains("replcas");
+
+    try (WebServer server = new WebServer(false)) {
+      server.serve("/", "application/json", "{}".getBytes(UTF_8));
+      chart("web/charts/sub", "1.0.0")
+          .write(
+              "web/charts/sub/values.schema.json", "{\"$ref\": \"" + server.url() + "/a.json\"}");
+      assertFault(git("path: web")).contains("charts/sub/values.schema.json refers outside itself");
+      assertThat(server.fetches).hasValue(0);
+    }
+  }
+
+  @Test
+  void whatCannotBeReadOrMustBeGuessedAtIsAnErrorThatNamesTheFile() throws Exception {
+    String pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
+    chart("both", "1.0.0").write("both/kustomization.yaml", "resources: []");
+    chart("logo", "1.0.0").write("logo/logo.png", pointer);
+    chart("reads", "1.0.0")
+        .write("reads/data.bin", pointer)
+        .write(
+            "reads/templates/data.yaml",
+            OBJECT.formatted("\"a{{ .Files.Get `data.bin` | len }}\""));
+    repository
+        .write("jsonnet/main.jsonnet", "{}")
+        .write("cue/main.cue", "a: 1")
+        .write("lfs/a.yaml", pointer)
+        .write("generated/data.bin", pointer)
+        .write(
+            "generated/kustomization.yaml", "configMapGenerator: [{name: a, files: [data.bin]}]");
+
+    assertFault(git("path: both")).contains("both/Chart.yaml", "both/kustomization.yaml");
+    assertThat(names(git("path: both, chart: {}"))).hasSize(1);
+    assertThat(names(git("path: logo"))).hasSize(1);
+    assertFault(git("path: reads")).contains("reads/data.bin is a Git LFS pointer");
+    assertFault(git("path: lfs")).contains("lfs/a.yaml is a Git LFS pointer");
+    assertFault(git("path: generated")).contains("generated/data.bin is a Git LFS pointer");
+    assertFault(git("path: jsonnet")).contains("jsonnet/main.jsonnet");
+    assertFault(git("path: cue")).contains("cue/main.cue");
+  }
+
+  @Test
   void reachesNothingOutsideItsRepository() throws Exception {
     Path outside = Files.writeString(folder.resolve("outside.yaml"), "a: b");
     chart("linked", "1.0.0");

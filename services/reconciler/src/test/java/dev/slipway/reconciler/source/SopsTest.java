@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SopsTest extends SourceFixture {
   private static final String WITH_KEY = "decryptionSecretRef: {name: age}";
@@ -75,6 +77,22 @@ class SopsTest extends SourceFixture {
     repository.write("kustomization.yaml", "configMapGenerator: [{name: a, envs: [db.env]}]");
     assertFault(git(WITH_KEY)).contains("db.env is encrypted with SOPS, which only Secrets");
     assertThat(folder.resolve("work/rendering")).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"encrypted_comment_regex: Of the database", "unencrypted_comment_regex: plain"})
+  void commentsMaySayWhatIsEncrypted(String rule) throws Exception {
+    Files.writeString(
+        folder.resolve(".sops.yaml"),
+        "creation_rules: [{age: " + key.recipient() + ", " + rule + "}]");
+    String secret = SECRET.formatted("a").replace("metadata:", "# plain\nmetadata:");
+    repository.write(
+        "a.yaml", encrypted("a.yaml", secret + "---\n" + secret.replace("name: a", "name: b")));
+    assertThat(repository.folder().resolve("a.yaml")).content().contains(rule);
+
+    assertThat(object(git(WITH_KEY), "b").at("/data/password").asText())
+        .isEqualTo(base64("hunter2"));
   }
 
   @Test

@@ -9,13 +9,11 @@ import static dev.slipway.reconciler.sync.TestCluster.SECRET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Action;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.ApplicationStatus.PromotionStage;
 import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.git.TestRepository;
 import dev.slipway.reconciler.status.Obstacle;
 import java.nio.file.Files;
@@ -119,6 +117,7 @@ class CanaryTest extends CanaryFixture {
     assertThat(diff()).containsExactlyInAnyOrder("held extra", "held web");
 
     shop.restartOn(newEngine());
+    repository.write("README.md", "Hello").commit();
     shop.sync();
     cluster.delete(DEPLOYMENT, ns, "web");
     shop.until(() -> imageOf("web").equals("web:1"));
@@ -128,7 +127,7 @@ class CanaryTest extends CanaryFixture {
 
     shop.act(Action.Verb.RETRY, List.of(), null);
     shop.until(() -> shop.rollouts.names.size() == 2);
-    assertThat(shop.rollouts.newest().canaryRevision()).isEqualTo(bad);
+    assertThat(shop.rollouts.newest().canaryRevision()).isNotEqualTo(stable);
     shop.rollouts.decide(ROLLED_BACK);
     awaitRejection();
 
@@ -481,10 +480,7 @@ class CanaryTest extends CanaryFixture {
     release(2);
     step(1, 10, false);
     Files.move(repository.folder(), folder.resolve("elsewhere"));
-    shop.restartOn(
-        closeLater(
-            new SyncEngine(
-                folder.resolve("empty cache"), true, new ManagementCluster(cluster.kubectl))));
+    shop.restartOn(newEngine("empty cache"));
 
     shop.rollouts.decide(ROLLED_BACK);
     shop.until(() -> canaryObjects().isEmpty());

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.slipway.common.loop.Report;
+import dev.slipway.common.queue.Next;
+import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus.Synced;
 import dev.slipway.reconciler.state.Journal;
 import dev.slipway.reconciler.status.Phases;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -56,6 +59,87 @@ class RevisionTest extends SyncFixture {
     shop.until(() -> colourOf("a").equals("blue"));
     shop.rollBack(green);
     shop.until(() -> colourOf("a").equals("green"));
+  }
+
+  @Test
+  void aRollbackGoesToTheLastRevisionThatWasHealthyAndOutlastsACommitElsewhere() throws Exception {
+    TestApplication shop = application("shop", git());
+    repository.write("deploy/web.yaml", deployment("web"));
+    String good = commitAndSync(shop, "blue");
+    cluster.finishRollout(ns, "web");
+    shop.awaitReason("Ready");
+    for (String crashes : List.of("web:2", "web:3")) {
+      repository.write("deploy/web.yaml", deployment("web").replace("web:1", crashes));
+      commitAndSync(shop, "red");
+    }
+    assertThat(shop.status().history())
+        .extracting(Synced::healthy)
+        .containsExactly(false, false, true);
+
+    shop.rollBack(null);
+    shop.until(() -> colourOf("a").equals("blue"));
+    repository.write("README.md", "Hello").commit();
+    shop.sync();
+
+    assertThat(shop.status().revision()).isEqualTo(good);
+  }
+
+  @Test
+  void aCommitElsewhereRunsNoHookAgainEvenOneThatFailed() throws Throwable {
+    TestApplication shop = application("shop", git());
+    shop.policy =
+        new ApplicationSpec.Sync(
+            true, true, Duration.ofSeconds(1), Duration.ofMinutes(1), shop.policy.pruneLimit());
+    repository.write("deploy/hook.yaml", job("migrate", "slipway.dev/hook: pre-sync"));
+    commitAndSync(shop, "blue");
+    cluster.finishJob(ns, "migrate", false);
+    shop.awaitReason("HookFailed");
+
+    String commit = repository.write("deploy/README.md", "Hello").commit();
+
+    assertThat(writesOf(() -> shop.until(() -> commit.equals(shop.status().revision())))).isEmpty();
+  }
+
+  @Test
+  void backOffNeverDelaysAskingTheSource() throws Exception {
+    TestApplication shop = application("shop", git());
+    shop.policy =
+        new ApplicationSpec.Sync(
+            true, true, Duration.ofSeconds(5), Duration.ofMinutes(1), shop.policy.pruneLimit());
+    repository.write(
+        "deploy/web.yaml",
+        "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 99999}]}}");
+    commitAndSync(shop, "blue");
+
+    assertThat(shop.report.readiness().reason()).isEqualTo("ApplyFailed");
+    assertThat(((Next.Retry) shop.report.next()).latest()).isLessThan(Duration.ofSeconds(6));
+  }
+
+  @Test
+  void anApplicationTakesACommitOnlyWhenItsDependencyIsReadyOnIt() throws Exception {
+    repository
+        .write("base/web.yaml", deployment("web"))
+        .write("deploy/a.yaml", configMap("a"))
+        .commit();
+    TestApplication base = application("base", git("base"));
+    TestApplication shop = application("shop", git());
+    base.sync();
+    cluster.finishRollout(ns, "web");
+    base.awaitReason("Ready");
+    shop.follows = List.of(base);
+    shop.sync();
+
+    repository.write("base/web.yaml", deployment("web").replace("web:1", "web:2"));
+    String commit = commitAndSync(shop, "red");
+    // Its own interval is an hour.
+    base.until(() -> commit.equals(base.status().revision()));
+    shop.wake();
+    assertThat(colourOf("a")).isEqualTo("blue");
+
+    cluster.finishRollout(ns, "web");
+    base.awaitReason("Ready");
+    shop.wake();
+    shop.until(() -> colourOf("a").equals("red"));
   }
 
   @Test

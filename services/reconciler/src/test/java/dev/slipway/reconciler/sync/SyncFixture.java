@@ -1,5 +1,7 @@
 package dev.slipway.reconciler.sync;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
@@ -9,10 +11,16 @@ import dev.slipway.model.yaml.Documents;
 import dev.slipway.reconciler.SharedKubernetes;
 import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.git.TestRepository;
+import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.source.SourceSettings;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.servers.toolchain.Tool;
+import dev.slipway.servers.toolchain.Toolchain;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,12 +33,15 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a namespace, a repository and an engine, on an API server that all share. */
 @ExtendWith(SyncFixture.SharedCluster.class)
 abstract class SyncFixture {
   private static final AtomicInteger TESTS = new AtomicInteger();
+  static final Path HELM = Toolchain.standard().find(Tool.HELM);
+
   static TestCluster cluster;
 
   static final class SharedCluster implements BeforeAllCallback {
@@ -53,8 +64,12 @@ abstract class SyncFixture {
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
   @BeforeEach
-  void open() {
+  void open() throws IOException {
     repository = new TestRepository(folder.resolve("my repo"));
+    Path helm = folder.resolve("helm");
+    Files.writeString(
+        helm, "#!/bin/sh\necho >> '%s/helm-runs'\nexec '%s' \"$@\"\n".formatted(folder, HELM));
+    assertThat(helm.toFile().setExecutable(true)).isTrue();
     engine = newEngine();
   }
 
@@ -66,8 +81,20 @@ abstract class SyncFixture {
   }
 
   SyncEngine newEngine() {
+    return newEngine("work");
+  }
+
+  SyncEngine newEngine(String workFolder) {
     SyncEngine made =
-        new SyncEngine(folder.resolve("work"), true, new ManagementCluster(cluster.kubectl));
+        new SyncEngine(
+            new SourceSettings(
+                folder.resolve(workFolder),
+                true,
+                folder.resolve("helm").toString(),
+                "kustomize",
+                "sops",
+                SourceLimits.DEFAULT),
+            new ManagementCluster(cluster.kubectl));
     opened.addLast(made);
     return made;
   }
@@ -157,6 +184,26 @@ abstract class SyncFixture {
         spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: "task:1"}]}}}
         """
         .formatted(name, annotations);
+  }
+
+  long helmRuns() {
+    return folder.resolve("helm-runs").toFile().length();
+  }
+
+  /** The writes to this test's namespace that an action leads to, dry runs included. */
+  List<String> writesOf(Executable action) throws Throwable {
+    int before = cluster.writes().size();
+    action.execute();
+    return cluster.writes().stream()
+        .skip(before)
+        .filter(write -> write.contains("/" + ns + "/"))
+        .toList();
+  }
+
+  /** Waits until what a new process has read of the source is in step. */
+  void restart(TestApplication application) {
+    application.restartOn(newEngine());
+    application.sync();
   }
 
   boolean exists(String configMap) {

@@ -96,6 +96,12 @@ final class TestCluster implements AutoCloseable {
     kubectl.raw(JOB.path(id(namespace, name)) + "/status", "PUT", Json.text(job));
   }
 
+  void setStatus(ResourceType type, String namespace, String name, String yaml) {
+    ObjectNode object = get(type, namespace, name).deepCopy();
+    object.set("status", Documents.read(yaml).get(0).content());
+    kubectl.raw(type.path(id(namespace, name)) + "/status", "PUT", Json.text(object));
+  }
+
   /** Creates an object, as a client-side tool of this name would. */
   void create(ResourceType type, String namespace, String manager, String yaml) {
     ensureNamespace(namespace);

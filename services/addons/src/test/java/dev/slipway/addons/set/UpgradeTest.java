@@ -1,0 +1,281 @@
+package dev.slipway.addons.set;
+
+import static dev.slipway.addons.set.SharedCluster.client;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Upgrades and adoptions, with a chart that each test writes. */
+class UpgradeTest extends RigTest {
+  private static final String MAP =
+      "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {v: '{{ .Chart.Version }} {{ .Release.Revision }}'}}";
+  private static final String CLAIM =
+      "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+  private static final String SECRET =
+      "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: {{ randAlphaNum 16 | quote }} }}";
+  private static final String WEB =
+      """
+      {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {%s selector: {matchLabels: {app: web}},
+       template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: none}]}}}}""";
+
+  @TempDir Path charts;
+  private int version;
+
+  @Test
+  void anUpgradeThatWouldDeleteDataIsShownBeforehandAndHeld() throws IOException {
+    String space =
+        "{apiVersion: v1, kind: Namespace, metadata: {name: " + rig.namespace + "-more}}";
+    rig.want(next(MAP, CLAIM, space, crd("v1"), SECRET, MAP.replace("name: a", "name: plain")))
+        .until("Ready");
+    String release = next(MAP);
+
+    assertThat(rig.preview("", release))
+        .contains(
+            "a update",
+            "plain delete",
+            "disk held: its deletion waits for approval (a volume)",
+            "db held: its deletion waits for approval (a generated key)")
+        .first()
+        .asString()
+        .startsWith("db held: upgrade from db 1.0.0 to db 2.0.0");
+    rig.want(release).until("AwaitingApproval");
+    rig.restart();
+    rig.pass();
+    assertThat(rig.report.held().items()).hasSize(4);
+    assertThat(rig.message())
+        .contains("PersistentVolumeClaim", "Namespace", "CustomResourceDefinition", "Secret");
+    assertThat(rig.calls()).containsExactly("install db");
+
+    rig.approvedDigest = rig.report.held().digest();
+    rig.pass().until("Ready");
+    assertThat(rig.configMaps()).containsExactly("a");
+    assertThat(password()).isNull();
+  }
+
+  @Test
+  void soIsAnUninstallAndWhatIsKeptInAnyToolsWordsStays() throws IOException {
+    String kept =
+        MAP.replace(
+            "name: a", "name: kept, annotations: {argocd.argoproj.io/sync-options: Prune=false}");
+    rig.want(next(CLAIM, SECRET, kept)).until("Ready");
+    rig.want(next(CLAIM, SECRET)).until("Ready");
+    assertThat(rig.configMaps()).containsExactly("kept");
+
+    rig.delete().until("AwaitingApproval");
+
+    assertThat(rig.report.held().items())
+        .singleElement()
+        .asString()
+        .contains("/disk (a volume)", "/db (a generated key)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        ", annotations: {helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/resource-policy: keep}"
+      })
+  void aGeneratedPasswordOutlastsAnUpgradeUntilItIsRenewed(String annotations) throws IOException {
+    String secret = SECRET.replace("name: db", "name: db" + annotations);
+    rig.want(next(MAP, secret)).until("Ready");
+    String password = password();
+    String uid = secret().get().getMetadata().getUid();
+
+    rig.want(next(MAP, secret)).until("Ready");
+    assertThat(rig.data("a")).containsEntry("v", "2.0.0 2");
+    assertThat(password()).isEqualTo(password);
+    assertThat(secret().get().getMetadata().getUid()).isEqualTo(uid);
+    assertThat(rig.stored()).doesNotContain(password);
+
+    rig.regenerate().until("Ready");
+    assertThat(password()).isNotEqualTo(password);
+    assertThat(rig.pass().calls()).hasSize(3);
+  }
+
+  @Test
+  void anAdoptionThatWouldResetValuesIsHeldAndNamesThem() throws IOException {
+    String release = next(MAP);
+    Files.writeString(charts.resolve("db/values.yaml"), "{same: 1}");
+    rig.personRuns(
+        "install",
+        "db",
+        charts.resolve("db").toString(),
+        "--create-namespace",
+        "--set=persistence.enabled=true,same=1,size=1");
+
+    rig.want(release + ", values: {size: 2}").until("AwaitingApproval");
+    assertThat(rig.report.held().items())
+        .containsExactly("reset the value persistence.enabled of " + rig.namespace + "/db");
+    assertThat(rig.calls()).isEmpty();
+
+    rig.want(release + ", values: {size: 2, persistence: {enabled: true}}").until("Ready");
+    assertThat(rig.calls()).containsExactly("upgrade db");
+  }
+
+  @Test
+  void crdsAreUpgradedFirstUnlessThatDropsAStoredVersion() throws IOException {
+    String thing = "{apiVersion: " + group() + "/v2, kind: Thing, metadata: {name: a}}";
+    Path file = Files.createDirectories(charts.resolve("db/crds")).resolve("thing.yaml");
+    Files.writeString(file, crd("v1"));
+    rig.want(next(MAP)).until("Ready");
+
+    Files.writeString(file, crd("v2"));
+    rig.want(next(MAP, thing)).until("StoredVersionDropped");
+    assertThat(rig.message()).contains("stored as v1");
+
+    Files.writeString(
+        file,
+        crd("v2")
+            .replace(
+                "versions: [",
+                "versions: [{name: v1, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}, "));
+    rig.want(next(MAP, thing)).until("Ready");
+    assertThat(
+            client
+                .genericKubernetesResources(group() + "/v2", "Thing")
+                .inNamespace(rig.namespace)
+                .list()
+                .getItems())
+        .hasSize(1);
+  }
+
+  @Test
+  void anUpgradeDropsNoPodWithItsReplicasAndGetsPastADefault() throws IOException {
+    rig.want(next(WEB.formatted("replicas: 6,")));
+    rig.until("WaitingForObjects");
+
+    rig.want(next(WEB.formatted("strategy: {type: Recreate},"))).until("WaitingForObjects");
+
+    var spec =
+        client.apps().deployments().inNamespace(rig.namespace).withName("web").get().getSpec();
+    assertThat(spec.getReplicas()).isEqualTo(6);
+    assertThat(spec.getStrategy().getType()).isEqualTo("Recreate");
+  }
+
+  @Test
+  void whatOnlyAFailedUpgradeMadeIsNotRolledAwayIfItHoldsData() throws IOException {
+    rig.want(next(MAP)).until("Ready");
+    rig.want(
+            next(
+                MAP,
+                CLAIM,
+                "{apiVersion: v1, kind: Service, metadata: {name: bad}, spec: {ports: [{port: 70000}]}}"))
+        .until("HelmFailed");
+
+    rig.want(next(MAP, CLAIM)).until("Ready");
+
+    assertThat(rig.calls()).doesNotContain("rollback db");
+    assertThat(
+            client
+                .persistentVolumeClaims()
+                .inNamespace(rig.namespace)
+                .withName("disk")
+                .get()
+                .isMarkedForDeletion())
+        .isFalse();
+  }
+
+  @Test
+  void aSchemaIsObeyedAndMayNotReferOutsideItself() throws IOException {
+    String release = next(MAP);
+    Path schema =
+        Files.writeString(
+            charts.resolve("db/values.schema.json"), "{\"$ref\": \"file:///etc/schema.json\"}");
+    assertThat(rig.want(release).message()).contains("values.schema.json refers outside itself");
+    assertThat(rig.calls()).isEmpty();
+
+    Files.writeString(schema, "{\"additionalProperties\": false}");
+    assertThat(rig.want(release + ", values: {replcas: 2}").until("HelmFailed").message())
+        .contains("replcas");
+  }
+
+  @Test
+  void aPolicyThatQuotesASecretGetsNoValueIntoTheStatus() throws IOException {
+    String secret = SECRET.replace("{{ randAlphaNum 16 | quote }}", "hunter2");
+    rig.want(next(secret)).until("Ready");
+    var policy =
+        client.resourceList(
+            """
+            apiVersion: admissionregistration.k8s.io/v1
+            kind: ValidatingAdmissionPolicy
+            metadata: {name: %1$s}
+            spec:
+              matchConstraints:
+                resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [secrets], resourceNames: [db, other]}]
+              validations: [{expression: "object.metadata.namespace != '%1$s'", messageExpression: "'not ' + string(object.data.password)"}]
+            ---
+            apiVersion: admissionregistration.k8s.io/v1
+            kind: ValidatingAdmissionPolicyBinding
+            metadata: {name: %1$s}
+            spec: {policyName: %1$s, validationActions: [Deny]}
+            """
+                .formatted(rig.namespace));
+    policy.create();
+    try {
+      await()
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(
+                          () ->
+                              secret().dryRun().patch(PatchContext.of(PatchType.JSON_MERGE), "{}"))
+                      .hasMessageContaining("aHVudGVyMg"));
+
+      secret().delete();
+      assertThat(rig.until("RequestRefused").report.toString())
+          .contains("withheld")
+          .doesNotContain("hunter2", "aHVudGVyMg");
+      rig.want(next(secret.replace("hunter2", "abc"))).until("HelmFailed");
+      assertThat(rig.report + rig.stored()).contains("withheld").doesNotContain("YWJj");
+    } finally {
+      policy.delete();
+    }
+  }
+
+  /** Writes the chart's next version, and returns the release that asks for it. */
+  private String next(String... objects) throws IOException {
+    version++;
+    Path templates = Files.createDirectories(charts.resolve("db/templates"));
+    Files.writeString(
+        templates.resolveSibling("Chart.yaml"),
+        "{apiVersion: v2, name: db, version: " + version + ".0.0}");
+    Files.writeString(templates.resolve("all.yaml"), String.join("\n---\n", objects));
+    return "name: db, chart: db, version: "
+        + version
+        + ".0.0, repository: '"
+        + charts.toUri()
+        + "'";
+  }
+
+  private String group() {
+    return rig.namespace + ".example.org";
+  }
+
+  private String crd(String served) {
+    return """
+        {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.%1$s},
+         spec: {group: %1$s, scope: Namespaced, names: {kind: Thing, plural: things},
+                versions: [{name: %2$s, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}"""
+        .formatted(group(), served);
+  }
+
+  private Resource<Secret> secret() {
+    return client.secrets().inNamespace(rig.namespace).withName("db");
+  }
+
+  private String password() {
+    Secret secret = secret().get();
+    return secret == null ? null : secret.getData().get("password");
+  }
+}

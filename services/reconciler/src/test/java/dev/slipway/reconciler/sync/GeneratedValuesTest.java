@@ -1,0 +1,386 @@
+package dev.slipway.reconciler.sync;
+
+import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
+import static dev.slipway.reconciler.sync.TestCluster.DEPLOYMENT;
+import static dev.slipway.reconciler.sync.TestCluster.SECRET;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.loop.Report;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.model.Action;
+import dev.slipway.model.Json;
+import dev.slipway.reconciler.source.SourceFollower;
+import java.time.Year;
+import java.time.ZoneId;
+import java.util.Base64;
+import java.util.List;
+import org.bouncycastle.crypto.generators.OpenBSDBCrypt;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GeneratedValuesTest extends ChartFixture {
+  private static final String RANDOM = "{{ $password := randAlphaNum 16 }}";
+  private static final String LOOKED_UP =
+      """
+      {{ $old := lookup "v1" "Secret" .Release.Namespace "db" }}
+      {{ $password := dig "data" "password" (randAlphaNum 16 | b64enc) $old | b64dec }}""";
+  private static final String SECRET_TEMPLATE =
+      """
+      %s
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: db}
+      stringData:
+        password: {{ $password | quote }}
+        url: postgres://shop:{{ $password }}@db:{{ .Values.port | default 5432 }}/shop
+        {{- if .Values.more }}
+        copy: password={{ $password }}
+        {{- end }}
+      """;
+  private static final String WEB =
+      deployment("web")
+          .replace(
+              "creationTimestamp: null",
+              "annotations: {checksum: {{ include \"db/templates/secret.yaml\" . | sha256sum | quote }} }");
+
+  @ParameterizedTest
+  @ValueSource(strings = {RANDOM, LOOKED_UP})
+  void aPasswordAndItsChecksumStayUntilTheChartReallyChanges(String source) throws Throwable {
+    install(source);
+    String password = valueOf("db", "password");
+    String checksum = checksum();
+    long runs = helmRuns();
+
+    assertThat(
+            writesOf(
+                () -> {
+                  repository.write("README.md", "Hello");
+                  assertThat(push()).isEqualTo(shop.status().revision());
+                  define("unrelated-" + ns + ".example.com");
+                  shop.sync();
+                  assertThat(helmRuns()).isEqualTo(runs);
+                  repository.write("deploy/README.md", "Hello");
+                  push();
+                  restart(shop);
+                }))
+        .isEmpty();
+    assertThat(shop.preview(shop.source)).isEmpty();
+    assertThat(shop.status().history()).hasSize(1);
+
+    push("{port: 6543, more: true}");
+    assertThat(valueOf("db", "password")).hasSize(16).isEqualTo(password);
+    assertThat(valueOf("db", "url")).isEqualTo("postgres://shop:" + password + "@db:6543/shop");
+    assertThat(valueOf("db", "copy")).isEqualTo("password=" + password);
+    assertThat(checksum()).isNotEqualTo(checksum);
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+    assertThat(shop.stored + shop.results + shop.report).doesNotContain(password, base64(password));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {RANDOM, LOOKED_UP})
+  void takingOverFromHelmKeepsThePasswordAndThePodsAndRunsNoInstallHook(String source)
+      throws Exception {
+    template("secret", SECRET_TEMPLATE.formatted(source));
+    template("web", WEB);
+    personInstalls();
+    String password = valueOf("db", "password");
+    String checksum = checksum();
+    template("seed", job("seed", "helm.sh/hook: pre-install"));
+
+    push();
+    assertThat(shop.news()).contains("updated db", "filtered seed");
+    restart(shop);
+
+    assertThat(valueOf("db", "password")).isEqualTo(password);
+    assertThat(checksum()).isEqualTo(checksum);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {RANDOM, LOOKED_UP})
+  void aLostValueIsMadeAnewAndReportedUntilAllAreRenewedTogether(String source) throws Exception {
+    install(source);
+    String first = valueOf("db", "password");
+    cluster.delete(SECRET, ns, "db");
+    shop.until(() -> valueOf("db", "password").equals(first));
+
+    shop.restartOn(
+        newEngine(),
+        stored -> {
+          cluster.delete(SECRET, ns, "db");
+          return stored;
+        });
+    shop.until(() -> !valueOf("db", "password").isEmpty());
+    String second = valueOf("db", "password");
+    String checksum = checksum();
+    restart(shop);
+    assertThat(second).isNotEqualTo(first);
+    assertThat(notice()).contains("password of Secret db was lost", "--regenerate");
+
+    shop.act(Action.Verb.REGENERATE, List.of(), null);
+    shop.until(() -> !checksum().equals(checksum) && !valueOf("db", "password").equals(second));
+    String third = valueOf("db", "password");
+    restart(shop);
+    assertThat(valueOf("db", "url")).contains(":" + third + "@");
+    assertThat(notice()).isEmpty();
+  }
+
+  @Test
+  void aChartThatWantsItsPasswordBackForAnUpgradeNeedsNoSettingButAnyOtherRefusalStands()
+      throws Exception {
+    template("guard", "{{ if .Release.IsUpgrade }}{{ fail .Values.complaint }}{{ end }}");
+    install(RANDOM);
+    String password = valueOf("db", "password");
+
+    push("{port: 1, complaint: you must provide your current passwords}");
+    assertThat(valueOf("db", "url")).isEqualTo("postgres://shop:" + password + "@db:1/shop");
+
+    repository
+        .write("deploy/values.yaml", "{port: 2, complaint: go through version 2 first}")
+        .commit();
+    shop.askForSync();
+    shop.awaitReason("RenderFailed");
+  }
+
+  @Test
+  void aCaAndWhatItSignedStayTogetherAndShowInNoDiff() throws Throwable {
+    template(
+        "tls",
+        """
+        {{ $ca := genCA "ca" 365 }}{{ $cert := genSignedCert "web" nil (list (.Values.host | default "a")) 365 $ca }}
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: tls}
+        data: {tls.crt: {{ $cert.Cert | b64enc }}, tls.key: {{ $cert.Key | b64enc }} }
+        ---
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: trust}
+        data:
+          bundle: {{ $ca.Cert | b64enc }}
+          config: {{ printf "port: %v\\nca: %s" (.Values.port | default 1) $ca.Cert | quote }}
+        """);
+    push();
+    String certificate = valueOf("tls", "tls.crt");
+    JsonNode trust = cluster.get(CONFIG_MAP, ns, "trust").path("data");
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+
+    repository.write("deploy/values.yaml", "{port: 2, host: b}").commit();
+    assertThat(shop.preview(shop.source).toString())
+        .contains("trust")
+        .doesNotContain("BEGIN", "LS0t");
+    shop.sync();
+
+    JsonNode after = cluster.get(CONFIG_MAP, ns, "trust").path("data");
+    assertThat(valueOf("tls", "tls.crt")).isEqualTo(certificate);
+    assertThat(after.path("bundle")).isEqualTo(trust.path("bundle"));
+    assertThat(after.path("config").asText())
+        .isEqualTo(trust.path("config").asText().replace("port: 1", "port: 2"));
+    assertThat(notice()).contains("tls.crt of Secret", "lacks a name");
+  }
+
+  @Test
+  void aHashStaysWithItsPasswordAndChangesWithIt() throws Throwable {
+    template(
+        "auth",
+        "{apiVersion: v1, kind: Secret, metadata: {name: auth}, stringData: {users: {{ htpasswd \"ann\" .Values.password | quote }} }}");
+    push("password: first");
+    String hash = valueOf("auth", "users");
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+
+    push("password: second");
+
+    assertThat(valueOf("auth", "users")).isNotEqualTo(hash).startsWith("ann:");
+    assertThat(
+            OpenBSDBCrypt.checkPassword(
+                valueOf("auth", "users").substring(4), "second".toCharArray()))
+        .isTrue();
+  }
+
+  @Test
+  void aDateAndAMadeUpNameLastAsLongAsTheRendering() throws Throwable {
+    template(
+        "job",
+        job("\"seed-{{ randAlpha 5 | lower }}\"", "helm.sh/hook: 'post-install,post-upgrade'"));
+    template(
+        "map",
+        configMap(
+            "a",
+            "day: '{{ now | date \"2006-01-02\" }}', second: '{{ now | unixEpoch }}', v: '{{ .Values.v }}'"));
+    push();
+    JsonNode first = cluster.get(CONFIG_MAP, ns, "a").at("/metadata/annotations");
+    assertThat(first.path("day").asText())
+        .startsWith(String.valueOf(Year.now(ZoneId.systemDefault())));
+
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+
+    push("v: 2");
+    assertThat(cluster.get(CONFIG_MAP, ns, "a").at("/metadata/annotations/second"))
+        .isNotEqualTo(first.path("second"));
+    assertThat(shop.news().stream().filter(line -> line.matches("created seed-\\w{5}")).distinct())
+        .hasSize(2);
+  }
+
+  @Test
+  void aGeneratedSecretIsPrunedOnlyAfterApprovalAndOneThatALookupLeavesOutStays() throws Throwable {
+    template("map", configMap("a"));
+    template(
+        "secret",
+        "{{ if not (lookup \"v1\" \"Secret\" .Release.Namespace \"db\") }}"
+            + SECRET_TEMPLATE.formatted(RANDOM)
+            + "{{ end }}");
+    push();
+    String password = valueOf("db", "password");
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+    assertThat(shop.report.readiness().holds()).isTrue();
+
+    repository.remove("deploy/templates/secret.yaml");
+    push();
+
+    assertThat(shop.report.held().summary()).endsWith("Secret " + ns + "/db (a generated key)");
+    assertThat(valueOf("db", "password")).isEqualTo(password);
+  }
+
+  @Test
+  void aLookupSeesTheClusterWithTheApplicationsRightsAndItsAnswerIsAnInput() throws Exception {
+    cluster.create(CONFIG_MAP, ns, "someone", configMap("theirs"));
+    template(
+        "map",
+        configMap("a")
+            .replace(
+                "blue",
+                "{{ (lookup \"v1\" \"ConfigMap\" .Release.Namespace \"theirs\").data.colour }} "));
+    push();
+    assertThat(colourOf("a")).isEqualTo("blue");
+
+    cluster.patch(CONFIG_MAP, ns, "theirs", "data: {colour: red}");
+    shop.sync();
+    assertThat(colourOf("a")).isEqualTo("red");
+
+    shop.serviceAccount = "nobody";
+    shop.askForSync();
+    shop.awaitReason("RenderFailed");
+    assertThat(shop.report.readiness().message()).contains("forbidden", ns + ":nobody");
+  }
+
+  @Test
+  void aCrdThatTheChartAsksForIsAnInputAndAnApiThatIsAwayIsNoChange() throws Throwable {
+    String group = "asked-" + ns + ".example.com";
+    template(
+        "map",
+        configMap("a")
+            .replace("blue", "'{{ .Capabilities.APIVersions.Has \"" + group + "/v1/Thing\" }}'"));
+    push();
+    assertThat(colourOf("a")).isEqualTo("false");
+    define(group);
+    shop.sync();
+    assertThat(colourOf("a")).isEqualTo("true");
+
+    // An aggregated API with no Pod behind it, in place of the CRD.
+    cluster.delete(ResourceType.DEFINITION, "", "things." + group);
+    ResourceType services =
+        new ResourceType("apiregistration.k8s.io/v1", "APIService", "apiservices", false);
+    await().until(() -> cluster.get(services, "", "v1." + group).isMissingNode());
+    cluster.apply(
+        ns,
+        "someone",
+        """
+        {apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.%1$s},
+         spec: {group: %1$s, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {name: none, namespace: %2$s}}}"""
+            .formatted(group, ns));
+    try {
+      await()
+          .until(
+              () ->
+                  cluster.kubectl.getApiGroups().getGroups().stream()
+                      .anyMatch(each -> each.getName().equals(group)));
+      assertThat(writesOf(() -> restart(shop))).isEmpty();
+    } finally {
+      cluster.delete(services, "", "v1." + group);
+    }
+  }
+
+  @Test
+  void whatReleaseZeroOneAppliedIsNotWrittenAgain() throws Throwable {
+    // It applied whole objects, by their digests, and stored nothing of the rendering.
+    template("secret", SECRET_TEMPLATE.formatted(RANDOM));
+    template("web", WEB);
+    template("map", configMap("a").replace("annotations: {}", "annotations: "));
+    String commit = repository.commit();
+    String secret =
+        "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: old-password, url: 'postgres://shop:old-password@db:5432/shop'}}";
+    shop.source =
+        inline(
+            secret,
+            WEB.replaceFirst("\\{\\{.*}}(?= })", "old"),
+            configMap("a").replace("annotations: {}", "annotations: "));
+    shop.wake();
+
+    assertThat(
+            writesOf(
+                () -> {
+                  shop.restartOn(
+                      newEngine(),
+                      stored -> {
+                        shop.source = git();
+                        ObjectNode progress = Json.read(stored, ObjectNode.class);
+                        progress.withObjectProperty("notes").remove("rendering");
+                        progress
+                            .withObjectProperty("round")
+                            .put("revision", commit)
+                            .put("sourceKey", SourceFollower.keyOf(shop.spec()));
+                        return Json.text(progress);
+                      });
+                  shop.sync();
+                  restart(shop);
+                }))
+        .isEmpty();
+
+    push("port: 1");
+    assertThat(valueOf("db", "url")).isEqualTo("postgres://shop:old-password@db:1/shop");
+    assertThat(checksum()).isNotEqualTo("old");
+  }
+
+  private void install(String source) throws Exception {
+    template("secret", SECRET_TEMPLATE.formatted(source));
+    template("web", WEB);
+    push();
+    cluster.finishRollout(ns, "web");
+    shop.awaitReason("Ready");
+  }
+
+  private void define(String group) {
+    cluster.apply(
+        ns,
+        "someone",
+        """
+        {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.%1$s},
+         spec: {group: %1$s, scope: Namespaced, names: {kind: Thing, plural: things},
+                versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}"""
+            .formatted(group));
+    await().until(() -> cluster.kubectl.getApiResources(group + "/v1") != null);
+  }
+
+  private String checksum() {
+    return cluster
+        .get(DEPLOYMENT, ns, "web")
+        .at("/spec/template/metadata/annotations/checksum")
+        .asText();
+  }
+
+  private String notice() {
+    return shop.report.facts().stream()
+        .filter(fact -> fact.type().equals("GeneratedValuesKept"))
+        .map(Report.Fact::message)
+        .collect(joining());
+  }
+
+  private static String base64(String text) {
+    return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+  }
+}
