@@ -10,6 +10,7 @@ import static com.tngtech.archunit.library.GeneralCodingRules.NO_CLASSES_SHOULD_
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -51,6 +52,41 @@ class BoundariesTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(packages(SERVICES.stream()))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theApplyEngineNeedsNoServiceAndNoFramework() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(Stream.of("kube", "helm", "process")))
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(IN_A_SERVICE)
+                .or(resideInAnyPackage("io.quarkus..", "jakarta..", "org.apache.kafka..")))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void thePackagesOfTheApplyEngineAndOfTheReconcilerFormNoCycle() {
+    for (String root : List.of("kube", "helm", "reconciler")) {
+      SlicesRuleDefinition.slices()
+          .matching("dev.slipway." + root + ".(**)")
+          .should()
+          .beFreeOfCycles()
+          .check(PRODUCT);
+    }
+  }
+
+  @Test
+  void servicesStartProgramsInOneWay() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            packages(Stream.concat(SERVICES.stream(), Stream.of("common", "kube", "helm"))))
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo(ProcessBuilder.class)
         .check(PRODUCT);
   }
 

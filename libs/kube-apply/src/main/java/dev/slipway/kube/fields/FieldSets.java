@@ -57,16 +57,21 @@ final class FieldSets {
     return removed;
   }
 
-  /** Whether the set has the field that a pointer names in {@code value}, or a part of it. */
-  static boolean contains(JsonNode fields, JsonNode value, JsonPointer pointer) {
+  /**
+   * Whether the set has the field that a pointer names in {@code value}, or a part of it.
+   *
+   * @param orItsList whether it counts if the set has a list around it, which is owned as a whole
+   */
+  static boolean contains(JsonNode fields, JsonNode value, JsonPointer pointer, boolean orItsList) {
     if (pointer.matches()) {
       return true;
     }
     JsonNode child = child(value, pointer);
     JsonNode below = fields.get(nameOf(fields, value, pointer));
-    // A list that is owned as a whole has no names below it.
+
     return below != null
-        && ((below.isEmpty() && child.isArray()) || contains(below, child, pointer.tail()));
+        && ((orItsList && below.isEmpty() && child.isArray())
+            || contains(below, child, pointer.tail(), orItsList));
   }
 
   private static JsonNode child(JsonNode value, JsonPointer pointer) {

@@ -49,15 +49,20 @@ public record ManagedFields(FieldManager manager) {
   }
 
   public boolean owns(JsonNode object, JsonPointer field) {
-    return FieldSets.contains(ours(object), object, field);
+    return FieldSets.contains(ours(object), object, field, true);
   }
 
   /** Whether a controller has set the field: no person, and no tool that applies manifests. */
   public boolean setByController(JsonNode object, JsonPointer field) {
+    return setByController(object, field, false);
+  }
+
+  /** See {@link FieldSets#contains}. */
+  boolean setByController(JsonNode object, JsonPointer field, boolean orItsList) {
     return !owns(object, field)
         && entries(object)
             .filter(entry -> isController(entry.path("manager").asText()))
-            .anyMatch(entry -> FieldSets.contains(entry.path(FIELDS), object, field));
+            .anyMatch(entry -> FieldSets.contains(entry.path(FIELDS), object, field, orItsList));
   }
 
   /** Whether {@code replicas} was last set by an autoscaler that makes no HPA. */

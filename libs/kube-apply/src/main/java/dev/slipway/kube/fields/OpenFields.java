@@ -33,13 +33,14 @@ public final class OpenFields {
    * @return pointers to the fields that it leaves to others
    */
   public static List<String> yieldTo(JsonNode live, ObjectNode manifest, ManagedFields fields) {
-    List<String> left = new ArrayList<>();
+    List<String> left = new ArrayList<>(dropFilled(live, manifest, fields));
     for (JsonPointer field : empty(manifest)) {
       JsonPointer there = Pointers.counterpart(manifest, field, live);
-      if (!live.at(there).isMissingNode() && fields.setByController(live, there)) {
-        // Left out of a list that is replaced as a whole, it would be lost all the same.
-        boolean inList = field.toString().matches(".*/\\d+(/.*)?");
-        Pointers.set(manifest, field, inList ? live.at(there) : MissingNode.getInstance());
+      // Left out of a list that is replaced as a whole, it would be lost all the same.
+      if (!live.at(there).isMissingNode()
+          && !live.at(there).equals(manifest.at(field))
+          && fields.setByController(live, there, true)) {
+        Pointers.set(manifest, field, live.at(there));
         left.add(there.toString());
       }
     }
@@ -53,6 +54,21 @@ public final class OpenFields {
       left.add(IgnoredFields.REPLICAS);
     }
     return left;
+  }
+
+  /** Takes the empty fields that a controller has filled out of a manifest, and points to them. */
+  public static List<String> dropFilled(JsonNode live, ObjectNode manifest, ManagedFields fields) {
+    List<String> dropped = new ArrayList<>();
+    for (JsonPointer field : empty(manifest)) {
+      JsonPointer there = Pointers.counterpart(manifest, field, live);
+      if (manifest.at(field.head()).isObject()
+          && !live.at(there).isMissingNode()
+          && fields.setByController(live, there)) {
+        Pointers.set(manifest, field, MissingNode.getInstance());
+        dropped.add(there.toString());
+      }
+    }
+    return dropped;
   }
 
   private static List<JsonPointer> empty(JsonNode manifest) {

@@ -73,9 +73,11 @@ final class Drift {
     contested.clear();
     unserved.clear();
     established.clear();
-    if (around.syncAsked() || !note.soundRevision.equals(revision.uid())) {
+    if (!note.soundRevision.equals(revision.uid())) {
       note.soundRevision = revision.uid();
       note.sound.clear();
+    }
+    if (around.syncAsked()) {
       backoff.forget();
     }
     Target target = around.target();
@@ -98,7 +100,9 @@ final class Drift {
       boolean sound =
           object.groupKind().equals("batch/Job")
               || seen.filter(
-                      live -> fingerprint(live, ignored).equals(note.sound.get(id.ref().key())))
+                      live ->
+                          !around.syncAsked()
+                              && fingerprint(live, ignored).equals(note.sound.get(id.ref().key())))
                   .isPresent();
       if (!sound) {
         Wanted wanted =

@@ -20,6 +20,7 @@ import dev.slipway.kube.apply.ObjectWriter;
 import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
+import dev.slipway.kube.fields.OpenFields;
 import dev.slipway.kube.fields.Owner;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.Health;
@@ -222,6 +223,20 @@ final class UpgradePlan {
       JsonNode former = before.get(target.id(name));
       if (upgrade && former != null && !object.isHook() && differs(former, object.content())) {
         altered |= clearTheWay(name, object, former);
+      }
+      if (upgrade
+          && serverSide
+          && !object.isHook()
+          && OpenFields.anyIn(name.id(), object.content())) {
+        // Helm would empty what a controller has filled, such as a webhook's caBundle.
+        altered |=
+            target
+                .read(name)
+                .filter(
+                    live ->
+                        !OpenFields.dropFilled(live, object.content(), FieldManager.HELM.fields())
+                            .isEmpty())
+                .isPresent();
       }
       forHelm.add(object);
     }

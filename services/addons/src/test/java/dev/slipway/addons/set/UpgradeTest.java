@@ -165,6 +165,35 @@ class UpgradeTest extends RigTest {
   }
 
   @Test
+  void whatAControllerHasFilledOutlastsAnUpgradeAndIsNoDrift() throws IOException {
+    String webhooks =
+        """
+        ---
+        {apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: %s},
+         webhooks: [{name: a.example.org, admissionReviewVersions: [v1], sideEffects: None,
+                     clientConfig: {caBundle: "%s", service: {namespace: none, name: none}}}]}""";
+    var live =
+        client.admissionRegistration().v1().mutatingWebhookConfigurations().withName(rig.namespace);
+    rig.want(next(webhooks.formatted(rig.namespace, ""))).until("Ready");
+    client
+        .resource(webhooks.formatted(rig.namespace, "Zmlyc3Q="))
+        .fieldManager("injector")
+        .forceConflicts()
+        .serverSideApply();
+
+    rig.sync().want(next(webhooks.formatted(rig.namespace, ""), MAP)).until("Ready");
+    assertThat(live.get().getWebhooks().get(0).getClientConfig().getCaBundle())
+        .isEqualTo("Zmlyc3Q=");
+
+    client
+        .resource(webhooks.formatted(rig.namespace, "bmV4dA=="))
+        .fieldManager("injector")
+        .forceConflicts()
+        .serverSideApply();
+    assertThat(rig.sync().result()).containsExactly("db unchanged");
+  }
+
+  @Test
   void whatOnlyAFailedUpgradeMadeIsNotRolledAwayIfItHoldsData() throws IOException {
     rig.want(next(MAP)).until("Ready");
     rig.want(
