@@ -62,7 +62,8 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
     try {
       UpgradePlan plan = plan(inputs, secrets, charts);
       Optional<String> hold =
-          plan.storedVersionDropped()
+          plan.crds
+              .storedVersionDropped()
               .or(
                   () ->
                       Optional.of("it waits for approval, since it would " + plan.lossesInBrief())

@@ -1,7 +1,6 @@
 package dev.slipway.addons.release;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -12,7 +11,6 @@ import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.helm.generated.GeneratedValues;
-import dev.slipway.helm.render.ChartRelease;
 import dev.slipway.helm.render.RenderedChart;
 import dev.slipway.helm.render.RenderedObject;
 import dev.slipway.kube.api.ObjectId;
@@ -21,9 +19,7 @@ import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.OpenFields;
-import dev.slipway.kube.fields.Owner;
 import dev.slipway.kube.fields.SyncOption;
-import dev.slipway.kube.health.Health;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.model.Brief;
 import dev.slipway.model.Json;
@@ -45,9 +41,10 @@ import org.jspecify.annotations.Nullable;
  * what has to be done so that it loses nothing. An install over what is left of another is one too.
  */
 final class UpgradePlan {
+  final CrdFolder crds;
   private final Target target;
   private final Note note;
-  private final RenderedChart rendered;
+
   private final ObjectWriter writer;
   private final Consumer<ObjectNode> mark;
   private final boolean serverSide;
@@ -71,7 +68,7 @@ final class UpgradePlan {
       ObjectNode values) {
     this.target = records.target();
     this.note = note;
-    this.rendered = rendered;
+    this.crds = new CrdFolder(target, note, rendered.crds());
     this.writer = target.writer(FieldManager.HELM);
     this.mark = Target.markOf(note.namespace, note.name);
     Optional<Revision> former =
@@ -87,7 +84,7 @@ final class UpgradePlan {
           new RenderedObject(
               object.origin(), object.content().deepCopy(), object.stable(), object.generated()));
     }
-    this.notices = note.regenerate ? List.of() : keepGeneratedValues();
+    this.notices = note.regenerate ? List.of() : keepGeneratedValues(rendered.passwordsByHash());
     findLosses(new Losses(note, history, records));
     this.valuesLost =
         former
@@ -124,45 +121,9 @@ final class UpgradePlan {
     return "delete " + target.describe(object) + " of " + note.ref().name();
   }
 
-  /** Why a CRD of the chart's {@code crds/} cannot be upgraded; empty if all can. */
-  Optional<String> storedVersionDropped() {
-    for (RenderedObject crd : rendered.crds()) {
-      Set<String> versions =
-          crd.content()
-              .at("/spec/versions")
-              .valueStream()
-              .map(version -> version.path("name").asText())
-              .collect(toSet());
-      Optional<String> dropped =
-          target.read(nameOf(crd)).filter(this::mayUpgrade).stream()
-              .flatMap(live -> live.at("/status/storedVersions").valueStream())
-              .map(JsonNode::asText)
-              .filter(version -> !versions.contains(version))
-              .findFirst();
-      if (dropped.isPresent()) {
-        return Optional.of(
-            target.describe(nameOf(crd))
-                + " may have objects stored as "
-                + dropped.get()
-                + ", which the chart's version of it drops");
-      }
-    }
-    return Optional.empty();
-  }
-
   /** Each object that would change, without any value: those may come from Secrets. */
   List<Preview.Change> changes() {
-    List<Preview.Change> changes = new ArrayList<>();
-    outdatedCrds()
-        .forEach(
-            crd ->
-                changes.add(
-                    change(
-                        nameOf(crd),
-                        target.read(nameOf(crd)).isPresent()
-                            ? Preview.Impact.UPDATE
-                            : Preview.Impact.CREATE,
-                        "it is in crds/, and goes first")));
+    List<Preview.Change> changes = new ArrayList<>(crds.changes());
     objects.forEach(
         object -> {
           ObjectName name = nameOf(object);
@@ -185,21 +146,6 @@ final class UpgradePlan {
                   name, Preview.Impact.HELD, "its deletion waits for approval (" + lost + ")"));
     }
     return changes;
-  }
-
-  /** Helm never upgrades them. Returns one that is not established yet, if there is one. */
-  Optional<ObjectName> upgradeCrds(Runnable beforeWriting) {
-    for (RenderedObject crd : outdatedCrds()) {
-      beforeWriting.run();
-      writer.apply(wanted(crd, unmarked -> {}));
-    }
-    return rendered.crds().stream()
-        .map(this::nameOf)
-        .filter(
-            name ->
-                name.id().isDefinition()
-                    && target.read(name).filter(live -> Health.of(live).healthy()).isEmpty())
-        .findFirst();
   }
 
   /**
@@ -256,7 +202,7 @@ final class UpgradePlan {
     return altered && !forHelm.isEmpty() ? RenderedObject.text(forHelm) : null;
   }
 
-  private List<String> keepGeneratedValues() {
+  private List<String> keepGeneratedValues(Map<String, String> passwordsByHash) {
     List<GeneratedValues.Subject> subjects = new ArrayList<>();
     objects.forEach(
         object -> {
@@ -274,18 +220,17 @@ final class UpgradePlan {
                     object.content(), object.generated(), live, false, true));
           }
         });
-    return GeneratedValues.keep(subjects, rendered.passwordsByHash());
+    return GeneratedValues.keep(subjects, passwordsByHash);
   }
 
   private void findLosses(Losses losses) {
-    Set<ObjectId> crds =
-        rendered.crds().stream().map(crd -> target.id(nameOf(crd))).collect(toSet());
+
     losses
         .leaving(objects.stream().filter(object -> !object.isHook()).map(this::nameOf).toList())
         .forEach(
             (name, live) -> {
               // Helm would delete these too, unless they are kept in its own words.
-              if (SyncOption.KEEP.isIn(live) || crds.contains(target.id(name))) {
+              if (SyncOption.KEEP.isIn(live) || crds.contains(name)) {
                 toKeep.add(live);
               } else {
                 leaving.add(name);
@@ -345,30 +290,6 @@ final class UpgradePlan {
         .writer(FieldManager.ADDON_SET)
         .apply(target.wanted(name, count, unmarked -> {}, List.of(IgnoredFields.REPLICAS)));
     return false;
-  }
-
-  private List<RenderedObject> outdatedCrds() {
-    return rendered.crds().stream()
-        .filter(crd -> nameOf(crd).id().isDefinition())
-        .filter(
-            crd ->
-                target
-                    .read(nameOf(crd))
-                    .map(
-                        live ->
-                            mayUpgrade(live) && writer.differs(wanted(crd, unmarked -> {}), live))
-                    .orElse(true))
-        .toList();
-  }
-
-  /** Not if another release or an Application looks after it. */
-  private boolean mayUpgrade(JsonNode crd) {
-    return crd.at("/metadata/annotations")
-            .path(ChartRelease.NAME_ANNOTATION)
-            .asText(note.name)
-            .equals(note.name)
-        && Owner.of(crd).uid().isEmpty()
-        && !SyncOption.SKIP.isIn(crd);
   }
 
   /** A post-renderer's round trip drops annotations that are empty. */

@@ -98,7 +98,7 @@ public class WriteRoutes {
   @Path(ONE + "/actions/{verb}")
   @Needs(Role.OPERATOR)
   @Operation(
-      summary = "Ask for sync, suspend, resume, approve, rollback, restore, restart or replace",
+      summary = "Ask for an action, such as sync, regenerate, suspend, approve or rollback",
       description =
           "Query: digest (approve), only (sync), target (rollback, restore, restart, replace).")
   public Response act(String namespace, String plural, String name, String verb, UriInfo request) {

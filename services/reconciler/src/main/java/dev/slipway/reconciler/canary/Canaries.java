@@ -115,7 +115,8 @@ public final class Canaries {
     if (notes().attempt() == null && (base.is(head) || takenBack)) {
       return letThrough(head, plan);
     }
-    Rendering shown = stable.render(base, pass.context, inventory.journal.installation());
+    Rendering shown =
+        stable.render(base, pass.context, inventory.journal.renderings.installation());
     Plan stablePlan = pass.plan(plans, shown);
     Optional<Attempt> promoting = attempts.in(Course.Phase.PROMOTING);
     if (promoting.isPresent()) {

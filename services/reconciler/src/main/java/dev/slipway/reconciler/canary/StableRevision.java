@@ -45,11 +45,11 @@ public final class StableRevision {
     return Optional.ofNullable(inventory.journal.canaries().stable())
         .or(
             () ->
-                inventory.journal.history().stream()
+                inventory.journal.renderings.history().stream()
                     .limit(1)
                     .filter(
                         last ->
-                            (inventory.journal.recorded()
+                            (inventory.journal.renderings.recorded()
                                     || last.revision().equals(round.revision()))
                                 && round.sourceKey().equals(head.sourceKey()))
                     .map(
@@ -59,7 +59,7 @@ public final class StableRevision {
                                 round.sourceKey(),
                                 spec.source(),
                                 spec.targetNamespace(),
-                                inventory.journal.isOf(head) ? head.digest() : null))
+                                inventory.journal.renderings.isOf(head) ? head.digest() : null))
                     .findFirst());
   }
 

@@ -72,9 +72,8 @@ public final class ApplicationSync {
   }
 
   public Report reconcile(RunContext context) {
-    if (context.syncRequested()) {
+    if (context.syncRequested() && !refusesToRegenerate(context)) {
       askForSync(context);
-      regenerateIfAsked(context);
     }
     boolean askAgain = self.beginsToLook() || context.syncRequested();
     try {
@@ -136,21 +135,29 @@ public final class ApplicationSync {
                     "spec.promotion lets a revision through as a whole; sync without --only"));
   }
 
-  private void regenerateIfAsked(RunContext context) {
-    for (Action action : context.actions()) {
-      if (action.verb() != Action.Verb.REGENERATE) {
-        continue;
-      }
-      if (inventory.all().stream().noneMatch(Owned::generated)) {
-        context.refuse(action, "none of its objects holds a value that a chart generates");
-      } else if (inventory.journal.rollback() != null
-          || inventory.journal.canaries().held() != null) {
-        context.refuse(
-            action, "it is kept at an earlier revision; try again when it follows its source");
-      } else {
-        inventory.journal.regenerate();
-      }
+  /**
+   * Takes a request to regenerate, and returns whether there is nothing else, and it is refused.
+   */
+  private boolean refusesToRegenerate(RunContext context) {
+    List<Action> asked =
+        context.actions().stream()
+            .filter(action -> action.verb() == Action.Verb.REGENERATE)
+            .toList();
+    if (asked.isEmpty()) {
+      return false;
     }
+    boolean keptBack =
+        inventory.journal.rollback() != null || inventory.journal.canaries().held() != null;
+    if (!keptBack && inventory.all().stream().anyMatch(Owned::generated)) {
+      inventory.journal.renderings.regenerate();
+      return false;
+    }
+    String why =
+        keptBack
+            ? "it is kept at an earlier revision; try again when it follows its source"
+            : "none of its objects holds a value that a chart generates";
+    asked.forEach(action -> context.refuse(action, why));
+    return context.actions().stream().noneMatch(action -> action.verb() == Action.Verb.SYNC);
   }
 
   private Plan lastPlan(Pass pass) {
@@ -231,7 +238,9 @@ public final class ApplicationSync {
       // Even a commit that changes nothing here is not taken early, since others may depend on
       // this.
       boolean stays =
-          upstream.isPresent() && inventory.journal.isOf(rendering) && !inventory.syncAsked();
+          upstream.isPresent()
+              && inventory.journal.renderings.isOf(rendering)
+              && !inventory.syncAsked();
       if (reading.obstacle() == null && !stays) {
         beginRound(pass, stage, granted.clusterUid(), account);
       }
@@ -310,7 +319,7 @@ public final class ApplicationSync {
                     ? inventory.round().revision()
                     : stage.shown().revision(),
                 current,
-                inventory.journal.history()));
+                inventory.journal.renderings.history()));
   }
 
   private Report withoutCluster(
@@ -342,12 +351,13 @@ public final class ApplicationSync {
 
   private ApplicationStatus outOfSync() {
     return new ApplicationStatus(
-        lastRevision(), SyncState.OUT_OF_SYNC, null, inventory.journal.history());
+        lastRevision(), SyncState.OUT_OF_SYNC, null, inventory.journal.renderings.history());
   }
 
   /** Nothing is claimed of a cluster that cannot be seen. */
   private ApplicationStatus unknown() {
-    return new ApplicationStatus(lastRevision(), null, null, inventory.journal.history());
+    return new ApplicationStatus(
+        lastRevision(), null, null, inventory.journal.renderings.history());
   }
 
   private @Nullable String lastRevision() {

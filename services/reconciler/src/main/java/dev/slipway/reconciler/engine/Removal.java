@@ -61,7 +61,8 @@ final class Removal {
 
   Report run() {
     if (inventory.all().isEmpty()
-        && (journal.history().isEmpty() || !journal.hasDeleteHooks(Phase.POST_DELETE))) {
+        && (journal.renderings.history().isEmpty()
+            || !journal.renderings.hasDeleteHooks(Phase.POST_DELETE))) {
       return Report.deleted();
     }
     if (context.syncRequested()) {
@@ -100,14 +101,17 @@ final class Removal {
 
   private Plan hooks(Pass pass) {
     List<Phase> phases =
-        Stream.of(Phase.PRE_DELETE, Phase.POST_DELETE).filter(journal::hasDeleteHooks).toList();
+        Stream.of(Phase.PRE_DELETE, Phase.POST_DELETE)
+            .filter(journal.renderings::hasDeleteHooks)
+            .toList();
     return Plan.of(
         phases.isEmpty()
             ? List.of()
             : planner.apply(pass).hooks().stream()
                 .filter(
                     item ->
-                        phases.stream().anyMatch(phase -> item.isDue(phase, journal.occasion())))
+                        phases.stream()
+                            .anyMatch(phase -> item.isDue(phase, journal.renderings.occasion())))
                 .toList());
   }
 
@@ -171,11 +175,11 @@ final class Removal {
 
   /** Returns whether the phase is over. */
   private boolean finish(Hooks hooks, Phase phase) {
-    if (journal.hasDeleteHooks(phase)) {
+    if (journal.renderings.hasDeleteHooks(phase)) {
       pending = hooks.run(phase, Outcome.Reason.DEPENDENCY_FAILED, null).orElse(null);
     }
     if (pending == null) {
-      journal.dropDeleteHooks(phase);
+      journal.renderings.dropDeleteHooks(phase);
     }
     return pending == null;
   }

@@ -58,7 +58,9 @@ final class Rollbacks {
     Progress.Rollback current = inventory.journal.rollback();
     String from = current == null ? head.revision() : current.from();
     List<String> history =
-        inventory.journal.history().stream().map(ApplicationStatus.Synced::revision).toList();
+        inventory.journal.renderings.history().stream()
+            .map(ApplicationStatus.Synced::revision)
+            .toList();
     List<String> matches = target == null ? lastHealthy(from) : named(target, history, from);
     if (matches.size() != 1) {
       String fault =
@@ -86,13 +88,13 @@ final class Rollbacks {
   // entry.
   private List<String> lastHealthy(String from) {
     Progress.Rollback current = inventory.journal.rollback();
-    List<ApplicationStatus.Synced> history = inventory.journal.history();
+    List<ApplicationStatus.Synced> history = inventory.journal.renderings.history();
     List<String> revisions = history.stream().map(ApplicationStatus.Synced::revision).toList();
     return history.stream()
         .skip(
             current != null
                 ? revisions.lastIndexOf(current.to()) + 1
-                : inventory.journal.recorded() ? 1 : 0)
+                : inventory.journal.renderings.recorded() ? 1 : 0)
         .filter(entry -> !Objects.equals(entry.healthy(), false))
         .map(ApplicationStatus.Synced::revision)
         .filter(
@@ -183,7 +185,7 @@ final class Rollbacks {
                 key,
                 context.spec(),
                 context.access(),
-                inventory.journal.installation(),
+                inventory.journal.renderings.installation(),
                 rollback.to());
         var unused = earlier.whenComplete((done, failure) -> waker.run());
       }

@@ -34,11 +34,12 @@ public final class SyncEngine implements AutoCloseable {
     Progress progress = firstRun.progress().orElse(Progress.NONE);
     Inventory inventory = new Inventory(progress);
     // The values of a renewal that was cut short are gone, so it starts over with all of them.
-    if (inventory.journal.installation().renewing()) {
-      inventory.journal.regenerate();
+    if (inventory.journal.renderings.installation().renewing()) {
+      inventory.journal.renderings.regenerate();
     }
     SourceFollower source =
-        sources.follow(key, inventory.journal::installation, waker, Plan::withoutCluster);
+        sources.follow(
+            key, inventory.journal.renderings::installation, waker, Plan::withoutCluster);
     // Healing to an outdated revision, until git answers, would take the workloads back to it.
     if (!progress.isBehind(firstRun.reportedHistory())) {
       source.resume(

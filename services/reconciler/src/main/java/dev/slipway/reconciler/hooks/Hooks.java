@@ -141,9 +141,9 @@ public final class Hooks {
 
   /** A Secret that only an install makes is renewed with the rest. */
   private boolean isDue(Item item, Phase phase) {
-    return item.isDue(phase, journal.occasion())
+    return item.isDue(phase, journal.renderings.occasion())
         || (journal.hook(item.id(), phase).isPresent() && hook(item).occasions().containsKey(phase))
-        || (journal.regenerates()
+        || (journal.renderings.regenerates()
             && item.id().isSecret()
             && item.manifest().holdsGenerated()
             && item.isDue(phase, Hook.Occasion.INSTALL));

@@ -77,7 +77,7 @@ public final class Previewer {
       List<Change> changes =
           new ArrayList<>(removals(objects, Pruner.undeclared(inventory, Set.of()), null));
       Stream.of(Hook.Phase.PRE_DELETE, Hook.Phase.POST_DELETE)
-          .filter(inventory.journal::hasDeleteHooks)
+          .filter(inventory.journal.renderings::hasDeleteHooks)
           .forEach(
               phase ->
                   changes.add(
@@ -143,19 +143,23 @@ public final class Previewer {
   private Rendering render(ApplicationSpec spec, @Nullable String revision) {
     return Threads.resultOf(
         sources.render(
-            context.key(), spec, context.access(), inventory.journal.installation(), revision),
+            context.key(),
+            spec,
+            context.access(),
+            inventory.journal.renderings.installation(),
+            revision),
         RENDER_LIMIT,
         "the source");
   }
 
   private List<Change> hooks(Plan plan, Rendering rendering, Hook.Phase phase) {
-    boolean sameRevision = inventory.journal.isOf(rendering);
+    boolean sameRevision = inventory.journal.renderings.isOf(rendering);
     boolean installed =
-        !inventory.journal.installation().installedAs().equals(Installation.NOT_YET)
+        !inventory.journal.renderings.installation().installedAs().equals(Installation.NOT_YET)
             || (rendering.chart() != null && rendering.chart().upgrade());
     Hook.Occasion occasion =
         sameRevision
-            ? inventory.journal.occasion()
+            ? inventory.journal.renderings.occasion()
             : installed ? Hook.Occasion.UPGRADE : Hook.Occasion.INSTALL;
     return plan.hooks().stream()
         .filter(item -> item.isDue(phase, occasion))

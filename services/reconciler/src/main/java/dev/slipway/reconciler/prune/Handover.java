@@ -87,8 +87,8 @@ public final class Handover {
                     });
                 // What a chart's uninstall hook tears down now belongs to the heir.
                 if (!byCommit) {
-                  pass.inventory.journal.dropDeleteHooks(Hook.Phase.PRE_DELETE);
-                  pass.inventory.journal.dropDeleteHooks(Hook.Phase.POST_DELETE);
+                  pass.inventory.journal.renderings.dropDeleteHooks(Hook.Phase.PRE_DELETE);
+                  pass.inventory.journal.renderings.dropDeleteHooks(Hook.Phase.POST_DELETE);
                 }
                 heir.wake();
               }

@@ -87,7 +87,7 @@ public final class Pass {
                   inventory::find,
                   item -> read(item, view, api),
                   inherited);
-          inventory.journal.notice(kept.notices());
+          inventory.journal.renderings.notice(kept.notices());
           return kept.plan();
         });
   }

@@ -74,12 +74,12 @@ public final class Inventory {
    * Whether release 0.1.0 was syncing this very rendering. It takes note of that the first time.
    */
   public synchronized boolean inherits(Rendering rendering) {
-    if (!journal.knowsRendering()
+    if (journal.renderings.current() == null
         && round.sourceKey().equals(rendering.sourceKey())
         && round.revision().equals(rendering.revision())) {
-      journal.inherit(rendering);
+      journal.renderings.inherit(rendering, journal.completed());
     }
-    return journal.inherited() && journal.isOf(rendering);
+    return journal.renderings.inherited() && journal.renderings.isOf(rendering);
   }
 
   /**
@@ -92,7 +92,7 @@ public final class Inventory {
   public synchronized boolean beginRound(
       Rendering rendering, String clusterUid, String trigger, BooleanSupplier foundInstalled) {
     boolean sameCluster = clusterUid.equals(round.clusterUid());
-    if (!sameCluster || !journal.isOf(rendering)) {
+    if (!sameCluster || !journal.renderings.isOf(rendering)) {
       journal.follow(
           rendering, sameCluster ? Optional.empty() : Optional.of(foundInstalled.getAsBoolean()));
     } else if (!syncAsked) {

@@ -1,29 +1,20 @@
 package dev.slipway.reconciler.state;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.reconciler.canary.model.CanaryNotes;
 import dev.slipway.reconciler.manifest.Hook;
 import dev.slipway.reconciler.plan.Selection;
-import dev.slipway.reconciler.source.Installation;
 import dev.slipway.reconciler.source.Rendering;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * before.
  */
 public final class Journal {
-  public static final int HISTORY_LENGTH = 20;
+  public final Renderings renderings;
 
   private String trigger;
   private List<String> onlyAsked;
@@ -40,12 +31,10 @@ public final class Journal {
   private boolean completed;
   private final List<HookRun> hooks;
   private final Map<ObjectId, List<String>> ignored = new LinkedHashMap<>();
-  private List<ApplicationStatus.Synced> history;
+
   private Progress.@Nullable Rollback rollback;
   private CanaryNotes canaries;
-  private @Nullable RenderingNotes rendering;
-  private Progress.@Nullable Renewal renewal;
-  private List<String> notices;
+
   private final Set<String> approved;
   private boolean changed;
 
@@ -57,12 +46,10 @@ public final class Journal {
     completed = notes.completed();
     hooks = new ArrayList<>(notes.hooks());
     notes.ignored().forEach(entry -> ignored.put(entry.id(), entry.pointers()));
-    history = notes.history();
+    renderings = new Renderings(notes);
     rollback = notes.rollback();
     canaries = requireNonNullElse(notes.canaries(), CanaryNotes.NONE);
-    rendering = notes.rendering();
-    renewal = notes.renewal();
-    notices = notes.notices();
+
     approved = new TreeSet<>(notes.approved());
   }
 
@@ -72,118 +59,13 @@ public final class Journal {
     changed = true;
   }
 
-  /** Whether it is the rendering of this round, at whatever revision. */
-  public synchronized boolean isOf(Rendering next) {
-    return rendering != null && rendering.isOf(next);
-  }
-
-  /**
-   * Takes note of the rendering that release 0.1.0 was syncing, of which it stored only the
-   * revision.
-   */
-  synchronized void inherit(Rendering same) {
-    boolean delivered = !history.isEmpty();
-    rendering =
-        new RenderingNotes(
-            same.digest(),
-            history.size() > (completed ? 1 : 0) ? Hook.Occasion.UPGRADE : Hook.Occasion.INSTALL,
-            delivered ? same.digest() : Installation.NOT_YET,
-            "",
-            delivered && history.get(0).revision().equals(same.revision()),
-            true,
-            RenderingNotes.deleteHooksOf(same));
-    changed = true;
-  }
-
-  public synchronized boolean inherited() {
-    return rendering != null && rendering.inherited();
-  }
-
-  synchronized boolean knowsRendering() {
-    return rendering != null;
-  }
-
-  /**
-   * Goes on to another rendering.
-   *
-   * @param foundInstalled what a look at the cluster says, if it may be another than before
-   */
+  /** See {@link Renderings#follow}. */
   synchronized void follow(Rendering next, Optional<Boolean> foundInstalled) {
-    String before = installation().installedAs();
-    boolean byHelm =
-        before.equals(Installation.NOT_YET) && next.chart() != null && next.chart().upgrade();
-    boolean installed = byHelm || foundInstalled.orElse(!before.equals(Installation.NOT_YET));
-    rendering =
-        new RenderingNotes(
-            next.digest(),
-            !installed
-                ? Hook.Occasion.INSTALL
-                : rollback != null ? Hook.Occasion.ROLLBACK : Hook.Occasion.UPGRADE,
-            !installed
-                ? Installation.NOT_YET
-                : before.equals(Installation.NOT_YET) ? Installation.UPGRADED : before,
-            RenderingNotes.renewalOf(next),
-            false,
-            false,
-            RenderingNotes.deleteHooksOf(next));
+    renderings.follow(next, foundInstalled, rollback != null);
     hooks.clear();
     approved.clear();
     completed = false;
     changed = true;
-  }
-
-  public synchronized Installation installation() {
-    return new Installation(
-        rendering != null
-            ? rendering.installedAs()
-            : history.isEmpty() ? Installation.NOT_YET : Installation.UNKNOWN,
-        renewal == null ? "" : renewal.id(),
-        renewal != null && renewal.underWay());
-  }
-
-  public synchronized Hook.Occasion occasion() {
-    return rendering == null ? Hook.Occasion.INSTALL : rendering.occasion();
-  }
-
-  /** Asks for a chart's generated values to be made anew. */
-  public synchronized void regenerate() {
-    renewal = new Progress.Renewal(UUID.randomUUID().toString(), true);
-    notices = List.of();
-    changed = true;
-  }
-
-  /** Whether this round brings a chart's generated values anew. */
-  public synchronized boolean regenerates() {
-    return renewal != null
-        && renewal.underWay()
-        && rendering != null
-        && rendering.renewal().equals(renewal.id());
-  }
-
-  /** They stand until the values are made anew together. */
-  public synchronized List<String> notices() {
-    return notices;
-  }
-
-  public synchronized void notice(List<String> more) {
-    List<String> all =
-        Stream.concat(notices.stream(), more.stream()).distinct().limit(HISTORY_LENGTH).toList();
-    changed |= !all.equals(notices);
-    notices = all;
-  }
-
-  public synchronized boolean hasDeleteHooks(Hook.Phase phase) {
-    return rendering != null && rendering.deleteHooks().contains(phase);
-  }
-
-  /** They have run, or must not. */
-  public synchronized void dropDeleteHooks(Hook.Phase phase) {
-    if (rendering != null && hasDeleteHooks(phase)) {
-      rendering =
-          rendering.withDeleteHooks(
-              rendering.deleteHooks().stream().filter(other -> other != phase).collect(toSet()));
-      changed = true;
-    }
   }
 
   /** An approval is noted for each item, so that it outlasts the plan, which shrinks as they go. */
@@ -272,50 +154,6 @@ public final class Journal {
             : !pointers.equals(ignored.put(id, pointers));
   }
 
-  /** Newest first. */
-  public synchronized List<ApplicationStatus.Synced> history() {
-    return history;
-  }
-
-  /** Whether the rendering of this round heads the history, maybe under an earlier commit. */
-  public synchronized boolean recorded() {
-    return rendering != null && rendering.recorded();
-  }
-
-  /** Every object of this revision has been applied. A commit that changes none is no news. */
-  public synchronized void delivered(String revision, Instant now) {
-    if (rendering == null || rendering.recorded()) {
-      return;
-    }
-    if (history.isEmpty() || !history.get(0).revision().equals(revision)) {
-      ApplicationStatus.Synced entry =
-          new ApplicationStatus.Synced(
-              revision, now.truncatedTo(ChronoUnit.SECONDS), trigger, false);
-      history = Stream.concat(Stream.of(entry), history.stream()).limit(HISTORY_LENGTH).toList();
-    }
-    if (renewal != null && regenerates()) {
-      renewal = new Progress.Renewal(renewal.id(), false);
-    }
-    rendering = rendering.delivered();
-    changed = true;
-  }
-
-  /**
-   * Notes how the newest entry of the history fares. A Pod may run for a moment before it crashes,
-   * so trouble counts against the revision until {@code probation} has passed.
-   */
-  public synchronized void judge(boolean healthy, Duration probation, Instant now) {
-    ApplicationStatus.Synced last = recorded() && !history.isEmpty() ? history.get(0) : null;
-    if (last != null
-        && !Objects.equals(last.healthy(), healthy)
-        && (healthy || now.isBefore(last.syncedAt().plus(probation)))) {
-      ApplicationStatus.Synced entry =
-          new ApplicationStatus.Synced(last.revision(), last.syncedAt(), last.trigger(), healthy);
-      history = Stream.concat(Stream.of(entry), history.stream().skip(1)).toList();
-      changed = true;
-    }
-  }
-
   public synchronized Progress.@Nullable Rollback rollback() {
     return rollback;
   }
@@ -339,7 +177,7 @@ public final class Journal {
   }
 
   synchronized boolean takeChanged() {
-    boolean any = changed;
+    boolean any = renderings.takeChanged() || changed;
     changed = false;
     return any;
   }
@@ -355,12 +193,12 @@ public final class Journal {
         ignored.entrySet().stream()
             .map(entry -> new Progress.Ignored(entry.getKey(), entry.getValue()))
             .toList(),
-        history,
+        renderings.history(),
         rollback,
         canaries.equals(CanaryNotes.NONE) ? null : canaries,
-        rendering,
-        renewal,
-        notices,
+        renderings.current(),
+        renderings.renewal(),
+        renderings.notices(),
         List.copyOf(approved));
   }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
@@ -41,7 +40,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +79,7 @@ public final class Applier {
   private final Selection selection;
   private final ObjectId targetNamespace;
   private final Map<ObjectId, Standing> standings = new ConcurrentHashMap<>();
-  private final List<String> replacements = new CopyOnWriteArrayList<>();
+  private final Replacements replacements;
   private @Nullable String closedBecause;
   private boolean namespaceEnsured;
   private volatile boolean refused;
@@ -98,6 +96,7 @@ public final class Applier {
     this.plan = plan;
     this.account = account;
     this.writer = pass.writer;
+    this.replacements = new Replacements(pass);
     this.selection = pass.inventory.journal.selection();
     this.targetNamespace = new ObjectId("", "Namespace", "", targetNamespace);
     this.closedBecause = closedBecause;
@@ -128,7 +127,7 @@ public final class Applier {
       }
     }
     return new Findings(
-        standingsOf(plan.items().stream()).toList(), first, replacements, refused, nextHeal);
+        standingsOf(plan.items().stream()).toList(), first, replacements.held(), refused, nextHeal);
   }
 
   /**
@@ -231,24 +230,27 @@ public final class Applier {
         boolean adopting = owned == null || !owned.wasApplied();
         Wanted wanted =
             item.wanted(watched.watch().type(), pass.owner, ignored, adopting, live != null);
-        // No watch shows an object that was never marked, so it is read, and not tried again.
         Optional<Live> unmarked =
-            live == null
-                    && adopting
-                    && (owned != null || item.manifest().options().contains(SyncOption.CREATE_ONLY))
-                ? Optional.of(Pass.read(item, pass.view, pass.view.api()))
-                    .filter(JsonNode::isObject)
-                    .map(object -> Live.of(wanted.type(), (ObjectNode) object))
-                    .filter(
-                        found ->
-                            ObjectWriter.leavesAlone(item.manifest().options(), found.options()))
-                : Optional.empty();
+            live == null && adopting ? unmarkedAndLeftAlone(item, wanted, owned) : Optional.empty();
         if (unmarked.isPresent()) {
           leave(item, unmarked.get());
         } else if (need != Need.HEAL || !contested(item, live)) {
           return Optional.of(new Call(item, watched.watch(), live, need, wanted));
         }
       }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * No watch shows an object that was never marked, so it is read, and not tried again and again.
+   */
+  private Optional<Live> unmarkedAndLeftAlone(Item item, Wanted wanted, @Nullable Owned owned) {
+    Set<SyncOption> options = item.manifest().options();
+    if ((owned != null || options.contains(SyncOption.CREATE_ONLY))
+        && Pass.read(item, pass.view, pass.view.api()) instanceof ObjectNode object) {
+      return Optional.of(Live.of(wanted.type(), object))
+          .filter(live -> ObjectWriter.leavesAlone(options, live.options()));
     }
     return Optional.empty();
   }
@@ -335,13 +337,15 @@ public final class Applier {
     try {
       applied =
           call.need() == Need.HEAL
-              ? writer.heal(call.wanted(), pass.inventory.heals, () -> applyOrReplace(call))
-              : applyOrReplace(call);
+              ? writer.heal(
+                  call.wanted(),
+                  pass.inventory.heals,
+                  () -> replacements.applyOrReplace(call.wanted()))
+              : replacements.applyOrReplace(call.wanted());
     } catch (ObjectWriter.LeftAlone asked) {
       leave(item, Live.of(type, asked.live()));
       return;
-    } catch (NeedsApproval held) {
-      replacements.add(replacementOf(item));
+    } catch (Replacements.NeedsApproval held) {
       skip(item, before, State.HELD, Reason.FILTERED, Faults.describe(held));
       return;
     }
@@ -356,43 +360,6 @@ public final class Applier {
     boolean same = before != null && before.version() == after.version();
     inSync(
         item, after, applied.created() ? Change.CREATED : same ? Change.UNCHANGED : Change.UPDATED);
-  }
-
-  private static final class NeedsApproval extends RuntimeException {
-    NeedsApproval(String why) {
-      super(why);
-    }
-  }
-
-  /** Makes the object anew if it asks for that and there is no other way. */
-  private KubeApi.Applied applyOrReplace(Call call) {
-    try {
-      return writer.apply(call.wanted());
-    } catch (ApiFailure refusal) {
-      if (refusal.immutableFields().isEmpty()) {
-        throw refusal;
-      }
-      ObjectNode old = writer.read(call.wanted()).orElseThrow(() -> refusal);
-      writer.requireReplaceable(call.wanted(), old, refusal);
-      Live live = Live.of(call.watch().type(), old);
-      // Generated values go into its successor, so they are not at stake.
-      Optional<String> lost = pass.lostWith(call.item().id(), live, false);
-      if (lost.isPresent()
-          && !live.deleting()
-          && !pass.inventory.journal.isApproved(replacementOf(call.item()))) {
-        throw new NeedsApproval(
-            String.join(", ", refusal.immutableFields())
-                + " cannot be changed, and making it anew would remove "
-                + lost.get());
-      }
-      pass.context.checkOwnership();
-      pass.inventory.journal.spendApproval(replacementOf(call.item()));
-      return writer.replace(call.wanted(), old);
-    }
-  }
-
-  private static String replacementOf(Item item) {
-    return "replace " + item.id().ref().key();
   }
 
   private void leave(Item item, @Nullable Live live) {

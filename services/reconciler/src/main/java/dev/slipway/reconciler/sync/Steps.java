@@ -60,7 +60,7 @@ public final class Steps {
     }
     boolean held = heldBecause != null;
     if (closed == null && !held && applied.standings().stream().allMatch(Standing::delivered)) {
-      journal.delivered(rendering.revision(), Instant.now());
+      journal.renderings.delivered(rendering.revision(), journal.trigger(), Instant.now());
     }
 
     boolean healthy = applied.unsettled() == null;
@@ -75,7 +75,7 @@ public final class Steps {
 
     Duration timeout = pass.context.spec().sync().timeout();
     if (!held) {
-      journal.judge(healthy && journal.completed(), timeout, Instant.now());
+      journal.renderings.judge(healthy && journal.completed(), timeout, Instant.now());
     }
     Duration timeLeft = timeLeft(applied, timeout);
     boolean failed =
@@ -108,7 +108,7 @@ public final class Steps {
         pruned,
         new HookReports(application, pending.orElse(null), aftermath.orElse(null), timeout),
         journal.unknownKeys(),
-        journal.notices(),
+        journal.renderings.notices(),
         gate,
         timeout,
         timeLeft);

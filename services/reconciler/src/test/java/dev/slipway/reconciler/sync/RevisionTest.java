@@ -8,7 +8,7 @@ import dev.slipway.common.loop.Report;
 import dev.slipway.common.queue.Next;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus.Synced;
-import dev.slipway.reconciler.state.Journal;
+import dev.slipway.reconciler.state.Renderings;
 import dev.slipway.reconciler.status.Phases;
 import java.time.Duration;
 import java.util.List;
@@ -181,11 +181,11 @@ class RevisionTest extends SyncFixture {
   @Test
   void theHistoryIsBoundedAndAnInlineSourceCannotGoBack() {
     TestApplication shop = synced(configMap("a"));
-    for (int i = 0; i <= Journal.HISTORY_LENGTH; i++) {
+    for (int i = 0; i <= Renderings.HISTORY_LENGTH; i++) {
       shop.source = inline(configMap("a").replace("blue", "shade" + i));
       shop.wake();
     }
-    assertThat(shop.status().history()).hasSize(Journal.HISTORY_LENGTH);
+    assertThat(shop.status().history()).hasSize(Renderings.HISTORY_LENGTH);
     assertThat(shop.status().history().get(0).revision()).isEqualTo(shop.status().revision());
     shop.rollBack(null);
     assertThat(shop.refusal).contains("inline");
