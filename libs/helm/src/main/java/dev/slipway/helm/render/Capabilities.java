@@ -25,6 +25,9 @@ import java.util.stream.Stream;
  * @param kinds by group version, such as {@code apps/v1}
  */
 record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>> kinds) {
+  /** Begins the paths at which helm itself, and no lookup, asks whether an object exists. */
+  static final String NOT_ASKED = "not-asked-";
+
   static final String WHOLE_DISCOVERY =
       "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
@@ -83,7 +86,14 @@ record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>>
         .toList();
   }
 
-  /** Helm installs a chart's {@code crds/} before it renders the rest. */
+  boolean has(String kind) {
+    int slash = kind.lastIndexOf('/');
+    return kinds
+        .getOrDefault(kind.substring(0, slash), new TreeSet<>())
+        .contains(kind.substring(slash + 1));
+  }
+
+  /** With further kinds, each as {@code group/version/Kind}. */
   Capabilities with(List<String> defined) {
     Capabilities more = new Capabilities(version, new TreeMap<>());
     kinds.forEach((groupVersion, names) -> more.add(groupVersion, names.stream()));
@@ -133,7 +143,7 @@ record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>>
               ObjectNode resource =
                   resources
                       .addObject()
-                      .put("resource", kind.toLowerCase(Locale.ROOT))
+                      .put("resource", NOT_ASKED + kind.toLowerCase(Locale.ROOT))
                       .put("scope", "Cluster");
               resource
                   .putObject("responseKind")

@@ -37,20 +37,27 @@ import java.util.stream.Stream;
 public final class ChartRenderer {
   private static final Predicate<JsonNode> NONE = JsonNode::isMissingNode;
   private static final Pattern ABOUT_SECRETS = Pattern.compile("(?i)passw|credential|secret");
+  private static final int MOST_TRIES = 5;
   private static final int MORE_DRAWS_OF_A_SMALL_RANDOM = 4;
 
   private final ChartRelease release;
   private final ChartTraits traits;
   private final Lookups lookups;
   private final DryRun helm;
-  private Capabilities capabilities;
+  private final Capabilities served;
+
+  /**
+   * The kinds that count as served since the chart brings or uses them. They will be by the time
+   * that all of it is applied, so their coming changes nothing.
+   */
+  private final List<String> assumed = new ArrayList<>();
 
   private ChartRenderer(ChartRelease release, ChartTraits traits, KubeApi api, DryRun helm) {
     this.release = release;
     this.traits = traits;
     this.lookups = helm.lookups();
     this.helm = helm;
-    this.capabilities = Capabilities.of(api, traits);
+    this.served = Capabilities.of(api, traits);
   }
 
   /**
@@ -79,21 +86,19 @@ public final class ChartRenderer {
     DryRun.Output first;
     boolean onlyAsUpgrade = false;
     try {
-      first = helm.run(capabilities, false, NONE, false);
+      first = run(false, NONE, false);
     } catch (RenderFailure asInstall) {
       if (!traits.has(Trait.INSTALL_OR_UPGRADE) || !release.upgrades().test("")) {
         throw asInstall;
       }
       onlyAsUpgrade = true;
-      first = helm.run(capabilities, true, NONE, false);
+      first = run(true, NONE, false);
     }
     List<RenderedObject> crds = first.crds();
-    List<String> defined =
-        Capabilities.definedBy(crds.stream().map(RenderedObject::content).toList());
-    Capabilities before = capabilities;
-    capabilities = before.with(defined);
-    if (!capabilities.digestFor(traits).equals(before.digestFor(traits))) {
-      first = helm.run(capabilities, onlyAsUpgrade, NONE, false);
+    String before = served.with(assumed).digestFor(traits);
+    assumed.addAll(Capabilities.definedBy(crds.stream().map(RenderedObject::content).toList()));
+    if (!served.with(assumed).digestFor(traits).equals(before)) {
+      first = run(onlyAsUpgrade, NONE, false);
     }
 
     Predicate<JsonNode> own = release.owns().or(declaredIn(first, release.namespace()));
@@ -101,7 +106,7 @@ public final class ChartRenderer {
     Predicate<JsonNode> hidden = onlyAsUpgrade ? NONE : own;
     Draw base =
         draw(
-            foundOwn ? helm.run(capabilities, false, hidden, false).objects() : first.objects(),
+            foundOwn ? run(false, hidden, false).objects() : first.objects(),
             onlyAsUpgrade,
             hidden);
     String digest =
@@ -109,7 +114,8 @@ public final class ChartRenderer {
             List.of(
                 base.objects().stream().map(RenderedObject::stable).toList(),
                 crds.stream().map(RenderedObject::content).toList()));
-    ClusterInputs inputs = new ClusterInputs(traits, defined, capabilities, own, lookups);
+    ClusterInputs inputs =
+        new ClusterInputs(traits, List.copyOf(assumed), served.with(assumed), own, lookups);
 
     boolean upgrade = release.upgrades().test(digest);
     Draw real = base;
@@ -130,11 +136,24 @@ public final class ChartRenderer {
         inputs);
   }
 
+  private DryRun.Output run(boolean upgrade, Predicate<JsonNode> hidden, boolean shifted) {
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+      DryRun.Output output = helm.run(served.with(assumed), upgrade, hidden, shifted);
+      if (output.unknownKinds().isEmpty()) {
+        return output;
+      }
+      assumed.addAll(output.unknownKinds());
+    }
+    throw new RenderFailure(
+        "it keeps using kinds that the cluster does not serve, such as "
+            + assumed.get(assumed.size() - 1));
+  }
+
   /** What only an upgrade renders may be generated too, and shows in draws of its own. */
   private Draw asUpgrade(Draw base) {
     List<RenderedObject> objects;
     try {
-      objects = helm.run(capabilities, true, NONE, false).objects();
+      objects = run(true, NONE, false).objects();
     } catch (RenderFailure refusal) {
       // Many a chart refuses an upgrade unless it finds, or is given, the passwords that it made
       // up.
@@ -178,8 +197,7 @@ public final class ChartRenderer {
     int more =
         !traits.generates() ? 0 : traits.has(Trait.SMALL_RANDOM) ? MORE_DRAWS_OF_A_SMALL_RANDOM : 1;
     List<List<RenderedObject>> others =
-        Stream.generate(
-                () -> helm.run(capabilities, upgrade, hidden, traits.has(Trait.CLOCK)).objects())
+        Stream.generate(() -> run(upgrade, hidden, traits.has(Trait.CLOCK)).objects())
             .limit(more)
             .toList();
     return Draw.of(objects, others, this::givenPasswords);

@@ -83,7 +83,7 @@ final class ClusterProxy implements AutoCloseable {
                 HttpURLConnection.HTTP_OK, capabilities.discovery(path.equals("/api")));
       } else {
         answer =
-            root
+            root || path.contains("/" + Capabilities.NOT_ASKED)
                 ? Lookups.Answer.ABSENT
                 : lookups.apply(query.contains("Selector=") ? path + "?" + query : path);
       }

@@ -3,24 +3,26 @@ package dev.slipway.helm.render;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.helm.run.PostRenderer;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.model.Json;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.Program;
+import dev.slipway.process.ProgramFailure;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Runs helm for one rendering of a chart. It changes nothing in the cluster. */
 record DryRun(
@@ -30,21 +32,26 @@ record DryRun(
     ChartRelease release,
     Lookups lookups,
     Set<String> secrets) {
-
-  /**
-   * Helm gets this back from the post-renderer, since it would refuse a kind whose CRD is yet to
-   * come.
-   */
-  private static final String NOTHING =
-      "{apiVersion: v1, kind: ConfigMap, metadata: {name: none, annotations: {helm.sh/hook: test}}}\n";
+  private static final String OUTPUT = "output";
+  private static final Pattern IN_CRDS = Pattern.compile("[^/]+(/charts/[^/]+)*/crds/.*");
+  private static final Pattern NO_SUCH_KIND =
+      Pattern.compile("no matches for kind \"(\\w+)\" in version \"([^\"]+)\"");
 
   /** Every field of a date differs in a time zone that is this far ahead. */
   private static final Duration CLOCK_SHIFT =
       Duration.ofDays(400).plusHours(7).plusMinutes(19).plusSeconds(23);
 
-  record Output(List<RenderedObject> crds, List<RenderedObject> objects) {}
+  /**
+   * What came of it.
+   *
+   * @param unknownKinds those that kept helm from printing anything, as {@code group/version/Kind}
+   */
+  record Output(
+      List<RenderedObject> crds, List<RenderedObject> objects, List<String> unknownKinds) {}
 
   /**
+   * Renders the chart once.
+   *
    * @param hidden the objects that no lookup finds
    * @param shifted whether the chart sees another date
    */
@@ -52,31 +59,65 @@ record DryRun(
       Capabilities capabilities, boolean upgrade, Predicate<JsonNode> hidden, boolean shifted) {
     try (PrivateFolder home = PrivateFolder.in(workFolder);
         ClusterProxy proxy =
-            new ClusterProxy(
-                capabilities,
-                // What helm asks after it has rendered is no input of the chart.
-                path ->
-                    Files.exists(home.resolve(PostRenderer.RENDERED))
-                        ? Lookups.Answer.ABSENT
-                        : lookups.ask(path).without(hidden))) {
-      Map<String, String> environment = new HashMap<>(PostRenderer.install(home, NOTHING));
-      if (shifted) {
-        environment.put("TZ", home.write("zone", shiftedZone()).toString());
-      }
+            new ClusterProxy(capabilities, path -> lookups.ask(path).without(hidden))) {
       boolean stored = upgrade && release.stored();
-      Program.Exit exit = helm.run(home, arguments(home, proxy, upgrade, stored), environment);
+      Program.Exit exit =
+          helm.run(
+              home,
+              arguments(home, proxy, upgrade, stored),
+              shifted ? Map.of("TZ", home.write("zone", shiftedZone()).toString()) : Map.of());
       lookups.requireAnswered();
-      // An upgrade goes on to check the release's former objects, which is not asked for here.
-      if (exit.code() != 0 && !(stored && Files.exists(home.resolve(PostRenderer.RENDERED)))) {
+      if (exit.code() == 0) {
+        return stored
+            ? inRelease(Json.read(exit.output(), JsonNode.class))
+            : inFolder(home.resolve(OUTPUT));
+      }
+      List<String> unknown =
+          NO_SUCH_KIND
+              .matcher(exit.errors())
+              .results()
+              .map(found -> found.group(2) + "/" + found.group(1))
+              .filter(kind -> !capabilities.has(kind))
+              .toList();
+      if (unknown.isEmpty()) {
         throw new RenderFailure(redaction().errorIn(exit.errors()));
       }
-      byte[] rendered = home.read(PostRenderer.RENDERED, helm.mostOutput() + 1);
-      helm.requireWithinLimit(rendered.length);
-      return new Output(
-          stored ? List.of() : RenderedObject.in(new String(exit.output(), UTF_8)),
-          RenderedObject.in(new String(rendered, UTF_8)).stream()
-              .filter(object -> !object.isTest())
-              .toList());
+      return new Output(List.of(), List.of(), unknown);
+    }
+  }
+
+  private static Output inRelease(JsonNode release) {
+    Stream<RenderedObject> hooks =
+        release
+            .path("hooks")
+            .valueStream()
+            .flatMap(
+                hook ->
+                    RenderedObject.in(hook.path("path").asText(), hook.path("manifest").asText())
+                        .stream());
+    return new Output(
+        List.of(),
+        Stream.concat(RenderedObject.inManifest(release.path("manifest").asText()).stream(), hooks)
+            .filter(object -> !object.isTest())
+            .toList(),
+        List.of());
+  }
+
+  // Files, since in one stream a comment could pass a CRD off as a template's.
+  private Output inFolder(Path output) {
+    Output found = new Output(new ArrayList<>(), new ArrayList<>(), List.of());
+    try (Stream<Path> files = Files.exists(output) ? Files.walk(output) : Stream.empty()) {
+      long size = 0;
+      for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
+        size += Files.size(file);
+        helm.requireWithinLimit(size);
+        String name = output.relativize(file).toString();
+        (IN_CRDS.matcher(name).matches() ? found.crds() : found.objects())
+            .addAll(RenderedObject.in(name, new String(Files.readAllBytes(file), UTF_8)));
+      }
+      return found;
+    } catch (IOException e) {
+      throw ProgramFailure.ofFolder(e);
     }
   }
 
@@ -85,14 +126,17 @@ record DryRun(
     List<String> words =
         new ArrayList<>(
             stored
-                ? List.of("upgrade", "--reset-values")
-                : List.of("template", "--include-crds", "--skip-tests", "--is-upgrade=" + upgrade));
+                ? List.of("upgrade", "--reset-values", "--output=json")
+                : List.of(
+                    "template",
+                    "--include-crds",
+                    "--skip-tests",
+                    "--is-upgrade=" + upgrade,
+                    "--output-dir=" + OUTPUT));
     words.addAll(
         List.of(
             "--dry-run=server",
             "--disable-openapi-validation",
-            "--take-ownership",
-            PostRenderer.FLAG,
             "--kubeconfig=" + home.write("kubeconfig", proxy.kubeconfig()),
             "--namespace=" + release.namespace()));
     release

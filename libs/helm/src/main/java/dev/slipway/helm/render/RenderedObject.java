@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.fields.SecretValues;
-import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import dev.slipway.model.yaml.YamlWriter;
@@ -26,24 +25,27 @@ public record RenderedObject(
   private static final Pattern DOCUMENT_START = Pattern.compile("(?md)^---[ \\t\\r]*\n");
   private static final Pattern SOURCE = Pattern.compile("# Source: (.+)");
 
-  /**
-   * Reads what helm has printed or stored, with lists expanded.
-   *
-   * @throws IllegalArgumentException naming the file that has given no object
-   */
-  public static List<RenderedObject> in(String text) {
+  /** Reads a manifest as Helm stores it, in which comments name the templates. */
+  public static List<RenderedObject> inManifest(String text) {
     List<RenderedObject> objects = new ArrayList<>();
-    String origin = "the chart's output";
     for (String part : DOCUMENT_START.split(text, -1)) {
       Matcher source = SOURCE.matcher(part);
-      origin = source.lookingAt() ? source.group(1) : origin;
-      try {
-        for (Document document : Documents.readAsHelm(part)) {
-          add(origin, document.content(), objects);
-        }
-      } catch (UnreadableText e) {
-        throw new IllegalArgumentException(origin + ": " + e.getMessage());
-      }
+      objects.addAll(in(source.lookingAt() ? source.group(1) : "manifest.yaml", part));
+    }
+    return objects;
+  }
+
+  /**
+   * Reads what one file has rendered to, with lists expanded.
+   *
+   * @throws IllegalArgumentException naming the file, if that is no object
+   */
+  static List<RenderedObject> in(String file, String text) {
+    List<RenderedObject> objects = new ArrayList<>();
+    try {
+      Documents.readAsHelm(text).forEach(document -> add(file, document.content(), objects));
+    } catch (UnreadableText e) {
+      throw new IllegalArgumentException(file + ": " + e.getMessage());
     }
     return objects;
   }
@@ -56,7 +58,8 @@ public record RenderedObject(
       copy.withObjectProperty("metadata")
           .withObjectProperty("annotations")
           .put(ORIGIN_ANNOTATION, object.origin());
-      marked.add(copy);
+      // Helm trims the end of each document, which must not be that of a text.
+      marked.add(copy.set("kind", copy.remove("kind")));
     }
     return YamlWriter.writeAll(marked);
   }
@@ -84,16 +87,11 @@ public record RenderedObject(
     return ObjectId.of(content).toString();
   }
 
-  private static void add(String file, JsonNode document, List<RenderedObject> objects) {
+  private static void add(String origin, JsonNode document, List<RenderedObject> objects) {
     if (!(document instanceof ObjectNode object)) {
-      throw new IllegalArgumentException(file + ": the document is not a Kubernetes object");
+      throw new IllegalArgumentException(origin + ": the document is not a Kubernetes object");
     }
-    String origin = object.at("/metadata/annotations").path(ORIGIN_ANNOTATION).asText(file);
-    if (object.at("/metadata/annotations") instanceof ObjectNode annotations
-        && annotations.remove(ORIGIN_ANNOTATION) != null
-        && annotations.isEmpty()) {
-      object.withObjectProperty("metadata").remove("annotations");
-    }
+
     String kind = object.path("kind").asText();
     if (kind.endsWith("List") && object.has("items")) {
       for (JsonNode item : object.path("items")) {
@@ -105,10 +103,7 @@ public record RenderedObject(
         }
         add(origin, item, objects);
       }
-    } else if (object.has("kind")
-        || object.has("apiVersion")
-        || object.size() > 1
-        || !object.path("metadata").isEmpty()) {
+    } else if (!object.isEmpty()) {
       SecretValues.normalise(object);
       objects.add(new RenderedObject(origin, object, object, List.of()));
     }

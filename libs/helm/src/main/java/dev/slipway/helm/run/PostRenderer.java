@@ -3,12 +3,9 @@ package dev.slipway.helm.run;
 import dev.slipway.process.PrivateFolder;
 import java.util.Map;
 
-/**
- * A Helm plugin that notes what a chart has rendered to, and gives Helm other objects in its place.
- */
-public final class PostRenderer {
-  public static final String FLAG = "--post-renderer=slipway";
-  public static final String RENDERED = "rendered";
+/** A Helm plugin that gives Helm other objects in place of those that a chart has rendered to. */
+final class PostRenderer {
+  static final String FLAG = "--post-renderer=slipway";
 
   private static final String PLUGIN =
       """
@@ -19,14 +16,13 @@ public final class PostRenderer {
       runtime: subprocess
       runtimeConfig:
         platformCommand:
-          - {command: sh, args: [-c, "cat > %s && cat replacement"]}
-      """
-          .formatted(RENDERED);
+          - {command: cat, args: [replacement]}
+      """;
 
   private PostRenderer() {}
 
   /** Returns the environment in which helm finds it. */
-  public static Map<String, String> install(PrivateFolder home, String replacement) {
+  static Map<String, String> install(PrivateFolder home, String replacement) {
     home.write("plugins/slipway/plugin.yaml", PLUGIN);
     home.write("replacement", replacement);
     return Map.of("HELM_PLUGINS", home.resolve("plugins").toString());

@@ -140,7 +140,7 @@ public final class Revision {
   /** The manifests of its objects, without hooks. */
   public List<JsonNode> manifests() {
     try {
-      return RenderedObject.in(content().path("manifest").asText()).stream()
+      return RenderedObject.inManifest(content().path("manifest").asText()).stream()
           .<JsonNode>map(RenderedObject::content)
           .filter(item -> item.has("kind") && item.path("metadata").has("name"))
           .toList();

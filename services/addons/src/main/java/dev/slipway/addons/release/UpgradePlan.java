@@ -294,11 +294,15 @@ final class UpgradePlan {
 
   /** A post-renderer's round trip drops annotations that are empty. */
   private static boolean differs(JsonNode former, ObjectNode next) {
-    ObjectNode same = former.deepCopy();
-    if (same.at("/metadata/annotations").isEmpty()) {
-      same.withObjectProperty("metadata").remove("annotations");
+    return !Json.same(withoutEmptyAnnotations(former), withoutEmptyAnnotations(next));
+  }
+
+  private static ObjectNode withoutEmptyAnnotations(JsonNode object) {
+    ObjectNode copy = object.deepCopy();
+    if (copy.at("/metadata/annotations").isEmpty()) {
+      copy.withObjectProperty("metadata").remove("annotations");
     }
-    return !Json.same(same, next);
+    return copy;
   }
 
   private static boolean runsOnUpgrade(RenderedObject hook) {

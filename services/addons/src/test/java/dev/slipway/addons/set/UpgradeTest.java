@@ -93,7 +93,10 @@ class UpgradeTest extends RigTest {
     String password = password();
     String uid = secret().get().getMetadata().getUid();
 
-    rig.want(next(MAP, secret)).until("Ready");
+    String text =
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: text}\ndata:\n  text: |\n    line";
+    rig.want(next(MAP, text, secret)).until("Ready");
+    assertThat(rig.data("text")).containsEntry("text", "line\n");
     assertThat(rig.data("a")).containsEntry("v", "2.0.0 2");
     assertThat(password()).isEqualTo(password);
     assertThat(secret().get().getMetadata().getUid()).isEqualTo(uid);

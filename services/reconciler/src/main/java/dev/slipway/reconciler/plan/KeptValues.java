@@ -1,13 +1,11 @@
 package dev.slipway.reconciler.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.fields.Owner;
-import dev.slipway.model.Json;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.Manifests;
 import dev.slipway.reconciler.plan.Plan.Item;
@@ -129,23 +127,14 @@ public record KeptValues(Plan plan, List<String> notices) {
   }
 
   /**
-   * Release 0.1.0 took the digest of the whole object, and also saw annotations that are empty. An
-   * object keeps that digest for as long as its rendering lasts, and so is not written for it.
+   * Release 0.1.0 took the digest of the whole object, with its generated values. An object keeps
+   * that digest for as long as its rendering lasts, and so is not written for it.
    */
   private static Item asInherited(Item item, @Nullable Owned owned) {
     Manifest manifest = item.manifest();
-    if (owned == null || owned.digest().equals(manifest.digest())) {
-      return item;
-    }
-    ObjectNode object = manifest.tree();
-    List<String> digests = new ArrayList<>(List.of(Manifests.digestOf(object)));
-    if (!object.path("metadata").has("annotations")) {
-      for (JsonNode empty : List.of(NullNode.instance, Json.object())) {
-        object.withObjectProperty("metadata").set("annotations", empty);
-        digests.add(Manifests.digestOf(object));
-      }
-    }
-    return digests.contains(owned.digest())
+    return owned != null
+            && !manifest.generated().isEmpty()
+            && owned.digest().equals(Manifests.digestOf(manifest.tree()))
         ? new Item(item.id(), manifest.with(owned.digest(), manifest.generated()))
         : item;
   }

@@ -64,6 +64,21 @@ class ChartTest extends SourceFixture {
   }
 
   @Test
+  void keepsEachTextAsHelmWouldAndRendersKindsThatTheClusterLacks() throws Exception {
+    String map =
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata:\n  text: |\n    line\n";
+    chart("web", "1.0.0")
+        .write("web/templates/two.yaml", map.formatted("first") + "---\n" + map.formatted("second"))
+        .write(
+            "web/templates/thing.yaml",
+            "{apiVersion: nowhere.example.com/v1, kind: Thing, metadata: {name: \"thing{{ len (lookup `nowhere.example.com/v1` `Thing` `` ``) }}\"}}");
+    String source = git("path: web");
+
+    assertThat(object(source, "first").at("/data/text").asText()).isEqualTo("line\n");
+    assertThat(names(source)).contains("thing0");
+  }
+
+  @Test
   void aChartWaitsForItsClusterAndIsRenderedWhenThatComes() throws Exception {
     chart("web", "1.0.0");
     ApplicationSpec spec = spec(git("path: web"));
