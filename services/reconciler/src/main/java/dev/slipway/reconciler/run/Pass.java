@@ -1,4 +1,5 @@
 package dev.slipway.reconciler.run;
+import dev.slipway.reconciler.manifest.Manifest;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -85,11 +86,19 @@ public final class Pass {
                   plan,
                   rendering.chart(),
                   inventory::find,
-                  item -> read(item, view, api),
-                  inherited);
+                  item -> canaryOf(item).orElseGet(() -> read(item, view, api)), inherited);
           inventory.journal.renderings.notice(kept.notices());
           return kept.plan();
         });
+  }
+
+  /** Until its promotion, only a revision's canary has its checksums. */
+  private Optional<JsonNode> canaryOf(Plan.Item item) {
+    String rendering = Manifest.renderingIn(item.manifest().digest());
+    return Optional.ofNullable(inventory.journal.canaries().attempt())
+        .filter(attempt -> attempt.workloads().stream().anyMatch(each -> each.id().equals(item.id())))
+        .map(attempt -> read(new Plan.Item(attempt.names().twin(item.id()), item.manifest()), view, api))
+        .filter(live -> live.isObject() && Manifest.renderingIn(Owner.manifestDigest(live)).equals(rendering));
   }
 
   /** A missing node if there is no such object, or it may not be read. */

@@ -1,4 +1,5 @@
 package dev.slipway.reconciler.sync;
+import com.fasterxml.jackson.databind.JsonNode;
 
 import static dev.slipway.model.kinds.RolloutStatus.Result.PROMOTED;
 import static dev.slipway.model.kinds.RolloutStatus.Result.ROLLED_BACK;
@@ -101,7 +102,30 @@ class CanaryTest extends CanaryFixture {
   }
 
   @Test
-  void aRejectedRevisionAtTheHeadIsNotTriedAgainUntilAPersonAsks() throws Exception {
+  void aChartsPasswordAndChecksumsOutlastARestartInTheMiddleOfItsCanary() throws Throwable {
+    String stamped = "{labels: {app: web}, annotations: {checksum: {{ randAlpha 9 | sha256sum | quote }} }}";
+    write("Chart", "{apiVersion: v2, name: web, version: 1.0.0}");
+    write("templates/settings", settings("blue"));
+    write("templates/login", login("{{ randAlpha 9 | quote }} "));
+    write("templates/web", web(1, 4).replace("{labels: {app: web}}", stamped));
+    shop = application("shop", git());
+    shop.promotion = new ApplicationSpec.Promotion("standard", null);
+    push();
+    awaitReady();
+    JsonNode password = cluster.get(TestCluster.SECRET, ns, "login").path("data");
+    write("templates/web", web(2, 4).replace("{labels: {app: web}}", stamped));
+    awaitRolloutOf(push());
+    step(1, 20, false);
+
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+
+    shop.rollouts.decide(PROMOTED);
+    whilePodsStart(() -> imageOf("web").equals("web:2") && shop.report.readiness().holds());
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+    assertThat(cluster.get(TestCluster.SECRET, ns, "login").path("data")).isEqualTo(password);
+  }
+
+  @Test void aRejectedRevisionAtTheHeadIsNotTriedAgainUntilAPersonAsks() throws Exception {
     install(null);
     shop.act(Action.Verb.RETRY, List.of(), null);
     assertThat(shop.refusal).contains("no revision was rolled back");
