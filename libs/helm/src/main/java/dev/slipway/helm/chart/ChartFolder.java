@@ -1,5 +1,7 @@
 package dev.slipway.helm.chart;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -9,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A file:// repository: a folder of charts, packed or not. */
 final class ChartFolder {
+  private static final String LFS_POINTER = "version https://git-lfs.github.com/spec/";
+
   private ChartFolder() {}
 
   /**
@@ -55,6 +59,19 @@ final class ChartFolder {
       throw new IllegalArgumentException(
           description + " has version " + found + ", not " + version);
     }
+    requireNoPointer(folder.resolve(chart));
     return new ChartCache.Chart(found, folder.resolve(chart));
+  }
+
+  // A logo in Git LFS does no harm to a chart that reads no files.
+  private static void requireNoPointer(Path chart) {
+    ChartFiles.all(chart, name -> true)
+        .forEach(
+            (name, content) -> {
+              if (new String(content, ISO_8859_1).startsWith(LFS_POINTER)
+                  && ChartTraits.of(chart, List.of()).has(ChartTraits.Trait.FILES)) {
+                throw new IllegalArgumentException(chart.resolve(name) + " is a Git LFS pointer");
+              }
+            });
   }
 }

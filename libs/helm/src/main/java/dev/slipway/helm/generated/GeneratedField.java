@@ -1,6 +1,7 @@
 package dev.slipway.helm.generated;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,7 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -28,19 +30,20 @@ public final class GeneratedField {
   private static final Pattern IN_METADATA =
       Pattern.compile(".*/metadata/(annotations|labels)/[^/]*");
   private static final Pattern RESTARTS =
-      Pattern.compile("(?i).*(checksum|config.?hash|restart|rollme|timestamp).*");
+      Pattern.compile(
+          "(?i).*(checksum|config.?hash).*|(?!.*(key|secret|passw|token|salt)).*(restart|rollme|timestamp).*");
 
   private final JsonPointer pointer;
   private final boolean base64;
   private final boolean stamp;
   private final GeneratedText text;
 
-  /** What all draws begin with, up to a hyphen. */
-  private final String stem;
+  /** Whether a part in base64 has fixed text around what is made up, and so is read decoded. */
+  private final boolean nested;
 
   private GeneratedField(
-      JsonPointer pointer, boolean base64, boolean stamp, GeneratedText text, String stem) {
-    this.stem = stem;
+      JsonPointer pointer, boolean base64, boolean stamp, GeneratedText text, boolean nested) {
+    this.nested = nested;
     this.pointer = pointer;
     this.base64 = base64;
     this.stamp = stamp;
@@ -66,6 +69,16 @@ public final class GeneratedField {
             (ObjectId.of(object).isSecret() && pointer.toString().startsWith("/data/"))
                 || decode(value.asText()).startsWith("-----BEGIN ");
         UnaryOperator<String> plain = base64 ? GeneratedField::decode : UnaryOperator.identity();
+        String own = plain.apply(value.asText());
+        GeneratedText closed = GeneratedText.of(own, draws.stream().map(plain).toList());
+        GeneratedText opened =
+            GeneratedText.of(
+                InnerBase64.open(own), draws.stream().map(plain).map(InnerBase64::open).toList());
+        boolean nested =
+            closed.holes().stream()
+                .flatMap(hole -> InnerBase64.textIn(closed.tokens().get(hole)).stream())
+                .anyMatch(
+                    inner -> opened.values().stream().noneMatch(made -> made.contains(inner)));
         fields.add(
             new GeneratedField(
                 pointer,
@@ -75,8 +88,8 @@ public final class GeneratedField {
                         && RESTARTS
                             .matcher(object.at(pointer.head()).path("name").asText())
                             .matches()),
-                GeneratedText.of(plain.apply(value.asText()), draws.stream().map(plain).toList()),
-                pointer.toString().equals(NAME) ? stemOf(value.asText(), draws) : ""));
+                nested ? opened : closed,
+                nested));
       }
     }
     return fields;
@@ -99,15 +112,30 @@ public final class GeneratedField {
     JsonPointer there = Pointers.counterpart(from, pointer, to);
     return Optional.of(text.movedTo(plain(to.at(there))))
         .filter(moved -> !moved.holes().isEmpty())
-        .map(moved -> new GeneratedField(there, base64, stamp, moved, stem));
+        .map(moved -> new GeneratedField(there, base64, stamp, moved, nested));
   }
 
   /** For a name: what each of its made-up parts is to be, so that the name ends in a suffix. */
   public Map<String, String> renamed(String suffix) {
     Map<String, String> lasting = new HashMap<>();
-    text.holes()
-        .forEach(hole -> lasting.put(text.tokens().get(hole), (hole == 0 ? stem : "") + suffix));
+    text.values().forEach(value -> lasting.put(value, suffix));
     return lasting;
+  }
+
+  /** The keys of a Secret or a ConfigMap under which a value is made up to last. */
+  public static List<String> keysOf(List<GeneratedField> fields) {
+    return fields.stream()
+        .filter(field -> field.pointer.toString().startsWith("/data/"))
+        .map(field -> field.pointer.last().getMatchingProperty())
+        .toList();
+  }
+
+  /** The made-up texts that an object has now in these fields, to keep them out of messages. */
+  public static Set<String> secretsIn(JsonNode object, List<GeneratedField> fields) {
+    return fields.stream()
+        .filter(field -> !field.stamp)
+        .flatMap(field -> field.valuesIn(object, object).values().stream())
+        .collect(toSet());
   }
 
   GeneratedText text() {
@@ -116,11 +144,20 @@ public final class GeneratedField {
 
   /** What the live object has in each hole. */
   Map<Integer, String> valuesIn(JsonNode live, JsonNode object) {
-    return text.valuesIn(plain(live.at(Pointers.counterpart(object, pointer, live))));
+    return text.valuesIn(textIn(live, object));
+  }
+
+  /** The live object's text in this field; empty if it has none. */
+  String textIn(JsonNode live, JsonNode object) {
+    return plain(live.at(Pointers.counterpart(object, pointer, live)));
+  }
+
+  GeneratedField fittedTo(JsonNode live, JsonNode object) {
+    return new GeneratedField(pointer, base64, stamp, text.fittedTo(textIn(live, object)), nested);
   }
 
   void fill(ObjectNode object, IntFunction<String> value) {
-    String filled = text.filled(value);
+    String filled = InnerBase64.close(text.filled(value));
     JsonNode node =
         TextNode.valueOf(
             base64 ? Base64.getEncoder().encodeToString(filled.getBytes(ISO_8859_1)) : filled);
@@ -133,32 +170,25 @@ public final class GeneratedField {
   /** With the holes that hold one of these texts closed for good; empty if none is left. */
   Optional<GeneratedField> settled(Map<String, String> lasting) {
     List<String> tokens = new ArrayList<>(text.tokens());
-    Set<Integer> holes = new TreeSet<>(text.holes());
-    for (int hole : text.holes()) {
-      if (lasting.containsKey(tokens.get(hole))) {
-        tokens.set(hole, lasting.get(tokens.get(hole)));
-        holes.remove(hole);
-      }
-    }
-    return holes.isEmpty()
+    SortedMap<Integer, Stem> stems = new TreeMap<>(text.stems());
+    text.stems()
+        .forEach(
+            (hole, stem) -> {
+              String value = lasting.get(text.value(hole));
+              if (value != null) {
+                tokens.set(hole, stem.around(value));
+                stems.remove(hole);
+              }
+            });
+    return stems.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new GeneratedField(pointer, base64, stamp, new GeneratedText(tokens, holes), stem));
-  }
-
-  private static String stemOf(String text, List<String> draws) {
-    int end = text.lastIndexOf('-');
-    if (end < 0) {
-      return "";
-    }
-    String stem = text.substring(0, end + 1);
-    return draws.stream().allMatch(draw -> draw.startsWith(stem))
-        ? stem
-        : stemOf(text.substring(0, end), draws);
+            new GeneratedField(pointer, base64, stamp, new GeneratedText(tokens, stems), nested));
   }
 
   private String plain(JsonNode value) {
-    return base64 ? decode(value.asText("")) : value.asText("");
+    String plain = base64 ? decode(value.asText("")) : value.asText("");
+    return nested ? InnerBase64.open(plain) : plain;
   }
 
   // One character for each byte, so that a key that is no text comes back as it was.

@@ -1,29 +1,35 @@
 package dev.slipway.helm.generated;
 
+import static java.util.Collections.indexOfSubList;
+import static java.util.Collections.lastIndexOfSubList;
 import static java.util.stream.Collectors.joining;
 
 import com.github.difflib.DiffUtils;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A text of which a chart has made up some parts, such as the password in a URL.
  *
- * @param holes the indexes of the tokens that are made up
+ * @param stems by the index of each token that is made up, which is called a hole
  */
-record GeneratedText(List<String> tokens, Set<Integer> holes) {
-  static final int SHORTEST_TELLING = 8;
+record GeneratedText(List<String> tokens, SortedMap<Integer, Stem> stems) {
+  private static final int SHORTEST_TELLING = 8;
 
   /** A PEM block, a bcrypt hash, a fraction, a word with what base64 has, or any one character. */
   private static final Pattern TOKEN =
@@ -76,28 +82,79 @@ record GeneratedText(List<String> tokens, Set<Integer> holes) {
                 index ->
                     !holes.contains(index)
                         && (isWord(merged.get(index)) || merged.get(index).equals("\n")));
-    return framed && !holes.isEmpty()
-        ? new GeneratedText(merged, holes)
-        : new GeneratedText(List.of(text), Set.of(0));
+    GeneratedText words =
+        framed && !holes.isEmpty() ? ofWords(merged, holes) : ofWords(List.of(text), Set.of(0));
+    List<Map<Integer, String>> drawn = others.stream().map(words::valuesIn).toList();
+    words.stems.replaceAll(
+        (hole, none) ->
+            Stem.of(
+                words.tokens.get(hole),
+                drawn.stream().map(draw -> draw.getOrDefault(hole, "")).toList()));
+    return words;
+  }
+
+  Set<Integer> holes() {
+    return stems.keySet();
+  }
+
+  /** What is made up in a hole. */
+  String value(int hole) {
+    return stem(hole).valueIn(tokens.get(hole));
+  }
+
+  List<String> values() {
+    return holes().stream().map(this::value).toList();
+  }
+
+  /** What a copy of a hole's value is known by; empty if it is too short to tell. */
+  Optional<String> mark(int hole) {
+    return Stream.of(value(hole), tokens.get(hole))
+        .filter(text -> text.length() >= SHORTEST_TELLING)
+        .findFirst();
+  }
+
+  /**
+   * Where another version has a word of another form, as one that a person set, all of it is the
+   * value.
+   */
+  GeneratedText fittedTo(String other) {
+    SortedMap<Integer, Stem> fitted = new TreeMap<>(stems);
+    wordsIn(other)
+        .forEach(
+            (hole, word) -> {
+              if (stemIn(hole, word).isEmpty()) {
+                fitted.put(hole, Stem.NONE);
+              }
+            });
+    return new GeneratedText(tokens, fitted);
+  }
+
+  /** Whether another version has a word like the one in this hole, for which no hole is left. */
+  boolean leavesOutOneLike(int hole, String other) {
+    Set<String> placed = new HashSet<>(tokens);
+    placed.addAll(wordsIn(other).values());
+    return tokensOf(other).stream()
+        .anyMatch(word -> word.length() == tokens.get(hole).length() && !placed.contains(word));
   }
 
   /** What stands in each hole in another version of the text, where that can be told. */
   Map<Integer, String> valuesIn(String other) {
-    Map<Integer, String> values = new HashMap<>();
-    locate(other)
-        .forEach((hole, place) -> values.put(hole, other.substring(place.from(), place.to())));
+    Map<Integer, String> values = wordsIn(other);
+    values.replaceAll((hole, word) -> stemIn(hole, word).orElse(Stem.NONE).valueIn(word));
     return values;
   }
 
   /** The same holes in another version of the text. */
   GeneratedText movedTo(String other) {
     List<String> merged = new ArrayList<>();
-    Set<Integer> moved = new TreeSet<>();
+    SortedMap<Integer, Stem> moved = new TreeMap<>();
     int next = 0;
-    for (Range place : locate(other).values()) {
+    for (Map.Entry<Integer, Range> found : locate(other).entrySet()) {
+      Range place = found.getValue();
+      String word = other.substring(place.from(), place.to());
       merged.addAll(tokensOf(other.substring(next, place.from())));
-      moved.add(merged.size());
-      merged.add(other.substring(place.from(), place.to()));
+      moved.put(merged.size(), stemIn(found.getKey(), word).orElse(Stem.NONE));
+      merged.add(word);
       next = place.to();
     }
     merged.addAll(tokensOf(other.substring(next)));
@@ -107,7 +164,11 @@ record GeneratedText(List<String> tokens, Set<Integer> holes) {
   /** The text with other values in its holes. */
   String filled(IntFunction<String> value) {
     return IntStream.range(0, tokens.size())
-        .mapToObj(index -> holes.contains(index) ? value.apply(index) : tokens.get(index))
+        .mapToObj(
+            index ->
+                holes().contains(index)
+                    ? stem(index).around(value.apply(index))
+                    : tokens.get(index))
         .collect(joining());
   }
 
@@ -121,10 +182,63 @@ record GeneratedText(List<String> tokens, Set<Integer> holes) {
 
   private record Range(int from, int to) {}
 
+  private static GeneratedText ofWords(List<String> tokens, Set<Integer> holes) {
+    SortedMap<Integer, Stem> stems = new TreeMap<>();
+    holes.forEach(hole -> stems.put(hole, Stem.NONE));
+    return new GeneratedText(tokens, stems);
+  }
+
+  private Stem stem(int hole) {
+    return stems.getOrDefault(hole, Stem.NONE);
+  }
+
+  private Optional<Stem> stemIn(int hole, String word) {
+    return stem(hole).in(word, value(hole).length());
+  }
+
+  /**
+   * A name that stands before a value in both texts finds it even if the lines have been reordered.
+   */
+  private Map<Integer, String> wordsIn(String other) {
+    Map<Integer, String> words = new HashMap<>();
+    locate(other)
+        .forEach((hole, place) -> words.put(hole, other.substring(place.from(), place.to())));
+    List<String> theirs = tokensOf(other);
+    Map<Integer, String> named = new HashMap<>();
+    holes().forEach(hole -> underItsName(hole, theirs).ifPresent(word -> named.put(hole, word)));
+    words
+        .entrySet()
+        .removeIf(
+            found ->
+                named.entrySet().stream()
+                    .anyMatch(
+                        rightful ->
+                            rightful.getValue().equals(found.getValue())
+                                && !value(rightful.getKey()).equals(value(found.getKey()))));
+    named.forEach(words::putIfAbsent);
+    return words;
+  }
+
+  private Optional<String> underItsName(int hole, List<String> theirs) {
+    int start = hole - 1;
+    while (start > 0 && tokens.get(start).chars().noneMatch(Character::isLetterOrDigit)) {
+      start--;
+    }
+    if (start < 0 || holes().contains(start) || mark(hole).isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> name = tokens.subList(start, hole);
+    return Optional.of(indexOfSubList(theirs, name))
+        .filter(at -> at >= 0 && at == lastIndexOfSubList(theirs, name))
+        .filter(at -> indexOfSubList(tokens, name) == lastIndexOfSubList(tokens, name))
+        .flatMap(at -> theirs.stream().skip((long) at + name.size()).findFirst())
+        .filter(word -> word.length() == tokens.get(hole).length());
+  }
+
   /** For each hole, in order, the characters of the other text that stand in it. */
   private Map<Integer, Range> locate(String other) {
     if (tokens.size() == 1) {
-      return other.isEmpty() || holes.isEmpty()
+      return other.isEmpty() || stems.isEmpty()
           ? Map.of()
           : Map.of(0, new Range(0, other.length()));
     }
@@ -135,7 +249,7 @@ record GeneratedText(List<String> tokens, Set<Integer> holes) {
     List<Change> changes = diff(tokens, theirs);
     Map<Integer, Range> places = new TreeMap<>();
     int taken = 0;
-    for (int hole : holes) {
+    for (int hole : holes()) {
       Range candidates = tokensAt(hole, changes);
       if (candidates == null
           || candidates.from() >= theirs.size()
@@ -184,7 +298,7 @@ record GeneratedText(List<String> tokens, Set<Integer> holes) {
 
   private boolean followsTheSameWord(int hole, List<Change> changes) {
     for (int index = hole - 1; index >= 0; index--) {
-      if (!holes.contains(index) && isWord(tokens.get(index))) {
+      if (!holes().contains(index) && isWord(tokens.get(index))) {
         int word = index;
         return changes.stream().noneMatch(change -> change.from() <= word && word < change.to());
       }

@@ -1,6 +1,7 @@
 package dev.slipway.helm.generated;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
 import java.util.Collection;
@@ -63,7 +64,7 @@ public final class GeneratedValues {
       field.fill(
           masked,
           hole -> {
-            String token = field.text().tokens().get(hole);
+            String token = field.text().value(hole);
             return "*"
                 + givenByHash.getOrDefault(token, String.join(",", Certificates.namesIn(token)));
           });
@@ -75,13 +76,7 @@ public final class GeneratedValues {
   public static Map<String, String> given(
       Map<String, String> passwordsByHash, Collection<GeneratedField> fields) {
     Map<String, String> given = new HashMap<>(passwordsByHash);
-    fields.forEach(
-        field ->
-            field
-                .text()
-                .holes()
-                .forEach(
-                    hole -> given.values().removeAll(Set.of(field.text().tokens().get(hole)))));
+    fields.forEach(field -> given.values().removeAll(field.text().values()));
     return given;
   }
 
@@ -89,45 +84,52 @@ public final class GeneratedValues {
   public static List<GeneratedField> settle(
       ObjectNode object, List<GeneratedField> fields, Map<String, String> lasting) {
     for (GeneratedField field : fields) {
-      List<String> tokens = field.text().tokens();
-      field.fill(object, hole -> lasting.getOrDefault(tokens.get(hole), tokens.get(hole)));
+      GeneratedText text = field.text();
+      field.fill(object, hole -> lasting.getOrDefault(text.value(hole), text.value(hole)));
     }
     return fields.stream().flatMap(field -> field.settled(lasting).stream()).toList();
   }
 
   private void collect(Subject subject) {
-    for (GeneratedField field : subject.fields()) {
-      if (!field.isStamp()) {
+    for (GeneratedField declared : subject.fields()) {
+      if (!declared.isStamp()) {
+        GeneratedField field = declared.fittedTo(subject.live(), subject.content());
         field
             .valuesIn(subject.live(), subject.content())
             .forEach(
-                (hole, live) -> {
-                  String fresh = field.text().tokens().get(hole);
-                  if (fresh.length() >= GeneratedText.SHORTEST_TELLING) {
-                    kept.putIfAbsent(fresh, live);
-                  }
-                });
+                (hole, live) ->
+                    field.text().mark(hole).ifPresent(mark -> kept.putIfAbsent(mark, live)));
       }
     }
   }
 
   private void fill(Subject subject) {
-    for (GeneratedField field : subject.fields()) {
-      Map<Integer, String> live =
-          field.isStamp() && subject.renewStamps()
-              ? Map.of()
-              : field.valuesIn(subject.live(), subject.content());
+    for (GeneratedField declared : subject.fields()) {
+      JsonNode object =
+          declared.isStamp() && subject.renewStamps() ? MissingNode.getInstance() : subject.live();
+      GeneratedField field = declared.fittedTo(object, subject.content());
+      GeneratedText text = field.text();
+      String former = field.textIn(object, subject.content());
+      Map<Integer, String> live = text.valuesIn(former);
       String place =
           field.pointer().last().getMatchingProperty() + " of " + ObjectId.of(subject.content());
-      boolean lost = subject.hadThem() && !field.isStamp();
       field.fill(
           subject.content(),
-          hole -> choose(field.text().tokens().get(hole), live.get(hole), place, lost));
+          hole ->
+              choose(
+                  text.value(hole),
+                  live.containsKey(hole)
+                      ? live.get(hole)
+                      : text.mark(hole).map(kept::get).orElse(null),
+                  place,
+                  !field.isStamp()
+                      && (former.isEmpty()
+                          ? subject.hadThem()
+                          : text.leavesOutOneLike(hole, former))));
     }
   }
 
-  private String choose(String fresh, @Nullable String here, String place, boolean lost) {
-    String live = here != null ? here : kept.get(fresh);
+  private String choose(String fresh, @Nullable String live, String place, boolean lost) {
     String password = passwordsByHash.get(fresh);
     if (password != null) {
       String current = kept.getOrDefault(password, password);

@@ -33,9 +33,7 @@ public final class PasswordHashes {
   public static Map<String, String> explain(
       Collection<GeneratedField> fields, Supplier<Stream<String>> candidates) {
     List<String> generated =
-        fields.stream()
-            .flatMap(field -> field.text().holes().stream().map(field.text().tokens()::get))
-            .toList();
+        fields.stream().flatMap(field -> field.text().values().stream()).toList();
     Map<String, String> passwords = new HashMap<>();
     for (String hash : generated.stream().filter(HASH.asMatchPredicate()).collect(toSet())) {
       Stream.concat(generated.stream(), candidates.get())

@@ -133,6 +133,7 @@ public final class ChartRenderer {
         digest,
         upgrade,
         real.passwordsByHash(),
+        lookups.secrets(),
         inputs);
   }
 

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.helm.run.Redaction;
-import dev.slipway.kube.api.ObjectId;
-import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.model.Json;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.Program;
@@ -157,13 +155,7 @@ record DryRun(
 
   private Redaction redaction() {
     Set<String> hidden = new HashSet<>(secrets);
-    lookups
-        .found()
-        .filter(
-            object ->
-                ObjectId.of(object).isSecret()
-                    && !object.path("type").asText().startsWith("helm.sh/"))
-        .forEach(secret -> hidden.addAll(SecretValues.of(secret)));
+    hidden.addAll(lookups.secrets());
     return new Redaction(hidden);
   }
 

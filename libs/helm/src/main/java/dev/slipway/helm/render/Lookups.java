@@ -1,16 +1,20 @@
 package dev.slipway.helm.render;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -118,6 +122,17 @@ final class Lookups {
 
   Stream<ObjectNode> found() {
     return answers.values().stream().flatMap(answer -> answer.objects().stream());
+  }
+
+  /** The values of the Secrets that were found, but for Helm's records. */
+  Set<String> secrets() {
+    return found()
+        .filter(
+            object ->
+                ObjectId.of(object).isSecret()
+                    && !object.path("type").asText().startsWith("helm.sh/"))
+        .flatMap(secret -> SecretValues.of(secret).stream())
+        .collect(toSet());
   }
 
   /** By path. */

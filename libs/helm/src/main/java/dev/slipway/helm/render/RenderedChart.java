@@ -7,6 +7,7 @@ import dev.slipway.model.Digests;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What a chart has rendered to.
@@ -15,6 +16,7 @@ import java.util.Map;
  * @param digest the same for as long as the chart, its values and what it asked of the cluster give
  *     the same objects, whatever values it makes up and whether or not they have been applied
  * @param passwordsByHash see {@link PasswordHashes}
+ * @param lookedUp the values of the Secrets that it has read
  */
 public record RenderedChart(
     List<RenderedObject> crds,
@@ -22,6 +24,7 @@ public record RenderedChart(
     String digest,
     boolean upgrade,
     Map<String, String> passwordsByHash,
+    Set<String> lookedUp,
     ClusterInputs inputs) {
   /** No longer than most that it replaces, since a name has a limit. */
   private static final int NAME_SUFFIX = 5;

@@ -59,28 +59,25 @@ public final class Redaction {
 
   /** The error among helm's warnings. It is cut last, so that no half of a secret is left. */
   public String errorIn(String output) {
-    String clean = masked(output);
+    // A warning before the error may name a Secret too.
+    String clean = masked(output.substring(output.indexOf("\nError: ") + 1));
     Matcher secret = REFUSED_SECRET.matcher(clean);
     return Program.errorIn(
         secret.find()
             ? clean.substring(0, secret.end())
+                + (clean.contains("field is immutable") ? " (a field is immutable)" : "")
                 + "; the rest is withheld, since it may quote the Secret"
             : clean);
   }
 
+  /** Whether a text has one of the secrets in it. */
+  public boolean isIn(String text) {
+    return !placesIn(text).isEmpty();
+  }
+
   /** Places are marked first and replaced afterwards, since secrets may overlap. */
   public String masked(String text) {
-    BitSet hidden = new BitSet();
-    for (String form : forms) {
-      String pattern =
-          form.length() < SHORTEST_WITHIN_A_WORD
-              ? "(?<!\\p{Alnum})" + Pattern.quote(form) + "(?!\\p{Alnum})"
-              : Pattern.quote(form);
-      Pattern.compile(pattern, Pattern.CASE_INSENSITIVE)
-          .matcher(text)
-          .results()
-          .forEach(found -> hidden.set(found.start(), found.end()));
-    }
+    BitSet hidden = placesIn(text);
     ENCODED.matcher(text).results().forEach(found -> hidden.set(found.start(), found.end()));
     StringBuilder shown = new StringBuilder();
     int at = 0;
@@ -89,5 +86,20 @@ public final class Redaction {
       at = hidden.nextClearBit(start);
     }
     return shown.append(text, at, text.length()).toString();
+  }
+
+  private BitSet placesIn(String text) {
+    BitSet places = new BitSet();
+    for (String form : forms) {
+      String pattern =
+          form.length() < SHORTEST_WITHIN_A_WORD
+              ? "(?<!\\p{Alnum})" + Pattern.quote(form) + "(?!\\p{Alnum})"
+              : Pattern.quote(form);
+      Pattern.compile(pattern, Pattern.CASE_INSENSITIVE)
+          .matcher(text)
+          .results()
+          .forEach(found -> places.set(found.start(), found.end()));
+    }
+    return places;
   }
 }

@@ -25,5 +25,13 @@ class ChartFolderTest {
         .hasMessageEndingWith("has version 1.0.0, not 3.0.0");
     assertThatThrownBy(() -> ChartFolder.find(url, "web", null, false))
         .hasMessageContaining("only under `slipway up`");
+
+    Files.writeString(chart.resolve("logo.png"), "version https://git-lfs.github.com/spec/v1\n");
+    assertThat(ChartFolder.find(url, "web", null, true).path()).isEqualTo(chart);
+    Files.writeString(
+        Files.createDirectory(chart.resolve("templates")).resolve("a.yaml"),
+        "{{ .Files.Get \"logo.png\" }}");
+    assertThatThrownBy(() -> ChartFolder.find(url, "web", null, true))
+        .hasMessageEndingWith("logo.png is a Git LFS pointer");
   }
 }

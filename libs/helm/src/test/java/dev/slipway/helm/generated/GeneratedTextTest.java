@@ -24,6 +24,11 @@ class GeneratedTextTest {
         "pg://u:aaaaaaaa@new/db | pg://u:bbbbbbbb@new/db | pg://u:p!s!s@new/db | pg://u:p!s!s@new/db",
         "key: aaaaaaaa | key: bbbbbbbb | key: LIVELIVE, debug: true | key: LIVELIVE",
         "pg://u:aaaaaaaa@new/db | pg://u:bbbbbbbb@new/db | pg://u:LIVELIVE@old/db | pg://u:LIVELIVE@new/db",
+        "https://h/bob/aaaaaaaa | https://h/bob/bbbbbbbb | https://h/alice/LIVELIVE | https://h/bob/LIVELIVE",
+        "web:2-aaaa | web:2-bbbb | web:1-live | web:2-live",
+        "aaaa-v2 | bbbb-v2 | live-v1 | live-v2",
+        "a-b-aaaa-v2 | a-b-bbbb-v2 | c-live-v2 | a-b-live-v2",
+        "new: aaaaaaaa, b: cccccccc, a: eeeeeeee | new: bbbbbbbb, b: dddddddd, a: ffffffff | a: LIVE0001, b: LIVE0002 | new: aaaaaaaa, b: LIVE0002, a: LIVE0001",
         "port=2;key=aaaaaaaa | port=2;key=bbbbbbbb | port=1;tls=on;key=live | port=2;key=live",
         "one: aaaaaaaa, two: cccccccc | one: bbbbbbbb, two: dddddddd | two: live | one: aaaaaaaa, two: live",
         "port: 1, secret: aaaaaaaa | port: 1, secret: bbbbbbbb | port: 1, debug: true | port: 1, secret: aaaaaaaa"
@@ -33,8 +38,7 @@ class GeneratedTextTest {
     GeneratedText text = GeneratedText.of(draw, List.of(other));
     Map<Integer, String> values = text.valuesIn(live);
 
-    assertThat(text.filled(hole -> values.getOrDefault(hole, text.tokens().get(hole))))
-        .isEqualTo(kept);
+    assertThat(text.filled(hole -> values.getOrDefault(hole, text.value(hole)))).isEqualTo(kept);
   }
 
   @Test

@@ -10,6 +10,9 @@ class RedactionTest {
   void keepsTheErrorAndDropsTheWarningsBeforeIt() {
     assertThat(errorIn("level=WARN msg=x\nError: UPGRADE FAILED: one\n\ttwo\n"))
         .isEqualTo("one two");
+    assertThat(
+            errorIn("Warning: kind Secret\nError: Secret \"a\" is invalid: pw: field is immutable"))
+        .startsWith("Secret \"a\" is invalid (a field is immutable); the rest is withheld");
   }
 
   @Test

@@ -25,6 +25,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,26 +48,34 @@ public final class KubeApi {
   private final String server;
   private final Semaphore turns;
   private final @Nullable String actingAs;
+  private final UnaryOperator<String> masking;
 
   public KubeApi(KubernetesClient client) {
     this.http = client.getHttpClient();
     this.server = client.getMasterUrl().toString().replaceFirst("/+$", "");
     this.turns = new Semaphore(CALLS_AT_ONCE, true);
     this.actingAs = null;
+    this.masking = UnaryOperator.identity();
   }
 
-  private KubeApi(KubeApi base, String user) {
+  private KubeApi(KubeApi base, @Nullable String user, UnaryOperator<String> masking) {
     this.http = base.http;
     this.server = base.server;
     this.turns = base.turns;
     this.actingAs = user;
+    this.masking = masking;
+  }
+
+  /** The same connection, whose refusals go through a mask: the server quotes what it was sent. */
+  public KubeApi masking(UnaryOperator<String> mask) {
+    return new KubeApi(this, actingAs, mask);
   }
 
   /** The same connection, with no rights but those of a service account, if one is named. */
   public KubeApi as(String namespace, @Nullable String serviceAccount) {
     return serviceAccount == null
         ? this
-        : new KubeApi(this, "system:serviceaccount:" + namespace + ":" + serviceAccount);
+        : new KubeApi(this, "system:serviceaccount:" + namespace + ":" + serviceAccount, masking);
   }
 
   public ObjectNode get(String path) {
@@ -214,7 +223,10 @@ public final class KubeApi {
     if (response.isSuccessful()) {
       return response;
     }
-    JsonNode status = parse(response).orElseGet(Json::object);
+    ObjectNode status = parse(response).orElseGet(Json::object);
+    if (response.code() != HttpURLConnection.HTTP_NOT_FOUND) {
+      status.put("message", masking.apply(status.path("message").asText()));
+    }
     throw confidential
         ? ApiFailure.withoutValues(response.code(), status)
         : ApiFailure.of(response.code(), status);

@@ -71,7 +71,17 @@ public final class OpenFields {
     return dropped;
   }
 
+  /** In a policy or a role, an empty list allows nothing, and is meant so. */
+  private static boolean deniesByEmptiness(JsonNode manifest) {
+    ObjectId id = ObjectId.of(manifest);
+    return id.kind().endsWith("NetworkPolicy")
+        || (id.group().equals("rbac.authorization.k8s.io") && !manifest.has("aggregationRule"));
+  }
+
   private static List<JsonPointer> empty(JsonNode manifest) {
+    if (deniesByEmptiness(manifest)) {
+      return List.of();
+    }
     return Pointers.leaves(
             manifest,
             value -> value.isContainerNode() || value.isNull() || BLANK.contains(value.asText()))

@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -114,8 +115,7 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
           .orElseGet(
               () -> {
                 around.commit();
-                return start(
-                    verb, chart, inputs, history, values, plan.prepare(verb == Verb.UPGRADE));
+                return start(verb, chart, inputs, history, values, plan);
               });
     } catch (RenderFailure e) {
       return operations.refused(verb, inputs.digest(), String.valueOf(e.getMessage()));
@@ -198,7 +198,14 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
       Inputs inputs,
       History history,
       ObjectNode values,
-      @Nullable String objects) {
+      @Nullable UpgradePlan plan) {
+    Set<String> secrets = inputs.secrets(history);
+    String objects = null;
+    if (plan != null) {
+      secrets.addAll(plan.secrets());
+      around.hide(plan.secrets());
+      objects = plan.prepare(verb == Verb.UPGRADE);
+    }
     List<String> flags = new ArrayList<>(inputs.wholeNumberFlags());
     if (verb == Verb.UPGRADE) {
       // Without it, an upgrade with no values keeps the old ones.
@@ -219,7 +226,7 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
     HelmCommand command = command(verb, flags, chart.toString(), values, objects);
     note.chartTried = release.chart();
     return operations.start(
-        command, history, markFailed, inputs.digest(), inputs.source(), inputs.secrets(history));
+        command, history, markFailed, inputs.digest(), inputs.source(), secrets);
   }
 
   private List<String> prepareInstall(History history) {

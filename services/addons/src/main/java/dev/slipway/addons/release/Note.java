@@ -68,6 +68,9 @@ public final class Note {
   /** The objects in which its chart has made up values, by their keys. */
   public Set<String> generated = new TreeSet<>();
 
+  /** For each of those, the keys of its {@code data} that have such a value. */
+  public Map<String, Set<String>> generatedKeys = new TreeMap<>();
+
   /** Whether that is known. It is not of a release that has not been rendered here. */
   public boolean generatedKnown;
 
@@ -139,6 +142,7 @@ public final class Note {
     note.leaving = leaving;
     note.chartTried = chartTried;
     note.generated = generated;
+    note.generatedKeys = generatedKeys;
     note.generatedKnown = generatedKnown;
     return note;
   }

@@ -199,7 +199,13 @@ final class Operations {
   private void conclude(Operation operation, Sighting end, History history) {
     note.operation = operation.over();
     if (!operation.completedIn(history)) {
-      noteFailure(operation.verb(), operation.inputs(), errorOf(operation, end));
+      String error = errorOf(operation, end);
+      noteFailure(operation.verb(), operation.inputs(), error);
+      // Each further try would put yet other passwords in place, and take them back.
+      if (error != null && operation.inputs().endsWith(Inputs.REGENERATED) && note.regenerate) {
+        note.regenerate = false;
+        note.notices = List.of("--regenerate failed, and was given up: " + error);
+      }
     } else if (operation.verb().deploys()) {
       Revision made =
           history.revisions().stream().filter(operation::made).findFirst().orElseThrow();

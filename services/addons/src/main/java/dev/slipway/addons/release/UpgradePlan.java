@@ -10,12 +10,14 @@ import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
+import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.helm.render.RenderedChart;
 import dev.slipway.helm.render.RenderedObject;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.apply.ObjectWriter;
 import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.data.DataGuard;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.OpenFields;
@@ -26,12 +28,14 @@ import dev.slipway.model.Json;
 import dev.slipway.model.preview.Preview;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +60,8 @@ final class UpgradePlan {
   private final List<ObjectNode> toKeep = new ArrayList<>();
   private final List<ObjectName> leaving = new ArrayList<>();
   private final Map<ObjectName, String> stakes = new LinkedHashMap<>();
+  private final Map<ObjectName, String> keysLost = new LinkedHashMap<>();
+  private final Set<String> secrets = new HashSet<>();
   private final Set<String> valuesLost;
   private final List<String> notices;
 
@@ -86,6 +92,9 @@ final class UpgradePlan {
     }
     this.notices = note.regenerate ? List.of() : keepGeneratedValues(rendered.passwordsByHash());
     findLosses(new Losses(note, history, records));
+    secrets.addAll(rendered.lookedUp());
+    objects.forEach(
+        object -> secrets.addAll(GeneratedField.secretsIn(object.content(), object.generated())));
     this.valuesLost =
         former
             .filter(revision -> !note.installed && note.deployed == null)
@@ -93,11 +102,18 @@ final class UpgradePlan {
             .orElse(Set.of());
   }
 
+  /** What the chart has made up or read from Secrets, which an error may quote. */
+  Set<String> secrets() {
+    return secrets;
+  }
+
   /** What must be approved, each as a line of a held plan. */
   List<String> losses() {
-    return Stream.concat(
+    return Stream.of(
             stakes.keySet().stream().map(this::lossOf),
+            droppedKeys().map(keys -> "drop " + keys + " of " + note.ref().name()),
             valuesLost.stream().map(path -> "reset the value " + path + " of " + note.ref().name()))
+        .flatMap(lines -> lines)
         .toList();
   }
 
@@ -109,6 +125,7 @@ final class UpgradePlan {
             .toList();
     return Stream.of(
             deleted.isEmpty() ? "" : "delete " + Brief.list(deleted, 5),
+            keysLost.isEmpty() ? "" : "drop " + Brief.list(droppedKeys().toList(), 5),
             valuesLost.isEmpty()
                 ? ""
                 : "reset values that the release was given and the spec lacks: "
@@ -132,6 +149,12 @@ final class UpgradePlan {
             if (runsOnUpgrade(object)) {
               changes.add(change(name, Preview.Impact.CREATE, "it runs as a hook"));
             }
+          } else if (keysLost.containsKey(name)) {
+            changes.add(
+                change(
+                    name,
+                    Preview.Impact.HELD,
+                    "dropping the generated key " + keysLost.get(name) + " waits for approval"));
           } else if (former == null || differs(former, object.content())) {
             changes.add(
                 change(name, former == null ? Preview.Impact.CREATE : Preview.Impact.UPDATE, null));
@@ -160,6 +183,9 @@ final class UpgradePlan {
       ObjectName name = nameOf(object);
       if (object.holdsGenerated()) {
         note.generated.add(name.ref().key());
+        note.generatedKeys
+            .computeIfAbsent(name.ref().key(), unused -> new TreeSet<>())
+            .addAll(GeneratedField.keysOf(object.generated()));
       }
       if (object.isHook() && staysInPlace(name, object, upgrade)) {
         writer.apply(wanted(object, unmarked -> {}));
@@ -223,7 +249,25 @@ final class UpgradePlan {
     return GeneratedValues.keep(subjects, passwordsByHash);
   }
 
+  private Stream<String> droppedKeys() {
+    return keysLost.entrySet().stream()
+        .map(
+            lost ->
+                "the generated key " + lost.getValue() + " of " + target.describe(lost.getKey()));
+  }
+
   private void findLosses(Losses losses) {
+    for (RenderedObject object : objects) {
+      ObjectName name = nameOf(object);
+      Optional.ofNullable(note.generatedKeys.get(name.ref().key()))
+          .flatMap(
+              keys ->
+                  target
+                      .read(name)
+                      .map(live -> DataGuard.droppedKeys(keys, live, object.content())))
+          .filter(dropped -> !dropped.isEmpty())
+          .ifPresent(dropped -> keysLost.put(name, String.join(", ", dropped)));
+    }
 
     losses
         .leaving(objects.stream().filter(object -> !object.isHook()).map(this::nameOf).toList())

@@ -108,6 +108,58 @@ class UpgradeTest extends RigTest {
   }
 
   @Test
+  void aGeneratedKeyIsDroppedOnlyAfterApprovalAndOneLostInATextIsReported() throws IOException {
+    String config =
+        SECRET
+            .replace("name: db", "name: config")
+            .replace("{{ randAlphaNum 16 | quote }}", "\"%s\"");
+    rig.want(next(SECRET, config.formatted("user: a\\nkey: {{ randAlpha 16 }}\\nport: 1")))
+        .until("Ready");
+    String password = password();
+
+    rig.want(
+            next(
+                SECRET.replace("password:", "other:"),
+                config.formatted("auth:\\n  pass: {{ randAlpha 16 }}\\nuser: a\\nport: 1")))
+        .until("AwaitingApproval");
+
+    assertThat(rig.message()).contains("drop the generated key password of Secret");
+    assertThat(password()).isEqualTo(password);
+    rig.approvedDigest = rig.report.held().digest();
+    assertThat(rig.pass().until("Ready").report.toString())
+        .contains("ValuesMadeAnew", "password of Secret config was lost");
+    assertThat(password()).isNull();
+  }
+
+  @Test
+  void aRenewalThatFailsIsGivenUp() throws IOException {
+    rig.want(next(SECRET, SECRET.replace("name: db}", "name: fixed}, immutable: true")))
+        .until("Ready");
+    String password = password();
+
+    assertThat(rig.regenerate().until("Ready").report.toString())
+        .contains("--regenerate failed", "immutable");
+
+    assertThat(rig.calls()).containsExactly("install db", "upgrade db", "rollback db");
+    assertThat(password()).isEqualTo(password);
+  }
+
+  @Test
+  void anErrorQuotesNoGeneratedValue() throws IOException {
+    String secret =
+        "{{ $password := randAlphaNum 16 }}" + SECRET.replace("randAlphaNum 16", "$password");
+    rig.want(next(secret)).until("Ready");
+
+    rig.want(
+            next(
+                secret,
+                "{apiVersion: v1, kind: Service, metadata: {name: bad}, spec: {type: ExternalName, externalName: 'u:{{ $password }}@db'}}"))
+        .until("HelmFailed");
+
+    assertThat(rig.message()).contains("u:***@db");
+  }
+
+  @Test
   void anAdoptionThatWouldResetValuesIsHeldAndNamesThem() throws IOException {
     String release = next(MAP);
     Files.writeString(charts.resolve("db/values.yaml"), "{same: 1}");

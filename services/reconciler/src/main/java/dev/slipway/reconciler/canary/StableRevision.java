@@ -79,7 +79,11 @@ public final class StableRevision {
       askedAt = now;
       rendering =
           sources.render(
-              key, stable.in(context.spec()), context.access(), installation, stable.id());
+              key,
+              stable.in(context.spec()),
+              context.access(),
+              new Installation(installation.installedAs(), installation.renewal(), false),
+              stable.id());
       var unused = rendering.whenComplete((done, failure) -> waker.run());
     }
     if (!rendering.isDone()) {

@@ -14,6 +14,7 @@ import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.ApplicationStatus.SyncState;
 import dev.slipway.reconciler.canary.Canaries;
+import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
@@ -35,6 +36,7 @@ import dev.slipway.reconciler.sync.Verdict;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One Application between its runs. Runs come one at a time. */
@@ -146,18 +148,32 @@ public final class ApplicationSync {
     if (asked.isEmpty()) {
       return false;
     }
-    boolean keptBack =
-        inventory.journal.rollback() != null || inventory.journal.canaries().held() != null;
-    if (!keptBack && inventory.all().stream().anyMatch(Owned::generated)) {
+    String why = whyNotRegenerate().orElse(null);
+    if (why == null) {
       inventory.journal.renderings.regenerate();
       return false;
     }
-    String why =
-        keptBack
-            ? "it is kept at an earlier revision; try again when it follows its source"
-            : "none of its objects holds a value that a chart generates";
     asked.forEach(action -> context.refuse(action, why));
     return context.actions().stream().noneMatch(action -> action.verb() == Action.Verb.SYNC);
+  }
+
+  private Optional<String> whyNotRegenerate() {
+    if (inventory.journal.rollback() != null || inventory.journal.canaries().held() != null) {
+      return Optional.of(
+          "a rollback or a canary keeps it at an earlier revision; try again when it follows its source");
+    }
+    if (inventory.all().stream().noneMatch(Owned::generated)) {
+      return Optional.of("none of its objects holds a value that a chart generates");
+    }
+    return Stream.ofNullable(planned)
+        .flatMap(rendering -> rendering.manifests().stream())
+        .filter(Manifest::fixesGenerated)
+        .findFirst()
+        .map(
+            manifest ->
+                "the generated value in "
+                    + manifest
+                    + " cannot be changed. To have the object made anew, annotate it slipway.dev/replace: \"true\"");
   }
 
   private Plan lastPlan(Pass pass) {

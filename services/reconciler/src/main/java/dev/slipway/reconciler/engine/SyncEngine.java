@@ -33,10 +33,7 @@ public final class SyncEngine implements AutoCloseable {
   public ApplicationSync open(ResourceKey key, String uid, RunContext firstRun, Runnable waker) {
     Progress progress = firstRun.progress().orElse(Progress.NONE);
     Inventory inventory = new Inventory(progress);
-    // The values of a renewal that was cut short are gone, so it starts over with all of them.
-    if (inventory.journal.renderings.installation().renewing()) {
-      inventory.journal.renderings.regenerate();
-    }
+
     SourceFollower source =
         sources.follow(
             key, inventory.journal.renderings::installation, waker, Plan::withoutCluster);

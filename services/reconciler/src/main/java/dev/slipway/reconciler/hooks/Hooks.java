@@ -136,7 +136,11 @@ public final class Hooks {
       }
       run = journal.note(run.failed(failure.message() + " (" + item.manifest().origin() + ")"));
     }
-    return account(item, follow(item, run, live), live);
+    run = follow(item, run, live);
+    if (run.state() == State.SUCCEEDED) {
+      journal.renderings.wrote(item);
+    }
+    return account(item, run, live);
   }
 
   /** A Secret that only an install makes is renewed with the rest. */

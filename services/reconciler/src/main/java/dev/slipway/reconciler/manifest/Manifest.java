@@ -39,6 +39,18 @@ public record Manifest(
     return generated.stream().anyMatch(field -> !field.isStamp());
   }
 
+  /** Whether the cluster would refuse it another such value. */
+  public boolean fixesGenerated() {
+    return holdsGenerated()
+        && hook == null
+        && !options.contains(SyncOption.REPLACE)
+        && !options.contains(SyncOption.FORCE)
+        && (tree().path("immutable").asBoolean()
+            || generated.stream()
+                .anyMatch(
+                    field -> field.pointer().toString().startsWith("/spec/selector/matchLabels/")));
+  }
+
   /** The end of a digest: for an object with generated fields, the rendering that it is from. */
   public static String renderingIn(String digest) {
     return digest.replaceFirst("^[^-]*", "");

@@ -1,6 +1,7 @@
 package dev.slipway.reconciler.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
@@ -27,22 +28,28 @@ public record KeptValues(Plan plan, List<String> notices) {
   /**
    * Reads the objects that have generated fields.
    *
-   * @param inventory what the Application has applied
+   * @param applied what the Application has applied
+   * @param renewed the objects that a renewal has reached; it leaves no other its values
    * @param reader has the Application's own rights, or a chart could copy any Secret into its own
    * @param inherited whether release 0.1.0 applied this very rendering
    */
   public static KeptValues of(
       Plan plan,
       Rendering.@Nullable Chart chart,
-      Function<ObjectId, @Nullable Owned> inventory,
+      Function<ObjectId, @Nullable Owned> applied,
+      List<ObjectId> renewed,
       Function<Item, JsonNode> reader,
       boolean inherited) {
-    if (chart == null || chart.regenerated()) {
+    if (chart == null) {
       return new KeptValues(plan, List.of());
     }
+    Predicate<ObjectId> due = id -> chart.regenerated() && !renewed.contains(id);
+    Function<ObjectId, @Nullable Owned> inventory = id -> due.test(id) ? null : applied.apply(id);
     Map<ObjectId, JsonNode> read = new HashMap<>();
     Function<Item, JsonNode> live =
-        item -> read.computeIfAbsent(item.id(), unused -> reader.apply(item));
+        item ->
+            read.computeIfAbsent(
+                item.id(), id -> due.test(id) ? MissingNode.getInstance() : reader.apply(item));
     Predicate<Item> fromThisRendering =
         item ->
             Manifest.renderingIn(Owner.manifestDigest(live.apply(item)))

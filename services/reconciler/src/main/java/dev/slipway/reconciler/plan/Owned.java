@@ -1,10 +1,12 @@
 package dev.slipway.reconciler.plan;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.kube.watch.Live;
 import dev.slipway.reconciler.manifest.Manifest;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param digest of the manifest that was last applied; empty if none is known to have been
  * @param fields the live object's {@link Live#fields} just after that
  * @param generated whether a chart has made up a value in it
+ * @param generatedKeys the keys of its {@code data} that have one
  * @param task how far it had come when it was last seen, if it runs once
  */
 public record Owned(
@@ -27,6 +30,7 @@ public record Owned(
     String digest,
     String fields,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean generated,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> generatedKeys,
     @Nullable TaskState task) {
 
   public static Owned intended(Plan.Item item, int round) {
@@ -40,6 +44,7 @@ public record Owned(
         "",
         "",
         manifest.holdsGenerated(),
+        List.of(),
         null);
   }
 
@@ -53,16 +58,28 @@ public record Owned(
         manifest.digest(),
         live.fields(),
         manifest.holdsGenerated(),
+        GeneratedField.keysOf(manifest.generated()),
         live.task());
   }
 
   /** For a Job or a Pod that is gone. */
   public Owned departed(@Nullable TaskState last) {
-    return new Owned(id, apiVersion, wave, firstRound, lastRound, digest, fields, generated, last);
+    return new Owned(
+        id,
+        apiVersion,
+        wave,
+        firstRound,
+        lastRound,
+        digest,
+        fields,
+        generated,
+        generatedKeys,
+        last);
   }
 
   public Owned unconfirmed() {
-    return new Owned(id, apiVersion, wave, firstRound, lastRound, "", "", generated, null);
+    return new Owned(
+        id, apiVersion, wave, firstRound, lastRound, "", "", generated, generatedKeys, null);
   }
 
   public boolean wasApplied() {

@@ -1,6 +1,5 @@
 package dev.slipway.reconciler.preview;
 
-import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
@@ -14,7 +13,6 @@ import dev.slipway.kube.data.DataGuard;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.Owner;
-import dev.slipway.kube.fields.Pointers;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.watch.ClusterView;
 import dev.slipway.kube.watch.Live;
@@ -25,6 +23,7 @@ import dev.slipway.reconciler.plan.Need;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.plan.Plan.Item;
+import dev.slipway.reconciler.plan.PlanSecrets;
 import dev.slipway.reconciler.run.Pass;
 import dev.slipway.reconciler.state.Inventory;
 import java.util.ArrayList;
@@ -38,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 /** What a sync would do to single objects, as the API server tells it by dry runs. */
 final class ObjectPreview {
   private static final int FIELDS_NAMED = 10;
+
+  final PlanSecrets secrets = new PlanSecrets();
 
   private final PreviewContext context;
   private final Owner owner;
@@ -54,7 +55,10 @@ final class ObjectPreview {
     this.owner = context.owner();
     this.inventory = inventory;
     this.view = view;
-    this.api = view.api().as(context.spec().targetNamespace(), context.spec().serviceAccountName());
+    this.api =
+        view.api()
+            .as(context.spec().targetNamespace(), context.spec().serviceAccountName())
+            .masking(secrets::masked);
     this.writer = new ObjectWriter(api, FieldManager.APPLICATION);
     this.data = new DataGuard(view.api(), view.discovery());
   }
@@ -68,18 +72,13 @@ final class ObjectPreview {
   }
 
   /** For an object that the server cannot judge yet. */
-  static Change asDeclared(Item item, @Nullable String detail) {
+  private Change asDeclared(Item item, @Nullable String detail) {
     return new Change(
         item.id().ref(), Impact.CREATE, detail, diff(item, null, item.manifest().tree()));
   }
 
-  /** A generated value is masked wherever it stands. */
-  private static String diff(Item item, @Nullable ObjectNode live, ObjectNode wanted) {
-    List<JsonPointer> hidden =
-        item.manifest().generated().stream()
-            .map(field -> Pointers.counterpart(item.manifest().tree(), field.pointer(), wanted))
-            .toList();
-    return ObjectDiff.between(live, wanted, hidden);
+  private String diff(Item item, @Nullable ObjectNode live, ObjectNode wanted) {
+    return ObjectDiff.between(live, wanted, secrets.fieldsOf(item.manifest(), wanted));
   }
 
   Optional<ResourceType> typeOf(String apiVersion, String kind) {
@@ -162,6 +161,19 @@ final class ObjectPreview {
               wanted.id().ref(),
               Impact.HELD,
               "it belongs to the Application " + holder.name(),
+              null));
+    }
+    Owned owned = inventory.find(item.id());
+    List<String> dropped =
+        owned == null
+            ? List.of()
+            : DataGuard.droppedKeys(owned.generatedKeys(), live, item.manifest().tree());
+    if (!dropped.isEmpty()) {
+      return Optional.of(
+          new Change(
+              item.id().ref(),
+              Impact.HELD,
+              "dropping the generated key " + String.join(", ", dropped) + " waits for approval",
               null));
     }
     ObjectNode result;

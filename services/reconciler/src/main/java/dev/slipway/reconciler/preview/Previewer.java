@@ -115,9 +115,15 @@ public final class Previewer {
                 objects
                     .typeOf(manifest.apiVersion(), manifest.kind())
                     .map(ResourceType::namespaced));
-    return KeptValues.of(
-            plan, rendering.chart(), inventory::find, objects::read, inventory.inherits(rendering))
-        .plan();
+    KeptValues kept =
+        KeptValues.of(
+            plan,
+            rendering.chart(),
+            inventory::find,
+            inventory.journal.renderings.renewed(),
+            objects::read,
+            inventory.inherits(rendering));
+    return objects.secrets.add(rendering, kept.plan());
   }
 
   /** An Application may come in one request with its cluster. */
@@ -128,7 +134,13 @@ public final class Previewer {
     return context.deleting()
         ? List.of()
         : Plan.withoutCluster(render()).items().stream()
-            .map(item -> ObjectPreview.asDeclared(item, "once the cluster can be reached"))
+            .map(
+                item ->
+                    new Change(
+                        item.id().ref(),
+                        Impact.CREATE,
+                        "once the cluster can be reached",
+                        ObjectDiff.between(null, item.manifest().tree(), List.of())))
             .toList();
   }
 

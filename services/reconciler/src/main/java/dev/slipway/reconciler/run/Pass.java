@@ -1,5 +1,4 @@
 package dev.slipway.reconciler.run;
-import dev.slipway.reconciler.manifest.Manifest;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -23,8 +22,10 @@ import dev.slipway.kube.watch.ClusterView;
 import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.kube.watch.Live;
 import dev.slipway.kube.watch.Subscriptions;
+import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.plan.KeptValues;
 import dev.slipway.reconciler.plan.Plan;
+import dev.slipway.reconciler.plan.PlanSecrets;
 import dev.slipway.reconciler.plan.Plans;
 import dev.slipway.reconciler.source.Rendering;
 import dev.slipway.reconciler.state.Inventory;
@@ -50,6 +51,7 @@ public final class Pass {
 
   private final ClusterViews views;
   private final DataGuard data;
+  private final PlanSecrets secrets = new PlanSecrets();
   private Set<ObjectId> steering = Set.of();
   private Set<ObjectId> canary = Set.of();
 
@@ -66,7 +68,10 @@ public final class Pass {
     this.views = views;
     this.view = views.of(access.cluster().toString(), access.client());
     this.kinds = new Subscriptions(view, owner.uid(), neighbour::wake);
-    this.api = view.api().as(context.spec().targetNamespace(), context.spec().serviceAccountName());
+    this.api =
+        view.api()
+            .as(context.spec().targetNamespace(), context.spec().serviceAccountName())
+            .masking(secrets::masked);
     this.writer = new ObjectWriter(api, FieldManager.APPLICATION);
     this.data = new DataGuard(view.api(), view.discovery());
   }
@@ -74,31 +79,43 @@ public final class Pass {
   /** The plan of a rendering, with the generated values that the cluster has. */
   public Plan plan(Plans plans, Rendering rendering) {
     boolean inherited = inventory.inherits(rendering);
-    return plans.of(
-        rendering,
-        manifest ->
-            kinds.of(manifest.apiVersion(), manifest.kind()) instanceof Subscriptions.Watched kind
-                ? Optional.of(kind.watch().type().namespaced())
-                : Optional.empty(),
-        plan -> {
-          KeptValues kept =
-              KeptValues.of(
-                  plan,
-                  rendering.chart(),
-                  inventory::find,
-                  item -> canaryOf(item).orElseGet(() -> read(item, view, api)), inherited);
-          inventory.journal.renderings.notice(kept.notices());
-          return kept.plan();
-        });
+    Plan made =
+        plans.of(
+            rendering,
+            manifest ->
+                kinds.of(manifest.apiVersion(), manifest.kind())
+                        instanceof Subscriptions.Watched kind
+                    ? Optional.of(kind.watch().type().namespaced())
+                    : Optional.empty(),
+            plan -> {
+              KeptValues kept =
+                  KeptValues.of(
+                      plan,
+                      rendering.chart(),
+                      inventory::find,
+                      inventory.journal.renderings.renewed(),
+                      item -> canaryOf(item, rendering).orElseGet(() -> read(item, view, api)),
+                      inherited);
+              inventory.journal.renderings.notice(kept.notices());
+              return kept.plan();
+            });
+    return secrets.add(rendering, made);
   }
 
-  /** Until its promotion, only a revision's canary has its checksums. */
-  private Optional<JsonNode> canaryOf(Plan.Item item) {
-    String rendering = Manifest.renderingIn(item.manifest().digest());
+  /** Until its promotion, only a revision's canary has its checksums and its new keys. */
+  private Optional<JsonNode> canaryOf(Plan.Item item, Rendering rendering) {
+    String stamp = Manifest.renderingIn(item.manifest().digest());
     return Optional.ofNullable(inventory.journal.canaries().attempt())
-        .filter(attempt -> attempt.workloads().stream().anyMatch(each -> each.id().equals(item.id())))
-        .map(attempt -> read(new Plan.Item(attempt.names().twin(item.id()), item.manifest()), view, api))
-        .filter(live -> live.isObject() && Manifest.renderingIn(Owner.manifestDigest(live)).equals(rendering));
+        .filter(attempt -> attempt.revision().is(rendering))
+        .map(
+            attempt ->
+                read(new Plan.Item(attempt.names().twin(item.id()), item.manifest()), view, api))
+        .filter(JsonNode::isObject)
+        .filter(
+            live ->
+                item.id().isSecret()
+                    || item.id().kind().equals("ConfigMap")
+                    || Manifest.renderingIn(Owner.manifestDigest(live)).equals(stamp));
   }
 
   /** A missing node if there is no such object, or it may not be read. */

@@ -135,7 +135,11 @@ final class ChartRender {
         manifests.list(),
         rendered.digest(),
         new Rendering.Chart(
-            rendered.upgrade(), inputs.renewal(), regenerate, rendered.passwordsByHash()));
+            rendered.upgrade(),
+            inputs.renewal(),
+            regenerate,
+            rendered.passwordsByHash(),
+            rendered.lookedUp()));
   }
 
   private static Predicate<JsonNode> markedAs(String application) {

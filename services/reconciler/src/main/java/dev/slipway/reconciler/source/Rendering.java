@@ -4,6 +4,7 @@ import dev.slipway.model.Digests;
 import dev.slipway.reconciler.manifest.Manifest;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +27,14 @@ public record Rendering(
    *
    * @param renewal see {@link Installation}
    * @param regenerated whether its generated values are to replace the live ones
+   * @param lookedUp the values of the Secrets that it has read
    */
   public record Chart(
-      boolean upgrade, String renewal, boolean regenerated, Map<String, String> passwordsByHash) {
+      boolean upgrade,
+      String renewal,
+      boolean regenerated,
+      Map<String, String> passwordsByHash,
+      Set<String> lookedUp) {
     @Override
     public String toString() {
       return "Chart";

@@ -144,6 +144,7 @@ public final class Inventory {
     Owned before = requireNonNull(objects.get(item.id()));
     Owned after = before.reached(item.manifest(), live, round.number());
     objects.put(item.id(), after);
+    journal.renderings.wrote(item);
     changed |= !after.equals(before);
     if (item.manifest().secretValues() != null) {
       secretsApplied.put(item.id(), item.manifest().secretValues() + live.secretValues());

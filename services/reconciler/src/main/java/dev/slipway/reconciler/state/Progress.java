@@ -70,8 +70,12 @@ public record Progress(
             null, null, null, List.of(), List.of());
   }
 
-  /** The last {@code sync --regenerate}, and whether it is still to be applied in full. */
-  public record Renewal(String id, boolean underWay) {}
+  /**
+   * The last {@code sync --regenerate}, and whether it is still to be applied in full.
+   *
+   * @param done the objects that have their new values
+   */
+  public record Renewal(String id, boolean underWay, List<ObjectId> done) {}
 
   /** Fields of an object that are left to others. */
   public record Ignored(ObjectId id, List<String> pointers) {}

@@ -2,8 +2,10 @@ package dev.slipway.reconciler.state;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.reconciler.manifest.Hook;
+import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.Installation;
 import dev.slipway.reconciler.source.Rendering;
 import java.time.Duration;
@@ -102,7 +104,7 @@ public final class Renderings {
 
   /** Asks for a chart's generated values to be made anew. */
   public synchronized void regenerate() {
-    renewal = new Progress.Renewal(UUID.randomUUID().toString(), true);
+    renewal = new Progress.Renewal(UUID.randomUUID().toString(), true, List.of());
     notices = List.of();
     changed = true;
   }
@@ -113,6 +115,28 @@ public final class Renderings {
         && renewal.underWay()
         && rendering != null
         && rendering.renewal().equals(renewal.id());
+  }
+
+  /**
+   * Notes that an object has been written, so that a restart or a commit does not renew it again.
+   */
+  public synchronized void wrote(Plan.Item item) {
+    if (renewal != null
+        && regenerates()
+        && !item.manifest().generated().isEmpty()
+        && !renewal.done().contains(item.id())) {
+      renewal =
+          new Progress.Renewal(
+              renewal.id(),
+              true,
+              Stream.concat(renewal.done().stream(), Stream.of(item.id())).toList());
+      changed = true;
+    }
+  }
+
+  /** The objects that have the values of the last renewal. */
+  public synchronized List<ObjectId> renewed() {
+    return renewal == null ? List.of() : renewal.done();
   }
 
   /** They stand until the values are made anew together. */
@@ -163,7 +187,7 @@ public final class Renderings {
       history = Stream.concat(Stream.of(entry), history.stream()).limit(HISTORY_LENGTH).toList();
     }
     if (renewal != null && regenerates()) {
-      renewal = new Progress.Renewal(renewal.id(), false);
+      renewal = new Progress.Renewal(renewal.id(), false, renewal.done());
     }
     rendering = rendering.delivered();
     changed = true;

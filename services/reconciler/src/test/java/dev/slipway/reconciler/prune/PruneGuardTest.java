@@ -62,6 +62,7 @@ class PruneGuardTest {
                     "d",
                     "f",
                     false,
+                    List.of(),
                     null))
         .toList();
   }

@@ -1,5 +1,4 @@
 package dev.slipway.reconciler.sync;
-import com.fasterxml.jackson.databind.JsonNode;
 
 import static dev.slipway.model.kinds.RolloutStatus.Result.PROMOTED;
 import static dev.slipway.model.kinds.RolloutStatus.Result.ROLLED_BACK;
@@ -10,6 +9,7 @@ import static dev.slipway.reconciler.sync.TestCluster.SECRET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Action;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus;
@@ -103,7 +103,8 @@ class CanaryTest extends CanaryFixture {
 
   @Test
   void aChartsPasswordAndChecksumsOutlastARestartInTheMiddleOfItsCanary() throws Throwable {
-    String stamped = "{labels: {app: web}, annotations: {checksum: {{ randAlpha 9 | sha256sum | quote }} }}";
+    String stamped =
+        "{labels: {app: web}, annotations: {checksum: {{ randAlpha 9 | sha256sum | quote }} }}";
     write("Chart", "{apiVersion: v2, name: web, version: 1.0.0}");
     write("templates/settings", settings("blue"));
     write("templates/login", login("{{ randAlpha 9 | quote }} "));
@@ -114,6 +115,7 @@ class CanaryTest extends CanaryFixture {
     awaitReady();
     JsonNode password = cluster.get(TestCluster.SECRET, ns, "login").path("data");
     write("templates/web", web(2, 4).replace("{labels: {app: web}}", stamped));
+    write("templates/login", login("{{ randAlpha 9 | quote }}, added: {{ randAlpha 9 | quote }} "));
     awaitRolloutOf(push());
     step(1, 20, false);
 
@@ -122,10 +124,13 @@ class CanaryTest extends CanaryFixture {
     shop.rollouts.decide(PROMOTED);
     whilePodsStart(() -> imageOf("web").equals("web:2") && shop.report.readiness().holds());
     assertThat(writesOf(() -> restart(shop))).isEmpty();
-    assertThat(cluster.get(TestCluster.SECRET, ns, "login").path("data")).isEqualTo(password);
+    assertThat(cluster.get(TestCluster.SECRET, ns, "login").path("data").properties())
+        .hasSize(2)
+        .containsAll(password.properties());
   }
 
-  @Test void aRejectedRevisionAtTheHeadIsNotTriedAgainUntilAPersonAsks() throws Exception {
+  @Test
+  void aRejectedRevisionAtTheHeadIsNotTriedAgainUntilAPersonAsks() throws Exception {
     install(null);
     shop.act(Action.Verb.RETRY, List.of(), null);
     assertThat(shop.refusal).contains("no revision was rolled back");

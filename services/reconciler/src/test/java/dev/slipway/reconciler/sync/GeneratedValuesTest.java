@@ -148,6 +148,116 @@ class GeneratedValuesTest extends ChartFixture {
   }
 
   @Test
+  void aChangeBesideAGeneratedValueIsAppliedInAWordAndInBase64Too() throws Throwable {
+    template(
+        "secret",
+        RANDOM
+            + """
+
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: db}
+        stringData:
+          password: {{ $password | quote }}
+          hook: https://example.com/{{ .Values.user }}/{{ $password }}
+          login: '{"auth": "{{ printf "%s:%s" .Values.user $password | b64enc }}"}'
+          token: sk-{{ randAlpha 12 }}
+        """);
+    push("user: alice");
+    String password = valueOf("db", "password");
+    shop.restartOn(
+        newEngine(),
+        stored -> {
+          cluster.patch(SECRET, ns, "db", "stringData: {token: my.own}");
+          return stored;
+        });
+
+    push("user: bob");
+
+    assertThat(valueOf("db", "hook")).isEqualTo("https://example.com/bob/" + password);
+    assertThat(valueOf("db", "login")).contains('"' + base64("bob:" + password) + '"');
+    assertThat(valueOf("db", "token")).isEqualTo("my.own");
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+  }
+
+  @Test
+  void aRenewalThatCannotFinishRenewsNothingTwice() throws Throwable {
+    install(RANDOM);
+    String first = valueOf("db", "password");
+    template("late", configMap("late", "slipway.dev/wave: '1'"));
+    push();
+    shop.act(Action.Verb.REGENERATE, List.of(), null);
+    shop.until(() -> !valueOf("db", "password").equals(first));
+    String second = valueOf("db", "password");
+    assertThat(colourOf("late")).isEmpty();
+
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+    push("port: 1");
+
+    assertThat(valueOf("db", "url")).isEqualTo("postgres://shop:" + second + "@db:1/shop");
+  }
+
+  @Test
+  void aRenewalThatTheClusterWouldRefuseIsNotBegun() throws Exception {
+    template("secret", SECRET_TEMPLATE.formatted(RANDOM) + "immutable: true");
+    push();
+
+    shop.act(Action.Verb.REGENERATE, List.of(), null);
+
+    assertThat(shop.refusal).contains("Secret db", "cannot be changed");
+    assertThat(shop.report.readiness().holds()).isTrue();
+  }
+
+  @Test
+  void aGeneratedKeyIsRenamedOnlyAfterApproval() throws Exception {
+    install(RANDOM);
+    String password = valueOf("db", "password");
+    template("secret", SECRET_TEMPLATE.formatted(RANDOM).replace(" password:", " other:"));
+    repository.commit();
+    assertThat(shop.preview(shop.source).toString())
+        .contains("dropping the generated key password");
+    shop.sync();
+    restart(shop);
+
+    assertThat(shop.report.held().items())
+        .singleElement()
+        .asString()
+        .startsWith("drop the key password");
+    assertThat(valueOf("db", "password")).isEqualTo(password);
+    shop.approve();
+    shop.until(() -> valueOf("db", "password").isEmpty());
+  }
+
+  @Test
+  void noRefusalAndNoDiffQuotesAGeneratedOrLookedUpValue() throws Exception {
+    cluster.create(
+        SECRET,
+        ns,
+        "someone",
+        "{apiVersion: v1, kind: Secret, metadata: {name: theirs}, stringData: {key: their-first}}");
+    template(
+        "map",
+        configMap("a")
+            .replace(
+                "blue",
+                "{{ (lookup \"v1\" \"Secret\" .Release.Namespace \"theirs\").data.key | b64dec }} "));
+    install(RANDOM);
+    cluster.patch(SECRET, ns, "theirs", "stringData: {key: their-second}");
+    template(
+        "secret",
+        SECRET_TEMPLATE.formatted(RANDOM)
+            + "---\n{apiVersion: v1, kind: Service, metadata: {name: bad}, spec: {type: ExternalName, externalName: 'u:{{ $password }}@db'}}");
+    repository.commit();
+
+    String shown = shop.preview(shop.source).toString();
+    shop.sync();
+
+    assertThat(List.of(shown, shop.report.toString())).allMatch(text -> text.contains("u:***@db"));
+    assertThat(shown + shop.stored + shop.results + shop.report)
+        .doesNotContain(valueOf("db", "password"), "their-first", "their-second");
+  }
+
+  @Test
   void aCaAndWhatItSignedStayTogetherAndShowInNoDiff() throws Throwable {
     template(
         "tls",

@@ -17,6 +17,21 @@ class OpenFieldsTest extends SyncFixture {
       new ResourceType("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles", false);
   private static final String RULES = "[{apiGroups: [''], resources: [pods], verbs: [get]}]";
 
+  @ParameterizedTest
+  @ValueSource(strings = {"kubectl", "some-script"})
+  void aPolicyThatAllowsNothingIsHealedWhoeverOpensIt(String manager) {
+    ResourceType type =
+        new ResourceType("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", true);
+    String policy =
+        "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny}, spec: {podSelector: {}, ingress: [%s]}}";
+    TestApplication shop = synced(policy.formatted(""));
+
+    cluster.apply(ns, manager, policy.formatted("{}"));
+
+    shop.until(() -> cluster.get(type, ns, "deny").at("/spec/ingress").isEmpty());
+    assertThat(shop.news()).contains("updated deny");
+  }
+
   @Test
   void whatIsDeclaredEmptyIsTheControllersThatFillsItAndNoPersons() {
     String role =
