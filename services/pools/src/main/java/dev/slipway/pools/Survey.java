@@ -218,6 +218,9 @@ final class Survey {
     if (reason.equals("WaitingForCni")) {
       return Sight.Obstacle.NO_CNI;
     }
+    if (machine.status().held() != null) {
+      return Sight.Obstacle.NEEDS_APPROVAL;
+    }
     if (!machine.observed()
         || !Machines.knowsOrdersOf(member, requireNonNull(machine.spec().membership()))) {
       return Sight.Obstacle.NONE;

@@ -38,6 +38,12 @@ public record MachineStatus(
   /** The key of the config in the Secret that {@code bootstrapDataSecretRef} names. */
   public static final String CONFIG_KEY = "userData";
 
+  /** The reason of a Machine whose wipe waits for approval, since it would erase local volumes. */
+  public static final String VOLUMES_AT_RISK = "VolumesAtRisk";
+
+  /** The reason of a Machine whose wipe waits for approval, since its Node cannot be drained. */
+  public static final String NODE_NOT_FOUND = "NodeNotFound";
+
   public static final MachineStatus NONE =
       new MachineStatus(
           false, false, false, null, null, null, List.of(), null, 0, null, null, null, false, false,

@@ -90,25 +90,38 @@ public record Membership(
    * @param care what its HostClaim has been told; none before there is one
    * @param targetPools those that its Node is labelled with
    * @param drains how often it has left them to be drained
+   * @param localVolumes how many PersistentVolumes have their data on its Node alone
    */
   public record Standing(
-      Orders done, @Nullable HostCare care, List<String> targetPools, int drains) {
+      Orders done,
+      @Nullable HostCare care,
+      List<String> targetPools,
+      int drains,
+      int localVolumes) {
     public static final Standing NONE = new Standing(Orders.NONE, null, List.of(), 0);
 
+    public Standing(Orders done, @Nullable HostCare care, List<String> targetPools, int drains) {
+      this(done, care, targetPools, drains, 0);
+    }
+
+    public Standing withLocalVolumes(int count) {
+      return new Standing(done, care, targetPools, drains, count);
+    }
+
     public Standing withDone(Orders orders) {
-      return new Standing(orders, care, targetPools, drains);
+      return new Standing(orders, care, targetPools, drains, localVolumes);
     }
 
     public Standing withCare(HostCare told) {
-      return new Standing(done, told, targetPools, drains);
+      return new Standing(done, told, targetPools, drains, localVolumes);
     }
 
     public Standing withTargetPools(List<String> labelled) {
-      return new Standing(done, care, labelled, drains);
+      return new Standing(done, care, labelled, drains, localVolumes);
     }
 
     public Standing drained() {
-      return new Standing(done, care, List.of(), drains + 1);
+      return new Standing(done, care, List.of(), drains + 1, localVolumes);
     }
   }
 }

@@ -33,6 +33,10 @@ final class Rest {
     call("POST", path + "/actions/" + verb);
   }
 
+  void delete(String path) {
+    call("DELETE", path);
+  }
+
   private JsonNode call(String method, String path) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(url + "/api/v1/namespaces/default/" + path))

@@ -96,6 +96,11 @@ final class Draft {
     return sight == null ? null : sight.host();
   }
 
+  boolean holdsData(Member member) {
+    Sight sight = sight(member);
+    return sight != null && sight.standing().localVolumes() > 0;
+  }
+
   Fitness fitness(Member member) {
     return Vitals.fitness(member, sight(member), minReady, now);
   }

@@ -27,7 +27,12 @@ final class Redistribution {
     Map<String, Deque<Member>> movable = new HashMap<>();
     for (Member member : draft.staying()) {
       if (draft.fitness(member) == Fitness.AVAILABLE && assignment.of(member).isPresent()) {
-        movable.computeIfAbsent(member.zone, zone -> new ArrayDeque<>()).add(member);
+        Deque<Member> inZone = movable.computeIfAbsent(member.zone, zone -> new ArrayDeque<>());
+        if (draft.holdsData(member)) {
+          inZone.addFirst(member);
+        } else {
+          inZone.addLast(member);
+        }
       }
     }
     Map<String, Integer> sizes = new TreeMap<>();
@@ -65,6 +70,17 @@ final class Redistribution {
               "The zones cannot be evened out: "
                   + draft.stock.whatIsMissing(version.revision(), small),
               "Add or free a host there, or set distributionPolicy.targetShape to BALANCED."));
+      return Optional.empty();
+    }
+    if (draft.holdsData(member)) {
+      draft.hold(
+          new Hold(
+              Hold.Topic.HOSTS,
+              "ZonesUneven",
+              "The zones cannot be evened out: each available member in zone "
+                  + member.zone
+                  + " has local volumes",
+              "Move their data, or set updatePolicy.regionalRedistributionType to NONE."));
       return Optional.empty();
     }
     if (draft.room() < 1 && draft.spareUnavailability() < 1) {

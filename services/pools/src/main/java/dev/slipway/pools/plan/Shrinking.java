@@ -15,11 +15,13 @@ import java.util.Set;
 
 /**
  * Takes members away until the pool has its size: the unavailable first, then the outdated, then
- * those of the largest zone, the newest first. One with a config of its own goes last.
+ * those of the largest zone, the newest first. Those with local volumes go after all others, and
+ * one with a config of its own goes last.
  */
 final class Shrinking {
   /** Members that are alike in all that decides who goes. */
-  private record Group(boolean configured, Fitness fitness, String revision, String zone) {}
+  private record Group(
+      boolean configured, boolean holdsData, Fitness fitness, String revision, String zone) {}
 
   private final Draft draft;
   private final Map<Group, Deque<Member>> groups = new LinkedHashMap<>();
@@ -41,12 +43,13 @@ final class Shrinking {
       excess.merge(member.revision, 1, Integer::sum);
       boolean configured = draft.goal.spec().statefulConfig().containsKey(member.name);
       Member earlier = draft.predecessor(member);
+      boolean holdsData = draft.holdsData(member) || (earlier != null && draft.holdsData(earlier));
       Fitness fitness =
           Collections.min(
               List.of(draft.fitness(member), draft.fitness(earlier == null ? member : earlier)));
       groups
           .computeIfAbsent(
-              new Group(configured, fitness, member.revision, member.zone),
+              new Group(configured, holdsData, fitness, member.revision, member.zone),
               unused -> new ArrayDeque<>())
           .add(member);
     }
@@ -81,6 +84,7 @@ final class Shrinking {
   private void shrink() {
     Comparator<Group> firstToGo =
         Comparator.comparing(Group::configured)
+            .thenComparing(Group::holdsData)
             .thenComparing(Group::fitness, Comparator.reverseOrder())
             .thenComparing(group -> wanted.contains(group.revision()))
             .thenComparing(group -> excess.getOrDefault(group.revision(), 0) <= 0)

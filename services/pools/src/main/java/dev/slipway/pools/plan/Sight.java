@@ -31,6 +31,8 @@ public record Sight(
     NO_HOST,
     NO_CNI,
     NEEDS_REBOOT,
+    /** Its wipe waits for a person. */
+    NEEDS_APPROVAL,
     /** It cannot take what it is asked to run. */
     REFUSED
   }

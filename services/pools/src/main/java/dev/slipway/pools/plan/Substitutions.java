@@ -28,6 +28,7 @@ final class Substitutions {
         .filter(member -> member.stage == Member.Stage.OUTGOING && !replaced.contains(member.name))
         .forEach(draft::reinstate);
     draft.staying().forEach(member -> tellIfRefusedAHost(draft, member));
+    draft.members().forEach(member -> tellIfWipeIsHeld(draft, member));
   }
 
   /** The inventory service knows more of hosts than the planner, which sees one for this member. */
@@ -44,6 +45,19 @@ final class Substitutions {
               "NoHostForMember",
               "Member " + member.name + " gets no host. " + sight.message(),
               "See: slipway describe hostclaim " + member.name));
+    }
+  }
+
+  private static void tellIfWipeIsHeld(Draft draft, Member member) {
+    Sight sight = draft.sight(member);
+    if (sight != null && sight.obstacle() == Sight.Obstacle.NEEDS_APPROVAL) {
+      draft.hold(
+          member,
+          new Hold(
+              Hold.Topic.UPDATE,
+              "WipeNeedsApproval",
+              "Member " + member.name + " is not wiped. " + sight.message(),
+              "See: slipway describe machine " + member.name));
     }
   }
 

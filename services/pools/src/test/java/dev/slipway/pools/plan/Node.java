@@ -25,6 +25,7 @@ final class Node {
   Template runs;
   Membership.Orders done = Membership.Orders.NONE;
   boolean deleting;
+  int localVolumes;
   private HostCare told;
   private boolean away;
   private Sight.Obstacle obstacle = Sight.Obstacle.NONE;
@@ -40,7 +41,7 @@ final class Node {
   Sight sight(Sight.Verdict verdict) {
     return new Sight(
         deleting,
-        new Membership.Standing(done, told, List.of(), 0),
+        new Membership.Standing(done, told, List.of(), 0, localVolumes),
         works(),
         verdict,
         server == null ? null : server.view(),

@@ -25,6 +25,7 @@ import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.Owner;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -76,13 +77,15 @@ class Departure {
                       "See: slipway describe cluster " + cluster.name())
                   .recheckAfter(Duration.ofSeconds(5)))
           : roleMismatch(run, claim, null)
-              .or(() -> awaitTurn(turns, true))
-              .or(() -> drain(run, account, findings, cluster, true))
+              .or(() -> vacate(run, account, findings, cluster, ownsHost, true))
               .or(noWipe);
     }
     TalosNodes nodes = new TalosNodes(present.stored().bundle());
     TalosNodes.Probe probe = nodes.probe(findings.ips());
     boolean alive = probe instanceof TalosNodes.Answered;
+    if (ownsHost && probe instanceof TalosNodes.Answered answer) {
+      findings.sawTalos(answer);
+    }
     Supplier<Optional<Report>> wipe =
         () ->
             Wipe.obstacle(ownsHost, findings, probe)
@@ -131,8 +134,9 @@ class Departure {
     }
     // Once it has set out to leave, its own API server may be down, and the drain is behind it.
     boolean drained = Notes.of(run).etcdMemberId() != null;
-    return awaitTurn(turns, alive)
-        .or(() -> drained ? Optional.empty() : drain(run, account, findings, cluster, alive))
+    return (drained
+            ? awaitTurn(turns, alive)
+            : vacate(run, account, findings, cluster, ownsHost, alive))
         .or(leave)
         .or(wipe);
   }
@@ -144,16 +148,16 @@ class Departure {
       Findings findings,
       Snapshot<ClusterSpec, ClusterStatus> cluster) {
     // The host is free by now, so its address alone may mean another Machine's Node.
-    return withNode(
+    return withNodes(
         run,
         findings,
         cluster,
-        (client, node) -> {
-          if (node.name().equals(findings.hostname())) {
+        (client, nodes) -> {
+          String name = findings.hostname();
+          if (ownAmong(findings, nodes).filter(node -> node.name().equals(name)).isPresent()) {
             run.checkOwnership();
             account.prune(
-                Drain.item(node.name()),
-                () -> !client.nodes().withName(node.name()).delete().isEmpty());
+                Drain.item(name), () -> !client.nodes().withName(name).delete().isEmpty());
           }
           return Optional.empty();
         });
@@ -192,32 +196,57 @@ class Departure {
         : Optional.of(turns.waiting("leave the cluster").report(Status.DELETING));
   }
 
-  private Optional<Report> drain(
+  /**
+   * Empty once the Machine has its turn, its wipe loses nothing unasked, and its Node is drained.
+   */
+  private Optional<Report> vacate(
       Run<MachineSpec, MachineStatus> run,
       Account account,
       Findings findings,
       Snapshot<ClusterSpec, ClusterStatus> cluster,
+      boolean ownsHost,
       boolean alive) {
-    return withNode(
-        run,
-        findings,
-        cluster,
-        (client, node) -> {
-          findings.sawNode(node);
-          run.checkOwnership();
-          // A dead member's Pods serve nobody, and a budget that counts on them would hold it for
-          // good.
-          boolean dead = run.spec().membership() != null && !alive && !node.ready();
-          return NodeMarks.drain(run, account, findings, client, node).filter(waiting -> !dead);
-        });
+    Turns turns = new Turns(run, findings, cluster);
+    Optional<Report> waiting = awaitTurn(turns, alive);
+    // Many may wait for a turn, so only one that has it or is held reads the cluster.
+    if (waiting.isPresent() && run.resource().status().held() == null) {
+      return waiting;
+    }
+    return withNodes(
+            run,
+            findings,
+            cluster,
+            (client, nodes) -> {
+              Optional<Report> held =
+                  ownsHost
+                      ? WipeCheck.objection(
+                          run, WipeCheck.observe(client, nodes, findings.identity(), () -> alive))
+                      : Optional.empty();
+              if (held.isPresent()) {
+                turns.standBack(Step.REMOVAL, alive);
+                return held;
+              }
+              Optional<NodeView> node = ownAmong(findings, nodes);
+              if (waiting.isPresent() || node.isEmpty()) {
+                return waiting;
+              }
+              findings.sawNode(node.get());
+              run.checkOwnership();
+              // A dead member's Pods serve nobody, and a budget that counts on them would hold it
+              // for good.
+              boolean dead = run.spec().membership() != null && !alive && !node.get().ready();
+              return NodeMarks.drain(run, account, findings, client, node.get())
+                  .filter(unused -> !dead);
+            })
+        .or(() -> waiting);
   }
 
-  /** Does nothing if there is no Node, and throws if that cannot be known. */
-  private Optional<Report> withNode(
+  /** Does nothing if the Machine cannot have a Node, and throws if the Nodes cannot be listed. */
+  private Optional<Report> withNodes(
       Run<MachineSpec, MachineStatus> run,
       Findings findings,
       Snapshot<ClusterSpec, ClusterStatus> cluster,
-      BiFunction<KubernetesClient, NodeView, Optional<Report>> step) {
+      BiFunction<KubernetesClient, List<Node>, Optional<Report>> step) {
     if (Addresses.of(findings.status(false)).isEmpty()
         || cluster.details().map(ClusterStatus::kubeconfigRef).isEmpty()) {
       return Optional.empty();
@@ -226,9 +255,11 @@ class Departure {
     if (!(access instanceof Access.Granted granted)) {
       return Optional.of(((Access.Denied) access).report(Status.DELETING));
     }
-    return findings
-        .nodeAmong(granted.client().nodes().list().getItems().stream().map(NodeView::of).toList())
-        .flatMap(node -> step.apply(granted.client(), node));
+    return step.apply(granted.client(), granted.client().nodes().list().getItems());
+  }
+
+  private static Optional<NodeView> ownAmong(Findings findings, List<Node> nodes) {
+    return findings.nodeAmong(nodes.stream().map(NodeView::of).toList());
   }
 
   private static List<ControlPlane> controlPlanes(

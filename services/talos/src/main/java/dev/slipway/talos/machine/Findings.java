@@ -17,6 +17,7 @@ import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.node.NodeIdentity;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
 import java.util.List;
@@ -34,6 +35,7 @@ final class Findings {
   private @Nullable String nodeName;
   private List<Address> addresses;
   private @Nullable String talosAddress;
+  private @Nullable String bootId;
   private long clusterGeneration;
   private @Nullable String talosVersion;
   private @Nullable String controlPlaneVersion;
@@ -108,6 +110,7 @@ final class Findings {
   void sawTalos(TalosNodes.Answered answer) {
     talosAddress = answer.address();
     talosVersion = answer.version();
+    bootId = answer.bootId();
   }
 
   void sawJoined() {
@@ -167,6 +170,10 @@ final class Findings {
     did(standing.done().withUpdates(updatesDoneBefore));
   }
 
+  void sawLocalVolumes(int count) {
+    standing = standing.withLocalVolumes(count);
+  }
+
   void sawCare(HostCare told) {
     standing = standing.withCare(told);
   }
@@ -214,12 +221,16 @@ final class Findings {
                 "Delete the Machine whose host is dead, and reserve each host's address."));
   }
 
-  /** Its Node. At an address that it shares, only one of its own name will do. */
+  NodeIdentity identity() {
+    // At a shared address, the boot may be that of the other Machine's node.
+    List<String> own = ips();
+    boolean ownBoot = talosAddress != null && own.contains(Addresses.canonical(talosAddress));
+    return new NodeIdentity(
+        hostname(), nodeName != null, ownBoot ? bootId : null, Addresses.of(status(false)), own);
+  }
+
   Optional<NodeView> nodeAmong(List<NodeView> nodes) {
-    return NodeView.match(
-        nodes.stream().filter(node -> node.isAt(ips()) || node.name().equals(hostname())),
-        Addresses.of(status(false)),
-        hostname());
+    return identity().among(nodes);
   }
 
   /** What its Node has reported in this run, if that was Ready. */

@@ -63,7 +63,7 @@ class Joining {
     }
     Optional<List<NodeView>> candidates =
         nodes
-            .at(granted, run.key(), findings.ips(), run.waker())
+            .at(granted, run.key(), findings.identity(), run.waker())
             .map(
                 found ->
                     found.stream()
@@ -85,6 +85,9 @@ class Joining {
           .orElseGet(() -> Waits.node(findings.ips()));
     }
     findings.sawNode(node.get());
+    if (run.spec().membership() != null) {
+      nodes.localVolumes(granted.cluster(), node.get().name()).ifPresent(findings::sawLocalVolumes);
+    }
     findings.sawJoined();
     return Waits.readiness(node.get());
   }

@@ -57,7 +57,8 @@ final class Outages {
     if (!isAt(Stage.WIPING)) {
       Optional<Report> waiting =
           objectionToImage()
-              .map(hold -> callOff(hold).recheckAfter(LOOK_AGAIN))
+              .map(hold -> callOff(hold.report(Maintenance.PHASE)).recheckAfter(LOOK_AGAIN))
+              .or(this::objectionToWipe)
               .or(() -> clear(Step.REIMAGE, "image its host again"));
       if (waiting.isPresent()) {
         return waiting.get();
@@ -173,24 +174,48 @@ final class Outages {
         .or(plans::objectionToNewImage);
   }
 
+  private Optional<Report> objectionToWipe() {
+    if (!findings.status(false).bootstrapReady()) {
+      return Optional.empty();
+    }
+    return node.fromKubernetes(
+            client ->
+                WipeCheck.observe(
+                    client,
+                    client.nodes().list().getItems(),
+                    findings.identity(),
+                    () -> node.probe().isPresent()))
+        .map(seen -> WipeCheck.objection(run, seen).map(this::callOff))
+        .orElseGet(
+            () ->
+                Optional.of(
+                    awaitKubernetes(
+                        "Waiting to image its host again: the Kubernetes API does not say what its Node holds")));
+  }
+
+  private Report awaitKubernetes(String message) {
+    return Report.waiting(
+            Maintenance.PHASE,
+            "WaitingForKubernetesApi",
+            message,
+            "See: slipway describe cluster " + run.spec().clusterRef())
+        .recheckAfter(LOOK_AGAIN);
+  }
+
   /** Empty once the node may be taken down, and the outage is on record. */
   private Optional<Report> clear(Step step, String purpose) {
     if (turns.suspended()) {
-      return Optional.of(callOff(turns.waiting(purpose)));
+      return Optional.of(callOff(turns.waiting(purpose).report(Maintenance.PHASE)));
     }
     Optional<Optional<Node>> answer =
         node.fromKubernetes(
             client -> Optional.ofNullable(client.nodes().withName(findings.hostname()).get()));
     if (answer.isEmpty() && findings.status(false).bootstrapReady()) {
       return Optional.of(
-          Report.waiting(
-                  Maintenance.PHASE,
-                  "WaitingForKubernetesApi",
-                  "Waiting to "
-                      + purpose
-                      + ": the Kubernetes API does not say whether its Node works",
-                  "See: slipway describe cluster " + run.spec().clusterRef())
-              .recheckAfter(LOOK_AGAIN));
+          awaitKubernetes(
+              "Waiting to "
+                  + purpose
+                  + ": the Kubernetes API does not say whether its Node works"));
     }
     Node registered = answer.flatMap(found -> found).orElse(null);
     Outage.Before before = before(registered);
@@ -234,14 +259,14 @@ final class Outages {
   }
 
   /** Gives up a drain and the turn. The order stands. */
-  private Report callOff(Hold why) {
+  private Report callOff(Report why) {
     if (isAt(Stage.DRAINING)) {
       end(outage());
     }
     if (MemberNotes.of(run).outage() == null && Notes.of(run).operation() == null) {
       findings.wants(null);
     }
-    return why.report(Maintenance.PHASE);
+    return why;
   }
 
   private Report underWay(String reason, String message) {

@@ -91,7 +91,7 @@ record RunningNode(
   /** Read anew: a watch's cache may date from before the change. */
   Optional<Node> node() {
     return fromKubernetes(client -> client.nodes().withName(findings.hostname()).get())
-        .filter(node -> NodeView.of(node).isAt(findings.ips()));
+        .filter(node -> findings.identity().matches(NodeView.of(node)));
   }
 
   KubernetesClient kubernetes() {

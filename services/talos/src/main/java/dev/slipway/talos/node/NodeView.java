@@ -7,7 +7,6 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -74,18 +73,5 @@ public record NodeView(
 
   public boolean isAt(Collection<String> hostAddresses) {
     return !Collections.disjoint(addresses, hostAddresses);
-  }
-
-  /**
-   * The Node at a host's address. A dead one of another name may be left there from an earlier
-   * Machine.
-   */
-  public static Optional<NodeView> match(
-      Stream<NodeView> nodes, Collection<String> hostAddresses, String hostname) {
-    return nodes
-        .filter(node -> node.isAt(hostAddresses))
-        .max(
-            Comparator.comparing((NodeView node) -> node.name().equals(hostname))
-                .thenComparing(NodeView::ready));
   }
 }

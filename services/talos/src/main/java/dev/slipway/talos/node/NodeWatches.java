@@ -4,6 +4,7 @@ import dev.slipway.common.kube.Access;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.ResourceKey;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -18,33 +19,43 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** One watch on the Nodes of each cluster, for as long as one of its Machines looks at it. */
+/**
+ * One watch on the Nodes and PersistentVolumes of each cluster, for as long as one of its Machines
+ * looks at it.
+ */
 @Singleton
 public class NodeWatches {
   private static final Duration FIRST_LIST_LIMIT = Duration.ofSeconds(10);
 
-  private record Interest(ClusterId cluster, List<String> addresses, Runnable wake) {}
+  private record Interest(ClusterId cluster, NodeIdentity node, Runnable wake) {}
 
   private record Watch(
       KubernetesClient client,
       SharedIndexInformer<Node> informer,
-      CompletableFuture<Boolean> firstTry) {}
+      SharedIndexInformer<PersistentVolume> volumes,
+      CompletableFuture<Boolean> firstTry) {
+    void close() {
+      informer.close();
+      volumes.close();
+    }
+  }
 
   private final Map<ResourceKey, Interest> interests = new ConcurrentHashMap<>();
   private final Map<ClusterId, Set<ResourceKey>> machinesOf = new ConcurrentHashMap<>();
   private final Map<ClusterId, Watch> watches = new HashMap<>();
 
   /**
-   * The Nodes at these addresses, or empty until Nodes have been listed. The Machine is woken when
-   * that changes. It waits for a new watch's list, so that a restart does not take Ready from every
-   * Machine.
+   * The Nodes that may be the Machine's, or empty until Nodes have been listed. The Machine is
+   * woken when that changes. It waits for a new watch's list, so that a restart does not take Ready
+   * from every Machine.
    */
   public Optional<List<NodeView>> at(
-      Access.Granted access, ResourceKey machine, List<String> addresses, Runnable wake) {
-    interests.put(machine, new Interest(access.cluster(), addresses, wake));
+      Access.Granted access, ResourceKey machine, NodeIdentity identity, Runnable wake) {
+    interests.put(machine, new Interest(access.cluster(), identity, wake));
     Watch watch = watchFor(access, machine);
     watch.firstTry().join();
     SharedIndexInformer<Node> informer = watch.informer();
@@ -52,9 +63,24 @@ public class NodeWatches {
         ? Optional.of(
             informer.getStore().list().stream()
                 .map(NodeView::of)
-                .filter(node -> node.isAt(addresses))
+                .filter(identity::matches)
                 .toList())
         : Optional.empty();
+  }
+
+  /** How many volumes have their data on this Node alone; empty until they have been listed. */
+  public Optional<Integer> localVolumes(ClusterId cluster, String name) {
+    return watchOf(cluster)
+        .filter(watch -> watch.volumes().hasSynced())
+        .map(
+            watch ->
+                LocalVolumes.on(
+                        name, watch.informer().getStore().list(), watch.volumes().getStore().list())
+                    .size());
+  }
+
+  private synchronized Optional<Watch> watchOf(ClusterId cluster) {
+    return Optional.ofNullable(watches.get(cluster));
   }
 
   public synchronized void forget(ResourceKey machine) {
@@ -62,14 +88,13 @@ public class NodeWatches {
     Set<ResourceKey> rest = gone == null ? null : machinesOf.get(gone.cluster());
     if (gone != null && rest != null && rest.remove(machine) && rest.isEmpty()) {
       machinesOf.remove(gone.cluster());
-      Optional.ofNullable(watches.remove(gone.cluster()))
-          .ifPresent(watch -> watch.informer().close());
+      Optional.ofNullable(watches.remove(gone.cluster())).ifPresent(Watch::close);
     }
   }
 
   @PreDestroy
   synchronized void close() {
-    watches.values().forEach(watch -> watch.informer().close());
+    watches.values().forEach(Watch::close);
   }
 
   private synchronized Watch watchFor(Access.Granted access, ResourceKey machine) {
@@ -81,7 +106,7 @@ public class NodeWatches {
           && !present.informer().stopped().toCompletableFuture().isDone()) {
         return present;
       }
-      present.informer().close();
+      present.close();
     }
     SharedIndexInformer<Node> informer =
         access.client().nodes().runnableInformer(0).exceptionHandler((started, failure) -> true);
@@ -89,7 +114,7 @@ public class NodeWatches {
         new ResourceEventHandler<>() {
           @Override
           public void onAdd(Node node) {
-            wake(cluster, NodeView.of(node)::isAt);
+            wakeFor(cluster, node);
           }
 
           @Override
@@ -97,31 +122,70 @@ public class NodeWatches {
             NodeView was = NodeView.of(before);
             NodeView now = NodeView.of(node);
             if (!was.equals(now)) {
-              wake(cluster, addresses -> was.isAt(addresses) || now.isAt(addresses));
+              wake(cluster, identity -> identity.matches(was) || identity.matches(now));
             }
           }
 
           @Override
           public void onDelete(Node node, boolean finalStateUnknown) {
-            wake(cluster, NodeView.of(node)::isAt);
+            wakeFor(cluster, node);
           }
         });
     CompletableFuture<Boolean> firstTry =
         informer
             .start()
-            .thenRun(() -> wake(cluster, addresses -> true))
+            .thenRun(() -> wake(cluster, identity -> true))
             .handle((listed, failure) -> failure == null)
             .toCompletableFuture()
             .completeOnTimeout(false, FIRST_LIST_LIMIT.toSeconds(), TimeUnit.SECONDS);
-    Watch watch = new Watch(access.client(), informer, firstTry);
+    Watch watch = new Watch(access.client(), informer, watchVolumes(access, informer), firstTry);
     watches.put(cluster, watch);
     return watch;
   }
 
-  private void wake(ClusterId cluster, Predicate<List<String>> concerned) {
+  private SharedIndexInformer<PersistentVolume> watchVolumes(
+      Access.Granted access, SharedIndexInformer<Node> nodes) {
+    Consumer<PersistentVolume> changed =
+        volume ->
+            nodes.getStore().list().stream()
+                .filter(node -> LocalVolumes.reaches(volume, node))
+                .forEach(node -> wakeFor(access.cluster(), node));
+    SharedIndexInformer<PersistentVolume> volumes =
+        access
+            .client()
+            .persistentVolumes()
+            .runnableInformer(0)
+            .exceptionHandler((started, failure) -> true);
+    volumes.addEventHandler(
+        new ResourceEventHandler<>() {
+          @Override
+          public void onAdd(PersistentVolume volume) {
+            changed.accept(volume);
+          }
+
+          @Override
+          public void onUpdate(PersistentVolume before, PersistentVolume volume) {
+            changed.accept(volume);
+          }
+
+          @Override
+          public void onDelete(PersistentVolume volume, boolean finalStateUnknown) {
+            changed.accept(volume);
+          }
+        });
+    var unused = volumes.start();
+    return volumes;
+  }
+
+  private void wakeFor(ClusterId cluster, Node node) {
+    NodeView view = NodeView.of(node);
+    wake(cluster, identity -> identity.matches(view));
+  }
+
+  private void wake(ClusterId cluster, Predicate<NodeIdentity> concerned) {
     machinesOf.getOrDefault(cluster, Set.of()).stream()
         .flatMap(machine -> Stream.ofNullable(interests.get(machine)))
-        .filter(interest -> concerned.test(interest.addresses()))
+        .filter(interest -> concerned.test(interest.node()))
         .forEach(interest -> interest.wake().run());
   }
 }

@@ -25,7 +25,11 @@ public final class TalosNodes {
 
   /** {@code etcd} is null on a worker, and on a control plane early in its boot. */
   public record Answered(
-      String address, String version, boolean kubeletHealthy, @Nullable NodeService etcd)
+      String address,
+      String version,
+      String bootId,
+      boolean kubeletHealthy,
+      @Nullable NodeService etcd)
       implements Probe {
     public boolean etcdHealthy() {
       return etcd != null && etcd.healthy() && etcd.state().equals("Running");
@@ -74,6 +78,7 @@ public final class TalosNodes {
         return new Answered(
             address,
             node.version(),
+            node.bootId(),
             services.stream()
                 .anyMatch(service -> service.id().equals("kubelet") && service.healthy()),
             services.stream()

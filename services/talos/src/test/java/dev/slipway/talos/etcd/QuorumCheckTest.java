@@ -129,7 +129,8 @@ class QuorumCheckTest {
   }
 
   private static TalosNodes.Answered answer(String state, boolean healthy) {
-    return new TalosNodes.Answered("", "v1.12.6", true, new NodeService("etcd", state, healthy));
+    return new TalosNodes.Answered(
+        "", "v1.12.6", "boot", true, new NodeService("etcd", state, healthy));
   }
 
   private static List<QuorumCheck.Voter> voters(String members) {

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class IdentityTest {
   private static final TalosNodes.Probe SILENT = new TalosNodes.Silent(TalosFailure.UNREACHABLE);
   private static final TalosNodes.Probe ANSWERS =
-      new TalosNodes.Answered("10.0.0.1", "v1.12.6", true, null);
+      new TalosNodes.Answered("10.0.0.1", "v1.12.6", "boot", true, null);
 
   @Test
   void aMachineWhoseAddressWentToAnotherNeitherResetsNorDrainsThatOne() {
@@ -35,6 +35,35 @@ class IdentityTest {
         .contains("another Machine's host has its address");
     assertThat(dead.nodeAmong(List.of(node("b")))).isEmpty();
     assertThat(dead.nodeAmong(List.of(node("b"), node("a")))).contains(node("a"));
+  }
+
+  @Test
+  void aNodeAtAnAddressThatInspectionDidNotSeeIsKnownByItsBootAndThenByItsName() {
+    Findings findings = new Findings(Fixtures.stored("a", 0, Fixtures.machine(WORKER, null), "{}"));
+    NodeView own =
+        new NodeView(
+            "other",
+            Set.of("10.9.9.9"),
+            true,
+            "",
+            new NodeView.Software(null, "boot", false, null));
+    assertThat(findings.nodeAmong(List.of(own))).isEmpty();
+
+    findings.sawTalos((TalosNodes.Answered) ANSWERS);
+    assertThat(findings.nodeAmong(List.of(node("a"), own))).contains(own);
+
+    findings.sawNode(own);
+    NodeView rebooted =
+        new NodeView("other", Set.of("10.9.9.9"), false, "", NodeView.Software.UNKNOWN);
+    assertThat(findings.nodeAmong(List.of(node("a"), rebooted))).contains(rebooted);
+  }
+
+  @Test
+  void aBootAtASharedAddressProvesNothing() {
+    Findings dead = beside(Fixtures.running("b", WORKER, "10.0.0.1"), "10.0.0.1");
+    dead.sawTalos((TalosNodes.Answered) ANSWERS);
+
+    assertThat(dead.identity().bootId()).isNull();
   }
 
   @Test
@@ -63,7 +92,7 @@ class IdentityTest {
     Optional<NodeConfig> worker = Optional.of(new NodeConfig("machine: {type: worker}"));
     var runsEtcd =
         new TalosNodes.Answered(
-            "10.0.0.1", "v1.12.6", true, new NodeService("etcd", "Running", true));
+            "10.0.0.1", "v1.12.6", "boot", true, new NodeService("etcd", "Running", true));
 
     assertThat(Roles.mismatch(WORKER, controlPlane, SILENT).map(Hold::reason))
         .contains("RoleMismatch");

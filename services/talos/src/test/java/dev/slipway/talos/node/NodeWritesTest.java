@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -76,8 +77,62 @@ class NodeWritesTest {
     var access = new Access.Granted(new ClusterId("default", "edge"), "uid", client, "");
     var machine = Kinds.MACHINE.key("default", "edge-cp-1");
 
-    assertThat(watches.at(access, machine, List.of("192.0.2.1"), () -> {})).contains(List.of());
+    assertThat(
+            watches.at(
+                access,
+                machine,
+                new NodeIdentity("edge-cp-1", false, null, List.of(), List.of()),
+                () -> {}))
+        .contains(List.of());
     watches.close();
+  }
+
+  @Test
+  void aVolumeIsLocalIfItHoldsDataThatNoOtherNodeCouldServe() {
+    List<Node> nodes =
+        Stream.of("left", "right")
+            .map(
+                name ->
+                    new NodeBuilder()
+                        .withNewMetadata()
+                        .withName(name)
+                        .addToLabels("kubernetes.io/hostname", name)
+                        .endMetadata()
+                        .withNewSpec()
+                        .endSpec()
+                        .build())
+            .toList();
+    String path = "local: {path: /var/data}";
+    String csi = "csi: {driver: example.com, volumeHandle: a}";
+    volume("bound", path, "[left]", "Delete", "Bound");
+    volume("retained", path, "[left]", "Retain", "Released");
+    volume("single", csi, "[left]", "Delete", "Bound");
+    volume("replicated", csi, "[left, right]", "Delete", "Bound");
+    volume("released", path, "[left]", "Delete", "Released");
+    volume("unused", path, "[left]", "Retain", "Available");
+    volume("elsewhere", path, "[right]", "Retain", "Bound");
+    volume("scratch", path, "[left]", "Delete", "Bound");
+    client
+        .resource(
+            """
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: {name: scratch, namespace: default, ownerReferences: [{apiVersion: v1, kind: Pod, name: a, uid: a}]}
+        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+        """)
+        .create();
+    List<String> local =
+        Stream.of("bound", "retained", "single")
+            .map(name -> "default/%s (PersistentVolume %s)".formatted(name, name))
+            .toList();
+
+    assertThat(LocalVolumes.read(client, "left", nodes)).isEqualTo(local);
+    assertThat(LocalVolumes.read(client, "left", nodes.subList(1, 2)))
+        .as("once its Node is deleted")
+        .isEqualTo(local);
+    nodes.get(1).getSpec().setUnschedulable(true);
+    assertThat(LocalVolumes.read(client, "left", nodes))
+        .contains("default/replicated (PersistentVolume replicated)");
   }
 
   @Test
@@ -212,5 +267,29 @@ class NodeWritesTest {
             """
                 .formatted(name))
         .forEach(pod -> client.resource(Json.text(pod)).create());
+  }
+
+  private static void volume(
+      String name, String source, String nodes, String policy, String phase) {
+    client
+        .resource(
+            """
+        apiVersion: v1
+        kind: PersistentVolume
+        metadata: {name: %s}
+        spec:
+          %s
+          capacity: {storage: 1Gi}
+          accessModes: [ReadWriteOnce]
+          claimRef: {namespace: default, name: %s}
+          persistentVolumeReclaimPolicy: %s
+          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: %s}]}]}}
+        """
+                .formatted(name, source, name, policy, nodes))
+        .create();
+    client
+        .persistentVolumes()
+        .withName(name)
+        .editStatus(volume -> volume.edit().editStatus().withPhase(phase).endStatus().build());
   }
 }

@@ -14,7 +14,11 @@ import java.util.Map;
 
 /** The kubelet of one running node, as its config sets it up. */
 public record Kubelet(
-    String nodeName, Hardware hardware, RackView.Talos talos, MachineConfig config) {
+    String nodeName,
+    String address,
+    Hardware hardware,
+    RackView.Talos talos,
+    MachineConfig config) {
   private static final String CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 
   /** Returns, by Node name, the kubelets that run and that this control plane would let in. */
@@ -29,11 +33,20 @@ public record Kubelet(
                 if (config.joinsKubernetesOf(controlPlane)
                     && !config.at("/machine/kubelet/skipNodeRegistration").asBoolean()) {
                   String name = Hostnames.nodeName(config, talos.hostname().orElseThrow());
-                  kubelets.putIfAbsent(name, new Kubelet(name, host.hardware(), talos, config));
+                  kubelets.putIfAbsent(
+                      name, new Kubelet(name, published(host), host.hardware(), talos, config));
                 }
               });
     }
     return kubelets;
+  }
+
+  /** The other address is outside every rack's range, and nothing listens there. */
+  private static String published(RackView.Host host) {
+    String address = host.hardware().address();
+    return host.faults().contains(Fault.ADDRESS)
+        ? address.replaceFirst("^127\\.\\d+", "127.255")
+        : address;
   }
 
   Map<String, String> labels() {

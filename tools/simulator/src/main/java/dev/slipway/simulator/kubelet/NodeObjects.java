@@ -78,7 +78,7 @@ final class NodeObjects {
     status.getAllocatable().putAll(capacity);
     status.setAddresses(
         List.of(
-            new NodeAddress(hardware.address(), "InternalIP"),
+            new NodeAddress(kubelet.address(), "InternalIP"),
             new NodeAddress(kubelet.nodeName(), "Hostname")));
     status.setNodeInfo(
         new NodeSystemInfoBuilder()

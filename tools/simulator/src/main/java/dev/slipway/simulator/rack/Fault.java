@@ -19,6 +19,8 @@ public enum Fault {
   BOOT,
   /** It carries out a Bootstrap, and the reply never arrives. */
   REPLY,
+  /** Its kubelet publishes an address that inspection did not see. */
+  ADDRESS,
   /** Writing an image to it fails. */
   PROVISIONING;
 

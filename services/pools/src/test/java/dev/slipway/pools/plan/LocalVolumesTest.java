@@ -1,0 +1,32 @@
+package dev.slipway.pools.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class LocalVolumesTest {
+  @Test
+  void aShrinkTakesMembersWithoutDataFirst() {
+    Rack rack = new Rack().with("aaa");
+    rack.run();
+    rack.nodes.get("pool-3").localVolumes = 1;
+    rack.nodes.get("pool-2").localVolumes = 1;
+    rack.wish.size = 2;
+
+    assertThat(rack.run()).containsExactly("delete pool-1");
+  }
+
+  @Test
+  void noMemberWithDataIsMovedToEvenOutTheZones() {
+    Rack rack = new Rack().with("aaa");
+    rack.run();
+    rack.nodes.values().forEach(node -> node.localVolumes = 1);
+    rack.with("bb");
+
+    assertThat(rack.run()).isEmpty();
+    assertThat(rack.holds()).containsExactly("ZonesUneven");
+
+    rack.nodes.get("pool-1").localVolumes = 0;
+    assertThat(rack.run()).containsExactly("create pool-4", "delete pool-1");
+  }
+}
