@@ -35,6 +35,11 @@ record Baseline(
             now);
   }
 
+  /** The members that it has and, as of its last plan, is to keep. */
+  int presentSize(Roster roster) {
+    return Math.min(roster.size(), requireNonNullElse(saved.size(), roster.size()));
+  }
+
   int sizeWithoutAutoscaler(Roster roster) {
     Integer wanted = pool.spec().targetSize();
     return wanted != null ? wanted : requireNonNullElse(saved.size(), roster.size());

@@ -86,7 +86,7 @@ public class MachinePoolController implements Controller<MachinePoolSpec, Machin
     }
     Steering steering =
         new Steering(run, run.resource(), run.all(Kinds.HOST), progress, Instant.now());
-    return take(run, steering.steer(new OwnSenses(run.key(), run.waker())));
+    return take(run, steering.steer(new OwnSenses(run.key(), run.waker()), run::approved));
   }
 
   @Override

@@ -58,6 +58,15 @@ final class PoolPreview {
     Promotions promotions =
         saved.promotions().following(pool.metadata(), spec, roster, name -> Optional.empty(), now);
     List<Preview.Change> changes = new ArrayList<>();
+    ShrinkGuard.plan(spec, baseline.presentSize(roster), size)
+        .ifPresent(
+            plan ->
+                changes.add(
+                    new Preview.Change(
+                        whole,
+                        Preview.Impact.HELD,
+                        plan.summary() + ", and waits for approval",
+                        null)));
     String template = spec.instanceTemplate();
     if (promotions.rejected() != null) {
       changes.add(

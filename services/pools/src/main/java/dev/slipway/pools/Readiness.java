@@ -2,6 +2,7 @@ package dev.slipway.pools;
 
 import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.loop.Report;
+import dev.slipway.model.HeldPlan;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachinePoolSpec;
 import dev.slipway.pools.canary.Promotions;
@@ -19,12 +20,15 @@ final class Readiness {
 
   private Readiness() {}
 
-  static Report of(Standings standings, Promotions promotions, Lookup lookup) {
+  static Report of(
+      Standings standings, Promotions promotions, Optional<HeldPlan> shrink, Lookup lookup) {
     List<Hold> holds = standings.plan().holds();
     Optional<Report> changing = changing(standings);
     MachinePoolSpec.WaitForInstances wait = standings.goal().spec().waitForInstances();
     Report report =
-        rolledBack(promotions, standings)
+        shrink
+            .map(plan -> ShrinkGuard.report(standings.goal().name(), plan))
+            .or(() -> rolledBack(promotions, standings))
             .or(
                 () ->
                     holds.stream()

@@ -6,6 +6,7 @@ import dev.slipway.common.loop.Child;
 import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.HeldPlan;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
@@ -37,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +70,7 @@ final class Steering {
     this.now = now;
   }
 
-  Step steer(Senses senses) {
+  Step steer(Senses senses, Predicate<HeldPlan> approved) {
     Resolution resolution = References.resolve(lookup, spec, saved.templates());
     if (!(resolution instanceof References references)) {
       return waitFor((Resolution.Missing) resolution);
@@ -105,7 +107,10 @@ final class Steering {
     roster = promotions.withdrawnSince(saved.promotions()).map(roster::distrusting).orElse(roster);
 
     Optional<Decision> scaling = scale(senses, roster);
-    int size = scaling.map(Decision::size).orElse(baseline.sizeWithoutAutoscaler(roster));
+    int wanted = scaling.map(Decision::size).orElse(baseline.sizeWithoutAutoscaler(roster));
+    int present = baseline.presentSize(roster);
+    Optional<HeldPlan> held = ShrinkGuard.plan(spec, present, wanted).filter(approved.negate());
+    int size = held.isPresent() ? present : wanted;
     Goal goal = goals.of(size, stable, promotions.running());
     World world =
         survey.world(roster, probe(senses, references, roster), references.cluster(), now);
@@ -131,7 +136,7 @@ final class Steering {
             : pool.details().map(MachinePoolStatus::clusterGeneration).orElse(0L);
     List<Attempt> attempts = promotions.attempts();
     Report report =
-        Readiness.of(standings, promotions, lookup)
+        Readiness.of(standings, promotions, held, lookup)
             .withDetails(
                 standings.status(
                     clusterGeneration,

@@ -77,6 +77,49 @@ class SteeringTest {
   }
 
   @Test
+  void aShrinkOfMostOfALargePoolWaitsForApproval() {
+    fill(60);
+
+    site.pool("instanceTemplate: v1, targetSize: 6");
+    assertThat(site.preview()).extracting(Preview.Change::impact).contains(Preview.Impact.HELD);
+    assertThat(reasonWith("instanceTemplate: v1, targetSize: 6")).isEqualTo("ShrinkNeedsApproval");
+    assertThat(site.report.held().summary())
+        .isEqualTo("Shrinking from 60 to 6 would wipe 54 members");
+    assertThat(site.members()).hasSize(60);
+
+    site.approved = site.report.held();
+    assertThat(reasonWith("instanceTemplate: v1, targetSize: 0")).isEqualTo("ShrinkNeedsApproval");
+    assertThat(reasonWith("instanceTemplate: v1, targetSize: 6")).isEqualTo("Ready");
+    assertThat(site.members()).hasSize(6);
+  }
+
+  @Test
+  void aLowerMaxReplicasIsAShrinkByHandAndTheAutoscalersOwnIsNot() {
+    fill(24);
+    site.recommended = 2;
+    String scaled = "instanceTemplate: v1, autoscaler: {minReplicas: 1, maxReplicas: %s}";
+
+    assertThat(reasonWith(scaled.formatted(2))).isEqualTo("ShrinkNeedsApproval");
+    assertThat(reasonWith(scaled.formatted(24))).isEqualTo("Ready");
+    assertThat(site.members()).hasSize(2);
+  }
+
+  @Test
+  void aCorrectionKeepsTheMembersThatWereNotInTheFirstBatch() {
+    fill(60);
+    List<String> before = site.members().stream().map(Snapshot::name).toList();
+
+    site.pool("instanceTemplate: v1, targetSize: 30");
+    site.take(site.steering().steer(site, plan -> false));
+    reasonWith("instanceTemplate: v1, targetSize: 60");
+
+    assertThat(site.members())
+        .hasSize(60)
+        .filteredOn(machine -> before.contains(machine.name()))
+        .hasSize(57);
+  }
+
+  @Test
   void membersCarryThePoolsLabelsAndJoinTargetPoolsWhileTheyAreHealthy() {
     site.pool(
         THREE
@@ -270,7 +313,7 @@ class SteeringTest {
 
     site.pool("instanceTemplate: v1, targetSize: 3");
 
-    assertThat(site.steering().steer(site).progress().roster().members())
+    assertThat(site.steering().steer(site, plan -> false).progress().roster().members())
         .extracting(member -> member.name() + " " + member.zone())
         .containsExactly("general-1 a", "general-2 c", "general-3 b");
   }
@@ -346,5 +389,12 @@ class SteeringTest {
     site.pool(fields);
     site.converge();
     return site.report.readiness().reason();
+  }
+
+  private void fill(int size) {
+    for (int number = 7; number <= size; number++) {
+      site.host(number, "available", null);
+    }
+    assertThat(reasonWith("instanceTemplate: v1, targetSize: " + size)).isEqualTo("Ready");
   }
 }

@@ -11,6 +11,7 @@ import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Desired;
+import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Limits;
@@ -68,6 +69,7 @@ final class Surroundings implements Lookup, Senses {
   PoolProgress progress = PoolProgress.NONE;
   Map<String, Target> probed = Map.of();
   Report report;
+  HeldPlan approved;
   int recommended;
   Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
@@ -133,7 +135,7 @@ final class Surroundings implements Lookup, Senses {
     List<Outcomes> results = new ArrayList<>();
     for (int runs = 0, quiet = 0; quiet < 3; runs++) {
       assertThat(runs).as("runs").isLessThan(60);
-      Step step = steering().steer(this);
+      Step step = steering().steer(this, plan -> plan.equals(approved));
       PoolProgress earlier = progress;
       Map<ResourceKey, Resource> before = Map.copyOf(stored);
       take(step);

@@ -25,7 +25,7 @@ public final class Forecast {
     Draft draft = new Draft(goal, roster, world);
     Substitutions.settle(draft);
     List<Member> before = draft.staying();
-    Shrinking.apply(draft);
+    Shrinking.toTheEnd(draft);
     Assignment assignment = Assignment.of(draft);
     Set<String> known = draft.members().stream().map(Member::name).collect(toSet());
     Growth.apply(draft, assignment);

@@ -33,6 +33,12 @@ public record Host(
         && selector.admitsMemory(status.memoryMebibytes());
   }
 
+  /** Whether Metal3 is writing or cleaning it, and has reported no error. */
+  boolean inMetal3sHands() {
+    return !faulty
+        && ("provisioning".equals(status.state()) || "deprovisioning".equals(status.state()));
+  }
+
   boolean isIn(@Nullable String location) {
     return location == null
         || location.equals(zone)

@@ -10,7 +10,7 @@ public final class Planner {
   public static Plan plan(Goal goal, Roster roster, World world) {
     Draft draft = new Draft(goal, roster, world);
     Substitutions.settle(draft);
-    Shrinking.apply(draft);
+    Shrinking.nextBatch(draft);
     Assignment assignment = Assignment.of(draft);
     // Free hosts go to the pool's size first, then to healing, and last to a surge.
     Growth.apply(draft, assignment);

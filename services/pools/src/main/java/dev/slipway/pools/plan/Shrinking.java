@@ -55,11 +55,33 @@ final class Shrinking {
     }
   }
 
-  static void apply(Draft draft) {
+  /**
+   * A member that has been told to leave cannot be called back, so only a batch is told at a time.
+   */
+  static void nextBatch(Draft draft) {
+    long leaving = draft.members().stream().filter(member -> isDraining(draft, member)).count();
+    apply(draft, Math.max(1, draft.allowance.unavailable()) - (int) leaving);
+  }
+
+  static void toTheEnd(Draft draft) {
+    apply(draft, draft.places());
+  }
+
+  /** Neither Metal3's cleaning nor a dead host holds up the next batch. */
+  private static boolean isDraining(Draft draft, Member member) {
+    Host host = draft.host(member);
+    return member.stage == Member.Stage.LEAVING
+        && host != null
+        && !host.faulty()
+        && !host.inMetal3sHands()
+        && !host.free();
+  }
+
+  private static void apply(Draft draft, int batch) {
     // Without their verdicts, healthy members would go and sick ones stay.
     if (draft.places() > draft.goal.size()
         && draft.staying().stream().noneMatch(member -> awaitsVerdict(draft, member))) {
-      new Shrinking(draft).shrink();
+      new Shrinking(draft).shrink(batch);
     }
   }
 
@@ -81,7 +103,7 @@ final class Shrinking {
     };
   }
 
-  private void shrink() {
+  private void shrink(int batch) {
     Comparator<Group> firstToGo =
         Comparator.comparing(Group::configured)
             .thenComparing(Group::holdsData)
@@ -90,11 +112,11 @@ final class Shrinking {
             .thenComparing(group -> excess.getOrDefault(group.revision(), 0) <= 0)
             .thenComparingInt(group -> -draft.placement.count(group.zone()))
             .thenComparing(Group::zone, Comparator.reverseOrder());
-    while (draft.places() > draft.goal.size()) {
+    for (int left = batch; draft.places() > draft.goal.size(); left--) {
       Group group = Collections.min(groups.keySet(), firstToGo);
       Deque<Member> alike = requireNonNull(groups.get(group));
       Member member = alike.removeLast();
-      if (!canSpare(group.fitness())) {
+      if ((left <= 0 && draft.host(member) != null) || !canSpare(group.fitness())) {
         draft.waiting.add(member.name);
         return;
       }

@@ -1,0 +1,34 @@
+package dev.slipway.pools;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.kinds.MachinePoolSpec;
+import java.util.List;
+import java.util.Optional;
+
+/** Holds a shrink that looks like a slip of the hand. An autoscaler has limits of its own. */
+final class ShrinkGuard {
+  private static final int MOST_UNASKED = 10;
+
+  private ShrinkGuard() {}
+
+  /** What must be approved before the pool goes from one size to the other, if anything. */
+  static Optional<HeldPlan> plan(MachinePoolSpec spec, int from, int wanted) {
+    int to = spec.autoscaler() == null ? wanted : Math.max(wanted, spec.autoscaler().maxReplicas());
+    int leaving = from - to;
+    if (leaving <= MOST_UNASKED || leaving * 2 <= from) {
+      return Optional.empty();
+    }
+    String summary = "Shrinking from %s to %s would wipe %s members".formatted(from, to, leaving);
+    return Optional.of(HeldPlan.of(summary, List.of(summary)));
+  }
+
+  static Report report(String pool, HeldPlan plan) {
+    return Report.waiting(
+            "Held",
+            "ShrinkNeedsApproval",
+            plan.summary(),
+            "Correct the size, or run: slipway approve machinepool " + pool)
+        .holding(plan);
+  }
+}
