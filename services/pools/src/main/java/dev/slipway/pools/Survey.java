@@ -215,6 +215,9 @@ final class Survey {
   private static Sight.Obstacle obstacle(
       Member member, Snapshot<MachineSpec, MachineStatus> machine, MachineStatus status) {
     String reason = machine.readyCondition().reason();
+    if (reason.equals("WaitingForTalosApi")) {
+      return Sight.Obstacle.SILENT;
+    }
     if (reason.equals("WaitingForCni")) {
       return Sight.Obstacle.NO_CNI;
     }

@@ -11,6 +11,9 @@ final class Healing {
   /** How long a member may be down over orders that are not done, such as its first imaging. */
   private static final Duration PATIENCE = Duration.ofMinutes(30);
 
+  /** How long a server may take from power-on until Talos answers. */
+  private static final Duration LONGEST_BOOT = Duration.ofMinutes(30);
+
   // Members that fail for one cause are not all seen to fail at the same instant.
   private static final int LEAST_CONFIRMATION_SEC = 5;
   private static final int MOST_CONFIRMATION_SEC = 60;
@@ -68,9 +71,17 @@ final class Healing {
                 "Check the power and network that they share, and the health check. Then `slipway replace` those that stay down, or raise autoHealing.maxUnhealthy."));
   }
 
-  /** One that is down over an update or its first imaging has not failed, until that lasts. */
+  /**
+   * One that is down over an update, its first imaging or the boot after those has not failed,
+   * until that lasts.
+   */
   private static boolean hasFailed(Draft draft, Member member) {
+    boolean booting =
+        member.remedy == Member.Remedy.NONE
+            && member.startedAt != null
+            && draft.now.isBefore(bootEnds(draft, member, member.startedAt));
     return member.failingSince != null
+        && !booting
         && (draft.fitness(member) != Fitness.TAKEN
             || member.remedy != Member.Remedy.NONE
             || hasFaultyHost(draft, member)
@@ -83,6 +94,7 @@ final class Healing {
     if (since == null
         || sight == null
         || sight.host() == null
+        || sight.host().inMetal3sHands()
         || sight.obstacle() == Sight.Obstacle.NO_CNI) {
       return false;
     }
@@ -91,13 +103,22 @@ final class Healing {
         since.plusSeconds(Math.max(LEAST_CONFIRMATION_SEC, Math.min(MOST_CONFIRMATION_SEC, delay)));
     Instant graceEnds;
     if (member.startedAt != null) {
-      graceEnds = member.startedAt.plusSeconds(delay);
+      graceEnds = bootEnds(draft, member, member.startedAt).plusSeconds(delay);
     } else if (!member.ordered.takesDown() || hasFaultyHost(draft, member)) {
       graceEnds = member.orderedAt.plusSeconds(delay);
     } else {
       graceEnds = later(member.orderedAt, since).plus(PATIENCE).plusSeconds(delay);
     }
     return draft.reached(later(confirmed, graceEnds));
+  }
+
+  /**
+   * When Talos first answered, or when it should have. A host that Metal3 cannot control is not
+   * booting.
+   */
+  private static Instant bootEnds(Draft draft, Member member, Instant startedAt) {
+    Instant latest = hasFaultyHost(draft, member) ? startedAt : startedAt.plus(LONGEST_BOOT);
+    return member.bootedAt != null && member.bootedAt.isBefore(latest) ? member.bootedAt : latest;
   }
 
   /**

@@ -68,6 +68,9 @@ public final class Member {
   /** When its latest orders were seen to be done. */
   @Nullable Instant startedAt;
 
+  /** Since when Talos has answered after those orders; null while it boots. */
+  @Nullable Instant bootedAt;
+
   @Nullable Instant healthySince;
   @Nullable Instant failingSince;
 
@@ -136,6 +139,7 @@ public final class Member {
     orders = next;
     orderedAt = now;
     startedAt = null;
+    bootedAt = null;
     healthySince = null;
     proven = false;
   }
@@ -156,6 +160,7 @@ public final class Member {
     copy.asked = asked;
     copy.stored = stored;
     copy.startedAt = startedAt;
+    copy.bootedAt = bootedAt;
     copy.healthySince = healthySince;
     copy.failingSince = failingSince;
     copy.proven = proven;

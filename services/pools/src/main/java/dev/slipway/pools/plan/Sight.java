@@ -29,6 +29,8 @@ public record Sight(
   public enum Obstacle {
     NONE,
     NO_HOST,
+    /** Its Talos API does not answer, as during a boot. */
+    SILENT,
     NO_CNI,
     NEEDS_REBOOT,
     /** Its wipe waits for a person. */

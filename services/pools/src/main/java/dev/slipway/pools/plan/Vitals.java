@@ -18,6 +18,12 @@ final class Vitals {
     if (member.startedAt == null && sight.standing().done().equals(member.orders)) {
       member.startedAt = now;
     }
+    // A node answers for a moment after it is told to reboot, so silence starts this clock again.
+    if (sight.obstacle() == Sight.Obstacle.SILENT && member.ordered.takesDown() && !member.proven) {
+      member.bootedAt = null;
+    } else if (member.bootedAt == null && member.startedAt != null) {
+      member.bootedAt = member.proven ? member.startedAt : now;
+    }
     member.failingSince = sight.failing() ? requireNonNullElse(member.failingSince, now) : null;
     // A verdict that is not in yet, as after a restart of this service, changes nothing.
     if (sight.unhealthy()) {

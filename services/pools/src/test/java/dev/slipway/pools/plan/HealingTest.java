@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.model.kinds.Amount;
 import dev.slipway.model.kinds.MachinePoolSpec;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +26,39 @@ class HealingTest {
 
     rack.fail("pool-2", Server.Fault.CORRUPT);
     assertThat(rack.run()).containsExactly("reboot pool-2", "reimage pool-2");
+  }
+
+  @Test
+  void aServerThatTakesTwentyMinutesToBootIsLeftAloneAndItsDelayCountsFromItsFirstAnswer() {
+    wish.healing = new MachinePoolSpec.AutoHealing(null, 300, null);
+    Node slow = growBySlowServer();
+
+    assertThat(rack.run()).containsExactly("create pool-4");
+    assertThat(rack.run()).isEmpty();
+
+    slow.booting = false;
+    rack.fail("pool-4", Server.Fault.HUNG);
+    rack.log.clear();
+    IntStream.range(0, 29).forEach(tick -> rack.tick(() -> true));
+    assertThat(rack.log).isEmpty();
+    assertThat(rack.run()).containsExactly("reboot pool-4");
+  }
+
+  @Test
+  void aServerThatNeverBootsIsHealedAndEachRemedyGetsTheTimeOfABoot() {
+    growBySlowServer();
+
+    assertThat(Stream.generate(rack::run).limit(7).map(Object::toString))
+        .containsExactly(
+            "[create pool-4]", "[]", "[]", "[reboot pool-4]", "[]", "[]", "[reimage pool-4]");
+  }
+
+  @Test
+  void aBootingMemberDoesNotCountAsFailed() {
+    growBySlowServer();
+    rack.fail("pool-1", Server.Fault.HUNG);
+
+    assertThat(rack.run()).containsExactlyInAnyOrder("create pool-4", "reboot pool-1");
   }
 
   @Test
@@ -110,5 +145,14 @@ class HealingTest {
 
     assertThat(rack.servers).filteredOn(server -> server.setAside).hasSize(2);
     assertThat(rack.holds()).containsExactly("HealingGaveUp");
+  }
+
+  private Node growBySlowServer() {
+    wish.size = 4;
+    rack.tick(() -> true);
+    rack.tick(() -> true);
+    Node slow = rack.nodes.get("pool-4");
+    slow.booting = true;
+    return slow;
   }
 }

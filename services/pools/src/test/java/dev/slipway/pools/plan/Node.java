@@ -26,6 +26,7 @@ final class Node {
   Membership.Orders done = Membership.Orders.NONE;
   boolean deleting;
   int localVolumes;
+  boolean booting;
   private HostCare told;
   private boolean away;
   private Sight.Obstacle obstacle = Sight.Obstacle.NONE;
@@ -35,7 +36,7 @@ final class Node {
   }
 
   boolean works() {
-    return runs != null && !away && !runs.bad() && server.fault == Server.Fault.NONE;
+    return runs != null && !away && !booting && !runs.bad() && server.fault == Server.Fault.NONE;
   }
 
   Sight sight(Sight.Verdict verdict) {
@@ -45,7 +46,7 @@ final class Node {
         works(),
         verdict,
         server == null ? null : server.view(),
-        obstacle,
+        booting ? Sight.Obstacle.SILENT : obstacle,
         "");
   }
 

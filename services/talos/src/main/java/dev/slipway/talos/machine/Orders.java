@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  * all else needless. A working node takes its update before its restart, so that it boots with it.
  */
 final class Orders {
-  private static final Duration STUCK_REBOOT = Duration.ofMinutes(20);
+  private static final Duration STUCK_REBOOT = Duration.ofMinutes(30);
   private static final Duration STUCK_REFRESH = Duration.ofMinutes(1);
 
   private final Run<MachineSpec, MachineStatus> run;

@@ -34,7 +34,7 @@ final class Outages {
   private static final Duration REPEAT_UNANSWERED = Duration.ofSeconds(10);
 
   /** After this, a silent node is not taken to be rebooting for a call that it never answered. */
-  private static final Duration LONGEST_BOOT = Duration.ofMinutes(15);
+  private static final Duration LONGEST_BOOT = Duration.ofMinutes(30);
 
   private final RunningNode node;
   private final Run<MachineSpec, MachineStatus> run;
