@@ -223,7 +223,8 @@ class ClusterLifeTest {
             diff("talosVersion: v1.11.5", "talosVersion: v1.12.6")
                 .lines()
                 .filter(line -> line.contains("upgrade TalosNode")))
-        .hasSize(4);
+        .hasSize(4)
+        .allMatch(line -> line.contains("/openstack-installer/"));
     List.of(1, 2, 3).forEach(host -> simulate("/hosts/host-" + host + "/break/fallback"));
 
     change("talosVersion: v1.11.5", "talosVersion: v1.12.6");
@@ -266,6 +267,7 @@ class ClusterLifeTest {
             "cp-2 Talos (v1.12.6)",
             "cp-3 Talos (v1.12.6)",
             "mine Talos (v1.12.6)");
+    assertThat(site.talosctl("version", "--json").ok()).contains("openstack");
     assertThat(call("GET", "clusters/edge").at("/status/configShape").asText()).isEqualTo("v1.11");
     assertThat(site.recorded("wipe")).isEmpty();
   }

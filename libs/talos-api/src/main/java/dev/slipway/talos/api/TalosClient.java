@@ -112,11 +112,23 @@ public final class TalosClient implements AutoCloseable {
         timeout);
   }
 
+  /**
+   * What a node runs.
+   *
+   * @param version such as {@code v1.12.6}
+   * @param platform where its Talos looks for a config, such as {@code openstack} or {@code metal}
+   */
+  public record Build(String version, String platform) {}
+
+  public Build build() {
+    var answer =
+        ask("Version", node -> node.version(Nothing.getDefaultInstance()).getMessagesList());
+    return new Build(answer.getBuild().getTag(), answer.getPlatform().getName());
+  }
+
   /** Returns the version of Talos that runs, such as {@code v1.12.6}. */
   public String version() {
-    return ask("Version", node -> node.version(Nothing.getDefaultInstance()).getMessagesList())
-        .getBuild()
-        .getTag();
+    return build().version();
   }
 
   /** Returns the kernel's id of this boot, which the kubelet also reports in its Node. */

@@ -25,6 +25,7 @@ public final class NextStep {
    * @param joined it has a Node in the cluster
    * @param extended its Talos has system extensions or is otherwise built to order
    * @param schematic what its Node reports; null until that has been Ready
+   * @param platform where its Talos looks for a config, a hostname and network data
    */
   public record Node(
       @Nullable NodeConfig config,
@@ -33,7 +34,8 @@ public final class NextStep {
       @Nullable String installer,
       boolean joined,
       boolean extended,
-      @Nullable String schematic) {
+      @Nullable String schematic,
+      String platform) {
     /** As it will be after a step that works. */
     public Node after(Change change) {
       return change instanceof Upgrade upgrade
@@ -44,7 +46,8 @@ public final class NextStep {
               upgrade.installer(),
               joined,
               extended,
-              schematic)
+              schematic,
+              platform)
           : new Node(
               ((Configure) change).config(),
               talosVersion,
@@ -52,7 +55,8 @@ public final class NextStep {
               installer,
               joined,
               extended,
-              schematic);
+              schematic,
+              platform);
     }
   }
 
@@ -159,6 +163,7 @@ public final class NextStep {
     objection =
         fixedPaths(paths)
             .or(() -> installerSwap(node, running, goal, upgrade.isPresent()))
+            .or(() -> upgrade.flatMap(talos -> platformSwap(node, talos)))
             .or(
                 () ->
                     upgrade.flatMap(
@@ -222,11 +227,18 @@ public final class NextStep {
     String wanted = goal.cluster().talosVersion();
     boolean rightVersion = Version.satisfies(version, wanted);
     String installer =
-        installer(
-            goal.config(),
-            goal.cluster(),
-            rightVersion ? version : Version.of(wanted).orElseThrow().toString());
-    String last = requireNonNullElse(node.installer(), installer(running, goal.cluster(), version));
+        forNode(
+            node,
+            goal,
+            installer(
+                goal.config(),
+                goal.cluster(),
+                rightVersion ? version : Version.of(wanted).orElseThrow().toString()));
+    String last =
+        forNode(
+            node,
+            goal,
+            requireNonNullElse(node.installer(), installer(running, goal.cluster(), version)));
     // A disk image never ran the config's installer. Extensions that came with the image stay,
     // unless others are asked for.
     boolean otherBuild =
@@ -240,6 +252,40 @@ public final class NextStep {
             && ImageName.of(installer).repository().equals(ImageName.of(last).repository())
         ? Optional.empty()
         : Optional.of(new Upgrade(installer, rightVersion ? version : wanted));
+  }
+
+  /**
+   * The default installer is built for metal and has no extensions, so the one for the node's own
+   * platform and schematic stands in for it. The config goes on naming the default, which only an
+   * ISO runs.
+   */
+  private static String forNode(Node node, Goal goal, String installer) {
+    ImageName name = ImageName.of(installer);
+    return goal.cluster().installerImage() == null
+            && name.repository().equals(PLAIN_INSTALLER)
+            && !name.pinned()
+        ? Schematics.installerFor(node.platform(), schematicOf(node)) + ":" + name.tag()
+        : installer;
+  }
+
+  private static String schematicOf(Node node) {
+    return requireNonNullElse(node.schematic(), Schematics.PLAIN);
+  }
+
+  private static Optional<Hold> platformSwap(Node node, Upgrade upgrade) {
+    return Schematics.platformOf(upgrade.installer())
+        .filter(platform -> !platform.equals(node.platform()))
+        .map(
+            platform ->
+                new Hold(
+                    "InstallerNotSuitable",
+                    "%s is built for the platform %s, and the node runs on %s, from which it may have its name and network"
+                        .formatted(upgrade.installer(), platform, node.platform()),
+                    "Set installerImage to "
+                        + Schematics.installerFor(
+                            node.platform(),
+                            Schematics.installedBy(upgrade.installer()).orElse(Schematics.PLAIN))
+                        + ", or to your copy of it."));
   }
 
   /** The config's own installer. A tag that is just another release gives way to the one wanted. */
@@ -270,7 +316,8 @@ public final class NextStep {
             ImageName.of(installer(config, goal.cluster(), "v1.0.0"))
                 .repository()
                 .equals(PLAIN_INSTALLER);
-    boolean custom = !plain.test(running) || node.extended();
+    boolean custom =
+        !plain.test(running) || (node.extended() && schematicOf(node).equals(Schematics.PLAIN));
     return upgrading
             && custom
             && plain.test(goal.config())
@@ -280,7 +327,7 @@ public final class NextStep {
                 "InstallerRequired",
                 "The node runs a custom Talos, and the plain installer would take its extensions away",
                 "Set the Cluster's installerImage: to the custom one, or to "
-                    + PLAIN_INSTALLER
+                    + Schematics.installerFor(node.platform(), Schematics.PLAIN)
                     + " if the extensions are to go."))
         : Optional.empty();
   }

@@ -1,6 +1,9 @@
 package dev.slipway.talos.change;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The Image Factory's ids, which tell two builds of one Talos version apart. */
@@ -9,10 +12,32 @@ public final class Schematics {
   public static final String PLAIN =
       "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
 
+  public static final String METAL = "metal";
+
   static final String PLAIN_INSTALLER = "ghcr.io/siderolabs/installer";
   private static final Pattern ID = Pattern.compile("[0-9a-f]{64}");
 
+  private static final Pattern FACTORY_INSTALLER =
+      Pattern.compile(".*/(?:([a-z-]+)-)?installer(?:-secureboot)?/" + ID.pattern());
+
   private Schematics() {}
+
+  /** The repository of the public installer that leaves a node on this platform and schematic. */
+  static String installerFor(String platform, String schematic) {
+    return platform.equals(METAL) && schematic.equals(PLAIN)
+        ? PLAIN_INSTALLER
+        : "factory.talos.dev/" + platform + "-installer/" + schematic;
+  }
+
+  /** The platform that this installer leaves a node on; empty if its name does not tell. */
+  static Optional<String> platformOf(String installer) {
+    String repository = ImageName.of(installer).repository();
+    Matcher factory = FACTORY_INSTALLER.matcher(repository);
+    if (factory.matches()) {
+      return Optional.of(requireNonNullElse(factory.group(1), METAL));
+    }
+    return Optional.of(METAL).filter(unused -> repository.endsWith("/siderolabs/installer"));
+  }
 
   /**
    * What a node reports once this installer has run; empty if the installer's name does not tell.

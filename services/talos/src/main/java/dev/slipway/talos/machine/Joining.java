@@ -111,6 +111,7 @@ class Joining {
                   findings.ips(), ((TalosNodes.Silent) probe).failure(), run.spec().role())));
     }
     findings.sawTalos(answer);
+    run.noteProgress(Notes.of(run).sawPlatform(answer.platform()));
     if (run.spec().role() == MachineSpec.Role.WORKER) {
       return Optional.empty();
     }

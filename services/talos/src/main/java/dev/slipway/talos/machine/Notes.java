@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param resetAt when the node was reset, for its clean-up or a new image
  * @param installer what the node was last upgraded with
  * @param schematic what its Node last reported while it was Ready
+ * @param platform what its Talos last reported
  */
 record Notes(
     boolean claimAsked,
@@ -26,8 +27,9 @@ record Notes(
     @Nullable Failure failure,
     @Nullable String installer,
     @Nullable String schematic,
+    @Nullable String platform,
     @Nullable MemberNotes member) {
-  static final Notes NONE = new Notes(false, null, null, null, null, null, null, null, null);
+  static final Notes NONE = new Notes(false, null, null, null, null, null, null, null, null, null);
 
   /** A change that the node refused or undid. */
   record Failure(String change, Hold hold) {}
@@ -38,17 +40,44 @@ record Notes(
 
   Notes asked() {
     return new Notes(
-        true, claimSeen, etcdMemberId, resetAt, operation, failure, installer, schematic, member);
+        true,
+        claimSeen,
+        etcdMemberId,
+        resetAt,
+        operation,
+        failure,
+        installer,
+        schematic,
+        platform,
+        member);
   }
 
   Notes seen(String digest) {
     return new Notes(
-        true, digest, etcdMemberId, resetAt, operation, failure, installer, schematic, member);
+        true,
+        digest,
+        etcdMemberId,
+        resetAt,
+        operation,
+        failure,
+        installer,
+        schematic,
+        platform,
+        member);
   }
 
   Notes removing(long memberId) {
     return new Notes(
-        claimAsked, claimSeen, memberId, resetAt, operation, failure, installer, schematic, member);
+        claimAsked,
+        claimSeen,
+        memberId,
+        resetAt,
+        operation,
+        failure,
+        installer,
+        schematic,
+        platform,
+        member);
   }
 
   Notes reset(Instant time) {
@@ -61,12 +90,22 @@ record Notes(
         failure,
         installer,
         schematic,
+        platform,
         member);
   }
 
   Notes doing(@Nullable Operation next) {
     return new Notes(
-        claimAsked, claimSeen, etcdMemberId, resetAt, next, failure, installer, schematic, member);
+        claimAsked,
+        claimSeen,
+        etcdMemberId,
+        resetAt,
+        next,
+        failure,
+        installer,
+        schematic,
+        platform,
+        member);
   }
 
   Notes failed(@Nullable Failure next) {
@@ -79,12 +118,22 @@ record Notes(
         next,
         installer,
         schematic,
+        platform,
         member);
   }
 
   Notes upgradedWith(String image) {
     return new Notes(
-        claimAsked, claimSeen, etcdMemberId, resetAt, operation, failure, image, schematic, member);
+        claimAsked,
+        claimSeen,
+        etcdMemberId,
+        resetAt,
+        operation,
+        failure,
+        image,
+        schematic,
+        platform,
+        member);
   }
 
   Notes sawSchematic(String reported) {
@@ -96,6 +145,21 @@ record Notes(
         operation,
         failure,
         installer,
+        reported,
+        platform,
+        member);
+  }
+
+  Notes sawPlatform(String reported) {
+    return new Notes(
+        claimAsked,
+        claimSeen,
+        etcdMemberId,
+        resetAt,
+        operation,
+        failure,
+        installer,
+        schematic,
         reported,
         member);
   }
@@ -110,11 +174,12 @@ record Notes(
         failure,
         installer,
         schematic,
+        platform,
         next);
   }
 
   /** Nothing that was known of the old system holds for the new one. */
   Notes forNewImage(MemberNotes next) {
-    return new Notes(claimAsked, claimSeen, null, null, null, null, null, null, next);
+    return new Notes(claimAsked, claimSeen, null, null, null, null, null, null, null, next);
   }
 }

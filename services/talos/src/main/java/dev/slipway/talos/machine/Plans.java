@@ -1,11 +1,14 @@
 package dev.slipway.talos.machine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
@@ -15,6 +18,7 @@ import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Origins;
+import dev.slipway.talos.change.Schematics;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
@@ -152,7 +156,15 @@ final class Plans {
         notes.installer(),
         status.bootstrapReady() && status.nodeName() != null,
         status.extensions(),
-        notes.schematic());
+        notes.schematic(),
+        requireNonNullElse(notes.platform(), imagedPlatform()));
+  }
+
+  /** For a node that has not told its own. */
+  private String imagedPlatform() {
+    return configs.cluster().talosImage().format() == Image.Format.LIVE_ISO
+        ? Schematics.METAL
+        : "openstack";
   }
 
   private NextStep.Goal goal() {

@@ -57,6 +57,7 @@ record RunningNode(
     findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
     if (talos.probe(findings.ips()) instanceof TalosNodes.Answered answer) {
       findings.sawTalos(answer);
+      run.noteProgress(Notes.of(run).sawPlatform(answer.platform()));
       return Optional.of(answer);
     }
     return Optional.empty();

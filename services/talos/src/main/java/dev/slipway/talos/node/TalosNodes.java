@@ -27,6 +27,7 @@ public final class TalosNodes {
   public record Answered(
       String address,
       String version,
+      String platform,
       String bootId,
       boolean kubeletHealthy,
       @Nullable NodeService etcd)
@@ -75,9 +76,11 @@ public final class TalosNodes {
     for (String address : addresses) {
       try (TalosClient node = connect(address)) {
         List<NodeService> services = node.services();
+        TalosClient.Build build = node.build();
         return new Answered(
             address,
-            node.version(),
+            build.version(),
+            build.platform(),
             node.bootId(),
             services.stream()
                 .anyMatch(service -> service.id().equals("kubelet") && service.healthy()),

@@ -29,6 +29,47 @@ class NextStepTest {
     assertThat(steps(FIRST, "{}")).isEmpty();
   }
 
+  @Test
+  void theDefaultInstallerKeepsTheNodesPlatformAndSchematic() {
+    ClusterSpec next = with(FIRST, "{talosVersion: v1.12.6}");
+
+    for (String schematic : List.of(Schematics.PLAIN, "a".repeat(64))) {
+      assertThat(steps(openstack(FIRST, null, schematic), FIRST, next))
+          .containsExactly(
+              "TALOS upgrade to Talos v1.12.6 with factory.talos.dev/openstack-installer/"
+                  + schematic
+                  + ":v1.12.6 REBOOT",
+              "CONFIG change /machine/install/image");
+    }
+  }
+
+  @Test
+  void aNodeOnItsVersionIsLeftAloneWhicheverInstallerItLastHad() {
+    String metal = "factory.talos.dev/installer/" + "a".repeat(64);
+    ClusterSpec custom = with(FIRST, "{installerImage: " + metal + "}");
+
+    assertThat(steps(openstack(FIRST, null, Schematics.PLAIN), FIRST, FIRST)).isEmpty();
+    assertThat(steps(openstack(FIRST, FIRST.installer(), Schematics.PLAIN), FIRST, FIRST))
+        .isEmpty();
+    assertThat(steps(openstack(custom, custom.installer(), "a".repeat(64)), custom, custom))
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ghcr.io/siderolabs/installer",
+        "mirror.example.com/siderolabs/installer",
+        "factory.talos.dev/installer/" + Schematics.PLAIN,
+        "factory.talos.dev/nocloud-installer-secureboot/" + Schematics.PLAIN
+      })
+  void refusesAnInstallerOfAnotherPlatform(String installer) {
+    ClusterSpec next = with(FIRST, "{talosVersion: v1.12.6, installerImage: " + installer + "}");
+
+    assertThat(steps(openstack(FIRST, null, Schematics.PLAIN), FIRST, next))
+        .containsExactly("InstallerNotSuitable");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "/machine/sysctls,false",
@@ -121,7 +162,8 @@ class NextStepTest {
   @Test
   void extensionsThatCameWithTheImageAreNotDroppedEither() {
     NextStep.Node extended =
-        new NextStep.Node(config(FIRST, FIRST), "v1.11.5", "v1.32.3", null, true, true, null);
+        new NextStep.Node(
+            config(FIRST, FIRST), "v1.11.5", "v1.32.3", null, true, true, null, "metal");
 
     assertThat(steps(extended, FIRST, with(FIRST, "{talosVersion: v1.12.6}")))
         .containsExactly("InstallerRequired");
@@ -131,7 +173,9 @@ class NextStepTest {
   void aNewNodeFromAnOlderImageIsUpgradedOnceItHasJoined() {
     ClusterSpec now = with(FIRST, "{talosVersion: v1.12.6}");
     Function<Boolean, NextStep.Node> node =
-        joined -> new NextStep.Node(config(FIRST, now), "v1.11.5", null, null, joined, false, null);
+        joined ->
+            new NextStep.Node(
+                config(FIRST, now), "v1.11.5", null, null, joined, false, null, "metal");
 
     assertThat(steps(node.apply(false), FIRST, now)).isEmpty();
     assertThat(steps(node.apply(true), FIRST, now)).singleElement().asString().startsWith("TALOS");
@@ -146,7 +190,7 @@ class NextStepTest {
         (spec, reported) ->
             steps(
                 new NextStep.Node(
-                    config(spec, spec), "v1.11.5", "v1.32.3", null, true, false, reported),
+                    config(spec, spec), "v1.11.5", "v1.32.3", null, true, false, reported, "metal"),
                 spec,
                 spec);
     String upgrade = "TALOS upgrade to Talos v1.11.5 with " + installer + ":v1.11.5 REBOOT";
@@ -168,7 +212,7 @@ class NextStepTest {
 
     assertThat(
             steps(
-                new NextStep.Node(worker, "v1.11.5", null, null, joined, false, null),
+                new NextStep.Node(worker, "v1.11.5", null, null, joined, false, null, "metal"),
                 FIRST,
                 FIRST))
         .containsExactly("RoleMismatch");
@@ -186,7 +230,8 @@ class NextStepTest {
 
   @Test
   void aLostRecordIsMadeAnewBySendingTheConfigButNeverAsAnUpgrade() {
-    NextStep.Node node = new NextStep.Node(null, "v1.11.5", "v1.32.3", null, true, false, null);
+    NextStep.Node node =
+        new NextStep.Node(null, "v1.11.5", "v1.32.3", null, true, false, null, "metal");
 
     assertThat(steps(node, FIRST, FIRST)).containsExactly("CONFIG send its whole config again");
     assertThat(steps(node, FIRST, with(FIRST, "{kubernetesVersion: v1.33.1}")))
@@ -220,7 +265,8 @@ class NextStepTest {
             null,
             true,
             false,
-            null),
+            null,
+            "metal"),
         first,
         with(first, change));
   }
@@ -269,5 +315,17 @@ class NextStepTest {
     ObjectNode changed = (ObjectNode) Json.tree(spec);
     changed.setAll((ObjectNode) Fixtures.documents(fields).get(0));
     return Json.read(changed, ClusterSpec.class);
+  }
+
+  private static NextStep.Node openstack(ClusterSpec spec, String installer, String schematic) {
+    return new NextStep.Node(
+        config(spec, spec),
+        "v1.11.5",
+        "v1.32.3",
+        installer,
+        true,
+        !schematic.equals(Schematics.PLAIN),
+        schematic,
+        "openstack");
   }
 }

@@ -130,7 +130,7 @@ class QuorumCheckTest {
 
   private static TalosNodes.Answered answer(String state, boolean healthy) {
     return new TalosNodes.Answered(
-        "", "v1.12.6", "boot", true, new NodeService("etcd", state, healthy));
+        "", "v1.12.6", "openstack", "boot", true, new NodeService("etcd", state, healthy));
   }
 
   private static List<QuorumCheck.Voter> voters(String members) {

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class IdentityTest {
   private static final TalosNodes.Probe SILENT = new TalosNodes.Silent(TalosFailure.UNREACHABLE);
   private static final TalosNodes.Probe ANSWERS =
-      new TalosNodes.Answered("10.0.0.1", "v1.12.6", "boot", true, null);
+      new TalosNodes.Answered("10.0.0.1", "v1.12.6", "openstack", "boot", true, null);
 
   @Test
   void aMachineWhoseAddressWentToAnotherNeitherResetsNorDrainsThatOne() {
@@ -92,7 +92,12 @@ class IdentityTest {
     Optional<NodeConfig> worker = Optional.of(new NodeConfig("machine: {type: worker}"));
     var runsEtcd =
         new TalosNodes.Answered(
-            "10.0.0.1", "v1.12.6", "boot", true, new NodeService("etcd", "Running", true));
+            "10.0.0.1",
+            "v1.12.6",
+            "openstack",
+            "boot",
+            true,
+            new NodeService("etcd", "Running", true));
 
     assertThat(Roles.mismatch(WORKER, controlPlane, SILENT).map(Hold::reason))
         .contains("RoleMismatch");

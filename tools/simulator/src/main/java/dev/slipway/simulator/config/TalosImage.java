@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TalosImage(String version, String platform, @Nullable String schematic) {
   private static final Pattern SCHEMATIC = Pattern.compile("/([0-9a-f]{64})[/:]");
+  private static final Pattern INSTALLER_PLATFORM = Pattern.compile("/([a-z]+)-installer[-/:]");
   private static final String DEFAULT_VERSION = "v1.12.6";
   private static final Pattern VERSION = Pattern.compile("v1\\.\\d{1,3}\\.\\d+");
   private static final Pattern PLATFORM = Pattern.compile("openstack|nocloud|metal(?!3)");
@@ -30,8 +31,12 @@ public record TalosImage(String version, String platform, @Nullable String schem
 
   /** Returns what an installer whose tag names a version leaves in place of this. */
   public TalosImage after(String installer) {
+    // An installer brings its own kernel arguments, and they name the platform.
+    Matcher built = INSTALLER_PLATFORM.matcher(installer);
     return new TalosImage(
-        versionOfInstaller(installer).orElseThrow(), platform, schematicIn(installer));
+        versionOfInstaller(installer).orElseThrow(),
+        built.find() ? built.group(1) : "metal",
+        schematicIn(installer));
   }
 
   private static @Nullable String schematicIn(String name) {

@@ -85,9 +85,10 @@ class ConfigRulesTest {
         TalosImage.at("http://example.com/image/" + first + "/v1.11.5/openstack.raw", false);
 
     assertThat(image.schematic()).isEqualTo(first);
-    assertThat(image.after("example.com/installer/" + second + ":v1.12.6"))
+    assertThat(image.after("example.com/openstack-installer/" + second + ":v1.12.6"))
         .isEqualTo(new TalosImage("v1.12.6", "openstack", second));
-    assertThat(image.after("ghcr.io/siderolabs/installer:v1.12.6").schematic()).isNull();
+    assertThat(image.after("ghcr.io/siderolabs/installer:v1.12.6"))
+        .isEqualTo(new TalosImage("v1.12.6", "metal", null));
   }
 
   private static Optional<String> name(String config, String fromPlatform) {
