@@ -91,6 +91,7 @@ class ServerSafetyTest {
     site.slipway("up", "--simulate", "3").ok();
     rest = new Rest(site);
     site.simulate("POST", "/hosts/host-3/break/address", "");
+    site.simulate("POST", "/hosts/host-2/break/dhcp", "");
     apply(CLUSTER.formatted(FreePorts.next()), WORKER.formatted(""), POOL.formatted(1));
     awaitReady("clusters/edge");
     awaitReady("machinepools/db");
@@ -104,7 +105,8 @@ class ServerSafetyTest {
 
   @Test
   @Order(1)
-  void aNodeIsRecognisedAtAnAddressThatInspectionDidNotSee() {
+  void aNodeHasItsMachinesNameWhateverDhcpOffersAndWhicheverAddressItPublishes() {
+    assertThat(site.readyNodes()).containsExactly("cp", "db-1", "worker");
     assertThat(site.kubectl("get", "node", "db-1", "-o", "wide").ok()).contains("127.255.");
     assertThat(rest.get("machines/db-1").at("/status/nodeName").asText()).isEqualTo("db-1");
   }

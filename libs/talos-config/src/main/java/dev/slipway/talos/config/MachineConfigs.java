@@ -62,9 +62,8 @@ public record MachineConfigs(
 
   /** It depends on the Machine's role and {@code talosConfig} alone. */
   Draft draft(MachineSpec machine, Function<SecretKeyRef, Optional<String>> secrets) {
-    TalosConfig own = machine.talosConfig();
-    Source source = own != null ? new Source(own, "spec.talosConfig") : fallback(machine.role());
-    return source.settings().generateType() == TalosConfig.GenerateType.NONE
+    Source source = sourceOf(machine);
+    return isGivenWhole(machine)
         ? given(source, machine.role(), secrets)
         : generated(source, machine.role());
   }
@@ -78,6 +77,15 @@ public record MachineConfigs(
         StrategicPatches.apply(draft.documents(), machine.extraPatches(), keys(), field);
     return new Draft(
         checked(patched, machine.role(), field + ": the patched config"), Optional.empty());
+  }
+
+  public boolean isGivenWhole(MachineSpec machine) {
+    return sourceOf(machine).settings().generateType() == TalosConfig.GenerateType.NONE;
+  }
+
+  private Source sourceOf(MachineSpec machine) {
+    TalosConfig own = machine.talosConfig();
+    return own != null ? new Source(own, "spec.talosConfig") : fallback(machine.role());
   }
 
   private Source fallback(MachineSpec.Role role) {

@@ -74,6 +74,18 @@ public final class NodeConfig {
     return ConfigDiff.paths(documents, other.documents);
   }
 
+  /** This config with a hostname, in the way that its shape calls for. */
+  public NodeConfig withHostname(String name) {
+    Map<String, JsonNode> changed = new LinkedHashMap<>();
+    documents.forEach((key, document) -> changed.put(key, document.deepCopy()));
+    if (changed.get("HostnameConfig") instanceof ObjectNode document) {
+      document.put("auto", "off").put("hostname", name);
+    } else {
+      requireNonNull(changed.get("")).withObject("/machine/network").put("hostname", name);
+    }
+    return new NodeConfig(YamlWriter.writeAll(List.copyOf(changed.values())));
+  }
+
   /** This config with another kubelet image. Both must name one. */
   NodeConfig withKubeletOf(NodeConfig other) {
     ObjectNode main = requireNonNull(documents.get("")).deepCopy();

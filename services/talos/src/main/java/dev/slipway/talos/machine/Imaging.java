@@ -154,7 +154,7 @@ class Imaging {
         owner,
         secret,
         MachineStatus.CONFIG_KEY,
-        previous -> previous.orElse(config.yaml()));
+        previous -> previous.orElseGet(() -> plans.firstConfig().yaml()));
     findings.storedConfig(secret);
     return request(
         run,

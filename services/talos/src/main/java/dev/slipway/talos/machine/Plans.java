@@ -68,6 +68,17 @@ final class Plans {
     return rendered;
   }
 
+  /**
+   * What a new node is given. DHCP outranks the hostname on Metal3's config drive, and only the
+   * config outranks DHCP. A config that is given whole stays as it was written.
+   */
+  NodeConfig firstConfig() {
+    NodeConfig config = new NodeConfig(wanted().yaml());
+    return config.hostname().isPresent() || configs.isGivenWhole(machine.spec())
+        ? config
+        : config.withHostname(machine.name());
+  }
+
   private MachineConfig render(MachineSpec spec) {
     return configs.render(spec, from -> management.secretValue(machine.key().namespace(), from));
   }
@@ -113,7 +124,7 @@ final class Plans {
 
   NextStep.Decision next(MachineStatus status, Notes notes) {
     try {
-      return NextStep.decide(node(status, notes), goal());
+      return NextStep.decide(node(status, notes), goal(status));
     } catch (InvalidConfig e) {
       return new NextStep.Refuse(invalid(e));
     }
@@ -145,7 +156,7 @@ final class Plans {
 
   /** It throws {@link InvalidConfig}. */
   List<NextStep.Decision> all(MachineStatus status, Notes notes) {
-    return NextStep.all(node(status, notes), goal());
+    return NextStep.all(node(status, notes), goal(status));
   }
 
   private NextStep.Node node(MachineStatus status, Notes notes) {
@@ -167,11 +178,16 @@ final class Plans {
         : "openstack";
   }
 
-  private NextStep.Goal goal() {
+  private NextStep.Goal goal(MachineStatus status) {
+    // A node that runs without its name in its config may have another, and must not be renamed.
+    boolean named =
+        running != null
+            ? running.hostname().equals(Optional.of(machine.name()))
+            : Findings.hostnameOf(machine.name()).equals(status.nodeName());
     return new NextStep.Goal(
         configs.cluster(),
         origins,
-        new NodeConfig(wanted().yaml()),
+        named ? firstConfig() : new NodeConfig(wanted().yaml()),
         cluster.details().map(ClusterStatus::kubernetesVersion).orElse(null),
         cluster.details().map(ClusterStatus::kubeletVersion).orElse(null));
   }

@@ -49,7 +49,7 @@ final class HostCommands {
         arity = "0..1",
         paramLabel = "FAULT",
         description =
-            "power (the default), hang, etcd, kubelet, fallback, boot, reply, address or provisioning.")
+            "power (the default), hang, etcd, kubelet, fallback, boot, reply, address, dhcp or provisioning.")
     private String fault = "power";
 
     @Override

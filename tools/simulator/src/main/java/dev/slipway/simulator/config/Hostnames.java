@@ -13,7 +13,8 @@ public final class Hostnames {
    * Returns the name with its domain, if it has one. The config beats the platform, which beats a
    * generated name.
    *
-   * @param fromPlatform the {@code hostname} of the config drive's metadata, or empty
+   * @param fromPlatform the name from DHCP, else the {@code hostname} of the config drive's
+   *     metadata, or empty
    * @param identity random, and kept until the STATE partition is wiped
    * @return empty if generated names are off and nothing gives one; such a node never gets far
    */

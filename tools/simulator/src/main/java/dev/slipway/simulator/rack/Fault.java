@@ -21,6 +21,8 @@ public enum Fault {
   REPLY,
   /** Its kubelet publishes an address that inspection did not see. */
   ADDRESS,
+  /** Its DHCP lease comes with a hostname. */
+  DHCP,
   /** Writing an image to it fails. */
   PROVISIONING;
 

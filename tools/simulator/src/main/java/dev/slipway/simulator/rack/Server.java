@@ -82,8 +82,8 @@ final class Server {
       return Optional.empty();
     }
     String fromPlatform = installed.image().readsConfigDrive() ? installed.drive().hostname() : "";
-    return config()
-        .flatMap(config -> Hostnames.of(config, fromPlatform, identity, hardware.address()));
+    String offered = faults.contains(Fault.DHCP) ? "dhcp-" + name() : fromPlatform;
+    return config().flatMap(config -> Hostnames.of(config, offered, identity, hardware.address()));
   }
 
   /** Returns whether etcd would run here, given data or peers. */
