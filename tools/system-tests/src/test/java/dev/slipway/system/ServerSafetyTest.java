@@ -144,6 +144,31 @@ class ServerSafetyTest {
   }
 
   @Test
+  @Order(4)
+  void aNodeIsFollowedToAStaticAddress() throws Exception {
+    String address =
+        rest.get("machines/worker")
+            .at("/status/talosAddress")
+            .asText()
+            .replaceFirst("\\d+$", "200");
+
+    apply(WORKER.formatted(link("addresses: [" + address + "/8]")));
+
+    assertThat(awaitReady("machines/worker").at("/status/talosAddress").asText())
+        .isEqualTo(address);
+  }
+
+  @Test
+  @Order(5)
+  void aNetworkPatchThatCutsTheNodeOffIsTakenBack() throws Exception {
+    apply(WORKER.formatted(link("dhcp: false")));
+
+    awaitReason("machines/worker", "NetworkChangeReverted");
+    patiently().until(() -> site.readyNodes().contains("worker"));
+    assertThat(site.recorded("reboot")).doesNotContain("host-2");
+  }
+
+  @Test
   @Order(9)
   void aRunningNodeWhoseNodeIsGoneIsWipedOnlyOnceThatIsApproved() throws Exception {
     site.kubectl("delete", "node", "worker").ok();
@@ -154,6 +179,10 @@ class ServerSafetyTest {
 
     site.slipway("approve", "machine", "worker").ok();
     patiently().until(() -> site.recorded("wipe").contains("host-2"));
+  }
+
+  private static String link(String settings) {
+    return "{machine: {network: {interfaces: [{interface: eth0, " + settings + "}]}}}";
   }
 
   private String file(String... documents) throws IOException {

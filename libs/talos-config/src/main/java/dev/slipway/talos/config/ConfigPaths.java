@@ -2,6 +2,7 @@ package dev.slipway.talos.config;
 
 import dev.slipway.model.Brief;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** What changing a path of the config means for a running node, from Talos 1.9 to 1.12. */
 public final class ConfigPaths {
@@ -59,7 +60,16 @@ public final class ConfigPaths {
           "/machine/systemDiskEncryption",
           "HostnameConfig");
 
+  /** Those that can cut a node off: its links, addresses and routes, and its firewall. */
+  private static final Pattern NETWORK =
+      Pattern.compile(
+          "/machine/network/(interfaces|kubespan).*|(Link|LinkAlias|DummyLink|Bond|Bridge|VLAN|Wireguard|DHCPv[46]|Layer2VIP|Ethernet|NetworkRule|NetworkDefaultAction)Config.*");
+
   private ConfigPaths() {}
+
+  public static boolean touchNetwork(List<String> paths) {
+    return paths.stream().anyMatch(NETWORK.asMatchPredicate());
+  }
 
   public static boolean needReboot(List<String> paths) {
     // A path of another document begins with its kind, and Talos takes those at once.

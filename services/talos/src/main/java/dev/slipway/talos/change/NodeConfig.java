@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Digests;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.talos.config.ConfigDiff;
+import inet.ipaddr.IPAddressString;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,9 @@ public final class NodeConfig {
   public static final String INSTALLER = "/machine/install/image";
   public static final String KUBELET = "/machine/kubelet/image";
   public static final String API_SERVER = "/cluster/apiServer/image";
+
+  private static final Set<String> LINK_KINDS =
+      Set.of("LinkConfig", "BondConfig", "BridgeConfig", "VLANConfig");
 
   private final String yaml;
 
@@ -55,6 +59,30 @@ public final class NodeConfig {
                 .asText(""))
         .filter(name -> !name.isEmpty())
         .findFirst();
+  }
+
+  /**
+   * The static IP addresses of its links and VLANs. A VIP moves between nodes, and is not among
+   * them.
+   */
+  public List<String> addresses() {
+    Stream<JsonNode> links =
+        documents
+            .getOrDefault("", MissingNode.getInstance())
+            .at("/machine/network/interfaces")
+            .valueStream()
+            .flatMap(link -> Stream.concat(Stream.of(link), link.path("vlans").valueStream()));
+    return Stream.concat(
+            links,
+            documents.values().stream()
+                .filter(document -> LINK_KINDS.contains(document.path("kind").asText())))
+        .flatMap(
+            link ->
+                Stream.concat(link.path("addresses").valueStream(), Stream.of(link.path("cidr"))))
+        .map(entry -> (entry.isObject() ? entry.path("address") : entry).asText().split("/", -1)[0])
+        .filter(address -> !address.isEmpty() && new IPAddressString(address).isIPAddress())
+        .distinct()
+        .toList();
   }
 
   public boolean controlPlane() {

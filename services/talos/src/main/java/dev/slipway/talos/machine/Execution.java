@@ -14,6 +14,7 @@ import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;
+import dev.slipway.talos.config.ConfigPaths;
 import dev.slipway.talos.etcd.QuorumCheck;
 import dev.slipway.talos.machine.Operation.Stage;
 import dev.slipway.talos.node.NodeView;
@@ -73,6 +74,12 @@ final class Execution {
   }
 
   Optional<Report> start(Operation operation) {
+    Optional<NextStep.Configure> network =
+        planned(operation)
+            .filter(change -> !operation.reboots() && ConfigPaths.touchNetwork(change.paths()));
+    if (network.isPresent()) {
+      return beginTrial(operation, network.get().config());
+    }
     if (operation.step() != Step.TALOS) {
       return resume(record(operation.at(Stage.APPLYING)));
     }
@@ -82,6 +89,12 @@ final class Execution {
   }
 
   Optional<Report> resume(Operation operation) {
+    if (operation.stage() == Stage.TRY_ASKED || operation.stage() == Stage.TRYING) {
+      return followTrial(operation);
+    }
+    if (operation.stage() == Stage.APPLYING) {
+      planned(operation).map(NextStep.Configure::config).ifPresent(node.findings()::sawConfig);
+    }
     Optional<TalosNodes.Answered> answer = node.probe();
     if (answer.isEmpty()) {
       return away(
@@ -91,7 +104,7 @@ final class Execution {
     }
     try (TalosClient talos = node.connect()) {
       return switch (operation.stage()) {
-        case DRAINING -> Optional.empty();
+        case DRAINING, TRY_ASKED, TRYING -> Optional.empty();
         case APPLYING -> apply(operation, talos);
         case PREPARED, ASKED, RESTARTING ->
             talos.bootId().equals(operation.bootId())
@@ -107,13 +120,73 @@ final class Execution {
     }
   }
 
+  /** The operation's change of config, unless the specs have moved on from it. */
+  private Optional<NextStep.Configure> planned(Operation operation) {
+    return next.get() instanceof NextStep.Configure configure
+            && configure.id().equals(operation.change())
+        ? Optional.of(configure)
+        : Optional.empty();
+  }
+
+  private Optional<Report> beginTrial(Operation operation, NodeConfig config) {
+    Operation asked = record(operation.at(Stage.TRY_ASKED));
+    try (TalosClient talos = node.connect()) {
+      talos.applyConfiguration(config.yaml(), ApplyMode.TRY);
+    } catch (TalosException e) {
+      if (!e.failure().retryable()) {
+        node.fail(operation.change(), rejected(run.key().name()));
+        return Optional.empty();
+      }
+      return followTrial(asked);
+    }
+    return followTrial(record(operation.at(Stage.TRYING)));
+  }
+
+  private Optional<Report> followTrial(Operation operation) {
+    Optional<NodeConfig> tried = planned(operation).map(NextStep.Configure::config);
+    tried.ifPresent(node.findings()::sawConfig);
+    Optional<TalosNodes.Answered> answer = node.probe();
+    // The new settings may have taken the reply with them, but only they explain a new address.
+    boolean moved =
+        answer
+            .map(TalosNodes.Answered::address)
+            .filter(
+                address ->
+                    tried.filter(config -> config.addresses().contains(address)).isPresent()
+                        && plans
+                            .running()
+                            .filter(config -> config.addresses().contains(address))
+                            .isEmpty()
+                        && !Imaging.inspected(run, address))
+            .isPresent();
+    boolean taken = tried.isPresent() && (operation.stage() == Stage.TRYING || moved);
+    return switch (NetworkTrial.decide(taken, operation.age(), answer.isPresent())) {
+      case CONFIRM -> resume(record(operation.at(Stage.APPLYING)));
+      case WAIT ->
+          Optional.of(
+              Polling.again(
+                  run,
+                  Report.waiting(
+                      Maintenance.PHASE,
+                      "TryingNetwork",
+                      "Waiting for the node to answer with its new network settings",
+                      "Nothing: unless it does, Talos goes back to the old ones after a minute.")));
+      case GIVE_UP -> {
+        node.fail(
+            operation.change(),
+            new Hold(
+                "NetworkChangeReverted",
+                "The node was not seen to answer with its new network settings, and has gone back to its old ones",
+                "Mend the patch. " + tryAgain()));
+        yield Optional.empty();
+      }
+    };
+  }
+
   private Optional<Report> apply(Operation operation, TalosClient talos) {
     // If the spec changed while a crash hid the outcome, the node goes back to what is on record.
     Optional<NodeConfig> config =
-        next.get() instanceof NextStep.Configure configure
-                && configure.id().equals(operation.change())
-            ? Optional.of(configure.config())
-            : plans.running();
+        planned(operation).map(NextStep.Configure::config).or(plans::running);
     if (config.isPresent()) {
       try {
         run.checkOwnership();

@@ -14,6 +14,7 @@ import dev.slipway.model.kinds.MachineStatus.Pending;
 import dev.slipway.model.kinds.Membership;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.node.Addresses;
@@ -23,6 +24,7 @@ import dev.slipway.talos.node.TalosNodes;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A Machine's status while a run fills it in. What the run does not reach stays as it was. */
@@ -101,6 +103,16 @@ final class Findings {
     provisioned = claim.provisioned();
     host = claim.hostRef();
     addresses = claim.addresses();
+  }
+
+  /** The node may be at the addresses of this config, beside those from inspection. */
+  void sawConfig(NodeConfig taken) {
+    addresses =
+        Stream.concat(
+                addresses.stream(),
+                taken.addresses().stream().map(ip -> new Address(Address.INTERNAL_IP, ip)))
+            .distinct()
+            .toList();
   }
 
   void storedConfig(ObjectRef secret) {

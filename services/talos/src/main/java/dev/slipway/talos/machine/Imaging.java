@@ -23,6 +23,7 @@ import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
+import dev.slipway.talos.node.Addresses;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.OwnSecrets;
@@ -168,6 +169,13 @@ class Imaging {
       Run<MachineSpec, MachineStatus> run) {
     return run.find(Kinds.HOST_CLAIM, run.key().name())
         .filter(claim -> isOwn(run, claim) && !claim.metadata().deleting());
+  }
+
+  /** Whether Metal3 found the Machine's host at this address. */
+  static boolean inspected(Run<MachineSpec, MachineStatus> run, String address) {
+    return claimOf(run).flatMap(Snapshot::details).stream()
+        .flatMap(claim -> claim.addresses().stream())
+        .anyMatch(found -> Addresses.canonical(found.address()).equals(address));
   }
 
   private static HostClaimSpec.Requests requests(Run<MachineSpec, MachineStatus> run) {

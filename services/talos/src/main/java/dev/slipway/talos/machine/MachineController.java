@@ -162,12 +162,13 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
     if (unprovisioned.isPresent()) {
       return unprovisioned.get();
     }
+    plans.load(findings.status(false).bootstrapDataSecretRef());
+    plans.running().ifPresent(findings::sawConfig);
     Report health = joining.follow(run, findings, status.get(), bundle);
     findings.sawHealth(health);
     findings
         .schematic()
         .ifPresent(reported -> run.noteProgress(Notes.of(run).sawSchematic(reported)));
-    plans.load(findings.status(false).bootstrapDataSecretRef());
     RunningNode node =
         new RunningNode(
             run, account, findings, new TalosNodes(bundle), workloads.access(run, name), secrets);

@@ -31,6 +31,10 @@ record Operation(
   enum Stage {
     /** The node itself is untouched, so the operation may still be dropped. */
     DRAINING,
+    /** The node was asked to try new network settings, and no answer is known. */
+    TRY_ASKED,
+    /** It runs with them, and goes back to its old ones unless they are confirmed. */
+    TRYING,
     /** The node may or may not have the config. */
     APPLYING,
     /** The reboot or upgrade has yet to be asked for. */
@@ -46,6 +50,10 @@ record Operation(
 
   boolean begun() {
     return stage != Stage.DRAINING;
+  }
+
+  Duration age() {
+    return Duration.between(since, Instant.now());
   }
 
   boolean olderThan(Duration age) {

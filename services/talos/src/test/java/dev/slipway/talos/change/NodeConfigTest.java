@@ -9,6 +9,7 @@ import dev.slipway.talos.config.MachineConfigs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,5 +35,21 @@ class NodeConfigTest {
     assertThat(plain.pathsChangedIn(named)).allMatch(path -> path.contains("ostname"));
     Files.writeString(folder.resolve("named.yaml"), named.yaml());
     assertThat(Fixtures.talosctl(folder, "validate -m cloud -c named.yaml")).contains("is valid");
+  }
+
+  @Test
+  void itsAddressesAreTheStaticOnesOfBothShapesWithoutAVipOrAName() {
+    NodeConfig config =
+        new NodeConfig(
+            """
+        machine:
+          network:
+            interfaces:
+              - {interface: eth0, addresses: [10.0.0.1/24, example.com], vip: {ip: 10.0.0.9}, vlans: [{vlanId: 2, addresses: ["fd00::2/64"]}]}
+        ---
+        {kind: BondConfig, name: bond0, addresses: [{address: 10.0.0.3/24}]}
+        """);
+
+    assertThat(config.addresses()).containsExactly("10.0.0.1", "fd00::2", "10.0.0.3");
   }
 }

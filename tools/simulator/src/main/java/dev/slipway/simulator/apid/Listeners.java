@@ -32,7 +32,7 @@ public final class Listeners implements AutoCloseable {
    * What a listener's TLS is made from. Without authorities it is in maintenance mode and lets
    * anyone in.
    */
-  private record Setup(ApiCertificate certificate, Optional<String> authorities) {}
+  private record Setup(String address, ApiCertificate certificate, Optional<String> authorities) {}
 
   private record Listener(Setup setup, Server server) {}
 
@@ -87,9 +87,11 @@ public final class Listeners implements AutoCloseable {
             talos ->
                 talos
                     .certificate()
+                    .filter(unused -> talos.address().isPresent())
                     .map(
                         certificate ->
                             new Setup(
+                                talos.address().orElseThrow(),
                                 certificate,
                                 talos.config().map(MachineConfig::acceptedAuthorities))));
   }
@@ -107,8 +109,7 @@ public final class Listeners implements AutoCloseable {
     MachineApi api =
         new MachineApi(rack, machined, snapshots, new Router(rack, hardware.name()), clock);
     try {
-      return NettyServerBuilder.forAddress(
-              new InetSocketAddress(hardware.address(), TalosClient.PORT))
+      return NettyServerBuilder.forAddress(new InetSocketAddress(setup.address(), TalosClient.PORT))
           .sslContext(GrpcSslContexts.configure(tls, SslProvider.JDK).build())
           .addService(ServerInterceptors.intercept(api, new Gate(setup.authorities().isEmpty())))
           .build()

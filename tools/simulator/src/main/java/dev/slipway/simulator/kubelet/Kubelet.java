@@ -26,7 +26,11 @@ public record Kubelet(
     Map<String, Kubelet> kubelets = new LinkedHashMap<>();
     for (RackView.Host host : rack.hosts().values()) {
       host.talos()
-          .filter(talos -> talos.started() && !host.faults().contains(Fault.KUBELET))
+          .filter(
+              talos ->
+                  talos.started()
+                      && talos.address().isPresent()
+                      && !host.faults().contains(Fault.KUBELET))
           .ifPresent(
               talos -> {
                 MachineConfig config = talos.config().orElseThrow();
@@ -43,7 +47,7 @@ public record Kubelet(
 
   /** The other address is outside every rack's range, and nothing listens there. */
   private static String published(RackView.Host host) {
-    String address = host.hardware().address();
+    String address = host.talos().flatMap(RackView.Talos::address).orElseThrow();
     return host.faults().contains(Fault.ADDRESS)
         ? address.replaceFirst("^127\\.\\d+", "127.255")
         : address;

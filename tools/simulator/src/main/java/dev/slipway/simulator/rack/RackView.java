@@ -27,6 +27,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
    * A running Talos.
    *
    * @param config empty in maintenance mode
+   * @param address empty if it is cut off
    * @param started whether its services are up
    * @param draining whether a graceful reset or an upgrade is under way
    */
@@ -36,6 +37,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
       UUID identity,
       Optional<MachineConfig> config,
       Optional<String> hostname,
+      Optional<String> address,
       Optional<ApiCertificate> certificate,
       boolean started,
       boolean draining) {}
@@ -88,6 +90,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
                     server.identity,
                     server.config(),
                     server.hostname(),
+                    server.address(),
                     Optional.ofNullable(session.certificate),
                     server.started().isPresent(),
                     session.shutdown != null && session.shutdown.drains()));

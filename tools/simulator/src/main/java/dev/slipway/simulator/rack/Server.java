@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.slipway.simulator.config.Hostnames;
 import dev.slipway.simulator.config.MachineConfig;
 import dev.slipway.simulator.config.TalosImage;
+import dev.slipway.simulator.config.Uplink;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -86,9 +87,17 @@ final class Server {
     return config().flatMap(config -> Hostnames.of(config, offered, identity, hardware.address()));
   }
 
+  /** Returns where the server answers; empty if its config cuts it off. */
+  Optional<String> address() {
+    return config()
+        .map(config -> Uplink.address(config, hardware.address()))
+        .orElse(Optional.of(hardware.address()));
+  }
+
   /** Returns whether etcd would run here, given data or peers. */
   boolean canRunEtcd() {
     return started().filter(MachineConfig::controlPlane).isPresent()
+        && address().isPresent()
         && !faults.contains(Fault.ETCD)
         && !live().orElseThrow().leftEtcd;
   }

@@ -101,7 +101,7 @@ final class Trustd {
   }
 
   private static List<String> names(Server server) {
-    Set<String> names = new LinkedHashSet<>(List.of(server.hardware.address()));
+    Set<String> names = new LinkedHashSet<>(server.address().stream().toList());
     server.hostname().ifPresent(name -> names.addAll(List.of(name, Hostnames.withoutDomain(name))));
     server.config().ifPresent(config -> names.addAll(config.strings("/machine/certSANs")));
     return List.copyOf(names);
