@@ -8,12 +8,19 @@ import dev.slipway.talos.credentials.SecretsBundle.Part;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Finds the faults of a whole config that would cost a host its disks for nothing. It is not all of
  * Talos' own validation.
  */
 final class ConfigCheck {
+  /** Where Talos lets a config create a file: in /var, a static Pod, and the CRI's own settings. */
+  private static final Pattern CREATABLE =
+      Pattern.compile(
+          "/*var/.+|/etc/kubernetes/manifests/[^/]+|/etc/cri/conf\\.d/20-customization\\.part");
+
   private ConfigCheck() {}
 
   static void check(List<ConfigDocument> documents, MachineSpec.Role role, SecretsBundle bundle) {
@@ -41,10 +48,22 @@ final class ConfigCheck {
                 .asText()
                 .equals(bundle.get(Part.KUBERNETES_CERTIFICATE)),
         "must have the CAs of the Cluster's secrets bundle at /machine/ca and /cluster/ca, or Slipway cannot reach the node");
+    config.at("/machine/files").forEach(ConfigCheck::checkFile);
     JsonNode hostname = byId.get(new ConfigDocument.Id("HostnameConfig", ""));
     if (hostname != null) {
       checkHostname(config, hostname);
     }
+  }
+
+  /** Talos validates neither rule, and stops each boot at a file that breaks one. */
+  private static void checkFile(JsonNode file) {
+    String op = file.path("op").asText();
+    require(
+        Set.of("create", "overwrite", "append").contains(op),
+        "has an entry of /machine/files whose op is not create, overwrite or append, so the node would fail at each boot");
+    require(
+        !op.equals("create") || CREATABLE.matcher(file.path("path").asText()).matches(),
+        "has an entry of /machine/files that creates a file outside /var, so the node would fail at each boot");
   }
 
   private static void checkHostname(JsonNode config, JsonNode document) {

@@ -74,6 +74,29 @@ class MachineConfigsTest {
 
   @ParameterizedTest
   @CsvSource({
+    "'',/var/a,whose op is not",
+    "replace,/var/a,whose op is not",
+    "create,/etc/a,outside /var",
+    "create,/var/a,",
+    "append,/etc/hosts,",
+    "create,/etc/cri/conf.d/20-customization.part,"
+  })
+  void refusesAFileThatWouldStopEachBoot(String op, String path, String fault) {
+    TalosConfig patch =
+        config(
+            "strategicPatches: [{machine: {files: [{op: '%s', path: %s, content: a}]}}]"
+                .formatted(op, path));
+
+    if (fault == null) {
+      assertThat(render(modern(PLAIN, patch), WORKER, null).yaml()).contains(path);
+    } else {
+      assertThatThrownBy(() -> render(modern(PLAIN, patch), WORKER, null))
+          .hasMessageContaining(fault);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
     "factory.example.com:5000/installer/abc,factory.example.com:5000/installer/abc:v1.12.6,0",
     "example.com/installer:v1.12.6-gpu,example.com/installer:v1.12.6-gpu,0",
     "example.com/installer:v1.11.2,example.com/installer:v1.11.2,1",
