@@ -27,6 +27,9 @@ public final class EtcdDeparture {
   private static final Set<String> JOINING =
       Set.of("Initialized", "Waiting", "Preparing", "Starting", "Running");
 
+  /** Talos retries every 10 seconds, and stops etcd before it answers. */
+  private static final Duration LEAVE_TIMEOUT = Duration.ofMinutes(1);
+
   private final TalosNodes nodes;
   private final EtcdView view;
   private final ControlPlane leaving;
@@ -132,7 +135,7 @@ public final class EtcdDeparture {
                         .flatMap(peer -> view.healthyAt(peer).stream())
                         .findFirst())
             .orElseThrow();
-    try (TalosClient node = nodes.connect(address)) {
+    try (TalosClient node = nodes.connect(address, LEAVE_TIMEOUT)) {
       if (self.isPresent()) {
         node.leaveEtcd();
       } else {
