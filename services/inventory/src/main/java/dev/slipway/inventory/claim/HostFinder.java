@@ -129,6 +129,7 @@ final class HostFinder {
     }
     BareMetalHost.Consumer consumer = host.consumer();
     return Selection.unusable(host)
+        .or(() -> Selection.incompatible(claim.spec().image(), host))
         .map(
             misfit ->
                 none(

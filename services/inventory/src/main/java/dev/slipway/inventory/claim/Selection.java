@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.HostSelector;
+import dev.slipway.model.kinds.Image;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -30,6 +31,9 @@ final class Selection {
     NOT_AVAILABLE("not in the state available"),
     CPUS("with too few CPUs"),
     MEMORY("with too little memory"),
+    ARCHITECTURE("of another architecture than the image"),
+    NO_ROOT_DISK("without /dev/sda or rootDeviceHints"),
+    STAYS_ON("set to disablePowerOff"),
     DISKS("that cannot keep the named disks"),
     NO_ADDRESS("without a known IP address"),
     NAMED("named by another Machine or a pool");
@@ -45,13 +49,35 @@ final class Selection {
     }
   }
 
+  /** Metal3's names of architectures, and those in the names of Talos' images. */
+  private static final Map<String, String> ARCHITECTURES =
+      Map.of("x86_64", "amd64", "aarch64", "arm64");
+
   private Selection() {}
+
+  /** Why the host would be erased and then not boot this image, or could never be freed. */
+  static Optional<Misfit> incompatible(Image image, BareMetalHost host) {
+    BareMetalHost.Hardware hardware = host.hardware();
+    String file = image.url().substring(image.url().lastIndexOf('/') + 1);
+    String own = ARCHITECTURES.get(hardware.architecture());
+    if (own != null
+        && !file.contains(own)
+        && ARCHITECTURES.values().stream().anyMatch(file::contains)) {
+      return Optional.of(Misfit.ARCHITECTURE);
+    }
+    if (!hardware.hasRootDisk() && image.format() != Image.Format.LIVE_ISO) {
+      return Optional.of(Misfit.NO_ROOT_DISK);
+    }
+    // A host is freed by switching it off, which Metal3 refuses for such a one.
+    return hardware.staysOn() ? Optional.of(Misfit.STAYS_ON) : Optional.empty();
+  }
 
   /** Why a claim's selector does not take this host. */
   static Optional<Misfit> misfit(Claim claim, BareMetalHost host, Predicate<BareMetalHost> named) {
     return Stream.of(
             unsuited(requireNonNull(claim.spec().hostSelector()), host),
             unusable(host),
+            incompatible(claim.spec().image(), host),
             Care.risk(claim, host).map(unused -> Misfit.DISKS),
             Optional.of(Misfit.CLOSED).filter(unused -> !host.isOpenTo(claim.key().namespace())),
             Optional.of(Misfit.SET_ASIDE)

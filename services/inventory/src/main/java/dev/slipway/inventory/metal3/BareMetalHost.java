@@ -73,9 +73,21 @@ public record BareMetalHost(
     }
   }
 
-  /** What inspection found. */
+  /**
+   * What inspection found.
+   *
+   * @param architecture as Metal3 names it, such as {@code x86_64}; empty if it is unknown
+   * @param hasRootDisk Metal3 will find a disk to write an image to, as far as is known
+   * @param staysOn it has {@code disablePowerOff}
+   */
   public record Hardware(
-      int cpus, long memoryMebibytes, List<Address> addresses, List<HostStatus.Disk> disks) {}
+      int cpus,
+      long memoryMebibytes,
+      List<Address> addresses,
+      List<HostStatus.Disk> disks,
+      String architecture,
+      boolean hasRootDisk,
+      boolean staysOn) {}
 
   /** An error that Metal3 reports. */
   public record Fault(String type, String message) {
@@ -186,6 +198,9 @@ public record BareMetalHost(
             .filter(each -> !each.address().isEmpty())
             .distinct()
             .toList(),
-        Disks.of(spec, status));
+        Disks.of(spec, status),
+        found.at("/cpu/arch").asText(),
+        Disks.hasRoot(spec, status),
+        spec.path("disablePowerOff").asBoolean());
   }
 }

@@ -25,6 +25,22 @@ final class Disks {
         .toList();
   }
 
+  /** With no hints Metal3 asks for /dev/sda, which a server with only NVMe disks does not have. */
+  static boolean hasRoot(JsonNode spec, JsonNode status) {
+    JsonNode storage = status.at("/hardware/storage");
+    return storage.isEmpty()
+        || !spec.path("rootDeviceHints").isEmpty()
+        || hasRaid(spec)
+        || storage
+            .valueStream()
+            .map(Disks::deviceName)
+            .anyMatch(name -> name.startsWith("/dev/sd") || name.startsWith("/dev/disk/"));
+  }
+
+  private static boolean hasRaid(JsonNode spec) {
+    return spec.path("raid").valueStream().anyMatch(volumes -> !volumes.isEmpty());
+  }
+
   /** Metal3 names a disk by its bus path if it has one, and lists the kernel's name beside that. */
   private static String deviceName(JsonNode disk) {
     return disk.path("alternateNames")
@@ -37,7 +53,7 @@ final class Disks {
 
   private static boolean mayBeRoot(JsonNode spec, JsonNode disk) {
     // Metal3 builds RAID volumes out of whichever disks it likes.
-    if (spec.path("raid").valueStream().anyMatch(volumes -> !volumes.isEmpty())) {
+    if (hasRaid(spec)) {
       return true;
     }
     // With no hints it writes to whichever disk comes up as /dev/sda.

@@ -7,6 +7,7 @@ import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.HostSelector;
 import dev.slipway.model.kinds.HostStatus;
+import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachinePoolSpec;
 import dev.slipway.model.yaml.Documents;
@@ -38,6 +39,32 @@ class DecisionsTest {
                 host -> host.name().equals("named")))
         .isEqualTo(
             "No host fits, of 8 in this namespace: 1 without the labels, 2 in use, 1 in error, 1 not in the state available, 1 with too few CPUs, 1 with too little memory, 1 named by another Machine or a pool");
+  }
+
+  @Test
+  void passesOverAHostThatCouldNotBootTheImageOrBeFreed() {
+    Image amd64 =
+        new Image(
+            "http://images.example.com/openstack-amd64.raw",
+            "abc",
+            Image.ChecksumType.SHA256,
+            Image.Format.RAW);
+    ObjectNode nvme = Hosts.available("h", 8);
+    nvme.withArray("/status/hardware/storage").addObject().put("name", "/dev/nvme0n1");
+    ObjectNode staysOn = Hosts.available("h", 8);
+    staysOn.withObject("/spec").put("disablePowerOff", true);
+
+    assertThat(Selection.incompatible(amd64, with("/status/hardware/cpu", "arch", "x86_64")))
+        .isEmpty();
+    assertThat(Selection.incompatible(amd64, with("/status/hardware/cpu", "arch", "aarch64")))
+        .contains(Selection.Misfit.ARCHITECTURE);
+    assertThat(
+            Selection.whyNoneFits(
+                CLAIM, List.of(BareMetalHost.of(nvme), BareMetalHost.of(staysOn)), host -> false))
+        .endsWith("1 without /dev/sda or rootDeviceHints, 1 set to disablePowerOff");
+
+    nvme.withObject("/spec/rootDeviceHints").put("deviceName", "/dev/nvme0n1");
+    assertThat(Selection.incompatible(amd64, BareMetalHost.of(nvme))).isEmpty();
   }
 
   @ParameterizedTest
