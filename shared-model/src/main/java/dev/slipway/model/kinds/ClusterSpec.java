@@ -1,5 +1,6 @@
 package dev.slipway.model.kinds;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param workerConfig how the workers' machine config is made
  * @param deletionProtection while it is on, neither the Cluster nor its last control plane can be
  *     deleted
+ * @param maxUnavailableWorkers how many workers of all pools may be down at once for changes: a
+ *     number, or a share such as {@code 25%}
  */
 public record ClusterSpec(
     Endpoint controlPlaneEndpoint,
@@ -33,11 +36,40 @@ public record ClusterSpec(
     @Default("{}") TalosConfig workerConfig,
     @SetOnce @Nullable SecretsRef secretsRef,
     @Nullable EtcdBackup etcdBackup,
-    @Default("true") boolean deletionProtection)
+    @Default("true") boolean deletionProtection,
+    @Nullable JsonNode maxUnavailableWorkers)
     implements Spec {
   static final Pattern TALOS_VERSION = Pattern.compile("v\\d{1,4}\\.\\d{1,4}(\\.\\d{1,4})?");
   private static final Pattern KUBERNETES_VERSION =
       Pattern.compile("v\\d{1,4}\\.\\d{1,4}\\.\\d{1,4}");
+  private static final Pattern COUNT_OR_SHARE = Pattern.compile("[1-9]\\d{0,4}|([1-9]\\d?|100)%");
+
+  public ClusterSpec(
+      Endpoint controlPlaneEndpoint,
+      String talosVersion,
+      String kubernetesVersion,
+      Image talosImage,
+      @Nullable String installerImage,
+      Network clusterNetwork,
+      TalosConfig controlPlaneConfig,
+      TalosConfig workerConfig,
+      @Nullable SecretsRef secretsRef,
+      @Nullable EtcdBackup etcdBackup,
+      boolean deletionProtection) {
+    this(
+        controlPlaneEndpoint,
+        talosVersion,
+        kubernetesVersion,
+        talosImage,
+        installerImage,
+        clusterNetwork,
+        controlPlaneConfig,
+        workerConfig,
+        secretsRef,
+        etcdBackup,
+        deletionProtection,
+        null);
+  }
 
   /**
    * Where the Kubernetes API answers.
@@ -107,9 +139,22 @@ public record ClusterSpec(
     if (etcdBackup != null) {
       etcdBackup.check(spec.at("etcdBackup"));
     }
+    spec.at("maxUnavailableWorkers")
+        .require(
+            maxUnavailableWorkers == null
+                || maxUnavailableWorkers.isNull()
+                || COUNT_OR_SHARE.matcher(maxUnavailableWorkers.asText()).matches(),
+            "must be a number from 1 up, or a share from 1% to 100%");
     clusterNetwork.check(spec.at("clusterNetwork"));
     controlPlaneConfig.check(MachineSpec.Role.CONTROLPLANE, spec.at("controlPlaneConfig"));
     workerConfig.check(MachineSpec.Role.WORKER, spec.at("workerConfig"));
+  }
+
+  /** How many of so many workers may be down at once. A share rounds down, but not to 0. */
+  public int unavailableWorkers(int workers) {
+    String given = maxUnavailableWorkers == null ? "100%" : maxUnavailableWorkers.asText("100%");
+    int number = Integer.parseInt(given.replace("%", ""));
+    return Math.max(1, given.endsWith("%") ? Amount.percent(number).roundedDown(workers) : number);
   }
 
   /** The image that installs {@code talosVersion}, with its tag or digest. */

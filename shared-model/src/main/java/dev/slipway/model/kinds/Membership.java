@@ -50,7 +50,8 @@ public record Membership(
           cluster.workerConfig(),
           cluster.secretsRef(),
           cluster.etcdBackup(),
-          cluster.deletionProtection());
+          cluster.deletionProtection(),
+          cluster.maxUnavailableWorkers());
     }
   }
 

@@ -83,4 +83,9 @@ public record PoolUpdatePolicy(
           "must be NONE with the target shape " + shape);
     }
   }
+
+  /** How many members of a pool of this size, over this many zones, may be unavailable. */
+  public int unavailable(int size, int zones) {
+    return maxUnavailable == null ? Math.max(1, zones) : maxUnavailable.roundedDown(size);
+  }
 }

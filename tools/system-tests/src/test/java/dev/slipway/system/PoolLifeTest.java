@@ -67,6 +67,7 @@ class PoolLifeTest {
       """;
   private static final String DB = "targetSize: 1, location: a, statefulDisks: {sdb: false}";
 
+  private final String cluster = CLUSTER.formatted(FreePorts.next());
   private Site site;
   private Rest rest;
 
@@ -85,11 +86,7 @@ class PoolLifeTest {
   @Test
   @Order(1)
   void aPoolSpreadsOverThreeZones() throws Exception {
-    apply(
-        CLUSTER.formatted(FreePorts.next()),
-        template("v1", ""),
-        web("v1", "targetSize: 3"),
-        pool("db", "v1", DB));
+    apply(cluster, template("v1", ""), web("v1", "targetSize: 3"), pool("db", "v1", DB));
 
     assertThat(awaitReady("web").path("zones")).hasToString("{\"a\":1,\"b\":1,\"c\":1}");
     awaitReady("db");
@@ -199,6 +196,31 @@ class PoolLifeTest {
     assertThat(rest.get("rollouts").path("items"))
         .extracting(each -> each.at("/status/phase").asText())
         .containsExactlyInAnyOrder("RolledBack", "Promoted");
+  }
+
+  @Test
+  @Order(6)
+  void membersRestartTogetherAsFarAsThePoolAndTheClusterAllow() throws Exception {
+    String policy = "maxUnavailable: {fixed: ";
+    apply(
+        cluster.replace("  talosVersion:", "  maxUnavailableWorkers: 2\n  talosVersion:"),
+        web("good", "targetSize: 3").replace(policy + "0", policy + "3"));
+    awaitReady("web");
+    List<String> hosts = members("web", "host");
+    for (String host : hosts) {
+      site.simulate("POST", "/hosts/" + host + "/break/boot", "");
+    }
+    int before = site.recorded("reboot").size();
+
+    rest.act("machinepools/web", "restart");
+
+    patiently().until(() -> site.recorded("reboot").size() == before + 2);
+    assertThat(rest.get("clusters/edge").at("/status/turns")).hasSize(2);
+    for (String host : hosts) {
+      site.simulate("POST", "/hosts/" + host + "/mend", "");
+    }
+    patiently().until(() -> site.recorded("reboot").size() == before + 3);
+    awaitReady("web");
   }
 
   private static String template(String name, String fields) {

@@ -12,7 +12,7 @@ public record Allowance(int surge, int unavailable) {
     PoolUpdatePolicy policy = spec.updatePolicy();
     Amount usual = Amount.fixed(Math.max(1, zones));
     int surge = spec.recreates() ? 0 : requireNonNullElse(policy.maxSurge(), usual).roundedUp(size);
-    int unavailable = requireNonNullElse(policy.maxUnavailable(), usual).roundedDown(size);
+    int unavailable = policy.unavailable(size, zones);
     return new Allowance(surge, surge == 0 ? Math.max(1, unavailable) : unavailable);
   }
 }

@@ -9,11 +9,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster's disruption budget: one running node at a time is changed, upgraded or removed.
+ * A cluster's disruption budget: which running nodes may be changed, upgraded or removed now. A
+ * control plane acts alone. Workers act together, as far as their pools and the Cluster allow.
  *
  * <p>A Machine asks with a new ticket in its status, the Cluster grants that ticket in its own, and
  * the turn lasts until the Machine's status drops the ticket. Both statuses are committed before
@@ -23,11 +26,17 @@ public final class Budget {
   /**
    * A Machine, as the budget sees it.
    *
+   * @param pool empty for a Machine outside pools
    * @param current its status is of its own newest generation and of the Cluster's
    * @param down it has been part of the cluster, is to stay, and does not work now
    */
   public record Node(
-      String name, boolean controlPlane, boolean current, boolean down, @Nullable Pending pending) {
+      String name,
+      boolean controlPlane,
+      String pool,
+      boolean current,
+      boolean down,
+      @Nullable Pending pending) {
     private Pending asked() {
       return requireNonNull(pending);
     }
@@ -42,6 +51,17 @@ public final class Budget {
     }
   }
 
+  /**
+   * How many workers may be changed or down at once. It is one for those outside pools.
+   *
+   * @param pools by name
+   */
+  public record Limits(Map<String, Integer> pools, int workers) {
+    private int of(String pool) {
+      return Math.max(1, pools.getOrDefault(pool, 1));
+    }
+  }
+
   /** Who may act, and why the others may not. */
   public record Decision(List<Turn> turns, @Nullable String othersWait) {}
 
@@ -51,7 +71,7 @@ public final class Budget {
 
   private Budget() {}
 
-  public static Decision decide(List<Turn> granted, List<Node> machines) {
+  public static Decision decide(List<Turn> granted, List<Node> machines, Limits limits) {
     List<Node> pending = machines.stream().filter(node -> node.pending() != null).toList();
     List<Node> acting =
         new ArrayList<>(
@@ -70,56 +90,88 @@ public final class Budget {
         acting.add(dead);
       }
     }
-    if (acting.isEmpty() && !leaving.isEmpty()) {
-      acting.add(leaving.get(0));
+    for (Node node : leaving) {
+      if (!acting.contains(node) && hasRoom(node, acting, limits)) {
+        acting.add(node);
+      }
     }
-    return acting.isEmpty()
-        ? nextChange(
-            machines, pending.stream().filter(node -> node.asked().step() != Step.REMOVAL).toList())
-        : grant(acting);
-  }
-
-  private static Decision nextChange(List<Node> machines, List<Node> pending) {
-    if (pending.isEmpty()) {
-      return new Decision(List.of(), null);
-    }
-    Optional<Node> halted = pending.stream().filter(node -> node.asked().halted()).findFirst();
-    if (halted.isPresent()) {
-      return none("changes have stopped at Machine " + halted.get().name());
-    }
-    // One that has not looked yet may have an earlier step to take.
-    Optional<Node> behind = machines.stream().filter(node -> !node.current()).findFirst();
-    if (behind.isPresent()) {
-      return none("Machine " + behind.get().name() + " has not looked at the newest spec");
-    }
-    Node first = Collections.min(pending, STAGE);
-    List<Node> asking =
-        pending.stream()
-            .filter(node -> STAGE.compare(node, first) == 0 && node.asked().ticket() != null)
-            .sorted(Comparator.comparing(node -> !node.down()))
-            .toList();
-    Optional<Node> down = machines.stream().filter(Node::down).findFirst();
-    return asking.stream()
-        .filter(node -> down.isEmpty() || node.down() || !node.asked().takesDown())
-        .findFirst()
-        .map(node -> grant(List.of(node)))
-        .orElseGet(
-            () ->
-                none(
-                    asking.isEmpty()
-                        ? "Machine " + first.name() + " goes first"
-                        : "Machine " + down.orElseThrow().name() + " is down already"));
-  }
-
-  private static Decision grant(List<Node> acting) {
+    // A removal that waits is not overtaken.
+    Optional<String> obstacle =
+        acting.containsAll(leaving) ? admitChanges(acting, machines, limits) : Optional.empty();
     return new Decision(
         acting.stream()
             .map(node -> new Turn(node.name(), requireNonNull(node.asked().ticket())))
             .toList(),
-        "it is the turn of Machine " + acting.get(0).name());
+        acting.isEmpty()
+            ? obstacle.orElse(null)
+            : "it is the turn of Machine " + acting.get(0).name());
   }
 
-  private static Decision none(String why) {
-    return new Decision(List.of(), why);
+  /** Adds to those that act, and says what stands in the way of the rest. */
+  private static Optional<String> admitChanges(
+      List<Node> acting, List<Node> machines, Limits limits) {
+    List<Node> pending =
+        machines.stream()
+            .filter(node -> node.pending() != null && node.asked().step() != Step.REMOVAL)
+            .toList();
+    if (pending.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Node> halted = pending.stream().filter(node -> node.asked().halted()).findFirst();
+    if (halted.isPresent()) {
+      return Optional.of("changes have stopped at Machine " + halted.get().name());
+    }
+    // One that has not looked yet may have an earlier step to take.
+    Optional<Node> behind = machines.stream().filter(node -> !node.current()).findFirst();
+    if (behind.isPresent()) {
+      return Optional.of("Machine " + behind.get().name() + " has not looked at the newest spec");
+    }
+    Node first = Collections.min(pending, STAGE);
+    List<Node> asking =
+        pending.stream()
+            .filter(
+                node ->
+                    STAGE.compare(node, first) == 0
+                        && node.asked().ticket() != null
+                        && !acting.contains(node))
+            .sorted(Comparator.comparing(node -> !node.down()))
+            .toList();
+    List<Node> down =
+        new ArrayList<>(
+            machines.stream().filter(node -> node.down() && !acting.contains(node)).toList());
+    for (Node node : asking) {
+      if (hasRoom(node, acting, limits)
+          && (node.down()
+              || !node.asked().takesDown()
+              || canBeSpared(node, acting, down, limits))) {
+        acting.add(node);
+        down.remove(node);
+      }
+    }
+    return Optional.of(
+        asking.isEmpty() || down.isEmpty()
+            ? "Machine " + first.name() + " goes first"
+            : "Machine " + down.get(0).name() + " is down already");
+  }
+
+  /**
+   * A pool's members that are down count against its limit. Any other node that is down stops all
+   * reboots.
+   */
+  private static boolean canBeSpared(Node node, List<Node> acting, List<Node> down, Limits limits) {
+    List<Node> away = Stream.concat(acting.stream(), down.stream()).toList();
+    return down.isEmpty()
+        || (!node.pool().isEmpty()
+            && down.stream().noneMatch(other -> other.pool().isEmpty())
+            && hasRoom(node, away, limits));
+  }
+
+  private static boolean hasRoom(Node node, List<Node> away, Limits limits) {
+    if (node.controlPlane() || away.stream().anyMatch(Node::controlPlane)) {
+      return away.isEmpty();
+    }
+    return away.size() < limits.workers()
+        && away.stream().filter(other -> other.pool().equals(node.pool())).count()
+            < limits.of(node.pool());
   }
 }

@@ -132,7 +132,12 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
               "Machines still to go: %s. %s: %s"
                   .formatted(machines.size(), first.name(), first.readiness().message()),
               "See: slipway describe machine " + first.name())
-          .withDetails(Readiness.status(machines, last, Readiness.Own.of(last, last.secretsRef())));
+          .withDetails(
+              Readiness.status(
+                  machines,
+                  last,
+                  Pools.limits(run, machines),
+                  Readiness.Own.of(last, last.secretsRef())));
     }
     return Account.keep(
         run,
@@ -165,7 +170,9 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
       // With no secretsRef, the Machines stop too.
       return ((BundleKeeper.Stopped) result)
           .report()
-          .withDetails(Readiness.status(machines, last, Readiness.Own.of(last, null)));
+          .withDetails(
+              Readiness.status(
+                  machines, last, Pools.limits(run, machines), Readiness.Own.of(last, null)));
     }
     StoredBundle stored = kept.stored();
     run.noteProgress(
@@ -231,6 +238,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
             Readiness.status(
                 machines,
                 last,
+                Pools.limits(run, machines),
                 new Readiness.Own(
                     initialized,
                     Bundles.secretOf(owner),

@@ -2,6 +2,7 @@ package dev.slipway.talos.cluster;
 
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
+import dev.slipway.model.kinds.MachinePoolSpec;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.talos.change.Budget;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Machine, as its Cluster sees it.
  *
+ * @param pool empty for one outside pools
  * @param talosAddress where its Talos API has answered
  * @param joined for a control plane: it has been seen to run etcd
  * @param current its status is of its own newest generation and of the Cluster's
@@ -21,6 +23,7 @@ record Member(
     String name,
     String uid,
     MachineSpec.Role role,
+    String pool,
     boolean marked,
     boolean deleting,
     @Nullable String talosAddress,
@@ -34,6 +37,9 @@ record Member(
         machine.name(),
         machine.metadata().uid(),
         machine.spec().role(),
+        machine.spec().membership() == null
+            ? ""
+            : machine.metadata().labels().getOrDefault(MachinePoolSpec.POOL_LABEL, ""),
         machine.spec().bootstrap(),
         machine.metadata().deleting(),
         status.map(MachineStatus::talosAddress).orElse(null),
@@ -69,6 +75,7 @@ record Member(
     return new Budget.Node(
         name,
         controlPlane(),
+        pool,
         current,
         joined && !deleting && !details.available(),
         details.pending());

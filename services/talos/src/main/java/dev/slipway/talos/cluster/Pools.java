@@ -7,7 +7,10 @@ import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.talos.change.Budget;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -16,6 +19,22 @@ import java.util.Optional;
  */
 final class Pools {
   private Pools() {}
+
+  static Budget.Limits limits(Run<ClusterSpec, ClusterStatus> run, List<Member> machines) {
+    Map<String, Integer> pools = new HashMap<>();
+    for (var pool : run.inCluster(Kinds.MACHINE_POOL, run.key().name())) {
+      pool.details()
+          .ifPresent(
+              status ->
+                  pools.put(
+                      pool.name(),
+                      pool.spec()
+                          .updatePolicy()
+                          .unavailable(status.targetSize(), status.zones().size())));
+    }
+    int workers = (int) machines.stream().filter(machine -> !machine.controlPlane()).count();
+    return new Budget.Limits(pools, run.spec().unavailableWorkers(workers));
+  }
 
   /** The first pool that still has something to do about the Cluster's spec. */
   static Optional<Report> behind(Run<ClusterSpec, ClusterStatus> run) {

@@ -99,12 +99,13 @@ final class Readiness {
   }
 
   /** The status also hands out the turns of the disruption budget, going on from the last one's. */
-  static ClusterStatus status(List<Member> machines, ClusterStatus last, Own own) {
+  static ClusterStatus status(
+      List<Member> machines, ClusterStatus last, Budget.Limits limits, Own own) {
     List<Member> controlPlanes = machines.stream().filter(Member::controlPlane).toList();
     int ready = (int) machines.stream().filter(Member::ready).count();
     int readyControlPlanes = (int) controlPlanes.stream().filter(Member::ready).count();
     Budget.Decision budget =
-        Budget.decide(last.turns(), machines.stream().map(Member::inBudget).toList());
+        Budget.decide(last.turns(), machines.stream().map(Member::inBudget).toList(), limits);
     return new ClusterStatus(
         own.initialized(),
         own.initialized() && readyControlPlanes > 0 && readyControlPlanes == controlPlanes.size(),

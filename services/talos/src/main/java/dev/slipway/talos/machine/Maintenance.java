@@ -113,8 +113,13 @@ final class Maintenance {
         && (change.reboots() || change.id().equals(MemberNotes.of(run).needsReboot()))) {
       return Optional.of(withholdReboot(change));
     }
-    if (turns.suspended() || (turns.anotherActs() && Notes.of(run).operation() == null)) {
+    boolean queued = turns.anotherActs() && Notes.of(run).operation() == null;
+    if (turns.suspended() || (queued && run.spec().membership() == null)) {
       return Optional.of(standBack(change, turns.waiting(change.summary())));
+    }
+    // A member may act beside others, so it keeps its place. Its node is checked again at its turn.
+    if (queued && turns.hasAsked() && !turns.ask(change.step(), change.reboots())) {
+      return Optional.of(turns.waiting(change.summary()).report(PHASE));
     }
     Optional<TalosNodes.Answered> answer = node.probe();
     if (answer.isEmpty()) {

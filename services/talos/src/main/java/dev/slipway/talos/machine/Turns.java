@@ -49,8 +49,14 @@ final class Turns {
     findings.wants(new Pending(step, takesDown, null, false));
   }
 
+  /** Whether others have turns, and this Machine has none. */
   boolean anotherActs() {
-    return turns().stream().anyMatch(turn -> !turn.machine().equals(run.key().name()));
+    return !turns().isEmpty()
+        && turns().stream().noneMatch(turn -> turn.machine().equals(run.key().name()));
+  }
+
+  boolean hasAsked() {
+    return run.resource().details().map(MachineStatus::pending).map(Pending::ticket).isPresent();
   }
 
   boolean suspended() {
@@ -69,7 +75,7 @@ final class Turns {
     return new Hold(
         Reasons.WAITING_FOR_TURN,
         "Waiting to " + purpose + why,
-        "Nodes are changed one at a time. See: slipway describe cluster " + cluster.name());
+        "Only so many nodes are changed at once. See: slipway describe cluster " + cluster.name());
   }
 
   /** A ticket was given for one purpose, so another needs a new one, unless the node is mid-way. */

@@ -5,11 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.model.kinds.ClusterStatus.Turn;
 import dev.slipway.model.kinds.MachineStatus.Pending;
 import dev.slipway.model.kinds.MachineStatus.Step;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** A name that starts with "cp" is a control plane's. */
+/**
+ * A name that starts with "cp" is a control plane's, and "web/1" is of a member of the pool web.
+ */
 class BudgetTest {
   @Test
   void givesOneTurnAndToAControlPlaneFirst() {
@@ -18,15 +24,60 @@ class BudgetTest {
   }
 
   @Test
+  void membersOfAPoolActTogetherAsFarAsItAllows() {
+    for (Step step : Step.values()) {
+      assertThat(turns(members("web", 9, step))).containsExactly("web/1", "web/2", "web/3");
+    }
+  }
+
+  @Test
+  void aMemberThatIsDownCountsAgainstItsPoolAndAnyOtherNodeThatIsDownStopsIt() {
+    Budget.Node[] db = members("db", 2, Step.RESTART);
+
+    assertThat(turns(db[0], db[1], down(node("db/3", null)))).containsExactly("db/1");
+    assertThat(turns(db[0], db[1], down(node("web/1", null)))).containsExactly("db/1", "db/2");
+    assertThat(turns(db[0], db[1], down(node("cp-1", null)))).isEmpty();
+  }
+
+  @Test
+  void everyHistoryKeepsTheLimitsAndEnds() {
+    for (int seed = 0; seed < 500; seed++) {
+      SplittableRandom random = new SplittableRandom(seed);
+      List<Budget.Node> machines = new ArrayList<>();
+      for (String name :
+          "cp-1 cp-2 a b web/1 web/2 web/3 web/4 web/5 db/1 db/2 db/3".split(" ", -1)) {
+        machines.add(
+            asks(name, List.of(Step.REMOVAL, Step.TALOS, Step.RESTART).get(random.nextInt(3))));
+      }
+      List<Turn> granted = List.of();
+      while (!machines.isEmpty()) {
+        granted = decide(granted, machines).turns();
+        List<String> acting = granted.stream().map(Turn::machine).toList();
+
+        assertThat(acting)
+            .as("seed %s", seed)
+            .hasSizeBetween(1, acting.toString().contains("cp") ? 1 : 4);
+        Map.of("web/.", 3, "db/.", 2, "[ab]", 1)
+            .forEach(
+                (group, limit) ->
+                    assertThat(acting)
+                        .filteredOn(name -> name.matches(group))
+                        .hasSizeLessThanOrEqualTo(limit));
+        machines.replaceAll(node -> acting.contains(node.name()) ? down(node) : node);
+        machines.removeIf(node -> node.down() && random.nextBoolean());
+      }
+    }
+  }
+
+  @Test
   void aTurnLastsUntilItsTicketIsDroppedAlsoIfTheNodeStaysAway() {
     List<Turn> granted = List.of(new Turn("b", "b"));
 
     assertThat(
-            Budget.decide(granted, List.of(asks("a", Step.REMOVAL), down(asks("b", Step.TALOS))))
-                .turns())
+            decide(granted, List.of(asks("a", Step.REMOVAL), down(asks("b", Step.TALOS)))).turns())
         .isEqualTo(granted);
     assertThat(
-            Budget.decide(
+            decide(
                     granted,
                     List.of(
                         asks("a", Step.TALOS),
@@ -39,13 +90,14 @@ class BudgetTest {
   void noKubeletGoesWhileAControlPlaneIsBehindEvenIfThatOneCannotAsk() {
     Budget.Node stuck = node("cp-1", new Pending(Step.CONTROL_PLANE, false, null, false));
 
-    assertThat(Budget.decide(List.of(), List.of(stuck, asks("cp-2", Step.KUBELET))))
+    assertThat(decide(List.of(), List.of(stuck, asks("cp-2", Step.KUBELET))))
         .isEqualTo(new Budget.Decision(List.of(), "Machine cp-1 goes first"));
   }
 
   @Test
   void waitsUntilEveryMachineHasSeenTheSpec() {
-    assertThat(turns(new Budget.Node("cp-1", true, false, false, null), asks("a", Step.KUBELET)))
+    assertThat(
+            turns(new Budget.Node("cp-1", true, "", false, false, null), asks("a", Step.KUBELET)))
         .isEmpty();
   }
 
@@ -79,7 +131,7 @@ class BudgetTest {
         name -> node(name, new Pending(Step.REMOVAL, false, name, false));
 
     assertThat(
-            Budget.decide(
+            decide(
                     List.of(new Turn("a", "a")),
                     List.of(
                         asks("a", Step.TALOS),
@@ -92,7 +144,7 @@ class BudgetTest {
   }
 
   private static List<String> turns(Budget.Node... machines) {
-    return Budget.decide(List.of(), List.of(machines)).turns().stream().map(Turn::machine).toList();
+    return decide(List.of(), List.of(machines)).turns().stream().map(Turn::machine).toList();
   }
 
   private static Budget.Node asks(String name, Step step) {
@@ -100,10 +152,27 @@ class BudgetTest {
   }
 
   private static Budget.Node node(String name, Pending pending) {
-    return new Budget.Node(name, name.startsWith("cp"), true, false, pending);
+    return new Budget.Node(
+        name,
+        name.startsWith("cp"),
+        name.contains("/") ? name.substring(0, name.indexOf('/')) : "",
+        true,
+        false,
+        pending);
   }
 
   private static Budget.Node down(Budget.Node node) {
-    return new Budget.Node(node.name(), node.controlPlane(), true, true, node.pending());
+    return new Budget.Node(
+        node.name(), node.controlPlane(), node.pool(), true, true, node.pending());
+  }
+
+  private static Budget.Decision decide(List<Turn> granted, List<Budget.Node> machines) {
+    return Budget.decide(granted, machines, new Budget.Limits(Map.of("web", 3, "db", 2), 4));
+  }
+
+  private static Budget.Node[] members(String pool, int size, Step step) {
+    return IntStream.rangeClosed(1, size)
+        .mapToObj(number -> asks(pool + "/" + number, step))
+        .toArray(Budget.Node[]::new);
   }
 }
