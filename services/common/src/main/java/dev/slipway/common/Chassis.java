@@ -96,6 +96,13 @@ public class Chassis {
       notStarted.put(service.name(), "catching up with the topics");
       persist(service, "the topics", this::catchUp);
       persist(service, "a restore", () -> store.claimInstallation(service.hasPublished(tables)));
+      persist(
+          service,
+          "PostgreSQL",
+          () -> {
+            store.noticeRollback(service.lastPublished(tables));
+            return true;
+          });
       store.startRelay();
       conversation.start();
       service.start(store);

@@ -21,6 +21,9 @@ public interface Service extends AutoCloseable {
   /** Whether the topics hold records that this service wrote. */
   boolean hasPublished(Tables tables);
 
+  /** The highest sequence among those records, or 0. */
+  long lastPublished(Tables tables);
+
   /** Called once, when the schema is migrated and the tables have caught up. */
   void start(Store store);
 

@@ -31,6 +31,11 @@ record ServiceWithLoop(Service own, Service loop) implements Service {
   }
 
   @Override
+  public long lastPublished(Tables tables) {
+    return Math.max(own.lastPublished(tables), loop.lastPublished(tables));
+  }
+
+  @Override
   public void start(Store store) {
     own.start(store);
     loop.start(store);

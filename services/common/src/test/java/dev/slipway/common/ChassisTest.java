@@ -15,6 +15,7 @@ import dev.slipway.common.shard.Fenced;
 import dev.slipway.common.shard.Lease;
 import dev.slipway.common.shard.Ownership;
 import dev.slipway.common.shard.Shards;
+import dev.slipway.common.store.LastRestore;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.Stores;
 import dev.slipway.common.table.Follower;
@@ -653,6 +654,28 @@ class ChassisTest {
         .hasMessageContaining("restore the database");
     sql("insert into forgetful.installation values ('restored')");
     assertThat(store.claimInstallation(true)).isEqualTo("restored");
+  }
+
+  @Test
+  void aSchemaThatIsOneRecordBehindIsMarkedAsRestoredHoweverFarItsSequenceHasSkipped() {
+    Store store = stores.open("behind");
+    long last =
+        store.transact(
+            transaction ->
+                transaction.tombstone(TOPICS.status(), new ResourceKey("Test", "default", "gone")));
+    sql("select setval('behind.record_sequence', 1000)");
+
+    store.noticeRollback(last);
+    sql("delete from behind.outbox");
+    store.noticeRollback(last);
+    assertThat(store.transact(LastRestore::in).sequence()).isZero();
+
+    store.noticeRollback(last + 1);
+    assertThat(store.transact(LastRestore::in).cameAfter(last + 1)).isTrue();
+
+    store.noticeRollback(5000);
+    long next = store.transact(transaction -> transaction.nextSequence());
+    assertThat(next).isGreaterThan(5000);
   }
 
   private void sql(String statement) {

@@ -52,6 +52,11 @@ class Gateway implements Service {
   }
 
   @Override
+  public long lastPublished(Tables tables) {
+    return tables.desired().lastSequence(key -> true);
+  }
+
+  @Override
   public void start(Store store) {
     Backoff.SERVERS.persist(
         () -> {

@@ -7,9 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
 import dev.slipway.servers.FreePorts;
+import dev.slipway.servers.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -166,6 +171,42 @@ class ServerSafetyTest {
     awaitReason("machines/worker", "NetworkChangeReverted");
     patiently().until(() -> site.readyNodes().contains("worker"));
     assertThat(site.recorded("reboot")).doesNotContain("host-2");
+  }
+
+  @Test
+  @Order(6)
+  void aDatabaseThatGoesBackUnderRunningServicesIsTakenAsARestore() throws Exception {
+    Path postgres = site.folder.resolve("postgres");
+    Path copy = site.folder.resolve("postgres-copy");
+    site.slipway("down").ok();
+    Finished.run(List.of("cp", "-a", postgres.toString(), copy.toString()), Map.of()).ok();
+    site.slipway("up").ok();
+    apply(POOL.formatted(1));
+    awaitReady("machinepools/db");
+    JsonNode member = rest.get("machines/db-2").at("/metadata/uid");
+    List<String> wipes = site.recorded("wipe");
+    ProcessHandle services = site.process("all-in-one");
+
+    // The supervisor goes first, or it would start PostgreSQL again before its folder is swapped.
+    for (ProcessHandle process :
+        Stream.concat(
+                Stream.of(site.process("supervisor"), site.process("postgres")),
+                site.process("postgres").descendants())
+            .toList()) {
+      process.destroyForcibly();
+      process.onExit().join();
+    }
+    PrivateFiles.delete(postgres);
+    Files.move(copy, postgres);
+    site.slipway("up");
+    patiently().until(() -> !services.isAlive());
+
+    JsonNode pool = awaitReady("machinepools/db");
+    assertThat(pool.at("/spec/targetSize").asInt()).isOne();
+    assertThat(pool.at("/status/members").findValuesAsText("name")).containsExactly("db-2");
+    site.slipway("sync", "machinepool", "db").ok();
+    assertThat(awaitReady("machines/db-2").at("/metadata/uid")).isEqualTo(member);
+    assertThat(site.recorded("wipe")).isEqualTo(wipes);
   }
 
   @Test

@@ -218,7 +218,9 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
       knownShards.remove(key);
       return new Next.Idle();
     }
-    if (wanted.isPresent() && lastRestore.cameAfter(newest.orElseThrow().sequence())) {
+    if (wanted.isPresent()
+        && lastRestore.byCommand()
+        && lastRestore.cameAfter(newest.orElseThrow().sequence())) {
       // The gateway is about to publish it again, perhaps as suspended.
       return new Next.Idle();
     }

@@ -98,6 +98,12 @@ public class ControlLoops {
     }
 
     @Override
+    public long lastPublished(Tables followed) {
+      Set<String> kinds = own.stream().map(controller -> controller.kind().name()).collect(toSet());
+      return followed.statuses().lastSequence(key -> kinds.contains(key.kind()));
+    }
+
+    @Override
     public void start(Store store) {
       ControlLoop started =
           new ControlLoop(

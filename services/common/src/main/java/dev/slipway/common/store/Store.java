@@ -2,17 +2,24 @@ package dev.slipway.common.store;
 
 import dev.slipway.common.kafka.Sender;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.Quarkus;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jboss.logging.Logger;
 
 /** One service's schema and outbox. Its methods block, so they are for worker threads. */
 public final class Store {
+  private static final Logger LOG = Logger.getLogger(Store.class);
+
   private final String service;
   private final Sessions sessions;
   private final Relay relay;
+  private final AtomicLong lastSent = new AtomicLong();
+  private final AtomicBoolean wentBack = new AtomicBoolean();
 
   Store(String service, Sessions sessions, Sender sender, MeterRegistry meters) {
     this.service = service;
@@ -31,7 +38,9 @@ public final class Store {
     try {
       return sessions.inTransaction(
           session -> {
+            long sentBefore = lastSent.get();
             Transaction transaction = Transaction.begin(service, session);
+            requireNoRollback(transaction, sentBefore);
             T result = work.apply(transaction);
             published.set(transaction.flush());
             return result;
@@ -76,6 +85,32 @@ public final class Store {
                   UUID.randomUUID().toString())
               .get(0);
         });
+  }
+
+  /** Treats a schema that is behind the service's newest record as restored from a backup. */
+  public void noticeRollback(long lastPublished) {
+    if (transact(transaction -> LastRestore.markIfBehind(transaction, lastPublished))) {
+      LOG.warnf(
+          "The database of %s is older than its records on the topics, and is taken as restored",
+          service);
+    }
+    write(LastRestore::numberFromTheMark);
+  }
+
+  /**
+   * All that this process remembers may be ahead of the database now, so only a new start is safe.
+   */
+  private void requireNoRollback(Transaction transaction, long sentBefore) {
+    if (transaction.lastSent() < sentBefore && wentBack.compareAndSet(false, true)) {
+      LOG.errorf(
+          "The database of %s has gone back in time. This process stops, and takes it as restored at its next start",
+          service);
+      Quarkus.asyncExit(1);
+    }
+    if (wentBack.get()) {
+      throw new IllegalStateException("the database has gone back in time");
+    }
+    lastSent.accumulateAndGet(transaction.lastSent(), Math::max);
   }
 
   public void startRelay() {

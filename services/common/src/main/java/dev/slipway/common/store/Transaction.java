@@ -38,6 +38,7 @@ public final class Transaction {
   private final Set<String> locks = new HashSet<>();
   private final Deque<Long> sequences = new ArrayDeque<>();
   private int nextBlock = 8;
+  private long lastSent;
 
   private Transaction(String service, Sessions.Session session) {
     this.service = service;
@@ -46,11 +47,16 @@ public final class Transaction {
 
   static Transaction begin(String service, Sessions.Session session) {
     Transaction transaction = new Transaction(service, session);
-    transaction.sql(
-        "select set_config('search_path', ?1, true) || set_config('idle_in_transaction_session_timeout', ?2, true)",
-        String.class,
-        service,
-        IDLE_LIMIT);
+    transaction.lastSent =
+        transaction
+            .sql(
+                "select sequence from "
+                    + service
+                    + ".last_sent where set_config('search_path', ?1, true) || set_config('idle_in_transaction_session_timeout', ?2, true) is not null",
+                Long.class,
+                service,
+                IDLE_LIMIT)
+            .get(0);
     return transaction;
   }
 
@@ -162,6 +168,11 @@ public final class Transaction {
     long sequence = nextSequence();
     outbox.add(new OutboxRow(sequence, topic, key.toString(), sequence, null));
     return sequence;
+  }
+
+  /** The highest record that had left the outbox when it began. */
+  long lastSent() {
+    return lastSent;
   }
 
   /** Returns whether there is anything to send. */

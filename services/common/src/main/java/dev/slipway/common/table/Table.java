@@ -110,6 +110,15 @@ public final class Table<V> {
     return entry(key).filter(entry -> entry.sequence() == sequence && !entry.damaged()).isPresent();
   }
 
+  /** The highest sequence among these keys, tombstones included; 0 if there is none. */
+  public long lastSequence(Predicate<ResourceKey> among) {
+    return entries.entrySet().stream()
+        .filter(entry -> among.test(entry.getKey()))
+        .mapToLong(entry -> entry.getValue().sequence())
+        .max()
+        .orElse(0);
+  }
+
   public Stream<V> values() {
     return entries.values().stream().map(Entry::value).filter(Objects::nonNull);
   }

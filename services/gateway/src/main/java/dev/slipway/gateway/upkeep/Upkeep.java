@@ -163,8 +163,8 @@ public class Upkeep {
           : new Next.After(Duration.ofSeconds(1));
     }
     long sequence = Catalog.sequenceOf(stored);
-    // A topic that is ahead of the store means that the database went back by other means than
-    // `slipway restore`. The store is the truth, and a new number makes it win.
+    // A database that went back is dealt with at the start, as a restore. Past that, the store is
+    // the truth, and a new number makes it win.
     boolean overtaken =
         tables
             .desired()
