@@ -215,8 +215,14 @@ final class Survey {
   private static Sight.Obstacle obstacle(
       Member member, Snapshot<MachineSpec, MachineStatus> machine, MachineStatus status) {
     String reason = machine.readyCondition().reason();
+    if (reason.equals("WaitingForTalosApi")) {
+      return Sight.Obstacle.SILENT;
+    }
     if (reason.equals("WaitingForCni")) {
       return Sight.Obstacle.NO_CNI;
+    }
+    if (machine.status().held() != null) {
+      return Sight.Obstacle.NEEDS_APPROVAL;
     }
     if (!machine.observed()
         || !Machines.knowsOrdersOf(member, requireNonNull(machine.spec().membership()))) {

@@ -15,11 +15,13 @@ import java.util.Set;
 
 /**
  * Takes members away until the pool has its size: the unavailable first, then the outdated, then
- * those of the largest zone, the newest first. One with a config of its own goes last.
+ * those of the largest zone, the newest first. Those with local volumes go after all others, and
+ * one with a config of its own goes last.
  */
 final class Shrinking {
   /** Members that are alike in all that decides who goes. */
-  private record Group(boolean configured, Fitness fitness, String revision, String zone) {}
+  private record Group(
+      boolean configured, boolean holdsData, Fitness fitness, String revision, String zone) {}
 
   private final Draft draft;
   private final Map<Group, Deque<Member>> groups = new LinkedHashMap<>();
@@ -41,22 +43,45 @@ final class Shrinking {
       excess.merge(member.revision, 1, Integer::sum);
       boolean configured = draft.goal.spec().statefulConfig().containsKey(member.name);
       Member earlier = draft.predecessor(member);
+      boolean holdsData = draft.holdsData(member) || (earlier != null && draft.holdsData(earlier));
       Fitness fitness =
           Collections.min(
               List.of(draft.fitness(member), draft.fitness(earlier == null ? member : earlier)));
       groups
           .computeIfAbsent(
-              new Group(configured, fitness, member.revision, member.zone),
+              new Group(configured, holdsData, fitness, member.revision, member.zone),
               unused -> new ArrayDeque<>())
           .add(member);
     }
   }
 
-  static void apply(Draft draft) {
+  /**
+   * A member that has been told to leave cannot be called back, so only a batch is told at a time.
+   */
+  static void nextBatch(Draft draft) {
+    long leaving = draft.members().stream().filter(member -> isDraining(draft, member)).count();
+    apply(draft, Math.max(1, draft.allowance.unavailable()) - (int) leaving);
+  }
+
+  static void toTheEnd(Draft draft) {
+    apply(draft, draft.places());
+  }
+
+  /** Neither Metal3's cleaning nor a dead host holds up the next batch. */
+  private static boolean isDraining(Draft draft, Member member) {
+    Host host = draft.host(member);
+    return member.stage == Member.Stage.LEAVING
+        && host != null
+        && !host.faulty()
+        && !host.inMetal3sHands()
+        && !host.free();
+  }
+
+  private static void apply(Draft draft, int batch) {
     // Without their verdicts, healthy members would go and sick ones stay.
     if (draft.places() > draft.goal.size()
         && draft.staying().stream().noneMatch(member -> awaitsVerdict(draft, member))) {
-      new Shrinking(draft).shrink();
+      new Shrinking(draft).shrink(batch);
     }
   }
 
@@ -78,19 +103,20 @@ final class Shrinking {
     };
   }
 
-  private void shrink() {
+  private void shrink(int batch) {
     Comparator<Group> firstToGo =
         Comparator.comparing(Group::configured)
+            .thenComparing(Group::holdsData)
             .thenComparing(Group::fitness, Comparator.reverseOrder())
             .thenComparing(group -> wanted.contains(group.revision()))
             .thenComparing(group -> excess.getOrDefault(group.revision(), 0) <= 0)
             .thenComparingInt(group -> -draft.placement.count(group.zone()))
             .thenComparing(Group::zone, Comparator.reverseOrder());
-    while (draft.places() > draft.goal.size()) {
+    for (int left = batch; draft.places() > draft.goal.size(); left--) {
       Group group = Collections.min(groups.keySet(), firstToGo);
       Deque<Member> alike = requireNonNull(groups.get(group));
       Member member = alike.removeLast();
-      if (!canSpare(group.fitness())) {
+      if ((left <= 0 && draft.host(member) != null) || !canSpare(group.fitness())) {
         draft.waiting.add(member.name);
         return;
       }

@@ -25,6 +25,8 @@ final class Node {
   Template runs;
   Membership.Orders done = Membership.Orders.NONE;
   boolean deleting;
+  int localVolumes;
+  boolean booting;
   private HostCare told;
   private boolean away;
   private Sight.Obstacle obstacle = Sight.Obstacle.NONE;
@@ -34,17 +36,17 @@ final class Node {
   }
 
   boolean works() {
-    return runs != null && !away && !runs.bad() && server.fault == Server.Fault.NONE;
+    return runs != null && !away && !booting && !runs.bad() && server.fault == Server.Fault.NONE;
   }
 
   Sight sight(Sight.Verdict verdict) {
     return new Sight(
         deleting,
-        new Membership.Standing(done, told, List.of(), 0),
+        new Membership.Standing(done, told, List.of(), 0, localVolumes),
         works(),
         verdict,
         server == null ? null : server.view(),
-        obstacle,
+        booting ? Sight.Obstacle.SILENT : obstacle,
         "");
   }
 

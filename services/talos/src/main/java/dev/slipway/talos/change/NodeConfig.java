@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Digests;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.talos.config.ConfigDiff;
+import inet.ipaddr.IPAddressString;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,9 @@ public final class NodeConfig {
   public static final String INSTALLER = "/machine/install/image";
   public static final String KUBELET = "/machine/kubelet/image";
   public static final String API_SERVER = "/cluster/apiServer/image";
+
+  private static final Set<String> LINK_KINDS =
+      Set.of("LinkConfig", "BondConfig", "BridgeConfig", "VLANConfig");
 
   private final String yaml;
 
@@ -57,6 +61,30 @@ public final class NodeConfig {
         .findFirst();
   }
 
+  /**
+   * The static IP addresses of its links and VLANs. A VIP moves between nodes, and is not among
+   * them.
+   */
+  public List<String> addresses() {
+    Stream<JsonNode> links =
+        documents
+            .getOrDefault("", MissingNode.getInstance())
+            .at("/machine/network/interfaces")
+            .valueStream()
+            .flatMap(link -> Stream.concat(Stream.of(link), link.path("vlans").valueStream()));
+    return Stream.concat(
+            links,
+            documents.values().stream()
+                .filter(document -> LINK_KINDS.contains(document.path("kind").asText())))
+        .flatMap(
+            link ->
+                Stream.concat(link.path("addresses").valueStream(), Stream.of(link.path("cidr"))))
+        .map(entry -> (entry.isObject() ? entry.path("address") : entry).asText().split("/", -1)[0])
+        .filter(address -> !address.isEmpty() && new IPAddressString(address).isIPAddress())
+        .distinct()
+        .toList();
+  }
+
   public boolean controlPlane() {
     return Set.of("controlplane", "init").contains(text("/machine/type"));
   }
@@ -72,6 +100,18 @@ public final class NodeConfig {
   /** The paths at which the other differs. A list counts as one value. */
   public List<String> pathsChangedIn(NodeConfig other) {
     return ConfigDiff.paths(documents, other.documents);
+  }
+
+  /** This config with a hostname, in the way that its shape calls for. */
+  public NodeConfig withHostname(String name) {
+    Map<String, JsonNode> changed = new LinkedHashMap<>();
+    documents.forEach((key, document) -> changed.put(key, document.deepCopy()));
+    if (changed.get("HostnameConfig") instanceof ObjectNode document) {
+      document.put("auto", "off").put("hostname", name);
+    } else {
+      requireNonNull(changed.get("")).withObject("/machine/network").put("hostname", name);
+    }
+    return new NodeConfig(YamlWriter.writeAll(List.copyOf(changed.values())));
   }
 
   /** This config with another kubelet image. Both must name one. */

@@ -14,14 +14,17 @@ import dev.slipway.model.kinds.MachineStatus.Pending;
 import dev.slipway.model.kinds.Membership;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.node.NodeIdentity;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A Machine's status while a run fills it in. What the run does not reach stays as it was. */
@@ -34,6 +37,7 @@ final class Findings {
   private @Nullable String nodeName;
   private List<Address> addresses;
   private @Nullable String talosAddress;
+  private @Nullable String bootId;
   private long clusterGeneration;
   private @Nullable String talosVersion;
   private @Nullable String controlPlaneVersion;
@@ -101,6 +105,16 @@ final class Findings {
     addresses = claim.addresses();
   }
 
+  /** The node may be at the addresses of this config, beside those from inspection. */
+  void sawConfig(NodeConfig taken) {
+    addresses =
+        Stream.concat(
+                addresses.stream(),
+                taken.addresses().stream().map(ip -> new Address(Address.INTERNAL_IP, ip)))
+            .distinct()
+            .toList();
+  }
+
   void storedConfig(ObjectRef secret) {
     config = secret;
   }
@@ -108,6 +122,7 @@ final class Findings {
   void sawTalos(TalosNodes.Answered answer) {
     talosAddress = answer.address();
     talosVersion = answer.version();
+    bootId = answer.bootId();
   }
 
   void sawJoined() {
@@ -167,6 +182,10 @@ final class Findings {
     did(standing.done().withUpdates(updatesDoneBefore));
   }
 
+  void sawLocalVolumes(int count) {
+    standing = standing.withLocalVolumes(count);
+  }
+
   void sawCare(HostCare told) {
     standing = standing.withCare(told);
   }
@@ -214,12 +233,16 @@ final class Findings {
                 "Delete the Machine whose host is dead, and reserve each host's address."));
   }
 
-  /** Its Node. At an address that it shares, only one of its own name will do. */
+  NodeIdentity identity() {
+    // At a shared address, the boot may be that of the other Machine's node.
+    List<String> own = ips();
+    boolean ownBoot = talosAddress != null && own.contains(Addresses.canonical(talosAddress));
+    return new NodeIdentity(
+        hostname(), nodeName != null, ownBoot ? bootId : null, Addresses.of(status(false)), own);
+  }
+
   Optional<NodeView> nodeAmong(List<NodeView> nodes) {
-    return NodeView.match(
-        nodes.stream().filter(node -> node.isAt(ips()) || node.name().equals(hostname())),
-        Addresses.of(status(false)),
-        hostname());
+    return identity().among(nodes);
   }
 
   /** What its Node has reported in this run, if that was Ready. */

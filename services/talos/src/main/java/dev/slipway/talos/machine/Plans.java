@@ -1,11 +1,14 @@
 package dev.slipway.talos.machine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
@@ -15,6 +18,7 @@ import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Origins;
+import dev.slipway.talos.change.Schematics;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
@@ -64,6 +68,17 @@ final class Plans {
     return rendered;
   }
 
+  /**
+   * What a new node is given. DHCP outranks the hostname on Metal3's config drive, and only the
+   * config outranks DHCP. A config that is given whole stays as it was written.
+   */
+  NodeConfig firstConfig() {
+    NodeConfig config = new NodeConfig(wanted().yaml());
+    return config.hostname().isPresent() || configs.isGivenWhole(machine.spec())
+        ? config
+        : config.withHostname(machine.name());
+  }
+
   private MachineConfig render(MachineSpec spec) {
     return configs.render(spec, from -> management.secretValue(machine.key().namespace(), from));
   }
@@ -109,7 +124,7 @@ final class Plans {
 
   NextStep.Decision next(MachineStatus status, Notes notes) {
     try {
-      return NextStep.decide(node(status, notes), goal());
+      return NextStep.decide(node(status, notes), goal(status));
     } catch (InvalidConfig e) {
       return new NextStep.Refuse(invalid(e));
     }
@@ -141,7 +156,7 @@ final class Plans {
 
   /** It throws {@link InvalidConfig}. */
   List<NextStep.Decision> all(MachineStatus status, Notes notes) {
-    return NextStep.all(node(status, notes), goal());
+    return NextStep.all(node(status, notes), goal(status));
   }
 
   private NextStep.Node node(MachineStatus status, Notes notes) {
@@ -152,14 +167,27 @@ final class Plans {
         notes.installer(),
         status.bootstrapReady() && status.nodeName() != null,
         status.extensions(),
-        notes.schematic());
+        notes.schematic(),
+        requireNonNullElse(notes.platform(), imagedPlatform()));
   }
 
-  private NextStep.Goal goal() {
+  /** For a node that has not told its own. */
+  private String imagedPlatform() {
+    return configs.cluster().talosImage().format() == Image.Format.LIVE_ISO
+        ? Schematics.METAL
+        : "openstack";
+  }
+
+  private NextStep.Goal goal(MachineStatus status) {
+    // A node that runs without its name in its config may have another, and must not be renamed.
+    boolean named =
+        running != null
+            ? running.hostname().equals(Optional.of(machine.name()))
+            : Findings.hostnameOf(machine.name()).equals(status.nodeName());
     return new NextStep.Goal(
         configs.cluster(),
         origins,
-        new NodeConfig(wanted().yaml()),
+        named ? firstConfig() : new NodeConfig(wanted().yaml()),
         cluster.details().map(ClusterStatus::kubernetesVersion).orElse(null),
         cluster.details().map(ClusterStatus::kubeletVersion).orElse(null));
   }

@@ -57,6 +57,7 @@ record RunningNode(
     findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
     if (talos.probe(findings.ips()) instanceof TalosNodes.Answered answer) {
       findings.sawTalos(answer);
+      run.noteProgress(Notes.of(run).sawPlatform(answer.platform()));
       return Optional.of(answer);
     }
     return Optional.empty();
@@ -91,7 +92,7 @@ record RunningNode(
   /** Read anew: a watch's cache may date from before the change. */
   Optional<Node> node() {
     return fromKubernetes(client -> client.nodes().withName(findings.hostname()).get())
-        .filter(node -> NodeView.of(node).isAt(findings.ips()));
+        .filter(node -> findings.identity().matches(NodeView.of(node)));
   }
 
   KubernetesClient kubernetes() {

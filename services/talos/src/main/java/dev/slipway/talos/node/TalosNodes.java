@@ -25,7 +25,12 @@ public final class TalosNodes {
 
   /** {@code etcd} is null on a worker, and on a control plane early in its boot. */
   public record Answered(
-      String address, String version, boolean kubeletHealthy, @Nullable NodeService etcd)
+      String address,
+      String version,
+      String platform,
+      String bootId,
+      boolean kubeletHealthy,
+      @Nullable NodeService etcd)
       implements Probe {
     public boolean etcdHealthy() {
       return etcd != null && etcd.healthy() && etcd.state().equals("Running");
@@ -71,9 +76,12 @@ public final class TalosNodes {
     for (String address : addresses) {
       try (TalosClient node = connect(address)) {
         List<NodeService> services = node.services();
+        TalosClient.Build build = node.build();
         return new Answered(
             address,
-            node.version(),
+            build.version(),
+            build.platform(),
+            node.bootId(),
             services.stream()
                 .anyMatch(service -> service.id().equals("kubelet") && service.healthy()),
             services.stream()

@@ -14,7 +14,11 @@ import java.util.Map;
 
 /** The kubelet of one running node, as its config sets it up. */
 public record Kubelet(
-    String nodeName, Hardware hardware, RackView.Talos talos, MachineConfig config) {
+    String nodeName,
+    String address,
+    Hardware hardware,
+    RackView.Talos talos,
+    MachineConfig config) {
   private static final String CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 
   /** Returns, by Node name, the kubelets that run and that this control plane would let in. */
@@ -22,18 +26,31 @@ public record Kubelet(
     Map<String, Kubelet> kubelets = new LinkedHashMap<>();
     for (RackView.Host host : rack.hosts().values()) {
       host.talos()
-          .filter(talos -> talos.started() && !host.faults().contains(Fault.KUBELET))
+          .filter(
+              talos ->
+                  talos.started()
+                      && talos.address().isPresent()
+                      && !host.faults().contains(Fault.KUBELET))
           .ifPresent(
               talos -> {
                 MachineConfig config = talos.config().orElseThrow();
                 if (config.joinsKubernetesOf(controlPlane)
                     && !config.at("/machine/kubelet/skipNodeRegistration").asBoolean()) {
                   String name = Hostnames.nodeName(config, talos.hostname().orElseThrow());
-                  kubelets.putIfAbsent(name, new Kubelet(name, host.hardware(), talos, config));
+                  kubelets.putIfAbsent(
+                      name, new Kubelet(name, published(host), host.hardware(), talos, config));
                 }
               });
     }
     return kubelets;
+  }
+
+  /** The other address is outside every rack's range, and nothing listens there. */
+  private static String published(RackView.Host host) {
+    String address = host.talos().flatMap(RackView.Talos::address).orElseThrow();
+    return host.faults().contains(Fault.ADDRESS)
+        ? address.replaceFirst("^127\\.\\d+", "127.255")
+        : address;
   }
 
   Map<String, String> labels() {

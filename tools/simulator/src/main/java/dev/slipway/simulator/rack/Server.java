@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.slipway.simulator.config.Hostnames;
 import dev.slipway.simulator.config.MachineConfig;
 import dev.slipway.simulator.config.TalosImage;
+import dev.slipway.simulator.config.Uplink;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -82,13 +83,21 @@ final class Server {
       return Optional.empty();
     }
     String fromPlatform = installed.image().readsConfigDrive() ? installed.drive().hostname() : "";
+    String offered = faults.contains(Fault.DHCP) ? "dhcp-" + name() : fromPlatform;
+    return config().flatMap(config -> Hostnames.of(config, offered, identity, hardware.address()));
+  }
+
+  /** Returns where the server answers; empty if its config cuts it off. */
+  Optional<String> address() {
     return config()
-        .flatMap(config -> Hostnames.of(config, fromPlatform, identity, hardware.address()));
+        .map(config -> Uplink.address(config, hardware.address()))
+        .orElse(Optional.of(hardware.address()));
   }
 
   /** Returns whether etcd would run here, given data or peers. */
   boolean canRunEtcd() {
     return started().filter(MachineConfig::controlPlane).isPresent()
+        && address().isPresent()
         && !faults.contains(Fault.ETCD)
         && !live().orElseThrow().leftEtcd;
   }
