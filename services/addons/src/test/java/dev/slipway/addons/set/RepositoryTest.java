@@ -81,6 +81,8 @@ class RepositoryTest extends RigTest {
         new HttpsConfigurator(
             Tls.context(authority.certificatePem(), authority.issue(name, Clock.systemUTC()))));
     server.createContext("/", this::answer);
+    // On the one default thread, a connection that helm opens and does not use blocks all others.
+    server.setExecutor(task -> new Thread(task).start());
     server.start();
   }
 
