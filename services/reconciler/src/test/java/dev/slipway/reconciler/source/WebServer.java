@@ -58,6 +58,8 @@ final class WebServer implements AutoCloseable {
               Tls.context(
                   authority.certificatePem(), authority.issue(request, Clock.systemUTC()))));
     }
+    // On the one default thread, a connection that helm opens and does not use blocks all others.
+    server.setExecutor(task -> new Thread(task).start());
     server.start();
   }
 
