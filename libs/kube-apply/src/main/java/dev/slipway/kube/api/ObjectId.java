@@ -41,6 +41,10 @@ public record ObjectId(String group, String kind, String namespace, String name)
     return group.isEmpty() && kind.equals("Secret");
   }
 
+  public boolean isSecretOrConfigMap() {
+    return isSecret() || kind.equals("ConfigMap");
+  }
+
   /** Whether its kind is none of Kubernetes' own, so that an operator may look after it. */
   public boolean isCustom() {
     return group.contains(".") && !group.endsWith(".k8s.io");

@@ -45,7 +45,7 @@ public final class DataGuard {
    */
   public synchronized Optional<String> lostWith(
       ObjectId id, String uid, @Nullable String byItself, boolean generated) {
-    boolean key = generated && (id.isSecret() || id.kind().equals("ConfigMap"));
+    boolean key = generated && id.isSecretOrConfigMap();
     return Optional.ofNullable(key ? GENERATED_KEY : byItself).or(() -> claimOwnedBy(id, uid));
   }
 

@@ -120,7 +120,7 @@ public record KeptValues(Plan plan, List<String> notices) {
   }
 
   private static boolean changesConfig(Item item, Function<Item, JsonNode> live) {
-    return (item.id().isSecret() || item.id().kind().equals("ConfigMap"))
+    return item.id().isSecretOrConfigMap()
         && item.manifest()
             .tree()
             .path("data")

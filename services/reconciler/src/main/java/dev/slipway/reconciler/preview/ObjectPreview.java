@@ -118,7 +118,7 @@ final class ObjectPreview {
           && ObjectWriter.leavesAlone(item.manifest().options(), SyncOption.of(live))) {
         return Optional.empty();
       }
-      return live == null ? Optional.of(creation(item, wanted)) : update(item, wanted, live);
+      return live == null ? Optional.of(creation(item, wanted)) : update(item, owned, wanted, live);
     } catch (ApiFailure failure) {
       if (failure.concernsWholeCluster()) {
         throw failure;
@@ -153,7 +153,8 @@ final class ObjectPreview {
     }
   }
 
-  private Optional<Change> update(Item item, Wanted wanted, ObjectNode live) {
+  private Optional<Change> update(
+      Item item, @Nullable Owned owned, Wanted wanted, ObjectNode live) {
     Owner holder = Owner.of(live);
     if (!holder.uid().isEmpty() && !holder.is(owner) && context.stillExists().test(holder)) {
       return Optional.of(
@@ -163,7 +164,6 @@ final class ObjectPreview {
               "it belongs to the Application " + holder.name(),
               null));
     }
-    Owned owned = inventory.find(item.id());
     List<String> dropped =
         owned == null
             ? List.of()

@@ -113,8 +113,7 @@ public final class Pass {
         .filter(JsonNode::isObject)
         .filter(
             live ->
-                item.id().isSecret()
-                    || item.id().kind().equals("ConfigMap")
+                item.id().isSecretOrConfigMap()
                     || Manifest.renderingIn(Owner.manifestDigest(live)).equals(stamp));
   }
 
