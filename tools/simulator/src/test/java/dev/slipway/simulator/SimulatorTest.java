@@ -40,6 +40,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -122,6 +124,33 @@ class SimulatorTest {
                 .hasMessageContaining("bootMode"));
     assertThat(site.host("host-5").get("spec")).isEqualTo(before.get("spec"));
     assertThat(site.host("host-5").get("status")).isEqualTo(before.get("status"));
+  }
+
+  @Test
+  @Order(1)
+  void metal3sWebhookRulesHold() {
+    Map.of(
+            "{'spec': {'disablePowerOff': true}}", "disablePowerOff",
+            "{'spec': {'userData': {'name': 'a', 'namespace': 'b'}}}", "host's namespace",
+            "{'spec': {'image': {'url': 'a.raw', 'checksum': 'b'}}}", "not a URL",
+            "{'spec': {'image': {'url': 'http://example.com/a.raw'}}}", "checksum is required",
+            "{'spec': {'rootDeviceHints': {'deviceName': '/dev/disk/by-id/a'}}}", "by-path",
+            "{'metadata': {'annotations': {'reboot.metal3.io/a': 'hard'}}}", "reboot annotation",
+            "{'spec': {'bootMACAddress': '02:00:00:00:00:01'}}", "cannot change",
+            "{'spec': {'bmc': {'address': 'ipmi://127.0.0.1'}}}", "registering or detached")
+        .forEach(
+            (patch, reason) ->
+                eventually(
+                    () ->
+                        assertThatThrownBy(() -> site.dryRun("host-5", patch.replace('\'', '"')))
+                            .hasMessageContaining(reason)));
+    site.dryRun(
+        "host-5",
+        """
+        {"metadata": {"annotations": {"reboot.metal3.io": "{\\"mode\\":\\"hard\\"}"}},
+         "spec": {"online": true, "disablePowerOff": true, "externallyProvisioned": true,
+                  "userData": {"name": "a", "namespace": "default"},
+                  "image": {"url": "http://example.com/a.iso", "format": "live-iso"}}}""");
   }
 
   @Test
@@ -393,6 +422,37 @@ class SimulatorTest {
   }
 
   @Test
+  @Order(10)
+  void aSlowCallThatIsGivenUpAchievesNothingAndAnUpgradePullsForItself() throws Exception {
+    String installer = "example.com/openstack-installer:v1.12.7";
+    List<String> record = site.record();
+    assertThat(site.call("PUT", "/delays", "{\"scale\": -1}").body()).contains("from 0 to 10");
+    assertThat(
+            failure(() -> briefly("host-4", node -> node.pullImage(installer + "-no-such-image"))))
+        .isEqualTo(TalosFailure.NOT_FOUND);
+    site.call("PUT", "/delays", "{\"scale\": 1}");
+    var pull =
+        CompletableFuture.runAsync(() -> briefly("host-4", node -> node.pullImage(installer)));
+
+    assertThatThrownBy(() -> briefly("host-2", TalosClient::leaveEtcd))
+        .isInstanceOf(TalosException.class);
+    site.call("POST", "/hosts/host-4/break/registry", "");
+    site.call("PUT", "/delays", "{}");
+    assertThatThrownBy(() -> briefly("host-4", node -> node.upgrade(installer)))
+        .isInstanceOf(TalosException.class);
+    assertThat(pull).isNotDone();
+    site.call("POST", "/hosts/host-4/mend", "");
+    assertThat(pull).succeedsWithin(Site.PATIENCE);
+
+    site.call("PUT", "/hosts/host-4/delays", "{\"pullSeconds\": 600}");
+    briefly("host-4", node -> node.pullImage(installer));
+    assertThatThrownBy(() -> briefly("host-4", node -> node.upgrade(installer)))
+        .isInstanceOf(TalosException.class);
+    assertThat(on("host-1", TalosClient::etcdMembers)).hasSize(2);
+    assertThat(site.record()).isEqualTo(record);
+  }
+
+  @Test
   @Order(11)
   void afterAKillTheClusterIsAdoptedAndMoreHostsCanBeAdded() throws Exception {
     List<ProcessId> children = site.children();
@@ -431,7 +491,12 @@ class SimulatorTest {
     assertThat(site.host("host-5").at("/metadata/annotations").has("reboot.metal3.io")).isFalse();
 
     assertThat(site.call("PUT", "/hosts/host-5/disks/sdb", "ledger").body()).contains("ledger");
+    site.call("PUT", "/hosts/host-5/delays", "{\"cleaningSeconds\": 600}");
     site.patch("host-5", "{\"spec\": {\"image\": null, \"online\": false}}");
+    site.awaitState("host-5", "deprovisioning");
+    eventually(() -> assertThat(site.call("GET", "/hosts", "").body()).doesNotContain("worker-2"));
+    assertThat(site.record()).endsWith("reboot host-5");
+    site.call("POST", "/hosts/host-5/mend", "");
 
     site.awaitState("host-5", "available");
     assertThat(site.record()).endsWith("reboot host-5", "data-erased host-5", "wipe host-5");
@@ -443,6 +508,7 @@ class SimulatorTest {
   @Order(14)
   void withoutQuorumKubernetesStopsAndAnotherControlPlaneCanFoundASecondCluster() throws Exception {
     assertThat(site.call("POST", "/hosts/host-2/break", "").statusCode()).isEqualTo(200);
+    site.call("PUT", "/hosts/host-3/delays", "{\"deploymentSeconds\": 1}");
     site.provision("host-3", controlPlane, "cp-3");
 
     eventually(() -> assertThat(site.children()).isEmpty());
@@ -473,6 +539,14 @@ class SimulatorTest {
 
   private <T> T on(String host, Function<TalosClient, T> call) {
     return as(credentials(authority, "os:admin", Usage.CLIENT), host, call);
+  }
+
+  private void briefly(String host, Consumer<TalosClient> call) {
+    TalosCredentials admin = credentials(authority, "os:admin", Usage.CLIENT);
+    try (TalosClient client =
+        TalosClient.connect(site.address(host), admin, Duration.ofSeconds(1))) {
+      call.accept(client);
+    }
   }
 
   private <T> T as(TalosCredentials credentials, String host, Function<TalosClient, T> call) {

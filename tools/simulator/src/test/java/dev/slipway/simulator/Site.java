@@ -136,6 +136,16 @@ final class Site implements AutoCloseable {
     hostResource(name).patch(PatchContext.of(PatchType.JSON_MERGE), mergePatch);
   }
 
+  void dryRun(String name, String mergePatch) {
+    hostResource(name)
+        .patch(
+            new PatchContext.Builder()
+                .withPatchType(PatchType.JSON_MERGE)
+                .withDryRun(List.of("All"))
+                .build(),
+            mergePatch);
+  }
+
   void awaitState(String name, String state) {
     eventually(
         () -> assertThat(host(name).at("/status/provisioning/state").asText()).isEqualTo(state));

@@ -11,6 +11,7 @@ import dev.slipway.talos.api.wire.MachineServiceGrpc;
 import dev.slipway.talos.api.wire.MachineServiceGrpc.MachineServiceBlockingStub;
 import dev.slipway.talos.api.wire.MemberListCall;
 import dev.slipway.talos.api.wire.Nothing;
+import dev.slipway.talos.api.wire.PullCall;
 import dev.slipway.talos.api.wire.ReadCall;
 import dev.slipway.talos.api.wire.RebootCall;
 import dev.slipway.talos.api.wire.RemoveMemberCall;
@@ -52,6 +53,9 @@ public final class TalosClient implements AutoCloseable {
   public static final String BOOT_ID_FILE = "/proc/sys/kernel/random/boot_id";
 
   public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+
+  /** How long Talos keeps trying to pull an image. */
+  public static final Duration PULL_TIMEOUT = Duration.ofMinutes(20);
 
   private static final int CHUNK_BYTES = 1 << 16;
   private static final int MAX_KUBECONFIG_BYTES = 1 << 20;
@@ -306,6 +310,26 @@ public final class TalosClient implements AutoCloseable {
   /** Returns the mode that the node would use for this config, and changes nothing. */
   public ApplyMode dryRunConfiguration(String config, ApplyMode mode) {
     return apply(config, mode, true);
+  }
+
+  /**
+   * Pulls an image into the system namespace, and blocks for up to {@link #PULL_TIMEOUT}. Fails
+   * with {@link TalosFailure#NOT_FOUND} if the registry has no such image.
+   *
+   * <p>This proves that the node can get the image, but {@link #upgrade} downloads it again: Talos
+   * serves the two calls from different containerd instances.
+   */
+  public void pullImage(String reference) {
+    PullCall pull =
+        PullCall.newBuilder()
+            .setNamespace(PullCall.Namespace.NS_SYSTEM)
+            .setReference(reference)
+            .build();
+    call(
+        "ImagePull",
+        false,
+        node ->
+            node.withDeadlineAfter(PULL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).imagePull(pull));
   }
 
   /**

@@ -49,7 +49,7 @@ final class HostCommands {
         arity = "0..1",
         paramLabel = "FAULT",
         description =
-            "power (the default), hang, etcd, kubelet, fallback, boot, reply, address, dhcp or provisioning.")
+            "power (the default), hang, etcd, kubelet, fallback, boot, reply, address, dhcp, registry or provisioning.")
     private String fault = "power";
 
     @Override
@@ -60,7 +60,7 @@ final class HostCommands {
 
   @Command(
       name = "mend",
-      description = "End all faults of a simulated host.",
+      description = "End all faults of a simulated host, and its own delays.",
       footer = "%nExample:%n  slipway sim mend host-3")
   static final class Mend extends ControlCommand {
     @Parameters(index = "0", paramLabel = "HOST", description = "As host-1.")
@@ -72,7 +72,7 @@ final class HostCommands {
     }
   }
 
-  private static String route(String host) {
+  static String route(String host) {
     return "/hosts/" + segment(host);
   }
 

@@ -38,11 +38,18 @@ final class Gate implements ServerInterceptor {
       Metadata.Key.of("nodes", Metadata.ASCII_STRING_MARSHALLER);
   private static final Map<String, Set<String>> ROLES_BESIDE_ADMIN =
       Map.of(
-          "Version", Set.of("os:operator", "os:reader"),
-          "ServiceList", Set.of("os:operator", "os:reader"),
-          "EtcdMemberList", Set.of("os:operator", "os:reader", "os:etcd:backup"),
-          "EtcdSnapshot", Set.of("os:operator", "os:etcd:backup"),
-          "Reboot", Set.of("os:operator"));
+          "Version",
+          Set.of("os:operator", "os:reader"),
+          "ServiceList",
+          Set.of("os:operator", "os:reader"),
+          "EtcdMemberList",
+          Set.of("os:operator", "os:reader", "os:etcd:backup"),
+          "EtcdSnapshot",
+          Set.of("os:operator", "os:etcd:backup"),
+          "ImagePull",
+          Set.of("os:operator"),
+          "Reboot",
+          Set.of("os:operator"));
 
   private final boolean maintenance;
 

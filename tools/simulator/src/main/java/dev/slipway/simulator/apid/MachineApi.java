@@ -28,6 +28,7 @@ import dev.slipway.talos.api.wire.MemberListReply;
 import dev.slipway.talos.api.wire.NodeServices;
 import dev.slipway.talos.api.wire.NodeVersion;
 import dev.slipway.talos.api.wire.Nothing;
+import dev.slipway.talos.api.wire.PullCall;
 import dev.slipway.talos.api.wire.ReadCall;
 import dev.slipway.talos.api.wire.RebootCall;
 import dev.slipway.talos.api.wire.RemoveMemberCall;
@@ -182,6 +183,11 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
   @Override
   public void reboot(RebootCall call, StreamObserver<AckReply> reply) {
     acknowledge(reply, machined::reboot);
+  }
+
+  @Override
+  public void imagePull(PullCall call, StreamObserver<AckReply> reply) {
+    acknowledge(reply, host -> machined.pullImage(host, call));
   }
 
   @Override

@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.slipway.simulator.cluster.Clusters;
 import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.rack.Delays;
 import dev.slipway.simulator.rack.Fault;
 import dev.slipway.simulator.rack.Rack;
 import dev.slipway.simulator.rack.RackView;
@@ -40,6 +41,7 @@ public final class ControlServer implements AutoCloseable {
   private static final Pattern HOST_ACTION =
       Pattern.compile("POST /hosts/([^/]+)/(?:mend|break(?:/([^/]+))?)");
   private static final Pattern DISK = Pattern.compile("PUT /hosts/([^/]+)/disks/([^/]+)");
+  private static final Pattern HOST_DELAYS = Pattern.compile("PUT /hosts/([^/]+)/delays");
   private static final String METRICS = "GET /metrics/";
   private static final int MOST_BODY_BYTES = 64 * 1024;
 
@@ -65,6 +67,7 @@ public final class ControlServer implements AutoCloseable {
       @Nullable String hostname,
       @Nullable String cluster,
       Set<Fault> faults,
+      Delays delays,
       Map<String, String> data) {}
 
   private record TargetGroup(List<String> targets, Map<String, String> labels) {}
@@ -126,6 +129,13 @@ public final class ControlServer implements AutoCloseable {
     if (disk.matches()) {
       return write(disk.group(1), "/dev/" + disk.group(2), body.readNBytes(MOST_BODY_BYTES));
     }
+    Matcher delayed = HOST_DELAYS.matcher(request);
+    if (delayed.matches()) {
+      String host = delayed.group(1);
+      return rack.view().hosts().containsKey(host)
+          ? set(body, Delays.class, delays -> rack.delay(host, delays))
+          : Reply.error(404, "There is no host " + host);
+    }
     if (request.startsWith(METRICS)) {
       String cluster = request.substring(METRICS.length());
       return clusters
@@ -142,6 +152,7 @@ public final class ControlServer implements AutoCloseable {
       case "GET /hosts" ->
           Reply.json(rack.view().hosts().values().stream().map(ControlServer::summary).toList());
       case "GET /targets" -> Reply.json(targets());
+      case "PUT /delays" -> set(body, Delays.class, rack::delay);
       case "PUT /traffic" -> set(body, TrafficRule.class, traffic::set);
       case "PUT /gauges" -> set(body, Gauge.class, traffic::set);
       case "GET /gauges" -> Reply.metrics(traffic.gauges());
@@ -238,6 +249,7 @@ public final class ControlServer implements AutoCloseable {
         host.talos().flatMap(RackView.Talos::hostname).orElse(null),
         config.map(MachineConfig::clusterName).orElse(null),
         host.faults(),
+        host.delays(),
         host.data());
   }
 }

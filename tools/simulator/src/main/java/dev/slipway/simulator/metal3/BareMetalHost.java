@@ -102,6 +102,10 @@ final class BareMetalHost {
         requests);
   }
 
+  boolean isCleaned() {
+    return !spec.path("automatedCleaningMode").asText().equals("disabled");
+  }
+
   String errorType() {
     return status.path("errorType").asText();
   }

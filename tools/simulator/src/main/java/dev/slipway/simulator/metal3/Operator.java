@@ -73,6 +73,8 @@ public final class Operator implements AutoCloseable {
   private void register() {
     Kube.manifests(client, Operator.class, "crd.yaml")
         .forEach(crd -> Kube.createIfAbsent(client, crd));
+    Kube.manifests(client, Operator.class, "webhook-rules.yaml")
+        .forEach(rules -> Kube.createIfAbsent(client, rules));
     Kube.createIfAbsent(
         client,
         new SecretBuilder()
@@ -120,7 +122,10 @@ public final class Operator implements AutoCloseable {
       return;
     }
     HostStates.Step step = HostStates.next(host.observe(server.poweredOn()));
-    if (step instanceof HostStates.ClearReboot) {
+    Duration left = agentTime(step, host, name);
+    if (left.compareTo(Duration.ZERO) > 0) {
+      queue.addAfter(name, left);
+    } else if (step instanceof HostStates.ClearReboot) {
       object.getMetadata().getAnnotations().remove(BareMetalHost.REBOOT);
       hosts().resource(object).update();
     } else if (step instanceof HostStates.Release) {
@@ -140,6 +145,12 @@ public final class Operator implements AutoCloseable {
                     name, clock.instant().plus(host.errorCount() > errorsBefore ? backoff : STEP));
               });
     }
+  }
+
+  /** Returns how long Ironic's agent still works before the step is done. */
+  private Duration agentTime(HostStates.Step step, BareMetalHost host, String name) {
+    boolean cleans = step instanceof HostStates.TearDown && host.isCleaned();
+    return cleans || step instanceof HostStates.Deploy ? bmc.runAgent(name, cleans) : Duration.ZERO;
   }
 
   private void take(HostStates.Step step, BareMetalHost host, RackView.Host server) {
@@ -167,7 +178,7 @@ public final class Operator implements AutoCloseable {
           .ifPresentOrElse(
               error -> host.fail(BareMetalHost.PROVISIONING_ERROR, error), host::setProvisioned);
     } else if (step instanceof HostStates.TearDown tearDown) {
-      bmc.tearDown(name, !host.spec().path("automatedCleaningMode").asText().equals("disabled"));
+      bmc.tearDown(name, host.isCleaned());
       host.forgetImage();
       host.clearError();
       host.enter(tearDown.then());

@@ -41,9 +41,6 @@ final class Provisioner {
     JsonNode image = host.spec().path("image");
     String url = image.path("url").asText();
     boolean liveIso = image.path("format").asText().equals("live-iso");
-    if (!liveIso && !url.startsWith("oci://") && image.path("checksum").asText().isEmpty()) {
-      return Optional.of("The image has no checksum");
-    }
     if (server.faults().contains(Fault.PROVISIONING) || server.faults().contains(Fault.POWER)) {
       return Optional.of("The image could not be written to the disk");
     }
@@ -71,10 +68,6 @@ final class Provisioner {
     JsonNode reference = host.spec().path(field);
     if (!reference.isObject()) {
       return "";
-    }
-    String namespace = reference.path("namespace").asText("");
-    if (!namespace.isEmpty() && !namespace.equals(BareMetalHost.NAMESPACE)) {
-      throw new IllegalStateException("The " + field + " Secret must be in the host's namespace");
     }
     String name = reference.path("name").asText();
     Resource<Secret> resource =

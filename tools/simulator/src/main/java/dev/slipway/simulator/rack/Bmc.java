@@ -1,6 +1,7 @@
 package dev.slipway.simulator.rack;
 
 import dev.slipway.simulator.config.TalosImage;
+import java.time.Duration;
 
 /** What Metal3 can do to a server from outside. Every step is safe to repeat. */
 public final class Bmc {
@@ -17,9 +18,35 @@ public final class Bmc {
           if (on) {
             powerOn(parts, server);
           } else {
-            server.powerOff();
+            parts.state().cutPower(server, parts.now());
           }
         });
+  }
+
+  /**
+   * Boots the server into Ironic's agent, if that is slow, and returns how long the agent still
+   * needs to clean it, or else to deploy an image.
+   */
+  public Duration runAgent(String host, boolean cleans) {
+    synchronized (rack) {
+      Server server = rack.read(parts -> parts.state().server(host));
+      Delays delays = rack.read(parts -> parts.state().delaysOf(server));
+      Duration needed = cleans ? delays.cleaning() : delays.deployment();
+      if (needed.isZero() || (!cleans && server.deployed)) {
+        return Duration.ZERO;
+      }
+      Server.Agent running = server.agent;
+      if (running != null && running.cleans() == cleans) {
+        return rack.read(parts -> Duration.between(parts.now(), running.since().plus(needed)));
+      }
+      rack.change(
+          parts -> {
+            parts.state().cutPower(server, parts.now());
+            server.poweredOn = !server.faults.contains(Fault.POWER);
+            server.agent = new Server.Agent(cleans, parts.now());
+          });
+      return needed;
+    }
   }
 
   /** Writes an image to a disk and boots it. */
@@ -28,7 +55,7 @@ public final class Bmc {
         parts -> {
           Server server = parts.state().server(host);
           if (!server.deployed) {
-            server.powerOff();
+            parts.state().cutPower(server, parts.now());
             eraseData(parts, server, disk, "a new image");
             erase(parts, server, "a new image");
             server.installation = new Server.Installation(image, drive, disk);
@@ -46,7 +73,7 @@ public final class Bmc {
     rack.change(
         parts -> {
           Server server = parts.state().server(host);
-          server.powerOff();
+          parts.state().cutPower(server, parts.now());
           server.deployed = false;
           if (clean) {
             server

@@ -100,7 +100,7 @@ final class Etcd {
     for (EtcdCluster cluster : state.clusters) {
       List<String> up = up(cluster).stream().map(Server::name).toList();
       boolean holds = hasQuorum(cluster);
-      if (!holds && !cluster.quorum.isEmpty()) {
+      if (!holds && !cluster.quorum.isEmpty() && !holders(cluster).allMatch(Server::beingErased)) {
         String last =
             cluster.quorum.stream()
                 .filter(host -> !up.contains(host))

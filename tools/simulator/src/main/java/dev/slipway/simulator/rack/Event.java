@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entry of the record that outlives the simulator's process.
  *
- * @param event {@code bootstrap}, {@code reboot}, {@code wipe} or {@code quorum-lost}
+ * @param event {@code bootstrap}, {@code reboot}, {@code wipe}, {@code wipe-interrupted}, {@code
+ *     data-erased}, {@code boot-failed} or {@code quorum-lost}
  * @param cluster the name in the host's machine config, if it had one
  */
 public record Event(

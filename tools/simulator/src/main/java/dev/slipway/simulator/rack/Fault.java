@@ -23,6 +23,8 @@ public enum Fault {
   ADDRESS,
   /** Its DHCP lease comes with a hostname. */
   DHCP,
+  /** It cannot reach any registry, so its pulls are tried again and again. */
+  REGISTRY,
   /** Writing an image to it fails. */
   PROVISIONING;
 

@@ -1,10 +1,14 @@
 package dev.slipway.simulator.rack;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.simulator.config.BadConfigException;
+import dev.slipway.simulator.config.BootRules;
 import dev.slipway.simulator.config.ConfigCheck;
 import dev.slipway.simulator.config.MachineConfig;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +21,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Lifecycle {
   static final Duration STEP = Duration.ofMillis(300);
+  private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(35);
   private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
 
   private final RackState state;
@@ -30,7 +35,10 @@ final class Lifecycle {
   }
 
   void advance(Server server, Instant now) {
-    if (due(server.bootsAt, now)) {
+    if (due(wipeEndsAt(server), now)) {
+      finish(server, requireNonNull(server.wiping).reset(), now);
+    }
+    if (due(bootEndsAt(server), now)) {
       boot(server, now);
     }
     Session session = server.live().orElse(null);
@@ -38,7 +46,10 @@ final class Lifecycle {
       return;
     }
     if (due(session.startingUntil, now)) {
-      session.startingUntil = null;
+      startServices(server, session, now);
+    }
+    if (due(givesUpAt(session), now)) {
+      session.shutdown = new Shutdown(now, "a failed boot", false, List.of(), true);
     }
     if (due(session.tryEndsAt, now)) {
       session.config = session.beforeTry;
@@ -53,18 +64,19 @@ final class Lifecycle {
   }
 
   /** Returns the times at which something is to happen to the server. */
-  static Stream<Instant> deadlines(Server server) {
-    Stream<Instant> ofSession =
+  Stream<Instant> deadlines(Server server) {
+    Stream<@Nullable Instant> ofSession =
         server.live().stream()
             .flatMap(
                 session ->
                     Stream.of(
-                            Optional.ofNullable(session.startingUntil),
-                            Optional.ofNullable(session.tryEndsAt),
-                            Optional.ofNullable(session.joinsEtcdAt),
-                            Optional.ofNullable(session.shutdown).map(Shutdown::at))
-                        .flatMap(Optional::stream));
-    return Stream.concat(Optional.ofNullable(server.bootsAt).stream(), ofSession);
+                        session.startingUntil,
+                        session.tryEndsAt,
+                        session.joinsEtcdAt,
+                        givesUpAt(session),
+                        session.shutdown == null ? null : session.shutdown.at()));
+    return Stream.concat(Stream.of(bootEndsAt(server), wipeEndsAt(server)), ofSession)
+        .flatMap(Stream::ofNullable);
   }
 
   static void configure(Server server, Session session, MachineConfig config, Instant now) {
@@ -72,6 +84,32 @@ final class Lifecycle {
     session.config = config;
     session.certificate = null;
     session.startingUntil = now.plus(STEP);
+  }
+
+  // Delays are added here and not when a step begins, so that a new setting ends a wait.
+  private @Nullable Instant bootEndsAt(Server server) {
+    return server.bootsAt == null ? null : server.bootsAt.plus(state.delaysOf(server).boot());
+  }
+
+  private @Nullable Instant wipeEndsAt(Server server) {
+    return server.wiping == null
+        ? null
+        : server.wiping.since().plus(STEP).plus(state.delaysOf(server).wipe());
+  }
+
+  private static @Nullable Instant givesUpAt(Session session) {
+    return session.bootFailedAt == null ? null : session.bootFailedAt.plus(PAUSE_AFTER_FAILURE);
+  }
+
+  private void startServices(Server server, Session session, Instant now) {
+    session.startingUntil = null;
+    Optional.ofNullable(session.config)
+        .flatMap(BootRules::objection)
+        .ifPresent(
+            objection -> {
+              session.bootFailedAt = now;
+              state.record("boot-failed", server, now, objection);
+            });
   }
 
   private void boot(Server server, Instant now) {
@@ -114,6 +152,16 @@ final class Lifecycle {
       LOG.warn("{}: the reset failed, because the node could not leave etcd", server.name());
       return;
     }
+    if (shutdown.wipes().isEmpty()) {
+      finish(server, shutdown, now);
+    } else {
+      // Talos stops its API first, so silence does not mean that the disk is wiped.
+      server.stop();
+      server.wiping = new Server.Wiping(shutdown, now);
+    }
+  }
+
+  private void finish(Server server, Shutdown shutdown, Instant now) {
     if (!shutdown.wipes().isEmpty()) {
       state.record(
           "wipe", server, now, shutdown.cause() + " of " + String.join(", ", shutdown.wipes()));

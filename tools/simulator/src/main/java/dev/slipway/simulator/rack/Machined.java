@@ -9,7 +9,9 @@ import dev.slipway.simulator.config.RebootRules;
 import dev.slipway.simulator.config.TalosImage;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.api.NodeService;
+import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.wire.ApplyCall;
+import dev.slipway.talos.api.wire.PullCall;
 import dev.slipway.talos.api.wire.ResetCall;
 import dev.slipway.talos.api.wire.UpgradeCall;
 import io.grpc.Status;
@@ -129,6 +131,9 @@ public final class Machined {
   }
 
   public void leaveEtcd(String host) {
+    rack.holdCall(
+        rack.read(parts -> controlPlane(parts, host)),
+        (delays, waited) -> waited.compareTo(delays.leaveEtcd()) >= 0);
     rack.change(
         parts -> {
           if (!parts.etcd().leave(controlPlane(parts, host))) {
@@ -183,12 +188,56 @@ public final class Machined {
                     parts.now().plus(Lifecycle.STEP), "Reboot call", false, List.of(), true)));
   }
 
+  public void pullImage(String host, PullCall call) {
+    if (call.getNamespace() != PullCall.Namespace.NS_SYSTEM
+        && call.getNamespace() != PullCall.Namespace.NS_CRI) {
+      throw refusal(Status.INVALID_ARGUMENT, "invalid namespace " + call.getNamespace());
+    }
+    synchronized (rack) {
+      Server server = rack.read(parts -> running(parts, host));
+      if (server.started().isEmpty()) {
+        throw refusal(Status.UNAVAILABLE, "error connecting to containerd");
+      }
+      String image = call.getNamespace() + "/" + call.getReference();
+      if (!server.images.contains(image)) {
+        if (!download(server, call.getReference())) {
+          throw refusal(Status.NOT_FOUND, "error pulling image: not found");
+        }
+        rack.change(parts -> server.images.add(image));
+      }
+    }
+  }
+
   public void upgrade(String host, UpgradeCall call) {
-    rack.change(
-        parts -> {
-          Server server = running(parts, host);
-          plan(server, Upgrades.accept(parts, server, call));
+    String installer = call.getInstallerImage();
+    synchronized (rack) {
+      Server server = rack.read(parts -> running(parts, host));
+      Session session = server.live().orElseThrow();
+      if (!session.installers.contains(installer)) {
+        if (!download(server, installer)) {
+          throw refusal(
+              Status.UNKNOWN, "error validating installer image \"" + installer + "\": not found");
+        }
+        rack.change(parts -> session.installers.add(installer));
+      }
+      rack.change(parts -> plan(server, Upgrades.accept(parts, server, call)));
+    }
+  }
+
+  /** Takes as long as a pull does, and returns whether the registry has the image. */
+  private boolean download(Server server, String image) {
+    boolean exists =
+        TalosImage.versionOfInstaller(image).isPresent() && !image.endsWith("no-such-image");
+    rack.holdCall(
+        server,
+        (delays, waited) -> {
+          if (waited.compareTo(TalosClient.PULL_TIMEOUT) >= 0) {
+            throw refusal(Status.UNKNOWN, "failed to pull image \"" + image + "\": timeout");
+          }
+          return !server.faults.contains(Fault.REGISTRY)
+              && (!exists || waited.compareTo(delays.pull()) >= 0);
         });
+    return exists;
   }
 
   public void reset(String host, ResetCall call) {

@@ -4,6 +4,8 @@ import dev.slipway.servers.PrivateFiles;
 import dev.slipway.simulator.config.ConfigCheck;
 import dev.slipway.simulator.work.Json;
 import dev.slipway.simulator.work.WorkQueue;
+import io.grpc.Context;
+import io.grpc.Status;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -12,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -23,6 +26,7 @@ import java.util.function.Function;
 public final class Rack implements AutoCloseable {
   // Certificates are renewed on the way, so no timer is needed for them.
   private static final Duration IDLE_LOOK = Duration.ofMinutes(30);
+  private static final Duration CALL_LOOK = Duration.ofMillis(100);
   private static final String TIMER = "timers";
 
   /** What a change works with. */
@@ -82,10 +86,20 @@ public final class Rack implements AutoCloseable {
         parts -> {
           Server server = parts.state().server(host);
           if (fault == Fault.POWER) {
-            server.powerOff();
+            parts.state().cutPower(server, parts.now());
           }
           server.faults.add(fault);
         });
+  }
+
+  /** Sets the delays of every server that has none of its own, also for steps under way. */
+  public void delay(Delays delays) {
+    change(parts -> parts.state().delays = delays);
+  }
+
+  /** Gives one server delays of its own, until it is mended. */
+  public void delay(String host, Delays delays) {
+    change(parts -> parts.state().server(host).delays = delays);
   }
 
   /** Stands in for a workload that writes to a disk. */
@@ -101,6 +115,7 @@ public final class Rack implements AutoCloseable {
             server.bootsAt = parts.now();
           }
           server.faults.clear();
+          server.delays = null;
         });
   }
 
@@ -116,6 +131,29 @@ public final class Rack implements AutoCloseable {
 
   synchronized <T> T read(Function<Parts, T> question) {
     return question.apply(new Parts(state, etcd, clock.instant()));
+  }
+
+  /**
+   * Holds up a gRPC call, without the lock, until the test passes for the server's delays and the
+   * time waited. As in Talos, the work is dropped if the caller gives up or the node goes down.
+   */
+  synchronized void holdCall(Server server, BiPredicate<Delays, Duration> done) {
+    Instant start = clock.instant();
+    Session session = server.session;
+    while (!done.test(state.delaysOf(server), Duration.between(start, clock.instant()))) {
+      try {
+        wait(CALL_LOOK.toMillis());
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw Status.CANCELLED.asRuntimeException();
+      }
+      if (Context.current().isCancelled()) {
+        throw Status.CANCELLED.asRuntimeException();
+      }
+      if (server.live().filter(now -> now == session).isEmpty()) {
+        throw Status.UNAVAILABLE.withDescription("the node is down").asRuntimeException();
+      }
+    }
   }
 
   synchronized void settle() {
@@ -134,7 +172,7 @@ public final class Rack implements AutoCloseable {
     }
     Instant next =
         state.servers.values().stream()
-            .flatMap(Lifecycle::deadlines)
+            .flatMap(lifecycle::deadlines)
             .min(Comparator.naturalOrder())
             .orElse(now.plus(IDLE_LOOK));
     timer.addAfter(TIMER, Duration.between(clock.instant(), next));

@@ -25,6 +25,19 @@ final class RackState {
   List<EtcdCluster> clusters = new ArrayList<>();
 
   List<Event> events = new ArrayList<>();
+  Delays delays = Delays.NONE;
+
+  Delays delaysOf(Server server) {
+    return server.delays == null ? delays : server.delays;
+  }
+
+  /** Turns a server off from outside, whatever it is doing. */
+  void cutPower(Server server, Instant now) {
+    if (server.wiping != null) {
+      record("wipe-interrupted", server, now, "the power went before the reset had wiped");
+    }
+    server.powerOff();
+  }
 
   Server server(String name) {
     return requireNonNull(servers.get(name), name);

@@ -20,6 +20,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
       boolean poweredOn,
       boolean retired,
       Set<Fault> faults,
+      Delays delays,
       Map<String, String> data,
       Optional<Talos> talos) {}
 
@@ -64,6 +65,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
                     server.poweredOn,
                     server.retired,
                     Set.copyOf(server.faults),
+                    state.delaysOf(server),
                     Map.copyOf(server.data),
                     talosOf(server))));
     List<Cluster> clusters =

@@ -26,9 +26,18 @@ final class Server {
   /** Which member of which etcd the data on the disk belongs to. */
   record EtcdData(String cluster, long member) {}
 
+  /** A reset that has stopped Talos and not yet wiped anything. */
+  record Wiping(Shutdown reset, Instant since) {}
+
+  /** Ironic's agent has the server, to clean it or else to write an image. */
+  record Agent(boolean cleans, Instant since) {}
+
   final Hardware hardware;
   Set<Fault> faults = new TreeSet<>();
   boolean poweredOn;
+
+  /** In place of the rack's. */
+  @Nullable Delays delays;
 
   /** Metal3 has written an image and not yet torn it down. It makes both steps safe to repeat. */
   boolean deployed;
@@ -49,7 +58,14 @@ final class Server {
   // The EPHEMERAL partition.
   @Nullable EtcdData etcdData;
 
+  /** What ImagePull has stored, as {@code NAMESPACE/REFERENCE}. */
+  Set<String> images = new TreeSet<>();
+
+  /** When it is up, if boots are not delayed. */
   @Nullable Instant bootsAt;
+
+  @Nullable Wiping wiping;
+  @Nullable Agent agent;
   @Nullable Session session;
 
   @JsonCreator
@@ -73,7 +89,8 @@ final class Server {
   /** Returns the config once the node's services have started with it. */
   Optional<MachineConfig> started() {
     return live()
-        .filter(running -> running.startingUntil == null && hostname().isPresent())
+        .filter(running -> running.startingUntil == null && running.bootFailedAt == null)
+        .filter(running -> hostname().isPresent())
         .map(running -> running.config);
   }
 
@@ -102,7 +119,14 @@ final class Server {
         && !live().orElseThrow().leftEtcd;
   }
 
+  /** Returns whether it is down for a reset or a cleaning. */
+  boolean beingErased() {
+    return wiping != null || (agent != null && agent.cleans());
+  }
+
   void stop() {
+    wiping = null;
+    agent = null;
     session = null;
     bootsAt = null;
     faults.remove(Fault.HANG);
@@ -117,6 +141,7 @@ final class Server {
     boolean all = target.equals(Shutdown.SYSTEM_DISK);
     if (all || target.equals("EPHEMERAL")) {
       etcdData = null;
+      images.clear();
     }
     if (all || target.equals("STATE")) {
       savedConfig = null;

@@ -2,6 +2,8 @@ package dev.slipway.simulator.rack;
 
 import dev.slipway.simulator.config.MachineConfig;
 import java.time.Instant;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,12 @@ final class Session {
 
   /** When the services of a configured node are up; null once they are. */
   @Nullable Instant startingUntil;
+
+  /** When the boot stopped at a value of the config. The API answers, and nothing else starts. */
+  @Nullable Instant bootFailedAt;
+
+  /** What Upgrade has pulled. It has a containerd of its own, which keeps nothing on disk. */
+  Set<String> installers = new TreeSet<>();
 
   /** When a config that is being tried gives way to {@link #beforeTry}. */
   @Nullable Instant tryEndsAt;

@@ -16,9 +16,6 @@ final class Upgrades {
   /** Returns the shutdown that carries the upgrade out, or throws Talos' refusal. */
   static Shutdown accept(Rack.Parts parts, Server server, UpgradeCall call) {
     String installer = call.getInstallerImage();
-    if (TalosImage.versionOfInstaller(installer).isEmpty() || installer.endsWith("no-such-image")) {
-      throw refusal("error validating installer image \"" + installer + "\": not found");
-    }
     if (server.config().filter(MachineConfig::controlPlane).isPresent() && !call.getForce()) {
       EtcdCluster cluster =
           parts
