@@ -1,5 +1,8 @@
--- False for a mark that a service left itself, on finding its schema behind the topics.
+-- False for a mark that a service left, on finding its schema behind the topics.
 alter table last_restore add column if not exists by_command boolean not null default true;
+
+-- False if that service could not reach the gateway's schema, and marked only its own.
+alter table last_restore add column if not exists shared boolean not null default true;
 
 -- The highest record that has left the outbox. record_sequence cannot tell, since it skips ahead
 -- after a crash and does not roll back.

@@ -12,6 +12,7 @@ import dev.slipway.model.Faults;
 import dev.slipway.process.Backoff;
 import dev.slipway.process.Threads;
 import io.quarkus.arc.All;
+import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
@@ -24,6 +25,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 
@@ -33,8 +36,10 @@ import org.jboss.logging.Logger;
 @Singleton
 public class Chassis {
   private static final Logger LOG = Logger.getLogger(Chassis.class);
+  private static final Duration SIBLINGS_WAIT = Duration.ofSeconds(10);
 
   private final List<Service> services;
+  private final CountDownLatch compared;
   private final Stores stores;
   private final Tables tables;
   private final Follower follower;
@@ -53,6 +58,7 @@ public class Chassis {
     ownServices.forEach(own -> byName.put(own.name(), own));
     loops.services().forEach(loop -> byName.merge(loop.name(), loop, ServiceWithLoop::new));
     this.services = List.copyOf(byName.values());
+    this.compared = new CountDownLatch(services.size());
     this.stores = stores;
     this.tables = tables;
     this.follower = follower;
@@ -96,13 +102,7 @@ public class Chassis {
       notStarted.put(service.name(), "catching up with the topics");
       persist(service, "the topics", this::catchUp);
       persist(service, "a restore", () -> store.claimInstallation(service.hasPublished(tables)));
-      persist(
-          service,
-          "PostgreSQL",
-          () -> {
-            store.noticeRollback(service.lastPublished(tables));
-            return true;
-          });
+      guardAgainstRollback(service, store);
       store.startRelay();
       conversation.start();
       service.start(store);
@@ -114,6 +114,30 @@ public class Chassis {
         LOG.errorf(e, "%s failed to start", service.name());
       }
     }
+  }
+
+  private void guardAgainstRollback(Service service, Store store) {
+    persist(
+        service,
+        "PostgreSQL",
+        () -> {
+          store.noticeRollback(service.lastPublished(tables));
+          return true;
+        });
+    // A mark that a later service of this process left would make the process start again.
+    compared.countDown();
+    try {
+      boolean unused = compared.await(SIBLINGS_WAIT.toSeconds(), TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    persist(
+        service,
+        "PostgreSQL",
+        () -> {
+          store.watchForRollback(() -> service.lastPublished(tables), () -> Quarkus.asyncExit(1));
+          return true;
+        });
   }
 
   private boolean catchUp() {

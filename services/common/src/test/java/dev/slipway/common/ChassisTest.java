@@ -17,7 +17,9 @@ import dev.slipway.common.shard.Ownership;
 import dev.slipway.common.shard.Shards;
 import dev.slipway.common.store.LastRestore;
 import dev.slipway.common.store.Store;
+import dev.slipway.common.store.StoreUnavailable;
 import dev.slipway.common.store.Stores;
+import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.Follower;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
@@ -57,6 +59,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -673,9 +676,44 @@ class ChassisTest {
     store.noticeRollback(last + 1);
     assertThat(store.transact(LastRestore::in).cameAfter(last + 1)).isTrue();
 
-    store.noticeRollback(5000);
-    long next = store.transact(transaction -> transaction.nextSequence());
-    assertThat(next).isGreaterThan(5000);
+    store.watchForRollback(() -> last + 1, () -> {});
+    long next = store.transact(Transaction::nextSequence);
+    assertThat(next).isGreaterThan(last + 1);
+  }
+
+  @Test
+  void aRunningServiceNoticesALostCommitThatOnlyTheTopicsKnowOf() {
+    Store store = stores.open("failover");
+    long last =
+        store.transact(
+            transaction ->
+                transaction.tombstone(TOPICS.status(), new ResourceKey("Test", "default", "old")));
+    AtomicInteger stops = new AtomicInteger();
+    // Its first transaction meets a server that is new to it, as after a failover.
+    store.watchForRollback(() -> last + 1, stops::incrementAndGet);
+
+    assertThatThrownBy(() -> store.transact(LastRestore::in)).isInstanceOf(StoreUnavailable.class);
+    assertThatThrownBy(() -> store.transact(LastRestore::in)).isInstanceOf(StoreUnavailable.class);
+
+    assertThat(stops).hasValue(1);
+    Store restarted = stores.open("failover");
+    assertThat(restarted.transact(LastRestore::in).noticedAt()).isPresent();
+    boolean old = restarted.transact(transaction -> transaction.predatesRestore(last + 1));
+    assertThat(old).isTrue();
+  }
+
+  @Test
+  void anInstanceThatSleptThroughARollbackStopsAtTheMarkThatAnotherLeft() {
+    Store sleeper = stores.open("asleep");
+    AtomicInteger stops = new AtomicInteger();
+    sleeper.watchForRollback(() -> 0, stops::incrementAndGet);
+    long lost = sleeper.transact(Transaction::nextSequence);
+
+    stores.open("asleep").noticeRollback(lost);
+
+    assertThatThrownBy(() -> sleeper.transact(LastRestore::in))
+        .isInstanceOf(StoreUnavailable.class);
+    assertThat(stops).hasValue(1);
   }
 
   private void sql(String statement) {

@@ -4,6 +4,7 @@ import dev.slipway.common.Service;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.Tables;
 import dev.slipway.gateway.bridge.Bridge;
+import dev.slipway.gateway.intake.LostReceipts;
 import dev.slipway.gateway.read.Census;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.gateway.upkeep.AfterRestore;
@@ -23,13 +24,21 @@ class Gateway implements Service {
   private static final String NAME = "gateway";
 
   private final SpecStore specs;
+  private final LostReceipts lostReceipts;
   private final AfterRestore afterRestore;
   private final Upkeep upkeep;
   private final Bridge bridge;
   private final Census census;
 
-  Gateway(SpecStore specs, AfterRestore afterRestore, Upkeep upkeep, Bridge bridge, Census census) {
+  Gateway(
+      SpecStore specs,
+      LostReceipts lostReceipts,
+      AfterRestore afterRestore,
+      Upkeep upkeep,
+      Bridge bridge,
+      Census census) {
     this.specs = specs;
+    this.lostReceipts = lostReceipts;
     this.afterRestore = afterRestore;
     this.upkeep = upkeep;
     this.bridge = bridge;
@@ -60,6 +69,7 @@ class Gateway implements Service {
   public void start(Store store) {
     Backoff.SERVERS.persist(
         () -> {
+          lostReceipts.recover(store);
           specs.open(store, afterRestore::settle);
           return true;
         },

@@ -111,6 +111,7 @@ class DescriptionsTest extends GatewayUnderTest {
     check("post", tokens, 200, call("POST", "tokens", "{name: ci, role: viewer}"));
     check("get", tokens, 200, get("tokens"));
     check("delete", tokens + "/{name}", 200, call("DELETE", "tokens/ci", ""));
+    check("get", "/api/v1/database", 200, send(request("/api/v1/database")));
     check("get", "/api/v1/whoami", 200, send(request("/api/v1/whoami")));
     check("get", "/api/v1/namespaces/{namespace}/audit", 200, get("audit"));
     check("delete", ONE, 200, call("DELETE", "applications/shop", ""));

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.store.Stores;
 import dev.slipway.gateway.intake.Batches;
+import dev.slipway.gateway.intake.LostReceipts;
 import dev.slipway.gateway.intake.SourceSequences;
 import dev.slipway.gateway.intake.SpecIntake;
 import dev.slipway.gateway.specs.SpecStore;
@@ -32,6 +34,8 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
 @QuarkusTestResource(RealServers.class)
@@ -39,6 +43,8 @@ class KafkaDoorTest extends GatewayUnderTest {
   @Inject SpecStore specs;
   @Inject SourceSequences sequences;
   @Inject SpecIntake intake;
+  @Inject LostReceipts lostReceipts;
+  @Inject Stores stores;
 
   @Test
   void appliesABareResourceAndAnswersItsPosition() {
@@ -67,11 +73,19 @@ class KafkaDoorTest extends GatewayUnderTest {
     assertThat(replyTo(namespace).at("/data/items/0/action").asText()).isEqualTo("created");
   }
 
-  @Test
-  void aRepeatedEventIsAnsweredAgainAndNotAppliedAgain() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRepeatedEventIsAnsweredAgainAndNotAppliedAgain(boolean restored) {
     CloudEvent first = event(EventTypes.SPEC_APPLY, 1, application("shop", "a"));
     replyTo(publish(TOPICS.spec(), first));
     apply(application("shop", "b"));
+    if (restored) {
+      sql("delete from receipt returning id");
+      // At 0, since the running gateway would stop at a new mark.
+      sql("insert into last_restore values (0, false) returning 'marked'");
+      lostReceipts.recover(stores.open("gateway"));
+      sql("delete from last_restore returning 'settled'");
+    }
 
     publish(TOPICS.spec(), first);
 

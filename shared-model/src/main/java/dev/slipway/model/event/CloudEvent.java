@@ -45,6 +45,21 @@ public record CloudEvent(
         Json.tree(data));
   }
 
+  public CloudEvent withId(String newId) {
+    return new CloudEvent(
+        specversion,
+        newId,
+        source,
+        type,
+        subject,
+        time,
+        sequence,
+        correlationid,
+        traceparent,
+        datacontenttype,
+        data);
+  }
+
   public CloudEvent answering(@Nullable String eventId) {
     return new CloudEvent(
         specversion,

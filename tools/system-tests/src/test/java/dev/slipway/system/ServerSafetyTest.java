@@ -4,17 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.chaos.site.DatabaseCopy;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
 import dev.slipway.servers.FreePorts;
-import dev.slipway.servers.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -93,8 +90,11 @@ class ServerSafetyTest {
   @BeforeAll
   void up() throws Exception {
     site = new Site();
-    site.slipway("up", "--simulate", "3").ok();
+    site.slipway("up", "--simulate", "7").ok();
     rest = new Rest(site);
+    // The pool takes the hosts of zone c, and is to begin on host-3.
+    site.managementKubectl("label", "--overwrite", "bmh", "host-6", "topology.kubernetes.io/zone=a")
+        .ok();
     site.simulate("POST", "/hosts/host-3/break/address", "");
     site.simulate("POST", "/hosts/host-2/break/dhcp", "");
     apply(CLUSTER.formatted(FreePorts.next()), WORKER.formatted(""), POOL.formatted(1));
@@ -176,37 +176,33 @@ class ServerSafetyTest {
   @Test
   @Order(6)
   void aDatabaseThatGoesBackUnderRunningServicesIsTakenAsARestore() throws Exception {
-    Path postgres = site.folder.resolve("postgres");
-    Path copy = site.folder.resolve("postgres-copy");
-    site.slipway("down").ok();
-    Finished.run(List.of("cp", "-a", postgres.toString(), copy.toString()), Map.of()).ok();
-    site.slipway("up").ok();
+    for (String host : List.of("host-4", "host-5", "host-7")) {
+      site.managementKubectl("label", "--overwrite", "bmh", host, "topology.kubernetes.io/zone=c")
+          .ok();
+    }
     apply(POOL.formatted(1));
     awaitReady("machinepools/db");
-    JsonNode member = rest.get("machines/db-2").at("/metadata/uid");
-    List<String> wipes = site.recorded("wipe");
+    DatabaseCopy copy = DatabaseCopy.take(site.folder);
+    apply(POOL.formatted(4));
+    awaitReady("machinepools/db");
+    List<String> machines = rest.get("machines").findValuesAsText("uid");
+    String record = site.simulate("GET", "/record", "");
     ProcessHandle services = site.process("all-in-one");
 
-    // The supervisor goes first, or it would start PostgreSQL again before its folder is swapped.
-    for (ProcessHandle process :
-        Stream.concat(
-                Stream.of(site.process("supervisor"), site.process("postgres")),
-                site.process("postgres").descendants())
-            .toList()) {
-      process.destroyForcibly();
-      process.onExit().join();
-    }
-    PrivateFiles.delete(postgres);
-    Files.move(copy, postgres);
-    site.slipway("up");
-    patiently().until(() -> !services.isAlive());
+    copy.putBack();
 
+    patiently().until(() -> !services.isAlive());
+    patiently().until(() -> site.slipway("sync", "machinepool", "db").exitCode() == 0);
     JsonNode pool = awaitReady("machinepools/db");
-    assertThat(pool.at("/spec/targetSize").asInt()).isOne();
-    assertThat(pool.at("/status/members").findValuesAsText("name")).containsExactly("db-2");
-    site.slipway("sync", "machinepool", "db").ok();
-    assertThat(awaitReady("machines/db-2").at("/metadata/uid")).isEqualTo(member);
-    assertThat(site.recorded("wipe")).isEqualTo(wipes);
+    assertThat(pool.at("/spec/targetSize").asInt()).isEqualTo(4);
+    assertThat(pool.at("/status/available").asInt()).isEqualTo(4);
+    assertThat(rest.get("machines").findValuesAsText("uid")).isEqualTo(machines);
+    assertThat(site.simulate("GET", "/record", "")).isEqualTo(record);
+    Finished doctor = site.slipway("doctor");
+    assertThat(doctor.exitCode()).isOne();
+    assertThat(doctor.out())
+        .containsPattern("FAULT +database +went back")
+        .doesNotContain("no Machine");
   }
 
   @Test
@@ -220,6 +216,14 @@ class ServerSafetyTest {
 
     site.slipway("approve", "machine", "worker").ok();
     patiently().until(() -> site.recorded("wipe").contains("host-2"));
+  }
+
+  @Test
+  @Order(10)
+  void theDoctorFindsTheHostsOfAPoolThatWasForgotten() {
+    site.slipway("delete", "machinepool", "db", "--orphan").ok();
+
+    assertThat(site.slipway("doctor").out()).containsPattern("FAULT +host-3 +runs with no Machine");
   }
 
   private static String link(String settings) {

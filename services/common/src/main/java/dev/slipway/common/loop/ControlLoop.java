@@ -219,7 +219,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
       return new Next.Idle();
     }
     if (wanted.isPresent()
-        && lastRestore.byCommand()
+        && lastRestore.shared()
         && lastRestore.cameAfter(newest.orElseThrow().sequence())) {
       // The gateway is about to publish it again, perhaps as suspended.
       return new Next.Idle();

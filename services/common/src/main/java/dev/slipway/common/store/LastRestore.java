@@ -1,21 +1,33 @@
 package dev.slipway.common.store;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+
 /**
- * The mark that {@code slipway restore} leaves in each schema, or a service that finds its own
+ * The mark that {@code slipway restore} leaves in each schema, as does a service that finds its own
  * schema behind its records. The topics may be ahead of such a schema, and the world ahead of both.
  *
  * @param sequence above that of every record from before the restore; 0 if there was none
- * @param byCommand every schema got the same mark, so the gateway publishes each resource above it
+ * @param shared the gateway got the same mark, so it publishes each resource above it
  */
-public record LastRestore(long sequence, boolean byCommand) {
+public record LastRestore(long sequence, boolean byCommand, boolean shared) {
+  private static final String GATEWAY = "gateway";
+
   public static LastRestore in(Transaction transaction) {
-    return new LastRestore(
-        transaction.sql("select sequence from last_restore", Long.class).stream()
-            .findFirst()
-            .orElse(0L),
-        !transaction
-            .sql("select sequence from last_restore where by_command", Long.class)
-            .isEmpty());
+    return transaction
+        .sql("select sequence, by_command, shared from last_restore", Object[].class)
+        .stream()
+        .findFirst()
+        .map(row -> new LastRestore((Long) row[0], (Boolean) row[1], (Boolean) row[2]))
+        .orElse(new LastRestore(0, true, true));
+  }
+
+  public static boolean isSettled(Transaction transaction) {
+    return transaction
+        .sql("select sequence from last_restore where not settled", Long.class)
+        .isEmpty();
   }
 
   /** True for only one transaction that commits after each restore. The others wait for it. */
@@ -27,25 +39,54 @@ public record LastRestore(long sequence, boolean byCommand) {
         .isEmpty();
   }
 
-  /** Leaves a mark if the service has published a record that this schema knows nothing of. */
-  static boolean markIfBehind(Transaction transaction, long published) {
-    transaction.lock("restore");
-    long used =
-        transaction
+  /** Whether a record with this sequence was made after all that the schema knows of. */
+  static boolean isBehind(Transaction transaction, long published) {
+    return published
+        > transaction
             .sql(
                 "select greatest(sequence, (select max(sequence) from outbox)) from last_sent",
                 Long.class)
             .get(0);
-    if (published <= Math.max(used, in(transaction).sequence())) {
+  }
+
+  /**
+   * Does what {@code slipway restore} does, if the service has published a record that its schema
+   * knows nothing of. Every schema is marked, since the others went back too and may not be able to
+   * tell. Returns whether it left a new mark.
+   */
+  static boolean markIfBehind(Transaction transaction, String service, long published) {
+    transaction.sql("select 1 from pg_advisory_xact_lock(hashtext('restore'))", Integer.class);
+    if (in(transaction).cameAfter(published) || !isBehind(transaction, published)) {
       return false;
     }
-    transaction.sql("delete from last_restore returning sequence", Long.class);
-    transaction.sql(
-        "insert into last_restore values (?1, false, false) returning sequence",
-        Long.class,
-        published + 1);
-    // An approval may have been used up since.
-    transaction.execute("update StateRow set approvedDigest = null");
+    long mark =
+        transaction
+            .sql(
+                "select greatest(cast(extract(epoch from now()) * 1000000 as bigint), ?1)",
+                Long.class,
+                published + 1)
+            .get(0);
+    List<String> schemas =
+        transaction.sql(
+            "select cast(quote_ident(table_schema) as text) from information_schema.columns where table_name = 'last_restore' and column_name = 'shared' order by 1",
+            String.class);
+    boolean shared = schemas.contains(GATEWAY);
+    for (String schema : shared ? schemas : List.of(service)) {
+      transaction.sql("delete from " + schema + ".last_restore returning sequence", Long.class);
+      transaction.sql(
+          "insert into "
+              + schema
+              + ".last_restore values (?1, false, false, ?2) returning sequence",
+          Long.class,
+          mark,
+          shared);
+      // An approval may have been used up since.
+      transaction.sql(
+          "update "
+              + schema
+              + ".resource_state set approved_digest = null where approved_digest is not null returning shard",
+          Integer.class);
+    }
     return true;
   }
 
@@ -59,5 +100,13 @@ public record LastRestore(long sequence, boolean byCommand) {
 
   public boolean cameAfter(long recordSequence) {
     return recordSequence < sequence;
+  }
+
+  /** When a service found that the database had gone back, if that was the last restore. */
+  public Optional<Instant> noticedAt() {
+    return byCommand
+        ? Optional.empty()
+        : Optional.of(
+            Instant.EPOCH.plus(sequence, ChronoUnit.MICROS).truncatedTo(ChronoUnit.SECONDS));
   }
 }

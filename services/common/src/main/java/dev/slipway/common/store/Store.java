@@ -2,14 +2,14 @@ package dev.slipway.common.store;
 
 import dev.slipway.common.kafka.Sender;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.quarkus.runtime.Quarkus;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** One service's schema and outbox. Its methods block, so they are for worker threads. */
 public final class Store {
@@ -18,8 +18,7 @@ public final class Store {
   private final String service;
   private final Sessions sessions;
   private final Relay relay;
-  private final AtomicLong lastSent = new AtomicLong();
-  private final AtomicBoolean wentBack = new AtomicBoolean();
+  private volatile @Nullable RollbackWatch watch;
 
   Store(String service, Sessions sessions, Sender sender, MeterRegistry meters) {
     this.service = service;
@@ -38,9 +37,12 @@ public final class Store {
     try {
       return sessions.inTransaction(
           session -> {
-            long sentBefore = lastSent.get();
+            RollbackWatch watching = watch;
+            long sentBefore = watching == null ? 0 : watching.lastSent();
             Transaction transaction = Transaction.begin(service, session);
-            requireNoRollback(transaction, sentBefore);
+            if (watching != null) {
+              watching.check(transaction, sentBefore);
+            }
             T result = work.apply(transaction);
             published.set(transaction.flush());
             return result;
@@ -87,30 +89,45 @@ public final class Store {
         });
   }
 
-  /** Treats a schema that is behind the service's newest record as restored from a backup. */
+  /** Treats the database as restored if this schema is behind the service's newest record. */
   public void noticeRollback(long lastPublished) {
-    if (transact(transaction -> LastRestore.markIfBehind(transaction, lastPublished))) {
+    // Not through transact, which refuses once the watch has seen the database go back.
+    if (sessions.inTransaction(
+        session ->
+            LastRestore.markIfBehind(
+                Transaction.begin(service, session), service, lastPublished))) {
       LOG.warnf(
           "The database of %s is older than its records on the topics, and is taken as restored",
           service);
     }
-    write(LastRestore::numberFromTheMark);
   }
 
   /**
-   * All that this process remembers may be ahead of the database now, so only a new start is safe.
+   * Goes on from the last restore. If the database goes back after this, or gets another mark, no
+   * transaction runs any more and {@code stop} is called.
    */
-  private void requireNoRollback(Transaction transaction, long sentBefore) {
-    if (transaction.lastSent() < sentBefore && wentBack.compareAndSet(false, true)) {
-      LOG.errorf(
-          "The database of %s has gone back in time. This process stops, and takes it as restored at its next start",
-          service);
-      Quarkus.asyncExit(1);
-    }
-    if (wentBack.get()) {
-      throw new IllegalStateException("the database has gone back in time");
-    }
-    lastSent.accumulateAndGet(transaction.lastSent(), Math::max);
+  public void watchForRollback(LongSupplier lastPublished, Runnable stop) {
+    long mark =
+        transact(
+            transaction -> {
+              LastRestore.numberFromTheMark(transaction);
+              return transaction.start().restoreMark();
+            });
+    watch =
+        new RollbackWatch(
+            mark,
+            lastPublished,
+            sent -> {
+              LOG.errorf(
+                  "The database of %s has gone back in time. This process stops, and takes it as restored at its next start",
+                  service);
+              try {
+                // Now, since the topics may be gone by the next start.
+                noticeRollback(sent);
+              } finally {
+                stop.run();
+              }
+            });
   }
 
   public void startRelay() {

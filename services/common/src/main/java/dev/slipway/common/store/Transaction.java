@@ -38,7 +38,15 @@ public final class Transaction {
   private final Set<String> locks = new HashSet<>();
   private final Deque<Long> sequences = new ArrayDeque<>();
   private int nextBlock = 8;
-  private long lastSent;
+  private Start start = new Start(0, 0, 0);
+
+  /**
+   * How the schema stood when a transaction began.
+   *
+   * @param lastSent the highest record that had left the outbox
+   * @param serverStartedAt tells one run of a PostgreSQL server from another
+   */
+  record Start(long lastSent, long restoreMark, long serverStartedAt) {}
 
   private Transaction(String service, Sessions.Session session) {
     this.service = service;
@@ -47,16 +55,22 @@ public final class Transaction {
 
   static Transaction begin(String service, Sessions.Session session) {
     Transaction transaction = new Transaction(service, session);
-    transaction.lastSent =
+    Object[] row =
         transaction
             .sql(
-                "select sequence from "
-                    + service
-                    + ".last_sent where set_config('search_path', ?1, true) || set_config('idle_in_transaction_session_timeout', ?2, true) is not null",
-                Long.class,
+                """
+                select sequence as sent,
+                  coalesce((select max(sequence) from %1$s.last_restore), 0) as mark,
+                  cast(extract(epoch from pg_postmaster_start_time()) * 1000000 as bigint) as server
+                from %1$s.last_sent
+                where set_config('search_path', ?1, true)
+                  || set_config('idle_in_transaction_session_timeout', ?2, true) is not null"""
+                    .formatted(service),
+                Object[].class,
                 service,
                 IDLE_LIMIT)
             .get(0);
+    transaction.start = new Start((Long) row[0], (Long) row[1], (Long) row[2]);
     return transaction;
   }
 
@@ -170,9 +184,13 @@ public final class Transaction {
     return sequence;
   }
 
-  /** The highest record that had left the outbox when it began. */
-  long lastSent() {
-    return lastSent;
+  /** Whether a record of any service with this sequence is from before the last restore. */
+  public boolean predatesRestore(long sequence) {
+    return sequence < start.restoreMark();
+  }
+
+  Start start() {
+    return start;
   }
 
   /** Returns whether there is anything to send. */

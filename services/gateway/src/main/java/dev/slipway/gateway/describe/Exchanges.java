@@ -5,6 +5,7 @@ import static dev.slipway.gateway.describe.Exchange.JSON;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.pools.TargetPools;
+import dev.slipway.gateway.rest.DatabaseRoutes;
 import dev.slipway.model.Json;
 import dev.slipway.model.access.AuditEntry;
 import dev.slipway.model.access.NamedToken;
@@ -95,6 +96,8 @@ final class Exchanges {
     route("targetPool", "get", "/api/v1/namespaces/{namespace}/targetpools/{name}")
         .query("port", String.class, "One of the pools' namedPorts.")
         .answers(JSON, Dialect.OUTPUT.write(Outline.listOf(Outline.of(TargetPools.Group.class))));
+    route("database", "get", "/api/v1/database")
+        .answers(JSON, written(DatabaseRoutes.Database.class));
     route("asyncapi", "get", "/q/asyncapi").answers(JSON, written(ObjectNode.class));
   }
 

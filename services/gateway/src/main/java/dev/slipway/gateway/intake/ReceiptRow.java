@@ -1,15 +1,21 @@
 package dev.slipway.gateway.intake;
 
 import dev.slipway.model.Json;
+import dev.slipway.model.event.CloudEvent;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The answer that an event got. */
 @Entity
 @Table(name = "receipt")
 class ReceiptRow {
+  private static final Pattern REPLY_ID = Pattern.compile("([0-9a-f]{64})/\\d+");
+
   @Id String id;
   String replyKey;
   String replyType;
@@ -24,5 +30,19 @@ class ReceiptRow {
     this.replyType = replyType;
     this.reply = Json.text(reply);
     this.receivedAt = Instant.now();
+  }
+
+  /** The id of a reply names its receipt, so that a restore can find that again. */
+  String replyId(long sequence) {
+    return id + "/" + sequence;
+  }
+
+  /** Empty for a reply of release 0.1.0, whose id is random. */
+  static Optional<ReceiptRow> behind(CloudEvent reply) {
+    Matcher id = REPLY_ID.matcher(String.valueOf(reply.id()));
+    String key = reply.subject();
+    return id.matches() && key != null && reply.type() != null
+        ? Optional.of(new ReceiptRow(id.group(1), key, reply.type(), reply.data()))
+        : Optional.empty();
   }
 }

@@ -228,13 +228,19 @@ public class SpecIntake {
     ReceiptRow receipt =
         batch.receipts().computeIfAbsent(submission.identity(), unused -> firstAnswer.get());
     JsonNode answer = Json.read(receipt.reply, JsonNode.class);
+    long sequence = transaction.nextSequence();
     CloudEvent reply =
-        transaction.event(receipt.replyType, receipt.replyKey, transaction.nextSequence(), answer);
+        transaction
+            .event(receipt.replyType, receipt.replyKey, sequence, answer)
+            .withId(receipt.replyId(sequence));
     transaction.publish(topics.specReplies(), receipt.replyKey, reply.answering(submission.id()));
   }
 
   private void fromService(Batch batch, Submission submission) {
-    if (outOfOrder(batch, submission).isPresent()) {
+    // A restore forgets which requests were overtaken. The services repeat what they still want.
+    Long sequence = submission.sequence();
+    if ((sequence != null && batch.catalog().transaction().predatesRestore(sequence))
+        || outOfOrder(batch, submission).isPresent()) {
       return;
     }
     String refusal = null;

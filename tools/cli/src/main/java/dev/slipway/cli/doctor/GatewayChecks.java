@@ -20,6 +20,8 @@ import java.util.List;
 /** What can be told of a Slipway through its API, for one namespace. */
 public record GatewayChecks(Gateway gateway, String namespace, Instant now) {
   private static final Duration TIME_TO_REPORT = Duration.ofMinutes(1);
+  private static final Duration ROLLBACK_IS_NEWS = Duration.ofDays(1);
+  private static final String DATABASE = "database";
   private static final String MANAGEMENT = "management cluster";
 
   public List<Finding> run() {
@@ -40,9 +42,31 @@ public record GatewayChecks(Gateway gateway, String namespace, Instant now) {
             List.of(
                 Finding.ok(
                     "API", caller.path("name").asText() + " may read the namespace " + namespace),
-                management(caller)));
+                management(caller),
+                database()));
+    findings.addAll(new StrayHosts(gateway, namespace, resources).findings());
     findings.addAll(ofResources(resources));
     return findings;
+  }
+
+  private Finding database() {
+    JsonNode database;
+    try {
+      database = gateway.exchange("GET", Route.ROOT.at("database"), new byte[0], "wentBack");
+    } catch (CommandFailure e) {
+      return Finding.note(DATABASE, "not checked: " + e.getMessage());
+    }
+    if (!database.path("wentBack").asBoolean()) {
+      return Finding.ok(DATABASE, "has not gone back by itself");
+    }
+    Instant noticed = Instant.parse(database.path("noticedAt").asText());
+    String fact = "went back in time, and was taken as restored at " + noticed;
+    return noticed.plus(ROLLBACK_IS_NEWS).isBefore(now)
+        ? Finding.note(DATABASE, fact)
+        : Finding.fault(
+            DATABASE,
+            fact
+                + "; revoke again any token that you revoked just before, and see what is suspended with `slipway audit --who restore`");
   }
 
   /** The gateway tries a Secret out in the management cluster, also in a dry run. */

@@ -4,16 +4,20 @@ import static dev.slipway.cli.client.ScriptedGateway.json;
 import static dev.slipway.cli.client.ScriptedGateway.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.cli.client.ScriptedGateway.Ran;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
+import dev.slipway.model.Kind;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.Resource;
+import dev.slipway.model.Status;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Page;
 import dev.slipway.model.admission.Problem;
+import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,6 +40,7 @@ class DoctorTest {
     gateway.environment.put("SLIPWAY_DIR", folder.toString());
     gateway.on(HEALTH, text(200, "{\"status\": \"UP\", \"checks\": []}"));
     gateway.on(DRY_RUN, json(200, new Accepted(List.of(), true)));
+    gateway.on("GET /database", json(200, Map.of("wentBack", false)));
     callAs(Role.ADMIN);
     Kinds.ALL.forEach(
         kind ->
@@ -49,7 +54,7 @@ class DoctorTest {
     Ran ran = gateway.run(DoctorCommand::new);
 
     assertThat(ran.exitCode()).isZero();
-    assertThat(ran.out().lines()).hasSize(4).allMatch(line -> line.startsWith("OK"));
+    assertThat(ran.out().lines()).hasSize(5).allMatch(line -> line.startsWith("OK"));
     assertThat(gateway.requests)
         .allMatch(request -> request.line().startsWith("GET") || request.line().equals(DRY_RUN));
   }
@@ -105,6 +110,57 @@ class DoctorTest {
 
     storeUnreported(Instant.now().minus(Duration.ofHours(1)));
     assertThat(fault()).contains("no service has reported on lab");
+  }
+
+  @Test
+  void aDatabaseThatWentBackIsAFaultForADay() {
+    wentBack(Duration.ofHours(23));
+    assertThat(fault()).containsPattern("FAULT +database +went back");
+
+    wentBack(Duration.ofHours(25));
+    assertThat(gateway.run(DoctorCommand::new).out()).containsPattern("NOTE +database +went back");
+  }
+
+  @Test
+  void aHostThatRunsWithNoMachineIsAFaultWhereverItsClaimWas() {
+    holdHostFor("HostClaim/default/db-2");
+    assertThat(fault()).containsPattern("FAULT +host-3 +runs with no Machine.*db-2");
+    store(Kinds.MACHINE, "default", "db-2", Json.object());
+    assertThat(gateway.run(DoctorCommand::new).out()).doesNotContain("host-3");
+
+    holdHostFor("Metal3Machine/default/theirs");
+    assertThat(gateway.run(DoctorCommand::new).out()).doesNotContain("host-3");
+
+    holdHostFor("HostClaim/shop/db-2");
+    gateway.on("GET /namespaces/shop/hostclaims", text(403, "{}"));
+    assertThat(gateway.run(DoctorCommand::new).out()).containsPattern("NOTE +host-3 +not checked");
+    store(Kinds.HOST_CLAIM, "shop", "db-1", Json.object());
+    store(Kinds.MACHINE, "shop", "db-1", Json.object());
+    assertThat(fault()).contains("db-2 in the namespace shop");
+  }
+
+  private void wentBack(Duration ago) {
+    gateway.on(
+        "GET /database",
+        json(200, Map.of("wentBack", true, "noticedAt", Instant.now().minus(ago))));
+  }
+
+  private void holdHostFor(String consumer) {
+    HostStatus status =
+        new HostStatus(
+            "provisioned", null, 1, 1, true, consumer, List.of(), List.of(), null, List.of(), null);
+    store(Kinds.HOST, "default", "host-3", (ObjectNode) Json.tree(status));
+  }
+
+  private void store(Kind<?, ?> kind, String namespace, String name, ObjectNode details) {
+    Metadata metadata =
+        new Metadata(
+            name, namespace, "u1", 1, "1", Instant.now(), null, Map.of(), Map.of(), List.of());
+    Status status = new Status(1, "Ready", List.of(), null, List.of(), details);
+    Resource resource = Resource.of(Desired.of(kind.name(), metadata, Json.object()), status);
+    gateway.on(
+        "GET /namespaces/" + namespace + "/" + kind.plural(),
+        json(200, new Page<>(List.of(resource), null)));
   }
 
   private void callAs(Role role) {

@@ -1,0 +1,105 @@
+package dev.slipway.gateway.intake;
+
+import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.store.LastRestore;
+import dev.slipway.common.store.Store;
+import dev.slipway.model.Json;
+import dev.slipway.model.event.CloudEvent;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Takes the receipts that a restore has lost from the replies topic. Without them, an event that
+ * comes again would be carried out again, over all that was written after it.
+ */
+@Singleton
+public class LostReceipts {
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
+  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
+
+  private final Kafka kafka;
+
+  LostReceipts(Kafka kafka) {
+    this.kafka = kafka;
+  }
+
+  /** Does nothing unless a restore waits to be settled. */
+  public void recover(Store store) {
+    if (store.transact(LastRestore::isSettled)) {
+      return;
+    }
+    Instant newest =
+        store.transact(
+            transaction ->
+                transaction
+                    .query("from ReceiptRow order by receivedAt desc limit 1", ReceiptRow.class)
+                    .stream()
+                    .map(receipt -> receipt.receivedAt.minus(CLOCK_SKEW))
+                    .findFirst()
+                    .orElse(Instant.EPOCH));
+    List<ReceiptRow> answered = answeredSince(newest);
+    store.write(
+        transaction ->
+            answered.forEach(
+                receipt ->
+                    transaction.sql(
+                        "insert into receipt values (?1, ?2, ?3, ?4, now()) on conflict do nothing returning id",
+                        String.class,
+                        receipt.id,
+                        receipt.replyKey,
+                        receipt.replyType,
+                        receipt.reply)));
+  }
+
+  private List<ReceiptRow> answeredSince(Instant time) {
+    String topic = kafka.topics().specReplies();
+    Map<String, ReceiptRow> receipts = new LinkedHashMap<>();
+    KafkaConsumer<String, byte[]> consumer = kafka.consumer(Map.of());
+    try {
+      Map<TopicPartition, Long> times = new HashMap<>();
+      consumer
+          .partitionsFor(topic)
+          .forEach(
+              part -> times.put(new TopicPartition(topic, part.partition()), time.toEpochMilli()));
+      consumer.assign(times.keySet());
+      Map<TopicPartition, Long> ends = consumer.endOffsets(times.keySet());
+      var starts = consumer.offsetsForTimes(times);
+      ends.forEach(
+          (partition, end) -> {
+            var start = starts.get(partition);
+            consumer.seek(partition, start == null ? end : start.offset());
+          });
+      while (ends.entrySet().stream()
+          .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+        var records = consumer.poll(LONGEST_SILENCE);
+        if (records.isEmpty()) {
+          throw new IllegalStateException("the end of " + topic + " was not reached");
+        }
+        records.forEach(
+            record -> receiptIn(record).ifPresent(found -> receipts.putIfAbsent(found.id, found)));
+      }
+    } finally {
+      Kafka.close(consumer, Duration.ofSeconds(1));
+    }
+    return List.copyOf(receipts.values());
+  }
+
+  private static Optional<ReceiptRow> receiptIn(ConsumerRecord<String, byte[]> record) {
+    try {
+      return Optional.ofNullable(record.value())
+          .map(value -> Json.read(value, CloudEvent.class))
+          .flatMap(ReceiptRow::behind);
+    } catch (IllegalArgumentException garbage) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.slipway.cli.doctor;
+
+import dev.slipway.cli.CommandFailure;
+import dev.slipway.cli.gateway.Gateway;
+import dev.slipway.cli.gateway.Route;
+import dev.slipway.model.Json;
+import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.Kinds;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds the hosts of a namespace that have an image, and no Machine to look after it. */
+record StrayHosts(Gateway gateway, String namespace, List<Resource> resources) {
+  List<Finding> findings() {
+    Map<String, Optional<Map<ResourceKey, Resource>>> namespaces = new HashMap<>();
+    namespaces.put(namespace, Optional.of(byKey(resources.stream())));
+    List<Finding> findings = new ArrayList<>();
+    for (Resource host : resources) {
+      if (!host.kind().equals(Kinds.HOST.name()) || !isProvisioned(host)) {
+        continue;
+      }
+      String name = host.metadata().name();
+      String consumer = Kinds.HOST.readDetails(host.status()).consumer();
+      if (consumer == null) {
+        findings.add(Finding.note(name, "runs an image that Slipway does not manage"));
+        continue;
+      }
+      ResourceKey.parse(consumer)
+          .filter(claim -> claim.kind().equals(Kinds.HOST_CLAIM.name()))
+          .flatMap(
+              claim ->
+                  judge(name, claim, namespaces.computeIfAbsent(claim.namespace(), this::read)))
+          .ifPresent(findings::add);
+    }
+    return findings;
+  }
+
+  private static boolean isProvisioned(Resource host) {
+    return host.status().details().path("state").asText().equals("provisioned");
+  }
+
+  private static Optional<Finding> judge(
+      String host, ResourceKey claim, Optional<Map<ResourceKey, Resource>> known) {
+    if (known.isEmpty()) {
+      return Optional.of(
+          Finding.note(
+              host, "not checked: the namespace " + claim.namespace() + " cannot be read"));
+    }
+    Resource held = known.get().get(claim);
+    // A claim with no owner is a user's own, and needs no Machine.
+    if (known.get().containsKey(Kinds.MACHINE.key(claim.namespace(), claim.name()))
+        || (held != null && held.metadata().ownerReferences().isEmpty())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Finding.fault(
+            host,
+            "runs with no Machine; apply the Machine %s in the namespace %s again, or its pool, which takes the host over"
+                .formatted(claim.name(), claim.namespace())));
+  }
+
+  private Optional<Map<ResourceKey, Resource>> read(String other) {
+    try {
+      return Optional.of(
+          byKey(
+              Stream.of(Route.of(Kinds.HOST_CLAIM, other), Route.of(Kinds.MACHINE, other))
+                  .flatMap(route -> gateway.list(route).stream())
+                  .map(item -> Json.read(item, Resource.class))));
+    } catch (CommandFailure e) {
+      return Optional.empty();
+    }
+  }
+
+  private static Map<ResourceKey, Resource> byKey(Stream<Resource> resources) {
+    Map<ResourceKey, Resource> byKey = new HashMap<>();
+    resources.forEach(resource -> byKey.put(resource.key(), resource));
+    return byKey;
+  }
+}
