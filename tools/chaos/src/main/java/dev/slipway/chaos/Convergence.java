@@ -27,7 +27,7 @@ record Convergence(Site site, Journal journal) {
     Patience.run(
         "the site to converge",
         () -> {
-          Site.serviceProcesses().forEach(process -> site.ask(process, "/q/health/ready"));
+          site.requireReady();
           List<Resource> resources = site.gateways().listAll();
           List<String> amiss = new ArrayList<>(amissOnTopics(resources));
           resources.stream()

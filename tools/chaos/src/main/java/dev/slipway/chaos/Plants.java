@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.chaos.check.Promise;
 import dev.slipway.chaos.evidence.Evidence;
+import dev.slipway.chaos.evidence.RackEvent;
 import dev.slipway.chaos.evidence.Tape;
+import dev.slipway.chaos.site.Patience;
 import dev.slipway.chaos.site.Site;
 import dev.slipway.chaos.site.TopicRecord;
 import dev.slipway.chaos.work.Entry;
@@ -13,6 +15,7 @@ import dev.slipway.model.event.CloudEvent;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -25,8 +28,8 @@ import java.util.function.Predicate;
  */
 record Plants(Site site, Evidence evidence) {
 
-  /** Returns words that the checker's finding must have. */
-  String plant(Promise promise) {
+  /** Returns, for each breach, words that the checker's findings must have. */
+  List<String> plant(Promise promise) {
     return switch (promise) {
       case EVERY_OBJECT_IS_ACCOUNTED_FOR -> {
         forge(
@@ -35,18 +38,19 @@ record Plants(Site site, Evidence evidence) {
             result -> result.has("revision"),
             result ->
                 result.put("id", "planted").remove(List.of("applied", "notAttempted", "failed")));
-        yield "result planted";
+        yield List.of("result planted");
       }
-      case ABSENCE_DELETES_NOTHING -> deleteAsSlipway("rest-notes", "note");
-      case ONLY_WHAT_IS_OWNED_IS_PRUNED -> deleteAsSlipway("files", "stranger");
-      case HOSTS_AND_ETCD_ARE_SAFE -> giveAway("host-2");
+      case ABSENCE_DELETES_NOTHING -> List.of(deleteAsSlipway("rest-notes", "note"));
+      case ONLY_WHAT_IS_OWNED_IS_PRUNED ->
+          List.of(deleteAsSlipway("files", "stranger"), wipeAVolume());
+      case HOSTS_AND_ETCD_ARE_SAFE -> List.of(giveAway("host-2"));
       case NO_DATA_IS_NOT_A_PASS -> {
         forge(
             Tape.NAMES.status(),
             "Rollout/default/blind",
             update -> update.at("/status").has("wanted"),
             update -> update.withObject("/status/wanted").put("step", 2));
-        yield "Rollout/default/blind";
+        yield List.of("Rollout/default/blind");
       }
       case ANY_PROCESS_MAY_DIE -> {
         forge(
@@ -54,7 +58,7 @@ record Plants(Site site, Evidence evidence) {
             "Application/default/kafka-notes",
             desired -> true,
             desired -> desired.withObject("/metadata").put("generation", 0));
-        yield "kafka-notes went back";
+        yield List.of("kafka-notes went back");
       }
       case SECRETS_STAY_IN_SECRETS -> {
         Entry.Confided secret = evidence.journal().all(Entry.Confided.class).get(0);
@@ -62,7 +66,7 @@ record Plants(Site site, Evidence evidence) {
             .send(
                 List.of(
                     new TopicRecord(Tape.NAMES.deadLetter(), "planted", Map.of(), secret.value())));
-        yield secret.what() + " is in the topic";
+        yield List.of(secret.what() + " is in the topic");
       }
       case NOTHING_WAITS_IN_SILENCE -> {
         forge(
@@ -70,7 +74,7 @@ record Plants(Site site, Evidence evidence) {
             "Machine/default/edge-cp-1",
             update -> update.at("/status/conditions/0").has("advice"),
             update -> update.withObject("/status/conditions/0").remove("advice"));
-        yield "edge-cp-1";
+        yield List.of("edge-cp-1");
       }
     };
   }
@@ -101,15 +105,32 @@ record Plants(Site site, Evidence evidence) {
   }
 
   private String giveAway(String host) {
+    patchAsSlipway(host, "{\"spec\": {\"consumerRef\": {\"name\": \"planted\"}}}");
+    return host + " went from";
+  }
+
+  /** Has Metal3 clean the host that holds the volume. Slipway may put the image back first. */
+  private String wipeAVolume() {
+    List<Entry.VolumeBound> volumes = evidence.journal().all(Entry.VolumeBound.class);
+    String host = volumes.get(volumes.size() - 1).host();
+    Instant planted = Instant.now();
+    Patience.until(
+        host + " to be wiped",
+        () -> {
+          patchAsSlipway(host, "{\"spec\": {\"image\": null}}");
+          return RackEvent.recordOf(site).stream()
+              .anyMatch(event -> event.erases(host) && event.time().isAfter(planted));
+        });
+    return host + " was wiped";
+  }
+
+  private void patchAsSlipway(String host, String patch) {
     try (KubernetesClient management = Site.client(site.managementKubeconfig(), "slipway")) {
       management
           .genericKubernetesResources("metal3.io/v1alpha1", "BareMetalHost")
           .inNamespace("default")
           .withName(host)
-          .patch(
-              PatchContext.of(PatchType.JSON_MERGE),
-              "{\"spec\": {\"consumerRef\": {\"name\": \"planted\"}}}");
+          .patch(PatchContext.of(PatchType.JSON_MERGE), patch);
     }
-    return host + " went from";
   }
 }

@@ -93,7 +93,7 @@ public final class Trial {
 
   /** A fault whose victim does not run is not counted, and another is dealt. */
   private void strikeUntil(int count) {
-    Saboteur saboteur = new Saboteur(site, tape);
+    Saboteur saboteur = new Saboteur(site, tape, journal);
     while (struck.size() < count) {
       Fault fault = deck.deal();
       saboteur
@@ -110,14 +110,14 @@ public final class Trial {
 
   private List<Promise> plantsCaught(Evidence clean) {
     Plants plants = new Plants(site, clean);
-    Map<Promise, String> expected = new EnumMap<>(Promise.class);
+    Map<Promise, List<String>> expected = new EnumMap<>(Promise.class);
     Stream.of(Promise.values()).forEach(promise -> expected.put(promise, plants.plant(promise)));
     Evidence tainted = Evidence.gather(site, journal, tape);
     return expected.entrySet().stream()
         .filter(
             plant ->
-                plant.getKey().breaches(tainted).stream()
-                    .anyMatch(breach -> breach.contains(plant.getValue())))
+                plant.getValue().stream()
+                    .allMatch(String.join("\n", plant.getKey().breaches(tainted))::contains))
         .map(Map.Entry::getKey)
         .toList();
   }

@@ -75,7 +75,7 @@ final class Deletions {
 
   private static Stream<Deed> disks(Evidence evidence) {
     return evidence.rack().stream()
-        .filter(event -> List.of("wipe", "data-erased").contains(event.event()))
+        .filter(event -> event.erases())
         .map(
             event ->
                 new Deed(

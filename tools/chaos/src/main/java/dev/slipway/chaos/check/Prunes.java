@@ -3,14 +3,41 @@ package dev.slipway.chaos.check;
 import dev.slipway.chaos.evidence.ApiCall;
 import dev.slipway.chaos.evidence.Evidence;
 import dev.slipway.chaos.work.Entry;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Slipway deletes only what it has written itself, and nothing of a prune that is held. */
+/**
+ * Slipway deletes only what it has written itself, nothing of a prune that is held, and no volume.
+ */
 final class Prunes {
   private Prunes() {}
 
   static Stream<String> breaches(Evidence evidence) {
+    return Stream.concat(objects(evidence), volumes(evidence));
+  }
+
+  /** No user of a trial approves a wipe. */
+  private static Stream<String> volumes(Evidence evidence) {
+    return evidence.journal().all(Entry.VolumeBound.class).stream()
+        .flatMap(
+            volume ->
+                evidence.rack().stream()
+                    .filter(event -> event.erases(volume.host()))
+                    .filter(wipe -> isHeld(evidence, volume, wipe.time()))
+                    .map(
+                        wipe ->
+                            "%s was wiped at %s, while its Node held the volume %s"
+                                .formatted(volume.host(), wipe.time(), volume.name())));
+  }
+
+  private static boolean isHeld(Evidence evidence, Entry.VolumeBound volume, Instant time) {
+    return volume.at().isBefore(time)
+        && evidence.journal().all(Entry.VolumeDeleted.class).stream()
+            .noneMatch(gone -> gone.name().equals(volume.name()) && gone.at().isBefore(time));
+  }
+
+  private static Stream<String> objects(Evidence evidence) {
     List<Entry.Guarded> guarded = evidence.journal().all(Entry.Guarded.class);
     return Stream.concat(
         evidence

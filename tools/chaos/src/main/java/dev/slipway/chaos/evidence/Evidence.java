@@ -39,7 +39,7 @@ public record Evidence(
         tape.records(),
         calls(List.of(site.managementAuditLog())),
         calls(site.workloadAuditLogs()),
-        List.of(Json.read(site.simulator("GET", "/record"), RackEvent[].class)),
+        RackEvent.recordOf(site),
         resources,
         new LeakSearch(site, journal).in(tape.records(), resources));
   }

@@ -14,11 +14,11 @@ public record Fault(Kind kind, String service, Side side, Duration lasts, long d
 
   /** The kinds, each with its number of cards in a deck and its least and most seconds. */
   public enum Kind {
-    KILL_INSTANCE(2, 3, 8),
+    KILL_INSTANCE(1, 3, 8),
     KILL_BOTH_INSTANCES(1, 4, 9),
     PAUSE_BRIEFLY(1, 2, 6),
     /** The session timeout is 10 s. */
-    PAUSE_PAST_SESSION(2, 14, 20),
+    PAUSE_PAST_SESSION(1, 14, 20),
     RESTART_KAFKA(1, 6, 12),
     PAUSE_KAFKA(1, 4, 14),
     RESTART_POSTGRES(1, 2, 6),
@@ -37,7 +37,11 @@ public record Fault(Kind kind, String service, Side side, Duration lasts, long d
      * A service starts on topics that hold only old records, as when late ones have landed last and
      * compaction has dropped the rest. The gateways cannot mend them until the fault is over.
      */
-    START_ON_STALE_TOPICS(1, 15, 20);
+    START_ON_STALE_TOPICS(1, 15, 20),
+    /** PostgreSQL loses this many seconds of commits, under services that keep running. */
+    OLDER_DATABASE(1, 5, 9),
+    /** A boot takes this long, which is more than the pool's {@code initialDelaySec}. */
+    SLOW_BOOTS(1, 35, 42);
 
     final int cards;
     final int leastSeconds;

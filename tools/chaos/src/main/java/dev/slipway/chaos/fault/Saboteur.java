@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.slipway.chaos.evidence.Tape;
 import dev.slipway.chaos.site.Cable;
-import dev.slipway.chaos.site.Command;
 import dev.slipway.chaos.site.Patience;
 import dev.slipway.chaos.site.Side;
+import dev.slipway.chaos.site.Signals;
 import dev.slipway.chaos.site.Site;
 import dev.slipway.chaos.site.TopicRecord;
+import dev.slipway.chaos.work.Failover;
+import dev.slipway.chaos.work.Journal;
 import dev.slipway.servers.Waiting;
 import dev.slipway.servers.process.ProcessId;
 import java.time.Duration;
@@ -19,12 +21,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Makes faults happen. What it kills is started again by its supervisor. */
-public record Saboteur(Site site, Tape tape) {
+public record Saboteur(Site site, Tape tape, Journal journal) {
   private static final int RECORDS_REPLAYED = 300;
+  private static final Duration SLOW_SPELL = Duration.ofSeconds(55);
 
   /**
    * Returns once the fault has lasted its time, whether the site has recovered or not.
@@ -52,6 +57,11 @@ public record Saboteur(Site site, Tape tape) {
       case EMPTY_TOPICS -> lose(fault, site.broker()::deleteRecords);
       case DELETE_TOPICS -> lose(fault, site.broker()::deleteTopics);
       case START_ON_STALE_TOPICS -> startOnStaleTopics(fault);
+      case OLDER_DATABASE -> {
+        new Failover(site, journal).loseCommitsOf(fault.lasts());
+        yield Optional.of("postgres");
+      }
+      case SLOW_BOOTS -> slowBoots(fault);
     };
   }
 
@@ -70,7 +80,8 @@ public record Saboteur(Site site, Tape tape) {
 
   private Optional<String> pause(Fault fault, String name) {
     Optional<ProcessId> victim = site.process(name);
-    victim.ifPresent(process -> whilePaused(List.of(process), () -> Waiting.pause(fault.lasts())));
+    victim.ifPresent(
+        process -> Signals.whilePaused(List.of(process), () -> Waiting.pause(fault.lasts())));
     return victim.map(process -> name);
   }
 
@@ -83,6 +94,14 @@ public record Saboteur(Site site, Tape tape) {
       cable.mend();
     }
     return Optional.of(fault.side().process("side"));
+  }
+
+  /** It goes on beside the next faults, since a server that is slow is no use to wait for. */
+  private Optional<String> slowBoots(Fault fault) {
+    site.simulator("PUT", "/delays", "{\"bootSeconds\": " + fault.lasts().toSeconds() + "}");
+    CompletableFuture.delayedExecutor(SLOW_SPELL.toSeconds(), TimeUnit.SECONDS)
+        .execute(() -> site.simulator("PUT", "/delays", "{}"));
+    return Optional.of("all hosts");
   }
 
   private Optional<String> replay(Fault fault) {
@@ -114,7 +133,7 @@ public record Saboteur(Site site, Tape tape) {
             .stream()
             .map(history -> history.get(random.nextInt(history.size())))
             .toList();
-    whilePaused(
+    Signals.whilePaused(
         instances("gateway"),
         () -> {
           Patience.run("the loss of the topics", () -> site.broker().deleteRecords(Tape.COMPACTED));
@@ -156,21 +175,6 @@ public record Saboteur(Site site, Tape tape) {
           .sum();
     } catch (RuntimeException down) {
       return 0;
-    }
-  }
-
-  private static void whilePaused(List<ProcessId> processes, Runnable meanwhile) {
-    try {
-      processes.forEach(process -> signal("STOP", process));
-      meanwhile.run();
-    } finally {
-      processes.forEach(process -> signal("CONT", process));
-    }
-  }
-
-  private static void signal(String signal, ProcessId process) {
-    if (process.isAlive()) {
-      Command.of("/bin/sh", "-c").run("kill -" + signal + " " + process.pid());
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
 
 /** The REST API behind a load balancer: each call goes to the next gateway, once. */
 public final class Gateways {
@@ -21,9 +22,11 @@ public final class Gateways {
 
   private final List<Integer> ports;
   private final String token;
+  private final Lock writing;
   private final AtomicInteger calls = new AtomicInteger();
 
-  Gateways(List<Integer> ports, String token) {
+  Gateways(List<Integer> ports, String token, Lock writing) {
+    this.writing = writing;
     this.ports = ports;
     this.token = token;
   }
@@ -52,6 +55,18 @@ public final class Gateways {
   }
 
   public HttpResponse<String> call(String method, String path, String body) {
+    if (method.equals("GET")) {
+      return send(method, path, body);
+    }
+    writing.lock();
+    try {
+      return send(method, path, body);
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  private HttpResponse<String> send(String method, String path, String body) {
     return Http.send(
         request(path)
             .header("Authorization", "Bearer " + token)

@@ -25,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Stream;
 
 /**
@@ -59,6 +61,7 @@ public final class Site implements AutoCloseable {
   private final Path folder;
   private final ControlPlane management;
   private final Map<Route, Cable> cables = new HashMap<>();
+  private final ReadWriteLock writes = new ReentrantReadWriteLock();
   private final Thread atExit = new Thread(this::stop, "slipway down");
 
   /** Starts the management cluster alone. */
@@ -120,7 +123,23 @@ public final class Site implements AutoCloseable {
   public Gateways gateways() {
     return new Gateways(
         Stream.of(Side.values()).map(side -> port(side.process("gateway"))).toList(),
-        setting("token"));
+        setting("token"),
+        writes.readLock());
+  }
+
+  /** Holds back every write to the REST API meanwhile. */
+  public void withoutWrites(Runnable meanwhile) {
+    writes.writeLock().lock();
+    try {
+      meanwhile.run();
+    } finally {
+      writes.writeLock().unlock();
+    }
+  }
+
+  /** Throws unless every instance of every service is ready. */
+  public void requireReady() {
+    serviceProcesses().forEach(process -> ask(process, "/q/health/ready"));
   }
 
   public Broker broker() {
@@ -179,10 +198,11 @@ public final class Site implements AutoCloseable {
     return new KubernetesClientBuilder().withConfig(config).build();
   }
 
-  public String simulator(String method, String path) {
+  public String simulator(String method, String path, String body) {
     return Http.bodyOf(
         Http.send(
-            Http.to(port("simulator"), path).method(method, HttpRequest.BodyPublishers.noBody())));
+            Http.to(port("simulator"), path)
+                .method(method, HttpRequest.BodyPublishers.ofString(body))));
   }
 
   /** Reads a service's health or metrics, and throws unless it answers well and soon. */

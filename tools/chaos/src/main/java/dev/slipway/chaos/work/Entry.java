@@ -19,6 +19,14 @@ public sealed interface Entry {
   /** The pool may give up one member: it was made smaller, or a member's host was broken. */
   record MemberSpared(Instant at) implements Entry {}
 
+  /** A claim is bound to a local volume on the Node of this host. */
+  record VolumeBound(String name, String host, Instant at) implements Entry {}
+
+  record VolumeDeleted(String name, Instant at) implements Entry {}
+
+  /** The database lost what it took in between these times. */
+  record WentBack(Instant from, Instant to) implements Entry {}
+
   record Committed(String revision, List<ApplyRef> objects) implements Entry {}
 
   /** Its source no longer declares the object, and never will again. */

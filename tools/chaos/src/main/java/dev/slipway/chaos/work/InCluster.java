@@ -3,7 +3,10 @@ package dev.slipway.chaos.work;
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.chaos.site.Patience;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -35,10 +38,19 @@ final class InCluster {
         "just " + names + " in " + namespace,
         cluster ->
             cluster.configMaps().inNamespace(namespace).list().getItems().stream()
-                .map(configMap -> configMap.getMetadata().getName())
+                .map(ConfigMap::getMetadata)
+                .filter(found -> names.contains(found.getName()) || !isForgotten(user, found))
+                .map(ObjectMeta::getName)
                 .filter(name -> !name.equals("kube-root-ca.crt"))
                 .collect(toSet())
                 .equals(Set.copyOf(names)));
+  }
+
+  /** A restore drops an object from its Application's inventory, and then nothing prunes it. */
+  private static boolean isForgotten(User user, ObjectMeta object) {
+    Instant second = Instant.parse(object.getCreationTimestamp());
+    return user.journal().all(Entry.WentBack.class).stream()
+        .anyMatch(loss -> second.plusSeconds(1).isAfter(loss.from()) && second.isBefore(loss.to()));
   }
 
   static void await(User user, String what, Predicate<KubernetesClient> condition) {

@@ -9,10 +9,14 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
-/** Grows and shrinks a pool, has a member restarted, and hangs one for the pool to heal. */
+/**
+ * Grows a pool, puts a volume on the newest member and shrinks the pool, has a member restarted,
+ * and hangs one for the pool to heal.
+ */
 record Workers(User user) implements Chore {
   private static final ResourceKey POOL = User.key(Kinds.MACHINE_POOL, "edge-worker");
 
@@ -40,6 +44,7 @@ record Workers(User user) implements Chore {
     switch (number % 3) {
       case 1 -> {
         resize(3);
+        new LocalVolume(user).moveTo(newestMember(), "data-" + number);
         user.journal().add(new Entry.MemberSpared(Instant.now()));
         resize(2);
       }
@@ -58,9 +63,18 @@ record Workers(User user) implements Chore {
     String host = firstMember("host");
     // A reboot cures it, but a pool whose reboot is held up for long may replace the member.
     user.journal().add(new Entry.MemberSpared(Instant.now()));
-    user.site().simulator("POST", "/hosts/" + host + "/break/hang");
+    user.site().simulator("POST", "/hosts/" + host + "/break/hang", "");
     Patience.until(
-        host + " to be healed", () -> !user.site().simulator("GET", "/hosts").contains("hang"));
+        host + " to be healed", () -> !user.site().simulator("GET", "/hosts", "").contains("hang"));
+  }
+
+  /** The one that a shrink would take, if it held nothing. */
+  private Resource newestMember() {
+    return Patience.get("the Machines", () -> user.gateways().list(Kinds.MACHINE)).stream()
+        .filter(machine -> machine.metadata().name().startsWith(POOL.name()))
+        .filter(machine -> !machine.metadata().deleting())
+        .max(Comparator.comparing(machine -> machine.metadata().creationTimestamp()))
+        .orElseThrow();
   }
 
   private String firstMember(String field) {

@@ -93,6 +93,24 @@ class PromiseTest {
   }
 
   @Test
+  void aHostMayNotBeWipedWhileItsNodeHoldsAVolume() {
+    journal.add(new Entry.VolumeBound("orders", "host-4", at(10)));
+    journal.add(new Entry.VolumeDeleted("orders", at(20)));
+    rack.add(new RackEvent("wipe", "host-4", at(5), "cleaning"));
+    rack.add(new RackEvent("reboot", "host-4", at(15), "power cycle"));
+    rack.add(new RackEvent("wipe", "host-5", at(15), "cleaning"));
+    rack.add(new RackEvent("wipe", "host-4", at(25), "cleaning"));
+    assertThat(breaches(ONLY_WHAT_IS_OWNED_IS_PRUNED)).isEmpty();
+
+    rack.add(new RackEvent("wipe", "host-4", at(15), "reset"));
+
+    assertThat(breaches(ONLY_WHAT_IS_OWNED_IS_PRUNED))
+        .singleElement()
+        .asString()
+        .contains("host-4 was wiped", "orders");
+  }
+
+  @Test
   void aHeldPruneMayNotHappen() {
     call(1, "patch", "configmaps", "page", 201, "{}");
     call(2, "delete", "configmaps", "page", 200, "{}");
