@@ -6,6 +6,7 @@ import dev.slipway.bench.clusters.BindingBenchmark;
 import dev.slipway.bench.clusters.RenderBenchmark;
 import dev.slipway.bench.decisions.DecisionsBenchmark;
 import dev.slipway.bench.pools.PlannerBenchmark;
+import dev.slipway.bench.pools.RestartBenchmark;
 import dev.slipway.bench.probes.ProbesBenchmark;
 import dev.slipway.bench.reconciler.ReconcilerBenchmark;
 import dev.slipway.bench.scale.ScaleBenchmark;
@@ -30,6 +31,7 @@ public final class Bench {
     all.add(new RenderBenchmark());
     all.add(new BindingBenchmark());
     all.add(new PlannerBenchmark());
+    all.add(new RestartBenchmark());
     all.add(new AddonsBenchmark());
     all.add(new ProbesBenchmark());
     all.add(new DecisionsBenchmark());

@@ -7,6 +7,7 @@ import dev.slipway.model.Json;
 import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.PrivateFiles;
 import java.io.IOException;
+import java.io.StringReader;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.stream.Stream;
 
 /** Slipway on simulated servers, from which clusters of two nodes and no CNI are made. */
@@ -57,7 +59,11 @@ public final class Site implements AutoCloseable {
   }
 
   public void start(int clusters) throws IOException, InterruptedException {
-    slipway("up", "--simulate", Integer.toString(2 * clusters));
+    startWithHosts(2 * clusters);
+  }
+
+  public void startWithHosts(int hosts) throws IOException, InterruptedException {
+    slipway("up", "--simulate", Integer.toString(hosts));
     environment = Json.read(slipway("env", "-o", "json"), JsonNode.class);
   }
 
@@ -110,10 +116,28 @@ public final class Site implements AutoCloseable {
    * that have ended.
    */
   public String childrenOfTheServices() throws IOException {
-    String pid = Files.readAllLines(folder.resolve("run/all-in-one.pid")).get(0).strip();
-    String stat = Files.readString(Path.of("/proc", pid, "stat"));
+    ProcessHandle services = services();
+    String stat = Files.readString(Path.of("/proc", Long.toString(services.pid()), "stat"));
     String faults = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[8];
-    return faults + " " + ProcessHandle.of(Long.parseLong(pid)).orElseThrow().children().toList();
+    return faults + " " + services.children().toList();
+  }
+
+  /** The one process that runs all services. */
+  public ProcessHandle services() throws IOException {
+    String pid = Files.readAllLines(folder.resolve("run/all-in-one.pid")).get(0).strip();
+    return ProcessHandle.of(Long.parseLong(pid)).orElseThrow();
+  }
+
+  /** The simulator's record of reboots and wipes, oldest first. */
+  public JsonNode record() throws IOException, InterruptedException {
+    Properties settings = new Properties();
+    settings.load(new StringReader(Files.readString(folder.resolve("settings.properties"))));
+    URI route =
+        URI.create("http://127.0.0.1:" + settings.getProperty("port.simulator") + "/record");
+    return Json.read(
+        http.send(HttpRequest.newBuilder(route).build(), HttpResponse.BodyHandlers.ofString())
+            .body(),
+        JsonNode.class);
   }
 
   @Override

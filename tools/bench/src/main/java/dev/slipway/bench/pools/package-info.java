@@ -1,4 +1,4 @@
-/** The benchmark of the pool planner. */
+/** The benchmarks of pools. */
 @NullMarked
 package dev.slipway.bench.pools;
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.bench.Commands;
 import dev.slipway.bench.Endpoint;
+import dev.slipway.bench.ProcessorTime;
 import dev.slipway.servers.PrivateFiles;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;

@@ -1,4 +1,4 @@
-package dev.slipway.bench.scale;
+package dev.slipway.bench;
 
 import dev.slipway.servers.PrivateFiles;
 import java.io.IOException;
@@ -7,17 +7,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /** What a process has used of the cores so far. */
-final class ProcessorTime {
+public final class ProcessorTime {
   private static final int MILLIS_IN_A_TICK = 10;
 
   private ProcessorTime() {}
 
-  static Duration of(ProcessHandle process) {
+  public static Duration of(ProcessHandle process) {
     return process.info().totalCpuDuration().orElse(Duration.ZERO);
   }
 
   /** With the children that run, and those that have ended. */
-  static Duration withChildren(ProcessHandle process) throws IOException {
+  public static Duration withChildren(ProcessHandle process) throws IOException {
     Duration ended =
         ticks(Files.readString(Path.of("/proc", Long.toString(process.pid()), "stat")), 13);
     return process
@@ -27,7 +27,7 @@ final class ProcessorTime {
   }
 
   /** A JVM's compiler threads, whose work belongs to its warm-up and not to a fleet's size. */
-  static Duration ofCompilers(ProcessHandle process) throws IOException {
+  public static Duration ofCompilers(ProcessHandle process) throws IOException {
     Duration sum = Duration.ZERO;
     for (Path thread : PrivateFiles.list(Path.of("/proc", Long.toString(process.pid()), "task"))) {
       try {
