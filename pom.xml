@@ -45,6 +45,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <argLine></argLine>
     <quarkus.version>3.33.2</quarkus.version>
+    <record-builder.version>52</record-builder.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
     <errorprone.source>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.slipway -XepOpt:NullAway:ExternalInitAnnotations=jakarta.persistence.Entity</errorprone.source>
   </properties>
@@ -209,6 +210,12 @@
       <artifactId>jspecify</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.soabase.record-builder</groupId>
+      <artifactId>record-builder-core</artifactId>
+      <version>${record-builder.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -291,6 +298,11 @@
               <groupId>com.uber.nullaway</groupId>
               <artifactId>nullaway</artifactId>
               <version>0.14.4</version>
+            </path>
+            <path>
+              <groupId>io.soabase.record-builder</groupId>
+              <artifactId>record-builder-processor</artifactId>
+              <version>${record-builder.version}</version>
             </path>
           </annotationProcessorPaths>
         </configuration>

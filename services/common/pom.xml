@@ -14,6 +14,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-model</artifactId>
     </dependency>

@@ -167,7 +167,7 @@ final class Readiness {
   private static String tally(Standings standings) {
     return "%s of %s members are available"
         .formatted(
-            standings.members().stream().filter(standings::available).count(),
+            standings.members().stream().filter(standings::serves).count(),
             standings.goal().size());
   }
 

@@ -40,6 +40,19 @@ record Standings(Goal goal, Plan plan, World world, Survey survey, Orders orders
     return plan.fitness().get(member.name()) == Fitness.AVAILABLE;
   }
 
+  /**
+   * Available, or with orders that it has yet to begin on. The planner cannot count on the latter,
+   * but users can.
+   */
+  boolean serves(Member member) {
+    Sight sight = world.sights().get(member.name());
+    return available(member)
+        || (plan.fitness().get(member.name()) == Fitness.TAKEN
+            && !member.fresh()
+            && sight != null
+            && sight.servesOn());
+  }
+
   /** Available, with a Machine that has taken in all that is asked of it. */
   boolean settled(Member member) {
     Snapshot<MachineSpec, MachineStatus> machine = survey.machines().get(member.name());
@@ -135,7 +148,7 @@ record Standings(Goal goal, Plan plan, World world, Survey survey, Orders orders
     return new MachinePoolStatus(
         goal.size(),
         members().size(),
-        (int) members().stream().filter(this::available).count(),
+        (int) members().stream().filter(this::serves).count(),
         versions.stream().mapToInt(MachinePoolStatus.Version::updated).sum(),
         clusterGeneration,
         zones,

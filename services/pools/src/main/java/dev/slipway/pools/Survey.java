@@ -231,6 +231,9 @@ final class Survey {
     if (reason.equals("ConfigInvalid") || (status.pending() != null && status.pending().halted())) {
       return Sight.Obstacle.REFUSED;
     }
+    if (reason.equals("WaitingForTurn") || reason.equals("ClusterSuspended")) {
+      return Sight.Obstacle.QUEUED;
+    }
     if (reason.equals(Membership.REBOOT_NOT_ALLOWED)) {
       return Sight.Obstacle.NEEDS_REBOOT;
     }

@@ -112,6 +112,7 @@ final class Surroundings implements Lookup, Senses {
             List.of(),
             null,
             List.of(),
+            null,
             null));
   }
 
@@ -340,7 +341,9 @@ final class Surroundings implements Lookup, Senses {
                 reason.equals("Ready") ? asked.orders() : before.done(),
                 asked.care(),
                 asked.targetPools(),
-                0)));
+                0,
+                0,
+                false)));
   }
 
   private ObjectRef freeHostIn(String zone) {

@@ -1,5 +1,6 @@
 package dev.slipway.model.kinds;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param powerCycles how many of those asked for Metal3 has carried out
  * @param diskRisk why a new image could cost the host a disk that it must keep; see {@link
  *     HostCare#risk(List)}
+ * @param poweredOff Metal3 has found the host off
  */
+@RecordBuilder
 public record HostClaimStatus(
     @Nullable ObjectRef hostRef,
     List<Address> addresses,
@@ -20,7 +23,9 @@ public record HostClaimStatus(
     @Nullable Imaging imaging,
     int reimages,
     int powerCycles,
-    @Nullable String diskRisk) {
+    @Nullable String diskRisk,
+    boolean poweredOff)
+    implements HostClaimStatusBuilder.With {
   /** What a host is written with. */
   public record Imaging(Image image, String userDataSecret) {}
 }

@@ -26,7 +26,8 @@ public record HostStatus(
     List<Disk> disks,
     @Nullable String cleaningMode,
     List<String> openTo,
-    @Nullable String setAsideFor) {
+    @Nullable String setAsideFor,
+    @Nullable HostLimits limits) {
   /** Metal3's default, which erases every disk's partition table. */
   public static final String METADATA_CLEANING = "metadata";
 

@@ -1,6 +1,7 @@
 package dev.slipway.model.kinds;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param pending what is next to be done to the running node
  * @param membership for a member of a pool
  */
+@RecordBuilder
 public record MachineStatus(
     boolean ready,
     boolean infrastructureReady,
@@ -34,7 +36,8 @@ public record MachineStatus(
     boolean extensions,
     boolean available,
     @Nullable Pending pending,
-    Membership.@Nullable Standing membership) {
+    Membership.@Nullable Standing membership)
+    implements MachineStatusBuilder.With {
   /** The key of the config in the Secret that {@code bootstrapDataSecretRef} names. */
   public static final String CONFIG_KEY = "userData";
 

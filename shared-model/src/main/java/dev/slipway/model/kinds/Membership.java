@@ -1,5 +1,7 @@
 package dev.slipway.model.kinds;
 
+import dev.slipway.model.Default;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param targetPools those that it is healthy enough to be in
  * @param healthyAfterDrains how often it had been drained when it was found so; after one more it
  *     stays out
+ * @param askedToLeave the pool would delete it, and waits to hear that this loses no data unasked
  */
 public record Membership(
     String template,
@@ -24,7 +27,8 @@ public record Membership(
     Map<String, String> nodeAnnotations,
     List<String> targetPools,
     int healthyAfterDrains,
-    HostCare care) {
+    HostCare care,
+    @Default("false") boolean askedToLeave) {
   /** Followed by a target pool's name, it is the label of that pool's Nodes. */
   public static final String TARGET_POOL_LABEL = "target-pool.slipway.dev/";
 
@@ -92,37 +96,21 @@ public record Membership(
    * @param targetPools those that its Node is labelled with
    * @param drains how often it has left them to be drained
    * @param localVolumes how many PersistentVolumes have their data on its Node alone
+   * @param mayLeave it is asked to leave, and its wipe would lose nothing or has been approved
    */
+  @RecordBuilder
   public record Standing(
       Orders done,
       @Nullable HostCare care,
       List<String> targetPools,
       int drains,
-      int localVolumes) {
-    public static final Standing NONE = new Standing(Orders.NONE, null, List.of(), 0);
-
-    public Standing(Orders done, @Nullable HostCare care, List<String> targetPools, int drains) {
-      this(done, care, targetPools, drains, 0);
-    }
-
-    public Standing withLocalVolumes(int count) {
-      return new Standing(done, care, targetPools, drains, count);
-    }
-
-    public Standing withDone(Orders orders) {
-      return new Standing(orders, care, targetPools, drains, localVolumes);
-    }
-
-    public Standing withCare(HostCare told) {
-      return new Standing(done, told, targetPools, drains, localVolumes);
-    }
-
-    public Standing withTargetPools(List<String> labelled) {
-      return new Standing(done, care, labelled, drains, localVolumes);
-    }
+      int localVolumes,
+      boolean mayLeave)
+      implements MembershipStandingBuilder.With {
+    public static final Standing NONE = new Standing(Orders.NONE, null, List.of(), 0, 0, false);
 
     public Standing drained() {
-      return new Standing(done, care, List.of(), drains + 1, localVolumes);
+      return withTargetPools(List.of()).withDrains(drains + 1);
     }
   }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
@@ -20,6 +21,32 @@ final class ConfigCheck {
   private static final Pattern CREATABLE =
       Pattern.compile(
           "/*var/.+|/etc/kubernetes/manifests/[^/]+|/etc/cri/conf\\.d/20-customization\\.part");
+
+  /**
+   * By section, the flags that Talos sets itself. It accepts a config with one, and then never
+   * starts the program.
+   */
+  private static final Map<String, String> RESERVED_FLAGS =
+      Map.of(
+          "/machine/kubelet",
+              "bootstrap-kubeconfig kubeconfig container-runtime container-runtime-endpoint config cert-dir",
+          "/cluster/apiServer",
+              """
+          etcd-servers etcd-cafile etcd-certfile etcd-keyfile client-ca-file requestheader-client-ca-file
+          proxy-client-cert-file proxy-client-key-file encryption-provider-config kubelet-client-certificate
+          kubelet-client-key service-account-key-file service-account-signing-key-file tls-cert-file
+          tls-private-key-file authorization-config""",
+          "/cluster/controllerManager",
+              """
+          cluster-signing-cert-file cluster-signing-key-file authentication-kubeconfig authorization-kubeconfig
+          root-ca-file service-account-private-key-file""",
+          "/cluster/scheduler",
+              "kubeconfig authentication-kubeconfig authorization-kubeconfig config",
+          "/cluster/proxy", "kubeconfig",
+          "/cluster/etcd",
+              """
+          name data-dir auto-tls peer-auto-tls listen-peer-urls listen-client-urls client-cert-auth cert-file
+          key-file trusted-ca-file peer-client-cert-auth peer-cert-file peer-key-file peer-trusted-ca-file""");
 
   private ConfigCheck() {}
 
@@ -49,6 +76,14 @@ final class ConfigCheck {
                 .equals(bundle.get(Part.KUBERNETES_CERTIFICATE)),
         "must have the CAs of the Cluster's secrets bundle at /machine/ca and /cluster/ca, or Slipway cannot reach the node");
     config.at("/machine/files").forEach(ConfigCheck::checkFile);
+    new TreeMap<>(RESERVED_FLAGS)
+        .forEach(
+            (section, flags) -> {
+              // A worker runs nothing from /cluster.
+              if (role == MachineSpec.Role.CONTROLPLANE || section.startsWith("/machine")) {
+                checkFlags(config.at(section + "/extraArgs"), section, flags);
+              }
+            });
     JsonNode hostname = byId.get(new ConfigDocument.Id("HostnameConfig", ""));
     if (hostname != null) {
       checkHostname(config, hostname);
@@ -64,6 +99,18 @@ final class ConfigCheck {
     require(
         !op.equals("create") || CREATABLE.matcher(file.path("path").asText()).matches(),
         "has an entry of /machine/files that creates a file outside /var, so the node would fail at each boot");
+  }
+
+  private static void checkFlags(JsonNode given, String section, String reserved) {
+    for (String flag : reserved.split("\\s+", -1)) {
+      require(
+          !given.has(flag),
+          "has "
+              + flag
+              + " in "
+              + section
+              + "/extraArgs, which only Talos may set, so the program would never start");
+    }
   }
 
   private static void checkHostname(JsonNode config, JsonNode document) {

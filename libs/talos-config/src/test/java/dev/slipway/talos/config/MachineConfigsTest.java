@@ -97,6 +97,22 @@ class MachineConfigsTest {
 
   @ParameterizedTest
   @CsvSource({
+    "machine,kubelet,cert-dir",
+    "cluster,apiServer,authorization-config",
+    "cluster,scheduler,config",
+    "cluster,etcd,listen-client-urls"
+  })
+  void refusesAFlagWithWhichTalosNeverStartsTheProgram(String part, String program, String flag) {
+    TalosConfig patch =
+        config(
+            "strategicPatches: [{%s: {%s: {extraArgs: {%s: a}}}}]".formatted(part, program, flag));
+
+    assertThatThrownBy(() -> render(modern(patch, PLAIN), CONTROLPLANE, null))
+        .hasMessageContaining(flag + " in /" + part + "/" + program);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
     "factory.example.com:5000/installer/abc,factory.example.com:5000/installer/abc:v1.12.6,0",
     "example.com/installer:v1.12.6-gpu,example.com/installer:v1.12.6-gpu,0",
     "example.com/installer:v1.11.2,example.com/installer:v1.11.2,1",

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** What each resource's last run read, so that a change wakes exactly its readers. */
 final class Dependencies {
@@ -24,6 +25,9 @@ final class Dependencies {
   private final Map<ResourceKey, Set<Subject>> subjectsOf = new HashMap<>();
   private final Map<Subject, Set<ResourceKey>> readersOf = new HashMap<>();
 
+  /** For a reader that needs only some changes of a resource: whether the present state is one. */
+  private final Map<ResourceKey, Map<ResourceKey, BooleanSupplier>> filters = new HashMap<>();
+
   /** Call before the read, so that no change falls between the two. */
   void onResource(ResourceKey reader, ResourceKey read) {
     add(reader, new One(read));
@@ -37,7 +41,12 @@ final class Dependencies {
     add(reader, new All(kind));
   }
 
+  synchronized void narrow(ResourceKey reader, ResourceKey read, BooleanSupplier matters) {
+    filters.computeIfAbsent(reader, unused -> new HashMap<>()).put(read, matters);
+  }
+
   synchronized void clear(ResourceKey reader) {
+    filters.remove(reader);
     for (Subject subject : requireNonNullElse(subjectsOf.remove(reader), Set.<Subject>of())) {
       Set<ResourceKey> readers = requireNonNull(readersOf.get(subject));
       readers.remove(reader);
@@ -50,6 +59,12 @@ final class Dependencies {
   /** A resource is not its own reader, or each status that it reports would wake it again. */
   synchronized Set<ResourceKey> readers(ResourceKey changed, Optional<ClusterId> cluster) {
     Set<ResourceKey> readers = new HashSet<>(readersOf.getOrDefault(new One(changed), Set.of()));
+    readers.removeIf(
+        reader ->
+            !filters
+                .getOrDefault(reader, Map.of())
+                .getOrDefault(changed, () -> true)
+                .getAsBoolean());
     cluster.ifPresent(
         id -> readers.addAll(readersOf.getOrDefault(new Members(changed.kind(), id), Set.of())));
     readers.addAll(readersOf.getOrDefault(new All(changed.kind()), Set.of()));

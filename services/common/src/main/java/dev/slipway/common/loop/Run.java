@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.common.table.Tables;
 import dev.slipway.common.table.Wanted;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -132,6 +134,30 @@ public final class Run<S extends Spec, D> implements Lookup {
     return workplace.tables().inCluster(kind, cluster);
   }
 
+  /** Like {@link #inCluster}, but their changes do not wake this one. */
+  public <T extends Spec, E> List<Snapshot<T, E>> peekInCluster(
+      Kind<T, E> kind, String clusterName) {
+    checkReadable(kind);
+    return workplace.tables().inCluster(kind, new ClusterId(key().namespace(), clusterName));
+  }
+
+  /**
+   * Says which part of a resource this run has used. Until the next run, a change that leaves that
+   * part equal wakes nothing. The function is called on another thread, and must be quick.
+   */
+  public <T extends Spec, E> void wakeOnlyFor(
+      Kind<T, E> kind, Snapshot<T, E> found, Function<Snapshot<T, E>, ?> part) {
+    Tables tables = workplace.tables();
+    ResourceKey read = found.key();
+    Optional<?> used = Optional.of(part.apply(found));
+    workplace
+        .dependencies()
+        .narrow(
+            key(),
+            read,
+            () -> !tables.find(kind, read.namespace(), read.name()).map(part).equals(used));
+  }
+
   /** A kind's resources in every namespace. When any of them changes, this one runs again. */
   public <T extends Spec, E> List<Snapshot<T, E>> all(Kind<T, E> kind) {
     checkReadable(kind);
@@ -185,6 +211,11 @@ public final class Run<S extends Spec, D> implements Lookup {
   /** Whether exactly this plan was shown by {@link Report#holding} and then approved. */
   public boolean approved(HeldPlan plan) {
     return plan.digest().equals(actions.approvedDigest());
+  }
+
+  /** The digest of that plan, for a decision that is given values alone. */
+  public @Nullable String approvedDigest() {
+    return actions.approvedDigest();
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.slipway.common.table;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
@@ -32,6 +34,13 @@ public class Tables {
   private final Origins origins = new Origins();
   private final Map<ClusterId, Set<ResourceKey>> members = new ConcurrentHashMap<>();
   private final List<Consumer<Change>> listeners = new CopyOnWriteArrayList<>();
+
+  /**
+   * Each member of a cluster may read all the others, so a status is parsed once for as long as it
+   * stands.
+   */
+  private final Cache<Status, Object> details =
+      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
   /** What happened to a key. A listener runs on the follower's thread, so it only queues work. */
   public record Change(ResourceKey key, What what, Optional<ClusterId> cluster) {}
@@ -81,7 +90,16 @@ public class Tables {
       Kind<S, D> kind, String namespace, String name) {
     return desired
         .get(kind.key(namespace, name))
-        .map(wanted -> Snapshot.of(kind, wanted, statusOf(wanted.desired()).orElse(null)));
+        .map(
+            wanted -> {
+              Status status = statusOf(wanted.desired()).orElse(null);
+              return new Snapshot<>(
+                  Resource.of(wanted.desired(), status),
+                  kind.specType().cast(wanted.spec()),
+                  Optional.ofNullable(status)
+                      .map(
+                          found -> kind.detailsType().cast(details.get(found, kind::readDetails))));
+            });
   }
 
   /** The resources of a kind that belong to a cluster, by name. */

@@ -30,7 +30,7 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
   private static final Duration SEEK_AGAIN = Duration.ofSeconds(15);
 
   private static final HostClaimStatus NO_HOST =
-      new HostClaimStatus(null, List.of(), false, null, 0, 0, null);
+      new HostClaimStatus(null, List.of(), false, null, 0, 0, null, false);
 
   private final HostCache cache;
   private final Tables tables;
@@ -109,17 +109,7 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
             .details()
             .filter(unused -> journal.binding().filter(Binding::settled).isPresent())
             .orElse(NO_HOST);
-    return report
-        .withDetails(
-            new HostClaimStatus(
-                last.hostRef(),
-                last.addresses(),
-                false,
-                last.imaging(),
-                last.reimages(),
-                last.powerCycles(),
-                last.diskRisk()))
-        .recheckAfter(SEEK_AGAIN);
+    return report.withDetails(last.withProvisioned(false)).recheckAfter(SEEK_AGAIN);
   }
 
   @Override

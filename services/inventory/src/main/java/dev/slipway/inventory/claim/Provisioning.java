@@ -140,7 +140,8 @@ final class Provisioning {
         host.imaging(),
         host.marks().reimages(),
         Care.powerCyclesDone(host),
-        Care.risk(claim, host).orElse(null));
+        Care.risk(claim, host).orElse(null),
+        !host.poweredOn());
   }
 
   // While Metal3 writes, it has read the config already, and the host may boot at any moment.

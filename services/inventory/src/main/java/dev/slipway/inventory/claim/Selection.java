@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.model.kinds.Address;
+import dev.slipway.model.kinds.HostLimits;
 import dev.slipway.model.kinds.HostSelector;
 import dev.slipway.model.kinds.Image;
 import java.util.Comparator;
@@ -31,9 +32,9 @@ final class Selection {
     NOT_AVAILABLE("not in the state available"),
     CPUS("with too few CPUs"),
     MEMORY("with too little memory"),
-    ARCHITECTURE("of another architecture than the image"),
-    NO_ROOT_DISK("without /dev/sda or rootDeviceHints"),
-    STAYS_ON("set to disablePowerOff"),
+    ARCHITECTURE(HostLimits.Limit.ARCHITECTURE.words()),
+    NO_ROOT_DISK(HostLimits.Limit.NO_ROOT_DISK.words()),
+    STAYS_ON(HostLimits.Limit.STAYS_ON.words()),
     DISKS("that cannot keep the named disks"),
     NO_ADDRESS("without a known IP address"),
     NAMED("named by another Machine or a pool");
@@ -49,27 +50,20 @@ final class Selection {
     }
   }
 
-  /** Metal3's names of architectures, and those in the names of Talos' images. */
-  private static final Map<String, String> ARCHITECTURES =
-      Map.of("x86_64", "amd64", "aarch64", "arm64");
-
   private Selection() {}
 
   /** Why the host would be erased and then not boot this image, or could never be freed. */
   static Optional<Misfit> incompatible(Image image, BareMetalHost host) {
-    BareMetalHost.Hardware hardware = host.hardware();
-    String file = image.url().substring(image.url().lastIndexOf('/') + 1);
-    String own = ARCHITECTURES.get(hardware.architecture());
-    if (own != null
-        && !file.contains(own)
-        && ARCHITECTURES.values().stream().anyMatch(file::contains)) {
-      return Optional.of(Misfit.ARCHITECTURE);
-    }
-    if (!hardware.hasRootDisk() && image.format() != Image.Format.LIVE_ISO) {
-      return Optional.of(Misfit.NO_ROOT_DISK);
-    }
-    // A host is freed by switching it off, which Metal3 refuses for such a one.
-    return hardware.staysOn() ? Optional.of(Misfit.STAYS_ON) : Optional.empty();
+    return host.hardware()
+        .limits()
+        .against(image)
+        .map(
+            limit ->
+                switch (limit) {
+                  case ARCHITECTURE -> Misfit.ARCHITECTURE;
+                  case NO_ROOT_DISK -> Misfit.NO_ROOT_DISK;
+                  case STAYS_ON -> Misfit.STAYS_ON;
+                });
   }
 
   /** Why a claim's selector does not take this host. */

@@ -118,7 +118,8 @@ public class HostController implements Controller<HostSpec, HostStatus> {
                 hardware.disks(),
                 host.cleaningMode(),
                 host.marks().openTo().stream().sorted().toList(),
-                host.marks().failure().isEmpty() ? null : host.marks().failedImage()));
+                host.marks().failure().isEmpty() ? null : host.marks().failedImage(),
+                hardware.limits()));
   }
 
   private static Report readiness(BareMetalHost host) {

@@ -8,6 +8,7 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.HostLimits;
 import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
@@ -73,21 +74,13 @@ public record BareMetalHost(
     }
   }
 
-  /**
-   * What inspection found.
-   *
-   * @param architecture as Metal3 names it, such as {@code x86_64}; empty if it is unknown
-   * @param hasRootDisk Metal3 will find a disk to write an image to, as far as is known
-   * @param staysOn it has {@code disablePowerOff}
-   */
+  /** What inspection found. */
   public record Hardware(
       int cpus,
       long memoryMebibytes,
       List<Address> addresses,
       List<HostStatus.Disk> disks,
-      String architecture,
-      boolean hasRootDisk,
-      boolean staysOn) {}
+      HostLimits limits) {}
 
   /** An error that Metal3 reports. */
   public record Fault(String type, String message) {
@@ -199,8 +192,9 @@ public record BareMetalHost(
             .distinct()
             .toList(),
         Disks.of(spec, status),
-        found.at("/cpu/arch").asText(),
-        Disks.hasRoot(spec, status),
-        spec.path("disablePowerOff").asBoolean());
+        new HostLimits(
+            found.at("/cpu/arch").asText(),
+            !Disks.hasRoot(spec, status),
+            spec.path("disablePowerOff").asBoolean()));
   }
 }

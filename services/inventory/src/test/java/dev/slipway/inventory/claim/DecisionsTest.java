@@ -158,6 +158,7 @@ class DecisionsTest {
             host.hardware().disks(),
             host.cleaningMode(),
             List.of(),
+            null,
             null)
         .erasure();
   }

@@ -55,6 +55,20 @@ public final class Forecast {
       }
     }
     addMoves(draft, assignment, items);
+    Set<String> wiped =
+        items.stream()
+            .filter(item -> item.impact() == Impact.WIPE)
+            .map(Item::member)
+            .collect(toSet());
+    before.stream()
+        .filter(member -> wiped.contains(member.name) && draft.holdsData(member))
+        .forEach(
+            member ->
+                items.add(
+                    new Item(
+                        member.name,
+                        Impact.HELD,
+                        "its Node has local volumes, so its wipe waits for approval")));
     draft.toPlan().holds().forEach(hold -> items.add(new Item(null, Impact.HELD, hold.message())));
     return items;
   }

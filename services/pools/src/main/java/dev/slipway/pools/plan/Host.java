@@ -2,12 +2,14 @@ package dev.slipway.pools.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.model.kinds.HostLimits;
 import dev.slipway.model.kinds.HostSelector;
 import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.MachinePoolSpec;
 import dev.slipway.model.kinds.ObjectRef;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,13 @@ public record Host(
         && labels.entrySet().containsAll(selector.matchLabels().entrySet())
         && status.cpus() >= requireNonNullElse(selector.minCpus(), 0)
         && selector.admitsMemory(status.memoryMebibytes());
+  }
+
+  /** Why the inventory service would pass it over for this revision's image. */
+  Optional<String> misfitFor(Revision revision) {
+    return Optional.ofNullable(status.limits())
+        .flatMap(limits -> limits.against(revision.pins().talosImage()))
+        .map(HostLimits.Limit::words);
   }
 
   /** Whether Metal3 is writing or cleaning it, and has reported no error. */

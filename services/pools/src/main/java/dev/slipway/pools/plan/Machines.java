@@ -81,7 +81,8 @@ public final class Machines {
             annotations,
             drains == null ? List.of() : spec.targetPools(),
             requireNonNullElse(drains, 0),
-            care(spec, member)));
+            care(spec, member),
+            member.askedToLeave));
   }
 
   /**

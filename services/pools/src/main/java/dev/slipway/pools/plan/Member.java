@@ -49,6 +49,9 @@ public final class Member {
 
   Stage stage = Stage.STAYING;
 
+  /** A shrink has picked it, and waits to hear that it may lose its data. Each plan picks anew. */
+  boolean askedToLeave;
+
   /** The outgoing member whose place it takes. */
   @Nullable String replaces;
 

@@ -60,11 +60,11 @@ final class Shrinking {
    */
   static void nextBatch(Draft draft) {
     long leaving = draft.members().stream().filter(member -> isDraining(draft, member)).count();
-    apply(draft, Math.max(1, draft.allowance.unavailable()) - (int) leaving);
+    apply(draft, Math.max(1, draft.allowance.unavailable()) - (int) leaving, true);
   }
 
   static void toTheEnd(Draft draft) {
-    apply(draft, draft.places());
+    apply(draft, draft.places(), false);
   }
 
   /** Neither Metal3's cleaning nor a dead host holds up the next batch. */
@@ -77,11 +77,11 @@ final class Shrinking {
         && !host.free();
   }
 
-  private static void apply(Draft draft, int batch) {
+  private static void apply(Draft draft, int batch, boolean asksFirst) {
     // Without their verdicts, healthy members would go and sick ones stay.
     if (draft.places() > draft.goal.size()
         && draft.staying().stream().noneMatch(member -> awaitsVerdict(draft, member))) {
-      new Shrinking(draft).shrink(batch);
+      new Shrinking(draft).shrink(batch, asksFirst);
     }
   }
 
@@ -103,7 +103,16 @@ final class Shrinking {
     };
   }
 
-  private void shrink(int batch) {
+  /**
+   * A deleted Machine cannot be called back, so one whose wipe may be held stays a member until it
+   * is not.
+   */
+  private boolean mustBeAsked(Member member) {
+    Sight sight = draft.sight(member);
+    return sight != null && sight.works() && draft.holdsData(member);
+  }
+
+  private void shrink(int batch, boolean asksFirst) {
     Comparator<Group> firstToGo =
         Comparator.comparing(Group::configured)
             .thenComparing(Group::holdsData)
@@ -119,6 +128,13 @@ final class Shrinking {
       if ((left <= 0 && draft.host(member) != null) || !canSpare(group.fitness())) {
         draft.waiting.add(member.name);
         return;
+      }
+      if (asksFirst && mustBeAsked(member)) {
+        member.askedToLeave = true;
+        if (!requireNonNull(draft.sight(member)).standing().mayLeave()) {
+          draft.waiting.add(member.name);
+          return;
+        }
       }
       if (alike.isEmpty()) {
         groups.remove(group);

@@ -32,6 +32,8 @@ public record Sight(
     /** Its Talos API does not answer, as during a boot. */
     SILENT,
     NO_CNI,
+    /** It waits for its turn, and serves meanwhile. */
+    QUEUED,
     NEEDS_REBOOT,
     /** Its wipe waits for a person. */
     NEEDS_APPROVAL,
@@ -41,6 +43,11 @@ public record Sight(
 
   public boolean healthy() {
     return works && (probe == null || probe == Verdict.HEALTHY);
+  }
+
+  /** It works, and nothing is done to it before a turn or an approval comes. */
+  public boolean servesOn() {
+    return !unhealthy() && (obstacle == Obstacle.QUEUED || obstacle == Obstacle.NEEDS_APPROVAL);
   }
 
   boolean unhealthy() {

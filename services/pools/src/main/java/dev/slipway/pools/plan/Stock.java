@@ -123,6 +123,10 @@ final class Stock {
       return Optional.of(
           "without " + String.join(" and ", poolsDisks.disks()) + " beside the system disk");
     }
+    Optional<String> limit = host.misfitFor(revision);
+    if (limit.isPresent()) {
+      return limit;
+    }
     if (!host.free()) {
       return Optional.of(host.faulty() ? "in error" : "in use");
     }

@@ -135,6 +135,22 @@ record Update(
     Optional<Hold> objection =
         objectionToReimage(
             draft, member, version == null ? draft.revision(member) : version.revision(), config);
+    Host host = draft.host(member);
+    if (objection.isEmpty()
+        && host != null
+        && version != null
+        && action == Disruption.REPLACE
+        && draft.goal.spec().recreates()) {
+      objection =
+          host.misfitFor(version.revision())
+              .flatMap(
+                  misfit ->
+                      hold(
+                          "HostDoesNotFit",
+                          member,
+                          "RECREATE keeps its host, which is one " + misfit,
+                          "Use an image that its host can boot, or SUBSTITUTE in a pool that is not stateful."));
+    }
     boolean inPlace =
         action == Disruption.RESTART
             || (action == Disruption.REPLACE && draft.goal.spec().recreates());

@@ -41,7 +41,10 @@ final class Updates {
   /** Whether a member that leaves ahead of its substitute frees a host for that. */
   static boolean leavesAHost(Draft draft, Member member, Revision revision) {
     Host host = draft.host(member);
-    return host == null || (!host.faulty() && host.suits(revision, draft.goal.namespace()));
+    return host == null
+        || (!host.faulty()
+            && host.suits(revision, draft.goal.namespace())
+            && host.misfitFor(revision).isEmpty());
   }
 
   static Optional<Hold> noSpareHost(Member member, String missing) {

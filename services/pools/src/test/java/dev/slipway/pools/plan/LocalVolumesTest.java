@@ -29,4 +29,23 @@ class LocalVolumesTest {
     rack.nodes.get("pool-1").localVolumes = 0;
     assertThat(rack.run()).containsExactly("create pool-4", "delete pool-1");
   }
+
+  @Test
+  void aMemberWithDataStaysOneUntilItsWipeIsApprovedSoTheSizeCanBeCorrected() {
+    Rack rack = new Rack().with("aaa");
+    rack.run();
+    rack.nodes.values().forEach(node -> node.localVolumes = 1);
+
+    rack.wish.size = 2;
+    assertThat(rack.run()).isEmpty();
+    assertThat(rack.nodes.get("pool-3").ask.toLeave()).isTrue();
+
+    rack.wish.size = 3;
+    assertThat(rack.run()).isEmpty();
+    assertThat(rack.nodes.values()).noneMatch(node -> node.ask.toLeave() || node.deleting);
+
+    rack.wish.size = 2;
+    rack.nodes.get("pool-3").approved = true;
+    assertThat(rack.run()).containsExactly("delete pool-3");
+  }
 }

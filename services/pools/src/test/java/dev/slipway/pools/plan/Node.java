@@ -17,7 +17,8 @@ final class Node {
       Template template,
       Membership.Orders orders,
       boolean mayReboot,
-      HostCare care) {}
+      HostCare care,
+      boolean toLeave) {}
 
   final String name;
   Ask ask;
@@ -27,6 +28,7 @@ final class Node {
   boolean deleting;
   int localVolumes;
   boolean booting;
+  boolean approved;
   private HostCare told;
   private boolean away;
   private Sight.Obstacle obstacle = Sight.Obstacle.NONE;
@@ -42,7 +44,7 @@ final class Node {
   Sight sight(Sight.Verdict verdict) {
     return new Sight(
         deleting,
-        new Membership.Standing(done, told, List.of(), 0, localVolumes),
+        new Membership.Standing(done, told, List.of(), 0, localVolumes, ask.toLeave() && approved),
         works(),
         verdict,
         server == null ? null : server.view(),

@@ -2,6 +2,7 @@ package dev.slipway.pools.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.model.kinds.HostLimits;
 import dev.slipway.model.kinds.MachinePoolSpec;
 import dev.slipway.model.kinds.PoolUpdatePolicy;
 import java.util.List;
@@ -136,5 +137,18 @@ class PlacementTest {
     rack.run();
 
     assertThat(rack.names()).containsExactly("pool-1", "pool-4");
+  }
+
+  @Test
+  void aHostThatCouldNotBeFreedIsPassedOverWithTheReason() {
+    Rack rack = new Rack().with("aaa");
+    rack.servers.get(2).limits = new HostLimits("x86_64", false, true);
+
+    assertThat(rack.run()).containsExactly("create pool-1", "create pool-2");
+    assertThat(rack.plan.holds())
+        .singleElement()
+        .extracting(Hold::message)
+        .asString()
+        .contains("1 set to disablePowerOff");
   }
 }

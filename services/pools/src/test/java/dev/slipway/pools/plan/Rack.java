@@ -153,7 +153,8 @@ final class Rack {
                 Template.of(member.revision),
                 member.orders,
                 member.ordered.takesDown(),
-                Machines.care(goal.spec(), member));
+                Machines.care(goal.spec(), member),
+                member.askedToLeave);
         if (!nodes.containsKey(name) || !ask.equals(nodes.get(name).ask)) {
           mail.add(() -> nodes.computeIfAbsent(name, Node::new).ask = ask);
         }

@@ -1,5 +1,6 @@
 package dev.slipway.pools.plan;
 
+import dev.slipway.model.kinds.HostLimits;
 import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.ObjectRef;
 import java.util.List;
@@ -42,6 +43,8 @@ final class Server {
     return holder == null && fault != Fault.DEAD;
   }
 
+  HostLimits limits;
+
   Host view() {
     boolean faulty = fault == Fault.DEAD;
     if (view == null
@@ -64,7 +67,8 @@ final class Server {
               disks,
               null,
               List.of(),
-              setAside ? "" : null);
+              setAside ? "" : null,
+              limits);
       view = new Host(ref, zone, Map.of(), status, free(), faulty);
     }
     return view;

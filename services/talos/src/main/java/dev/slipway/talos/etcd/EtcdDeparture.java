@@ -1,21 +1,19 @@
 package dev.slipway.talos.etcd;
 
-import dev.slipway.common.loop.Report;
 import dev.slipway.model.Faults;
-import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
+import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Account;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +34,7 @@ public final class EtcdDeparture {
   private final Optional<EtcdMember> member;
   private final boolean askedBefore;
 
-  private EtcdDeparture(
-      TalosNodes nodes, EtcdView view, ControlPlane leaving, @Nullable Long recordedId) {
+  EtcdDeparture(TalosNodes nodes, EtcdView view, ControlPlane leaving, @Nullable Long recordedId) {
     this.nodes = nodes;
     this.view = view;
     this.leaving = leaving;
@@ -51,28 +48,27 @@ public final class EtcdDeparture {
   }
 
   /**
-   * Looks at etcd; empty if its state is unknown.
+   * Removes the member, unless etcd cannot spare it as it is now.
    *
    * @param controlPlanes all of them, with the one that leaves
-   * @param recordedId the member that an earlier run set out to remove
+   * @param recordedId the member that is on record as leaving
    */
-  public static Optional<EtcdDeparture> observe(
+  public static Optional<Hold> leave(
       TalosNodes nodes,
       List<ControlPlane> controlPlanes,
       ControlPlane leaving,
-      @Nullable Long recordedId) {
+      @Nullable Long recordedId,
+      Account account) {
     return EtcdView.observe(nodes, controlPlanes)
-        .map(view -> new EtcdDeparture(nodes, view, leaving, recordedId));
+        .map(view -> new EtcdDeparture(nodes, view, leaving, recordedId).leave(account))
+        .orElse(Optional.of(EtcdWatch.UNKNOWN));
   }
 
-  public static Report unknown() {
-    return hold(
-        "EtcdStateUnknown",
-        "No healthy control plane lists etcd's members, or their lists differ",
-        "Bring the control planes back; see: talosctl etcd members. To give up the whole cluster, delete the Cluster.");
+  @Nullable Long memberId() {
+    return member.map(EtcdMember::id).orElse(null);
   }
 
-  public Optional<Report> objection() {
+  Optional<Hold> objection() {
     if (member.isEmpty()) {
       boolean joining =
           !askedBefore
@@ -83,21 +79,16 @@ public final class EtcdDeparture {
                   .isPresent();
       return joining
           ? Optional.of(
-              hold(
+              new Hold(
                   "JoiningEtcd",
                   "The node is joining etcd, and would leave a dead member behind if it were wiped now",
                   "If it cannot join, power the host off."))
           : Optional.empty();
     }
-    return QuorumCheck.objectionToRemoval(view.voters(), member.get().id())
-        .map(hold -> hold(hold.reason(), hold.message(), hold.advice()));
+    return QuorumCheck.objectionToRemoval(view.voters(), member.get().id());
   }
 
-  /**
-   * Removes the member, unless there is an {@link #objection}. Its id goes to {@code recordIntent}
-   * first.
-   */
-  public Optional<Report> leave(Account account, Consumer<Long> recordIntent) {
+  private Optional<Hold> leave(Account account) {
     view.members().stream()
         .filter(each -> view.ownerOf(each).isEmpty() && !member.equals(Optional.of(each)))
         .forEach(
@@ -107,18 +98,18 @@ public final class EtcdDeparture {
                         item(stranger),
                         Outcome.Reason.FILTERED,
                         "it belongs to no Machine, and is left")));
-    Optional<Report> objection = objection();
+    Optional<Hold> objection = objection();
     if (objection.isPresent() || member.isEmpty()) {
       return objection;
     }
     EtcdMember own = member.get();
-    recordIntent.accept(own.id());
+
     try {
       account.prune(item(own), () -> remove(own));
       return Optional.empty();
     } catch (TalosException e) {
       return Optional.of(
-          hold(
+          new Hold(
               "LeavingEtcd",
               "Leaving etcd: " + Faults.describe(e),
               "Slipway keeps trying. See: talosctl etcd members"));
@@ -147,10 +138,5 @@ public final class EtcdDeparture {
 
   private static ApplyRef item(EtcdMember member) {
     return ApplyRef.of("EtcdMember", "talos.dev", null, member.hexId());
-  }
-
-  private static Report hold(String reason, String message, String advice) {
-    return Report.waiting(Status.DELETING, reason, message, advice)
-        .recheckAfter(Duration.ofSeconds(3));
   }
 }

@@ -3,34 +3,50 @@ package dev.slipway.talos.etcd;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.node.TalosNodes;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Questions to a cluster's etcd that change nothing. */
 public final class EtcdWatch {
+  static final Hold UNKNOWN =
+      new Hold(
+          "EtcdStateUnknown",
+          "No healthy control plane lists etcd's members, or their lists differ",
+          "Bring the control planes back; see: talosctl etcd members. To give up the whole cluster, delete the Cluster.");
+
   private EtcdWatch() {}
 
-  /** Why etcd cannot risk this control plane now, if so. */
-  public static Optional<Hold> objectionTo(
+  /**
+   * One look at etcd, for all that could be done to this control plane.
+   *
+   * @param ownIsDown the node has just said that its etcd is not healthy
+   * @param leavingAs the member that an earlier run set out to remove
+   */
+  public static EtcdStanding standing(
       TalosNodes nodes,
       List<ControlPlane> controlPlanes,
       ControlPlane node,
-      QuorumCheck.Risk risk) {
+      boolean ownIsDown,
+      @Nullable Long leavingAs) {
     Optional<EtcdView> view = EtcdView.observe(nodes, controlPlanes);
-    if (view.isEmpty()) {
+    Map<QuorumCheck.Risk, Hold> objections = new EnumMap<>(QuorumCheck.Risk.class);
+    for (QuorumCheck.Risk risk : QuorumCheck.Risk.values()) {
       // With its own etcd down it has nothing to lose, and the change may be the cure.
-      boolean ownIsDown =
-          nodes.probe(node.addresses()) instanceof TalosNodes.Answered answer
-              && !answer.etcdHealthy();
-      return ownIsDown && risk != QuorumCheck.Risk.UPGRADE
-          ? Optional.empty()
-          : Optional.of(
-              new Hold(
-                  "EtcdStateUnknown",
-                  "No healthy control plane lists etcd's members, or their lists differ",
-                  "Bring the control planes back; see: talosctl etcd members"));
+      Optional<Hold> ifUnknown =
+          Optional.of(UNKNOWN).filter(unused -> !ownIsDown || risk == QuorumCheck.Risk.UPGRADE);
+      view.map(found -> objectionTo(found, node, risk))
+          .orElse(ifUnknown)
+          .ifPresent(hold -> objections.put(risk, hold));
     }
-    return objectionTo(view.get(), node, risk);
+    return view.map(found -> new EtcdDeparture(nodes, found, node, leavingAs))
+        .map(
+            departure ->
+                new EtcdStanding(
+                    objections, departure.objection().orElse(null), departure.memberId()))
+        .orElseGet(() -> new EtcdStanding(objections, UNKNOWN, null));
   }
 
   static Optional<Hold> objectionTo(EtcdView view, ControlPlane node, QuorumCheck.Risk risk) {

@@ -9,6 +9,7 @@ import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
+import dev.slipway.talos.decide.MachineState;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -87,6 +88,6 @@ final class Hostnames {
   }
 
   private static String shortened(String name) {
-    return Findings.hostnameOf(name).toLowerCase(Locale.ROOT);
+    return MachineState.hostnameOf(name).toLowerCase(Locale.ROOT);
   }
 }

@@ -7,14 +7,14 @@ import dev.slipway.common.loop.Run;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.talos.credentials.SecretsBundle;
+import dev.slipway.talos.decide.Outage;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.NodeWatches;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.result.Reasons;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
@@ -38,20 +38,19 @@ class Joining {
     this.nodes = nodes;
   }
 
-  Report follow(
-      Run<MachineSpec, MachineStatus> run,
-      Findings findings,
-      ClusterStatus cluster,
-      SecretsBundle bundle) {
-    Outage outage = MemberNotes.of(run).outage();
+  Report follow(MachineRun machine, ClusterStatus cluster, TalosNodes talos) {
+    Run<MachineSpec, MachineStatus> run = machine.run;
+    boolean wasAvailable = machine.status().available();
+    machine.updateStatus(status -> status.withAvailable(false));
+    Outage outage = machine.state().outage();
     if (run.triggers().contains(Trigger.TIMER)
         || run.syncRequested()
-        || findings.status(false).talosVersion() == null
-        || Notes.of(run).operation() != null
+        || machine.status().talosVersion() == null
+        || machine.state().operation() != null
         || outage != null
         || !well.contains(run.key())) {
       well.remove(run.key());
-      Optional<Report> waiting = askTalos(run, findings, cluster, bundle);
+      Optional<Report> waiting = askTalos(machine, cluster, talos);
       if (waiting.isPresent()) {
         return waiting.get();
       }
@@ -61,35 +60,45 @@ class Joining {
     if (!(access instanceof Access.Granted granted)) {
       return ((Access.Denied) access).report("Joining");
     }
-    Optional<List<NodeView>> candidates =
-        nodes
-            .at(granted, run.key(), findings.identity(), run.waker())
-            .map(
-                found ->
-                    found.stream()
-                        .filter(each -> outage == null || !outage.hasEnded(each.system().bootId()))
-                        .toList());
-    if (candidates.isEmpty()) {
-      findings.sawNoNodeList();
+    Optional<List<NodeView>> listed =
+        nodes.at(granted, run.key(), machine.state().identity(), run.waker());
+    if (listed.isEmpty()) {
+      // As after a restart of this service. A member is not taken out of its target pools for that.
+      machine.updateStatus(
+          status -> status.withAvailable(wasAvailable && status.membership() != null));
       return Waits.nodeList(run.spec().clusterRef());
     }
-    Optional<NodeView> node = findings.nodeAmong(candidates.get());
-    if (node.filter(found -> !found.name().equals(findings.hostname())).isPresent()) {
-      findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
-      node = findings.nodeAmong(candidates.get());
+    List<NodeView> candidates =
+        listed.get().stream()
+            .filter(each -> outage == null || !outage.hasEnded(each.system().bootId()))
+            .toList();
+    if (machine
+        .state()
+        .identity()
+        .among(candidates)
+        .filter(found -> !found.name().equals(machine.state().hostname()))
+        .isPresent()) {
+      machine.noteOthersAddresses();
     }
-    if (node.isEmpty()) {
-      return findings
+    NodeView node = machine.state().identity().among(candidates).orElse(null);
+    if (node == null) {
+      return machine
+          .state()
           .addressConflict()
-          .map(hold -> hold.report("Blocked"))
-          .orElseGet(() -> Waits.node(findings.ips()));
+          .map(hold -> hold.report(Reasons.BLOCKED))
+          .orElseGet(() -> Waits.node(machine.state().ips()));
     }
-    findings.sawNode(node.get());
+    machine.update(state -> state.sawNode(node));
+    machine.updateStatus(status -> status.withBootstrapReady(true).withAvailable(node.ready()));
     if (run.spec().membership() != null) {
-      nodes.localVolumes(granted.cluster(), node.get().name()).ifPresent(findings::sawLocalVolumes);
+      nodes
+          .localVolumes(granted.cluster(), node.name())
+          .ifPresent(
+              count ->
+                  machine.update(
+                      state -> state.withStanding(state.standing().withLocalVolumes(count))));
     }
-    findings.sawJoined();
-    return Waits.readiness(node.get());
+    return Waits.readiness(node);
   }
 
   void forget(ResourceKey machine) {
@@ -98,31 +107,29 @@ class Joining {
   }
 
   private static Optional<Report> askTalos(
-      Run<MachineSpec, MachineStatus> run,
-      Findings findings,
-      ClusterStatus cluster,
-      SecretsBundle bundle) {
-    TalosNodes.Probe probe = new TalosNodes(bundle).probe(findings.ips());
+      MachineRun machine, ClusterStatus cluster, TalosNodes talos) {
+    Run<MachineSpec, MachineStatus> run = machine.run;
+    TalosNodes.Probe probe = talos.probe(machine.state().ips());
     if (!(probe instanceof TalosNodes.Answered answer)) {
       return Optional.of(
           Polling.again(
               run,
               Waits.talosApi(
-                  findings.ips(), ((TalosNodes.Silent) probe).failure(), run.spec().role())));
+                  machine.state().ips(),
+                  ((TalosNodes.Silent) probe).failure(),
+                  run.spec().role())));
     }
-    findings.sawTalos(answer);
-    run.noteProgress(Notes.of(run).sawPlatform(answer.platform()));
+    machine.update(state -> state.sawTalos(answer));
     if (run.spec().role() == MachineSpec.Role.WORKER) {
       return Optional.empty();
     }
     if (answer.etcdHealthy()) {
-      findings.sawJoined();
+      machine.updateStatus(status -> status.withBootstrapReady(true));
       return Optional.empty();
     }
     return Optional.of(
         cluster.initialized()
-            ? Polling.again(
-                run, Waits.etcd(answer.address(), findings.status(false).bootstrapReady()))
+            ? Polling.again(run, Waits.etcd(answer.address(), machine.status().bootstrapReady()))
             : Waits.bootstrap(run.spec().clusterRef()));
   }
 }

@@ -17,7 +17,6 @@ import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
 import dev.slipway.talos.api.TalosFailure;
-import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Account;
@@ -33,26 +32,23 @@ final class LiveIso {
 
   /** Empty unless the node waited for a config. */
   static Optional<Report> sendConfig(
-      Run<MachineSpec, MachineStatus> run,
-      Account account,
-      Findings findings,
-      SecretsBundle bundle,
-      ManagementCluster management) {
-    MachineStatus status = findings.status(false);
+      MachineRun machine, TalosNodes talos, ManagementCluster management) {
+    Run<MachineSpec, MachineStatus> run = machine.run;
+    MachineStatus status = machine.status();
     ObjectRef secret = status.bootstrapDataSecretRef();
     // Maintenance mode proves no identity, so a node that has once proved its own gets no keys this
     // way.
     if (status.talosAddress() != null || secret == null || !bootedFromIso(run)) {
       return Optional.empty();
     }
-    findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
-    for (String address : findings.ips()) {
-      if (new TalosNodes(bundle)
+    machine.noteOthersAddresses();
+    for (String address : machine.state().ips()) {
+      if (talos
           .probe(List.of(address))
           .equals(new TalosNodes.Silent(TalosFailure.UNTRUSTED_NODE))) {
         return management
             .secretValue(secret.namespace(), new SecretKeyRef(secret.name(), "userData"))
-            .map(config -> Polling.again(run, send(run, account, address, config)));
+            .map(config -> Polling.again(run, send(run, machine.account, address, config)));
       }
     }
     return Optional.empty();

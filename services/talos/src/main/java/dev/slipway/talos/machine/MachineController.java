@@ -1,5 +1,8 @@
 package dev.slipway.talos.machine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Controller;
@@ -7,6 +10,7 @@ import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Condition;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
@@ -15,19 +19,27 @@ import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.model.preview.Preview;
-import dev.slipway.talos.credentials.SecretsBundle;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.change.Version;
+import dev.slipway.talos.decide.MemberOrders;
+import dev.slipway.talos.decide.NodeChanges;
+import dev.slipway.talos.decide.Turns;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.Rounds;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.secrets.StoredBundle;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** Takes a Machine from its config, through a host, to a Ready Node, and keeps that up to date. */
 @Singleton
@@ -41,6 +53,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   private final OwnSecrets secrets;
   private final MachinePreview previews;
   private final Rounds rounds;
+  private final InstallerPulls pulls;
 
   MachineController(
       Bundles bundles,
@@ -51,7 +64,9 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
       WorkloadClusters workloads,
       OwnSecrets secrets,
       MachinePreview previews,
-      Rounds rounds) {
+      Rounds rounds,
+      InstallerPulls pulls) {
+    this.pulls = pulls;
     this.rounds = rounds;
     this.previews = previews;
     this.management = management;
@@ -80,33 +95,20 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
 
   @Override
   public Report reconcile(Run<MachineSpec, MachineStatus> run) {
-    Findings findings = new Findings(run.resource());
-    Notes notes = Notes.of(run);
-    if (notes.operation() == null
-        && notes.failure() == null
-        && MemberNotes.of(run).outage() == null) {
-      findings.wants(null); // A run that stops early must not sit on a turn.
-    }
-    return findings
-        .addTo(
-            Account.keep(
-                run,
-                account ->
-                    NodeMarks.keep(
-                        run,
-                        account,
-                        findings,
-                        () -> workloads.access(run, run.spec().clusterRef()),
-                        bringUp(run, account, findings))))
+    return inCluster(
+            run,
+            (machine, cluster) ->
+                NodeMarks.keep(
+                    machine,
+                    () -> workloads.access(run, run.spec().clusterRef()),
+                    bringUp(machine, cluster)))
         .recheckAfter(rounds.until(run.key(), Polling.AT_REST));
   }
 
   @Override
   public Report cleanUp(Run<MachineSpec, MachineStatus> run) {
     joining.forget(run.key());
-    Findings findings = new Findings(run.resource());
-    findings.wants(null);
-    return findings.addTo(Account.keep(run, account -> retirement.advance(run, account, findings)));
+    return inCluster(run, retirement::advance);
   }
 
   @Override
@@ -118,11 +120,57 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   public void forget(ResourceKey key) {
     joining.forget(key);
     rounds.forget(key);
+    pulls.forget(key);
   }
 
-  private Report bringUp(Run<MachineSpec, MachineStatus> run, Account account, Findings findings) {
+  private static Report inCluster(
+      Run<MachineSpec, MachineStatus> run,
+      BiFunction<MachineRun, Optional<Snapshot<ClusterSpec, ClusterStatus>>, Report> work) {
+    return MachineRun.of(
+        run,
+        machine -> {
+          Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster =
+              run.find(Kinds.CLUSTER, run.spec().clusterRef());
+          cluster.ifPresent(
+              found ->
+                  machine.updateStatus(
+                      status -> status.withClusterGeneration(found.metadata().generation())));
+          Report report = work.apply(machine, cluster);
+          boolean waits = machine.status().pending() != null;
+          String name = run.key().name();
+          cluster.ifPresent(
+              found ->
+                  run.wakeOnlyFor(Kinds.CLUSTER, found, next -> concerning(name, waits, next)));
+          return report;
+        });
+  }
+
+  /**
+   * What a Machine reads of its Cluster. The rest changes with each other Machine, and would wake
+   * them all.
+   */
+  private static List<?> concerning(
+      String machine, boolean waits, Snapshot<ClusterSpec, ClusterStatus> cluster) {
+    ClusterStatus status = cluster.details().orElse(ClusterStatus.NONE);
+    Optional<ClusterStatus.Turn> turn = Turns.of(cluster, machine);
+    return Arrays.asList(
+        cluster.metadata(),
+        Turns.suspended(cluster),
+        status.initialized(),
+        status.secretsRef(),
+        status.kubeconfigRef(),
+        status.configShape(),
+        status.kubernetesVersion(),
+        status.kubeletVersion(),
+        cluster.status().condition(ClusterStatus.API_REACHABLE).map(Condition::holds),
+        turn,
+        waits && turn.isEmpty() ? status.othersWait() : null);
+  }
+
+  private Report bringUp(MachineRun machine, Optional<Snapshot<ClusterSpec, ClusterStatus>> found) {
+    Run<MachineSpec, MachineStatus> run = machine.run;
     String name = run.spec().clusterRef();
-    Snapshot<ClusterSpec, ClusterStatus> cluster = run.find(Kinds.CLUSTER, name).orElse(null);
+    Snapshot<ClusterSpec, ClusterStatus> cluster = found.orElse(null);
     if (cluster == null) {
       return Report.waiting(
           Status.PENDING,
@@ -130,7 +178,6 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
           "There is no Cluster named " + name,
           "Apply it, or check spec.clusterRef. An ExternalCluster has no Machines.");
     }
-    findings.sawCluster(cluster.metadata());
     if (cluster.metadata().deleting()) {
       return Report.waiting(
           Status.PENDING,
@@ -138,47 +185,84 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
           "Cluster " + name + " is being deleted",
           "Delete this Machine too.");
     }
-    Optional<ClusterStatus> status =
-        cluster.details().filter(details -> details.secretsRef() != null);
-    if (status.isEmpty()
-        || !(bundles.read(Owner.of(cluster.metadata())) instanceof Bundles.Present present)) {
+    StoredBundle stored = bundles.of(cluster).orElse(null);
+    if (stored == null) {
       return Report.waiting(
           Status.PENDING,
           "WaitingForSecrets",
           "Waiting for the secrets bundle of Cluster " + name,
           "See: slipway describe cluster " + name);
     }
-    SecretsBundle bundle = present.stored().bundle();
-    Plans plans = new Plans(management, run.resource(), cluster, present.stored());
-    Optional<Report> claim = imaging.advance(run, account, findings, plans);
-    boolean member = run.spec().membership() != null;
+    TalosNodes talos = new TalosNodes(stored.bundle());
+    Plans plans = new Plans(management, run.resource(), cluster, stored);
+    Optional<Report> claim = imaging.advance(machine, plans);
     // A pool goes by whether its member works, whatever the claim of a written host waits for.
     boolean looksOn =
-        member && Imaging.claimOf(run).isPresent() && findings.status(false).infrastructureReady();
-    Optional<Report> unprovisioned =
-        claim
-            .filter(unused -> !looksOn)
-            .or(() -> LiveIso.sendConfig(run, account, findings, bundle, management));
-    if (unprovisioned.isPresent()) {
-      return unprovisioned.get();
+        run.spec().membership() != null
+            && machine.status().infrastructureReady()
+            && machine.claim().filter(own -> !own.metadata().deleting()).isPresent();
+    return claim
+        .filter(unused -> !looksOn)
+        .or(() -> LiveIso.sendConfig(machine, talos, management))
+        .orElseGet(() -> maintain(machine, cluster, talos, plans, claim));
+  }
+
+  /** {@code claim} is what the HostClaim of a member still waits for. */
+  private Report maintain(
+      MachineRun machine,
+      Snapshot<ClusterSpec, ClusterStatus> cluster,
+      TalosNodes talos,
+      Plans plans,
+      Optional<Report> claim) {
+    Run<MachineSpec, MachineStatus> run = machine.run;
+    Owner owner = Owner.of(run.metadata());
+    ObjectRef secret = requireNonNull(machine.status().bootstrapDataSecretRef());
+    machine.account.expect(machine.state().item());
+    secrets
+        .adopt(machine.account, owner, secret, MachineStatus.CONFIG_KEY)
+        .map(NodeConfig::new)
+        .ifPresent(plans::took);
+    plans.running().ifPresent(config -> machine.update(state -> state.sawConfig(config)));
+    if (run.syncRequested()) {
+      machine.update(state -> state.withNotes(state.notes().withFailure(null)));
     }
-    plans.load(findings.status(false).bootstrapDataSecretRef());
-    plans.running().ifPresent(findings::sawConfig);
-    Report health = joining.follow(run, findings, status.get(), bundle);
-    findings.sawHealth(health);
-    findings
-        .schematic()
-        .ifPresent(reported -> run.noteProgress(Notes.of(run).sawSchematic(reported)));
-    RunningNode node =
+    Report health = joining.follow(machine, cluster.details().orElseThrow(), talos);
+    boolean changing = machine.state().operation() != null;
+    boolean controlPlane = run.spec().role() == MachineSpec.Role.CONTROLPLANE;
+    Access access = workloads.access(run, cluster.name());
+    Consumer<NodeConfig> took =
+        config -> {
+          secrets.ensure(
+              machine.account, owner, secret, MachineStatus.CONFIG_KEY, previous -> config.yaml());
+          plans.took(config);
+        };
+    Optional<Report> waiting =
         new RunningNode(
-            run, account, findings, new TalosNodes(bundle), workloads.access(run, name), secrets);
-    boolean changing = Notes.of(run).operation() != null;
-    Maintenance maintenance = new Maintenance(node, plans, cluster);
-    return (member
-            ? new Orders(node, plans, new Turns(run, findings, cluster))
-                .advance(health, maintenance::advance)
-            : maintenance.advance())
-        .or(() -> claim.map(waiting -> Polling.again(run, waiting)))
+                machine,
+                cluster,
+                health,
+                state -> plans.plan(state, run),
+                new Inspector(
+                    machine, talos, access, controlPlane && machine.status().bootstrapReady()),
+                new NodeActions(machine, talos, access, pulls, took))
+            .follow(
+                run.spec().membership() != null ? MemberOrders::decide : NodeChanges::decide,
+                machine.state());
+    if (controlPlane && machine.state().operation() == null) {
+      plans
+          .running()
+          .ifPresent(
+              config ->
+                  machine.updateStatus(
+                      status ->
+                          status.withControlPlaneVersion(
+                              config
+                                  .versionAt(NodeConfig.API_SERVER)
+                                  .map(Version::toString)
+                                  .orElse(null))));
+    }
+    return waiting
+        .or(() -> claim.map(report -> Polling.again(run, report)))
         // The health that was seen before the change ended is out of date.
         .orElseGet(() -> changing ? health.recheckAfter(Duration.ZERO) : health);
   }

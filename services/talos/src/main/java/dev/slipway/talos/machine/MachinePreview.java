@@ -1,6 +1,8 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Faults;
@@ -19,10 +21,16 @@ import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.config.InvalidConfig;
+import dev.slipway.talos.decide.MachineState;
+import dev.slipway.talos.decide.MemberNotes;
+import dev.slipway.talos.decide.Notes;
+import dev.slipway.talos.decide.WipeCheck;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.node.Drain;
+import dev.slipway.talos.node.LocalVolumes;
 import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.Owner;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,8 +42,10 @@ import java.util.stream.Stream;
 class MachinePreview {
   private final ManagementCluster management;
   private final Bundles bundles;
+  private final WorkloadClusters workloads;
 
-  MachinePreview(ManagementCluster management, Bundles bundles) {
+  MachinePreview(ManagementCluster management, Bundles bundles, WorkloadClusters workloads) {
+    this.workloads = workloads;
     this.management = management;
     this.bundles = bundles;
   }
@@ -43,9 +53,9 @@ class MachinePreview {
   List<Preview.Change> of(Proposal<MachineSpec, MachineStatus> proposal) {
     MachineStatus status = proposal.resource().details().orElse(MachineStatus.NONE);
     if (proposal.metadata().deleting()) {
-      return removal(proposal, status);
+      return withHold(proposal, status, removal(proposal, status));
     }
-    ApplyRef node = RunningNode.item(proposal.key());
+    ApplyRef node = MachineState.itemOf(proposal.key());
     Snapshot<ClusterSpec, ClusterStatus> cluster =
         proposal.find(Kinds.CLUSTER, proposal.spec().clusterRef()).orElse(null);
     if (cluster == null) {
@@ -77,7 +87,7 @@ class MachinePreview {
       }
       Optional<Preview.Change> ordered = ordered(proposal, status);
       if (ordered.isPresent()) {
-        return List.of(ordered.get());
+        return withHold(proposal, status, List.of(ordered.get()));
       }
       plans.load(status.bootstrapDataSecretRef());
       return plans.all(status, proposal.progress(Notes.class).orElse(Notes.NONE)).stream()
@@ -86,6 +96,40 @@ class MachinePreview {
     } catch (InvalidConfig e) {
       return List.of(change(node, Impact.FAIL, Faults.describe(e)));
     }
+  }
+
+  /** Puts the reason ahead of a wipe that would wait for approval. */
+  private List<Preview.Change> withHold(
+      Proposal<MachineSpec, MachineStatus> proposal,
+      MachineStatus status,
+      List<Preview.Change> wipe) {
+    String node = status.nodeName();
+    String cluster = proposal.spec().clusterRef();
+    if (node == null
+        || proposal
+            .find(Kinds.CLUSTER, cluster)
+            .filter(found -> !found.metadata().deleting())
+            .isEmpty()
+        || !(workloads.access(proposal, cluster) instanceof Access.Granted granted)) {
+      return wipe;
+    }
+    Optional<String> held;
+    try {
+      held =
+          WipeCheck.decide(
+                  node,
+                  false,
+                  LocalVolumes.read(
+                      granted.client(), node, granted.client().nodes().list().getItems()))
+              .map(hold -> hold.plan().summary() + ", and waits for approval");
+    } catch (KubernetesClientException e) {
+      held =
+          Optional.of("The wipe waits until the Kubernetes API says what Node " + node + " holds");
+    }
+    return Stream.concat(
+            held.map(why -> change(MachineState.itemOf(proposal.key()), Impact.HELD, why)).stream(),
+            wipe.stream())
+        .toList();
   }
 
   /** A new image that a member still has coming. */
@@ -100,7 +144,7 @@ class MachinePreview {
 
   private static Preview.Change describe(
       Proposal<MachineSpec, MachineStatus> proposal, NextStep.Decision decision) {
-    ApplyRef node = RunningNode.item(proposal.key());
+    ApplyRef node = MachineState.itemOf(proposal.key());
     if (decision instanceof NextStep.Refuse refuse) {
       return change(node, Impact.FAIL, refuse.hold().message() + ". " + refuse.hold().advice());
     }
@@ -141,7 +185,7 @@ class MachinePreview {
     if (status.bootstrapReady() && proposal.spec().role() == MachineSpec.Role.CONTROLPLANE) {
       changes.add(
           change(
-              RunningNode.item(proposal.key()),
+              MachineState.itemOf(proposal.key()),
               Impact.DELETE,
               "it leaves etcd first, if etcd can spare it"));
     }
@@ -159,7 +203,7 @@ class MachinePreview {
     return host != null
         ? wipe(proposal, host, "the host is imaged; ")
         : change(
-            Imaging.claimItem(proposal.key()),
+            MachineState.claimItemOf(proposal.key()),
             Impact.WIPE,
             "a host that fits the selector is imaged; "
                 + keptDisks(proposal).orElse(usualErasure()));

@@ -5,14 +5,14 @@ import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.model.Digests;
-import dev.slipway.model.Status;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.Membership;
-import dev.slipway.talos.node.Drain;
+import dev.slipway.talos.decide.MachineState;
+import dev.slipway.talos.decide.Operation;
 import dev.slipway.talos.node.Labelling;
-import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.result.Account;
+import dev.slipway.talos.result.Reasons;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -25,49 +25,50 @@ import java.util.function.Supplier;
 
 /** Keeps a member's labels and annotations on its Node, among them those of its target pools. */
 final class NodeMarks {
-  /** Time for a load balancer that watches Nodes to notice. */
-  private static final Duration LEAVING = Duration.ofSeconds(1);
 
   private static final Duration TRY_AGAIN = Duration.ofSeconds(5);
 
   private NodeMarks() {}
 
   /** Ends a run. An update is not done, nor the Machine Ready, until the Node has them. */
-  static Report keep(
-      Run<MachineSpec, MachineStatus> run,
-      Account account,
-      Findings findings,
-      Supplier<Access> access,
-      Report report) {
+  static Report keep(MachineRun machine, Supplier<Access> access, Report report) {
+    Run<MachineSpec, MachineStatus> run = machine.run;
+    MachineState state = machine.state();
     Membership membership = run.spec().membership();
-    String name = findings.status(false).nodeName();
+    String name = state.status().nodeName();
     if (membership == null || name == null) {
       return report;
     }
-    Operation operation = Notes.of(run).operation();
-    boolean out =
-        MemberNotes.of(run).outage() != null || (operation != null && operation.reboots());
+    Operation operation = state.operation();
+    boolean out = state.outage() != null || (operation != null && operation.reboots());
     List<String> pools =
-        out || findings.standing().drains() > membership.healthyAfterDrains()
+        out || state.standing().drains() > membership.healthyAfterDrains()
             ? List.of()
             : membership.targetPools();
     Labelling wanted = labelling(membership, pools);
     String digest = Digests.of(List.of(name, wanted));
-    if (digest.equals(MemberNotes.of(run).marks())
+    if (digest.equals(state.member().marks())
         && !run.triggers().contains(Trigger.TIMER)
         && !run.syncRequested()) {
       return report;
     }
-    Optional<String> fault = write(access.get(), name, wanted, account);
-    MemberNotes.of(run).marked(fault.isEmpty() ? digest : null).note(run);
+    Optional<String> fault = write(access.get(), name, wanted, machine.account);
+    MachineState marked =
+        state.withMember(state.member().withMarks(fault.isEmpty() ? digest : null));
     if (fault.isEmpty()) {
-      findings.sawTargetPools(pools, out);
+      machine.keep(marked.sawTargetPools(pools, out));
       return report;
     }
-    findings.leftUpdateUndone();
+    int updatesDone =
+        run.resource()
+            .details()
+            .map(MachineStatus::membership)
+            .map(last -> last.done().updates())
+            .orElse(0);
+    machine.keep(marked.did(state.standing().done().withUpdates(updatesDone)));
     return (report.readiness().holds()
             ? Report.waiting(
-                Maintenance.PHASE,
+                Reasons.UPDATING,
                 "NodeNotLabelled",
                 "Node " + name + " cannot be given its labels and annotations: " + fault.get(),
                 "See: slipway describe cluster " + run.spec().clusterRef())
@@ -75,34 +76,12 @@ final class NodeMarks {
         .recheckAfter(TRY_AGAIN);
   }
 
-  /**
-   * Drains a Node, and is empty once that is done. A member first leaves its target pools in a run
-   * of its own, so that its status says so before any Pod is evicted.
-   */
-  static Optional<Report> drain(
-      Run<MachineSpec, MachineStatus> run,
-      Account account,
-      Findings findings,
-      KubernetesClient client,
-      NodeView node) {
-    String phase = run.metadata().deleting() ? Status.DELETING : Maintenance.PHASE;
-    Membership membership = run.spec().membership();
+  static void leaveTargetPools(MachineRun machine, KubernetesClient client, String node) {
+    Membership membership = machine.run.spec().membership();
     if (membership != null) {
-      MemberNotes.of(run).marked(null).note(run);
       labelling(membership, List.of())
-          .applyTo(client, client.nodes().withName(node.name()).require(), account);
-      if (!findings.standing().targetPools().isEmpty()) {
-        findings.sawTargetPools(List.of(), true);
-        return Optional.of(
-            Report.waiting(
-                    phase,
-                    "LeavingTargetPools",
-                    "Node " + node.name() + " has left its target pools, and is drained next",
-                    "Nothing: this takes a second.")
-                .recheckAfter(LEAVING));
-      }
+          .applyTo(client, client.nodes().withName(node).require(), machine.account);
     }
-    return Drain.report(run, phase, node.name(), Drain.step(client, node, account));
   }
 
   /** Why the Node is not as wanted, if so. */

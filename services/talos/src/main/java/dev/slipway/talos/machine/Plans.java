@@ -12,6 +12,7 @@ import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.Membership;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.model.kinds.SecretKeyRef;
 import dev.slipway.talos.change.Hold;
@@ -23,6 +24,10 @@ import dev.slipway.talos.change.Version;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.config.MachineConfigs;
+import dev.slipway.talos.decide.MachineState;
+import dev.slipway.talos.decide.NodePlan;
+import dev.slipway.talos.decide.Notes;
+import dev.slipway.talos.decide.Operation;
 import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.StoredBundle;
 import java.util.List;
@@ -31,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers what {@link NextStep} decides on, for a run or a preview. It writes nothing. */
 final class Plans {
+  /** A run decides many times, and to compare two configs takes long. */
+  private record Step(NextStep.Node node, boolean named, NextStep.Decision next) {}
+
   private final ManagementCluster management;
   private final Snapshot<MachineSpec, MachineStatus> machine;
   private final Snapshot<ClusterSpec, ClusterStatus> cluster;
@@ -38,6 +46,7 @@ final class Plans {
   private final MachineConfigs configs;
   private @Nullable NodeConfig running;
   private @Nullable MachineConfig rendered;
+  private @Nullable Step lastStep;
 
   Plans(
       ManagementCluster management,
@@ -122,15 +131,45 @@ final class Plans {
     running = config;
   }
 
-  NextStep.Decision next(MachineStatus status, Notes notes) {
+  NodePlan plan(MachineState state, Lookup lookup) {
+    MachineStatus status = state.status();
+    Operation operation = state.operation();
+    Membership membership = machine.spec().membership();
+    NextStep.Decision next = next(status, state.notes());
+    // A node can be renamed until it has joined.
+    boolean renames =
+        next instanceof NextStep.Configure configure
+            && !running()
+                .map(NodeConfig::hostname)
+                .equals(Optional.of(configure.config().hostname()));
+    return new NodePlan(
+        next,
+        running,
+        operation != null
+            && operation.step() == MachineStatus.Step.TALOS
+            && next(status, state.notes().withInstaller(operation.change()))
+                instanceof NextStep.Upgrade,
+        mayNeedUpgradeOnceJoined(status),
+        renames ? objectionToHostname(lookup).orElse(null) : null,
+        membership != null && membership.orders().reimages() > state.member().reimages()
+            ? objectionToNewImage().orElse(null)
+            : null);
+  }
+
+  private NextStep.Decision next(MachineStatus status, Notes notes) {
+    NextStep.Node node = node(status, notes);
+    boolean named = isNamedInConfig(status);
     try {
-      return NextStep.decide(node(status, notes), goal(status));
+      if (lastStep == null || !lastStep.node().equals(node) || lastStep.named() != named) {
+        lastStep = new Step(node, named, NextStep.decide(node, goal(named)));
+      }
+      return lastStep.next();
     } catch (InvalidConfig e) {
       return new NextStep.Refuse(invalid(e));
     }
   }
 
-  Optional<Hold> objectionToNewImage() {
+  private Optional<Hold> objectionToNewImage() {
     try {
       return objectionToNewHost();
     } catch (InvalidConfig e) {
@@ -139,7 +178,7 @@ final class Plans {
   }
 
   /** Talos cannot upgrade before it has joined, so until then a node only seems up to date. */
-  boolean mayNeedUpgradeOnceJoined(MachineStatus status) {
+  private boolean mayNeedUpgradeOnceJoined(MachineStatus status) {
     ClusterSpec spec = configs.cluster();
     return status.nodeName() == null
         && (spec.installerImage() != null
@@ -156,7 +195,7 @@ final class Plans {
 
   /** It throws {@link InvalidConfig}. */
   List<NextStep.Decision> all(MachineStatus status, Notes notes) {
-    return NextStep.all(node(status, notes), goal(status));
+    return NextStep.all(node(status, notes), goal(isNamedInConfig(status)));
   }
 
   private NextStep.Node node(MachineStatus status, Notes notes) {
@@ -178,12 +217,14 @@ final class Plans {
         : "openstack";
   }
 
-  private NextStep.Goal goal(MachineStatus status) {
-    // A node that runs without its name in its config may have another, and must not be renamed.
-    boolean named =
-        running != null
-            ? running.hostname().equals(Optional.of(machine.name()))
-            : Findings.hostnameOf(machine.name()).equals(status.nodeName());
+  /** A node that runs without its name in its config may have another, and must not be renamed. */
+  private boolean isNamedInConfig(MachineStatus status) {
+    return running != null
+        ? running.hostname().equals(Optional.of(machine.name()))
+        : MachineState.hostnameOf(machine.name()).equals(status.nodeName());
+  }
+
+  private NextStep.Goal goal(boolean named) {
     return new NextStep.Goal(
         configs.cluster(),
         origins,

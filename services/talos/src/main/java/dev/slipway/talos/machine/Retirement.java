@@ -2,6 +2,9 @@ package dev.slipway.talos.machine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.loop.Child;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
@@ -17,9 +20,19 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.Membership;
-import dev.slipway.talos.result.Account;
+import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.decide.NodePlan;
+import dev.slipway.talos.decide.Notes;
+import dev.slipway.talos.decide.Removal;
+import dev.slipway.talos.node.Drain;
+import dev.slipway.talos.node.NodeView;
+import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.secrets.StoredBundle;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,25 +46,35 @@ class Retirement {
   /** How long a claim that was asked for just before the deletion may take to show. */
   private static final Duration CLAIM_IN_FLIGHT = Duration.ofSeconds(5);
 
-  private final Departure departure;
   private final OwnSecrets secrets;
+  private final Bundles bundles;
+  private final WorkloadClusters workloads;
+  private final ManagementCluster management;
+  private final InstallerPulls pulls;
 
-  Retirement(Departure departure, OwnSecrets secrets) {
-    this.departure = departure;
+  Retirement(
+      OwnSecrets secrets,
+      Bundles bundles,
+      WorkloadClusters workloads,
+      ManagementCluster management,
+      InstallerPulls pulls) {
     this.secrets = secrets;
+    this.bundles = bundles;
+    this.workloads = workloads;
+    this.management = management;
+    this.pulls = pulls;
   }
 
-  Report advance(Run<MachineSpec, MachineStatus> run, Account account, Findings findings) {
-    Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster =
-        run.find(Kinds.CLUSTER, run.spec().clusterRef());
-    cluster.map(Snapshot::metadata).ifPresent(findings::sawCluster);
-    findings.sawMachines(run.inCluster(Kinds.MACHINE, run.spec().clusterRef()));
-    Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim =
-        run.find(Kinds.HOST_CLAIM, run.key().name()).filter(present -> Imaging.isOwn(run, present));
-    Notes notes = Notes.of(run);
+  Report advance(MachineRun machine, Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster) {
+    Run<MachineSpec, MachineStatus> run = machine.run;
+    Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim = machine.claim();
+    Notes notes = machine.state().notes();
     if (claim.isPresent()) {
-      run.noteProgress(notes.seen(Digests.of(claim.get().spec())));
-      return release(run, account, findings, cluster, claim.get());
+      machine.update(
+          state ->
+              state.withNotes(
+                  notes.withClaimAsked(true).withClaimSeen(Digests.of(claim.get().spec()))));
+      return release(machine, cluster, claim.get());
     }
     if (notes.claimAsked()
         && notes.claimSeen() == null
@@ -64,34 +87,50 @@ class Retirement {
               "Nothing: this takes a few seconds.")
           .recheckAfter(CLAIM_IN_FLIGHT);
     }
-    Optional<Report> waiting =
-        cluster
-            .filter(present -> !present.metadata().deleting())
-            .flatMap(staying -> departure.removeNode(run, account, findings, staying));
-    if (waiting.isPresent()) {
-      return waiting.get();
+    if (cluster
+        .filter(
+            present ->
+                !present.metadata().deleting() && Removal.mayHaveNode(machine.state(), present))
+        .isPresent()) {
+      Access access = workloads.access(run, run.spec().clusterRef());
+      if (!(access instanceof Access.Granted granted)) {
+        return ((Access.Denied) access).report(Status.DELETING);
+      }
+      removeNode(machine, granted.client());
     }
     if (notes.claimSeen() != null) {
-      account.note(Outcome.Pruned.of(Imaging.claimItem(run.key()), true));
+      machine.account.note(Outcome.Pruned.of(machine.state().claimItem(), true));
     }
-    secrets.prune(account, Owner.of(run.metadata()), Set.of());
+    secrets.prune(machine.account, Owner.of(run.metadata()), Set.of());
     return Report.deleted();
   }
 
+  /** Its kubelet is gone by now, and cannot register the Node again. */
+  private static void removeNode(MachineRun machine, KubernetesClient client) {
+    // The host is free, so its address alone may mean another Machine's Node.
+    machine.noteOthersAddresses();
+    String name = machine.state().hostname();
+    if (Optional.ofNullable(client.nodes().withName(name).get())
+        .map(NodeView::of)
+        .filter(machine.state().identity()::matches)
+        .isPresent()) {
+      machine.run.checkOwnership();
+      Drain.delete(client, name, machine.account);
+    }
+  }
+
   private Report release(
-      Run<MachineSpec, MachineStatus> run,
-      Account account,
-      Findings findings,
+      MachineRun machine,
       Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster,
       Snapshot<HostClaimSpec, HostClaimStatus> claim) {
-    claim.details().ifPresent(findings::sawClaim);
+    claim.details().ifPresent(held -> machine.update(state -> state.sawClaim(held)));
     if (!claim.metadata().deleting()) {
       Optional<Report> held =
-          passOnCare(run, claim).or(() -> whatHolds(run, account, findings, cluster, claim));
+          passOnCare(machine.run, claim).or(() -> whatHolds(machine, cluster, claim));
       if (held.isPresent()) {
         return held.get();
       }
-      run.requestDeletion(Kinds.HOST_CLAIM, claim.name());
+      machine.run.requestDeletion(Kinds.HOST_CLAIM, claim.name());
     }
     boolean taken = claim.metadata().deleting() && claim.observed();
     return Report.waiting(
@@ -126,9 +165,7 @@ class Retirement {
   }
 
   private Optional<Report> whatHolds(
-      Run<MachineSpec, MachineStatus> run,
-      Account account,
-      Findings findings,
+      MachineRun machine,
       Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster,
       Snapshot<HostClaimSpec, HostClaimStatus> claim) {
     boolean clusterGoes = cluster.filter(present -> present.metadata().deleting()).isPresent();
@@ -140,7 +177,7 @@ class Retirement {
               "Waiting for the inventory service to say whether the Machine has a host",
               "If this lasts, check that the inventory service runs."));
     }
-    if (findings.status(false).hostRef() == null) {
+    if (machine.status().hostRef() == null) {
       return Optional.empty();
     }
     if (cluster.isEmpty()) {
@@ -149,10 +186,45 @@ class Retirement {
               Status.DELETING,
               "ClusterNotFound",
               "There is no Cluster named "
-                  + run.spec().clusterRef()
+                  + machine.run.spec().clusterRef()
                   + ", so it is unknown whether the node can be spared",
               "Apply the Cluster again, or delete this Machine with --orphan."));
     }
-    return departure.prepare(run, account, findings, cluster.get(), claim.details());
+    return depart(machine, cluster.get(), claim);
+  }
+
+  private Optional<Report> depart(
+      MachineRun machine,
+      Snapshot<ClusterSpec, ClusterStatus> cluster,
+      Snapshot<HostClaimSpec, HostClaimStatus> claim) {
+    Run<MachineSpec, MachineStatus> run = machine.run;
+    Optional<StoredBundle> stored = bundles.of(cluster);
+    TalosNodes talos = stored.map(found -> new TalosNodes(found.bundle())).orElse(null);
+    Optional<NodeConfig> config =
+        claim
+            .details()
+            .filter(HostClaimStatus::provisioned)
+            .map(HostClaimStatus::imaging)
+            .flatMap(
+                written ->
+                    management.secretValue(
+                        run.key().namespace(),
+                        new SecretKeyRef(written.userDataSecret(), MachineStatus.CONFIG_KEY)))
+            .map(NodeConfig::new);
+    config.ifPresent(running -> machine.update(state -> state.sawConfig(running)));
+    boolean mayBeInEtcd =
+        run.spec().role() == MachineSpec.Role.CONTROLPLANE
+            && machine.state().notes().resetAt() == null
+            && (machine.status().bootstrapReady()
+                || stored.flatMap(StoredBundle::bootstrap).isPresent());
+    Access access = workloads.access(run, cluster.name());
+    return new RunningNode(
+            machine,
+            cluster,
+            Report.deleted(),
+            state -> NodePlan.NONE.withRunning(config.orElse(null)),
+            new Inspector(machine, talos, access, mayBeInEtcd),
+            new NodeActions(machine, talos, access, pulls, taken -> {}))
+        .follow(Removal::decide, machine.state());
   }
 }

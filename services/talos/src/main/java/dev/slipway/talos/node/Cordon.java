@@ -20,13 +20,14 @@ import org.jspecify.annotations.Nullable;
  * Keeps new Pods off a Node. Some tolerate that, such as a CNI's operator, and may come straight
  * back after each eviction. So the Node notes which of those it had, and only they are evicted.
  */
-final class Cordon {
+public final class Cordon {
   private static final String EVICTING = "slipway.dev/evicting";
   private static final String TAINT = "node.kubernetes.io/unschedulable";
 
   private final KubernetesClient client;
   private final String name;
   private String evicting = "";
+  private boolean volumesAttached;
 
   Cordon(KubernetesClient client, String name) {
     this.client = client;
@@ -35,6 +36,7 @@ final class Cordon {
 
   Outcome.Change put() {
     Node node = client.nodes().withName(name).require();
+    volumesAttached = !node.getStatus().getVolumesAttached().isEmpty();
     String noted = node.getMetadata().getAnnotations().get(EVICTING);
     if (noted != null && isOn(node)) {
       evicting = noted;
@@ -49,12 +51,17 @@ final class Cordon {
     return Outcome.Change.UPDATED;
   }
 
+  /** As {@link #put} found it. */
+  boolean hasVolumesAttached() {
+    return volumesAttached;
+  }
+
   Outcome.Change lift() {
     patch(null, null);
     return Outcome.Change.UPDATED;
   }
 
-  static boolean isOn(Node node) {
+  public static boolean isOn(Node node) {
     return Boolean.TRUE.equals(node.getSpec().getUnschedulable());
   }
 
@@ -65,7 +72,7 @@ final class Cordon {
         .toList();
   }
 
-  private List<Pod> pods() {
+  List<Pod> pods() {
     return client.pods().inAnyNamespace().withField("spec.nodeName", name).list().getItems();
   }
 

@@ -1,5 +1,7 @@
 package dev.slipway.talos.node;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.model.Brief;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * Empties a Node through the eviction API, so that PodDisruptionBudgets hold. Each call does what
@@ -37,6 +40,8 @@ public final class Drain {
 
   public record Stopping(String pods) implements Progress {}
 
+  public record Detaching(String volumes) implements Progress {}
+
   public record Held(String pods, String budgets) implements Progress {}
 
   private Drain() {}
@@ -51,7 +56,8 @@ public final class Drain {
     List<String> stopping = new ArrayList<>();
     List<String> held = new ArrayList<>();
     List<String> budgets = new ArrayList<>();
-    for (Pod pod : cordon.podsFromBefore()) {
+    List<Pod> pods = cordon.podsFromBefore();
+    for (Pod pod : pods) {
       ApplyRef item =
           ApplyRef.of("Pod", null, pod.getMetadata().getNamespace(), pod.getMetadata().getName());
       if (stays(pod)) {
@@ -75,7 +81,55 @@ public final class Drain {
       return new Held(names(held), names(budgets));
     }
     // A kubelet that is down never confirms that a Pod has stopped.
-    return stopping.isEmpty() || !node.ready() ? new Drained() : new Stopping(names(stopping));
+    if (!node.ready()) {
+      return new Drained();
+    }
+    if (!stopping.isEmpty()) {
+      return new Stopping(names(stopping));
+    }
+    List<String> attached =
+        cordon.hasVolumesAttached() ? attachedForOthers(client, node.name()) : List.of();
+    return attached.isEmpty() ? new Drained() : new Detaching(names(attached));
+  }
+
+  /**
+   * A volume that is attached when its node goes down is of no use to any other for minutes. Those
+   * of Pods that stay never detach.
+   */
+  private static List<String> attachedForOthers(KubernetesClient client, String node) {
+    Set<String> inUse =
+        new Cordon(client, node)
+            .pods().stream()
+                .filter(pod -> !hasEnded(pod))
+                .flatMap(
+                    pod ->
+                        pod.getSpec().getVolumes().stream()
+                            .filter(
+                                volume ->
+                                    volume.getPersistentVolumeClaim() != null
+                                        || volume.getEphemeral() != null)
+                            .map(
+                                volume ->
+                                    volume.getEphemeral() != null
+                                        ? pod.getMetadata().getName() + "-" + volume.getName()
+                                        : volume.getPersistentVolumeClaim().getClaimName())
+                            .flatMap(
+                                claim ->
+                                    Stream.ofNullable(
+                                        client
+                                            .persistentVolumeClaims()
+                                            .inNamespace(pod.getMetadata().getNamespace())
+                                            .withName(claim)
+                                            .get())))
+                .map(claim -> claim.getSpec().getVolumeName())
+                .collect(toSet());
+    return client.storage().v1().volumeAttachments().list().getItems().stream()
+        .filter(attachment -> attachment.getSpec().getNodeName().equals(node))
+        .flatMap(
+            attachment ->
+                Stream.ofNullable(attachment.getSpec().getSource().getPersistentVolumeName()))
+        .filter(volume -> !inUse.contains(volume))
+        .toList();
   }
 
   /** Empty once the Node is drained; until then, what is waited for. */
@@ -95,6 +149,16 @@ public final class Drain {
                   "Add replicas or room on other Nodes, or loosen the budget. No Pod may have two.")
               .recheckAfter(Duration.ofSeconds(3)));
     }
+    if (progress instanceof Detaching detaching) {
+      return Optional.of(
+          Polling.again(
+              run,
+              Report.waiting(
+                  phase,
+                  "DetachingVolumes",
+                  "Waiting for volumes to detach from Node " + node + ": " + detaching.volumes(),
+                  "If this lasts, see: kubectl get volumeattachments")));
+    }
     return progress instanceof Stopping stopping
         ? Optional.of(
             Polling.again(
@@ -105,6 +169,10 @@ public final class Drain {
                     "Waiting for Pods to stop on Node " + node + ": " + stopping.pods(),
                     "If this lasts, look at their finalizers and grace periods.")))
         : Optional.empty();
+  }
+
+  public static void delete(KubernetesClient client, String name, Account account) {
+    account.prune(item(name), () -> !client.nodes().withName(name).delete().isEmpty());
   }
 
   public static void uncordon(KubernetesClient client, String name, Account account) {
@@ -119,7 +187,11 @@ public final class Drain {
     return pod.getMetadata().getAnnotations().containsKey("kubernetes.io/config.mirror")
         || pod.getMetadata().getOwnerReferences().stream()
             .anyMatch(owner -> owner.getKind().equals("DaemonSet"))
-        || "Succeeded".equals(pod.getStatus().getPhase())
+        || hasEnded(pod);
+  }
+
+  private static boolean hasEnded(Pod pod) {
+    return "Succeeded".equals(pod.getStatus().getPhase())
         || "Failed".equals(pod.getStatus().getPhase());
   }
 

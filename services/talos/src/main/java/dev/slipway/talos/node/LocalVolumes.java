@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.VolumeNodeAffinity;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The PersistentVolumes whose data would go with a Node. */
@@ -17,15 +18,15 @@ public final class LocalVolumes {
   private LocalVolumes() {}
 
   /**
-   * Reads them anew, and names each with its claim. A volume that lives only as long as its Pod is
-   * left out.
+   * Reads them anew, and names each with its claim. {@link StorageReplicas} are among them. A
+   * volume that lives only as long as its Pod is left out.
    */
   public static List<String> read(KubernetesClient client, String node, List<Node> nodes) {
-    return on(node, nodes, client.persistentVolumes().list().getItems()).stream()
-        .filter(volume -> !isEphemeral(client, volume.getSpec().getClaimRef()))
-        .map(LocalVolumes::describe)
-        .sorted()
-        .toList();
+    Stream<String> volumes =
+        on(node, nodes, client.persistentVolumes().list().getItems()).stream()
+            .filter(volume -> !isEphemeral(client, volume.getSpec().getClaimRef()))
+            .map(LocalVolumes::describe);
+    return Stream.concat(volumes, StorageReplicas.read(client, node).stream()).sorted().toList();
   }
 
   /**

@@ -59,13 +59,25 @@ public class NodeWatches {
     Watch watch = watchFor(access, machine);
     watch.firstTry().join();
     SharedIndexInformer<Node> informer = watch.informer();
-    return informer.hasSynced()
-        ? Optional.of(
-            informer.getStore().list().stream()
-                .map(NodeView::of)
-                .filter(identity::matches)
-                .toList())
-        : Optional.empty();
+    if (!informer.hasSynced()) {
+      return Optional.empty();
+    }
+    // No other Node could be a better match than one with its name and boot.
+    return Optional.ofNullable(informer.getStore().getByKey(identity.hostname()))
+        .map(NodeView::of)
+        .filter(
+            named ->
+                identity.registered()
+                    && (identity.bootId() == null
+                        || identity.bootId().equals(named.system().bootId())))
+        .map(List::of)
+        .or(
+            () ->
+                Optional.of(
+                    informer.getStore().list().stream()
+                        .map(NodeView::of)
+                        .filter(identity::matches)
+                        .toList()));
   }
 
   /** How many volumes have their data on this Node alone; empty until they have been listed. */

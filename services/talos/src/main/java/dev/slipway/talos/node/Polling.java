@@ -2,6 +2,7 @@ package dev.slipway.talos.node;
 
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,6 +12,9 @@ public final class Polling {
   /** For what is well, and for Secrets, which are not watched. */
   public static final Duration AT_REST = Duration.ofMinutes(1);
 
+  /** For an obstacle that may go at any moment. */
+  public static final Duration SOON = Duration.ofSeconds(3);
+
   private static final long SHORTEST_MILLIS = 400;
   private static final long LONGEST_MILLIS = 10_000;
 
@@ -18,10 +22,14 @@ public final class Polling {
 
   /** Looks often at first, and less so the longer the run has waited for the same reason. */
   public static Report again(Run<?, ?> run, Report waiting) {
-    Condition last = run.resource().readyCondition();
+    return again(run.resource(), Instant.now(), waiting);
+  }
+
+  public static Report again(Snapshot<?, ?> resource, Instant now, Report waiting) {
+    Condition last = resource.readyCondition();
     long waited =
         last.reason().equals(waiting.readiness().reason())
-            ? Duration.between(last.lastTransitionTime(), Instant.now()).toMillis()
+            ? Duration.between(last.lastTransitionTime(), now).toMillis()
             : 0;
     return waiting.recheckAfter(
         Duration.ofMillis(Math.max(SHORTEST_MILLIS, Math.min(LONGEST_MILLIS, waited / 20))));

@@ -11,5 +11,11 @@ public final class Reasons {
   /** The condition that is false while a provisioned node differs from its spec. */
   public static final String UP_TO_DATE = "UpToDate";
 
+  /** The phase of a change to a running node. */
+  public static final String UPDATING = "Updating";
+
+  /** The phase in which only a person can help. */
+  public static final String BLOCKED = "Blocked";
+
   private Reasons() {}
 }

@@ -3,10 +3,13 @@ package dev.slipway.talos.secrets;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Faults;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.result.Account;
@@ -14,6 +17,7 @@ import io.fabric8.kubernetes.api.model.Secret;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads and creates the Secret that holds a cluster's bundle. */
 @Singleton
@@ -41,6 +45,17 @@ public class Bundles {
 
   public static ObjectRef secretOf(Owner cluster) {
     return cluster.secret("secrets");
+  }
+
+  /**
+   * What a Machine may use: empty until the Cluster has accepted its bundle, and while that cannot
+   * be read.
+   */
+  public Optional<StoredBundle> of(Snapshot<ClusterSpec, ClusterStatus> cluster) {
+    return cluster.details().map(ClusterStatus::secretsRef).isPresent()
+            && read(Owner.of(cluster.metadata())) instanceof Present present
+        ? Optional.of(present.stored())
+        : Optional.empty();
   }
 
   public Reading read(Owner cluster) {

@@ -61,6 +61,24 @@ public class OwnSecrets {
         });
   }
 
+  /**
+   * Reads one key, and makes the Secret this owner's: a Machine that adopts an orphaned host takes
+   * over its config.
+   */
+  public Optional<String> adopt(Account account, Owner owner, ObjectRef secret, String key) {
+    Optional<Secret> stored = management.secret(secret.namespace(), secret.name());
+    Optional<String> value = stored.flatMap(present -> ManagementCluster.value(present, key));
+    if (value.isPresent()) {
+      account.apply(
+          item(secret),
+          () ->
+              update(owner, stored.orElseThrow(), Map.of()).equals(stored.get())
+                  ? Outcome.Change.UNCHANGED
+                  : Outcome.Change.UPDATED);
+    }
+    return value;
+  }
+
   /** Deletes an owner's Secrets, but for those to keep. */
   public void prune(Account account, Owner owner, Set<String> keep) {
     List<Secret> unwanted =

@@ -111,7 +111,7 @@ public final class PlannerBenchmark implements Benchmark {
     List<Host> held = hosts(size, false);
     Map<String, Sight> sights = new HashMap<>();
     Membership.Standing done =
-        new Membership.Standing(Membership.Orders.FIRST, HostCare.NONE, List.of(), 0);
+        new Membership.Standing(Membership.Orders.FIRST, HostCare.NONE, List.of(), 0, 0, false);
     for (int at = 0; at < size; at++) {
       sights.put(
           made.members().get(at).name(),
@@ -172,6 +172,7 @@ public final class PlannerBenchmark implements Benchmark {
                       List.of(),
                       null,
                       List.of(),
+                      null,
                       null);
               return new Host(
                   new ObjectRef((free ? "free-" : "held-") + number, "default"),

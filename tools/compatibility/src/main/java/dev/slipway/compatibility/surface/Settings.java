@@ -30,7 +30,7 @@ final class Settings {
         new URLClassLoader(jars.toArray(URL[]::new), Settings.class.getClassLoader())) {
       return product.ownFiles(".class").entrySet().stream()
           .filter(file -> new String(file.getValue(), ISO_8859_1).contains(annotation))
-          .flatMap(file -> of(JavaApi.load(file.getKey(), services)))
+          .flatMap(file -> of(load(file.getKey(), services)))
           .toList();
     }
   }
@@ -42,6 +42,15 @@ final class Settings {
         // A list is named twice, once with an index.
         .filter(setting -> !setting.getKey().endsWith("[*]"))
         .map(setting -> setting(setting.getKey(), setting.getValue()));
+  }
+
+  private static Class<?> load(String classFile, ClassLoader loader) {
+    try {
+      return Class.forName(
+          classFile.replaceFirst("[.]class$", "").replace('/', '.'), false, loader);
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException("Cannot load " + classFile + "; run make build", e);
+    }
   }
 
   private static Element setting(String name, ConfigMappingInterface.Property property) {

@@ -17,7 +17,7 @@ public enum Surface {
   SCHEMAS,
   ROUTES,
   TOPICS,
-  MODEL,
+
   COMMANDS,
   SETTINGS,
   MIGRATIONS;
@@ -41,16 +41,10 @@ public enum Surface {
               .map(kind -> SchemaReader.standalone(kind.name(), Schemas.forEditors(kind)));
       case ROUTES -> Routes.of(product.openApi());
       case TOPICS -> Channels.of(AsyncApi.of(Topics.DEFAULT));
-      case MODEL -> JavaApi.of(modelClasses(product));
+
       case COMMANDS -> Stream.of(Commands.of(Slipway.commandLine()));
       case SETTINGS -> Settings.of(product).stream();
       case MIGRATIONS -> Migrations.of(product.ownFiles(".sql"));
     };
-  }
-
-  private static Stream<Class<?>> modelClasses(Product product) throws IOException {
-    return product.ownFiles(".class").keySet().stream()
-        .filter(file -> file.startsWith("dev/slipway/model/"))
-        .map(file -> JavaApi.load(file, Surface.class.getClassLoader()));
   }
 }

@@ -35,14 +35,8 @@ public enum Trait {
   BELOW(Rule.UPPER_BOUND),
   /** A route wants a token. */
   AUTHENTICATED(Rule.DEMAND),
-  /** A Java type, a constant's value, or a checksum. */
+  /** A checksum, an operation's id, or the kind of an option. */
   IS(Rule.OFFER),
-  STATIC(Rule.OFFER),
-  OVERRIDABLE(Rule.OFFER),
-  ABSTRACT(Rule.DEMAND),
-  PROTECTED(Rule.DEMAND),
-  NULLABLE(Rule.DEMAND),
-  THROWS(Rule.DEMAND),
   REPEATABLE(Rule.OFFER);
 
   private final Rule rule;

@@ -1,0 +1,59 @@
+package dev.slipway.talos.decide;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.talos.decide.Decision.Act;
+import dev.slipway.talos.decide.Decision.Wait;
+import dev.slipway.talos.node.NodeView;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+
+/** Empties a Node before its node goes down. */
+final class Draining {
+  /** Time for a load balancer that watches Nodes to notice. */
+  private static final Duration LEAVING = Duration.ofSeconds(1);
+
+  private Draining() {}
+
+  /**
+   * A member first leaves its target pools in a run of its own, so that its status says so before
+   * any Pod is evicted.
+   */
+  static Decision drain(Observation seen, NodeView node, Function<MachineState, Decision> drained) {
+    return leaveTargetPools(
+        seen,
+        node,
+        state ->
+            new Act(
+                state,
+                new Action.Drain(node),
+                reply ->
+                    reply instanceof Reply.Unfinished unfinished
+                        ? new Wait(state, unfinished.report())
+                        : drained.apply(state)));
+  }
+
+  /** A dead member's Pods serve nobody, and a budget that counts on them would hold it for good. */
+  static Decision evictWithoutWaiting(
+      Observation seen, NodeView node, Function<MachineState, Decision> then) {
+    MachineState state = seen.state().sawTargetPools(List.of(), true);
+    return new Act(state, new Action.Drain(node), reply -> then.apply(state));
+  }
+
+  private static Decision leaveTargetPools(
+      Observation seen, NodeView node, Function<MachineState, Decision> left) {
+    MachineState state = seen.state().withMember(seen.state().member().withMarks(null));
+    if (state.standing().targetPools().isEmpty()) {
+      return left.apply(state);
+    }
+    Report leaving =
+        seen.waiting(
+            "LeavingTargetPools",
+            "Node " + node.name() + " has left its target pools, and is drained next",
+            "Nothing: this takes a second.");
+    return new Act(
+        state,
+        new Action.LeaveTargetPools(node),
+        reply -> new Wait(state.sawTargetPools(List.of(), true), leaving.recheckAfter(LEAVING)));
+  }
+}

@@ -1,0 +1,364 @@
+package dev.slipway.talos.decide;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.talos.api.ApplyMode;
+import dev.slipway.talos.api.TalosFailure;
+import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NextStep;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.change.Version;
+import dev.slipway.talos.config.ConfigPaths;
+import dev.slipway.talos.decide.Decision.Act;
+import dev.slipway.talos.decide.Decision.Continue;
+import dev.slipway.talos.decide.Decision.Inspect;
+import dev.slipway.talos.decide.Decision.Wait;
+import dev.slipway.talos.decide.Inspection.Scope;
+import dev.slipway.talos.decide.Operation.Stage;
+import dev.slipway.talos.etcd.QuorumCheck;
+import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.node.NodeView;
+import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.result.Reasons;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Carries an {@link Operation} from its first call until the node is back. The Machine keeps its
+ * turn until then, so a node that stays away stops all further changes.
+ */
+final class Execution {
+  /** A call that got no answer is made again once the node would have acted on it. */
+  static final Duration REPEAT_UNANSWERED = Duration.ofSeconds(10);
+
+  private static final Duration REPEAT_IGNORED = Duration.ofMinutes(20);
+
+  /** A node takes a moment to act on a config, and to show the harm that it does. */
+  private static final Duration SETTLE = Duration.ofSeconds(3);
+
+  /** Talos annotates its Node some time after it boots, and until then the old schematic stands. */
+  private static final Duration SCHEMATIC_LAG = Duration.ofMinutes(5);
+
+  private Execution() {}
+
+  static QuorumCheck.Risk riskOf(Step step, boolean reboots) {
+    return step == Step.TALOS
+        ? QuorumCheck.Risk.UPGRADE
+        : reboots ? QuorumCheck.Risk.REBOOT : QuorumCheck.Risk.LIVE_CHANGE;
+  }
+
+  static Decision start(Observation seen, Operation operation) {
+    if (operation.step() == Step.TALOS) {
+      return prepared(seen, operation);
+    }
+    NextStep.Configure change = seen.plan().changeOf(operation).orElseThrow();
+    if (operation.reboots() || !ConfigPaths.touchNetwork(change.paths())) {
+      return new Continue(at(seen, operation, Stage.APPLYING));
+    }
+    MachineState asked = at(seen, operation, Stage.TRY_ASKED);
+    return new Act(
+        asked,
+        new Action.Configure(change.config(), ApplyMode.TRY),
+        reply -> {
+          if (reply instanceof Reply.Failed failed) {
+            return failed.failure().retryable()
+                ? new Continue(asked)
+                : fail(asked, operation.change(), rejected(seen));
+          }
+          return new Continue(at(seen, operation, Stage.TRYING));
+        });
+  }
+
+  static Decision resume(Observation seen, Operation operation) {
+    Scope scope = operation.stage() == Stage.VERIFYING ? Scope.NODE : Scope.TALOS;
+    if (seen.lacks(scope)) {
+      return new Inspect(seen.state(), scope);
+    }
+    if (operation.stage() == Stage.TRY_ASKED || operation.stage() == Stage.TRYING) {
+      return followTrial(seen, operation);
+    }
+    TalosNodes.Answered answer = seen.inspected().talos();
+    if (answer == null) {
+      return new Wait(
+          seen.state(),
+          away(
+              seen,
+              seen.state().addressConflict().isPresent()
+                  ? "another Machine's host has its address"
+                  : "its Talos API does not answer"));
+    }
+    return switch (operation.stage()) {
+      case APPLYING -> apply(seen, operation);
+      case VERIFYING -> verify(seen, operation, answer);
+      default ->
+          answer.bootId().equals(operation.bootId())
+              ? restart(seen, operation)
+              : new Continue(at(seen, operation, Stage.VERIFYING));
+    };
+  }
+
+  /** Ends the operation, if there is one. A cordon that was there before it stays. */
+  static Decision end(MachineState state, Function<MachineState, Decision> then) {
+    Operation operation = state.operation();
+    if (operation == null) {
+      return then.apply(state);
+    }
+    MachineState ended = state.doing(null).withTurnEnded(true);
+    return operation.before().schedulable()
+        ? new Act(state, new Action.Uncordon(), reply -> then.apply(ended))
+        : then.apply(ended);
+  }
+
+  /**
+   * What a failed call means for the change: its end, or else another try, as {@code passing} says.
+   */
+  static Decision afterFailure(
+      Observation seen, Step step, String change, Reply.Failed failed, Report passing) {
+    TalosFailure failure = failed.failure();
+    if (step == Step.TALOS && !failed.unanswered()) {
+      return fail(
+          seen.state(),
+          change,
+          new Hold(
+              "UpgradeRefused",
+              "The node refused the upgrade. " + failed.message(),
+              "Check that it can pull " + change + ". " + tryAgain(seen)));
+    }
+    if (failure == TalosFailure.INVALID || failure == TalosFailure.NEEDS_REBOOT) {
+      return fail(seen.state(), change, rejected(seen));
+    }
+    return new Wait(
+        seen.state(),
+        failure.retryable()
+            ? passing
+            : Report.retrying(
+                Reasons.UPDATING,
+                "TalosCallFailed",
+                failed.message(),
+                "Slipway keeps trying. See the node's console."));
+  }
+
+  private static Decision followTrial(Observation seen, Operation operation) {
+    TalosNodes.Answered answer = seen.inspected().talos();
+    Optional<NodeConfig> tried = seen.plan().changeOf(operation).map(NextStep.Configure::config);
+    // The new settings may have taken the reply with them, but only they explain a new address.
+    boolean taken =
+        tried
+            .filter(
+                config ->
+                    operation.stage() == Stage.TRYING
+                        || (answer != null && isOnlyIn(config, answer.address(), seen)))
+            .isPresent();
+    return switch (NetworkTrial.decide(
+        taken, Duration.between(operation.since(), seen.now()), answer != null)) {
+      case CONFIRM -> new Continue(at(seen, operation, Stage.APPLYING));
+      case WAIT ->
+          new Wait(
+              seen.state(),
+              seen.polling(
+                  seen.waiting(
+                      "TryingNetwork",
+                      "Waiting for the node to answer with its new network settings",
+                      "Nothing: unless it does, Talos goes back to the old ones after a minute.")));
+      case GIVE_UP ->
+          fail(
+              seen.state(),
+              operation.change(),
+              new Hold(
+                  "NetworkChangeReverted",
+                  "The node was not seen to answer with its new network settings, and has gone back to its old ones",
+                  "Mend the patch. " + tryAgain(seen)));
+    };
+  }
+
+  private static boolean isOnlyIn(NodeConfig tried, String address, Observation seen) {
+    NodeConfig running = seen.plan().running();
+    return tried.addresses().contains(address)
+        && (running == null || !running.addresses().contains(address))
+        && seen.claimStatus().stream()
+            .flatMap(claim -> claim.addresses().stream())
+            .noneMatch(inspected -> Addresses.canonical(inspected.address()).equals(address));
+  }
+
+  private static Decision apply(Observation seen, Operation operation) {
+    Function<Observation, Decision> applied =
+        after ->
+            operation.reboots()
+                ? prepared(after, operation)
+                : new Continue(at(after, operation, Stage.VERIFYING));
+    // If the spec changed while a crash hid the outcome, the node goes back to what is on record.
+    NodeConfig config =
+        seen.plan()
+            .changeOf(operation)
+            .map(NextStep.Configure::config)
+            .orElse(seen.plan().running());
+    if (config == null) {
+      return applied.apply(seen);
+    }
+    return new Act(
+        seen.state(),
+        new Action.Configure(config, operation.reboots() ? ApplyMode.STAGED : ApplyMode.NO_REBOOT),
+        reply ->
+            reply instanceof Reply.Failed failed
+                ? afterFailure(seen, operation, failed)
+                : applied.apply(seen.withState(seen.state().applied(Outcome.Change.UPDATED))));
+  }
+
+  private static Decision prepared(Observation seen, Operation operation) {
+    String boot = requireNonNull(seen.inspected().talos()).bootId();
+    return new Continue(at(seen, operation.withBootId(boot), Stage.PREPARED));
+  }
+
+  private static Decision restart(Observation seen, Operation operation) {
+    Report notYet = away(seen, "it has not rebooted yet");
+    if (operation.stage() != Stage.PREPARED
+        && !seen.hasPassed(
+            operation.since(),
+            operation.stage() == Stage.ASKED ? REPEAT_UNANSWERED : REPEAT_IGNORED)) {
+      return new Wait(seen.state(), notYet);
+    }
+    Optional<Hold> objection = seen.inspected().etcdObjection(riskOf(operation.step(), true));
+    if (objection.isPresent()) {
+      return new Wait(seen.state(), seen.polling(seen.report(objection.get())));
+    }
+    MachineState asked = at(seen, operation, Stage.ASKED);
+    return new Act(
+        asked,
+        operation.step() == Step.TALOS
+            ? new Action.Upgrade(operation.change())
+            : new Action.Reboot(),
+        reply -> {
+          if (reply instanceof Reply.Unfinished pulling) {
+            return new Wait(asked, pulling.report());
+          }
+          return reply instanceof Reply.Failed failed
+              ? afterFailure(seen.withState(asked), operation, failed)
+              : new Wait(at(seen, operation, Stage.RESTARTING), notYet);
+        });
+  }
+
+  private static Decision verify(
+      Observation seen, Operation operation, TalosNodes.Answered answer) {
+    MachineState state = seen.state();
+    Optional<NodeView> node = Optional.ofNullable(seen.inspected().node());
+    String version = operation.version();
+    if (version != null && !Version.satisfies(answer.version(), version)) {
+      return operation.before().schedulable() && node.isEmpty()
+          ? new Wait(
+              state,
+              away(seen, "it runs Talos " + answer.version() + ", and its Node cannot be read"))
+          : fellBack(
+              seen,
+              operation,
+              answer,
+              "came back on Talos " + answer.version() + " in place of " + version);
+    }
+    Optional<String> lacking = Recovery.lacking(seen, operation, answer);
+    if (lacking.isEmpty() && version != null) {
+      // With the version unchanged, only the schematic shows a fall back.
+      lacking = Recovery.otherBuild(operation.change(), node);
+      if (lacking.isPresent()
+          && node.isPresent()
+          && seen.hasPassed(operation.since(), SCHEMATIC_LAG)) {
+        return fellBack(seen, operation, answer, lacking.get());
+      }
+    }
+    if (lacking.isPresent()) {
+      return cure(seen, operation).orElse(new Wait(state, away(seen, lacking.get())));
+    }
+    if (operation.settles() && !operation.reboots() && !seen.hasPassed(operation.since(), SETTLE)) {
+      return new Wait(
+          state,
+          seen.waiting(
+                  Reasons.WAITING_FOR_RETURN,
+                  "Waiting to see that the node stays well",
+                  "Nothing: this takes a few seconds.")
+              .recheckAfter(Duration.between(seen.now(), operation.since().plus(SETTLE))));
+    }
+    return end(
+        state,
+        ended ->
+            new Continue(
+                version == null
+                    ? ended
+                    : upgraded(ended, operation).applied(Outcome.Change.UPDATED)));
+  }
+
+  /**
+   * Drops the operation if a new spec may be the cure. The node keeps its turn, and must still come
+   * back.
+   */
+  private static Optional<Decision> cure(Observation seen, Operation operation) {
+    if (operation.specs().equals(seen.specs())) {
+      return Optional.empty();
+    }
+    MachineState dropped = at(seen, operation, Stage.DRAINING);
+    // The node may well run the new installer's Talos, so a way back is an upgrade too.
+    if (seen.plan().upgradesAgain()) {
+      return Optional.of(new Continue(upgraded(dropped, operation)));
+    }
+    NextStep.Decision next = seen.plan().next();
+    boolean same = next instanceof NextStep.Change change && change.id().equals(operation.change());
+    return same || !Recovery.mayCure(next, operation.step())
+        ? Optional.empty()
+        : Optional.of(new Continue(dropped));
+  }
+
+  private static MachineState upgraded(MachineState state, Operation operation) {
+    return state.withNotes(state.notes().withInstaller(operation.change()));
+  }
+
+  private static Decision afterFailure(Observation seen, Operation operation, Reply.Failed failed) {
+    return afterFailure(
+        seen, operation.step(), operation.change(), failed, away(seen, failed.failure().meaning()));
+  }
+
+  private static Decision fellBack(
+      Observation seen, Operation operation, TalosNodes.Answered answer, String evidence) {
+    return fail(
+        seen.state(),
+        operation.change(),
+        new Hold(
+            "UpgradeFellBack",
+            "The node was upgraded with " + operation.change() + ", and " + evidence,
+            "See its console, or: talosctl -n " + answer.address() + " dmesg. " + tryAgain(seen)));
+  }
+
+  /** Ends the operation, and keeps it from being tried again until a person asks. */
+  private static Decision fail(MachineState state, String change, Hold hold) {
+    return end(
+        state
+            .withNotes(state.notes().withFailure(new Notes.Failure(change, hold)))
+            .noting(Outcome.Failed.of(state.item(), hold.message(), false)),
+        Continue::new);
+  }
+
+  private static Hold rejected(Observation seen) {
+    // Talos' own words may quote the config.
+    return new Hold(
+        "ConfigRejected",
+        "The node refused the new config as invalid, and runs on with its old one",
+        "Mend the patches; `slipway talos render` and `talosctl validate --mode cloud` show the fault. "
+            + tryAgain(seen));
+  }
+
+  private static Report away(Observation seen, String why) {
+    return seen.polling(
+        seen.waiting(
+            Reasons.WAITING_FOR_RETURN,
+            "Waiting for the node to come back from its change: " + why,
+            "No other node is changed until it does. If this lasts, see its console; then revert the change, or delete the Machine."));
+  }
+
+  private static String tryAgain(Observation seen) {
+    return "To try again: slipway sync machine " + seen.machine().name();
+  }
+
+  private static MachineState at(Observation seen, Operation operation, Stage stage) {
+    return seen.state().doing(operation.at(stage, seen.now()));
+  }
+}

@@ -1,0 +1,222 @@
+package dev.slipway.talos.decide;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.Address;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.MachineStatus.Pending;
+import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.Membership.Standing;
+import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.node.NodeIdentity;
+import dev.slipway.talos.node.NodeView;
+import dev.slipway.talos.node.TalosNodes;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a run may change of a Machine. What the run does not reach stays as the last one left
+ * it.
+ *
+ * @param othersAddresses those of the cluster's other Machines, none of which counts as this one's
+ * @param bootId what its Talos has reported in this run
+ * @param turnEnded the ticket of the last status is spent, and the next step needs a new one
+ * @param outcomes for this run's apply result
+ */
+@RecordBuilder
+public record MachineState(
+    ResourceKey key,
+    Notes notes,
+    MachineStatus status,
+    Set<String> othersAddresses,
+    @Nullable String bootId,
+    boolean turnEnded,
+    List<Outcome> outcomes)
+    implements MachineStateBuilder.With {
+
+  /** What a run starts from. */
+  public static MachineState of(Snapshot<MachineSpec, MachineStatus> machine, Notes notes) {
+    MachineStatus status = machine.details().orElse(MachineStatus.NONE);
+    Membership membership = machine.spec().membership();
+    if (membership != null && status.membership() == null) {
+      // Its first boot answers the restarts that were ordered before.
+      status =
+          status.withMembership(
+              Standing.NONE.withDone(
+                  Membership.Orders.NONE.withRestarts(membership.orders().restarts())));
+    }
+    MachineState state =
+        new MachineState(machine.key(), notes, status, Set.of(), null, false, List.of());
+    boolean busy = notes.operation() != null || notes.failure() != null || state.outage() != null;
+    // A run that stops early must give up its turn, or no other Machine could reboot.
+    return busy && !machine.metadata().deleting() ? state : state.wanting(null);
+  }
+
+  /** Talos cuts a hostname at its first dot. */
+  public static String hostnameOf(String machine) {
+    return machine.split("\\.", -1)[0];
+  }
+
+  /** The name of its Node, or the one that its Node will have. */
+  public String hostname() {
+    return requireNonNullElse(status.nodeName(), hostnameOf(key.name()));
+  }
+
+  public List<String> ips() {
+    return Addresses.own(status, othersAddresses);
+  }
+
+  /** Why nothing that answers can be taken for this Machine's node, if so. */
+  public Optional<Hold> addressConflict() {
+    List<String> all = Addresses.of(status);
+    return all.isEmpty() || !ips().isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Hold(
+                "AddressShared",
+                "Another Machine's host has the same address, "
+                    + String.join(", ", all)
+                    + ", so it is unknown which node answers there",
+                "Delete the Machine whose host is dead, and reserve each host's address."));
+  }
+
+  public NodeIdentity identity() {
+    // At a shared address, the boot may be that of the other Machine's node.
+    List<String> own = ips();
+    String address = status.talosAddress();
+    boolean ownBoot = address != null && own.contains(Addresses.canonical(address));
+    return new NodeIdentity(
+        hostname(), status.nodeName() != null, ownBoot ? bootId : null, Addresses.of(status), own);
+  }
+
+  /** The node, as an item of an apply result. */
+  public static ApplyRef itemOf(ResourceKey machine) {
+    return ApplyRef.of("TalosNode", "talos.dev", machine.namespace(), machine.name());
+  }
+
+  public static ApplyRef claimItemOf(ResourceKey machine) {
+    return ApplyRef.of(Kinds.HOST_CLAIM.name(), "slipway.dev", machine.namespace(), machine.name());
+  }
+
+  public ApplyRef item() {
+    return itemOf(key);
+  }
+
+  public ApplyRef claimItem() {
+    return claimItemOf(key);
+  }
+
+  public MemberNotes member() {
+    return requireNonNullElse(notes.member(), MemberNotes.NONE);
+  }
+
+  public @Nullable Operation operation() {
+    return notes.operation();
+  }
+
+  public @Nullable Outage outage() {
+    return member().outage();
+  }
+
+  public Standing standing() {
+    return requireNonNullElse(status.membership(), Standing.NONE);
+  }
+
+  public MachineState sawClaim(HostClaimStatus claim) {
+    return withStatus(
+        status
+            .withInfrastructureReady(claim.provisioned())
+            .withHostRef(claim.hostRef())
+            .withAddresses(claim.addresses()));
+  }
+
+  /** The node may be at the addresses of this config, beside those from inspection. */
+  public MachineState sawConfig(NodeConfig config) {
+    Stream<Address> more =
+        config.addresses().stream().map(ip -> new Address(Address.INTERNAL_IP, ip));
+    return withStatus(
+        status.withAddresses(Stream.concat(status.addresses().stream(), more).distinct().toList()));
+  }
+
+  public MachineState sawTalos(TalosNodes.Answered answer) {
+    return withStatus(status.withTalosAddress(answer.address()).withTalosVersion(answer.version()))
+        .withBootId(answer.bootId())
+        .withNotes(notes.withPlatform(answer.platform()));
+  }
+
+  public MachineState sawNode(NodeView node) {
+    NodeView.Software system = node.system();
+    MachineState seen =
+        withStatus(
+            status
+                .withNodeName(node.name())
+                .withKubeletVersion(system.kubeletVersion())
+                .withExtensions(system.extensions()));
+    // Talos annotates a Node only after the kubelet has registered it.
+    return node.ready() && system.schematic() != null
+        ? seen.withNotes(notes.withSchematic(system.schematic()))
+        : seen;
+  }
+
+  public MachineState sawTargetPools(List<String> labelled, boolean toBeDrained) {
+    Standing last = standing();
+    return withStanding(
+        toBeDrained && !last.targetPools().isEmpty()
+            ? last.drained()
+            : last.withTargetPools(labelled));
+  }
+
+  /** No count of restarts ever falls. */
+  public MachineState did(Membership.Orders orders) {
+    return withStanding(
+        standing()
+            .withDone(
+                orders.withRestarts(Math.max(orders.restarts(), standing().done().restarts()))));
+  }
+
+  /** Only a pool's member has one. */
+  public MachineState withStanding(Standing standing) {
+    return status.membership() == null ? this : withStatus(status.withMembership(standing));
+  }
+
+  public MachineState withMember(MemberNotes member) {
+    return withNotes(notes.withMember(member));
+  }
+
+  public MachineState noting(Outcome outcome) {
+    return withOutcomes(Stream.concat(outcomes.stream(), Stream.of(outcome)).toList());
+  }
+
+  MachineState applied(Outcome.Change change) {
+    return noting(Outcome.Applied.of(item(), change, null));
+  }
+
+  MachineState wanting(@Nullable Pending pending) {
+    return withStatus(status.withPending(pending));
+  }
+
+  MachineState doing(@Nullable Operation operation) {
+    return withNotes(notes.withOperation(operation));
+  }
+
+  MachineState during(@Nullable Outage outage) {
+    return withMember(member().withOutage(outage));
+  }
+
+  MachineState unavailable() {
+    return withStatus(status.withAvailable(false));
+  }
+}

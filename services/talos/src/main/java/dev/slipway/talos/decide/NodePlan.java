@@ -1,0 +1,37 @@
+package dev.slipway.talos.decide;
+
+import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NextStep;
+import dev.slipway.talos.change.NodeConfig;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a node differs from its specs.
+ *
+ * @param running the config that it last took
+ * @param upgradesAgain if the upgrade under way has taken, the specs ask for another
+ * @param mayNeedUpgrade it has not joined, and only seems up to date until it has
+ * @param hostnameTaken why it must not take the hostname that the next step gives it
+ * @param objectionToImage why the new image that its pool has ordered would not boot
+ */
+@RecordBuilder
+public record NodePlan(
+    NextStep.Decision next,
+    @Nullable NodeConfig running,
+    boolean upgradesAgain,
+    boolean mayNeedUpgrade,
+    @Nullable Hold hostnameTaken,
+    @Nullable Hold objectionToImage)
+    implements NodePlanBuilder.With {
+  public static final NodePlan NONE =
+      NodePlanBuilder.builder().next(new NextStep.UpToDate()).build();
+
+  /** The operation's change of config, unless the specs have moved on from it. */
+  public Optional<NextStep.Configure> changeOf(Operation operation) {
+    return next instanceof NextStep.Configure configure && configure.id().equals(operation.change())
+        ? Optional.of(configure)
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.slipway.talos.decide;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Status;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.HostClaimSpec;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.Membership;
+import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.result.Reasons;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a decision about a provisioned node goes by.
+ *
+ * @param machine with the status that the last run left
+ * @param claim the Machine's own
+ * @param hasSecrets the Cluster's secrets can be read, so that Talos can be asked
+ * @param health whether the node works, as far as the watch on its Node knows
+ * @param inspection null until a decision asks for one, and again after each action
+ * @param approved the digest of the plan that a person has approved
+ * @param freshTicket for a turn that is asked for now
+ */
+@RecordBuilder
+public record Observation(
+    Snapshot<MachineSpec, MachineStatus> machine,
+    Snapshot<ClusterSpec, ClusterStatus> cluster,
+    @Nullable Snapshot<HostClaimSpec, HostClaimStatus> claim,
+    boolean hasSecrets,
+    MachineState state,
+    Report health,
+    NodePlan plan,
+    @Nullable Inspection inspection,
+    @Nullable String approved,
+    String freshTicket,
+    Instant now)
+    implements ObservationBuilder.With {
+
+  boolean controlPlane() {
+    return machine.spec().role() == MachineSpec.Role.CONTROLPLANE;
+  }
+
+  @Nullable Membership membership() {
+    return machine.spec().membership();
+  }
+
+  boolean works() {
+    return health.readiness().holds();
+  }
+
+  /** Whether the last run showed a plan for approval. */
+  boolean held() {
+    return machine.status().held() != null;
+  }
+
+  Optional<HostClaimStatus> claimStatus() {
+    return Optional.ofNullable(claim).flatMap(Snapshot::details);
+  }
+
+  /** Whether an inspection must come first. */
+  boolean lacks(Inspection.Scope scope) {
+    return inspection == null || inspection.scope().compareTo(scope) < 0;
+  }
+
+  Inspection inspected() {
+    return requireNonNull(inspection);
+  }
+
+  /** The generations of the Cluster and the Machine. */
+  String specs() {
+    return cluster.metadata().generation() + "/" + machine.metadata().generation();
+  }
+
+  boolean hasPassed(Instant since, Duration time) {
+    return now.isAfter(since.plus(time));
+  }
+
+  /** A wait, in the phase that the Machine is in. */
+  Report waiting(String reason, String message, String advice) {
+    return report(new Hold(reason, message, advice));
+  }
+
+  Report report(Hold hold) {
+    return hold.report(machine.metadata().deleting() ? Status.DELETING : Reasons.UPDATING);
+  }
+
+  /** For a wait whose end nothing announces. */
+  Report polling(Report waiting) {
+    return Polling.again(machine, now, waiting);
+  }
+
+  Report awaitingKubernetes(String message) {
+    return waiting(
+            "WaitingForKubernetesApi", message, "See: slipway describe cluster " + cluster.name())
+        .recheckAfter(Polling.SOON);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.slipway.talos.decide;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Condition;
+import dev.slipway.model.Digests;
+import dev.slipway.model.Status;
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.HostClaimSpec;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.Membership;
+import dev.slipway.talos.decide.Decision.Done;
+import dev.slipway.talos.decide.Decision.Wait;
+import dev.slipway.talos.result.Reasons;
+import java.util.List;
+import java.util.Optional;
+
+/** What a Machine asks of its HostClaim, and what it makes of the answer. */
+public final class Provisioning {
+  private static final String PHASE = "Provisioning";
+
+  /** How far the host is. */
+  public sealed interface Stage {}
+
+  public record Blocked(Report report) implements Stage {}
+
+  /** The host has its image, and changes reach it through its Talos API. */
+  public record Written(MachineState state, HostClaimStatus.Imaging imaging) implements Stage {}
+
+  /** The host is to be imaged, with the config that the specs ask for now. */
+  public record Unwritten(MachineState state) implements Stage {}
+
+  private Provisioning() {}
+
+  public static Stage decide(
+      Snapshot<MachineSpec, MachineStatus> machine,
+      Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim,
+      MachineState last) {
+    if (claim
+        .filter(present -> !isOwn(machine, present) || present.metadata().deleting())
+        .isPresent()) {
+      return new Blocked(
+          Report.waiting(
+              Status.PENDING,
+              "ClaimNotUsable",
+              "The HostClaim of this name is being deleted, or belongs to an earlier Machine",
+              "See: slipway describe hostclaim " + machine.name()));
+    }
+    if (claim.isEmpty() && last.status().hostRef() != null) {
+      return new Blocked(
+          Report.waiting(
+              Reasons.BLOCKED,
+              "ClaimLost",
+              "The HostClaim that held this Machine's host is gone",
+              "Delete the Machine and apply it again. A Machine never takes a second host."));
+    }
+    Optional<HostClaimStatus> held = claim.flatMap(Snapshot::details);
+    MachineState state = held.map(last::sawClaim).orElse(last);
+    Membership membership = machine.spec().membership();
+    if (membership != null && claim.isPresent()) {
+      HostClaimSpec.Requests stored = claim.get().spec().requests();
+      // After a restore, only the host may know of an imaging since the backup.
+      int asked = Math.max(stored.reimages(), held.map(HostClaimStatus::reimages).orElse(0));
+      state =
+          state
+              .withMember(state.member().asking(asked, stored.powerCycles()))
+              .withStanding(state.standing().withCare(claim.get().spec().care()));
+    }
+    int reimages = state.member().reimages();
+    Optional<HostClaimStatus.Imaging> written =
+        held.filter(status -> status.provisioned() && status.reimages() >= reimages)
+            .map(HostClaimStatus::imaging);
+    if (written.isPresent()) {
+      return new Written(state, written.get());
+    }
+    return new Unwritten(membership == null ? state : awaitingImage(state, membership.orders()));
+  }
+
+  public static boolean isOwn(
+      Snapshot<MachineSpec, MachineStatus> machine,
+      Snapshot<HostClaimSpec, HostClaimStatus> claim) {
+    return claim.metadata().ownerReferences().stream()
+        .anyMatch(owner -> owner.uid().equals(machine.metadata().uid()));
+  }
+
+  public static HostClaimSpec claimFor(
+      MachineSpec machine, MemberNotes notes, HostClaimStatus.Imaging imaging) {
+    Membership membership = machine.membership();
+    return new HostClaimSpec(
+        machine.clusterRef(),
+        machine.bareMetalHostRef(),
+        machine.hostSelector(),
+        imaging.image(),
+        imaging.userDataSecret(),
+        membership == null
+            ? HostClaimSpec.Requests.NONE
+            : new HostClaimSpec.Requests(notes.reimages(), notes.powerCycles(), membership.care()));
+  }
+
+  /** Done once the claim is stored as it was asked for, and its host is provisioned. */
+  public static Decision follow(
+      Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim,
+      HostClaimSpec asked,
+      MachineState last) {
+    Notes notes = last.notes().withClaimAsked(true);
+    Report waiting =
+        Report.waiting(
+            PHASE,
+            "WaitingForClaim",
+            "Waiting for the inventory service to take up the HostClaim",
+            "If this lasts, check that the gateway and the inventory service run.");
+    if (claim.isEmpty() || !claim.get().spec().equals(asked)) {
+      return new Wait(last.withNotes(notes), waiting);
+    }
+    // A request counts as applied only once the claim is seen to be stored.
+    String digest = Digests.of(asked);
+    Outcome.Change change =
+        notes.claimSeen() == null
+            ? Outcome.Change.CREATED
+            : digest.equals(notes.claimSeen()) ? Outcome.Change.UNCHANGED : Outcome.Change.UPDATED;
+    MachineState state =
+        last.withNotes(notes.withClaimSeen(digest))
+            .noting(Outcome.Applied.of(last.claimItem(), change, claim.get().metadata().uid()));
+    if (claim.get().ready()) {
+      return new Done(state);
+    }
+    if (!claim.get().observed()) {
+      return new Wait(state, waiting);
+    }
+    Condition why = claim.get().readyCondition();
+    return new Wait(
+        state,
+        why.reason().equals(Reasons.CHANGE_NOT_SUPPORTED)
+            ? Report.waiting(
+                    Reasons.BLOCKED,
+                    why.reason(),
+                    why.message(),
+                    "Revert the change, or replace the Machine. The node has not been touched.")
+                .withCondition(Reasons.UP_TO_DATE, false, why.reason(), why.message())
+            : Report.waiting(
+                PHASE, why.reason(), why.message(), requireNonNullElse(why.advice(), "")));
+  }
+
+  /**
+   * No node runs that would have to be drained first, and the first boot will answer all restarts.
+   */
+  private static MachineState awaitingImage(MachineState state, Membership.Orders orders) {
+    MachineStatus blank =
+        state
+            .status()
+            .with()
+            .infrastructureReady(false)
+            .nodeName(null)
+            .talosAddress(null)
+            .talosVersion(null)
+            .kubeletVersion(null)
+            .extensions(false)
+            .build();
+    return state
+        .withStatus(blank)
+        .withMember(state.member().asking(orders.reimages(), 0))
+        .did(state.standing().done().withRestarts(orders.restarts()))
+        .sawTargetPools(List.of(), true);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.slipway.talos.decide;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Condition;
+import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.MachineStatus.Pending;
+import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.talos.change.Budget;
+import dev.slipway.talos.result.Reasons;
+import java.util.List;
+import java.util.Optional;
+
+/** A Machine's side of its cluster's {@link Budget}. */
+public final class Turns {
+  private Turns() {}
+
+  /** Asks for a turn, or goes on asking. */
+  static MachineState ask(Observation seen, Step step, boolean takesDown) {
+    String ticket =
+        seen.machine()
+            .details()
+            .filter(last -> !seen.state().turnEnded() && stillStands(seen, last, step, takesDown))
+            .map(MachineStatus::pending)
+            .map(Pending::ticket)
+            .orElse(seen.freshTicket());
+    return seen.state().wanting(new Pending(step, takesDown, ticket, false));
+  }
+
+  static boolean granted(Observation seen, MachineState asking) {
+    Pending pending = asking.status().pending();
+    return pending != null
+        && of(seen.cluster(), seen.machine().name())
+            .filter(turn -> turn.ticket().equals(pending.ticket()))
+            .isPresent();
+  }
+
+  /** Says that the step is still to come, and leaves the turn to others. */
+  static MachineState standBack(MachineState state, Step step, boolean takesDown) {
+    return state.wanting(new Pending(step, takesDown, null, false));
+  }
+
+  public static Optional<ClusterStatus.Turn> of(
+      Snapshot<ClusterSpec, ClusterStatus> cluster, String machine) {
+    return turns(cluster).stream().filter(turn -> turn.machine().equals(machine)).findFirst();
+  }
+
+  /** Whether others have turns, and this Machine has none. */
+  static boolean anotherActs(Observation seen) {
+    return !turns(seen.cluster()).isEmpty() && of(seen.cluster(), seen.machine().name()).isEmpty();
+  }
+
+  static boolean hasAsked(Observation seen) {
+    return seen.machine().details().map(MachineStatus::pending).map(Pending::ticket).isPresent();
+  }
+
+  public static boolean suspended(Snapshot<ClusterSpec, ClusterStatus> cluster) {
+    return cluster.status().condition("Suspended").filter(Condition::holds).isPresent();
+  }
+
+  static Report waiting(Observation seen, String purpose) {
+    String cluster = seen.cluster().name();
+    if (suspended(seen.cluster())) {
+      return seen.waiting(
+          "ClusterSuspended",
+          "Waiting to " + purpose + ": the Cluster is suspended",
+          "Run: slipway resume cluster " + cluster);
+    }
+    String why =
+        seen.cluster().details().map(ClusterStatus::othersWait).map(text -> ": " + text).orElse("");
+    return seen.waiting(
+        Reasons.WAITING_FOR_TURN,
+        "Waiting to " + purpose + why,
+        "Only so many nodes are changed at once. See: slipway describe cluster " + cluster);
+  }
+
+  /** A ticket was given for one purpose, so another needs a new one, unless the node is mid-way. */
+  private static boolean stillStands(
+      Observation seen, MachineStatus last, Step step, boolean takesDown) {
+    Pending pending = last.pending();
+    if (pending == null) {
+      return false;
+    }
+    if (step == Step.REMOVAL) {
+      return pending.takesDown() || !takesDown;
+    }
+    boolean ordered = step == Step.RESTART || step == Step.REIMAGE;
+    return seen.state().operation() != null
+        || (ordered && seen.state().outage() != null)
+        || (pending.step() == step
+            && pending.takesDown() == takesDown
+            && last.clusterGeneration() == seen.cluster().metadata().generation());
+  }
+
+  private static List<ClusterStatus.Turn> turns(Snapshot<ClusterSpec, ClusterStatus> cluster) {
+    return cluster.details().map(ClusterStatus::turns).orElse(List.of());
+  }
+}

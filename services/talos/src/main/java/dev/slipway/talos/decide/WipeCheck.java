@@ -1,0 +1,98 @@
+package dev.slipway.talos.decide;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.model.Brief;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.talos.decide.Decision.Inspect;
+import dev.slipway.talos.decide.Decision.Wait;
+import dev.slipway.talos.decide.Inspection.Scope;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Whether a node may be wiped unasked, for its removal or for a new image. */
+public final class WipeCheck {
+  private static final int NAMES_SHOWN = 5;
+  private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
+
+  /** The wipe waits until its cause has gone, or the plan is approved. */
+  public record Held(String reason, HeldPlan plan, String remedy) {}
+
+  private WipeCheck() {}
+
+  /**
+   * Empty if the wipe loses nothing.
+   *
+   * @param missing it runs and has had a Node, and that is gone
+   * @param data what would go with its disks
+   */
+  public static Optional<Held> decide(String node, boolean missing, List<String> data) {
+    List<String> items = new ArrayList<>();
+    data.forEach(volume -> items.add("Erase " + volume));
+    if (missing) {
+      items.add("Wipe " + node + " with no drain");
+    }
+    if (!data.isEmpty()) {
+      String summary =
+          "Wiping Node %s would erase the local volumes of %s"
+              .formatted(node, Brief.list(data, NAMES_SHOWN));
+      return Optional.of(
+          new Held(
+              MachineStatus.VOLUMES_AT_RISK,
+              HeldPlan.of(summary, items),
+              "Move the data, and delete the claims and their volumes."));
+    }
+    String summary =
+        "The node still runs, but its Node " + node + " is gone, so it cannot be drained";
+    return missing
+        ? Optional.of(
+            new Held(
+                MachineStatus.NODE_NOT_FOUND,
+                HeldPlan.of(summary, items),
+                "Restart its kubelet, which registers the Node again."))
+        : Optional.empty();
+  }
+
+  /** Goes on with {@code clear} if the cluster shows that the wipe loses nothing unasked. */
+  static Decision guard(
+      Observation seen, Function<Report, Decision> held, Supplier<Decision> clear) {
+    MachineState state = seen.state();
+    if (seen.lacks(Scope.STORAGE)) {
+      return new Inspect(state, Scope.STORAGE);
+    }
+    Inspection found = seen.inspected();
+    if (!found.kubernetesAnswers()) {
+      return new Wait(
+          state,
+          seen.awaitingKubernetes(
+              "The node is not wiped while the Kubernetes API does not say what it holds"));
+    }
+    boolean runs = found.talos() != null || !seen.hasSecrets();
+    return decide(
+            state.hostname(),
+            runs && found.node() == null && state.status().nodeName() != null,
+            found.data())
+        // A Machine that has lost its host wipes nothing.
+        .filter(
+            hold ->
+                seen.claimStatus().filter(HostClaimStatus::provisioned).isPresent()
+                    && !hold.plan().digest().equals(seen.approved()))
+        .map(
+            hold ->
+                held.apply(
+                    seen.waiting(
+                            hold.reason(),
+                            hold.plan().summary(),
+                            hold.remedy()
+                                + " To wipe it as it is: slipway approve machine "
+                                + seen.machine().name())
+                        .holding(hold.plan())
+                        .recheckAfter(LOOK_AGAIN)))
+        .orElseGet(clear);
+  }
+}

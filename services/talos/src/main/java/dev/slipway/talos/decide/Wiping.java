@@ -1,0 +1,125 @@
+package dev.slipway.talos.decide;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.Membership;
+import dev.slipway.talos.decide.Decision.Act;
+import dev.slipway.talos.decide.Decision.Inspect;
+import dev.slipway.talos.decide.Decision.Wait;
+import dev.slipway.talos.decide.Inspection.Scope;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Has a node wipe its system disk, so that its keys do not outlive it where Metal3's cleaning is
+ * off.
+ */
+final class Wiping {
+  /** How long a node may go on answering after a reset, while it stops its Pods. */
+  private static final Duration STOPPING = Duration.ofMinutes(5);
+
+  /**
+   * Talos stops its API before it wipes, and powers off after. Metal3 may miss that, and switch the
+   * host on again.
+   */
+  private static final Duration WIPING = Duration.ofMinutes(2);
+
+  private static final String ONLY_METAL3 = "; only Metal3's cleaning erases its disk";
+
+  private Wiping() {}
+
+  /** It goes on once Metal3 may cut the power. */
+  static Decision wipe(Observation seen, Function<MachineState, Decision> then) {
+    MachineState state = seen.state();
+    if (seen.lacks(Scope.TALOS)) {
+      return new Inspect(state, Scope.TALOS);
+    }
+    Notes notes = state.notes();
+    if (notes.resetAt() == null) {
+      Optional<String> obstacle = obstacle(seen);
+      return obstacle.isPresent()
+          ? then.apply(
+              state.noting(
+                  Outcome.NotAttempted.of(
+                      state.item(),
+                      Outcome.Reason.FILTERED,
+                      "it is not reset, since " + obstacle.get() + ONLY_METAL3)))
+          : reset(
+              seen, state.withNotes(notes.withResetAt(seen.now()).withResetUnanswered(true)), then);
+    }
+    if (seen.inspected().talos() == null) {
+      Instant silentAt = requireNonNullElse(notes.silentAt(), seen.now());
+      return seen.claimStatus().filter(HostClaimStatus::poweredOff).isPresent()
+              || seen.hasPassed(silentAt, WIPING)
+          ? then.apply(state)
+          : resetting(seen, state.withNotes(notes.withSilentAt(silentAt)));
+    }
+    MachineState running = state.withNotes(notes.withSilentAt(null));
+    if (seen.hasPassed(notes.resetAt(), STOPPING)) {
+      return then.apply(failed(running, "it still runs after its reset"));
+    }
+    return notes.resetUnanswered() && seen.hasPassed(notes.resetAt(), Execution.REPEAT_UNANSWERED)
+        ? reset(seen, running, then)
+        : resetting(seen, running);
+  }
+
+  /** Why no reset can be sent, if so. */
+  private static Optional<String> obstacle(Observation seen) {
+    if (!seen.hasSecrets()) {
+      return Optional.of("the Cluster's secrets cannot be read");
+    }
+    if (seen.claimStatus().filter(HostClaimStatus::provisioned).isEmpty()) {
+      return Optional.of("its host is not provisioned for this Machine");
+    }
+    if (seen.state().addressConflict().isPresent()) {
+      return Optional.of("another Machine's host has its address");
+    }
+    if (seen.inspected().talos() == null) {
+      return Optional.of("it does not answer");
+    }
+    Membership membership = seen.membership();
+    return seen.claimStatus()
+        .filter(unused -> membership != null && !membership.care().eraseDisks())
+        .map(HostClaimStatus::diskRisk)
+        .map(risk -> "its host " + risk);
+  }
+
+  private static Decision reset(
+      Observation seen, MachineState asking, Function<MachineState, Decision> then) {
+    boolean again = seen.state().notes().resetAt() != null;
+    return new Act(
+        asking,
+        new Action.Reset(),
+        reply -> {
+          if (reply instanceof Reply.Failed failed) {
+            // A node that has taken the first call refuses the second.
+            return failed.unanswered() || again
+                ? resetting(seen, asking)
+                : then.apply(failed(asking, failed.message()));
+          }
+          return resetting(
+              seen,
+              asking
+                  .withNotes(asking.notes().withResetUnanswered(false))
+                  .noting(Outcome.Pruned.of(asking.item(), true)));
+        });
+  }
+
+  private static MachineState failed(MachineState state, String why) {
+    return state.noting(Outcome.Failed.of(state.item(), why + ONLY_METAL3, false));
+  }
+
+  private static Decision resetting(Observation seen, MachineState state) {
+    return new Wait(
+        state,
+        seen.polling(
+            seen.waiting(
+                "Resetting",
+                "Waiting for the node to wipe its system disk and power off",
+                "Nothing: Metal3 takes over within seven minutes in any case.")));
+  }
+}

@@ -1,0 +1,16 @@
+package dev.slipway.talos.etcd;
+
+import dev.slipway.talos.change.Hold;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What etcd can afford to have done to one control plane.
+ *
+ * @param objections for each risk that it cannot take now
+ * @param memberId null if the node is not known to be a member
+ */
+public record EtcdStanding(
+    Map<QuorumCheck.Risk, Hold> objections,
+    @Nullable Hold objectionToRemoval,
+    @Nullable Long memberId) {}

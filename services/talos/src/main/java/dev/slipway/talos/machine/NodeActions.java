@@ -1,0 +1,153 @@
+package dev.slipway.talos.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.common.kube.Access;
+import dev.slipway.common.loop.Report;
+import dev.slipway.model.Faults;
+import dev.slipway.model.Status;
+import dev.slipway.talos.api.ApplyMode;
+import dev.slipway.talos.api.TalosClient;
+import dev.slipway.talos.api.TalosException;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.decide.Action;
+import dev.slipway.talos.decide.Reply;
+import dev.slipway.talos.etcd.EtcdDeparture;
+import dev.slipway.talos.node.Drain;
+import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.result.Account;
+import dev.slipway.talos.result.Reasons;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the call that an {@link Action} stands for. It decides nothing.
+ *
+ * @param took is told of each config that the node has taken for good
+ */
+record NodeActions(
+    MachineRun machine,
+    @Nullable TalosNodes talos,
+    Access access,
+    InstallerPulls pulls,
+    Consumer<NodeConfig> took) {
+  private static final Reply OK = new Reply.Ok();
+
+  /** Talos checks a config in full before it answers. */
+  private static final Duration CALL_TIMEOUT = Duration.ofSeconds(30);
+
+  Reply take(Action action) {
+    try {
+      return onCluster(action).orElseGet(() -> onNode(action));
+    } catch (TalosException e) {
+      return new Reply.Failed(e.failure(), Faults.describe(e));
+    }
+  }
+
+  /** Empty for a call to the node itself. */
+  private Optional<Reply> onCluster(Action action) {
+    Account account = machine.account;
+    if (action instanceof Action.LeaveTargetPools leave) {
+      NodeMarks.leaveTargetPools(machine, kubernetes(), leave.node().name());
+    } else if (action instanceof Action.Drain drain) {
+      NodeMarks.leaveTargetPools(machine, kubernetes(), drain.node().name());
+      Drain.Progress progress = Drain.step(kubernetes(), drain.node(), account);
+      return Optional.of(unless(Drain.report(machine.run, phase(), drain.node().name(), progress)));
+    } else if (action instanceof Action.Uncordon) {
+      Drain.uncordon(kubernetes(), machine.state().hostname(), account);
+    } else if (action instanceof Action.DeleteNode node) {
+      Drain.delete(kubernetes(), node.name(), account);
+    } else if (action instanceof Action.LeaveEtcd) {
+      return Optional.of(
+          unless(
+              EtcdDeparture.leave(
+                      requireNonNull(talos),
+                      machine.controlPlanes(),
+                      machine.asControlPlane(),
+                      machine.state().notes().etcdMemberId(),
+                      account)
+                  .map(hold -> hold.report(phase()).recheckAfter(Polling.SOON))));
+    } else {
+      return Optional.empty();
+    }
+    return Optional.of(OK);
+  }
+
+  private Reply onNode(Action action) {
+    if (action instanceof Action.Pull pull) {
+      return pulling(action, pull.installer(), node -> node.pullImage(pull.installer()));
+    }
+    if (action instanceof Action.Upgrade upgrade) {
+      return pulling(action, upgrade.installer(), node -> node.upgrade(upgrade.installer()));
+    }
+    try (TalosClient node = requireNonNull(talos).connect(address(), CALL_TIMEOUT)) {
+      if (action instanceof Action.DryRun trial) {
+        return node.dryRunConfiguration(trial.config().yaml(), ApplyMode.AUTO) == ApplyMode.REBOOT
+            ? new Reply.NeedsReboot()
+            : OK;
+      } else if (action instanceof Action.Configure configure) {
+        node.applyConfiguration(configure.config().yaml(), configure.mode());
+        if (configure.mode() != ApplyMode.TRY) {
+          took.accept(configure.config());
+        }
+      } else if (action instanceof Action.Reboot) {
+        node.reboot();
+      } else if (action instanceof Action.Reset) {
+        // Slipway has drained it and left etcd, within limits that Talos' own graceful reset
+        // ignores.
+        node.reset(false, false);
+      } else {
+        throw new IllegalArgumentException("No call is known for " + action);
+      }
+      return OK;
+    }
+  }
+
+  private Reply pulling(Action action, String installer, Consumer<TalosClient> call) {
+    TalosNodes nodes = requireNonNull(talos);
+    String address = address();
+    boolean done =
+        pulls.finish(
+            machine.run.key(),
+            action,
+            machine.run.waker(),
+            () -> {
+              try (TalosClient node = nodes.connect(address, TalosClient.PULL_TIMEOUT)) {
+                call.accept(node);
+              }
+            });
+    return done
+        ? OK
+        : new Reply.Unfinished(
+            Polling.again(
+                machine.run,
+                Report.waiting(
+                    phase(),
+                    "PullingInstaller",
+                    "Waiting for the node to pull " + installer,
+                    "Talos keeps trying for 20 minutes. Check that the node reaches the registry.")));
+  }
+
+  private static Reply unless(Optional<Report> waiting) {
+    return waiting.<Reply>map(Reply.Unfinished::new).orElse(OK);
+  }
+
+  private String address() {
+    return machine.state().ips().get(0);
+  }
+
+  private String phase() {
+    return machine.run.metadata().deleting() ? Status.DELETING : Reasons.UPDATING;
+  }
+
+  private KubernetesClient kubernetes() {
+    if (access instanceof Access.Denied denied) {
+      throw new IllegalStateException(denied.message());
+    }
+    return ((Access.Granted) access).client();
+  }
+}

@@ -1,0 +1,177 @@
+package dev.slipway.talos.decide;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** One rule each, on a {@link Site} where nothing else goes wrong. */
+class DecisionsTest {
+  private final Site site = new Site(6);
+  private final Machine machine = site.machine("pool-1");
+  private final Server server = machine.server;
+
+  @Test
+  void membersRestartTogetherAsFarAsThePoolAllowsAndEachOnce() {
+    site.machines.values().forEach(each -> each.orders = each.orders.withRestarts(1));
+
+    run(10);
+
+    assertThat(site.mostDown).isEqualTo(Site.MAX_UNAVAILABLE);
+    assertThat(site.machines.values())
+        .filteredOn(each -> each.member)
+        .extracting(each -> each.server.calls)
+        .containsOnly(List.of("Drain", "Reboot", "Uncordon"));
+  }
+
+  @Test
+  void aNodeServesWhileItsInstallerIsPulled() {
+    Server first = site.machine("cp-1").server;
+    first.pull = Duration.ofMinutes(15);
+    site.change(() -> site.version = "v1.12.6");
+
+    run(14);
+    assertThat(site.machine("cp-1").reason()).isEqualTo("PullingInstaller");
+    assertThat(first.cordoned).isFalse();
+
+    run(20);
+    assertThat(first.calls).containsExactly("Pull", "Drain", "Upgrade", "Uncordon");
+  }
+
+  @Test
+  void anInstallerThatDoesNotExistStopsTheUpgradeBeforeAnyDrain() {
+    site.change(() -> site.version = "v1.12.99");
+
+    run(10);
+
+    assertThat(site.machine("cp-1").reason()).isEqualTo("UpgradeRefused");
+    assertThat(site.machines.values())
+        .allMatch(each -> each.server.calls.isEmpty() && !each.server.cordoned);
+  }
+
+  @Test
+  void aServerThatTakesAQuarterOfAnHourToBootIsLeftToIt() {
+    server.boot = Duration.ofMinutes(15);
+    machine.orders = machine.orders.withRestarts(1);
+
+    run(20);
+
+    assertThat(server.calls).containsExactly("Drain", "Reboot", "Uncordon");
+  }
+
+  @Test
+  void aHungMemberIsPowerCycledWithNoTurnAndNoDrain() {
+    server.hung = true;
+    machine.orders = machine.orders.withRestarts(1);
+
+    site.tick();
+
+    assertThat(server.calls).containsExactly("PowerCycle");
+  }
+
+  @Test
+  void aHostIsFreedOnlyOnceItsSilentNodeHasPoweredOff() {
+    machine.deleting = true;
+    while (server.answers()) {
+      site.tick();
+    }
+    site.tick();
+    assertThat(machine.reason()).isEqualTo("Resetting");
+
+    run(1);
+    assertThat(machine.gone).isTrue();
+  }
+
+  @Test
+  void aNetworkChangeThatCutsANodeOffIsNeverConfirmedAndGoesNoFurther() {
+    Server first = site.machine("cp-1").server;
+    first.cutOffByNetworkChanges = true;
+    site.change(() -> site.config = Server.config("network", 1));
+
+    run(10);
+
+    assertThat(first.calls).containsExactly("DryRun", "TRY");
+    assertThat(site.machine("cp-1").reason()).isEqualTo("NetworkChangeReverted");
+    assertThat(server.calls).isEmpty();
+  }
+
+  @Test
+  void aRebootThatOnlyTheDryRunShowsWaitsWhileAnotherNodeIsDown() {
+    site.machine("cp-3").server.hung = true;
+    site.tick();
+    site.change(() -> site.config = Server.config("env", 1));
+
+    run(10);
+
+    assertThat(site.machines.values())
+        .noneMatch(each -> each.server.cordoned || each.server.calls.contains("Reboot"));
+  }
+
+  @Test
+  void noNewImageGoesOverAVolumeUntilThatIsApproved() {
+    server.volumes.add("shop/db");
+    machine.orders = machine.orders.withReimages(1);
+
+    run(5);
+    assertThat(machine.reason()).isEqualTo("VolumesAtRisk");
+    assertThat(server.calls).isEmpty();
+    assertThat(site.hasTurn("pool-1")).isFalse();
+
+    machine.approve();
+    run(5);
+    assertThat(server.calls).containsExactly("Drain", "Reset", "Image", "Uncordon");
+  }
+
+  @Test
+  void aRunningNodeWithNoNodeIsNotWiped() {
+    server.hasNode = false;
+    machine.deleting = true;
+
+    run(5);
+
+    assertThat(machine.reason()).isEqualTo("NodeNotFound");
+    assertThat(server.calls).isEmpty();
+  }
+
+  @Test
+  void aMemberThatIsAskedToLeaveAnswersOnlyOnceItsDataMayGo() {
+    server.volumes.add("shop/db");
+    machine.askedToLeave = true;
+
+    run(1);
+    assertThat(machine.reason()).isEqualTo("VolumesAtRisk");
+    assertThat(machine.status.membership().mayLeave()).isFalse();
+
+    machine.approve();
+    run(1);
+    assertThat(machine.status.membership().mayLeave()).isTrue();
+    assertThat(server.calls).isEmpty();
+  }
+
+  @Test
+  void aControlPlaneIsDrainedThenLeavesEtcdThenIsWiped() {
+    Machine leaving = site.machine("cp-1");
+    leaving.deleting = true;
+
+    run(5);
+
+    assertThat(leaving.server.calls).containsExactly("Drain", "LeaveEtcd", "Reset");
+  }
+
+  @Test
+  void aControlPlaneThatEtcdCannotSpareIsNotEvenDrained() {
+    site.machine("cp-2").server.hung = true;
+    Machine leaving = site.machine("cp-1");
+    leaving.deleting = true;
+
+    run(5);
+
+    assertThat(leaving.reason()).isEqualTo("QuorumAtRisk");
+    assertThat(leaving.server.cordoned).isFalse();
+  }
+
+  private void run(int minutes) {
+    site.run(Duration.ofMinutes(minutes));
+  }
+}

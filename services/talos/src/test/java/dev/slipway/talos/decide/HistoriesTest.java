@@ -1,0 +1,94 @@
+package dev.slipway.talos.decide;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Random changes, orders and faults. {@link Machine} and {@link Site} check each call, and this
+ * that all ends well.
+ */
+class HistoriesTest {
+  private static final List<String> SECTIONS = List.of("labels", "env", "network");
+
+  static IntStream seeds() {
+    return IntStream.range(0, 150);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void noNodeGoesDownUndrainedOutOfTurnOrWithDataAndAllEndUpToDate(int seed) {
+    Random random = new Random(seed);
+    Site site = new Site(5);
+    site.mishaps = () -> random.nextInt(12) == 0;
+    for (Machine machine : site.machines.values()) {
+      machine.server.boot = Duration.ofSeconds(random.nextInt(8) == 0 ? 900 : 40);
+      machine.server.pull = Duration.ofSeconds(random.nextInt(4) == 0 ? 200 : 0);
+    }
+    for (int event = 0; event < 25; event++) {
+      disturb(site, random, event);
+      site.run(Duration.ofSeconds(random.nextInt(120)));
+    }
+
+    site.mishaps = () -> false;
+    site.apiAnswers = true;
+    site.change(() -> site.config = Server.config("labels", 99));
+    for (int tick = 0; tick < 5000 && (tick < 5 || !isAtRest(site)); tick++) {
+      site.machines.values().forEach(HistoriesTest::mend);
+      site.tick();
+    }
+
+    assertThat(site.machines.values())
+        .allSatisfy(
+            machine -> {
+              Server server = machine.server;
+              assertThat(machine.reason())
+                  .as("%s after %s", server.name, server.calls)
+                  .isEqualTo("Ready");
+              assertThat(List.of(server.version, server.config, server.cordoned, machine.deleting))
+                  .as(server.name)
+                  .containsExactly(site.version, site.config, false, false);
+              assertThat(machine.status.pending()).isNull();
+              if (machine.member) {
+                assertThat(machine.status.membership().done()).isEqualTo(machine.orders);
+              }
+            });
+  }
+
+  private static void disturb(Site site, Random random, int event) {
+    List<Machine> members = site.machines.values().stream().filter(each -> each.member).toList();
+    Machine machine = members.get(random.nextInt(members.size()));
+    Server server = machine.server;
+    switch (random.nextInt(12)) {
+      case 0, 1 ->
+          site.change(() -> site.config = Server.config(SECTIONS.get(random.nextInt(3)), event));
+      case 2 -> site.change(() -> site.version = "v1.12.6");
+      case 3, 4 -> machine.orders = machine.orders.withRestarts(machine.orders.restarts() + 1);
+      case 5, 6 -> machine.orders = machine.orders.withReimages(machine.orders.reimages() + 1);
+      case 7 -> machine.deleting |= members.stream().filter(each -> !each.deleting).count() > 2;
+      case 8 -> {
+        // Only a Node that takes Pods gets a volume.
+        if (server.answers() && !server.cordoned && server.takenDownAt == null) {
+          server.volumes.add("volume-" + event);
+        }
+      }
+      case 9 -> server.budgetBlocks = !server.budgetBlocks;
+      case 10 -> site.apiAnswers = !site.apiAnswers;
+      default -> site.machines.values().forEach(Machine::approve);
+    }
+  }
+
+  private static void mend(Machine machine) {
+    machine.server.budgetBlocks = false;
+    machine.approve();
+  }
+
+  private static boolean isAtRest(Site site) {
+    return site.machines.values().stream().allMatch(machine -> machine.reason().equals("Ready"));
+  }
+}

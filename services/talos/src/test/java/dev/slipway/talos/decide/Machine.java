@@ -1,0 +1,267 @@
+package dev.slipway.talos.decide;
+
+import static dev.slipway.talos.decide.Site.require;
+import static java.util.stream.Collectors.toMap;
+
+import dev.slipway.common.loop.Report;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.kinds.Address;
+import dev.slipway.model.kinds.HostCare;
+import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.Membership;
+import dev.slipway.talos.api.ApplyMode;
+import dev.slipway.talos.api.TalosFailure;
+import dev.slipway.talos.change.NextStep;
+import dev.slipway.talos.change.NodeConfig;
+import dev.slipway.talos.node.NodeView;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A Machine of the {@link Site}: what is stored of it, and the calls of its runs, each held to the
+ * promises.
+ */
+final class Machine implements Environment {
+  /** The service dies. What it has not committed is lost. */
+  private static final class Crash extends RuntimeException {}
+
+  final Server server;
+  final boolean member;
+  Membership.Orders orders = Membership.Orders.FIRST;
+  boolean deleting;
+  boolean askedToLeave;
+  boolean gone;
+  MachineStatus status;
+  Report report = Report.ready("Ready", "");
+
+  private final Site site;
+  private Notes notes = Notes.NONE;
+  private NodeConfig recorded = Server.FIRST_CONFIG;
+  private HeldPlan approved;
+  private int powerCycles;
+  private int reimages;
+  private MachineState state;
+  private Report health;
+  private String ticket;
+
+  Machine(Site site, Server server, boolean member) {
+    this.site = site;
+    this.server = server;
+    this.member = member;
+    this.status =
+        MachineStatus.NONE
+            .with()
+            .infrastructureReady(true)
+            .bootstrapReady(true)
+            .available(true)
+            .nodeName(server.name)
+            .talosVersion(server.version)
+            .addresses(List.of(new Address(Address.INTERNAL_IP, "10.0.0.1")))
+            .build();
+  }
+
+  String reason() {
+    return report.readiness().reason();
+  }
+
+  void approve() {
+    approved = report.held() == null ? approved : report.held();
+  }
+
+  void run() {
+    ticket = site.newTicket();
+    state = MachineState.of(snapshot(), notes);
+    NodeView node = server.node();
+    boolean works =
+        server.answers()
+            && node != null
+            && (state.outage() == null || !state.outage().hasEnded(node.system().bootId()));
+    health =
+        works ? Report.ready("Ready", "") : Report.waiting("Booting", "WaitingForTalosApi", "", "");
+    state =
+        state.withStatus(
+            state.status().withAvailable(works).withClusterGeneration(site.generation));
+    try {
+      Optional<Report> waiting =
+          follow(
+              deleting ? Removal::decide : member ? MemberOrders::decide : NodeChanges::decide,
+              state);
+      crashPerhaps();
+      notes = state.notes();
+      status = state.status();
+      report = waiting.orElse(health);
+      if (deleting && waiting.isEmpty()) {
+        checkLoss("freed");
+        require(
+            server.wipedAt == null || server.poweredOff, server.name + " is freed while it wipes");
+        require(!server.inEtcd, server.name + " is freed as a member of etcd");
+        gone = true;
+      }
+      askMetal3();
+    } catch (Crash e) {
+      // The next run starts from what is stored.
+    }
+  }
+
+  @Override
+  public Observation observe(MachineState given, Inspection inspection) {
+    NextStep.Decision next = new NextStep.UpToDate();
+    if (!given.status().talosVersion().equals(site.version)) {
+      next = new NextStep.Upgrade(Server.INSTALLER + site.version, site.version);
+    } else if (!recorded.equals(site.config)) {
+      next =
+          new NextStep.Configure(
+              MachineStatus.Step.CONFIG,
+              site.config,
+              List.of(
+                  site.config.yaml().contains("network")
+                      ? "/machine/network/interfaces"
+                      : "/machine/sysctls"),
+              false);
+    }
+    HostClaimStatus claim =
+        new HostClaimStatus(
+            null, List.of(), true, null, reimages, powerCycles, null, server.poweredOff);
+    return new Observation(
+        snapshot(),
+        site.cluster(),
+        Site.snapshot(server.name, 1, false, Site.CLAIM, claim, null),
+        true,
+        given,
+        health,
+        NodePlan.NONE.withNext(next).withRunning(recorded),
+        inspection,
+        approved == null ? null : approved.digest(),
+        ticket,
+        site.now);
+  }
+
+  @Override
+  public Inspected inspect(MachineState given, Inspection.Scope scope) {
+    Inspection found =
+        Inspection.of(scope)
+            .withTalos(server.talos())
+            .withEtcd(server.controlPlane ? site.etcdStanding(server) : null);
+    if (scope != Inspection.Scope.TALOS && site.apiAnswers) {
+      found =
+          found
+              .with()
+              .kubernetesAnswers(true)
+              .node(server.node())
+              .cordoned(server.cordoned)
+              .controlPlanePods(
+                  Recovery.programs().stream().collect(toMap(name -> name, name -> "image")))
+              .data(scope == Inspection.Scope.STORAGE ? List.copyOf(server.volumes) : List.of())
+              .build();
+    }
+    return new Inspected(server.answers() ? given.sawTalos(server.talos()) : given, found);
+  }
+
+  @Override
+  public Reply act(MachineState given, Action action) {
+    notes = given.notes();
+    crashPerhaps();
+    check(action);
+    Reply reply = server.take(action);
+    crashPerhaps();
+    boolean toTalos = action instanceof Action.Configure || takesDown(action);
+    if (toTalos && site.mishap()) {
+      return new Reply.Failed(TalosFailure.TIMED_OUT, "the reply is lost");
+    }
+    if (action instanceof Action.Configure configure
+        && reply instanceof Reply.Ok
+        && configure.mode() != ApplyMode.TRY) {
+      recorded = configure.config();
+    }
+    return reply;
+  }
+
+  @Override
+  public void keep(MachineState next) {
+    state = next;
+  }
+
+  private void check(Action action) {
+    String what = server.name + " gets " + action;
+    if (action instanceof Action.Upgrade upgrade) {
+      require(upgrade.installer().equals(server.pulled), what + " with no pull");
+    }
+    if (action instanceof Action.Reset) {
+      checkLoss("reset");
+      require(!server.inEtcd, what + " as a member of etcd");
+    }
+    // A call that is repeated to a node on its way down takes nothing more away.
+    boolean serves = server.answers() && server.takenDownAt == null && server.hasNode;
+    if (serves && (takesDown(action) || action instanceof Action.Drain)) {
+      require(site.hasTurn(server.name) || notes.resetAt() != null, what + " out of turn");
+    }
+    if (serves && takesDown(action)) {
+      require(server.cordoned && server.pods == 0, what + " with no drain");
+      site.checkRoomFor(this, action);
+    }
+  }
+
+  private void checkLoss(String how) {
+    List<String> allowed = approved == null ? List.of() : approved.items();
+    require(
+        server.volumes.stream().allMatch(volume -> allowed.contains("Erase " + volume)),
+        server.name + " is " + how + " with " + server.volumes);
+  }
+
+  private void askMetal3() {
+    MemberNotes asked = state.member();
+    if (asked.reimages() > reimages) {
+      checkLoss("imaged");
+      server.start(true);
+      server.config = recorded = site.config;
+    } else if (asked.powerCycles() > powerCycles) {
+      server.start(false);
+    }
+    reimages = asked.reimages();
+    powerCycles = asked.powerCycles();
+  }
+
+  private static boolean takesDown(Action action) {
+    return action instanceof Action.Reboot
+        || action instanceof Action.Upgrade
+        || action instanceof Action.Reset;
+  }
+
+  private void crashPerhaps() {
+    if (site.mishap()) {
+      throw new Crash();
+    }
+  }
+
+  private Snapshot<MachineSpec, MachineStatus> snapshot() {
+    Membership membership =
+        !member
+            ? null
+            : new Membership(
+                "v1",
+                new Membership.Pins("", "", Site.CLUSTER.talosImage(), null),
+                orders,
+                true,
+                Map.of(),
+                Map.of(),
+                List.of(),
+                0,
+                HostCare.NONE,
+                askedToLeave);
+    MachineSpec spec =
+        new MachineSpec(
+            "edge",
+            server.controlPlane ? MachineSpec.Role.CONTROLPLANE : MachineSpec.Role.WORKER,
+            null,
+            null,
+            null,
+            List.of(),
+            false,
+            membership);
+    return Site.snapshot(server.name, 1, deleting, spec, status, report.held());
+  }
+}
