@@ -208,8 +208,19 @@ public final class NextStep {
     if (newKubelet && paths.size() == 1) {
       return new Configure(Step.KUBELET, goal.config(), paths, false);
     }
-    NodeConfig next = newKubelet ? goal.config().withKubeletOf(running) : goal.config();
+    NodeConfig next =
+        newKubelet
+            ? goal.config().withValuesOf(running, List.of(NodeConfig.KUBELET))
+            : goal.config();
     List<String> now = running.pathsChangedIn(next);
+    // Talos cannot try a config that needs a reboot, so new network settings are tried without that
+    // part.
+    if (ConfigPaths.touchNetwork(now) && ConfigPaths.needReboot(now)) {
+      next =
+          next.withValuesOf(
+              running, now.stream().filter(path -> ConfigPaths.needReboot(List.of(path))).toList());
+      now = running.pathsChangedIn(next);
+    }
     return new Configure(
         changed(running, goal, NodeConfig.API_SERVER).isPresent()
             ? Step.CONTROL_PLANE

@@ -2,6 +2,7 @@ package dev.slipway.talos.change;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -114,13 +115,30 @@ public final class NodeConfig {
     return new NodeConfig(YamlWriter.writeAll(List.copyOf(changed.values())));
   }
 
-  /** This config with another kubelet image. Both must name one. */
-  NodeConfig withKubeletOf(NodeConfig other) {
+  /** This config with what the other has, or lacks, at these paths of the v1alpha1 document. */
+  NodeConfig withValuesOf(NodeConfig other, List<String> paths) {
     ObjectNode main = requireNonNull(documents.get("")).deepCopy();
-    ((ObjectNode) main.at("/machine/kubelet")).put("image", other.text(KUBELET));
+    for (String path : paths) {
+      JsonPointer pointer = JsonPointer.compile(path);
+      JsonNode value = requireNonNull(other.documents.get("")).at(pointer);
+      if (value.isMissingNode()) {
+        remove(main, pointer);
+      } else {
+        main.withObject(pointer.head()).set(pointer.last().getMatchingProperty(), value);
+      }
+    }
     Map<String, JsonNode> changed = new LinkedHashMap<>(documents);
     changed.put("", main);
     return new NodeConfig(YamlWriter.writeAll(List.copyOf(changed.values())));
+  }
+
+  /** To Talos an empty section may differ from none, so those that this empties go too. */
+  private static void remove(ObjectNode document, JsonPointer pointer) {
+    ObjectNode parent = document.withObject(pointer.head());
+    parent.remove(pointer.last().getMatchingProperty());
+    if (parent.isEmpty() && !pointer.head().matches()) {
+      remove(document, pointer.head());
+    }
   }
 
   @Override

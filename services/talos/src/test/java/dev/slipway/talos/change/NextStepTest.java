@@ -30,6 +30,19 @@ class NextStepTest {
   }
 
   @Test
+  void newNetworkSettingsGoAheadOfWhatNeedsARebootSoThatTheyCanBeTried() {
+    assertThat(
+            steps(
+                FIRST,
+                """
+        {controlPlaneConfig: {strategicPatches: [{machine: {env: {A: b}, sysctls: {a: b},
+          network: {interfaces: [{interface: eth0, dhcp: true}]}}}]}}"""))
+        .containsExactly(
+            "CONFIG change /machine/network/interfaces, /machine/sysctls/a",
+            "CONFIG change /machine/env/A REBOOT");
+  }
+
+  @Test
   void theDefaultInstallerKeepsTheNodesPlatformAndSchematic() {
     ClusterSpec next = with(FIRST, "{talosVersion: v1.12.6}");
 

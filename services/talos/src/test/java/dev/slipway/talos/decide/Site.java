@@ -56,7 +56,7 @@ final class Site {
   Site(int members) {
     IntStream.rangeClosed(1, 3).forEach(number -> add(new Server("cp-" + number, true)));
     IntStream.rangeClosed(1, members).forEach(number -> add(new Server("pool-" + number, false)));
-tick();
+    tick();
   }
 
   static void require(boolean kept, String breach) {

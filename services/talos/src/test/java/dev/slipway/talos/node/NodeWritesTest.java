@@ -1,6 +1,7 @@
 package dev.slipway.talos.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.table.ClusterId;
@@ -160,7 +161,7 @@ class NodeWritesTest {
 
   @Test
   void aBudgetHoldsTheDrainAndIsNamedAndOnlyALiveKubeletIsWaitedFor() {
-    Fixtures.documents(OBJECTS).forEach(object -> client.resource(Json.text(object)).create());
+    create(OBJECTS);
     var web = client.pods().inNamespace("default").withName("web");
     web.editStatus(
         pod ->
@@ -194,8 +195,8 @@ class NodeWritesTest {
 
   @Test
   void twoBudgetsOfOnePodHoldTheDrainAndTheOtherPodsStillGo() {
-    Fixtures.documents(
-            """
+    create(
+        """
             {apiVersion: v1, kind: Node, metadata: {name: four}}
             ---
             {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
@@ -221,8 +222,7 @@ class NodeWritesTest {
             kind: Pod
             metadata: {name: web, namespace: shop}
             spec: {nodeName: four, containers: [{name: main, image: any}]}
-            """)
-        .forEach(object -> client.resource(Json.text(object)).create());
+            """);
     var pods = client.pods().inNamespace("shop");
     pods.withName("db")
         .editStatus(pod -> pod.edit().editStatus().withPhase("Running").endStatus().build());
@@ -235,15 +235,14 @@ class NodeWritesTest {
 
   @Test
   void aPodThatComesBackInSpiteOfTheCordonIsNotEvictedForEver() {
-    Fixtures.documents(
-            """
+    create(
+        """
             {apiVersion: v1, kind: Node, metadata: {name: three}}
             ---
             {apiVersion: v1, kind: Namespace, metadata: {name: cni}}
             ---
             {apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: cni}}
-            """)
-        .forEach(object -> client.resource(Json.text(object)).create());
+            """);
     NodeView node = new NodeView("three", Set.of(), true, "", NodeView.Software.UNKNOWN);
     placeOperator("first");
     assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Stopping("cni/first"));
@@ -257,16 +256,89 @@ class NodeWritesTest {
     assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Stopping("cni/second"));
   }
 
+  @Test
+  void whatReplicatedStorageKeepsOnANodeCountsAsItsData() {
+    create(
+        """
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: replicas.longhorn.io}
+        spec:
+          group: longhorn.io
+          scope: Namespaced
+          names: {plural: replicas, kind: Replica}
+          versions:
+            - {name: v1beta2, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+        ---
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: rook-ceph-osd-3, namespace: default, labels: {app: rook-ceph-osd}}
+        spec:
+          selector: {matchLabels: {osd: "3"}}
+          template:
+            metadata: {labels: {osd: "3"}}
+            spec: {nodeSelector: {kubernetes.io/hostname: store}, containers: [{name: osd, image: any}]}
+        """);
+    await()
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                create(
+                    "{apiVersion: longhorn.io/v1beta2, kind: Replica, metadata: {name: orders-r-1, namespace: default}, spec: {nodeID: store, diskID: a}}"));
+
+    assertThat(LocalVolumes.read(client, "store", List.of()))
+        .containsExactly(
+            "default/orders-r-1 (Longhorn replica)", "default/rook-ceph-osd-3 (Ceph OSD)");
+    assertThat(LocalVolumes.read(client, "other", List.of())).isEmpty();
+  }
+
+  @Test
+  void aDrainWaitsForVolumesToDetachButNotForThoseOfPodsThatStay() {
+    String attachment =
+        """
+        {apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: %1$s},
+         spec: {attacher: example.com, nodeName: five, source: {persistentVolumeName: %1$s}}}""";
+    create(attachment.formatted("orders"));
+    create(attachment.formatted("logs"));
+    create(
+        """
+        {apiVersion: v1, kind: Node, metadata: {name: five}, status: {volumesAttached: [{name: orders, devicePath: ""}]}}
+        ---
+        {apiVersion: v1, kind: Namespace, metadata: {name: logs}}
+        ---
+        {apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: logs}}
+        ---
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: {name: logs, namespace: logs}
+        spec: {volumeName: logs, accessModes: [ReadWriteMany], resources: {requests: {storage: 1Gi}}}
+        ---
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: agent, namespace: logs, ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: a, uid: a}]}
+        spec: {nodeName: five, containers: [{name: main, image: any}], volumes: [{name: logs, persistentVolumeClaim: {claimName: logs}}]}
+        """);
+    NodeView node = new NodeView("five", Set.of(), true, "", NodeView.Software.UNKNOWN);
+
+    assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Detaching("orders"));
+
+    client.storage().v1().volumeAttachments().withName("orders").delete();
+    assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Drained());
+  }
+
+  private static void create(String objects) {
+    Fixtures.documents(objects).forEach(object -> client.resource(Json.text(object)).create());
+  }
+
   private void placeOperator(String name) {
-    Fixtures.documents(
-            """
+    create(
+        """
             apiVersion: v1
             kind: Pod
             metadata: {name: %s, namespace: cni}
             spec: {nodeName: three, tolerations: [{operator: Exists}], containers: [{name: main, image: any}]}
             """
-                .formatted(name))
-        .forEach(pod -> client.resource(Json.text(pod)).create());
+            .formatted(name));
   }
 
   private static void volume(

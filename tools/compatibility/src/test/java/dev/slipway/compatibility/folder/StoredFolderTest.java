@@ -3,6 +3,7 @@ package dev.slipway.compatibility.folder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.compatibility.Checkout;
 import dev.slipway.compatibility.Losses;
 import dev.slipway.compatibility.Release;
@@ -11,6 +12,7 @@ import dev.slipway.testkit.Broker;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +41,7 @@ class StoredFolderTest {
           takesItsSpecsAsUnchanged(site);
           actsOnWhatItOwned(site);
           showsAPlantedLoss(site, stored);
+          upgradesTalos(site);
         });
   }
 
@@ -75,6 +78,29 @@ class StoredFolderTest {
   private static void actsOnWhatItOwned(Site site) {
     site.call("POST", Site.NAMESPACE + "applications/notes/actions/resume", "");
     site.slipway("delete", "application", "notes", "--wait", "--timeout", "3m");
+  }
+
+  /**
+   * With an installer of another platform, a node that has its name from the config drive would
+   * lose it.
+   */
+  private static void upgradesTalos(Site site) throws IOException {
+    ObjectNode cluster = (ObjectNode) site.call("GET", Site.NAMESPACE + "clusters/edge", "");
+    String next = cluster.at("/spec/talosVersion").asText().replaceFirst("[0-9]+$", "20");
+    cluster.withObject("/spec").put("talosVersion", next);
+    Path file =
+        Files.writeString(
+            site.folder().resolve("upgrade.json"), cluster.without("status").toString());
+
+    site.slipway("apply", "-f", file.toString(), "--wait", "--timeout", "4m");
+
+    assertThat(site.items(Site.NAMESPACE + "machines"))
+        .hasSize(2)
+        .allSatisfy(
+            machine -> {
+              assertThat(machine.at("/status/talosVersion").asText()).isEqualTo(next);
+              assertThat(machine.at("/status/nodeName")).isEqualTo(machine.at("/metadata/name"));
+            });
   }
 
   private static void showsAPlantedLoss(Site site, JsonNode stored) throws IOException {
