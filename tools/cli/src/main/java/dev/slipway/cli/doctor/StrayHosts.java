@@ -25,7 +25,7 @@ record StrayHosts(Gateway gateway, String namespace, List<Resource> resources) {
         continue;
       }
       String name = host.metadata().name();
-      String consumer = Kinds.HOST.readDetails(host.status()).consumer();
+      String consumer = host.status().details().path("consumer").textValue();
       if (consumer == null) {
         findings.add(Finding.note(name, "runs an image that Slipway does not manage"));
         continue;

@@ -17,7 +17,6 @@ import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Page;
 import dev.slipway.model.admission.Problem;
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -146,10 +145,11 @@ class DoctorTest {
   }
 
   private void holdHostFor(String consumer) {
-    HostStatus status =
-        new HostStatus(
-            "provisioned", null, 1, 1, true, consumer, List.of(), List.of(), null, List.of(), null);
-    store(Kinds.HOST, "default", "host-3", (ObjectNode) Json.tree(status));
+    store(
+        Kinds.HOST,
+        "default",
+        "host-3",
+        Json.object().put("state", "provisioned").put("consumer", consumer));
   }
 
   private void store(Kind<?, ?> kind, String namespace, String name, ObjectNode details) {
