@@ -118,6 +118,10 @@ final class BareMetalHost {
     provisioning().put("state", state);
   }
 
+  boolean reportedOn() {
+    return status.path("poweredOn").asBoolean();
+  }
+
   void setPoweredOn(boolean on) {
     status.put("poweredOn", on);
   }

@@ -25,6 +25,10 @@ import java.util.stream.Collectors;
  */
 public final class Operator implements AutoCloseable {
   private static final Duration STEP = Duration.ofMillis(250);
+
+  /** Ironic asks a BMC for the power once a minute, and Metal3 then takes its time to set it. */
+  private static final Duration POWER_LAG = Duration.ofSeconds(30);
+
   private static final int LONGEST_BACKOFF_SECONDS = 8;
   private static final ResourceDefinitionContext HOSTS =
       new ResourceDefinitionContext.Builder()
@@ -41,6 +45,7 @@ public final class Operator implements AutoCloseable {
   private final Provisioner provisioner;
   private final Clock clock;
   private final Map<String, Instant> busyUntil = new HashMap<>();
+  private final Map<String, Instant> offUntil = new HashMap<>();
   private final WorkQueue<String> queue;
   private final WorkQueue<String> setup;
   private volatile boolean registered;
@@ -121,7 +126,8 @@ public final class Operator implements AutoCloseable {
     if (!host.describes(server.hardware())) {
       return;
     }
-    HostStates.Step step = HostStates.next(host.observe(server.poweredOn()));
+    HostStates.Step step =
+        withPowerLag(HostStates.next(host.observe(server.poweredOn())), host, server);
     Duration left = agentTime(step, host, name);
     if (left.compareTo(Duration.ZERO) > 0) {
       queue.addAfter(name, left);
@@ -151,6 +157,25 @@ public final class Operator implements AutoCloseable {
   private Duration agentTime(HostStates.Step step, BareMetalHost host, String name) {
     boolean cleans = step instanceof HostStates.TearDown && host.isCleaned();
     return cleans || step instanceof HostStates.Deploy ? bmc.runAgent(name, cleans) : Duration.ZERO;
+  }
+
+  /** A server that has switched itself off is reported so for a while, before it is switched on. */
+  private HostStates.Step withPowerLag(
+      HostStates.Step step, BareMetalHost host, RackView.Host server) {
+    String name = server.hardware().name();
+    if (!step.equals(new HostStates.Power(true)) || server.faults().contains(Fault.POWER)) {
+      offUntil.remove(name);
+      return step;
+    }
+    if (host.reportedOn()) {
+      offUntil.put(name, clock.instant().plus(POWER_LAG));
+    }
+    Duration left = Duration.between(clock.instant(), offUntil.getOrDefault(name, Instant.EPOCH));
+    if (left.isNegative()) {
+      return step;
+    }
+    queue.addAfter(name, left.plus(STEP));
+    return new HostStates.Rest();
   }
 
   private void take(HostStates.Step step, BareMetalHost host, RackView.Host server) {
