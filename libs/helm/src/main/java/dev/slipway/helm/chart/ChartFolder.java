@@ -1,17 +1,15 @@
 package dev.slipway.helm.chart;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A file:// repository: a folder of charts, packed or not. */
 final class ChartFolder {
-  private static final String LFS_POINTER = "version https://git-lfs.github.com/spec/";
 
   private ChartFolder() {}
 
@@ -59,19 +57,14 @@ final class ChartFolder {
       throw new IllegalArgumentException(
           description + " has version " + found + ", not " + version);
     }
-    requireNoPointer(folder.resolve(chart));
-    return new ChartCache.Chart(found, folder.resolve(chart));
-  }
-
-  // A logo in Git LFS does no harm to a chart that reads no files.
-  private static void requireNoPointer(Path chart) {
-    ChartFiles.all(chart, name -> true)
-        .forEach(
-            (name, content) -> {
-              if (new String(content, ISO_8859_1).startsWith(LFS_POINTER)
-                  && ChartTraits.of(chart, List.of()).has(ChartTraits.Trait.FILES)) {
-                throw new IllegalArgumentException(chart.resolve(name) + " is a Git LFS pointer");
-              }
-            });
+    Path unpacked = folder.resolve(chart);
+    StandIns standIns = new StandIns();
+    ChartFiles.all(unpacked, name -> true)
+        .forEach((name, content) -> standIns.check(unpacked.resolve(name).toString(), content));
+    Optional<String> unreadable = standIns.readBy(unpacked, List.of());
+    if (unreadable.isPresent()) {
+      throw new IllegalArgumentException(unreadable.get());
+    }
+    return new ChartCache.Chart(found, unpacked);
   }
 }

@@ -33,5 +33,8 @@ class ChartFolderTest {
         "{{ .Files.Get \"logo.png\" }}");
     assertThatThrownBy(() -> ChartFolder.find(url, "web", null, true))
         .hasMessageEndingWith("logo.png is a Git LFS pointer");
+    Files.writeString(chart.resolve("logo.png"), "\0GITCRYPT\0");
+    assertThatThrownBy(() -> ChartFolder.find(url, "web", null, true))
+        .hasMessageEndingWith("logo.png is encrypted with git-crypt");
   }
 }

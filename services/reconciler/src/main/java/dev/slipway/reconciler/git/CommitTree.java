@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.git;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.slipway.helm.chart.StandIns;
 import dev.slipway.model.Digests;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
@@ -33,11 +33,7 @@ import org.eclipse.jgit.treewalk.TreeWalk;
  * and never on disk, so they can reach nothing but the same commit.
  */
 public final class CommitTree {
-  private static final Map<String, String> STAND_INS =
-      Map.of(
-          "version https://git-lfs.github.com/spec/", "a Git LFS pointer",
-          "/annex/objects/", "a git-annex pointer",
-          "\0GITCRYPT\0", "encrypted with git-crypt");
+
   private static final int MOST_LINKS = 16;
   private static final int LONGEST_LINK = 4096;
   private static final int ENTRIES_KEPT = 20_000;
@@ -186,11 +182,10 @@ public final class CommitTree {
 
   public byte[] content(Entry file, SourceLimits limits) {
     byte[] content = rawContent(file, limits);
-    standInFault(file, content)
-        .ifPresent(
-            fault -> {
-              throw fault;
-            });
+    Optional<String> standIn = StandIns.describe(file.path(), content);
+    if (standIn.isPresent()) {
+      throw SourceFault.standIn(standIn.get());
+    }
     return content;
   }
 
@@ -198,20 +193,6 @@ public final class CommitTree {
   public byte[] rawContent(Entry file, SourceLimits limits) {
     contents.add(file.id().name());
     return content(file, limits.bytes()).orElseThrow(limits::passed);
-  }
-
-  /** Present if a tool keeps the file's content elsewhere, or in a form that only it can read. */
-  public static Optional<SourceFault> standInFault(Entry file, byte[] content) {
-    String start = new String(content, 0, Math.min(content.length, 64), ISO_8859_1);
-    return STAND_INS.entrySet().stream()
-        .filter(kind -> start.startsWith(kind.getKey()))
-        .findFirst()
-        .map(
-            kind ->
-                new SourceFault(
-                    "InvalidSource",
-                    file.path() + " is " + kind.getValue() + ", which Slipway cannot read",
-                    "Commit the file itself, or encrypt it with SOPS."));
   }
 
   private Optional<byte[]> content(Entry file, int mostBytes) {

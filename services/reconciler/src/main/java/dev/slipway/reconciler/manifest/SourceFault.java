@@ -13,6 +13,13 @@ public final class SourceFault extends RuntimeException {
     this.obstacle = new Obstacle(reason, message, advice);
   }
 
+  public static SourceFault standIn(String what) {
+    return new SourceFault(
+        "InvalidSource",
+        what + ", which Slipway cannot read",
+        "Commit the file itself, or encrypt it with SOPS.");
+  }
+
   public static SourceFault invalid(String message) {
     return new SourceFault("InvalidSource", message, "Mend it in the source.");
   }

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.render;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.helm.chart.ChartTraits;
+import dev.slipway.helm.chart.StandIns;
 import dev.slipway.helm.chart.Versions;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
@@ -19,7 +19,6 @@ import dev.slipway.reconciler.sops.Sops;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,7 @@ public final class GitChart {
   private final ChartRepositories repositories;
   private final PrivateFolder scratch;
   private final Budget budget;
-  private final List<SourceFault> unreadableFiles = new ArrayList<>();
+  private final StandIns standIns = new StandIns();
 
   private GitChart(
       CommitTree tree, Programs programs, ChartRepositories repositories, PrivateFolder scratch) {
@@ -67,11 +66,10 @@ public final class GitChart {
       values.remove(name);
       values.put(name, chart.readValues(folder, name));
     }
-    // A logo in Git LFS does no harm to a chart that reads no files.
-    if (!chart.unreadableFiles.isEmpty()
-        && ChartTraits.of(scratch.resolve("chart"), List.copyOf(values.values()))
-            .has(ChartTraits.Trait.FILES)) {
-      throw chart.unreadableFiles.get(0);
+    Optional<String> unreadable =
+        chart.standIns.readBy(scratch.resolve("chart"), List.copyOf(values.values()));
+    if (unreadable.isPresent()) {
+      throw SourceFault.standIn(unreadable.get());
     }
     return new Copy(scratch.resolve("chart"), values);
   }
@@ -146,7 +144,7 @@ public final class GitChart {
           READ_BY_HELM.matcher(to).matches()
               ? tree.content(reached, programs.limits())
               : tree.rawContent(reached, programs.limits());
-      CommitTree.standInFault(reached, content).ifPresent(unreadableFiles::add);
+      standIns.check(reached.path(), content);
       scratch.write(to, budget.spend(content));
     } else {
       tree.children(reached).forEach(child -> copy(child, to + "/" + child.name(), depth + 1));
