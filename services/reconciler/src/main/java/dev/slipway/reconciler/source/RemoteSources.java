@@ -17,6 +17,7 @@ import dev.slipway.reconciler.git.GitRepository;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceFault;
+import dev.slipway.reconciler.remote.Fetch;
 import dev.slipway.reconciler.remote.SecretName;
 import dev.slipway.reconciler.render.GitChart;
 import dev.slipway.reconciler.render.Kustomization;
@@ -81,9 +82,14 @@ final class RemoteSources implements AutoCloseable {
 
   /** The future does not fail. */
   CompletableFuture<Look> look(Request request) {
+    return look(request, () -> {});
+  }
+
+  /** Calls {@code fetched} once the server has answered, and only the rendering is left. */
+  CompletableFuture<Look> look(Request request, Runnable fetched) {
     Git git = request.spec().source().git();
     try {
-      return git != null ? lookAtGit(request, git) : lookAtChart(request);
+      return git != null ? lookAtGit(request, git, fetched) : lookAtChart(request, fetched);
     } catch (RuntimeException e) {
       return CompletableFuture.completedFuture(failed(System.nanoTime(), e));
     }
@@ -103,7 +109,7 @@ final class RemoteSources implements AutoCloseable {
     repositories.close();
   }
 
-  private CompletableFuture<Look> lookAtGit(Request request, Git git) {
+  private CompletableFuture<Look> lookAtGit(Request request, Git git, Runnable fetched) {
     GitRepository repository = repositoryOf(request, git);
     String asked = request.revision();
     if (asked != null && repository.has(asked)) {
@@ -112,6 +118,7 @@ final class RemoteSources implements AutoCloseable {
     String revision = asked == null ? git.revision() : asked;
     return repository
         .fetchSince(request.since())
+        .thenApply(fetch -> announce(fetch, fetched))
         .thenCompose(
             fetch ->
                 lookAtCommit(
@@ -202,9 +209,10 @@ final class RemoteSources implements AutoCloseable {
                 }));
   }
 
-  private CompletableFuture<Look> lookAtChart(Request request) {
+  private CompletableFuture<Look> lookAtChart(Request request, Runnable fetched) {
     return charts
         .fetchSince(chartOf(request), request.since())
+        .thenApply(fetch -> announce(fetch, fetched))
         .thenCompose(
             fetch ->
                 CompletableFuture.supplyAsync(
@@ -235,6 +243,13 @@ final class RemoteSources implements AutoCloseable {
         .handle(
             (done, failure) ->
                 new Look(fetchedAt, revision, render, failure == null ? null : faultOf(failure)));
+  }
+
+  private static <T> Fetch<T> announce(Fetch<T> fetch, Runnable fetched) {
+    if (fetch.fault() == null) {
+      fetched.run();
+    }
+    return fetch;
   }
 
   private Look failed(long fetchedAt, Throwable failure) {

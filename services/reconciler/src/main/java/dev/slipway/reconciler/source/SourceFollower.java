@@ -12,6 +12,8 @@ import dev.slipway.reconciler.status.Obstacle;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -29,11 +31,15 @@ public final class SourceFollower {
   /** Spares a server that takes longer to answer than the interval lasts. */
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(500);
 
+  /** A rendering that is over sooner is not worth a run to say so. */
+  private static final Executor SLOW_RENDERING =
+      CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS);
+
   /**
    * How the source stands.
    *
    * @param obstacle why the rendering may not be the one that is wanted
-   * @param fetching whether that is only because a server has not answered yet
+   * @param fetching whether that is only because the fetch or the rendering has not ended
    */
   public record Reading(
       @Nullable Rendering rendering,
@@ -52,6 +58,7 @@ public final class SourceFollower {
   private @Nullable Rendering good;
   private @Nullable Rendered rendered;
   private @Nullable CompletableFuture<Look> looking;
+  private CompletableFuture<Boolean> fetched = new CompletableFuture<>();
   private @Nullable Look last;
   private boolean lastIsCurrent;
   private @Nullable SourceFault fault;
@@ -148,10 +155,24 @@ public final class SourceFollower {
   private void look(ApplicationSpec spec, Supplier<Access> access, long since) {
     Access now = access.get();
     hadAccess = now instanceof Access.Granted;
+    CompletableFuture<Boolean> answer = new CompletableFuture<>();
+    fetched = answer;
     looking =
         remotes.look(
-            new Request(application, spec, now, installation.get(), null, since, rendered));
+            new Request(application, spec, now, installation.get(), null, since, rendered),
+            () -> answer.complete(true));
     var unused = looking.thenRun(waker);
+    if (!lastIsCurrent) {
+      CompletableFuture<Look> look = looking;
+      var unusedToo =
+          answer.thenRunAsync(
+              () -> {
+                if (!look.isDone()) {
+                  waker.run();
+                }
+              },
+              SLOW_RENDERING);
+    }
   }
 
   private void take(Look look, ApplicationSpec spec) {
@@ -199,10 +220,15 @@ public final class SourceFollower {
     return Duration.ofNanos(dueAt - System.nanoTime());
   }
 
-  private static Obstacle unanswered(ApplicationSpec.Source source) {
+  private Obstacle unanswered(ApplicationSpec.Source source) {
     String server =
         source.git() != null ? source.git().url() : requireNonNull(source.helm()).repository();
-    return new Obstacle("Fetching", "Waiting for " + server, "If this lasts, check that server.");
+    return fetched.isDone()
+        ? new Obstacle(
+            "Rendering",
+            server + " has answered, and the source is being rendered or waits for its turn",
+            "Renderings share the reconciler's cores. If this lasts, give it more.")
+        : new Obstacle("Fetching", "Waiting for " + server, "If this lasts, check that server.");
   }
 
   /** Stands for the parts of a spec that a rendering is made from. */
