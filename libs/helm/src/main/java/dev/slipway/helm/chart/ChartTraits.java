@@ -16,8 +16,12 @@ import java.util.stream.Stream;
  * towards yes, which costs only a further run of helm.
  *
  * @param apis the words that may name a group of APIs, or a kind in one
+ * @param literals the quoted texts in the templates of a chart that encrypts, which may be its keys
+ * @param hooks whether it may have hooks
  */
-public record ChartTraits(Set<Trait> traits, Set<String> apis) {
+public record ChartTraits(
+    Set<Trait> traits, Set<String> apis, Set<String> literals, boolean hooks) {
+  private static final Pattern LITERAL = Pattern.compile("([\"`])([^\"`\\n]*+)\\1");
   private static final Pattern NO_TEMPLATE =
       Pattern.compile("(.*/)?(crds/.*(?<!\\.tpl)|[^/]*\\.md|NOTES\\.txt)");
   private static final Pattern API = Pattern.compile("([a-z0-9.-]++)(/v\\w+/[A-Z]\\w*)?");
@@ -29,6 +33,7 @@ public record ChartTraits(Set<Trait> traits, Set<String> apis) {
             + "|gen(PrivateKey|(CA|SelfSignedCert|SignedCert)(WithKey)?)"),
     /** Two draws of it may well be alike, or begin alike. */
     SMALL_RANDOM("randInt|randNumeric|randAscii|shuffle"),
+    ENCRYPTS("encryptAES"),
     CLOCK("now|ago"),
     APIS("APIVersions"),
     INSTALL_OR_UPGRADE("IsInstall|IsUpgrade|Revision"),
@@ -70,7 +75,12 @@ public record ChartTraits(Set<Trait> traits, Set<String> apis) {
             .filter(word -> word.group(1).contains("."))
             .flatMap(word -> Stream.of(word.group(1), word.group()))
             .collect(toSet());
-    return new ChartTraits(traits, apis);
+    Set<String> literals =
+        traits.contains(Trait.ENCRYPTS)
+            ? LITERAL.matcher(actions).results().map(quoted -> quoted.group(2)).collect(toSet())
+            : Set.of();
+    return new ChartTraits(
+        traits, apis, literals, texts.stream().anyMatch(text -> text.contains("helm.sh/hook")));
   }
 
   public boolean has(Trait trait) {
@@ -80,6 +90,11 @@ public record ChartTraits(Set<Trait> traits, Set<String> apis) {
   /** Whether two renderings from the same input may differ. */
   public boolean generates() {
     return has(Trait.RANDOM) || has(Trait.CLOCK);
+  }
+
+  @Override
+  public String toString() {
+    return traits.toString();
   }
 
   private static boolean isSchema(String name) {

@@ -12,6 +12,7 @@ import dev.slipway.kube.fields.Pointers;
 import dev.slipway.model.Json;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +108,16 @@ public final class GeneratedField {
     return stamp;
   }
 
+  /** Whether fixed letters seem to touch what is made up. It takes many draws to be sure. */
+  public boolean hasAffix() {
+    return !text.affixes().isEmpty();
+  }
+
+  /** What is made up in these fields. */
+  public static List<String> valuesOf(Collection<GeneratedField> fields) {
+    return fields.stream().flatMap(field -> field.text.values().stream()).toList();
+  }
+
   /** The same field of another rendering of the object; empty if that has no such part. */
   public Optional<GeneratedField> movedTo(JsonNode from, JsonNode to) {
     JsonPointer there = Pointers.counterpart(from, pointer, to);
@@ -118,7 +129,7 @@ public final class GeneratedField {
   /** For a name: what each of its made-up parts is to be, so that the name ends in a suffix. */
   public Map<String, String> renamed(String suffix) {
     Map<String, String> lasting = new HashMap<>();
-    text.values().forEach(value -> lasting.put(value, suffix));
+    text.holes().forEach(hole -> lasting.put(text.value(hole), text.affix(hole).around(suffix)));
     return lasting;
   }
 
@@ -183,7 +194,8 @@ public final class GeneratedField {
     return stems.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new GeneratedField(pointer, base64, stamp, new GeneratedText(tokens, stems), nested));
+            new GeneratedField(
+                pointer, base64, stamp, new GeneratedText(tokens, stems, text.affixes()), nested));
   }
 
   private String plain(JsonNode value) {

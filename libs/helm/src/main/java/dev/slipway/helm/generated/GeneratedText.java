@@ -27,9 +27,11 @@ import org.jspecify.annotations.Nullable;
  * A text of which a chart has made up some parts, such as the password in a URL.
  *
  * @param stems by the index of each token that is made up, which is called a hole
+ * @param affixes by the values that have one
  */
-record GeneratedText(List<String> tokens, SortedMap<Integer, Stem> stems) {
-  private static final int SHORTEST_TELLING = 8;
+record GeneratedText(
+    List<String> tokens, SortedMap<Integer, Stem> stems, Map<String, Affix> affixes) {
+  static final int SHORTEST_TELLING = 8;
 
   /** A PEM block, a bcrypt hash, a fraction, a word with what base64 has, or any one character. */
   private static final Pattern TOKEN =
@@ -90,7 +92,20 @@ record GeneratedText(List<String> tokens, SortedMap<Integer, Stem> stems) {
             Stem.of(
                 words.tokens.get(hole),
                 drawn.stream().map(draw -> draw.getOrDefault(hole, "")).toList()));
+    List<Map<Integer, String>> values = others.stream().map(words::valuesIn).toList();
+    for (int hole : words.holes()) {
+      String value = words.value(hole);
+      Affix affix =
+          Affix.of(value, values.stream().map(draw -> draw.getOrDefault(hole, "")).toList());
+      if (!affix.equals(Affix.NONE)) {
+        words.affixes.put(value, affix);
+      }
+    }
     return words;
+  }
+
+  Affix affix(int hole) {
+    return affixes.getOrDefault(value(hole), Affix.NONE);
   }
 
   Set<Integer> holes() {
@@ -126,7 +141,7 @@ record GeneratedText(List<String> tokens, SortedMap<Integer, Stem> stems) {
                 fitted.put(hole, Stem.NONE);
               }
             });
-    return new GeneratedText(tokens, fitted);
+    return new GeneratedText(tokens, fitted, affixes);
   }
 
   /** Whether another version has a word like the one in this hole, for which no hole is left. */
@@ -148,17 +163,23 @@ record GeneratedText(List<String> tokens, SortedMap<Integer, Stem> stems) {
   GeneratedText movedTo(String other) {
     List<String> merged = new ArrayList<>();
     SortedMap<Integer, Stem> moved = new TreeMap<>();
+    Map<String, Affix> movedAffixes = new HashMap<>();
     int next = 0;
     for (Map.Entry<Integer, Range> found : locate(other).entrySet()) {
       Range place = found.getValue();
       String word = other.substring(place.from(), place.to());
       merged.addAll(tokensOf(other.substring(next, place.from())));
-      moved.put(merged.size(), stemIn(found.getKey(), word).orElse(Stem.NONE));
+      Stem stem = stemIn(found.getKey(), word).orElse(Stem.NONE);
+      Affix affix = affix(found.getKey());
+      if (!affix.equals(Affix.NONE) && affix.fits(stem.valueIn(word), value(found.getKey()))) {
+        movedAffixes.put(stem.valueIn(word), affix);
+      }
+      moved.put(merged.size(), stem);
       merged.add(word);
       next = place.to();
     }
     merged.addAll(tokensOf(other.substring(next)));
-    return new GeneratedText(merged, moved);
+    return new GeneratedText(merged, moved, movedAffixes);
   }
 
   /** The text with other values in its holes. */
@@ -185,7 +206,7 @@ record GeneratedText(List<String> tokens, SortedMap<Integer, Stem> stems) {
   private static GeneratedText ofWords(List<String> tokens, Set<Integer> holes) {
     SortedMap<Integer, Stem> stems = new TreeMap<>();
     holes.forEach(hole -> stems.put(hole, Stem.NONE));
-    return new GeneratedText(tokens, stems);
+    return new GeneratedText(tokens, stems, new HashMap<>());
   }
 
   private Stem stem(int hole) {

@@ -4,12 +4,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.preview.Preview.Change;
+import dev.slipway.model.preview.Preview.Impact;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,40 +31,90 @@ public final class GeneratedValues {
    * A rendered object with generated fields. Its content is changed in place.
    *
    * @param live a missing node if the cluster does not have it
-   * @param hadThem whether the cluster was given these very fields before
+   * @param had whether the cluster was given a value in a field before
    * @param renewStamps whether its checksums are to change, so that its Pods restart
    */
   public record Subject(
       ObjectNode content,
       List<GeneratedField> fields,
       JsonNode live,
-      boolean hadThem,
+      Predicate<GeneratedField> had,
       boolean renewStamps) {}
+
+  /**
+   * What could not be kept or applied in one object. Nothing here quotes a value.
+   *
+   * @param lost the keys of a Secret or a ConfigMap, as "password of Secret db", that have a new
+   *     value since the old one is gone. It must not be written without approval.
+   * @param notices a sentence for each other new value that may not fit those that are kept
+   * @param leftOut a sentence for each kept value that may lack a change
+   */
+  public record Findings(Set<String> lost, Set<String> notices, Set<String> leftOut) {}
+
+  /** A hash or a ciphertext that is replaced, since its inputs are others now. */
+  private record Rederived(Derivation from, String place, Findings findings) {}
 
   /** Each new value that is telling, and the live one that stands for it wherever it occurs. */
   private final Map<String, String> kept = new HashMap<>();
 
-  private final Map<String, String> passwordsByHash;
-  private final Set<String> notices = new TreeSet<>();
+  /** The same for every new value, however short. */
+  private final Map<String, String> liveByFresh = new HashMap<>();
 
-  private GeneratedValues(Map<String, String> passwordsByHash) {
-    this.passwordsByHash = passwordsByHash;
+  private final Map<String, Derivation> derivations;
+  private final Map<String, String> derived = new HashMap<>();
+  private final List<Rederived> rederived = new ArrayList<>();
+  private final Set<String> inPlaceOfLost = new HashSet<>();
+
+  private GeneratedValues(Map<String, Derivation> derivations) {
+    this.derivations = derivations;
   }
 
-  /** Returns a sentence for each value that may not fit the others, and quotes none. */
-  public static List<String> keep(List<Subject> subjects, Map<String, String> passwordsByHash) {
-    GeneratedValues values = new GeneratedValues(passwordsByHash);
+  /** Returns the findings of each subject, in order. */
+  public static List<Findings> keep(List<Subject> subjects, Map<String, Derivation> derivations) {
+    GeneratedValues values = new GeneratedValues(derivations);
     subjects.forEach(values::collect);
-    subjects.forEach(values::fill);
-    return List.copyOf(values.notices);
+    List<Findings> findings = subjects.stream().map(values::fill).toList();
+    for (Rederived value : values.rederived) {
+      if (value.from().inputs().stream()
+          .anyMatch(input -> values.inPlaceOfLost.stream().anyMatch(input::contains))) {
+        value.findings().lost().add(value.place());
+      }
+    }
+    return findings;
+  }
+
+  /** For one of {@link Findings#lost}, as a line of a held plan. */
+  public static String makeAnew(String lost) {
+    return "make anew the generated key " + lost;
+  }
+
+  /** The same as a notice, once it is approved. */
+  public static String madeAnew(String lost) {
+    return lost + " was lost, and is made anew";
+  }
+
+  /** An object's line in a diff, with its {@link Findings#leftOut}. */
+  public static Change withLeftOut(
+      ApplyRef object, Optional<Change> change, Collection<String> leftOut) {
+    String caveat = String.join("; ", leftOut) + ", until --regenerate";
+    return change
+        .map(
+            rest ->
+                new Change(
+                    object,
+                    rest.impact(),
+                    rest.detail() == null ? caveat : rest.detail() + "; " + caveat,
+                    rest.diff()))
+        .orElseGet(() -> new Change(object, Impact.HELD, caveat, null));
   }
 
   /**
    * An object with its generated parts blanked, so that it is the same in every rendering. What
-   * decides a part stays: the names of a certificate, and a password that was given for a hash.
+   * decides a part stays: the letters that touch it, the names of a certificate, and what was given
+   * for a hash or a ciphertext.
    */
   public static ObjectNode masked(
-      ObjectNode object, List<GeneratedField> fields, Map<String, String> givenByHash) {
+      ObjectNode object, List<GeneratedField> fields, Map<String, String> givenByValue) {
     if (fields.isEmpty()) {
       return object;
     }
@@ -65,18 +124,23 @@ public final class GeneratedValues {
           masked,
           hole -> {
             String token = field.text().value(hole);
-            return "*"
-                + givenByHash.getOrDefault(token, String.join(",", Certificates.namesIn(token)));
+            String names = String.join(",", Certificates.namesIn(token));
+            return field.text().affix(hole).around("*" + givenByValue.getOrDefault(token, names));
           });
     }
     return masked;
   }
 
-  /** Those of the hashes whose password the chart did not make up. */
+  /** For each derived value, its inputs without what the chart has made up in them. */
   public static Map<String, String> given(
-      Map<String, String> passwordsByHash, Collection<GeneratedField> fields) {
-    Map<String, String> given = new HashMap<>(passwordsByHash);
-    fields.forEach(field -> given.values().removeAll(field.text().values()));
+      Map<String, Derivation> derivations, Collection<GeneratedField> fields) {
+    Map<String, String> blanks = new HashMap<>();
+    GeneratedField.valuesOf(fields).forEach(value -> blanks.put(value, ""));
+    Map<String, String> given = new HashMap<>();
+    derivations.forEach(
+        (value, from) ->
+            given.put(
+                value, String.join("\n", from.withInputs(input -> swap(input, blanks)).inputs())));
     return given;
   }
 
@@ -96,60 +160,123 @@ public final class GeneratedValues {
         GeneratedField field = declared.fittedTo(subject.live(), subject.content());
         field
             .valuesIn(subject.live(), subject.content())
-            .forEach(
-                (hole, live) ->
-                    field.text().mark(hole).ifPresent(mark -> kept.putIfAbsent(mark, live)));
+            .forEach((hole, live) -> collect(field.text(), hole, live));
       }
     }
   }
 
-  private void fill(Subject subject) {
+  private void collect(GeneratedText text, int hole, String live) {
+    String fresh = text.value(hole);
+    // Of two copies, one that has been rid of letters still has them in the cluster.
+    BinaryOperator<String> barest =
+        (first, next) -> next.length() == fresh.length() && first.contains(next) ? next : first;
+    liveByFresh.merge(fresh, live, barest);
+    text.mark(hole).ifPresent(mark -> kept.merge(mark, live, barest));
+    Affix affix = text.affix(hole);
+    if (!affix.equals(Affix.NONE)
+        && affix.fits(live, fresh)
+        && affix.valueIn(fresh).length() >= GeneratedText.SHORTEST_TELLING) {
+      kept.putIfAbsent(affix.valueIn(fresh), affix.valueIn(live));
+    }
+  }
+
+  private Findings fill(Subject subject) {
+    Findings findings = new Findings(new TreeSet<>(), new TreeSet<>(), new TreeSet<>());
+    ObjectId id = ObjectId.of(subject.content());
     for (GeneratedField declared : subject.fields()) {
       JsonNode object =
           declared.isStamp() && subject.renewStamps() ? MissingNode.getInstance() : subject.live();
       GeneratedField field = declared.fittedTo(object, subject.content());
       GeneratedText text = field.text();
       String former = field.textIn(object, subject.content());
-      Map<Integer, String> live = text.valuesIn(former);
-      String place =
-          field.pointer().last().getMatchingProperty() + " of " + ObjectId.of(subject.content());
+      Map<Integer, String> own = text.valuesIn(former);
+      String place = field.pointer().last().getMatchingProperty() + " of " + id;
       field.fill(
           subject.content(),
-          hole ->
-              choose(
-                  text.value(hole),
-                  live.containsKey(hole)
-                      ? live.get(hole)
-                      : text.mark(hole).map(kept::get).orElse(null),
-                  place,
-                  !field.isStamp()
-                      && (former.isEmpty()
-                          ? subject.hadThem()
-                          : text.leavesOutOneLike(hole, former))));
+          hole -> {
+            String fresh = text.value(hole);
+            String live = liveValue(text, hole, own.get(hole));
+            Derivation from = derivations.get(fresh);
+            if (from instanceof Derivation.Unknown) {
+              findings
+                  .leftOut()
+                  .add(
+                      place
+                          + " may be encrypted, and a change to its key or its text would not be seen");
+            } else if (from != null) {
+              return derive(from, fresh, live, place, findings);
+            }
+            if (live != null) {
+              if (!field.isStamp()) {
+                lacking(text.affix(hole), fresh, live)
+                    .ifPresent(what -> findings.leftOut().add(place + " is kept, and " + what));
+              }
+              return live;
+            }
+            boolean lost =
+                !field.isStamp()
+                    && (former.isEmpty()
+                        ? subject.had().test(declared)
+                        : text.leavesOutOneLike(hole, former));
+            if (lost && id.isSecretOrConfigMap()) {
+              findings.lost().add(place);
+              inPlaceOfLost.add(fresh);
+            } else if (lost) {
+              findings.notices().add(madeAnew(place));
+            } else if (hasAnotherIssuer(fresh)) {
+              findings.notices().add(place + " is new, and not signed by the CA that is kept");
+            }
+            return fresh;
+          });
     }
+    return findings;
   }
 
-  private String choose(String fresh, @Nullable String live, String place, boolean lost) {
-    String password = passwordsByHash.get(fresh);
-    if (password != null) {
-      String current = kept.getOrDefault(password, password);
-      return live != null && PasswordHashes.fits(live, current)
-          ? live
-          : PasswordHashes.hash(current);
+  /** A copy of the bare value shows where the letters around it end, so that those can change. */
+  private @Nullable String liveValue(GeneratedText text, int hole, @Nullable String own) {
+    Affix affix = text.affix(hole);
+    String fresh = affix.valueIn(text.value(hole));
+    String bare = kept.get(fresh);
+    if (bare != null && (own == null || (bare.length() == fresh.length() && own.contains(bare)))) {
+      return affix.around(bare);
     }
-    if (live != null) {
-      if (Certificates.in(live).isPresent()
-          && !Certificates.namesIn(live).containsAll(Certificates.namesIn(fresh))) {
-        notices.add(place + " is kept, and lacks a name that the chart now asks for");
-      }
+    return own != null ? own : text.mark(hole).map(kept::get).orElse(null);
+  }
+
+  private String derive(
+      Derivation from, String fresh, @Nullable String live, String place, Findings findings) {
+    Derivation current = from.withInputs(input -> swap(input, liveByFresh));
+    if (live != null && current.gives(live)) {
       return live;
     }
-    if (lost) {
-      notices.add(place + " was lost, and is made anew");
-    } else if (hasAnotherIssuer(fresh)) {
-      notices.add(place + " is new, and not signed by the CA that is kept");
+    if (live != null) {
+      rederived.add(new Rederived(current, place, findings));
     }
-    return fresh;
+    return derived.computeIfAbsent(fresh, current::inPlaceOf);
+  }
+
+  private static Optional<String> lacking(Affix affix, String fresh, String live) {
+    if (Certificates.in(live).isPresent()
+        && !Certificates.namesIn(live).containsAll(Certificates.namesIn(fresh))) {
+      return Optional.of("lacks a name that the chart now asks for");
+    }
+    return affix.fits(live, fresh)
+        ? Optional.empty()
+        : Optional.of("does not have the form that the chart now gives it");
+  }
+
+  /** Replaces a whole text, or else the telling parts of it, the longest first. */
+  private static String swap(String text, Map<String, String> replacements) {
+    String whole = replacements.get(text);
+    return whole != null
+        ? whole
+        : replacements.entrySet().stream()
+            .filter(pair -> pair.getKey().length() >= GeneratedText.SHORTEST_TELLING)
+            .sorted(Comparator.comparingInt(pair -> -pair.getKey().length()))
+            .reduce(
+                text,
+                (rest, pair) -> rest.replace(pair.getKey(), pair.getValue()),
+                (first, last) -> last);
   }
 
   private boolean hasAnotherIssuer(String token) {

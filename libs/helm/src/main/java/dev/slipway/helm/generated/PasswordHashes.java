@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.bouncycastle.crypto.generators.OpenBSDBCrypt;
@@ -29,12 +30,41 @@ public final class PasswordHashes {
 
   private PasswordHashes() {}
 
+  record Bcrypt(String password) implements Derivation {
+    @Override
+    public List<String> inputs() {
+      return List.of(password);
+    }
+
+    @Override
+    public Derivation withInputs(UnaryOperator<String> change) {
+      return new Bcrypt(change.apply(password));
+    }
+
+    @Override
+    public boolean gives(String hash) {
+      return HASH.matcher(hash).matches()
+          && OpenBSDBCrypt.checkPassword(hash, password.getBytes(UTF_8));
+    }
+
+    @Override
+    public String inPlaceOf(String drawn) {
+      byte[] salt = new byte[16];
+      RANDOM.nextBytes(salt);
+      return OpenBSDBCrypt.generate("2a", password.getBytes(UTF_8), salt, 10);
+    }
+
+    @Override
+    public String toString() {
+      return "Bcrypt";
+    }
+  }
+
   /** The password of each hash in these fields, as far as it is among the candidates. */
-  public static Map<String, String> explain(
+  public static Map<String, Derivation> explain(
       Collection<GeneratedField> fields, Supplier<Stream<String>> candidates) {
-    List<String> generated =
-        fields.stream().flatMap(field -> field.text().values().stream()).toList();
-    Map<String, String> passwords = new HashMap<>();
+    List<String> generated = GeneratedField.valuesOf(fields);
+    Map<String, Derivation> passwords = new HashMap<>();
     for (String hash : generated.stream().filter(HASH.asMatchPredicate()).collect(toSet())) {
       Stream.concat(generated.stream(), candidates.get())
           .filter(
@@ -44,21 +74,11 @@ public final class PasswordHashes {
                       && !HASH.matcher(text).matches())
           .distinct()
           .limit(MOST_TRIED)
-          .filter(text -> fits(hash, text))
+          .map(Bcrypt::new)
+          .filter(password -> password.gives(hash))
           .findFirst()
           .ifPresent(password -> passwords.put(hash, password));
     }
     return passwords;
-  }
-
-  static boolean fits(String hash, String password) {
-    return HASH.matcher(hash).matches()
-        && OpenBSDBCrypt.checkPassword(hash, password.getBytes(UTF_8));
-  }
-
-  static String hash(String password) {
-    byte[] salt = new byte[16];
-    RANDOM.nextBytes(salt);
-    return OpenBSDBCrypt.generate("2a", password.getBytes(UTF_8), salt, 10);
   }
 }

@@ -8,10 +8,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.chart.ChartFiles;
 import dev.slipway.helm.chart.ChartTraits;
 import dev.slipway.helm.chart.ChartTraits.Trait;
+import dev.slipway.helm.generated.Ciphertexts;
+import dev.slipway.helm.generated.Derivation;
+import dev.slipway.helm.generated.GeneratedField;
+import dev.slipway.helm.generated.PasswordHashes;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.fields.Pointers;
+import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.model.Digests;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
@@ -20,11 +25,15 @@ import dev.slipway.process.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -40,6 +49,9 @@ public final class ChartRenderer {
   private static final int MOST_TRIES = 5;
   private static final int MORE_DRAWS_OF_A_SMALL_RANDOM = 4;
 
+  /** So many begin with the same random digit once in ten billion times. */
+  private static final int MORE_DRAWS_OF_AN_AFFIX = 10;
+
   private final ChartRelease release;
   private final ChartTraits traits;
   private final Lookups lookups;
@@ -51,6 +63,9 @@ public final class ChartRenderer {
    * that all of it is applied, so their coming changes nothing.
    */
   private final List<String> assumed = new ArrayList<>();
+
+  /** False once the chart is seen to encrypt something that it makes up and shows nowhere else. */
+  private boolean decrypts = true;
 
   private ChartRenderer(ChartRelease release, ChartTraits traits, KubeApi api, DryRun helm) {
     this.release = release;
@@ -110,10 +125,7 @@ public final class ChartRenderer {
             onlyAsUpgrade,
             hidden);
     String digest =
-        Digests.of(
-            List.of(
-                base.objects().stream().map(RenderedObject::stable).toList(),
-                crds.stream().map(RenderedObject::content).toList()));
+        Digests.of(List.of(base.stable(), crds.stream().map(RenderedObject::content).toList()));
     ClusterInputs inputs =
         new ClusterInputs(traits, List.copyOf(assumed), served.with(assumed), own, lookups);
 
@@ -122,17 +134,17 @@ public final class ChartRenderer {
     if (upgrade && !onlyAsUpgrade && traits.has(Trait.INSTALL_OR_UPGRADE)) {
       real = asUpgrade(base);
     } else if (foundOwn) {
-      real = base.movedTo(first.objects(), this::givenPasswords).withStableOf(base);
+      real = base.movedTo(first.objects(), this::explain).withStableOf(base);
     }
     if (release.regenerate()) {
-      real = base.givenTo(real.objects(), this::givenPasswords).withStableOf(real);
+      real = base.givenTo(real.objects(), this::explain).withStableOf(real);
     }
     return new RenderedChart(
         crds,
         withThoseLeftOutAsPresent(real, base),
         digest,
         upgrade,
-        real.passwordsByHash(),
+        real.derivations(),
         lookups.secrets(),
         inputs);
   }
@@ -166,14 +178,45 @@ public final class ChartRenderer {
       }
       return base;
     }
-    Draw moved = base.movedTo(objects, this::givenPasswords);
-    Set<ObjectNode> known = base.objects().stream().map(RenderedObject::stable).collect(toSet());
-    return moved.objects().stream().map(RenderedObject::stable).allMatch(known::contains)
+    Draw moved = base.movedTo(objects, this::explain);
+    Set<ObjectNode> known = new HashSet<>(base.stable());
+    return known.containsAll(moved.stable())
         ? moved
-        : moved.plus(draw(objects, true, NONE), this::givenPasswords);
+        : moved.plus(draw(objects, true, NONE), this::explain);
   }
 
-  private Stream<String> givenPasswords() {
+  private Map<String, Derivation> explain(
+      List<RenderedObject> objects, List<GeneratedField> fields) {
+    List<String> inSecrets =
+        objects.stream()
+            .filter(object -> ObjectId.of(object.content()).isSecret())
+            .flatMap(secret -> SecretValues.of(secret.content()).stream())
+            .toList();
+    Map<String, Derivation> found =
+        new HashMap<>(
+            PasswordHashes.explain(
+                fields,
+                () -> Stream.concat(inSecrets.stream(), given(ABOUT_SECRETS.asPredicate()))));
+    if (traits.has(Trait.ENCRYPTS)) {
+      List<String> keys =
+          Stream.of(
+                  GeneratedField.valuesOf(fields),
+                  inSecrets,
+                  given(path -> true).toList(),
+                  traits.literals(),
+                  lookups.secrets(),
+                  List.of(release.name(), release.namespace()))
+              .flatMap(Collection::stream)
+              .filter(key -> decrypts)
+              .distinct()
+              .toList();
+      found.putAll(Ciphertexts.explain(fields, keys));
+    }
+    return found;
+  }
+
+  /** The values at some paths, from all that the chart is given. */
+  private Stream<String> given(Predicate<String> paths) {
     Stream<JsonNode> files =
         release.valuesFiles().values().stream()
             .flatMap(text -> Documents.readAsHelm(text).stream())
@@ -186,7 +229,7 @@ public final class ChartRenderer {
         .flatMap(
             values ->
                 Pointers.leaves(values, JsonNode::isValueNode).stream()
-                    .filter(field -> ABOUT_SECRETS.matcher(field.toString()).find())
+                    .filter(field -> paths.test(field.toString()))
                     .map(field -> values.at(field).asText()));
   }
 
@@ -197,11 +240,22 @@ public final class ChartRenderer {
     }
     int more =
         !traits.generates() ? 0 : traits.has(Trait.SMALL_RANDOM) ? MORE_DRAWS_OF_A_SMALL_RANDOM : 1;
+    Supplier<List<RenderedObject>> another =
+        () -> run(upgrade, hidden, traits.has(Trait.CLOCK)).objects();
     List<List<RenderedObject>> others =
-        Stream.generate(() -> run(upgrade, hidden, traits.has(Trait.CLOCK)).objects())
-            .limit(more)
-            .toList();
-    return Draw.of(objects, others, this::givenPasswords);
+        Stream.generate(another).limit(more).collect(toCollection(ArrayList::new));
+    Draw.Explainer nothing = (all, fields) -> Map.of();
+    while (others.size() < MORE_DRAWS_OF_AN_AFFIX && Draw.of(objects, others, nothing).hasAffix()) {
+      others.add(another.get());
+    }
+    Draw draw = Draw.of(objects, others, this::explain);
+    if (traits.has(Trait.ENCRYPTS)
+        && decrypts
+        && !draw.movedTo(others.get(0), this::explain).stable().equals(draw.stable())) {
+      decrypts = false;
+      return Draw.of(objects, others, this::explain);
+    }
+    return draw;
   }
 
   /**

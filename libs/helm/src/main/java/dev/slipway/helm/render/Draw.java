@@ -6,11 +6,10 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.helm.generated.Derivation;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
-import dev.slipway.helm.generated.PasswordHashes;
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.kube.fields.SecretValues;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,20 +21,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * The objects of one run of helm, with the fields that other runs have shown to be generated. Each
- * {@code given} lists the values that may be the password behind a hash.
- */
-record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
+/** The objects of one run of helm, with the fields that other runs have shown to be generated. */
+record Draw(List<RenderedObject> objects, Map<String, Derivation> derivations) {
+
+  /** Finds how the hashes and ciphertexts in the generated fields of some objects came about. */
+  interface Explainer {
+    Map<String, Derivation> explain(List<RenderedObject> objects, List<GeneratedField> fields);
+  }
 
   static Draw of(
-      List<RenderedObject> objects,
-      List<List<RenderedObject>> others,
-      Supplier<Stream<String>> given) {
+      List<RenderedObject> objects, List<List<RenderedObject>> others, Explainer explainer) {
     List<List<Optional<RenderedObject>>> twins =
         others.stream().map(other -> twins(objects, other)).toList();
     return withFields(
@@ -47,11 +45,11 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
                     .flatMap(other -> other.get(index).stream())
                     .map(RenderedObject::content)
                     .toList()),
-        given);
+        explainer);
   }
 
   /** The same fields in another run's objects. */
-  Draw movedTo(List<RenderedObject> others, Supplier<Stream<String>> given) {
+  Draw movedTo(List<RenderedObject> others, Explainer explainer) {
     List<Optional<RenderedObject>> twins = twins(others, objects);
     return withFields(
         others,
@@ -60,12 +58,12 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
                 .get(index)
                 .map(twin -> fieldsIn(others.get(index).content(), twin))
                 .orElse(List.of()),
-        given);
+        explainer);
   }
 
   /** Another run's objects, with this one's generated values put into them. */
-  Draw givenTo(List<RenderedObject> others, Supplier<Stream<String>> given) {
-    Draw moved = movedTo(others, given);
+  Draw givenTo(List<RenderedObject> others, Explainer explainer) {
+    Draw moved = movedTo(others, explainer);
     List<Optional<RenderedObject>> twins = twins(others, objects);
     List<GeneratedValues.Subject> subjects = new ArrayList<>();
     for (int index = 0; index < others.size(); index++) {
@@ -76,10 +74,14 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
               twin ->
                   subjects.add(
                       new GeneratedValues.Subject(
-                          object.content(), object.generated(), twin.content(), false, false)));
+                          object.content(),
+                          object.generated(),
+                          twin.content(),
+                          field -> false,
+                          false)));
     }
-    GeneratedValues.keep(subjects, moved.passwordsByHash);
-    return movedTo(others, given);
+    GeneratedValues.keep(subjects, moved.derivations);
+    return movedTo(others, explainer);
   }
 
   /** For a run that differs from the other only by what it found of the release's own objects. */
@@ -94,11 +96,11 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
               twins.next().orElse(object).stable(),
               object.generated()));
     }
-    return new Draw(same, passwordsByHash);
+    return new Draw(same, derivations);
   }
 
   /** With the fields that another look at the very same objects has found. */
-  Draw plus(Draw other, Supplier<Stream<String>> given) {
+  Draw plus(Draw other, Explainer explainer) {
     return withFields(
         objects,
         index -> {
@@ -108,7 +110,17 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
               .forEach(field -> fields.putIfAbsent(field.pointer(), field));
           return List.copyOf(fields.values());
         },
-        given);
+        explainer);
+  }
+
+  boolean hasAffix() {
+    return objects.stream()
+        .flatMap(object -> object.generated().stream())
+        .anyMatch(GeneratedField::hasAffix);
+  }
+
+  List<ObjectNode> stable() {
+    return objects.stream().map(RenderedObject::stable).toList();
   }
 
   @Override
@@ -125,20 +137,12 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
   private static Draw withFields(
       List<RenderedObject> objects,
       IntFunction<List<GeneratedField>> fieldsOf,
-      Supplier<Stream<String>> given) {
+      Explainer explainer) {
     List<List<GeneratedField>> fields =
         IntStream.range(0, objects.size()).mapToObj(fieldsOf).toList();
     List<GeneratedField> all = fields.stream().flatMap(List::stream).toList();
-    Map<String, String> passwords =
-        PasswordHashes.explain(
-            all,
-            () ->
-                Stream.concat(
-                    objects.stream()
-                        .filter(object -> ObjectId.of(object.content()).isSecret())
-                        .flatMap(secret -> SecretValues.of(secret.content()).stream()),
-                    given.get()));
-    Map<String, String> givenByHash = GeneratedValues.given(passwords, all);
+    Map<String, Derivation> derivations = explainer.explain(objects, all);
+    Map<String, String> givenByValue = GeneratedValues.given(derivations, all);
     List<RenderedObject> marked = new ArrayList<>();
     for (int index = 0; index < objects.size(); index++) {
       RenderedObject object = objects.get(index);
@@ -146,10 +150,10 @@ record Draw(List<RenderedObject> objects, Map<String, String> passwordsByHash) {
           new RenderedObject(
               object.origin(),
               object.content(),
-              GeneratedValues.masked(object.content(), fields.get(index), givenByHash),
+              GeneratedValues.masked(object.content(), fields.get(index), givenByValue),
               fields.get(index)));
     }
-    return new Draw(marked, passwords);
+    return new Draw(marked, derivations);
   }
 
   /** For each object, its twin in another run: by name, or else by its place in its template. */

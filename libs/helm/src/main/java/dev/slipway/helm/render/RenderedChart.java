@@ -1,8 +1,8 @@
 package dev.slipway.helm.render;
 
+import dev.slipway.helm.generated.Derivation;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
-import dev.slipway.helm.generated.PasswordHashes;
 import dev.slipway.model.Digests;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.Set;
  * @param crds the objects of its {@code crds/} folders
  * @param digest the same for as long as the chart, its values and what it asked of the cluster give
  *     the same objects, whatever values it makes up and whether or not they have been applied
- * @param passwordsByHash see {@link PasswordHashes}
+ * @param derivations by the hash or the ciphertext that each has given
  * @param lookedUp the values of the Secrets that it has read
  */
 public record RenderedChart(
@@ -23,7 +23,7 @@ public record RenderedChart(
     List<RenderedObject> objects,
     String digest,
     boolean upgrade,
-    Map<String, String> passwordsByHash,
+    Map<String, Derivation> derivations,
     Set<String> lookedUp,
     ClusterInputs inputs) {
   /** No longer than most that it replaces, since a name has a limit. */

@@ -11,9 +11,7 @@ import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.ManagedFields;
 import dev.slipway.kube.fields.SyncOption;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -55,14 +53,6 @@ public final class DataGuard {
         live.at("/metadata/uid").asText(),
         byItself(live).orElse(null),
         generated);
-  }
-
-  /** Those of a live object's generated keys that a manifest would take away. */
-  public static List<String> droppedKeys(
-      Collection<String> generated, JsonNode live, JsonNode manifest) {
-    return generated.stream()
-        .filter(key -> live.path("data").has(key) && !manifest.path("data").has(key))
-        .toList();
   }
 
   /** As much as the object alone can tell. */

@@ -90,8 +90,7 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
   private StepState deploy(Verb verb, Path chart, Inputs inputs, History history) {
     try {
       ObjectNode values = inputs.valuesFor(() -> ChartFiles.values(chart));
-      if (!history.exists()
-          && !ChartTraits.of(chart, List.copyOf(Redaction.scalarsOf(values))).generates()) {
+      if (!history.exists() && isPlain(chart, values)) {
         note.generatedKnown = true;
         return start(verb, chart, inputs, history, values, null);
       }
@@ -124,6 +123,12 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
     } catch (IllegalArgumentException e) {
       return chartUnavailable(Faults.describe(e), false);
     }
+  }
+
+  /** Even on a first install, Helm deletes whatever has the name of a hook. */
+  private static boolean isPlain(Path chart, ObjectNode values) {
+    ChartTraits traits = ChartTraits.of(chart, List.copyOf(Redaction.scalarsOf(values)));
+    return !traits.generates() && !traits.hooks();
   }
 
   private CompletableFuture<RenderedChart> render(
@@ -176,7 +181,11 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
           new StepState.Held(
               Outcome.Reason.FILTERED,
               "AwaitingApproval",
-              "its " + verb.word() + " would " + plan.lossesInBrief(),
+              "its "
+                  + verb.word()
+                  + " would "
+                  + plan.lossesInBrief()
+                  + (note.regenerate ? "; --regenerate waits for that too" : ""),
               "If that is a mistake, mend the spec. To go ahead, run `slipway approve "
                   + around.setArgument()
                   + "`."));

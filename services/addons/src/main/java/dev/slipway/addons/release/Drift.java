@@ -13,6 +13,7 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.apply.HealBackoff;
 import dev.slipway.kube.apply.ObjectWriter;
 import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.Owner;
 import dev.slipway.kube.fields.SyncOption;
@@ -46,6 +47,7 @@ final class Drift {
   private final Set<ObjectName> established = new HashSet<>();
   private final Set<ObjectName> contested = new LinkedHashSet<>();
   private final List<ObjectName> unserved = new ArrayList<>();
+  private final List<String> spared = new ArrayList<>();
 
   Drift(Revision revision) {
     Map<ObjectName, JsonNode> parsed = revision.manifestsByName();
@@ -68,10 +70,16 @@ final class Drift {
     return unserved;
   }
 
+  /** What the heals that are left out would do, such as to undo a scale-up and its claims. */
+  List<String> spared() {
+    return spared;
+  }
+
   /** Heals what has drifted, and marks the note if anything had. */
   void heal(Surroundings around, Note note, Revision revision, ReleaseRecords records) {
     contested.clear();
     unserved.clear();
+    spared.clear();
     established.clear();
     if (!note.soundRevision.equals(revision.uid())) {
       note.soundRevision = revision.uid();
@@ -128,6 +136,12 @@ final class Drift {
     if (live == null
         ? TaskState.of(manifest) != null || asksNotToBeHealed(manifest)
         : isSound(around, note, wanted, live)) {
+      return true;
+    }
+    Optional<WriteLoss> loss =
+        live == null ? Optional.empty() : WriteLoss.of(live, manifest, List.of(), wanted.ignored());
+    if (loss.isPresent()) {
+      spared.add(loss.get().lineFor(wanted.id().toString()));
       return true;
     }
     Optional<HealBackoff.Streak> fight = backoff.pause(wanted.id(), around.now());

@@ -12,11 +12,13 @@ import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.data.DataGuard;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.model.Brief;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -101,6 +103,28 @@ record Losses(Note note, History history, ReleaseRecords records) {
             ? note.generated.contains(object.ref().key())
             : object.id().isSecret() && !live.path("data").isEmpty();
     return records.target().data().lostWith(live, generated);
+  }
+
+  /** Empty if writing this manifest would take nothing from the live object. */
+  Optional<WriteLoss> lostBy(ObjectName object, JsonNode manifest) {
+    return lostBy(object, manifest, note.generatedKeys.getOrDefault(object.ref().key(), Set.of()));
+  }
+
+  /** Whether a rollback would take no claim and no other data that only a later revision made. */
+  boolean allowRollbackTo(Revision to) {
+    return leaving(to.objects()).entrySet().stream()
+            .allMatch(left -> lostWith(left.getKey(), left.getValue()).isEmpty())
+        && to.manifestsByName().entrySet().stream()
+            .allMatch(old -> lostBy(old.getKey(), old.getValue(), Set.of()).isEmpty());
+  }
+
+  private Optional<WriteLoss> lostBy(ObjectName object, JsonNode manifest, Set<String> keys) {
+    return WriteLoss.isPossible(object.id(), keys)
+        ? records
+            .target()
+            .read(object)
+            .flatMap(live -> WriteLoss.of(live, manifest, keys, List.of()))
+        : Optional.empty();
   }
 
   private Map<ObjectName, JsonNode> manifests(Predicate<Revision> counts) {

@@ -80,6 +80,9 @@ public final class Note {
   /** About generated values that may not fit the others. They stand until those are renewed. */
   public List<String> notices = List.of();
 
+  /** About generated values that may lack a change, as of the last run of helm. */
+  public List<String> leftOut = List.of();
+
   /** What a person has agreed to lose by its next upgrade, and the inputs of that upgrade. */
   public List<String> approvedLosses = List.of();
 

@@ -13,6 +13,8 @@ import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetSpec;
 import dev.slipway.model.kinds.AddonSetSpec.Release;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Heals a deployed release, and judges it by its workloads and its {@code waitFor} objects. */
 final class ReleaseHealth {
@@ -40,13 +42,23 @@ final class ReleaseHealth {
     note.waitingSince = null;
     Outcome outcome = Outcome.Applied.of(note.ref(), note.change, deployed.uid());
     String ready = "revision " + deployed.number() + " is ready";
-    if (!note.notices.isEmpty()) {
+    if (!drift.spared().isEmpty()) {
       return new StepState.Done(
           outcome,
-          "ValuesMadeAnew",
+          "DriftNotHealed",
+          ready
+              + ", but a heal would "
+              + Brief.list(drift.spared(), 3)
+              + ". Scale it back with kubectl, or give the release that count");
+    }
+    List<String> caveats = Stream.concat(note.leftOut.stream(), note.notices.stream()).toList();
+    if (!caveats.isEmpty()) {
+      return new StepState.Done(
+          outcome,
+          note.leftOut.isEmpty() ? "ValuesMadeAnew" : "ChangeLeftOut",
           ready
               + ", but "
-              + Brief.list(note.notices, 3)
+              + Brief.list(caveats, 3)
               + ". To renew all together, run `slipway sync "
               + around.setArgument()
               + " --regenerate`");

@@ -57,9 +57,7 @@ public final class ReleaseStep extends GuardedStep {
             history, failure != null && failure.verb() == Verb.ROLLBACK && failure.error() != null);
     Losses losses = new Losses(note, history, operations.records());
     // A rollback deletes what only the bad revision made. If that holds data, the way is forward.
-    if (decision instanceof Recovery.RollBack back
-        && losses.leaving(back.to().objects()).entrySet().stream()
-            .allMatch(left -> losses.lostWith(left.getKey(), left.getValue()).isEmpty())) {
+    if (decision instanceof Recovery.RollBack back && losses.allowRollbackTo(back.to())) {
       return operations
           .tooSoon(Verb.ROLLBACK, inputs.digest())
           .orElseGet(() -> deployer.rollBack(back.to(), inputs, history));

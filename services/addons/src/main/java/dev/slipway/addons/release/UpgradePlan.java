@@ -10,6 +10,7 @@ import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
+import dev.slipway.helm.generated.Derivation;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.helm.render.RenderedChart;
@@ -17,10 +18,11 @@ import dev.slipway.helm.render.RenderedObject;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.apply.ObjectWriter;
 import dev.slipway.kube.apply.Wanted;
-import dev.slipway.kube.data.DataGuard;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.OpenFields;
+import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.model.Brief;
@@ -37,6 +39,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,10 +63,10 @@ final class UpgradePlan {
   private final List<ObjectNode> toKeep = new ArrayList<>();
   private final List<ObjectName> leaving = new ArrayList<>();
   private final Map<ObjectName, String> stakes = new LinkedHashMap<>();
-  private final Map<ObjectName, String> keysLost = new LinkedHashMap<>();
+  private final Map<ObjectName, WriteLoss> writeLosses = new LinkedHashMap<>();
+  private final Map<ObjectName, GeneratedValues.Findings> findings = new LinkedHashMap<>();
   private final Set<String> secrets = new HashSet<>();
   private final Set<String> valuesLost;
-  private final List<String> notices;
 
   /** It only reads. */
   UpgradePlan(
@@ -90,7 +93,7 @@ final class UpgradePlan {
           new RenderedObject(
               object.origin(), object.content().deepCopy(), object.stable(), object.generated()));
     }
-    this.notices = note.regenerate ? List.of() : keepGeneratedValues(rendered.passwordsByHash());
+    keepGeneratedValues(rendered.derivations());
     findLosses(new Losses(note, history, records));
     secrets.addAll(rendered.lookedUp());
     objects.forEach(
@@ -111,7 +114,7 @@ final class UpgradePlan {
   List<String> losses() {
     return Stream.of(
             stakes.keySet().stream().map(this::lossOf),
-            droppedKeys().map(keys -> "drop " + keys + " of " + note.ref().name()),
+            lostByWrites().map(loss -> loss + " of " + note.ref().name()),
             valuesLost.stream().map(path -> "reset the value " + path + " of " + note.ref().name()))
         .flatMap(lines -> lines)
         .toList();
@@ -125,7 +128,7 @@ final class UpgradePlan {
             .toList();
     return Stream.of(
             deleted.isEmpty() ? "" : "delete " + Brief.list(deleted, 5),
-            keysLost.isEmpty() ? "" : "drop " + Brief.list(droppedKeys().toList(), 5),
+            lostByWrites().findAny().isEmpty() ? "" : Brief.list(lostByWrites().toList(), 5),
             valuesLost.isEmpty()
                 ? ""
                 : "reset values that the release was given and the spec lacks: "
@@ -144,20 +147,13 @@ final class UpgradePlan {
     objects.forEach(
         object -> {
           ObjectName name = nameOf(object);
-          JsonNode former = before.get(target.id(name));
-          if (object.isHook()) {
-            if (runsOnUpgrade(object)) {
-              changes.add(change(name, Preview.Impact.CREATE, "it runs as a hook"));
-            }
-          } else if (keysLost.containsKey(name)) {
+          GeneratedValues.Findings found = findings.get(name);
+          Optional<Preview.Change> change = changeOf(name, object);
+          if (found == null || found.leftOut().isEmpty()) {
+            change.ifPresent(changes::add);
+          } else {
             changes.add(
-                change(
-                    name,
-                    Preview.Impact.HELD,
-                    "dropping the generated key " + keysLost.get(name) + " waits for approval"));
-          } else if (former == null || differs(former, object.content())) {
-            changes.add(
-                change(name, former == null ? Preview.Impact.CREATE : Preview.Impact.UPDATE, null));
+                GeneratedValues.withLeftOut(target.id(name).ref(), change, found.leftOut()));
           }
         });
     for (ObjectName name : leaving) {
@@ -169,6 +165,28 @@ final class UpgradePlan {
                   name, Preview.Impact.HELD, "its deletion waits for approval (" + lost + ")"));
     }
     return changes;
+  }
+
+  private Optional<Preview.Change> changeOf(ObjectName name, RenderedObject object) {
+    Optional<WriteLoss> loss =
+        Optional.ofNullable(writeLosses.get(name))
+            .or(
+                () ->
+                    Optional.ofNullable(findings.get(name))
+                        .flatMap(found -> found.lost().stream().findFirst())
+                        .map(lost -> new WriteLoss(GeneratedValues.makeAnew(lost))));
+    if (loss.isPresent()) {
+      return Optional.of(change(name, Preview.Impact.HELD, loss.get().asHold()));
+    }
+    if (object.isHook()) {
+      return Optional.of(change(name, Preview.Impact.CREATE, "it runs as a hook"))
+          .filter(run -> runsOnUpgrade(object));
+    }
+    JsonNode former = before.get(target.id(name));
+    return former == null || differs(former, object.content())
+        ? Optional.of(
+            change(name, former == null ? Preview.Impact.CREATE : Preview.Impact.UPDATE, null))
+        : Optional.empty();
   }
 
   /**
@@ -222,51 +240,69 @@ final class UpgradePlan {
         });
     note.generatedKnown = true;
     note.notices =
-        note.regenerate
-            ? List.of()
-            : Stream.concat(note.notices.stream(), notices.stream()).distinct().toList();
+        Stream.of(
+                note.regenerate ? Stream.<String>empty() : note.notices.stream(),
+                found(GeneratedValues.Findings::lost).map(GeneratedValues::madeAnew),
+                found(GeneratedValues.Findings::notices))
+            .flatMap(lines -> lines)
+            .distinct()
+            .toList();
+    note.leftOut = found(GeneratedValues.Findings::leftOut).toList();
     return altered && !forHelm.isEmpty() ? RenderedObject.text(forHelm) : null;
   }
 
-  private List<String> keepGeneratedValues(Map<String, String> passwordsByHash) {
-    List<GeneratedValues.Subject> subjects = new ArrayList<>();
-    objects.forEach(
-        object -> {
-          ObjectName name = nameOf(object);
-          if (!object.generated().isEmpty()) {
-            // The last revision has the values too, should the object be missing just now.
-            JsonNode live =
-                target
-                    .read(name)
-                    .map(JsonNode.class::cast)
-                    .orElseGet(
-                        () -> before.getOrDefault(target.id(name), MissingNode.getInstance()));
-            subjects.add(
-                new GeneratedValues.Subject(
-                    object.content(), object.generated(), live, false, true));
-          }
-        });
-    return GeneratedValues.keep(subjects, passwordsByHash);
+  private void keepGeneratedValues(Map<String, Derivation> derivations) {
+    List<RenderedObject> generated =
+        objects.stream().filter(object -> !object.generated().isEmpty()).toList();
+    List<GeneratedValues.Findings> all =
+        GeneratedValues.keep(
+            generated.stream()
+                .map(
+                    object ->
+                        new GeneratedValues.Subject(
+                            object.content(),
+                            object.generated(),
+                            note.regenerate ? MissingNode.getInstance() : valuesOf(nameOf(object)),
+                            field -> false,
+                            true))
+                .toList(),
+            derivations);
+    for (int index = 0; index < all.size(); index++) {
+      findings.put(nameOf(generated.get(index)), all.get(index));
+    }
   }
 
-  private Stream<String> droppedKeys() {
-    return keysLost.entrySet().stream()
-        .map(
-            lost ->
-                "the generated key " + lost.getValue() + " of " + target.describe(lost.getKey()));
+  /** The last revision has the values too, should the object or a key be missing just now. */
+  private JsonNode valuesOf(ObjectName name) {
+    JsonNode former = before.getOrDefault(target.id(name), MissingNode.getInstance()).deepCopy();
+    if (former instanceof ObjectNode manifest) {
+      SecretValues.normalise(manifest);
+    }
+    ObjectNode live = target.read(name).orElse(null);
+    if (live == null) {
+      return former;
+    }
+    former
+        .path("data")
+        .forEachEntry((key, value) -> live.withObjectProperty("data").putIfAbsent(key, value));
+    return live;
+  }
+
+  private Stream<String> found(Function<GeneratedValues.Findings, Set<String>> part) {
+    return findings.values().stream().map(part).flatMap(Set::stream);
+  }
+
+  private Stream<String> lostByWrites() {
+    return Stream.concat(
+        writeLosses.entrySet().stream()
+            .map(loss -> loss.getValue().lineFor(target.describe(loss.getKey()))),
+        found(GeneratedValues.Findings::lost).map(GeneratedValues::makeAnew));
   }
 
   private void findLosses(Losses losses) {
     for (RenderedObject object : objects) {
       ObjectName name = nameOf(object);
-      Optional.ofNullable(note.generatedKeys.get(name.ref().key()))
-          .flatMap(
-              keys ->
-                  target
-                      .read(name)
-                      .map(live -> DataGuard.droppedKeys(keys, live, object.content())))
-          .filter(dropped -> !dropped.isEmpty())
-          .ifPresent(dropped -> keysLost.put(name, String.join(", ", dropped)));
+      losses.lostBy(name, object.content()).ifPresent(loss -> writeLosses.put(name, loss));
     }
 
     losses

@@ -123,12 +123,93 @@ class UpgradeTest extends RigTest {
                 config.formatted("auth:\\n  pass: {{ randAlpha 16 }}\\nuser: a\\nport: 1")))
         .until("AwaitingApproval");
 
-    assertThat(rig.message()).contains("drop the generated key password of Secret");
+    assertThat(rig.message())
+        .contains(
+            "drop the generated key password of Secret",
+            "make anew the generated key password of Secret config");
     assertThat(password()).isEqualTo(password);
     rig.approvedDigest = rig.report.held().digest();
     assertThat(rig.pass().until("Ready").report.toString())
         .contains("ValuesMadeAnew", "password of Secret config was lost");
     assertThat(password()).isNull();
+  }
+
+  @Test
+  void neitherAHealNorAnUpgradeScalesAwayClaimsAndARenewalSaysThatItWaits() throws IOException {
+    String set =
+        WEB.replace("Deployment", "StatefulSet")
+            .formatted(
+                "replicas: %s, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, volumeClaimTemplates: ["
+                    + CLAIM
+                    + "],");
+    var live = client.apps().statefulSets().inNamespace(rig.namespace).withName("web");
+    String unjudged =
+        set.replace(
+            "{name: web}",
+            "{name: web, annotations: {argocd.argoproj.io/ignore-healthcheck: 'true'}}");
+    rig.want(next(SECRET, unjudged.formatted(2))).until("Ready");
+
+    live.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"replicas\": 3}}");
+    assertThat(rig.sync().until("Ready").report.toString())
+        .contains("DriftNotHealed", "delete the claims of 1 of the 3 Pods");
+
+    String release = next(SECRET, unjudged.formatted(1));
+    assertThat(rig.preview("", release))
+        .contains(
+            "web held: it waits for approval, since it would delete the claims of 2 of the 3 Pods");
+    rig.want(release).until("AwaitingApproval");
+    assertThat(rig.regenerate().until("AwaitingApproval").message())
+        .contains("--regenerate waits for that too");
+    assertThat(live.get().getSpec().getReplicas()).isEqualTo(3);
+
+    rig.approvedDigest = rig.report.held().digest();
+    rig.pass().until("Ready");
+    assertThat(live.get().getSpec().getReplicas()).isEqualTo(1);
+  }
+
+  @Test
+  void aFirstInstallDeletesAHookThatItMadeButNoClaimThatWasThere() throws IOException {
+    String hook =
+        CLAIM.replace(
+            "name: disk",
+            "name: disk, annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: 'before-hook-creation,hook-succeeded'}");
+    String scratch =
+        "{apiVersion: v1, kind: Secret, metadata: {name: db, annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}}}";
+    client
+        .resource(
+            "{\"apiVersion\": \"v1\", \"kind\": \"Namespace\", \"metadata\": {\"name\": \""
+                + rig.namespace
+                + "\"}}")
+        .serverSideApply();
+    client.resource("---\n" + CLAIM).inNamespace(rig.namespace).create();
+
+    rig.want(next(MAP, hook, scratch)).until("Ready");
+
+    assertThat(secret().get()).isNull();
+    assertThat(
+            client
+                .persistentVolumeClaims()
+                .inNamespace(rig.namespace)
+                .withName("disk")
+                .get()
+                .isMarkedForDeletion())
+        .isFalse();
+  }
+
+  @Test
+  void aKeyThatIsMissingAtAnUpgradeComesFromTheReleaseAndAChangeThatIsLeftOutIsSaid()
+      throws IOException {
+    rig.want(next(SECRET.replace("{{ randAlphaNum 16 | quote }}", "live{{ randAlpha 16 }}")))
+        .until("Ready");
+    String password = password();
+    String release =
+        next(SECRET.replace("{{ randAlphaNum 16 | quote }}", "test{{ randAlpha 16 }}"));
+    secret().patch(PatchContext.of(PatchType.JSON_MERGE), "{\"data\": {\"password\": null}}");
+
+    assertThat(rig.preview("", release).toString()).contains("password of Secret db is kept");
+    assertThat(rig.want(release).until("Ready").report.toString())
+        .contains("ChangeLeftOut", "password of Secret db is kept");
+    assertThat(password()).isEqualTo(password);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.slipway.reconciler.hooks;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.Owner;
 import dev.slipway.kube.fields.SyncOption;
@@ -16,6 +17,7 @@ import dev.slipway.reconciler.plan.Plan.Item;
 import dev.slipway.reconciler.run.Account;
 import dev.slipway.reconciler.run.Pass;
 import dev.slipway.reconciler.state.HookRun;
+import java.util.List;
 import java.util.Optional;
 
 /** Makes, finds and deletes the objects of hooks. */
@@ -59,6 +61,11 @@ final class HookObjects {
             .find(watch.type().path(item.id()))
             .map(object -> Live.of(watch.type(), object))
             .filter(live -> isOf(run, live));
+  }
+
+  /** What a new run would take from the object of the last. */
+  Optional<WriteLoss> unapprovedLoss(Item item) {
+    return pass.unapprovedLoss(item.wanted(watch(item).type(), pass.owner, List.of(), false, true));
   }
 
   /** Deletes what an earlier run left under the name, and makes the object anew. */

@@ -19,6 +19,11 @@ public record HookReports(
     Hooks.@Nullable Pending aftermath,
     Duration timeout) {
 
+  /** Whether the sync waits for a hook whose write needs approval. */
+  public boolean held() {
+    return pending != null && pending.why() == Hooks.Why.HELD;
+  }
+
   /** Empty if the hook only waits for something else, which then has more to say. */
   public Optional<Report> report() {
     if (pending == null) {
@@ -28,6 +33,13 @@ public record HookReports(
     String look = "Look at it with kubectl describe and kubectl logs. ";
     return switch (pending.why()) {
       case NOT_ITS_TURN -> Optional.empty();
+      case HELD ->
+          Optional.of(
+              Report.waiting(
+                  Phases.SYNCING,
+                  "WaitingForHook",
+                  hook + " is approved",
+                  "Nothing; it runs next."));
       case NOT_STARTED ->
           Optional.of(
               Report.retrying(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.health.Health;
 import dev.slipway.kube.watch.Live;
 import dev.slipway.model.Digests;
@@ -23,7 +24,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +49,8 @@ public final class Hooks {
     FAILED,
     /** It could not be made, and that is worth another try. */
     NOT_STARTED,
+    /** Its write would lose data. */
+    HELD,
     RUNNING,
     NOT_ITS_TURN
   }
@@ -55,6 +60,7 @@ public final class Hooks {
   private final Plan plan;
   private final Account account;
   private final HookObjects objects;
+  private final Map<ObjectId, WriteLoss> held = new LinkedHashMap<>();
 
   public Hooks(Pass pass, Plan plan, Account account, String targetNamespace) {
     this.pass = pass;
@@ -92,6 +98,11 @@ public final class Hooks {
     return pending.stream().min(Comparator.comparing(Pending::why));
   }
 
+  /** The hooks that wait for approval. */
+  public Map<ObjectId, WriteLoss> held() {
+    return held;
+  }
+
   /** Accounts for the hooks that no phase has. */
   public void skipTheRest() {
     plan.hooks()
@@ -116,6 +127,17 @@ public final class Hooks {
           return Optional.of(
               new Pending(phase, item.id(), Why.NOT_ITS_TURN, closed, Duration.ZERO));
         }
+        // Before the intent, from which a hook's time counts. A deletion has its own approval.
+        Optional<WriteLoss> loss =
+            run == null && phase != Phase.PRE_DELETE && phase != Phase.POST_DELETE
+                ? objects.unapprovedLoss(item)
+                : Optional.empty();
+        if (loss.isPresent()) {
+          held.put(item.id(), loss.get());
+          account.notAttempted(item.id(), Reason.FILTERED, loss.get().asHold());
+          return Optional.of(
+              new Pending(phase, item.id(), Why.HELD, loss.get().asHold(), Duration.ZERO));
+        }
         run = run == null ? intend(item, phase) : run;
         HookObjects.Made made = objects.start(item, run);
         live = made.live();
@@ -138,7 +160,7 @@ public final class Hooks {
     }
     run = follow(item, run, live);
     if (run.state() == State.SUCCEEDED) {
-      journal.renderings.wrote(item);
+      pass.inventory.ran(item);
     }
     return account(item, run, live);
   }

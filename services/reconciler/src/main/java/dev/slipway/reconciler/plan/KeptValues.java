@@ -1,21 +1,25 @@
 package dev.slipway.reconciler.plan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.apply.ObjectWriter;
 import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.Manifests;
 import dev.slipway.reconciler.plan.Plan.Item;
 import dev.slipway.reconciler.source.Rendering;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +62,8 @@ public record KeptValues(Plan plan, List<String> notices) {
     Predicate<Item> ofUnknownOrigin =
         item -> Manifest.renderingIn(Owner.manifestDigest(live.apply(item))).isEmpty();
 
-    KeptValues kept = keep(plan, chart, inventory, live, fromThisRendering.or(ofUnknownOrigin));
+    KeptValues kept =
+        keep(plan, chart, inventory, live, fromThisRendering.or(ofUnknownOrigin), inherited);
     boolean takesOver =
         plan.items().stream()
             .filter(item -> item.manifest().generated().stream().anyMatch(GeneratedField::isStamp))
@@ -66,7 +71,7 @@ public record KeptValues(Plan plan, List<String> notices) {
     if (takesOver
         && !inherited
         && kept.plan.items().stream().anyMatch(item -> changesConfig(item, live))) {
-      kept = keep(plan, chart, inventory, live, fromThisRendering);
+      kept = keep(plan, chart, inventory, live, fromThisRendering, inherited);
     }
     return inherited
         ? new KeptValues(
@@ -78,45 +83,85 @@ public record KeptValues(Plan plan, List<String> notices) {
         : kept;
   }
 
+  /** Whether an object that has lost a value was written since its plan was made. */
+  public static boolean mayBeBack(Plan plan, Function<Item, JsonNode> reader) {
+    return plan.all().stream()
+        .filter(item -> !item.caveats().lost().isEmpty())
+        .anyMatch(
+            item -> {
+              JsonNode live = reader.apply(item);
+              return live.isObject() && !versionOf(live).equals(item.caveats().lostAt());
+            });
+  }
+
   private static KeptValues keep(
       Plan plan,
       Rendering.Chart chart,
       Function<ObjectId, @Nullable Owned> inventory,
       Function<Item, JsonNode> live,
-      Predicate<Item> keepsStamps) {
-    Map<ObjectId, GeneratedValues.Subject> subjects = new LinkedHashMap<>();
-    for (Item item : plan.all()) {
+      Predicate<Item> keepsStamps,
+      boolean inherited) {
+    Map<Boolean, List<Item>> byGenerated =
+        plan.all().stream().collect(partitioningBy(item -> !item.manifest().generated().isEmpty()));
+    List<Item> generated = requireNonNull(byGenerated.get(true));
+    List<GeneratedValues.Subject> subjects =
+        generated.stream()
+            .map(
+                item ->
+                    new GeneratedValues.Subject(
+                        item.manifest().tree(),
+                        item.manifest().generated(),
+                        live.apply(item),
+                        field ->
+                            had(
+                                item,
+                                field,
+                                inventory.apply(item.id()),
+                                live.apply(item),
+                                inherited),
+                        !keepsStamps.test(item)))
+            .toList();
+    List<GeneratedValues.Findings> findings = GeneratedValues.keep(subjects, chart.derivations());
+    List<Item> items = new ArrayList<>(requireNonNull(byGenerated.get(false)));
+    for (int index = 0; index < generated.size(); index++) {
+      Item item = generated.get(index);
       Manifest manifest = item.manifest();
-      if (!manifest.generated().isEmpty()) {
-        Owned owned = inventory.apply(item.id());
-        JsonNode object = live.apply(item);
-        boolean hadThem =
-            owned != null
-                && owned.wasApplied()
-                && owned.task() == null
-                && (!object.isObject() || owned.digest().equals(manifest.digest()));
-        ObjectNode content = manifest.tree();
-        subjects.put(
-            item.id(),
-            new GeneratedValues.Subject(
-                content, manifest.generated(), object, hadThem, !keepsStamps.test(item)));
-      }
-    }
-    List<String> notices =
-        GeneratedValues.keep(List.copyOf(subjects.values()), chart.passwordsByHash());
-    List<Item> items = new ArrayList<>();
-    for (Item item : plan.all()) {
-      GeneratedValues.Subject subject = subjects.get(item.id());
-      Manifest manifest = item.manifest();
+      GeneratedValues.Findings found = findings.get(index);
+      JsonNode object = live.apply(item);
+      List<String> lost = isLeftAlone(item, object) ? List.of() : List.copyOf(found.lost());
       items.add(
-          subject == null
-              ? item
-              : new Item(
-                  item.id(),
-                  Manifests.of(manifest.origin(), subject.content())
-                      .with(manifest.digest(), manifest.generated())));
+          new Item(
+              item.id(),
+              Manifests.of(manifest.origin(), subjects.get(index).content())
+                  .with(manifest.digest(), manifest.generated()),
+              new Caveats(
+                  lost, lost.isEmpty() ? "" : versionOf(object), List.copyOf(found.leftOut()))));
     }
-    return new KeptValues(Plan.of(items), notices);
+    return new KeptValues(
+        Plan.of(items), findings.stream().flatMap(found -> found.notices().stream()).toList());
+  }
+
+  /** Whether the cluster was given a value in this field. Release 0.1.0 noted no keys. */
+  private static boolean had(
+      Item item, GeneratedField field, @Nullable Owned owned, JsonNode live, boolean inherited) {
+    if (owned == null || !owned.wasWritten() || owned.task() != null) {
+      return false;
+    }
+    List<String> key = GeneratedField.keysOf(List.of(field));
+    return !live.isObject()
+        || (key.isEmpty()
+            ? owned.digest().equals(item.manifest().digest())
+            : inherited || owned.generatedKeys().containsAll(key));
+  }
+
+  private static boolean isLeftAlone(Item item, JsonNode live) {
+    Set<SyncOption> options = item.manifest().options();
+    return options.contains(SyncOption.SKIP)
+        || (live.isObject() && ObjectWriter.leavesAlone(options, SyncOption.of(live)));
+  }
+
+  private static String versionOf(JsonNode live) {
+    return live.at("/metadata/resourceVersion").asText();
   }
 
   private static boolean changesConfig(Item item, Function<Item, JsonNode> live) {
@@ -142,7 +187,7 @@ public record KeptValues(Plan plan, List<String> notices) {
     return owned != null
             && !manifest.generated().isEmpty()
             && owned.digest().equals(Manifests.digestOf(manifest.tree()))
-        ? new Item(item.id(), manifest.with(owned.digest(), manifest.generated()))
+        ? new Item(item.id(), manifest.with(owned.digest(), manifest.generated()), item.caveats())
         : item;
   }
 }

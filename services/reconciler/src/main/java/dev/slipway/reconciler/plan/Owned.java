@@ -77,9 +77,29 @@ public record Owned(
         last);
   }
 
+  /** For a hook, which no round reaches. */
+  public Owned ran(Manifest hook) {
+    return new Owned(
+        id,
+        apiVersion,
+        wave,
+        firstRound,
+        lastRound,
+        digest,
+        fields,
+        hook.holdsGenerated(),
+        GeneratedField.keysOf(hook.generated()),
+        task);
+  }
+
   public Owned unconfirmed() {
     return new Owned(
-        id, apiVersion, wave, firstRound, lastRound, "", "", generated, generatedKeys, null);
+        id, apiVersion, wave, firstRound, lastRound, "", "", generated, List.of(), null);
+  }
+
+  /** Whether this cluster has had it, be it as a hook with generated keys. */
+  public boolean wasWritten() {
+    return wasApplied() || !generatedKeys.isEmpty();
   }
 
   public boolean wasApplied() {

@@ -35,7 +35,10 @@ public final class Plan {
               + "|.*AdmissionPolicy(Binding)?");
 
   /** One declared object. */
-  public record Item(ObjectId id, Manifest manifest) {
+  public record Item(ObjectId id, Manifest manifest, Caveats caveats) {
+    public Item(ObjectId id, Manifest manifest) {
+      this(id, manifest, Caveats.NONE);
+    }
 
     /** Whether it is a hook that runs in this phase, on this occasion. */
     public boolean isDue(Hook.Phase phase, Hook.Occasion occasion) {

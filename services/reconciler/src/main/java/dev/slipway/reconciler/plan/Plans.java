@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -29,12 +30,16 @@ public final class Plans {
   /**
    * See {@link Plan#of}.
    *
+   * @param current whether a plan that was made earlier may be used again
    * @param finish makes the last changes to a new plan
    */
   public Plan of(
       Rendering rendering,
       Function<Manifest, Optional<Boolean>> namespaced,
+      Predicate<Plan> current,
       UnaryOperator<Plan> finish) {
+    kept.removeIf(
+        known -> known.rendering().declaresTheSameAs(rendering) && !current.test(known.plan()));
     for (Kept known : kept) {
       if (known.rendering().declaresTheSameAs(rendering)
           && known.scopes().stream()

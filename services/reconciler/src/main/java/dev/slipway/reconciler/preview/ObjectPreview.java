@@ -1,15 +1,14 @@
 package dev.slipway.reconciler.preview;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.kube.api.ApiFailure;
-import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.apply.ObjectDiff;
 import dev.slipway.kube.apply.ObjectWriter;
 import dev.slipway.kube.apply.Wanted;
-import dev.slipway.kube.data.DataGuard;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.Owner;
@@ -19,12 +18,13 @@ import dev.slipway.kube.watch.Live;
 import dev.slipway.model.Brief;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
+import dev.slipway.reconciler.manifest.Hook;
+import dev.slipway.reconciler.plan.Caveats;
 import dev.slipway.reconciler.plan.Need;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.plan.Plan.Item;
-import dev.slipway.reconciler.plan.PlanSecrets;
-import dev.slipway.reconciler.run.Pass;
+import dev.slipway.reconciler.run.ApplicationClient;
 import dev.slipway.reconciler.state.Inventory;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,21 +32,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a sync would do to single objects, as the API server tells it by dry runs. */
 final class ObjectPreview {
   private static final int FIELDS_NAMED = 10;
 
-  final PlanSecrets secrets = new PlanSecrets();
+  final ApplicationClient client;
 
   private final PreviewContext context;
   private final Owner owner;
   private final Inventory inventory;
   private final ClusterView view;
-  private final KubeApi api;
   private final ObjectWriter writer;
-  private final DataGuard data;
   private final Map<String, Optional<ResourceType>> types = new ConcurrentHashMap<>();
   private final Map<String, Set<ObjectId>> autoscaled = new ConcurrentHashMap<>();
 
@@ -55,20 +54,8 @@ final class ObjectPreview {
     this.owner = context.owner();
     this.inventory = inventory;
     this.view = view;
-    this.api =
-        view.api()
-            .as(context.spec().targetNamespace(), context.spec().serviceAccountName())
-            .masking(secrets::masked);
-    this.writer = new ObjectWriter(api, FieldManager.APPLICATION);
-    this.data = new DataGuard(view.api(), view.discovery());
-  }
-
-  JsonNode read(Item item) {
-    return Pass.read(item, view, api);
-  }
-
-  Optional<String> lostWith(JsonNode live, boolean generated) {
-    return data.lostWith(live, generated);
+    this.client = new ApplicationClient(view, context.spec());
+    this.writer = client.writer;
   }
 
   /** For an object that the server cannot judge yet. */
@@ -78,7 +65,7 @@ final class ObjectPreview {
   }
 
   private String diff(Item item, @Nullable ObjectNode live, ObjectNode wanted) {
-    return ObjectDiff.between(live, wanted, secrets.fieldsOf(item.manifest(), wanted));
+    return ObjectDiff.between(live, wanted, client.secrets.fieldsOf(item.manifest(), wanted));
   }
 
   Optional<ResourceType> typeOf(String apiVersion, String kind) {
@@ -91,6 +78,44 @@ final class ObjectPreview {
   }
 
   Optional<Change> ofDeclared(Item item, Plan plan) {
+    return withCaveats(item, () -> change(item, plan));
+  }
+
+  /** For a hook that is due. */
+  Optional<Change> ofHook(Item item, Hook.Phase phase) {
+    Change run =
+        new Change(item.id().ref(), Impact.CREATE, "it runs as a " + phase + " hook", null);
+    return withCaveats(
+        item,
+        () ->
+            typeOf(item.manifest().apiVersion(), item.id().kind())
+                .flatMap(type -> heldWrite(item.wanted(type, owner, List.of(), false, true)))
+                .or(() -> Optional.of(run)));
+  }
+
+  private static Optional<Change> withCaveats(Item item, Supplier<Optional<Change>> change) {
+    Caveats caveats = item.caveats();
+    if (!caveats.lost().isEmpty()) {
+      String lost = GeneratedValues.makeAnew(Brief.list(caveats.lost(), FIELDS_NAMED));
+      return Optional.of(held(item.id(), new WriteLoss(lost).asHold()));
+    }
+    return caveats.leftOut().isEmpty()
+        ? change.get()
+        : Optional.of(
+            GeneratedValues.withLeftOut(item.id().ref(), change.get(), caveats.leftOut()));
+  }
+
+  private Optional<Change> heldWrite(Wanted wanted) {
+    return client
+        .lostBy(wanted, inventory.find(wanted.id()))
+        .map(loss -> held(wanted.id(), loss.asHold()));
+  }
+
+  private static Change held(ObjectId id, String why) {
+    return new Change(id.ref(), Impact.HELD, why, null);
+  }
+
+  private Optional<Change> change(Item item, Plan plan) {
     ResourceType type = typeOf(item.manifest().apiVersion(), item.id().kind()).orElse(null);
     if (type == null) {
       return Optional.of(
@@ -118,7 +143,7 @@ final class ObjectPreview {
           && ObjectWriter.leavesAlone(item.manifest().options(), SyncOption.of(live))) {
         return Optional.empty();
       }
-      return live == null ? Optional.of(creation(item, wanted)) : update(item, owned, wanted, live);
+      return live == null ? Optional.of(creation(item, wanted)) : update(item, wanted, live);
     } catch (ApiFailure failure) {
       if (failure.concernsWholeCluster()) {
         throw failure;
@@ -153,28 +178,14 @@ final class ObjectPreview {
     }
   }
 
-  private Optional<Change> update(
-      Item item, @Nullable Owned owned, Wanted wanted, ObjectNode live) {
+  private Optional<Change> update(Item item, Wanted wanted, ObjectNode live) {
     Owner holder = Owner.of(live);
     if (!holder.uid().isEmpty() && !holder.is(owner) && context.stillExists().test(holder)) {
-      return Optional.of(
-          new Change(
-              wanted.id().ref(),
-              Impact.HELD,
-              "it belongs to the Application " + holder.name(),
-              null));
+      return Optional.of(held(item.id(), "it belongs to the Application " + holder.name()));
     }
-    List<String> dropped =
-        owned == null
-            ? List.of()
-            : DataGuard.droppedKeys(owned.generatedKeys(), live, item.manifest().tree());
-    if (!dropped.isEmpty()) {
-      return Optional.of(
-          new Change(
-              item.id().ref(),
-              Impact.HELD,
-              "dropping the generated key " + String.join(", ", dropped) + " waits for approval",
-              null));
+    Optional<Change> held = heldWrite(wanted);
+    if (held.isPresent()) {
+      return held;
     }
     ObjectNode result;
     try {
@@ -190,7 +201,7 @@ final class ObjectPreview {
                 diff(item, live, room)));
       }
       writer.requireReplaceable(wanted, live, failure);
-      Optional<String> lost = data.lostWith(live, false);
+      Optional<String> lost = client.data.lostWith(live, false);
       String detail =
           String.join(", ", failure.immutableFields())
               + " cannot be changed"

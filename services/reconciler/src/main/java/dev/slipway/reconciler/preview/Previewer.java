@@ -91,9 +91,9 @@ public final class Previewer {
     Rendering rendering = render();
     Plan plan = plan(rendering, objects);
     CanaryPreview canary = new CanaryPreview(context, inventory, rendering, plan);
-    List<Change> changes = new ArrayList<>(hooks(plan, rendering, Hook.Phase.PRE_SYNC));
+    List<Change> changes = new ArrayList<>(hooks(objects, plan, rendering, Hook.Phase.PRE_SYNC));
     changes.addAll(each(plan.items(), item -> objects.ofDeclared(item, plan)).values());
-    changes.addAll(hooks(plan, rendering, Hook.Phase.POST_SYNC));
+    changes.addAll(hooks(objects, plan, rendering, Hook.Phase.POST_SYNC));
     List<Owned> undeclared =
         Pruner.undeclared(inventory, plan.ids()).stream()
             .filter(owned -> !canary.isCanary(owned))
@@ -121,9 +121,9 @@ public final class Previewer {
             rendering.chart(),
             inventory::find,
             inventory.journal.renderings.renewed(),
-            objects::read,
+            objects.client::read,
             inventory.inherits(rendering));
-    return objects.secrets.add(rendering, kept.plan());
+    return objects.client.secrets.add(rendering, kept.plan());
   }
 
   /** An Application may come in one request with its cluster. */
@@ -164,7 +164,8 @@ public final class Previewer {
         "the source");
   }
 
-  private List<Change> hooks(Plan plan, Rendering rendering, Hook.Phase phase) {
+  private List<Change> hooks(
+      ObjectPreview objects, Plan plan, Rendering rendering, Hook.Phase phase) {
     boolean sameRevision = inventory.journal.renderings.isOf(rendering);
     boolean installed =
         !inventory.journal.renderings.installation().installedAs().equals(Installation.NOT_YET)
@@ -183,9 +184,7 @@ public final class Previewer {
                         .hook(item.id(), phase)
                         .filter(run -> run.state() != HookRun.State.FAILED)
                         .isEmpty())
-        .map(
-            item ->
-                new Change(item.id().ref(), Impact.CREATE, "it runs as a " + phase + " hook", null))
+        .flatMap(item -> objects.ofHook(item, phase).stream())
         .toList();
   }
 
@@ -223,6 +222,8 @@ public final class Previewer {
     leaving.forEach(
         (owned, live) ->
             objects
+                .client
+                .data
                 .lostWith(live, owned.generated())
                 .ifPresent(lost -> stakes.put(owned.id(), lost)));
     String hold = hold(List.copyOf(leaving.keySet()), stakes, plan).orElse(null);

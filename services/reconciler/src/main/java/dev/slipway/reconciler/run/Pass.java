@@ -3,15 +3,14 @@ package dev.slipway.reconciler.run;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.slipway.common.kube.Access;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.data.DataGuard;
-import dev.slipway.kube.fields.FieldManager;
+import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.Owner;
 import dev.slipway.kube.fields.SyncOption;
@@ -25,7 +24,6 @@ import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.plan.KeptValues;
 import dev.slipway.reconciler.plan.Plan;
-import dev.slipway.reconciler.plan.PlanSecrets;
 import dev.slipway.reconciler.plan.Plans;
 import dev.slipway.reconciler.source.Rendering;
 import dev.slipway.reconciler.state.Inventory;
@@ -49,9 +47,10 @@ public final class Pass {
   /** For writes: it acts as {@code spec.serviceAccountName}, if there is one. */
   public final KubeApi api;
 
+  public final ApplicationClient client;
+
   private final ClusterViews views;
-  private final DataGuard data;
-  private final PlanSecrets secrets = new PlanSecrets();
+  private boolean valuesLost;
   private Set<ObjectId> steering = Set.of();
   private Set<ObjectId> canary = Set.of();
 
@@ -68,12 +67,9 @@ public final class Pass {
     this.views = views;
     this.view = views.of(access.cluster().toString(), access.client());
     this.kinds = new Subscriptions(view, owner.uid(), neighbour::wake);
-    this.api =
-        view.api()
-            .as(context.spec().targetNamespace(), context.spec().serviceAccountName())
-            .masking(secrets::masked);
-    this.writer = new ObjectWriter(api, FieldManager.APPLICATION);
-    this.data = new DataGuard(view.api(), view.discovery());
+    this.client = new ApplicationClient(view, context.spec());
+    this.api = client.api;
+    this.writer = client.writer;
   }
 
   /** The plan of a rendering, with the generated values that the cluster has. */
@@ -87,6 +83,7 @@ public final class Pass {
                         instanceof Subscriptions.Watched kind
                     ? Optional.of(kind.watch().type().namespaced())
                     : Optional.empty(),
+            known -> !KeptValues.mayBeBack(known, client::read),
             plan -> {
               KeptValues kept =
                   KeptValues.of(
@@ -94,12 +91,12 @@ public final class Pass {
                       rendering.chart(),
                       inventory::find,
                       inventory.journal.renderings.renewed(),
-                      item -> canaryOf(item, rendering).orElseGet(() -> read(item, view, api)),
+                      item -> canaryOf(item, rendering).orElseGet(() -> client.read(item)),
                       inherited);
               inventory.journal.renderings.notice(kept.notices());
               return kept.plan();
             });
-    return secrets.add(rendering, made);
+    return client.secrets.add(rendering, made);
   }
 
   /** Until its promotion, only a revision's canary has its checksums and its new keys. */
@@ -108,8 +105,7 @@ public final class Pass {
     return Optional.ofNullable(inventory.journal.canaries().attempt())
         .filter(attempt -> attempt.revision().is(rendering))
         .map(
-            attempt ->
-                read(new Plan.Item(attempt.names().twin(item.id()), item.manifest()), view, api))
+            attempt -> client.read(new Plan.Item(attempt.names().twin(item.id()), item.manifest())))
         .filter(JsonNode::isObject)
         .filter(
             live ->
@@ -117,19 +113,23 @@ public final class Pass {
                     || Manifest.renderingIn(Owner.manifestDigest(live)).equals(stamp));
   }
 
-  /** A missing node if there is no such object, or it may not be read. */
-  public static JsonNode read(Plan.Item item, ClusterView view, KubeApi api) {
-    try {
-      return view.discovery()
-          .findIfAvailable(item.manifest().apiVersion(), item.id().kind())
-          .<JsonNode>flatMap(type -> api.find(type.path(item.id())))
-          .orElse(MissingNode.getInstance());
-    } catch (ApiFailure failure) {
-      if (failure.forbidden()) {
-        return MissingNode.getInstance();
-      }
-      throw failure;
-    }
+  /** From now on, this run writes nothing that stands in for a lost value. */
+  public void holdLostValues() {
+    valuesLost = true;
+  }
+
+  /** A canary's copy of a Secret counts too, or its promotion would bring the new value. */
+  public boolean waitsForLostValue(Plan.Item item) {
+    return valuesLost
+        && (!item.caveats().lost().isEmpty()
+            || (canary.contains(item.id()) && item.manifest().holdsGenerated()));
+  }
+
+  /** What a write would lose, unless that is approved. The approval is then spent. */
+  public Optional<WriteLoss> unapprovedLoss(Wanted wanted) {
+    return client
+        .lostBy(wanted, inventory.find(wanted.id()))
+        .filter(loss -> !inventory.journal.spendApproval(loss.lineFor(wanted.id().ref().key())));
   }
 
   /** Empty if it is not there, or its kind is not watched. */
@@ -152,7 +152,7 @@ public final class Pass {
 
   /** What would go with an object; empty if nothing. */
   public Optional<String> lostWith(ObjectId id, Live live, boolean generated) {
-    return data.lostWith(id, live.uid(), live.holds(), generated);
+    return client.data.lostWith(id, live.uid(), live.holds(), generated);
   }
 
   /** Names the stable objects that share out a canary's traffic, and the canary's own. */

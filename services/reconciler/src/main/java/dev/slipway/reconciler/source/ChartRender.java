@@ -138,7 +138,7 @@ final class ChartRender {
             rendered.upgrade(),
             inputs.renewal(),
             regenerate,
-            rendered.passwordsByHash(),
+            rendered.derivations(),
             rendered.lookedUp()));
   }
 

@@ -1,5 +1,6 @@
 package dev.slipway.reconciler.source;
 
+import dev.slipway.helm.generated.Derivation;
 import dev.slipway.model.Digests;
 import dev.slipway.reconciler.manifest.Manifest;
 import java.util.List;
@@ -33,7 +34,7 @@ public record Rendering(
       boolean upgrade,
       String renewal,
       boolean regenerated,
-      Map<String, String> passwordsByHash,
+      Map<String, Derivation> derivations,
       Set<String> lookedUp) {
     @Override
     public String toString() {

@@ -151,6 +151,17 @@ public final class Inventory {
     }
   }
 
+  /** Notes a hook that has succeeded, unless its object has been deleted since. */
+  public synchronized void ran(Plan.Item hook) {
+    journal.renderings.wrote(hook);
+    Owned before = objects.get(hook.id());
+    if (before != null) {
+      Owned after = before.ran(hook.manifest());
+      objects.put(hook.id(), after);
+      changed |= !after.equals(before);
+    }
+  }
+
   /**
    * Notes how a Job or a Pod was when it went. One that had not ended was deleted, and may come
    * back.

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,8 +78,15 @@ public final class Journal {
     return approved.contains(item);
   }
 
-  public synchronized void spendApproval(String item) {
-    changed |= approved.remove(item);
+  /** Returns whether there was one. */
+  public synchronized boolean spendApproval(String item) {
+    boolean was = approved.remove(item);
+    changed |= was;
+    return was;
+  }
+
+  public synchronized void spendApprovals(Predicate<String> items) {
+    changed |= approved.removeIf(items);
   }
 
   /** Gives the hooks that failed another go, and no others. */

@@ -234,6 +234,8 @@ public final class Applier {
             live == null && adopting ? unmarkedAndLeftAlone(item, wanted, owned) : Optional.empty();
         if (unmarked.isPresent()) {
           leave(item, unmarked.get());
+        } else if (pass.waitsForLostValue(item)) {
+          skip(item, live, State.WITHHELD, Reason.FILTERED, "a generated key is lost");
         } else if (need != Need.HEAL || !contested(item, live)) {
           return Optional.of(new Call(item, watched.watch(), live, need, wanted));
         }
@@ -248,7 +250,7 @@ public final class Applier {
   private Optional<Live> unmarkedAndLeftAlone(Item item, Wanted wanted, @Nullable Owned owned) {
     Set<SyncOption> options = item.manifest().options();
     if ((owned != null || options.contains(SyncOption.CREATE_ONLY))
-        && Pass.read(item, pass.view, pass.view.api()) instanceof ObjectNode object) {
+        && pass.client.readAsSlipway(item) instanceof ObjectNode object) {
       return Optional.of(Live.of(wanted.type(), object))
           .filter(live -> ObjectWriter.leavesAlone(options, live.options()));
     }
@@ -356,6 +358,10 @@ public final class Applier {
       pass.inventory.healed(item, after);
     } else {
       pass.inventory.reached(item, after);
+    }
+    if (!item.caveats().lost().isEmpty()) {
+      // The next run finds the value there, and ends its approval.
+      pass.neighbour.wake();
     }
     boolean same = before != null && before.version() == after.version();
     inSync(

@@ -1,14 +1,11 @@
 package dev.slipway.reconciler.sync;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.apply.Wanted;
-import dev.slipway.kube.data.DataGuard;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.watch.Live;
-import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.run.Pass;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +13,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * Makes an object anew if it asks for that and there is no other way. That waits if it holds data,
- * as does a write that drops a generated key.
+ * as does a write that loses some.
  */
 final class Replacements {
 
@@ -40,7 +37,7 @@ final class Replacements {
   }
 
   KubeApi.Applied applyOrReplace(Wanted wanted) {
-    requireKeysKept(wanted);
+    requireNothingLost(wanted);
     try {
       return pass.writer.apply(wanted);
     } catch (ApiFailure refusal) {
@@ -66,22 +63,11 @@ final class Replacements {
     }
   }
 
-  private void requireKeysKept(Wanted wanted) {
-    Owned owned = pass.inventory.find(wanted.id());
-    if (owned == null || owned.generatedKeys().isEmpty()) {
-      return;
+  private void requireNothingLost(Wanted wanted) {
+    Optional<WriteLoss> loss = pass.unapprovedLoss(wanted);
+    if (loss.isPresent()) {
+      held.add(loss.get().lineFor(wanted.id().ref().key()));
+      throw new NeedsApproval(loss.get().asHold());
     }
-    String keys =
-        pass.writer.read(wanted).stream()
-            .flatMap(
-                live ->
-                    DataGuard.droppedKeys(owned.generatedKeys(), live, wanted.manifest()).stream())
-            .collect(joining(", "));
-    String line = "drop the key " + keys + " of " + wanted.id().ref().key();
-    if (!keys.isEmpty() && !pass.inventory.journal.isApproved(line)) {
-      held.add(line);
-      throw new NeedsApproval("it would lose the generated key " + keys);
-    }
-    pass.inventory.journal.spendApproval(line);
   }
 }

@@ -16,7 +16,7 @@ public record Standing(ObjectId id, State state, String detail, @Nullable Health
     DRIFTED,
     /** It asks not to be written. */
     LEFT_ALONE,
-    /** It must be made anew, which waits for approval. */
+    /** Its write would lose data, and waits for approval. */
     HELD,
     /** Something keeps undoing its heals, so the next one waits. */
     CONTESTED,

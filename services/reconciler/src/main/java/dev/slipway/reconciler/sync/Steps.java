@@ -1,5 +1,7 @@
 package dev.slipway.reconciler.sync;
 
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.reconciler.hooks.HookReports;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +48,10 @@ public final class Steps {
     this.heldBecause = stage.heldBecause();
   }
 
-  /** With a {@code gate}, nothing new is applied or pruned. */
-  public Verdict run(String application, List<Owned> undeclared, @Nullable Obstacle gate) {
+  /** With an {@code obstacle}, nothing new is applied or pruned. */
+  public Verdict run(String application, List<Owned> undeclared, @Nullable Obstacle obstacle) {
+    HeldPlan lost = LostValues.hold(pass, plan, rendering.digest()).orElse(null);
+    Obstacle gate = lost == null ? obstacle : LostValues.obstacle(application, lost);
     Selection selection = journal.selection();
     Hooks hooks = new Hooks(pass, plan, account, rendering.targetNamespace());
     String closed = gate == null ? null : gate.message();
@@ -104,31 +109,38 @@ public final class Steps {
     return new Verdict(
         application,
         applied,
-        heldReplacements(applied),
+        lost,
+        heldWrites(applied, hooks.held()),
         pruned,
         new HookReports(application, pending.orElse(null), aftermath.orElse(null), timeout),
         journal.unknownKeys(),
         journal.renderings.notices(),
+        plan.all().stream().flatMap(item -> item.caveats().leftOut().stream()).toList(),
+        journal.renderings.installation().renewing(),
         gate,
         timeout,
         timeLeft);
   }
 
-  private @Nullable HeldPlan heldReplacements(Applier.Findings applied) {
-    if (applied.replacements().isEmpty()) {
+  private @Nullable HeldPlan heldWrites(Applier.Findings applied, Map<ObjectId, WriteLoss> hooks) {
+    List<String> lines = new ArrayList<>(applied.replacements());
+    List<String> reasons =
+        new ArrayList<>(applied.in(Standing.State.HELD).stream().map(Standing::describe).toList());
+    hooks.forEach(
+        (id, loss) -> {
+          lines.add(loss.lineFor(id.ref().key()));
+          reasons.add(id + ": " + loss.asHold());
+        });
+    if (lines.isEmpty()) {
       return null;
     }
-    HeldPlan shown =
-        HeldPlan.of(
-            Verdict.firstOf(
-                applied.in(Standing.State.HELD).stream().map(Standing::describe).toList()),
-            applied.replacements());
+    HeldPlan shown = HeldPlan.of(Verdict.firstOf(reasons), lines);
     // With the rendering, an approval cannot be spent again on a later change of the same object.
     HeldPlan held = shown.boundTo(rendering.digest());
     if (!pass.context.approved(held)) {
       return held;
     }
-    journal.approve(applied.replacements());
+    journal.approve(lines);
     pass.neighbour.wake();
     return null;
   }

@@ -24,24 +24,31 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts what a run found into a report, the most pressing thing first.
  *
+ * @param lost the generated keys that are gone, and are then the gate
  * @param unmatched the keys of {@code sync --only} that name no object
  * @param notices about generated values that may not fit the others
+ * @param leftOut about generated values that may lack a change
+ * @param renewing whether {@code sync --regenerate} has yet to reach every object
  * @param gate what kept new things from being applied, if anything
  * @param timeLeft how long the unsettled wave still has; negative once it is late
  */
 public record Verdict(
     String application,
     Applier.Findings applied,
+    @Nullable HeldPlan lost,
     @Nullable HeldPlan replacements,
     Pruner.Findings pruned,
     HookReports hooks,
     List<String> unmatched,
     List<String> notices,
+    List<String> leftOut,
+    boolean renewing,
     @Nullable Obstacle gate,
     Duration timeout,
     Duration timeLeft) {
@@ -84,17 +91,26 @@ public record Verdict(
 
   public Report report() {
     Report report =
-        hooks.annotate(failure().or(hooks::report).or(this::waiting).orElseGet(this::ready));
-    if (!notices.isEmpty()) {
+        hooks.annotate(
+            lostValues().or(this::failure).or(this::hook).or(this::waiting).orElseGet(this::ready));
+    if (!notices.isEmpty() || !leftOut.isEmpty()) {
       report =
           report.withCondition(
               "GeneratedValuesKept",
               false,
-              "MadeAnew",
-              Brief.list(notices, 3)
+              leftOut.isEmpty() ? "MadeAnew" : "ChangeLeftOut",
+              Brief.list(Stream.concat(leftOut.stream(), notices.stream()).distinct().toList(), 3)
                   + ". To renew all together, run: slipway sync application "
                   + application
                   + " --regenerate");
+    }
+    if (renewing && !report.readiness().holds()) {
+      report =
+          report.withCondition(
+              "Regenerated",
+              false,
+              report.readiness().reason(),
+              "--regenerate has not reached every object. It goes on when the sync does.");
     }
     if (applied.nextHeal() != null) {
       Duration pause = Duration.between(Instant.now(), applied.nextHeal());
@@ -113,11 +129,23 @@ public record Verdict(
       String revision, boolean sourceIsCurrent, List<ApplicationStatus.Synced> history) {
     boolean synced =
         sourceIsCurrent
+            && lost == null
             && hooks.pending() == null
             && pruned.equals(Pruner.Findings.NONE)
             && applied.standings().stream().allMatch(Standing::inSync);
     return new ApplicationStatus(
         revision, synced ? SyncState.SYNCED : SyncState.OUT_OF_SYNC, health(), history);
+  }
+
+  // No watch shows a Secret that is put back without its labels.
+  private Optional<Report> lostValues() {
+    return lost == null || gate == null
+        ? Optional.empty()
+        : Optional.of(gate.report("AwaitingApproval").holding(lost).recheckAfter(LOOK_AGAIN));
+  }
+
+  private Optional<Report> hook() {
+    return replacements != null && hooks.held() ? Optional.empty() : hooks.report();
   }
 
   private Optional<Report> failure() {
@@ -160,7 +188,7 @@ public record Verdict(
           Report.waiting(
                   "AwaitingApproval",
                   "ReplacementHeld",
-                  replacements.summary(),
+                  replacements.summary() + (renewing ? "; --regenerate waits for that too" : ""),
                   "To go ahead, run: slipway approve application "
                       + application
                       + ". If it is a mistake, mend the source.")
@@ -249,11 +277,11 @@ public record Verdict(
               + count
               + " objects are in sync, and the rest ask to be left as they are";
     }
+    if (pruned.spared() > 0) {
+      objects += "; sync.prune is false, which leaves " + pruned.spared() + " undeclared";
+    }
     return Report.ready(
-        "Ready",
-        pruned.spared() == 0
-            ? objects
-            : objects + "; sync.prune is false, which leaves " + pruned.spared() + " undeclared");
+        "Ready", leftOut.isEmpty() ? objects : objects + ", but " + firstOf(leftOut));
   }
 
   private HealthState health() {

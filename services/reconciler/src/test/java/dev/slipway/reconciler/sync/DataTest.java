@@ -5,6 +5,7 @@ import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static dev.slipway.reconciler.sync.TestCluster.DEPLOYMENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.preview.Preview;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +60,31 @@ class DataTest extends SyncFixture {
             shop.report.held() != null
                 && shop.report.held().summary().contains("/key (a generated key)"));
     assertThat(shop.report.held().summary()).contains("/cluster (the claim disk)");
+  }
+
+  @Test
+  void aStatefulSetThatDeletesTheClaimsOfItsPodsIsScaledDownOnlyAfterApproval() {
+    ResourceType sets = new ResourceType("apps/v1", "StatefulSet", "statefulsets", true);
+    String set =
+        """
+        {apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: %s, selector: {matchLabels: {app: db}},
+         template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: none}]}},
+         persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, volumeClaimTemplates: [%s]}}""";
+    TestApplication shop = application("shop", inline(set.formatted(2, DISK)));
+    shop.wake();
+    shop.source = inline(set.formatted(3, DISK));
+    shop.wake();
+
+    shop.source = inline(set.formatted(1, DISK));
+    assertThat(shop.preview(shop.source))
+        .extracting(Preview.Change::impact)
+        .containsExactly(Preview.Impact.HELD);
+    shop.wake();
+    assertThat(shop.report.held().summary()).endsWith("delete the claims of 2 of the 3 Pods");
+    assertThat(cluster.get(sets, ns, "db").at("/spec/replicas").asInt()).isEqualTo(3);
+
+    shop.approve();
+    shop.until(() -> cluster.get(sets, ns, "db").at("/spec/replicas").asInt() == 1);
   }
 
   @Test

@@ -14,11 +14,20 @@ import dev.slipway.common.loop.Report;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.Action;
 import dev.slipway.model.Json;
+import dev.slipway.model.preview.Preview.Change;
+import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.reconciler.source.SourceFollower;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Year;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import javax.crypto.Cipher;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 import org.bouncycastle.crypto.generators.OpenBSDBCrypt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,31 +112,201 @@ class GeneratedValuesTest extends ChartFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {RANDOM, LOOKED_UP})
-  void aLostValueIsMadeAnewAndReportedUntilAllAreRenewedTogether(String source) throws Exception {
+  void aLostValueIsMadeAnewOnlyAfterApprovalAndReportedUntilAllAreRenewed(String source)
+      throws Exception {
     install(source);
     String first = valueOf("db", "password");
     cluster.delete(SECRET, ns, "db");
     shop.until(() -> valueOf("db", "password").equals(first));
 
-    shop.restartOn(
-        newEngine(),
-        stored -> {
-          cluster.delete(SECRET, ns, "db");
-          return stored;
-        });
+    whileDown(() -> cluster.delete(SECRET, ns, "db"));
+    shop.awaitReason("GeneratedValueLost");
+    restart(shop);
+    assertThat(shop.report.toString())
+        .contains("password of Secret db", "Put it back", "slipway approve", "--regenerate");
+    assertThat(shop.preview(shop.source)).extracting(Change::impact).containsExactly(Impact.HELD);
+    assertThat(cluster.uid(SECRET, ns, "db") + notice()).isEmpty();
+
+    shop.approve();
     shop.until(() -> !valueOf("db", "password").isEmpty());
     String second = valueOf("db", "password");
-    String checksum = checksum();
     restart(shop);
     assertThat(second).isNotEqualTo(first);
     assertThat(notice()).contains("password of Secret db was lost", "--regenerate");
 
+    shop.forgetApproval();
+    whileDown(() -> cluster.delete(SECRET, ns, "db"));
+    shop.awaitReason("GeneratedValueLost");
+    String checksum = checksum();
     shop.act(Action.Verb.REGENERATE, List.of(), null);
-    shop.until(() -> !checksum().equals(checksum) && !valueOf("db", "password").equals(second));
+    shop.until(() -> !checksum().equals(checksum) && !valueOf("db", "password").isEmpty());
     String third = valueOf("db", "password");
     restart(shop);
     assertThat(valueOf("db", "url")).contains(":" + third + "@");
     assertThat(notice()).isEmpty();
+  }
+
+  @Test
+  void aLostKeyHoldsItsHashAndANewCommitUntilItIsPutBack() throws Exception {
+    template(
+        "secret",
+        RANDOM
+            + """
+
+            {apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: {{ quote $password }}, {{ .Values.key }}: x}}
+            ---
+            {apiVersion: v1, kind: Secret, metadata: {name: auth}, stringData: {hash: {{ bcrypt $password | quote }} }}""");
+    push("key: one");
+    String password = valueOf("db", "password");
+    String hash = valueOf("auth", "hash");
+
+    whileDown(() -> cluster.patch(SECRET, ns, "db", "data: {password: null}"));
+    shop.awaitReason("GeneratedValueLost");
+    template("map", configMap("a"));
+    push("key: two");
+    assertThat(shop.report.readiness().reason()).isEqualTo("GeneratedValueLost");
+    assertThat(valueOf("db", "password") + colourOf("a")).isEmpty();
+    assertThat(valueOf("auth", "hash")).isEqualTo(hash);
+
+    cluster.patch(SECRET, ns, "db", "data: {password: " + base64(password) + "}");
+    shop.awaitReason("Ready");
+    assertThat(List.of(valueOf("db", "password"), valueOf("auth", "hash"), valueOf("db", "two")))
+        .containsExactly(password, hash, "x");
+    assertThat(notice()).isEmpty();
+  }
+
+  @Test
+  void aHookSecretLosesNoGeneratedKeyWithoutApproval() throws Exception {
+    template(
+        "secret",
+        "{apiVersion: v1, kind: Secret, metadata: {name: db, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}}, stringData: { {{ .Values.key }}: {{ randAlpha 16 | quote }} }}");
+    template("map", configMap("a").replace("blue", "{{ .Values.colour }} "));
+    push("{key: password, colour: blue}");
+    String password = valueOf("db", "password");
+
+    repository.write("deploy/values.yaml", "{key: other, colour: red}").commit();
+    assertThat(shop.preview(shop.source).toString()).contains("drop the generated key password");
+    shop.sync();
+    restart(shop);
+    assertThat(shop.report.readiness().reason()).isEqualTo("ReplacementHeld");
+    assertThat(List.of(valueOf("db", "password"), colourOf("a"))).containsExactly(password, "blue");
+    shop.approve();
+    shop.until(() -> colourOf("a").equals("red"));
+    assertThat(valueOf("db", "password")).isEmpty();
+
+    cluster.delete(SECRET, ns, "db");
+    push("{key: other, colour: green}");
+    assertThat(shop.report.readiness().reason()).isEqualTo("GeneratedValueLost");
+    assertThat(cluster.uid(SECRET, ns, "db")).isEmpty();
+    shop.approve();
+    shop.until(() -> colourOf("a").equals("green"));
+    assertThat(valueOf("db", "other")).hasSize(16);
+  }
+
+  @Test
+  void whatIsEncryptedFollowsItsKeyAndItsTextAndNothingElse() throws Throwable {
+    template(
+        "secret",
+        RANDOM
+            + """
+
+            apiVersion: v1
+            kind: Secret
+            metadata: {name: db}
+            data:
+              bytes: {{ encryptAES "in-the-chart" .Values.text }}
+            stringData:
+              password: {{ quote $password }}
+              given: {{ encryptAES .Values.with (print .Values.text ":" $password) | quote }}
+              made: {{ encryptAES $password .Values.text | quote }}
+            """);
+    push("{with: one, text: first}");
+    String password = valueOf("db", "password");
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+
+    push("{with: one, text: second}");
+    String made = valueOf("db", "made");
+    assertThat(decrypted(password, made)).isEqualTo("second");
+    assertThat(decrypted("one", valueOf("db", "given"))).isEqualTo("second:" + password);
+    assertThat(decrypted("in-the-chart", cluster.get(SECRET, ns, "db").at("/data/bytes").asText()))
+        .isEqualTo("second");
+
+    push("{with: two, text: second}");
+    assertThat(decrypted("two", valueOf("db", "given"))).isEqualTo("second:" + password);
+    assertThat(valueOf("db", "made")).isEqualTo(made);
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+    assertThat(notice()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"(sha256sum \"key\") \"text\"", "\"key\" (randAlpha 9)"})
+  void aCiphertextWhoseInputsAreNotFoundIsKeptAndSaidToBeInDoubt(String inputs) throws Throwable {
+    template(
+        "secret",
+        "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {sealed: {{ encryptAES %s | quote }} }}"
+            .formatted(inputs));
+    push();
+
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+    assertThat(
+            List.of(
+                notice(), shop.report.readiness().message(), shop.preview(shop.source).toString()))
+        .allMatch(text -> text.contains("sealed of Secret db may be encrypted"));
+  }
+
+  @Test
+  void aChangeToLettersThatTouchAGeneratedValueIsAppliedOrElseSaid() throws Throwable {
+    template(
+        "secret",
+        RANDOM
+            + """
+
+            apiVersion: v1
+            kind: Secret
+            metadata: {name: db}
+            stringData:
+              copy: {{ .Values.copy }}{{ $password }}
+              password: {{ quote $password }}
+              token: {{ .Values.token }}{{ randAlpha 12 }}
+            """);
+    push("{copy: one, token: live}");
+    String password = valueOf("db", "password");
+    String token = valueOf("db", "token");
+    assertThat(writesOf(() -> restart(shop))).isEmpty();
+
+    push("{copy: three, token: live}");
+    assertThat(valueOf("db", "copy")).isEqualTo("three" + password);
+    push("{copy: '', token: live}");
+    assertThat(valueOf("db", "copy")).isEqualTo(password);
+    assertThat(notice()).isEmpty();
+
+    for (String letters : List.of("test", "''")) {
+      repository.write("deploy/values.yaml", "{copy: '', token: " + letters + "}").commit();
+      String diff = shop.preview(shop.source).toString();
+      shop.sync();
+      assertThat(List.of(diff, notice(), shop.report.readiness().message()))
+          .allMatch(text -> text.contains("token of Secret db is kept") && !text.contains(token));
+    }
+    push("{copy: '', token: live}");
+    assertThat(valueOf("db", "token")).isEqualTo(token);
+    assertThat(notice()).isEmpty();
+  }
+
+  @Test
+  void aRenderingThatLastsIsNotBlamedOnGit() throws Exception {
+    template("map", configMap("a"));
+    repository.commit();
+    Path go = folder.resolve("go");
+    Files.writeString(
+        folder.resolve("helm"),
+        "#!/bin/sh\nfor i in $(seq 300); do [ -e '%s' ] || sleep 0.1; done\nexec '%s' \"$@\"\n"
+            .formatted(go, HELM));
+
+    shop.wake();
+    shop.awaitReason("Rendering");
+
+    Files.createFile(go);
+    shop.awaitReason("Ready");
   }
 
   @Test
@@ -214,15 +393,16 @@ class GeneratedValuesTest extends ChartFixture {
     String password = valueOf("db", "password");
     template("secret", SECRET_TEMPLATE.formatted(RANDOM).replace(" password:", " other:"));
     repository.commit();
-    assertThat(shop.preview(shop.source).toString())
-        .contains("dropping the generated key password");
+    assertThat(shop.preview(shop.source).toString()).contains("drop the generated key password");
     shop.sync();
     restart(shop);
 
     assertThat(shop.report.held().items())
         .singleElement()
         .asString()
-        .startsWith("drop the key password");
+        .startsWith("drop the generated key password");
+    shop.act(Action.Verb.REGENERATE, List.of(), null);
+    shop.until(() -> shop.report.readiness().message().endsWith("--regenerate waits for that too"));
     assertThat(valueOf("db", "password")).isEqualTo(password);
     shop.approve();
     shop.until(() -> valueOf("db", "password").isEmpty());
@@ -462,6 +642,25 @@ class GeneratedValuesTest extends ChartFixture {
     push();
     cluster.finishRollout(ns, "web");
     shop.awaitReason("Ready");
+  }
+
+  private void whileDown(Runnable change) {
+    shop.restartOn(
+        newEngine(),
+        stored -> {
+          change.run();
+          return stored;
+        });
+  }
+
+  private static String decrypted(String key, String sealed) throws GeneralSecurityException {
+    byte[] bytes = Base64.getDecoder().decode(sealed);
+    Cipher cipher = Cipher.getInstance("AES/CBC/PKCS5Padding");
+    cipher.init(
+        Cipher.DECRYPT_MODE,
+        new SecretKeySpec(Arrays.copyOf(key.getBytes(UTF_8), 32), "AES"),
+        new IvParameterSpec(bytes, 0, 16));
+    return new String(cipher.doFinal(bytes, 16, bytes.length - 16), UTF_8);
   }
 
   private void define(String group) {

@@ -1,0 +1,40 @@
+package dev.slipway.helm.generated;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AffixTest {
+
+  @ParameterizedTest
+  @CsvSource({
+    "abcdefgh, ijklmnop, qrstuvwx, *",
+    "prodabcd, prodefgh, prodijkl, prod*",
+    "abcdV2, efghV2, ijklV2, *V2",
+    "v1798900001, v1798900002, v1798900003, v*",
+    "2027-01-02T14, 2028-02-06T21, 2028-02-06T21, *",
+    "June, July, July, *",
+    "YWJjZA==, ZWZnaA==, aWprbA==, *",
+    "MIIEowIB, MIIEpAIC, MIIEogID, *"
+  })
+  void isWhatEveryDrawHasAndALaterOneWillHaveToo(
+      String one, String two, String three, String form) {
+    assertThat(Affix.of(one, List.of(two, three)).around("*")).isEqualTo(form);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "prod, prodLIVELIVE, true",
+    "test, prodLIVELIVE, false",
+    "pro, prodLIVELIVE, false",
+    "prod, LIVELIVE, false",
+    "'', prodLIVELIVE, false",
+    "'', LIVELIVE, true",
+    "'', my.own.password, true"
+  })
+  void fitsALiveValueThatHasTheseLettersAndNoOthers(String prefix, String live, boolean fits) {
+    assertThat(new Affix(prefix, "").fits(live, prefix + "abcdefgh")).isEqualTo(fits);
+  }
+}
