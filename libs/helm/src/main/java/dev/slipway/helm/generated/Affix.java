@@ -1,15 +1,23 @@
 package dev.slipway.helm.generated;
 
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Fixed letters that touch a generated value, as in {@code prodX7k2p}. Unlike a {@link Stem} it has
  * no joint, so another version of the value does not show where its own letters end.
+ *
+ * @param infixes the words between two generated parts, by their place in the whole value
  */
-record Affix(String prefix, String suffix) {
+record Affix(String prefix, String suffix, SortedMap<Integer, String> infixes) {
   static final Affix NONE = new Affix("", "");
+
+  /** One character alone may be part of a format, as the 4 of a UUID is. */
+  private static final Pattern INFIX = Pattern.compile("[A-Za-z0-9]{2,}");
 
   /** Keys, certificates and hashes begin alike by their format. */
   private static final Pattern FORMATTED =
@@ -18,7 +26,11 @@ record Affix(String prefix, String suffix) {
   private static final Pattern NUMBER_OR_DATE = Pattern.compile("[-+/_:.\\dTZ]*");
   private static final Pattern LONG_WORD = Pattern.compile("(?=.*[A-Za-z])[A-Za-z0-9]{8,}");
 
-  /** What all draws share at either end. A few draws may do so by chance. */
+  Affix(String prefix, String suffix) {
+    this(prefix, suffix, new TreeMap<>());
+  }
+
+  /** What all draws share. A few draws may do so by chance. */
   static Affix of(String value, List<String> draws) {
     if (draws.isEmpty() || FORMATTED.matcher(value).find()) {
       return NONE;
@@ -45,7 +57,14 @@ record Affix(String prefix, String suffix) {
           shared.suffix.replaceFirst("^[-+/_:.\\d]+", ""));
     }
     // The draws see two dates, and June begins as July does.
-    return all.size() > 2 && rests.stream().distinct().count() <= 2 ? NONE : shared;
+    return all.size() > 2 && rests.stream().distinct().count() <= 2
+        ? NONE
+        : new Affix(shared.prefix, shared.suffix, infixes(all, start, value.length() - end));
+  }
+
+  /** The same for every draw. */
+  String masked(String mask) {
+    return around(infixes.isEmpty() ? mask : mask + infixes);
   }
 
   String around(String value) {
@@ -65,6 +84,8 @@ record Affix(String prefix, String suffix) {
     return live.length() >= prefix.length() + suffix.length()
         && live.startsWith(prefix)
         && live.endsWith(suffix)
+        && infixes.entrySet().stream()
+            .allMatch(word -> live.startsWith(word.getValue(), word.getKey()))
         && (live.length() == fresh.length()
             || Stream.of(live, fresh)
                 .map(this::valueIn)
@@ -74,6 +95,17 @@ record Affix(String prefix, String suffix) {
   @Override
   public String toString() {
     return "Affix";
+  }
+
+  private static SortedMap<Integer, String> infixes(List<String> all, int from, int to) {
+    String value = all.get(0);
+    StringBuilder shared = new StringBuilder(" ".repeat(value.length()));
+    IntStream.range(from, to)
+        .filter(at -> all.stream().allMatch(draw -> draw.regionMatches(at, value, at, 1)))
+        .forEach(at -> shared.setCharAt(at, value.charAt(at)));
+    SortedMap<Integer, String> words = new TreeMap<>();
+    INFIX.matcher(shared).results().forEach(word -> words.put(word.start(), word.group()));
+    return words;
   }
 
   private static boolean allStartWith(List<String> texts, String start) {

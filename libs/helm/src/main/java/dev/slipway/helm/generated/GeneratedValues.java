@@ -125,7 +125,7 @@ public final class GeneratedValues {
           hole -> {
             String token = field.text().value(hole);
             String names = String.join(",", Certificates.namesIn(token));
-            return field.text().affix(hole).around("*" + givenByValue.getOrDefault(token, names));
+            return field.text().affix(hole).masked("*" + givenByValue.getOrDefault(token, names));
           });
     }
     return masked;

@@ -15,13 +15,23 @@ class AffixTest {
     "abcdV2, efghV2, ijklV2, *V2",
     "v1798900001, v1798900002, v1798900003, v*",
     "2027-01-02T14, 2028-02-06T21, 2028-02-06T21, *",
+    "abcMIDdef, ghiMIDjkl, mnoMIDpqr, *{3=MID}",
+    "ab-4cd, ef-4gh, ij-4kl, *",
     "June, July, July, *",
     "YWJjZA==, ZWZnaA==, aWprbA==, *",
     "MIIEowIB, MIIEpAIC, MIIEogID, *"
   })
   void isWhatEveryDrawHasAndALaterOneWillHaveToo(
       String one, String two, String three, String form) {
-    assertThat(Affix.of(one, List.of(two, three)).around("*")).isEqualTo(form);
+    assertThat(Affix.of(one, List.of(two, three)).masked("*")).isEqualTo(form);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"livMIDive, true", "livOLDive, false"})
+  void theLettersBetweenTwoGeneratedPartsCountToo(String live, boolean fits) {
+    Affix affix = Affix.of("abcMIDdef", List.of("ghiMIDjkl", "mnoMIDpqr"));
+
+    assertThat(affix.fits(live, "abcMIDdef")).isEqualTo(fits);
   }
 
   @ParameterizedTest
