@@ -37,7 +37,13 @@ final class LostValues {
     }
     HeldPlan held =
         HeldPlan.of("The cluster has lost the generated key " + Brief.list(lost, 3), lines)
-            .boundTo(rendering);
+            // The chassis keeps an approval until the Application is Ready, which may be after the
+            // next loss.
+            .boundTo(
+                List.of(
+                    rendering,
+                    journal.renderings.notices(),
+                    journal.renderings.installation().renewal()));
     if (!pass.context.approved(held)) {
       pass.holdLostValues();
       return Optional.of(held);

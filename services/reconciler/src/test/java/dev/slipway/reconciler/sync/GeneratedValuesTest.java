@@ -134,7 +134,6 @@ class GeneratedValuesTest extends ChartFixture {
     assertThat(second).isNotEqualTo(first);
     assertThat(notice()).contains("password of Secret db was lost", "--regenerate");
 
-    shop.forgetApproval();
     whileDown(() -> cluster.delete(SECRET, ns, "db"));
     shop.awaitReason("GeneratedValueLost");
     String checksum = checksum();

@@ -173,11 +173,6 @@ final class TestApplication implements RunContext, AutoCloseable {
     approveAnd(() -> {});
   }
 
-  /** As the chassis does after the run that it came with. */
-  void forgetApproval() {
-    runAfter(() -> approved = null);
-  }
-
   /** The change arrives before a run has acted on the approval. */
   void approveAnd(Runnable change) {
     runAfter(
