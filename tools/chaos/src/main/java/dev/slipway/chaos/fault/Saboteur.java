@@ -99,8 +99,11 @@ public record Saboteur(Site site, Tape tape, Journal journal) {
   /** It goes on beside the next faults, since a server that is slow is no use to wait for. */
   private Optional<String> slowBoots(Fault fault) {
     site.simulator("PUT", "/delays", "{\"bootSeconds\": " + fault.lasts().toSeconds() + "}");
-    CompletableFuture.delayedExecutor(SLOW_SPELL.toSeconds(), TimeUnit.SECONDS)
-        .execute(() -> site.simulator("PUT", "/delays", "{}"));
+    // The site may be gone by then, which is no failure.
+    var unused =
+        CompletableFuture.runAsync(
+            () -> site.simulator("PUT", "/delays", "{}"),
+            CompletableFuture.delayedExecutor(SLOW_SPELL.toSeconds(), TimeUnit.SECONDS));
     return Optional.of("all hosts");
   }
 
