@@ -27,7 +27,7 @@ kafka:
     mechanism: SCRAM-SHA-512
   topics:
     prefix: slipway.
-    # For topics that have to be created. With 0 replicas, the broker's default.
+    # For topics that have to be created. With 0 replicas: 3, or as many as there are brokers.
     partitions: 4
     replicas: 0
 

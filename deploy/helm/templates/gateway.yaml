@@ -37,9 +37,12 @@ spec:
     - host: {{ quote .host }}
       http:
         paths:
-          - path: /
-            pathType: Prefix
+          {{- /* Not the rest of /q: metrics name every team's resources, and need no token. */}}
+          {{- range $path, $type := dict "/" "Exact" "/api" "Prefix" "/console" "Prefix" "/q/openapi" "Prefix" "/q/asyncapi" "Prefix" }}
+          - path: {{ $path }}
+            pathType: {{ $type }}
             backend:
               service: {name: {{ $name }}, port: {name: api}}
+          {{- end }}
 {{- end }}
 {{- end }}

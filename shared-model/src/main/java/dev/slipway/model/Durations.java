@@ -18,7 +18,7 @@ public final class Durations {
       List.of(ChronoUnit.HOURS, ChronoUnit.MINUTES, ChronoUnit.SECONDS, ChronoUnit.MILLIS);
 
   /** Minutes can add up to more hours than {@link #PATTERN} would read back. */
-  private static final Duration TOO_LONG = Duration.ofHours(1_000_000);
+  public static final Duration TOO_LONG = Duration.ofHours(1_000_000);
 
   private Durations() {}
 

@@ -89,6 +89,17 @@ public final class Formats {
     field.require(
         isAddress(text) || (!numeric && isDnsName(text.toLowerCase(Locale.ROOT), 253)),
         "must be a host name or an IP address, with no scheme or port");
+    notLinkLocal(text, field);
+  }
+
+  public static void notLinkLocal(String host, Field field) {
+    field.require(!NetworkAddresses.isLinkLocal(host), "must not be a link-local address");
+  }
+
+  /** For the Secret that a URL is called with. */
+  public static void loginFor(String url, Field secretRef) {
+    secretRef.require(
+        !NetworkAddresses.isClearText(url), "would be sent in clear text; use https://");
   }
 
   public static void cidr(String text, Field field) {
@@ -122,6 +133,7 @@ public final class Formats {
       field.reject("must name a host");
     } else {
       field.require(!authority.contains("@"), "must not hold a user name or password");
+      notLinkLocal(NetworkAddresses.hostOf(text), field);
     }
   }
 

@@ -7,7 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.prometheus.Answer;
 import dev.slipway.gateway.audit.Audit;
+import dev.slipway.gateway.identity.NamedTokens;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Json;
 import dev.slipway.model.access.AuditEntry;
@@ -69,6 +71,79 @@ class AccessTest extends GatewayUnderTest {
 
     token = value;
     assertThat(get("applications").problem().detail()).contains("revoked");
+  }
+
+  @Test
+  void aTokenFromBeforeARestoreWorksOnlyOnceAnAdminResumesIt() {
+    String value = newToken("{name: ci, role: admin}");
+    specs.write(NamedTokens::suspendAll);
+
+    token = value;
+    assertThat(get("applications").problem().detail()).contains("slipway token resume ci");
+    token = RealServers.TOKEN;
+    token = newToken("{name: other, role: admin}");
+    assertThat(call("POST", "tokens/ci/resume", "").status()).isEqualTo(403);
+
+    token = RealServers.TOKEN;
+    assertThat(call("POST", "tokens/ci/resume", "").status()).isEqualTo(200);
+    token = value;
+    assertThat(get("applications").status()).isEqualTo(200);
+  }
+
+  @Test
+  void onlyAnAdminOfEveryNamespaceNamesAFile() {
+    String local =
+        document(
+            "Application",
+            "shop",
+            "{clusterRef: edge, source: {git: {url: 'file:///srv/%s', path: %s}}}");
+    String admin = newToken("{name: boss, role: admin}");
+    assertThat(apply(local.formatted("shop", "a")).status()).isEqualTo(200);
+
+    token = admin;
+    assertThat(apply(local.formatted("shop", "b")).status()).isEqualTo(200);
+    assertThat(
+            List.of(
+                apply(local.formatted("other", "b")),
+                applyWith("&dryRun=true", local.formatted("other", "b")),
+                apply(
+                    document(
+                        "MachineTemplate",
+                        "v1",
+                        "{talosImage: {url: 'file:///srv/a.raw', checksum: a}}"))))
+        .allSatisfy(
+            answer ->
+                assertThat(answer.problem().detail())
+                    .contains("file:// URL needs the role admin in every namespace"));
+  }
+
+  @Test
+  void aLinkLocalAddressAndAPasswordInClearTextAreRefused() {
+    String source = document("Application", "shop", "{clusterRef: edge, source: {git: {%s}}}");
+
+    assertThat(
+            applyWith("&dryRun=true", source.formatted("url: 'http://169.254.0.1/a.git'"))
+                .problem()
+                .detail())
+        .contains("link-local");
+    assertThat(
+            applyWith(
+                    "&dryRun=true",
+                    source.formatted("url: 'http://git.example.com/a.git', secretRef: {name: a}"))
+                .problem()
+                .detail())
+        .contains("clear text");
+  }
+
+  @Test
+  void aSelectorAndADurationPastTheirLimitsAreAnsweredWithThose() {
+    assertThat(get("applications?labelSelector=" + "a%2C".repeat(2047) + "ab").status())
+        .isEqualTo(200);
+    assertThat(get("applications?labelSelector=" + "a%2C".repeat(2048) + "a").problem().detail())
+        .contains("4096");
+    assertThat(
+            call("POST", "tokens", "{name: long, role: admin, ttl: 1000000h}").problem().detail())
+        .contains("under 1000000h");
   }
 
   @Test

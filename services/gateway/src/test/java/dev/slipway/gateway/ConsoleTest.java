@@ -48,6 +48,25 @@ class ConsoleTest extends GatewayUnderTest {
     assertThat(visit("/api/v1/namespaces/default/clusters").statusCode()).isEqualTo(401);
     assertThat(post("/console/sign-out", "", true).headers().firstValue("Set-Cookie").orElseThrow())
         .contains("Max-Age=0");
+    assertThat(visit("/console").statusCode()).as("with the old cookie").isEqualTo(303);
+  }
+
+  @Test
+  void aSessionEndsWithItsTokenAndItsCookieCannotBeAltered() {
+    String value = newToken("{name: brief, role: viewer}");
+    signIn(value);
+    String intact = cookie;
+    assertThat(visit("/console").statusCode()).isEqualTo(200);
+
+    for (String altered :
+        List.of(intact + "AA", intact.substring(0, intact.indexOf('.') + 3), "slipway=" + value)) {
+      cookie = altered;
+      assertThat(visit("/console").statusCode()).isEqualTo(303);
+    }
+
+    cookie = intact;
+    call("DELETE", "tokens/brief", "");
+    assertThat(visit("/console").statusCode()).isEqualTo(303);
   }
 
   @Test

@@ -1,9 +1,10 @@
 package dev.slipway.gateway;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.common.prometheus.Answer;
 import dev.slipway.gateway.access.Needs;
+import dev.slipway.gateway.identity.ConsoleSessions;
 import dev.slipway.model.access.Role;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
@@ -21,7 +22,6 @@ import java.net.http.HttpRequest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -40,6 +40,7 @@ class EveryRouteTest extends GatewayUnderTest {
 
   @Inject BeanManager beans;
   @Inject Router router;
+  @Inject ConsoleSessions sessions;
   Issuer issuer;
 
   private List<Route> routes;
@@ -188,10 +189,7 @@ class EveryRouteTest extends GatewayUnderTest {
     }
     return send(
         route.isConsole()
-            ? request.header(
-                "Cookie",
-                "slipway="
-                    + Base64.getUrlEncoder().withoutPadding().encodeToString(token.getBytes(UTF_8)))
+            ? request.header("Cookie", "slipway=" + sessions.begin(token))
             : request.header("Authorization", "Bearer " + token));
   }
 

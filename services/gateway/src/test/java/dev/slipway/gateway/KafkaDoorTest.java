@@ -259,6 +259,19 @@ class KafkaDoorTest extends GatewayUnderTest {
   }
 
   @Test
+  void anEventThatIsNestedTooDeepIsAnsweredWithTheLimit() {
+    String id = "deep-" + namespace;
+    broker.send(
+        TOPICS.spec(),
+        id,
+        """
+        {"data": %s, "specversion": "1.0", "id": "%s", "source": "test", "type": "%s"}"""
+            .formatted("[".repeat(5000) + "]".repeat(5000), id, EventTypes.SPEC_APPLY));
+
+    assertThat(replyTo(id).at("/data/detail").asText()).contains("limit");
+  }
+
+  @Test
   void garbageIsReportedWithoutItsValueAndBlocksNothing() {
     apply(application("shop", "a"));
     String key = "Application/" + namespace + "/shop";

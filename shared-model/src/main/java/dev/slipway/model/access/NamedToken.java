@@ -2,14 +2,22 @@ package dev.slipway.model.access;
 
 import java.time.Instant;
 
-/** What is known of a named token. Its value is not. */
+/**
+ * What is known of a named token. Its value is not.
+ *
+ * @param suspended it dates from before a restore, and may have been revoked since
+ */
 public record NamedToken(
     String namespace,
     String name,
     Grant grant,
     String createdBy,
     Instant createdAt,
-    Instant expiresAt) {
+    Instant expiresAt,
+    boolean suspended) {
+  public NamedToken withSuspended(boolean next) {
+    return new NamedToken(namespace, name, grant, createdBy, createdAt, expiresAt, next);
+  }
 
   /** The one answer that holds the value. */
   public record Issued(NamedToken token, String value) {

@@ -149,7 +149,8 @@ public final class Shape {
     } else if (type == Duration.class) {
       field.require(
           json.isTextual() && Durations.parse(json.asText()).isPresent(),
-          "must be a duration, such as 90s, 5m or 1h30m");
+          "must be a duration, such as 90s, 5m or 1h30m, and under "
+              + Durations.format(Durations.TOO_LONG));
     } else if (type.isEnum()) {
       List<String> names =
           Arrays.stream(type.getEnumConstants())

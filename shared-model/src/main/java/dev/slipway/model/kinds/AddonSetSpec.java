@@ -87,6 +87,7 @@ public record AddonSetSpec(
             .at("credentialsSecretRef")
             .require(
                 !repository.startsWith("file:"), "would have no effect on a file:// repository");
+        Formats.loginFor(repository, release.at("credentialsSecretRef"));
       }
       Formats.objectName(chart, release.at("chart"));
       release

@@ -115,6 +115,9 @@ public record ApplicationSpec(
       git.at("secretRef")
           .require(secretRef == null || !url.startsWith("file:"), "has no use with a file:// URL");
       SourceSecretRef.check(secretRef, git.at("secretRef"));
+      if (secretRef != null) {
+        Formats.loginFor(url, git.at("secretRef"));
+      }
       SourceSecretRef.check(decryptionSecretRef, git.at("decryptionSecretRef"));
       if (chart != null) {
         checkReleaseName(chart.releaseName(), git.at("chart"));
@@ -159,6 +162,9 @@ public record ApplicationSpec(
               secretRef == null || !repository.startsWith("file:"),
               "has no use with a file:// URL");
       SourceSecretRef.check(secretRef, helm.at("secretRef"));
+      if (secretRef != null) {
+        Formats.loginFor(repository, helm.at("secretRef"));
+      }
     }
   }
 

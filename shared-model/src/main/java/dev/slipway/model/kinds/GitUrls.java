@@ -2,6 +2,7 @@ package dev.slipway.model.kinds;
 
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
+import dev.slipway.model.NetworkAddresses;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -43,6 +44,9 @@ public final class GitUrls {
           "must name a user, a host and a path, and no password, as ssh://git@host/shop.git does");
     } else if (!isSsh(url)) {
       Formats.url(url, List.of("https", "http", "ssh", "file"), field);
+    }
+    if (isSsh(url)) {
+      Formats.notLinkLocal(NetworkAddresses.hostOf(url), field);
     }
   }
 }

@@ -38,6 +38,9 @@ public record PrometheusRef(
           .require(
               url.chars().noneMatch(c -> c == '?' || c == '#' || c == ' '),
               "must have no query, fragment or space");
+      if (secretRef != null) {
+        Formats.loginFor(url, prometheus.at("secretRef"));
+      }
     }
     // Else a spec could point the operator's credentials at another tenant.
     prometheus

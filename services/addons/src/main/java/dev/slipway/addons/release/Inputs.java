@@ -94,7 +94,7 @@ record Inputs(Recipe recipe, ObjectNode values, String digest) {
     }
     Secret secret = secrets.named(ref.name());
     try {
-      return Login.of(key -> ManagementCluster.value(secret, key));
+      return Login.of(recipe.release().repository(), key -> ManagementCluster.value(secret, key));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("the Secret " + ref.name() + " " + e.getMessage(), e);
     }

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
@@ -37,6 +36,7 @@ public class Kafka {
   /** For this long, the restore of an older backup learns that a resource has been deleted. */
   public static final Duration TOMBSTONES_KEPT = Duration.ofDays(14);
 
+  private static final int REPLICAS = 3;
   private static final int RECORD_BYTES = 4 * 1024 * 1024;
 
   /** Kafka's limit also counts the key, the headers and the batch around them. */
@@ -104,12 +104,16 @@ public class Kafka {
   }
 
   private Map<String, TopicDescription> createAndDescribe(Admin admin) {
-    List<NewTopic> wanted = wantedTopics();
-    List<String> names = wanted.stream().map(NewTopic::name).toList();
+    List<String> names = wantedTopics((short) 1).stream().map(NewTopic::name).toList();
     try {
       return answer(admin.describeTopics(names).allTopicNames());
     } catch (UnknownTopicOrPartitionException missing) {
-      for (Future<Void> creation : admin.createTopics(wanted).values().values()) {
+      short replicas =
+          config
+              .replicas()
+              .orElseGet(
+                  () -> (short) Math.min(REPLICAS, answer(admin.describeCluster().nodes()).size()));
+      for (Future<Void> creation : admin.createTopics(wantedTopics(replicas)).values().values()) {
         try {
           answer(creation);
         } catch (TopicExistsException expected) {
@@ -136,7 +140,7 @@ public class Kafka {
     return Threads.resultOf(future, PATIENCE.multipliedBy(2), "Kafka");
   }
 
-  private List<NewTopic> wantedTopics() {
+  private List<NewTopic> wantedTopics(short replicas) {
     List<NewTopic> wanted = new ArrayList<>();
     Set<String> streams =
         new LinkedHashSet<>(
@@ -148,15 +152,15 @@ public class Kafka {
                 topics.deadLetter()));
     streams.addAll(ownTopics);
     for (String name : streams) {
-      wanted.add(topic(name, config.partitions(), TopicConfig.CLEANUP_POLICY_DELETE));
+      wanted.add(topic(name, config.partitions(), replicas, TopicConfig.CLEANUP_POLICY_DELETE));
     }
     for (String name : List.of(topics.desiredState(), topics.status())) {
-      wanted.add(topic(name, config.partitions(), TopicConfig.CLEANUP_POLICY_COMPACT));
+      wanted.add(topic(name, config.partitions(), replicas, TopicConfig.CLEANUP_POLICY_COMPACT));
     }
-    wanted.add(topic(topics.shards(), Shards.COUNT, TopicConfig.CLEANUP_POLICY_DELETE));
+    wanted.add(topic(topics.shards(), Shards.COUNT, replicas, TopicConfig.CLEANUP_POLICY_DELETE));
     for (String name : List.of(topics.questions(), topics.answers())) {
       wanted.add(
-          new NewTopic(name, Optional.of(1), config.replicas())
+          new NewTopic(name, 1, replicas)
               .configs(
                   Map.of(
                       TopicConfig.RETENTION_MS_CONFIG,
@@ -169,10 +173,13 @@ public class Kafka {
     return wanted;
   }
 
-  private NewTopic topic(String name, int partitions, String cleanup) {
-    return new NewTopic(name, Optional.of(partitions), config.replicas())
+  /** From three replicas on, a write must reach two, so that the loss of a broker loses none. */
+  static NewTopic topic(String name, int partitions, short replicas, String cleanup) {
+    return new NewTopic(name, partitions, replicas)
         .configs(
             Map.of(
+                TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
+                replicas >= REPLICAS ? "2" : "1",
                 TopicConfig.CLEANUP_POLICY_CONFIG,
                 cleanup,
                 TopicConfig.RETENTION_MS_CONFIG,

@@ -3,6 +3,7 @@ package dev.slipway.common.kube;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.slipway.model.Json;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
@@ -53,6 +54,10 @@ final class Kubeconfigs {
     refuseUnsupported(config);
     if (!cluster.at("/cluster/server").isTextual()) {
       throw new IllegalArgumentException("its current-context leads to no server");
+    }
+    if (NetworkAddresses.isLinkLocal(
+        NetworkAddresses.hostOf(cluster.at("/cluster/server").asText()))) {
+      throw new IllegalArgumentException("its server has a link-local address");
     }
     return Json.text(config);
   }

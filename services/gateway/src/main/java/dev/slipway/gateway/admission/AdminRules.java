@@ -4,17 +4,35 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Spec;
+import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.kinds.AddonSetSpec;
+import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.MachineTemplateSpec;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The writes that can cost a whole cluster, and so are not for operators. */
+/**
+ * The writes that can cost a whole cluster or reach beyond a namespace, and so are not for
+ * operators.
+ */
 final class AdminRules {
   private AdminRules() {}
 
   static void checkApply(Caller caller, Manifest manifest, @Nullable Desired before) {
+    List<String> granted =
+        before == null
+            ? List.of()
+            : files(Kinds.named(before.key().kind()).orElseThrow().readSpec(before.spec()));
+    if (!granted.containsAll(files(manifest.spec()))) {
+      caller.require(Role.ADMIN, Grant.EVERYWHERE, "naming a file:// URL");
+    }
     if (before != null
         && manifest.spec() instanceof ClusterSpec cluster
         && !cluster.deletionProtection()
@@ -22,6 +40,24 @@ final class AdminRules {
       caller.require(
           Role.ADMIN, manifest.key().namespace(), "turning off a Cluster's deletionProtection");
     }
+  }
+
+  /** Such a URL is read on a disk that all namespaces share. */
+  private static List<String> files(Spec spec) {
+    Stream<String> urls = Stream.empty();
+    if (spec instanceof ApplicationSpec application) {
+      urls =
+          Stream.concat(
+              Stream.ofNullable(application.source().git()).map(ApplicationSpec.Git::url),
+              Stream.ofNullable(application.source().helm()).map(ApplicationSpec.Helm::repository));
+    } else if (spec instanceof AddonSetSpec addons) {
+      urls = addons.releases().stream().map(AddonSetSpec.Release::repository);
+    } else if (spec instanceof ClusterSpec cluster) {
+      urls = Stream.of(cluster.talosImage().url());
+    } else if (spec instanceof MachineTemplateSpec template) {
+      urls = Stream.ofNullable(template.talosImage()).map(Image::url);
+    }
+    return urls.filter(url -> url.startsWith("file:")).toList();
   }
 
   static void checkDelete(Caller caller, ResourceKey key) {

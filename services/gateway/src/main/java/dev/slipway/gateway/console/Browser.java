@@ -1,7 +1,5 @@
 package dev.slipway.gateway.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.slipway.gateway.Refusal;
 import dev.slipway.model.admission.Problem;
 import io.vertx.core.http.Cookie;
@@ -11,12 +9,11 @@ import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Response;
 import java.net.HttpURLConnection;
-import java.util.Base64;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * How a browser differs from a program at the gate. Its token travels in a cookie that scripts
+ * How a browser differs from a program at the gate. Its session travels in a cookie that scripts
  * cannot read and that the API does not take, and it is refused with a page.
  */
 public final class Browser {
@@ -47,13 +44,8 @@ public final class Browser {
     return !method.equals(HttpMethod.GET) && !method.equals(HttpMethod.HEAD) && !byScript(request);
   }
 
-  public static Optional<String> token(RoutingContext request) {
-    try {
-      return Optional.ofNullable(request.request().getCookie(COOKIE))
-          .map(cookie -> new String(Base64.getUrlDecoder().decode(cookie.getValue()), UTF_8));
-    } catch (IllegalArgumentException notOurs) {
-      return Optional.empty();
-    }
+  public static Optional<String> session(RoutingContext request) {
+    return Optional.ofNullable(request.request().getCookie(COOKIE)).map(Cookie::getValue);
   }
 
   /** Sends one who is not signed in to the sign-in, and tells any other what is wrong. */
@@ -83,8 +75,7 @@ public final class Browser {
     var unused = response.end(refusal.getEntity().toString());
   }
 
-  static void keep(RoutingContext request, String token) {
-    String value = Base64.getUrlEncoder().withoutPadding().encodeToString(token.getBytes(UTF_8));
+  static void keep(RoutingContext request, String value) {
     if (value.length() > LONGEST_COOKIE) {
       throw Refusal.badRequest("token: is too long for a browser to keep; use a named token");
     }

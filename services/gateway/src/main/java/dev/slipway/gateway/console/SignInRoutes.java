@@ -1,6 +1,7 @@
 package dev.slipway.gateway.console;
 
 import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.identity.ConsoleSessions;
 import dev.slipway.gateway.identity.Identities;
 import dev.slipway.model.access.Role;
 import io.vertx.ext.web.RoutingContext;
@@ -14,15 +15,17 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
-/** The way in and out. The gateway keeps no session, so any instance serves any request. */
+/** The way in and out. Sessions are in the database, so any instance serves any request. */
 @Path(Browser.HOME)
 public class SignInRoutes {
   private static final String FIELD = "token=";
   private static final int LONGEST_FORM = 16 * 1024;
 
   private final Identities identities;
+  private final ConsoleSessions sessions;
 
-  SignInRoutes(Identities identities) {
+  SignInRoutes(Identities identities, ConsoleSessions sessions) {
+    this.sessions = sessions;
     this.identities = identities;
   }
 
@@ -39,7 +42,8 @@ public class SignInRoutes {
   public Response signIn(RoutingContext request, InputStream form) throws IOException {
     String token = tokenIn(form);
     identities.identify(token, Caller.Via.CONSOLE).requireSomewhere(Role.VIEWER);
-    Browser.keep(request, token);
+    Browser.session(request).ifPresent(sessions::end);
+    Browser.keep(request, sessions.begin(token));
     return goTo(Browser.HOME);
   }
 
@@ -47,6 +51,7 @@ public class SignInRoutes {
   @Path("sign-out")
   @Operation(hidden = true)
   public Response signOut(RoutingContext request) {
+    Browser.session(request).ifPresent(sessions::end);
     Browser.forget(request);
     return goTo(Browser.SIGN_IN);
   }

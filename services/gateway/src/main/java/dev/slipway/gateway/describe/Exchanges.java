@@ -110,6 +110,7 @@ final class Exchanges {
     route("listTokens", "get", tokens).answers(JSON, pageOf("NamedToken"));
     route("listAllTokens", "get", "/api/v1/tokens").answers(JSON, pageOf("NamedToken"));
     route("revokeToken", "delete", tokens + "/{name}").answers("NamedToken");
+    route("resumeToken", "post", tokens + "/{name}/resume").answers("NamedToken");
     for (Exchange audit :
         List.of(
             route("audit", "get", "/api/v1/namespaces/{namespace}/audit"),

@@ -9,6 +9,7 @@ import dev.slipway.gateway.audit.Deed;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Digests;
+import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.NamedToken;
@@ -58,7 +59,8 @@ public class NamedTokens {
             new Grant(request.role(), namespaces),
             caller.name(),
             now,
-            now.plus(request.lifetime()));
+            now.plus(request.lifetime()),
+            false);
     String value = newValue();
     specs.write(
         catalog -> {
@@ -72,17 +74,59 @@ public class NamedTokens {
   public NamedToken revoke(Caller caller, String namespace, String name) {
     return specs.transact(
         catalog -> {
-          NamedToken token =
-              lockedIn(catalog, namespace).stream()
-                  .filter(each -> each.name().equals(name))
-                  .findFirst()
-                  .orElseThrow(() -> Refusal.notFound(new ResourceKey(KIND, namespace, name)));
+          NamedToken token = locked(catalog, namespace, name);
           catalog
               .transaction()
               .execute("delete from TokenRow where namespace = ?1 and name = ?2", namespace, name);
           Audit.note(catalog, caller, deeds("revoked", token));
           return token;
         });
+  }
+
+  /** It takes what making the token took. */
+  public NamedToken resume(Caller caller, String namespace, String name) {
+
+    return specs.transact(
+        catalog -> {
+          NamedToken token = locked(catalog, namespace, name).withSuspended(false);
+          if (caller.name().startsWith(CALLER_PREFIX)) {
+            throw Refusal.forbidden("a named token cannot resume another, which would outlive it");
+          }
+          token
+              .grant()
+              .namespaces()
+              .forEach(each -> caller.require(Role.ADMIN, each, "resuming this token"));
+          store(catalog, token);
+          Audit.note(catalog, caller, deeds("resume", token));
+          return token;
+        });
+  }
+
+  /** After a restore, nothing tells which were revoked since the backup. */
+  public static void suspendAll(Catalog catalog) {
+    List<NamedToken> tokens = select(catalog, "");
+    tokens.forEach(token -> store(catalog, token.withSuspended(true)));
+    Audit.note(
+        catalog,
+        Caller.RESTORE,
+        tokens.stream().flatMap(token -> deeds("suspend", token).stream()).toList());
+  }
+
+  private static void store(Catalog catalog, NamedToken token) {
+    catalog
+        .transaction()
+        .execute(
+            "update TokenRow set body = ?1 where namespace = ?2 and name = ?3",
+            Json.text(token),
+            token.namespace(),
+            token.name());
+  }
+
+  private static NamedToken locked(Catalog catalog, String namespace, String name) {
+    return lockedIn(catalog, namespace).stream()
+        .filter(each -> each.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> Refusal.notFound(new ResourceKey(KIND, namespace, name)));
   }
 
   /** Those of one namespace, or of {@link Grant#EVERYWHERE}. */
@@ -102,8 +146,14 @@ public class NamedTokens {
         .transact(catalog -> catalog.transaction().find(TokenRow.class, digest(value)))
         .map(TokenRow::token)
         .map(
-            token ->
-                new Caller(callerName(token), door, List.of(token.grant()), token.expiresAt()));
+            token -> {
+              if (token.suspended()) {
+                throw Refusal.unauthorized(
+                    "the token is suspended, since it may have been revoked before the database was restored; an admin can run: slipway token resume %s -n %s"
+                        .formatted(token.name(), token.namespace()));
+              }
+              return new Caller(callerName(token), door, List.of(token.grant()), token.expiresAt());
+            });
   }
 
   private static void refuseIfNoRoom(List<NamedToken> existing, NamedToken token) {

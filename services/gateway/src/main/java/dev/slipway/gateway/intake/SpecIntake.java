@@ -290,6 +290,9 @@ public class SpecIntake {
   }
 
   private Accepted carryOut(Catalog catalog, Caller caller, Submission submission, Door door) {
+    if (submission.unreadable() != null) {
+      throw new Refusal(submission.unreadable());
+    }
     return switch (submission.type()) {
       case EventTypes.SPEC_DELETE ->
           Deletions.request(catalog, caller, single(submission, DeleteRequest.class), door);

@@ -3,6 +3,7 @@ package dev.slipway.gateway.intake;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Problem;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.yaml.Document;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id what the reply's {@code correlationid} will be
  * @param identity equal for an event and its repetitions
+ * @param unreadable why an event has no documents, if its data cannot be read
  */
 record Submission(
     String source,
@@ -22,7 +24,8 @@ record Submission(
     String type,
     @Nullable Long sequence,
     @Nullable String traceparent,
-    List<Document> documents) {
+    List<Document> documents,
+    @Nullable Problem unreadable) {
 
   /** The resources that it is about, as far as that can be told before validation. */
   List<ResourceKey> subjects() {

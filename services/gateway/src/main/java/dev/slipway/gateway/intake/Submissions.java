@@ -2,20 +2,30 @@ package dev.slipway.gateway.intake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kafka.DeadLetters;
 import dev.slipway.common.trace.TraceParent;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Limits;
+import dev.slipway.model.admission.Problem;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
+import java.io.IOException;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -28,6 +38,13 @@ final class Submissions {
   private static final Pattern SEQUENCE = Pattern.compile("0*\\d{1,18}");
   private static final int LONGEST_ATTRIBUTE = 1024;
 
+  private static final Set<String> ATTRIBUTES =
+      Set.of("specversion", "id", "source", "type", "sequence", TraceParent.NAME);
+  private static final JsonFactory SKIMMING =
+      JsonFactory.builder()
+          .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(100_000).build())
+          .build();
+
   private Submissions() {}
 
   /** Throws {@link Garbage} for what is none of these. */
@@ -36,16 +53,33 @@ final class Submissions {
       throw new Garbage(
           "the value is null, which deletes nothing; send a " + EventTypes.SPEC_DELETE + " event");
     }
-    List<Document> documents = parse(record.value(), limits);
     if (header(record, "ce_specversion") != null) {
-      return event(record, name -> header(record, "ce_" + name), documents);
+      return event(
+          record,
+          name -> header(record, "ce_" + name),
+          () -> Documents.read(record.value(), limits));
+    }
+    List<Document> documents;
+    try {
+      documents = Documents.read(record.value(), limits);
+    } catch (UnreadableText e) {
+      Map<String, String> attributes = e.isPastLimit() ? attributesIn(record.value()) : Map.of();
+      if (!attributes.containsKey("specversion")) {
+        throw new Garbage(describe(e));
+      }
+      return event(
+          record,
+          attributes::get,
+          () -> {
+            throw e;
+          });
     }
     if (documents.size() == 1 && documents.get(0).content().has("specversion")) {
       Document event = documents.get(0);
       return event(
           record,
           name -> event.content().hasNonNull(name) ? event.content().get(name).asText() : null,
-          data(event, limits));
+          () -> data(event, limits));
     }
     List<Document> resources = Validation.flatten(documents);
     if (resources.stream()
@@ -63,13 +97,14 @@ final class Submissions {
         EventTypes.SPEC_APPLY,
         null,
         header(record, TraceParent.NAME),
-        resources);
+        resources,
+        null);
   }
 
   private static Submission event(
       ConsumerRecord<?, ?> record,
       Function<String, @Nullable String> attributes,
-      List<Document> data) {
+      Supplier<List<Document>> data) {
     if (!CloudEvent.SPEC_VERSION.equals(attributes.apply("specversion"))) {
       throw new Garbage("the event's specversion is not " + CloudEvent.SPEC_VERSION);
     }
@@ -84,6 +119,16 @@ final class Submissions {
       throw new Garbage("the event's sequence is not a whole number of at most 18 digits");
     }
     String traceparent = attributes.apply(TraceParent.NAME);
+    List<Document> documents = List.of();
+    Problem unreadable = null;
+    try {
+      documents = Validation.flatten(data.get());
+    } catch (UnreadableText e) {
+      unreadable =
+          e.isPastLimit()
+              ? Problem.of(413, "Content Too Large", describe(e))
+              : Problem.of(400, "Bad Request", describe(e));
+    }
     return new Submission(
         source,
         id,
@@ -91,31 +136,51 @@ final class Submissions {
         type,
         sequence == null ? null : Long.valueOf(sequence),
         traceparent == null ? header(record, TraceParent.NAME) : traceparent,
-        Validation.flatten(data));
+        documents,
+        unreadable);
   }
 
   private static List<Document> data(Document event, Limits limits) {
     JsonNode data = event.content().path("data");
     if (event.content().has("data_base64")) {
       try {
-        return parse(
+        return Documents.read(
             Base64.getDecoder().decode(event.content().get("data_base64").asText()), limits);
       } catch (IllegalArgumentException e) {
         throw new Garbage("the event's data_base64 is not base64");
       }
     }
     if (data.isTextual()) {
-      return parse(data.asText().getBytes(UTF_8), limits);
+      return Documents.read(data.asText().getBytes(UTF_8), limits);
     }
     return data.isContainerNode() ? List.of(event.at("/data")) : List.of();
   }
 
-  private static List<Document> parse(byte[] text, Limits limits) {
-    try {
-      return Documents.read(text, limits);
-    } catch (UnreadableText e) {
-      throw new Garbage(e.withoutQuotes() + (e.line() > 0 ? ", at line " + e.line() : ""));
+  /**
+   * The top-level values of a JSON event that is past a limit, so that it can be answered. Its data
+   * is skipped.
+   */
+  private static Map<String, String> attributesIn(byte[] json) {
+    Map<String, String> attributes = new HashMap<>();
+    try (JsonParser parser = SKIMMING.createParser(json)) {
+      if (parser.nextToken() == JsonToken.START_OBJECT) {
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+          if (parser.nextToken().isScalarValue()
+              && parser.getTextLength() <= LONGEST_ATTRIBUTE
+              && ATTRIBUTES.contains(name)) {
+            attributes.put(name, parser.getText());
+          }
+          parser.skipChildren();
+        }
+      }
+    } catch (IOException e) {
+      // Those that came before the fault may be enough.
     }
+    return attributes;
+  }
+
+  private static String describe(UnreadableText fault) {
+    return fault.withoutQuotes() + (fault.line() > 0 ? ", at line " + fault.line() : "");
   }
 
   private static String required(Function<String, @Nullable String> attributes, String name) {

@@ -3,6 +3,7 @@ package dev.slipway.gateway.rest;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.console.Browser;
+import dev.slipway.gateway.identity.ConsoleSessions;
 import dev.slipway.gateway.identity.Identities;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
@@ -44,8 +45,10 @@ class Gate {
       Pattern.compile("/api/v1/.*|/console(/.*)?|/q/openapi(\\.(json|yaml|yml))?|/q/asyncapi");
 
   private final Identities identities;
+  private final ConsoleSessions sessions;
 
-  Gate(Identities identities) {
+  Gate(Identities identities, ConsoleSessions sessions) {
+    this.sessions = sessions;
     this.identities = identities;
   }
 
@@ -80,21 +83,32 @@ class Gate {
   }
 
   private Future<Caller> identify(RoutingContext request) {
-    boolean browser = Browser.visits(request);
-    Caller.Via door = browser ? Caller.Via.CONSOLE : Caller.Via.REST;
-    String token = (browser ? Browser.token(request) : bearerToken(request)).orElse(null);
+    if (Browser.visits(request)) {
+      Optional<String> cookie = Browser.session(request);
+      return request
+          .vertx()
+          .executeBlocking(
+              () ->
+                  identities.identify(
+                      cookie
+                          .flatMap(sessions::tokenIn)
+                          .orElseThrow(() -> Refusal.unauthorized("sign in first")),
+                      Caller.Via.CONSOLE),
+              false);
+    }
+    String token = bearerToken(request).orElse(null);
     if (token == null) {
       return Future.failedFuture(
-          Refusal.unauthorized(
-              browser
-                  ? "sign in first"
-                  : "the request needs the header Authorization: Bearer TOKEN"));
+          Refusal.unauthorized("the request needs the header Authorization: Bearer TOKEN"));
     }
     return identities
-        .root(token, door)
+        .root(token, Caller.Via.REST)
         .map(root -> Future.succeededFuture(root))
         .orElseGet(
-            () -> request.vertx().executeBlocking(() -> identities.identify(token, door), false));
+            () ->
+                request
+                    .vertx()
+                    .executeBlocking(() -> identities.identify(token, Caller.Via.REST), false));
   }
 
   private static Optional<String> bearerToken(RoutingContext request) {

@@ -88,6 +88,15 @@ public class TokenRoutes {
     return Answers.json(tokens.revoke(callers.current(), Targets.namespace(namespace), name));
   }
 
+  @POST
+  @Path(ALL + "/{name}/resume")
+  @Needs(Role.ADMIN)
+  @Operation(summary = "Let a named token work again that a restore has suspended")
+  public Response resumeToken(String namespace, String name, UriInfo request) {
+    Query.of(request);
+    return Answers.json(tokens.resume(callers.current(), Targets.namespace(namespace), name));
+  }
+
   private static TokenRequest read(List<Document> documents) {
     if (documents.size() != 1) {
       throw Refusal.badRequest("the body must be one mapping, with name and role");

@@ -7,6 +7,8 @@ import dev.slipway.common.table.Wanted;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.audit.Audit;
 import dev.slipway.gateway.audit.Deed;
+import dev.slipway.gateway.identity.ConsoleSessions;
+import dev.slipway.gateway.identity.NamedTokens;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
@@ -35,6 +37,8 @@ public class AfterRestore {
     if (!LastRestore.settle(catalog.transaction())) {
       return;
     }
+    NamedTokens.suspendAll(catalog);
+    ConsoleSessions.endAll(catalog);
     Map<ResourceKey, Desired> backup = catalog.findAll(catalog.sequences().keySet());
     RestorePlan plan = RestorePlan.decide(backup, onTheTopic());
     plan.removed().forEach(catalog::remove);

@@ -44,7 +44,7 @@ class SubmissionsFuzzTest {
             (text, limit) -> {
               String event = EVENT + "\"data\":\"" + text.replace("\n", "\\n") + "\"}";
               assertThatThrownBy(() -> read(text, small)).hasMessageContaining(limit);
-              assertThatThrownBy(() -> read(event, small)).hasMessageContaining(limit);
+              assertThat(read(event, small).unreadable().detail()).contains(limit);
             });
   }
 

@@ -86,7 +86,10 @@ public final class ChartRepositories {
       ChartCache.Chart chart =
           cache.fetch(
               wanted.request(),
-              () -> secret == null ? Login.NONE : secret.read(management).login());
+              () ->
+                  secret == null
+                      ? Login.NONE
+                      : secret.read(management).login(wanted.request().repository()));
       return new Archive(chart.version(), chart.path(), ChartFiles.digest(chart.path()));
     } catch (IllegalArgumentException e) {
       throw SourceFault.unavailable(

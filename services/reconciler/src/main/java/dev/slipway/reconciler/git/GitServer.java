@@ -57,7 +57,7 @@ record GitServer(URIish address, @Nullable SecretName secret, ManagementCluster 
       return sessions;
     }
     if (transport instanceof TransportHttp http && secret != null) {
-      HttpAccess.configure(http, secret.read(management).login());
+      HttpAccess.configure(http, secret.read(management).login(http.getURI().toString()));
     }
     return null;
   }

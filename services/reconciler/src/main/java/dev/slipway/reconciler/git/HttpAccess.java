@@ -1,6 +1,7 @@
 package dev.slipway.reconciler.git;
 
 import dev.slipway.helm.chart.Login;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.pki.Tls;
 import java.io.IOException;
 import java.net.Proxy;
@@ -28,7 +29,7 @@ final class HttpAccess {
     }
   }
 
-  /** A redirect must not lead the password to another host. */
+  /** A redirect must not lead the password to another host, or out of TLS. */
   private static final class ForOneHost extends UsernamePasswordCredentialsProvider {
     private final URIish server;
 
@@ -39,7 +40,9 @@ final class HttpAccess {
 
     @Override
     public boolean get(URIish asking, CredentialItem... items) {
-      return server.getHost().equalsIgnoreCase(asking.getHost()) && super.get(asking, items);
+      return server.getHost().equalsIgnoreCase(asking.getHost())
+          && !NetworkAddresses.isClearText(asking.toString())
+          && super.get(asking, items);
     }
   }
 

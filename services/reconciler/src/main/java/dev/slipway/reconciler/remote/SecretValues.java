@@ -27,9 +27,9 @@ public final class SecretValues {
     return find(key).orElseThrow(() -> fault("has no key " + key));
   }
 
-  public Login login() {
+  public Login login(String url) {
     try {
-      return Login.of(this::find);
+      return Login.of(url, this::find);
     } catch (IllegalArgumentException e) {
       throw fault(Faults.describe(e));
     }

@@ -8,9 +8,9 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
+import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -76,7 +76,17 @@ public final class Gateways {
 
   /** A page of the console, as a browser that has signed in gets it. */
   public String page(String path) {
-    String cookie = "slipway=" + Base64.getUrlEncoder().encodeToString(token.getBytes(UTF_8));
+    String cookie =
+        Http.send(
+                request("/console/sign-in")
+                    .header("HX-Request", "true")
+                    .POST(
+                        HttpRequest.BodyPublishers.ofString(
+                            "token=" + URLEncoder.encode(token, UTF_8))))
+            .headers()
+            .firstValue("Set-Cookie")
+            .orElseThrow()
+            .split(";", -1)[0];
     return Http.bodyOf(Http.send(request("/console" + path).header("Cookie", cookie)));
   }
 

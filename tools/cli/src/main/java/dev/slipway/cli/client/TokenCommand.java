@@ -8,5 +8,10 @@ import picocli.CommandLine.Command;
     description = "Make, list and revoke named tokens.",
     footer = "%nExample:%n  slipway token list -n shop",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {TokenCreateCommand.class, TokenListCommand.class, TokenRevokeCommand.class})
+    subcommands = {
+      TokenCreateCommand.class,
+      TokenListCommand.class,
+      TokenRevokeCommand.class,
+      TokenResumeCommand.class
+    })
 public final class TokenCommand {}

@@ -40,7 +40,7 @@ public final class TokenListCommand extends ListingCommand {
         token.namespace(),
         token.name(),
         Words.grant(token.grant()),
-        left.isNegative() ? "expired" : "in " + Words.span(left),
+        left.isNegative() ? "expired" : token.suspended() ? "suspended" : "in " + Words.span(left),
         token.createdBy());
   }
 }

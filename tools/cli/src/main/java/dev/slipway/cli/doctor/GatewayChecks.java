@@ -66,7 +66,7 @@ public record GatewayChecks(Gateway gateway, String namespace, Instant now) {
         : Finding.fault(
             DATABASE,
             fact
-                + "; revoke again any token that you revoked just before, and see what is suspended with `slipway audit --who restore`");
+                + "; see which resources and tokens are suspended with `slipway audit --who restore`");
   }
 
   /** The gateway tries a Secret out in the management cluster, also in a dry run. */

@@ -19,7 +19,8 @@ import org.junit.jupiter.api.Test;
 class AccessCommandsTest {
   private static final Instant THEN = Instant.parse("2020-01-02T03:04:05.678Z");
   private static final NamedToken CI =
-      new NamedToken("shop", "ci", Grant.of(Role.OPERATOR, "shop", "lab"), "root", THEN, THEN);
+      new NamedToken(
+          "shop", "ci", Grant.of(Role.OPERATOR, "shop", "lab"), "root", THEN, THEN, false);
 
   private final ScriptedGateway gateway = new ScriptedGateway();
 
