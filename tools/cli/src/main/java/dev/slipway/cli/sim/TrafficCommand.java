@@ -51,6 +51,18 @@ final class TrafficCommand extends ControlCommand {
   @Option(names = "--error-rate", paramLabel = "SHARE", description = "From 0 to 1.")
   private @Nullable Double errorRate;
 
+  @Option(
+      names = "--burst",
+      paramLabel = "SECONDS",
+      description = "Errors come in bursts of this length; 0 spreads them evenly.")
+  private @Nullable Double burstSeconds;
+
+  @Option(
+      names = "--burst-share",
+      paramLabel = "SHARE",
+      description = "Of the time, that bursts fill; at first 0.1.")
+  private @Nullable Double burstShare;
+
   @Option(names = "--latency", paramLabel = "SECONDS", description = "The mean.")
   private @Nullable Double latencySeconds;
 
@@ -73,6 +85,8 @@ final class TrafficCommand extends ControlCommand {
             .putPOJO("nodeLabels", nodeLabels)
             .put("requestsPerSecond", requestsPerSecond)
             .put("errorRate", errorRate)
+            .put("burstSeconds", burstSeconds)
+            .put("burstShare", burstShare)
             .put("latencySeconds", latencySeconds)
             .put("cpu", cpu)
             .put("shared", shared);

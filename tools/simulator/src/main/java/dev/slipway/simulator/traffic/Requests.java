@@ -27,14 +27,16 @@ record Requests(
   /** A rule and the time at which it was set. */
   record Change(Instant at, TrafficRule rule) {}
 
-  private record Load(double perSecond, double errorRate, double latency, double cpu) {
+  private record Load(
+      double perSecond, double errorRate, double latency, double cpu, Bursts bursts) {
     static Load atFirst(Source source) {
       String image = source instanceof Source.Pod pod ? pod.image() : "";
       return new Load(
           50,
           ImageTags.endsIn(image, "errors") ? 0.2 : 0,
           ImageTags.endsIn(image, "slow") ? 1.5 : 0.04,
-          0.1);
+          0.1,
+          Bursts.NONE);
     }
 
     Load under(TrafficRule rule, long sharers) {
@@ -42,7 +44,10 @@ record Requests(
           rule.requestsPerSecond() == null ? perSecond : rule.requestsPerSecond() / sharers,
           Objects.requireNonNullElse(rule.errorRate(), errorRate),
           Objects.requireNonNullElse(rule.latencySeconds(), latency),
-          rule.cpu() == null ? cpu : Math.min(1, rule.cpu() / sharers));
+          rule.cpu() == null ? cpu : Math.min(1, rule.cpu() / sharers),
+          new Bursts(
+              Objects.requireNonNullElse(rule.burstSeconds(), bursts.seconds()),
+              Objects.requireNonNullElse(rule.burstShare(), bursts.share())));
     }
 
     double shareWithin(double bound) {
@@ -63,26 +68,36 @@ record Requests(
       Instant now, Source source, List<Change> history, ToLongFunction<TrafficRule> covered) {
     Requests sum = this;
     Load load = Load.atFirst(source);
+    // The Pods of one image have their bursts together, and a canary has its own.
+    long seed =
+        (long) (source instanceof Source.Pod pod ? pod.image() : source.node().name()).hashCode()
+            << 32;
     for (Change change : history) {
       TrafficRule rule = change.rule();
       if (rule.covers(source)) {
-        sum = sum.under(load, change.at());
+        sum = sum.under(load, seed, change.at());
         load = load.under(rule, rule.shared() ? covered.applyAsLong(rule) : 1);
       }
     }
-    return sum.under(load, now);
+    return sum.under(load, seed, now);
   }
 
-  private Requests under(Load load, Instant end) {
+  private Requests under(Load load, long seed, Instant end) {
     if (!end.isAfter(until)) {
       return this;
     }
     double span = Duration.between(until, end).toNanos() / 1e9;
     double count = span * load.perSecond();
+    double errors =
+        load.bursts().seconds() == 0
+            ? count * load.errorRate()
+            : Math.min(
+                count,
+                load.perSecond() * load.bursts().failing(load.errorRate(), seed, until, end));
     return new Requests(
         end,
-        succeeded + count * (1 - load.errorRate()),
-        failed + count * load.errorRate(),
+        succeeded + (count - errors),
+        failed + errors,
         seconds + count * load.latency(),
         IntStream.range(0, BUCKETS.size())
             .mapToObj(i -> within.get(i) + count * load.shareWithin(BUCKETS.get(i)))

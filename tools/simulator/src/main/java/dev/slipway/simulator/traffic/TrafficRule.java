@@ -1,6 +1,8 @@
 package dev.slipway.simulator.traffic;
 
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param requestsPerSecond for each Pod or Node
  * @param errorRate the share of requests that get a 500
+ * @param burstSeconds all errors come in bursts of this length, and {@code errorRate} is their
+ *     mean; 0 spreads them evenly
+ * @param burstShare the share of the time that the bursts fill
  * @param latencySeconds the mean; requests spread evenly from half of it to one and a half times it
  * @param cpu the share of each Node's CPU time that is used
  * @param shared the requests and the CPU are totals, which all that the rule covers divide evenly
@@ -23,17 +28,28 @@ public record TrafficRule(
     @Nullable Map<String, String> nodeLabels,
     @Nullable Double requestsPerSecond,
     @Nullable Double errorRate,
+    @Nullable Double burstSeconds,
+    @Nullable Double burstShare,
     @Nullable Double latencySeconds,
     @Nullable Double cpu,
     boolean shared) {
   public TrafficRule {
     requireUpTo("requestsPerSecond", requestsPerSecond, 1_000_000);
     requireUpTo("errorRate", errorRate, 1);
+    if (burstSeconds != null
+        && burstSeconds != 0
+        && !(burstSeconds >= 0.1 && burstSeconds <= 3600)) {
+      throw new IllegalArgumentException("burstSeconds must be 0, or from 0.1 to 3600");
+    }
+    if (burstShare != null && !(burstShare >= 0.001 && burstShare <= 1)) {
+      throw new IllegalArgumentException("burstShare must be from 0.001 to 1");
+    }
     requireUpTo("latencySeconds", latencySeconds, 3600);
     requireUpTo("cpu", cpu, shared ? 10_000 : 1);
-    if (requestsPerSecond == null && errorRate == null && latencySeconds == null && cpu == null) {
+    if (Stream.of(requestsPerSecond, errorRate, burstSeconds, burstShare, latencySeconds, cpu)
+        .allMatch(Objects::isNull)) {
       throw new IllegalArgumentException(
-          "one of requestsPerSecond, errorRate, latencySeconds and cpu is required");
+          "one of requestsPerSecond, errorRate, burstSeconds, burstShare, latencySeconds and cpu is required");
     }
     if (cpu != null && (namespace != null || workload != null || image != null || labels != null)) {
       throw new IllegalArgumentException(

@@ -11,6 +11,7 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,6 +46,21 @@ class TrafficTest {
     assertThat(scrapeAt(10, pod("web:1"))).contains(POD + "code=\"200\"} 500\n");
     assertThat(scrapeAt(10, pod("web:2"))).contains(POD + "code=\"200\"} 0\n");
     assertThat(scrapeAt(10, pod("web:3"))).contains(POD + "code=\"500\"} 500\n");
+  }
+
+  @Test
+  void burstsKeepTheMeanAndLeaveMostScrapesWithNoError() throws IOException {
+    set("{'workload': 'web', 'errorRate': 0.02, 'burstSeconds': 2, 'burstShare': 0.1}");
+
+    List<String> failed =
+        IntStream.rangeClosed(1, 100)
+            .mapToObj(second -> scrapeAt(second, pod("web:1")))
+            .flatMap(scrape -> scrape.lines().filter(line -> line.contains("code=\"500\"")))
+            .distinct()
+            .toList();
+
+    assertThat(failed).hasSizeBetween(10, 15).last().asString().matches(".* (99|100)");
+    assertThatThrownBy(() -> set("{'burstShare': 0}")).hasMessageContaining("burstShare must be");
   }
 
   @Test
