@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param interval the time between two readings, and so the length of a window
  * @param queryDelay how far behind the clock a window ends, so that its samples have arrived
- * @param deadline for a step that gets no verdict, from when it was reached
+ * @param deadline for a step that gets no verdict, from when it was reached. The default grows with
+ *     the time that the evidence needs; any other value is kept exactly
  */
 public record PromotionPolicySpec(
     @Default("{}") PrometheusRef prometheus,
@@ -35,6 +36,7 @@ public record PromotionPolicySpec(
     @Default("\"rollback\"") OnInconclusive onInconclusive,
     List<Webhook> webhooks)
     implements Spec {
+  private static final Duration DEFAULT_DEADLINE = Duration.ofMinutes(30);
   private static final int MOST_STEPS = 50;
   private static final int MOST_OBJECTIVES = 20;
   private static final int MOST_WEBHOOKS = 5;
@@ -74,7 +76,11 @@ public record PromotionPolicySpec(
    * @param max the greatest value that passes; for a counted one, the share of the total that may
    *     be bad
    * @param minSamples counted: the least total with which a step passes
-   * @param failureLimit measured: how many breaches a step survives
+   * @param failureLimit measured: how many breaches a step survives. Left out, two readings within
+   *     the limits make up for a breach, and a step survives four that are not made up for
+   * @param allowAbsent a metric or label that Prometheus does not know is no mistake, as for a
+   *     counter that appears with the first error
+   * @param allowBothTracks it is meant to judge the canary and stable together
    */
   public record Objective(
       String name,
@@ -84,7 +90,26 @@ public record PromotionPolicySpec(
       @Nullable Double min,
       @Nullable Double max,
       @Nullable Integer minSamples,
-      @Nullable Integer failureLimit) {
+      @Nullable Integer failureLimit,
+      @Nullable Boolean allowAbsent,
+      @Nullable Boolean allowBothTracks) {
+    public Objective(
+        String name,
+        @Nullable String bad,
+        @Nullable String total,
+        @Nullable String query,
+        @Nullable Double min,
+        @Nullable Double max,
+        @Nullable Integer minSamples,
+        @Nullable Integer failureLimit) {
+      this(name, bad, total, query, min, max, minSamples, failureLimit, null, null);
+    }
+
+    /** Its queries, or its two selectors. */
+    public List<String> templates() {
+      return Stream.of(query, total, bad).flatMap(Stream::ofNullable).toList();
+    }
+
     public boolean counted() {
       return query == null;
     }
@@ -142,6 +167,11 @@ public record PromotionPolicySpec(
       @JsonProperty("slack")
       SLACK
     }
+  }
+
+  /** Defaults are filled in before a spec is stored, so the value alone tells. */
+  public boolean deadlineGrows() {
+    return deadline.equals(DEFAULT_DEADLINE);
   }
 
   @Override

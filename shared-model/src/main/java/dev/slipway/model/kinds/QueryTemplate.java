@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.slipway.model.Field;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,15 +18,13 @@ public final class QueryTemplate {
 
   private static final int LONGEST = 4000;
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}]*+)}");
-  private static final String QUOTED = "\"(?:[^\"\\\\]|\\\\.)*+\"|'(?:[^'\\\\]|\\\\.)*+'|`[^`]*+`";
-  private static final String METRIC = "[a-zA-Z_:][\\w:]*+";
-  private static final String MATCHERS = "\\{(?:" + QUOTED + "|[^{}\"'`])*+}";
+  static final String QUOTED = "\"(?:[^\"\\\\]|\\\\.)*+\"|'(?:[^'\\\\]|\\\\.)*+'|`[^`]*+`";
+  static final String METRIC = "[a-zA-Z_:][\\w:]*+";
+  static final String MATCHERS = "\\{(?:" + QUOTED + "|[^{}\"'`])*+}";
   private static final Pattern FIXED_RANGE = Pattern.compile("\\[\\s*+\\d");
   private static final Pattern STRING = Pattern.compile(QUOTED);
   private static final Pattern SELECTOR =
       Pattern.compile("(?:" + METRIC + "\\s*+)?" + MATCHERS + "|" + METRIC);
-  private static final Pattern STRING_OR_SELECTOR =
-      Pattern.compile(QUOTED + "|((?:" + METRIC + ")?" + MATCHERS + ")");
 
   private QueryTemplate() {}
 
@@ -59,17 +56,11 @@ public final class QueryTemplate {
     return text.replaceAll("[\\\\.+*?()|\\[\\]{}^$]", "\\\\$0");
   }
 
-  /** The selectors of a finished query that have label matchers, or the query if it is one. */
+  /** The selectors of a finished query. */
   public static List<String> selectors(String query) {
     return SELECTOR.matcher(query).matches()
         ? List.of(query)
-        : STRING_OR_SELECTOR
-            .matcher(query)
-            .results()
-            .map(found -> found.group(1))
-            .filter(Objects::nonNull)
-            .distinct()
-            .toList();
+        : Selector.in(query).stream().map(Selector::text).distinct().toList();
   }
 
   static void check(String template, Field field) {

@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  *   <li>Once that traffic is in place and the canary is ready, the owner sets {@link #reached} to
  *       that step. Only then do the step's clock and windows start. It does so for every step, also
  *       for one whose traffic is that of the step before.
- *   <li>That repeats until the status has an {@link RolloutStatus#outcome}, which never changes.
- *       The owner then makes the canary's revision stable, or returns to the stable one.
+ *   <li>That repeats until the status has an {@link RolloutStatus#outcome}. The owner then makes
+ *       the canary's revision stable, or returns to the stable one.
+ *   <li>An owner that sets {@link #canaryServes} clears it once stable runs the revision. If stable
+ *       never does, it sets {@link #ended}, which overrules a pass.
  * </ol>
  *
  * <p>The owner may end the attempt itself with {@link #ended}, and need not wait for the answer. It
@@ -32,7 +34,9 @@ import org.jspecify.annotations.Nullable;
  * The owner deletes the Rollouts that it no longer wants to show.
  *
  * @param targets what is judged; the owner may change them as members come and go
- * @param waitingFor what keeps the wanted step from being reached, or the canary from being ready
+ * @param waitingFor what keeps the wanted step from being reached, or the canary from being ready,
+ *     or stable from running a revision that has passed
+ * @param canaryServes while this is true, a Rollout that has passed is Promoting, not Promoted
  */
 public record RolloutSpec(
     @SetOnce String clusterRef,
@@ -43,12 +47,36 @@ public record RolloutSpec(
     List<Target> targets,
     @Nullable Reached reached,
     @Nullable String waitingFor,
-    @Nullable Ended ended)
+    @Nullable Ended ended,
+    @Nullable Boolean canaryServes)
     implements InCluster {
   /** Its value is the subject's name. */
   public static final String SUBJECT_LABEL = "slipway.dev/subject";
 
   public static final int MOST_TARGETS = 500;
+
+  public RolloutSpec(
+      String clusterRef,
+      Subject subject,
+      String policyRef,
+      String stableRevision,
+      String canaryRevision,
+      List<Target> targets,
+      @Nullable Reached reached,
+      @Nullable String waitingFor,
+      @Nullable Ended ended) {
+    this(
+        clusterRef,
+        subject,
+        policyRef,
+        stableRevision,
+        canaryRevision,
+        targets,
+        reached,
+        waitingFor,
+        ended,
+        null);
+  }
 
   /** A resource of the Rollout's namespace. */
   public record Subject(String kind, String name) {}

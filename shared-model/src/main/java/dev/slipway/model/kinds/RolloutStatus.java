@@ -2,6 +2,7 @@ package dev.slipway.model.kinds;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.slipway.model.Json;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ public record RolloutStatus(
     List<Readings> objectives,
     @Nullable Outcome outcome) {
   public static final String PROGRESSING = "Progressing";
+
+  /** The phase of one that has passed, until stable runs its revision. */
+  public static final String PROMOTING = "Promoting";
 
   /** The phase of one that waits for a person. */
   public static final String PAUSED = "Paused";
@@ -56,9 +60,43 @@ public record RolloutStatus(
     }
   }
 
-  /** An objective with its limits and its latest readings, oldest first. */
+  /**
+   * An objective with its limits and its latest readings, oldest first.
+   *
+   * @param forecast of a counted objective, for the target that fares worst
+   */
   public record Readings(
-      String name, @Nullable Double min, @Nullable Double max, List<Reading> readings) {}
+      String name,
+      @Nullable Double min,
+      @Nullable Double max,
+      List<Reading> readings,
+      @Nullable Forecast forecast) {
+    public Readings(
+        String name, @Nullable Double min, @Nullable Double max, List<Reading> readings) {
+      this(name, min, max, readings, null);
+    }
+  }
+
+  /**
+   * How a service's errors come, and the time that a verdict therefore takes.
+   *
+   * @param past how much of stable's past that was learnt from
+   * @param expected how long the step's evidence is expected to take, from the step's start
+   * @param message says all that in a sentence
+   */
+  public record Forecast(ErrorPattern errors, Duration past, Duration expected, String message) {}
+
+  /** How errors are spread over time. */
+  public enum ErrorPattern {
+    @JsonProperty("Steady")
+    STEADY,
+    /** Stable's errors, or the canary's own, come in bursts. */
+    @JsonProperty("Bursty")
+    BURSTY,
+    /** Stable has too little past to tell, and the canary has shown no burst. */
+    @JsonProperty("Unknown")
+    UNKNOWN
+  }
 
   /**
    * One window of one objective. For a counted objective the figures cover the step so far.

@@ -37,7 +37,9 @@ public record Preview(String subject, List<Change> changes, @Nullable String fau
     /** It would wait for approval, or for something that the detail names. */
     HELD,
     /** The change would be refused. */
-    FAIL;
+    FAIL,
+    /** Nothing would change. The detail tells what trying a policy has shown. */
+    NOTE;
 
     @JsonValue
     public String wireName() {

@@ -1,5 +1,7 @@
 package dev.slipway.promotion.evidence;
 
+import java.util.Arrays;
+
 /**
  * Bounds on the true share of bad requests that may be looked at after every reading.
  *
@@ -11,17 +13,16 @@ final class Bounds {
   // The large factors tell a broken canary from few requests; the small ones keep the bounds
   // closing in as requests add up.
   private static final double[] ODDS_FACTORS = {1.05, 1.25, 2, 4, 16};
-  private static final int HALVINGS = 30;
+  private static final double[] LOG_FACTORS = Arrays.stream(ODDS_FACTORS).map(Math::log).toArray();
+  private static final int HALVINGS = 24;
 
   private Bounds() {}
 
   /** Whether the true share is shown to be above this one, at this risk of being wrong. */
   static boolean above(Tally tally, double share, double risk) {
     double sum = 0;
-    for (double factor : ODDS_FACTORS) {
-      sum +=
-          Math.exp(
-              tally.bad() * Math.log(factor) - tally.total() * Math.log1p((factor - 1) * share));
+    for (int i = 0; i < ODDS_FACTORS.length; i++) {
+      sum += Math.exp(logRatio(i, tally, share));
     }
     return sum / ODDS_FACTORS.length >= 1 / risk;
   }
@@ -42,5 +43,19 @@ final class Bounds {
 
   static double upper(Tally tally, double risk) {
     return 1 - lower(tally.inverse(), risk);
+  }
+
+  /** About how many requests at one share bring the upper bound down to a higher one. */
+  static double requestsToShow(double share, double upper, double risk) {
+    double best = 0;
+    for (int i = 0; i < ODDS_FACTORS.length; i++) {
+      best = Math.max(best, logRatio(i, new Tally(share, 1).inverse(), 1 - upper));
+    }
+    return Math.log(ODDS_FACTORS.length / risk) / best;
+  }
+
+  private static double logRatio(int factor, Tally tally, double share) {
+    return tally.bad() * LOG_FACTORS[factor]
+        - tally.total() * Math.log1p((ODDS_FACTORS[factor] - 1) * share);
   }
 }

@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.RolloutStatus.Verdict;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** What one more window makes of an objective on one target. */
-public record Judgement(Evidence evidence, Finding finding, Figures figures) {
+/**
+ * What one more window makes of an objective on one target.
+ *
+ * @param pace of a counted objective that has had requests in this step
+ */
+public record Judgement(
+    Evidence evidence, History history, Finding finding, Figures figures, @Nullable Pace pace) {
   /** As in a {@link dev.slipway.model.kinds.RolloutStatus.Reading}. */
   public record Figures(
       @Nullable Double value,
@@ -20,19 +24,22 @@ public record Judgement(Evidence evidence, Finding finding, Figures figures) {
     static final Figures NONE = new Figures(null, null, null, null, null, null);
   }
 
-  public static Judgement of(Objective objective, Evidence before, Observation seen, Instant end) {
+  public static Judgement of(
+      Objective objective, Evidence before, History history, Observation seen, Period period) {
     if (seen instanceof Observation.Counts counts) {
       Integer least = objective.minSamples();
       return new Counted(requireNonNull(objective.max()), least == null ? 0 : least)
-          .judge(before, counts, end);
+          .judge(before, history, counts, period);
     }
     if (seen instanceof Observation.Measure measure) {
-      return Measured.of(objective).judge(before, measure, end);
+      return Measured.of(objective).judge(before, measure, period.end());
     }
     Observation.Missing missing = (Observation.Missing) seen;
     return new Judgement(
         before,
+        history,
         new Finding(Verdict.NO_DATA, missing.reason(), missing.message(), missing.advice()),
-        Figures.NONE);
+        Figures.NONE,
+        null);
   }
 }

@@ -8,14 +8,19 @@ import dev.slipway.model.kinds.RolloutStatus.Verdict;
 import dev.slipway.promotion.evidence.Observation.Counts;
 import dev.slipway.promotion.evidence.Observation.Measure;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** Judges a measured objective against its limits. */
-record Measured(double min, double max, int failureLimit) {
+record Measured(double min, double max, @Nullable Integer failureLimit) {
+  // With no failureLimit, breaches wear off, so that outliers cannot add up in a long step.
+  private static final int READINGS_FOR_A_BREACH = 2;
+  private static final int MOST_OWED = 4 * READINGS_FOR_A_BREACH;
+
   static Measured of(Objective objective) {
     return new Measured(
         requireNonNullElse(objective.min(), Double.NEGATIVE_INFINITY),
         requireNonNullElse(objective.max(), Double.POSITIVE_INFINITY),
-        requireNonNullElse(objective.failureLimit(), 0));
+        objective.failureLimit());
   }
 
   Judgement judge(Evidence before, Measure window, Instant end) {
@@ -23,17 +28,19 @@ record Measured(double min, double max, int failureLimit) {
     Double stable = window.stable();
     int passes = before.passes();
     int breaches = before.breaches();
+    int owed = before.owed();
     Finding finding;
     if (value >= min && value <= max) {
       passes++;
+      owed = Math.max(0, owed - 1);
       String within = number(value) + " is within its limits";
       finding =
-          passes > breaches
+          (failureLimit == null ? owed == 0 : passes > breaches)
               ? new Finding(Verdict.PASS, "WithinLimits", within, Finding.WAIT)
               : new Finding(
                   Verdict.UNDECIDED,
                   "TooFewPasses",
-                  within + ", but passing readings must outnumber the breaches",
+                  within + ", but it takes more such readings to make up for the breaches",
                   Finding.WAIT);
     } else {
       double limit = value > max ? max : min;
@@ -49,18 +56,26 @@ record Measured(double min, double max, int failureLimit) {
                 Finding.LOOK_ELSEWHERE);
       } else {
         breaches++;
+        owed += READINGS_FOR_A_BREACH;
+        boolean failed = failureLimit == null ? owed > MOST_OWED : breaches > failureLimit;
+        String rule =
+            failureLimit != null
+                ? ", and failureLimit is " + failureLimit
+                : failed ? ", too many for outliers" : ", which may be an outlier";
         finding =
             new Finding(
-                breaches > failureLimit ? Verdict.FAIL : Verdict.UNDECIDED,
+                failed ? Verdict.FAIL : Verdict.UNDECIDED,
                 "Breach",
-                breach + "; that is breach " + breaches + ", and failureLimit is " + failureLimit,
+                breach + "; that is breach " + breaches + rule,
                 Finding.WAIT);
       }
     }
     boolean elsewhere = finding.verdict() == Verdict.ELSEWHERE;
     return new Judgement(
-        new Evidence(end, Counts.NONE, Counts.NONE, elsewhere, passes, breaches),
+        new Evidence(end, Counts.NONE, 0, Counts.NONE, elsewhere, passes, breaches, owed),
+        History.NONE,
         finding,
-        new Judgement.Figures(value, null, null, null, null, stable));
+        new Judgement.Figures(value, null, null, null, null, stable),
+        null);
   }
 }

@@ -1,6 +1,6 @@
 package dev.slipway.promotion.policy;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.prometheus.Answer.Cause;
@@ -9,25 +9,37 @@ import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.PromotionPolicySpec;
 import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.QueryTemplate;
+import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.promotion.evidence.Observation;
+import dev.slipway.promotion.evidence.Observation.Missing;
+import dev.slipway.promotion.reading.Archive;
+import dev.slipway.promotion.reading.Bookmark;
 import dev.slipway.promotion.reading.Observer;
 import dev.slipway.promotion.reading.Variables;
+import dev.slipway.promotion.reading.Vetting;
 import dev.slipway.promotion.reading.Window;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a policy's objectives once. There is no canary, so each variable matches any value. */
+/**
+ * Tries a policy out. There is no canary, so its objectives are read once with each variable
+ * matching any value. It is then replayed over the past of what runs now.
+ */
 public final class DryRun {
-  private static final Variables ANY =
-      new Variables(QueryTemplate.VARIABLES.stream().collect(toMap(name -> name, name -> ".+")));
+  private static final int MOST_REPLAYED = 8;
+  private static final Variables ANY = anyValue(".+");
   private static final Pattern EQUALS_VARIABLE =
       Pattern.compile("(?<![!=])=(?=\\s*+[\"'`][^\"'`$]*+\\$\\{[a-z])");
 
@@ -43,60 +55,120 @@ public final class DryRun {
           .map(Cause::reason)
           .toList();
 
-  private static final List<String> OF_A_TRACK = List.of("pods", "nodes", "track");
-  private static final String NOT_OF_THE_CANARY = "NotOfTheCanary";
-  private static final String NOTHING_BAD = "NothingBad";
-
   private DryRun() {}
 
-  /** One change for each objective that got no reading, or that might pass any canary. */
-  public static List<Change> of(PromotionPolicySpec policy, Queries prometheus, Instant now) {
-    Instant end = now.minus(policy.queryDelay());
+  /**
+   * A change for each objective that got no reading or might pass any canary, and for each replay.
+   *
+   * @param rollouts those that name the policy
+   */
+  public static List<Change> of(
+      PromotionPolicySpec policy, List<RolloutSpec> rollouts, Queries prometheus, Instant now) {
+    Instant end = now.minus(policy.queryDelay()).truncatedTo(ChronoUnit.MILLIS);
     Instant start = end.minus(policy.interval());
     Observer observer =
-        new Observer(prometheus, new Window(start, end, start, start, policy.interval()));
+        new Observer(
+            prometheus, new Window(start, end, start, start, policy.interval()), Bookmark.NONE);
     List<CompletableFuture<Optional<Change>>> tries =
-        policy.objectives().stream().map(each -> tryOut(each, observer)).toList();
-    return tries.stream().flatMap(each -> each.join().stream()).toList();
+        policy.objectives().stream().map(each -> tryOut(widened(each), observer)).toList();
+    List<Change> changes = new ArrayList<>();
+    tries.forEach(each -> each.join().ifPresent(changes::add));
+    if (changes.stream().noneMatch(change -> change.impact() == Impact.FAIL)) {
+      changes.addAll(replay(policy, rollouts, new Archive(prometheus, policy.interval(), end)));
+    }
+    return changes;
+  }
+
+  static Variables anyValue(String track) {
+    return new Variables(
+        QueryTemplate.VARIABLES.stream()
+            .collect(toMap(name -> name, name -> name.equals("track") ? track : ".+")));
   }
 
   private static CompletableFuture<Optional<Change>> tryOut(
       Objective objective, Observer observer) {
+    Vetting vetting = new Vetting(observer.prometheus(), observer.window().end());
     return observer
-        .observe(widened(objective), ANY)
-        .thenApply(
-            seen ->
-                (seen instanceof Observation.Missing missing
-                        ? Optional.of(missing)
-                        : blindSpot(objective, seen))
-                    .map(found -> change(objective, found)));
+        .observe(objective, ANY)
+        .thenCompose(
+            readout -> {
+              if (readout.seen() instanceof Missing missing) {
+                Impact impact = OF_THE_DATA.contains(missing.reason()) ? Impact.HELD : Impact.FAIL;
+                return completedFuture(Optional.of(change(objective, impact, missing)));
+              }
+              return vetting
+                  .of(objective, oneTrack("canary"), oneTrack("stable"))
+                  .thenApply(
+                      fault ->
+                          fault
+                              .map(found -> change(objective, Impact.FAIL, found))
+                              .or(() -> nothingBad(objective, readout.seen())));
+            });
   }
 
-  private static Optional<Observation.Missing> blindSpot(Objective objective, Observation seen) {
-    String selecting = requireNonNull(objective.counted() ? objective.total() : objective.query());
-    if (Collections.disjoint(QueryTemplate.variables(selecting), OF_A_TRACK)) {
-      return Optional.of(
-          new Observation.Missing(
-              NOT_OF_THE_CANARY,
-              "the query does not tell the canary from stable",
-              "Use ${pods}, ${nodes} or ${track}, unless both are to be judged together."));
-    }
+  /** Members that no series has, so that a query finds any only if it ignores them. */
+  private static Variables oneTrack(String track) {
+    Map<String, String> values = new HashMap<>(anyValue(track).values());
+    values.put("pods", "slipway-" + track);
+    values.put("nodes", "slipway-" + track);
+    return new Variables(values);
+  }
+
+  private static Optional<Change> nothingBad(Objective objective, Observation seen) {
     return seen instanceof Observation.Counts counts && counts.canary().bad() == 0
         ? Optional.of(
-            new Observation.Missing(
-                NOTHING_BAD,
-                "bad counted nothing, as it also would if it were mistyped",
-                "Check that it selects the counters of errors."))
+            change(
+                objective,
+                Impact.HELD,
+                new Missing(
+                    "NothingBad",
+                    "bad counted nothing, as it also would if a label's value were mistyped",
+                    "Check that it selects the counters of errors.")))
         : Optional.empty();
   }
 
-  private static Change change(Objective objective, Observation.Missing found) {
-    boolean warning =
-        OF_THE_DATA.contains(found.reason())
-            || List.of(NOT_OF_THE_CANARY, NOTHING_BAD).contains(found.reason());
+  private static List<Change> replay(
+      PromotionPolicySpec policy, List<RolloutSpec> rollouts, Archive archive) {
+    List<Objective> objectives = policy.objectives().stream().map(DryRun::widened).toList();
+    PromotionPolicySpec replayed =
+        new PromotionPolicySpec(
+            policy.prometheus(),
+            policy.interval(),
+            Duration.ZERO,
+            policy.steps(),
+            objectives,
+            policy.deadline(),
+            policy.onInconclusive(),
+            List.of());
+    List<Workload> judged = Workload.judgedBy(rollouts);
+    List<Workload> all =
+        judged.isEmpty()
+            ? Workload.seenBy(objectives.get(0), archive.prometheus(), archive.end())
+            : judged;
+    List<CompletableFuture<Change>> replays =
+        all.stream()
+            .limit(MOST_REPLAYED)
+            .map(each -> Backtest.of(replayed, each, archive))
+            .toList();
+    List<Change> changes = new ArrayList<>(replays.stream().map(CompletableFuture::join).toList());
+    if (all.size() > MOST_REPLAYED) {
+      changes.add(
+          Backtest.change(
+              all.get(MOST_REPLAYED).name(),
+              Impact.NOTE,
+              "was not replayed: only the first "
+                  + MOST_REPLAYED
+                  + " of "
+                  + all.size()
+                  + " workloads are"));
+    }
+    return changes;
+  }
+
+  private static Change change(Objective objective, Impact impact, Missing found) {
     return new Change(
         ApplyRef.of("Objective", objective.name()),
-        warning ? Impact.HELD : Impact.FAIL,
+        impact,
         found.reason() + ": " + found.message() + ". " + found.advice(),
         null);
   }
@@ -110,7 +182,9 @@ public final class DryRun {
         objective.min(),
         objective.max(),
         objective.minSamples(),
-        objective.failureLimit());
+        objective.failureLimit(),
+        objective.allowAbsent(),
+        objective.allowBothTracks());
   }
 
   private static @Nullable String widened(@Nullable String template) {

@@ -5,10 +5,12 @@ import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.loop.Run;
 import dev.slipway.common.prometheus.Prometheus;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Kind;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.PromotionPolicySpec;
 import dev.slipway.model.kinds.PromotionPolicyStatus;
+import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.preview.Preview;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -50,7 +52,16 @@ public class PolicyController implements Controller<PromotionPolicySpec, Promoti
       return List.of();
     }
     PromotionPolicySpec policy = proposal.spec();
+    List<RolloutSpec> rollouts =
+        proposal.all(Kinds.ROLLOUT).stream()
+            .filter(rollout -> rollout.metadata().namespace().equals(proposal.key().namespace()))
+            .map(Snapshot::spec)
+            .filter(rollout -> rollout.policyRef().equals(proposal.key().name()))
+            .toList();
     return DryRun.of(
-        policy, prometheus.connect(proposal.key().namespace(), policy.prometheus()), Instant.now());
+        policy,
+        rollouts,
+        prometheus.connect(proposal.key().namespace(), policy.prometheus()),
+        Instant.now());
   }
 }

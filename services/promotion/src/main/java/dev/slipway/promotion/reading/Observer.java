@@ -12,21 +12,25 @@ import dev.slipway.common.prometheus.Series;
 import dev.slipway.model.Durations;
 import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.QueryTemplate;
-import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Observation.Counts;
 import dev.slipway.promotion.evidence.Observation.Measure;
 import dev.slipway.promotion.evidence.Observation.Missing;
 import dev.slipway.promotion.evidence.Tally;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
-/** Reads one window. No call blocks, and what goes wrong comes as a {@link Missing}. */
-public record Observer(Queries prometheus, Window window) {
+/**
+ * Reads one window. No call blocks, and what goes wrong comes as a {@link Missing}.
+ *
+ * @param bookmark that of the window just before, if there is one
+ */
+public record Observer(Queries prometheus, Window window, Bookmark bookmark) {
   /** Prometheus' own horizon for a series' last sample. */
   private static final Duration LOOKBACK = Duration.ofMinutes(5);
 
@@ -34,43 +38,45 @@ public record Observer(Queries prometheus, Window window) {
   private static final Duration LONGEST_GAP = Duration.ofHours(1);
 
   /** A number, or why there is none. */
-  private record Result(double value, Optional<Missing> missing) {
+  private record Result(double value, Bookmark bookmark, Optional<Missing> missing) {
     static Result of(double value) {
-      return new Result(value, Optional.empty());
+      return new Result(value, Bookmark.NONE, Optional.empty());
     }
 
     static Result none(Cause cause, String message) {
-      return new Result(0, Optional.of(new Missing(cause.reason(), message, cause.advice())));
+      return new Result(0, Bookmark.NONE, Optional.of(Observer.missing(cause, message)));
     }
   }
 
-  public CompletableFuture<Observation> observe(
+  public CompletableFuture<Readout> observe(
       Objective objective, Variables canary, Variables stable) {
-    CompletableFuture<Observation> own = observe(objective, canary);
+    CompletableFuture<Readout> own = observe(objective, canary);
     // A query that does not tell the tracks apart would find stable as bad as any canary.
     boolean comparable =
-        templates(objective).anyMatch(each -> !fill(canary, each).equals(fill(stable, each)));
+        objective.templates().stream()
+            .anyMatch(each -> !fill(canary, each).equals(fill(stable, each)));
     return comparable ? own.thenCombine(observe(objective, stable), Observer::beside) : own;
   }
 
   /** Reads one track, as the canary. */
-  public CompletableFuture<Observation> observe(Objective objective, Variables track) {
-    Optional<String> lacking =
-        templates(objective).flatMap(each -> track.lacking(each).stream()).findFirst();
+  public CompletableFuture<Readout> observe(Objective objective, Variables track) {
+    Optional<String> lacking = track.lacking(objective);
     if (lacking.isPresent()) {
       return completedFuture(
-          new Missing(
-              "NoValue",
-              "${" + lacking.get() + "} has no value here",
-              "An Application has ${pods} and ${namespace}; a MachinePool has ${nodes}."));
+          Readout.of(
+              new Missing(
+                  "NoValue",
+                  "${" + lacking.get() + "} has no value here",
+                  "An Application has ${pods} and ${namespace}; a MachinePool has ${nodes}.")));
     }
     if (objective.query() != null) {
       return measure(fill(track, objective.query()))
           .thenApply(
               result ->
-                  result.missing().isPresent()
-                      ? result.missing().get()
-                      : new Measure(result.value(), null));
+                  Readout.of(
+                      result.missing().isPresent()
+                          ? result.missing().get()
+                          : new Measure(result.value(), null)));
     }
     String total = fill(track, requireNonNull(objective.total()));
     return increase(total, total)
@@ -78,21 +84,28 @@ public record Observer(Queries prometheus, Window window) {
             increase(fill(track, requireNonNull(objective.bad())), total), Observer::count);
   }
 
-  private static Observation count(Result total, Result bad) {
+  static Missing missing(Cause cause, String message) {
+    return new Missing(cause.reason(), message, cause.advice());
+  }
+
+  private static Readout count(Result total, Result bad) {
     Optional<Missing> missing = total.missing().or(bad::missing);
-    // Two counters can be a scrape apart, and that must not hide a canary that fails every request.
     return missing.isPresent()
-        ? missing.get()
-        : new Counts(new Tally(bad.value(), Math.max(bad.value(), total.value())), Tally.NONE);
+        ? Readout.of(missing.get())
+        : new Readout(
+            new Counts(Tally.of(bad.value(), total.value()), Tally.NONE),
+            total.bookmark().and(bad.bookmark()),
+            null);
   }
 
   /** With nothing known of stable, the canary is judged alone. */
-  private static Observation beside(Observation canary, Observation stable) {
-    if (canary instanceof Counts own && stable instanceof Counts other) {
-      return new Counts(own.canary(), other.canary());
+  private static Readout beside(Readout canary, Readout stable) {
+    if (canary.seen() instanceof Counts own && stable.seen() instanceof Counts other) {
+      return new Readout(
+          new Counts(own.canary(), other.canary()), canary.bookmark().and(stable.bookmark()), null);
     }
-    return canary instanceof Measure own && stable instanceof Measure other
-        ? new Measure(own.canary(), other.canary())
+    return canary.seen() instanceof Measure own && stable.seen() instanceof Measure other
+        ? Readout.of(new Measure(own.canary(), other.canary()))
         : canary;
   }
 
@@ -106,34 +119,48 @@ public record Observer(Queries prometheus, Window window) {
           if (unfit.isPresent()) {
             return completedFuture(unfit.get());
           }
-          if (series.stream().noneMatch(each -> Counters.beginsIn(each, window))) {
-            return sum(series, List.of());
+          Counters counters = counters(selector, series);
+          if (!counters.anyMayBeNew()) {
+            return sum(selector, counters, List.of());
           }
           // To a Prometheus that has lost its data, every series is new, with a lifetime of counts.
           return hasAPast(
-              total, has -> has ? sumWithBirths(selector, series) : sum(series, series));
+              total,
+              counters.unseenFrom(),
+              has -> has ? sumWithBirths(selector, counters) : sum(selector, counters, series));
         });
   }
 
-  private CompletableFuture<Result> sumWithBirths(String selector, List<Series> series) {
-    Duration past = Duration.between(window.rolloutStart(), window.start()).abs();
+  /** A series that the last reading did not see may have samples that were late for it. */
+  private Counters counters(String selector, List<Series> series) {
+    Map<String, Long> counted = bookmark.counted().get(Counters.key(selector));
+    Instant oldest = Collections.max(List.of(window.floor(), window.start().minus(LOOKBACK)));
+    return counted == null
+        ? new Counters(series, Map.of(), window.start(), window.floor())
+        : new Counters(series, counted, oldest, window.floor());
+  }
+
+  private CompletableFuture<Result> sumWithBirths(String selector, Counters counters) {
+    Duration past = Duration.between(window.rolloutStart(), counters.unseenFrom()).abs();
     return ask(
         "last_over_time(" + range(selector, past.plus(LONGEST_GAP)) + ")",
-        window.start(),
-        older -> sum(series, older));
+        counters.unseenFrom(),
+        older -> sum(selector, counters, older));
   }
 
-  private CompletableFuture<Result> sum(List<Series> series, List<Series> older) {
+  private static CompletableFuture<Result> sum(
+      String selector, Counters counters, List<Series> older) {
     return completedFuture(
-        Result.of(
-            Counters.increase(
-                series, window, older.stream().map(Counters::identity).collect(toSet()))));
+        new Result(
+            counters.increase(older.stream().map(Counters::identity).collect(toSet())),
+            new Bookmark(Map.of(Counters.key(selector), counters.next())),
+            Optional.empty()));
   }
 
-  /** Whether Prometheus held samples a scrape before the window. Pushed metrics come with no up. */
+  /** Whether Prometheus held samples a scrape before that time. Pushed metrics come with no up. */
   private CompletableFuture<Result> hasAPast(
-      String total, Function<Boolean, CompletableFuture<Result>> next) {
-    Instant then = window.start().minus(window.freshness());
+      String total, Instant time, Function<Boolean, CompletableFuture<Result>> next) {
+    Instant then = time.minus(window.freshness());
     String metric = total.indexOf('{') > 0 ? total.substring(0, total.indexOf('{')) : total;
     return ask(
         "count(up)",
@@ -184,7 +211,11 @@ public record Observer(Queries prometheus, Window window) {
 
   /** A query also has a value on samples that are minutes old, or with "or vector(0)" on none. */
   private CompletableFuture<Result> ifFresh(String query, Result result) {
-    List<String> selectors = QueryTemplate.selectors(query);
+    // A bare name within a query is often a recording rule, which may be slower than the readings.
+    List<String> selectors =
+        QueryTemplate.selectors(query).stream()
+            .filter(each -> each.contains("{") || each.equals(query))
+            .toList();
     if (selectors.isEmpty()) {
       return completedFuture(result);
     }
@@ -223,10 +254,5 @@ public record Observer(Queries prometheus, Window window) {
 
   private static String range(String selector, Duration length) {
     return selector + "[" + length.toMillis() + "ms]";
-  }
-
-  private static Stream<String> templates(Objective objective) {
-    return Stream.of(objective.query(), objective.bad(), objective.total())
-        .flatMap(Stream::ofNullable);
   }
 }

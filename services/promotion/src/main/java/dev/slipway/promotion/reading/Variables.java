@@ -1,6 +1,7 @@
 package dev.slipway.promotion.reading;
 
 import dev.slipway.model.Durations;
+import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.QueryTemplate;
 import dev.slipway.model.kinds.RolloutSpec.Members;
 import dev.slipway.model.kinds.RolloutSpec.Target;
@@ -19,15 +20,16 @@ public record Variables(Map<String, String> values) {
     return of(cluster, target, "stable", target.stable());
   }
 
-  /** One that the template uses and that has no value. Left empty, it could match other series. */
-  Optional<String> lacking(String template) {
-    return QueryTemplate.variables(template).stream()
+  /** One that the objective uses and that has no value. Left empty, it could match other series. */
+  Optional<String> lacking(Objective objective) {
+    return objective.templates().stream()
+        .flatMap(template -> QueryTemplate.variables(template).stream())
         .filter(name -> !name.equals(QueryTemplate.WINDOW) && !values.containsKey(name))
         .sorted()
         .findFirst();
   }
 
-  String fill(String template, Duration window) {
+  public String fill(String template, Duration window) {
     Map<String, String> all = new HashMap<>(values);
     all.put(QueryTemplate.WINDOW, Durations.format(window));
     return QueryTemplate.expand(template, all);

@@ -11,9 +11,11 @@ import dev.slipway.model.kinds.RolloutStatus.Outcome;
 import dev.slipway.model.kinds.RolloutStatus.Readings;
 import dev.slipway.model.kinds.RolloutStatus.Result;
 import dev.slipway.model.kinds.RolloutStatus.Wanted;
+import dev.slipway.promotion.evidence.History;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,15 +25,17 @@ import org.jspecify.annotations.Nullable;
  * @param policy the last version that was seen; none before it is found
  * @param step counts from 1
  * @param trial none until the step is reached
+ * @param histories what goes on from step to step, by {@link Check#key}
  */
 public record Course(
     @Nullable PromotionPolicySpec policy,
     List<Step> steps,
     int step,
     @Nullable Trial trial,
+    Map<String, History> histories,
     List<Readings> readings,
     @Nullable Outcome outcome) {
-  public static final Course NEW = new Course(null, List.of(), 1, null, List.of(), null);
+  public static final Course NEW = new Course(null, List.of(), 1, null, Map.of(), List.of(), null);
 
   /** When the next round may begin; empty while there is nothing to read. */
   public Optional<Instant> nextReading() {
@@ -75,8 +79,12 @@ public record Course(
     return policy != null
         && trial != null
         && !current().approval()
-        && trial.lasted(policy.deadline().plus(trial.unwatched()))
+        && trial.lasted(trial.deadline(policy).plus(trial.unwatched()))
         && (servedItsTime() || !trial.passing());
+  }
+
+  History historyOf(Check check) {
+    return histories.getOrDefault(check.key(), History.NONE);
   }
 
   Step current() {
@@ -105,13 +113,13 @@ public record Course(
         outcome);
   }
 
-  Course with(@Nullable Trial newTrial, List<Readings> newReadings) {
-    return new Course(policy, steps, step, newTrial, newReadings, outcome);
+  Course with(Trial newTrial, Map<String, History> newHistories, List<Readings> newReadings) {
+    return new Course(policy, steps, step, newTrial, newHistories, newReadings, outcome);
   }
 
   Course ended(Result result, String reason, String message, Instant now) {
     return new Course(
-        policy, steps, step, trial, readings, new Outcome(result, reason, message, now));
+        policy, steps, step, trial, histories, readings, new Outcome(result, reason, message, now));
   }
 
   private boolean hasTraffic() {

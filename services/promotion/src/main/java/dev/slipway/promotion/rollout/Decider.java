@@ -11,6 +11,7 @@ import dev.slipway.model.kinds.RolloutStatus.Verdict;
 import dev.slipway.promotion.evidence.Finding;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how a Rollout goes on. Time alone moves nothing: only a reading or a person does. */
@@ -29,14 +30,18 @@ public final class Decider {
       boolean approved,
       Instant now) {}
 
+  static final String INCONCLUSIVE = "Inconclusive";
+
   private Decider() {}
 
   public static Course decide(Course before, Facts facts) {
-    if (before.outcome() != null) {
-      return before;
-    }
     Instant now = facts.now();
     RolloutSpec.Ended ended = facts.spec().ended();
+    // A pass is overruled if its owner says that the revision never became the stable one.
+    if (before.outcome() != null
+        && (ended == null || before.outcome().result() != Result.PROMOTED)) {
+      return before;
+    }
     if (ended != null) {
       return ended.cause() == RolloutSpec.Cause.SUPERSEDED
           ? before.ended(Result.SUPERSEDED, "Superseded", ended.message(), now)
@@ -51,7 +56,7 @@ public final class Decider {
     if (trial == null) {
       RolloutSpec.Reached reached = facts.spec().reached();
       return reached != null && reached.step() == course.step()
-          ? course.with(Trial.begin(now), course.readings())
+          ? course.with(Trial.begin(now), course.histories(), course.readings())
           : course;
     }
     Round round = facts.round();
@@ -73,7 +78,8 @@ public final class Decider {
     return "%s got no verdict in %s. %s"
         .formatted(
             course.place(),
-            Durations.format(requireNonNull(course.policy()).deadline()),
+            Durations.format(
+                requireNonNull(course.trial()).deadline(requireNonNull(course.policy()))),
             ready(course, spec)
                 ? requireNonNull(requireNonNull(course.trial()).finding()).message()
                 : "The canary is not ready"
@@ -83,14 +89,21 @@ public final class Decider {
   private static Course under(PromotionPolicySpec policy, Course course) {
     PromotionPolicySpec old = course.policy();
     if (old == null) {
-      return new Course(policy, policy.steps(), 1, null, List.of(), null);
+      return new Course(policy, policy.steps(), 1, null, Map.of(), List.of(), null);
     }
     boolean sameQuestions =
         old.objectives().equals(policy.objectives())
             && old.prometheus().equals(policy.prometheus());
     return sameQuestions
-        ? new Course(policy, course.steps(), course.step(), course.trial(), course.readings(), null)
-        : new Course(policy, course.steps(), course.step(), null, List.of(), null);
+        ? new Course(
+            policy,
+            course.steps(),
+            course.step(),
+            course.trial(),
+            course.histories(),
+            course.readings(),
+            null)
+        : new Course(policy, course.steps(), course.step(), null, Map.of(), List.of(), null);
   }
 
   private static Course judge(Course course, PromotionPolicySpec policy, Facts facts) {
@@ -113,7 +126,7 @@ public final class Decider {
     }
     if (course.overdue() && policy.onInconclusive() == OnInconclusive.ROLLBACK) {
       return course.ended(
-          Result.ROLLED_BACK, "Inconclusive", whyInconclusive(course, facts.spec()), facts.now());
+          Result.ROLLED_BACK, INCONCLUSIVE, whyInconclusive(course, facts.spec()), facts.now());
     }
     return course;
   }
@@ -126,6 +139,12 @@ public final class Decider {
     return course.step() == course.steps().size()
         ? course.ended(Result.PROMOTED, "StepsPassed", "Every step has passed", now)
         : new Course(
-            course.policy(), course.steps(), course.step() + 1, null, course.readings(), null);
+            course.policy(),
+            course.steps(),
+            course.step() + 1,
+            null,
+            course.histories(),
+            course.readings(),
+            null);
   }
 }

@@ -7,6 +7,7 @@ import dev.slipway.model.Durations;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
+import dev.slipway.model.kinds.PromotionPolicySpec;
 import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.kinds.RolloutStatus;
 import dev.slipway.model.kinds.RolloutStatus.Outcome;
@@ -30,6 +31,9 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
   /** What webhooks should have heard of by now. */
   List<Notice> notices(String uid) {
     Outcome outcome = course.outcome();
+    if (promoting()) {
+      return List.of();
+    }
     if (outcome != null) {
       return List.of(
           notice(
@@ -65,6 +69,14 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
 
   private Report standing() {
     Outcome outcome = course.outcome();
+    if (promoting()) {
+      return Report.waiting(
+          RolloutStatus.PROMOTING,
+          "AwaitingStable",
+          "The canary has passed, and serves until stable runs its revision"
+              + (spec.waitingFor() == null ? "" : ": " + spec.waitingFor()),
+          describeSubject());
+    }
     if (outcome != null) {
       return ended(outcome);
     }
@@ -108,7 +120,19 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
           " meets its objectives, and lasts at least " + Durations.format(duration),
           "Wait, or skip the rest with: " + command("promote"));
     }
-    return progressing(finding.reason(), " holds. " + finding.message(), finding.advice());
+    return progressing(
+        finding.reason(),
+        " holds. " + finding.message(),
+        finding.verdict() == Verdict.UNDECIDED && endsTooSoon(course.policy())
+            ? "The deadline comes sooner. Leave it out of the policy, and it grows as needed."
+            : finding.advice());
+  }
+
+  private boolean endsTooSoon(PromotionPolicySpec policy) {
+    return !policy.deadlineGrows()
+        && course.readings().stream()
+            .map(RolloutStatus.Readings::forecast)
+            .anyMatch(each -> each != null && each.expected().compareTo(policy.deadline()) > 0);
   }
 
   private Report ended(Outcome outcome) {
@@ -130,7 +154,17 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
     return progressing(
         reason,
         spec.waitingFor() == null ? text : text + ": " + spec.waitingFor(),
-        "Run: slipway describe " + subject() + " -n " + key.namespace());
+        describeSubject());
+  }
+
+  private String describeSubject() {
+    return "Run: slipway describe " + subject() + " -n " + key.namespace();
+  }
+
+  private boolean promoting() {
+    return course.outcome() != null
+        && course.outcome().result() == Result.PROMOTED
+        && Boolean.TRUE.equals(spec.canaryServes());
   }
 
   private Report progressing(String reason, String text, String advice) {

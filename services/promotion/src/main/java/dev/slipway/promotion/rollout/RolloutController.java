@@ -96,6 +96,12 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
     run.noteProgress(new Progress(course, mailbox));
 
     Report report = reports.report();
+    Outcome outcome = course.outcome();
+    if (outcome != null
+        && report.phase().equals(outcome.result().phase())
+        && !report.phase().equals(run.resource().status().phase())) {
+      metrics.count(outcome.result());
+    }
     if (mailbox.trouble() != null) {
       report = report.withCondition("Notified", false, "WebhookFailed", mailbox.trouble());
     }

@@ -1,6 +1,6 @@
 package dev.slipway.promotion.rollout;
 
-import dev.slipway.promotion.evidence.Observation;
+import dev.slipway.promotion.reading.Readout;
 import java.time.Instant;
 import java.util.Map;
 
@@ -9,4 +9,4 @@ import java.util.Map;
  *
  * @param after the {@link Trial#readUntil} that it was begun from, and that alone it may follow
  */
-public record Round(Instant after, Instant end, Map<Check, Observation> observations) {}
+public record Round(Instant after, Instant end, Map<Check, Readout> readouts) {}

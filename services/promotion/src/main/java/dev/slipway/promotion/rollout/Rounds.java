@@ -1,13 +1,18 @@
 package dev.slipway.promotion.rollout;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.slipway.common.prometheus.Queries;
 import dev.slipway.model.kinds.PromotionPolicySpec;
+import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.promotion.evidence.Observation;
+import dev.slipway.promotion.reading.Archive;
+import dev.slipway.promotion.reading.Bookmark;
 import dev.slipway.promotion.reading.Observer;
+import dev.slipway.promotion.reading.Readout;
 import dev.slipway.promotion.reading.Variables;
+import dev.slipway.promotion.reading.Vetting;
 import dev.slipway.promotion.reading.Window;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,31 +34,60 @@ final class Rounds {
     Trial trial = requireNonNull(course.trial());
     Instant end = now.minus(policy.queryDelay());
 
-    Map<Check, Observation> observations = new ConcurrentHashMap<>();
+    Map<Check, Readout> readouts = new ConcurrentHashMap<>();
     List<CompletableFuture<?>> lanes =
-        new ArrayList<>(Collections.nCopies(CHECKS_AT_ONCE, CompletableFuture.completedFuture(0)));
+        new ArrayList<>(Collections.nCopies(CHECKS_AT_ONCE, completedFuture(0)));
     List<Check> checks = course.checks(spec);
     for (int i = 0; i < checks.size(); i++) {
       Check check = checks.get(i);
       Instant start = trial.windowStart(check, end, policy.interval());
-      Observer observer =
-          new Observer(
-              prometheus,
-              new Window(start, end, trial.startedAt(), rolloutStart, policy.interval()));
+      Window window = new Window(start, end, trial.startedAt(), rolloutStart, policy.interval());
       int lane = i % CHECKS_AT_ONCE;
       lanes.set(
           lane,
           lanes
               .get(lane)
-              .thenCompose(
-                  unused ->
-                      observer.observe(
-                          check.objective(),
-                          Variables.canary(spec.clusterRef(), check.target()),
-                          Variables.stable(spec.clusterRef(), check.target())))
-              .thenAccept(seen -> observations.put(check, seen)));
+              .thenCompose(unused -> read(prometheus, course, check, spec.clusterRef(), window))
+              .thenAccept(readout -> readouts.put(check, readout)));
     }
     return CompletableFuture.allOf(lanes.toArray(CompletableFuture<?>[]::new))
-        .thenApply(unused -> new Round(trial.readUntil(), end, observations));
+        .thenApply(unused -> new Round(trial.readUntil(), end, readouts));
+  }
+
+  /**
+   * A step's first reading with data is also vetted, and stable's past is learnt when it is due.
+   */
+  private static CompletableFuture<Readout> read(
+      Queries prometheus, Course course, Check check, String cluster, Window window) {
+    Trial trial = requireNonNull(course.trial());
+    Objective objective = check.objective();
+    Variables canary = Variables.canary(cluster, check.target());
+    Variables stable = Variables.stable(cluster, check.target());
+    Bookmark last = trial.bookmarks().get(check.key());
+    boolean goesOn = last != null && trial.evidenceOf(check).until().equals(window.start());
+    Archive archive =
+        new Archive(prometheus, requireNonNull(course.policy()).interval(), window.end());
+    return new Observer(prometheus, window, goesOn ? requireNonNull(last) : Bookmark.NONE)
+        .observe(objective, canary, stable)
+        .thenCompose(
+            readout ->
+                readout.hasData() && last == null
+                    ? new Vetting(prometheus, window.end())
+                        .of(objective, canary, stable)
+                        .thenApply(fault -> fault.map(Readout::of).orElse(readout))
+                    : completedFuture(readout))
+        .thenCompose(
+            readout ->
+                readout.hasData()
+                        && objective.counted()
+                        && course.historyOf(check).needsPast(window.end())
+                    ? archive
+                        .read(objective, stable)
+                        .thenApply(
+                            past ->
+                                past.fault() == null
+                                    ? readout.with(archive.learn(objective, past))
+                                    : Readout.of(past.fault()))
+                    : completedFuture(readout));
   }
 }

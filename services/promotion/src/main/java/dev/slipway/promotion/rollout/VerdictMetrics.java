@@ -1,7 +1,6 @@
 package dev.slipway.promotion.rollout;
 
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.RolloutStatus.Outcome;
 import dev.slipway.model.kinds.RolloutStatus.Readings;
 import dev.slipway.model.kinds.RolloutStatus.Result;
 import dev.slipway.model.kinds.RolloutStatus.Verdict;
@@ -28,10 +27,10 @@ class VerdictMetrics {
         counterOf(objective.readings().get(objective.readings().size() - 1).verdict()).increment();
       }
     }
-    Outcome outcome = after.outcome();
-    if (before.outcome() == null && outcome != null) {
-      counterOf(outcome.result()).increment();
-    }
+  }
+
+  void count(Result result) {
+    counterOf(result).increment();
   }
 
   private Counter counterOf(Verdict verdict) {

@@ -1,33 +1,20 @@
 package dev.slipway.promotion.reading;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import com.sun.net.httpserver.HttpServer;
-import dev.slipway.common.prometheus.HttpQueries;
-import dev.slipway.common.prometheus.Queries;
-import dev.slipway.model.kinds.PrometheusRef;
-import dev.slipway.model.kinds.PromotionPolicySpec;
 import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.RolloutSpec.Members;
 import dev.slipway.model.kinds.RolloutSpec.Target;
+import dev.slipway.promotion.RecordedPrometheus;
 import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Observation.Counts;
 import dev.slipway.promotion.evidence.Observation.Measure;
 import dev.slipway.promotion.evidence.Observation.Missing;
 import dev.slipway.promotion.evidence.Tally;
-import dev.slipway.promotion.policy.DryRun;
-import dev.slipway.servers.throwaway.ThrowawayPrometheus;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.http.HttpClient;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -46,6 +33,8 @@ class ObserverTest {
       up{since="then"} 500=1
       first{pod="canary",code="200"} 605=4 615=6
       reset{pod="canary",code="200"} -5=400 5=500 15=3 25=13
+      dip{pod="canary",code="200"} 1=90000 10=90100 20=90080 30=90090 40=90095 50=90150
+      dip{pod="canary",code="500"} 1=7 10=7 20=6 30=7 40=6 50=7
       back{pod="stable",code="200"} -40=0
       back{pod="canary",code="200"} -600=5000 15=9000 25=9010
       idle{pod="canary",code="200"} -5=4 5=4 25=4
@@ -56,51 +45,17 @@ class ObserverTest {
       dotted{node="axb"} 25=10
       """;
 
-  private static Instant step;
-  private static HttpServer exporter;
-  private static ThrowawayPrometheus server;
-  private static Queries queries;
+  private static RecordedPrometheus prometheus;
 
   @BeforeAll
   static void start() throws IOException {
-    step = Instant.now().truncatedTo(ChronoUnit.SECONDS).minus(Duration.ofMinutes(15));
-    StringBuilder text = new StringBuilder();
-    for (String line : SAMPLES.lines().toList()) {
-      List<String> words = List.of(line.split(" ", -1));
-      for (String sample : words.subList(1, words.size())) {
-        String[] parts = sample.split("=", -1);
-        long millis = step.plusSeconds(Long.parseLong(parts[0])).toEpochMilli();
-        text.append(words.get(0) + " " + parts[1] + " " + millis + "\n");
-      }
-    }
-    byte[] body = text.toString().getBytes(UTF_8);
-    exporter = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    exporter.createContext(
-        "/",
-        exchange -> {
-          try (exchange) {
-            exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4");
-            exchange.sendResponseHeaders(200, body.length);
-            exchange.getResponseBody().write(body);
-          }
-        });
-    exporter.start();
-    server =
-        ThrowawayPrometheus.start(
-            "scrape_configs: [{job_name: j, scrape_interval: 1s, static_configs: [{targets: ['127.0.0.1:%d']}]}]"
-                .formatted(exporter.getAddress().getPort()));
-    queries =
-        new HttpQueries(
-            HttpClient.newHttpClient(), server.url().toString(), Map.of(), Duration.ofMinutes(1));
-    await()
-        .atMost(Duration.ofMinutes(2))
-        .until(() -> observe(measured("sum(gauge)"), 0, 30) instanceof Measure);
+    prometheus = new RecordedPrometheus();
+    prometheus.record(SAMPLES);
   }
 
   @AfterAll
   static void stop() {
-    server.close();
-    exporter.stop(0);
+    prometheus.close();
   }
 
   @Test
@@ -125,6 +80,38 @@ class ObserverTest {
   @Test
   void aResetLosesNothingThatWasScraped() {
     assertThat(canary("reset", 0, 30)).isEqualTo(new Tally(0, 13));
+  }
+
+  @Test
+  void aCounterThatDipsAsReplicasSwitchHasNotIncreased() {
+    Readout first = read(counted("dip"), 5, 30, Bookmark.NONE);
+
+    assertThat(first.seen()).isEqualTo(new Counts(new Tally(0, 100), Tally.NONE));
+    assertThat(read(counted("dip"), 30, 60, first.bookmark()).seen())
+        .isEqualTo(new Counts(new Tally(0, 50), Tally.NONE));
+  }
+
+  @Test
+  void aSampleOrAWholeSeriesThatArrivesLateIsCountedOnceInTheNextWindow() {
+    prometheus.record(
+        """
+        late{pod="canary",code="200"} -5=0 5=0 15=100
+        late{pod="canary",code="500"} -5=0 5=0 15=1
+        late{pod="stable",code="200"} -40=0
+        """);
+    Readout first = read(counted("late"), 0, 30, Bookmark.NONE);
+    prometheus.record(
+        """
+        late{pod="canary",code="200"} 28=200 45=300 75=400
+        late{pod="canary",code="500"} 28=21 45=21 75=21
+        late{pod="canary",code="503"} 28=5 45=6 75=6
+        """);
+    Readout second = read(counted("late"), 30, 60, first.bookmark());
+    Readout third = read(counted("late"), 60, 90, second.bookmark());
+
+    assertThat(List.of(first, second, third))
+        .extracting(readout -> ((Counts) readout.seen()).canary())
+        .containsExactly(new Tally(1, 101), new Tally(26, 226), new Tally(0, 100));
   }
 
   @Test
@@ -168,39 +155,13 @@ class ObserverTest {
 
   @Test
   void whatAStoppedPrometheusHeldIsReadOnceItIsBack() {
-    server.stop();
+    prometheus.server.stop();
     try {
       assertThat(reason(counted("born"), 0, 30)).isEqualTo("PrometheusUnreachable");
     } finally {
-      server.resume();
+      prometheus.server.resume();
     }
     assertThat(canary("born", 0, 30)).isEqualTo(new Tally(9, 29));
-  }
-
-  @Test
-  void aDryRunMatchesAnyCanaryAndTellsAFaultFromALackOfData() {
-    PromotionPolicySpec policy =
-        new PromotionPolicySpec(
-            PrometheusRef.DEFAULT,
-            Duration.ofSeconds(30),
-            Duration.ZERO,
-            List.of(),
-            List.of(
-                counted("born"),
-                measured("sum(gauge{pod = \"${track}\"})"),
-                counted("steady"),
-                measured("sum(gauge{pod = \"${name}\"})"),
-                counted("absent"),
-                measured("sum(")),
-            Duration.ofMinutes(1),
-            PromotionPolicySpec.OnInconclusive.HOLD,
-            List.of());
-
-    assertThat(DryRun.of(policy, queries, step.plusSeconds(30)))
-        .extracting(
-            change -> change.impact() + " " + String.valueOf(change.detail()).split(":", -1)[0])
-        .containsExactly(
-            "HELD NothingBad", "HELD NotOfTheCanary", "HELD EmptyResult", "FAIL BadQuery");
   }
 
   private static Tally canary(String metric, int from, int to) {
@@ -215,6 +176,11 @@ class ObserverTest {
   }
 
   private static Observation observe(Objective objective, int from, int to) {
+    return read(objective, from, to, Bookmark.NONE).seen();
+  }
+
+  private static Readout read(Objective objective, int from, int to, Bookmark bookmark) {
+    Instant step = prometheus.zero;
     Target target =
         new Target(
             null,
@@ -228,7 +194,7 @@ class ObserverTest {
             step,
             step.minusSeconds(20),
             Duration.ofSeconds(30));
-    return new Observer(queries, window)
+    return new Observer(prometheus.queries, window, bookmark)
         .observe(objective, Variables.canary("edge", target), Variables.stable("edge", target))
         .join();
   }

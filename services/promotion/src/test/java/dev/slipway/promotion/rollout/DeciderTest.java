@@ -1,14 +1,13 @@
 package dev.slipway.promotion.rollout;
 
+import static dev.slipway.promotion.Policies.policy;
+import static dev.slipway.promotion.Policies.validate;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.common.loop.Report;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
-import dev.slipway.model.admission.Door;
-import dev.slipway.model.admission.Validation;
 import dev.slipway.model.admission.Violation;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.PromotionPolicySpec;
@@ -16,14 +15,18 @@ import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.kinds.RolloutSpec.Members;
 import dev.slipway.model.kinds.RolloutSpec.Reached;
 import dev.slipway.model.kinds.RolloutSpec.Target;
+import dev.slipway.model.kinds.RolloutStatus.ErrorPattern;
+import dev.slipway.model.kinds.RolloutStatus.Forecast;
 import dev.slipway.model.kinds.RolloutStatus.Reading;
 import dev.slipway.model.kinds.RolloutStatus.Wanted;
-import dev.slipway.model.yaml.Documents;
 import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Observation.Counts;
 import dev.slipway.promotion.evidence.Observation.Measure;
+import dev.slipway.promotion.evidence.Past;
 import dev.slipway.promotion.evidence.Tally;
 import dev.slipway.promotion.notify.Notice;
+import dev.slipway.promotion.reading.Bookmark;
+import dev.slipway.promotion.reading.Readout;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -38,7 +41,7 @@ class DeciderTest {
   private static final String LATENCY = "{name: latency, query: q, max: 0.5, failureLimit: 2}";
   private static final String ONE_STEP = "[{weight: 10}]";
   private static final Observation GOOD = counts(0, 1000, 0);
-  private static final Observation BAD = counts(100, 1000, 0);
+  private static final Observation BAD = counts(500, 1000, 0);
   private static final Observation NOTHING = new Observation.Missing("EmptyResult", "empty", "-");
 
   private @Nullable PromotionPolicySpec policy;
@@ -46,6 +49,8 @@ class DeciderTest {
   private @Nullable Reached reached;
   private RolloutSpec.@Nullable Ended ended;
   private boolean approved;
+  private @Nullable Boolean canaryServes;
+  private @Nullable Past past;
   private Course course = Course.NEW;
   private Instant now = Instant.EPOCH;
 
@@ -70,9 +75,9 @@ class DeciderTest {
   void aClearlyBadCanaryFallsAtTheFirstReading() {
     begin("[{weight: 10, duration: 10m}]", ERRORS + "," + ERRORS.replace("errors", "other"), "");
 
-    assertThat(read(counts(15, 150, 0))).isEqualTo("RolledBack ObjectiveFailed");
-    assertThat(newest().lower()).isBetween(0.01, 0.1);
-    assertThat(newest().upper()).isBetween(0.1, 0.25);
+    assertThat(read(counts(45, 150, 0))).isEqualTo("RolledBack ObjectiveFailed");
+    assertThat(newest().lower()).isBetween(0.01, 0.3);
+    assertThat(newest().upper()).isBetween(0.3, 0.5);
   }
 
   @Test
@@ -175,7 +180,7 @@ class DeciderTest {
 
   @Test
   void aBreachThatStableSharesIsNotCounted() {
-    begin(ONE_STEP, "{name: rate, query: q, min: 100}", "");
+    begin(ONE_STEP, "{name: rate, query: q, min: 100, failureLimit: 0}", "");
 
     assertThat(read(new Measure(20, 30.0))).isEqualTo("Progressing CauseElsewhere");
     assertThat(read(new Measure(20, 99.0))).isEqualTo("RolledBack ObjectiveFailed");
@@ -294,6 +299,139 @@ class DeciderTest {
   }
 
   @Test
+  void oneBurstIsNoVerdictHoweverManyRequestsItHolds() {
+    begin(ONE_STEP, ERRORS, "");
+
+    assertThat(read(counts(5000, 100_000, 0))).isEqualTo("Progressing MayBeABurst");
+    assertThat(readingsUntilTheEnd(counts(0, 100_000, 0))).isBetween(10, 60);
+    assertThat(decide(null)).isEqualTo("Promoted Ready");
+  }
+
+  @Test
+  void steadyErrorsOverTheBudgetFallTheSoonerTheHigherTheyAre() {
+    begin(ONE_STEP, ERRORS, "");
+    assertThat(readingsUntilTheEnd(counts(100, 1000, 0))).isEqualTo(3);
+    assertThat(decide(null)).isEqualTo("RolledBack ObjectiveFailed");
+
+    course = Course.NEW;
+    begin(ONE_STEP, ERRORS, "");
+    assertThat(readingsUntilTheEnd(counts(20, 1000, 0))).isEqualTo(10);
+    assertThat(decide(null)).isEqualTo("RolledBack ObjectiveFailed");
+  }
+
+  @Test
+  void aBurstyServiceOutlastsTheDefaultDeadlineOnceAndSaysSo() {
+    past = burstsEvery(600);
+    begin("[{weight: 10}, {weight: 50}]", ERRORS, "");
+
+    assertThat(read(GOOD)).isEqualTo("Progressing AwaitingBursts");
+    String sentence =
+        "Errors came in bursts in stable's last 24h; the evidence should take about 1h14m";
+    assertThat(course.readings().get(0).forecast())
+        .isEqualTo(
+            new Forecast(
+                ErrorPattern.BURSTY, Duration.ofDays(1), Duration.ofMinutes(74), sentence));
+    assertThat(reports().report().readiness().message()).endsWith(sentence);
+    assertThat(readingsUntilTheEnd(GOOD)).isEqualTo(147);
+
+    reach();
+    assertThat(read(GOOD)).isEqualTo("Promoted Ready");
+  }
+
+  @Test
+  void aDeadlineThatIsSetIsKeptAndTheAdviceSaysThatItIsTooShort() {
+    past = burstsEvery(600);
+    begin(ONE_STEP, ERRORS, "deadline: 40m");
+    read(GOOD);
+
+    assertThat(reports().report().readiness().advice()).contains("The deadline comes sooner");
+    assertThat(readingsUntilTheEnd(GOOD)).isEqualTo(79);
+    assertThat(decide(null)).isEqualTo("RolledBack Inconclusive");
+  }
+
+  @Test
+  void theDefaultDeadlineWaitsForThinTrafficButNotForTrafficThatHasStopped() {
+    begin(ONE_STEP, ERRORS, "");
+    assertThat(readingsUntilTheEnd(counts(0, 2, 0))).isGreaterThan(120);
+    assertThat(decide(null)).isEqualTo("Promoted Ready");
+
+    course = Course.NEW;
+    begin(ONE_STEP, ERRORS, "");
+    read(counts(0, 2, 0));
+    assertThat(readingsUntilTheEnd(counts(0, 0, 0))).isEqualTo(60);
+    assertThat(decide(null)).isEqualTo("RolledBack Inconclusive");
+  }
+
+  @Test
+  void aBurstThatBothTracksShareIsNoOutageIfStableAlwaysHasThem() {
+    past = burstsEvery(180);
+    begin(ONE_STEP, ERRORS, "");
+
+    assertThat(read(counts(50, 1000, 0.05))).isEqualTo("Progressing MayBeABurst");
+  }
+
+  @Test
+  void byDefaultOutliersNeverAddUpButALastingBreachFalls() {
+    begin("[{weight: 10, duration: 30m}]", "{name: latency, query: q, max: 0.5}", "");
+    Observation slow = new Measure(9, 0.1);
+    Observation quick = new Measure(0.1, 0.1);
+
+    for (int i = 0; i < 10; i++) {
+      assertThat(Stream.of(slow, quick, quick).map(this::read))
+          .containsExactly(
+              "Progressing Breach", "Progressing TooFewPasses", "Progressing AwaitingDuration");
+    }
+    assertThat(readingsUntilTheEnd(slow)).isEqualTo(5);
+    assertThat(decide(null)).isEqualTo("RolledBack ObjectiveFailed");
+  }
+
+  @Test
+  void aPassIsNotPromotedUntilStableRunsIt() {
+    canaryServes = true;
+    begin(ONE_STEP, ERRORS, "");
+
+    assertThat(read(GOOD)).isEqualTo("Promoting AwaitingStable");
+    assertThat(reports().notices("u")).isEmpty();
+    canaryServes = false;
+    assertThat(decide(null)).isEqualTo("Promoted Ready");
+    assertThat(reports().notices("u")).extracting(Notice::event).containsExactly("Promoted");
+  }
+
+  @Test
+  void aPassThatIsSupersededOrNeverArrivesEndsAsThat() {
+    begin(ONE_STEP, ERRORS, "");
+    read(GOOD);
+    Course passed = course;
+
+    ended = new RolloutSpec.Ended(RolloutSpec.Cause.SUPERSEDED, "a new commit");
+    assertThat(decide(null)).isEqualTo("Superseded Superseded");
+    course = passed;
+    ended = new RolloutSpec.Ended(RolloutSpec.Cause.FAILED, "no Pod starts");
+    assertThat(decide(null)).isEqualTo("RolledBack CanaryFailed");
+  }
+
+  @Test
+  void aRolloutThatTheFirstReleaseStoredGoesOnWithItsCounts() {
+    policy = policy(ONE_STEP, ERRORS, "");
+    String tally = "{'canary': {'bad': 0.0, 'total': %s}, 'stable': {'bad': 0.0, 'total': 0.0}}";
+    String stored =
+        """
+        {'policy': %s, 'steps': [{'weight': 10, 'shadow': false, 'approval': false}], 'step': 1,
+         'trial': {'startedAt': '1970-01-01T00:00:00Z', 'readUntil': '1970-01-01T00:00:30Z',
+           'judgedAt': '1970-01-01T00:00:32Z', 'unwatched': '0s', 'unread': '0s',
+           'evidence': {'errors of shop/web': {'until': '1970-01-01T00:00:30Z', 'step': %s, 'recent': %s,
+             'elsewhere': false, 'passes': 0, 'breaches': 0}}},
+         'readings': [{'name': 'errors', 'max': 0.01}]}
+        """
+            .formatted(Json.text(policy), tally.formatted(200), tally.formatted(0));
+    course = Json.read(stored.replace('\'', '"'), Course.class);
+    reached = new Reached(1, 10, true);
+
+    assertThat(read(counts(0, 200, 0))).isEqualTo("Promoted Ready");
+    assertThat(newest().total()).isEqualTo(400);
+  }
+
+  @Test
   void aFixedRangeIsRefused() {
     assertThat(validate(ONE_STEP, "{name: l, query: 'rate(x[5m])', max: 1}", "").violations())
         .extracting(Violation::message)
@@ -313,6 +451,19 @@ class DeciderTest {
     decide(null);
   }
 
+  /** Reads the same until the step or the Rollout is over. */
+  private int readingsUntilTheEnd(Observation seen) {
+    int count = 0;
+    for (; count < 1000 && course.nextReading().isPresent(); count++) {
+      read(seen);
+    }
+    return count;
+  }
+
+  private static Past burstsEvery(int seconds) {
+    return new Past(Instant.EPOCH, Duration.ofDays(1), 0, seconds);
+  }
+
   private String read(Observation seen) {
     return readEach(check -> seen);
   }
@@ -326,7 +477,10 @@ class DeciderTest {
     return new Round(
         trial().readUntil(),
         now.minusSeconds(2),
-        course.checks(spec()).stream().collect(toMap(check -> check, seen)));
+        course.checks(spec()).stream()
+            .collect(
+                toMap(
+                    check -> check, check -> new Readout(seen.apply(check), Bookmark.NONE, past))));
   }
 
   /** Returns the phase and the reason. */
@@ -361,28 +515,11 @@ class DeciderTest {
         targets.stream().map(name -> new Target("shop", name, none, none)).toList(),
         reached,
         null,
-        ended);
+        ended,
+        canaryServes);
   }
 
   private static Observation counts(int bad, int total, double stableShare) {
     return new Counts(new Tally(bad, total), new Tally(stableShare * 9000, 9000));
-  }
-
-  private static PromotionPolicySpec policy(String steps, String objectives, String more) {
-    Validation validation = validate(steps, objectives, more);
-    assertThat(validation.violations()).isEmpty();
-    return (PromotionPolicySpec) validation.manifests().get(0).spec();
-  }
-
-  private static Validation validate(String steps, String objectives, String more) {
-    String text =
-        """
-        apiVersion: slipway.dev/v1alpha1
-        kind: PromotionPolicy
-        metadata: {name: standard}
-        spec: {steps: %s, objectives: [%s], %s}
-        """
-            .formatted(steps, objectives, more);
-    return Validation.of(Documents.read(text), Door.forUsers("default", Limits.DEFAULT));
   }
 }

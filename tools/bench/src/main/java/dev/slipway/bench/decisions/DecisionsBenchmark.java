@@ -1,38 +1,43 @@
 package dev.slipway.bench.decisions;
 
+import static dev.slipway.promotion.rollout.Replay.Ending.PROMOTED;
+import static dev.slipway.promotion.rollout.Replay.Ending.REJECTED;
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.bench.Benchmark;
 import dev.slipway.bench.Settings;
 import dev.slipway.bench.Table;
-import dev.slipway.bench.decisions.Replay.Ending;
+import dev.slipway.promotion.evidence.Past;
 import java.math.BigDecimal;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The decider against Flagger's rule, on the same seeded traffic. */
+/** The decider against the rules of Flagger and Argo Rollouts, on the same seeded traffic. */
 public final class DecisionsBenchmark implements Benchmark {
-  private static final List<Double> RATES = List.of(0.5, 5.0, 50.0, 500.0);
+  private static final List<Double> RATES = List.of(5.0, 50.0, 500.0);
+  private static final double THIN = 0.5;
   private static final List<Double> TIMES_THE_BUDGET = List.of(0.5, 2.0, 10.0);
+  private static final List<String> PARTS = List.of("steady", "bursty", "measured");
 
-  private record Runs(List<Replay> all) {
-    double percent(Ending ending) {
-      return 100.0 * all.stream().filter(run -> run.ending() == ending).count() / all.size();
-    }
+  /** What release 0.1.0 took for a good canary with steady errors, by requests a second. */
+  private static final Map<Double, Double> FORMER_MINUTES = Map.of(5.0, 5.7, 50.0, 4.1, 500.0, 4.1);
 
-    double failedRequests() {
-      return all.stream().mapToDouble(Replay::failedRequests).average().orElseThrow();
-    }
-
-    String summary() {
-      return String.format(
-          Locale.ROOT,
-          "%.2f / %.2f / %.2f; %.1f; %.1f",
-          percent(Ending.PROMOTED),
-          percent(Ending.REJECTED),
-          percent(Ending.INCONCLUSIVE),
-          failedRequests(),
-          all.stream().mapToLong(Replay::seconds).average().orElseThrow() / 60);
+  /** Stable is always at half the budget. */
+  private record Cell(Bursts stable, Bursts canary, boolean shared, double times, double rate) {
+    @Override
+    public String toString() {
+      return "Stable %s; canary %s%s; %s %%; %s/s"
+          .formatted(stable, canary, shared ? ", shared" : "", plain(times), plain(rate));
     }
   }
 
@@ -43,53 +48,176 @@ public final class DecisionsBenchmark implements Benchmark {
 
   @Override
   public void run(Settings settings, Table table) {
-    int runs = settings.number("replays", 2000);
-    SplittableRandom seeds = new SplittableRandom(settings.number("seed", 1));
-    for (boolean bursty : List.of(false, true)) {
-      for (double times : TIMES_THE_BUDGET) {
-        for (double rate : RATES) {
-          List<Replay> ours = new ArrayList<>();
-          List<Replay> theirs = new ArrayList<>();
-          for (int i = 0; i < runs; i++) {
-            Traffic canary = new Traffic(seeds.nextLong(), rate, times * Replay.BUDGET, bursty);
-            Traffic stable = new Traffic(seeds.nextLong(), rate, Replay.BUDGET / 2, false);
-            ours.add(Replay.slipway(canary, stable));
-            theirs.add(Replay.flagger(canary));
-          }
-          report(table, bursty, times, rate, new Runs(ours), new Runs(theirs));
-        }
-      }
+    Session session =
+        new Session(
+            table,
+            settings.number("replays", 2000),
+            settings.number("seed", 1),
+            Duration.ofMinutes(settings.number("past", 1440)));
+    List<Bursts> patterns = patterns(settings.text("bursts", "20/10,5/10,60/10,20/20"));
+    List<String> parts = List.of(settings.text("rows", String.join(",", PARTS)).split(",", -1));
+    if (!PARTS.containsAll(parts)) {
+      throw new IllegalArgumentException("rows must be some of " + String.join(",", PARTS));
+    }
+    if (parts.contains("steady")) {
+      session.cells(
+          Bursts.NONE, Bursts.NONE, false, Stream.concat(Stream.of(THIN), RATES.stream()).toList());
+    }
+    for (Bursts bursts : parts.contains("bursty") ? patterns : List.<Bursts>of()) {
+      session.cells(bursts, bursts, false, RATES);
+      session.cells(bursts, bursts, true, RATES);
+      session.cells(Bursts.NONE, bursts, false, RATES);
+    }
+    if (parts.contains("measured")) {
+      session.measured();
     }
     table.note(
-        "A cell is: % promoted / % rejected as bad / % inconclusive; mean failed requests until the decision; mean minutes. The baseline is Flagger's rule. Each row is "
-            + runs
+        "A cell is: % promoted / % rejected; mean minutes; mean failed requests until the decision. The other runs reached the deadline. Each row is "
+            + session.runs
             + " runs.");
   }
 
-  private static void report(
-      Table table, boolean bursty, double times, double rate, Runs ours, Runs theirs) {
-    String measure =
-        "%s, %s %% errors, %s/s".formatted(bursty ? "Bursty" : "Steady", plain(times), plain(rate));
-    if (bursty || (times == 10 && rate < 5)) {
-      table.row(measure, ours.summary(), theirs.summary());
-      return;
-    }
-    String target;
-    boolean met;
-    if (times == 10) {
-      target = "≤ ⅓ of the failed requests";
-      met = ours.failedRequests() <= theirs.failedRequests() / 3;
-    } else if (times == 2) {
-      target = "≤ 1 % promoted";
-      met = ours.percent(Ending.PROMOTED) <= 1;
-    } else {
-      target = "≤ 1 % rejected" + (rate < 5 ? "" : ", ≥ 95 % promoted");
-      met = ours.percent(Ending.REJECTED) <= 1 && (rate < 5 || ours.percent(Ending.PROMOTED) >= 95);
-    }
-    table.row(measure, ours.summary(), theirs.summary(), target, met);
+  private static List<Bursts> patterns(String text) {
+    return Arrays.stream(text.split(",", -1))
+        .map(
+            each -> {
+              if (!each.matches("([2-9]|[1-9]\\d{1,3})/([2-9]|[1-9]\\d{1,2})")) {
+                throw new IllegalArgumentException(
+                    "bursts must be like 20/10, for 20 s and a tenth of the time, with both from 2, but has "
+                        + each);
+              }
+              String[] parts = each.split("/", -1);
+              return new Bursts(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]));
+            })
+        .toList();
   }
 
   private static String plain(double number) {
     return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+  }
+
+  private static final class Session {
+    private final Table table;
+    private final int runs;
+    private final int seed;
+    private final Duration past;
+    private final Map<String, List<Past>> pasts = new HashMap<>();
+
+    Session(Table table, int runs, int seed, Duration past) {
+      this.table = table;
+      this.runs = runs;
+      this.seed = seed;
+      this.past = past;
+    }
+
+    void cells(Bursts stable, Bursts canary, boolean shared, List<Double> rates) {
+      for (double times : TIMES_THE_BUDGET) {
+        rates.forEach(rate -> cell(new Cell(stable, canary, shared, times, rate)));
+      }
+    }
+
+    private void cell(Cell cell) {
+      List<Past> learnt =
+          pasts.computeIfAbsent(cell.stable() + " " + cell.rate(), key -> learn(key, cell));
+      long[] seeds = seeds(cell.toString(), 4);
+      IntFunction<Traffic> canary =
+          i ->
+              new Traffic(
+                  seeds[4 * i],
+                  seeds[4 * i + 1],
+                  cell.rate(),
+                  cell.times() * Rules.BUDGET,
+                  cell.canary());
+      IntFunction<Traffic> stable =
+          i -> stable(cell, seeds[4 * i + (cell.shared() ? 0 : 2)], seeds[4 * i + 3]);
+      Runs ours =
+          Runs.of(runs, i -> Rules.slipway(canary.apply(i), stable.apply(i), learnt.get(i)));
+      Runs flagger = Runs.of(runs, i -> Rules.flagger(canary.apply(i)));
+      Runs argo = Runs.of(runs, i -> Rules.argo(canary.apply(i)));
+      String theirs = "Flagger " + flagger.summary() + ", Argo " + argo.summary();
+      boolean good = cell.times() < 1;
+      boolean few = ours.percent(REJECTED) <= 1;
+      boolean most = ours.percent(PROMOTED) >= 95;
+      BiConsumer<String, Boolean> row =
+          (target, met) -> table.row(cell.toString(), ours.summary(), theirs, target, met);
+      if (!cell.stable().equals(Bursts.NONE)) {
+        int limit = cell.times() == 2 ? 6 : 1;
+        row.accept(
+            good ? "≤ 1 % rejected, ≥ 95 % promoted" : "≤ " + limit + " % promoted",
+            good ? few && most : ours.percent(PROMOTED) <= limit);
+      } else if (good && (cell.rate() == THIN || !cell.canary().equals(Bursts.NONE))) {
+        row.accept("≤ 1 % rejected", few);
+      } else if (!cell.canary().equals(Bursts.NONE)) {
+        // No rule can tell these from a flawless canary in the time that the steps last.
+        long quiet =
+            IntStream.range(0, runs)
+                .filter(i -> canary.apply(i).until(60L * Rules.MINUTES).bad() == 0)
+                .count();
+        table.row(
+            cell.toString(),
+            ours.summary(),
+            theirs + String.format(Locale.ROOT, ", floor %.2f", 100.0 * quiet / runs));
+      } else if (good) {
+        double minutes = 1.5 * requireNonNull(FORMER_MINUTES.get(cell.rate()));
+        row.accept(
+            String.format(
+                Locale.ROOT, "≤ 1 %% rejected, ≥ 95 %% promoted, ≤ %.2f minutes", minutes),
+            few && most && ours.minutes() <= minutes);
+      } else if (cell.times() == 2) {
+        row.accept("≤ 1 % promoted", ours.percent(PROMOTED) <= 1);
+      } else if (cell.rate() == THIN) {
+        table.row(cell.toString(), ours.summary(), theirs);
+      } else {
+        row.accept(
+            "≤ ⅓ of Flagger's failed requests",
+            ours.failedRequests() <= flagger.failedRequests() / 3);
+      }
+    }
+
+    /** Each run has a past of its own. */
+    private List<Past> learn(String key, Cell cell) {
+      long[] seeds = seeds(key, 2);
+      return IntStream.range(0, runs)
+          .parallel()
+          .mapToObj(i -> Rules.learn(stable(cell, seeds[2 * i], seeds[2 * i + 1]), past))
+          .toList();
+    }
+
+    private static Traffic stable(Cell cell, long timingSeed, long seed) {
+      return new Traffic(timingSeed, seed, cell.rate(), Rules.BUDGET / 2, cell.stable());
+    }
+
+    void measured() {
+      for (int minutes : List.of(Rules.MINUTES, 40)) {
+        for (int percent : List.of(1, 5, 20, 50, 100)) {
+          String name =
+              "Measured; %s %% of readings breach; %s minutes".formatted(percent, minutes);
+          table.row(
+              name,
+              measured(name, percent, null, minutes),
+              "failureLimit 0: %s, failureLimit 2: %s"
+                  .formatted(
+                      measured(name, percent, 0, minutes), measured(name, percent, 2, minutes)));
+        }
+      }
+    }
+
+    private String measured(String name, int percent, @Nullable Integer failureLimit, int minutes) {
+      long[] seeds = seeds(name, 1);
+      return Runs.of(
+              runs,
+              i -> {
+                SplittableRandom random = new SplittableRandom(seeds[i]);
+                return Rules.measured(() -> random.nextInt(100) < percent, failureLimit, minutes);
+              })
+          .endings();
+    }
+
+    /** They go by the row's name, so a row is the same whichever others are run. */
+    private long[] seeds(String row, int forEachRun) {
+      return new SplittableRandom(((long) seed << 32) + row.hashCode())
+          .longs((long) runs * forEachRun)
+          .toArray();
+    }
   }
 }

@@ -3,32 +3,31 @@ package dev.slipway.bench.decisions;
 import dev.slipway.promotion.evidence.Tally;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.math3.distribution.PoissonDistribution;
-import org.apache.commons.math3.random.RandomGenerator;
-import org.apache.commons.math3.random.Well512a;
+import java.util.SplittableRandom;
 
 /**
  * One seeded history of requests, which is the same however often and in whatever parts it is read.
+ * All errors come in the bursts, and the error rate is their long-run mean.
  */
 final class Traffic {
-  private static final int TICK_SECONDS = 2;
-  private static final double BURST_SECONDS = 20;
-  private static final double SHARE_OF_TIME_IN_BURSTS = 0.1;
+  static final int TICK_SECONDS = 2;
 
-  private final RandomGenerator random;
+  private final SplittableRandom timing;
+  private final SplittableRandom requests;
   private final double perSecond;
   private final double errorRate;
-  private final boolean bursty;
+  private final Bursts bursts;
   private final List<Tally> sinceStart = new ArrayList<>(List.of(Tally.NONE));
   private boolean inBurst;
 
-  /** If it is bursty, all errors come in bursts, and the error rate is their long-run mean. */
-  Traffic(long seed, double perSecond, double errorRate, boolean bursty) {
-    this.random = new Well512a(seed);
+  /** Two with the same {@code timingSeed} have their bursts at the same times. */
+  Traffic(long timingSeed, long seed, double perSecond, double errorRate, Bursts bursts) {
+    this.timing = new SplittableRandom(timingSeed);
+    this.requests = new SplittableRandom(seed);
     this.perSecond = perSecond;
     this.errorRate = errorRate;
-    this.bursty = bursty;
-    this.inBurst = random.nextDouble() < SHARE_OF_TIME_IN_BURSTS;
+    this.bursts = bursts;
+    this.inBurst = timing.nextInt(bursts.oneIn()) == 0;
   }
 
   Tally between(long fromSecond, long toSecond) {
@@ -40,28 +39,38 @@ final class Traffic {
   Tally until(long second) {
     int tick = (int) (second / TICK_SECONDS);
     while (sinceStart.size() <= tick) {
-      sinceStart.add(sinceStart.get(sinceStart.size() - 1).plus(nextTick()));
+      sinceStart.add(sinceStart.get(sinceStart.size() - 1).plus(next(1)));
     }
     return sinceStart.get(tick);
   }
 
-  private Tally nextTick() {
-    double share = !bursty ? errorRate : inBurst ? errorRate / SHARE_OF_TIME_IN_BURSTS : 0;
-    double ending = TICK_SECONDS / BURST_SECONDS;
-    double beginning = ending * SHARE_OF_TIME_IN_BURSTS / (1 - SHARE_OF_TIME_IN_BURSTS);
-    inBurst = random.nextDouble() < (inBurst ? 1 - ending : beginning);
-    int bad = arrivals(perSecond * TICK_SECONDS * share);
-    return new Tally(bad, bad + arrivals(perSecond * TICK_SECONDS * (1 - share)));
+  /** Draws the next ticks as one window, and keeps nothing. */
+  Tally next(int ticks) {
+    int bursting = 0;
+    for (int i = 0; i < ticks; i++) {
+      bursting += inBurst ? 1 : 0;
+      if (bursts.oneIn() > 1) {
+        double ending = (double) TICK_SECONDS / bursts.seconds();
+        inBurst = timing.nextDouble() < (inBurst ? 1 - ending : ending / (bursts.oneIn() - 1));
+      }
+    }
+    // In a burst of a twentieth of the time, ten times the budget would be twice all requests.
+    double failing = bursting * Math.min(1, errorRate * bursts.oneIn());
+    int bad = arrivals(perSecond * TICK_SECONDS * failing);
+    return new Tally(bad, bad + arrivals(perSecond * TICK_SECONDS * (ticks - failing)));
   }
 
+  /** Poisson: exactly for a small mean, and by the normal curve for a large one. */
   private int arrivals(double mean) {
-    return mean <= 0
-        ? 0
-        : new PoissonDistribution(
-                random,
-                mean,
-                PoissonDistribution.DEFAULT_EPSILON,
-                PoissonDistribution.DEFAULT_MAX_ITERATIONS)
-            .sample();
+    if (mean > 100) {
+      return (int) Math.round(mean + Math.sqrt(mean) * requests.nextGaussian());
+    }
+    double chance = Math.exp(-mean);
+    int count = 0;
+    for (double left = requests.nextDouble() - chance; left > 0 && chance > 0; left -= chance) {
+      count++;
+      chance *= mean / count;
+    }
+    return count;
   }
 }

@@ -16,9 +16,12 @@ import java.util.List;
 /**
  * What came of trying the queries of the input's PromotionPolicies.
  *
- * @param doubts about objectives whose queries ran, and may not tell a bad canary
+ * @param doubts about objectives whose queries ran, and may not tell a bad canary, and about
+ *     replays that did not go well
+ * @param notes about the other replays
  */
-record LiveCheck(int objectives, List<Violation> faults, List<Violation> doubts) {
+record LiveCheck(
+    int objectives, List<Violation> faults, List<Violation> doubts, List<Violation> notes) {
   static LiveCheck of(SpecInput input, Gateway gateway, String namespace) {
     List<Manifest> policies =
         input.specs().passed().stream()
@@ -36,6 +39,7 @@ record LiveCheck(int objectives, List<Violation> faults, List<Violation> doubts)
     int objectives = 0;
     List<Violation> faults = new ArrayList<>();
     List<Violation> doubts = new ArrayList<>();
+    List<Violation> notes = new ArrayList<>();
     for (Manifest policy : policies) {
       List<String> names =
           ((PromotionPolicySpec) policy.spec())
@@ -51,14 +55,20 @@ record LiveCheck(int objectives, List<Violation> faults, List<Violation> doubts)
       }
       for (Preview.Change change : answer.changes()) {
         Field root = Field.root();
-        root.at("spec")
-            .at("objectives")
-            .at(names.indexOf(change.ref().name()))
-            .reject(String.valueOf(change.detail()));
-        (change.impact() == Preview.Impact.HELD ? doubts : faults)
-            .addAll(policy.origin().violations(root));
+        Field about =
+            change.ref().kind().equals("Objective")
+                ? root.at("spec").at("objectives").at(names.indexOf(change.ref().name()))
+                : root.at("spec");
+        about.reject(String.valueOf(change.detail()));
+        List<Violation> findings =
+            switch (change.impact()) {
+              case NOTE -> notes;
+              case HELD -> doubts;
+              default -> faults;
+            };
+        findings.addAll(policy.origin().violations(root));
       }
     }
-    return new LiveCheck(objectives, faults, doubts);
+    return new LiveCheck(objectives, faults, doubts, notes);
   }
 }

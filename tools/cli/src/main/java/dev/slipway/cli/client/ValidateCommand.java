@@ -18,7 +18,8 @@ import picocli.CommandLine.Option;
 public final class ValidateCommand extends SpecCommand {
   @Option(
       names = "--live",
-      description = "Also have the server try each PromotionPolicy's queries. Nothing is stored.")
+      description =
+          "Also have the server try each PromotionPolicy's queries, and replay it over the last day. Nothing is stored.")
   private boolean live;
 
   public ValidateCommand() {
@@ -42,6 +43,7 @@ public final class ValidateCommand extends SpecCommand {
 
   private void tryQueries(SpecInput input) {
     LiveCheck check = LiveCheck.of(input, gateway(), namespace);
+    shell.err().lines(input.specs().located(check.notes()));
     shell.err().lines(input.specs().located(check.doubts()));
     if (!check.faults().isEmpty()) {
       throw input.refuse(check.faults());

@@ -10,6 +10,7 @@ import dev.slipway.model.Action;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.RolloutStatus;
+import java.util.List;
 
 /** What a command waits for of one resource. */
 public sealed interface Goal {
@@ -29,7 +30,8 @@ public sealed interface Goal {
       }
       if (resource.kind().equals(Kinds.ROLLOUT.name())
           && resource.status().details().has("outcome")
-          && !resource.status().phase().equals(RolloutStatus.Result.PROMOTED.phase())) {
+          && !List.of(RolloutStatus.PROMOTING, RolloutStatus.Result.PROMOTED.phase())
+              .contains(resource.status().phase())) {
         return new Failed(resource.status().details().at("/outcome/message").asText());
       }
       return resource.ready() ? new Reached("") : new Waiting(Obstacle.of(resource));

@@ -35,7 +35,7 @@ final class RolloutView {
                 List.of("Stable:", spec.stableRevision()),
                 List.of("Canary:", spec.canaryRevision()),
                 List.of("Policy:", spec.policyRef()))));
-    sections.put("Steps", steps(spec, status, now));
+    sections.put("Steps", steps(spec, status, rollout.status().phase(), now));
     for (Readings objective : status.objectives()) {
       sections.put(
           "Objective "
@@ -47,7 +47,8 @@ final class RolloutView {
     return sections;
   }
 
-  private static List<String> steps(RolloutSpec spec, RolloutStatus status, Instant now) {
+  private static List<String> steps(
+      RolloutSpec spec, RolloutStatus status, String phase, Instant now) {
     int current = status.wanted() == null ? 0 : status.wanted().step();
     List<List<String>> rows = new ArrayList<>();
     for (Step step : status.steps()) {
@@ -58,12 +59,18 @@ final class RolloutView {
               String.valueOf(number),
               step.approval() ? "approval" : traffic,
               step.duration() == null ? "" : Durations.format(step.duration()),
-              number < current ? "passed" : number > current ? "" : standing(spec, status, now)));
+              number < current
+                  ? "passed"
+                  : number > current ? "" : standing(spec, status, phase, now)));
     }
     return Table.of(rows);
   }
 
-  private static String standing(RolloutSpec spec, RolloutStatus status, Instant now) {
+  private static String standing(
+      RolloutSpec spec, RolloutStatus status, String phase, Instant now) {
+    if (phase.equals(RolloutStatus.PROMOTING)) {
+      return "passed";
+    }
     if (status.outcome() != null) {
       return status.outcome().result().phase() + " (" + status.outcome().reason() + ")";
     }
@@ -102,6 +109,9 @@ final class RolloutView {
     }
     List<String> lines = new ArrayList<>(Table.of(rows));
     lines.addAll(messages);
+    if (objective.forecast() != null) {
+      lines.add(objective.forecast().message());
+    }
     return lines;
   }
 

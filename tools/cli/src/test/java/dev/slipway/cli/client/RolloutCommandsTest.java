@@ -77,6 +77,27 @@ class RolloutCommandsTest {
   }
 
   @Test
+  void validateLivePrintsAReplayThatWentWellAndCountsNoWarning() {
+    gateway.stdin = POLICY;
+    gateway.on(LIVE, json(200, tried("Replay", Preview.Impact.NOTE)));
+
+    assertThat(gateway.run(ValidateCommand::new, "-f", "-", "--live").err())
+        .contains("PromotionPolicy standard: spec: why\n2 objectives tried, 0 warnings");
+  }
+
+  @Test
+  void aWaitGoesOnWhileStableDoesNotRunWhatHasPassed() {
+    ObjectNode json = (ObjectNode) Json.tree(rolledBack());
+    json.withObject("/status")
+        .put("phase", "Promoting")
+        .withObject("/outcome")
+        .put("result", "Promoted");
+
+    assertThat(new Goal.Ready().judge(Json.read(json, Resource.class), new Standing.Reached("")))
+        .isInstanceOf(Standing.Waiting.class);
+  }
+
+  @Test
   void describeShowsStepsReadingsBoundsAndVerdicts() {
     assertThat(Description.lines(rolledBack(), List.of(), Samples.THEN.plusSeconds(5)))
         .containsSubsequence(
@@ -85,7 +106,8 @@ class RolloutCommandsTest {
             "Objective errors, max 0.01:",
             "  AGE  STEP  TARGET    VALUE  BOUNDS          BAD/TOTAL  STABLE  VERDICT",
             "  5s   1     shop/web  0.1    0.04123 to 0.2  15/150     -       Fail (OverBudget)",
-            "  15 of 150 were bad");
+            "  15 of 150 were bad",
+            "  Errors were steady");
   }
 
   @Test
@@ -103,7 +125,11 @@ class RolloutCommandsTest {
   }
 
   private static Diff tried(Preview.Impact impact) {
-    var change = new Preview.Change(ApplyRef.of("Objective", "latency"), impact, "why", null);
+    return tried("Objective", impact);
+  }
+
+  private static Diff tried(String kind, Preview.Impact impact) {
+    var change = new Preview.Change(ApplyRef.of(kind, "latency"), impact, "why", null);
     return new Diff(
         List.of(
             new Diff.Item(
@@ -144,6 +170,7 @@ class RolloutCommandsTest {
                 objectives:
                   - name: errors
                     max: 0.01
+                    forecast: {errors: Steady, past: 24h, expected: 1m, message: Errors were steady}
                     readings:
                       - {at: "2026-03-01T10:00:00Z", step: 1, target: shop/web, value: 0.1, lower: 0.041234, upper: 0.2,
                          bad: 15, total: 150, verdict: Fail, reason: OverBudget, message: 15 of 150 were bad}

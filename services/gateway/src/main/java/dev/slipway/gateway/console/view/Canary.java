@@ -18,21 +18,25 @@ public record Canary(List<Step> steps, List<Objective> objectives) {
         && resource.status().details().hasNonNull("outcome");
   }
 
+  private static boolean promoting(Resource resource) {
+    return resource.status().phase().equals(RolloutStatus.PROMOTING);
+  }
+
   static Canary of(Resource rollout) {
     RolloutStatus status = Kinds.ROLLOUT.readDetails(rollout.status());
     return new Canary(
         IntStream.rangeClosed(1, status.steps().size())
-            .mapToObj(number -> step(number, status))
+            .mapToObj(number -> step(number, status, promoting(rollout)))
             .toList(),
         status.objectives().stream().map(Objective::of).toList());
   }
 
-  private static Step step(int number, RolloutStatus status) {
+  private static Step step(int number, RolloutStatus status, boolean promoting) {
     String label = label(status.steps().get(number - 1));
     RolloutStatus.Wanted wanted = status.wanted();
     RolloutStatus.Outcome outcome = status.outcome();
     int current = wanted == null ? 0 : wanted.step();
-    if (number < current) {
+    if (number < current || (number == current && promoting)) {
       return new Step(label, "Passed", Tone.GOOD);
     }
     if (number > current) {

@@ -11,9 +11,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One objective of a Rollout.
  *
+ * @param forecast how its errors come, and how long its evidence takes
  * @param lines the newest readings, newest first; they say in words what the plot shows
  */
-public record Objective(String name, String limits, @Nullable Plot plot, List<Line> lines) {
+public record Objective(
+    String name, String limits, @Nullable String forecast, @Nullable Plot plot, List<Line> lines) {
   /** One reading. */
   public record Line(
       String time,
@@ -44,6 +46,7 @@ public record Objective(String name, String limits, @Nullable Plot plot, List<Li
     return new Objective(
         objective.name(),
         String.join(", ", limits),
+        objective.forecast() == null ? null : objective.forecast().message(),
         readings.isEmpty() ? null : Plot.of(objective),
         lines);
   }

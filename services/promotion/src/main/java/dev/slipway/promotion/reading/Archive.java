@@ -1,0 +1,126 @@
+package dev.slipway.promotion.reading;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.slipway.common.prometheus.Answer;
+import dev.slipway.common.prometheus.Queries;
+import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
+import dev.slipway.promotion.evidence.Observation;
+import dev.slipway.promotion.evidence.Observation.Counts;
+import dev.slipway.promotion.evidence.Observation.Measure;
+import dev.slipway.promotion.evidence.Observation.Missing;
+import dev.slipway.promotion.evidence.Past;
+import dev.slipway.promotion.evidence.Tally;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a track's last day, window by window. No call blocks. */
+public record Archive(Queries prometheus, Duration interval, Instant end) {
+  private static final Duration DAY = Duration.ofDays(1);
+
+  /** Prometheus refuses a range of more than 11,000 points. */
+  private static final int MOST_WINDOWS = 10_000;
+
+  /** If a day is too much for Prometheus, an eighth is asked for, and then an eighth of that. */
+  private static final List<Integer> PARTS = List.of(1, 8, 64);
+
+  /**
+   * The windows that had data, by their end.
+   *
+   * @param fault why there are none, if Prometheus did not say
+   */
+  public record Windows(NavigableMap<Instant, Observation> byEnd, @Nullable Missing fault) {}
+
+  public CompletableFuture<Windows> read(Objective objective, Variables track) {
+    return track.lacking(objective).isPresent()
+        ? completedFuture(new Windows(new TreeMap<>(), null))
+        : read(objective, track, 0);
+  }
+
+  /** For a counted objective. */
+  public Past learn(Objective objective, Windows windows) {
+    return Past.of(
+        windows.byEnd().values().stream().map(seen -> ((Counts) seen).canary()).toList(),
+        interval,
+        requireNonNull(objective.max()),
+        end);
+  }
+
+  private CompletableFuture<Windows> read(Objective objective, Variables track, int attempt) {
+    long windows = Math.min(MOST_WINDOWS, DAY.dividedBy(interval)) / PARTS.get(attempt);
+    Instant start = end.minus(interval.multipliedBy(Math.max(0, windows - 1)));
+    Function<String, CompletableFuture<Answer>> range =
+        query -> prometheus.range(query, start, end, interval);
+    CompletableFuture<Windows> read =
+        objective.query() != null
+            ? range.apply(track.fill(objective.query(), interval)).thenApply(Archive::measures)
+            : range
+                .apply(increase(track, objective.total()))
+                .thenCombine(range.apply(increase(track, objective.bad())), Archive::counts);
+    return read.thenCompose(
+        found ->
+            found.fault() == null || attempt == PARTS.size() - 1
+                ? completedFuture(found)
+                : read(objective, track, attempt + 1));
+  }
+
+  /**
+   * PromQL's increase() extrapolates, which would make steady errors scatter. This leaves out the
+   * window in which a series begins or resets. The label keeps metrics apart that share all others.
+   */
+  private String increase(Variables track, @Nullable String template) {
+    String selector = track.fill(requireNonNull(template), interval);
+    String named = "label_replace(%s, \"slipway_metric\", \"$1\", \"__name__\", \"(.*)\")";
+    return "sum(%s - %s >= 0)"
+        .formatted(
+            named.formatted(selector),
+            named.formatted(selector + " offset " + interval.toMillis() + "ms"));
+  }
+
+  private static Windows counts(Answer total, Answer bad) {
+    if (bad instanceof Answer.Failed failed) {
+      return failed(failed);
+    }
+    NavigableMap<Instant, Double> errors = values((Answer.Data) bad);
+    return windows(
+        total,
+        (time, all) -> new Counts(Tally.of(errors.getOrDefault(time, 0.0), all), Tally.NONE));
+  }
+
+  private static Windows measures(Answer answer) {
+    return windows(answer, (time, value) -> new Measure(value, null));
+  }
+
+  private static Windows windows(Answer answer, BiFunction<Instant, Double, Observation> seen) {
+    if (answer instanceof Answer.Failed failed) {
+      return failed(failed);
+    }
+    NavigableMap<Instant, Observation> byEnd = new TreeMap<>();
+    values((Answer.Data) answer).forEach((time, value) -> byEnd.put(time, seen.apply(time, value)));
+    return new Windows(byEnd, null);
+  }
+
+  /** A time with several values has none, as in a reading. */
+  private static NavigableMap<Instant, Double> values(Answer.Data data) {
+    NavigableMap<Instant, Double> values = new TreeMap<>();
+    data.series().stream()
+        .flatMap(series -> series.samples().stream())
+        .forEach(sample -> values.merge(sample.time(), sample.value(), (one, other) -> Double.NaN));
+    values.values().removeIf(value -> !Double.isFinite(value));
+    return values;
+  }
+
+  private static Windows failed(Answer.Failed failed) {
+    return new Windows(
+        new TreeMap<>(),
+        Observer.missing(failed.cause(), "stable's past cannot be read: " + failed.message()));
+  }
+}

@@ -1,0 +1,121 @@
+package dev.slipway.bench.decisions;
+
+import dev.slipway.model.kinds.PrometheusRef;
+import dev.slipway.model.kinds.PromotionPolicySpec;
+import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.PromotionPolicySpec.Step;
+import dev.slipway.promotion.evidence.Observation;
+import dev.slipway.promotion.evidence.Past;
+import dev.slipway.promotion.evidence.Tally;
+import dev.slipway.promotion.reading.Bookmark;
+import dev.slipway.promotion.reading.Readout;
+import dev.slipway.promotion.rollout.Replay;
+import dev.slipway.promotion.rollout.Replay.Ending;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Slipway's decider, and models of the rules that it is compared with. */
+final class Rules {
+  static final double BUDGET = 0.01;
+
+  private static final Duration INTERVAL = Duration.ofSeconds(30);
+
+  /** The four minutes that the policy's steps last. */
+  static final int MINUTES = 4;
+
+  private static final int FLAGGER_FAILED_CHECKS = 5;
+  private static final int ARGO_FAILURE_LIMIT = 3;
+
+  private static final PromotionPolicySpec COUNTED =
+      policy(new Objective("errors", "bad", "total", null, null, BUDGET, 200, null), MINUTES);
+
+  /** How one canary fared under one rule, and how many requests it failed until then. */
+  record Run(Ending ending, double failedRequests, long seconds) {}
+
+  private Rules() {}
+
+  static Past learn(Traffic stable, Duration span) {
+    List<Tally> windows =
+        Stream.generate(() -> stable.next((int) INTERVAL.toSeconds() / Traffic.TICK_SECONDS))
+            .limit(span.dividedBy(INTERVAL))
+            .toList();
+    return Past.of(windows, INTERVAL, BUDGET, Instant.EPOCH);
+  }
+
+  static Run slipway(Traffic canary, Traffic stable, Past past) {
+    Replay replay =
+        replay(
+            COUNTED,
+            (objective, step, from, to) ->
+                new Readout(
+                    new Observation.Counts(
+                        canary.between(from.getEpochSecond(), to.getEpochSecond()),
+                        stable.between(from.getEpochSecond(), to.getEpochSecond())),
+                    Bookmark.NONE,
+                    past));
+    return after(replay.length().toSeconds(), replay.ending(), canary);
+  }
+
+  /** A measured objective, with steps that last this long together. */
+  static Run measured(BooleanSupplier breaches, @Nullable Integer failureLimit, int minutes) {
+    Replay replay =
+        replay(
+            policy(
+                new Objective("latency", null, null, "query", null, 1.0, null, failureLimit),
+                minutes),
+            (objective, step, from, to) ->
+                Readout.of(new Observation.Measure(breaches.getAsBoolean() ? 2 : 0.5, 0.5)));
+    return new Run(replay.ending(), 0, replay.length().toSeconds());
+  }
+
+  /** Each minute is a check. One that fails holds the canary at its step. */
+  static Run flagger(Traffic canary) {
+    int passed = 0;
+    int minute = 0;
+    while (passed < MINUTES && minute - passed < FLAGGER_FAILED_CHECKS) {
+      passed += fails(canary, minute++) ? 0 : 1;
+    }
+    return after(60L * minute, passed == MINUTES ? Ending.PROMOTED : Ending.REJECTED, canary);
+  }
+
+  /** A background analysis measures each minute, while the steps go on by the clock. */
+  static Run argo(Traffic canary) {
+    int failed = 0;
+    int minute = 0;
+    while (minute < MINUTES && failed <= ARGO_FAILURE_LIMIT) {
+      failed += fails(canary, minute++) ? 1 : 0;
+    }
+    return after(
+        60L * minute, failed > ARGO_FAILURE_LIMIT ? Ending.REJECTED : Ending.PROMOTED, canary);
+  }
+
+  private static boolean fails(Traffic canary, int minute) {
+    Tally seen = canary.between(60L * minute, 60L * minute + 60);
+    return seen.total() == 0 || seen.share() > BUDGET;
+  }
+
+  private static Replay replay(PromotionPolicySpec policy, Replay.Recording recording) {
+    return Replay.of(policy, recording, Instant.EPOCH, Instant.MAX).orElseThrow();
+  }
+
+  private static Run after(long seconds, Ending ending, Traffic canary) {
+    return new Run(ending, canary.until(seconds).bad(), seconds);
+  }
+
+  private static PromotionPolicySpec policy(Objective objective, int minutes) {
+    Duration half = Duration.ofMinutes(minutes).dividedBy(2);
+    return new PromotionPolicySpec(
+        PrometheusRef.DEFAULT,
+        INTERVAL,
+        Duration.ofSeconds(2),
+        List.of(new Step(10, false, false, half), new Step(50, false, false, half)),
+        List.of(objective),
+        Duration.ofMinutes(30),
+        PromotionPolicySpec.OnInconclusive.ROLLBACK,
+        List.of());
+  }
+}

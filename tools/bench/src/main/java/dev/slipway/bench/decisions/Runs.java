@@ -1,0 +1,40 @@
+package dev.slipway.bench.decisions;
+
+import dev.slipway.bench.decisions.Rules.Run;
+import dev.slipway.promotion.rollout.Replay.Ending;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** All runs of one rule in one cell. */
+record Runs(List<Run> all) {
+  static Runs of(int count, IntFunction<Run> run) {
+    return new Runs(IntStream.range(0, count).parallel().mapToObj(run).toList());
+  }
+
+  double percent(Ending ending) {
+    return 100.0 * all.stream().filter(run -> run.ending() == ending).count() / all.size();
+  }
+
+  double failedRequests() {
+    return all.stream().mapToDouble(Run::failedRequests).average().orElseThrow();
+  }
+
+  double minutes() {
+    return all.stream().mapToLong(Run::seconds).average().orElseThrow() / 60;
+  }
+
+  String endings() {
+    return String.format(
+        Locale.ROOT,
+        "%.2f / %.2f; %.1f",
+        percent(Ending.PROMOTED),
+        percent(Ending.REJECTED),
+        minutes());
+  }
+
+  String summary() {
+    return endings() + "; " + Math.round(failedRequests());
+  }
+}
