@@ -8,6 +8,7 @@ import dev.slipway.reconciler.canary.model.Attempt;
 import dev.slipway.reconciler.canary.model.CanaryNotes;
 import dev.slipway.reconciler.canary.model.Course;
 import dev.slipway.reconciler.canary.model.Names;
+import dev.slipway.reconciler.canary.model.Revision;
 import dev.slipway.reconciler.run.Pass;
 import dev.slipway.reconciler.run.RunContext;
 import dev.slipway.reconciler.source.SourceFollower.Reading;
@@ -65,6 +66,7 @@ public final class Attempts {
             ? notes().rejecting(attempt.with(next), ended.message())
             : notes().with(attempt.with(next)));
     if (next.phase() != last.phase()
+        || !Objects.equals(ended, last.ended())
         || !Objects.equals(next.wanted(), last.wanted())
         || !Objects.equals(next.carried(), last.carried())) {
       context.recordIntent(inventory.snapshot());
@@ -118,27 +120,43 @@ public final class Attempts {
                                 context,
                                 attempt,
                                 attempt.course().ending(RolloutSpec.Cause.SUPERSEDED, why, now))));
+    boolean dismissed = reading == null || context.spec().promotion() == null;
     in(Course.Phase.PROMOTING)
-        .filter(
-            attempt ->
-                reading == null
-                    || context.spec().promotion() == null
-                    || inventory.journal.rollback() != null)
+        .filter(attempt -> dismissed)
         .ifPresent(
-            attempt ->
-                follow(context, attempt, attempt.course().entering(Course.Phase.WITHDRAWING, now)));
-    in(Course.Phase.WITHDRAWING).ifPresent(attempt -> withdraw(context, attempt, connect, now));
+            attempt -> {
+              Course course = attempt.course();
+              String why = overtaken(attempt, context.spec(), reading).orElseThrow();
+              follow(
+                  context,
+                  attempt,
+                  course.ended() == null
+                      ? course.ending(RolloutSpec.Cause.SUPERSEDED, why, now)
+                      : course.entering(Course.Phase.WITHDRAWING, now));
+            });
+    in(Course.Phase.WITHDRAWING)
+        .ifPresent(attempt -> withdraw(context, attempt, connect, dismissed, now));
+  }
+
+  /** Gives stable the revision that it had, since it does not run the one that has passed. */
+  void revert(RunContext context, Attempt attempt, RolloutSpec.Cause cause, String why) {
+    note(notes().withStable(attempt.replaced()));
+    follow(context, attempt, attempt.course().reverting(cause, why, Instant.now()));
   }
 
   private void withdraw(
-      RunContext context, Attempt attempt, Function<Access.Granted, Pass> connect, Instant now) {
+      RunContext context,
+      Attempt attempt,
+      Function<Access.Granted, Pass> connect,
+      boolean dismissed,
+      Instant now) {
     Access access = context.access();
     Optional<String> wait =
         access instanceof Access.Granted granted
-            ? new Withdrawal(connect.apply(granted), attempt, now).run(this::driven)
+            ? new Withdrawal(connect.apply(granted), attempt, dismissed, now).run(this::driven)
             : Optional.of(((Access.Denied) access).message());
     note(notes().with(wait.map(what -> attempt.with(attempt.course().waiting(what))).orElse(null)));
-    if (wait.isEmpty() && attempt.course().ended() != null) {
+    if (wait.isEmpty()) {
       note(notes().withFormer(attempt));
     }
   }
@@ -147,10 +165,9 @@ public final class Attempts {
   void tell(RunContext context) {
     Attempt former = notes().former();
     if (former != null) {
+      request(context, former);
       if (context.rollouts().status(former).map(RolloutStatus::outcome).isPresent()) {
         note(notes().withFormer(null));
-      } else {
-        request(context, former);
       }
     }
     Attempt attempt = notes().attempt();
@@ -174,16 +191,18 @@ public final class Attempts {
   private void conclude(
       RunContext context, Attempt attempt, RolloutStatus.Outcome outcome, Instant now) {
     Course.Phase next = Course.Phase.WITHDRAWING;
+    Revision replaced = null;
     switch (outcome.result()) {
       case PROMOTED -> {
         next = Course.Phase.PROMOTING;
+        replaced = notes().stable();
         note(notes().withStable(attempt.revision()).holding(null));
         inventory.renewRound(Canaries.PROMOTION);
       }
       case ROLLED_BACK -> note(notes().rejecting(attempt, outcome.message()));
       case SUPERSEDED -> {}
     }
-    follow(context, attempt, attempt.course().entering(next, now));
+    follow(context, attempt.replacing(replaced), attempt.course().entering(next, now));
   }
 
   private Optional<String> overtaken(

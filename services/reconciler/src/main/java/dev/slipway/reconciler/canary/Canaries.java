@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.loop.Report;
 import dev.slipway.kube.api.ObjectId;
+import dev.slipway.model.Durations;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.RolloutStatus.Wanted;
 import dev.slipway.reconciler.canary.model.Attempt;
 import dev.slipway.reconciler.canary.model.Blueprint;
 import dev.slipway.reconciler.canary.model.CanaryNotes;
@@ -37,6 +39,7 @@ import dev.slipway.reconciler.sync.Applier;
 import dev.slipway.reconciler.sync.Stage;
 import dev.slipway.reconciler.sync.Standing;
 import dev.slipway.reconciler.sync.Verdict;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -71,6 +74,8 @@ public final class Canaries {
   private final Runnable waker;
   private final Plans plans;
   private @Nullable Candidate candidate;
+  private boolean dryRunPassed;
+  private Optional<Obstacle> refusal = Optional.empty();
   public final Attempts attempts;
 
   public Canaries(
@@ -119,10 +124,10 @@ public final class Canaries {
         stable.render(base, pass.context, inventory.journal.renderings.installation());
     Plan stablePlan = pass.plan(plans, shown);
     Optional<Attempt> promoting = attempts.in(Course.Phase.PROMOTING);
-    if (promoting.isPresent()) {
-      return promoting(pass, promoting.get(), shown, stablePlan);
-    }
     Holding holding = new Holding(head, plan, shown, stablePlan);
+    if (promoting.isPresent()) {
+      return promoting(pass, promoting.get(), holding);
+    }
     if (attempts.in(Course.Phase.WITHDRAWING).isPresent()) {
       return holding.still();
     }
@@ -137,7 +142,11 @@ public final class Canaries {
     if (!next.comparison().needsCanary()) {
       return letThrough(head, plan);
     }
-    return next.fault().isPresent()
+    if (!dryRunPassed) {
+      refusal = new CandidateDryRun(pass, next.comparison()).refusal();
+      dryRunPassed = refusal.isEmpty();
+    }
+    return next.fault().or(() -> refusal).isPresent()
         ? holding.still()
         : holding.beside(next.brought(), List.of(), List.of());
   }
@@ -148,7 +157,7 @@ public final class Canaries {
             && notes().attempt() == null
             && notes().rejected() == null
             && candidate != null
-        ? candidate.fault()
+        ? candidate.fault().or(() -> refusal)
         : Optional.empty();
   }
 
@@ -236,14 +245,15 @@ public final class Canaries {
                     settings,
                     workloads,
                     blueprint.route().orElse(null),
-                    Course.START)));
+                    Course.START,
+                    null)));
   }
 
   private Stage running(Pass pass, Attempt attempt, Candidate next, Holding holding) {
     Instant now = Instant.now();
     CanaryPass canary = new CanaryPass(pass, attempt);
     Course last = attempt.course();
-    RolloutStatus.Wanted step =
+    Wanted step =
         pass.context.rollouts().status(attempt).map(RolloutStatus::wanted).orElse(last.wanted());
     Course course;
     if (!next.blueprint().covers(attempt.workloads())) {
@@ -291,41 +301,79 @@ public final class Canaries {
     }
   }
 
-  /** The promoted revision in full, while the canary keeps its traffic. */
-  private Stage promoting(Pass pass, Attempt attempt, Rendering promoted, Plan plan) {
+  /**
+   * The promoted revision in full, or the one before it again, while the canary keeps its traffic.
+   */
+  private Stage promoting(Pass pass, Attempt attempt, Holding holding) {
+    Plan plan = holding.stablePlan;
     attempts.note(notes().with(attempt.sizedBy(plan)));
     CanaryPass canary = new CanaryPass(pass, attempt);
+    Wanted carried = attempt.course().carried();
+    boolean alone = carried != null && canary.onlyCanaryServesRoute();
+    List<Item> route =
+        canary
+            .split(plan, alone ? new Wanted(requireNonNull(carried).step(), 100, false) : carried)
+            .stream()
+            .toList();
+    if (alone) {
+      pass.steer(route, List.of());
+    }
+    if (attempt.course().ended() != null) {
+      return holding.still(route);
+    }
     // Or post-sync hooks would find stable healthy, with its old config.
     String restarting =
         canary.restartPending() ? "stable has not restarted with its new config" : null;
-    List<Item> route = canary.split(plan, attempt.course().carried()).stream().toList();
     List<Owned> undeclared =
         Pruner.undeclared(inventory, plan.ids()).stream()
             .filter(owned -> !attempt.names().made(owned.id()))
             .toList();
     return new Stage(
-        promoted,
-        promoted,
+        holding.shown,
+        holding.shown,
         merged(route, plan.items(), plan.hooks()),
         undeclared,
         List.of(),
         restarting);
   }
 
-  /** A newer revision does not wait for this one's health: it may be the cure. */
+  /**
+   * The canary goes only once stable serves. A newer revision does not wait for more than that,
+   * since it may be the cure.
+   */
   private void promote(
       Pass pass, Attempt attempt, Account account, Verdict verdict, boolean newest) {
     Instant now = Instant.now();
     Course course = attempt.course();
-    Optional<String> wait =
-        new CanaryPass(pass, attempt).promote(verdict.applied().standings(), account, newest);
-    if (wait.isEmpty()
-        || (verdict.gate() == null && course.overdue(pass.context.spec().sync().timeout(), now))) {
+    CanaryPass canary = new CanaryPass(pass, attempt);
+    List<Standing> standings = verdict.applied().standings();
+    Optional<String> wait = canary.promote(standings, account, newest);
+    boolean serves = canary.stableServes(standings);
+    Duration timeout = pass.context.spec().sync().timeout();
+    boolean overdue = verdict.gate() == null && course.overdue(timeout, now);
+    boolean mayRevert =
+        verdict.gate() == null && course.ended() == null && attempt.replaced() != null;
+    String lag = wait.orElse("stable has no such Pod available yet");
+    if (serves && (wait.isEmpty() || overdue)) {
       attempts.follow(pass.context, attempt, course.entering(Course.Phase.WITHDRAWING, now));
-      waker.run();
+    } else if (!serves && mayRevert && !newest) {
+      attempts.revert(
+          pass.context,
+          attempt,
+          RolloutSpec.Cause.SUPERSEDED,
+          "The canary passed, but another revision came before stable ran it");
+    } else if (!serves && mayRevert && overdue) {
+      attempts.revert(
+          pass.context,
+          attempt,
+          RolloutSpec.Cause.FAILED,
+          "The canary passed, but stable did not run it within %s: %s"
+              .formatted(Durations.format(timeout), lag));
     } else {
-      attempts.follow(pass.context, attempt, course.waiting(wait.get()));
+      attempts.follow(pass.context, attempt, course.waiting(lag));
+      return;
     }
+    waker.run();
   }
 
   /** The trigger of a result that no new round has caused. */
@@ -341,6 +389,8 @@ public final class Canaries {
         Candidate.Inputs.of(stablePlan, head, attempts.names(), pass.context.spec());
     if (candidate == null || !candidate.inputs().equals(inputs)) {
       candidate = Candidate.of(inputs, inventory, pass.view);
+      dryRunPassed = false;
+      refusal = Optional.empty();
     }
     return candidate;
   }
@@ -374,7 +424,11 @@ public final class Canaries {
 
     /** It prunes nothing, since the next canary may want what the last one brought. */
     Stage still() {
-      return stage(Plan.of(stablePlan.items()), List.of(), List.of());
+      return still(List.of());
+    }
+
+    Stage still(List<Item> steering) {
+      return stage(merged(steering, stablePlan.items(), List.of()), List.of(), List.of());
     }
 
     Stage stableAlone() {

@@ -115,10 +115,7 @@ final class CanaryPass {
    * what the promotion still waits for.
    */
   Optional<String> promote(List<Standing> standings, Account account, boolean awaitHealth) {
-    Map<ObjectId, Standing> undelivered =
-        standings.stream()
-            .filter(standing -> !standing.delivered())
-            .collect(toMap(Standing::id, standing -> standing));
+    Map<ObjectId, Standing> undelivered = undelivered(standings);
     List<String> waits = new ArrayList<>();
     for (Workload workload : attempt.workloads()) {
       Stream.concat(Stream.of(workload.id()), workload.restartsFor().stream())
@@ -134,6 +131,51 @@ final class CanaryPass {
           .ifPresent(waits::add);
     }
     return waits.stream().findFirst();
+  }
+
+  /** Whether each stable Deployment has a Pod available that runs what was just applied. */
+  boolean stableServes(List<Standing> standings) {
+    Map<ObjectId, Standing> undelivered = undelivered(standings);
+    return attempt.workloads().stream()
+        .allMatch(
+            workload ->
+                !undelivered.containsKey(workload.id())
+                    && !needsRestart(workload)
+                    && hasNewPod(deployment(workload.id())));
+  }
+
+  boolean canaryServes(Workload workload) {
+    return track(workload).canary().available() > 0;
+  }
+
+  /**
+   * Whether the route would lead to a stable Deployment with no Pod, while the canaries have some.
+   */
+  boolean onlyCanaryServesRoute() {
+    List<Workload> routed = attempt.workloads().stream().filter(Workload::routed).toList();
+    return routed.stream().anyMatch(workload -> track(workload).stable().available() == 0)
+        && routed.stream().allMatch(this::canaryServes);
+  }
+
+  private static boolean hasNewPod(JsonNode deployment) {
+    JsonNode status = deployment.path("status");
+    int old = status.path("replicas").asInt() - status.path("updatedReplicas").asInt();
+    return status.path("observedGeneration").asLong()
+            >= deployment.at("/metadata/generation").asLong()
+        && status.path("availableReplicas").asInt() > old;
+  }
+
+  private static Map<ObjectId, Standing> undelivered(List<Standing> standings) {
+    return standings.stream()
+        .filter(standing -> !standing.delivered())
+        .collect(toMap(Standing::id, standing -> standing));
+  }
+
+  /** After a revert, a Pod that cannot start finds the old config at its next try. */
+  private boolean needsRestart(Workload workload) {
+    return !workload.restartsFor().isEmpty()
+        && attempt.course().ended() == null
+        && !restarted(workload.id());
   }
 
   /** Whether a Deployment of which only the config has changed still has Pods with the old. */
@@ -155,7 +197,7 @@ final class CanaryPass {
   private Optional<String> restart(Workload workload, Account account) {
     ObjectId id = workload.id();
     String rollout = attempt.names().rollout();
-    if (workload.restartsFor().isEmpty() || restarted(id)) {
+    if (!needsRestart(workload)) {
       return Optional.empty();
     }
     // Not part of the apply, so that no later sync takes it off and restarts the Pods once more.

@@ -36,8 +36,11 @@ final class Withdrawal {
   private final List<Workload> shrunk;
   private final Account account;
   private final boolean patient;
+  private final boolean dismissed;
 
-  Withdrawal(Pass pass, Attempt attempt, Instant now) {
+  /** With {@code dismissed}, a person wants no canary any more, even if nothing else serves. */
+  Withdrawal(Pass pass, Attempt attempt, boolean dismissed, Instant now) {
+    this.dismissed = dismissed;
     this.pass = pass;
     this.attempt = attempt;
     this.made =
@@ -90,6 +93,7 @@ final class Withdrawal {
     if (route != null) {
       mend(route.type(), route.id(), live -> route.withoutCanary(live, attempt.names()))
           .flatMap(route::unseen)
+          .filter(wait -> patient)
           .ifPresent(waits::add);
     }
     for (Workload workload : shrunk) {
@@ -98,13 +102,19 @@ final class Withdrawal {
       mend(Workload.TYPE, workload.id(), live -> atLeast(size, live))
           .map(Track.Pods::of)
           .filter(pods -> pods.available() < size)
+          .filter(
+              pods -> patient || (pods.available() == 0 && !dismissed && canaryServes(workload)))
           .ifPresent(
               pods ->
                   waits.add(
                       "%s: %s of %s replicas are back"
                           .formatted(workload.id(), pods.available(), size)));
     }
-    return waits.stream().filter(wait -> patient).findFirst();
+    return waits.stream().findFirst();
+  }
+
+  private boolean canaryServes(Workload workload) {
+    return new CanaryPass(pass, attempt).canaryServes(workload);
   }
 
   /** Returns the object as it is afterwards, if it is still this Application's. */

@@ -90,6 +90,8 @@ final class CanaryPreview {
               "its revision was rolled back; slipway retry tries it again"));
     } else if (candidate.fault().isPresent()) {
       amended.addAll(held(changes, candidate, Set.of(), candidate.fault().get().message()));
+    } else if (!running() && changes.stream().anyMatch(change -> change.impact() == Impact.FAIL)) {
+      amended.addAll(held(changes, candidate, Set.of(), "the cluster would refuse its revision"));
     } else {
       amended.addAll(running() ? List.of() : creations(candidate, next));
       amended.addAll(held(changes, candidate, ahead(candidate), "it waits for the canary to pass"));

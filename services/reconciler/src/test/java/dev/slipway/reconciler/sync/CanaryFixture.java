@@ -7,6 +7,7 @@ import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.RolloutStatus;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.util.List;
@@ -132,6 +133,24 @@ abstract class CanaryFixture extends SyncFixture {
           }
           return condition.getAsBoolean();
         });
+  }
+
+  /** Plays a Deployment that has stopped its old Pods, and whose new ones cannot start. */
+  void losePods(String name) {
+    cluster.setStatus(
+        DEPLOYMENT,
+        ns,
+        name,
+        "{observedGeneration: %s, replicas: 1, updatedReplicas: 1}"
+            .formatted(deployed(name).at("/metadata/generation")));
+  }
+
+  /** Lets the canary pass, and stable fail to start its revision. */
+  void promoteIntoAnOutage() {
+    shop.rollouts.decide(RolloutStatus.Result.PROMOTED);
+    shop.until(() -> imageOf("web").equals("web:2"));
+    losePods("web");
+    shop.wake();
   }
 
   /** The name of an object's copy for the newest attempt. */

@@ -198,6 +198,20 @@ class CanaryRouteTest extends CanaryFixture {
   }
 
   @Test
+  void aPassedCanaryGetsAllTrafficWhileStableHasNoPod() throws Exception {
+    install("shop", ROUTE);
+    release(2);
+    step(1, 25, false);
+
+    promoteIntoAnOutage();
+    shop.until(() -> traffic().get(2).equals("web=0 web-canary=100"));
+
+    cluster.finishRollout(ns, "web");
+    awaitReady();
+    assertThat(traffic()).isEqualTo(AS_DECLARED);
+  }
+
+  @Test
   void aMissingRouteOrAMirrorWithoutOneIsNamed() throws Exception {
     install("shop");
     write("web", web(2, 4));

@@ -82,8 +82,11 @@ class CanaryTest extends CanaryFixture {
     shop.until(() -> imageOf("web").equals("web:2"));
     shop.wake();
     assertThat(replicasOf(twin("web"))).as("it serves until stable has rolled").isEqualTo(4);
+    assertThat(shop.rollouts.newest().canaryServes()).isTrue();
     awaitReady();
 
+    assertThat(shop.rollouts.newest().canaryServes()).isFalse();
+    assertThat(shop.rollouts.newest().ended()).isNull();
     assertThat(canaryObjects()).isEmpty();
     assertThat(List.of(colourOf("settings"), password("login")))
         .containsExactly("red", "swordfish");
@@ -268,7 +271,13 @@ class CanaryTest extends CanaryFixture {
         .contains("not ready for step 1", twin("web"));
     assertThat(shop.rollouts.newest().reached()).isNull();
 
-    write("web", web(3, 4).replace("envFrom", "envForm"));
+    // Only the copy is invalid: it is made anew, and a dry run passes over what is never updated.
+    write(
+        "web",
+        web(3, 4)
+            .replace("envFrom", "envForm")
+            .replace(
+                "slipway.dev/prune: \"false\"", "kustomize.toolkit.fluxcd.io/ssa: IfNotPresent"));
     awaitRolloutOf(push());
     shop.rollouts.want(1, 10, false);
     awaitRejection();
@@ -294,20 +303,108 @@ class CanaryTest extends CanaryFixture {
   }
 
   @Test
-  void aPromotedRevisionThatStableCannotTakeLeavesStableWithItsPods() throws Exception {
-    install(null);
-    write("web", web(2, 3).replace("{app: web}", "{app: web, tier: front}"));
+  void aRevisionThatStableCouldNotTakeIsRefusedBeforeAnyHookOrCanary() throws Exception {
+    install(null, configMap("fixed") + "\nimmutable: true\n");
+    String relabelled = web(2, 4).replace("{app: web}", "{app: web, tier: front}");
+    write("web", relabelled);
+    write("migrate", job("migrate", "slipway.dev/hook: pre-sync"));
+    push();
+    shop.awaitReason("RevisionRefused");
+
+    assertThat(shop.report.readiness().message())
+        .contains("web", "spec.selector cannot be changed");
+    assertThat(cluster.get(JOB, ns, "migrate").isMissingNode()).isTrue();
+    assertThat(diff()).contains("fail web").doesNotContain("create web-canary");
+
+    write("web", web(2, 4));
+    write("more-0", configMap("fixed").replace("blue", "red") + "\nimmutable: true\n");
+    push();
+    shop.until(() -> shop.report.readiness().message().contains("fixed"));
+    assertThat(shop.rollouts.names).isEmpty();
+    assertThat(imageOf("web")).isEqualTo("web:1");
+
+    Files.delete(repository.folder().resolve("deploy/migrate.yaml"));
+    write("more-0", configMap("fixed") + "\nimmutable: true\n");
+    write(
+        "web", relabelled.replace("slipway.dev/prune: \"false\"", "slipway.dev/replace: \"true\""));
     awaitRolloutOf(push());
+  }
+
+  @Test
+  void whenStableCannotStartThePassedRevisionTheCanaryServesUntilTheOldOneIsBack()
+      throws Exception {
+    install(null);
+    shop.policy = TestApplication.policy(true, false, Duration.ofMinutes(10));
+    release(2);
+    step(1, 50, false);
+    promoteIntoAnOutage();
+    assertThat(shop.rollouts.newest().canaryServes()).isTrue();
+
+    shop.policy = TestApplication.policy(true, false, Duration.ofMillis(1));
+    shop.wake();
+    shop.until(() -> imageOf("web").equals("web:1"));
+    losePods("web");
+    shop.restartOn(newEngine());
+    shop.awaitReason("RestoringStable");
+    shop.wake();
+    assertThat(canaryObjects()).containsExactly(twin("web"));
+    assertThat(shop.rollouts.newest().ended().cause()).isEqualTo(RolloutSpec.Cause.FAILED);
+
+    cluster.finishRollout(ns, "web");
+    awaitRejection();
+    assertThat(canaryObjects()).isEmpty();
+    assertThat(shop.status().revision()).isEqualTo(stable);
+    assertThat(shop.report.readiness().message()).contains("stable did not run it");
+  }
+
+  @Test
+  void aCureDoesNotTakeAwayTheOnlyPodsThatServe() throws Exception {
+    install(null);
+    release(2);
+    step(1, 50, false);
+    promoteIntoAnOutage();
+    String first = twin("web");
+
+    write("web", web(3, 4));
+    String cure = push();
+    shop.until(() -> imageOf("web").equals("web:1"));
+    shop.wake();
+    assertThat(canaryObjects()).containsExactly(first);
+    assertThat(shop.rollouts.newest().ended().cause()).isEqualTo(RolloutSpec.Cause.SUPERSEDED);
+
+    whilePodsStart(() -> shop.rollouts.newest().canaryRevision().equals(cure));
+    assertThat(shop.rollouts.newest().stableRevision()).isEqualTo(stable);
+  }
+
+  @Test
+  void aRejectedCanaryOutlastsTheTimeoutWhileStableHasNoPodUnlessPromotionIsTakenOut()
+      throws Exception {
+    install(null);
+    release(2);
     step(1, 100, false);
-    shop.rollouts.decide(PROMOTED);
-    shop.awaitReason("ApplyFailed");
-    assertThat(replicasOf("web")).isZero();
+    shop.policy = TestApplication.policy(true, true, Duration.ofMillis(1));
+    shop.rollouts.decide(ROLLED_BACK);
+    shop.until(() -> replicasOf("web") == 4);
+    losePods("web");
+    shop.wake();
+    shop.wake();
+    assertThat(canaryObjects()).containsExactly(twin("web"));
+
+    shop.runAfter(() -> shop.promotion = null);
+    shop.until(() -> canaryObjects().isEmpty());
+  }
+
+  @Test
+  void takingPromotionOutBeforeStableRunsTheRevisionSupersedesItsRollout() throws Exception {
+    install(null);
+    release(2);
+    step(1, 100, false);
+    promoteIntoAnOutage();
 
     shop.runAfter(() -> shop.promotion = null);
 
-    assertThat(replicasOf("web")).isEqualTo(3);
-    assertThat(canaryObjects()).containsExactly(twin("web"));
-    whilePodsStart(() -> canaryObjects().isEmpty());
+    assertThat(shop.rollouts.newest().ended().cause()).isEqualTo(RolloutSpec.Cause.SUPERSEDED);
+    assertThat(canaryObjects()).as("until stable has its Pods").containsExactly(twin("web"));
   }
 
   @Test

@@ -8,7 +8,11 @@ import dev.slipway.reconciler.plan.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One try at a revision: a Rollout, and the canaries that it judges. */
+/**
+ * One try at a revision: a Rollout, and the canaries that it judges.
+ *
+ * @param replaced once it has passed, the revision to go back to if stable cannot run this one
+ */
 public record Attempt(
     Names names,
     Revision revision,
@@ -16,21 +20,27 @@ public record Attempt(
     ApplicationSpec.Promotion settings,
     List<Workload> workloads,
     @Nullable Route route,
-    Course course) {
+    Course course,
+    @Nullable Revision replaced) {
   public Attempt with(Course next) {
-    return new Attempt(names, revision, stableRevision, settings, workloads, route, next);
+    return new Attempt(names, revision, stableRevision, settings, workloads, route, next, replaced);
+  }
+
+  public Attempt replacing(@Nullable Revision stable) {
+    return new Attempt(names, revision, stableRevision, settings, workloads, route, course, stable);
   }
 
   /** Stable is to have the promoted revision's replicas before the canary goes. */
   public Attempt sizedBy(Plan promoted) {
     List<Workload> sized = workloads.stream().map(each -> each.sizedBy(promoted)).toList();
-    return new Attempt(names, revision, stableRevision, settings, sized, route, course);
+    return new Attempt(names, revision, stableRevision, settings, sized, route, course, replaced);
   }
 
   /** What the promotion service is told. */
   public RolloutSpec rollout(String cluster) {
     // Under a mirror only the canaries behind the route have Pods to judge.
     boolean mirrored = course.wanted() != null && course.wanted().shadow();
+    boolean serves = course.phase() != Course.Phase.WITHDRAWING;
     return new RolloutSpec(
         cluster,
         new RolloutSpec.Subject(Kinds.APPLICATION.name(), names.application()),
@@ -42,8 +52,9 @@ public record Attempt(
             .map(this::target)
             .toList(),
         course.reached(),
-        course.phase() == Course.Phase.RUNNING ? course.waitingFor() : null,
-        course.ended());
+        serves ? course.waitingFor() : null,
+        course.ended(),
+        serves);
   }
 
   private RolloutSpec.Target target(Workload workload) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stable the last revision that was let through
  * @param held the source's revision, while stable stands in for it
- * @param former one that the reconciler has ended, until its Rollout has heard of that
+ * @param former one that is over, until its Rollout has heard how
  * @param attempts how many have begun
  */
 public record CanaryNotes(

@@ -100,11 +100,20 @@ public record CanaryReports(String application, CanaryNotes notes) {
               "CanaryRunning",
               "The canary of " + revision + " " + step(course) + wait);
       case PROMOTING ->
-          news(
-              attempt,
-              PromotionStage.PROMOTING,
-              "Promoting",
-              "The revision " + revision + " has passed, and is replacing stable" + wait);
+          course.ended() != null
+              ? news(
+                  attempt,
+                  PromotionStage.WITHDRAWING,
+                  "RestoringStable",
+                  "Stable never ran "
+                      + revision
+                      + ", whose canary serves until the revision before is back"
+                      + wait)
+              : news(
+                  attempt,
+                  PromotionStage.PROMOTING,
+                  "Promoting",
+                  "The revision " + revision + " has passed, and is replacing stable" + wait);
       case WITHDRAWING ->
           news(
               attempt,

@@ -33,7 +33,10 @@ public record Course(
   /** In the order in which they come. */
   public enum Phase {
     RUNNING,
-    /** The canary has passed, and serves until the stable Deployments have its revision. */
+    /**
+     * The canary has passed, and serves until the stable Deployments run its revision or, if the
+     * attempt has ended, the one before.
+     */
     PROMOTING,
     /** Traffic goes back to the stable Deployments, and then the canary is deleted. */
     WITHDRAWING
@@ -46,6 +49,11 @@ public record Course(
   public Course ending(RolloutSpec.Cause cause, String message, Instant now) {
     return new Course(
         Phase.WITHDRAWING, wanted, carried, reached, null, now, new Ended(cause, message));
+  }
+
+  /** The revision has passed and not arrived, so stable is given the one before. */
+  public Course reverting(RolloutSpec.Cause cause, String message, Instant now) {
+    return ending(cause, message, now).entering(Phase.PROMOTING, now);
   }
 
   public Course waiting(String what) {
