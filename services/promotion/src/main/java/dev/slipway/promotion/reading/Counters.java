@@ -1,6 +1,7 @@
 package dev.slipway.promotion.reading;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.prometheus.Series;
 import dev.slipway.common.prometheus.Series.Sample;
@@ -18,8 +19,14 @@ import java.util.Set;
  * @param counted the time of that sample, by {@link #key}
  * @param unseenFrom where the other series are counted from
  * @param floor no increase is counted from a sample before this
+ * @param baselines the scrapes that are therefore left out; see {@link #baselines(List, Instant)}
  */
-record Counters(List<Series> all, Map<String, Long> counted, Instant unseenFrom, Instant floor) {
+record Counters(
+    List<Series> all,
+    Map<String, Long> counted,
+    Instant unseenFrom,
+    Instant floor,
+    Set<Instant> baselines) {
   private static final int KEY_LENGTH = 12;
 
   /**
@@ -50,6 +57,22 @@ record Counters(List<Series> all, Map<String, Long> counted, Instant unseenFrom,
     return sum;
   }
 
+  /**
+   * The times of the first scrapes after the floor. Their requests are not counted, so neither are
+   * the errors of a series that begins with one.
+   */
+  static Set<Instant> baselines(List<Series> totals, Instant floor) {
+    return totals.stream()
+        .filter(series -> series.samples().get(0).time().isBefore(floor))
+        .flatMap(
+            series ->
+                series.samples().stream()
+                    .map(Sample::time)
+                    .filter(time -> !time.isBefore(floor))
+                    .limit(1))
+        .collect(toSet());
+  }
+
   boolean anyMayBeNew() {
     return all.stream().anyMatch(this::mayBeNew);
   }
@@ -66,7 +89,9 @@ record Counters(List<Series> all, Map<String, Long> counted, Instant unseenFrom,
   }
 
   private boolean mayBeNew(Series series) {
-    return series.samples().get(0).time().isAfter(unseenFrom)
+    Instant first = series.samples().get(0).time();
+    return first.isAfter(unseenFrom)
+        && !baselines.contains(first)
         && !counted.containsKey(key(series.labels()));
   }
 

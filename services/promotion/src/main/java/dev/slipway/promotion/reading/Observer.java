@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -79,9 +80,14 @@ public record Observer(Queries prometheus, Window window, Bookmark bookmark) {
                           : new Measure(result.value(), null)));
     }
     String total = fill(track, requireNonNull(objective.total()));
-    return increase(total, total)
-        .thenCombine(
-            increase(fill(track, requireNonNull(objective.bad())), total), Observer::count);
+    CompletableFuture<Answer> totals = samples(total);
+    String bad = fill(track, requireNonNull(objective.bad()));
+    CompletableFuture<Answer> bads = samples(bad);
+    return totals.thenCompose(
+        all ->
+            increase(total, all, total, all)
+                .thenCombine(
+                    bads.thenCompose(some -> increase(bad, some, total, all)), Observer::count));
   }
 
   static Missing missing(Cause cause, String message) {
@@ -109,17 +115,25 @@ public record Observer(Queries prometheus, Window window, Bookmark bookmark) {
         : canary;
   }
 
-  private CompletableFuture<Result> increase(String selector, String total) {
-    return ask(
-        range(selector, window.length().plus(LOOKBACK)),
-        window.end(),
+  private CompletableFuture<Answer> samples(String selector) {
+    return prometheus.instant(range(selector, window.length().plus(LOOKBACK)), window.end());
+  }
+
+  private CompletableFuture<Result> increase(
+      String selector, Answer samples, String total, Answer totals) {
+    Set<Instant> baselines =
+        totals instanceof Answer.Data data
+            ? Counters.baselines(data.series(), window.floor())
+            : Set.of();
+    return withData(
+        samples,
         series -> {
           Optional<Result> unfit =
               notCounters(series).or(() -> notLive(series, selector.equals(total)));
           if (unfit.isPresent()) {
             return completedFuture(unfit.get());
           }
-          Counters counters = counters(selector, series);
+          Counters counters = counters(selector, series, baselines);
           if (!counters.anyMayBeNew()) {
             return sum(selector, counters, List.of());
           }
@@ -132,12 +146,12 @@ public record Observer(Queries prometheus, Window window, Bookmark bookmark) {
   }
 
   /** A series that the last reading did not see may have samples that were late for it. */
-  private Counters counters(String selector, List<Series> series) {
+  private Counters counters(String selector, List<Series> series, Set<Instant> baselines) {
     Map<String, Long> counted = bookmark.counted().get(Counters.key(selector));
     Instant oldest = Collections.max(List.of(window.floor(), window.start().minus(LOOKBACK)));
     return counted == null
-        ? new Counters(series, Map.of(), window.start(), window.floor())
-        : new Counters(series, counted, oldest, window.floor());
+        ? new Counters(series, Map.of(), window.start(), window.floor(), baselines)
+        : new Counters(series, counted, oldest, window.floor(), baselines);
   }
 
   private CompletableFuture<Result> sumWithBirths(String selector, Counters counters) {

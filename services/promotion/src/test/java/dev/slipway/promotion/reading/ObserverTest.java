@@ -29,6 +29,8 @@ class ObserverTest {
       born{pod="canary",code="200"} -5=0 5=10 15=20 25=30
       born{pod="canary",code="500"} 15=7 25=9
       born{pod="stable",code="200"} -40=0
+      early{pod="canary",code="200"} -5=0 5=1000 15=2000
+      early{pod="canary",code="500"} 5=19 15=20
       found{pod="canary",code="200"} 405=5000 415=5010
       up{since="then"} 500=1
       first{pod="canary",code="200"} 605=4 615=6
@@ -70,6 +72,12 @@ class ObserverTest {
   void aNewSeriesStartsAtZero() {
     assertThat(canary("born", 0, 30)).isEqualTo(new Tally(9, 29));
     assertThat(canary("first", 600, 630)).isEqualTo(new Tally(0, 6));
+  }
+
+  @Test
+  void errorsOfAScrapeWhoseRequestsAreNotCountedAreLeftOutToo() {
+    assertThat(canary("early", 0, 10)).isEqualTo(Tally.NONE);
+    assertThat(canary("early", 0, 20)).isEqualTo(new Tally(1, 1001));
   }
 
   @Test
