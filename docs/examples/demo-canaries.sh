@@ -41,7 +41,7 @@ follow() {
   }
 }
 
-printf '\nA good commit: version 1.1 runs as a canary, and is promoted on what Prometheus reports.\n\n'
+printf '\nA good commit: version 1.1 runs as a canary, and is promoted in spite of its bursts of errors.\n\n'
 release 1.1 "Release 1.1"
 follow Promoted
 slipway wait application shop --timeout 3m

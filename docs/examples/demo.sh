@@ -43,6 +43,14 @@ if [ ! -d "$repo/.git" ]; then
   git -C "$repo" commit --quiet --message "Add the examples"
 fi
 
+# The shop's errors come in bursts, and its good versions stay well within their budget.
+if $canaries; then
+  slipway sim traffic -n shop --rps 500 --burst 0.8 --burst-share 0.2 >/dev/null
+  for version in 1.0 1.1; do
+    slipway sim traffic --image "images.example.com/shop/web:$version" --error-rate 0.005 >/dev/null
+  done
+fi
+
 echo
 slipway apply -f "$repo/docs/examples" --wait --timeout 5m
 

@@ -63,6 +63,7 @@ record ConsoleTour(Site site, Console console) {
     open(releases.rolloutOf(releases.release("2.0")));
     console.awaitText(".held", "Waiting for approval");
     assertThat(console.page.locator(".plot circle.reading").count()).isPositive();
+    console.awaitText(".forecast", "the evidence should take about");
     console.photograph("rollout");
     console.press("approve");
     console.awaitText("p", "approve, was accepted");

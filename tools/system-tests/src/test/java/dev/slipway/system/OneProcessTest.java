@@ -33,6 +33,8 @@ class OneProcessTest extends MainJob {
     assertThat(site.slipway("get", "rollouts", "-o", "json").json().path("items"))
         .extracting(rollout -> rollout.at("/status/phase").asText())
         .containsExactlyInAnyOrder("Promoted", "RolledBack");
+    assertThat(site.slipway("get", "rollouts", "-o", "json").json().findValuesAsText("errors"))
+        .contains("Bursty");
     assertThat(
             site.kubectl("-n", "shop", "get", "deployments", "-o", "json")
                 .json()

@@ -162,8 +162,7 @@ record Counted(double budget, int minSamples) {
     double usual = Math.min(past.share(), good);
     double waiting = gap == 0 ? 0 : BurstBounds.secondsToPass(history.time(), gap, budget, usual);
     double expected =
-        Math.max(
-            requestsToPass(usual) * perRequest, waiting == 0 ? 0 : evidence.seconds() + waiting);
+        Math.max(requestsToPass(usual) * perRequest, gap == 0 ? 0 : evidence.seconds() + waiting);
     double mean =
         Math.max(
             requestsToPass(good) * perRequest,

@@ -12,7 +12,6 @@ import dev.slipway.model.kinds.QueryTemplate;
 import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
-import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Observation.Missing;
 import dev.slipway.promotion.reading.Archive;
 import dev.slipway.promotion.reading.Bookmark;
@@ -98,11 +97,12 @@ public final class DryRun {
               }
               return vetting
                   .of(objective, oneTrack("canary"), oneTrack("stable"))
-                  .thenApply(
-                      fault ->
+                  .thenCombine(
+                      vetting.anyBad(objective, ANY),
+                      (fault, doubt) ->
                           fault
                               .map(found -> change(objective, Impact.FAIL, found))
-                              .or(() -> nothingBad(objective, readout.seen())));
+                              .or(() -> doubt.map(found -> change(objective, Impact.HELD, found))));
             });
   }
 
@@ -112,19 +112,6 @@ public final class DryRun {
     values.put("pods", "slipway-" + track);
     values.put("nodes", "slipway-" + track);
     return new Variables(values);
-  }
-
-  private static Optional<Change> nothingBad(Objective objective, Observation seen) {
-    return seen instanceof Observation.Counts counts && counts.canary().bad() == 0
-        ? Optional.of(
-            change(
-                objective,
-                Impact.HELD,
-                new Missing(
-                    "NothingBad",
-                    "bad counted nothing, as it also would if a label's value were mistyped",
-                    "Check that it selects the counters of errors.")))
-        : Optional.empty();
   }
 
   private static List<Change> replay(

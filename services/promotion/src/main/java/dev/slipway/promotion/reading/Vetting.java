@@ -31,7 +31,7 @@ public record Vetting(Queries prometheus, Instant time) {
   }
 
   /** A misspelt name selects nothing, which would read as no errors. */
-  public CompletableFuture<Optional<Missing>> names(Objective objective, Variables track) {
+  private CompletableFuture<Optional<Missing>> names(Objective objective, Variables track) {
     return Boolean.TRUE.equals(objective.allowAbsent())
         ? SOUND
         : firstFault(
@@ -44,7 +44,7 @@ public record Vetting(Queries prometheus, Instant time) {
   }
 
   /** Both of a counted objective's selectors must tell the tracks apart, and one of a query's. */
-  public CompletableFuture<Optional<Missing>> tracks(
+  private CompletableFuture<Optional<Missing>> tracks(
       Objective objective, Variables canary, Variables stable) {
     if (Boolean.TRUE.equals(objective.allowBothTracks())) {
       return SOUND;
@@ -77,6 +77,18 @@ public record Vetting(Queries prometheus, Instant time) {
           }
           return fault;
         });
+  }
+
+  /** Only a doubt, since a service may well have had no error. */
+  public CompletableFuture<Optional<Missing>> anyBad(Objective objective, Variables track) {
+    return objective.bad() == null
+        ? SOUND
+        : seenInADay(
+            track.fill(objective.bad(), ANY_WINDOW),
+            new Missing(
+                "NothingBad",
+                "bad has selected no series for a day, as it also would if a label's value were mistyped",
+                "Check that it selects the counters of errors."));
   }
 
   /** A selector for all series with a name, and how to say that there is none. */
@@ -113,14 +125,19 @@ public record Vetting(Queries prometheus, Instant time) {
             "UnknownName",
             name.lack(),
             "Mend the name. If it appears only with the first error, set allowAbsent: true.");
+    return seenInADay(name.selector(), unknown);
+  }
+
+  /** The present is asked first, since a day of a large metric is much to read. */
+  private CompletableFuture<Optional<Missing>> seenInADay(String selector, Missing otherwise) {
     return ifAny(
-        name.selector(),
+        selector,
         SOUND,
         () ->
             ifAny(
-                "last_over_time(" + name.selector() + "[1d])",
+                "last_over_time(" + selector + "[1d])",
                 SOUND,
-                () -> completedFuture(Optional.of(unknown))));
+                () -> completedFuture(Optional.of(otherwise))));
   }
 
   private CompletableFuture<Optional<Missing>> ifAny(

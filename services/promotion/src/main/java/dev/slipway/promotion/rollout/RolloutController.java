@@ -132,7 +132,10 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
       Outcome outcome = course.outcome();
       if (outcome != null || run.spec().ended() != null) {
         run.refuse(
-            action, "it has ended" + (outcome == null ? "" : " as " + outcome.result().phase()));
+            action,
+            outcome != null && outcome.result() == Result.PROMOTED
+                ? "it has passed"
+                : "it has ended" + (outcome == null ? "" : " as " + outcome.result().phase()));
       } else if (promote) {
         course = course.ended(Result.PROMOTED, "PromotedByHand", "A person promoted it", now);
       } else {
