@@ -65,17 +65,24 @@ record Counted(double budget, int minSamples) {
 
     boolean over = stepOver || turned;
     boolean shown = over && byTime >= budget;
+    // Short of a Fail the canary needs no benefit of the doubt, and a shared burst is no outage if
+    // stable has them all the time.
+    Tally stable = judged.stable();
+    boolean asBad =
+        shown
+            ? byRequests <= twice(Bounds.upper(stable, RISK))
+            : over
+                && noticeable(past.gap(), period) == 0
+                && canary.share() <= twice(stable.share());
     Finding finding;
-    // A burst that both tracks share is no outage if stable has them all the time.
-    if ((shown || (over && noticeable(past.gap(), period) == 0))
-        && asBad(judged.stable(), byRequests)) {
+    if (asBad && stable.share() > budget) {
       finding =
           new Finding(
               Verdict.ELSEWHERE,
               "CauseElsewhere",
               count
                   + ", but stable is at "
-                  + percent(judged.stable().share())
+                  + percent(stable.share())
                   + ", so the cause is elsewhere",
               Finding.LOOK_ELSEWHERE);
     } else if (shown) {
@@ -113,7 +120,7 @@ record Counted(double budget, int minSamples) {
             Math.max(upper, upperByTime),
             Math.round(canary.bad()),
             Math.round(canary.total()),
-            judged.stable().total() == 0 ? null : judged.stable().share()),
+            stable.total() == 0 ? null : stable.share()),
         pace(evidence, history, gap, period));
   }
 
@@ -126,10 +133,6 @@ record Counted(double budget, int minSamples) {
         + percent(canary.share())
         + ") against a budget of "
         + percent(budget);
-  }
-
-  private boolean asBad(Tally stable, double canaryAtLeast) {
-    return stable.share() > budget && canaryAtLeast <= twice(Bounds.upper(stable, RISK));
   }
 
   private Finding passOrWait(

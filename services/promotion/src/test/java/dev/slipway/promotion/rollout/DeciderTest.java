@@ -371,6 +371,14 @@ class DeciderTest {
   }
 
   @Test
+  void aBurstFarHigherThanStablesIsNotForgivenForLackOfRequests() {
+    begin(ONE_STEP, ERRORS, "");
+
+    assertThat(read(new Counts(new Tally(16, 150), new Tally(4, 150))))
+        .isEqualTo("Progressing MayBeABurst");
+  }
+
+  @Test
   void byDefaultOutliersNeverAddUpButALastingBreachFalls() {
     begin("[{weight: 10, duration: 30m}]", "{name: latency, query: q, max: 0.5}", "");
     Observation slow = new Measure(9, 0.1);
