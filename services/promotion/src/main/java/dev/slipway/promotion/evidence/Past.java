@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 
 /**
  * What stable's own past says of its errors.
@@ -23,6 +24,7 @@ public record Past(Instant until, Duration span, double share, double gap) {
   public static Past of(List<Tally> windows, Duration interval, double budget, Instant until) {
     List<Tally> blocks = windows.stream().filter(window -> window.total() > 0).toList();
     Duration span = interval.multipliedBy(blocks.size());
+    blocks = withoutALoneIncident(blocks);
     double share = blocks.stream().reduce(Tally.NONE, Tally::plus).share();
     double gap = 0;
     // A burst shows its whole size only in a block that is far longer than itself.
@@ -40,6 +42,32 @@ public record Past(Instant until, Duration span, double share, double gap) {
   /** A short past is learnt again once there may be twice as much. */
   public boolean outdatedAt(Instant time) {
     return time.isAfter(until.plus(span));
+  }
+
+  /**
+   * Leaves out a stretch that holds most of the errors, as a pool's rejected canary leaves one on
+   * its Nodes. In a short past it is more than a tenth, and would read as a rare burst.
+   */
+  private static List<Tally> withoutALoneIncident(List<Tally> windows) {
+    Tally all = windows.stream().reduce(Tally.NONE, Tally::plus);
+    ToDoubleFunction<Tally> excess = tally -> tally.bad() - 2 * all.share() * tally.total();
+    List<Tally> rest = windows;
+    Tally worst = Tally.NONE;
+    Tally stretch = Tally.NONE;
+    int start = 0;
+    for (int i = 0; i < windows.size(); i++) {
+      stretch = stretch.plus(windows.get(i));
+      if (excess.applyAsDouble(stretch) <= 0) {
+        stretch = Tally.NONE;
+        start = i + 1;
+      } else if (stretch.bad() > all.bad() / 2
+          && excess.applyAsDouble(stretch) > excess.applyAsDouble(worst)) {
+        worst = stretch;
+        rest = new ArrayList<>(windows);
+        rest.subList(start, i + 1).clear();
+      }
+    }
+    return rest;
   }
 
   /** An incident is no habit, so the worst tenth of the blocks counts as the worst of the rest. */

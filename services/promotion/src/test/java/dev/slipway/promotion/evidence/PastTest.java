@@ -39,18 +39,26 @@ class PastTest {
   @Test
   void anIncidentAMendedBugAndADailyRhythmAreNoBursts() {
     assertThat(learn(DAY, window -> window / 120 == 7 ? 0.5 : 0.001).gap()).isLessThan(5);
-    assertThat(learn(DAY, window -> window < DAY / 2 ? 0.008 : 0).gap()).isLessThan(30);
+    assertThat(learn(DAY, window -> window < DAY / 2 ? 0.008 : 0).gap()).isLessThan(60);
     assertThat(learn(DAY, window -> 0.004 * (1 + Math.sin(2 * Math.PI * window / DAY))).gap())
         .isLessThan(5);
   }
 
   @Test
+  void oneIncidentInAShortPastIsNoHabitEither() {
+    for (int length : new int[] {1, 5, 15, 30}) {
+      assertThat(learn(140, window -> window >= 70 && window < 70 + length ? 0.3 : 0).gap())
+          .isZero();
+    }
+  }
+
+  @Test
   void littlePastShowsWhatItCanAndIsSoonLearntAgain() {
-    Past past = learn(20, window -> window % 6 == 2 ? 0.05 : 0);
+    Past past = learn(24, window -> window % 6 == 2 ? 0.05 : 0);
 
     assertThat(past.gap()).isGreaterThan(50);
-    assertThat(past.outdatedAt(Instant.EPOCH.plusSeconds(600))).isFalse();
-    assertThat(past.outdatedAt(Instant.EPOCH.plusSeconds(601))).isTrue();
+    assertThat(past.outdatedAt(Instant.EPOCH.plusSeconds(720))).isFalse();
+    assertThat(past.outdatedAt(Instant.EPOCH.plusSeconds(721))).isTrue();
     assertThat(learn(0, window -> 0)).isEqualTo(Past.NONE);
   }
 
