@@ -96,6 +96,12 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
     run.noteProgress(new Progress(course, mailbox));
 
     Report report = reports.report();
+    Outcome outcome = course.outcome();
+    if (outcome != null
+        && report.phase().equals(outcome.result().phase())
+        && !report.phase().equals(run.resource().status().phase())) {
+      metrics.count(outcome.result());
+    }
     if (mailbox.trouble() != null) {
       report = report.withCondition("Notified", false, "WebhookFailed", mailbox.trouble());
     }
@@ -126,7 +132,10 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
       Outcome outcome = course.outcome();
       if (outcome != null || run.spec().ended() != null) {
         run.refuse(
-            action, "it has ended" + (outcome == null ? "" : " as " + outcome.result().phase()));
+            action,
+            outcome != null && outcome.result() == Result.PROMOTED
+                ? "it has passed"
+                : "it has ended" + (outcome == null ? "" : " as " + outcome.result().phase()));
       } else if (promote) {
         course = course.ended(Result.PROMOTED, "PromotedByHand", "A person promoted it", now);
       } else {
