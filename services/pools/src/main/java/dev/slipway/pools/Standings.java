@@ -92,6 +92,14 @@ record Standings(Goal goal, Plan plan, World world, Survey survey, Orders orders
                             && plan.roster().revisionOf(member).base().equals(digest)));
   }
 
+  /** Whether every member that the pool updates unasked runs its version, and is available. */
+  boolean defaultVersionHasArrived() {
+    return !goal.proactive()
+        || (plan.behind().isEmpty()
+            && staying().size() >= goal.size()
+            && membersOf(goal.defaultVersion()).stream().allMatch(this::available));
+  }
+
   /** For a goal with a Rollout's version, which stands just before the default one. */
   Tracks tracks() {
     Goal.Version canary = goal.versions().get(goal.versions().size() - 2);

@@ -130,6 +130,9 @@ final class Steering {
       (seen == null ? Optional.of(now) : seen.givesUpAt(patience)).ifPresent(alarms::add);
     }
 
+    if (standings.defaultVersionHasArrived()) {
+      promotions = promotions.arrived();
+    }
     long clusterGeneration =
         base.digest().equals(asked.digest()) && standings.doneWith(base)
             ? references.cluster().metadata().generation()

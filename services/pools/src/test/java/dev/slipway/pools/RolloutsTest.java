@@ -41,12 +41,28 @@ class RolloutsTest {
     step(2, 90);
     assertThat(rollout().reached()).isEqualTo(new RolloutSpec.Reached(2, 75, true));
 
+    assertThat(rollout().canaryServes()).isTrue();
     end(RolloutStatus.Result.PROMOTED);
+    assertThat(rollout().canaryServes()).isFalse();
     assertThat(templates()).containsOnly("v2");
     assertThat(site.status().members())
         .extracting(MachinePoolStatus.Member::version)
         .containsOnly("default");
     assertThat(site.report.readiness().holds()).isTrue();
+  }
+
+  @Test
+  void aTemplateThatHasPassedAndNeverReachesTheOtherMembersIsNotPromoted() {
+    step(1, 10);
+    site.pool(
+        "instanceTemplate: v2, targetSize: 4, promotion: {policyRef: standard}, updatePolicy: {mostDisruptiveAction: NONE, minimalAction: NONE}");
+    end(RolloutStatus.Result.PROMOTED);
+    assertThat(templates()).contains("v1");
+    assertThat(rollout().canaryServes()).isTrue();
+
+    ask("v3");
+    assertThat(site.all(Kinds.ROLLOUT).get(0).spec().ended().cause())
+        .isEqualTo(RolloutSpec.Cause.SUPERSEDED);
   }
 
   @Test

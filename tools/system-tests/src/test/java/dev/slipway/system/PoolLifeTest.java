@@ -193,9 +193,12 @@ class PoolLifeTest {
         web("good", gated));
     awaitReady("web");
     patiently().untilAsserted(() -> assertThat(nodesWith("os=good")).hasSize(3));
-    assertThat(rest.get("rollouts").path("items"))
-        .extracting(each -> each.at("/status/phase").asText())
-        .containsExactlyInAnyOrder("RolledBack", "Promoted");
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(rest.get("rollouts").path("items"))
+                    .extracting(each -> each.at("/status/phase").asText())
+                    .containsExactlyInAnyOrder("RolledBack", "Promoted"));
   }
 
   @Test

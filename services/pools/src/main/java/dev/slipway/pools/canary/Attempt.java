@@ -69,7 +69,7 @@ public record Attempt(
     Attempt next =
         new Attempt(
             name,
-            with(List.of(target), reached, waitingFor, null),
+            with(List.of(target), reached, waitingFor, null, spec.canaryServes()),
             wanted,
             Math.max(mostReady, tracks.ready()),
             moved ? now : movedAt);
@@ -93,10 +93,27 @@ public record Attempt(
   Attempt ended(RolloutSpec.Cause cause, String message) {
     return new Attempt(
         name,
-        with(spec.targets(), spec.reached(), null, new RolloutSpec.Ended(cause, message)),
+        with(
+            spec.targets(),
+            spec.reached(),
+            null,
+            new RolloutSpec.Ended(cause, message),
+            spec.canaryServes()),
         wanted,
         mostReady,
         movedAt);
+  }
+
+  /** Whether it has passed, and the other members have yet to run its template. */
+  boolean spreads(@Nullable String stable) {
+    return template().equals(stable)
+        && spec.ended() == null
+        && Boolean.TRUE.equals(spec.canaryServes());
+  }
+
+  Attempt arrived() {
+    return new Attempt(
+        name, with(spec.targets(), spec.reached(), null, null, false), wanted, mostReady, movedAt);
   }
 
   private boolean awaitsCanaries() {
@@ -111,7 +128,8 @@ public record Attempt(
       List<RolloutSpec.Target> targets,
       RolloutSpec.@Nullable Reached reached,
       @Nullable String waitingFor,
-      RolloutSpec.@Nullable Ended ended) {
+      RolloutSpec.@Nullable Ended ended,
+      @Nullable Boolean canaryServes) {
     return new RolloutSpec(
         spec.clusterRef(),
         spec.subject(),
@@ -121,6 +139,7 @@ public record Attempt(
         targets,
         reached,
         waitingFor,
-        ended);
+        ended,
+        canaryServes);
   }
 }

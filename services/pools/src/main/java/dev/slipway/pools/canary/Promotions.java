@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +69,12 @@ public record Promotions(
     if (next.running != null || next.rejected != null || present.equals(asked)) {
       return next;
     }
+    next =
+        next.withSpreading(
+            attempt ->
+                attempt.ended(
+                    RolloutSpec.Cause.SUPERSEDED,
+                    "The pool now asks for MachineTemplate " + asked));
     // With no member that has ever worked, there is nothing to protect or to compare with.
     return spec.promotion() == null || !next.worked
         ? next.withStable(asked)
@@ -89,6 +96,14 @@ public record Promotions(
         .filter(
             tried ->
                 !tried.equals(stable) && (running == null || !running.template().equals(tried)));
+  }
+
+  /**
+   * The pool has nothing more to do about its stable template, so a Rollout that passed with it is
+   * Promoted.
+   */
+  public Promotions arrived() {
+    return withSpreading(Attempt::arrived);
   }
 
   public Promotions forgiving() {
@@ -154,9 +169,18 @@ public record Promotions(
             List.of(),
             null,
             null,
-            null);
+            null,
+            true);
     return new Promotions(
         stable, worked, new Attempt(name, rollout, null, 0, now), null, past, begun + 1);
+  }
+
+  private Promotions withSpreading(UnaryOperator<Attempt> change) {
+    List<Attempt> changed =
+        past.stream()
+            .map(attempt -> attempt.spreads(stable) ? change.apply(attempt) : attempt)
+            .toList();
+    return new Promotions(stable, worked, running, rejected, changed, begun);
   }
 
   private Promotions withStable(String template) {
