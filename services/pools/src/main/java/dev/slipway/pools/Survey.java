@@ -45,6 +45,9 @@ final class Survey {
   private static final Set<String> WITHOUT_HOST =
       Set.of("NoHostFits", "HostNotFound", "HostNotAvailable");
 
+  private static final Set<String> NOT_BEGUN =
+      Set.of("WaitingForTurn", "ClusterSuspended", "DiskAtRisk", "ConfigNotSafe");
+
   private final Lookup lookup;
   private final Metadata pool;
   private final Map<String, Snapshot<MachineSpec, MachineStatus>> machines = new LinkedHashMap<>();
@@ -206,7 +209,7 @@ final class Survey {
     return switch (verdict.health()) {
       // A pass from before its orders were done says nothing of what it runs now.
       case HEALTHY ->
-          member.startedAt().isPresent() ? Sight.Verdict.HEALTHY : Sight.Verdict.UNKNOWN;
+          member.startedAt().isPresent() ? Sight.Verdict.HEALTHY : Sight.Verdict.PASSES_EARLY;
       case UNHEALTHY -> Sight.Verdict.UNHEALTHY;
       case UNKNOWN -> Sight.Verdict.UNKNOWN;
     };
@@ -218,6 +221,9 @@ final class Survey {
     if (reason.equals("WaitingForTalosApi")) {
       return Sight.Obstacle.SILENT;
     }
+    if (reason.equals("TryingNetwork")) {
+      return Sight.Obstacle.ON_TRIAL;
+    }
     if (reason.equals("WaitingForCni")) {
       return Sight.Obstacle.NO_CNI;
     }
@@ -228,12 +234,13 @@ final class Survey {
         || !Machines.knowsOrdersOf(member, requireNonNull(machine.spec().membership()))) {
       return Sight.Obstacle.NONE;
     }
+    if (NOT_BEGUN.contains(reason)) {
+      return Sight.Obstacle.QUEUED;
+    }
     if (reason.equals("ConfigInvalid") || (status.pending() != null && status.pending().halted())) {
       return Sight.Obstacle.REFUSED;
     }
-    if (reason.equals("WaitingForTurn") || reason.equals("ClusterSuspended")) {
-      return Sight.Obstacle.QUEUED;
-    }
+
     if (reason.equals(Membership.REBOOT_NOT_ALLOWED)) {
       return Sight.Obstacle.NEEDS_REBOOT;
     }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param healthyAfterDrains how often it had been drained when it was found so; after one more it
  *     stays out
  * @param askedToLeave the pool would delete it, and waits to hear that this loses no data unasked
+ * @param reimagesWithdrawn orders for a new image up to this count need not be begun, since the
+ *     member has recovered
  */
 public record Membership(
     String template,
@@ -28,12 +30,18 @@ public record Membership(
     List<String> targetPools,
     int healthyAfterDrains,
     HostCare care,
-    @Default("false") boolean askedToLeave) {
+    @Default("false") boolean askedToLeave,
+    @Default("0") int reimagesWithdrawn) {
   /** Followed by a target pool's name, it is the label of that pool's Nodes. */
   public static final String TARGET_POOL_LABEL = "target-pool.slipway.dev/";
 
   /** The reason of a Machine whose change needs a reboot that its pool has not allowed. */
   public static final String REBOOT_NOT_ALLOWED = "RebootNotAllowed";
+
+  /** Whether a new image is still to be begun, after so many have been. */
+  public boolean wantsReimage(int begun) {
+    return orders.reimages() > Math.max(begun, reimagesWithdrawn);
+  }
 
   /** The versions that a member keeps until its pool moves it on. */
   public record Pins(

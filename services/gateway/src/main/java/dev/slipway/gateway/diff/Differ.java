@@ -10,6 +10,7 @@ import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.Wanted;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.admission.ApplyPlan;
+import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Durations;
@@ -74,6 +75,15 @@ public class Differ {
                       machine ->
                           steps.putIfAbsent(
                               machine.key(), new ApplyPlan.Step(machine, Effect.UNCHANGED)));
+              List.copyOf(steps.values())
+                  .forEach(
+                      step ->
+                          membersOnSecrets(catalog, step.desired())
+                              .forEach(
+                                  member ->
+                                      steps.putIfAbsent(
+                                          member.key(),
+                                          new ApplyPlan.Step(member, Effect.UNCHANGED))));
               return catalog.findAll(steps.keySet());
             });
     Map<String, Preview> answers =
@@ -82,6 +92,26 @@ public class Differ {
         steps.values().stream()
             .map(step -> item(step, stored.get(step.desired().key()), answers, patience))
             .toList());
+  }
+
+  /**
+   * A pool does not read the Secret that holds its members' config, so only they can tell of an
+   * edit.
+   */
+  private static Stream<Desired> membersOnSecrets(Catalog catalog, Desired pool) {
+    if (!pool.kind().equals(Kinds.MACHINE_POOL.name()) || pool.metadata().deleting()) {
+      return Stream.empty();
+    }
+    ClusterId cluster =
+        new ClusterId(
+            pool.metadata().namespace(), Kinds.MACHINE_POOL.readSpec(pool.spec()).clusterRef());
+    return catalog.inCluster(cluster, List.of(Kinds.MACHINE.name())).stream()
+        .filter(
+            machine ->
+                machine.metadata().ownerReferences().stream()
+                    .anyMatch(owner -> owner.uid().equals(pool.metadata().uid())))
+        .filter(machine -> machine.spec().at("/talosConfig/dataFrom").isObject())
+        .sorted(Comparator.comparing(machine -> machine.metadata().name()));
   }
 
   private Map<String, Preview> ask(List<Desired> resources, Duration patience, boolean live) {

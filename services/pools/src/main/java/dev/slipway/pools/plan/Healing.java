@@ -26,6 +26,7 @@ final class Healing {
   private Healing() {}
 
   static void apply(Draft draft, Assignment assignment) {
+    draft.staying().forEach(member -> withdrawIfRecovered(draft, member));
     MachinePoolSpec.AutoHealing policy = draft.goal.spec().autoHealing();
     if (policy == null) {
       return;
@@ -37,6 +38,20 @@ final class Healing {
             .or(() -> heal(draft, member, assignment))
             .ifPresent(hold -> draft.hold(member, hold));
       }
+    }
+  }
+
+  /**
+   * A wipe may wait long, as for an approval. It must not hit a member that is well again by then.
+   */
+  private static void withdrawIfRecovered(Draft draft, Member member) {
+    Sight sight = draft.sight(member);
+    if (member.remedy == Member.Remedy.REIMAGE
+        && member.startedAt == null
+        && sight != null
+        && sight.hasRecovered()) {
+      member.reimagesWithdrawn = member.orders.reimages();
+      member.remedy = Member.Remedy.REBOOT;
     }
   }
 

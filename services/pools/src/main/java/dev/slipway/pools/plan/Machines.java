@@ -82,7 +82,8 @@ public final class Machines {
             drains == null ? List.of() : spec.targetPools(),
             requireNonNullElse(drains, 0),
             care(spec, member),
-            member.askedToLeave));
+            member.askedToLeave,
+            member.reimagesWithdrawn));
   }
 
   /**
@@ -114,6 +115,7 @@ public final class Machines {
                     .filter(disk -> !poolSpec.statefulDisks().containsKey(disk)));
       }
       member.orders = membership.orders();
+      member.reimagesWithdrawn = membership.reimagesWithdrawn();
       member.ordered = membership.mayReboot() ? Disruption.RESTART : Disruption.REFRESH;
       member.orderedAt = machine.metadata().creationTimestamp();
       member.servesAfterDrains =

@@ -57,6 +57,9 @@ public final class Member {
 
   Membership.Orders orders = Membership.Orders.FIRST;
 
+  /** See {@link Membership#reimagesWithdrawn}. */
+  int reimagesWithdrawn;
+
   /** The most that its latest orders do to it. */
   Disruption ordered = Disruption.REPLACE;
 
@@ -158,6 +161,7 @@ public final class Member {
     copy.stage = stage;
     copy.replaces = replaces;
     copy.orders = orders;
+    copy.reimagesWithdrawn = reimagesWithdrawn;
     copy.ordered = ordered;
     copy.orderedAt = orderedAt;
     copy.asked = asked;

@@ -22,7 +22,9 @@ public record Sight(
   public enum Verdict {
     HEALTHY,
     UNHEALTHY,
-    UNKNOWN
+    UNKNOWN,
+    /** It passes, but its orders are not done, so that says nothing of what it is to run. */
+    PASSES_EARLY
   }
 
   /** The waits of a Machine that its pool must act on, or must not take for a fault. */
@@ -32,7 +34,9 @@ public record Sight(
     /** Its Talos API does not answer, as during a boot. */
     SILENT,
     NO_CNI,
-    /** It waits for its turn, and serves meanwhile. */
+    /** It tries new network settings, which Talos takes back if they cut it off. */
+    ON_TRIAL,
+    /** It has not begun on its orders, and serves meanwhile. */
     QUEUED,
     NEEDS_REBOOT,
     /** Its wipe waits for a person. */
@@ -50,12 +54,17 @@ public record Sight(
     return !unhealthy() && (obstacle == Obstacle.QUEUED || obstacle == Obstacle.NEEDS_APPROVAL);
   }
 
+  /** It is well again, and nothing has been done to it yet. */
+  boolean hasRecovered() {
+    return servesOn() && probe != Verdict.UNKNOWN;
+  }
+
   boolean unhealthy() {
     return !works || probe == Verdict.UNHEALTHY;
   }
 
   /** What healing goes by: the health check, or without one the Node. */
   boolean failing() {
-    return probe == null ? !works : probe == Verdict.UNHEALTHY;
+    return obstacle != Obstacle.ON_TRIAL && (probe == null ? !works : probe == Verdict.UNHEALTHY);
   }
 }

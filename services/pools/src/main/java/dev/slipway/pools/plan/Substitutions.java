@@ -57,7 +57,8 @@ final class Substitutions {
               Hold.Topic.UPDATE,
               "WipeNeedsApproval",
               "Member " + member.name + " is not wiped. " + sight.message(),
-              "See: slipway describe machine " + member.name));
+              "See: slipway describe machine %1$s. To wipe it: slipway approve machine %1$s"
+                  .formatted(member.name)));
     }
   }
 

@@ -29,6 +29,29 @@ class HealingTest {
   }
 
   @Test
+  void aWipeThatWaitsIsWithdrawnOnceTheMemberIsWellAgain() {
+    rack.nodes.get("pool-1").localVolumes = 1;
+    rack.fail("pool-1", Server.Fault.CORRUPT);
+    assertThat(rack.run()).containsExactly("reboot pool-1");
+    assertThat(rack.holds()).containsExactly("WipeNeedsApproval");
+
+    rack.fail("pool-1", Server.Fault.NONE);
+    assertThat(rack.run()).containsExactly("refresh pool-1");
+
+    rack.nodes.get("pool-1").localVolumes = 0;
+    assertThat(rack.run()).isEmpty();
+    assertThat(rack.holds()).isEmpty();
+  }
+
+  @Test
+  void aMemberThatIsCutOffByANetworkTrialHasNotFailed() {
+    rack.nodes.get("pool-1").onTrial = true;
+    rack.fail("pool-1", Server.Fault.HUNG);
+
+    assertThat(rack.run()).isEmpty();
+  }
+
+  @Test
   void aServerThatTakesTwentyMinutesToBootIsLeftAloneAndItsDelayCountsFromItsFirstAnswer() {
     wish.healing = new MachinePoolSpec.AutoHealing(null, 300, null);
     Node slow = growBySlowServer();

@@ -18,7 +18,8 @@ final class Node {
       Membership.Orders orders,
       boolean mayReboot,
       HostCare care,
-      boolean toLeave) {}
+      boolean toLeave,
+      int withdrawn) {}
 
   final String name;
   Ask ask;
@@ -28,6 +29,7 @@ final class Node {
   boolean deleting;
   int localVolumes;
   boolean booting;
+  boolean onTrial;
   boolean approved;
   private HostCare told;
   private boolean away;
@@ -48,7 +50,7 @@ final class Node {
         works(),
         verdict,
         server == null ? null : server.view(),
-        booting ? Sight.Obstacle.SILENT : obstacle,
+        booting ? Sight.Obstacle.SILENT : onTrial ? Sight.Obstacle.ON_TRIAL : obstacle,
         "");
   }
 
@@ -93,7 +95,12 @@ final class Node {
 
   private void obey(List<String> log) {
     Template next = ask.template();
-    boolean images = runs == null || ask.orders().reimages() > done.reimages();
+    boolean images =
+        runs == null || ask.orders().reimages() > Math.max(done.reimages(), ask.withdrawn());
+    if (images && runs != null && localVolumes > 0 && !approved) {
+      obstacle = Sight.Obstacle.NEEDS_APPROVAL;
+      return;
+    }
     boolean restarts = ask.orders().restarts() > done.restarts();
     if (!images
         && !restarts

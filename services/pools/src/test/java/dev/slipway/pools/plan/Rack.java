@@ -154,7 +154,8 @@ final class Rack {
                 member.orders,
                 member.ordered.takesDown(),
                 Machines.care(goal.spec(), member),
-                member.askedToLeave);
+                member.askedToLeave,
+                member.reimagesWithdrawn);
         if (!nodes.containsKey(name) || !ask.equals(nodes.get(name).ask)) {
           mail.add(() -> nodes.computeIfAbsent(name, Node::new).ask = ask);
         }

@@ -98,6 +98,8 @@ final class TestCluster implements AutoCloseable {
 
   void setStatus(ResourceType type, String namespace, String name, String yaml) {
     ObjectNode object = get(type, namespace, name).deepCopy();
+    // A status is written whole, whatever a run has applied since the read.
+    object.withObject("/metadata").remove("resourceVersion");
     object.set("status", Documents.read(yaml).get(0).content());
     kubectl.raw(type.path(id(namespace, name)) + "/status", "PUT", Json.text(object));
   }

@@ -103,6 +103,8 @@ public final class Budget {
             .map(node -> new Turn(node.name(), requireNonNull(node.asked().ticket())))
             .toList(),
         acting.isEmpty()
+                || (obstacle.isPresent()
+                    && pending.stream().anyMatch(node -> node.asked().halted()))
             ? obstacle.orElse(null)
             : "it is the turn of Machine " + acting.get(0).name());
   }
@@ -142,8 +144,9 @@ public final class Budget {
     for (Node node : asking) {
       if (hasRoom(node, acting, limits)
           && (node.down()
-              || !node.asked().takesDown()
-              || canBeSpared(node, acting, down, limits))) {
+              || (node.asked().takesDown()
+                  ? canBeSpared(node, acting, down, limits)
+                  : poolCanRisk(node, acting, down, limits)))) {
         acting.add(node);
         down.remove(node);
       }
@@ -164,6 +167,17 @@ public final class Budget {
         || (!node.pool().isEmpty()
             && down.stream().noneMatch(other -> other.pool().isEmpty())
             && hasRoom(node, away, limits));
+  }
+
+  /**
+   * A change with no reboot can break a node too, so it keeps to the pace of the node's own pool.
+   */
+  private static boolean poolCanRisk(Node node, List<Node> acting, List<Node> down, Limits limits) {
+    return node.pool().isEmpty()
+        || Stream.concat(acting.stream(), down.stream())
+                .filter(other -> other.pool().equals(node.pool()))
+                .count()
+            < limits.of(node.pool());
   }
 
   private static boolean hasRoom(Node node, List<Node> away, Limits limits) {

@@ -78,7 +78,7 @@ final class Execution {
     if (seen.lacks(scope)) {
       return new Inspect(seen.state(), scope);
     }
-    if (operation.stage() == Stage.TRY_ASKED || operation.stage() == Stage.TRYING) {
+    if (operation.onTrial()) {
       return followTrial(seen, operation);
     }
     TalosNodes.Answered answer = seen.inspected().talos();
@@ -144,6 +144,9 @@ final class Execution {
 
   private static Decision followTrial(Observation seen, Operation operation) {
     TalosNodes.Answered answer = seen.inspected().talos();
+    if (answer == null && seen.hasPassed(operation.since(), MemberOrders.STUCK_REFRESH)) {
+      return new Wait(seen.state(), away(seen, "it has not answered since its network trial"));
+    }
     Optional<NodeConfig> tried = seen.plan().changeOf(operation).map(NextStep.Configure::config);
     // The new settings may have taken the reply with them, but only they explain a new address.
     boolean taken =

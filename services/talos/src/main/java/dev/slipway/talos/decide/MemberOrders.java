@@ -20,7 +20,8 @@ public final class MemberOrders {
   /** Twice what a slow server takes to boot. */
   static final Duration LONGEST_BOOT = Duration.ofMinutes(30);
 
-  private static final Duration STUCK_REFRESH = Duration.ofMinutes(1);
+  /** Longer than a network trial takes to end by itself. */
+  static final Duration STUCK_REFRESH = Duration.ofMinutes(2);
 
   private MemberOrders() {}
 
@@ -29,8 +30,15 @@ public final class MemberOrders {
     Membership.Orders orders = membership.orders();
     MachineState state = given.state().withStanding(given.state().standing().withMayLeave(false));
     Outage outage = state.outage();
-    if (orders.reimages() > state.member().reimages()) {
+    boolean wiping = outage != null && outage.stage() == Outage.Stage.WIPING;
+    // A node that is trying new network settings may only seem to be down.
+    if (wiping || (membership.wantsReimage(state.member().reimages()) && !isOnTrial(given))) {
       return Outages.reimage(given.withState(state));
+    }
+    if (outage != null
+        && outage.step() == Step.REIMAGE
+        && outage.stage() == Outage.Stage.DRAINING) {
+      return Outages.end(state, outage, Continue::new);
     }
     if (outage != null && outage.stage() != Outage.Stage.AWAY) {
       return Outages.restart(given.withState(state));
@@ -53,6 +61,7 @@ public final class MemberOrders {
     if (!(update instanceof Done)) {
       return update;
     }
+
     if (restartDue) {
       return Outages.restart(seen.withState(update.state()));
     }
@@ -80,6 +89,11 @@ public final class MemberOrders {
                     "Leaving",
                     "Waiting for its pool to delete it",
                     "If this lasts, check that the pools service runs.")));
+  }
+
+  private static boolean isOnTrial(Observation seen) {
+    Operation operation = seen.state().operation();
+    return operation != null && operation.onTrial() && !mayInterrupt(seen);
   }
 
   /** A node that is away for a change of its own is given time to come back from that. */

@@ -128,7 +128,7 @@ public final class NodeChanges {
     }
     return Roles.mismatch(
             seen.machine().spec().role(), Optional.ofNullable(seen.plan().running()), answer)
-        .or(() -> Optional.ofNullable(seen.plan().hostnameTaken()))
+        .or(() -> Optional.ofNullable(seen.plan().identityTaken()))
         .or(() -> kubeletAhead(seen, change))
         .or(() -> seen.inspected().etcdObjection(Execution.riskOf(change.step(), reboots)));
   }

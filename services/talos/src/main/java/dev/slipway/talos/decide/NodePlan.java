@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param running the config that it last took
  * @param upgradesAgain if the upgrade under way has taken, the specs ask for another
  * @param mayNeedUpgrade it has not joined, and only seems up to date until it has
- * @param hostnameTaken why it must not take the hostname that the next step gives it
+ * @param identityTaken why it must not take the hostname or an address that the next step gives it
  * @param objectionToImage why the new image that its pool has ordered would not boot
  */
 @RecordBuilder
@@ -22,7 +22,7 @@ public record NodePlan(
     @Nullable NodeConfig running,
     boolean upgradesAgain,
     boolean mayNeedUpgrade,
-    @Nullable Hold hostnameTaken,
+    @Nullable Hold identityTaken,
     @Nullable Hold objectionToImage)
     implements NodePlanBuilder.With {
   public static final NodePlan NONE =

@@ -56,7 +56,11 @@ public record Operation(
 
   /** Whether the node may be running with the new config, and so be at its addresses. */
   public boolean sendsConfig() {
-    return stage == Stage.TRY_ASKED || stage == Stage.TRYING || stage == Stage.APPLYING;
+    return onTrial() || stage == Stage.APPLYING;
+  }
+
+  boolean onTrial() {
+    return stage == Stage.TRY_ASKED || stage == Stage.TRYING;
   }
 
   Operation at(Stage next, Instant now) {

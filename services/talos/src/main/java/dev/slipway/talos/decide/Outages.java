@@ -7,9 +7,11 @@ import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.HostClaimSpec;
 import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.MachineStatus.Pending;
 import dev.slipway.model.kinds.MachineStatus.Step;
 import dev.slipway.model.kinds.Membership;
 import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Continue;
 import dev.slipway.talos.decide.Decision.Inspect;
@@ -222,6 +224,17 @@ final class Outages {
               "Waiting for the inventory service to learn what the host must keep",
               "If this lasts, check that the inventory service runs."));
     }
+    Notes.Failure failure = seen.state().notes().failure();
+    if (failure != null
+        && seen.plan().next() instanceof NextStep.Configure next
+        && next.id().equals(failure.change())) {
+      return Optional.of(
+          new Hold(
+              "ConfigNotSafe",
+              "It is not imaged again, since it would boot with a config that has failed on it. "
+                  + failure.hold().message(),
+              failure.hold().advice()));
+    }
     return membership
         .care()
         .risk(membership.pins().talosImage())
@@ -235,15 +248,24 @@ final class Outages {
         .or(() -> Optional.ofNullable(seen.plan().objectionToImage()));
   }
 
-  /** Gives up a drain and the turn. The order stands. */
+  /** Gives up a drain and the turn. The order stands until the pool withdraws it. */
   private static Decision callOff(MachineState state, Report why) {
     Function<MachineState, Decision> wait =
         idle ->
             new Wait(
-                idle.outage() == null && idle.operation() == null ? idle.wanting(null) : idle, why);
+                idle.outage() == null && idle.operation() == null && !halts(idle)
+                    ? idle.wanting(null)
+                    : idle,
+                why);
     return isAt(state, Stage.DRAINING)
         ? end(state, requireNonNull(state.outage()), wait)
         : wait.apply(state);
+  }
+
+  /** A change that has failed here goes on stopping the others. */
+  private static boolean halts(MachineState state) {
+    Pending pending = state.status().pending();
+    return pending != null && pending.halted();
   }
 
   private static Report powerCycling(Observation seen) {

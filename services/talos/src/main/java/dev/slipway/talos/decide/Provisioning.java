@@ -59,6 +59,15 @@ public final class Provisioning {
               "Delete the Machine and apply it again. A Machine never takes a second host."));
     }
     Optional<HostClaimStatus> held = claim.flatMap(Snapshot::details);
+    // A status that a topic has lost must not read as a host with no image.
+    if (claim.isPresent() && held.isEmpty() && last.status().infrastructureReady()) {
+      return new Blocked(
+          Report.waiting(
+              PHASE,
+              "WaitingForClaim",
+              "Waiting for the inventory service to report on the host again",
+              "If this lasts, check that the inventory service runs."));
+    }
     MachineState state = held.map(last::sawClaim).orElse(last);
     Membership membership = machine.spec().membership();
     if (membership != null && claim.isPresent()) {
@@ -77,7 +86,7 @@ public final class Provisioning {
     if (written.isPresent()) {
       return new Written(state, written.get());
     }
-    return new Unwritten(membership == null ? state : awaitingImage(state, membership.orders()));
+    return new Unwritten(membership == null ? state : awaitingImage(state, membership));
   }
 
   public static boolean isOwn(
@@ -148,7 +157,9 @@ public final class Provisioning {
   /**
    * No node runs that would have to be drained first, and the first boot will answer all restarts.
    */
-  private static MachineState awaitingImage(MachineState state, Membership.Orders orders) {
+  private static MachineState awaitingImage(MachineState state, Membership membership) {
+    Membership.Orders orders = membership.orders();
+    int reimages = membership.wantsReimage(state.member().reimages()) ? orders.reimages() : 0;
     MachineStatus blank =
         state
             .status()
@@ -162,7 +173,7 @@ public final class Provisioning {
             .build();
     return state
         .withStatus(blank)
-        .withMember(state.member().asking(orders.reimages(), 0))
+        .withMember(state.member().asking(reimages, 0))
         .did(state.standing().done().withRestarts(orders.restarts()))
         .sawTargetPools(List.of(), true);
   }

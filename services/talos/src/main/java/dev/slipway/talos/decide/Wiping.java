@@ -53,9 +53,16 @@ final class Wiping {
     }
     if (seen.inspected().talos() == null) {
       Instant silentAt = requireNonNullElse(notes.silentAt(), seen.now());
-      return seen.claimStatus().filter(HostClaimStatus::poweredOff).isPresent()
-              || seen.hasPassed(silentAt, WIPING)
-          ? then.apply(state)
+      if (seen.claimStatus().filter(HostClaimStatus::poweredOff).isPresent()) {
+        return then.apply(state.noting(Outcome.Pruned.of(state.item(), true)));
+      }
+      return seen.hasPassed(silentAt, WIPING)
+          ? then.apply(
+              state.noting(
+                  Outcome.Failed.of(
+                      state.item(),
+                      "it was reset, but not seen to power off, so its wipe may not have ended; Metal3's cleaning, if on, erases its disk",
+                      false)))
           : resetting(seen, state.withNotes(notes.withSilentAt(silentAt)));
     }
     MachineState running = state.withNotes(notes.withSilentAt(null));
@@ -105,7 +112,7 @@ final class Wiping {
               seen,
               asking
                   .withNotes(asking.notes().withResetUnanswered(false))
-                  .noting(Outcome.Pruned.of(asking.item(), true)));
+                  .applied(Outcome.Change.UPDATED));
         });
   }
 

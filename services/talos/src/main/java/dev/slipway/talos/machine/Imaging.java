@@ -16,6 +16,7 @@ import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.ObjectRef;
 import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.decide.Decision;
@@ -117,10 +118,23 @@ class Imaging {
                 + config.digest().substring(0, DIGEST_IN_NAME)
                 + (reimages == 0 ? "" : "-" + reimages));
     boolean isNew = !secret.equals(machine.status().bootstrapDataSecretRef());
+    if (isNew) {
+      machine.noteOthersAddresses();
+    }
     Optional<Hold> objection =
         plans
             .objectionToNewHost()
-            .or(() -> isNew ? plans.objectionToHostname(machine.run) : Optional.empty());
+            .or(
+                () ->
+                    isNew
+                        ? plans
+                            .objectionToHostname(machine.run)
+                            .or(
+                                () ->
+                                    Plans.objectionToAddresses(
+                                        new NodeConfig(config.yaml()),
+                                        machine.state().othersAddresses()))
+                        : Optional.empty());
     if (objection.isPresent()) {
       machine.account.note(
           Outcome.NotAttempted.of(item, Outcome.Reason.FILTERED, objection.get().message()));

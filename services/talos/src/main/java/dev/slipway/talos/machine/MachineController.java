@@ -1,6 +1,7 @@
 package dev.slipway.talos.machine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
@@ -20,6 +21,7 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachineSpec;
 import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.TalosConfig;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;
@@ -138,11 +140,23 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
           Report report = work.apply(machine, cluster);
           boolean waits = machine.status().pending() != null;
           String name = run.key().name();
-          cluster.ifPresent(
-              found ->
-                  run.wakeOnlyFor(Kinds.CLUSTER, found, next -> concerning(name, waits, next)));
+          // Nothing watches a config Secret, so all who share one must look when the first finds it
+          // edited.
+          cluster
+              .filter(found -> !readsSecret(run.spec(), found.spec()))
+              .ifPresent(
+                  found ->
+                      run.wakeOnlyFor(Kinds.CLUSTER, found, next -> concerning(name, waits, next)));
           return report;
         });
+  }
+
+  private static boolean readsSecret(MachineSpec machine, ClusterSpec cluster) {
+    TalosConfig ofRole =
+        machine.role() == MachineSpec.Role.CONTROLPLANE
+            ? cluster.controlPlaneConfig()
+            : cluster.workerConfig();
+    return requireNonNullElse(machine.talosConfig(), ofRole).dataFrom() != null;
   }
 
   /**

@@ -137,7 +137,7 @@ class MachinePreview {
       Proposal<MachineSpec, MachineStatus> proposal, MachineStatus status) {
     Membership membership = proposal.spec().membership();
     MemberNotes notes = proposal.progress(Notes.class).map(Notes::member).orElse(null);
-    return membership != null && notes != null && membership.orders().reimages() > notes.reimages()
+    return membership != null && notes != null && membership.wantsReimage(notes.reimages())
         ? Optional.of(imaging(proposal, status))
         : Optional.empty();
   }

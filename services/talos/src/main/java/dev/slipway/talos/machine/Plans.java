@@ -21,6 +21,7 @@ import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Origins;
 import dev.slipway.talos.change.Schematics;
 import dev.slipway.talos.change.Version;
+import dev.slipway.talos.config.ConfigPaths;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.config.MachineConfigs;
@@ -28,10 +29,12 @@ import dev.slipway.talos.decide.MachineState;
 import dev.slipway.talos.decide.NodePlan;
 import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Operation;
+import dev.slipway.talos.node.Addresses;
 import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.StoredBundle;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what {@link NextStep} decides on, for a run or a preview. It writes nothing. */
@@ -110,6 +113,23 @@ final class Plans {
         cluster.details().map(ClusterStatus::kubernetesVersion).orElse(null));
   }
 
+  /**
+   * Why the node must not take these settings, if another Machine's node has one of their
+   * addresses.
+   */
+  static Optional<Hold> objectionToAddresses(NodeConfig config, Set<String> taken) {
+    return config.addresses().stream()
+        .map(Addresses::canonical)
+        .filter(taken::contains)
+        .findFirst()
+        .map(
+            address ->
+                new Hold(
+                    "AddressTaken",
+                    "Its config has the address " + address + ", which is another Machine's",
+                    "Give it another. A template's patch sets the same for every member."));
+  }
+
   /** Reads the config that the node last took. */
   void load(@Nullable ObjectRef secret) {
     running =
@@ -150,8 +170,15 @@ final class Plans {
             && next(status, state.notes().withInstaller(operation.change()))
                 instanceof NextStep.Upgrade,
         mayNeedUpgradeOnceJoined(status),
-        renames ? objectionToHostname(lookup).orElse(null) : null,
-        membership != null && membership.orders().reimages() > state.member().reimages()
+        (renames ? objectionToHostname(lookup) : Optional.<Hold>empty())
+            .or(
+                () ->
+                    next instanceof NextStep.Configure configure
+                            && ConfigPaths.touchNetwork(configure.paths())
+                        ? objectionToAddresses(configure.config(), state.othersAddresses())
+                        : Optional.empty())
+            .orElse(null),
+        membership != null && membership.wantsReimage(state.member().reimages())
             ? objectionToNewImage().orElse(null)
             : null);
   }

@@ -2,6 +2,7 @@ package dev.slipway.talos.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.model.apply.Outcome;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -121,6 +122,64 @@ class DecisionsTest {
     machine.approve();
     run(5);
     assertThat(server.calls).containsExactly("Drain", "Reset", "Image", "Uncordon");
+  }
+
+  @Test
+  void aNewImageThatIsWithdrawnWhileItWaitsNeverComes() {
+    server.volumes.add("shop/db");
+    machine.orders = machine.orders.withReimages(1);
+    run(1);
+
+    machine.withdrawn = 1;
+    server.volumes.clear();
+    run(5);
+
+    assertThat(server.calls).isEmpty();
+    assertThat(machine.status.membership().done()).isEqualTo(machine.orders);
+  }
+
+  @Test
+  void aMemberIsNotImagedDuringATrialNorWithTheConfigThatCutItOff() {
+    site.machines.values().forEach(each -> each.server.cutOffByNetworkChanges = each.member);
+    site.change(() -> site.config = Server.config("network", 1));
+    while (!machine.reason().equals("TryingNetwork")) {
+      site.tick();
+    }
+
+    machine.orders = machine.orders.withReimages(1);
+    run(10);
+
+    assertThat(machine.reason()).isEqualTo("ConfigNotSafe");
+    assertThat(server.calls).containsExactly("DryRun", "TRY");
+    assertThat(site.machine("pool-3").server.calls).isEmpty();
+  }
+
+  @Test
+  void aChangeWithNoRebootWaitsWhileThePoolHasNoMemberToSpare() {
+    List.of("pool-5", "pool-6").forEach(name -> site.machine(name).server.hung = true);
+    site.tick();
+    site.change(() -> site.config = Server.config("labels", 1));
+
+    run(5);
+
+    assertThat(site.machine("cp-3").server.config).isEqualTo(site.config);
+    assertThat(server.calls).isEmpty();
+  }
+
+  @Test
+  void aWipeCountsAsDoneOnlyIfTheHostWasSeenToPowerOff() {
+    Machine unseen = site.machine("pool-2");
+    unseen.metal3SeesPower = false;
+    machine.deleting = unseen.deleting = true;
+
+    run(5);
+
+    assertThat(machine.outcomes).last().isInstanceOf(Outcome.Pruned.class);
+    assertThat(unseen.outcomes)
+        .noneMatch(Outcome.Pruned.class::isInstance)
+        .last()
+        .asString()
+        .contains("not seen to power off");
   }
 
   @Test

@@ -64,7 +64,7 @@ class HistoriesTest {
     List<Machine> members = site.machines.values().stream().filter(each -> each.member).toList();
     Machine machine = members.get(random.nextInt(members.size()));
     Server server = machine.server;
-    switch (random.nextInt(12)) {
+    switch (random.nextInt(13)) {
       case 0, 1 ->
           site.change(() -> site.config = Server.config(SECTIONS.get(random.nextInt(3)), event));
       case 2 -> site.change(() -> site.version = "v1.12.6");
@@ -77,6 +77,7 @@ class HistoriesTest {
           server.volumes.add("volume-" + event);
         }
       }
+      case 11 -> machine.withdrawn = machine.orders.reimages();
       case 9 -> server.budgetBlocks = !server.budgetBlocks;
       case 10 -> site.apiAnswers = !site.apiAnswers;
       default -> site.machines.values().forEach(Machine::approve);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.slipway.common.loop.Report;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.HeldPlan;
+import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.HostCare;
 import dev.slipway.model.kinds.HostClaimStatus;
@@ -17,6 +18,7 @@ import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.node.NodeView;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,10 +33,13 @@ final class Machine implements Environment {
 
   final Server server;
   final boolean member;
+  final List<Outcome> outcomes = new ArrayList<>();
   Membership.Orders orders = Membership.Orders.FIRST;
   boolean deleting;
   boolean askedToLeave;
   boolean gone;
+  boolean metal3SeesPower = true;
+  int withdrawn;
   MachineStatus status;
   Report report = Report.ready("Ready", "");
 
@@ -94,6 +99,7 @@ final class Machine implements Environment {
       notes = state.notes();
       status = state.status();
       report = waiting.orElse(health);
+      outcomes.addAll(state.outcomes());
       if (deleting && waiting.isEmpty()) {
         checkLoss("freed");
         require(
@@ -125,7 +131,14 @@ final class Machine implements Environment {
     }
     HostClaimStatus claim =
         new HostClaimStatus(
-            null, List.of(), true, null, reimages, powerCycles, null, server.poweredOff);
+            null,
+            List.of(),
+            true,
+            null,
+            reimages,
+            powerCycles,
+            null,
+            server.poweredOff && metal3SeesPower);
     return new Observation(
         snapshot(),
         site.cluster(),
@@ -237,7 +250,7 @@ final class Machine implements Environment {
     }
   }
 
-  private Snapshot<MachineSpec, MachineStatus> snapshot() {
+  Snapshot<MachineSpec, MachineStatus> snapshot() {
     Membership membership =
         !member
             ? null
@@ -251,7 +264,8 @@ final class Machine implements Environment {
                 List.of(),
                 0,
                 HostCare.NONE,
-                askedToLeave);
+                askedToLeave,
+                withdrawn);
     MachineSpec spec =
         new MachineSpec(
             "edge",

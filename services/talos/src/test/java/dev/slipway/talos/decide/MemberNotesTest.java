@@ -23,6 +23,6 @@ class MemberNotesTest {
 
   private static Membership ordered(Membership.Orders orders, boolean mayReboot) {
     return new Membership(
-        "v1", null, orders, mayReboot, Map.of(), Map.of(), List.of(), 0, HostCare.NONE, false);
+        "v1", null, orders, mayReboot, Map.of(), Map.of(), List.of(), 0, HostCare.NONE, false, 0);
   }
 }

@@ -149,6 +149,9 @@ public final class Columns {
   }
 
   private static String address(Resource resource) {
+    if (detail(resource, "/talosAddress").isTextual()) {
+      return detail(resource, "/talosAddress").asText();
+    }
     for (JsonNode address : detail(resource, "/addresses")) {
       if (address.path("type").asText().equals(Address.INTERNAL_IP)) {
         return address.path("address").asText();
