@@ -96,7 +96,10 @@ final class Backtest {
                 each -> each.forecast() != null && each.forecast().errors() == ErrorPattern.BURSTY);
     return change(
         name,
-        passes.size() >= 0.95 * runs.size() ? Impact.NOTE : Impact.HELD,
+        passes.size() >= 0.95 * runs.size()
+                && lengths(runs, Ending.REJECTED).size() <= 0.01 * runs.size()
+            ? Impact.NOTE
+            : Impact.HELD,
         "in its last %s%s: %s of %s Rollouts would have been rejected, and %s would have reached the deadline%s"
             .formatted(
                 span,

@@ -39,8 +39,10 @@ import org.jspecify.annotations.Nullable;
 public final class DryRun {
   private static final int MOST_REPLAYED = 8;
   private static final Variables ANY = anyValue(".+");
+
+  /** Members are a regular expression in a Rollout too, so an = before those is left to fail. */
   private static final Pattern EQUALS_VARIABLE =
-      Pattern.compile("(?<![!=])=(?=\\s*+[\"'`][^\"'`$]*+\\$\\{[a-z])");
+      Pattern.compile("(?<![!=])=(?=\\s*+[\"'`][^\"'`$]*+\\$\\{(?!pods|nodes)[a-z])");
 
   /** With a real canary's series, each of these may come out otherwise. */
   private static final List<String> OF_THE_DATA =
@@ -93,7 +95,17 @@ public final class DryRun {
             readout -> {
               if (readout.seen() instanceof Missing missing) {
                 Impact impact = OF_THE_DATA.contains(missing.reason()) ? Impact.HELD : Impact.FAIL;
-                return completedFuture(Optional.of(change(objective, impact, missing)));
+                Change unread = change(objective, impact, missing);
+                return !readout.isEmpty()
+                    ? completedFuture(Optional.of(unread))
+                    : vetting
+                        .names(objective, ANY)
+                        .thenApply(
+                            fault ->
+                                Optional.of(
+                                    fault
+                                        .map(found -> change(objective, Impact.FAIL, found))
+                                        .orElse(unread)));
               }
               return vetting
                   .of(objective, oneTrack("canary"), oneTrack("stable"))
@@ -109,8 +121,8 @@ public final class DryRun {
   /** Members that no series has, so that a query finds any only if it ignores them. */
   private static Variables oneTrack(String track) {
     Map<String, String> values = new HashMap<>(anyValue(track).values());
-    values.put("pods", "slipway-" + track);
-    values.put("nodes", "slipway-" + track);
+    values.put("pods", "slipway-" + track + "-.+");
+    values.put("nodes", "slipway-" + track + "-.+");
     return new Variables(values);
   }
 

@@ -1,5 +1,6 @@
 package dev.slipway.promotion.reading;
 
+import dev.slipway.common.prometheus.Answer;
 import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Past;
 import org.jspecify.annotations.Nullable;
@@ -20,5 +21,11 @@ public record Readout(Observation seen, Bookmark bookmark, @Nullable Past past) 
 
   public Readout with(Past learnt) {
     return new Readout(seen, bookmark, learnt);
+  }
+
+  /** Whether the query selected nothing, as it would with a misspelt name. */
+  public boolean isEmpty() {
+    return seen instanceof Observation.Missing missing
+        && missing.reason().equals(Answer.Cause.EMPTY.reason());
   }
 }

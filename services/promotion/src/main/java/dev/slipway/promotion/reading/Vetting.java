@@ -9,16 +9,19 @@ import dev.slipway.model.kinds.Selector;
 import dev.slipway.promotion.evidence.Observation.Missing;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the mistakes with which a query gives numbers, and yet says nothing of the canary. */
 public record Vetting(Queries prometheus, Instant time) {
   private static final String NAME = "__name__";
+  private static final Pattern LIKE_A_REGEX = Pattern.compile("\\.[.*+]|[|\\[]");
   private static final Duration ANY_WINDOW = Duration.ofMinutes(1);
   private static final CompletableFuture<Optional<Missing>> SOUND =
       completedFuture(Optional.empty());
@@ -31,7 +34,7 @@ public record Vetting(Queries prometheus, Instant time) {
   }
 
   /** A misspelt name selects nothing, which would read as no errors. */
-  private CompletableFuture<Optional<Missing>> names(Objective objective, Variables track) {
+  public CompletableFuture<Optional<Missing>> names(Objective objective, Variables track) {
     return Boolean.TRUE.equals(objective.allowAbsent())
         ? SOUND
         : firstFault(
@@ -41,6 +44,55 @@ public record Vetting(Queries prometheus, Instant time) {
                 .distinct()
                 .toList(),
             this::exists);
+  }
+
+  /**
+   * For a canary that has data. A matcher that picks the track, and that no series of any metric
+   * meets, would hide the errors behind it.
+   */
+  public CompletableFuture<Optional<Missing>> findsCanary(
+      Objective objective, Variables canary, Variables stable) {
+    if (Boolean.TRUE.equals(objective.allowAbsent())) {
+      return SOUND;
+    }
+    // Those of total have just been seen to select something.
+    List<String> known =
+        objective.total() == null ? List.of() : trackMatchers(objective.total(), canary, stable);
+    return firstFault(
+        objective.templates().stream()
+            .flatMap(template -> trackMatchers(template, canary, stable).stream())
+            .filter(matcher -> !known.contains(matcher))
+            .distinct()
+            .toList(),
+        matcher ->
+            ifAny(
+                "{" + NAME + "!=\"\"," + matcher + "}",
+                SOUND,
+                () ->
+                    completedFuture(
+                        Optional.of(
+                            new Missing(
+                                "NotOfTheCanary",
+                                "no series at all has " + matcher,
+                                "Select by the label that holds the canary's name, or set allowAbsent: true.")))));
+  }
+
+  /** Those that select a track by what is its own. */
+  private static List<String> trackMatchers(String template, Variables canary, Variables stable) {
+    List<Selector> other = selectors(template, stable);
+    return selectors(template, canary).stream()
+        .flatMap(selector -> trackMatchers(selector, other))
+        .toList();
+  }
+
+  private static Stream<String> trackMatchers(Selector own, List<Selector> ofStable) {
+    return own.matchers().stream()
+        .filter(
+            matcher ->
+                matcher.operator().startsWith("=")
+                    && ofStable.stream()
+                        .noneMatch(selector -> selector.matchers().contains(matcher)))
+        .map(Selector.Matcher::text);
   }
 
   /** Both of a counted objective's selectors must tell the tracks apart, and one of a query's. */
@@ -64,7 +116,19 @@ public record Vetting(Queries prometheus, Instant time) {
                       + " does not tell the canary from stable",
                   "Select by ${pods}, ${nodes} or ${track}, or set allowBothTracks: true.");
           CompletableFuture<Optional<Missing>> fault = completedFuture(Optional.of(mixed));
-          for (int i = 0; i < own.size(); i++) {
+          List<Selector> ofCanary =
+              own.stream()
+                  .filter(selector -> trackMatchers(selector, other).findAny().isPresent())
+                  .toList();
+          // Such as a ratio that selects the canary below the line, and every Pod above it.
+          boolean partly =
+              own.stream()
+                  .anyMatch(
+                      selector ->
+                          other.contains(selector)
+                              && ofCanary.stream()
+                                  .anyMatch(picked -> picked.metric().equals(selector.metric())));
+          for (int i = 0; i < own.size() && !ofCanary.isEmpty() && !partly; i++) {
             String shared = own.get(i).text() + " and " + other.get(i).text();
             if (!own.get(i).equals(other.get(i))) {
               fault =
@@ -100,23 +164,33 @@ public record Vetting(Queries prometheus, Instant time) {
             .filter(matcher -> matcher.label().equals(NAME) && matcher.operator().startsWith("="))
             .findFirst()
             .map(Selector.Matcher::text);
-    if (selector.metric().isEmpty() && byLabel.isEmpty()) {
-      return Stream.empty();
-    }
+    boolean named = !selector.metric().isEmpty() || byLabel.isPresent();
     String metric = byLabel.map(matcher -> "{" + matcher + "}").orElse(selector.metric());
     String start = byLabel.map(matcher -> "{" + matcher + ",").orElse(metric + "{");
-    return Stream.concat(
-        Stream.of(new Name(metric, "Prometheus has no metric " + metric)),
-        selector.matchers().stream()
-            // To ask for an empty label is to ask for series that lack it.
-            .filter(matcher -> !(matcher.operator().startsWith("=") && matcher.value().isEmpty()))
-            .map(Selector.Matcher::label)
-            .filter(label -> !label.equals(NAME))
-            .map(
-                label ->
-                    new Name(
-                        start + label + "!=\"\"}",
-                        "no series of " + metric + " has the label " + label)));
+    String none = named ? "no series of " + metric : "no series";
+    List<Name> names = new ArrayList<>();
+    if (named) {
+      names.add(new Name(metric, "Prometheus has no metric " + metric));
+    }
+    for (Selector.Matcher matcher : selector.matchers()) {
+      // To ask for an empty label is to ask for series that lack it.
+      if (!matcher.label().equals(NAME)
+          && !(matcher.operator().startsWith("=") && matcher.value().isEmpty())) {
+        names.add(
+            new Name(
+                start + matcher.label() + "!=\"\"}", none + " has the label " + matcher.label()));
+      }
+      if (matcher.operator().equals("=") && LIKE_A_REGEX.matcher(matcher.value()).find()) {
+        names.add(
+            new Name(
+                start + matcher.text() + "}",
+                none
+                    + " has "
+                    + matcher.text()
+                    + ", which is taken literally; a regular expression needs =~"));
+      }
+    }
+    return names.stream();
   }
 
   private CompletableFuture<Optional<Missing>> exists(Name name) {

@@ -32,6 +32,10 @@ import java.util.stream.Stream;
 /** Adds a round to a step's evidence and to the readings that people see. */
 final class Assessment {
   private static final int READINGS_KEPT = 10;
+
+  /** A measured objective's outlier may come just before the deadline, and must be made up for. */
+  private static final int READINGS_AFTER_AN_OUTLIER = 20;
+
   private static final Readout NOT_READ =
       Readout.of(
           new Observation.Missing(
@@ -106,7 +110,15 @@ final class Assessment {
       } else if (trial.bookmarks().containsKey(check.key())) {
         bookmarks.put(check.key(), trial.bookmarks().get(check.key()));
       }
-      allowance = max(List.of(allowance, judged.allowance()));
+      allowance =
+          max(
+              List.of(
+                  allowance,
+                  check.objective().counted()
+                      ? judged.allowance()
+                      : policy
+                          .deadline()
+                          .plus(policy.interval().multipliedBy(READINGS_AFTER_AN_OUTLIER))));
       gravest.merge(check.objective().name(), judged, BinaryOperator.maxBy(WORST_LAST));
     }
 

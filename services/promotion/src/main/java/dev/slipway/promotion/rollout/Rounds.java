@@ -7,6 +7,7 @@ import dev.slipway.common.prometheus.Queries;
 import dev.slipway.model.kinds.PromotionPolicySpec;
 import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.reading.Archive;
 import dev.slipway.promotion.reading.Bookmark;
 import dev.slipway.promotion.reading.Observer;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -71,10 +73,9 @@ final class Rounds {
         .observe(objective, canary, stable)
         .thenCompose(
             readout ->
-                readout.hasData() && last == null
-                    ? new Vetting(prometheus, window.end())
-                        .of(objective, canary, stable)
-                        .thenApply(fault -> fault.map(Readout::of).orElse(readout))
+                last == null
+                    ? vetted(
+                        readout, new Vetting(prometheus, window.end()), objective, canary, stable)
                     : completedFuture(readout))
         .thenCompose(
             readout ->
@@ -89,5 +90,24 @@ final class Rounds {
                                     ? readout.with(archive.learn(objective, past))
                                     : Readout.of(past.fault()))
                     : completedFuture(readout));
+  }
+
+  private static CompletableFuture<Readout> vetted(
+      Readout readout, Vetting vetting, Objective objective, Variables canary, Variables stable) {
+    CompletableFuture<Optional<Observation.Missing>> fault;
+    if (readout.hasData()) {
+      fault =
+          vetting
+              .of(objective, canary, stable)
+              .thenCompose(
+                  found ->
+                      found.isPresent()
+                          ? completedFuture(found)
+                          : vetting.findsCanary(objective, canary, stable));
+    } else {
+      fault =
+          readout.isEmpty() ? vetting.names(objective, canary) : completedFuture(Optional.empty());
+    }
+    return fault.thenApply(found -> found.map(Readout::of).orElse(readout));
   }
 }

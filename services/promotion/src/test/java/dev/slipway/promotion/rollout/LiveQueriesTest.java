@@ -61,6 +61,10 @@ class LiveQueriesTest {
     assertThat(
             List.of(
                 counted(BAD.replace("code=~\"5..\"", "cdoe!=\"200\""), TOTAL),
+                counted(BAD.replace("pod=~", "pod="), TOTAL),
+                counted(BAD.replace("code=~", "code="), TOTAL),
+                counted(BAD.replace("requests", "").replace("code", "cod"), TOTAL),
+                counted(BAD, TOTAL.replace("requests", "reqests")),
                 counted("{__name__=~\"reqests|erors\",pod=~\"${pods}\"}", TOTAL),
                 measured("(sum(reqests{pod=~\"${pods}\"}) or vector(0)) / sum(" + TOTAL + ")"),
                 measured("(sum(reqests) or vector(0)) / sum(" + TOTAL + ")")))
@@ -74,6 +78,9 @@ class LiveQueriesTest {
             List.of(
                 counted("requests{code=~\"5..\"}", TOTAL),
                 counted(BAD, "requests"),
+                counted("requests{code=~\"${pods}\"}", TOTAL),
+                counted(BAD.replace("pod=~", "pod!~"), TOTAL.replace("pod=~", "pod!~")),
+                measured("sum(requests{code=~\"5..\"}) / sum(" + TOTAL + ")"),
                 counted(BAD, "requests{pod=~\"${pods}|.*\"}"),
                 measured("min(requests{pod=~\"${name}|.+\"}) * 0")))
         .allSatisfy(
@@ -133,7 +140,9 @@ class LiveQueriesTest {
                     counted(BAD.replace("5..", "5xx"), TOTAL),
                     counted(BAD.replace("code", "cdoe"), TOTAL),
                     measured("sum(requests{pod = \"${name}\"})"),
-                    measured("sum(absent_metric{pod = \"${pods}\"})"),
+                    measured("sum(absent_metric{pod =~ \"${pods}\"})"),
+                    measured("sum(requests{pod =~ \"${pods}\", code = \"404\"})"),
+                    counted(BAD.replace("pod=~", "pod="), TOTAL),
                     measured("sum("))
                 .stream()
                 .map(objective -> dryRun(objective, List.of()).get(0).split(":", -1)[0]))
@@ -141,7 +150,9 @@ class LiveQueriesTest {
             "HELD NothingBad",
             "FAIL UnknownName",
             "FAIL NotOfTheCanary",
+            "FAIL UnknownName",
             "HELD EmptyResult",
+            "FAIL UnknownName",
             "FAIL BadQuery");
   }
 
