@@ -394,6 +394,19 @@ class DeciderTest {
   }
 
   @Test
+  void anOutlierJustBeforeTheDefaultDeadlineIsMadeUpFor() {
+    begin("[{weight: 10, duration: 30m}]", "{name: latency, query: q, max: 0.5}", "");
+    Observation quick = new Measure(0.1, 0.1);
+    for (int i = 0; i < 59; i++) {
+      read(quick);
+    }
+
+    assertThat(read(new Measure(9, 0.1))).isEqualTo("Progressing Breach");
+    readingsUntilTheEnd(quick);
+    assertThat(decide(null)).isEqualTo("Promoted Ready");
+  }
+
+  @Test
   void aPassIsNotPromotedUntilStableRunsIt() {
     canaryServes = true;
     begin(ONE_STEP, ERRORS, "");
