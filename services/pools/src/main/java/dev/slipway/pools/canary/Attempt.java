@@ -93,12 +93,7 @@ public record Attempt(
   Attempt ended(RolloutSpec.Cause cause, String message) {
     return new Attempt(
         name,
-        with(
-            spec.targets(),
-            spec.reached(),
-            null,
-            new RolloutSpec.Ended(cause, message),
-            spec.canaryServes()),
+        with(spec.targets(), spec.reached(), null, new RolloutSpec.Ended(cause, message), false),
         wanted,
         mostReady,
         movedAt);

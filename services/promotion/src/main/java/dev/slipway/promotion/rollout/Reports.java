@@ -140,6 +140,13 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
     if (outcome.result() == Result.PROMOTED) {
       return Report.ready(phase, outcome.message());
     }
+    if (spec.ended() != null && Boolean.TRUE.equals(spec.canaryServes())) {
+      return Report.waiting(
+          phase,
+          outcome.reason(),
+          outcome.message() + ". Its canary still serves, until stable does again",
+          describeSubject());
+    }
     return Report.waiting(
         phase,
         outcome.reason(),

@@ -429,6 +429,9 @@ class DeciderTest {
     course = passed;
     ended = new RolloutSpec.Ended(RolloutSpec.Cause.FAILED, "no Pod starts");
     assertThat(decide(null)).isEqualTo("RolledBack CanaryFailed");
+    canaryServes = true;
+    assertThat(reports().report().readiness().message())
+        .endsWith("Its canary still serves, until stable does again");
   }
 
   @Test
