@@ -1,4 +1,7 @@
 package dev.slipway.gateway;
+import dev.slipway.gateway.specs.Catalog;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.Service;
 import dev.slipway.common.store.Store;
@@ -52,7 +55,7 @@ class Gateway implements Service {
 
   @Override
   public Set<String> follows() {
-    return Set.copyOf(Kinds.names());
+    return Stream.concat(Kinds.names().stream(), Stream.of(Catalog.LAST_REVOCATION.kind())).collect(toSet());
   }
 
   @Override

@@ -1,4 +1,8 @@
 package dev.slipway.gateway;
+import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.common.table.Tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -47,7 +51,8 @@ class AccessTest extends GatewayUnderTest {
 
   @Inject ManagementCluster management;
   @Inject SpecStore specs;
-  Issuer issuer;
+  @Inject Tables tables;
+ Issuer issuer;
 
   @Test
   void aNamedTokenWorksUntilItIsRevokedAndItsValueIsKeptNowhere() {
@@ -74,7 +79,21 @@ class AccessTest extends GatewayUnderTest {
   }
 
   @Test
-  void aTokenFromBeforeARestoreWorksOnlyOnceAnAdminResumesIt() {
+  void aRevocationLeavesARecordThatAFailoverCannotLose() {
+    apply(application("shop", "a"));
+    long applied = Long.parseLong(resource("applications/shop").metadata().resourceVersion());
+    newToken("{name: ci, role: viewer}");
+    call("DELETE", "tokens/ci", "");
+
+    ResourceKey shop = Kinds.APPLICATION.key(namespace, "shop");
+    tables.awaitDesired(Map.of(shop, applied, Catalog.LAST_REVOCATION, applied), Broker.PATIENCE);
+    assertThat(tables.desired().holds(shop, applied)).isTrue();
+    assertThat(tables.desired().lastSequence(Catalog.LAST_REVOCATION::equals))
+        .as("a database that lacks the revocation is behind the topic")
+        .isGreaterThan(applied);
+  }
+
+  @Test void aTokenFromBeforeARestoreWorksOnlyOnceAnAdminResumesIt() {
     String value = newToken("{name: ci, role: admin}");
     specs.write(NamedTokens::suspendAll);
 

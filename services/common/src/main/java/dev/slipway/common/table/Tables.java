@@ -1,4 +1,7 @@
 package dev.slipway.common.table;
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -118,6 +121,30 @@ public class Tables {
         .sorted(Comparator.comparing(ResourceKey::namespace).thenComparing(ResourceKey::name))
         .flatMap(key -> find(kind, key.namespace(), key.name()).stream())
         .toList();
+  }
+
+  /** Returns once each key has a record of this sequence or a later one, or after the limit. */
+  public void awaitDesired(Map<ResourceKey, Long> sequences, Duration limit) {
+    Map<ResourceKey, Long> missing = new ConcurrentHashMap<>(sequences);
+    CountDownLatch arrived = new CountDownLatch(missing.size());
+    Consumer<ResourceKey> check =
+        key -> {
+          Long awaited = missing.get(key);
+          if (awaited != null
+              && desired.entry(key).filter(entry -> entry.sequence() >= awaited).isPresent()
+              && missing.remove(key) != null) {
+            arrived.countDown();
+          }
+        };
+    Runnable unsubscribe = subscribe(change -> check.accept(change.key()));
+    try {
+      sequences.keySet().forEach(check);
+      boolean unused = arrived.await(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      unsubscribe.run();
+    }
   }
 
   /** Returns what ends the subscription. */

@@ -162,7 +162,7 @@ public class PageRoutes {
     ActionRequest action =
         new ActionRequest(plural, namespace, name, asked, digest, List.of(), null);
     Caller caller = callers.current();
-    specs.transact(catalog -> ActionRequests.request(catalog, caller, tables, action));
+    specs.accept(catalog -> ActionRequests.request(catalog, caller, tables, action));
     return Response.ok().build();
   }
 

@@ -77,12 +77,17 @@ public class ConsoleSessions {
   public void end(String cookie) {
     Matcher parts = COOKIE.matcher(cookie);
     if (parts.matches()) {
-      specs.write(
-          catalog ->
-              catalog
-                  .transaction()
-                  .execute("delete from SessionRow where id = ?1", parts.group(1)));
+      specs.accept(catalog -> end(catalog, parts.group(1)));
     }
+  }
+
+  private static boolean end(Catalog catalog, String id) {
+    boolean known = catalog.transaction().find(SessionRow.class, id).isPresent();
+    if (known) {
+      catalog.noteRevocation();
+      catalog.transaction().execute("delete from SessionRow where id = ?1", id);
+    }
+    return known;
   }
 
   /** A backup may hold sessions that have ended since. */

@@ -137,8 +137,7 @@ class RestAdmission {
       plain.forEach(secret -> write(caller, secret));
       extracted.forEach(secrets::write);
     }
-    ApplyPlan plan =
-        specs.transact(
+    ApplyPlan plan = specs.accept(
             catalog ->
                 dryRun
                     ? Applies.plan(catalog, caller, manifests)

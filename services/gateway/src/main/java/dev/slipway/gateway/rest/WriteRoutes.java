@@ -88,7 +88,7 @@ public class WriteRoutes {
         new DeleteRequest(
             plural, namespace, name, query.text("uid").orElse(null), query.flag("orphan"));
     return Answers.json(
-        specs.transact(
+        specs.accept(
             catalog ->
                 Deletions.request(
                     catalog, callers.current(), deletion, admission.door(namespace))));
@@ -120,7 +120,7 @@ public class WriteRoutes {
             only,
             query.text("target").orElse(null));
     return Answers.json(
-        specs.transact(
+        specs.accept(
             catalog -> ActionRequests.request(catalog, callers.current(), tables, action)));
   }
 }

@@ -48,7 +48,7 @@ public class ResultHistory {
           catalog
               .transaction()
               .sql(
-                  "insert into apply_result select given.id, given.part, spec.uid, given.sequence, given.body from json_to_recordset(cast(cast(?1 as text) as json)) as given(id text, part integer, uid text, sequence bigint, body text) join spec on spec.uid = given.uid on conflict do nothing returning part",
+                  "insert into apply_result select given.id, given.part, spec.uid, given.sequence, given.body from json_to_recordset(cast(cast(?1 as text) as json)) as given(id text, part integer, uid text, sequence bigint, body text) join spec on spec.uid = given.uid for key share of spec on conflict do nothing returning part",
                   Integer.class,
                   Json.text(parts));
           catalog

@@ -26,6 +26,9 @@ import java.util.Set;
  * many requests in one transaction cost few statements.
  */
 public final class Catalog {
+  /** Has only a tombstone, whose sequence tells that a database has lost a revocation. */
+  public static final ResourceKey LAST_REVOCATION = new ResourceKey("Revocation", "default", "last");
+
 
   private final Transaction transaction;
   private final Topics topics;
@@ -33,6 +36,8 @@ public final class Catalog {
   private final Map<ResourceKey, Optional<Desired>> remembered = new HashMap<>();
   private final Map<ResourceKey, SpecRow> toInsert = new LinkedHashMap<>();
   private final Map<ResourceKey, SpecRow> toUpdate = new LinkedHashMap<>();
+
+  private final Map<ResourceKey, Long> published = new HashMap<>();
 
   Catalog(Transaction transaction, Topics topics) {
     this.transaction = transaction;
@@ -143,7 +148,15 @@ public final class Catalog {
 
   public void remove(ResourceKey key) {
     deleteRow(key);
-    Graves.dig(transaction, key, transaction.tombstone(topics.desiredState(), key));
+    long sequence = transaction.tombstone(topics.desiredState(), key);
+    Graves.dig(transaction, key, sequence);
+    published.put(key, sequence);
+  }
+
+  /** For whatever takes access away, which no other record tells of. */
+  public void noteRevocation() {
+    lock(List.of(LAST_REVOCATION));
+    remove(LAST_REVOCATION);
   }
 
   /** Publishes a resource as it is stored, under its old sequence. */
@@ -153,6 +166,12 @@ public final class Catalog {
         topics.desiredState(),
         key,
         transaction.event(EventTypes.DESIRED, key, sequenceOf(desired), desired));
+    published.put(desired.key(), sequenceOf(desired));
+  }
+
+  /** The sequence of each record that this transaction sends. */
+  Map<ResourceKey, Long> published() {
+    return published;
   }
 
   /** Writes the rows that wait. A resource that was created and then updated is in both. */

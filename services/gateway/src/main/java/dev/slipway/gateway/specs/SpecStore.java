@@ -1,4 +1,8 @@
 package dev.slipway.gateway.specs;
+import java.util.HashMap;
+import java.util.Map;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.common.table.Tables;
 
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Store;
@@ -14,12 +18,16 @@ import java.util.function.Function;
 /** The way to the catalog. It opens once the chassis has started the gateway. */
 @Singleton
 public class SpecStore {
+  private static final Duration TOPIC_WAIT = Duration.ofSeconds(2);
+
   private final Topics topics;
+  private final Tables tables;
   private final CompletableFuture<Opened> opened = new CompletableFuture<>();
 
   private record Opened(Store store, String installationId) {}
 
-  SpecStore(Kafka kafka) {
+  SpecStore(Kafka kafka, Tables tables) {
+ this.tables = tables;
     this.topics = kafka.topics();
   }
 
@@ -31,6 +39,23 @@ public class SpecStore {
 
   public <T> T transact(Function<Catalog, T> work) {
     return transact(opened().store(), work);
+  }
+
+  /**
+   * For a write that somebody is told of. It returns once the topic has it too, since a failover of
+   * the database loses the last commits. While Kafka is away, the database alone must do.
+   */
+  public <T> T accept(Function<Catalog, T> work) {
+    Map<ResourceKey, Long> published = new HashMap<>();
+    T result =
+        transact(
+            catalog -> {
+              T answer = work.apply(catalog);
+              published.putAll(catalog.published());
+              return answer;
+            });
+    tables.awaitDesired(published, TOPIC_WAIT);
+    return result;
   }
 
   public void write(Consumer<Catalog> work) {

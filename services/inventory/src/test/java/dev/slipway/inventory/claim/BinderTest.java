@@ -74,6 +74,8 @@ class BinderTest {
             .withConfig(Config.fromKubeconfig(kubernetes.kubeconfig()))
             .build();
     client.resource(Hosts.CRD).create();
+    // A new CRD is served a moment after it is stored.
+    patiently().until(() -> client.raw("/apis/metal3.io/v1alpha1/baremetalhosts") != null);
     management = new ManagementCluster(client);
     cache = runningCache();
     otherCache = runningCache();

@@ -37,7 +37,7 @@ public final class Failover {
         Patience.get("a copy of the database", () -> DatabaseCopy.take(site.folder()));
     admin.apply(WITNESS.formatted(from.getEpochSecond()));
     Waiting.pause(time);
-    // A write that is in neither the database nor a topic is lost to any design.
+    // Kafka may still be away, and a write that only the database holds is lost with it.
     site.withoutWrites(
         () -> {
           Patience.until("the topics to hold what was accepted", this::topicsAreAbreast);
@@ -51,10 +51,10 @@ public final class Failover {
     Patience.run("the services to start again", site::requireReady);
     for (JsonNode entry :
         Patience.get("the audit trail", () -> get("audit?who=restore")).path("items")) {
-      if (Instant.parse(entry.path("time").asText()).isAfter(from)) {
-        admin.act(
-            new ResourceKey(entry.path("kind").asText(), "default", entry.path("name").asText()),
-            "resume");
+      String kind = entry.path("kind").asText();
+      // The users' tokens are only searched for, so they may stay suspended.
+      if (Instant.parse(entry.path("time").asText()).isAfter(from) && !kind.equals("Token")) {
+        admin.act(new ResourceKey(kind, "default", entry.path("name").asText()), "resume");
       }
     }
   }
