@@ -1,6 +1,5 @@
 package dev.slipway.gateway;
-import dev.slipway.gateway.specs.Catalog;
-import java.util.stream.Stream;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.Service;
@@ -9,6 +8,7 @@ import dev.slipway.common.table.Tables;
 import dev.slipway.gateway.bridge.Bridge;
 import dev.slipway.gateway.intake.LostReceipts;
 import dev.slipway.gateway.read.Census;
+import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.gateway.upkeep.AfterRestore;
 import dev.slipway.gateway.upkeep.Upkeep;
@@ -18,6 +18,7 @@ import dev.slipway.process.Backoff;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /** The gateway as a service of the chassis. */
@@ -55,7 +56,8 @@ class Gateway implements Service {
 
   @Override
   public Set<String> follows() {
-    return Stream.concat(Kinds.names().stream(), Stream.of(Catalog.LAST_REVOCATION.kind())).collect(toSet());
+    return Stream.concat(Kinds.names().stream(), Stream.of(Catalog.LAST_REVOCATION.kind()))
+        .collect(toSet());
   }
 
   @Override

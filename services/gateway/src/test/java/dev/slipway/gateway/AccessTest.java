@@ -1,8 +1,4 @@
 package dev.slipway.gateway;
-import dev.slipway.gateway.specs.Catalog;
-import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.ResourceKey;
-import dev.slipway.common.table.Tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,14 +8,18 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.prometheus.Answer;
+import dev.slipway.common.table.Tables;
 import dev.slipway.gateway.audit.Audit;
 import dev.slipway.gateway.identity.NamedTokens;
+import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Json;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.AuditEntry;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
@@ -52,7 +52,7 @@ class AccessTest extends GatewayUnderTest {
   @Inject ManagementCluster management;
   @Inject SpecStore specs;
   @Inject Tables tables;
- Issuer issuer;
+  Issuer issuer;
 
   @Test
   void aNamedTokenWorksUntilItIsRevokedAndItsValueIsKeptNowhere() {
@@ -93,7 +93,8 @@ class AccessTest extends GatewayUnderTest {
         .isGreaterThan(applied);
   }
 
-  @Test void aTokenFromBeforeARestoreWorksOnlyOnceAnAdminResumesIt() {
+  @Test
+  void aTokenFromBeforeARestoreWorksOnlyOnceAnAdminResumesIt() {
     String value = newToken("{name: ci, role: admin}");
     specs.write(NamedTokens::suspendAll);
 

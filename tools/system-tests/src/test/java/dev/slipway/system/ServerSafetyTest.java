@@ -182,7 +182,9 @@ class ServerSafetyTest {
     }
     apply(POOL.formatted(1));
     awaitReady("machinepools/db");
+    site.slipway("token", "create", "ci", "--role", "viewer").ok();
     DatabaseCopy copy = DatabaseCopy.take(site.folder);
+    site.slipway("token", "revoke", "ci").ok();
     apply(POOL.formatted(4));
     awaitReady("machinepools/db");
     List<String> machines = rest.get("machines").findValuesAsText("uid");
@@ -198,6 +200,9 @@ class ServerSafetyTest {
     assertThat(pool.at("/status/available").asInt()).isEqualTo(4);
     assertThat(rest.get("machines").findValuesAsText("uid")).isEqualTo(machines);
     assertThat(site.simulate("GET", "/record", "")).isEqualTo(record);
+    assertThat(rest.get("tokens").at("/items/0/suspended").asBoolean())
+        .as("the revoked token")
+        .isTrue();
     Finished doctor = site.slipway("doctor");
     assertThat(doctor.exitCode()).isOne();
     assertThat(doctor.out())

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WorkQueue<K> implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(WorkQueue.class);
+  private static final Duration REST = Duration.ofMillis(80);
 
   private final BiFunction<K, Set<Trigger>, Next> worker;
   private final int threads;
@@ -181,7 +182,9 @@ public final class WorkQueue<K> implements AutoCloseable {
       return;
     }
     offerTurn(lane);
-    if (!item.triggers.isEmpty()) {
+    if (item.triggers.equals(Set.of(Trigger.DEPENDENCY))) {
+      rest(item);
+    } else if (!item.triggers.isEmpty()) {
       enqueue(item);
     } else if (next instanceof Next.After after) {
       schedule(item, after.delay(), Trigger.TIMER);
@@ -191,6 +194,19 @@ public final class WorkQueue<K> implements AutoCloseable {
       items.remove(item.key);
     }
     dispatch();
+  }
+
+  /** What reads many others, as a pool does, would otherwise run once for each of their changes. */
+  private void rest(Item item) {
+    item.active = true;
+    var unused = timers.schedule(() -> resume(item), REST.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private synchronized void resume(Item item) {
+    if (!pool.isShutdown()) {
+      enqueue(item);
+      dispatch();
+    }
   }
 
   private void schedule(Item item, Duration delay, Trigger trigger) {

@@ -35,6 +35,20 @@ class WorkQueueTest {
   }
 
   @Test
+  void aDependencyThatChangesDuringARunBringsAnotherAfterARest() {
+    try (var queue = queue(8, (key, triggers) -> afterGate(key + triggers))) {
+      queue.add("a", "lane", Trigger.SPEC);
+      await().until(() -> runs.size() == 1);
+      queue.add("a", "lane", Trigger.DEPENDENCY);
+      queue.add("a", "lane", Trigger.DEPENDENCY);
+
+      gate.complete(true);
+
+      await().untilAsserted(() -> assertThat(runs).containsExactly("a[SPEC]", "a[DEPENDENCY]"));
+    }
+  }
+
+  @Test
   void aLaneThatHangsDelaysNoOther() {
     try (var queue =
         queue(

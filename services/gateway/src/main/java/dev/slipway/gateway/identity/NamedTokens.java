@@ -71,7 +71,12 @@ public class NamedTokens {
     return new NamedToken.Issued(token, value);
   }
 
-  public NamedToken revoke(Caller caller, String namespace, String name) { return specs.accept( catalog -> { NamedToken token = locked(catalog, namespace, name); catalog.noteRevocation(); catalog
+  public NamedToken revoke(Caller caller, String namespace, String name) {
+    return specs.accept(
+        catalog -> {
+          NamedToken token = locked(catalog, namespace, name);
+          catalog.noteRevocation();
+          catalog
               .transaction()
               .execute("delete from TokenRow where namespace = ?1 and name = ?2", namespace, name);
           Audit.note(catalog, caller, deeds("revoked", token));

@@ -137,7 +137,8 @@ class RestAdmission {
       plain.forEach(secret -> write(caller, secret));
       extracted.forEach(secrets::write);
     }
-    ApplyPlan plan = specs.accept(
+    ApplyPlan plan =
+        specs.accept(
             catalog ->
                 dryRun
                     ? Applies.plan(catalog, caller, manifests)

@@ -27,8 +27,8 @@ import java.util.Set;
  */
 public final class Catalog {
   /** Has only a tombstone, whose sequence tells that a database has lost a revocation. */
-  public static final ResourceKey LAST_REVOCATION = new ResourceKey("Revocation", "default", "last");
-
+  public static final ResourceKey LAST_REVOCATION =
+      new ResourceKey("Revocation", "default", "last");
 
   private final Transaction transaction;
   private final Topics topics;

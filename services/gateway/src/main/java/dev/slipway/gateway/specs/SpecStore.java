@@ -1,16 +1,16 @@
 package dev.slipway.gateway.specs;
-import java.util.HashMap;
-import java.util.Map;
-import dev.slipway.model.ResourceKey;
-import dev.slipway.common.table.Tables;
 
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.common.store.Store;
+import dev.slipway.common.table.Tables;
 import dev.slipway.gateway.Refusal;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.Topics;
 import dev.slipway.process.Threads;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ public class SpecStore {
   private record Opened(Store store, String installationId) {}
 
   SpecStore(Kafka kafka, Tables tables) {
- this.tables = tables;
+    this.tables = tables;
     this.topics = kafka.topics();
   }
 

@@ -123,8 +123,10 @@ public final class Budget {
     if (halted.isPresent()) {
       return Optional.of("changes have stopped at Machine " + halted.get().name());
     }
-    // One that has not looked yet may have an earlier step to take.
-    Optional<Node> behind = machines.stream().filter(node -> !node.current()).findFirst();
+    // One that has not looked yet may have an earlier step to take. A pool's members need not wait
+    // for each other, since their pool gives them orders all the time, and sets their sequence.
+    Optional<Node> behind =
+        machines.stream().filter(node -> !node.current() && node.pool().isEmpty()).findFirst();
     if (behind.isPresent()) {
       return Optional.of("Machine " + behind.get().name() + " has not looked at the newest spec");
     }
@@ -134,6 +136,7 @@ public final class Budget {
             .filter(
                 node ->
                     STAGE.compare(node, first) == 0
+                        && node.current()
                         && node.asked().ticket() != null
                         && !acting.contains(node))
             .sorted(Comparator.comparing(node -> !node.down()))

@@ -20,32 +20,32 @@ final class Draining {
    * any Pod is evicted.
    */
   static Decision drain(Observation seen, NodeView node, Function<MachineState, Decision> drained) {
-    return leaveTargetPools(
-        seen,
-        node,
-        state ->
-            new Act(
-                state,
-                new Action.Drain(node),
-                reply ->
-                    reply instanceof Reply.Unfinished unfinished
-                        ? new Wait(state, unfinished.report())
-                        : drained.apply(state)));
+    MachineState state = unmarked(seen.state());
+    if (!state.standing().targetPools().isEmpty()) {
+      return leaveTargetPools(seen, state, node);
+    }
+    return new Act(
+        state,
+        new Action.Drain(node),
+        reply ->
+            reply instanceof Reply.Unfinished unfinished
+                ? new Wait(state, unfinished.report())
+                : drained.apply(state));
   }
 
   /** A dead member's Pods serve nobody, and a budget that counts on them would hold it for good. */
   static Decision evictWithoutWaiting(
       Observation seen, NodeView node, Function<MachineState, Decision> then) {
-    MachineState state = seen.state().sawTargetPools(List.of(), true);
+    MachineState state = unmarked(seen.state()).sawTargetPools(List.of(), true);
     return new Act(state, new Action.Drain(node), reply -> then.apply(state));
   }
 
-  private static Decision leaveTargetPools(
-      Observation seen, NodeView node, Function<MachineState, Decision> left) {
-    MachineState state = seen.state().withMember(seen.state().member().withMarks(null));
-    if (state.standing().targetPools().isEmpty()) {
-      return left.apply(state);
-    }
+  /** A drain changes the Node's labels, so they are compared again afterwards. */
+  private static MachineState unmarked(MachineState state) {
+    return state.withMember(state.member().withMarks(null));
+  }
+
+  private static Decision leaveTargetPools(Observation seen, MachineState state, NodeView node) {
     Report leaving =
         seen.waiting(
             "LeavingTargetPools",

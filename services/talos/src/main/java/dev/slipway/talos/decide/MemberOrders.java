@@ -105,7 +105,7 @@ public final class MemberOrders {
   }
 
   private static Report awaitReturn(Observation seen, Outage away) {
-    return seen.polling(
+    Report waiting =
         seen.waiting(
             Reasons.WAITING_FOR_RETURN,
             "Waiting for the node to come back from its %s. %s"
@@ -113,6 +113,7 @@ public final class MemberOrders {
                     away.step() == Step.REIMAGE ? "new image" : "restart",
                     seen.health().readiness().message()),
             "It counts against maxUnavailable until it does. If this lasts, see its console; then: slipway replace machine "
-                + seen.machine().name()));
+                + seen.machine().name());
+    return seen.awaitingNode(waiting);
   }
 }

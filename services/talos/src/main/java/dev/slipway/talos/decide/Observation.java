@@ -100,6 +100,11 @@ public record Observation(
     return Polling.again(machine, now, waiting);
   }
 
+  /** For a wait that a change of its Node ends, since that wakes it. */
+  Report awaitingNode(Report waiting) {
+    return Polling.again(machine, now, waiting, Polling.SOON);
+  }
+
   Report awaitingKubernetes(String message) {
     return waiting(
             "WaitingForKubernetesApi", message, "See: slipway describe cluster " + cluster.name())

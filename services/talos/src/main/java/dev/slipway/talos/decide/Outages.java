@@ -158,7 +158,8 @@ final class Outages {
     Outage outage = requireNonNull(state.outage());
     boolean asked = outage.stage() == Stage.ASKED;
     TalosNodes.Answered answer = seen.inspected().talos();
-    Report rebooting = seen.polling(underWay(seen, "Restarting", "Waiting for the node to reboot"));
+    Report underWay = underWay(seen, "Restarting", "Waiting for the node to reboot");
+    Report rebooting = seen.polling(underWay);
     if (answer == null) {
       // A node that has fallen silent since a call that it never answered may be booting.
       if (asked && !seen.hasPassed(outage.since(), MemberOrders.LONGEST_BOOT)) {
@@ -172,7 +173,10 @@ final class Outages {
       return new Wait(cycling, powerCycling(seen).recheckAfter(Duration.ZERO));
     }
     Function<MachineState, Decision> taken =
-        after -> new Wait(at(seen, after, Stage.AWAY).applied(Outcome.Change.UPDATED), rebooting);
+        after ->
+            new Wait(
+                at(seen, after, Stage.AWAY).applied(Outcome.Change.UPDATED),
+                seen.awaitingNode(underWay));
     if (asked && !answer.bootId().equals(outage.talosBoot())) {
       return taken.apply(state);
     }

@@ -49,7 +49,7 @@ final class RunningNode implements Environment {
         cluster,
         machine.claim().orElse(null),
         inspector.talos() != null,
-        machine.state(),
+        state,
         health,
         plan.apply(state),
         inspection,

@@ -15,7 +15,7 @@ public final class Polling {
   /** For an obstacle that may go at any moment. */
   public static final Duration SOON = Duration.ofSeconds(3);
 
-  private static final long SHORTEST_MILLIS = 400;
+  private static final Duration SHORTEST = Duration.ofMillis(400);
   private static final long LONGEST_MILLIS = 10_000;
 
   private Polling() {}
@@ -26,12 +26,17 @@ public final class Polling {
   }
 
   public static Report again(Snapshot<?, ?> resource, Instant now, Report waiting) {
+    return again(resource, now, waiting, SHORTEST);
+  }
+
+  public static Report again(
+      Snapshot<?, ?> resource, Instant now, Report waiting, Duration shortest) {
     Condition last = resource.readyCondition();
     long waited =
         last.reason().equals(waiting.readiness().reason())
             ? Duration.between(last.lastTransitionTime(), now).toMillis()
             : 0;
     return waiting.recheckAfter(
-        Duration.ofMillis(Math.max(SHORTEST_MILLIS, Math.min(LONGEST_MILLIS, waited / 20))));
+        Duration.ofMillis(Math.max(shortest.toMillis(), Math.min(LONGEST_MILLIS, waited / 20))));
   }
 }

@@ -38,6 +38,13 @@ public class Bundles {
   private final Cache<String, SecretsBundle> parsed =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(3)).build();
 
+  /**
+   * By the Cluster's status, which changes when the Cluster writes to the Secret. The Machines that
+   * run at one moment share one read.
+   */
+  private final Cache<ClusterStatus, Reading> justRead =
+      Caffeine.newBuilder().weakKeys().expireAfterWrite(Duration.ofSeconds(1)).build();
+
   public Bundles(ManagementCluster management, OwnSecrets secrets) {
     this.management = management;
     this.secrets = secrets;
@@ -52,10 +59,17 @@ public class Bundles {
    * be read.
    */
   public Optional<StoredBundle> of(Snapshot<ClusterSpec, ClusterStatus> cluster) {
-    return cluster.details().map(ClusterStatus::secretsRef).isPresent()
-            && read(Owner.of(cluster.metadata())) instanceof Present present
-        ? Optional.of(present.stored())
-        : Optional.empty();
+    ClusterStatus status = cluster.details().orElse(ClusterStatus.NONE);
+    if (status.secretsRef() == null) {
+      return Optional.empty();
+    }
+    // Not the cache's own loading, in which the runs would wait out a timeout one after another.
+    Reading reading = justRead.getIfPresent(status);
+    if (reading == null) {
+      reading = read(Owner.of(cluster.metadata()));
+      justRead.put(status, reading);
+    }
+    return reading instanceof Present present ? Optional.of(present.stored()) : Optional.empty();
   }
 
   public Reading read(Owner cluster) {

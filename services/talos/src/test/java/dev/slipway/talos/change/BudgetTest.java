@@ -102,6 +102,17 @@ class BudgetTest {
   }
 
   @Test
+  void aMemberThatHasNotSeenItsOrdersGetsNoTurnAndHoldsUpNoOther() {
+    Pending old = new Pending(Step.RESTART, true, "old", false);
+
+    assertThat(
+            turns(
+                new Budget.Node("web/1", false, "web", false, false, old),
+                asks("web/2", Step.RESTART)))
+        .containsExactly("web/2");
+  }
+
+  @Test
   void aFallBackStopsChangesButNotRemovals() {
     Budget.Node fellBack = node("cp-1", new Pending(Step.TALOS, false, null, true));
 

@@ -270,6 +270,16 @@ class NodeWritesTest {
           versions:
             - {name: v1beta2, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
         ---
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: diskpools.openebs.io}
+        spec:
+          group: openebs.io
+          scope: Namespaced
+          names: {plural: diskpools, kind: DiskPool}
+          versions:
+            - {name: v1beta3, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+        ---
         apiVersion: apps/v1
         kind: Deployment
         metadata: {name: rook-ceph-osd-3, namespace: default, labels: {app: rook-ceph-osd}}
@@ -286,9 +296,24 @@ class NodeWritesTest {
                 create(
                     "{apiVersion: longhorn.io/v1beta2, kind: Replica, metadata: {name: orders-r-1, namespace: default}, spec: {nodeID: store, diskID: a}}"));
 
-    assertThat(LocalVolumes.read(client, "store", List.of()))
-        .containsExactly(
-            "default/orders-r-1 (Longhorn replica)", "default/rook-ceph-osd-3 (Ceph OSD)");
+    for (String pool : List.of("full}, status: {used: 4096}", "empty}, status: {used: 0}")) {
+      await()
+          .ignoreExceptions()
+          .untilAsserted(
+              () ->
+                  create(
+                      "{apiVersion: openebs.io/v1beta3, kind: DiskPool, metadata: {namespace: default, name: %s, spec: {node: store}}"
+                          .formatted(pool)));
+    }
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(LocalVolumes.read(client, "store", List.of()))
+                    .containsExactlyInAnyOrder(
+                        "default/orders-r-1 (Longhorn replica)",
+                        "default/rook-ceph-osd-3 (Ceph OSD)",
+                        "default/full (Mayastor DiskPool)"));
     assertThat(LocalVolumes.read(client, "other", List.of())).isEmpty();
   }
 

@@ -1,0 +1,21 @@
+package dev.slipway.talos.machine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.talos.change.Hold;
+import dev.slipway.talos.change.NodeConfig;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class PlansTest {
+  @Test
+  void refusesAConfigWithAnAddressThatAnotherMachineHas() {
+    NodeConfig config =
+        new NodeConfig(
+            "machine: {network: {interfaces: [{interface: eth0, addresses: [192.0.2.7/24]}]}}");
+
+    assertThat(Plans.objectionToAddresses(config, Set.of("192.0.2.7")).map(Hold::reason))
+        .contains("AddressTaken");
+    assertThat(Plans.objectionToAddresses(config, Set.of("192.0.2.70"))).isEmpty();
+  }
+}
