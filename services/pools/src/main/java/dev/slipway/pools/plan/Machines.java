@@ -1,4 +1,6 @@
 package dev.slipway.pools.plan;
+import dev.slipway.model.kinds.MachineStatus;
+import static java.util.Objects.requireNonNullElse;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -118,6 +120,9 @@ public final class Machines {
       member.reimagesWithdrawn = membership.reimagesWithdrawn();
       member.ordered = membership.mayReboot() ? Disruption.RESTART : Disruption.REFRESH;
       member.orderedAt = machine.metadata().creationTimestamp();
+      MachineStatus status = machine.observed() ? Kinds.MACHINE.readDetails(machine.status()) : MachineStatus.NONE;
+      member.adoptedUp =
+          status.nodeName() != null && requireNonNullElse(status.membership(), Membership.Standing.NONE).done().equals(member.orders);
       member.servesAfterDrains =
           membership.targetPools().isEmpty() ? null : membership.healthyAfterDrains();
       revisions.computeIfAbsent(member.revision, id -> revisionOf(id, spec, membership));

@@ -77,6 +77,9 @@ public final class Member {
   /** Since when Talos has answered after those orders; null while it boots. */
   @Nullable Instant bootedAt;
 
+  /** It had joined, with its orders done, when the pool took it over. Its silence is no boot. */
+  boolean adoptedUp;
+
   @Nullable Instant healthySince;
   @Nullable Instant failingSince;
 
@@ -145,8 +148,7 @@ public final class Member {
     orders = next;
     orderedAt = now;
     startedAt = null;
-    bootedAt = null;
-    healthySince = null;
+    bootedAt = null; adoptedUp = false; healthySince = null;
     proven = false;
   }
 
@@ -167,7 +169,7 @@ public final class Member {
     copy.asked = asked;
     copy.stored = stored;
     copy.startedAt = startedAt;
-    copy.bootedAt = bootedAt;
+    copy.bootedAt = bootedAt; copy.adoptedUp = adoptedUp;
     copy.healthySince = healthySince;
     copy.failingSince = failingSince;
     copy.proven = proven;

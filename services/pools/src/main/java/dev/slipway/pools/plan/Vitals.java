@@ -19,7 +19,8 @@ final class Vitals {
       member.startedAt = now;
     }
     // A node answers for a moment after it is told to reboot, so silence starts this clock again.
-    if (sight.obstacle() == Sight.Obstacle.SILENT && member.ordered.takesDown() && !member.proven) {
+    boolean mayBoot = member.ordered.takesDown() && !member.proven && !member.adoptedUp;
+    if (sight.obstacle() == Sight.Obstacle.SILENT && mayBoot) {
       member.bootedAt = null;
     } else if (member.bootedAt == null && member.startedAt != null) {
       member.bootedAt = member.proven ? member.startedAt : now;

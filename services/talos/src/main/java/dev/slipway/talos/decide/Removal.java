@@ -126,6 +126,6 @@ public final class Removal {
   }
 
   private static Decision wipe(Observation seen, MachineState state) {
-    return Wiping.wipe(seen.withState(state), Done::new);
+    return Wiping.wipe(seen.withState(state.unavailable()), Done::new);
   }
 }
