@@ -294,10 +294,11 @@ class SteeringTest {
 
   @Test
   void aMemberThatHangsJustAfterALostDatabaseIsNotTakenForOneThatBoots() {
-    reasonWith("instanceTemplate: v1, targetSize: 1, autoHealing: {initialDelaySec: 30}, " + PROBED);
+    reasonWith(
+        "instanceTemplate: v1, targetSize: 1, autoHealing: {initialDelaySec: 30}, " + PROBED);
     site.health.put("general-1", Verdict.Health.UNHEALTHY);
     site.stuck.put("v1", "WaitingForTalosApi");
-    
+
     site.converge();
 
     site.progress = PoolProgress.NONE;
@@ -308,7 +309,8 @@ class SteeringTest {
     assertThat(site.memberships().get(0).orders().restarts()).isEqualTo(1);
   }
 
-  @Test void takesOverTheHostsOfAnOrphanedPoolOfItsName() {
+  @Test
+  void takesOverTheHostsOfAnOrphanedPoolOfItsName() {
     site.host(2, "provisioned", "HostClaim/default/general-7");
     site.host(3, "provisioned", "HostClaim/default/stranger");
     reasonWith("instanceTemplate: v1, targetSize: 2");

@@ -1,6 +1,4 @@
 package dev.slipway.pools.plan;
-import dev.slipway.model.kinds.MachineStatus;
-import static java.util.Objects.requireNonNullElse;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -15,6 +13,7 @@ import dev.slipway.model.kinds.HostSelector;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.MachinePoolSpec;
 import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.MachineStatus;
 import dev.slipway.model.kinds.Membership;
 import dev.slipway.model.kinds.PoolMemberConfig;
 import java.time.Instant;
@@ -120,9 +119,13 @@ public final class Machines {
       member.reimagesWithdrawn = membership.reimagesWithdrawn();
       member.ordered = membership.mayReboot() ? Disruption.RESTART : Disruption.REFRESH;
       member.orderedAt = machine.metadata().creationTimestamp();
-      MachineStatus status = machine.observed() ? Kinds.MACHINE.readDetails(machine.status()) : MachineStatus.NONE;
+      MachineStatus status =
+          machine.observed() ? Kinds.MACHINE.readDetails(machine.status()) : MachineStatus.NONE;
       member.adoptedUp =
-          status.nodeName() != null && requireNonNullElse(status.membership(), Membership.Standing.NONE).done().equals(member.orders);
+          status.nodeName() != null
+              && requireNonNullElse(status.membership(), Membership.Standing.NONE)
+                  .done()
+                  .equals(member.orders);
       member.servesAfterDrains =
           membership.targetPools().isEmpty() ? null : membership.healthyAfterDrains();
       revisions.computeIfAbsent(member.revision, id -> revisionOf(id, spec, membership));

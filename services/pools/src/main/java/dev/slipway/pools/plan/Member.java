@@ -148,7 +148,9 @@ public final class Member {
     orders = next;
     orderedAt = now;
     startedAt = null;
-    bootedAt = null; adoptedUp = false; healthySince = null;
+    bootedAt = null;
+    adoptedUp = false;
+    healthySince = null;
     proven = false;
   }
 
@@ -169,7 +171,8 @@ public final class Member {
     copy.asked = asked;
     copy.stored = stored;
     copy.startedAt = startedAt;
-    copy.bootedAt = bootedAt; copy.adoptedUp = adoptedUp;
+    copy.bootedAt = bootedAt;
+    copy.adoptedUp = adoptedUp;
     copy.healthySince = healthySince;
     copy.failingSince = failingSince;
     copy.proven = proven;

@@ -6,10 +6,14 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.slipway.model.Digests;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.talos.config.ConfigDiff;
 import inet.ipaddr.IPAddressString;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +32,23 @@ public final class NodeConfig {
   private static final Set<String> LINK_KINDS =
       Set.of("LinkConfig", "BondConfig", "BridgeConfig", "VLANConfig");
 
+  /** A change takes a Machine through many runs, each of which reads the same two configs. */
+  private static final LoadingCache<String, Map<String, JsonNode>> PARSED =
+      briefly().build(ConfigDiff::documentsOf);
+
+  private static final Cache<List<String>, NodeConfig> NAMED = briefly().build();
+
   private final String yaml;
 
   private final Map<String, JsonNode> documents;
 
   public NodeConfig(String yaml) {
     this.yaml = yaml;
-    this.documents = ConfigDiff.documentsOf(yaml);
+    this.documents = PARSED.get(yaml);
+  }
+
+  private static Caffeine<Object, Object> briefly() {
+    return Caffeine.newBuilder().maximumSize(256).expireAfterAccess(Duration.ofMinutes(1));
   }
 
   public String yaml() {
@@ -105,6 +119,10 @@ public final class NodeConfig {
 
   /** This config with a hostname, in the way that its shape calls for. */
   public NodeConfig withHostname(String name) {
+    return NAMED.get(List.of(yaml, name), unused -> named(name));
+  }
+
+  private NodeConfig named(String name) {
     Map<String, JsonNode> changed = new LinkedHashMap<>();
     documents.forEach((key, document) -> changed.put(key, document.deepCopy()));
     if (changed.get("HostnameConfig") instanceof ObjectNode document) {

@@ -1,6 +1,7 @@
 package dev.slipway.talos.decide;
 
 import dev.slipway.common.loop.Report;
+import dev.slipway.model.kinds.Membership;
 import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Wait;
 import dev.slipway.talos.node.NodeView;
@@ -20,7 +21,7 @@ final class Draining {
    * any Pod is evicted.
    */
   static Decision drain(Observation seen, NodeView node, Function<MachineState, Decision> drained) {
-    MachineState state = unmarked(seen.state());
+    MachineState state = unmarked(seen);
     if (!state.standing().targetPools().isEmpty()) {
       return leaveTargetPools(seen, state, node);
     }
@@ -36,13 +37,17 @@ final class Draining {
   /** A dead member's Pods serve nobody, and a budget that counts on them would hold it for good. */
   static Decision evictWithoutWaiting(
       Observation seen, NodeView node, Function<MachineState, Decision> then) {
-    MachineState state = unmarked(seen.state()).sawTargetPools(List.of(), true);
+    MachineState state = unmarked(seen).sawTargetPools(List.of(), true);
     return new Act(state, new Action.Drain(node), reply -> then.apply(state));
   }
 
-  /** A drain changes the Node's labels, so they are compared again afterwards. */
-  private static MachineState unmarked(MachineState state) {
-    return state.withMember(state.member().withMarks(null));
+  /** A drain takes the labels of its target pools off the Node, so they are compared again. */
+  private static MachineState unmarked(Observation seen) {
+    MachineState state = seen.state();
+    Membership membership = seen.membership();
+    return membership == null || membership.targetPools().isEmpty()
+        ? state
+        : state.withMember(state.member().withMarks(null));
   }
 
   private static Decision leaveTargetPools(Observation seen, MachineState state, NodeView node) {

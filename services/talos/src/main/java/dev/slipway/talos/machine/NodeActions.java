@@ -6,6 +6,7 @@ import dev.slipway.common.kube.Access;
 import dev.slipway.common.loop.Report;
 import dev.slipway.model.Faults;
 import dev.slipway.model.Status;
+import dev.slipway.model.kinds.Membership;
 import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
@@ -54,7 +55,10 @@ record NodeActions(
     if (action instanceof Action.LeaveTargetPools leave) {
       NodeMarks.leaveTargetPools(machine, kubernetes(), leave.node().name());
     } else if (action instanceof Action.Drain drain) {
-      NodeMarks.leaveTargetPools(machine, kubernetes(), drain.node().name());
+      Membership membership = machine.run.spec().membership();
+      if (membership != null && !membership.targetPools().isEmpty()) {
+        NodeMarks.leaveTargetPools(machine, kubernetes(), drain.node().name());
+      }
       Drain.Progress progress = Drain.step(kubernetes(), drain.node(), account);
       return Optional.of(unless(Drain.report(machine.run, phase(), drain.node().name(), progress)));
     } else if (action instanceof Action.Uncordon) {

@@ -1,5 +1,7 @@
 package dev.slipway.simulator.kubelet;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.slipway.simulator.config.MachineConfig;
 import dev.slipway.simulator.traffic.Source;
 import dev.slipway.simulator.work.Kube;
@@ -16,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The kubelets of one cluster, on one thread and one pair of watches. */
@@ -79,9 +82,15 @@ public final class Kubelets implements AutoCloseable {
     Stream.concat(before.keySet().stream(), kubelets.keySet().stream())
         .filter(name -> !Objects.equals(before.get(name), kubelets.get(name)))
         .forEach(this::nodeChanged);
-    if (!before.equals(kubelets) && pods.hasSynced()) {
+    if (!controlPlanes(before).equals(controlPlanes(kubelets)) && pods.hasSynced()) {
       queue.add(new CreateWorkloads());
     }
+  }
+
+  private static Set<Kubelet> controlPlanes(Map<String, Kubelet> kubelets) {
+    return kubelets.values().stream()
+        .filter(kubelet -> kubelet.config().controlPlane())
+        .collect(toSet());
   }
 
   /** Returns the Nodes and Pods that would answer requests. */
