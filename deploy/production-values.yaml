@@ -15,6 +15,7 @@ database:
 
 prometheus:
   url: https://prometheus.example.com
+  namespaces: [default]
   credentialsSecret: prometheus-login
 
 tracing:

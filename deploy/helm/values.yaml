@@ -44,6 +44,10 @@ database:
 # The Prometheus of a spec that names none.
 prometheus:
   url: ""
+  # The namespaces that it serves, each as NAMESPACE or NAMESPACE=TENANT. "*" stands for all others.
+  # Their operators can read all that the tenant can. Required with url.
+  namespaces: []
+  # For a namespace that is listed without a tenant. Left empty, the namespace's own name.
   tenant: ""
   # With token, or username and password; ca.crt; tls.crt and tls.key.
   credentialsSecret: ""

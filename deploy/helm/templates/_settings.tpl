@@ -31,6 +31,7 @@ SLIPWAY_DATABASE_PASSWORD: {name: {{ $.own.databaseSecret | quote }}, key: passw
 {{- if include "slipway.queriesPrometheus" . }}
 {{- with .Values.prometheus.url }}
 SLIPWAY_PROMETHEUS_URL: {{ quote . }}
+SLIPWAY_PROMETHEUS_NAMESPACES: {{ join "," $.Values.prometheus.namespaces | required "prometheus.namespaces must list the namespaces that prometheus.url serves" | quote }}
 {{- end }}
 {{- with .Values.prometheus.tenant }}
 SLIPWAY_PROMETHEUS_TENANT: {{ quote . }}

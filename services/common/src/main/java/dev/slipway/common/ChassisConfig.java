@@ -3,6 +3,7 @@ package dev.slipway.common;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /** The settings that every service has. */
@@ -34,10 +35,18 @@ public interface ChassisConfig {
   interface PrometheusConfig {
     Optional<String> url();
 
+    /** Those that it serves, each as NAMESPACE or NAMESPACE=TENANT. * stands for all others. */
+    Optional<List<String>> namespaces();
+
+    /** For a namespace that is listed without a tenant. Left out, the namespace's own name. */
     Optional<String> tenant();
 
     /** A mounted Secret with the keys that a spec's {@code prometheus.secretRef} may hold. */
     Optional<Path> credentialsDir();
+
+    /** The largest reply of any Prometheus, also of one that a spec names. */
+    @WithDefault("16777216")
+    int replyBytes();
   }
 
   /** The PostgreSQL server. */

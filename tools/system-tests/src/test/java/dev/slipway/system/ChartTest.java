@@ -198,6 +198,7 @@ class ChartTest {
 
   @ParameterizedTest
   @CsvSource({
+    "prometheus.url=http://127.0.0.1:9090, prometheus.namespaces must list",
     "kafka.bootstrapServers=, kafka.bootstrapServers is required",
     "services.talos.replica=3, replica",
     "services.tallos.replicas=3, tallos",

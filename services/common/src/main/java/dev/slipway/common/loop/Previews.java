@@ -3,6 +3,7 @@ package dev.slipway.common.loop;
 import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.kafka.Conversation;
+import dev.slipway.common.queue.NamespaceThreads;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.Wanted;
 import dev.slipway.model.Desired;
@@ -13,26 +14,23 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Question;
-import dev.slipway.process.Threads;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 
 /**
  * Answers the gateway's questions about the resources that this instance owns. It writes nothing.
  */
 final class Previews implements AutoCloseable {
-  private static final int THREADS = 8;
+  private static final int THREADS_PER_NAMESPACE = 8;
   private static final int LARGEST_ANSWER = 3 * 1024 * 1024;
 
   private final Workplace workplace;
   private final Map<String, Controller<?, ?>> controllers;
   private final Predicate<Wanted> owned;
   private final Conversation conversation;
-  private final ExecutorService pool;
+  private final NamespaceThreads pool;
 
   Previews(
       Workplace workplace,
@@ -43,8 +41,7 @@ final class Previews implements AutoCloseable {
     this.controllers = controllers;
     this.owned = owned;
     this.conversation = conversation;
-    this.pool =
-        Executors.newFixedThreadPool(THREADS, Threads.named("previews-" + workplace.service()));
+    this.pool = new NamespaceThreads("previews-" + workplace.service(), THREADS_PER_NAMESPACE);
   }
 
   void start() {
@@ -53,7 +50,7 @@ final class Previews implements AutoCloseable {
 
   @Override
   public void close() {
-    pool.shutdownNow();
+    pool.close();
   }
 
   private void consider(String questionId, Question question) {
@@ -63,6 +60,7 @@ final class Previews implements AutoCloseable {
       Controller<?, ?> controller = controllers.get(wanted.desired().kind());
       if (controller != null && owned.test(wanted)) {
         pool.execute(
+            wanted.desired().key().namespace(),
             () -> {
               if (Instant.now().isBefore(question.expiresAt())) {
                 conversation.answer(

@@ -14,6 +14,9 @@ public sealed interface Answer {
   enum Cause {
     NOT_CONFIGURED(
         "NoPrometheus", "Set prometheus.url in the spec, or SLIPWAY_PROMETHEUS_URL for Slipway."),
+    NOT_SERVED(
+        "PrometheusNotAllowed",
+        "Name a Prometheus of your own in prometheus.url, or have the namespace listed in SLIPWAY_PROMETHEUS_NAMESPACES."),
     BAD_CREDENTIALS("BadCredentials", "Mend the Secret that prometheus.secretRef names."),
     UNREACHABLE("PrometheusUnreachable", "Check that Prometheus runs, and its URL."),
     TLS(

@@ -14,13 +14,13 @@ import java.io.IOException;
 import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BiFunction;
 
 /** Finds the server and the credentials that a spec names. */
 @Singleton
@@ -30,13 +30,25 @@ public class Prometheus {
       List.of("token", "username", "password", "ca.crt", "tls.crt", "tls.key");
 
   private final ChassisConfig.PrometheusConfig defaults;
-  private final ManagementCluster management;
+  private final Tenants tenants;
+  private final BiFunction<String, String, Optional<Secret>> secrets;
   private final Map<String, HttpClient> clientsByTls = new ConcurrentHashMap<>();
+  private final Map<String, ReplyBudget> budgetsByNamespace = new ConcurrentHashMap<>();
 
   @Inject
   Prometheus(ChassisConfig config, ManagementCluster management) {
-    this.defaults = config.prometheus();
-    this.management = management;
+    this(config.prometheus(), management::secret);
+  }
+
+  Prometheus(
+      ChassisConfig.PrometheusConfig defaults,
+      BiFunction<String, String, Optional<Secret>> secrets) {
+    if (defaults.replyBytes() < 1) {
+      throw new IllegalArgumentException("SLIPWAY_PROMETHEUS_REPLY_BYTES must be more than 0");
+    }
+    this.defaults = defaults;
+    this.tenants = new Tenants(defaults.namespaces().orElse(List.of()), defaults.tenant());
+    this.secrets = secrets;
   }
 
   /**
@@ -46,42 +58,76 @@ public class Prometheus {
    * @param namespace that of the resource that holds the reference
    */
   public Queries connect(String namespace, PrometheusRef ref) {
-    String url = ref.url();
+    String url = ref.url() != null ? ref.url() : defaults.url().orElse(null);
     if (url == null) {
-      return connectToDefault(ref.timeout());
+      return failing(
+          Cause.NOT_CONFIGURED, "no Prometheus is named, and Slipway has no default one");
     }
-    if (ref.secretRef() == null) {
-      return connect(url, ref.tenant(), Map.of(), ref.timeout());
+    // A spec that spells out the configured URL is held to the list like one that names none.
+    boolean configured = defaults.url().map(Prometheus::plain).equals(Optional.of(plain(url)));
+    String tenant = ref.tenant();
+    if (configured) {
+      tenant = tenants.of(namespace).orElse(null);
+      if (tenant == null) {
+        return failing(
+            Cause.NOT_SERVED, "Slipway's Prometheus does not serve the namespace " + namespace);
+      }
+      if (ref.tenant() != null && !ref.tenant().equals(tenant)) {
+        return failing(
+            Cause.NOT_SERVED,
+            "Slipway's Prometheus serves the namespace %s only as the tenant %s"
+                .formatted(namespace, tenant));
+      }
     }
-    String name = ref.secretRef().name();
+    try {
+      Credentials credentials =
+          new Credentials(
+              ref.secretRef() != null
+                  ? keysOfSecret(namespace, ref.secretRef().name())
+                  : configured ? configuredKeys() : Map.of());
+      if (clientsByTls.size() > CLIENTS_KEPT) {
+        clientsByTls.clear();
+      }
+      return new HttpQueries(
+          clientsByTls.computeIfAbsent(credentials.tlsDigest(), unused -> credentials.newClient()),
+          configured ? defaults.url().orElseThrow() : url,
+          credentials.headers(tenant),
+          ref.timeout(),
+          budgetsByNamespace.computeIfAbsent(
+              namespace, unused -> new ReplyBudget(defaults.replyBytes())));
+    } catch (Credentials.Unusable e) {
+      return failing(Cause.BAD_CREDENTIALS, Faults.describe(e));
+    }
+  }
+
+  private Map<String, String> keysOfSecret(String namespace, String name) {
     Optional<Secret> secret;
     try {
-      secret = management.secret(namespace, name);
+      secret = secrets.apply(namespace, name);
     } catch (KubernetesClientException e) {
-      return badCredentials("the Secret " + name + " cannot be read: " + Faults.describe(e));
+      throw new Credentials.Unusable(
+          "the Secret " + name + " cannot be read: " + Faults.describe(e));
     }
     if (secret.isEmpty()) {
-      return badCredentials("there is no Secret " + name + " in the namespace " + namespace);
+      throw new Credentials.Unusable(
+          "there is no Secret " + name + " in the namespace " + namespace);
     }
     if (secret.get().getMetadata().getLabels().containsKey(ManagementCluster.OWNER_UID_LABEL)) {
-      return badCredentials("the Secret " + name + " is one of Slipway's own");
+      throw new Credentials.Unusable("the Secret " + name + " is one of Slipway's own");
     }
     Map<String, String> credentials = new HashMap<>();
     KEYS.forEach(
         key ->
             ManagementCluster.value(secret.get(), key)
                 .ifPresent(value -> credentials.put(key, value)));
-    return credentials.isEmpty()
-        ? badCredentials("the Secret " + name + " has none of the keys " + String.join(", ", KEYS))
-        : connect(url, ref.tenant(), credentials, ref.timeout());
+    if (credentials.isEmpty()) {
+      throw new Credentials.Unusable(
+          "the Secret " + name + " has none of the keys " + String.join(", ", KEYS));
+    }
+    return credentials;
   }
 
-  private Queries connectToDefault(Duration timeout) {
-    if (defaults.url().isEmpty()) {
-      return Queries.failing(
-          new Failed(
-              Cause.NOT_CONFIGURED, "no Prometheus is named, and Slipway has no default one"));
-    }
+  private Map<String, String> configuredKeys() {
     Map<String, String> credentials = new HashMap<>();
     for (String key : KEYS) {
       Optional<Path> file =
@@ -91,28 +137,18 @@ public class Prometheus {
           credentials.put(key, Files.readString(file.get()));
         }
       } catch (IOException e) {
-        return badCredentials(key + " in SLIPWAY_PROMETHEUS_CREDENTIALS_DIR cannot be read");
+        throw new Credentials.Unusable(
+            key + " in SLIPWAY_PROMETHEUS_CREDENTIALS_DIR cannot be read");
       }
     }
-    return connect(defaults.url().get(), defaults.tenant().orElse(null), credentials, timeout);
+    return credentials;
   }
 
-  private Queries connect(
-      String url, @Nullable String tenant, Map<String, String> values, Duration timeout) {
-    try {
-      Credentials credentials = new Credentials(values);
-      if (clientsByTls.size() > CLIENTS_KEPT) {
-        clientsByTls.clear();
-      }
-      HttpClient http =
-          clientsByTls.computeIfAbsent(credentials.tlsDigest(), unused -> credentials.newClient());
-      return new HttpQueries(http, url, credentials.headers(tenant), timeout);
-    } catch (Credentials.Unusable e) {
-      return badCredentials(Faults.describe(e));
-    }
+  private static String plain(String url) {
+    return url.toLowerCase(Locale.ROOT).replaceFirst("/+$", "");
   }
 
-  private static Queries badCredentials(String message) {
-    return Queries.failing(new Failed(Cause.BAD_CREDENTIALS, message));
+  private static Queries failing(Cause cause, String message) {
+    return Queries.failing(new Failed(cause, message));
   }
 }

@@ -19,10 +19,10 @@ import java.util.regex.Pattern;
 
 /** Reads a reply. Of a server that is not a Prometheus, it repeats nothing but the status code. */
 final class Replies {
-  static final int LARGEST = 16 * 1024 * 1024;
-
+  /** The length is bounded as the reply arrives. */
   private static final Limits LIMITS =
-      new Limits(LARGEST, LARGEST, Integer.MAX_VALUE, 100, 1_000_000);
+      new Limits(Integer.MAX_VALUE, Integer.MAX_VALUE, Integer.MAX_VALUE, 100, 1_000_000);
+
   private static final int LONGEST_QUOTE = 300;
 
   /** As Go prints a float. Java would also read {@code 5d} and {@code 0x1p3}. */

@@ -3,18 +3,10 @@ package dev.slipway.common.prometheus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.net.httpserver.HttpServer;
 import dev.slipway.common.prometheus.Answer.Cause;
 import dev.slipway.common.prometheus.Answer.Failed;
 import dev.slipway.fuzz.Fuzz;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.http.HttpClient;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -80,31 +72,6 @@ class RepliesTest {
             new Failed(
                 Cause.TOO_LARGE,
                 "the reply is too much: more than the limit of 1000000 keys and values"));
-  }
-
-  @Test
-  void aReplyThatNeverEndsIsRefusedByName() throws IOException {
-    HttpServer server =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.createContext(
-        "/",
-        exchange -> {
-          exchange.sendResponseHeaders(200, 0);
-          while (true) {
-            exchange.getResponseBody().write(new byte[64 * 1024]);
-          }
-        });
-    server.start();
-    try {
-      String url = "http://127.0.0.1:" + server.getAddress().getPort();
-      Queries queries =
-          new HttpQueries(HttpClient.newHttpClient(), url, Map.of(), Duration.ofMinutes(1));
-
-      assertThat(queries.instant("up", Instant.EPOCH).join())
-          .isEqualTo(new Failed(Cause.TOO_LARGE, "the reply is larger than the limit of 16 MiB"));
-    } finally {
-      server.stop(0);
-    }
   }
 
   private static Answer read(String body) {

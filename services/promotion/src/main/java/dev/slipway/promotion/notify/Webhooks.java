@@ -4,14 +4,18 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Durations;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.promotion.notify.Mailbox.Letter;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -24,15 +28,18 @@ import java.util.concurrent.TimeUnit;
 /** Posts notices, at least once. A URL is a credential, so no fault quotes it or its reply. */
 @Singleton
 public class Webhooks {
-  private static final int TIMEOUT_SECONDS = 10;
-
+  private final Duration timeout;
   private final ManagementCluster management;
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Map<ResourceKey, Map<Letter, CompletableFuture<Optional<String>>>> inFlight =
       new ConcurrentHashMap<>();
 
-  Webhooks(ManagementCluster management) {
+  Webhooks(ManagementCluster management, WebhookConfig config) {
+    if (config.timeout().compareTo(Duration.ZERO) <= 0) {
+      throw new IllegalArgumentException("SLIPWAY_WEBHOOKS_TIMEOUT must be longer than 0s");
+    }
+    this.timeout = config.timeout();
     this.management = management;
   }
 
@@ -89,17 +96,25 @@ public class Webhooks {
     request
         .header("Content-Type", "application/json")
         .POST(HttpRequest.BodyPublishers.ofString(letter.notice().body(letter.to().format())));
-    var call = http.sendAsync(request.build(), HttpResponse.BodyHandlers.discarding());
+    var call = http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofInputStream());
     return call.handle(
             (reply, failure) ->
-                failure != null
-                    ? Optional.of("the connection failed")
-                    : Optional.of("it answered " + reply.statusCode())
-                        .filter(unused -> reply.statusCode() / 100 != 2))
+                failure != null ? Optional.of("the connection failed") : faultOf(reply))
         .completeOnTimeout(
-            Optional.of("it did not answer within " + TIMEOUT_SECONDS + "s"),
-            TIMEOUT_SECONDS,
-            TimeUnit.SECONDS)
+            Optional.of("it did not answer within " + Durations.format(timeout)),
+            timeout.toMillis(),
+            TimeUnit.MILLISECONDS)
         .whenComplete((fault, failure) -> call.cancel(true));
+  }
+
+  /** The status code decides. The body is closed unread, since it may have no end. */
+  private static Optional<String> faultOf(HttpResponse<InputStream> reply) {
+    try {
+      reply.body().close();
+    } catch (IOException e) {
+      return Optional.of("the connection failed");
+    }
+    return Optional.of("it answered " + reply.statusCode())
+        .filter(unused -> reply.statusCode() / 100 != 2);
   }
 }

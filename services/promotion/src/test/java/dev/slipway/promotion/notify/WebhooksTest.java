@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterAll;
@@ -37,7 +38,8 @@ class WebhooksTest {
   private final HttpServer receiver;
   private final List<JsonNode> received = new CopyOnWriteArrayList<>();
   private final AtomicInteger code = new AtomicInteger(204);
-  private Webhooks webhooks = new Webhooks(management);
+  private final AtomicBoolean hungUp = new AtomicBoolean();
+  private Webhooks webhooks = new Webhooks(management, () -> Duration.ofMinutes(1));
   private Mailbox mailbox = Mailbox.EMPTY;
   private Instant now = Instant.EPOCH;
 
@@ -54,6 +56,26 @@ class WebhooksTest {
             }
             exchange.sendResponseHeaders(answer, -1);
           }
+        });
+    receiver.createContext("/hung", exchange -> {});
+    receiver.createContext(
+        "/endless",
+        exchange -> {
+          exchange.sendResponseHeaders(200, 0);
+          try {
+            while (true) {
+              exchange.getResponseBody().write(new byte[64 * 1024]);
+            }
+          } catch (IOException closed) {
+            hungUp.set(true);
+          }
+        });
+    receiver.createContext(
+        "/unfinished",
+        exchange -> {
+          exchange.sendResponseHeaders(200, 0);
+          exchange.getResponseBody().write('.');
+          exchange.getResponseBody().flush();
         });
     receiver.start();
   }
@@ -87,7 +109,7 @@ class WebhooksTest {
     assertThat(mailbox.trouble()).contains("plain", "503").doesNotContain("hidden");
 
     code.set(204);
-    webhooks = new Webhooks(management);
+    webhooks = new Webhooks(management, () -> Duration.ofMinutes(1));
     mailbox = Json.read(Json.text(mailbox), Mailbox.class);
     deliverUntil(Duration.ofMinutes(1), box -> box.letters().isEmpty());
     assertThat(received)
@@ -111,6 +133,30 @@ class WebhooksTest {
         .containsExactly(
             "RolledBack: Application default/shop in edge, revision b (Rollout shop-1). &lt;!channel&gt; &amp; co");
     assertThat(mailbox.trouble()).contains("broken", "given up").doesNotContain("hidden");
+  }
+
+  @Test
+  void aReplyThatNeverEndsCountsByItsStatusAndIsNotRead() {
+    List<Webhook> to =
+        List.of(
+            hook("endless", url().replace("hidden", "endless"), Webhook.Format.JSON),
+            hook("unfinished", url().replace("hidden", "unfinished"), Webhook.Format.JSON));
+    mailbox = mailbox.with(List.of(notice("Promoted", "-")), to, now);
+
+    deliverUntil(Duration.ZERO, box -> box.letters().isEmpty() && hungUp.get());
+
+    assertThat(mailbox.trouble()).isNull();
+  }
+
+  @Test
+  void aHungWebhookFailsAtTheConfiguredTimeout() {
+    webhooks = new Webhooks(management, () -> Duration.ofSeconds(1));
+    Webhook hung = hook("hung", url().replace("hidden", "hung"), Webhook.Format.JSON);
+    mailbox = mailbox.with(List.of(notice("Promoted", "-")), List.of(hung), now);
+
+    deliverUntil(Duration.ZERO, box -> box.trouble() != null);
+
+    assertThat(mailbox.trouble()).endsWith("it did not answer within 1s");
   }
 
   private void deliverUntil(Duration eachTurn, Predicate<Mailbox> done) {
