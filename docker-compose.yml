@@ -3,15 +3,27 @@ name: slipway
 
 x-settings: &settings
   KAFKA_BOOTSTRAP_SERVERS: kafka:19092
+  KAFKA_SECURITY_PROTOCOL: SASL_PLAINTEXT
+  KAFKA_SASL_MECHANISM: PLAIN
+  KAFKA_SASL_JAAS_CONFIG: &kafka-login >-
+    org.apache.kafka.common.security.plain.PlainLoginModule required
+    username="slipway" password="${SLIPWAY_KAFKA_PASSWORD:?set it in .env}";
   SLIPWAY_DATABASE_URL: postgresql://postgres:5432/slipway
   SLIPWAY_DATABASE_USER: slipway
   SLIPWAY_DATABASE_PASSWORD: ${SLIPWAY_DATABASE_PASSWORD:?set it in .env}
   SLIPWAY_MANAGEMENT_KUBECONFIG: /etc/slipway/management/kubeconfig
-  SLIPWAY_PROMETHEUS_URL: http://prometheus:9090
   QUARKUS_LOG_CONSOLE_JSON_ENABLED: "true"
   OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
 
 x-management-access: &management-access ${SLIPWAY_MANAGEMENT_DIR:-management-access}:/etc/slipway/management:ro
+
+x-prometheus-client: &prometheus-client
+  environment:
+    <<: *settings
+    SLIPWAY_PROMETHEUS_URL: http://prometheus:9090
+    SLIPWAY_PROMETHEUS_NAMESPACES: ${SLIPWAY_PROMETHEUS_NAMESPACES:-default}
+    SLIPWAY_PROMETHEUS_CREDENTIALS_DIR: /etc/slipway/prometheus
+  volumes: [*management-access, /tmp, "prometheus-login:/etc/slipway/prometheus:ro"]
 
 x-service: &service
   environment: *settings
@@ -27,6 +39,8 @@ x-service: &service
     kafka: {condition: service_healthy}
     postgres: {condition: service_healthy}
     prepare: {condition: service_completed_successfully}
+    kafka-acls: {condition: service_completed_successfully}
+    prometheus-login: {condition: service_completed_successfully}
   healthcheck:
     # The image need have no HTTP client.
     test:
@@ -63,7 +77,7 @@ services:
       SLIPWAY_TALOS_BACKUPS_DIR: /var/lib/slipway/backups
     volumes: [*management-access, /tmp, "backups:/var/lib/slipway/backups"]
   pools:
-    <<: *service
+    <<: [*prometheus-client, *service]
     image: ${SLIPWAY_REPOSITORY:-slipway}/pools:${SLIPWAY_TAG:-0.1.0-SNAPSHOT}
   addons:
     <<: *service
@@ -74,11 +88,11 @@ services:
     image: ${SLIPWAY_REPOSITORY:-slipway}/reconciler:${SLIPWAY_TAG:-0.1.0-SNAPSHOT}
     mem_limit: 3g
   promotion:
-    <<: *service
+    <<: [*prometheus-client, *service]
     image: ${SLIPWAY_REPOSITORY:-slipway}/promotion:${SLIPWAY_TAG:-0.1.0-SNAPSHOT}
 
   kafka:
-    image: apache/kafka:4.1.2
+    image: &kafka apache/kafka:4.1.2
     restart: unless-stopped
     logging: {driver: local}
     environment:
@@ -86,7 +100,21 @@ services:
       KAFKA_PROCESS_ROLES: broker,controller
       KAFKA_LISTENERS: SERVICES://:19092,HOST://:9092,CONTROLLER://localhost:9093
       KAFKA_ADVERTISED_LISTENERS: SERVICES://kafka:19092,HOST://127.0.0.1:9092
-      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: SERVICES:PLAINTEXT,HOST:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: SERVICES:SASL_PLAINTEXT,HOST:SASL_PLAINTEXT,CONTROLLER:SASL_PLAINTEXT
+      KAFKA_SASL_ENABLED_MECHANISMS: PLAIN
+      KAFKA_SASL_MECHANISM_INTER_BROKER_PROTOCOL: PLAIN
+      KAFKA_SASL_MECHANISM_CONTROLLER_PROTOCOL: PLAIN
+      KAFKA_LISTENER_NAME_SERVICES_PLAIN_SASL_JAAS_CONFIG: &only-slipway >-
+        org.apache.kafka.common.security.plain.PlainLoginModule required
+        username="slipway" password="${SLIPWAY_KAFKA_PASSWORD}" user_slipway="${SLIPWAY_KAFKA_PASSWORD}";
+      KAFKA_LISTENER_NAME_CONTROLLER_PLAIN_SASL_JAAS_CONFIG: *only-slipway
+      KAFKA_LISTENER_NAME_HOST_PLAIN_SASL_JAAS_CONFIG: >-
+        org.apache.kafka.common.security.plain.PlainLoginModule required
+        user_slipway="${SLIPWAY_KAFKA_PASSWORD}"
+        user_publisher="${KAFKA_PUBLISHER_PASSWORD:?set it in .env}"
+        user_reader="${KAFKA_READER_PASSWORD:?set it in .env}";
+      KAFKA_AUTHORIZER_CLASS_NAME: org.apache.kafka.metadata.authorizer.StandardAuthorizer
+      KAFKA_SUPER_USERS: User:slipway
       KAFKA_INTER_BROKER_LISTENER_NAME: SERVICES
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
@@ -102,8 +130,17 @@ services:
       interval: 5s
       start_period: 2m
 
+  # Says what a publisher and a reader may do, and ends.
+  kafka-acls:
+    image: *kafka
+    depends_on:
+      kafka: {condition: service_healthy}
+    environment: {BROKER: "kafka:19092", LOGIN: *kafka-login}
+    entrypoint: [bash, /kafka-acls.sh]
+    volumes: ["./deploy/compose/kafka-acls.sh:/kafka-acls.sh:ro"]
+
   postgres:
-    image: postgres:18
+    image: &postgres postgres:18
     restart: unless-stopped
     logging: {driver: local}
     # Each instance of a service keeps up to 20 connections.
@@ -155,13 +192,30 @@ services:
         chown 65532:65532 /access/kubeconfig /backups
     volumes: ["management:/management:ro", "management-access:/access", "backups:/backups"]
 
+  # Writes the login for Prometheus and its clients, and ends. This image's Perl can hash with bcrypt.
+  prometheus-login:
+    image: *postgres
+    network_mode: none
+    environment:
+      PASSWORD: ${PROMETHEUS_PASSWORD:?set it in .env}
+    working_dir: /login
+    entrypoint: [bash, /prometheus-login.sh]
+    volumes: ["./deploy/compose/prometheus-login.sh:/prometheus-login.sh:ro", "prometheus-login:/login"]
+
   prometheus:
     image: prom/prometheus:v3.5.0
+    depends_on:
+      prometheus-login: {condition: service_completed_successfully}
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --web.config.file=/etc/prometheus/login/web.yml
     restart: unless-stopped
     logging: {driver: local}
     volumes:
       - ./deploy/compose/prometheus.yml:/etc/prometheus/prometheus.yml:ro
       - ./deploy/prometheus:/etc/prometheus/rules:ro
+      - prometheus-login:/etc/prometheus/login:ro
       - prometheus:/prometheus
     ports: ["127.0.0.1:9090:9090"]
 
@@ -171,6 +225,7 @@ services:
     logging: {driver: local}
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?set it in .env}
+      PROMETHEUS_PASSWORD: ${PROMETHEUS_PASSWORD}
       GF_ANALYTICS_REPORTING_ENABLED: "false"
     volumes:
       - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
@@ -185,4 +240,5 @@ volumes:
   management-access:
   backups:
   prometheus:
+  prometheus-login:
   grafana:

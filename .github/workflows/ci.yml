@@ -45,7 +45,7 @@ jobs:
       - run: make images
       - name: Start the compose file
         run: |
-          for name in SLIPWAY_TOKEN SLIPWAY_DATABASE_PASSWORD GRAFANA_PASSWORD; do
+          for name in SLIPWAY_TOKEN {SLIPWAY_DATABASE,SLIPWAY_KAFKA,KAFKA_PUBLISHER,KAFKA_READER,PROMETHEUS,GRAFANA}_PASSWORD; do
             echo "$name=$(openssl rand -hex 24)"
           done >.env
           docker compose up --detach --wait --wait-timeout 600

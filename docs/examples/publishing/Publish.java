@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
+import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
@@ -20,16 +20,18 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
  * Publishes a file of specs, prints the reply, and follows each resource to Ready. It needs
- * kafka-clients and jackson-databind on the class path, and SLIPWAY_KAFKA.
+ * kafka-clients and jackson-databind on the class path, and what {@code slipway env} prints:
+ * SLIPWAY_KAFKA, SLIPWAY_KAFKA_CONFIG and, to read statuses, SLIPWAY_KAFKA_READER_CONFIG.
  */
 public class Publish {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Map<String, Object> KAFKA =
-      Map.of("bootstrap.servers", System.getenv("SLIPWAY_KAFKA"));
   private static final String TOPIC =
       System.getenv().getOrDefault("SLIPWAY_SPEC_TOPIC", "slipway.spec");
 
   public static void main(String[] args) throws Exception {
+    Properties publisher = settings("SLIPWAY_KAFKA_CONFIG");
+    Properties reader = settings("SLIPWAY_KAFKA_CONFIG", "SLIPWAY_KAFKA_READER_CONFIG");
+
     // 1. Publish. An event that is sent again with the same source and id is applied only once.
     String id = UUID.randomUUID().toString();
     ObjectNode event =
@@ -41,13 +43,16 @@ public class Publish {
             .put("datacontenttype", "application/yaml")
             .put("data", Files.readString(Path.of(args[0])));
     try (var producer =
-        new KafkaProducer<>(KAFKA, new StringSerializer(), new StringSerializer())) {
+        new KafkaProducer<>(publisher, new StringSerializer(), new StringSerializer())) {
       producer.send(new ProducerRecord<>(TOPIC, args[0], event.toString())).get();
     }
 
     // 2. Get the reply.
     JsonNode reply =
-        await("slipway.spec-replies", each -> each.path("correlationid").asText().equals(id));
+        await(
+            publisher,
+            "slipway.spec-replies",
+            each -> each.path("correlationid").asText().equals(id));
     if (!reply.path("type").asText().equals("dev.slipway.spec.accepted.v1")) {
       System.err.println("refused: " + reply.at("/data/detail").asText());
       System.exit(1);
@@ -57,9 +62,23 @@ public class Publish {
 
     // 3. Follow each resource until it is Ready for the generation that was stored.
     for (JsonNode item : items) {
-      await("slipway.status", each -> isReady(each.path("data"), item));
+      await(reader, "slipway.status", each -> isReady(each.path("data"), item));
       System.out.println(name(item) + " is Ready");
     }
+  }
+
+  /** A client's settings, from the files that these variables name. A later file wins. */
+  private static Properties settings(String... variables) throws IOException {
+    Properties settings = new Properties();
+    for (String variable : variables) {
+      if (System.getenv(variable) != null) {
+        try (var file = Files.newBufferedReader(Path.of(System.getenv(variable)))) {
+          settings.load(file);
+        }
+      }
+    }
+    settings.put("bootstrap.servers", System.getenv("SLIPWAY_KAFKA"));
+    return settings;
   }
 
   private static boolean isReady(JsonNode update, JsonNode item) {
@@ -75,9 +94,10 @@ public class Publish {
   }
 
   /** The first event of a topic that passes a test. It reads without a consumer group. */
-  private static JsonNode await(String topic, Predicate<JsonNode> test) throws TimeoutException {
+  private static JsonNode await(Properties settings, String topic, Predicate<JsonNode> test)
+      throws TimeoutException {
     try (var consumer =
-        new KafkaConsumer<>(KAFKA, new StringDeserializer(), new StringDeserializer())) {
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
       List<TopicPartition> partitions =
           consumer.partitionsFor(topic).stream()
               .map(partition -> new TopicPartition(topic, partition.partition()))

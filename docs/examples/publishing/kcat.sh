@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Publishes a file of specs, prints the reply, and follows each resource to Ready.
-# Usage: kcat.sh FILE. It needs kcat, jq and SLIPWAY_KAFKA.
+# Usage: kcat.sh FILE. It needs kcat, jq and what `slipway env` prints: SLIPWAY_KAFKA, the publisher's
+# login in KCAT_CONFIG, and in SLIPWAY_KAFKA_READER_CONFIG one that may read statuses.
 set -euo pipefail
 id=$(cat /proc/sys/kernel/random/uuid)
 
@@ -27,6 +28,7 @@ fi
 jq -r '.data.items[] | "\(.kind) \(.name) \(.action)"' <<<"$reply"
 
 # 3. Follow each resource, by its uid, until it is Ready for the generation that was stored.
+if [ -n "${SLIPWAY_KAFKA_READER_CONFIG:-}" ]; then export KCAT_CONFIG=$SLIPWAY_KAFKA_READER_CONFIG; fi
 jq -c '.data.items[]' <<<"$reply" | while read -r item; do
   await slipway.status '.data | .uid == $item.uid and .status.observedGeneration == $item.generation
     and any(.status.conditions[]?; .type == "Ready" and .status == "True")' --argjson item "$item" |

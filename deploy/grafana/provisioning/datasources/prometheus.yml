@@ -4,5 +4,8 @@ datasources:
     type: prometheus
     access: proxy
     url: http://prometheus:9090
+    basicAuth: true
+    basicAuthUser: slipway
+    secureJsonData: {basicAuthPassword: $PROMETHEUS_PASSWORD}
     isDefault: true
     jsonData: {timeInterval: 15s}

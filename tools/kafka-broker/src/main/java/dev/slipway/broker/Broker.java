@@ -19,23 +19,32 @@ public final class Broker {
   private Broker() {}
 
   /**
-   * Takes the data folder, the clients' port and the controller's port; then, for a second port of
-   * the clients that wants TLS, SCRAM and ACLs, that port and a PEM file with its key and
-   * certificate.
+   * Takes the data folder, the clients' port and the controller's port. With {@code logins}, both
+   * ports want one of the {@link Logins}. With {@code tls}, a second port of the clients wants TLS,
+   * SCRAM and ACLs; the PEM file has its key and certificate.
    */
   public static void main(String[] args) {
-    if (args.length != 3 && args.length != 5) {
+    String mode = args.length == 6 ? args[3] : "";
+    if (args.length != 3 && !List.of("logins", "tls").contains(mode)) {
       System.err.println(
-          "Usage: slipway-kafka-broker DATA_FOLDER PORT CONTROLLER_PORT [TLS_PORT PEM]");
+          "Usage: slipway-kafka-broker DATA_FOLDER PORT CONTROLLER_PORT"
+              + " [logins TOPIC_PREFIX READY_FILE | tls TLS_PORT PEM]");
       System.exit(2);
     }
     try {
       Path data = Path.of(args[0]);
       Properties settings = settings(data, args[1], args[2]);
-      if (args.length == 5) {
-        addSecuredListener(settings, args[3], args[4]);
+      if (mode.equals("logins")) {
+        Logins.require(settings);
+      } else if (mode.equals("tls")) {
+        addSecuredListener(settings, args[4], args[5]);
       }
-      run(data, settings);
+      KafkaRaftServer server = start(data, settings);
+      if (mode.equals("logins")) {
+        Logins.grant("127.0.0.1:" + args[1], args[4]);
+        Files.writeString(Path.of(args[5]), "");
+      }
+      server.awaitShutdown();
     } catch (Exception e) {
       System.err.println("Kafka could not start: " + e + "; cause: " + e.getCause());
       // Threads of a half-started broker would keep the JVM alive, and nobody would restart it.
@@ -43,7 +52,7 @@ public final class Broker {
     }
   }
 
-  private static void run(Path data, Properties settings) throws Exception {
+  private static KafkaRaftServer start(Path data, Properties settings) throws Exception {
     // Formatting writes this file last, so a format that was cut short is done again.
     if (!Files.exists(data.resolve("meta.properties"))) {
       format(data);
@@ -52,7 +61,7 @@ public final class Broker {
     KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
     server.startup();
     Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown, "shutdown"));
-    server.awaitShutdown();
+    return server;
   }
 
   private static void format(Path data) throws Exception {
@@ -73,7 +82,7 @@ public final class Broker {
     }
     settings.put(
         "listener.security.protocol.map",
-        "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL," + CONTROLLER + ":PLAINTEXT");
+        "CLIENTS:PLAINTEXT,SASL_SSL:SASL_SSL," + CONTROLLER + ":PLAINTEXT");
     settings.put("ssl.keystore.type", "PEM");
     settings.put("ssl.keystore.location", pemFile);
     settings.put("sasl.enabled.mechanisms", "SCRAM-SHA-512");
@@ -87,7 +96,7 @@ public final class Broker {
   }
 
   private static Properties settings(Path data, String port, String controllerPort) {
-    String clients = "PLAINTEXT://127.0.0.1:" + port;
+    String clients = "CLIENTS://127.0.0.1:" + port;
     String controller = "127.0.0.1:" + controllerPort;
     Properties settings = new Properties();
     settings.put("node.id", String.valueOf(NODE_ID));
@@ -95,6 +104,8 @@ public final class Broker {
     settings.put("log.dirs", data.toString());
     settings.put("listeners", clients + "," + CONTROLLER + "://" + controller);
     settings.put("advertised.listeners", clients);
+    settings.put("listener.security.protocol.map", "CLIENTS:PLAINTEXT,CONTROLLER:PLAINTEXT");
+    settings.put("inter.broker.listener.name", "CLIENTS");
     settings.put("controller.listener.names", CONTROLLER);
     settings.put("controller.quorum.voters", NODE_ID + "@" + controller);
     settings.put("auto.create.topics.enable", "false");

@@ -1,11 +1,14 @@
 package dev.slipway.servers;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.Socket;
 import java.net.URI;
+import java.util.Base64;
 import java.util.function.Consumer;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
@@ -19,6 +22,12 @@ public final class Probes {
   /** Says whether a GET is answered with 200. */
   public static boolean http(URI url) {
     return get(url, connection -> {});
+  }
+
+  /** The same, with basic authentication. */
+  public static boolean http(URI url, String user, String password) {
+    String login = Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+    return get(url, connection -> connection.setRequestProperty("Authorization", "Basic " + login));
   }
 
   /** Says whether a GET over TLS is answered with 200. */

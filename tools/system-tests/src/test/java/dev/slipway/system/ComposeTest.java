@@ -86,6 +86,14 @@ class ComposeTest {
                     TOKEN,
                     "SLIPWAY_DATABASE_PASSWORD",
                     postgres.password(),
+                    "SLIPWAY_KAFKA_PASSWORD",
+                    KAFKA_PASSWORD,
+                    "KAFKA_PUBLISHER_PASSWORD",
+                    "unused",
+                    "KAFKA_READER_PASSWORD",
+                    "unused",
+                    "PROMETHEUS_PASSWORD",
+                    "unused",
                     "GRAFANA_PASSWORD",
                     "unused"))
             .json()
@@ -160,6 +168,15 @@ class ComposeTest {
     JsonNode settings = compose.at("/gateway/environment");
     assertThat(compose.at("/kafka/environment/KAFKA_ADVERTISED_LISTENERS").asText())
         .contains("://" + settings.path("KAFKA_BOOTSTRAP_SERVERS").asText());
+    assertThat(compose.at("/kafka/environment/KAFKA_LISTENER_SECURITY_PROTOCOL_MAP").asText())
+        .doesNotContain(":PLAINTEXT");
+    assertThat(settings.path("KAFKA_SASL_JAAS_CONFIG").asText())
+        .contains("username=\"slipway\" password=\"" + KAFKA_PASSWORD + "\"");
+    assertThat(
+            compose
+                .at("/kafka/environment/KAFKA_LISTENER_NAME_SERVICES_PLAIN_SASL_JAAS_CONFIG")
+                .asText())
+        .contains("user_slipway=\"" + KAFKA_PASSWORD + "\"");
     JsonNode database = compose.at("/postgres/environment");
     assertThat(settings.path("SLIPWAY_DATABASE_URL").asText())
         .isEqualTo("postgresql://postgres:5432/" + database.path("POSTGRES_DB").asText());

@@ -13,6 +13,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 
 /** The queries of the Grafana dashboards, tried on a Prometheus. */
@@ -29,11 +30,14 @@ final class Dashboards {
   }
 
   /** A quantile of no observations is NaN, which a panel cannot draw. */
-  static boolean givesANumber(String prometheus, String query)
-      throws IOException, InterruptedException {
+  static boolean givesANumber(Site site, String query) throws IOException, InterruptedException {
     String encoded = URLEncoder.encode(query.replace("$__rate_interval", "10m"), UTF_8);
+    byte[] login = site.env("SLIPWAY_PROMETHEUS_LOGIN").getBytes(UTF_8);
     HttpRequest request =
-        HttpRequest.newBuilder(URI.create(prometheus + "/api/v1/query?query=" + encoded)).build();
+        HttpRequest.newBuilder(
+                URI.create(site.env("SLIPWAY_PROMETHEUS") + "/api/v1/query?query=" + encoded))
+            .header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login))
+            .build();
     return Json.read(
             Rest.HTTP.send(request, HttpResponse.BodyHandlers.ofString()).body(), JsonNode.class)
         .at("/data/result")

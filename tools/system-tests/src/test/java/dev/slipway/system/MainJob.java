@@ -12,6 +12,7 @@ import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.Topics;
 import dev.slipway.model.schema.AsyncApi;
 import dev.slipway.model.yaml.Documents;
+import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.testkit.ApiDocument;
 import dev.slipway.testkit.Broker;
 import java.io.IOException;
@@ -182,7 +183,7 @@ abstract class MainJob {
   @Test
   @Order(6)
   void aSpecFromAPlainProducerIsAppliedPastGarbage() {
-    try (Broker broker = new Broker(site.env("SLIPWAY_KAFKA"))) {
+    try (Broker broker = site.broker(KafkaUser.SERVICES)) {
       var garbage = broker.send(TOPICS.spec(), "one-partition", "%%% not a spec");
       var spec =
           broker.send(
@@ -342,7 +343,7 @@ abstract class MainJob {
   @Test
   @Order(99)
   void allThatWasPublishedIsAsTheAsyncApiDocumentSays() {
-    try (Broker broker = new Broker(site.env("SLIPWAY_KAFKA"))) {
+    try (Broker broker = site.broker(KafkaUser.SERVICES)) {
       assertThat(
               new ApiDocument(AsyncApi.of(TOPICS))
                   .faultsOnTopics(

@@ -45,7 +45,6 @@ class OneProcessTest extends MainJob {
   @Test
   @Order(1)
   void everyDashboardQueryHasDataAfterTheDemo() throws IOException {
-    String prometheus = site.env("SLIPWAY_PROMETHEUS");
     List<String> queries = Dashboards.queries();
     assertThat(queries).hasSizeGreaterThan(20);
     await()
@@ -54,7 +53,7 @@ class OneProcessTest extends MainJob {
             () -> {
               List<String> empty = new ArrayList<>();
               for (String query : queries) {
-                if (!Dashboards.givesANumber(prometheus, query)) {
+                if (!Dashboards.givesANumber(site, query)) {
                   empty.add(query);
                 }
               }
@@ -74,6 +73,18 @@ class OneProcessTest extends MainJob {
       tour.approveAndPromoteOneRolloutAndAbortTheNext();
       assertThat(console.faults()).isEmpty();
     }
+  }
+
+  @Test
+  @Order(9)
+  void kafkaAndPrometheusWantALoginAndEachReachesOnlyItsOwn() throws Exception {
+    LoginChecks checks = new LoginChecks(site);
+    checks.kafkaRefusesStrangersOnBothPorts();
+    checks.theExamplesPublishWithWhatEnvPrints();
+    checks.aPublisherAndAReaderForgeNothing();
+    checks.prometheusRefusesStrangers();
+    checks.prometheusServesOnlyTheListedNamespace();
+    checks.noPasswordIsInALogOrOnACommandLine();
   }
 
   @Test

@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
 import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.PrivateFiles;
+import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.testkit.Broker;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.URI;
@@ -114,6 +116,10 @@ final class Site implements AutoCloseable {
       environment = slipway("env", "-o", "json").json();
     }
     return environment.path(name).asText();
+  }
+
+  Broker broker(KafkaUser user) {
+    return new Broker(user.clientSettingsIn(folder));
   }
 
   /** Saves the cluster's credentials where {@link #kubectl} and {@link #talosctl} look. */

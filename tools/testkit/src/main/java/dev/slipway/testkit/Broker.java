@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,15 +40,15 @@ public final class Broker implements AutoCloseable {
   private final Admin admin;
 
   public Broker(String servers) {
-    producer =
-        new KafkaProducer<>(
-            Map.of("bootstrap.servers", servers), new StringSerializer(), new StringSerializer());
-    consumer =
-        new KafkaConsumer<>(
-            Map.of("bootstrap.servers", servers, "fetch.max.wait.ms", 20),
-            new StringDeserializer(),
-            new StringDeserializer());
-    admin = Admin.create(Map.of("bootstrap.servers", servers));
+    this(Map.of("bootstrap.servers", servers));
+  }
+
+  public Broker(Map<String, Object> settings) {
+    Map<String, Object> impatient = new HashMap<>(settings);
+    impatient.put("fetch.max.wait.ms", 20);
+    producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+    consumer = new KafkaConsumer<>(impatient, new StringDeserializer(), new StringDeserializer());
+    admin = Admin.create(settings);
   }
 
   /** Headers are given as name, value, name, value. */

@@ -17,7 +17,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -35,9 +34,8 @@ final class BareHops implements AutoCloseable {
 
   BareHops(Deployment deployment, Publisher publisher) throws SQLException {
     this.publisher = publisher;
-    String brokers = deployment.address("kafka");
-    try (Admin admin =
-        Admin.create(Map.<String, Object>of(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, brokers))) {
+    Map<String, Object> brokers = deployment.kafka();
+    try (Admin admin = Admin.create(brokers)) {
       Kafka.answer(
           admin
               .createTopics(

@@ -7,6 +7,7 @@ import dev.slipway.bench.Commands;
 import dev.slipway.bench.Endpoint;
 import dev.slipway.bench.ProcessorTime;
 import dev.slipway.servers.PrivateFiles;
+import dev.slipway.servers.kafka.KafkaUser;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import java.io.IOException;
@@ -80,6 +81,13 @@ final class Deployment implements AutoCloseable {
 
   String address(String process) {
     return "127.0.0.1:" + settings.getProperty("port." + process);
+  }
+
+  /** The settings of a client that may do everything. The Kafka of 0.1.0 wants no login. */
+  Map<String, Object> kafka() {
+    return Files.exists(KafkaUser.SERVICES.fileIn(folder))
+        ? KafkaUser.SERVICES.clientSettingsIn(folder)
+        : Map.of("bootstrap.servers", address("kafka"));
   }
 
   String databasePassword() {

@@ -61,7 +61,7 @@ final class Fleet implements AutoCloseable {
     this.patience = patience;
     this.management = deployment.management();
     this.site = new LightSite(vertx, management, this::noteWrite);
-    this.publisher = new Publisher(deployment.address("kafka"));
+    this.publisher = new Publisher(deployment.kafka());
   }
 
   static List<Integer> numbers(int from, int to) {

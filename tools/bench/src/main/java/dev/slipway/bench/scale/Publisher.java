@@ -42,16 +42,10 @@ final class Publisher implements AutoCloseable {
   private volatile @Nullable String rejection;
   private long sent;
 
-  Publisher(String brokers) {
-    producer =
-        new KafkaProducer<>(
-            Map.of(
-                ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
-                brokers,
-                ProducerConfig.LINGER_MS_CONFIG,
-                0),
-            new StringSerializer(),
-            new ByteArraySerializer());
+  Publisher(Map<String, Object> brokers) {
+    Map<String, Object> settings = new HashMap<>(brokers);
+    settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+    producer = new KafkaProducer<>(settings, new StringSerializer(), new ByteArraySerializer());
     tails =
         List.of(
             new Tail(brokers, Topics.DEFAULT.status(), this::takeStatus),

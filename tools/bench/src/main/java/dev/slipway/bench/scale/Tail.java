@@ -3,6 +3,7 @@ package dev.slipway.bench.scale;
 import dev.slipway.common.kafka.Kafka;
 import dev.slipway.process.Threads;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -17,7 +18,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 final class Tail implements AutoCloseable {
   private final Thread thread;
 
-  Tail(String brokers, String topic, Consumer<ConsumerRecord<String, byte[]>> reader) {
+  Tail(Map<String, Object> brokers, String topic, Consumer<ConsumerRecord<String, byte[]>> reader) {
     thread = Threads.start("tail-" + topic, () -> follow(brokers, topic, reader));
   }
 
@@ -27,16 +28,11 @@ final class Tail implements AutoCloseable {
   }
 
   private static void follow(
-      String brokers, String topic, Consumer<ConsumerRecord<String, byte[]>> reader) {
+      Map<String, Object> brokers, String topic, Consumer<ConsumerRecord<String, byte[]>> reader) {
+    Map<String, Object> settings = new HashMap<>(brokers);
+    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
     KafkaConsumer<String, byte[]> consumer =
-        new KafkaConsumer<>(
-            Map.of(
-                ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG,
-                brokers,
-                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                "earliest"),
-            new StringDeserializer(),
-            new ByteArrayDeserializer());
+        new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
     try {
       while (!Threads.stopping()) {
         // A topic that has just been made may not be known yet.

@@ -35,11 +35,10 @@ public final class Broker {
 
   private final Map<String, Object> settings;
 
-  Broker(int port) {
-    settings =
+  Broker(Map<String, Object> login) {
+    settings = new HashMap<>(login);
+    settings.putAll(
         Map.of(
-            "bootstrap.servers",
-            "127.0.0.1:" + port,
             "request.timeout.ms",
             PATIENCE_MILLIS,
             "default.api.timeout.ms",
@@ -49,7 +48,7 @@ public final class Broker {
             "delivery.timeout.ms",
             2 * PATIENCE_MILLIS,
             "fetch.max.wait.ms",
-            20);
+            20));
   }
 
   public void send(List<TopicRecord> records) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.PrivateFiles;
+import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.kubernetes.ClusterKeys;
 import dev.slipway.servers.kubernetes.ControlPlane;
 import dev.slipway.servers.kubernetes.ControlPlaneSpec;
@@ -143,7 +144,7 @@ public final class Site implements AutoCloseable {
   }
 
   public Broker broker() {
-    return new Broker(port("kafka"));
+    return new Broker(KafkaUser.SERVICES.clientSettingsIn(folder));
   }
 
   public Cable cable(Side side, Target target) {

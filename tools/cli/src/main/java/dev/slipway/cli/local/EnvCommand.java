@@ -4,6 +4,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.slipway.servers.kafka.KafkaUser;
+import dev.slipway.servers.prometheus.PrometheusServer;
+import java.nio.file.Files;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -18,7 +21,7 @@ import picocli.CommandLine.Spec;
 /** {@code slipway env}. */
 @Command(
     name = "env",
-    description = "Print the addresses and the token as export lines.",
+    description = "Print the addresses, the token and the logins as export lines.",
     footer = "%nExample:%n  eval \"$(slipway env)\"")
 public final class EnvCommand implements Callable<Integer> {
   enum Format {
@@ -50,6 +53,20 @@ public final class EnvCommand implements Callable<Integer> {
     variables.put("SLIPWAY_PROMETHEUS", settings.url("prometheus").toString());
     variables.put(
         "SLIPWAY_MANAGEMENT_KUBECONFIG", folder.managementKubeconfig(settings).toString());
+    // A folder that 0.1.0 still runs has no logins, and its servers want none.
+    if (Files.exists(KafkaUser.PUBLISHER.fileIn(folder.path()))) {
+      String publisher = KafkaUser.PUBLISHER.fileIn(folder.path()).toString();
+      variables.put("SLIPWAY_KAFKA_CONFIG", publisher);
+      variables.put("KCAT_CONFIG", publisher);
+      variables.put(
+          "SLIPWAY_KAFKA_READER_CONFIG", KafkaUser.READER.fileIn(folder.path()).toString());
+      settings
+          .prometheusPassword()
+          .ifPresent(
+              password ->
+                  variables.put(
+                      "SLIPWAY_PROMETHEUS_LOGIN", PrometheusServer.USER + ":" + password));
+    }
 
     spec.commandLine().getOut().println(render(variables).stripTrailing());
     if (!folder.isRunning()) {

@@ -5,7 +5,9 @@ import dev.slipway.servers.Digest;
 import dev.slipway.servers.FolderLock;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.UserFolders;
+import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.process.ProcessFolder;
+import dev.slipway.servers.prometheus.PrometheusServer;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -14,6 +16,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -21,7 +24,15 @@ import java.util.function.Supplier;
 public record LocalFolder(Path path) {
   private static final List<String> SUBFOLDERS =
       List.of(
-          "run", "logs", "kafka", "postgres", "management", "prometheus", "simulator", "services");
+          "run",
+          "logs",
+          "kafka",
+          "postgres",
+          "management",
+          "prometheus",
+          "simulator",
+          "services",
+          "logins");
 
   /** What a client needs to call the gateway. */
   public record Connection(URI url, String token) {
@@ -80,6 +91,23 @@ public record LocalFolder(Path path) {
 
   void save(Settings settings) {
     PrivateFiles.writeDurably(settingsFile(), SettingsFile.format(settings));
+  }
+
+  /** Writes the passwords in the forms that the clients of Kafka and Prometheus read. */
+  void writeLogins(Settings settings) {
+    for (KafkaUser user : KafkaUser.values()) {
+      StringBuilder text = new StringBuilder();
+      new TreeMap<>(settings.kafkaClient(user))
+          .forEach((name, value) -> text.append(name + "=" + value + "\n"));
+      PrivateFiles.write(user.fileIn(path), text.toString());
+    }
+    PrivateFiles.write(prometheusLogin().resolve("username"), PrometheusServer.USER);
+    PrivateFiles.write(
+        prometheusLogin().resolve("password"), settings.prometheusPassword().orElseThrow());
+  }
+
+  Path prometheusLogin() {
+    return subfolder("logins").resolve("prometheus");
   }
 
   Path settingsFile() {

@@ -1,8 +1,10 @@
 package dev.slipway.cli.local;
 
+import dev.slipway.model.event.Topics;
 import dev.slipway.servers.Digest;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.kafka.KafkaServer;
+import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.kubernetes.ApiServer;
 import dev.slipway.servers.kubernetes.ClusterKeys;
 import dev.slipway.servers.kubernetes.ControlPlaneSpec;
@@ -19,7 +21,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -68,7 +72,10 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
         installation.brokerJar(),
         folder.subfolder("kafka"),
         settings.port("kafka"),
-        settings.port("kafka-controller"));
+        settings.port("kafka-controller"),
+        new KafkaServer.Logins(
+            System.getenv().getOrDefault("SLIPWAY_TOPICS_PREFIX", Topics.DEFAULT.prefix()),
+            settings::kafkaPassword));
   }
 
   PostgresServer postgres() {
@@ -114,7 +121,8 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
         tools,
         folder.subfolder("prometheus"),
         settings.port("prometheus"),
-        configuration.toString());
+        configuration.toString(),
+        Optional.of(settings.prometheusPassword().orElseThrow()));
   }
 
   private Server simulator() {
@@ -144,7 +152,12 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
     Path jar = installation.serviceJar(instance.service());
     Path home = folder.subfolder("services").resolve(name);
     Map<String, String> environment = new HashMap<>();
-    environment.put("KAFKA_BOOTSTRAP_SERVERS", kafka().bootstrapServers());
+    settings
+        .kafkaClient(KafkaUser.SERVICES)
+        .forEach(
+            (option, value) ->
+                environment.put(
+                    "KAFKA_" + option.toUpperCase(Locale.ROOT).replace('.', '_'), value));
     environment.put("SLIPWAY_DATABASE_URL", postgres().url());
     environment.put("SLIPWAY_DATABASE_USER", PostgresServer.USER);
     environment.put("SLIPWAY_DATABASE_PASSWORD", settings.databasePassword());
@@ -155,6 +168,10 @@ record Parts(LocalFolder folder, Settings settings, Installation installation, T
     environment.put("SLIPWAY_TALOS_BACKUPS_DIR", folder.path().resolve("backups").toString());
     environment.put("SLIPWAY_ALLOW_FILE_SOURCES", "true");
     environment.put("SLIPWAY_PROMETHEUS_URL", settings.url("prometheus").toString());
+    environment.put("SLIPWAY_PROMETHEUS_CREDENTIALS_DIR", folder.prometheusLogin().toString());
+    environment.put(
+        "SLIPWAY_PROMETHEUS_NAMESPACES",
+        System.getenv().getOrDefault("SLIPWAY_PROMETHEUS_NAMESPACES", "default"));
     environment.put("SLIPWAY_HELM", tools.find(Tool.HELM).toString());
     environment.put("SLIPWAY_KUSTOMIZE", tools.find(Tool.KUSTOMIZE).toString());
     environment.put("SLIPWAY_SOPS", tools.find(Tool.SOPS).toString());

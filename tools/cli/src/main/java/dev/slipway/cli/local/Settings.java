@@ -1,13 +1,16 @@
 package dev.slipway.cli.local;
 
 import dev.slipway.cli.CommandFailure;
+import dev.slipway.servers.kafka.KafkaUser;
 import java.net.URI;
 import java.security.SecureRandom;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a folder remembers from one {@code up} to the next.
@@ -15,6 +18,7 @@ import java.util.Optional;
  * @param management empty for the local API server
  * @param instances how many processes run each service
  * @param neverStarted the first {@code up} failed, so the management cluster may still be chosen
+ * @param passwords those of {@link #LOGINS}; {@link #with} makes each that is missing
  */
 record Settings(
     Optional<ManagementCluster> management,
@@ -24,12 +28,18 @@ record Settings(
     boolean neverStarted,
     String token,
     String databasePassword,
+    Map<String, String> passwords,
     Map<String, Integer> ports) {
 
   static final String ALL_IN_ONE = "all-in-one";
   static final int MOST_INSTANCES = 9;
   static final List<String> SERVICES =
       List.of("gateway", "inventory", "talos", "pools", "addons", "reconciler", "promotion");
+  static final String PROMETHEUS_LOGIN = "prometheus";
+  static final List<String> LOGINS =
+      Stream.concat(
+              Stream.of(KafkaUser.values()).map(Settings::loginOf), Stream.of(PROMETHEUS_LOGIN))
+          .toList();
 
   /** The options of one {@code up}. One that is left out keeps its earlier value. */
   record Options(
@@ -39,12 +49,14 @@ record Settings(
       Optional<Integer> instances) {}
 
   Settings {
+    passwords = Map.copyOf(passwords);
     ports = Map.copyOf(ports);
   }
 
   /** The settings of a new folder, with new secrets and no ports yet. */
   static Settings fresh() {
-    return new Settings(Optional.empty(), 0, false, 1, true, secret(), secret(), Map.of());
+    return new Settings(
+        Optional.empty(), 0, false, 1, true, secret(), secret(), Map.of(), Map.of());
   }
 
   /** Takes in the options, unless they would leave this folder's Secrets in another cluster. */
@@ -58,6 +70,8 @@ record Settings(
           "--kubeconfig: this folder keeps its Secrets in %s and cannot switch to %s. Use another --dir."
               .formatted(from.orElse("its own local API server"), to.orElse("")));
     }
+    Map<String, String> completed = new HashMap<>(passwords);
+    LOGINS.forEach(login -> completed.computeIfAbsent(login, unused -> secret()));
     return new Settings(
         next,
         options.simulatedHosts().orElse(simulatedHosts),
@@ -66,17 +80,47 @@ record Settings(
         false,
         token,
         databasePassword,
+        completed,
         ports);
   }
 
   Settings withPorts(Map<String, Integer> next) {
     return new Settings(
-        management, simulatedHosts, split, instances, neverStarted, token, databasePassword, next);
+        management,
+        simulatedHosts,
+        split,
+        instances,
+        neverStarted,
+        token,
+        databasePassword,
+        passwords,
+        next);
   }
 
   Settings afterFailedFirstStart() {
     return new Settings(
-        management, simulatedHosts, split, instances, true, token, databasePassword, ports);
+        management,
+        simulatedHosts,
+        split,
+        instances,
+        true,
+        token,
+        databasePassword,
+        passwords,
+        ports);
+  }
+
+  String kafkaPassword(KafkaUser user) {
+    return Objects.requireNonNull(passwords.get(loginOf(user)), user.username());
+  }
+
+  Map<String, String> kafkaClient(KafkaUser user) {
+    return user.clientSettings(address("kafka"), kafkaPassword(user));
+  }
+
+  /** Empty until this release has run {@code up} in the folder. */
+  Optional<String> prometheusPassword() {
+    return Optional.ofNullable(passwords.get(PROMETHEUS_LOGIN));
   }
 
   /** The names of the service processes. */
@@ -105,6 +149,10 @@ record Settings(
   public String toString() {
     return "Settings[%s, %d simulated hosts, %s, %s]"
         .formatted(management, simulatedHosts, services(), ports);
+  }
+
+  private static String loginOf(KafkaUser user) {
+    return "kafka." + user.username();
   }
 
   private static String secret() {

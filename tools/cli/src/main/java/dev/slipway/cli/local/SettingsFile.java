@@ -18,6 +18,7 @@ final class SettingsFile {
   private static final int FORMAT = 1;
 
   private static final String PORT = "port.";
+  private static final String PASSWORD = ".password";
 
   private final Properties values = new Properties();
   private final Path file;
@@ -51,6 +52,7 @@ final class SettingsFile {
     values.setProperty("never-started", String.valueOf(settings.neverStarted()));
     values.setProperty("token", settings.token());
     values.setProperty("database.password", settings.databasePassword());
+    settings.passwords().forEach((login, value) -> values.setProperty(login + PASSWORD, value));
     settings.ports().forEach((name, port) -> values.setProperty(PORT + name, port.toString()));
     StringWriter text = new StringWriter();
     try {
@@ -79,6 +81,12 @@ final class SettingsFile {
         ports.put(name, number(PORT + name, 1, 65_535));
       }
     }
+    Map<String, String> passwords = new HashMap<>();
+    for (String login : Settings.LOGINS) {
+      if (values.containsKey(login + PASSWORD)) {
+        passwords.put(login, password(login + PASSWORD));
+      }
+    }
     return new Settings(
         Optional.ofNullable(values.getProperty("management.kubeconfig"))
             .map(path -> new ManagementCluster(Path.of(path), text("management.server"))),
@@ -88,6 +96,7 @@ final class SettingsFile {
         flag("never-started"),
         text("token"),
         text("database.password"),
+        passwords,
         ports);
   }
 
@@ -97,6 +106,16 @@ final class SettingsFile {
       throw new CommandFailure(file + ": " + key + " is missing, or is not printable ASCII.");
     }
     return value;
+  }
+
+  /** It goes between quotes in Kafka's settings, and bcrypt reads no more than 72 bytes. */
+  private String password(String key) {
+    if (!text(key).matches("[\\w-]{16,72}")) {
+      throw new CommandFailure(
+          "%s: %s must be 16 to 72 letters, digits, - or _. Remove the line to get a new one."
+              .formatted(file, key));
+    }
+    return text(key);
   }
 
   private boolean flag(String key) {

@@ -47,6 +47,7 @@ record Startup(
     parts.forEach(part -> PrivateFiles.delete(folder.failureFile(part.name())));
     var running = processes.adopt(Supervisor.NAME, Supervisor.launch(folder, installation, parts));
     if (running.isPresent()) {
+      folder.writeLogins(wanted);
       progress.accept("Slipway is running in " + folder.path());
       return new Begun(wanted, parts, running.get().id(), false, false);
     }
@@ -56,6 +57,7 @@ record Startup(
     Shutdown.killSupervisor(folder);
     Settings settings = Ports.movedIfTaken(wanted, processes, progress);
     folder.save(settings);
+    folder.writeLogins(settings);
     parts = settings.equals(wanted) ? parts : parts(settings);
     ProcessId supervisor =
         processes.start(Supervisor.NAME, Supervisor.launch(folder, installation, parts)).id();

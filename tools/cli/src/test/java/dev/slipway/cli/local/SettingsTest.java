@@ -1,5 +1,7 @@
 package dev.slipway.cli.local;
 
+import static dev.slipway.servers.kafka.KafkaUser.PUBLISHER;
+import static dev.slipway.servers.kafka.KafkaUser.READER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,6 +28,21 @@ class SettingsTest {
 
     assertThat(SettingsFile.parse(SettingsFile.format(first), FILE).with(NONE)).isEqualTo(first);
     assertThat(first.toString()).doesNotContain(first.token(), first.databasePassword());
+  }
+
+  @Test
+  void aMissingPasswordIsMadeAndABadOneIsRefusedByName() {
+    Settings first = Ports.completed(Settings.fresh().with(NONE));
+    String text = SettingsFile.format(first).replaceFirst("kafka.publisher.password=.*\n", "");
+
+    Settings next = SettingsFile.parse(text, FILE).with(NONE);
+
+    assertThat(next.passwords().values()).hasSize(4).doesNotHaveDuplicates();
+    assertThat(next.kafkaPassword(PUBLISHER)).isNotEqualTo(first.kafkaPassword(PUBLISHER));
+    assertThat(next.kafkaPassword(READER)).isEqualTo(first.kafkaPassword(READER));
+    assertThatThrownBy(() -> SettingsFile.parse(text + "kafka.publisher.password=s3cret", FILE))
+        .hasMessageContaining("kafka.publisher.password must be 16 to 72")
+        .hasMessageNotContaining("s3cret");
   }
 
   @Test

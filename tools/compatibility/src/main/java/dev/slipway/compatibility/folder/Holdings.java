@@ -57,7 +57,7 @@ public final class Holdings {
 
   /** A topic that is deleted and made again has another id. Its records expire by themselves. */
   private static JsonNode topicIds(Site site) {
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", site.env("SLIPWAY_KAFKA")))) {
+    try (Admin admin = Admin.create(site.kafka())) {
       Map<String, String> ids = new TreeMap<>();
       for (TopicListing topic :
           admin.listTopics().listings().toCompletionStage().toCompletableFuture().join()) {

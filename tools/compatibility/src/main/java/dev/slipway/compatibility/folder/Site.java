@@ -11,6 +11,7 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.servers.FolderLock;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.UserFolders;
+import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import dev.slipway.testkit.Broker;
@@ -164,7 +165,11 @@ public final class Site {
   }
 
   Broker broker() {
-    return new Broker(env("SLIPWAY_KAFKA"));
+    return new Broker(kafka());
+  }
+
+  Map<String, Object> kafka() {
+    return KafkaUser.SERVICES.clientSettingsIn(folder);
   }
 
   /** The structured events that are on Slipway's topics now. */

@@ -19,6 +19,8 @@ public final class StoredFolder {
               "postgres/data/postmaster\\.opts",
               // Metrics and caches.
               "prometheus|services|kubectl",
+              // Written from the settings at each start.
+              "logins",
               // etcd's next log file, made ahead of time.
               ".*/member/wal/\\d+\\.tmp"));
 

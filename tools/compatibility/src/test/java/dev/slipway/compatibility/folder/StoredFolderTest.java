@@ -1,6 +1,8 @@
 package dev.slipway.compatibility.folder;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -8,6 +10,7 @@ import dev.slipway.compatibility.Checkout;
 import dev.slipway.compatibility.Losses;
 import dev.slipway.compatibility.Release;
 import dev.slipway.model.event.Topics;
+import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.testkit.Broker;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -15,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -38,6 +42,7 @@ class StoredFolderTest {
               .isEmpty();
           assertThat(deadLettersSince(site, opened)).as("records that cannot be read").isEmpty();
           knowsItsTokens(site, Instant.parse(stored.requiredAt("/tokens/0/expiresAt").asText()));
+          letsAPublisherInAndNoFurther(site);
           takesItsSpecsAsUnchanged(site);
           actsOnWhatItOwned(site);
           showsAPlantedLoss(site, stored);
@@ -50,6 +55,15 @@ class StoredFolderTest {
       return broker.events(
           Topics.DEFAULT.deadLetter(),
           letter -> Instant.parse(letter.path("time").asText()).isAfter(time));
+    }
+  }
+
+  private static void letsAPublisherInAndNoFurther(Site site) {
+    try (Broker publisher = new Broker(KafkaUser.PUBLISHER.clientSettingsIn(site.folder()))) {
+      assertThatCode(() -> publisher.records(Topics.DEFAULT.specReplies()))
+          .doesNotThrowAnyException();
+      assertThatThrownBy(() -> publisher.send(Topics.DEFAULT.status(), "key", "forged"))
+          .hasRootCauseInstanceOf(TopicAuthorizationException.class);
     }
   }
 

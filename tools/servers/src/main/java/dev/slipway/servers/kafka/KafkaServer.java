@@ -10,31 +10,42 @@ import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.Server;
 import dev.slipway.servers.process.StopPolicy;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
 
 /**
- * One Kafka node (KRaft) in a JVM of its own, without authentication on {@code port}.
+ * One Kafka node (KRaft) in a JVM of its own.
  *
  * @param brokerJar what the kafka-broker module builds, with its {@code lib} folder beside it
  */
-public record KafkaServer(
-    Path brokerJar, Path folder, int port, int controllerPort, Optional<SecuredListener> secured)
+public record KafkaServer(Path brokerJar, Path folder, int port, int controllerPort, Access access)
     implements Server {
   private static final short API_VERSIONS = 18;
   private static final int CORRELATION_ID = 0x51195;
 
   private static final String TLS_FILE = "tls.pem";
 
-  /** A second port for clients, with TLS and SCRAM-SHA-512. */
-  public record SecuredListener(int port, ServerIdentity identity) {}
+  /** The broker writes it once the users have their ACLs. */
+  private static final String READY_FILE = "ready";
 
-  /** A node with the plain port alone. */
-  public KafkaServer(Path brokerJar, Path folder, int port, int controllerPort) {
-    this(brokerJar, folder, port, controllerPort, Optional.empty());
-  }
+  /** Who is let in. */
+  public sealed interface Access {}
+
+  /** Anyone, for tests. */
+  public record Open() implements Access {}
+
+  /** As {@link Open}, with a second port for clients that wants TLS and SCRAM-SHA-512. */
+  public record SecuredListener(int port, ServerIdentity identity) implements Access {}
+
+  /** Only a {@link KafkaUser}, on the controller's port too. */
+  public record Logins(String topicPrefix, Function<KafkaUser, String> passwords)
+      implements Access {}
 
   /** The value for a client's {@code bootstrap.servers}. */
   public String bootstrapServers() {
@@ -57,22 +68,36 @@ public record KafkaServer(
                 "data",
                 String.valueOf(port),
                 String.valueOf(controllerPort)));
-    secured.ifPresent(
-        listener -> arguments.addAll(List.of(String.valueOf(listener.port()), TLS_FILE)));
+    Map<String, String> environment = new HashMap<>();
+    if (access instanceof SecuredListener listener) {
+      arguments.addAll(List.of("tls", String.valueOf(listener.port()), TLS_FILE));
+    } else if (access instanceof Logins logins) {
+      arguments.addAll(List.of("logins", logins.topicPrefix(), READY_FILE));
+      for (KafkaUser user : KafkaUser.values()) {
+        environment.put(
+            "PASSWORD_" + user.username().toUpperCase(Locale.ROOT), logins.passwords().apply(user));
+      }
+    }
     return Launch.of(Jvm.command(512, arguments), folder)
+        .withOnly(environment)
         .atRevision(Digest.ofFile(brokerJar))
         .stoppedBy(StopPolicy.terminateWithin(20));
   }
 
   @Override
   public void prepare(ProcessFolder processes) {
-    secured.ifPresent(
-        listener -> PrivateFiles.write(folder.resolve(TLS_FILE), listener.identity().pem()));
+    PrivateFiles.delete(folder.resolve(READY_FILE));
+    if (access instanceof SecuredListener listener) {
+      PrivateFiles.write(folder.resolve(TLS_FILE), listener.identity().pem());
+    }
   }
 
   /** Sends ApiVersions, which the broker answers only once it has joined its controller. */
   @Override
   public boolean answers() {
+    if (access instanceof Logins && !Files.exists(folder.resolve(READY_FILE))) {
+      return false;
+    }
     ByteBuffer request = ByteBuffer.allocate(14);
     request.putInt(10).putShort(API_VERSIONS).putShort((short) 0);
     request.putInt(CORRELATION_ID).putShort((short) 0);

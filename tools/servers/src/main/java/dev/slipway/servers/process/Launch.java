@@ -54,6 +54,11 @@ public record Launch(
     return new Launch(command, workingFolder, additions, true, stop, revision);
   }
 
+  /** Adds variables to the bare environment. */
+  public Launch withOnly(Map<String, String> additions) {
+    return new Launch(command, workingFolder, additions, false, stop, revision);
+  }
+
   /** Sets how the process is stopped. */
   public Launch stoppedBy(StopPolicy policy) {
     return new Launch(command, workingFolder, environment, inheritsEnvironment, policy, revision);

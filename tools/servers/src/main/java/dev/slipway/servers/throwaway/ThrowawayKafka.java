@@ -6,7 +6,6 @@ import dev.slipway.servers.ServerIdentity;
 import dev.slipway.servers.kafka.KafkaServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 
 /** A Kafka for a test. It creates no topic by itself. */
 public final class ThrowawayKafka extends ThrowawayServer {
@@ -19,18 +18,18 @@ public final class ThrowawayKafka extends ThrowawayServer {
 
   /** Returns once the broker answers. */
   public static ThrowawayKafka start() {
-    return start(Optional.empty());
+    return start(new KafkaServer.Open());
   }
 
   /** With a second port that wants TLS and SCRAM-SHA-512. Users are added through the first. */
   public static ThrowawayKafka startSecured(ServerIdentity identity) {
-    return start(Optional.of(new KafkaServer.SecuredListener(FreePorts.next(), identity)));
+    return start(new KafkaServer.SecuredListener(FreePorts.next(), identity));
   }
 
-  private static ThrowawayKafka start(Optional<KafkaServer.SecuredListener> secured) {
+  private static ThrowawayKafka start(KafkaServer.Access access) {
     Path jar = brokerJar();
     ThrowawayFolder folder = new ThrowawayFolder();
-    var server = new KafkaServer(jar, folder.path(), FreePorts.next(), FreePorts.next(), secured);
+    var server = new KafkaServer(jar, folder.path(), FreePorts.next(), FreePorts.next(), access);
     return started(folder, new ThrowawayKafka(folder, server));
   }
 
@@ -41,7 +40,7 @@ public final class ThrowawayKafka extends ThrowawayServer {
 
   /** The same for the port of {@link #startSecured}. */
   public String securedBootstrapServers() {
-    return "127.0.0.1:" + server.secured().orElseThrow().port();
+    return "127.0.0.1:" + ((KafkaServer.SecuredListener) server.access()).port();
   }
 
   private static Path brokerJar() {
