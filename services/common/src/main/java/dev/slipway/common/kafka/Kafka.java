@@ -8,6 +8,7 @@ import dev.slipway.model.event.Topics;
 import dev.slipway.process.Threads;
 import io.smallrye.common.annotation.Identifier;
 import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,14 +57,19 @@ public class Kafka {
   private final Topics topics;
   private final List<String> ownTopics;
 
+  @Inject
   Kafka(
       @Identifier("default-kafka-broker") Map<String, Object> settings,
       ChassisConfig config,
       Instance<OwnTopics> own) {
+    this(settings, config.topics(), own.stream().flatMap(each -> each.names().stream()).toList());
+  }
+
+  Kafka(Map<String, Object> settings, ChassisConfig.TopicConfig config, List<String> ownTopics) {
     this.settings = settings;
-    this.config = config.topics();
-    this.topics = new Topics(config.topics().prefix());
-    this.ownTopics = own.stream().flatMap(each -> each.names().stream()).toList();
+    this.config = config;
+    this.topics = new Topics(config.prefix());
+    this.ownTopics = ownTopics;
   }
 
   public Topics topics() {
@@ -163,6 +169,8 @@ public class Kafka {
           new NewTopic(name, 1, replicas)
               .configs(
                   Map.of(
+                      TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
+                      inSync(replicas),
                       TopicConfig.RETENTION_MS_CONFIG,
                       BRIEFLY,
                       TopicConfig.SEGMENT_MS_CONFIG,
@@ -174,12 +182,16 @@ public class Kafka {
   }
 
   /** From three replicas on, a write must reach two, so that the loss of a broker loses none. */
+  private static String inSync(short replicas) {
+    return replicas >= REPLICAS ? "2" : "1";
+  }
+
   static NewTopic topic(String name, int partitions, short replicas, String cleanup) {
     return new NewTopic(name, partitions, replicas)
         .configs(
             Map.of(
                 TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
-                replicas >= REPLICAS ? "2" : "1",
+                inSync(replicas),
                 TopicConfig.CLEANUP_POLICY_CONFIG,
                 cleanup,
                 TopicConfig.RETENTION_MS_CONFIG,
