@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.client.http.AsyncBody;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -75,6 +76,13 @@ public final class KindWatch {
 
   public ResourceType type() {
     return type;
+  }
+
+  public synchronized List<ObjectId> ownedBy(Owner owner) {
+    return objects.entrySet().stream()
+        .filter(object -> object.getValue().owner().is(owner))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   public synchronized Optional<Live> find(ObjectId id) {

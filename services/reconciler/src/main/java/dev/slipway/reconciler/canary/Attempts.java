@@ -1,6 +1,7 @@
 package dev.slipway.reconciler.canary;
 
 import dev.slipway.common.kube.Access;
+import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.RolloutSpec;
 import dev.slipway.model.kinds.RolloutStatus;
@@ -19,6 +20,7 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Attempts {
   private static final int ROLLOUTS_KEPT = 10;
+  private static final int MOST_FORGOTTEN = 1000;
 
   /** Longer than the pause between two runs that get through, back-off included. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(3);
@@ -53,6 +56,12 @@ public final class Attempts {
   Names names() {
     Attempt attempt = notes().attempt();
     return attempt != null ? attempt.names() : Names.of(name, uid, notes().attempts() + 1);
+  }
+
+  /** By any attempt, also one that a restored database has forgotten. */
+  boolean mayHaveMade(ObjectId object) {
+    return IntStream.rangeClosed(1, notes().attempts() + MOST_FORGOTTEN)
+        .anyMatch(attempt -> Names.of(name, uid, attempt).made(object));
   }
 
   /**

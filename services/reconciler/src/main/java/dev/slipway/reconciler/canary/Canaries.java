@@ -75,6 +75,7 @@ public final class Canaries {
   private final Plans plans;
   private @Nullable Candidate candidate;
   private boolean dryRunPassed;
+  private boolean leftoversSought;
   private Optional<Obstacle> refusal = Optional.empty();
   public final Attempts attempts;
 
@@ -114,6 +115,10 @@ public final class Canaries {
       return letThrough(head, plan);
     }
     attempts.note(notes().withStable(base));
+    if (!leftoversSought) {
+      Leftovers.recover(pass, plan, attempts);
+      leftoversSought = true;
+    }
     if (base.is(head)) {
       stable.keep(base, head);
     }

@@ -6,6 +6,7 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.kube.watch.Live;
 import dev.slipway.reconciler.manifest.Manifest;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param generatedKeys the keys of its {@code data} that have one
  * @param task how far it had come when it was last seen, if it runs once
  */
+@RecordBuilder
 public record Owned(
     ObjectId id,
     String apiVersion,
@@ -31,7 +33,8 @@ public record Owned(
     String fields,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean generated,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> generatedKeys,
-    @Nullable TaskState task) {
+    @Nullable TaskState task)
+    implements OwnedBuilder.With {
 
   public static Owned intended(Plan.Item item, int round) {
     Manifest manifest = item.manifest();
@@ -46,6 +49,10 @@ public record Owned(
         manifest.holdsGenerated(),
         List.of(),
         null);
+  }
+
+  public static Owned found(ObjectId id, String apiVersion, int round) {
+    return new Owned(id, apiVersion, 0, round, 0, "", "", false, List.of(), null);
   }
 
   public Owned reached(Manifest manifest, Live live, int round) {
@@ -64,32 +71,13 @@ public record Owned(
 
   /** For a Job or a Pod that is gone. */
   public Owned departed(@Nullable TaskState last) {
-    return new Owned(
-        id,
-        apiVersion,
-        wave,
-        firstRound,
-        lastRound,
-        digest,
-        fields,
-        generated,
-        generatedKeys,
-        last);
+    return withTask(last);
   }
 
   /** For a hook, which no round reaches. */
   public Owned ran(Manifest hook) {
-    return new Owned(
-        id,
-        apiVersion,
-        wave,
-        firstRound,
-        lastRound,
-        digest,
-        fields,
-        hook.holdsGenerated(),
-        GeneratedField.keysOf(hook.generated()),
-        task);
+    return withGenerated(hook.holdsGenerated())
+        .withGeneratedKeys(GeneratedField.keysOf(hook.generated()));
   }
 
   public Owned unconfirmed() {

@@ -140,6 +140,11 @@ public final class Inventory {
     return objects.putIfAbsent(item.id(), Owned.intended(item, round.number())) == null;
   }
 
+  /** Lists an object that was made and then forgotten, so that it can be pruned. */
+  public synchronized void recover(ObjectId id, String apiVersion) {
+    changed |= objects.putIfAbsent(id, Owned.found(id, apiVersion, round.number())) == null;
+  }
+
   public synchronized void reached(Plan.Item item, Live live) {
     Owned before = requireNonNull(objects.get(item.id()));
     Owned after = before.reached(item.manifest(), live, round.number());

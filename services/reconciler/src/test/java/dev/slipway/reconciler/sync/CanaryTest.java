@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Action;
+import dev.slipway.model.Json;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.ApplicationStatus.PromotionStage;
@@ -449,6 +450,26 @@ class CanaryTest extends CanaryFixture {
     shop.rollouts.decide(PROMOTED);
     awaitReady();
     assertThat(replicasOf("web")).isEqualTo(12);
+  }
+
+  @Test
+  void aCanaryThatAnOlderDatabaseDoesNotKnowIsTakenAway() throws Exception {
+    install(null);
+    String backup = Json.text(shop.progress().orElseThrow());
+    release(2);
+    step(1, 10, false);
+    shop.rollouts.decide(ROLLED_BACK);
+    awaitRejection();
+    release(3);
+    step(1, 10, false);
+    assertThat(canaryObjects()).isNotEmpty();
+
+    write("web", web(1, 4));
+    repository.commit();
+    shop.restartOn(newEngine(), unused -> backup);
+
+    whilePodsStart(() -> canaryObjects().isEmpty());
+    assertThat(imageOf("web")).isEqualTo("web:1");
   }
 
   @Test
