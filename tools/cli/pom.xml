@@ -31,6 +31,16 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.exceptionfactory.jagged</groupId>
+      <artifactId>jagged-framework</artifactId>
+      <version>1.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.exceptionfactory.jagged</groupId>
+      <artifactId>jagged-x25519</artifactId>
+      <version>1.0.0</version>
+    </dependency>
+    <dependency>
       <!-- Without a provider, the cron library makes SLF4J print a warning. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>

@@ -8,8 +8,11 @@ import dev.slipway.model.Desired;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.servers.PrivateFiles;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -18,8 +21,14 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Takes a backup. Slipway may run meanwhile. */
-public record Backup(Path file) {
-  public Backup {
+public final class Backup {
+  private final Path file;
+  private final Age.Recipients recipients;
+
+  /** With no recipient, the file is not encrypted. */
+  public Backup(Path file, List<String> recipients) {
+    this.file = file;
+    this.recipients = Age.Recipients.of(recipients);
     if (Files.exists(file)) {
       throw new CommandFailure(file + " exists, and a backup is never written over another file.");
     }
@@ -37,15 +46,21 @@ public record Backup(Path file) {
       } finally {
         PrivateFiles.delete(dump);
       }
-    } catch (IOException e) {
+    } catch (IOException | GeneralSecurityException e) {
       throw new CommandFailure("Cannot write " + file + ": " + e);
     }
   }
 
-  private String take(Stores stores, Path dump, Consumer<String> warnings) throws IOException {
+  private String take(Stores stores, Path dump, Consumer<String> warnings)
+      throws IOException, GeneralSecurityException {
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     // The database first: a Secret is written before any row that counts on it.
-    List<String> schemas = stores.database().dump(dump);
+    var key = Age.ThrowawayKey.generate();
+    List<String> schemas;
+    try (OutputStream raw = Files.newOutputStream(dump);
+        OutputStream out = key.recipient().encrypt(raw)) {
+      schemas = stores.database().dump(out);
+    }
     List<Desired> resources = stores.database().resources();
     Secrets secrets = stores.secrets();
     List<SavedNamespace> namespaces = new ArrayList<>();
@@ -58,8 +73,11 @@ public record Backup(Path file) {
                     .ifPresent(
                         uid ->
                             namespaces.add(SavedNamespace.of(name, uid, secrets.in(name), own))));
-    BackupFile.write(
-        file, new BackupFile.Contents(BackupFile.FORMAT, now, schemas, namespaces), dump);
+    try (InputStream raw = Files.newInputStream(dump);
+        InputStream in = key.identity().decrypt(raw, dump)) {
+      var contents = new BackupFile.Contents(BackupFile.FORMAT, now, schemas, namespaces);
+      BackupFile.write(file, recipients, contents, in::transferTo);
+    }
 
     List<String> saved =
         namespaces.stream().flatMap(each -> each.secrets().stream().map(each::label)).toList();

@@ -1,5 +1,7 @@
 package dev.slipway.cli.backup;
 
+import com.exceptionfactory.jagged.PayloadException;
+import com.exceptionfactory.jagged.framework.armor.ArmoredDecodingException;
 import dev.slipway.cli.CommandFailure;
 import dev.slipway.model.Json;
 import dev.slipway.servers.PrivateFiles;
@@ -7,11 +9,14 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.List;
 import java.util.zip.ZipEntry;
@@ -19,7 +24,7 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 
-/** A backup on disk: a zip of {@code backup.json} and {@code database.dump}. */
+/** A backup on disk: a zip of {@code backup.json} and {@code database.dump}, perhaps encrypted. */
 final class BackupFile {
   static final int FORMAT = 1;
   private static final String CONTENTS = "backup.json";
@@ -32,14 +37,16 @@ final class BackupFile {
   private BackupFile() {}
 
   /** The file appears whole or not at all, with mode 0600. */
-  static void write(Path file, Contents contents, Path dump) throws IOException {
+  static void write(Path file, Age.Recipients recipients, Contents contents, Bytes dump)
+      throws IOException {
     Path draft = Files.createTempFile(file.toAbsolutePath().resolveSibling("."), ".draft", null);
     try {
-      try (var zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
+      try (OutputStream raw = Files.newOutputStream(draft);
+          var zip = new ZipOutputStream(new BufferedOutputStream(recipients.encrypt(raw)))) {
         zip.putNextEntry(new ZipEntry(CONTENTS));
         zip.write(Json.bytes(contents));
         zip.putNextEntry(new ZipEntry(DUMP));
-        Files.copy(dump, zip);
+        dump.writeTo(zip);
       }
       try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
         written.force(true);
@@ -50,9 +57,11 @@ final class BackupFile {
     }
   }
 
-  /** Reads the whole file, and so checks it, and leaves the database's part at {@code dump}. */
-  static Contents read(Path file, Path dump) throws IOException {
-    try (var zip = new ZipInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+  /** Reads the whole file, and so checks it, and writes the database's part to {@code dump}. */
+  static Contents read(Path file, Age.Identities identities, OutputStream dump) throws IOException {
+    try (InputStream raw = Files.newInputStream(file);
+        InputStream plain = new BufferedInputStream(identities.decrypt(raw, file));
+        var zip = new ZipInputStream(plain)) {
       expect(zip, CONTENTS);
       Contents contents = Json.read(zip.readAllBytes(), Contents.class);
       if (contents.format() != FORMAT) {
@@ -65,11 +74,19 @@ final class BackupFile {
         throw new ZipException("its list of schemas is not valid");
       }
       expect(zip, DUMP);
-      Files.copy(zip, dump);
+      zip.transferTo(dump);
+      plain.transferTo(OutputStream.nullOutputStream());
       return contents;
     } catch (NoSuchFileException e) {
       throw new CommandFailure(file + " does not exist.");
-    } catch (ZipException | EOFException | IllegalArgumentException e) {
+    } catch (PayloadException e) {
+      throw new CommandFailure(
+          file + " is damaged: it was cut short or changed after its encryption.");
+    } catch (ZipException
+        | EOFException
+        | IllegalArgumentException
+        | GeneralSecurityException
+        | ArmoredDecodingException e) {
       throw new CommandFailure(
           file + " is damaged, or is not a backup of Slipway: " + e.getMessage());
     }

@@ -1,5 +1,6 @@
 package dev.slipway.cli.backup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.cli.CommandFailure;
@@ -8,6 +9,8 @@ import dev.slipway.model.Json;
 import dev.slipway.servers.postgres.PostgresServer;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -75,18 +78,18 @@ public final class Database {
   }
 
   /** Writes all services' schemas as of one instant, and returns their names. */
-  List<String> dump(Path file) {
+  List<String> dump(OutputStream out) throws IOException {
     List<String> schemas =
         query("select schemaname from pg_tables where tablename = 'chassis_migrations' order by 1");
     if (!has("gateway.installation") || count("gateway.installation") == 0) {
       throw new CommandFailure(
           "No Slipway has started on the database " + url + ", so there is nothing to back up.");
     }
-    List<String> arguments = new ArrayList<>(List.of("--format=custom", "--file=" + file));
+    List<String> arguments = new ArrayList<>(List.of("--format=custom"));
     schemas.forEach(schema -> arguments.add("--schema=" + schema));
     // Long sent by the time of a restore, and the services publish again what the topics lack.
     arguments.add("--exclude-table-data=*.outbox");
-    connected("pg_dump").run(arguments.toArray(String[]::new));
+    connected("pg_dump").pipe(in -> {}, out, arguments.toArray(String[]::new));
     return schemas;
   }
 
@@ -111,22 +114,25 @@ public final class Database {
     }
   }
 
-  /** Replaces these schemas in one transaction. The folder takes a working file. */
-  void restore(Path dump, List<String> schemas, Path folder) {
-    Path script = folder.resolve("restore.sql");
-    new Program(postgres.resolveSibling("pg_restore"), List.of(), environment)
-        .run(
-            "--no-owner",
-            "--no-privileges",
-            "--no-tablespaces",
-            "--file=" + script,
-            dump.toString());
-    psql(
-        "--single-transaction",
-        "--command=drop schema if exists " + String.join(", ", schemas) + " cascade",
-        "--file=" + script,
-        "--command="
-            + schemas.stream().map(schema -> AFTER_RESTORE.formatted(schema)).collect(joining()));
+  /** Replaces these schemas in one transaction. */
+  void restore(Bytes dump, List<String> schemas) throws IOException {
+    Program toSql = new Program(postgres.resolveSibling("pg_restore"), List.of(), environment);
+    String before = "begin; drop schema if exists " + String.join(", ", schemas) + " cascade;\n";
+    // Not --single-transaction, which would also commit a script that was cut short.
+    String after =
+        schemas.stream()
+            .map(schema -> AFTER_RESTORE.formatted(schema))
+            .collect(joining("", "\n", "commit;\n"));
+    psql()
+        .pipe(
+            script -> {
+              script.write(before.getBytes(UTF_8));
+              toSql.pipe(
+                  dump, script, "--no-owner", "--no-privileges", "--no-tablespaces", "--file=-");
+              script.write(after.getBytes(UTF_8));
+            },
+            OutputStream.nullOutputStream(),
+            "--file=-");
   }
 
   private boolean has(String table) {
@@ -138,11 +144,11 @@ public final class Database {
   }
 
   private List<String> query(String sql) {
-    return psql("--tuples-only", "--no-align", "--command=" + sql).lines().toList();
+    return psql().run("--tuples-only", "--no-align", "--command=" + sql).lines().toList();
   }
 
-  private String psql(String... arguments) {
-    return connected("psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1").run(arguments);
+  private Program psql() {
+    return connected("psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1");
   }
 
   private Program connected(String program, String... options) {

@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.cli.CommandFailure;
 import dev.slipway.servers.Waiting;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -23,6 +24,45 @@ record Program(Path path, List<String> options, Map<String, String> environment)
 
   /** Returns its standard output, or fails with its own words. */
   String feed(byte[] input, String... arguments) {
+    var out = new ByteArrayOutputStream();
+    try {
+      pipe(in -> in.write(input), out, arguments);
+    } catch (IOException e) {
+      throw new CommandFailure("Cannot run " + path + ": " + e.getMessage());
+    }
+    return out.toString(UTF_8);
+  }
+
+  /** Returns once the program has ended, also when the input fails. */
+  void pipe(Bytes input, OutputStream output, String... arguments) throws IOException {
+    Process process = start(arguments);
+    var words = new ByteArrayOutputStream();
+    CompletableFuture<Optional<IOException>> out = drain(process.getInputStream(), output);
+    CompletableFuture<Optional<IOException>> err = drain(process.getErrorStream(), words);
+    Optional<IOException> unfed = Optional.empty();
+    try (OutputStream in = process.getOutputStream()) {
+      input.writeTo(in);
+    } catch (IOException e) {
+      // Most likely it has ended early, and its own message tells why.
+      unfed = Optional.of(e);
+    } finally {
+      Waiting.resultOf(CompletableFuture.allOf(process.onExit(), out, err));
+    }
+    if (out.join().isPresent()) {
+      throw out.join().orElseThrow();
+    }
+    if (process.exitValue() != 0) {
+      throw new CommandFailure(
+          path.getFileName()
+              + " failed: "
+              + String.join(" ", words.toString(UTF_8).strip().split("\\s+", -1)));
+    }
+    if (unfed.isPresent()) {
+      throw unfed.get();
+    }
+  }
+
+  private Process start(String... arguments) {
     ProcessBuilder builder =
         new ProcessBuilder(
             Stream.of(List.of(path.toString()), options, List.of(arguments))
@@ -31,21 +71,7 @@ record Program(Path path, List<String> options, Map<String, String> environment)
     builder.environment().clear();
     builder.environment().putAll(environment);
     try {
-      Process process = builder.start();
-      CompletableFuture<String> out = drain(process.getInputStream());
-      CompletableFuture<String> err = drain(process.getErrorStream());
-      try (OutputStream in = process.getOutputStream()) {
-        in.write(input);
-      } catch (IOException endedEarly) {
-        // Its exit status and its message tell why.
-      }
-      if (Waiting.resultOf(process.onExit()).exitValue() != 0) {
-        throw new CommandFailure(
-            path.getFileName()
-                + " failed: "
-                + String.join(" ", err.join().strip().split("\\s+", -1)));
-      }
-      return out.join();
+      return builder.start();
     } catch (IOException e) {
       throw new CommandFailure("Cannot run " + path + ": " + e.getMessage());
     }
@@ -56,13 +82,14 @@ record Program(Path path, List<String> options, Map<String, String> environment)
     return path.toString();
   }
 
-  private static CompletableFuture<String> drain(InputStream stream) {
+  private static CompletableFuture<Optional<IOException>> drain(InputStream from, OutputStream to) {
     return CompletableFuture.supplyAsync(
         () -> {
-          try (stream) {
-            return new String(stream.readAllBytes(), UTF_8);
+          try (from) {
+            from.transferTo(to);
+            return Optional.empty();
           } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return Optional.of(e);
           }
         },
         work -> new Thread(work).start());

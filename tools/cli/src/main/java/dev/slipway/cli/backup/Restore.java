@@ -2,8 +2,8 @@ package dev.slipway.cli.backup;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.cli.CommandFailure;
-import dev.slipway.servers.PrivateFiles;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,26 +11,24 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A backup that has been read and checked, ready to be put back. No Secret is overwritten. */
-public final class Restore implements AutoCloseable {
-  private static final String DUMP = "database.dump";
-
-  private final Path scratch;
+public final class Restore {
+  private final Path file;
+  private final Age.Identities identities;
   private final BackupFile.Contents contents;
 
-  private Restore(Path scratch, BackupFile.Contents contents) {
-    this.scratch = scratch;
-    this.contents = contents;
+  private Restore(Path file, Age.Identities identities) throws IOException {
+    this.file = file;
+    this.identities = identities;
+    this.contents = BackupFile.read(file, identities, OutputStream.nullOutputStream());
   }
 
-  public static Restore from(Path file) {
+  /** The files of age's keys are for a backup that is encrypted. */
+  public static Restore from(Path file, List<Path> identities) {
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
+      throw new CommandFailure(file + " must be a regular file, since it is read twice.");
+    }
     try {
-      Path scratch = Files.createTempDirectory("slipway-restore-");
-      try {
-        return new Restore(scratch, BackupFile.read(file, scratch.resolve(DUMP)));
-      } catch (IOException | RuntimeException e) {
-        PrivateFiles.delete(scratch);
-        throw e;
-      }
+      return new Restore(file, Age.Identities.in(identities));
     } catch (IOException e) {
       throw new CommandFailure("Cannot read " + file + ": " + e);
     }
@@ -60,7 +58,11 @@ public final class Restore implements AutoCloseable {
         create(secrets, saved, missing, report);
       }
     }
-    database.restore(scratch.resolve(DUMP), contents.schemas(), scratch);
+    try {
+      database.restore(this::readAgain, contents.schemas());
+    } catch (IOException e) {
+      throw new CommandFailure("Cannot restore the database from " + file + ": " + e);
+    }
     report.accept("Restored the database as of " + contents.takenAt());
   }
 
@@ -89,9 +91,11 @@ public final class Restore implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
-    PrivateFiles.delete(scratch);
+  /** A second reading spares a working file, in which the database would lie decrypted. */
+  private void readAgain(OutputStream dump) throws IOException {
+    if (!BackupFile.read(file, identities, dump).equals(contents)) {
+      throw new CommandFailure(file + " has changed during the restore.");
+    }
   }
 
   private static void create(

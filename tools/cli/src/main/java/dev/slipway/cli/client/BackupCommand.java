@@ -3,8 +3,11 @@ package dev.slipway.cli.client;
 import dev.slipway.cli.backup.Backup;
 import dev.slipway.cli.terminal.Shell;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code slipway backup}. */
@@ -12,14 +15,21 @@ import picocli.CommandLine.Parameters;
     name = "backup",
     description = {
       "Save Slipway's own state: its database and its Secrets.",
-      "The file holds the keys of every cluster, and is not encrypted."
+      "The file holds the keys of every cluster, and is encrypted only with --recipient."
     },
     footer =
         "%nExamples:%n  slipway backup slipway.zip"
+            + "%n  slipway backup slipway.zip.age --recipient age1..."
             + "%n  slipway backup b.zip --database postgresql://db/slipway --kubeconfig config")
 public final class BackupCommand extends OfflineCommand {
   @Parameters(paramLabel = "FILE", description = "The file to make. It must not exist.")
   private Path file = Path.of("");
+
+  @Option(
+      names = "--recipient",
+      paramLabel = "KEY",
+      description = "Encrypt the file to this public key of age. May be repeated.")
+  private List<String> recipients = new ArrayList<>();
 
   @Mixin private StoreOptions stores = new StoreOptions();
 
@@ -33,7 +43,7 @@ public final class BackupCommand extends OfflineCommand {
 
   @Override
   int run() {
-    Backup backup = new Backup(shell.workingDirectory().resolve(file));
+    Backup backup = new Backup(shell.workingDirectory().resolve(file), recipients);
     stores.use(shell, open -> shell.out().line(backup.take(open, shell.err()::line)));
     return DONE;
   }

@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
 public final class RestoreCommand extends ClientCommand {
   private static final List<String> FOR_A_CLUSTER = List.of("--from", "--namespace", "--timeout");
   private static final List<String> FOR_A_FILE =
-      List.of("--dir", "--database", "--kubeconfig", "--replace", "--secret");
+      List.of("--dir", "--database", "--kubeconfig", "--replace", "--secret", "--identity");
 
   @SuppressWarnings("NullAway.Init")
   @Spec
@@ -70,6 +70,12 @@ public final class RestoreCommand extends ClientCommand {
       description = "Restore only this Secret, if it is missing. Slipway may run meanwhile.")
   private List<String> secrets = new ArrayList<>();
 
+  @Option(
+      names = "--identity",
+      paramLabel = "KEYFILE",
+      description = "Decrypt the backup with a key in this file of age-keygen. May be repeated.")
+  private List<Path> identities = new ArrayList<>();
+
   @Mixin private StoreOptions stores = new StoreOptions();
   @Mixin private ActionOptions action = new ActionOptions();
 
@@ -95,16 +101,16 @@ public final class RestoreCommand extends ClientCommand {
     if (replace && !secrets.isEmpty()) {
       throw new Misuse("--replace is about the database, and does not go with --secret");
     }
-    try (Restore restore = Restore.from(file)) {
-      if (secrets.isEmpty()) {
-        stores.useAlone(shell, open -> restore.everything(open, replace, shell.out()::line));
-        shell
-            .err()
-            .line(
-                "Start Slipway now. It suspends what may have changed unseen since the backup; \"slipway audit\" lists that. Named tokens stay suspended until you resume them.");
-      } else {
-        stores.use(shell, open -> restore.only(secrets, open.secrets(), shell.out()::line));
-      }
+    Restore restore =
+        Restore.from(file, identities.stream().map(shell.workingDirectory()::resolve).toList());
+    if (secrets.isEmpty()) {
+      stores.useAlone(shell, open -> restore.everything(open, replace, shell.out()::line));
+      shell
+          .err()
+          .line(
+              "Start Slipway now. It suspends what may have changed unseen since the backup; \"slipway audit\" lists that. Named tokens stay suspended until you resume them.");
+    } else {
+      stores.use(shell, open -> restore.only(secrets, open.secrets(), shell.out()::line));
     }
     return DONE;
   }
