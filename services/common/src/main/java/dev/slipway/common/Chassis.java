@@ -6,6 +6,7 @@ import dev.slipway.common.kafka.Conversation;
 import dev.slipway.common.loop.ControlLoops;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.Stores;
+import dev.slipway.common.store.WrongDatabase;
 import dev.slipway.common.table.Follower;
 import dev.slipway.common.table.Tables;
 import dev.slipway.model.Faults;
@@ -37,6 +38,9 @@ import org.jboss.logging.Logger;
 public class Chassis {
   private static final Logger LOG = Logger.getLogger(Chassis.class);
   private static final Duration SIBLINGS_WAIT = Duration.ofSeconds(10);
+
+  /** Begins a trouble that no waiting will end. {@code slipway up} goes by these words. */
+  private static final String FAILED = "failed to start: ";
 
   private final List<Service> services;
   private final CountDownLatch compared;
@@ -101,7 +105,7 @@ public class Chassis {
       Store store = persist(service, "PostgreSQL", () -> stores.open(service.name()));
       notStarted.put(service.name(), "catching up with the topics");
       persist(service, "the topics", this::catchUp);
-      persist(service, "a restore", () -> store.claimInstallation(service.hasPublished(tables)));
+      persist(service, "PostgreSQL", () -> store.claimInstallation(service.hasPublished(tables)));
       guardAgainstRollback(service, store);
       store.startRelay();
       conversation.start();
@@ -110,7 +114,7 @@ public class Chassis {
       LOG.infof("%s has started", service.name());
     } catch (RuntimeException e) {
       if (!Threads.stopping()) {
-        notStarted.put(service.name(), "failed to start: " + Faults.describe(e));
+        notStarted.put(service.name(), FAILED + Faults.describe(e));
         LOG.errorf(e, "%s failed to start", service.name());
       }
     }
@@ -149,9 +153,12 @@ public class Chassis {
     return Backoff.SERVERS.persist(
         step,
         failure -> {
-          String trouble = "waiting for " + awaited + ": " + Faults.describe(failure);
+          // The tries go on either way, since someone may mend the database.
+          String trouble =
+              (failure instanceof WrongDatabase ? FAILED : "waiting for " + awaited + ": ")
+                  + Faults.describe(failure);
           if (!trouble.equals(notStarted.put(service.name(), trouble))) {
-            LOG.warnf("%s is %s", service.name(), trouble);
+            LOG.warnf("%s: %s", service.name(), trouble);
           }
         });
   }

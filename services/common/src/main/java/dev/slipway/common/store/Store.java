@@ -75,7 +75,7 @@ public final class Store {
             return known.get(0);
           }
           if (hasPublished) {
-            throw new IllegalStateException(
+            throw new WrongDatabase(
                 "the schema "
                     + service
                     + " is empty, but the topics hold its records; restore the database, or check that it is the right one");

@@ -7,7 +7,8 @@ import dev.slipway.servers.ServerIdentity;
 import dev.slipway.servers.throwaway.ThrowawayPostgres;
 import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnectOptions;
-import io.vertx.pgclient.PgConnection;
+import io.vertx.sqlclient.Pool;
+import io.vertx.sqlclient.PoolOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,10 +104,10 @@ class DatabaseTlsTest {
   private static boolean reactiveIsEncrypted(String url) throws Exception {
     var options =
         PgConnectOptions.fromUri(url).setUser(postgres.user()).setPassword(postgres.password());
-    return PgConnection.connect(vertx, DatabaseTls.of(url).applyTo(options))
-        .compose(
-            connection ->
-                connection.query(IS_ENCRYPTED).execute().andThen(done -> connection.close()))
+    Pool pool = ConnectionPool.open(vertx, new PoolOptions(), DatabaseTls.of(url).applyTo(options));
+    return pool.query(IS_ENCRYPTED)
+        .execute()
+        .eventually(() -> pool.close())
         .map(rows -> rows.iterator().next().getBoolean(0))
         .toCompletionStage()
         .toCompletableFuture()

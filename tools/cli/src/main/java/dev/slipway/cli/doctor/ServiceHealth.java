@@ -32,14 +32,26 @@ public final class ServiceHealth {
     if (health.path("status").asText().equals("UP")) {
       return List.of(Finding.ok(name, "ready at " + url));
     }
-    List<Finding> faults =
-        health
-            .path("checks")
-            .valueStream()
-            .filter(check -> !check.path("status").asText().equals("UP"))
-            .flatMap(check -> faults(name, check))
-            .toList();
+    List<Finding> faults = faultsOfAll(name, health);
     return faults.isEmpty() ? List.of(Finding.fault(name, "is not ready; see its log")) : faults;
+  }
+
+  /** What the process itself says is amiss. Nothing, if it does not answer as a service. */
+  public static List<Finding> troubles(String name, String url) {
+    try {
+      return faultsOfAll(name, read(url));
+    } catch (IOException notListening) {
+      return List.of();
+    }
+  }
+
+  private static List<Finding> faultsOfAll(String name, JsonNode health) {
+    return health
+        .path("checks")
+        .valueStream()
+        .filter(check -> !check.path("status").asText().equals("UP"))
+        .flatMap(check -> faults(name, check))
+        .toList();
   }
 
   private static Stream<Finding> faults(String name, JsonNode check) {

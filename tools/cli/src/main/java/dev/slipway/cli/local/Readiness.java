@@ -1,6 +1,7 @@
 package dev.slipway.cli.local;
 
 import dev.slipway.cli.CommandFailure;
+import dev.slipway.cli.doctor.Finding;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.Waiting;
 import dev.slipway.servers.process.Child;
@@ -8,6 +9,7 @@ import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.ProcessId;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +22,10 @@ final class Readiness {
   private static final Duration LIMIT = Duration.ofMinutes(5);
   private static final Duration REMINDER_INTERVAL = Duration.ofSeconds(20);
   private static final Duration PROBE_INTERVAL = Duration.ofMillis(200);
+  private static final Duration INQUIRY_INTERVAL = Duration.ofSeconds(1);
+
+  /** How a service that still runs begins a trouble that no waiting will end. */
+  private static final String FAILED = "failed to start: ";
 
   private final LocalFolder folder;
   private final ProcessFolder processes;
@@ -39,6 +45,8 @@ final class Readiness {
   /** Returns when all parts are ready at once, and fails as soon as one cannot get there. */
   void await(ProcessId supervisor) {
     Duration nextReminder = REMINDER_INTERVAL;
+    Duration nextInquiry = INQUIRY_INTERVAL;
+    List<String> troubles = List.of();
     while (true) {
       List<String> waiting = parts.stream().filter(part -> !isReady(part)).map(Part::name).toList();
       if (!supervisor.isAlive()) {
@@ -55,6 +63,10 @@ final class Readiness {
           throw new CommandFailure(failure.get());
         }
       }
+      if (elapsed().compareTo(nextInquiry) > 0) {
+        troubles = inquire(waiting);
+        nextInquiry = elapsed().plus(INQUIRY_INTERVAL);
+      }
       if (elapsed().compareTo(LIMIT) > 0) {
         // Parts are in the order of their needs, so the first is the one that holds up the rest.
         String name = waiting.get(0);
@@ -64,10 +76,29 @@ final class Readiness {
       }
       if (elapsed().compareTo(nextReminder) > 0) {
         report("waiting for " + String.join(", ", waiting));
+        troubles.forEach(this::report);
         nextReminder = nextReminder.plus(REMINDER_INTERVAL);
       }
       Waiting.pause(PROBE_INTERVAL);
     }
+  }
+
+  /** Returns what the services of these parts wait for, and fails if one has given up. */
+  private List<String> inquire(List<String> waiting) {
+    List<String> troubles = new ArrayList<>();
+    for (Part part : parts) {
+      if (waiting.contains(part.name())
+          && part.server() instanceof JarServer server
+          && processes.adopt(server.name(), server.launch()).isPresent()) {
+        for (Finding trouble : server.troubles()) {
+          if (trouble.detail().startsWith(FAILED)) {
+            throw new CommandFailure(trouble.subject() + " " + trouble.detail());
+          }
+          troubles.add(trouble.subject() + ": " + trouble.detail());
+        }
+      }
+    }
+    return troubles;
   }
 
   private boolean isReady(Part part) {

@@ -1,5 +1,8 @@
 package dev.slipway.cli.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
@@ -12,6 +15,7 @@ import java.util.List;
 /** Takes the place of a service or the simulator, which are not built when these tests run. */
 public final class StandIn {
   static final String BROKEN = "STAND_IN_BROKEN";
+  static final String TROUBLE = "STAND_IN_TROUBLE";
 
   private StandIn() {}
 
@@ -32,7 +36,23 @@ public final class StandIn {
     }
     var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port));
     HttpServer server = HttpServer.create(address, 0);
-    server.createContext("/", exchange -> exchange.sendResponseHeaders(200, -1));
+    server.createContext("/", StandIn::answer);
     server.start();
+  }
+
+  private static void answer(HttpExchange exchange) throws IOException {
+    String trouble = System.getenv(TROUBLE);
+    if (trouble == null) {
+      exchange.sendResponseHeaders(200, -1);
+      return;
+    }
+    exchange.sendResponseHeaders(503, 0);
+    try (var body = exchange.getResponseBody()) {
+      body.write(
+          """
+          {"status": "DOWN", "checks": [{"name": "slipway", "status": "DOWN", "data": {"talos": "%s"}}]}"""
+              .formatted(trouble)
+              .getBytes(UTF_8));
+    }
   }
 }

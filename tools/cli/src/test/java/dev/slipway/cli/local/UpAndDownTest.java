@@ -108,6 +108,17 @@ class UpAndDownTest {
   }
 
   @Test
+  void aServiceThatRunsButHasFailedToStartEndsTheWaitWithItsCause() {
+    Outcome failed = shell(StandIn.TROUBLE + "='failed to start: a checksum differs' \"$0\" up");
+
+    assertThat(failed.status()).isEqualTo(1);
+    assertThat(failed.err())
+        .contains("talos failed to start: a checksum differs")
+        .doesNotContain("was not ready within");
+    assertThat(Shutdown.processesOf(folder)).isEmpty();
+  }
+
+  @Test
   void wrongUsageExitsWithTwoAndARefusalWithOne() throws Exception {
     assertThat(shell("\"$0\" up --simulate -1").status()).isEqualTo(2);
     assertThat(shell("\"$0\" up --dir ''").status()).isEqualTo(2);
