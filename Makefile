@@ -59,11 +59,11 @@ dist: build
 	  --owner=0 --group=0 --numeric-owner --exclude=classes.jsa slipway-$(VERSION)
 	rm -rf target/dist
 
-## An image for each service; TO=docker, registry or tar says where they go
+## An image for each service; TO=docker, registry or tar says where they go, and BASE may be docker://IMAGE or tar://FILE
 TO := docker
 REPOSITORY := slipway
 TAG := $(VERSION)
-BASE := eclipse-temurin:17-jre-noble
+BASE := eclipse-temurin:25-jre-noble
 images: build
 	@$(MVN) --quiet --projects tools/images --also-make -Dmaven.test.skip=true package
 	@java -jar tools/images/target/slipway-images.jar '$(TO)' '$(REPOSITORY)' '$(TAG)' '$(BASE)'

@@ -89,7 +89,8 @@ defaults:
     metrics: []
   maxUnavailable: 1
   resources:
-    requests: {cpu: 250m, memory: 512Mi}
+    # docs/deploying.md has the measurements behind these.
+    requests: {cpu: 200m, memory: 512Mi}
     # The heap may take half of it.
     limits: {memory: 1Gi}
   # Of /tmp, which holds git repositories, charts and snapshots on their way.
@@ -119,11 +120,12 @@ services:
   pools: {}
   addons:
     resources:
+      requests: {memory: 640Mi}
       limits: {memory: 2Gi}
   reconciler:
     scratchSize: 10Gi
     resources:
-      requests: {cpu: 500m, memory: 1Gi}
+      requests: {cpu: 500m, memory: 768Mi}
       limits: {memory: 3Gi}
   promotion: {}
 

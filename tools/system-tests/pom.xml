@@ -51,6 +51,19 @@
       <type>pom</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- Only for the build order too: ImagesTest runs its jar. -->
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-images</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -63,6 +76,11 @@
           <forkCount>2</forkCount>
           <!-- The two longest classes, ChaosTest and ClusterLifeTest, then run side by side. -->
           <runOrder>reversealphabetical</runOrder>
+          <!-- Testcontainers' helper containers would have to be pulled. -->
+          <environmentVariables>
+            <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
+            <TESTCONTAINERS_CHECKS_DISABLE>true</TESTCONTAINERS_CHECKS_DISABLE>
+          </environmentVariables>
           <systemPropertyVariables>
             <slipway.version>${project.version}</slipway.version>
           </systemPropertyVariables>

@@ -20,8 +20,6 @@ import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.throwaway.ThrowawayKafka;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.throwaway.ThrowawayPostgres;
-import dev.slipway.servers.toolchain.Tool;
-import dev.slipway.servers.toolchain.Toolchain;
 import dev.slipway.testkit.Broker;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -74,30 +72,14 @@ class ComposeTest {
     processes = new ProcessFolder(root);
     startServers();
     compose =
-        Finished.run(
-                List.of(
-                    Toolchain.standard().find(Tool.DOCKER_COMPOSE).toString(),
-                    "--file=" + Site.CHECKOUT.resolve("docker-compose.yml"),
-                    "--env-file=/dev/null",
-                    "config",
-                    "--format=json"),
-                Map.of(
-                    "SLIPWAY_TOKEN",
-                    TOKEN,
-                    "SLIPWAY_DATABASE_PASSWORD",
-                    postgres.password(),
-                    "SLIPWAY_KAFKA_PASSWORD",
-                    KAFKA_PASSWORD,
-                    "KAFKA_PUBLISHER_PASSWORD",
-                    "unused",
-                    "KAFKA_READER_PASSWORD",
-                    "unused",
-                    "PROMETHEUS_PASSWORD",
-                    "unused",
-                    "GRAFANA_PASSWORD",
-                    "unused"))
-            .json()
-            .path("services");
+        Compose.services(
+            Map.of(
+                "SLIPWAY_TOKEN",
+                TOKEN,
+                "SLIPWAY_DATABASE_PASSWORD",
+                postgres.password(),
+                "SLIPWAY_KAFKA_PASSWORD",
+                KAFKA_PASSWORD));
     chart =
         new Chart(kubernetes)
             .render(
@@ -289,16 +271,9 @@ class ComposeTest {
             () -> assertThat(Probes.http(url)).as(() -> processes.log(name).excerpt()).isTrue());
   }
 
-  /** Compose prints a dollar sign doubled, as it reads it. */
   private static Finished healthCheck(String name, String service) {
     return Finished.run(
-        compose
-            .path(service)
-            .at("/healthcheck/test")
-            .valueStream()
-            .skip(1)
-            .map(word -> word.asText().replace("$$", "$"))
-            .toList(),
+        Compose.healthCheck(compose.path(service)),
         Map.of("QUARKUS_HTTP_PORT", PORTS.get(name).toString()));
   }
 

@@ -53,7 +53,7 @@ abstract class MainJob {
 
   abstract List<String> serviceProcesses();
 
-  abstract Finished demo();
+  abstract Finished demo() throws IOException;
 
   @BeforeAll
   void runTheDemo() throws Exception {
@@ -70,7 +70,7 @@ abstract class MainJob {
   @Test
   @Order(1)
   void bareServersBecomeAClusterThatRunsTheApplication() throws Exception {
-    assertThat(demoOutput).contains("Simulated:").doesNotContain("\u001b");
+    assertThat(demoOutput).doesNotContain("\u001b");
     assertThat(site.readyNodes())
         .containsExactly("edge-cp-1", "edge-cp-2", "edge-cp-3", "edge-worker-1", "edge-worker-2");
     assertThat(

@@ -29,7 +29,8 @@ class OneProcessTest extends MainJob {
   @Test
   @Order(0)
   void theDemoHasPromotedAGoodCommitAndRolledBackABadOne() {
-    assertThat(demoOutput).containsSubsequence("Ready after", " Promoted ", " RolledBack ");
+    assertThat(demoOutput)
+        .containsSubsequence("Simulated:", "Ready after", " Promoted ", " RolledBack ");
     assertThat(site.slipway("get", "rollouts", "-o", "json").json().path("items"))
         .extracting(rollout -> rollout.at("/status/phase").asText())
         .containsExactlyInAnyOrder("Promoted", "RolledBack");
