@@ -15,9 +15,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * @param name as people know it; its setting is SLIPWAY_ and this name
  * @param path a path, or a name on PATH
  */
-public record Program(String name, String path, Duration deadline, int mostOutput) {
+public record Program(String name, String path, ReadLimits limits, int mostOutput) {
   private static final String ERRORS = "errors";
   private static final int ERROR_BYTES_READ = 4 * 1024 * 1024;
   private static final int PART_BYTES = 64 * 1024;
@@ -88,42 +88,65 @@ public record Program(String name, String path, Duration deadline, int mostOutpu
     }
   }
 
-  public Program within(Duration limit) {
-    return new Program(name, path, limit, mostOutput);
+  /** Runs it to its end. An interrupt of the thread ends it. */
+  public Exit run(PrivateFolder home, List<String> arguments, Map<String, String> environment) {
+    return run(home, arguments, environment, Limit.PROGRAM_TIME, read -> {});
   }
 
-  /** Runs it to its end. */
-  public Exit run(PrivateFolder home, List<String> arguments, Map<String, String> environment) {
+  /**
+   * The same, with another deadline.
+   *
+   * @param reading is told now and then how many bytes it has read, and throws to end it
+   */
+  public Exit run(
+      PrivateFolder home,
+      List<String> arguments,
+      Map<String, String> environment,
+      Limit time,
+      LongConsumer reading) {
     Process process = start(builder(home, arguments, environment));
-    CompletableFuture<Process> timer =
-        process.onExit().orTimeout(deadline.toMillis(), TimeUnit.MILLISECONDS);
-    var unused = timer.exceptionally(late -> kill(process));
-    try (InputStream out = process.getInputStream()) {
+    Thread caller = Thread.currentThread();
+    long start = System.nanoTime();
+    Consumer<Supervision> check =
+        run -> {
+          if (SharedTask.isStopped(caller)) {
+            throw stopped();
+          }
+          if (limits.isOver(time, start)) {
+            throw unavailable(
+                "did not finish within " + limits.describe(time),
+                "If this lasts, check what it was given.");
+          }
+          requireWithinLimit(home.resolve(ERRORS).toFile().length());
+          reading.accept(run.bytesRead());
+        };
+    try (Supervision supervision = new Supervision(name, process, limits, check);
+        InputStream out = process.getInputStream()) {
       process.getOutputStream().close();
       byte[] output = readWithinLimit(out);
       int code = process.waitFor();
-      if (timer.isCompletedExceptionally()) {
-        throw unavailable(
-            "did not finish within " + Durations.format(deadline),
-            "If this lasts, check what it was given.");
+      if (supervision.cause().isPresent()) {
+        throw supervision.cause().get();
       }
       return new Exit(code, output, code == 0 ? "" : errors(home));
     } catch (IOException e) {
       throw ProgramFailure.ofFolder(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw unavailable("was stopped", "Nothing; it is run again.");
-    } finally {
-      kill(process);
+      throw stopped();
     }
   }
 
   /**
    * Starts it with only files for its streams, so that it can finish its work if the service is
-   * killed. The caller holds it to a deadline.
+   * killed.
    */
-  public Process detach(
-      PrivateFolder home, List<String> arguments, Map<String, String> environment, byte[] input) {
+  public Supervision detach(
+      PrivateFolder home,
+      List<String> arguments,
+      Map<String, String> environment,
+      byte[] input,
+      Duration deadline) {
     Path file = home.write("input", input);
     Process process =
         start(
@@ -132,7 +155,21 @@ public record Program(String name, String path, Duration deadline, int mostOutpu
                 .redirectOutput(Redirect.DISCARD));
     // The program has it open. Should this fail, the file goes with the folder.
     var unused = file.toFile().delete();
-    return process;
+    long start = System.nanoTime();
+    Supervision supervision =
+        new Supervision(
+            name,
+            process,
+            limits,
+            run -> {
+              if (Duration.ofNanos(System.nanoTime() - start).compareTo(deadline) > 0) {
+                throw unavailable(
+                    "did not finish within " + Durations.format(deadline),
+                    "If this lasts, check what it was given.");
+              }
+            });
+    var unusedToo = process.onExit().thenRun(supervision::close);
+    return supervision;
   }
 
   /** What the last run in a folder wrote as errors. */
@@ -179,16 +216,6 @@ public record Program(String name, String path, Duration deadline, int mostOutpu
     }
   }
 
-  // Its children too, since one that holds the output open would keep the read from ending.
-  private static Process kill(Process process) {
-    if (process.isAlive()) {
-      List<ProcessHandle> children = process.descendants().toList();
-      process.toHandle().destroyForcibly();
-      children.forEach(ProcessHandle::destroyForcibly);
-    }
-    return process;
-  }
-
   // Joined only once it is known to fit: output that never ends would take twice the limit.
   private byte[] readWithinLimit(InputStream out) throws IOException {
     List<byte[]> parts = new ArrayList<>();
@@ -213,6 +240,10 @@ public record Program(String name, String path, Duration deadline, int mostOutpu
           name + " wrote more than the limit of " + Limits.size(mostOutput),
           "Give it less at a time.");
     }
+  }
+
+  private ProgramFailure stopped() {
+    return unavailable("was stopped", "Nothing; it is run again.");
   }
 
   private ProgramFailure unavailable(String what, String advice) {

@@ -1,6 +1,7 @@
 package dev.slipway.reconciler;
 
 import dev.slipway.common.ChassisConfig;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;
 import io.smallrye.config.ConfigMapping;
@@ -35,6 +36,7 @@ public interface SourcesConfig {
         sops(),
         new SourceLimits(
             renderedObjects().orElse(SourceLimits.DEFAULT.objects()),
-            renderedBytes().orElse(SourceLimits.DEFAULT.bytes())));
+            renderedBytes().orElse(SourceLimits.DEFAULT.bytes())),
+        ReadLimits.fromEnvironment());
   }
 }

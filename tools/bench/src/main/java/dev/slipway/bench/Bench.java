@@ -8,6 +8,7 @@ import dev.slipway.bench.decisions.DecisionsBenchmark;
 import dev.slipway.bench.pools.PlannerBenchmark;
 import dev.slipway.bench.pools.RestartBenchmark;
 import dev.slipway.bench.probes.ProbesBenchmark;
+import dev.slipway.bench.reconciler.IsolationBenchmark;
 import dev.slipway.bench.reconciler.ReconcilerBenchmark;
 import dev.slipway.bench.scale.ScaleBenchmark;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ public final class Bench {
   private static List<Benchmark> benchmarks() {
     List<Benchmark> all = new ArrayList<>();
     all.add(new ReconcilerBenchmark());
+    all.add(new IsolationBenchmark());
     all.add(new RenderBenchmark());
     all.add(new BindingBenchmark());
     all.add(new PlannerBenchmark());

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Faults;
 import dev.slipway.process.DiskCache;
+import dev.slipway.process.LimitPassed;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.Program;
 import dev.slipway.process.ProgramFailure;
@@ -78,6 +79,8 @@ public final class ChartCache {
       var unused = PrivateFolder.at(requireNonNull(file.getParent()));
       return new Chart(
           version, expiry.use(Files.move(pulled, file, StandardCopyOption.ATOMIC_MOVE)));
+    } catch (LimitPassed e) {
+      throw new IllegalArgumentException(e.message());
     } catch (ProgramFailure e) {
       throw new IllegalArgumentException(e.getMessage() + ". " + e.advice());
     } catch (IOException e) {

@@ -5,13 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.model.Json;
+import dev.slipway.process.Hosts;
+import dev.slipway.process.Limit;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.Program;
+import dev.slipway.process.ReadLimits;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -24,11 +26,22 @@ import java.util.stream.Stream;
  * home.
  */
 record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFolder home) {
-  private static final Duration LIMIT = Duration.ofMinutes(5);
+  /** What helm reads beside a download: certificates, headers and the framing of TLS. */
+  private static final long OVERHEAD_BYTES = 8 << 20;
+
+  /** A pull reads the index from disk, and may do so more than once. */
+  private static final int INDEX_READINGS = 3;
+
+  private static final String CACHE = "indexes";
   private static final String REPOSITORY = "source";
 
   /** Returns the archive, which lies in the home. */
   Path run() throws IOException {
+    try {
+      Hosts.requireAllowed(request.repository());
+    } catch (IOException refused) {
+      throw new IllegalArgumentException(refused.getMessage());
+    }
     Path pulled = Files.createDirectory(home.resolve("pulled"));
     List<String> pull = new ArrayList<>(List.of("pull", "--destination=" + pulled));
     if (request.version() != null) {
@@ -40,9 +53,11 @@ record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFol
             : home.write("ca.crt", login.authority() + "\n").toString();
     pull.addAll(
         request.repository().startsWith("oci:") ? fromRegistry(authority) : fromIndex(authority));
-    helm(pull);
+    helm(pull, Limit.CHART_BYTES, "the chart", INDEX_READINGS * indexBytes());
     try (Stream<Path> files = Files.list(pulled)) {
-      return files.findFirst().orElseThrow(() -> new IOException("helm left no file"));
+      Path archive = files.findFirst().orElseThrow(() -> new IOException("helm left no file"));
+      helm.limits().require(Limit.CHART_BYTES, Files.size(archive), "the chart");
+      return archive;
     }
   }
 
@@ -83,12 +98,25 @@ record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFol
         .put("caFile", authority);
     String flag =
         "--repository-config=" + home.write("repositories.yaml", Json.textForYaml(config));
-    helm(List.of("repo", "update", flag));
+    helm(List.of("repo", "update", flag), Limit.CHART_INDEX_BYTES, "the repository's index", 0);
+    helm.limits().require(Limit.CHART_INDEX_BYTES, indexBytes(), "the repository's index");
     return List.of(flag, "--", REPOSITORY + "/" + request.chart());
   }
 
-  private void helm(List<String> arguments) {
-    Program.Exit exit = helm.within(LIMIT).run(home, arguments, Map.of());
+  private long indexBytes() {
+    return home.resolve(CACHE + "/" + REPOSITORY + "-index.yaml").toFile().length();
+  }
+
+  /** Helm keeps a download in memory, however large, so it is ended once it has read too much. */
+  private void helm(List<String> arguments, Limit size, String what, long readFromDisk) {
+    ReadLimits limits = helm.limits();
+    Program.Exit exit =
+        helm.run(
+            home,
+            arguments,
+            Map.of("HELM_REPOSITORY_CACHE", home.resolve(CACHE).toString()),
+            Limit.CHART_TIME,
+            read -> limits.require(size, read - readFromDisk - OVERHEAD_BYTES, what));
     if (exit.code() != 0) {
       // `repo update` gives the cause of a failure on standard output.
       String words =

@@ -8,6 +8,8 @@ import dev.slipway.process.Folders;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.Program;
 import dev.slipway.process.ProgramFailure;
+import dev.slipway.process.ReadLimits;
+import dev.slipway.process.Supervision;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +37,10 @@ public final class Helm implements AutoCloseable {
   private static final Duration LEFTOVER_AFTER = Duration.ofMinutes(1);
   private static final Duration END_KEPT_FOR = Duration.ofHours(1);
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(2);
-  private static final Duration RENDER_LIMIT = Duration.ofMinutes(2);
+
+  /** Ends a run whose resource is gone. While that is there, its passes end the run sooner. */
+  private static final Duration PAST_TIMEOUT = Duration.ofMinutes(1);
+
   private static final int MOST_OUTPUT = 256 * 1024 * 1024;
 
   private final Program program;
@@ -51,7 +56,7 @@ public final class Helm implements AutoCloseable {
    * @param instance a name that this service keeps across restarts
    */
   public Helm(String program, Path home, Optional<String> instance) {
-    this.program = new Program("helm", program, RENDER_LIMIT, MOST_OUTPUT);
+    this.program = new Program("helm", program, ReadLimits.fromEnvironment(), MOST_OUTPUT);
     this.home = home.toAbsolutePath();
     this.instance = instance;
   }
@@ -82,18 +87,19 @@ public final class Helm implements AutoCloseable {
   public Launch start(
       Launch launch, HelmCommand command, String kubeconfig, Redaction redaction, Runnable onEnd) {
     String id = launch.id();
-    Process process;
+    Supervision run;
     try {
-      process = spawn(command, kubeconfig, PrivateFolder.at(homeOf(id).path()));
+      run = spawn(command, kubeconfig, PrivateFolder.at(homeOf(id).path()));
     } catch (ProgramFailure e) {
       homeOf(id).close();
       String error = e.getMessage() + ". " + e.advice();
       follow(id, CompletableFuture.completedFuture(new Sighting.Failed(error)), onEnd);
       return launch;
     }
+    Process process = run.process();
     LOG.infof("Started %s as process %d", command, process.pid());
     running.put(id, process.toHandle());
-    follow(id, process.onExit().thenApply(ended -> end(id, ended.exitValue(), redaction)), onEnd);
+    follow(id, process.onExit().thenApply(ended -> end(id, run, redaction)), onEnd);
     return new Launch(
         id,
         launch.host(),
@@ -163,7 +169,7 @@ public final class Helm implements AutoCloseable {
     }
   }
 
-  private Process spawn(HelmCommand command, String kubeconfig, PrivateFolder folder) {
+  private Supervision spawn(HelmCommand command, String kubeconfig, PrivateFolder folder) {
     Map<String, String> environment = new HashMap<>(Map.of("HELM_DRIVER", "secret"));
     if (command.objects() != null) {
       environment.putAll(PostRenderer.install(folder, command.objects()));
@@ -173,9 +179,8 @@ public final class Helm implements AutoCloseable {
         folder,
         command.arguments(folder.write("kubeconfig", kubeconfig)),
         environment,
-        command.values() == null
-            ? new byte[0]
-            : Json.textForYaml(command.values()).getBytes(UTF_8));
+        command.values() == null ? new byte[0] : Json.textForYaml(command.values()).getBytes(UTF_8),
+        command.timeout().plus(PAST_TIMEOUT));
   }
 
   private void follow(String id, CompletableFuture<Sighting> end, Runnable onEnd) {
@@ -187,7 +192,8 @@ public final class Helm implements AutoCloseable {
                 CompletableFuture.delayedExecutor(END_KEPT_FOR.toSeconds(), TimeUnit.SECONDS));
   }
 
-  private Sighting end(String id, int exitCode, Redaction redaction) {
+  private Sighting end(String id, Supervision run, Redaction redaction) {
+    int exitCode = run.process().exitValue();
     String output = Program.errors(homeOf(id));
     homeOf(id).close();
     running.remove(id);
@@ -195,7 +201,9 @@ public final class Helm implements AutoCloseable {
       return new Sighting.Succeeded();
     }
     if (exitCode == KILLED) {
-      return new Sighting.Vanished();
+      return run.cause()
+          .<Sighting>map(why -> new Sighting.Failed(Faults.describe(why)))
+          .orElseGet(Sighting.Vanished::new);
     }
     return new Sighting.Failed(
         output.isBlank() ? "it ended with exit code " + exitCode : redaction.errorIn(output));

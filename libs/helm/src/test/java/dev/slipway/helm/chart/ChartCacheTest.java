@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.process.Program;
+import dev.slipway.process.ReadLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +28,7 @@ class ChartCacheTest {
     assertThat(helm.toFile().setExecutable(true)).isTrue();
     ChartCache cache =
         new ChartCache(
-            new Program("helm", helm.toString(), Duration.ofMinutes(1), 1000),
+            new Program("helm", helm.toString(), ReadLimits.of(Map.of()), 1000),
             folder.resolve("charts"),
             folder.resolve("work"),
             false);

@@ -5,11 +5,14 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Brief;
 import dev.slipway.model.Faults;
+import dev.slipway.process.Limit;
+import dev.slipway.process.LimitPassed;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A call that failed. The message is fit for a status. */
 public final class ApiFailure extends RuntimeException {
@@ -26,6 +29,7 @@ public final class ApiFailure extends RuntimeException {
   private final int code;
   private final List<String> immutableFields;
   private final List<String> refusedFields;
+  private @Nullable Limit limit;
 
   private ApiFailure(
       int code, String message, List<String> immutableFields, List<String> refusedFields) {
@@ -45,11 +49,19 @@ public final class ApiFailure extends RuntimeException {
     while (root.getCause() != null) {
       root = root.getCause();
     }
-    return new ApiFailure(
-        NO_ANSWER,
-        root instanceof TimeoutException ? "no answer in time" : Faults.describe(root),
-        List.of(),
-        List.of());
+    ApiFailure answer =
+        new ApiFailure(
+            NO_ANSWER,
+            root instanceof TimeoutException ? "no answer in time" : Faults.describe(root),
+            List.of(),
+            List.of());
+    answer.limit = root instanceof LimitPassed passed ? passed.limit() : null;
+    return answer;
+  }
+
+  /** Whether the server has passed this limit. */
+  public boolean passed(Limit which) {
+    return limit == which;
   }
 
   static ApiFailure of(int code, JsonNode status) {

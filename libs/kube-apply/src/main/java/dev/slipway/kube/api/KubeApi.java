@@ -2,21 +2,25 @@ package dev.slipway.kube.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
+import dev.slipway.process.Limit;
+import dev.slipway.process.LimitPassed;
+import dev.slipway.process.ReadLimits;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.nio.ByteBuffer;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -26,6 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * Every method throws {@link ApiFailure}.
  */
 public final class KubeApi {
-  private static final Duration CALL_LIMIT = Duration.ofSeconds(30);
+  /** Each is tried when a page of the one before is too large. */
+  private static final List<Integer> PAGE_SIZES = List.of(500, 10);
 
   /** For all of a cluster's Applications together. More would only queue in the API server. */
   private static final int CALLS_AT_ONCE = 48;
@@ -46,12 +52,14 @@ public final class KubeApi {
 
   private final HttpClient http;
   private final String server;
+  private final ReadLimits limits;
   private final Semaphore turns;
   private final @Nullable String actingAs;
   private final UnaryOperator<String> masking;
 
   public KubeApi(KubernetesClient client) {
     this.http = client.getHttpClient();
+    this.limits = ReplyLimits.of(http);
     this.server = client.getMasterUrl().toString().replaceFirst("/+$", "");
     this.turns = new Semaphore(CALLS_AT_ONCE, true);
     this.actingAs = null;
@@ -60,6 +68,7 @@ public final class KubeApi {
 
   private KubeApi(KubeApi base, @Nullable String user, UnaryOperator<String> masking) {
     this.http = base.http;
+    this.limits = base.limits;
     this.server = base.server;
     this.turns = base.turns;
     this.actingAs = user;
@@ -76,6 +85,10 @@ public final class KubeApi {
     return serviceAccount == null
         ? this
         : new KubeApi(this, "system:serviceaccount:" + namespace + ":" + serviceAccount, masking);
+  }
+
+  public ReadLimits limits() {
+    return limits;
   }
 
   public ObjectNode get(String path) {
@@ -101,13 +114,60 @@ public final class KubeApi {
 
   /** The items of a list, each with the type that the list leaves out of it. */
   public List<ObjectNode> list(ResourceType type, String namespace, String query) {
-    return get(type.pathIn(namespace) + "?" + query)
-        .path("items")
-        .valueStream()
-        .map(
-            item ->
-                ((ObjectNode) item).put("apiVersion", type.apiVersion()).put("kind", type.kind()))
-        .toList();
+    List<ObjectNode> items = new ArrayList<>();
+    var unused =
+        pages(
+            type.pathIn(namespace) + "?" + query,
+            true,
+            item -> items.add(item.put("apiVersion", type.apiVersion()).put("kind", type.kind())));
+    return List.copyOf(items);
+  }
+
+  /**
+   * Reads a list of which the caller keeps little, and returns its last page.
+   *
+   * @param path with a query, which may be empty
+   */
+  public ObjectNode forEach(String path, Consumer<ObjectNode> items) {
+    return pages(path, false, items);
+  }
+
+  /** A list that is kept whole may be no larger than one reply. */
+  private ObjectNode pages(String path, boolean keptWhole, Consumer<ObjectNode> items) {
+    long start = System.nanoTime();
+    long objects = 0;
+    long bytes = 0;
+    int size = 0;
+    String next = "";
+    while (true) {
+      HttpResponse<byte[]> response;
+      try {
+        String query = "&limit=" + PAGE_SIZES.get(size) + "&continue=" + ResourceType.encode(next);
+        response = send(request(path + query), false);
+      } catch (ApiFailure failure) {
+        if (keptWhole || !failure.passed(Limit.API_REPLY_BYTES) || ++size == PAGE_SIZES.size()) {
+          throw failure;
+        }
+        continue;
+      }
+      ObjectNode page = body(response);
+      objects += Math.max(1, page.path("items").size());
+      bytes += keptWhole ? response.body().length : 0;
+      try {
+        limits.require(Limit.API_LIST_OBJECTS, objects, "a list");
+        limits.require(Limit.API_REPLY_BYTES, bytes, "a list");
+      } catch (LimitPassed passed) {
+        throw ApiFailure.noAnswer(passed);
+      }
+      page.path("items").forEach(item -> items.accept((ObjectNode) item));
+      next = page.at("/metadata/continue").asText();
+      if (next.isEmpty()) {
+        return page;
+      }
+      if (limits.isOver(Limit.API_LIST_TIME, start)) {
+        throw ApiFailure.noAnswer(limits.passed(Limit.API_LIST_TIME, "a list"));
+      }
+    }
   }
 
   /** An answer that is no JSON, such as a log. */
@@ -204,7 +264,7 @@ public final class KubeApi {
         http.newHttpRequestBuilder()
             .uri(server + path)
             .header("Accept", JSON)
-            .timeout(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS);
+            .timeout(limits.amount(Limit.API_TIME), TimeUnit.MILLISECONDS);
     return actingAs == null ? request : request.header("Impersonate-User", actingAs);
   }
 
@@ -234,8 +294,8 @@ public final class KubeApi {
 
   private void awaitTurn() {
     try {
-      if (!turns.tryAcquire(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
-        throw ApiFailure.noAnswer(new TimeoutException("earlier calls are still unanswered"));
+      if (!turns.tryAcquire(limits.amount(Limit.API_TIME), TimeUnit.MILLISECONDS)) {
+        throw late();
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -243,12 +303,19 @@ public final class KubeApi {
     }
   }
 
-  private static <T> T answer(CompletableFuture<T> call) {
+  private ApiFailure late() {
+    return ApiFailure.noAnswer(limits.passed(Limit.API_TIME, "its reply"));
+  }
+
+  private <T> T answer(CompletableFuture<T> call) {
     try {
-      return call.get(CALL_LIMIT.toSeconds(), TimeUnit.SECONDS);
+      return call.get(limits.amount(Limit.API_TIME), TimeUnit.MILLISECONDS);
     } catch (ExecutionException | TimeoutException e) {
       call.cancel(true);
-      throw ApiFailure.noAnswer(e);
+      boolean timedOut =
+          Stream.iterate((Throwable) e, Objects::nonNull, Throwable::getCause)
+              .anyMatch(TimeoutException.class::isInstance);
+      throw timedOut ? late() : ApiFailure.noAnswer(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("stopped during a call to a cluster");
@@ -271,7 +338,7 @@ public final class KubeApi {
 
   private static final class JsonLines implements AsyncBody.Consumer<List<ByteBuffer>> {
     private final Consumer<JsonNode> events;
-    private ByteArrayOutputStream line = new ByteArrayOutputStream();
+    private ByteArrayBuilder line = new ByteArrayBuilder();
 
     JsonLines(Consumer<JsonNode> events) {
       this.events = events;
@@ -287,7 +354,7 @@ public final class KubeApi {
           if (bytes[i] == '\n') {
             line.write(bytes, start, i - start);
             events.accept(Json.read(line.toByteArray(), JsonNode.class));
-            line = new ByteArrayOutputStream();
+            line = new ByteArrayBuilder();
             start = i + 1;
           }
         }

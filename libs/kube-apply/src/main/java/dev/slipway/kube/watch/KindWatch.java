@@ -8,6 +8,8 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.fields.Owner;
 import dev.slipway.process.Backoff;
+import dev.slipway.process.Limit;
+import dev.slipway.process.LimitPassed;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 public final class KindWatch {
   private static final Backoff RECONNECT =
       new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
-  private static final int PAGE_SIZE = 500;
+
+  private static final Duration AFTER_TOO_MUCH = Duration.ofSeconds(30);
   private static final int STREAM_SECONDS = 300;
   private static final int GRACE_SECONDS = 15;
   private static final int DEPARTED_KEPT = 1000;
@@ -200,22 +203,17 @@ public final class KindWatch {
   private void list() {
     Map<ObjectId, Live> listed = new HashMap<>();
     ScaleTargets listedTargets = new ScaleTargets();
-    JsonNode page;
-    String next = "";
-    do {
-      page =
-          api.get(
-              selector.path() + "&limit=" + PAGE_SIZE + "&continue=" + ResourceType.encode(next));
-      for (JsonNode item : page.path("items")) {
-        if (autoscalers) {
-          listedTargets.update(type.idOf(item), item, false);
-        }
-        if (!selector.byOwner() || !Owner.of(item).uid().isEmpty()) {
-          listed.put(type.idOf(item), Live.of(type, (ObjectNode) item, selector.manager()));
-        }
-      }
-      next = page.at("/metadata/continue").asText();
-    } while (!next.isEmpty());
+    JsonNode page =
+        api.forEach(
+            selector.path(),
+            item -> {
+              if (autoscalers) {
+                listedTargets.update(type.idOf(item), item, false);
+              }
+              if (!selector.byOwner() || !Owner.of(item).uid().isEmpty()) {
+                listed.put(type.idOf(item), Live.of(type, item, selector.manager()));
+              }
+            });
     synchronized (this) {
       objects = listed;
       scaleTargets = listedTargets;
@@ -249,7 +247,11 @@ public final class KindWatch {
                   if (!body.done().isDone()) {
                     body.cancel();
                   }
-                  connectAfter(RECONNECT.first());
+                  if (failure != null && failure.getCause() instanceof LimitPassed passed) {
+                    failed(ApiFailure.noAnswer(passed));
+                  } else {
+                    connectAfter(RECONNECT.first());
+                  }
                 });
   }
 
@@ -260,7 +262,10 @@ public final class KindWatch {
     if (news) {
       wakeAll();
     }
-    connectAfter(RECONNECT.after(++failures));
+    // Each try at a server that answers without end costs as much as the limit allows.
+    boolean costly =
+        failure.passed(Limit.API_REPLY_BYTES) || failure.passed(Limit.API_LIST_OBJECTS);
+    connectAfter(costly ? AFTER_TOO_MUCH : RECONNECT.after(++failures));
   }
 
   private void connectAfter(Duration delay) {
@@ -279,6 +284,7 @@ public final class KindWatch {
       mustList |= what.equals("ERROR");
       seenVersion = Math.max(seenVersion, Live.versionOf(object));
       if (live != null) {
+        api.limits().require(Limit.API_LIST_OBJECTS, objects.size(), "a watch");
         boolean gone = what.equals("DELETED");
         if (autoscalers && scaleTargets.update(type.idOf(object), object, gone)) {
           wakeAll();

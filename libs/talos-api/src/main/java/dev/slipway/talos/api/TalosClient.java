@@ -3,6 +3,9 @@ package dev.slipway.talos.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.slipway.process.Limit;
+import dev.slipway.process.LimitPassed;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.talos.api.wire.Applied;
 import dev.slipway.talos.api.wire.ApplyCall;
 import dev.slipway.talos.api.wire.BootstrapCall;
@@ -18,6 +21,7 @@ import dev.slipway.talos.api.wire.RemoveMemberCall;
 import dev.slipway.talos.api.wire.ResetCall;
 import dev.slipway.talos.api.wire.UpgradeCall;
 import io.grpc.ManagedChannel;
+import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.GrpcSslContexts;
@@ -57,6 +61,7 @@ public final class TalosClient implements AutoCloseable {
   /** How long Talos keeps trying to pull an image. */
   public static final Duration PULL_TIMEOUT = Duration.ofMinutes(20);
 
+  private static final ReadLimits LIMITS = ReadLimits.fromEnvironment();
   private static final int CHUNK_BYTES = 1 << 16;
   private static final int MAX_KUBECONFIG_BYTES = 1 << 20;
   private static final int MAX_BOOT_ID_BYTES = 64;
@@ -71,13 +76,18 @@ public final class TalosClient implements AutoCloseable {
   private final String address;
   private final ManagedChannel channel;
   private final Duration timeout;
+  private final ReadLimits limits;
 
   TalosClient(String address, SslContext tls, Duration timeout) {
+    this(address, NettyChannelBuilder.forAddress(address, PORT).sslContext(tls), timeout, LIMITS);
+  }
+
+  TalosClient(String address, NettyChannelBuilder node, Duration timeout, ReadLimits limits) {
     this.address = address;
     this.timeout = timeout;
+    this.limits = limits;
     this.channel =
-        NettyChannelBuilder.forAddress(address, PORT)
-            .sslContext(tls)
+        node.maxInboundMessageSize(limits.asInt(Limit.TALOS_REPLY_BYTES))
             .proxyDetector(target -> null)
             // Whether a call may be sent twice is the caller's decision.
             .disableRetry()
@@ -195,11 +205,17 @@ public final class TalosClient implements AutoCloseable {
     try {
       Iterator<Chunk> chunks =
           call("EtcdSnapshot", false, node -> node.etcdSnapshot(Nothing.getDefaultInstance()));
+      long size = 0;
       while (chunks.hasNext()) {
-        chunks.next().getContent().writeTo(out);
+        ByteString chunk = chunks.next().getContent();
+        size += chunk.size();
+        limits.require(Limit.TALOS_SNAPSHOT_BYTES, size, "the snapshot");
+        chunk.writeTo(out);
       }
+    } catch (LimitPassed e) {
+      throw new TalosException("EtcdSnapshot", address, TalosFailure.FAILED, e.message());
     } catch (StatusRuntimeException e) {
-      throw TalosException.of("EtcdSnapshot", address, e.getStatus(), false);
+      throw failure("EtcdSnapshot", e.getStatus(), false);
     }
   }
 
@@ -414,7 +430,21 @@ public final class TalosClient implements AutoCloseable {
           MachineServiceGrpc.newBlockingStub(channel)
               .withDeadlineAfter(timeout.toMillis(), TimeUnit.MILLISECONDS));
     } catch (StatusRuntimeException e) {
-      throw TalosException.of(name, address, e.getStatus(), carriesConfig);
+      throw failure(name, e.getStatus(), carriesConfig);
     }
+  }
+
+  private TalosException failure(String call, Status status, boolean carriedConfig) {
+    // A node that finds a request too large has the same code, and other words.
+    boolean tooLarge =
+        status.getCode() == Status.Code.RESOURCE_EXHAUSTED
+            && String.valueOf(status.getDescription()).contains("exceeds maximum size");
+    return tooLarge
+        ? new TalosException(
+            call,
+            address,
+            TalosFailure.FAILED,
+            limits.passed(Limit.TALOS_REPLY_BYTES, "the reply").message())
+        : TalosException.of(call, address, status, carriedConfig);
   }
 }

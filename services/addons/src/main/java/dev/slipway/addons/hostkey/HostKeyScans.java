@@ -5,20 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.AddonSetGitRepository.Server;
 import dev.slipway.process.Backoff;
-import dev.slipway.process.Threads;
+import dev.slipway.process.FairPool;
+import dev.slipway.process.Interest;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
-/** Asks SSH servers for their keys in the background, once for all the sets that name one. */
+/** Asks SSH servers for their keys in the background, once for a namespace's sets. */
 public final class HostKeyScans implements AutoCloseable {
-  private static final int MOST_SCANS = 4;
+
   private static final Duration FRESH_FOR = Duration.ofMinutes(10);
   private static final Backoff RETRIES = new Backoff(Duration.ofSeconds(2), Duration.ofMinutes(5));
 
@@ -29,26 +28,28 @@ public final class HostKeyScans implements AutoCloseable {
    */
   record Answer(List<String> lines, @Nullable String fault, Instant askAgainAt) {}
 
+  private record Key(String namespace, Server server) {}
+
   private static final class Entry {
     Answer answer = new Answer(List.of(), null, Instant.EPOCH);
     int failures;
     boolean underWay;
-    final Map<String, Runnable> waiting = new HashMap<>();
+    final Map<Interest, Runnable> waiting = new HashMap<>();
   }
 
-  private final ExecutorService threads =
-      Executors.newFixedThreadPool(MOST_SCANS, Threads.named("host-key-scan"));
-  private final Map<Server, Entry> entries = new HashMap<>();
+  private final FairPool threads = FairPool.forDownloads("host-key-scan");
+  private final Map<Key, Entry> entries = new HashMap<>();
 
   /** Starts a scan if one is due or {@code now} is set. The asker is woken when it ends. */
-  synchronized Answer ask(Server server, boolean now, String asker, Runnable wake) {
+  synchronized Answer ask(Server server, boolean now, Interest asker, Runnable wake) {
     // What nobody has asked for in a while is too old to be pinned.
     Instant forgotten = Instant.now().minus(FRESH_FOR);
     entries.values().removeIf(old -> !old.underWay && old.answer.askAgainAt().isBefore(forgotten));
-    Entry entry = entries.computeIfAbsent(server, unused -> new Entry());
+    Entry entry =
+        entries.computeIfAbsent(new Key(asker.namespace(), server), unused -> new Entry());
     if (!entry.underWay && (now || !Instant.now().isBefore(entry.answer.askAgainAt()))) {
       entry.underWay = true;
-      threads.execute(() -> scan(server, entry));
+      threads.of(asker.namespace()).execute(() -> scan(server, entry));
     }
     if (!entry.underWay) {
       return entry.answer;
@@ -59,7 +60,7 @@ public final class HostKeyScans implements AutoCloseable {
 
   @Override
   public void close() {
-    threads.shutdownNow();
+    threads.close();
   }
 
   private void scan(Server server, Entry entry) {

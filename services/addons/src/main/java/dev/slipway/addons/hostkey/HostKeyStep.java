@@ -69,7 +69,8 @@ public record HostKeyStep(Surroundings around, HostKeyScans scans, Trust trust, 
       return done("the spec gives its keys");
     }
     HostKeyScans.Answer answer =
-        scans.ask(item.repository().server(), around.syncAsked(), around.setUid(), around.waker());
+        scans.ask(
+            item.repository().server(), around.syncAsked(), around.interest(), around.waker());
     around.recheckAt(answer.askAgainAt());
     if (!answer.lines().isEmpty()) {
       trust.offered = answer.lines();

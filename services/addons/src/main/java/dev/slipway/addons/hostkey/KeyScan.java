@@ -2,6 +2,7 @@ package dev.slipway.addons.hostkey;
 
 import dev.slipway.model.Durations;
 import dev.slipway.model.kinds.AddonSetGitRepository.Server;
+import dev.slipway.process.Hosts;
 import java.io.IOException;
 import java.security.PublicKey;
 import java.time.Duration;
@@ -45,6 +46,8 @@ final class KeyScan {
    * read.
    */
   static List<String> of(Server server) throws IOException {
+    Hosts.requireAllowed(
+        "ssh://" + (server.host().contains(":") ? "[" + server.host() + "]" : server.host()));
     try (SshClient client = SshClient.setUpDefaultClient()) {
       // Nothing in the service's ~/.ssh has a say.
       client.setHostConfigEntryResolver(HostConfigEntryResolver.EMPTY);

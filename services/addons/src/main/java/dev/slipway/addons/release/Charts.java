@@ -1,5 +1,8 @@
 package dev.slipway.addons.release;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.helm.chart.ChartCache;
 import dev.slipway.helm.chart.ChartRequest;
 import dev.slipway.helm.chart.Login;
@@ -10,8 +13,10 @@ import dev.slipway.helm.run.Helm;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.model.Faults;
 import dev.slipway.process.Backoff;
+import dev.slipway.process.FairPool;
+import dev.slipway.process.Interest;
 import dev.slipway.process.PrivateFolder;
-import dev.slipway.process.Threads;
+import dev.slipway.process.SharedTask;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,12 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /** Fetches and renders charts in the background, so that no pass waits for that. */
 public final class Charts implements AutoCloseable {
-  private static final int MOST_DOWNLOADS = 8;
+
   private static final Backoff RETRIES = new Backoff(Duration.ofSeconds(2), Duration.ofMinutes(5));
   private static final Duration FOLDER_RECHECK = Duration.ofSeconds(5);
   private static final Duration NEWEST_FOR = Duration.ofMinutes(10);
@@ -48,17 +52,14 @@ public final class Charts implements AutoCloseable {
     Answer answer = new Coming();
     Instant dueAt = Instant.MIN;
     int failures;
-    boolean underWay;
-    final Map<String, Runnable> waiting = new HashMap<>();
+    @Nullable SharedTask<Path> underWay;
+    final Map<Interest, Runnable> waiting = new HashMap<>();
   }
 
   private final Helm helm;
   private final ChartCache cache;
-  private final ExecutorService downloads =
-      Executors.newFixedThreadPool(MOST_DOWNLOADS, Threads.named("chart-download"));
-  private final ExecutorService renders =
-      Executors.newFixedThreadPool(
-          Math.max(2, Runtime.getRuntime().availableProcessors()), Threads.named("chart-render"));
+  private final FairPool downloads = FairPool.forDownloads("chart-download");
+  private final FairPool renders = FairPool.forRendering("chart-render");
   private final Map<ChartRequest, Entry> entries = new HashMap<>();
 
   public Charts(Helm helm, boolean allowFiles) {
@@ -73,7 +74,8 @@ public final class Charts implements AutoCloseable {
    * @param now whether to pass over the back-off of an earlier failure
    * @param asker who is woken, once, when the download ends
    */
-  public Answer find(ChartRequest request, Login login, boolean now, String asker, Runnable wake) {
+  public Answer find(
+      ChartRequest request, Login login, boolean now, Interest asker, Runnable wake) {
     try {
       return cache
           .find(request)
@@ -95,22 +97,23 @@ public final class Charts implements AutoCloseable {
 
   /** See {@link ChartRenderer#render}. */
   CompletableFuture<RenderedChart> render(
-      Path chart, ChartRelease release, KubeApi api, Set<String> secrets) {
-    return CompletableFuture.supplyAsync(
-        () -> ChartRenderer.render(helm.program(), helm.workFolder(), chart, release, api, secrets),
-        renders);
+      Path chart, ChartRelease release, KubeApi api, Set<String> secrets, Interest asker) {
+    return asker.run(
+        renders,
+        () ->
+            ChartRenderer.render(helm.program(), helm.workFolder(), chart, release, api, secrets));
   }
 
   @Override
   public void close() {
-    downloads.shutdownNow();
-    renders.shutdownNow();
+    downloads.close();
+    renders.close();
   }
 
   private synchronized Answer download(
-      ChartRequest request, Login login, boolean now, String asker, Runnable wake) {
+      ChartRequest request, Login login, boolean now, Interest asker, Runnable wake) {
     Instant forgotten = Instant.now().minus(ANSWER_KEPT_FOR);
-    entries.values().removeIf(old -> !old.underWay && old.dueAt.isBefore(forgotten));
+    entries.values().removeIf(old -> old.underWay == null && old.dueAt.isBefore(forgotten));
     Entry entry = entries.computeIfAbsent(request, key -> new Entry());
     boolean due = !Instant.now().isBefore(entry.dueAt);
     if (entry.answer instanceof Found found) {
@@ -119,12 +122,15 @@ public final class Charts implements AutoCloseable {
       }
       entry.answer = new Coming();
     }
-    if (!entry.underWay && (due || now || entry.answer instanceof Coming)) {
-      entry.underWay = true;
-      downloads.execute(() -> fetch(entry, request, login));
-    }
-    if (!entry.underWay) {
+    if (entry.underWay == null && !due && !now && !(entry.answer instanceof Coming)) {
       return entry.answer;
+    }
+    if (entry.underWay == null || !entry.underWay.join(asker, downloads)) {
+      SharedTask<Path> task = new SharedTask<>(() -> fetch(request, login));
+      entry.underWay = task;
+      var unused =
+          task.result().whenCompleteAsync((path, failure) -> end(entry, task, path, failure));
+      task.join(asker, downloads);
     }
     entry.waiting.put(asker, wake);
     return entry.answer instanceof Missing before
@@ -132,20 +138,27 @@ public final class Charts implements AutoCloseable {
         : entry.answer;
   }
 
-  private void fetch(Entry entry, ChartRequest request, Login login) {
-    Path path = null;
-    String fault = "";
-    try {
-      path = fetch(request, login);
-    } catch (RuntimeException e) {
-      fault = Faults.describe(e);
-    }
+  private void end(
+      Entry entry, SharedTask<Path> task, @Nullable Path path, @Nullable Throwable failure) {
     List<Runnable> waiting;
     synchronized (this) {
+      if (!task.equals(entry.underWay)) {
+        return;
+      }
+      entry.underWay = null;
+      if (task.result().isCancelled()) {
+        entry.waiting.clear();
+        return;
+      }
       entry.failures = path == null ? entry.failures + 1 : 0;
       entry.dueAt = Instant.now().plus(path == null ? RETRIES.after(entry.failures) : NEWEST_FOR);
-      entry.answer = path == null ? new Missing(fault, true, entry.dueAt) : new Found(path);
-      entry.underWay = false;
+      entry.answer =
+          failure == null
+              ? new Found(requireNonNull(path))
+              : new Missing(
+                  Faults.describe(requireNonNullElse(failure.getCause(), failure)),
+                  true,
+                  entry.dueAt);
       waiting = List.copyOf(entry.waiting.values());
       entry.waiting.clear();
     }

@@ -51,7 +51,7 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
                 inputs.chart(note, history, login),
                 login,
                 around.syncAsked(),
-                around.setUid(),
+                around.interest(),
                 around.waker());
     if (blocked.isPresent()) {
       return blocked.get();
@@ -150,7 +150,8 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
                       chart,
                       inputs.toRender(chart, history, verb == Verb.UPGRADE, note.regenerate),
                       around.target().api(),
-                      inputs.secrets(history));
+                      inputs.secrets(history),
+                      around.interest());
           Runnable wake = around.waker();
           var unused = result.whenComplete((done, failure) -> wake.run());
           return new Rendering(result);

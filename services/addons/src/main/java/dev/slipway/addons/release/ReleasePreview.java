@@ -15,6 +15,7 @@ import dev.slipway.model.Brief;
 import dev.slipway.model.Faults;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
+import dev.slipway.process.Interest;
 import dev.slipway.process.ProgramFailure;
 import dev.slipway.process.Threads;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
   private static final Duration RENDER_LIMIT = Duration.ofMinutes(1);
 
   /** The release and, for an upgrade, its objects; nothing if it is as the spec asks. */
-  public List<Change> ofWanted(Recipe recipe, Secrets secrets, Charts charts) {
+  public List<Change> ofWanted(Recipe recipe, Secrets secrets, Charts charts, Interest asker) {
     String chart = recipe.release().chart();
     if (!history.exists()) {
       return only(
@@ -60,7 +61,7 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
     }
     Change summary = summary(inputs, latest);
     try {
-      UpgradePlan plan = plan(inputs, secrets, charts);
+      UpgradePlan plan = plan(inputs, secrets, charts, asker);
       Optional<String> hold =
           plan.crds
               .storedVersionDropped()
@@ -96,7 +97,7 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
             .orElseGet(() -> change(Impact.DELETE, "uninstall")));
   }
 
-  private UpgradePlan plan(Inputs inputs, Secrets secrets, Charts charts) {
+  private UpgradePlan plan(Inputs inputs, Secrets secrets, Charts charts, Interest asker) {
     Login login = inputs.login(secrets);
     Path chart = charts.fetch(inputs.chart(note, history, login), login);
     RenderedChart rendered =
@@ -105,7 +106,8 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
                 chart,
                 inputs.toRender(chart, history, true, false),
                 records.target().api(),
-                inputs.secrets(history)),
+                inputs.secrets(history),
+                asker),
             RENDER_LIMIT,
             "helm");
     return new UpgradePlan(

@@ -16,6 +16,7 @@ import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.AddonSetStatus;
 import dev.slipway.model.preview.Preview;
+import dev.slipway.process.Interest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,10 +81,11 @@ public final class Engine implements AutoCloseable {
     workshop.views().close();
   }
 
-  /** Closes the set's watches. A helm that runs for it is left to finish. */
+  /** Ends the set's watches, downloads and renderings. A helm that changes a release may finish. */
   public void forget(ResourceKey key) {
     SetMemory memory = memories.remove(key);
     if (memory != null) {
+      memory.interest.close();
       workshop.views().leave(memory.cluster, memory.setUid);
       workshop.views().leave(SetMemory.MANAGEMENT, memory.setUid);
     }
@@ -98,7 +100,8 @@ public final class Engine implements AutoCloseable {
     }
     SetMemory memory =
         memories.computeIfAbsent(
-            assignment.key(), key -> new SetMemory(uid, access.cluster().toString()));
+            assignment.key(),
+            key -> new SetMemory(uid, access.cluster().toString(), new Interest(key.namespace())));
     try {
       return new Pass(assignment, progress, journal, access, memory, workshop).run();
     } catch (ApiFailure e) {

@@ -20,6 +20,7 @@ import dev.slipway.model.Faults;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
+import dev.slipway.process.Interest;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -126,7 +127,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets, Works
     note.installed = history.installedBy(assignment.metadata().uid());
     ReleasePreview preview = new ReleasePreview(note, history, records);
     if (!chart.ref().equals(blueprint.argoCd())) {
-      return preview.ofWanted(chart.recipe(), secrets, workshop.charts());
+      return preview.ofWanted(chart.recipe(), secrets, workshop.charts(), interest());
     }
     HostKeyStep.inherit(progress.trust, target, note.namespace, note.name);
     Optional<Item.HostKey> hostKey = blueprint.hostKeyFor(chart);
@@ -143,7 +144,10 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets, Works
                         null));
     List<Change> changes =
         preview.ofWanted(
-            ExtraHosts.addTo(chart, hostKey, progress.trust), secrets, workshop.charts());
+            ExtraHosts.addTo(chart, hostKey, progress.trust),
+            secrets,
+            workshop.charts(),
+            interest());
     return changes.isEmpty() ? scan.stream().toList() : changes;
   }
 
@@ -173,5 +177,9 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets, Works
 
   private static ReleaseRecords recordsOf(Note note, Target target) {
     return new ReleaseRecords(target, note.namespace, note.name);
+  }
+
+  private Interest interest() {
+    return new Interest(assignment.metadata().namespace());
   }
 }

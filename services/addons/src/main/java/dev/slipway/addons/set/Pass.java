@@ -21,6 +21,7 @@ import dev.slipway.kube.watch.Selector;
 import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.process.Interest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -213,6 +214,11 @@ final class Pass implements Surroundings {
   @Override
   public Charts charts() {
     return workshop.charts();
+  }
+
+  @Override
+  public Interest interest() {
+    return memory.interest;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.slipway.addons.set;
 
+import dev.slipway.process.Interest;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -13,10 +14,12 @@ final class SetMemory {
 
   final String setUid;
   final String cluster;
+  final Interest interest;
   private final Map<String, Object> kept = new HashMap<>();
   private final Set<String> asked = new HashSet<>();
 
-  SetMemory(String setUid, String cluster) {
+  SetMemory(String setUid, String cluster, Interest interest) {
+    this.interest = interest;
     this.setUid = setUid;
     this.cluster = cluster;
   }

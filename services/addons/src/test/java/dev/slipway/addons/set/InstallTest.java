@@ -2,6 +2,7 @@ package dev.slipway.addons.set;
 
 import static dev.slipway.addons.set.SharedCluster.client;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.slipway.common.kube.Access;
@@ -9,11 +10,14 @@ import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.AddonSetSpec;
+import dev.slipway.process.Limit;
+import dev.slipway.servers.throwaway.UnrulyServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +103,21 @@ class InstallTest extends RigTest {
     assertThat(rig.values("a"))
         .isEqualTo("{\"greeting\":\"007\",\"labels\":{\"example.com/team\":\"a,b\"}}");
     assertThat(rig.data("a")).containsEntry("greeting", "007");
+  }
+
+  @Test
+  void saysThatARepositoryAnswersWithoutEndAndEndsADownloadWithItsSet() throws IOException {
+    try (UnrulyServer server = new UnrulyServer()) {
+      rig.want("name: a, repository: '" + server.url("http", "indexed/endless") + "', chart: web")
+          .until("ChartUnavailable");
+      assertThat(rig.message()).contains(Limit.CHART_BYTES.setting());
+
+      int calls = server.calls();
+      rig.want("name: a, repository: '" + server.url("http", "hung") + "'").until("Downloading");
+      await().atMost(Duration.ofMinutes(1)).until(() -> server.calls() > calls);
+      rig.forget();
+      await().atMost(Duration.ofMinutes(1)).until(() -> server.callersWaiting() == 0);
+    }
   }
 
   @Test

@@ -227,6 +227,11 @@ final class Rig implements Journal, AutoCloseable {
     engine = new Engine(lives.get(lives.size() - 1), new ManagementCluster(client), true);
   }
 
+  /** As when the set is gone. */
+  void forget() {
+    engine.forget(new Assignment(metadata, spec, ground, neighbours, false, false).key());
+  }
+
   Rig pass() {
     return pass(false, false);
   }

@@ -2,23 +2,32 @@ package dev.slipway.common.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.kube.api.ReplyLimits;
 import dev.slipway.pki.Credential;
 import dev.slipway.pki.Pem;
 import dev.slipway.pki.PkiException;
 import dev.slipway.pki.Tls;
+import dev.slipway.process.Limit;
+import dev.slipway.process.ReadLimits;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.fabric8.kubernetes.client.utils.TokenRefreshInterceptor;
 import io.fabric8.kubernetes.client.vertx.VertxHttpClientFactory;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.impl.VertxInternal;
+import io.vertx.core.impl.VertxWrapper;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.TrustManager;
 
@@ -33,17 +42,50 @@ public class KubernetesClients {
   private static final int WATCH_RECONNECT_MILLIS = 250;
 
   private final VertxHttpClientFactory http;
+  private final VertxHttpClientFactory boundedHttp;
+  private final ReadLimits limits;
 
   /** Otherwise each client would build, and keep, its own readers for every type. */
   private final KubernetesSerialization serialization = new KubernetesSerialization();
 
+  @Inject
   public KubernetesClients(Vertx vertx) {
-    this.http = new VertxHttpClientFactory(vertx);
+    this(vertx, ReadLimits.fromEnvironment());
   }
 
+  KubernetesClients(Vertx vertx, ReadLimits limits) {
+    this.limits = limits;
+    this.http = new VertxHttpClientFactory(vertx);
+    this.boundedHttp = new VertxHttpClientFactory(withBoundedWebSockets(vertx, limits));
+  }
+
+  /** For the management cluster, which is the operator's own and may list a whole fleet. */
   public KubernetesClient create(Config config) {
-    config.setConnectionTimeout(CONNECT_TIMEOUT_MILLIS);
     config.setRequestTimeout(REQUEST_TIMEOUT_MILLIS);
+    return create(config, http, builder -> {});
+  }
+
+  /** For a cluster that a spec names. What it sends is bounded. */
+  KubernetesClient createBounded(Config config) {
+    config.setRequestTimeout(limits.asInt(Limit.API_TIME));
+    return create(config, boundedHttp, builder -> ReplyLimits.install(builder, limits));
+  }
+
+  /** fabric8 watches over WebSockets, lifts their limit on a message, and has no setting for it. */
+  private static Vertx withBoundedWebSockets(Vertx vertx, ReadLimits limits) {
+    int most = limits.asInt(Limit.API_REPLY_BYTES);
+    return new VertxWrapper((VertxInternal) vertx) {
+      @Override
+      public io.vertx.core.http.HttpClient createHttpClient(HttpClientOptions options) {
+        return vertx.createHttpClient(
+            options.setMaxWebSocketFrameSize(most).setMaxWebSocketMessageSize(most));
+      }
+    };
+  }
+
+  private KubernetesClient create(
+      Config config, VertxHttpClientFactory factory, Consumer<HttpClient.Builder> bounds) {
+    config.setConnectionTimeout(CONNECT_TIMEOUT_MILLIS);
     config.setRequestRetryBackoffLimit(1);
     config.setWatchReconnectInterval(WATCH_RECONNECT_MILLIS);
     config.setUserAgent("slipway");
@@ -57,9 +99,10 @@ public class KubernetesClients {
     return new KubernetesClientBuilder()
         .withConfig(config)
         .withKubernetesSerialization(serialization)
-        .withHttpClientFactory(http)
+        .withHttpClientFactory(factory)
         .withHttpClientBuilderConsumer(
             builder -> {
+              bounds.accept(builder);
               builder.sslContext(
                   certificate
                       .map(own -> new KeyManager[] {Tls.keyManager(own)})

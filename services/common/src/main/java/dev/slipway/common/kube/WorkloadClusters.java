@@ -153,7 +153,7 @@ public class WorkloadClusters {
 
   private KubernetesClient connect(String kubeconfig) {
     try {
-      return clients.create(Config.fromKubeconfig(kubeconfig));
+      return clients.createBounded(Config.fromKubeconfig(kubeconfig));
     } catch (RuntimeException e) {
       throw new IllegalArgumentException("its server, certificates or key cannot be read");
     }

@@ -91,7 +91,8 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
             config.queue().threads(),
             scale * config.queue().threadsPerCluster(),
             Backoff.RUNS,
-            this::run);
+            this::run,
+            ResourceKey::namespace);
     this.workplace =
         new Workplace(
             service,

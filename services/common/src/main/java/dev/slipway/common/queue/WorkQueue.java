@@ -8,8 +8,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -17,6 +19,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * Runs each key that is added, one run at a time for a key; whatever arrives during a run becomes
  * one more. Keys are in lanes that take turns and hold only so many threads each, so a lane that
  * hangs delays no other. Half of the threads are kept for the first run of each lane, so that many
- * lanes that hang do not either. A key that waits holds no thread.
+ * lanes that hang do not either. Namespaces take turns too, and one holds at most three quarters of
+ * the threads that the others leave. A key that waits holds no thread.
  */
 public final class WorkQueue<K> implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(WorkQueue.class);
@@ -38,8 +42,10 @@ public final class WorkQueue<K> implements AutoCloseable {
   private final ScheduledThreadPoolExecutor timers;
   private final Map<K, Item> items = new HashMap<>();
   private final Map<String, Lane> lanes = new HashMap<>();
-  private final Set<Lane> firstTurns = new LinkedHashSet<>();
-  private final Set<Lane> furtherTurns = new LinkedHashSet<>();
+  private final Function<K, String> namespaceOf;
+  private final Map<String, Integer> busyByNamespace = new HashMap<>();
+  private final Turns firstTurns = new Turns();
+  private final Turns furtherTurns = new Turns();
   private int busyLanes;
   private int running;
   private int depth;
@@ -60,12 +66,53 @@ public final class WorkQueue<K> implements AutoCloseable {
 
   private final class Lane {
     final String name;
+    final String namespace;
     final Deque<Item> waiting = new ArrayDeque<>();
     int busy;
 
-    Lane(String name) {
+    Lane(String name, String namespace) {
       this.name = name;
+      this.namespace = namespace;
     }
+  }
+
+  /** Lanes that wait for a thread, by namespace, each in the order of their turns. */
+  private final class Turns {
+    private final Map<String, Set<Lane>> byNamespace = new LinkedHashMap<>();
+
+    void add(Lane lane) {
+      byNamespace.computeIfAbsent(lane.namespace, unused -> new LinkedHashSet<>()).add(lane);
+    }
+
+    void remove(Lane lane) {
+      Set<Lane> rest = byNamespace.get(lane.namespace);
+      if (rest != null && rest.remove(lane) && rest.isEmpty()) {
+        byNamespace.remove(lane.namespace);
+      }
+    }
+
+    @Nullable Lane take() {
+      for (Map.Entry<String, Set<Lane>> turn : byNamespace.entrySet()) {
+        if (busyByNamespace.getOrDefault(turn.getKey(), 0) < 3 * (threads - running)) {
+          Lane lane = turn.getValue().iterator().next();
+          remove(lane);
+          Optional.ofNullable(byNamespace.remove(lane.namespace))
+              .ifPresent(rest -> byNamespace.put(lane.namespace, rest));
+          return lane;
+        }
+      }
+      return null;
+    }
+  }
+
+  /** Each key counts as a namespace of its own. */
+  public WorkQueue(
+      String name,
+      int threads,
+      int threadsPerLane,
+      Backoff backoff,
+      BiFunction<K, Set<Trigger>, Next> worker) {
+    this(name, threads, threadsPerLane, backoff, worker, String::valueOf);
   }
 
   public WorkQueue(
@@ -73,8 +120,10 @@ public final class WorkQueue<K> implements AutoCloseable {
       int threads,
       int threadsPerLane,
       Backoff backoff,
-      BiFunction<K, Set<Trigger>, Next> worker) {
+      BiFunction<K, Set<Trigger>, Next> worker,
+      Function<K, String> namespaceOf) {
     this.worker = worker;
+    this.namespaceOf = namespaceOf;
     this.threads = threads;
     this.threadsPerLane = threadsPerLane;
     this.backoff = backoff;
@@ -122,7 +171,8 @@ public final class WorkQueue<K> implements AutoCloseable {
   private void enqueue(Item item) {
     item.active = true;
     depth++;
-    Lane lane = lanes.computeIfAbsent(item.lane, Lane::new);
+    Lane lane =
+        lanes.computeIfAbsent(item.lane, name -> new Lane(name, namespaceOf.apply(item.key)));
     lane.waiting.add(item);
     offerTurn(lane);
   }
@@ -137,18 +187,18 @@ public final class WorkQueue<K> implements AutoCloseable {
 
   private void dispatch() {
     while (running < threads) {
-      boolean furtherMay = !furtherTurns.isEmpty() && 2 * (running - busyLanes) < threads;
-      if (firstTurns.isEmpty() && !furtherMay) {
+      Lane first = firstTurns.take();
+      Lane lane =
+          first == null && 2 * (running - busyLanes) < threads ? furtherTurns.take() : first;
+      if (lane == null) {
         return;
       }
-      Set<Lane> turns = firstTurns.isEmpty() ? furtherTurns : firstTurns;
-      Lane lane = turns.iterator().next();
-      turns.remove(lane);
       Item item = lane.waiting.remove();
       Set<Trigger> triggers = EnumSet.copyOf(item.triggers);
       item.triggers.clear();
       depth--;
       running++;
+      busyByNamespace.merge(lane.namespace, 1, Integer::sum);
       if (lane.busy++ == 0) {
         busyLanes++;
       }
@@ -172,6 +222,7 @@ public final class WorkQueue<K> implements AutoCloseable {
 
   private synchronized void finish(Item item, Lane lane, Next next) {
     running--;
+    busyByNamespace.computeIfPresent(lane.namespace, (unused, held) -> held == 1 ? null : held - 1);
     if (--lane.busy == 0) {
       busyLanes--;
       furtherTurns.remove(lane);

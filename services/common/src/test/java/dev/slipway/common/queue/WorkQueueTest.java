@@ -88,6 +88,26 @@ class WorkQueueTest {
   }
 
   @Test
+  void aNamespaceWithAnyNumberOfLanesThatHangLeavesThreadsForAnother() {
+    try (var queue =
+        new WorkQueue<String>(
+            "test",
+            16,
+            4,
+            Backoff.RUNS,
+            (key, triggers) -> key.equals("healthy") ? note(key, new Next.Idle()) : afterGate(key),
+            key -> key.replaceAll("-.*", ""))) {
+      IntStream.range(0, 100).forEach(i -> queue.add("dead-" + i, "cluster " + i, Trigger.SPEC));
+      assertThat(queue.running()).isEqualTo(12);
+      queue.add("healthy", "healthy cluster", Trigger.SPEC);
+
+      await().until(() -> runs.contains("healthy"));
+      gate.complete(true);
+      await().until(() -> runs.size() == 101 && queue.running() == 0);
+    }
+  }
+
+  @Test
   void aNewEventEndsAWaitThatHoldsNoThread() {
     try (var queue =
         queue(1, (key, triggers) -> note(key + triggers, new Next.After(Duration.ofDays(1))))) {

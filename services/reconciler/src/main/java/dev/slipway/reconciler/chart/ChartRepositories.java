@@ -5,6 +5,8 @@ import dev.slipway.helm.chart.ChartCache;
 import dev.slipway.helm.chart.ChartFiles;
 import dev.slipway.helm.chart.ChartRequest;
 import dev.slipway.helm.chart.Login;
+import dev.slipway.process.FairPool;
+import dev.slipway.process.Interest;
 import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.remote.Fetch;
@@ -14,14 +16,13 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lets all who follow a chart share its fetches. One pulled with a Secret is out of reach without
  * it.
  */
-public final class ChartRepositories {
+public final class ChartRepositories implements AutoCloseable {
 
   /** Each version that was ever asked for has an entry, which only lets callers share a fetch. */
   private static final int MOST_ENTRIES = 10_000;
@@ -44,23 +45,22 @@ public final class ChartRepositories {
   private final ChartCache cache;
   private final boolean allowFileSources;
   private final ManagementCluster management;
-  private final Executor threads;
+  private final FairPool downloads = FairPool.forDownloads("chart-download");
+
+  /** For charts that are here already, which must not wait behind downloads. */
+  private final FairPool readers = FairPool.forRendering("chart-read");
+
   private final Map<Wanted, SharedFetch<Archive>> fetches = new ConcurrentHashMap<>();
 
   public ChartRepositories(
-      Path folder,
-      boolean allowFileSources,
-      ManagementCluster management,
-      Programs programs,
-      Executor threads) {
+      Path folder, boolean allowFileSources, ManagementCluster management, Programs programs) {
     this.cache = new ChartCache(programs.helm(), folder, programs.folder(), allowFileSources);
     this.allowFileSources = allowFileSources;
     this.management = management;
-    this.threads = threads;
   }
 
   /** A fetch that started at this time of {@link System#nanoTime} or later. */
-  public CompletableFuture<Fetch<Archive>> fetchSince(Wanted wanted, long time) {
+  public CompletableFuture<Fetch<Archive>> fetchSince(Wanted wanted, long time, Interest interest) {
     if (wanted.request().isLocal() && !allowFileSources) {
       throw new SourceFault(
           "FileSourceRefused",
@@ -71,8 +71,14 @@ public final class ChartRepositories {
       fetches.clear();
     }
     return fetches
-        .computeIfAbsent(wanted, unused -> new SharedFetch<>(() -> fetch(wanted), threads))
-        .since(time);
+        .computeIfAbsent(wanted, unused -> new SharedFetch<>(() -> fetch(wanted)))
+        .since(time, interest, isCached(wanted) ? readers : downloads);
+  }
+
+  @Override
+  public void close() {
+    downloads.close();
+    readers.close();
   }
 
   /** Whether a fetch would have no need of the server. */

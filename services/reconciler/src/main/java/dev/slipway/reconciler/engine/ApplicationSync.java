@@ -115,8 +115,9 @@ public final class ApplicationSync {
     }
   }
 
-  /** Ends its watches, and changes nothing in the cluster. */
+  /** Ends its watches, fetches and programs, and changes nothing in the cluster. */
   public void close() {
+    source.close();
     stopWatching();
     self.leave();
   }

@@ -4,7 +4,8 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Digests;
 import dev.slipway.model.kinds.GitUrls;
 import dev.slipway.process.DiskCache;
-import dev.slipway.process.Threads;
+import dev.slipway.process.FairPool;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.remote.SecretName;
 import java.net.URI;
@@ -13,8 +14,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.eclipse.jgit.transport.URIish;
 import org.eclipse.jgit.util.FS;
 import org.jspecify.annotations.Nullable;
@@ -36,13 +35,16 @@ public final class GitRepositories implements AutoCloseable {
   private final ManagementCluster management;
   private final Map<Path, GitRepository> repositories = new ConcurrentHashMap<>();
   private final DiskCache cache;
+  private final ReadLimits limits;
 
   /**
    * A repository has one fetch at a time, so a slow server holds one thread and delays no other.
    */
-  private final ExecutorService fetchers = Executors.newCachedThreadPool(Threads.named("git"));
+  private final FairPool fetchers = new FairPool("git", 1024, 128);
 
-  public GitRepositories(Path folder, boolean allowFileSources, ManagementCluster management) {
+  public GitRepositories(
+      Path folder, boolean allowFileSources, ManagementCluster management, ReadLimits limits) {
+    this.limits = limits;
     this.folder = folder;
     this.cache =
         new DiskCache(
@@ -58,12 +60,12 @@ public final class GitRepositories implements AutoCloseable {
         cache.use(folder.resolve(Digests.of(new Key(url, secret)))),
         copy ->
             new GitRepository(
-                url, new GitServer(address(url), secret, management), copy, fetchers));
+                url, new GitServer(address(url), secret, management, limits), copy, fetchers));
   }
 
   @Override
   public void close() {
-    fetchers.shutdownNow();
+    fetchers.close();
     repositories.values().forEach(GitRepository::close);
   }
 

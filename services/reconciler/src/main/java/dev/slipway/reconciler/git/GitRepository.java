@@ -2,6 +2,9 @@ package dev.slipway.reconciler.git;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.slipway.model.Faults;
+import dev.slipway.process.FairPool;
+import dev.slipway.process.Interest;
+import dev.slipway.process.LimitPassed;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.remote.Fetch;
 import dev.slipway.reconciler.remote.SharedFetch;
@@ -10,13 +13,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.eclipse.jgit.errors.NoRemoteRepositoryException;
 import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevWalk;
-import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A bare copy of one remote repository. Nothing here waits for the server. */
@@ -26,25 +26,27 @@ public final class GitRepository {
 
   private final String url;
   private final GitServer server;
-  private final Repository store;
+  private final MeteredStore store;
+  private final FairPool fetchers;
   private final SharedFetch<Refs> fetches;
   private final Cache<CommitTree.Entry, Map<String, CommitTree.Entry>> listings =
       CommitTree.newListings();
 
-  GitRepository(String url, GitServer server, Path folder, Executor fetchers) {
+  GitRepository(String url, GitServer server, Path folder, FairPool fetchers) {
+    this.fetchers = fetchers;
     this.url = url;
     this.server = server;
-    this.fetches = new SharedFetch<>(this::download, fetchers);
+    this.fetches = new SharedFetch<>(this::download);
     try {
-      this.store = new FileRepositoryBuilder().setGitDir(folder.toFile()).setBare().build();
+      this.store = new MeteredStore(folder);
     } catch (IOException e) {
       throw new UncheckedIOException("cannot open the git cache in " + folder, e);
     }
   }
 
   /** A fetch that started at this time of {@link System#nanoTime} or later. */
-  public CompletableFuture<Fetch<Refs>> fetchSince(long time) {
-    return fetches.since(time);
+  public CompletableFuture<Fetch<Refs>> fetchSince(long time, Interest interest) {
+    return fetches.since(time, interest, fetchers);
   }
 
   /** The commit that a revision meant at that fetch; null stands for the remote's HEAD. */
@@ -58,13 +60,9 @@ public final class GitRepository {
 
   /** Whether the revision is a commit's full name, and the copy has it. */
   public boolean has(String revision) {
-    try {
-      return ObjectId.isId(revision)
-          && store.getObjectDatabase().exists()
-          && store.getObjectDatabase().has(ObjectId.fromString(revision));
-    } catch (IOException e) {
-      return false;
-    }
+    return ObjectId.isId(revision)
+        && store.getObjectDatabase().exists()
+        && store.getObjectDatabase().has(ObjectId.fromString(revision));
   }
 
   /** Reads from a commit's files. The tree is of no use afterwards. */
@@ -88,6 +86,9 @@ public final class GitRepository {
         store.create(true);
       }
       return new Refs(server.fetchInto(store));
+    } catch (LimitPassed e) {
+      throw SourceFault.unavailable(
+          "Cannot fetch " + url + ": " + e.message(), "Check the server, or raise that limit.");
     } catch (NoRemoteRepositoryException e) {
       throw unfetchable("there is no git repository there, or it is private");
     } catch (IOException e) {

@@ -4,10 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.helm.chart.Login;
+import dev.slipway.process.Limit;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.remote.SecretName;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.eclipse.jgit.errors.TooLargeObjectInPackException;
 import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Ref;
@@ -22,8 +28,8 @@ import org.eclipse.jgit.transport.sshd.SshdSessionFactory;
 import org.jspecify.annotations.Nullable;
 
 /** A remote repository. Its Secret is read for each fetch, so new credentials need no restart. */
-record GitServer(URIish address, @Nullable SecretName secret, ManagementCluster management) {
-  private static final int SILENCE_LIMIT_SECONDS = 60;
+record GitServer(
+    URIish address, @Nullable SecretName secret, ManagementCluster management, ReadLimits limits) {
 
   // The local HEAD stays unborn this way, which makes JGit ask for the remote's on every fetch.
   private static final List<RefSpec> BRANCHES_AND_TAGS =
@@ -32,12 +38,24 @@ record GitServer(URIish address, @Nullable SecretName secret, ManagementCluster 
           new RefSpec("+refs/tags/*:refs/remote/tags/*"));
 
   /** Brings every branch and tag, and returns the server's refs. */
-  Map<String, ObjectId> fetchInto(Repository store) throws IOException {
-    Transport transport = Transport.open(store, address);
-    // The sessions are closed last, since the transport uses them.
-    try (SshdSessionFactory unused = logIn(transport, store);
-        transport) {
-      transport.setTimeout(SILENCE_LIMIT_SECONDS);
+  Map<String, ObjectId> fetchInto(MeteredStore store) throws IOException {
+    try (FetchMeter meter = store.beginFetch(limits)) {
+      try {
+        return fetch(store, meter);
+      } catch (IOException | RuntimeException e) {
+        meter.check();
+        if (Stream.iterate((Throwable) e, Objects::nonNull, Throwable::getCause)
+            .anyMatch(TooLargeObjectInPackException.class::isInstance)) {
+          throw limits.passed(Limit.GIT_OBJECT_BYTES, "a file");
+        }
+        throw e;
+      }
+    }
+  }
+
+  private Map<String, ObjectId> fetch(Repository store, FetchMeter meter) throws IOException {
+    try (Transport transport = Transport.open(store, address)) {
+      logIn(transport, store, meter);
       transport.setTagOpt(TagOpt.NO_TAGS);
       transport.setRemoveDeletedRefs(true);
       return transport
@@ -49,16 +67,17 @@ record GitServer(URIish address, @Nullable SecretName secret, ManagementCluster 
     }
   }
 
-  private @Nullable SshdSessionFactory logIn(Transport transport, Repository store) {
+  private void logIn(Transport transport, Repository store, FetchMeter meter) {
     if (transport instanceof SshTransport ssh) {
       SshdSessionFactory sessions =
           SshAccess.sessions(requireNonNull(secret).read(management), store.getDirectory());
-      ssh.setSshSessionFactory(sessions);
-      return sessions;
+      ssh.setSshSessionFactory(new MeteredSsh(sessions, meter));
+      // For the handshake. Afterwards the meter comes first, and names the limit.
+      ssh.setTimeout(limits.asInt(Limit.GIT_SILENCE_TIME) / 1000 + 2);
+    } else if (transport instanceof TransportHttp http) {
+      Login login =
+          secret == null ? Login.NONE : secret.read(management).login(http.getURI().toString());
+      HttpAccess.configure(http, login, meter);
     }
-    if (transport instanceof TransportHttp http && secret != null) {
-      HttpAccess.configure(http, secret.read(management).login(http.getURI().toString()));
-    }
-    return null;
   }
 }

@@ -9,7 +9,8 @@ import dev.slipway.model.Json;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.ProgramFailure;
-import dev.slipway.reconciler.chart.ChartRepositories;
+import dev.slipway.reconciler.chart.ChartRepositories.Archive;
+import dev.slipway.reconciler.chart.ChartRepositories.Wanted;
 import dev.slipway.reconciler.git.CommitTree;
 import dev.slipway.reconciler.git.CommitTree.Entry;
 import dev.slipway.reconciler.manifest.Manifests;
@@ -19,10 +20,12 @@ import dev.slipway.reconciler.sops.Sops;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Copies a chart that lies in git to a folder, with its dependencies and with no links. */
@@ -34,32 +37,40 @@ public final class GitChart {
 
   private final CommitTree tree;
   private final Programs programs;
-  private final ChartRepositories repositories;
+  private final Map<Wanted, Archive> fetched;
+  private final Set<Wanted> missing = new HashSet<>();
   private final PrivateFolder scratch;
   private final Budget budget;
   private final StandIns standIns = new StandIns();
 
   private GitChart(
-      CommitTree tree, Programs programs, ChartRepositories repositories, PrivateFolder scratch) {
+      CommitTree tree, Programs programs, Map<Wanted, Archive> fetched, PrivateFolder scratch) {
     this.tree = tree;
     this.programs = programs;
-    this.repositories = repositories;
+    this.fetched = fetched;
     this.scratch = scratch;
     this.budget = new Budget(programs.limits());
   }
 
-  /** The copy, and the text of each values file by its name. */
-  public record Copy(Path chart, Map<String, String> valuesFiles) {}
+  /**
+   * The copy, and the text of each values file by its name.
+   *
+   * @param missing dependencies that must be fetched first; with any, the copy is of no use
+   */
+  public record Copy(Path chart, Map<String, String> valuesFiles, Set<Wanted> missing) {}
 
   public static Copy copy(
       CommitTree tree,
       Entry folder,
       List<String> valuesFiles,
       Programs programs,
-      ChartRepositories repositories,
+      Map<Wanted, Archive> fetched,
       PrivateFolder scratch) {
-    GitChart chart = new GitChart(tree, programs, repositories, scratch);
+    GitChart chart = new GitChart(tree, programs, fetched, scratch);
     chart.copyChart(folder, "chart", 0);
+    if (!chart.missing.isEmpty()) {
+      return new Copy(scratch.resolve("chart"), Map.of(), chart.missing);
+    }
     Map<String, String> values = new LinkedHashMap<>();
     for (String name : valuesFiles) {
       // Named again, it wins again.
@@ -71,7 +82,7 @@ public final class GitChart {
     if (unreadable.isPresent()) {
       throw SourceFault.standIn(unreadable.get());
     }
-    return new Copy(scratch.resolve("chart"), values);
+    return new Copy(scratch.resolve("chart"), values, Set.of());
   }
 
   private String readValues(Entry chart, String name) {
@@ -120,14 +131,12 @@ public final class GitChart {
       throw SourceFault.invalid(
           what + " is not in charts/, and its repository " + url.faults().get(0).message());
     }
-    ChartRepositories.Archive archive =
-        repositories
-            .fetchSince(
-                new ChartRepositories.Wanted(
-                    repository, name, dependency.path("version").asText(null), null),
-                System.nanoTime())
-            .join()
-            .orThrow();
+    Wanted wanted = new Wanted(repository, name, dependency.path("version").asText(null), null);
+    Archive archive = fetched.get(wanted);
+    if (archive == null) {
+      missing.add(wanted);
+      return;
+    }
     try {
       scratch.write(
           to + "-" + archive.digest() + ".tgz", budget.spend(Files.readAllBytes(archive.path())));

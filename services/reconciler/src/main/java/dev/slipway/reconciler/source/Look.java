@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.model.Faults;
 import dev.slipway.model.yaml.UnreadableText;
+import dev.slipway.process.LimitPassed;
 import dev.slipway.process.ProgramFailure;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,13 @@ record Look(
             : failure;
     if (cause instanceof SourceFault fault) {
       return fault;
+    }
+    if (cause instanceof LimitPassed passed) {
+      return SourceFault.unavailable(
+          "The rendering was ended: " + passed.message(), "Check the source, or raise that limit.");
+    }
+    if (cause instanceof CancellationException) {
+      return SourceFault.unavailable("The source is no longer wanted", "Nothing.");
     }
     if (cause instanceof ProgramFailure program) {
       return switch (program.kind()) {

@@ -4,13 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Brief;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.ApplicationSpec.Chart;
 import dev.slipway.model.kinds.ApplicationSpec.Git;
 import dev.slipway.model.kinds.ApplicationSpec.Helm;
+import dev.slipway.process.FairPool;
 import dev.slipway.process.PrivateFolder;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.process.Threads;
 import dev.slipway.reconciler.chart.ChartRepositories;
+import dev.slipway.reconciler.chart.ChartRepositories.Archive;
+import dev.slipway.reconciler.chart.ChartRepositories.Wanted;
 import dev.slipway.reconciler.git.CommitTree;
 import dev.slipway.reconciler.git.GitRepositories;
 import dev.slipway.reconciler.git.GitRepository;
@@ -29,16 +34,22 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Fetches and renders git and chart sources, in the background. */
 final class RemoteSources implements AutoCloseable {
-  private static final int CORES = Math.max(2, Runtime.getRuntime().availableProcessors());
+  /** Is told which server a look waits for, and null once only the rendering is left. */
+  interface Waiting {
+    void on(@Nullable String server);
+  }
 
   private record Folder(GitRepository repository, String commit, String path) {
     <T> T read(BiFunction<CommitTree, CommitTree.Entry, T> reading) {
@@ -60,12 +71,12 @@ final class RemoteSources implements AutoCloseable {
   private final ChartRepositories charts;
   private final Renders renders = new Renders();
 
-  // The fixed pools bound the memory of renderings in progress. There are two, so that a slow
-  // program holds up no plain tree.
-  private final ExecutorService readers =
-      Executors.newFixedThreadPool(CORES, Threads.named("source"));
-  private final ExecutorService runners =
-      Executors.newFixedThreadPool(CORES, Threads.named("render"));
+  private final ReadLimits limits;
+
+  // The pools bound the memory of renderings in progress. There are two, so that a slow program
+  // holds up no plain tree. No download holds a thread of either.
+  private final FairPool readers = FairPool.forRendering("source");
+  private final FairPool runners = FairPool.forRendering("render");
   private final ExecutorService callers =
       Executors.newCachedThreadPool(Threads.named("source-call"));
 
@@ -74,22 +85,26 @@ final class RemoteSources implements AutoCloseable {
     boolean files = settings.allowFileSources();
     this.management = management;
     this.programs = settings.programs();
-    this.repositories = new GitRepositories(work.resolve("git"), files, management);
-    this.charts =
-        new ChartRepositories(work.resolve("source-charts"), files, management, programs, callers);
+    this.limits = settings.reads();
+    this.repositories = new GitRepositories(work.resolve("git"), files, management, limits);
+    this.charts = new ChartRepositories(work.resolve("source-charts"), files, management, programs);
     PrivateFolder.sweep(programs.folder());
+  }
+
+  ReadLimits limits() {
+    return limits;
   }
 
   /** The future does not fail. */
   CompletableFuture<Look> look(Request request) {
-    return look(request, () -> {});
+    return look(request, server -> {});
   }
 
-  /** Calls {@code fetched} once the server has answered, and only the rendering is left. */
-  CompletableFuture<Look> look(Request request, Runnable fetched) {
+  CompletableFuture<Look> look(Request request, Waiting waiting) {
     Git git = request.spec().source().git();
     try {
-      return git != null ? lookAtGit(request, git, fetched) : lookAtChart(request, fetched);
+      return (git != null ? lookAtGit(request, git, waiting) : lookAtChart(request, waiting))
+          .exceptionally(failure -> failed(System.nanoTime(), failure));
     } catch (RuntimeException e) {
       return CompletableFuture.completedFuture(failed(System.nanoTime(), e));
     }
@@ -105,20 +120,24 @@ final class RemoteSources implements AutoCloseable {
 
   @Override
   public void close() {
-    Stream.of(readers, runners, callers).forEach(ExecutorService::shutdownNow);
+    readers.close();
+    runners.close();
+    callers.shutdownNow();
+    charts.close();
     repositories.close();
   }
 
-  private CompletableFuture<Look> lookAtGit(Request request, Git git, Runnable fetched) {
+  private CompletableFuture<Look> lookAtGit(Request request, Git git, Waiting waiting) {
     GitRepository repository = repositoryOf(request, git);
     String asked = request.revision();
     if (asked != null && repository.has(asked)) {
-      return lookAtCommit(request, git, repository, request.since(), () -> asked);
+      return lookAtCommit(request, git, repository, request.since(), () -> asked, waiting);
     }
     String revision = asked == null ? git.revision() : asked;
+    waiting.on(git.url());
     return repository
-        .fetchSince(request.since())
-        .thenApply(fetch -> announce(fetch, fetched))
+        .fetchSince(request.since(), request.interest())
+        .thenApply(fetch -> announce(fetch, waiting))
         .thenCompose(
             fetch ->
                 lookAtCommit(
@@ -126,25 +145,34 @@ final class RemoteSources implements AutoCloseable {
                     git,
                     repository,
                     fetch.startedAt(),
-                    () -> repository.resolve(fetch.orThrow(), revision)));
+                    () -> repository.resolve(fetch.orThrow(), revision),
+                    waiting));
   }
 
   private CompletableFuture<Look> lookAtCommit(
-      Request request, Git git, GitRepository repository, long fetchedAt, Supplier<String> commit) {
+      Request request,
+      Git git,
+      GitRepository repository,
+      long fetchedAt,
+      Supplier<String> commit,
+      Waiting waiting) {
+    Executor threads = readers.of(request.interest().namespace());
     return CompletableFuture.supplyAsync(
-            () -> new Folder(repository, commit.get(), git.path()), readers)
+            () -> new Folder(repository, commit.get(), git.path()), threads)
         .thenComposeAsync(
             folder ->
-                render(request, git, folder)
+                render(request, git, folder, waiting)
                     .thenCompose(render -> after(fetchedAt, folder.commit(), render)),
-            readers)
+            threads)
         .exceptionally(failure -> failed(fetchedAt, failure));
   }
 
-  private CompletableFuture<Renders.Render> render(Request request, Git git, Folder folder) {
+  private CompletableFuture<Renders.Render> render(
+      Request request, Git git, Folder folder, Waiting waiting) {
     Layout layout = folder.read((tree, top) -> Layout.of(tree, top, git.chart() != null));
     if (layout == Layout.CHART) {
-      return CompletableFuture.supplyAsync(() -> renderChart(request, git, folder), callers);
+      return CompletableFuture.supplyAsync(
+          () -> renderChart(request, git, folder, waiting), callers);
     }
     if (git.chart() != null) {
       throw new SourceFault(
@@ -175,6 +203,7 @@ final class RemoteSources implements AutoCloseable {
     boolean plain = inputs.layout() == Layout.PLAIN;
     return renders.of(
         new FilesAt(inputs, folder.commit()),
+        request.interest(),
         plain && inputs.keys().equals(AgeKeys.NONE) ? readers : runners,
         () ->
             folder.read(
@@ -187,7 +216,7 @@ final class RemoteSources implements AutoCloseable {
                 }));
   }
 
-  private Renders.Render renderChart(Request request, Git git, Folder folder) {
+  private Renders.Render renderChart(Request request, Git git, Folder folder, Waiting waiting) {
     Chart chart = requireNonNullElse(git.chart(), new Chart(null, List.of(), Json.object()));
     ChartRender render =
         new ChartRender(
@@ -198,21 +227,67 @@ final class RemoteSources implements AutoCloseable {
             chart.values());
     return unlessUnchanged(
         render.unchanged(folder::gives),
-        () ->
-            folder.read(
-                (tree, top) -> {
-                  try (PrivateFolder scratch = programs.scratch()) {
-                    GitChart.Copy copy =
-                        GitChart.copy(tree, top, chart.valuesFiles(), programs, charts, scratch);
-                    return render.render(copy.chart(), copy.valuesFiles(), tree.reads());
-                  }
-                }));
+        () -> new GitChartRender(request, folder, chart, render, waiting).with(Map.of()));
   }
 
-  private CompletableFuture<Look> lookAtChart(Request request, Runnable fetched) {
+  /** Renders a chart in git. It gives its thread back while dependencies are fetched. */
+  private final class GitChartRender {
+    private final Request request;
+    private final Folder folder;
+    private final Chart chart;
+    private final ChartRender render;
+    private final Waiting waiting;
+
+    GitChartRender(
+        Request request, Folder folder, Chart chart, ChartRender render, Waiting waiting) {
+      this.request = request;
+      this.folder = folder;
+      this.chart = chart;
+      this.render = render;
+      this.waiting = waiting;
+    }
+
+    CompletableFuture<Rendered> with(Map<Wanted, Archive> dependencies) {
+      return request
+          .interest()
+          .run(runners, () -> folder.read((tree, top) -> attempt(tree, top, dependencies)))
+          .thenCompose(Renders.Render::result);
+    }
+
+    private Renders.Render attempt(
+        CommitTree tree, CommitTree.Entry top, Map<Wanted, Archive> dependencies) {
+      try (PrivateFolder scratch = programs.scratch()) {
+        GitChart.Copy copy =
+            GitChart.copy(tree, top, chart.valuesFiles(), programs, dependencies, scratch);
+        return copy.missing().isEmpty()
+            ? Renders.Render.of(render.render(copy.chart(), copy.valuesFiles(), tree.reads()))
+            : new Renders.Render(fetch(copy.missing()).thenCompose(this::with));
+      }
+    }
+
+    private CompletableFuture<Map<Wanted, Archive>> fetch(Set<Wanted> missing) {
+      waiting.on(
+          Brief.list(missing.stream().map(Wanted::repository).distinct().sorted().toList(), 3));
+      Map<Wanted, Archive> archives = new ConcurrentHashMap<>();
+      long now = System.nanoTime();
+      return CompletableFuture.allOf(
+              missing.stream()
+                  .map(
+                      wanted ->
+                          charts
+                              .fetchSince(wanted, now, request.interest())
+                              .thenAccept(fetch -> archives.put(wanted, fetch.orThrow())))
+                  .toArray(CompletableFuture<?>[]::new))
+          .thenRun(() -> waiting.on(null))
+          .thenApply(unused -> archives);
+    }
+  }
+
+  private CompletableFuture<Look> lookAtChart(Request request, Waiting waiting) {
+    waiting.on(chartOf(request).repository());
     return charts
-        .fetchSince(chartOf(request), request.since())
-        .thenApply(fetch -> announce(fetch, fetched))
+        .fetchSince(chartOf(request), request.since(), request.interest())
+        .thenApply(fetch -> announce(fetch, waiting))
         .thenCompose(
             fetch ->
                 CompletableFuture.supplyAsync(
@@ -222,19 +297,22 @@ final class RemoteSources implements AutoCloseable {
                     .exceptionally(failure -> failed(fetch.startedAt(), failure)));
   }
 
-  private Renders.Render renderArchive(Request request, ChartRepositories.Archive archive) {
+  private Renders.Render renderArchive(Request request, Archive archive) {
     Helm helm = requireNonNull(request.spec().source().helm());
     ChartRender render =
         new ChartRender(request, programs, archive.digest(), helm.releaseName(), helm.values());
     return unlessUnchanged(
         render.unchanged(none -> true),
-        () -> render.render(archive.path(), Map.of(), CommitTree.Reads.NONE));
+        () ->
+            request
+                .interest()
+                .run(
+                    runners, () -> render.render(archive.path(), Map.of(), CommitTree.Reads.NONE)));
   }
 
-  private Renders.Render unlessUnchanged(Optional<Rendered> unchanged, Supplier<Rendered> render) {
-    return unchanged
-        .map(Renders.Render::of)
-        .orElseGet(() -> new Renders.Render(CompletableFuture.supplyAsync(render, runners)));
+  private static Renders.Render unlessUnchanged(
+      Optional<Rendered> unchanged, Supplier<CompletableFuture<Rendered>> render) {
+    return unchanged.map(Renders.Render::of).orElseGet(() -> new Renders.Render(render.get()));
   }
 
   private CompletableFuture<Look> after(long fetchedAt, String revision, Renders.Render render) {
@@ -245,9 +323,9 @@ final class RemoteSources implements AutoCloseable {
                 new Look(fetchedAt, revision, render, failure == null ? null : faultOf(failure)));
   }
 
-  private static <T> Fetch<T> announce(Fetch<T> fetch, Runnable fetched) {
+  private static <T> Fetch<T> announce(Fetch<T> fetch, Waiting waiting) {
     if (fetch.fault() == null) {
-      fetched.run();
+      waiting.on(null);
     }
     return fetch;
   }
@@ -265,9 +343,9 @@ final class RemoteSources implements AutoCloseable {
         git.url(), request.secret(git.secretRef(), "spec.source.git.secretRef"));
   }
 
-  private static ChartRepositories.Wanted chartOf(Request request) {
+  private static Wanted chartOf(Request request) {
     Helm helm = requireNonNull(request.spec().source().helm());
-    return new ChartRepositories.Wanted(
+    return new Wanted(
         helm.repository(),
         helm.chart(),
         request.revision() == null ? helm.version() : request.revision(),

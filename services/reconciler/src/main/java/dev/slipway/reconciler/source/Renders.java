@@ -2,33 +2,51 @@ package dev.slipway.reconciler.source;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.slipway.process.FairPool;
+import dev.slipway.process.Interest;
+import dev.slipway.process.SharedTask;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Makes each rendering once. It is remembered for as long as anyone holds its future, so the cache
- * takes no memory beyond what is in use.
+ * Makes each rendering once. It is remembered for as long as anyone holds it, so the cache takes no
+ * memory beyond what is in use.
  */
 final class Renders {
-  private final Cache<Record, CompletableFuture<Rendered>> made =
+  private final Cache<Record, SharedTask<Rendered>> made =
       Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
   /** The key must stand for everything that the rendering depends on. */
-  Render of(Record key, Executor threads, Supplier<Rendered> render) {
-    return new Render(
+  Render of(Record key, Interest interest, FairPool threads, Supplier<Rendered> render) {
+    SharedTask<Rendered> task =
         made.asMap()
             .compute(
                 key,
-                (unused, earlier) ->
-                    earlier != null && stillHolds(earlier)
-                        ? earlier
-                        : CompletableFuture.supplyAsync(render, threads)));
+                (unused, earlier) -> {
+                  if (earlier != null
+                      && earlier.join(interest, threads)
+                      && stillHolds(earlier.result())) {
+                    return earlier;
+                  }
+                  SharedTask<Rendered> fresh = new SharedTask<>(render);
+                  fresh.join(interest, threads);
+                  return fresh;
+                });
+    return new Render(task.result(), task);
   }
 
-  /** A rendering that is under way, or done. */
-  record Render(CompletableFuture<Rendered> result) {
+  /**
+   * A rendering that is under way, or done.
+   *
+   * @param shared held so that it stays in the cache
+   */
+  record Render(CompletableFuture<Rendered> result, @Nullable SharedTask<Rendered> shared) {
+    Render(CompletableFuture<Rendered> result) {
+      this(result, null);
+    }
+
     static Render of(Rendered done) {
       return new Render(CompletableFuture.completedFuture(done));
     }

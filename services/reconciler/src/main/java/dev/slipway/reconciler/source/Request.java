@@ -4,6 +4,7 @@ import dev.slipway.common.kube.Access;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.SourceSecretRef;
+import dev.slipway.process.Interest;
 import dev.slipway.reconciler.remote.SecretName;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param revision null for the one that the spec names
  * @param since how new a fetch has to be, by {@link System#nanoTime}
  * @param previous what it got last, which is used again if nothing that it read has changed
+ * @param interest closed when the answer is no longer wanted
  */
 record Request(
     ResourceKey application,
@@ -22,7 +24,8 @@ record Request(
     Installation installation,
     @Nullable String revision,
     long since,
-    @Nullable Rendered previous) {
+    @Nullable Rendered previous,
+    Interest interest) {
 
   Optional<Rendered> previousFrom(Record inputs) {
     return Optional.ofNullable(previous).filter(last -> last.inputs().equals(inputs));

@@ -7,6 +7,8 @@ import dev.slipway.model.Digests;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.process.Backoff;
+import dev.slipway.process.Interest;
+import dev.slipway.process.Limit;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.status.Obstacle;
 import java.time.Duration;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -58,7 +61,14 @@ public final class SourceFollower {
   private @Nullable Rendering good;
   private @Nullable Rendered rendered;
   private @Nullable CompletableFuture<Look> looking;
-  private CompletableFuture<Boolean> fetched = new CompletableFuture<>();
+  private Interest interest;
+
+  /** The server that the look waits for, if it does. */
+  private AtomicReference<@Nullable String> awaited = new AtomicReference<>();
+
+  /** When the first of the looks began that have brought no answer. */
+  private long unansweredSince;
+
   private @Nullable Look last;
   private boolean lastIsCurrent;
   private @Nullable SourceFault fault;
@@ -79,6 +89,7 @@ public final class SourceFollower {
     this.inline = inline;
     this.waker = waker;
     this.check = check;
+    this.interest = new Interest(application.namespace());
   }
 
   /** After a restart, picks up the revision that was being synced, if the cache still has it. */
@@ -94,9 +105,21 @@ public final class SourceFollower {
                 installation.get(),
                 revision,
                 System.nanoTime(),
-                null);
+                null,
+                interest);
         if (remotes.isCached(request)) {
-          last = remotes.look(request).join();
+          // A chart may yet need a dependency, whose server must not keep the run from reporting.
+          Look late =
+              new Look(
+                  request.since(),
+                  "",
+                  null,
+                  SourceFault.unavailable("It took too long", "Nothing."));
+          last =
+              remotes
+                  .look(request)
+                  .completeOnTimeout(late, staleAfter().toMillis(), TimeUnit.MILLISECONDS)
+                  .join();
           accept(last, spec);
         }
       } catch (SourceFault e) {
@@ -113,6 +136,10 @@ public final class SourceFollower {
   public Reading read(ApplicationSpec spec, Supplier<Access> access, boolean askAgain) {
     String key = keyOf(spec);
     boolean afresh = askAgain || !key.equals(sourceKey);
+    if (!key.equals(sourceKey) && !sourceKey.isEmpty()) {
+      close();
+      interest = new Interest(application.namespace());
+    }
     sourceKey = key;
     if (!spec.source().inline().isEmpty()) {
       return readInline(spec, afresh);
@@ -128,14 +155,30 @@ public final class SourceFollower {
     if (looking == null && (untilDue().isNegative() || clusterHasCome(access))) {
       look(spec, access, requireNonNull(last).fetchedAt() + 1);
     }
+    String server = looking == null || looking.isDone() ? null : awaited.get();
+    Duration untilStale = staleAfter().minusNanos(System.nanoTime() - unansweredSince);
+    if (server != null
+        && untilStale.isNegative()
+        && good != null
+        && (fault == null || !lastIsCurrent)) {
+      return new Reading(good, stale(server), false, interval);
+    }
+    Duration whileLooking =
+        shorter(interval, untilStale.isNegative() ? staleAfter() : untilStale.plusMillis(1));
     if (!lastIsCurrent) {
-      return new Reading(good, unanswered(spec.source()), true, interval);
+      return new Reading(good, unanswered(spec.source()), true, whileLooking);
     }
     return new Reading(
         good,
         fault == null ? null : fault.obstacle(),
         waitsForCluster(),
-        looking == null ? untilDue().plusMillis(1).abs() : interval);
+        looking == null ? untilDue().plusMillis(1).abs() : whileLooking);
+  }
+
+  /** Stops the fetches and programs that no other Application waits for. */
+  public void close() {
+    interest.close();
+    looking = null;
   }
 
   private Reading readInline(ApplicationSpec spec, boolean afresh) {
@@ -156,11 +199,21 @@ public final class SourceFollower {
     Access now = access.get();
     hadAccess = now instanceof Access.Granted;
     CompletableFuture<Boolean> answer = new CompletableFuture<>();
-    fetched = answer;
+    AtomicReference<@Nullable String> server = new AtomicReference<>();
+    awaited = server;
+    if (looking == null || looking.isDone()) {
+      unansweredSince = System.nanoTime();
+    }
     looking =
         remotes.look(
-            new Request(application, spec, now, installation.get(), null, since, rendered),
-            () -> answer.complete(true));
+            new Request(
+                application, spec, now, installation.get(), null, since, rendered, interest),
+            waitsFor -> {
+              server.set(waitsFor);
+              if (waitsFor == null) {
+                answer.complete(true);
+              }
+            });
     var unused = looking.thenRun(waker);
     if (!lastIsCurrent) {
       CompletableFuture<Look> look = looking;
@@ -220,15 +273,28 @@ public final class SourceFollower {
     return Duration.ofNanos(dueAt - System.nanoTime());
   }
 
+  private Duration staleAfter() {
+    return remotes.limits().time(Limit.SOURCE_STALE_TIME);
+  }
+
+  private Obstacle stale(String server) {
+    return new Obstacle(
+        "SourceStale",
+        "There may be a newer revision: %s has not answered within %s"
+            .formatted(server, remotes.limits().describe(Limit.SOURCE_STALE_TIME)),
+        "Check that server. Slipway keeps asking, and heals to the last good revision.");
+  }
+
   private Obstacle unanswered(ApplicationSpec.Source source) {
+    String waitsFor = awaited.get();
     String server =
         source.git() != null ? source.git().url() : requireNonNull(source.helm()).repository();
-    return fetched.isDone()
+    return waitsFor == null
         ? new Obstacle(
             "Rendering",
             server + " has answered, and the source is being rendered or waits for its turn",
             "Renderings share the reconciler's cores. If this lasts, give it more.")
-        : new Obstacle("Fetching", "Waiting for " + server, "If this lasts, check that server.");
+        : new Obstacle("Fetching", "Waiting for " + waitsFor, "If this lasts, check that server.");
   }
 
   /** Stands for the parts of a spec that a rendering is made from. */

@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.source;
 
 import dev.slipway.process.Program;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import java.nio.file.Path;
-import java.time.Duration;
 
 /** Where sources are cached, and what renders them. Each program is a path, or a name on PATH. */
 public record SourceSettings(
@@ -13,9 +13,8 @@ public record SourceSettings(
     String helm,
     String kustomize,
     String sops,
-    SourceLimits limits) {
-
-  private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
+    SourceLimits limits,
+    ReadLimits reads) {
 
   Programs programs() {
     return new Programs(
@@ -27,6 +26,6 @@ public record SourceSettings(
   }
 
   private Program program(String name, String path) {
-    return new Program(name, path, TIME_LIMIT, limits.bytes());
+    return new Program(name, path, reads, limits.bytes());
   }
 }

@@ -5,6 +5,7 @@ import dev.slipway.common.kube.Access;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.process.Interest;
 import dev.slipway.process.Threads;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
@@ -61,7 +62,15 @@ public final class Sources implements AutoCloseable {
     }
     return remotes
         .look(
-            new Request(application, spec, access, installation, revision, System.nanoTime(), null))
+            new Request(
+                application,
+                spec,
+                access,
+                installation,
+                revision,
+                System.nanoTime(),
+                null,
+                new Interest(application.namespace())))
         .thenApply(look -> look.orThrow().as(spec, look.revision()));
   }
 

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.process.Limit;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import java.io.ByteArrayOutputStream;
@@ -178,6 +179,17 @@ class GitSourceTest extends SourceFixture {
       assertFault(source).contains("Cannot log in");
       secret("key", Map.of("identity", identity(user), "known_hosts", "# the server\n" + known));
       assertThat(names(source)).containsExactly("a");
+
+      limit(Map.of(Limit.GIT_REFS_BYTES, "100"));
+      assertFault(source).contains(Limit.GIT_REFS_BYTES.setting());
+      limit(Map.of(Limit.GIT_FETCH_TIME, "1s"));
+      server.setCommandFactory(
+          (channel, command) ->
+              new UploadPackCommand(repository) {
+                @Override
+                public void run() {}
+              });
+      assertFault(source).contains(Limit.GIT_FETCH_TIME.setting());
     }
   }
 

@@ -14,6 +14,8 @@ import dev.slipway.model.admission.Validation;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.yaml.Documents;
+import dev.slipway.process.Limit;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.process.Threads;
 import dev.slipway.reconciler.SharedKubernetes;
 import dev.slipway.reconciler.git.TestRepository;
@@ -82,6 +84,15 @@ abstract class SourceFixture {
   }
 
   Sources sources(boolean allowFiles, SourceLimits limits) {
+    return sources(allowFiles, limits, Map.of());
+  }
+
+  void limit(Map<Limit, String> reads) {
+    sources.close();
+    sources = sources(true, SourceLimits.DEFAULT, reads);
+  }
+
+  private Sources sources(boolean allowFiles, SourceLimits limits, Map<Limit, String> reads) {
     return new Sources(
         new SourceSettings(
             folder.resolve("work"),
@@ -89,7 +100,8 @@ abstract class SourceFixture {
             tool(Tool.HELM),
             tool(Tool.KUSTOMIZE),
             tool(Tool.SOPS),
-            limits),
+            limits,
+            ReadLimits.of(reads)),
         new ManagementCluster(client));
   }
 

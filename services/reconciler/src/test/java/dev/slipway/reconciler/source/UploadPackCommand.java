@@ -7,7 +7,7 @@ import org.eclipse.jgit.api.Git;
 import org.eclipse.jgit.transport.UploadPack;
 
 /** What an SSH server runs for a fetch. */
-final class UploadPackCommand extends AbstractCommandSupport {
+class UploadPackCommand extends AbstractCommandSupport {
   private final TestRepository repository;
 
   UploadPackCommand(TestRepository repository) {

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.GZIPInputStream;
+import javax.net.ssl.SSLContext;
 import org.eclipse.jgit.api.Git;
 import org.eclipse.jgit.transport.PacketLineOut;
 import org.eclipse.jgit.transport.RefAdvertiser.PacketLineOutRefAdvertiser;
@@ -50,17 +51,18 @@ final class WebServer implements AutoCloseable {
     InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     server = secured ? HttpsServer.create(address, 0) : HttpServer.create(address, 0);
     if (server instanceof HttpsServer https) {
-      CertificateRequest request =
-          CertificateRequest.server(
-              Subject.of("server"), List.of("127.0.0.1"), KeyType.P256, Duration.ofHours(1));
-      https.setHttpsConfigurator(
-          new HttpsConfigurator(
-              Tls.context(
-                  authority.certificatePem(), authority.issue(request, Clock.systemUTC()))));
+      https.setHttpsConfigurator(new HttpsConfigurator(tls()));
     }
     // On the one default thread, a connection that helm opens and does not use blocks all others.
     server.setExecutor(task -> new Thread(task).start());
     server.start();
+  }
+
+  SSLContext tls() {
+    CertificateRequest request =
+        CertificateRequest.server(
+            Subject.of("server"), List.of("127.0.0.1"), KeyType.P256, Duration.ofHours(1));
+    return Tls.context(authority.certificatePem(), authority.issue(request, Clock.systemUTC()));
   }
 
   String url() {
@@ -101,7 +103,7 @@ final class WebServer implements AutoCloseable {
     server.stop(0);
   }
 
-  private void serve(String path, HttpHandler handler) {
+  void serve(String path, HttpHandler handler) {
     String expected =
         "Basic " + Base64.getEncoder().encodeToString(("deploy:" + PASSWORD).getBytes(UTF_8));
     server.createContext(

@@ -7,6 +7,7 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.kinds.ApplicationSpec.Git;
 import dev.slipway.model.kinds.ApplicationSpec.Source;
 import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.git.TestRepository;
 import dev.slipway.reconciler.manifest.SourceLimits;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -51,7 +53,13 @@ class CorpusTest {
     engine =
         new SyncEngine(
             new SourceSettings(
-                folder.resolve("work"), true, "helm", kustomize, "sops", SourceLimits.DEFAULT),
+                folder.resolve("work"),
+                true,
+                "helm",
+                kustomize,
+                "sops",
+                SourceLimits.DEFAULT,
+                ReadLimits.of(Map.of())),
             new ManagementCluster(cluster.kubectl));
   }
 

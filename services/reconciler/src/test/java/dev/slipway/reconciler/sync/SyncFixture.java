@@ -8,6 +8,7 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.ApplicationSpec.Source;
 import dev.slipway.model.yaml.Documents;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.SharedKubernetes;
 import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.git.TestRepository;
@@ -25,6 +26,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -93,7 +95,8 @@ abstract class SyncFixture {
                 folder.resolve("helm").toString(),
                 "kustomize",
                 "sops",
-                SourceLimits.DEFAULT),
+                SourceLimits.DEFAULT,
+                ReadLimits.of(Map.of())),
             new ManagementCluster(cluster.kubectl));
     opened.addLast(made);
     return made;

@@ -71,6 +71,16 @@ final class Applications {
     return Duration.ofNanos(System.nanoTime() - start);
   }
 
+  /**
+   * From the request for a sync, as a push makes it, until the Application is Ready on the commit.
+   */
+  Duration arrival(String name, String commit) throws InterruptedException {
+    long start = System.nanoTime();
+    gateway.post(PATH + "/" + name + "/actions/sync", "");
+    await(name, status -> ready(status) && status.path("revision").asText().equals(commit));
+    return Duration.ofNanos(System.nanoTime() - start);
+  }
+
   synchronized String lastResult(String name) {
     return requireNonNull(statuses.get(name)).path(Status.LAST_RESULT_ID).asText();
   }

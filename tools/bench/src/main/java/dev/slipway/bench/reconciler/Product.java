@@ -31,10 +31,12 @@ final class Product implements AutoCloseable {
   private final ProcessHandle services;
 
   /** With {@code split}, that process runs no other service. */
-  Product(Vertx vertx, Path installed, boolean split) throws IOException, InterruptedException {
+  Product(Vertx vertx, Path installed, boolean split, Map<String, String> environment)
+      throws IOException, InterruptedException {
     slipway = installed.resolve("bin/slipway").toString();
     Runtime.getRuntime().addShutdownHook(atExit);
-    Commands.run(slipway, "up", split ? "--split" : "--no-split", "--dir", folder.toString());
+    Commands.run(
+        environment, slipway, "up", split ? "--split" : "--no-split", "--dir", folder.toString());
     JsonNode env =
         Json.read(
             Commands.run(slipway, "env", "--dir", folder.toString(), "-o", "json"), JsonNode.class);
@@ -66,6 +68,10 @@ final class Product implements AutoCloseable {
         .info()
         .totalCpuDuration()
         .orElseThrow(() -> new IllegalStateException("the services have died; see " + folder));
+  }
+
+  boolean lives() {
+    return services.isAlive();
   }
 
   /** The heap that is in use after a full collection, in MiB. */

@@ -51,7 +51,7 @@ public final class ReconcilerBenchmark implements Benchmark {
     }
     Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
     try (Target target = new Target(vertx);
-        Product product = new Product(vertx, settings.product(), names.contains(WATCH))) {
+        Product product = new Product(vertx, settings.product(), names.contains(WATCH), Map.of())) {
       Applications applications = new Applications(product.gateway(), target.kubeconfig());
       Rows rows = new Rows(new Rig(product, target, applications, settings), table);
       for (String name : names) {

@@ -95,11 +95,15 @@ record Rig(Product product, Target target, Applications applications, Settings s
 
   private void git(Workload workload, String... arguments)
       throws IOException, InterruptedException {
+    git(repository(workload), arguments);
+  }
+
+  static String git(Path repository, String... arguments) throws IOException, InterruptedException {
     Stream<String> git =
         Stream.of(
             "git",
             "-C",
-            repository(workload).toString(),
+            repository.toString(),
             "-c",
             "user.name=Benchmark",
             "-c",
@@ -108,6 +112,6 @@ record Rig(Product product, Target target, Applications applications, Settings s
             "commit.gpgsign=false",
             "-c",
             "gc.auto=0");
-    Commands.run(Stream.concat(git, Stream.of(arguments)).toArray(String[]::new));
+    return Commands.run(Stream.concat(git, Stream.of(arguments)).toArray(String[]::new));
   }
 }

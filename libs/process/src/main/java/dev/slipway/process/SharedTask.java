@@ -1,0 +1,112 @@
+package dev.slipway.process;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work that is done once for all who need it. It waits for a thread in the namespace of each, so
+ * the backlog of one delays no other. When the last has left, it is dropped, or its thread
+ * interrupted.
+ */
+public final class SharedTask<T> {
+  private static final Set<Thread> STOPPED = ConcurrentHashMap.newKeySet();
+
+  private final CompletableFuture<?> after;
+  private final CompletableFuture<T> result = new CompletableFuture<>();
+  private final Set<Interest> interests = new HashSet<>();
+  private final Set<String> offeredIn = new HashSet<>();
+
+  /** Null once it has begun. */
+  private @Nullable Supplier<T> work;
+
+  private @Nullable Thread thread;
+  private boolean abandoned;
+  private boolean ended;
+
+  public SharedTask(Supplier<T> work) {
+    this(CompletableFuture.completedFuture(true), work);
+  }
+
+  /** It begins once {@code after} has ended, in whichever way, and never ends before that. */
+  public SharedTask(CompletableFuture<?> after, Supplier<T> work) {
+    this.after = after.handle((value, failure) -> true);
+    this.work = work;
+  }
+
+  /** Whether this thread is to stop its work. Some of the JDK's reads swallow an interrupt. */
+  public static boolean isStopped(Thread worker) {
+    return worker.isInterrupted() || STOPPED.contains(worker);
+  }
+
+  /** It is cancelled if all have left. */
+  public CompletableFuture<T> result() {
+    return result;
+  }
+
+  /** Returns false if all had left before, so that it will have no result. */
+  public boolean join(Interest interest, FairPool threads) {
+    boolean offer;
+    synchronized (this) {
+      if (abandoned || ended) {
+        return !abandoned;
+      }
+      interests.add(interest);
+      offer = work != null && !interest.isClosed() && offeredIn.add(interest.namespace());
+    }
+    interest.follow(this);
+    if (offer) {
+      var unused = after.thenRunAsync(this::run, threads.of(interest.namespace()));
+    }
+    return true;
+  }
+
+  synchronized void leave(Interest interest) {
+    if (!interests.remove(interest) || !interests.isEmpty()) {
+      return;
+    }
+    abandoned = true;
+    if (thread != null) {
+      STOPPED.add(thread);
+      thread.interrupt();
+    } else {
+      work = null;
+      // On another thread, since the caller may hold locks that the result's readers take.
+      var unused = after.thenRunAsync(() -> result.cancel(false));
+    }
+  }
+
+  private void run() {
+    Supplier<T> mine;
+    synchronized (this) {
+      mine = work;
+      if (mine == null) {
+        return;
+      }
+      work = null;
+      thread = Thread.currentThread();
+    }
+    CompletableFuture<T> outcome = CompletableFuture.supplyAsync(mine, Runnable::run);
+    if (end()) {
+      var unused =
+          outcome.handle(
+              (value, failure) ->
+                  failure == null ? result.complete(value) : result.completeExceptionally(failure));
+    } else {
+      var unused = Thread.interrupted();
+      result.cancel(false);
+    }
+  }
+
+  /** Returns whether the outcome counts. What was interrupted may have failed in any way. */
+  private synchronized boolean end() {
+    STOPPED.remove(Thread.currentThread());
+    thread = null;
+    ended = true;
+    interests.clear();
+    return !abandoned;
+  }
+}

@@ -1,0 +1,135 @@
+package dev.slipway.bench.reconciler;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Json;
+import dev.slipway.pki.CertificateAuthority;
+import dev.slipway.pki.CertificateRequest;
+import dev.slipway.pki.KeyType;
+import dev.slipway.pki.Subject;
+import dev.slipway.pki.Tls;
+import dev.slipway.servers.throwaway.UnrulyServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A namespace with an endless, a dripping and a hung server of each kind. */
+final class Trouble implements AutoCloseable {
+  private static final String NAMESPACE = "trouble";
+  private static final int CHARTS_IN_GIT = 4;
+
+  private final CertificateAuthority authority =
+      CertificateAuthority.create(
+          Subject.of("bench"), KeyType.P256, Duration.ofDays(1), Clock.systemUTC());
+  private final UnrulyServer plain;
+  private final UnrulyServer secured;
+  private final List<String> documents = new ArrayList<>();
+
+  Trouble() throws IOException {
+    CertificateRequest name =
+        CertificateRequest.server(
+            Subject.of("server"), List.of("127.0.0.1"), KeyType.P256, Duration.ofHours(1));
+    plain = new UnrulyServer();
+    secured =
+        new UnrulyServer(
+            Tls.context(authority.certificatePem(), authority.issue(name, Clock.systemUTC()))
+                .getServerSocketFactory());
+  }
+
+  /** Its sources are for the cluster of this kubeconfig, which is sound. */
+  void begin(Product product, String kubeconfig) throws IOException, InterruptedException {
+    Path charts = product.scratch(NAMESPACE);
+    secret("authority", "ca.crt", authority.certificatePem());
+    cluster("sound", kubeconfig);
+    for (String manner : UnrulyServer.MANNERS) {
+      String server = plain.url("http", manner);
+      cluster(
+          manner,
+          "{apiVersion: v1, kind: Config, current-context: c, clusters: [{name: c, cluster: {server: '%s'}}], contexts: [{name: c, context: {cluster: c}}]}"
+              .formatted(server));
+      application(
+          "api-" + manner,
+          manner,
+          "inline: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}]");
+      application("git-" + manner, "sound", "git: {url: '" + server + "'}");
+      String chart = "chart: web, version: 1.0.0, repository: '" + server + "'";
+      application("repository-" + manner, "sound", "helm: {" + chart + "}");
+      add(
+          "AddonSet",
+          manner,
+          "clusterRef: sound, releases: [{name: %s, namespace: default, %s}]"
+              .formatted(manner, chart));
+      application(
+          "registry-" + manner,
+          "sound",
+          "helm: {chart: web, version: 1.0.0, repository: '%s', secretRef: {name: authority}}"
+              .formatted(secured.url("oci", manner)));
+    }
+    for (int n = 0; n < CHARTS_IN_GIT; n++) {
+      Files.writeString(
+          Files.createDirectory(charts.resolve("chart-" + n)).resolve("Chart.yaml"),
+          "{apiVersion: v2, name: all, version: 1.0.0, dependencies: [{name: web, version: 1.0.0, repository: '%s'}]}"
+              .formatted(plain.url("http", "hung")));
+      application(
+          "dependency-hung-" + n,
+          "sound",
+          "git: {url: 'file://%s', path: chart-%d}".formatted(charts, n));
+    }
+    Rig.git(charts, "init", "--quiet");
+    IsolationBenchmark.commit(charts);
+    product.gateway().post("/api/v1/apply", String.join("\n---\n", documents));
+  }
+
+  /** The Ready condition of each resource that has a broken server, by its kind and name. */
+  Map<String, JsonNode> readiness(Product product) {
+    Map<String, JsonNode> conditions = new TreeMap<>();
+    for (String plural : List.of("externalclusters", "applications", "addonsets")) {
+      String list = product.gateway().get("/api/v1/namespaces/" + NAMESPACE + "/" + plural);
+      for (JsonNode item : Json.read(list, JsonNode.class).path("items")) {
+        conditions.put(
+            plural + "/" + item.at("/metadata/name").asText(), item.at("/status/conditions/0"));
+      }
+    }
+    conditions.remove("externalclusters/sound");
+    return conditions;
+  }
+
+  int calls() {
+    return plain.calls() + secured.calls();
+  }
+
+  @Override
+  public void close() throws IOException {
+    plain.close();
+    secured.close();
+  }
+
+  private void cluster(String name, String kubeconfig) {
+    secret(name, "value", kubeconfig);
+    add("ExternalCluster", name, "kubeconfigSecretRef: {name: " + name + ", key: value}");
+  }
+
+  private void application(String name, String cluster, String source) {
+    add(
+        "Application",
+        name,
+        "clusterRef: %s, targetNamespace: default, source: {%s}".formatted(cluster, source));
+  }
+
+  private void secret(String name, String key, String value) {
+    documents.add(
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: %s, namespace: %s}\nstringData: %s"
+            .formatted(name, NAMESPACE, Json.text(Map.of(key, value))));
+  }
+
+  private void add(String kind, String name, String spec) {
+    documents.add(
+        "apiVersion: slipway.dev/v1alpha1\nkind: %s\nmetadata: {name: %s, namespace: %s}\nspec: {%s}"
+            .formatted(kind, name, NAMESPACE, spec));
+  }
+}
