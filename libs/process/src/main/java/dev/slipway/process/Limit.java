@@ -1,5 +1,7 @@
 package dev.slipway.process;
 
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
 /** A bound on what is read from another server or from a program, with its default. */
@@ -19,7 +21,8 @@ public enum Limit {
   CHART_TIME(Duration.ofMinutes(2)),
   SOURCE_STALE_TIME(Duration.ofMinutes(1)),
   PROGRAM_TIME(Duration.ofMinutes(2)),
-  PROGRAM_MEMORY_BYTES(2L << 30),
+  PROGRAM_MEMORY_BYTES(programMemory()),
+  PROMETHEUS_REPLY_BYTES(16L << 20),
   TALOS_REPLY_BYTES(4L << 20),
   TALOS_SNAPSHOT_BYTES(16L << 30);
 
@@ -32,6 +35,13 @@ public enum Limit {
 
   Limit(Duration standard) {
     this(standard.toMillis());
+  }
+
+  /** Programs may take twice this together, and the heap takes half of a container. */
+  private static long programMemory() {
+    long total =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    return Math.min(2048, (total >> 20) / 4) << 20;
   }
 
   /** The environment variable that sets it. */

@@ -43,10 +43,6 @@ public interface ChassisConfig {
 
     /** A mounted Secret with the keys that a spec's {@code prometheus.secretRef} may hold. */
     Optional<Path> credentialsDir();
-
-    /** The largest reply of any Prometheus, also of one that a spec names. */
-    @WithDefault("16777216")
-    int replyBytes();
   }
 
   /** The PostgreSQL server. */

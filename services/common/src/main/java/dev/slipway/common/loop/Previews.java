@@ -3,7 +3,6 @@ package dev.slipway.common.loop;
 import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.kafka.Conversation;
-import dev.slipway.common.queue.NamespaceThreads;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.Wanted;
 import dev.slipway.model.Desired;
@@ -14,6 +13,7 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Question;
+import dev.slipway.process.FairPool;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ final class Previews implements AutoCloseable {
   private final Map<String, Controller<?, ?>> controllers;
   private final Predicate<Wanted> owned;
   private final Conversation conversation;
-  private final NamespaceThreads pool;
+  private final FairPool pool;
 
   Previews(
       Workplace workplace,
@@ -41,7 +41,9 @@ final class Previews implements AutoCloseable {
     this.controllers = controllers;
     this.owned = owned;
     this.conversation = conversation;
-    this.pool = new NamespaceThreads("previews-" + workplace.service(), THREADS_PER_NAMESPACE);
+    this.pool =
+        new FairPool(
+            "previews-" + workplace.service(), 4 * THREADS_PER_NAMESPACE, THREADS_PER_NAMESPACE);
   }
 
   void start() {
@@ -59,16 +61,16 @@ final class Previews implements AutoCloseable {
     for (Wanted wanted : request.values()) {
       Controller<?, ?> controller = controllers.get(wanted.desired().kind());
       if (controller != null && owned.test(wanted)) {
-        pool.execute(
-            wanted.desired().key().namespace(),
-            () -> {
-              if (Instant.now().isBefore(question.expiresAt())) {
-                conversation.answer(
-                    Store.sourceOf(workplace.service()),
-                    questionId,
-                    preview(controller, wanted, request, question.live()));
-              }
-            });
+        pool.of(wanted.desired().key().namespace())
+            .execute(
+                () -> {
+                  if (Instant.now().isBefore(question.expiresAt())) {
+                    conversation.answer(
+                        Store.sourceOf(workplace.service()),
+                        questionId,
+                        preview(controller, wanted, request, question.live()));
+                  }
+                });
       }
     }
   }

@@ -6,6 +6,9 @@ import dev.slipway.common.prometheus.Answer.Cause;
 import dev.slipway.common.prometheus.Answer.Failed;
 import dev.slipway.model.Durations;
 import dev.slipway.model.Faults;
+import dev.slipway.process.Limit;
+import dev.slipway.process.LimitPassed;
+import dev.slipway.process.ReadLimits;
 import java.math.BigDecimal;
 import java.net.ConnectException;
 import java.net.URI;
@@ -18,19 +21,22 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 
 /** Prometheus' HTTP API. Queries are posted, since one that lists Nodes outgrows a URL. */
 public final class HttpQueries implements Queries {
+  private static final int SMALL_REPLY = 256 * 1024;
+
   private final HttpClient http;
   private final String url;
   private final Map<String, String> headers;
   private final Duration timeout;
-  private final ReplyBudget budget;
+  private final Supplier<BoundedBody> bodies;
 
-  /** Reads replies of up to 16 MiB. */
+  /** With the default limit, and a budget of its own. */
   public HttpQueries(HttpClient http, String url, Map<String, String> headers, Duration timeout) {
-    this(http, url, headers, timeout, new ReplyBudget(16 << 20));
+    this(http, url, headers, timeout, ReadLimits.of(Map.of()), "");
   }
 
   HttpQueries(
@@ -38,8 +44,9 @@ public final class HttpQueries implements Queries {
       String url,
       Map<String, String> headers,
       Duration timeout,
-      ReplyBudget budget) {
-    this.budget = budget;
+      ReadLimits limits,
+      String namespace) {
+    this.bodies = () -> new BoundedBody(limits.budget(Limit.PROMETHEUS_REPLY_BYTES), namespace);
     this.http = http;
     this.url = url.replaceFirst("/+$", "");
     this.headers = headers;
@@ -77,7 +84,7 @@ public final class HttpQueries implements Queries {
         .POST(
             HttpRequest.BodyPublishers.ofString(
                 "query=" + URLEncoder.encode(query, UTF_8) + times));
-    ReplyBudget.Body body = budget.newBody();
+    BoundedBody body = bodies.get();
     CompletableFuture<HttpResponse<byte[]>> call = http.sendAsync(request.build(), unused -> body);
     // The request's own timeout would end with the headers, and let a body trickle for ever.
     return call.handle((reply, failure) -> failure == null ? read(reply) : unanswered(failure))
@@ -90,12 +97,12 @@ public final class HttpQueries implements Queries {
         .whenComplete(
             (answer, failure) -> {
               call.cancel(true);
-              body.release();
+              body.close();
             });
   }
 
   private Answer read(HttpResponse<byte[]> reply) {
-    if (reply.body().length <= ReplyBudget.SMALL) {
+    if (reply.body().length <= SMALL_REPLY) {
       return Replies.read(url, reply.statusCode(), reply.body());
     }
     // A reply takes many times its length while it is parsed, so the large ones take turns.
@@ -106,7 +113,7 @@ public final class HttpQueries implements Queries {
 
   private Answer unanswered(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof ReplyBudget.Exceeded) {
+      if (cause instanceof LimitPassed) {
         return new Failed(Cause.TOO_LARGE, String.valueOf(cause.getMessage()));
       }
       if (cause instanceof SSLException) {

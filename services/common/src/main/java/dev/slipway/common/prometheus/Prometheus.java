@@ -6,6 +6,7 @@ import dev.slipway.common.prometheus.Answer.Cause;
 import dev.slipway.common.prometheus.Answer.Failed;
 import dev.slipway.model.Faults;
 import dev.slipway.model.kinds.PrometheusRef;
+import dev.slipway.process.ReadLimits;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Inject;
@@ -33,19 +34,18 @@ public class Prometheus {
   private final Tenants tenants;
   private final BiFunction<String, String, Optional<Secret>> secrets;
   private final Map<String, HttpClient> clientsByTls = new ConcurrentHashMap<>();
-  private final Map<String, ReplyBudget> budgetsByNamespace = new ConcurrentHashMap<>();
+  private final ReadLimits limits;
 
   @Inject
   Prometheus(ChassisConfig config, ManagementCluster management) {
-    this(config.prometheus(), management::secret);
+    this(config.prometheus(), ReadLimits.fromEnvironment(), management::secret);
   }
 
   Prometheus(
       ChassisConfig.PrometheusConfig defaults,
+      ReadLimits limits,
       BiFunction<String, String, Optional<Secret>> secrets) {
-    if (defaults.replyBytes() < 1) {
-      throw new IllegalArgumentException("SLIPWAY_PROMETHEUS_REPLY_BYTES must be more than 0");
-    }
+    this.limits = limits;
     this.defaults = defaults;
     this.tenants = new Tenants(defaults.namespaces().orElse(List.of()), defaults.tenant());
     this.secrets = secrets;
@@ -93,8 +93,8 @@ public class Prometheus {
           configured ? defaults.url().orElseThrow() : url,
           credentials.headers(tenant),
           ref.timeout(),
-          budgetsByNamespace.computeIfAbsent(
-              namespace, unused -> new ReplyBudget(defaults.replyBytes())));
+          limits,
+          namespace);
     } catch (Credentials.Unusable e) {
       return failing(Cause.BAD_CREDENTIALS, Faults.describe(e));
     }

@@ -12,6 +12,8 @@ import dev.slipway.common.ChassisConfig;
 import dev.slipway.common.prometheus.Answer.Cause;
 import dev.slipway.common.prometheus.Answer.Failed;
 import dev.slipway.model.kinds.PrometheusRef;
+import dev.slipway.process.Limit;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.process.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -20,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -44,9 +47,10 @@ class PrometheusTest {
       Optional<String> url,
       Optional<List<String>> namespaces,
       Optional<String> tenant,
-      Optional<Path> credentialsDir,
-      int replyBytes)
+      Optional<Path> credentialsDir)
       implements ChassisConfig.PrometheusConfig {}
+
+  private static final String LIMIT = "the limit of 1 MiB (SLIPWAY_LIMITS_PROMETHEUS_REPLY_BYTES)";
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final HttpServer server;
@@ -123,7 +127,7 @@ class PrometheusTest {
   @Test
   void anEndlessReplyIsCutOffAtTheConfiguredSize() {
     assertThat(ask(serving(null), "shop", own("endless", PATIENCE)).join())
-        .isEqualTo(new Failed(Cause.TOO_LARGE, "the reply is larger than the limit of 1 MiB"));
+        .isEqualTo(new Failed(Cause.TOO_LARGE, "the reply passed " + LIMIT));
     await().atMost(PATIENCE).until(() -> hangUps.get() == 1);
   }
 
@@ -144,8 +148,7 @@ class PrometheusTest {
     assertThat(CompletableFuture.anyOf(stalled.toArray(CompletableFuture<?>[]::new)).join())
         .isEqualTo(
             new Failed(
-                Cause.TOO_LARGE,
-                "the namespace's replies are together larger than the limit of 4 MiB"));
+                Cause.TOO_LARGE, "the reply and others under way together passed twice " + LIMIT));
     assertThat(ask(prometheus, "shop", own("small", PATIENCE)).join())
         .isInstanceOf(Answer.Data.class);
     for (int i = 0; i < 8; i++) {
@@ -160,8 +163,8 @@ class PrometheusTest {
             Optional.of(url("configured")),
             Optional.of(List.of(namespaces)).filter(list -> !list.isEmpty()),
             Optional.ofNullable(tenant),
-            Optional.empty(),
-            MIB),
+            Optional.empty()),
+        ReadLimits.of(Map.of(Limit.PROMETHEUS_REPLY_BYTES, "" + MIB)),
         (namespace, name) -> Optional.empty());
   }
 
