@@ -86,7 +86,11 @@ public final class ReadLimits {
       throw new IllegalArgumentException(
           "%s must be %s above zero, but is %s"
               .formatted(
-                  limit.setting(), limit.isTime() ? "a duration such as 90s," : "a number", text));
+                  limit.setting(),
+                  limit.isTime()
+                      ? "a duration such as 90s,"
+                      : limit.isSize() ? "a number of bytes" : "a number",
+                  text));
     }
     return value;
   }

@@ -119,7 +119,7 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
     }
     return engine.pass(
         assignment(run, run.metadata(), run.spec(), run.actions()),
-        clusters.access(run, run.spec().clusterRef()),
+        clusters.accessUnlessAway(run, run.spec().clusterRef()),
         new RunJournal(run));
   }
 

@@ -67,7 +67,7 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
 
   @Override
   public Access access() {
-    return clusters.access(run, spec().clusterRef());
+    return clusters.accessUnlessAway(run, spec().clusterRef());
   }
 
   @Override

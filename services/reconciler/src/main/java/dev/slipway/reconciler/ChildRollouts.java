@@ -15,12 +15,24 @@ import java.util.Optional;
 
 /** An Application's Rollouts, as children that the gateway keeps for it. */
 record ChildRollouts(Run<ApplicationSpec, ApplicationStatus> run) implements Rollouts {
-  // After a restore a name may come again, and another revision's verdict must not count.
+  // Another revision's verdict must never count.
   @Override
   public Optional<RolloutStatus> status(Attempt attempt) {
     return run.find(Kinds.ROLLOUT, attempt.names().rollout())
         .filter(rollout -> rollout.spec().canaryRevision().equals(attempt.revision().id()))
         .flatMap(Snapshot::details);
+  }
+
+  @Override
+  public boolean exists(String name) {
+    return run.find(Kinds.ROLLOUT, name).isPresent();
+  }
+
+  @Override
+  public boolean runs(String name) {
+    return run.find(Kinds.ROLLOUT, name)
+        .filter(rollout -> rollout.details().map(RolloutStatus::outcome).isEmpty())
+        .isPresent();
   }
 
   @Override

@@ -29,6 +29,7 @@ public sealed interface Access {
    */
   record Denied(Outcome.Reason cause, String reason, String message, String advice)
       implements Access {
+    static final String UNREACHABLE = "ClusterUnreachable";
     private static final Duration SECRET_RECHECK = Duration.ofSeconds(5);
 
     /** For a failure that concerns the whole cluster. */
@@ -41,7 +42,7 @@ public sealed interface Access {
               "Apply the kubeconfig's Secret with valid credentials.")
           : new Denied(
               Outcome.Reason.NO_BINDING,
-              "ClusterUnreachable",
+              UNREACHABLE,
               "The API of the cluster " + cluster + " does not answer: " + failure.message(),
               "Check that its API server runs, and that Slipway can reach it.");
     }

@@ -4,8 +4,10 @@ import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.common.table.Tables;
+import dev.slipway.model.Condition;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.ClusterStatus;
@@ -84,6 +86,46 @@ public class WorkloadClusters {
                     "ClusterNotFound",
                     "There is no Cluster or ExternalCluster named " + clusterRef,
                     "Apply it, or check spec.clusterRef."));
+  }
+
+  /**
+   * The same, for a run that goes by its watches. A watch takes minutes to notice a server that
+   * hangs, and the cluster's own probe notices sooner.
+   */
+  public Access accessUnlessAway(Lookup run, String clusterRef) {
+    Access access = access(run, clusterRef);
+    return access instanceof Access.Granted
+        ? KINDS.stream()
+            .flatMap(kind -> run.find(kind, clusterRef).stream())
+            .flatMap(cluster -> outageOf(clusterRef, cluster.status()).stream())
+            .findFirst()
+            .orElse(access)
+        : access;
+  }
+
+  /** A suspended resource is not probed, so its last finding says nothing. */
+  static Optional<Access> outageOf(String name, Status cluster) {
+    if (cluster.condition("Suspended").filter(Condition::holds).isPresent()) {
+      return Optional.empty();
+    }
+    return cluster.conditions().stream()
+        .filter(
+            condition ->
+                !condition.holds()
+                    && (condition.type().equals(ClusterStatus.API_REACHABLE)
+                        ? condition.reason().equals("WaitingForKubernetesApi")
+                        : condition.type().equals(Condition.READY)
+                            && condition.reason().equals(Access.Denied.UNREACHABLE)))
+        .findFirst()
+        .map(
+            condition ->
+                new Access.Denied(
+                    Outcome.Reason.NO_BINDING,
+                    Access.Denied.UNREACHABLE,
+                    condition.message(),
+                    "Check that the API server of "
+                        + name
+                        + " runs, and that Slipway can reach it."));
   }
 
   /** The cluster whose kubeconfig is in this Secret of its namespace. */

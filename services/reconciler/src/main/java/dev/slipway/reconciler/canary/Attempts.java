@@ -58,6 +58,19 @@ public final class Attempts {
     return attempt != null ? attempt.names() : Names.of(name, uid, notes().attempts() + 1);
   }
 
+  /**
+   * Counts the attempts that a restored database has forgotten, whose Rollouts could not take
+   * another revision. One that still runs has nobody to move its traffic, and goes.
+   */
+  void skipForgotten(RunContext context) {
+    while (notes().attempt() == null && context.rollouts().exists(names().rollout())) {
+      if (context.rollouts().runs(names().rollout())) {
+        context.rollouts().delete(names().rollout());
+      }
+      note(notes().skippingANumber());
+    }
+  }
+
   /** By any attempt, also one that a restored database has forgotten. */
   boolean mayHaveMade(ObjectId object) {
     return IntStream.rangeClosed(1, notes().attempts() + MOST_FORGOTTEN)

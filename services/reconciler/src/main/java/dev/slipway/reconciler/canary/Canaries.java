@@ -115,6 +115,7 @@ public final class Canaries {
       return letThrough(head, plan);
     }
     attempts.note(notes().withStable(base));
+    attempts.skipForgotten(pass.context);
     if (!leftoversSought) {
       Leftovers.recover(pass, plan, attempts);
       leftoversSought = true;

@@ -127,7 +127,7 @@ final class HttpCall implements HttpConnection {
 
   @Override
   public String getResponseMessage() {
-    return "is the server's answer";
+    return "was the HTTP status";
   }
 
   @Override

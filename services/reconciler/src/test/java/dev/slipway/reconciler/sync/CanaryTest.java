@@ -470,6 +470,11 @@ class CanaryTest extends CanaryFixture {
 
     whilePodsStart(() -> canaryObjects().isEmpty());
     assertThat(imageOf("web")).isEqualTo("web:1");
+
+    String rejected = shop.rollouts.number(0).canaryRevision();
+    release(4);
+    assertThat(shop.rollouts.names).as("the rejected Rollout, and one under a new name").hasSize(2);
+    assertThat(shop.rollouts.number(0).canaryRevision()).isEqualTo(rejected);
   }
 
   @Test

@@ -67,6 +67,17 @@ final class TestRollouts implements Rollouts {
   }
 
   @Override
+  public boolean exists(String name) {
+    return names.contains(name);
+  }
+
+  @Override
+  public boolean runs(String name) {
+    return exists(name)
+        && Optional.ofNullable(statuses.get(name)).map(RolloutStatus::outcome).isEmpty();
+  }
+
+  @Override
   public void request(String name, RolloutSpec spec) {
     requests.put(name, spec);
   }

@@ -7,11 +7,13 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** A log that a process appends to by itself, so that it outlives whoever started it. */
 public record LogFile(Path path) {
   static final int LIMIT_BYTES = 10 << 20;
-  private static final int TAIL_BYTES = 16 << 10;
+  private static final int TAIL_BYTES = 64 << 10;
+  private static final Pattern STACK_FRAME = Pattern.compile("\\t+(at |\\.\\.\\. \\d+ more).*");
 
   /** The last lines, or an empty text if there is no log. */
   public String tail(int lines) {
@@ -25,7 +27,10 @@ public record LogFile(Path path) {
 
   /** The end of the log with its path, to follow the sentence that says what failed. */
   public String excerpt() {
-    String tail = tail(20);
+    // Stack frames would push the line that names the cause out of sight.
+    List<String> lines =
+        tail(Integer.MAX_VALUE).lines().filter(STACK_FRAME.asMatchPredicate().negate()).toList();
+    String tail = String.join("\n", lines.subList(Math.max(0, lines.size() - 20), lines.size()));
     return tail.isBlank() ? "" : "\nThe end of " + path + ":\n" + tail.indent(4).stripTrailing();
   }
 

@@ -45,6 +45,10 @@ public record CanaryNotes(
     return new CanaryNotes(stable, held, first, former, rejected, attempts + 1);
   }
 
+  public CanaryNotes skippingANumber() {
+    return new CanaryNotes(stable, held, attempt, former, rejected, attempts + 1);
+  }
+
   public CanaryNotes rejecting(Attempt failed, String why) {
     Revision revision = failed.revision();
     return new CanaryNotes(

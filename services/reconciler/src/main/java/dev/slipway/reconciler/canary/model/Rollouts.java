@@ -11,6 +11,11 @@ public interface Rollouts {
   /** Empty until the promotion service has reported on this attempt. */
   Optional<RolloutStatus> status(Attempt attempt);
 
+  boolean exists(String name);
+
+  /** Whether it exists, and has no outcome yet. */
+  boolean runs(String name);
+
   void request(String name, RolloutSpec spec);
 
   void delete(String name);
