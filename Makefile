@@ -25,7 +25,7 @@ else
 # Maven builds what the module needs in the same run, and is told the module's tests by name.
 MODULE_PATH := $(patsubst ./%,%,$(patsubst %/,%,$(MODULE)))
 MODULE_TESTS = $(shell find $(MODULE_PATH)/src/test/java -name '$(or $(ONLY),*Test).java' -printf '%P,' 2>/dev/null)
-NEEDS_PRODUCT := $(filter tools/dist tools/compatibility tools/system-tests,$(MODULE_PATH))
+NEEDS_PRODUCT := $(filter tools/dist tools/testing/compatibility tools/testing/system-tests,$(MODULE_PATH))
 test:
 	@[ -n "$(MODULE_TESTS)" ] || { echo "MODULE=$(MODULE) has no $(or $(ONLY),tests) in src/test/java." >&2; exit 2; }
 	@$(MVN) --projects $(MODULE_PATH) --also-make -Dtest='$(MODULE_TESTS)' \
@@ -34,20 +34,20 @@ endif
 
 ## The benchmarks; ONLY=name runs one, and SET='name=value …' changes their sizes
 bench: build
-	@$(MVN) --quiet --projects tools/bench --also-make -Dmaven.test.skip=true -Dquarkus.build.skip package
-	@java -jar tools/bench/target/slipway-bench.jar $(ONLY) $(SET)
+	@$(MVN) --quiet --projects tools/testing/bench --also-make -Dmaven.test.skip=true -Dquarkus.build.skip package
+	@java -jar tools/testing/bench/target/slipway-bench.jar $(ONLY) $(SET)
 
 ## A site under faults for each of SEEDS, with a check of every promise
 SEEDS := 1 2 3 4 5 6 7 8 9 10
 FAULTS := 20
 chaos: build
-	@$(MVN) --quiet --projects tools/chaos --also-make -Dmaven.test.skip=true package
-	@java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar tools/chaos/target/slipway-chaos.jar target/slipway $(FAULTS) $(SEEDS)
+	@$(MVN) --quiet --projects tools/testing/chaos --also-make -Dmaven.test.skip=true package
+	@java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar tools/testing/chaos/target/slipway-chaos.jar target/slipway $(FAULTS) $(SEEDS)
 
-## Records tools/compatibility/releases/VERSION, which every later version is held to
+## Records tools/testing/compatibility/releases/VERSION, which every later version is held to
 fixtures:
-	@$(MVN) --quiet --threads 2 --projects tools/compatibility --also-make -Dmaven.test.skip=true package
-	@java -jar tools/compatibility/target/slipway-compatibility.jar . $(VERSION:-SNAPSHOT=)
+	@$(MVN) --quiet --threads 2 --projects tools/testing/compatibility --also-make -Dmaven.test.skip=true package
+	@java -jar tools/testing/compatibility/target/slipway-compatibility.jar . $(VERSION:-SNAPSHOT=)
 
 format:
 	$(MVN) --quiet spotless:apply

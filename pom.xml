@@ -17,7 +17,7 @@
   </licenses>
 
   <modules>
-    <module>tools/fuzz</module>
+    <module>tools/testing/fuzz</module>
     <module>shared-model</module>
     <module>libs/pki</module>
     <module>libs/process</module>
@@ -27,17 +27,17 @@
     <module>libs/talos-config</module>
     <module>tools/kafka-broker</module>
     <module>tools/servers</module>
-    <module>tools/testkit</module>
+    <module>tools/testing/testkit</module>
     <module>services</module>
     <module>tools/simulator</module>
     <module>tools/cli</module>
-    <module>tools/architecture</module>
+    <module>tools/testing/architecture</module>
     <module>tools/dist</module>
     <module>tools/images</module>
-    <module>tools/chaos</module>
-    <module>tools/compatibility</module>
-    <module>tools/system-tests</module>
-    <module>tools/bench</module>
+    <module>tools/testing/chaos</module>
+    <module>tools/testing/compatibility</module>
+    <module>tools/testing/system-tests</module>
+    <module>tools/testing/bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,73 @@
+package dev.slipway.bench;
+
+import dev.slipway.bench.addons.AddonsBenchmark;
+import dev.slipway.bench.cli.CliBenchmark;
+import dev.slipway.bench.clusters.BindingBenchmark;
+import dev.slipway.bench.clusters.RenderBenchmark;
+import dev.slipway.bench.decisions.DecisionsBenchmark;
+import dev.slipway.bench.pools.PlannerBenchmark;
+import dev.slipway.bench.pools.RestartBenchmark;
+import dev.slipway.bench.probes.ProbesBenchmark;
+import dev.slipway.bench.reconciler.IsolationBenchmark;
+import dev.slipway.bench.reconciler.ReconcilerBenchmark;
+import dev.slipway.bench.scale.ScaleBenchmark;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs the benchmarks that are named, or all of them. Without {@code make}, once this module and
+ * {@code target/slipway} are built, from the root of the checkout:
+ *
+ * <pre>java -jar tools/testing/bench/target/slipway-bench.jar [NAME…] [setting=value…]</pre>
+ */
+public final class Bench {
+  private Bench() {}
+
+  private static List<Benchmark> benchmarks() {
+    List<Benchmark> all = new ArrayList<>();
+    all.add(new ReconcilerBenchmark());
+    all.add(new IsolationBenchmark());
+    all.add(new RenderBenchmark());
+    all.add(new BindingBenchmark());
+    all.add(new PlannerBenchmark());
+    all.add(new RestartBenchmark());
+    all.add(new AddonsBenchmark());
+    all.add(new ProbesBenchmark());
+    all.add(new DecisionsBenchmark());
+    all.add(new CliBenchmark());
+    all.add(new ScaleBenchmark());
+    return all;
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    // The services' libraries bring this log manager, which complains unless it is the one in use.
+    System.setProperty("java.util.logging.manager", "org.jboss.logmanager.LogManager");
+    Map<String, Benchmark> known = new LinkedHashMap<>();
+    benchmarks().forEach(benchmark -> known.put(benchmark.name(), benchmark));
+    Map<String, String> given = new HashMap<>();
+    List<Benchmark> chosen = new ArrayList<>();
+    for (String argument : arguments) {
+      int equals = argument.indexOf('=');
+      if (equals > 0) {
+        given.put(argument.substring(0, equals), argument.substring(equals + 1));
+      } else if (known.containsKey(argument)) {
+        chosen.add(known.get(argument));
+      } else {
+        System.err.println("There is no benchmark " + argument + ". There are " + known.keySet());
+        System.exit(2);
+      }
+    }
+    Settings settings = new Settings(given);
+    System.out.println(Hardware.describe());
+    for (Benchmark benchmark : chosen.isEmpty() ? known.values() : chosen) {
+      Table table = new Table();
+      benchmark.run(settings, table);
+      System.out.print("\n## " + benchmark.name() + "\n\n" + table.markdown());
+    }
+    settings.unused().forEach(name -> System.err.println("No benchmark read the setting " + name));
+    System.exit(settings.unused().isEmpty() ? 0 : 2);
+  }
+}
