@@ -29,6 +29,7 @@
     <module>tools/servers</module>
     <module>tools/testing/testkit</module>
     <module>services</module>
+    <module>tools/testing/test-run</module>
     <module>tools/simulator</module>
     <module>tools/cli</module>
     <module>tools/testing/architecture</module>
@@ -113,6 +114,11 @@
       <dependency>
         <groupId>dev.slipway</groupId>
         <artifactId>slipway-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-test-run</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

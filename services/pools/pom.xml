@@ -44,6 +44,11 @@
       <artifactId>grpc-services</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-test-run</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

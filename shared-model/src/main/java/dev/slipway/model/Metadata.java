@@ -1,5 +1,6 @@
 package dev.slipway.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels for selecting resources
  * @param annotations notes that Slipway keeps with it
  */
+@RecordBuilder
 public record Metadata(
     String name,
     String namespace,
@@ -28,38 +30,15 @@ public record Metadata(
     @Nullable Instant deletionTimestamp,
     Map<String, String> labels,
     Map<String, String> annotations,
-    List<OwnerReference> ownerReferences) {
+    List<OwnerReference> ownerReferences)
+    implements MetadataBuilder.With {
 
   public boolean deleting() {
     return deletionTimestamp != null;
   }
 
-  public Metadata withResourceVersion(String version) {
-    return new Metadata(
-        name,
-        namespace,
-        uid,
-        generation,
-        version,
-        creationTimestamp,
-        deletionTimestamp,
-        labels,
-        annotations,
-        ownerReferences);
-  }
-
   /** Deletion is a new generation, so no earlier status can be mistaken for its outcome. */
   public Metadata markedForDeletion(Instant now) {
-    return new Metadata(
-        name,
-        namespace,
-        uid,
-        generation + 1,
-        resourceVersion,
-        creationTimestamp,
-        now,
-        labels,
-        annotations,
-        ownerReferences);
+    return withGeneration(generation + 1).withDeletionTimestamp(now);
   }
 }

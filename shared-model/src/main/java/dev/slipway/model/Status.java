@@ -49,9 +49,9 @@ public record Status(
         new Condition(
             Condition.READY,
             Condition.Truth.UNKNOWN,
-            "NotObserved",
+            CommonReason.NOT_OBSERVED.wireName(),
             "Waiting for the service that owns this " + desired.kind() + " to report",
-            "If this lasts, check that the service runs and is ready.",
+            CommonReason.NOT_OBSERVED.advice(),
             desired.metadata().creationTimestamp());
     return new Status(0, PENDING, List.of(waiting), null, List.of(), Json.object());
   }

@@ -1,6 +1,6 @@
 package dev.slipway.process;
 
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -65,7 +65,7 @@ public final class DiskCache {
         Folders.remove(Files.move(entry, entry.resolveSibling("dropped-" + UUID.randomUUID())));
       }
     } catch (IOException | UncheckedIOException e) {
-      LOG.warnf("The cache in %s could not be trimmed: %s", folder, Faults.describe(e));
+      LOG.warnf("The cache in %s could not be trimmed: %s", folder, ErrorMessages.describe(e));
     }
   }
 

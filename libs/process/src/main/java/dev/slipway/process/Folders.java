@@ -1,6 +1,6 @@
 package dev.slipway.process;
 
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -25,7 +25,7 @@ public final class Folders {
         Files.deleteIfExists(file);
       }
     } catch (IOException | UncheckedIOException e) {
-      LOG.warnf("%s could not be removed: %s", folder, Faults.describe(e));
+      LOG.warnf("%s could not be removed: %s", folder, ErrorMessages.describe(e));
     }
   }
 }

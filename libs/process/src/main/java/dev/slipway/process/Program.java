@@ -3,7 +3,7 @@ package dev.slipway.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
@@ -107,7 +107,7 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
     Process process = start(builder(home, arguments, environment));
     Thread caller = Thread.currentThread();
     long start = System.nanoTime();
-    Consumer<Supervision> check =
+    Consumer<ProcessLimits> check =
         run -> {
           if (SharedTask.isStopped(caller)) {
             throw stopped();
@@ -120,7 +120,7 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
           requireWithinLimit(home.resolve(ERRORS).toFile().length());
           reading.accept(run.bytesRead());
         };
-    try (Supervision supervision = new Supervision(name, process, limits, check);
+    try (ProcessLimits supervision = new ProcessLimits(name, process, limits, check);
         InputStream out = process.getInputStream()) {
       process.getOutputStream().close();
       byte[] output = readWithinLimit(out);
@@ -141,7 +141,7 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
    * Starts it with only files for its streams, so that it can finish its work if the service is
    * killed.
    */
-  public Supervision detach(
+  public ProcessLimits detach(
       PrivateFolder home,
       List<String> arguments,
       Map<String, String> environment,
@@ -156,8 +156,8 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
     // The program has it open. Should this fail, the file goes with the folder.
     var unused = file.toFile().delete();
     long start = System.nanoTime();
-    Supervision supervision =
-        new Supervision(
+    ProcessLimits supervision =
+        new ProcessLimits(
             name,
             process,
             limits,
@@ -237,7 +237,7 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
     if (bytes > mostOutput) {
       throw new ProgramFailure(
           ProgramFailure.Kind.TOO_MUCH_OUTPUT,
-          name + " wrote more than the limit of " + Limits.size(mostOutput),
+          name + " wrote more than the limit of " + InputLimits.size(mostOutput),
           "Give it less at a time.");
     }
   }

@@ -1,6 +1,6 @@
 package dev.slipway.process;
 
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import java.io.IOException;
 
 /** A program could not do its work, for a cause other than its own exit code. */
@@ -26,7 +26,7 @@ public final class ProgramFailure extends RuntimeException {
   public static ProgramFailure ofFolder(IOException cause) {
     return new ProgramFailure(
         Kind.UNAVAILABLE,
-        "Cannot use the work folder: " + Faults.describe(cause),
+        "Cannot use the work folder: " + ErrorMessages.describe(cause),
         "Check SLIPWAY_WORK_DIR, and its free space.");
   }
 

@@ -1,7 +1,7 @@
 package dev.slipway.process;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -68,7 +68,7 @@ public final class ReadLimits {
     String value =
         limit.isTime()
             ? Durations.format(time(limit))
-            : limit.isSize() ? Limits.size(amount(limit)) : Long.toString(amount(limit));
+            : limit.isSize() ? InputLimits.size(amount(limit)) : Long.toString(amount(limit));
     return "the limit of " + value + " (" + limit.setting() + ")";
   }
 

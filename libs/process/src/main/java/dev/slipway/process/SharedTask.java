@@ -17,7 +17,7 @@ public final class SharedTask<T> {
 
   private final CompletableFuture<?> after;
   private final CompletableFuture<T> result = new CompletableFuture<>();
-  private final Set<Interest> interests = new HashSet<>();
+  private final Set<TaskHandle> interests = new HashSet<>();
   private final Set<String> offeredIn = new HashSet<>();
 
   /** Null once it has begun. */
@@ -48,7 +48,7 @@ public final class SharedTask<T> {
   }
 
   /** Returns false if all had left before, so that it will have no result. */
-  public boolean join(Interest interest, FairPool threads) {
+  public boolean join(TaskHandle interest, FairPool threads) {
     boolean offer;
     synchronized (this) {
       if (abandoned || ended) {
@@ -64,7 +64,7 @@ public final class SharedTask<T> {
     return true;
   }
 
-  synchronized void leave(Interest interest) {
+  synchronized void leave(TaskHandle interest) {
     if (!interests.remove(interest) || !interests.isEmpty()) {
       return;
     }

@@ -12,8 +12,8 @@ import org.junit.jupiter.api.Test;
 class FairPoolTest {
   private final FairPool threads = new FairPool("test", 4, 2);
   private final CompletableFuture<Boolean> gate = new CompletableFuture<>();
-  private final Interest busy = new Interest("busy");
-  private final Interest other = new Interest("other");
+  private final TaskHandle busy = new TaskHandle("busy");
+  private final TaskHandle other = new TaskHandle("other");
   private final AtomicInteger runs = new AtomicInteger();
 
   @AfterEach

@@ -37,7 +37,7 @@ class ProgramTest {
   @Test
   void endsAProgramWithItsResource(@TempDir Path marks) throws IOException {
     Path pid = marks.resolve("pid");
-    Interest resource = new Interest("team");
+    TaskHandle resource = new TaskHandle("team");
     try (FairPool threads = new FairPool("test", 1, 1)) {
       var result = resource.run(threads, () -> run(shell, "echo $$ > " + pid + "; exec sleep 600"));
       await().until(() -> pid.toFile().length() > 0);
@@ -53,7 +53,7 @@ class ProgramTest {
   @Test
   void endsADetachedProgramAtItsDeadline() {
     try (PrivateFolder home = PrivateFolder.in(folder)) {
-      Supervision run =
+      ProcessLimits run =
           shell.detach(
               home, List.of("-c", "sleep 600"), Map.of(), new byte[0], Duration.ofMillis(100));
 

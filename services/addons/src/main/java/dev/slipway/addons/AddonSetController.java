@@ -8,14 +8,15 @@ import dev.slipway.addons.set.Assignment;
 import dev.slipway.addons.set.Engine;
 import dev.slipway.addons.set.Journal;
 import dev.slipway.addons.set.Progress;
-import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.config.ServiceConfig;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Proposal;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResourceReader;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Lookup;
-import dev.slipway.common.loop.Proposal;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.helm.run.Helm;
 import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
@@ -23,10 +24,9 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
-import dev.slipway.model.kinds.AddonSetSpec;
-import dev.slipway.model.kinds.AddonSetStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
+import dev.slipway.model.kinds.addon.AddonSetStatus;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.process.Threads;
 import jakarta.annotation.PreDestroy;
@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * PostgreSQL.
  */
 @Singleton
-public class AddonSetController implements Controller<AddonSetSpec, AddonSetStatus> {
+public class AddonSetController implements Controller<AddonSetSpec, AddonSetStatus, Progress> {
   private final WorkloadClusters clusters;
   private final Helm helm;
   private final Engine engine;
@@ -49,7 +49,7 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
   AddonSetController(
       WorkloadClusters clusters,
       ManagementCluster management,
-      ChassisConfig chassis,
+      ServiceConfig chassis,
       AddonsConfig config) {
     this.clusters = clusters;
     this.helm = new Helm(config.helm(), chassis.workDir().resolve("helm"), chassis.instance());
@@ -64,6 +64,11 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
   @Override
   public Kind<AddonSetSpec, AddonSetStatus> kind() {
     return Kinds.ADDON_SET;
+  }
+
+  @Override
+  public Class<Progress> progressType() {
+    return Progress.class;
   }
 
   @Override
@@ -82,21 +87,21 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
   }
 
   @Override
-  public Report reconcile(Run<AddonSetSpec, AddonSetStatus> run) {
+  public Report reconcile(Run<AddonSetSpec, AddonSetStatus, Progress> run) {
     return pass(run);
   }
 
   @Override
-  public Report cleanUp(Run<AddonSetSpec, AddonSetStatus> run) {
+  public Report cleanUp(Run<AddonSetSpec, AddonSetStatus, Progress> run) {
     return pass(run);
   }
 
   @Override
-  public List<Preview.Change> preview(Proposal<AddonSetSpec, AddonSetStatus> proposal) {
+  public List<Preview.Change> preview(Proposal<AddonSetSpec, AddonSetStatus, Progress> proposal) {
     return engine.preview(
         assignment(proposal, proposal.metadata(), proposal.spec(), List.of()),
         clusters.access(proposal, proposal.spec().clusterRef()),
-        proposal.progress(Progress.class).orElseGet(Progress::new));
+        proposal.progress().orElseGet(Progress::new));
   }
 
   @Override
@@ -110,7 +115,7 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
     helm.close();
   }
 
-  private Report pass(Run<AddonSetSpec, AddonSetStatus> run) {
+  private Report pass(Run<AddonSetSpec, AddonSetStatus, Progress> run) {
     for (Action action : run.actions()) {
       if (action.verb() == Action.Verb.REGENERATE
           && new RunJournal(run).read().notes.stream().noneMatch(Note::mayGenerate)) {
@@ -124,7 +129,7 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
   }
 
   private static Assignment assignment(
-      Lookup lookup, Metadata metadata, AddonSetSpec spec, List<Action> actions) {
+      ResourceReader lookup, Metadata metadata, AddonSetSpec spec, List<Action> actions) {
     List<Assignment.Neighbour> neighbours =
         lookup.inCluster(Kinds.ADDON_SET, spec.clusterRef()).stream()
             .filter(other -> !other.key().equals(lookup.key()) && !other.metadata().deleting())
@@ -146,10 +151,10 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
         regenerate);
   }
 
-  private record RunJournal(Run<?, ?> run) implements Journal {
+  private record RunJournal(Run<?, ?, Progress> run) implements Journal {
     @Override
     public Progress read() {
-      return run.progress(Progress.class).orElseGet(Progress::new);
+      return run.progress().orElseGet(Progress::new);
     }
 
     @Override
@@ -168,8 +173,12 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
     }
 
     @Override
-    public Ledger openResult(List<ApplyRef> plan, @Nullable String trigger) {
-      return run.plan(plan, null, trigger);
+    public ResultRecorder openResult(List<ApplyRef> plan, @Nullable String trigger) {
+      ResultRecorder result = run.plan(plan);
+      if (trigger != null) {
+        result.triggeredBy(trigger);
+      }
+      return result;
     }
 
     @Override

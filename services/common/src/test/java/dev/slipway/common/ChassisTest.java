@@ -6,21 +6,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.kafka.Conversation;
-import dev.slipway.common.kafka.Kafka;
-import dev.slipway.common.kafka.Sender;
-import dev.slipway.common.loop.Child;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.shard.Fenced;
+import dev.slipway.common.config.ServiceConfig;
+import dev.slipway.common.controller.ChildResource;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.kafka.KafkaClients;
+import dev.slipway.common.kafka.PreviewChannel;
+import dev.slipway.common.kafka.RecordSender;
 import dev.slipway.common.shard.Lease;
-import dev.slipway.common.shard.Ownership;
+import dev.slipway.common.shard.LeaseLost;
+import dev.slipway.common.shard.ShardOwnership;
 import dev.slipway.common.shard.Shards;
-import dev.slipway.common.store.LastRestore;
+import dev.slipway.common.startup.ServiceStarter;
+import dev.slipway.common.store.RestoreMark;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.StoreUnavailable;
 import dev.slipway.common.store.Stores;
 import dev.slipway.common.store.Transaction;
-import dev.slipway.common.table.Follower;
+import dev.slipway.common.table.Index;
+import dev.slipway.common.table.TopicFollower;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
@@ -37,11 +40,11 @@ import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.StatusUpdate;
 import dev.slipway.model.event.Topics;
-import dev.slipway.model.kinds.ApplicationStatus;
-import dev.slipway.model.kinds.ExternalClusterSpec;
-import dev.slipway.model.kinds.HostSpec;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.cluster.ExternalClusterSpec;
+import dev.slipway.model.kinds.host.HostSpec;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Question;
 import dev.slipway.testkit.Broker;
@@ -78,12 +81,12 @@ class ChassisTest {
   private static final ApplyRef WEB = ApplyRef.of("Service", "shop/web");
   private static final ApplyRef DB = ApplyRef.of("Service", "shop/db");
 
-  @Inject Chassis chassis;
-  @Inject ChassisConfig config;
+  @Inject ServiceStarter chassis;
+  @Inject ServiceConfig config;
   @Inject Stores stores;
-  @Inject Kafka kafka;
-  @Inject Follower follower;
-  @Inject Conversation conversation;
+  @Inject KafkaClients kafka;
+  @Inject TopicFollower follower;
+  @Inject PreviewChannel conversation;
   @Inject ScriptedController controller;
   private Broker broker;
 
@@ -142,7 +145,7 @@ class ChassisTest {
                     .formatted(
                         name,
                         name.equals("reading") ? read : run.metadata().generation(),
-                        run.progress(String.class).orElse("new")));
+                        run.progress().orElse("new")));
             return Report.ready("Synced", "ran");
           });
     }
@@ -281,13 +284,43 @@ class ChassisTest {
   }
 
   @Test
+  void aListIsWokenByWhatEntersOrLeavesItAndByNothingElse() {
+    var bySecret =
+        new Index<>(
+            Kinds.EXTERNAL_CLUSTER, cluster -> Set.of(cluster.spec().kubeconfigSecretRef().name()));
+    AtomicLong runs = new AtomicLong();
+    controller.scripts.put(
+        "lister",
+        run -> {
+          runs.incrementAndGet();
+          return Report.ready("Found" + run.list(bySecret, "mine").size(), "listed");
+        });
+    publish(application("lister", "uid-1", 1));
+    awaitStatus("lister", status -> status.phase().equals("Found0"));
+    long before = runs.get();
+
+    publish(externalCluster("unlisted", 1));
+    publish(application("bystander", "uid-1", 1));
+    awaitStatus("bystander", status -> true);
+    assertThat(runs).hasValue(before);
+
+    Desired listed = externalCluster("listed", 1);
+    publish(
+        listed.with(
+            listed.metadata(), Json.tree(new ExternalClusterSpec(new SecretKeyRef("mine", "k")))));
+    awaitStatus("lister", status -> status.phase().equals("Found1"));
+    publish(externalCluster("listed", 2));
+    awaitStatus("lister", status -> status.phase().equals("Found0"));
+  }
+
+  @Test
   void aRunThatThrowsStillAccountsForItsPlanAndIsTriedAgain() {
     AtomicBoolean first = new AtomicBoolean(true);
     controller.scripts.put(
         "thrower",
         run -> {
           if (first.getAndSet(false)) {
-            run.plan(List.of(WEB, DB), "abc", null).applied(WEB, Outcome.Change.CREATED, "id");
+            run.plan(List.of(WEB, DB)).atRevision("abc").applied(WEB, Outcome.Change.CREATED, "id");
             throw new IllegalStateException("the line broke");
           }
           return Report.ready("Synced", "mended");
@@ -305,7 +338,7 @@ class ChassisTest {
   @Test
   void aStatusThatKafkaWouldRefuseBecomesAnError() {
     ApplicationStatus huge =
-        new ApplicationStatus("x".repeat(Kafka.LARGEST_VALUE), null, null, List.of());
+        new ApplicationStatus("x".repeat(KafkaClients.LARGEST_VALUE), null, null, List.of());
     controller.scripts.put("huge", run -> Report.ready("Synced", "all is well").withDetails(huge));
     publish(application("huge", "uid-1", 1));
 
@@ -319,7 +352,7 @@ class ChassisTest {
     controller.scripts.put(
         "liar",
         run -> {
-          run.plan(List.of(WEB, DB), null, null).applied(WEB, Outcome.Change.CREATED, null);
+          run.plan(List.of(WEB, DB)).applied(WEB, Outcome.Change.CREATED, null);
           return Report.ready("Synced", "all is well");
         });
     publish(application("liar", "uid-1", 1));
@@ -344,7 +377,7 @@ class ChassisTest {
             run.recordIntent("from the former owner");
             steps.add("wiped");
           }
-          return Report.ready("Synced", run.progress(String.class).orElse("no progress"));
+          return Report.ready("Synced", run.progress().orElse("no progress"));
         });
     publish(application("fenced", "uid-1", 1));
 
@@ -366,7 +399,7 @@ class ChassisTest {
     awaitStatus("deposed", status -> status.readyAt(1));
     sql("update scripted.shard set epoch = epoch + 1 where id = " + Shards.of("default/deposed"));
     long deposedAt = System.nanoTime();
-    await().until(() -> System.nanoTime() - deposedAt > Ownership.TRUST.toNanos());
+    await().until(() -> System.nanoTime() - deposedAt > ShardOwnership.TRUST.toNanos());
 
     publish(application("deposed", "uid-1", 2));
 
@@ -386,7 +419,7 @@ class ChassisTest {
             run.noteProgress(large);
           }
           return Report.ready(
-              "Run" + generation, "kept: " + run.progress(String.class).equals(Optional.of(large)));
+              "Run" + generation, "kept: " + run.progress().equals(Optional.of(large)));
         });
     for (int generation = 1; generation <= 2; generation++) {
       String phase = "Run" + generation;
@@ -406,7 +439,7 @@ class ChassisTest {
     controller.scripts.put(
         "reused",
         run -> {
-          String inherited = run.progress(String.class).orElse(run.metadata().uid());
+          String inherited = run.progress().orElse(run.metadata().uid());
           run.noteProgress(inherited);
           return Report.ready(inherited, "noted");
         });
@@ -465,7 +498,8 @@ class ChassisTest {
     awaitStatus("hidden", status -> status.readyAt(1));
     long later = Long.parseLong(select("status_sequence", "resource_state", "hidden")) + 1;
 
-    broker.send(TOPICS.status(), key("hidden"), null, Sender.SEQUENCE_HEADER, Long.toString(later));
+    broker.send(
+        TOPICS.status(), key("hidden"), null, RecordSender.SEQUENCE_HEADER, Long.toString(later));
 
     await()
         .atMost(Broker.PATIENCE)
@@ -494,7 +528,7 @@ class ChassisTest {
     controller.scripts.put(
         "parent",
         run -> {
-          run.request(Child.owned(Kinds.HOST, "child", Map.of(), new HostSpec()));
+          run.request(ChildResource.owned(Kinds.HOST, "child", Map.of(), new HostSpec()));
           return Report.waiting("Pending", "WaitingForChild", "no child yet", "wait");
         });
     Desired parent = application("parent", "uid-1", 1);
@@ -585,27 +619,28 @@ class ChassisTest {
   @Test
   void twoInstancesShareTheShardsAndOneTakesOverFromTheOther() {
     Store store = stores.open("pair");
-    Ownership.Listener unheard =
-        new Ownership.Listener() {
+    ShardOwnership.Listener unheard =
+        new ShardOwnership.Listener() {
           @Override
           public void taken(Set<Integer> shards) {}
 
           @Override
           public void lost(Set<Integer> shards) {}
         };
-    Ownership leaving = new Ownership("pair", Optional.empty(), kafka, store, follower, unheard);
-    try (Ownership staying =
-        new Ownership("pair", Optional.empty(), kafka, store, follower, unheard)) {
+    ShardOwnership leaving =
+        new ShardOwnership("pair", Optional.empty(), kafka, store, follower, unheard);
+    try (ShardOwnership staying =
+        new ShardOwnership("pair", Optional.empty(), kafka, store, follower, unheard)) {
       leaving.start();
       staying.start();
       await()
           .atMost(Broker.PATIENCE)
           .until(
               () ->
-                  leaving.shardsHeld() == Shards.COUNT / 2
-                      && staying.shardsHeld() == Shards.COUNT / 2);
+                  leaving.shardsHeld() == KafkaClients.SHARDS / 2
+                      && staying.shardsHeld() == KafkaClients.SHARDS / 2);
       List<Lease> former =
-          IntStream.range(0, Shards.COUNT)
+          IntStream.range(0, KafkaClients.SHARDS)
               .mapToObj(leaving::lease)
               .flatMap(Optional::stream)
               .toList();
@@ -614,8 +649,8 @@ class ChassisTest {
 
       leaving.close();
 
-      await().atMost(Broker.PATIENCE).until(() -> staying.shardsHeld() == Shards.COUNT);
-      assertThatThrownBy(() -> store.write(former.get(0)::fence)).isInstanceOf(Fenced.class);
+      await().atMost(Broker.PATIENCE).until(() -> staying.shardsHeld() == KafkaClients.SHARDS);
+      assertThatThrownBy(() -> store.write(former.get(0)::fence)).isInstanceOf(LeaseLost.class);
     }
   }
 
@@ -671,10 +706,10 @@ class ChassisTest {
     store.noticeRollback(last);
     sql("delete from behind.outbox");
     store.noticeRollback(last);
-    assertThat(store.transact(LastRestore::in).sequence()).isZero();
+    assertThat(store.transact(RestoreMark::in).sequence()).isZero();
 
     store.noticeRollback(last + 1);
-    assertThat(store.transact(LastRestore::in).cameAfter(last + 1)).isTrue();
+    assertThat(store.transact(RestoreMark::in).cameAfter(last + 1)).isTrue();
 
     store.watchForRollback(() -> last + 1, () -> {});
     long next = store.transact(Transaction::nextSequence);
@@ -692,12 +727,12 @@ class ChassisTest {
     // Its first transaction meets a server that is new to it, as after a failover.
     store.watchForRollback(() -> last + 1, stops::incrementAndGet);
 
-    assertThatThrownBy(() -> store.transact(LastRestore::in)).isInstanceOf(StoreUnavailable.class);
-    assertThatThrownBy(() -> store.transact(LastRestore::in)).isInstanceOf(StoreUnavailable.class);
+    assertThatThrownBy(() -> store.transact(RestoreMark::in)).isInstanceOf(StoreUnavailable.class);
+    assertThatThrownBy(() -> store.transact(RestoreMark::in)).isInstanceOf(StoreUnavailable.class);
 
     assertThat(stops).hasValue(1);
     Store restarted = stores.open("failover");
-    assertThat(restarted.transact(LastRestore::in).noticedAt()).isPresent();
+    assertThat(restarted.transact(RestoreMark::in).noticedAt()).isPresent();
     boolean old = restarted.transact(transaction -> transaction.predatesRestore(last + 1));
     assertThat(old).isTrue();
   }
@@ -711,7 +746,7 @@ class ChassisTest {
 
     stores.open("asleep").noticeRollback(lost);
 
-    assertThatThrownBy(() -> sleeper.transact(LastRestore::in))
+    assertThatThrownBy(() -> sleeper.transact(RestoreMark::in))
         .isInstanceOf(StoreUnavailable.class);
     assertThat(stops).hasValue(1);
   }
@@ -746,7 +781,11 @@ class ChassisTest {
 
   private void tombstone(String name, long sequence) {
     broker.send(
-        TOPICS.desiredState(), key(name), null, Sender.SEQUENCE_HEADER, Long.toString(sequence));
+        TOPICS.desiredState(),
+        key(name),
+        null,
+        RecordSender.SEQUENCE_HEADER,
+        Long.toString(sequence));
   }
 
   private static Desired externalCluster(String name, long generation) {

@@ -1,14 +1,14 @@
 package dev.slipway.common;
 
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Proposal;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Proposal;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.model.Kind;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.preview.Preview;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -19,8 +19,8 @@ import java.util.function.Function;
 
 /** A controller whose runs each test writes for its own resource. */
 @Singleton
-class ScriptedController implements Controller<ApplicationSpec, ApplicationStatus> {
-  final Map<String, Function<Run<ApplicationSpec, ApplicationStatus>, Report>> scripts =
+class ScriptedController implements Controller<ApplicationSpec, ApplicationStatus, String> {
+  final Map<String, Function<Run<ApplicationSpec, ApplicationStatus, String>, Report>> scripts =
       new ConcurrentHashMap<>();
   final Set<String> cleanedUp = ConcurrentHashMap.newKeySet();
 
@@ -35,21 +35,27 @@ class ScriptedController implements Controller<ApplicationSpec, ApplicationStatu
   }
 
   @Override
+  public Class<String> progressType() {
+    return String.class;
+  }
+
+  @Override
   public List<Kind<?, ?>> reads() {
     return List.of(Kinds.EXTERNAL_CLUSTER, Kinds.HOST);
   }
 
   @Override
-  public Report reconcile(Run<ApplicationSpec, ApplicationStatus> run) {
+  public Report reconcile(Run<ApplicationSpec, ApplicationStatus, String> run) {
     return scripts
         .getOrDefault(run.key().name(), unscripted -> Report.ready("Synced", "as asked"))
         .apply(run);
   }
 
   @Override
-  public List<Preview.Change> preview(Proposal<ApplicationSpec, ApplicationStatus> proposal) {
+  public List<Preview.Change> preview(
+      Proposal<ApplicationSpec, ApplicationStatus, String> proposal) {
     String seen =
-        proposal.progress(String.class).orElseThrow()
+        proposal.progress().orElseThrow()
             + " "
             + proposal.find(Kinds.EXTERNAL_CLUSTER, "proposed").isPresent();
     return List.of(
@@ -61,7 +67,7 @@ class ScriptedController implements Controller<ApplicationSpec, ApplicationStatu
   }
 
   @Override
-  public Report cleanUp(Run<ApplicationSpec, ApplicationStatus> run) {
+  public Report cleanUp(Run<ApplicationSpec, ApplicationStatus, String> run) {
     cleanedUp.add(run.key().name());
     return Report.deleted();
   }

@@ -2,9 +2,9 @@ package dev.slipway.gateway;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.common.Service;
+import dev.slipway.common.service.Service;
 import dev.slipway.common.store.Store;
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.bridge.Bridge;
 import dev.slipway.gateway.intake.LostReceipts;
 import dev.slipway.gateway.read.Census;
@@ -12,7 +12,7 @@ import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.gateway.upkeep.AfterRestore;
 import dev.slipway.gateway.upkeep.Upkeep;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.process.Backoff;
 import jakarta.inject.Singleton;
@@ -61,12 +61,12 @@ class Gateway implements Service {
   }
 
   @Override
-  public boolean hasPublished(Tables tables) {
+  public boolean hasPublished(ResourceCache tables) {
     return tables.desired().values().findAny().isPresent();
   }
 
   @Override
-  public long lastPublished(Tables tables) {
+  public long lastPublished(ResourceCache tables) {
     return tables.desired().lastSequence(key -> true);
   }
 
@@ -78,7 +78,7 @@ class Gateway implements Service {
           specs.open(store, afterRestore::settle);
           return true;
         },
-        failure -> LOG.warnf("The gateway waits: %s", Faults.describe(failure)));
+        failure -> LOG.warnf("The gateway waits: %s", ErrorMessages.describe(failure)));
     upkeep.start();
     bridge.start();
     census.start();

@@ -1,6 +1,6 @@
 package dev.slipway.gateway;
 
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
 import io.smallrye.config.WithName;
@@ -36,7 +36,7 @@ public interface GatewayConfig {
   @WithName("limits")
   LimitConfig limitConfig();
 
-  /** Each one that is left out is that of {@link Limits#DEFAULT}. */
+  /** Each one that is left out is that of {@link InputLimits#DEFAULT}. */
   interface LimitConfig {
     Optional<Integer> resourceBytes();
 
@@ -49,12 +49,12 @@ public interface GatewayConfig {
     Optional<Integer> values();
   }
 
-  default Limits limits() {
-    return new Limits(
-        limitConfig().resourceBytes().orElse(Limits.DEFAULT.resourceBytes()),
-        limitConfig().requestBytes().orElse(Limits.DEFAULT.requestBytes()),
-        limitConfig().documents().orElse(Limits.DEFAULT.documents()),
-        limitConfig().depth().orElse(Limits.DEFAULT.depth()),
-        limitConfig().values().orElse(Limits.DEFAULT.values()));
+  default InputLimits limits() {
+    return new InputLimits(
+        limitConfig().resourceBytes().orElse(InputLimits.DEFAULT.resourceBytes()),
+        limitConfig().requestBytes().orElse(InputLimits.DEFAULT.requestBytes()),
+        limitConfig().documents().orElse(InputLimits.DEFAULT.documents()),
+        limitConfig().depth().orElse(InputLimits.DEFAULT.depth()),
+        limitConfig().values().orElse(InputLimits.DEFAULT.values()));
   }
 }

@@ -7,8 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.audit.Audit;
 import dev.slipway.gateway.identity.NamedTokens;
 import dev.slipway.gateway.specs.Catalog;
@@ -18,8 +17,8 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.AuditEntry;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
-import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
@@ -51,7 +50,7 @@ class AccessTest extends GatewayUnderTest {
 
   @Inject ManagementCluster management;
   @Inject SpecStore specs;
-  @Inject Tables tables;
+  @Inject ResourceCache tables;
   Issuer issuer;
 
   @Test

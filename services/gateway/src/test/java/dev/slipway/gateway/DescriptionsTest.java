@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.prometheus.Answer;
 import dev.slipway.model.Json;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;

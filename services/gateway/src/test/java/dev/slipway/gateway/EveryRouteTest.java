@@ -2,7 +2,6 @@ package dev.slipway.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.common.prometheus.Answer;
 import dev.slipway.gateway.access.Needs;
 import dev.slipway.gateway.identity.ConsoleSessions;
 import dev.slipway.model.access.Role;

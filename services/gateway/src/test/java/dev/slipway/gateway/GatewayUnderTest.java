@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.Chassis;
+import dev.slipway.common.startup.ServiceStarter;
 import dev.slipway.model.Action;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Json;
@@ -47,7 +47,7 @@ abstract class GatewayUnderTest {
   @TestHTTPResource("/")
   URI root;
 
-  @Inject Chassis chassis;
+  @Inject ServiceStarter chassis;
   Broker broker;
   String namespace;
   String token;

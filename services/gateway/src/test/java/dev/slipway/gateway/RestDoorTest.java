@@ -10,8 +10,8 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.Resource;
 import dev.slipway.model.Status;
 import dev.slipway.model.admission.Problem;
@@ -23,9 +23,9 @@ import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.WatchEvent;
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.preview.Diff;
 import dev.slipway.model.preview.FieldChange;
 import dev.slipway.testkit.Broker;
@@ -432,10 +432,10 @@ class RestDoorTest extends GatewayUnderTest {
 
   @Test
   void namesTheLimitThatARequestIsPast() {
-    assertThat(apply("#" + "x".repeat(Limits.DEFAULT.requestBytes())).problem().detail())
+    assertThat(apply("#" + "x".repeat(InputLimits.DEFAULT.requestBytes())).problem().detail())
         .contains("32 MiB");
     assertThat(
-            apply(application("big", "x".repeat(Limits.DEFAULT.resourceBytes())))
+            apply(application("big", "x".repeat(InputLimits.DEFAULT.resourceBytes())))
                 .problem()
                 .detail())
         .contains("900 KiB");

@@ -3,8 +3,8 @@ package dev.slipway.pools;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachinePoolStatus;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.pools.plan.Machines;
 import dev.slipway.pools.plan.Roster;
 import java.time.Instant;

@@ -2,12 +2,12 @@ package dev.slipway.pools;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.cluster.TalosRelease;
+import dev.slipway.model.kinds.pool.Disruption;
 import dev.slipway.pki.KeyType;
 import dev.slipway.pools.plan.Revision;
 import dev.slipway.talos.config.ConfigDiff;
@@ -43,8 +43,8 @@ final class Gaps {
   }
 
   private static Disruption ofSystem(Revision from, Revision to) {
-    Membership.Pins before = from.pins();
-    Membership.Pins after = to.pins();
+    PoolMembership.Pins before = from.pins();
+    PoolMembership.Pins after = to.pins();
     if ((from.ownImage() || to.ownImage()) && !before.talosImage().equals(after.talosImage())) {
       return Disruption.REPLACE;
     }

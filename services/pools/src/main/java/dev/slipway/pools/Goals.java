@@ -3,10 +3,10 @@ package dev.slipway.pools;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.Amount;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachinePoolStatus;
-import dev.slipway.model.kinds.MachineTemplateSpec;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.pools.canary.Attempt;
 import dev.slipway.pools.plan.Goal;
 import dev.slipway.pools.plan.Revision;
@@ -65,7 +65,7 @@ final class Goals {
           new Goal.Version(
               canaryVersion(spec),
               revision(attempt.template()),
-              Amount.fixed(attempt.canaries(size, rest))));
+              FixedOrPercent.fixed(attempt.canaries(size, rest))));
     }
     return goal(size, versions);
   }

@@ -1,18 +1,18 @@
 package dev.slipway.pools;
 
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Proposal;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Proposal;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.controller.Run;
 import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachinePoolStatus;
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.pools.probe.Probes;
 import dev.slipway.pools.probe.Target;
@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a pool's Machines as its planner decides. */
 @Singleton
-public class MachinePoolController implements Controller<MachinePoolSpec, MachinePoolStatus> {
+public class MachinePoolController
+    implements Controller<MachinePoolSpec, MachinePoolStatus, PoolProgress> {
   private final Probes probes;
   private final Autoscaler autoscaler;
 
@@ -48,6 +49,11 @@ public class MachinePoolController implements Controller<MachinePoolSpec, Machin
   @Override
   public Kind<MachinePoolSpec, MachinePoolStatus> kind() {
     return Kinds.MACHINE_POOL;
+  }
+
+  @Override
+  public Class<PoolProgress> progressType() {
+    return PoolProgress.class;
   }
 
   @Override
@@ -73,7 +79,7 @@ public class MachinePoolController implements Controller<MachinePoolSpec, Machin
   }
 
   @Override
-  public Report reconcile(Run<MachinePoolSpec, MachinePoolStatus> run) {
+  public Report reconcile(Run<MachinePoolSpec, MachinePoolStatus, PoolProgress> run) {
     PoolProgress progress = progressOf(run);
     for (Action action : run.actions()) {
       Optional<String> objection = progress.objectionTo(action);
@@ -85,12 +91,12 @@ public class MachinePoolController implements Controller<MachinePoolSpec, Machin
       }
     }
     Steering steering =
-        new Steering(run, run.resource(), run.all(Kinds.HOST), progress, Instant.now());
+        new Steering(run, run.resource(), Survey.hostsFor(run), progress, Instant.now());
     return take(run, steering.steer(new OwnSenses(run.key(), run.waker()), run::approved));
   }
 
   @Override
-  public Report cleanUp(Run<MachinePoolSpec, MachinePoolStatus> run) {
+  public Report cleanUp(Run<MachinePoolSpec, MachinePoolStatus, PoolProgress> run) {
     forget(run.key());
     run.actions().stream()
         .filter(action -> verbs().contains(action.verb()))
@@ -102,12 +108,13 @@ public class MachinePoolController implements Controller<MachinePoolSpec, Machin
 
   /** The Machines of a pool that is deleted answer for themselves. */
   @Override
-  public List<Preview.Change> preview(Proposal<MachinePoolSpec, MachinePoolStatus> proposal) {
-    PoolProgress progress = proposal.progress(PoolProgress.class).orElse(PoolProgress.NONE);
+  public List<Preview.Change> preview(
+      Proposal<MachinePoolSpec, MachinePoolStatus, PoolProgress> proposal) {
+    PoolProgress progress = proposal.progress().orElse(PoolProgress.NONE);
     return proposal.metadata().deleting()
         ? List.of()
         : PoolPreview.of(
-            proposal, proposal.resource(), proposal.all(Kinds.HOST), progress, Instant.now());
+            proposal, proposal.resource(), Survey.hostsFor(proposal), progress, Instant.now());
   }
 
   @Override
@@ -117,23 +124,22 @@ public class MachinePoolController implements Controller<MachinePoolSpec, Machin
     senses.stopScaling();
   }
 
-  private static PoolProgress progressOf(Run<MachinePoolSpec, MachinePoolStatus> run) {
-    return run.progress(PoolProgress.class).orElse(PoolProgress.NONE);
+  private static PoolProgress progressOf(
+      Run<MachinePoolSpec, MachinePoolStatus, PoolProgress> run) {
+    return run.progress().orElse(PoolProgress.NONE);
   }
 
   /** The requests commit with the progress, so no order goes out that the roster does not have. */
-  private static Report take(Run<MachinePoolSpec, MachinePoolStatus> run, Step step) {
+  private static Report take(Run<MachinePoolSpec, MachinePoolStatus, PoolProgress> run, Step step) {
     run.noteProgress(step.progress());
     step.requests().forEach(run::request);
     step.deletions()
         .forEach(key -> run.requestDeletion(Kinds.named(key.kind()).orElseThrow(), key.name()));
     boolean asked = run.syncRequested() || !run.resource().observed();
     if (asked || step.news()) {
-      Ledger ledger =
-          run.plan(
-              step.outcomes().stream().map(Outcome::ref).toList(),
-              step.progress().promotions().stable(),
-              null);
+      ResultRecorder ledger =
+          run.plan(step.outcomes().stream().map(Outcome::ref).toList())
+              .atRevision(step.progress().promotions().stable());
       step.outcomes().forEach(ledger::add);
     }
     return step.report();

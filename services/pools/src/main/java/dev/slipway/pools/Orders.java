@@ -1,15 +1,15 @@
 package dev.slipway.pools;
 
-import dev.slipway.common.loop.Child;
+import dev.slipway.common.controller.ChildResource;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachinePoolStatus;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.pools.plan.Hold;
 import dev.slipway.pools.plan.Machines;
 import dev.slipway.pools.plan.Member;
@@ -26,7 +26,7 @@ final class Orders {
 
   private final String namespace;
   private final Set<String> stored;
-  private final List<Child> requests = new ArrayList<>();
+  private final List<ChildResource> requests = new ArrayList<>();
   private final List<ResourceKey> deletions = new ArrayList<>();
   private final Map<String, Metadata> asAsked = new LinkedHashMap<>();
   private final Map<String, String> undone = new LinkedHashMap<>();
@@ -47,8 +47,8 @@ final class Orders {
         }
         continue;
       }
-      Child child =
-          Child.owned(
+      ChildResource child =
+          ChildResource.owned(
               Kinds.MACHINE,
               name,
               Machines.labels(pool.name(), member),
@@ -70,7 +70,7 @@ final class Orders {
     }
   }
 
-  List<Child> requests() {
+  List<ChildResource> requests() {
     return requests;
   }
 
@@ -86,7 +86,8 @@ final class Orders {
     return accounts.settle(namespace, asAsked, undone, stored);
   }
 
-  private static boolean isStoredAs(Snapshot<MachineSpec, MachineStatus> machine, Child child) {
+  private static boolean isStoredAs(
+      Snapshot<MachineSpec, MachineStatus> machine, ChildResource child) {
     // Records are quick to compare, but a number in a patch may have been read with another width.
     return machine.metadata().labels().equals(child.labels())
         && (machine.spec().equals(child.spec())

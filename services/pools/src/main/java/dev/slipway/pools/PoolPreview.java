@@ -2,14 +2,14 @@ package dev.slipway.pools;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Lookup;
+import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.HostSpec;
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachinePoolStatus;
+import dev.slipway.model.kinds.host.HostSpec;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.pools.canary.Promotions;
 import dev.slipway.pools.plan.Forecast;
@@ -32,7 +32,7 @@ final class PoolPreview {
   private PoolPreview() {}
 
   static List<Preview.Change> of(
-      Lookup lookup,
+      ResourceReader lookup,
       Snapshot<MachinePoolSpec, MachinePoolStatus> pool,
       List<Snapshot<HostSpec, HostStatus>> hosts,
       PoolProgress saved,

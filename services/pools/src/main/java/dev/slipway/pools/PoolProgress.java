@@ -1,8 +1,8 @@
 package dev.slipway.pools;
 
 import dev.slipway.model.Action;
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.MachineTemplateSpec;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.pool.Disruption;
 import dev.slipway.pools.canary.Promotions;
 import dev.slipway.pools.plan.Revision;
 import dev.slipway.pools.plan.Roster;

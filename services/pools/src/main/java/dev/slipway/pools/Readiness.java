@@ -1,10 +1,10 @@
 package dev.slipway.pools;
 
-import dev.slipway.common.loop.Lookup;
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.pools.canary.Promotions;
 import dev.slipway.pools.plan.Fitness;
 import dev.slipway.pools.plan.Hold;
@@ -21,7 +21,10 @@ final class Readiness {
   private Readiness() {}
 
   static Report of(
-      Standings standings, Promotions promotions, Optional<HeldPlan> shrink, Lookup lookup) {
+      Standings standings,
+      Promotions promotions,
+      Optional<HeldPlan> shrink,
+      ResourceReader lookup) {
     List<Hold> holds = standings.plan().holds();
     Optional<Report> changing = changing(standings);
     MachinePoolSpec.WaitForInstances wait = standings.goal().spec().waitForInstances();
@@ -86,7 +89,7 @@ final class Readiness {
                         .formatted(rejected.rollout(), standings.goal().name())));
   }
 
-  private static Optional<Report> rollingOut(Promotions promotions, Lookup lookup) {
+  private static Optional<Report> rollingOut(Promotions promotions, ResourceReader lookup) {
     return Optional.ofNullable(promotions.running())
         .map(
             attempt ->

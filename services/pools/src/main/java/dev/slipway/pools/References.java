@@ -1,13 +1,13 @@
 package dev.slipway.pools;
 
-import dev.slipway.common.loop.Lookup;
+import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineTemplateSpec;
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ record References(
     implements Resolution {
 
   static Resolution resolve(
-      Lookup lookup, MachinePoolSpec spec, Map<String, MachineTemplateSpec> remembered) {
+      ResourceReader lookup, MachinePoolSpec spec, Map<String, MachineTemplateSpec> remembered) {
     Snapshot<ClusterSpec, ClusterStatus> cluster =
         lookup.find(Kinds.CLUSTER, spec.clusterRef()).orElse(null);
     if (cluster == null) {

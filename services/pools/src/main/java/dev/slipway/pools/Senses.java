@@ -1,6 +1,6 @@
 package dev.slipway.pools;
 
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.pools.probe.Target;
 import dev.slipway.pools.probe.Verdict;
 import dev.slipway.pools.scale.Decision;

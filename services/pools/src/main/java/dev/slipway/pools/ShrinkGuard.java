@@ -1,8 +1,8 @@
 package dev.slipway.pools;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.HeldPlan;
-import dev.slipway.model.kinds.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.util.List;
 import java.util.Optional;
 

@@ -3,10 +3,10 @@ package dev.slipway.pools;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.MachinePoolStatus;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.pools.canary.Tracks;
 import dev.slipway.pools.plan.Fitness;
 import dev.slipway.pools.plan.Goal;

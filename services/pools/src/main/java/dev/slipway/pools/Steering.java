@@ -2,21 +2,21 @@ package dev.slipway.pools;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Child;
-import dev.slipway.common.loop.Lookup;
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.ChildResource;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.HostSpec;
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachinePoolStatus;
-import dev.slipway.model.kinds.MachineTemplateSpec;
-import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.host.HostSpec;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.pools.canary.Attempt;
 import dev.slipway.pools.canary.Promotions;
 import dev.slipway.pools.plan.Goal;
@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * nothing.
  */
 final class Steering {
-  private final Lookup lookup;
+  private final ResourceReader lookup;
   private final Snapshot<MachinePoolSpec, MachinePoolStatus> pool;
   private final MachinePoolSpec spec;
   private final PoolProgress saved;
@@ -56,7 +56,7 @@ final class Steering {
   private final Instant now;
 
   Steering(
-      Lookup lookup,
+      ResourceReader lookup,
       Snapshot<MachinePoolSpec, MachinePoolStatus> pool,
       List<Snapshot<HostSpec, HostStatus>> hosts,
       PoolProgress saved,
@@ -247,8 +247,8 @@ final class Steering {
         .orElse(Duration.ofMinutes(30));
   }
 
-  private Child child(Attempt attempt) {
-    return Child.owned(
+  private ChildResource child(Attempt attempt) {
+    return ChildResource.owned(
         Kinds.ROLLOUT,
         attempt.name(),
         Map.of(RolloutSpec.SUBJECT_LABEL, pool.name()),

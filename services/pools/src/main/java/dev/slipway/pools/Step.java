@@ -1,7 +1,7 @@
 package dev.slipway.pools;
 
-import dev.slipway.common.loop.Child;
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.ChildResource;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.Outcome;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.List;
 record Step(
     PoolProgress progress,
     Report report,
-    List<Child> requests,
+    List<ChildResource> requests,
     List<ResourceKey> deletions,
     List<Outcome> outcomes,
     boolean news) {}

@@ -1,27 +1,29 @@
 package dev.slipway.pools;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.loop.Lookup;
+import dev.slipway.common.controller.ResourceReader;
+import dev.slipway.common.table.Index;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.Address;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.HostSpec;
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachinePoolStatus;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.Address;
+import dev.slipway.model.kinds.host.HostSpec;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.pools.plan.Host;
 import dev.slipway.pools.plan.Machines;
 import dev.slipway.pools.plan.Member;
@@ -38,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's Machines and the hosts around them, as one run or preview reads them. */
@@ -48,7 +51,11 @@ final class Survey {
   private static final Set<String> NOT_BEGUN =
       Set.of("WaitingForTurn", "ClusterSuspended", "DiskAtRisk", "ConfigNotSafe");
 
-  private final Lookup lookup;
+  /** Each host under the namespaces that may use it, or have claimed it. */
+  private static final Index<HostSpec, HostStatus> HOSTS_BY_USER =
+      new Index<>(Kinds.HOST, Survey::usersOf);
+
+  private final ResourceReader lookup;
   private final Metadata pool;
   private final Map<String, Snapshot<MachineSpec, MachineStatus>> machines = new LinkedHashMap<>();
   private final List<MachineStatus> controlPlanes = new ArrayList<>();
@@ -56,7 +63,7 @@ final class Survey {
   private final Map<String, Host> hostsByClaim = new HashMap<>();
 
   Survey(
-      Lookup lookup,
+      ResourceReader lookup,
       Snapshot<MachinePoolSpec, MachinePoolStatus> pool,
       List<Snapshot<HostSpec, HostStatus>> allHosts) {
     this.lookup = lookup;
@@ -75,6 +82,25 @@ final class Survey {
       }
     }
     allHosts.forEach(host -> host.details().ifPresent(status -> enter(host, status, spokenFor)));
+  }
+
+  static List<Snapshot<HostSpec, HostStatus>> hostsFor(ResourceReader reader) {
+    return Stream.of(reader.key().namespace(), "*")
+        .flatMap(namespace -> reader.list(HOSTS_BY_USER, namespace).stream())
+        .sorted(
+            comparing((Snapshot<?, ?> host) -> host.key().namespace())
+                .thenComparing(Snapshot::name))
+        .toList();
+  }
+
+  private static Set<String> usersOf(Snapshot<HostSpec, HostStatus> host) {
+    Set<String> namespaces = new HashSet<>(Set.of(host.key().namespace()));
+    host.details().ifPresent(status -> namespaces.addAll(status.openTo()));
+    host.details()
+        .map(HostStatus::consumer)
+        .flatMap(ResourceKey::parse)
+        .ifPresent(claim -> namespaces.add(claim.namespace()));
+    return namespaces.contains("*") ? Set.of("*") : namespaces;
   }
 
   /** The pool's own, by name. */
@@ -193,7 +219,7 @@ final class Survey {
     }
     return new Sight(
         machine.metadata().deleting(),
-        requireNonNullElse(status.membership(), Membership.Standing.NONE),
+        requireNonNullElse(status.membership(), PoolMembership.Standing.NONE),
         status.available(),
         verdicts == null ? null : finding(member, status, verdict),
         host,
@@ -241,7 +267,7 @@ final class Survey {
       return Sight.Obstacle.REFUSED;
     }
 
-    if (reason.equals(Membership.REBOOT_NOT_ALLOWED)) {
+    if (reason.equals(PoolMembership.REBOOT_NOT_ALLOWED)) {
       return Sight.Obstacle.NEEDS_REBOOT;
     }
     return WITHOUT_HOST.contains(reason) ? Sight.Obstacle.NO_HOST : Sight.Obstacle.NONE;

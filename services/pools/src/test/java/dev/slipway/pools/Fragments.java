@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Field;
-import dev.slipway.model.admission.Shape;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.PoolAutoscaler;
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.admission.StructureCheck;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolAutoscaler;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.model.yaml.Documents;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +41,7 @@ public final class Fragments {
   private static Optional<MachinePoolSpec> read(String fields, Field field) {
     ObjectNode json = (ObjectNode) Documents.read("{" + fields + "}").get(0).content();
     json.put("clusterRef", "edge").put("instanceTemplate", "general-v1");
-    Optional<MachinePoolSpec> spec = Shape.bind(json, MachinePoolSpec.class, field);
+    Optional<MachinePoolSpec> spec = StructureCheck.bind(json, MachinePoolSpec.class, field);
     spec.ifPresent(bound -> bound.check(field));
     return spec;
   }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.model.Action;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolStatus;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import dev.slipway.pools.probe.Verdict;
 import java.time.Duration;
 import java.util.List;
@@ -252,6 +252,6 @@ class RolloutsTest {
   }
 
   private List<String> templates() {
-    return site.memberships().stream().map(Membership::template).toList();
+    return site.memberships().stream().map(PoolMembership::template).toList();
   }
 }

@@ -3,7 +3,7 @@ package dev.slipway.pools;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.Metadata;
@@ -15,7 +15,7 @@ import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.conformance.Applier;
 import dev.slipway.model.conformance.Conformance;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.pools.probe.Verdict;
 import java.util.Collection;
@@ -135,7 +135,7 @@ class SteeringTest {
     assertThat(site.memberships().get(0).nodeLabels()).containsEntry("tier", "web");
     assertThat(site.memberships().get(0).nodeAnnotations()).isEqualTo(Map.of("owner", "us"));
     assertThat(site.memberships())
-        .extracting(Membership::targetPools)
+        .extracting(PoolMembership::targetPools)
         .containsExactly(List.of("ingress"), List.of(), List.of("ingress"));
     assertThat(site.status().members().get(0).message())
         .isEqualTo("Its health check has not passed: it was refused");
@@ -394,7 +394,7 @@ class SteeringTest {
   void aRebootThatASettledMemberComesToNeedKeepsToTheUpdatePolicy() {
     String refreshesOnly = THREE + ", updatePolicy: {mostDisruptiveAction: REFRESH}";
     reasonWith(refreshesOnly);
-    site.stuck.put("v1", Membership.REBOOT_NOT_ALLOWED);
+    site.stuck.put("v1", PoolMembership.REBOOT_NOT_ALLOWED);
     assertThat(reasonWith(refreshesOnly)).isEqualTo("TooDisruptive");
     reasonWith(THREE + ", updatePolicy: {maxUnavailable: {fixed: 1}}");
     assertThat(site.memberships())

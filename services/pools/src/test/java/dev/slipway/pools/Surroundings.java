@@ -4,38 +4,39 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.loop.Child;
-import dev.slipway.common.loop.Lookup;
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.ChildResource;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResourceReader;
+import dev.slipway.common.table.Index;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Desired;
 import dev.slipway.model.HeldPlan;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
-import dev.slipway.model.Limits;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.OwnerReference;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.Status;
-import dev.slipway.model.admission.Door;
-import dev.slipway.model.admission.Submitted;
+import dev.slipway.model.admission.Channel;
+import dev.slipway.model.admission.ValidDocument;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.apply.Outcomes;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.HostSpec;
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachinePoolStatus;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostSpec;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pools.probe.Target;
@@ -57,7 +58,7 @@ import java.util.stream.Stream;
  * The resources around one pool, in memory. Specs and children pass the real admission rules, and a
  * Machine does at once what it is asked.
  */
-final class Surroundings implements Lookup, Senses {
+final class Surroundings implements ResourceReader, Senses {
   private static final ResourceKey POOL = Kinds.MACHINE_POOL.key("default", "general");
 
   final Map<ResourceKey, Resource> stored = new LinkedHashMap<>();
@@ -128,7 +129,7 @@ final class Surroundings implements Lookup, Senses {
     return admit(
         "apiVersion: slipway.dev/v1alpha1\nkind: %s\nmetadata: {name: %s}\nspec: %s"
             .formatted(kind, name, spec),
-        Door.forUsers("default", Limits.DEFAULT));
+        Channel.forUsers("default", InputLimits.DEFAULT));
   }
 
   /** Runs the pool until it rests, and gives the results that it would publish. */
@@ -164,7 +165,7 @@ final class Surroundings implements Lookup, Senses {
     if (report.details() != null) {
       report(POOL, report.readiness().reason(), report.details());
     }
-    for (Child child : step.requests()) {
+    for (ChildResource child : step.requests()) {
       Map<String, Object> metadata =
           Map.of(
               "name",
@@ -187,7 +188,7 @@ final class Surroundings implements Lookup, Senses {
                   metadata,
                   "spec",
                   child.spec())),
-          Door.forServices(Limits.DEFAULT));
+          Channel.forServices(InputLimits.DEFAULT));
     }
     step.deletions().forEach(stored::remove);
     members().forEach(this::obey);
@@ -209,7 +210,7 @@ final class Surroundings implements Lookup, Senses {
         .toList();
   }
 
-  List<Membership> memberships() {
+  List<PoolMembership> memberships() {
     return members().stream().map(machine -> machine.spec().membership()).toList();
   }
 
@@ -306,10 +307,10 @@ final class Surroundings implements Lookup, Senses {
   public void stopScaling() {}
 
   private void obey(Snapshot<MachineSpec, MachineStatus> machine) {
-    Membership asked = machine.spec().membership();
+    PoolMembership asked = machine.spec().membership();
     String reason = stuck.getOrDefault(asked.template(), "Ready");
-    Membership.Standing before =
-        machine.details().map(MachineStatus::membership).orElse(Membership.Standing.NONE);
+    PoolMembership.Standing before =
+        machine.details().map(MachineStatus::membership).orElse(PoolMembership.Standing.NONE);
     ObjectRef host =
         machine
             .details()
@@ -337,7 +338,7 @@ final class Surroundings implements Lookup, Senses {
             "hostRef",
             host,
             "membership",
-            new Membership.Standing(
+            new PoolMembership.Standing(
                 reason.equals("Ready") ? asked.orders() : before.done(),
                 asked.care(),
                 asked.targetPools(),
@@ -359,10 +360,10 @@ final class Surroundings implements Lookup, Senses {
         .orElseThrow();
   }
 
-  private ResourceKey admit(String document, Door door) {
+  private ResourceKey admit(String document, Channel door) {
     Validation validation = Validation.of(Documents.read(document), door);
     assertThat(validation.violations()).isEmpty();
-    Submitted.Manifest manifest = validation.manifests().get(0);
+    ValidDocument.Manifest manifest = validation.manifests().get(0);
     store(manifest.key(), manifest.labels(), manifest.owners(), manifest.spec());
     return manifest.key();
   }
@@ -391,5 +392,12 @@ final class Surroundings implements Lookup, Senses {
         Resource.of(
             Desired.of(key.kind(), metadata, Json.tree(spec)),
             before == null ? null : before.status()));
+  }
+
+  @Override
+  public <T extends Spec, E> List<Snapshot<T, E>> list(Index<T, E> index, String value) {
+    return all(index.kind()).stream()
+        .filter(each -> index.values().apply(each).contains(value))
+        .toList();
   }
 }

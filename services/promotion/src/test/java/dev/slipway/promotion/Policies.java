@@ -2,10 +2,10 @@ package dev.slipway.promotion;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.Limits;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.InputLimits;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Validation;
-import dev.slipway.model.kinds.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
 import dev.slipway.model.yaml.Documents;
 
 /** Policies as the gateway admits them, with their defaults. */
@@ -27,6 +27,6 @@ public final class Policies {
         spec: {steps: %s, objectives: [%s], %s}
         """
             .formatted(steps, objectives, more);
-    return Validation.of(Documents.read(text), Door.forUsers("default", Limits.DEFAULT));
+    return Validation.of(Documents.read(text), Channel.forUsers("default", InputLimits.DEFAULT));
   }
 }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.prometheus.HttpQueries;
-import dev.slipway.common.prometheus.Queries;
+import dev.slipway.common.prometheus.HttpPrometheusClient;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult;
 import dev.slipway.servers.throwaway.ThrowawayPrometheus;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,7 +23,7 @@ public final class RecordedPrometheus implements AutoCloseable {
   public final Instant zero =
       Instant.now().truncatedTo(ChronoUnit.SECONDS).minus(Duration.ofMinutes(15));
   public final ThrowawayPrometheus server;
-  public final Queries queries;
+  public final PrometheusClient queries;
 
   private final HttpServer exporter;
   private volatile byte[] body = new byte[0];
@@ -47,7 +47,7 @@ public final class RecordedPrometheus implements AutoCloseable {
             "scrape_configs: [{job_name: j, scrape_interval: 1s, static_configs: [{targets: ['127.0.0.1:%d']}]}]"
                 .formatted(exporter.getAddress().getPort()));
     queries =
-        new HttpQueries(
+        new HttpPrometheusClient(
             HttpClient.newHttpClient(), server.url().toString(), Map.of(), Duration.ofMinutes(1));
   }
 
@@ -66,7 +66,7 @@ public final class RecordedPrometheus implements AutoCloseable {
     body = text.toString().getBytes(UTF_8);
     await()
         .atMost(Duration.ofMinutes(2))
-        .until(() -> queries.instant(marker, zero).join().single() instanceof Answer.Data);
+        .until(() -> queries.instant(marker, zero).join().single() instanceof QueryResult.Data);
   }
 
   @Override

@@ -1,18 +1,18 @@
 package dev.slipway.reconciler;
 
-import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.config.ServiceConfig;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Proposal;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Proposal;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.reconciler.engine.ApplicationSync;
 import dev.slipway.reconciler.engine.SyncEngine;
@@ -29,7 +29,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps each Application's objects in step with its source. */
 @Singleton
-public class ApplicationController implements Controller<ApplicationSpec, ApplicationStatus> {
+public class ApplicationController
+    implements Controller<ApplicationSpec, ApplicationStatus, Progress> {
   static final String SERVICE = "reconciler";
 
   private final WorkloadClusters clusters;
@@ -37,7 +38,7 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
   private final Map<ResourceKey, ApplicationSync> applications = new ConcurrentHashMap<>();
 
   ApplicationController(
-      ChassisConfig config,
+      ServiceConfig config,
       SourcesConfig sources,
       ManagementCluster management,
       WorkloadClusters clusters) {
@@ -53,6 +54,11 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
   @Override
   public Kind<ApplicationSpec, ApplicationStatus> kind() {
     return Kinds.APPLICATION;
+  }
+
+  @Override
+  public Class<Progress> progressType() {
+    return Progress.class;
   }
 
   @Override
@@ -77,19 +83,20 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
   }
 
   @Override
-  public Report reconcile(Run<ApplicationSpec, ApplicationStatus> run) {
+  public Report reconcile(Run<ApplicationSpec, ApplicationStatus, Progress> run) {
     RunContext context = new ApplicationRun(run, clusters);
     return syncOf(run, context).reconcile(context);
   }
 
   @Override
-  public Report cleanUp(Run<ApplicationSpec, ApplicationStatus> run) {
+  public Report cleanUp(Run<ApplicationSpec, ApplicationStatus, Progress> run) {
     RunContext context = new ApplicationRun(run, clusters);
     return syncOf(run, context).cleanUp(context);
   }
 
   @Override
-  public List<Preview.Change> preview(Proposal<ApplicationSpec, ApplicationStatus> proposal) {
+  public List<Preview.Change> preview(
+      Proposal<ApplicationSpec, ApplicationStatus, Progress> proposal) {
     OtherApplications others = new OtherApplications(proposal, proposal.spec());
     return engine.preview(
         new PreviewContext(
@@ -98,7 +105,7 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
             proposal.spec(),
             proposal.metadata().deleting(),
             clusters.access(proposal, proposal.spec().clusterRef()),
-            proposal.progress(Progress.class),
+            proposal.progress(),
             others.siblings(),
             others::stillExists));
   }
@@ -114,7 +121,8 @@ public class ApplicationController implements Controller<ApplicationSpec, Applic
   }
 
   // Not computeIfAbsent: opening reads the git cache, and would hold up other keys meanwhile.
-  private ApplicationSync syncOf(Run<ApplicationSpec, ApplicationStatus> run, RunContext context) {
+  private ApplicationSync syncOf(
+      Run<ApplicationSpec, ApplicationStatus, Progress> run, RunContext context) {
     ApplicationSync sync = applications.get(run.key());
     if (sync == null) {
       sync = engine.open(run.key(), run.metadata().uid(), context, run.waker());

@@ -1,16 +1,16 @@
 package dev.slipway.reconciler;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Run;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.reconciler.canary.model.Rollouts;
 import dev.slipway.reconciler.run.RunContext;
 import dev.slipway.reconciler.state.Progress;
@@ -22,7 +22,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The chassis' run, as the sync engine sees it. */
-record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClusters clusters)
+record ApplicationRun(
+    Run<ApplicationSpec, ApplicationStatus, Progress> run, WorkloadClusters clusters)
     implements RunContext {
 
   @Override
@@ -66,7 +67,7 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
   }
 
   @Override
-  public Access access() {
+  public ClusterAccess access() {
     return clusters.accessUnlessAway(run, spec().clusterRef());
   }
 
@@ -83,7 +84,7 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
   }
 
   @Override
-  public boolean stillExists(Owner owner) {
+  public boolean stillExists(OwnerMark owner) {
     return new OtherApplications(run, spec()).stillExists(owner);
   }
 
@@ -109,7 +110,7 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
 
   @Override
   public Optional<Progress> progress() {
-    return run.progress(Progress.class);
+    return run.progress();
   }
 
   @Override
@@ -123,9 +124,13 @@ record ApplicationRun(Run<ApplicationSpec, ApplicationStatus> run, WorkloadClust
   }
 
   @Override
-  public Ledger plan(
+  public ResultRecorder plan(
       Collection<ApplyRef> plan, @Nullable String revision, @Nullable String trigger) {
-    return run.plan(plan, revision, trigger);
+    ResultRecorder result = run.plan(plan).atRevision(revision);
+    if (trigger != null) {
+      result.triggeredBy(trigger);
+    }
+    return result;
   }
 
   private Optional<Obstacle> unmet(ApplicationSpec.Dependency dependency) {

@@ -1,20 +1,21 @@
 package dev.slipway.reconciler;
 
-import dev.slipway.common.loop.Child;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.ChildResource;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import dev.slipway.reconciler.canary.model.Attempt;
 import dev.slipway.reconciler.canary.model.Rollouts;
+import dev.slipway.reconciler.state.Progress;
 import java.util.Map;
 import java.util.Optional;
 
 /** An Application's Rollouts, as children that the gateway keeps for it. */
-record ChildRollouts(Run<ApplicationSpec, ApplicationStatus> run) implements Rollouts {
+record ChildRollouts(Run<ApplicationSpec, ApplicationStatus, Progress> run) implements Rollouts {
   // Another revision's verdict must never count.
   @Override
   public Optional<RolloutStatus> status(Attempt attempt) {
@@ -38,7 +39,7 @@ record ChildRollouts(Run<ApplicationSpec, ApplicationStatus> run) implements Rol
   @Override
   public void request(String name, RolloutSpec spec) {
     run.request(
-        Child.owned(
+        ChildResource.owned(
             Kinds.ROLLOUT, name, Map.of(RolloutSpec.SUBJECT_LABEL, run.key().name()), spec));
   }
 

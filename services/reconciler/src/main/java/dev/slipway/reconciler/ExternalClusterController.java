@@ -1,24 +1,24 @@
 package dev.slipway.reconciler;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.model.Kind;
-import dev.slipway.model.kinds.ExternalClusterSpec;
-import dev.slipway.model.kinds.ExternalClusterStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.cluster.ExternalClusterSpec;
+import dev.slipway.model.kinds.cluster.ExternalClusterStatus;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 
 /** Reports whether the API of a cluster that Slipway did not build answers. */
 @Singleton
 public class ExternalClusterController
-    implements Controller<ExternalClusterSpec, ExternalClusterStatus> {
+    implements Controller<ExternalClusterSpec, ExternalClusterStatus, Void> {
   private static final String UNREACHABLE = "Unreachable";
   private static final Duration WHILE_READY = Duration.ofSeconds(30);
   private static final Duration WHILE_AWAY = Duration.ofSeconds(5);
@@ -40,20 +40,25 @@ public class ExternalClusterController
   }
 
   @Override
-  public Report reconcile(Run<ExternalClusterSpec, ExternalClusterStatus> run) {
+  public Class<Void> progressType() {
+    return Void.class;
+  }
+
+  @Override
+  public Report reconcile(Run<ExternalClusterSpec, ExternalClusterStatus, Void> run) {
     ClusterId id = new ClusterId(run.key().namespace(), run.key().name());
     return probe(clusters.access(id, run.metadata().uid(), run.spec().kubeconfigSecretRef()));
   }
 
   /** Slipway made nothing of it, so there is nothing to remove. */
   @Override
-  public Report cleanUp(Run<ExternalClusterSpec, ExternalClusterStatus> run) {
+  public Report cleanUp(Run<ExternalClusterSpec, ExternalClusterStatus, Void> run) {
     return Report.deleted();
   }
 
-  static Report probe(Access access) {
-    if (!(access instanceof Access.Granted granted)) {
-      return ((Access.Denied) access).report(UNREACHABLE);
+  static Report probe(ClusterAccess access) {
+    if (!(access instanceof ClusterAccess.Granted granted)) {
+      return ((ClusterAccess.Denied) access).report(UNREACHABLE);
     }
     KubeApi api = new KubeApi(granted.client());
     try {
@@ -64,7 +69,7 @@ public class ExternalClusterController
           .withDetails(new ExternalClusterStatus(version))
           .recheckAfter(WHILE_READY);
     } catch (ApiFailure failure) {
-      return Access.Denied.of(failure, granted.cluster().name())
+      return ClusterAccess.Denied.of(failure, granted.cluster().name())
           .report(UNREACHABLE)
           .recheckAfter(WHILE_AWAY);
     }

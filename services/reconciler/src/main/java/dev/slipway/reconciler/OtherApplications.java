@@ -3,17 +3,17 @@ package dev.slipway.reconciler;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.loop.Lookup;
-import dev.slipway.kube.fields.Owner;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus;
-import dev.slipway.model.kinds.GitUrls;
+import dev.slipway.common.controller.ResourceReader;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.application.GitUrls;
 import dev.slipway.reconciler.run.RunContext;
 import java.util.List;
 
 /** What a run or a preview knows of the Applications beside its own. */
-record OtherApplications(Lookup lookup, ApplicationSpec spec) {
+record OtherApplications(ResourceReader lookup, ApplicationSpec spec) {
   List<RunContext.Sibling> siblings() {
     return lookup.inCluster(Kinds.APPLICATION, spec.clusterRef()).stream()
         .filter(other -> !other.key().equals(lookup.key()) && !other.metadata().deleting())
@@ -56,7 +56,7 @@ record OtherApplications(Lookup lookup, ApplicationSpec spec) {
   }
 
   // Applications of other namespaces cannot be seen from here, so they count as present.
-  boolean stillExists(Owner owner) {
+  boolean stillExists(OwnerMark owner) {
     String prefix = lookup.key().namespace() + "/";
     return !owner.name().startsWith(prefix)
         || lookup

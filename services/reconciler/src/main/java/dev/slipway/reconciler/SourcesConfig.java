@@ -1,6 +1,6 @@
 package dev.slipway.reconciler;
 
-import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.config.ServiceConfig;
 import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;
@@ -27,7 +27,7 @@ public interface SourcesConfig {
   @WithName("limits.rendered-bytes")
   Optional<Integer> renderedBytes();
 
-  default SourceSettings settings(ChassisConfig chassis) {
+  default SourceSettings settings(ServiceConfig chassis) {
     return new SourceSettings(
         chassis.workDir(),
         chassis.allowFileSources(),

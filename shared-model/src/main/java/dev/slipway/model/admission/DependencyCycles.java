@@ -2,13 +2,13 @@ package dev.slipway.model.admission;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.slipway.model.Cycles;
+import dev.slipway.model.CycleFinder;
 import dev.slipway.model.Desired;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
-import dev.slipway.model.admission.Submitted.Manifest;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -49,7 +49,7 @@ public final class DependencyCycles {
     Map<ResourceKey, List<ResourceKey>> needs = new LinkedHashMap<>();
     submitted.forEach(manifest -> needs.put(manifest.key(), needs(manifest)));
     stored.forEach(other -> needs.computeIfAbsent(other.key(), unused -> needs(other)));
-    List<ResourceKey> cycle = Cycles.first(needs);
+    List<ResourceKey> cycle = CycleFinder.first(needs);
     Set<ResourceKey> members = Set.copyOf(cycle);
     return submitted.stream()
         .filter(manifest -> members.contains(manifest.key()))

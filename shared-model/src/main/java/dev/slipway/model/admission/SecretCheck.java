@@ -23,7 +23,7 @@ final class SecretCheck {
   private record GivenSecret(
       String apiVersion,
       String kind,
-      GivenMetadata metadata,
+      SubmittedMetadata metadata,
       @Default("\"Opaque\"") String type,
       Map<String, String> data,
       Map<String, String> stringData) {}
@@ -35,13 +35,13 @@ final class SecretCheck {
         && "Secret".equals(document.path("kind").textValue());
   }
 
-  static Optional<Submitted> check(Submitted.Origin origin, Door door, Field root) {
-    return Shape.bind(origin.document().content(), GivenSecret.class, root)
+  static Optional<ValidDocument> check(ValidDocument.Origin origin, Channel door, Field root) {
+    return StructureCheck.bind(origin.document().content(), GivenSecret.class, root)
         .map(
             given -> {
-              GivenMetadata metadata = given.metadata();
+              SubmittedMetadata metadata = given.metadata();
               metadata.check(door, 253, root.at("metadata"));
-              return new Submitted.PlainSecret(
+              return new ValidDocument.PlainSecret(
                   metadata.key("Secret", door),
                   origin,
                   metadata.labels(),

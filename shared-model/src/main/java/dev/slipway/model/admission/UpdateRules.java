@@ -5,7 +5,7 @@ import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
 import dev.slipway.model.SetOnce;
-import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.kinds.Kinds;
 import java.util.ArrayList;
 import java.util.Arrays;

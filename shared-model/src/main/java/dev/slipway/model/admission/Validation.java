@@ -2,14 +2,15 @@ package dev.slipway.model.admission;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Field;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
-import dev.slipway.model.Limits;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
-import dev.slipway.model.admission.Submitted.Manifest;
-import dev.slipway.model.admission.Submitted.Origin;
+import dev.slipway.model.admission.ValidDocument.Manifest;
+import dev.slipway.model.admission.ValidDocument.Origin;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.yaml.Document;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,7 +21,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that need no server. The CLI and every door of the gateway run the same ones. */
-public record Validation(List<Submitted> passed, List<Violation> violations) {
+public record Validation(List<ValidDocument> passed, List<Violation> violations) {
   private static final int MOST_VIOLATIONS = 20_000;
 
   /**
@@ -54,7 +55,7 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
   }
 
   /** Checks documents that have been flattened. */
-  public static Validation of(List<Document> documents, Door door) {
+  public static Validation of(List<Document> documents, Channel door) {
     int most = door.limits().documents();
     if (documents.isEmpty() || documents.size() > most) {
       String fault =
@@ -63,7 +64,7 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
               : "more than the limit of " + most + " documents";
       return new Validation(List.of(), List.of(ofRequest(fault)));
     }
-    Map<ResourceKey, Submitted> passed = new LinkedHashMap<>();
+    Map<ResourceKey, ValidDocument> passed = new LinkedHashMap<>();
     List<Violation> violations = new ArrayList<>();
     for (int i = 0; i < documents.size(); i++) {
       if (violations.size() > MOST_VIOLATIONS) {
@@ -76,7 +77,7 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
       }
       Origin origin = new Origin(i, documents.get(i));
       Field root = Field.root();
-      Optional<Submitted> submitted =
+      Optional<ValidDocument> submitted =
           check(origin, door, root).filter(unused -> root.faults().isEmpty());
       if (submitted.isPresent()
           && passed.putIfAbsent(submitted.get().key(), submitted.get()) != null) {
@@ -85,7 +86,7 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
       violations.addAll(origin.violations(root));
     }
     Validation alone = new Validation(List.copyOf(passed.values()), List.of());
-    violations.addAll(NeighbourRules.check(alone.manifests(), List.of()));
+    violations.addAll(CrossResourceRules.check(alone.manifests(), List.of()));
     return new Validation(alone.passed(), List.copyOf(violations));
   }
 
@@ -97,7 +98,7 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
     return new Violation(null, null, "", "", null, fault);
   }
 
-  private static Optional<Submitted> check(Origin origin, Door door, Field root) {
+  private static Optional<ValidDocument> check(Origin origin, Channel door, Field root) {
     JsonNode content = origin.document().content();
     if (!content.isObject()) {
       root.reject("a resource must be a mapping with apiVersion, kind, metadata and spec");
@@ -106,7 +107,7 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
     if (Json.bytes(content).length > door.limits().resourceBytes()) {
       root.reject(
           "larger than the limit of "
-              + Limits.size(door.limits().resourceBytes())
+              + InputLimits.size(door.limits().resourceBytes())
               + " for one resource");
       return Optional.empty();
     }
@@ -122,17 +123,17 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
                   + ", or v1 for a Secret; other objects belong in an Application");
       return Optional.empty();
     }
-    return Shape.bind(content, Envelope.class, root)
+    return StructureCheck.bind(content, Envelope.class, root)
         .flatMap(
             envelope ->
                 kind(envelope.kind(), door, root.at("kind"))
                     .flatMap(kind -> manifest(kind, envelope, origin, door, root)));
   }
 
-  private static Optional<Kind<?, ?>> kind(String name, Door door, Field field) {
+  private static Optional<Kind<?, ?>> kind(String name, Channel door, Field field) {
     Optional<Kind<?, ?>> kind = Kinds.named(name);
     if (kind.isEmpty()) {
-      field.reject(Hints.unknownKind(name));
+      field.reject(Suggestions.unknownKind(name));
     } else if (kind.get().author() == Kind.Author.SLIPWAY && !door.internal()) {
       field.reject("only Slipway writes a " + name);
       return Optional.empty();
@@ -140,10 +141,19 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
     return kind;
   }
 
-  private static Optional<Submitted> manifest(
-      Kind<?, ?> kind, Envelope envelope, Origin origin, Door door, Field root) {
-    Optional<GivenMetadata> metadata =
-        Shape.bind(envelope.metadata(), GivenMetadata.class, root.at("metadata"));
+  // Not in the spec's own check, since the list of kinds depends on every spec.
+  private static void checkKindOf(ApplicationSpec.Dependency dependency, Field field) {
+    field
+        .at("kind")
+        .require(
+            Kinds.named(dependency.kind()).isPresent(),
+            "must be one of " + String.join(", ", Kinds.names()));
+  }
+
+  private static Optional<ValidDocument> manifest(
+      Kind<?, ?> kind, Envelope envelope, Origin origin, Channel door, Field root) {
+    Optional<SubmittedMetadata> metadata =
+        StructureCheck.bind(envelope.metadata(), SubmittedMetadata.class, root.at("metadata"));
     metadata.ifPresent(
         given ->
             given.check(door, kind.author() == Kind.Author.USER ? 63 : 253, root.at("metadata")));
@@ -151,8 +161,12 @@ public record Validation(List<Submitted> passed, List<Violation> violations) {
       root.at("spec").at("membership").reject("is written only by a MachinePool");
       return Optional.empty();
     }
-    Optional<? extends Spec> spec = Shape.bind(envelope.spec(), kind.specType(), root.at("spec"));
+    Optional<? extends Spec> spec =
+        StructureCheck.bind(envelope.spec(), kind.specType(), root.at("spec"));
     spec.ifPresent(given -> given.check(root.at("spec")));
+    if (spec.orElse(null) instanceof ApplicationSpec application) {
+      root.at("spec").at("dependsOn").each(application.dependsOn(), Validation::checkKindOf);
+    }
     return metadata.flatMap(
         given ->
             spec.map(

@@ -38,10 +38,10 @@ public record Violation(
     return new Violation(
         index,
         kind.isTextual() && name.isTextual()
-            ? Hints.shortened(kind.asText()) + " " + Hints.shortened(name.asText())
+            ? Suggestions.shortened(kind.asText()) + " " + Suggestions.shortened(name.asText())
             : null,
-        Hints.shortened(fault.field()),
-        Hints.shortened(fault.pointer()),
+        Suggestions.shortened(fault.field()),
+        Suggestions.shortened(fault.pointer()),
         line > 0 ? line : null,
         fault.message());
   }

@@ -12,9 +12,7 @@ import dev.slipway.model.apply.Outcome.Pruned;
 import dev.slipway.model.apply.Outcome.Reason;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -77,27 +75,6 @@ public record Outcomes(
   public boolean changedAnything() {
     return !pruned.isEmpty()
         || applied.stream().anyMatch(item -> item.action() != Change.UNCHANGED);
-  }
-
-  /**
-   * These outcomes with every overlapping or unaccounted item as failed, so that none reads as
-   * done.
-   */
-  public Outcomes withBreachesAsFailed(Collection<ApplyRef> plan) {
-    Set<String> doubled = Set.copyOf(overlapping());
-    Map<ApplyRef, Outcome> corrected = new LinkedHashMap<>();
-    for (Outcome outcome : all()) {
-      ApplyRef ref = outcome.ref();
-      corrected.putIfAbsent(
-          ref,
-          doubled.contains(ref.key())
-              ? Failed.of(ref, "the applier reported two outcomes for it", true)
-              : outcome);
-    }
-    plan.forEach(
-        ref ->
-            corrected.putIfAbsent(ref, Failed.of(ref, "the applier did not account for it", true)));
-    return of(corrected.values());
   }
 
   private Stream<List<? extends Outcome>> lists() {

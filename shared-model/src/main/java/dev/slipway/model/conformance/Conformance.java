@@ -57,7 +57,8 @@ public final class Conformance {
     Collection<ApplyRef> plan = applier.plan();
     everPlanned.addAll(plan);
     List<String> breaches =
-        new Audit(plan, everPlanned, reportedUndone, before, applier.observe()).breaches(given);
+        new ResultAudit(plan, everPlanned, reportedUndone, before, applier.observe())
+            .breaches(given);
     if (!breaches.isEmpty()) {
       throw new AssertionError(
           "The applier broke the contract " + when + ":\n  " + String.join("\n  ", breaches));

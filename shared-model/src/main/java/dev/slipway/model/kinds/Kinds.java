@@ -2,6 +2,28 @@ package dev.slipway.model.kinds;
 
 import dev.slipway.model.Kind;
 import dev.slipway.model.Kind.Author;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
+import dev.slipway.model.kinds.addon.AddonSetStatus;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.ExternalClusterSpec;
+import dev.slipway.model.kinds.cluster.ExternalClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.cluster.MachineTemplateStatus;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.host.HostSpec;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicyStatus;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.util.List;
 import java.util.Optional;
 

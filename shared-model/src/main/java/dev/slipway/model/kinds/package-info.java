@@ -1,4 +1,4 @@
-/** The kinds of resource, with their defaults and rules. */
+/** The list of kinds. Each family has a package below, with its defaults and rules. */
 @NullMarked
 package dev.slipway.model.kinds;
 

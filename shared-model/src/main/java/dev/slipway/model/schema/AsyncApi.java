@@ -12,7 +12,7 @@ import dev.slipway.model.event.DeleteRequest;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.Topics;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.schema.Outline.Member;
+import dev.slipway.model.schema.TypeSchema.Member;
 
 /** The public topics as an AsyncAPI 3.0 document. Its operations are those of Slipway. */
 public final class AsyncApi {
@@ -44,8 +44,14 @@ public final class AsyncApi {
         "receive",
         "Requests. Besides these structured events, it takes binary ones, data as YAML text, and bare resources. A team's own topic, named as this one with a dot and a name after it, takes the same.");
     request("apply", EventTypes.SPEC_APPLY, manifests);
-    request("delete", EventTypes.SPEC_DELETE, Dialect.INPUT.write(Outline.of(DeleteRequest.class)));
-    request("action", EventTypes.SPEC_ACTION, Dialect.INPUT.write(Outline.of(ActionRequest.class)));
+    request(
+        "delete",
+        EventTypes.SPEC_DELETE,
+        JsonSchemaWriter.INPUT.write(TypeSchema.of(DeleteRequest.class)));
+    request(
+        "action",
+        EventTypes.SPEC_ACTION,
+        JsonSchemaWriter.INPUT.write(TypeSchema.of(ActionRequest.class)));
 
     channel("replies", topics.specReplies(), "send", "One reply to each request.");
     reply("accepted", EventTypes.SPEC_ACCEPTED, Accepted.class);
@@ -61,7 +67,8 @@ public final class AsyncApi {
         "desiredState",
         "desired",
         EventTypes.DESIRED,
-        Schemas.byKind(Kinds.ALL, kind -> Dialect.OUTPUT.write(Outlines.desired(kind))));
+        Schemas.byKind(
+            Kinds.ALL, kind -> JsonSchemaWriter.OUTPUT.write(KindSchemas.desired(kind))));
     channel(
         "status",
         topics.status(),
@@ -71,7 +78,8 @@ public final class AsyncApi {
         "status",
         "status",
         EventTypes.STATUS,
-        Schemas.byKind(Kinds.ALL, kind -> Dialect.OUTPUT.write(Outlines.statusUpdate(kind))));
+        Schemas.byKind(
+            Kinds.ALL, kind -> JsonSchemaWriter.OUTPUT.write(KindSchemas.statusUpdate(kind))));
     channel(
         "applyResults",
         topics.applyResults(),
@@ -107,10 +115,10 @@ public final class AsyncApi {
 
   private ObjectNode event(String channel, String name, String type, ObjectNode data) {
     ObjectNode payload =
-        Dialect.OUTPUT.write(
-            Outline.of(CloudEvent.class)
-                .with("specversion", Outline.constant(CloudEvent.SPEC_VERSION))
-                .with("type", Member.required(Outline.constant(type), "")));
+        JsonSchemaWriter.OUTPUT.write(
+            TypeSchema.of(CloudEvent.class)
+                .with("specversion", TypeSchema.constant(CloudEvent.SPEC_VERSION))
+                .with("type", Member.required(TypeSchema.constant(type), "")));
     payload.withObjectProperty("properties").set("data", data);
     ObjectNode message =
         document.withObject("/channels/" + channel + "/messages/" + name).put("name", type);
@@ -118,6 +126,6 @@ public final class AsyncApi {
   }
 
   private static ObjectNode written(Class<?> type) {
-    return Dialect.OUTPUT.write(Outline.of(type));
+    return JsonSchemaWriter.OUTPUT.write(TypeSchema.of(type));
   }
 }

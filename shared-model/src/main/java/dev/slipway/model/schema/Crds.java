@@ -7,7 +7,7 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.Status;
 import dev.slipway.model.admission.Violation;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.schema.Outline.Member;
+import dev.slipway.model.schema.TypeSchema.Member;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -61,18 +61,18 @@ public final class Crds {
   }
 
   private static ObjectNode schema(Kind<?, ?> kind) {
-    Outline status =
-        Outlines.status(kind)
+    TypeSchema status =
+        KindSchemas.status(kind)
             .with(
                 ERRORS,
                 Member.optional(
-                    Outline.listOf(Outline.of(Violation.class)),
+                    TypeSchema.listOf(TypeSchema.of(Violation.class)),
                     "Why Slipway refused it, field by field."));
     ObjectNode schema =
-        Dialect.KUBERNETES.write(
-            Outlines.resource(kind)
+        JsonSchemaWriter.KUBERNETES.write(
+            KindSchemas.resource(kind)
                 .without("apiVersion", "kind", "metadata")
-                .with("spec", Outlines.writableSpec(kind))
+                .with("spec", KindSchemas.writableSpec(kind))
                 .with("status", Member.optional(status, "")));
     schema.withObject("/properties/status").set("default", untaken().toJson());
     return schema;

@@ -16,7 +16,8 @@ public final class Schemas {
 
   /** For a file of one kind. */
   public static ObjectNode forEditors(Kind<?, ?> kind) {
-    return titled("Slipway " + kind.name()).setAll(Dialect.INPUT.write(Outlines.manifest(kind)));
+    return titled("Slipway " + kind.name())
+        .setAll(JsonSchemaWriter.INPUT.write(KindSchemas.manifest(kind)));
   }
 
   /** For a file of any resources and Secrets. */
@@ -26,7 +27,8 @@ public final class Schemas {
 
   /** A resource of any kind that users write. */
   static ObjectNode manifest() {
-    return byKind(Kinds.WRITTEN_BY_USERS, kind -> Dialect.INPUT.write(Outlines.manifest(kind)));
+    return byKind(
+        Kinds.WRITTEN_BY_USERS, kind -> JsonSchemaWriter.INPUT.write(KindSchemas.manifest(kind)));
   }
 
   /** A Secret's own fields are Kubernetes', and are not described. */

@@ -6,13 +6,13 @@ import com.fasterxml.jackson.databind.node.JsonNodeType;
 
 /** One document of a YAML or JSON text, which remembers the line of each of its parts. */
 public final class Document {
-  private final Lines lines;
+  private final LineNumbers lines;
   private JsonNode content;
 
   /** An alias is its anchor's own node until the content is asked for, since copies are costly. */
   private boolean sharesNodes;
 
-  Document(JsonNode content, Lines lines, boolean sharesNodes) {
+  Document(JsonNode content, LineNumbers lines, boolean sharesNodes) {
     this.content = content;
     this.lines = lines;
     this.sharesNodes = sharesNodes;
@@ -20,7 +20,7 @@ public final class Document {
 
   /** A document that has no text behind it, and so no lines. */
   public static Document of(JsonNode content) {
-    return new Document(content, Lines.at(0), false);
+    return new Document(content, LineNumbers.at(0), false);
   }
 
   public synchronized JsonNode content() {
@@ -49,10 +49,10 @@ public final class Document {
     return new Document(content().at(pointer), nearest(JsonPointer.compile(pointer)), false);
   }
 
-  private Lines nearest(JsonPointer pointer) {
-    Lines found = lines;
+  private LineNumbers nearest(JsonPointer pointer) {
+    LineNumbers found = lines;
     for (JsonPointer rest = pointer; !rest.matches(); rest = rest.tail()) {
-      Lines child = found.child(rest).orElse(null);
+      LineNumbers child = found.child(rest).orElse(null);
       if (child == null) {
         break;
       }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeType;
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -24,12 +24,12 @@ public final class Documents {
    *
    * @throws UnreadableText if the syntax is wrong or a limit is passed
    */
-  public static List<Document> read(byte[] bytes, Limits limits) {
-    return all(taker -> parse(text(bytes, limits), Allowance.forAllAtOnce(limits), taker));
+  public static List<Document> read(byte[] bytes, InputLimits limits) {
+    return all(taker -> parse(text(bytes, limits), ParseLimits.forAllAtOnce(limits), taker));
   }
 
   public static List<Document> read(String text) {
-    return read(text.getBytes(UTF_8), Limits.DEFAULT);
+    return read(text.getBytes(UTF_8), InputLimits.DEFAULT);
   }
 
   /**
@@ -39,21 +39,22 @@ public final class Documents {
   public static List<Document> readAsHelm(String text) {
     return all(
         taker ->
-            YamlReader.readRepeatingKeys(text, Allowance.forOneAtATime(Limits.DEFAULT), taker));
+            YamlReader.readRepeatingKeys(
+                text, ParseLimits.forOneAtATime(InputLimits.DEFAULT), taker));
   }
 
   /** As {@link #read}, for what a program sent as JSON. */
-  public static List<Document> readJson(byte[] bytes, Limits limits) {
+  public static List<Document> readJson(byte[] bytes, InputLimits limits) {
     return all(
-        taker -> JsonReader.read(text(bytes, limits), Allowance.forAllAtOnce(limits), taker));
+        taker -> JsonReader.read(text(bytes, limits), ParseLimits.forAllAtOnce(limits), taker));
   }
 
   /** As {@link #read}, but keeps no document, so that the limit of values holds for each alone. */
-  public static void forEach(byte[] bytes, Limits limits, Consumer<Document> taker) {
-    parse(text(bytes, limits), Allowance.forOneAtATime(limits), unlessEmpty(taker));
+  public static void forEach(byte[] bytes, InputLimits limits, Consumer<Document> taker) {
+    parse(text(bytes, limits), ParseLimits.forOneAtATime(limits), unlessEmpty(taker));
   }
 
-  /** How much a tree counts towards {@link Limits#values}. */
+  /** How much a tree counts towards {@link InputLimits#values}. */
   public static long valuesIn(JsonNode tree) {
     long values = tree.isObject() ? 1L + tree.size() : 1L;
     for (JsonNode child : tree) {
@@ -76,7 +77,7 @@ public final class Documents {
     };
   }
 
-  private static void parse(String text, Allowance allowance, Consumer<Document> taker) {
+  private static void parse(String text, ParseLimits allowance, Consumer<Document> taker) {
     if (!looksLikeJson(text)) {
       YamlReader.read(text, allowance, taker);
       return;
@@ -102,10 +103,10 @@ public final class Documents {
   }
 
   /** A file's text, from UTF-8 or, with a byte order mark, UTF-16. */
-  public static String text(byte[] bytes, Limits limits) {
+  public static String text(byte[] bytes, InputLimits limits) {
     if (bytes.length > limits.requestBytes()) {
       throw UnreadableText.pastLimit(
-          0, "larger than the limit of " + Limits.size(limits.requestBytes()));
+          0, "larger than the limit of " + InputLimits.size(limits.requestBytes()));
     }
     int mark = bytes.length < 2 ? 0 : ((bytes[0] & 0xff) << 8) | (bytes[1] & 0xff);
     Charset charset = mark == 0xfeff || mark == 0xfffe ? StandardCharsets.UTF_16 : UTF_8;

@@ -26,15 +26,15 @@ final class JsonReader {
           .build();
 
   private final JsonParser parser;
-  private final Allowance allowance;
+  private final ParseLimits allowance;
 
-  private JsonReader(JsonParser parser, Allowance allowance) {
+  private JsonReader(JsonParser parser, ParseLimits allowance) {
     this.parser = parser;
     this.allowance = allowance;
   }
 
   /** Why the text is not JSON, as far as the limit of depth lets it be read. Builds nothing. */
-  static Optional<UnreadableText> syntaxFault(String text, Allowance allowance) {
+  static Optional<UnreadableText> syntaxFault(String text, ParseLimits allowance) {
     try {
       parse(
           text,
@@ -51,13 +51,14 @@ final class JsonReader {
     }
   }
 
-  static void read(String text, Allowance allowance, Consumer<Document> taker) {
+  static void read(String text, ParseLimits allowance, Consumer<Document> taker) {
     parse(
         text,
         parser -> {
           JsonReader reader = new JsonReader(parser, allowance);
           while (parser.nextToken() != null) {
-            Parsed root = reader.node(Allowance.depthAround(parser.isExpectedStartArrayToken()));
+            ParsedNode root =
+                reader.node(ParseLimits.depthAround(parser.isExpectedStartArrayToken()));
             taker.accept(allowance.endDocument(root));
           }
         });
@@ -83,25 +84,25 @@ final class JsonReader {
     }
   }
 
-  private Parsed node(int depth) throws IOException {
+  private ParsedNode node(int depth) throws IOException {
     int line = line();
     allowance.countValues(1, line);
     if (!parser.currentToken().isStructStart()) {
-      return Parsed.scalar(scalar(), line);
+      return ParsedNode.scalar(scalar(), line);
     }
     allowance.checkDepth(depth + 1, line);
     if (parser.currentToken() == JsonToken.START_ARRAY) {
-      Branch items = Branch.sequence(line);
+      ContainerBuilder items = ContainerBuilder.sequence(line);
       while (parser.nextToken() != JsonToken.END_ARRAY) {
         items.add(node(depth + 1));
       }
       return items.done();
     }
-    Branch fields = Branch.mapping(line);
+    ContainerBuilder fields = ContainerBuilder.mapping(line);
     while (parser.nextToken() != JsonToken.END_OBJECT) {
       String key = parser.currentName();
       int keyLine = line();
-      Parsed.requireWhole(key, keyLine);
+      ParsedNode.requireWhole(key, keyLine);
       allowance.countValues(1, keyLine);
       parser.nextToken();
       fields.put(key, keyLine, node(depth + 1));

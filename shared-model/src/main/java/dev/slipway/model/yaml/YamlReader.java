@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,21 +26,21 @@ final class YamlReader {
   private static final int LONGEST_PROBLEM = 200;
 
   private final Parser parser;
-  private final Allowance allowance;
+  private final ParseLimits allowance;
   private final boolean keysMayRepeat;
-  private final Map<String, Parsed> anchors = new HashMap<>();
+  private final Map<String, ParsedNode> anchors = new HashMap<>();
 
-  private YamlReader(String text, Allowance allowance, boolean keysMayRepeat) {
+  private YamlReader(String text, ParseLimits allowance, boolean keysMayRepeat) {
     this.keysMayRepeat = keysMayRepeat;
     this.parser = new ParserImpl(new TextCursor(text), new LoaderOptions());
     this.allowance = allowance;
   }
 
-  static void read(String text, Allowance allowance, Consumer<Document> taker) {
+  static void read(String text, ParseLimits allowance, Consumer<Document> taker) {
     new YamlReader(text, allowance, false).documents(text, taker);
   }
 
-  static void readRepeatingKeys(String text, Allowance allowance, Consumer<Document> taker) {
+  static void readRepeatingKeys(String text, ParseLimits allowance, Consumer<Document> taker) {
     new YamlReader(text, allowance, true).documents(text, taker);
   }
 
@@ -49,14 +49,16 @@ final class YamlReader {
       while (!parser.checkEvent(Event.ID.StreamEnd)) {
         if (parser.getEvent().is(Event.ID.DocumentStart)) {
           anchors.clear();
-          Parsed root = node(Allowance.depthAround(parser.checkEvent(Event.ID.SequenceStart)));
+          ParsedNode root =
+              node(ParseLimits.depthAround(parser.checkEvent(Event.ID.SequenceStart)));
           taker.accept(allowance.endDocument(root));
         }
       }
     } catch (MarkedYAMLException e) {
       int line = e.getProblemMark() == null ? 0 : e.getProblemMark().getLine() + 1;
       throw new UnreadableText(
-          line, "not valid YAML: " + Slips.near(line, text).orElseGet(() -> brief(e.getProblem())));
+          line,
+          "not valid YAML: " + SyntaxHints.near(line, text).orElseGet(() -> brief(e.getProblem())));
     } catch (YAMLException | NumberFormatException e) {
       throw new UnreadableText(0, "not valid YAML");
     }
@@ -64,19 +66,19 @@ final class YamlReader {
 
   // The parser may name a tag or a number, of any length.
   private static String brief(String problem) {
-    return Brief.text(problem, LONGEST_PROBLEM);
+    return Excerpts.text(problem, LONGEST_PROBLEM);
   }
 
-  private Parsed node(int depth) {
+  private ParsedNode node(int depth) {
     NodeEvent event = (NodeEvent) parser.getEvent();
     int line = event.getStartMark().getLine() + 1;
     if (event instanceof AliasEvent) {
       return expand(event.getAnchor(), depth, line);
     }
     allowance.countValues(1, line);
-    Parsed node;
+    ParsedNode node;
     if (event instanceof ScalarEvent scalar) {
-      node = Parsed.scalar(scalar(scalar, line), line);
+      node = ParsedNode.scalar(scalar(scalar, line), line);
     } else {
       allowance.checkDepth(depth + 1, line);
       node =
@@ -88,20 +90,24 @@ final class YamlReader {
     return node;
   }
 
-  private Parsed expand(String anchor, int depth, int line) {
-    Parsed original = anchors.get(anchor);
+  private ParsedNode expand(String anchor, int depth, int line) {
+    ParsedNode original = anchors.get(anchor);
     if (original == null) {
       throw new UnreadableText(
           line, "an alias has no anchor before it; quote text that starts with *");
     }
     allowance.checkDepth(depth + original.height(), line);
     allowance.countAlias(original, line);
-    return new Parsed(
-        original.value(), Lines.at(line), original.weight(), original.values(), original.height());
+    return new ParsedNode(
+        original.value(),
+        LineNumbers.at(line),
+        original.weight(),
+        original.values(),
+        original.height());
   }
 
-  private Parsed sequence(int depth, int line) {
-    Branch items = Branch.sequence(line);
+  private ParsedNode sequence(int depth, int line) {
+    ContainerBuilder items = ContainerBuilder.sequence(line);
     while (!parser.checkEvent(Event.ID.SequenceEnd)) {
       items.add(node(depth));
     }
@@ -109,14 +115,14 @@ final class YamlReader {
     return items.done();
   }
 
-  private Parsed mapping(int depth, int line) {
-    Branch fields = Branch.mapping(line);
+  private ParsedNode mapping(int depth, int line) {
+    ContainerBuilder fields = ContainerBuilder.mapping(line);
     while (!parser.checkEvent(Event.ID.MappingEnd)) {
       boolean merges =
           parser.peekEvent() instanceof ScalarEvent key
               && key.isPlain()
               && key.getValue().equals("<<");
-      Parsed key = node(depth);
+      ParsedNode key = node(depth);
       int keyLine = key.lines().line();
       if (merges) {
         fields.merge(node(depth), keyLine);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import java.io.IOException;
@@ -73,7 +73,7 @@ class LimitsTest {
 
   @Test
   void valuesCountAlikeInYamlInJsonAndBehindAliases() {
-    Limits nine = new Limits(MIB, MIB, 10, 10, 9);
+    InputLimits nine = new InputLimits(MIB, MIB, 10, 10, 9);
     for (String fits :
         List.of(
             "{\"a\": [1, 2], \"b\": [1, 2]}",

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.slipway.fuzz.Fuzz;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
@@ -59,7 +59,7 @@ class ValidationFuzzTest {
               Class<?> type = Kinds.named(resource.path("kind").asText()).orElseThrow().specType();
               resource.set("spec", varied(type, resource.path("spec"), text, random));
 
-              for (Submitted.Manifest passed : validate(resource).manifests()) {
+              for (ValidDocument.Manifest passed : validate(resource).manifests()) {
                 resource.set("spec", Json.read(Json.text(passed.spec()), JsonNode.class));
                 assertThat(validate(resource).manifests())
                     .extracting(again -> Json.text(again.spec()))
@@ -108,7 +108,7 @@ class ValidationFuzzTest {
     }
     ObjectNode fields = Json.object();
     for (RecordComponent component : plain.getRecordComponents()) {
-      Shape.Component shape = Shape.describe(component);
+      StructureCheck.Component shape = StructureCheck.describe(component);
       JsonNode field = given.path(component.getName());
       boolean needed = shape.required() && shape.fallback() == null;
       if (needed
@@ -146,7 +146,7 @@ class ValidationFuzzTest {
   }
 
   private static Validation validate(JsonNode resource) {
-    return Validation.of(List.of(Document.of(resource)), Door.forServices(Limits.DEFAULT));
+    return Validation.of(List.of(Document.of(resource)), Channel.forServices(InputLimits.DEFAULT));
   }
 
   /** The manual's resources, and a bare one of each kind. */

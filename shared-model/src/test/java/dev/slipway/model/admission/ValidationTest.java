@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.node.NullNode;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.yaml.Documents;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -30,7 +30,7 @@ class ValidationTest {
 
   @Test
   void fillsInDefaults() {
-    Submitted.Manifest cluster = validate(CLUSTER).manifests().get(0);
+    ValidDocument.Manifest cluster = validate(CLUSTER).manifests().get(0);
     ClusterSpec spec = (ClusterSpec) cluster.spec();
 
     assertThat(cluster.key()).hasToString("Cluster/site/edge");
@@ -169,6 +169,6 @@ class ValidationTest {
 
   static Validation validate(String text) {
     return Validation.of(
-        Validation.flatten(Documents.read(text)), Door.forUsers("site", Limits.DEFAULT));
+        Validation.flatten(Documents.read(text)), Channel.forUsers("site", InputLimits.DEFAULT));
   }
 }

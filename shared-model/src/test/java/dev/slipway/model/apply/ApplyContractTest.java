@@ -75,15 +75,14 @@ class ApplyContractTest {
   }
 
   @Test
-  void findsAnItemInTwoListsAndNeverCallsItDone() {
-    Ledger ledger = new Ledger(List.of(WEB, OLD));
-    ledger.applied(WEB, Change.UPDATED, null);
-    ledger.failed(WEB, "refused", false);
+  void findsAnItemInTwoLists() {
+    Outcomes outcomes =
+        Outcomes.of(
+            List.of(
+                Outcome.Applied.of(WEB, Change.UPDATED, null),
+                Outcome.Failed.of(WEB, "refused", false)));
 
-    assertThat(ledger.outcomes().overlapping()).containsExactly("Deployment.apps/shop/web");
-    Outcomes corrected = ledger.outcomes().withBreachesAsFailed(ledger.plan());
-    assertThat(corrected.applied()).isEmpty();
-    assertThat(corrected.failed()).extracting(Outcome::ref).containsExactly(WEB, OLD);
+    assertThat(outcomes.overlapping()).containsExactly("Deployment.apps/shop/web");
   }
 
   @Test
@@ -94,15 +93,6 @@ class ApplyContractTest {
             List.of(Outcome.Applied.of(WEB, Change.CREATED, null), Outcome.Pruned.of(other, true)));
 
     assertThat(outcomes.overlapping()).isEmpty();
-  }
-
-  @Test
-  void outcomesComeInPlanOrderWhateverOrderTheyHappenIn() {
-    Ledger ledger = new Ledger(List.of(WEB, OLD));
-    ledger.applied(OLD, Change.CREATED, null);
-    ledger.applied(WEB, Change.CREATED, null);
-
-    assertThat(ledger.outcomes().applied()).extracting(Outcome::ref).containsExactly(WEB, OLD);
   }
 
   @Test

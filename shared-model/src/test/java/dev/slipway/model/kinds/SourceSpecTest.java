@@ -2,10 +2,11 @@ package dev.slipway.model.kinds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.Limits;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.InputLimits;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.admission.Violation;
+import dev.slipway.model.kinds.application.GitUrls;
 import dev.slipway.model.yaml.Documents;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,7 +36,7 @@ class SourceSpecTest {
     assertThat(
             Validation.of(
                     Documents.read(text.formatted(source)),
-                    Door.forUsers("default", Limits.DEFAULT))
+                    Channel.forUsers("default", InputLimits.DEFAULT))
                 .violations())
         .extracting(Violation::describe)
         .singleElement()

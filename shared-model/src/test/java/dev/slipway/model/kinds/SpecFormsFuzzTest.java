@@ -7,6 +7,9 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.slipway.fuzz.Fuzz;
 import dev.slipway.model.Field;
 import dev.slipway.model.Json;
+import dev.slipway.model.kinds.addon.AddonSetSetting;
+import dev.slipway.model.kinds.application.GitUrls;
+import dev.slipway.model.kinds.promotion.QueryTemplate;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

@@ -12,7 +12,7 @@ import com.networknt.schema.SpecVersion;
 import dev.slipway.model.Field;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
-import dev.slipway.model.admission.Shape;
+import dev.slipway.model.admission.StructureCheck;
 import dev.slipway.model.event.Topics;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.yaml.Document;
@@ -63,15 +63,15 @@ class SchemasTest {
         Json.read(
             "[null, true, 1, 0.5, \"\", \"x\", \"90s\", [], [1], {}, {\"x\": 1}]", JsonNode.class);
     for (Kind<?, ?> kind : Kinds.WRITTEN_BY_USERS) {
-      Outline outline = Outlines.writableSpec(kind);
-      JsonSchema schema = FACTORY.getSchema(Dialect.INPUT.write(outline));
+      TypeSchema outline = KindSchemas.writableSpec(kind);
+      JsonSchema schema = FACTORY.getSchema(JsonSchemaWriter.INPUT.write(outline));
       JsonNode spec = sample(outline);
       assertThat(schema.validate(spec)).isEmpty();
       Consumer<String> agree =
           name ->
               assertThat(schema.validate(spec).isEmpty())
                   .as(() -> kind.name() + " " + name + " in " + spec)
-                  .isEqualTo(Shape.bind(spec, kind.specType(), Field.root()).isPresent());
+                  .isEqualTo(StructureCheck.bind(spec, kind.specType(), Field.root()).isPresent());
       forEachField(
           outline,
           spec,
@@ -94,7 +94,7 @@ class SchemasTest {
   void everyFieldThatUsersWriteHasADescription() {
     List<String> bare = new ArrayList<>();
     Kinds.WRITTEN_BY_USERS.forEach(
-        kind -> collectBare(kind.name(), Outlines.writableSpec(kind), bare));
+        kind -> collectBare(kind.name(), KindSchemas.writableSpec(kind), bare));
 
     assertThat(bare).as("fields that need a @param in their record's Javadoc").isEmpty();
   }
@@ -109,7 +109,7 @@ class SchemasTest {
     assertThat(AsyncApi.of(Topics.DEFAULT).toString()).doesNotContain("{@", "<p>", "<code>");
   }
 
-  private static void collectBare(String path, Outline outline, List<String> bare) {
+  private static void collectBare(String path, TypeSchema outline, List<String> bare) {
     outline
         .innermost()
         .members()
@@ -123,7 +123,7 @@ class SchemasTest {
   }
 
   private static void forEachField(
-      Outline outline, JsonNode value, BiConsumer<ObjectNode, String> visit) {
+      TypeSchema outline, JsonNode value, BiConsumer<ObjectNode, String> visit) {
     if (outline.element() != null) {
       value.forEach(item -> forEachField(outline.element(), item, visit));
     }
@@ -137,7 +137,7 @@ class SchemasTest {
   }
 
   /** A value with every field set. */
-  private static JsonNode sample(Outline outline) {
+  private static JsonNode sample(TypeSchema outline) {
     return Json.tree(
         switch (outline.form()) {
           case TEXT, ANY, TIME -> "text";

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -114,7 +114,7 @@ class DocumentsTest {
   void readsUtf16AndJsonWithTabs() {
     byte[] text = "\uFEFF{\n\t\"a\": \"é\\/\"\n}\n{\"b\": 2}".getBytes(StandardCharsets.UTF_16LE);
 
-    assertThat(Documents.read(text, Limits.DEFAULT))
+    assertThat(Documents.read(text, InputLimits.DEFAULT))
         .extracting(document -> document.content().toString())
         .containsExactly("{\"a\":\"é/\"}", "{\"b\":2}");
   }
@@ -217,7 +217,7 @@ class DocumentsTest {
   }
 
   private static void assertRefused(byte[] text, int line, String message) {
-    assertThatThrownBy(() -> Documents.read(text, Limits.DEFAULT))
+    assertThatThrownBy(() -> Documents.read(text, InputLimits.DEFAULT))
         .hasMessageContaining(message)
         .isInstanceOfSatisfying(
             UnreadableText.class, fault -> assertThat(fault.line()).isEqualTo(line));

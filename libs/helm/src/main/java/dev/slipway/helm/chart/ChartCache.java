@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.model.Digests;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.process.DiskCache;
 import dev.slipway.process.LimitPassed;
 import dev.slipway.process.PrivateFolder;
@@ -84,7 +84,7 @@ public final class ChartCache {
     } catch (ProgramFailure e) {
       throw new IllegalArgumentException(e.getMessage() + ". " + e.advice());
     } catch (IOException e) {
-      throw new IllegalArgumentException("it cannot be stored: " + Faults.describe(e));
+      throw new IllegalArgumentException("it cannot be stored: " + ErrorMessages.describe(e));
     }
   }
 

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.model.Json;
-import dev.slipway.process.Hosts;
 import dev.slipway.process.Limit;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.Program;
 import dev.slipway.process.ReadLimits;
+import dev.slipway.process.ResolvedHosts;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -38,7 +38,7 @@ record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFol
   /** Returns the archive, which lies in the home. */
   Path run() throws IOException {
     try {
-      Hosts.requireAllowed(request.repository());
+      ResolvedHosts.requireAllowed(request.repository());
     } catch (IOException refused) {
       throw new IllegalArgumentException(refused.getMessage());
     }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Digests;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
@@ -93,7 +93,7 @@ public final class ChartFiles {
           .orElseGet(Json::object);
     } catch (UnreadableText e) {
       throw new IllegalArgumentException(
-          "the chart's " + name + " cannot be read: " + Faults.describe(e));
+          "the chart's " + name + " cannot be read: " + ErrorMessages.describe(e));
     }
   }
 
@@ -134,7 +134,7 @@ public final class ChartFiles {
     byte[] bytes = content.readNBytes(limit + 1);
     size += bytes.length;
     if (bytes.length > limit || size > LARGEST_CHART) {
-      throw new IOException(name + " makes it larger than the limit of " + Limits.size(limit));
+      throw new IOException(name + " makes it larger than the limit of " + InputLimits.size(limit));
     }
     files.put(name, bytes);
   }
@@ -144,6 +144,7 @@ public final class ChartFiles {
   }
 
   private static IllegalArgumentException unreadable(Exception cause) {
-    return new IllegalArgumentException("the chart cannot be read: " + Faults.describe(cause));
+    return new IllegalArgumentException(
+        "the chart cannot be read: " + ErrorMessages.describe(cause));
   }
 }

@@ -58,7 +58,7 @@ final class ChartFolder {
           description + " has version " + found + ", not " + version);
     }
     Path unpacked = folder.resolve(chart);
-    StandIns standIns = new StandIns();
+    PlaceholderFiles standIns = new PlaceholderFiles();
     ChartFiles.all(unpacked, name -> true)
         .forEach((name, content) -> standIns.check(unpacked.resolve(name).toString(), content));
     Optional<String> unreadable = standIns.readBy(unpacked, List.of());

@@ -3,7 +3,7 @@ package dev.slipway.helm.chart;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.Json;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -43,7 +43,7 @@ final class ValuesSchema {
           if (value.isTextual() && outside) {
             throw new IllegalArgumentException(
                 "the chart's %s refers outside itself, to %s"
-                    .formatted(file, Brief.text(target.replaceFirst("//[^/]*@", "//"), 200)));
+                    .formatted(file, Excerpts.text(target.replaceFirst("//[^/]*@", "//"), 200)));
           }
         });
     node.forEach(child -> check(file, child));

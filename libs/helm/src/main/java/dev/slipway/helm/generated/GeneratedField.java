@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.kube.fields.Pointers;
+import dev.slipway.kube.fields.FieldPointers;
 import dev.slipway.model.Json;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -57,7 +57,7 @@ public final class GeneratedField {
     if (others.stream().allMatch(object::equals)) {
       return fields;
     }
-    for (JsonPointer pointer : Pointers.leaves(object, JsonNode::isValueNode)) {
+    for (JsonPointer pointer : FieldPointers.leaves(object, JsonNode::isValueNode)) {
       JsonNode value = object.at(pointer);
       List<String> draws =
           others.stream()
@@ -120,7 +120,7 @@ public final class GeneratedField {
 
   /** The same field of another rendering of the object; empty if that has no such part. */
   public Optional<GeneratedField> movedTo(JsonNode from, JsonNode to) {
-    JsonPointer there = Pointers.counterpart(from, pointer, to);
+    JsonPointer there = FieldPointers.counterpart(from, pointer, to);
     return Optional.of(text.movedTo(plain(to.at(there))))
         .filter(moved -> !moved.holes().isEmpty())
         .map(moved -> new GeneratedField(there, base64, stamp, moved, nested));
@@ -160,7 +160,7 @@ public final class GeneratedField {
 
   /** The live object's text in this field; empty if it has none. */
   String textIn(JsonNode live, JsonNode object) {
-    return plain(live.at(Pointers.counterpart(object, pointer, live)));
+    return plain(live.at(FieldPointers.counterpart(object, pointer, live)));
   }
 
   GeneratedField fittedTo(JsonNode live, JsonNode object) {
@@ -175,13 +175,13 @@ public final class GeneratedField {
     if (object.at(pointer).isIntegralNumber() && filled.matches("-?\\d{1,18}")) {
       node = Json.read(filled, JsonNode.class);
     }
-    Pointers.set(object, pointer, node);
+    FieldPointers.set(object, pointer, node);
   }
 
   /** With the holes that hold one of these texts closed for good; empty if none is left. */
   Optional<GeneratedField> settled(Map<String, String> lasting) {
     List<String> tokens = new ArrayList<>(text.tokens());
-    SortedMap<Integer, Stem> stems = new TreeMap<>(text.stems());
+    SortedMap<Integer, GeneratedName> stems = new TreeMap<>(text.stems());
     text.stems()
         .forEach(
             (hole, stem) -> {

@@ -30,7 +30,9 @@ import org.jspecify.annotations.Nullable;
  * @param affixes by the values that have one
  */
 record GeneratedText(
-    List<String> tokens, SortedMap<Integer, Stem> stems, Map<String, Affix> affixes) {
+    List<String> tokens,
+    SortedMap<Integer, GeneratedName> stems,
+    Map<String, AdjacentText> affixes) {
   static final int SHORTEST_TELLING = 8;
 
   /** A PEM block, a bcrypt hash, a fraction, a word with what base64 has, or any one character. */
@@ -89,23 +91,23 @@ record GeneratedText(
     List<Map<Integer, String>> drawn = others.stream().map(words::valuesIn).toList();
     words.stems.replaceAll(
         (hole, none) ->
-            Stem.of(
+            GeneratedName.of(
                 words.tokens.get(hole),
                 drawn.stream().map(draw -> draw.getOrDefault(hole, "")).toList()));
     List<Map<Integer, String>> values = others.stream().map(words::valuesIn).toList();
     for (int hole : words.holes()) {
       String value = words.value(hole);
-      Affix affix =
-          Affix.of(value, values.stream().map(draw -> draw.getOrDefault(hole, "")).toList());
-      if (!affix.equals(Affix.NONE)) {
+      AdjacentText affix =
+          AdjacentText.of(value, values.stream().map(draw -> draw.getOrDefault(hole, "")).toList());
+      if (!affix.equals(AdjacentText.NONE)) {
         words.affixes.put(value, affix);
       }
     }
     return words;
   }
 
-  Affix affix(int hole) {
-    return affixes.getOrDefault(value(hole), Affix.NONE);
+  AdjacentText affix(int hole) {
+    return affixes.getOrDefault(value(hole), AdjacentText.NONE);
   }
 
   Set<Integer> holes() {
@@ -133,12 +135,12 @@ record GeneratedText(
    * value.
    */
   GeneratedText fittedTo(String other) {
-    SortedMap<Integer, Stem> fitted = new TreeMap<>(stems);
+    SortedMap<Integer, GeneratedName> fitted = new TreeMap<>(stems);
     wordsIn(other)
         .forEach(
             (hole, word) -> {
               if (stemIn(hole, word).isEmpty()) {
-                fitted.put(hole, Stem.NONE);
+                fitted.put(hole, GeneratedName.NONE);
               }
             });
     return new GeneratedText(tokens, fitted, affixes);
@@ -155,23 +157,24 @@ record GeneratedText(
   /** What stands in each hole in another version of the text, where that can be told. */
   Map<Integer, String> valuesIn(String other) {
     Map<Integer, String> values = wordsIn(other);
-    values.replaceAll((hole, word) -> stemIn(hole, word).orElse(Stem.NONE).valueIn(word));
+    values.replaceAll((hole, word) -> stemIn(hole, word).orElse(GeneratedName.NONE).valueIn(word));
     return values;
   }
 
   /** The same holes in another version of the text. */
   GeneratedText movedTo(String other) {
     List<String> merged = new ArrayList<>();
-    SortedMap<Integer, Stem> moved = new TreeMap<>();
-    Map<String, Affix> movedAffixes = new HashMap<>();
+    SortedMap<Integer, GeneratedName> moved = new TreeMap<>();
+    Map<String, AdjacentText> movedAffixes = new HashMap<>();
     int next = 0;
     for (Map.Entry<Integer, Range> found : locate(other).entrySet()) {
       Range place = found.getValue();
       String word = other.substring(place.from(), place.to());
       merged.addAll(tokensOf(other.substring(next, place.from())));
-      Stem stem = stemIn(found.getKey(), word).orElse(Stem.NONE);
-      Affix affix = affix(found.getKey());
-      if (!affix.equals(Affix.NONE) && affix.fits(stem.valueIn(word), value(found.getKey()))) {
+      GeneratedName stem = stemIn(found.getKey(), word).orElse(GeneratedName.NONE);
+      AdjacentText affix = affix(found.getKey());
+      if (!affix.equals(AdjacentText.NONE)
+          && affix.fits(stem.valueIn(word), value(found.getKey()))) {
         movedAffixes.put(stem.valueIn(word), affix);
       }
       moved.put(merged.size(), stem);
@@ -204,16 +207,16 @@ record GeneratedText(
   private record Range(int from, int to) {}
 
   private static GeneratedText ofWords(List<String> tokens, Set<Integer> holes) {
-    SortedMap<Integer, Stem> stems = new TreeMap<>();
-    holes.forEach(hole -> stems.put(hole, Stem.NONE));
+    SortedMap<Integer, GeneratedName> stems = new TreeMap<>();
+    holes.forEach(hole -> stems.put(hole, GeneratedName.NONE));
     return new GeneratedText(tokens, stems, new HashMap<>());
   }
 
-  private Stem stem(int hole) {
-    return stems.getOrDefault(hole, Stem.NONE);
+  private GeneratedName stem(int hole) {
+    return stems.getOrDefault(hole, GeneratedName.NONE);
   }
 
-  private Optional<Stem> stemIn(int hole, String word) {
+  private Optional<GeneratedName> stemIn(int hole, String word) {
     return stem(hole).in(word, value(hole).length());
   }
 

@@ -172,8 +172,8 @@ public final class GeneratedValues {
         (first, next) -> next.length() == fresh.length() && first.contains(next) ? next : first;
     liveByFresh.merge(fresh, live, barest);
     text.mark(hole).ifPresent(mark -> kept.merge(mark, live, barest));
-    Affix affix = text.affix(hole);
-    if (!affix.equals(Affix.NONE)
+    AdjacentText affix = text.affix(hole);
+    if (!affix.equals(AdjacentText.NONE)
         && affix.fits(live, fresh)
         && affix.valueIn(fresh).length() >= GeneratedText.SHORTEST_TELLING) {
       kept.putIfAbsent(affix.valueIn(fresh), affix.valueIn(live));
@@ -234,7 +234,7 @@ public final class GeneratedValues {
 
   /** A copy of the bare value shows where the letters around it end, so that those can change. */
   private @Nullable String liveValue(GeneratedText text, int hole, @Nullable String own) {
-    Affix affix = text.affix(hole);
+    AdjacentText affix = text.affix(hole);
     String fresh = affix.valueIn(text.value(hole));
     String bare = kept.get(fresh);
     if (bare != null && (own == null || (bare.length() == fresh.length() && own.contains(bare)))) {
@@ -255,7 +255,7 @@ public final class GeneratedValues {
     return derived.computeIfAbsent(fresh, current::inPlaceOf);
   }
 
-  private static Optional<String> lacking(Affix affix, String fresh, String live) {
+  private static Optional<String> lacking(AdjacentText affix, String fresh, String live) {
     if (Certificates.in(live).isPresent()
         && !Certificates.namesIn(live).containsAll(Certificates.namesIn(fresh))) {
       return Optional.of("lacks a name that the chart now asks for");

@@ -15,7 +15,7 @@ import dev.slipway.helm.generated.PasswordHashes;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.kube.fields.Pointers;
+import dev.slipway.kube.fields.FieldPointers;
 import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.model.Digests;
 import dev.slipway.model.yaml.Document;
@@ -55,7 +55,7 @@ public final class ChartRenderer {
   private final ChartRelease release;
   private final ChartTraits traits;
   private final Lookups lookups;
-  private final DryRun helm;
+  private final HelmTemplate helm;
   private final Capabilities served;
 
   /**
@@ -67,7 +67,7 @@ public final class ChartRenderer {
   /** False once the chart is seen to encrypt something that it makes up and shows nowhere else. */
   private boolean decrypts = true;
 
-  private ChartRenderer(ChartRelease release, ChartTraits traits, KubeApi api, DryRun helm) {
+  private ChartRenderer(ChartRelease release, ChartTraits traits, KubeApi api, HelmTemplate helm) {
     this.release = release;
     this.traits = traits;
     this.lookups = helm.lookups();
@@ -93,12 +93,13 @@ public final class ChartRenderer {
       Set<String> secrets) {
     List<String> values = new ArrayList<>(release.valuesFiles().values());
     values.addAll(Redaction.scalarsOf(release.values()));
-    DryRun run = new DryRun(helm, workFolder, chart, release, new Lookups(api), secrets);
+    HelmTemplate run =
+        new HelmTemplate(helm, workFolder, chart, release, new Lookups(api), secrets);
     return new ChartRenderer(release, ChartTraits.of(chart, values), api, run).render();
   }
 
   private RenderedChart render() {
-    DryRun.Output first;
+    HelmTemplate.Output first;
     boolean onlyAsUpgrade = false;
     try {
       first = run(false, NONE, false);
@@ -119,7 +120,7 @@ public final class ChartRenderer {
     Predicate<JsonNode> own = release.owns().or(declaredIn(first, release.namespace()));
     boolean foundOwn = !onlyAsUpgrade && lookups.found().anyMatch(own);
     Predicate<JsonNode> hidden = onlyAsUpgrade ? NONE : own;
-    Draw base =
+    TrialRendering base =
         draw(
             foundOwn ? run(false, hidden, false).objects() : first.objects(),
             onlyAsUpgrade,
@@ -130,7 +131,7 @@ public final class ChartRenderer {
         new ClusterInputs(traits, List.copyOf(assumed), served.with(assumed), own, lookups);
 
     boolean upgrade = release.upgrades().test(digest);
-    Draw real = base;
+    TrialRendering real = base;
     if (upgrade && !onlyAsUpgrade && traits.has(Trait.INSTALL_OR_UPGRADE)) {
       real = asUpgrade(base);
     } else if (foundOwn) {
@@ -149,9 +150,9 @@ public final class ChartRenderer {
         inputs);
   }
 
-  private DryRun.Output run(boolean upgrade, Predicate<JsonNode> hidden, boolean shifted) {
+  private HelmTemplate.Output run(boolean upgrade, Predicate<JsonNode> hidden, boolean shifted) {
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-      DryRun.Output output = helm.run(served.with(assumed), upgrade, hidden, shifted);
+      HelmTemplate.Output output = helm.run(served.with(assumed), upgrade, hidden, shifted);
       if (output.unknownKinds().isEmpty()) {
         return output;
       }
@@ -163,7 +164,7 @@ public final class ChartRenderer {
   }
 
   /** What only an upgrade renders may be generated too, and shows in draws of its own. */
-  private Draw asUpgrade(Draw base) {
+  private TrialRendering asUpgrade(TrialRendering base) {
     List<RenderedObject> objects;
     try {
       objects = run(true, NONE, false).objects();
@@ -178,7 +179,7 @@ public final class ChartRenderer {
       }
       return base;
     }
-    Draw moved = base.movedTo(objects, this::explain);
+    TrialRendering moved = base.movedTo(objects, this::explain);
     Set<ObjectNode> known = new HashSet<>(base.stable());
     return known.containsAll(moved.stable())
         ? moved
@@ -228,12 +229,13 @@ public final class ChartRenderer {
         .flatMap(Function.identity())
         .flatMap(
             values ->
-                Pointers.leaves(values, JsonNode::isValueNode).stream()
+                FieldPointers.leaves(values, JsonNode::isValueNode).stream()
                     .filter(field -> paths.test(field.toString()))
                     .map(field -> values.at(field).asText()));
   }
 
-  private Draw draw(List<RenderedObject> objects, boolean upgrade, Predicate<JsonNode> hidden) {
+  private TrialRendering draw(
+      List<RenderedObject> objects, boolean upgrade, Predicate<JsonNode> hidden) {
     if (traits.has(Trait.CLOCK)) {
       // No time zone moves a Unix time, so the next draw must fall into another second.
       Threads.pause(Duration.ofMillis(1001 - System.currentTimeMillis() % 1000));
@@ -244,16 +246,17 @@ public final class ChartRenderer {
         () -> run(upgrade, hidden, traits.has(Trait.CLOCK)).objects();
     List<List<RenderedObject>> others =
         Stream.generate(another).limit(more).collect(toCollection(ArrayList::new));
-    Draw.Explainer nothing = (all, fields) -> Map.of();
-    while (others.size() < MORE_DRAWS_OF_AN_AFFIX && Draw.of(objects, others, nothing).hasAffix()) {
+    TrialRendering.Explainer nothing = (all, fields) -> Map.of();
+    while (others.size() < MORE_DRAWS_OF_AN_AFFIX
+        && TrialRendering.of(objects, others, nothing).hasAffix()) {
       others.add(another.get());
     }
-    Draw draw = Draw.of(objects, others, this::explain);
+    TrialRendering draw = TrialRendering.of(objects, others, this::explain);
     if (traits.has(Trait.ENCRYPTS)
         && decrypts
         && !draw.movedTo(others.get(0), this::explain).stable().equals(draw.stable())) {
       decrypts = false;
-      return Draw.of(objects, others, this::explain);
+      return TrialRendering.of(objects, others, this::explain);
     }
     return draw;
   }
@@ -262,7 +265,7 @@ public final class ChartRenderer {
    * A chart may render a Secret only while its lookup finds none. It is still the chart's, and must
    * not be pruned for that.
    */
-  private List<RenderedObject> withThoseLeftOutAsPresent(Draw real, Draw base) {
+  private List<RenderedObject> withThoseLeftOutAsPresent(TrialRendering real, TrialRendering base) {
     Set<ObjectId> absent = lookups.found().map(ObjectId::of).collect(toCollection(HashSet::new));
     real.objects().forEach(object -> absent.removeAll(idsOf(object, release.namespace())));
     return Stream.concat(
@@ -275,7 +278,7 @@ public final class ChartRenderer {
   }
 
   // Static, so that the test outlives the rendering without holding on to it.
-  private static Predicate<JsonNode> declaredIn(DryRun.Output output, String namespace) {
+  private static Predicate<JsonNode> declaredIn(HelmTemplate.Output output, String namespace) {
     Set<ObjectId> declared =
         Stream.concat(output.crds().stream(), output.objects().stream())
             .flatMap(object -> idsOf(object, namespace).stream())

@@ -2,14 +2,14 @@ package dev.slipway.helm.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Json;
 import dev.slipway.process.Folders;
 import dev.slipway.process.PrivateFolder;
+import dev.slipway.process.ProcessLimits;
 import dev.slipway.process.Program;
 import dev.slipway.process.ProgramFailure;
 import dev.slipway.process.ReadLimits;
-import dev.slipway.process.Supervision;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +47,8 @@ public final class Helm implements AutoCloseable {
   private final Path home;
   private final Optional<String> instance;
   private final String host = hostName();
-  private final Map<String, CompletableFuture<Sighting>> children = new ConcurrentHashMap<>();
+  private final Map<String, CompletableFuture<HelmProcessState>> children =
+      new ConcurrentHashMap<>();
   private final Map<String, ProcessHandle> running = new ConcurrentHashMap<>();
 
   /**
@@ -76,31 +77,35 @@ public final class Helm implements AutoCloseable {
   }
 
   /** Names a run, to be recorded before it is started. */
-  public Launch announce() {
-    return new Launch(UUID.randomUUID().toString(), host, instance.orElse(null), null, null);
+  public HelmProcess announce() {
+    return new HelmProcess(UUID.randomUUID().toString(), host, instance.orElse(null), null, null);
   }
 
   /**
    * Starts a run, and calls {@code onEnd} when it is over. If helm cannot be started, that is a
    * failed run.
    */
-  public Launch start(
-      Launch launch, HelmCommand command, String kubeconfig, Redaction redaction, Runnable onEnd) {
+  public HelmProcess start(
+      HelmProcess launch,
+      HelmCommand command,
+      String kubeconfig,
+      Redaction redaction,
+      Runnable onEnd) {
     String id = launch.id();
-    Supervision run;
+    ProcessLimits run;
     try {
       run = spawn(command, kubeconfig, PrivateFolder.at(homeOf(id).path()));
     } catch (ProgramFailure e) {
       homeOf(id).close();
       String error = e.getMessage() + ". " + e.advice();
-      follow(id, CompletableFuture.completedFuture(new Sighting.Failed(error)), onEnd);
+      follow(id, CompletableFuture.completedFuture(new HelmProcessState.Failed(error)), onEnd);
       return launch;
     }
     Process process = run.process();
     LOG.infof("Started %s as process %d", command, process.pid());
     running.put(id, process.toHandle());
     follow(id, process.onExit().thenApply(ended -> end(id, run, redaction)), onEnd);
-    return new Launch(
+    return new HelmProcess(
         id,
         launch.host(),
         launch.instance(),
@@ -109,26 +114,26 @@ public final class Helm implements AutoCloseable {
   }
 
   /** What has become of a run, also of one that an earlier life of the service started. */
-  public Sighting look(Launch launch) {
-    CompletableFuture<Sighting> child = children.get(launch.id());
+  public HelmProcessState look(HelmProcess launch) {
+    CompletableFuture<HelmProcessState> child = children.get(launch.id());
     if (child != null) {
-      return child.getNow(new Sighting.Running(true));
+      return child.getNow(new HelmProcessState.Running(true));
     }
     Optional<ProcessHandle> survivor = recorded(launch).or(() -> search(launch.id()));
     if (survivor.isPresent()) {
       running.put(launch.id(), survivor.get());
-      return new Sighting.Running(false);
+      return new HelmProcessState.Running(false);
     }
     running.remove(launch.id());
     homeOf(launch.id()).close();
     boolean startedHere =
         launch.host().equals(host)
             || instance.filter(name -> name.equals(launch.instance())).isPresent();
-    return startedHere ? new Sighting.Vanished() : new Sighting.OutOfSight();
+    return startedHere ? new HelmProcessState.Vanished() : new HelmProcessState.OutOfSight();
   }
 
   /** Kills a run that {@link #look} has just seen running. */
-  public void kill(Launch launch) {
+  public void kill(HelmProcess launch) {
     Optional.ofNullable(running.get(launch.id())).ifPresent(ProcessHandle::destroyForcibly);
   }
 
@@ -148,7 +153,8 @@ public final class Helm implements AutoCloseable {
           .filter(folder -> search(folder.getFileName().toString()).isEmpty())
           .forEach(Folders::remove);
     } catch (IOException e) {
-      LOG.warnf("The folders of earlier runs of helm could not be listed: %s", Faults.describe(e));
+      LOG.warnf(
+          "The folders of earlier runs of helm could not be listed: %s", ErrorMessages.describe(e));
     }
   }
 
@@ -158,18 +164,18 @@ public final class Helm implements AutoCloseable {
     Set<String> ids = Set.copyOf(running.keySet());
     running.values().forEach(ProcessHandle::destroyForcibly);
     for (String id : ids) {
-      CompletableFuture<Sighting> child = children.get(id);
+      CompletableFuture<HelmProcessState> child = children.get(id);
       if (child != null) {
         child
             .completeOnTimeout(
-                new Sighting.Vanished(), TIME_TO_STOP.toMillis(), TimeUnit.MILLISECONDS)
+                new HelmProcessState.Vanished(), TIME_TO_STOP.toMillis(), TimeUnit.MILLISECONDS)
             .join();
       }
       homeOf(id).close();
     }
   }
 
-  private Supervision spawn(HelmCommand command, String kubeconfig, PrivateFolder folder) {
+  private ProcessLimits spawn(HelmCommand command, String kubeconfig, PrivateFolder folder) {
     Map<String, String> environment = new HashMap<>(Map.of("HELM_DRIVER", "secret"));
     if (command.objects() != null) {
       environment.putAll(PostRenderer.install(folder, command.objects()));
@@ -183,7 +189,7 @@ public final class Helm implements AutoCloseable {
         command.timeout().plus(PAST_TIMEOUT));
   }
 
-  private void follow(String id, CompletableFuture<Sighting> end, Runnable onEnd) {
+  private void follow(String id, CompletableFuture<HelmProcessState> end, Runnable onEnd) {
     children.put(id, end);
     var unused =
         end.whenComplete((sighting, failure) -> onEnd.run())
@@ -192,20 +198,20 @@ public final class Helm implements AutoCloseable {
                 CompletableFuture.delayedExecutor(END_KEPT_FOR.toSeconds(), TimeUnit.SECONDS));
   }
 
-  private Sighting end(String id, Supervision run, Redaction redaction) {
+  private HelmProcessState end(String id, ProcessLimits run, Redaction redaction) {
     int exitCode = run.process().exitValue();
     String output = Program.errors(homeOf(id));
     homeOf(id).close();
     running.remove(id);
     if (exitCode == 0) {
-      return new Sighting.Succeeded();
+      return new HelmProcessState.Succeeded();
     }
     if (exitCode == KILLED) {
       return run.cause()
-          .<Sighting>map(why -> new Sighting.Failed(Faults.describe(why)))
-          .orElseGet(Sighting.Vanished::new);
+          .<HelmProcessState>map(why -> new HelmProcessState.Failed(ErrorMessages.describe(why)))
+          .orElseGet(HelmProcessState.Vanished::new);
     }
-    return new Sighting.Failed(
+    return new HelmProcessState.Failed(
         output.isBlank() ? "it ended with exit code " + exitCode : redaction.errorIn(output));
   }
 
@@ -213,7 +219,7 @@ public final class Helm implements AutoCloseable {
     return new PrivateFolder(home.resolve("runs").resolve(id));
   }
 
-  private static Optional<ProcessHandle> recorded(Launch launch) {
+  private static Optional<ProcessHandle> recorded(HelmProcess launch) {
     Instant started = launch.processStart();
     if (launch.pid() == null || started == null) {
       return Optional.empty();

@@ -3,8 +3,8 @@ package dev.slipway.kube.api;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.Brief;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.Excerpts;
 import dev.slipway.process.Limit;
 import dev.slipway.process.LimitPassed;
 import java.net.HttpURLConnection;
@@ -33,7 +33,7 @@ public final class ApiFailure extends RuntimeException {
 
   private ApiFailure(
       int code, String message, List<String> immutableFields, List<String> refusedFields) {
-    super(Brief.text(message, LONGEST_MESSAGE));
+    super(Excerpts.text(message, LONGEST_MESSAGE));
     this.code = code;
     this.immutableFields = immutableFields;
     this.refusedFields = refusedFields;
@@ -52,7 +52,7 @@ public final class ApiFailure extends RuntimeException {
     ApiFailure answer =
         new ApiFailure(
             NO_ANSWER,
-            root instanceof TimeoutException ? "no answer in time" : Faults.describe(root),
+            root instanceof TimeoutException ? "no answer in time" : ErrorMessages.describe(root),
             List.of(),
             List.of());
     answer.limit = root instanceof LimitPassed passed ? passed.limit() : null;

@@ -2,7 +2,7 @@ package dev.slipway.kube.apply;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.kube.fields.Pointers;
+import dev.slipway.kube.fields.FieldPointers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,7 +28,8 @@ final class FieldResets {
       ObjectNode reset = live.deepCopy();
       fields.forEach(
           field ->
-              Pointers.set(reset, field, manifest.at(Pointers.counterpart(live, field, manifest))));
+              FieldPointers.set(
+                  reset, field, manifest.at(FieldPointers.counterpart(live, field, manifest))));
       resets.add(reset);
       fields = fields.stream().map(JsonPointer::head).filter(parent -> !parent.matches()).toList();
     }

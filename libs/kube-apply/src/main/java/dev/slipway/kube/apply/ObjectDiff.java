@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import dev.slipway.kube.fields.Owner;
-import dev.slipway.kube.fields.Pointers;
+import dev.slipway.kube.fields.FieldPointers;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.Json;
 import dev.slipway.model.yaml.YamlWriter;
 import java.util.LinkedHashSet;
@@ -59,7 +59,7 @@ public final class ObjectDiff {
       return Json.object();
     }
     ObjectNode copy = Json.read(Json.canonical(object), ObjectNode.class).without("status");
-    Owner.unmark(copy);
+    OwnerMark.unmark(copy);
     ObjectNode metadata = copy.withObjectProperty("metadata").remove(BOOKKEEPING);
     metadata.withObjectProperty("annotations").remove(LAST_APPLIED);
     Stream.of("labels", "annotations")
@@ -69,15 +69,15 @@ public final class ObjectDiff {
   }
 
   private static void mask(ObjectNode before, ObjectNode after, JsonPointer field) {
-    JsonPointer former = Pointers.counterpart(after, field, before);
+    JsonPointer former = FieldPointers.counterpart(after, field, before);
     JsonNode old = before.at(former);
     JsonNode next = after.at(field);
     boolean changed = !old.isMissingNode() && !next.isMissingNode() && !old.equals(next);
     if (!old.isMissingNode()) {
-      Pointers.set(before, former, TextNode.valueOf(changed ? MASK + " (before)" : MASK));
+      FieldPointers.set(before, former, TextNode.valueOf(changed ? MASK + " (before)" : MASK));
     }
     if (!next.isMissingNode()) {
-      Pointers.set(after, field, TextNode.valueOf(changed ? MASK + " (after)" : MASK));
+      FieldPointers.set(after, field, TextNode.valueOf(changed ? MASK + " (after)" : MASK));
     }
   }
 

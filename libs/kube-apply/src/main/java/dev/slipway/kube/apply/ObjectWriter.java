@@ -8,8 +8,8 @@ import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.ManagedFields;
-import dev.slipway.kube.fields.OpenFields;
 import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.fields.UnsetFields;
 import dev.slipway.model.Json;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -57,12 +57,12 @@ public final class ObjectWriter {
     return declared.contains(SyncOption.CREATE_ONLY) || live.contains(SyncOption.SKIP);
   }
 
-  public Optional<ObjectNode> read(Wanted wanted) {
+  public Optional<ObjectNode> read(DesiredObject wanted) {
     return api.find(wanted.type().path(wanted.id()));
   }
 
   /** One write, unless the live object has fields that an apply alone would leave, or trip over. */
-  public KubeApi.Applied apply(Wanted wanted) {
+  public KubeApi.Applied apply(DesiredObject wanted) {
     try {
       KubeApi.Applied applied = send(wanted);
       if (!fields.hasLeftovers(applied.object(), wanted.adopting())) {
@@ -84,7 +84,8 @@ public final class ObjectWriter {
   }
 
   /** Like {@link #apply}, and notes whom it takes the fields from if that keeps happening. */
-  public KubeApi.Applied heal(Wanted wanted, HealBackoff backoff, Supplier<KubeApi.Applied> write) {
+  public KubeApi.Applied heal(
+      DesiredObject wanted, HealBackoff backoff, Supplier<KubeApi.Applied> write) {
     Optional<ObjectNode> before =
         backoff.suspected(wanted.id(), Instant.now()) ? read(wanted) : Optional.empty();
     KubeApi.Applied applied = write.get();
@@ -99,7 +100,7 @@ public final class ObjectWriter {
    * Resets the live fields that a valid manifest cannot be merged with, such as the default {@code
    * rollingUpdate} of a Deployment that is to have {@code Recreate}. Mostly there are none.
    */
-  public void makeRoom(Wanted wanted) {
+  public void makeRoom(DesiredObject wanted) {
     for (int i = 0; i < TRIES; i++) {
       boolean changed =
           untilNoConflict(
@@ -119,7 +120,7 @@ public final class ObjectWriter {
   }
 
   /** The live object with those fields reset; empty if none is in the way, or that is no use. */
-  public Optional<ObjectNode> roomFor(Wanted wanted, ObjectNode live) {
+  public Optional<ObjectNode> roomFor(DesiredObject wanted, ObjectNode live) {
     try {
       dryRun(wanted, live);
       return Optional.empty();
@@ -138,24 +139,24 @@ public final class ObjectWriter {
   }
 
   /** What an apply would make of the live object. */
-  public ObjectNode dryRun(Wanted wanted, @Nullable ObjectNode live) {
+  public ObjectNode dryRun(DesiredObject wanted, @Nullable ObjectNode live) {
     return apply(wanted, body(wanted, live).object(), true).object();
   }
 
   /** Whether an apply would change a value. An edit that was undone by hand would not. */
-  public boolean differs(Wanted wanted, ObjectNode live) {
+  public boolean differs(DesiredObject wanted, ObjectNode live) {
     return differsIfKnown(wanted, live).orElse(true);
   }
 
   /** Empty if the cluster refuses to say, as while a webhook is down. */
-  public Optional<Boolean> differsIfKnown(Wanted wanted, ObjectNode live) {
+  public Optional<Boolean> differsIfKnown(DesiredObject wanted, ObjectNode live) {
     return attempt(() -> dryRun(wanted, live)).map(result -> !sameValues(result, live));
   }
 
   /**
    * The live object, if nothing has changed or changed hands but the fields that others may set.
    */
-  public Optional<ObjectNode> ifOnlyOthersFieldsChanged(Wanted wanted) {
+  public Optional<ObjectNode> ifOnlyOthersFieldsChanged(DesiredObject wanted) {
     return read(wanted)
         .filter(
             live -> {
@@ -169,7 +170,7 @@ public final class ObjectWriter {
   }
 
   /** Returns if the object may be deleted and made anew; otherwise it throws the reason why not. */
-  public void requireReplaceable(Wanted wanted, ObjectNode live, ApiFailure refusal) {
+  public void requireReplaceable(DesiredObject wanted, ObjectNode live, ApiFailure refusal) {
     Set<SyncOption> options = new HashSet<>(SyncOption.of(wanted.manifest()));
     boolean asked = options.contains(SyncOption.REPLACE);
     options.addAll(SyncOption.of(live));
@@ -183,7 +184,7 @@ public final class ObjectWriter {
   }
 
   /** Deletes the live object, and makes it anew. */
-  public KubeApi.Applied replace(Wanted wanted, ObjectNode live) {
+  public KubeApi.Applied replace(DesiredObject wanted, ObjectNode live) {
     if (!live.path("metadata").has("deletionTimestamp")) {
       api.delete(wanted.type(), wanted.id(), live.at("/metadata/uid").asText());
     }
@@ -211,7 +212,7 @@ public final class ObjectWriter {
             });
   }
 
-  private ObjectNode requireValid(Wanted wanted) {
+  private ObjectNode requireValid(DesiredObject wanted) {
     ObjectNode manifest = wanted.manifest();
     try {
       api.tryCreate(wanted.type(), wanted.id(), manifest);
@@ -225,7 +226,7 @@ public final class ObjectWriter {
     return manifest;
   }
 
-  private void takeOver(Wanted wanted) {
+  private void takeOver(DesiredObject wanted) {
     untilNoConflict(
         () -> {
           ObjectNode patch =
@@ -235,7 +236,7 @@ public final class ObjectWriter {
         });
   }
 
-  private KubeApi.Applied send(Wanted wanted) {
+  private KubeApi.Applied send(DesiredObject wanted) {
     ObjectNode manifest = wanted.manifest();
     if (!wanted.seen()) {
       try {
@@ -246,7 +247,7 @@ public final class ObjectWriter {
           throw failure;
         }
       }
-    } else if (wanted.ignored().isEmpty() && !OpenFields.anyIn(wanted.id(), manifest)) {
+    } else if (wanted.ignored().isEmpty() && !UnsetFields.anyIn(wanted.id(), manifest)) {
       return apply(wanted, manifest, false);
     }
     return untilNoConflict(
@@ -266,7 +267,7 @@ public final class ObjectWriter {
         });
   }
 
-  private KubeApi.Applied apply(Wanted wanted, ObjectNode body, boolean dryRun) {
+  private KubeApi.Applied apply(DesiredObject wanted, ObjectNode body, boolean dryRun) {
     // Helm has let the objects of a release through, so they are not judged again.
     boolean strict = manager != FieldManager.HELM && !SyncOption.NO_VALIDATION.isIn(body);
     return api.apply(wanted.type(), wanted.id(), body, manager.id(), strict, dryRun);
@@ -274,11 +275,11 @@ public final class ObjectWriter {
 
   private record Body(ObjectNode object, List<String> leftToOthers) {}
 
-  private Body body(Wanted wanted, @Nullable ObjectNode live) {
+  private Body body(DesiredObject wanted, @Nullable ObjectNode live) {
     ObjectNode manifest = wanted.manifest();
     List<String> left = new ArrayList<>(wanted.ignored());
     if (live != null) {
-      left.addAll(OpenFields.yieldTo(live, manifest, fields));
+      left.addAll(UnsetFields.yieldTo(live, manifest, fields));
       IgnoredFields.keepLive(manifest, live, wanted.ignored());
       // A pointer may name all the labels or annotations.
       wanted.mark().accept(manifest);

@@ -17,8 +17,8 @@ public final class LikelyCause {
   private LikelyCause() {}
 
   /** What concerns the objects that the failure names comes before their neighbours' trouble. */
-  public static Optional<String> of(String failure, Scene scene) {
-    Scene near = scene.about(failure);
+  public static Optional<String> of(String failure, DiagnosisInput scene) {
+    DiagnosisInput near = scene.about(failure);
     return ofPods(near)
         .or(
             () ->
@@ -30,7 +30,7 @@ public final class LikelyCause {
                 first(
                     scene.nodes(),
                     node ->
-                        Scene.healthy(node)
+                        DiagnosisInput.healthy(node)
                             ? null
                             : "Node "
                                 + node.at("/metadata/name").asText()
@@ -41,17 +41,18 @@ public final class LikelyCause {
         .or(() -> unready(scene));
   }
 
-  private static Optional<String> ofPods(Scene scene) {
+  private static Optional<String> ofPods(DiagnosisInput scene) {
     return first(scene.pods(), LikelyCause::ofContainer)
         .or(() -> first(scene.events(), event -> ofEvent(event, scene)));
   }
 
   private static @Nullable String ofContainer(JsonNode pod) {
-    JsonNode container = Scene.troubledContainer(pod).orElse(null);
+    JsonNode container = DiagnosisInput.troubledContainer(pod).orElse(null);
     if (container == null) {
       return null;
     }
-    String who = "container " + container.path("name").asText() + " of Pod " + Scene.name(pod);
+    String who =
+        "container " + container.path("name").asText() + " of Pod " + DiagnosisInput.name(pod);
     String reason = container.at("/state/waiting/reason").asText();
     JsonNode end =
         container
@@ -61,7 +62,7 @@ public final class LikelyCause {
       return "the image "
           + container.path("image").asText()
           + " cannot be pulled for Pod "
-          + Scene.name(pod);
+          + DiagnosisInput.name(pod);
     }
     if (reason.startsWith("CreateContainer")) {
       return who + " cannot start: " + container.at("/state/waiting/message").asText();
@@ -78,13 +79,13 @@ public final class LikelyCause {
   }
 
   // Events outlive their cause, so one counts only while no Pod of its object is healthy.
-  private static @Nullable String ofEvent(JsonNode event, Scene scene) {
+  private static @Nullable String ofEvent(JsonNode event, DiagnosisInput scene) {
     JsonNode object = event.path("involvedObject");
     String name = object.path("namespace").asText() + "/" + object.path("name").asText();
     String reason = event.path("reason").asText();
     List<JsonNode> pods =
-        scene.pods().stream().filter(pod -> Scene.name(pod).startsWith(name)).toList();
-    if (pods.stream().anyMatch(Scene::healthy)) {
+        scene.pods().stream().filter(pod -> DiagnosisInput.name(pod).startsWith(name)).toList();
+    if (pods.stream().anyMatch(DiagnosisInput::healthy)) {
       return null;
     }
     String message = event.path("message").asText();
@@ -102,7 +103,7 @@ public final class LikelyCause {
         : null;
   }
 
-  private static Optional<String> unscheduled(Scene scene) {
+  private static Optional<String> unscheduled(DiagnosisInput scene) {
     return first(
         scene.pods(),
         pod ->
@@ -112,18 +113,20 @@ public final class LikelyCause {
                 .map(
                     condition ->
                         "Pod "
-                            + Scene.name(pod)
+                            + DiagnosisInput.name(pod)
                             + " fits no Node: "
                             + condition.path("message").asText())
                 .findFirst()
                 .orElse(null));
   }
 
-  private static Optional<String> unready(Scene scene) {
+  private static Optional<String> unready(DiagnosisInput scene) {
     return first(
         scene.pods(),
         pod ->
-            Scene.healthy(pod) ? null : "Pod " + Scene.name(pod) + ": " + Health.of(pod).message());
+            DiagnosisInput.healthy(pod)
+                ? null
+                : "Pod " + DiagnosisInput.name(pod) + ": " + Health.of(pod).message());
   }
 
   private static Optional<String> first(

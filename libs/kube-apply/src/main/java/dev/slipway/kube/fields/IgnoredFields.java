@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -43,13 +43,13 @@ public final class IgnoredFields {
   public static void keepLive(ObjectNode wanted, JsonNode live, List<String> pointers) {
     for (String pointer : pointers) {
       JsonPointer field = JsonPointer.compile(pointer);
-      JsonPointer there = Pointers.counterpart(wanted, field, live);
+      JsonPointer there = FieldPointers.counterpart(wanted, field, live);
       if (live.at(there.head()).isObject()) {
         addParents(wanted, field.head());
       }
       // A parent or an item that the live object lacks is new, and gets the source's value.
       if (!live.at(wanted.at(field.head()).isArray() ? there : there.head()).isMissingNode()) {
-        Pointers.set(wanted, field, live.at(there));
+        FieldPointers.set(wanted, field, live.at(there));
       }
     }
   }
@@ -57,7 +57,7 @@ public final class IgnoredFields {
   private static void addParents(ObjectNode object, JsonPointer map) {
     if (!map.matches() && (object.at(map).isMissingNode() || object.at(map).isNull())) {
       addParents(object, map.head());
-      Pointers.set(object, map, Json.object());
+      FieldPointers.set(object, map, Json.object());
     }
   }
 

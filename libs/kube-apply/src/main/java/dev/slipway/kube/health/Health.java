@@ -1,7 +1,7 @@
 package dev.slipway.kube.health;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 
 /**
  * The verdict on a live Kubernetes object.
@@ -71,6 +71,6 @@ public record Health(State state, String message) {
 
   private static String oneLine(String text) {
     String line = text.strip().lines().findFirst().orElse("");
-    return Brief.text(line, LONGEST_MESSAGE);
+    return Excerpts.text(line, LONGEST_MESSAGE);
   }
 }

@@ -8,7 +8,7 @@ import dev.slipway.kube.api.Discovery;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class ClusterView {
   private final KubeApi api;
   private final Discovery discovery;
   private final Executor background;
-  private final Map<Selector, KindWatch> watches = new HashMap<>();
+  private final Map<WatchSelector, KindWatch> watches = new HashMap<>();
   private final Map<ObjectId, CompletableFuture<Boolean>> inUse = new ConcurrentHashMap<>();
 
   ClusterView(KubernetesClient client, Executor background) {
@@ -56,7 +56,7 @@ public final class ClusterView {
   }
 
   /** Some of the owner's objects that have changed since it last asked. It is only a hint. */
-  public synchronized List<ObjectId> takeChanged(Owner owner) {
+  public synchronized List<ObjectId> takeChanged(OwnerMark owner) {
     return watches.values().stream().flatMap(watch -> watch.takeChanged(owner).stream()).toList();
   }
 
@@ -69,10 +69,10 @@ public final class ClusterView {
   }
 
   /** What a watch that happens to run knows of an object. It starts none. */
-  public Optional<Live> peek(ResourceType type, ObjectId id) {
+  public Optional<LiveObject> peek(ResourceType type, ObjectId id) {
     KindWatch watch;
     synchronized (this) {
-      watch = watches.get(Selector.ofApplications(type));
+      watch = watches.get(WatchSelector.ofApplications(type));
     }
     return watch == null || watch.trouble().isPresent() ? Optional.empty() : watch.find(id);
   }
@@ -86,7 +86,8 @@ public final class ClusterView {
 
   /** The Pods of a namespace that have a label; none if that may not be asked. */
   public List<ObjectNode> pods(String namespace, String label, String value) {
-    return listIfAllowed(ResourceType.POD, namespace, Selector.labelQuery(label + "=" + value));
+    return listIfAllowed(
+        ResourceType.POD, namespace, WatchSelector.labelQuery(label + "=" + value));
   }
 
   private List<ObjectNode> listIfAllowed(ResourceType type, String namespace, String query) {
@@ -113,7 +114,7 @@ public final class ClusterView {
     return client.equals(other);
   }
 
-  synchronized KindWatch subscribe(Selector selector, String ownerUid, Runnable waker) {
+  synchronized KindWatch subscribe(WatchSelector selector, String ownerUid, Runnable waker) {
     KindWatch watch = watches.get(selector);
     if (watch == null) {
       watch = new KindWatch(api, selector, background);
@@ -126,7 +127,7 @@ public final class ClusterView {
   }
 
   /** Ends an owner's subscriptions, but for these. */
-  synchronized void unsubscribe(String ownerUid, Set<Selector> except) {
+  synchronized void unsubscribe(String ownerUid, Set<WatchSelector> except) {
     for (KindWatch watch : List.copyOf(watches.values())) {
       if (!except.contains(watch.selector()) && watch.unsubscribe(ownerUid)) {
         watches.remove(watch.selector());

@@ -6,7 +6,7 @@ import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.process.Backoff;
 import dev.slipway.process.Limit;
 import dev.slipway.process.LimitPassed;
@@ -42,18 +42,18 @@ public final class KindWatch {
   private final ResourceType type;
   private final Executor background;
   private final boolean autoscalers;
-  private final Selector selector;
+  private final WatchSelector selector;
   private final Map<String, Runnable> subscribers = new ConcurrentHashMap<>();
   private final Set<String> followingEveryChange = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
 
-  private Map<ObjectId, Live> objects = new HashMap<>();
+  private Map<ObjectId, LiveObject> objects = new HashMap<>();
   private ScaleTargets scaleTargets = new ScaleTargets();
 
   /** The last state of Jobs and Pods that are gone, since they may go as soon as they end. */
-  private final Map<ObjectId, Live> departed = new LinkedHashMap<>();
+  private final Map<ObjectId, LiveObject> departed = new LinkedHashMap<>();
 
-  private final Changes changes = new Changes();
+  private final RecentChanges changes = new RecentChanges();
 
   /** The version that each write under way has answered with; 0 until it has. */
   private final Map<ObjectId, Long> writing = new HashMap<>();
@@ -65,7 +65,7 @@ public final class KindWatch {
   private @Nullable AsyncBody stream;
   private boolean closed;
 
-  KindWatch(KubeApi api, Selector selector, Executor background) {
+  KindWatch(KubeApi api, WatchSelector selector, Executor background) {
     this.api = api;
     this.type = selector.type();
     this.background = background;
@@ -73,7 +73,7 @@ public final class KindWatch {
     this.selector = selector;
   }
 
-  Selector selector() {
+  WatchSelector selector() {
     return selector;
   }
 
@@ -81,26 +81,26 @@ public final class KindWatch {
     return type;
   }
 
-  public synchronized List<ObjectId> ownedBy(Owner owner) {
+  public synchronized List<ObjectId> ownedBy(OwnerMark owner) {
     return objects.entrySet().stream()
         .filter(object -> object.getValue().owner().is(owner))
         .map(Map.Entry::getKey)
         .toList();
   }
 
-  public synchronized Optional<Live> find(ObjectId id) {
+  public synchronized Optional<LiveObject> find(ObjectId id) {
     return Optional.ofNullable(objects.get(id));
   }
 
   /** How a Job or a Pod was when this watch saw it go. */
-  public synchronized Optional<Live> findDeparted(ObjectId id) {
+  public synchronized Optional<LiveObject> findDeparted(ObjectId id) {
     return Optional.ofNullable(departed.get(id));
   }
 
   /** Takes in the answer to a write, so that the next run does not depend on the event's speed. */
-  public synchronized void wrote(ObjectId id, Live live) {
+  public synchronized void wrote(ObjectId id, LiveObject live) {
     writing.replace(id, live.version());
-    Live known = objects.get(id);
+    LiveObject known = objects.get(id);
     if (live.version() > seenVersion && (known == null || known.version() <= live.version())) {
       objects.put(id, live);
       // The event will find the new owner known already, and so would tell the former one nothing.
@@ -115,7 +115,7 @@ public final class KindWatch {
    * cause for another run; anything else that happens to the object meanwhile is.
    */
   public void quietly(ObjectId id, Runnable write) {
-    Live before;
+    LiveObject before;
     synchronized (this) {
       before = objects.get(id);
       writing.put(id, 0L);
@@ -125,7 +125,7 @@ public final class KindWatch {
     } finally {
       synchronized (this) {
         Long written = writing.remove(id);
-        Live now = objects.get(id);
+        LiveObject now = objects.get(id);
         if (now != null && !now.equals(before) && !Objects.equals(written, now.version())) {
           changed(id, now.owner());
         }
@@ -133,12 +133,12 @@ public final class KindWatch {
     }
   }
 
-  synchronized Set<ObjectId> takeChanged(Owner owner) {
+  synchronized Set<ObjectId> takeChanged(OwnerMark owner) {
     return changes.take(owner.uid());
   }
 
-  /** Wakes this owner also for changes that a {@link Live} does not show. */
-  public void followEveryChange(Owner owner) {
+  /** Wakes this owner also for changes that a {@link LiveObject} does not show. */
+  public void followEveryChange(OwnerMark owner) {
     followingEveryChange.add(owner.uid());
   }
 
@@ -201,7 +201,7 @@ public final class KindWatch {
   }
 
   private void list() {
-    Map<ObjectId, Live> listed = new HashMap<>();
+    Map<ObjectId, LiveObject> listed = new HashMap<>();
     ScaleTargets listedTargets = new ScaleTargets();
     JsonNode page =
         api.forEach(
@@ -210,14 +210,14 @@ public final class KindWatch {
               if (autoscalers) {
                 listedTargets.update(type.idOf(item), item, false);
               }
-              if (!selector.byOwner() || !Owner.of(item).uid().isEmpty()) {
-                listed.put(type.idOf(item), Live.of(type, item, selector.manager()));
+              if (!selector.byOwner() || !OwnerMark.of(item).uid().isEmpty()) {
+                listed.put(type.idOf(item), LiveObject.of(type, item, selector.manager()));
               }
             });
     synchronized (this) {
       objects = listed;
       scaleTargets = listedTargets;
-      seenVersion = Live.versionOf(page);
+      seenVersion = LiveObject.versionOf(page);
       mustList = false;
     }
     // Those who only follow it have not waited for the first list.
@@ -278,11 +278,11 @@ public final class KindWatch {
   private void take(JsonNode event) {
     String what = event.path("type").asText();
     ObjectNode object = (ObjectNode) event.path("object");
-    Live live = what.equals("ERROR") || what.equals("BOOKMARK") ? null : liveOf(object);
+    LiveObject live = what.equals("ERROR") || what.equals("BOOKMARK") ? null : liveOf(object);
     synchronized (this) {
       // After an error, such as a version that is too old, the server ends the stream.
       mustList |= what.equals("ERROR");
-      seenVersion = Math.max(seenVersion, Live.versionOf(object));
+      seenVersion = Math.max(seenVersion, LiveObject.versionOf(object));
       if (live != null) {
         api.limits().require(Limit.API_LIST_OBJECTS, objects.size(), "a watch");
         boolean gone = what.equals("DELETED");
@@ -296,14 +296,14 @@ public final class KindWatch {
   }
 
   /** The event of one's own write mostly finds that version known already. */
-  private Live liveOf(ObjectNode object) {
+  private LiveObject liveOf(ObjectNode object) {
     return find(type.idOf(object))
-        .filter(known -> known.version() == Live.versionOf(object))
-        .orElseGet(() -> Live.of(type, object, selector.manager()));
+        .filter(known -> known.version() == LiveObject.versionOf(object))
+        .orElseGet(() -> LiveObject.of(type, object, selector.manager()));
   }
 
-  private void update(ObjectId id, Live live, boolean gone) {
-    Live known = objects.get(id);
+  private void update(ObjectId id, LiveObject live, boolean gone) {
+    LiveObject known = objects.get(id);
     if (known != null && known.version() > live.version()) {
       return;
     }
@@ -336,14 +336,14 @@ public final class KindWatch {
     }
   }
 
-  private void changed(ObjectId id, Owner owner) {
+  private void changed(ObjectId id, OwnerMark owner) {
     if (subscribers.containsKey(owner.uid())) {
       changes.add(owner.uid(), id);
     }
     wake(owner);
   }
 
-  private void wake(Owner owner) {
+  private void wake(OwnerMark owner) {
     Optional.ofNullable(subscribers.get(owner.uid())).ifPresent(Runnable::run);
   }
 

@@ -35,7 +35,7 @@ public final class Subscriptions {
   private final Runnable waker;
   private final Map<Name, Lookup> answers = new HashMap<>();
   private final Map<Name, Lookup> answersInAnyVersion = new HashMap<>();
-  private final Set<Selector> used = new HashSet<>();
+  private final Set<WatchSelector> used = new HashSet<>();
 
   public Subscriptions(ClusterView view, String ownerUid, Runnable waker) {
     this.view = view;
@@ -77,16 +77,16 @@ public final class Subscriptions {
     } catch (ApiFailure failure) {
       return unreadable(failure);
     }
-    return type.isEmpty() ? new Unknown() : of(Selector.ofApplications(type.get()));
+    return type.isEmpty() ? new Unknown() : of(WatchSelector.ofApplications(type.get()));
   }
 
   /** Wakes the owner when these objects change. It does not wait for the server. */
-  public void follow(Selector selector) {
+  public void follow(WatchSelector selector) {
     used.add(selector);
     view.subscribe(selector, ownerUid, waker);
   }
 
-  public Lookup of(Selector selector) {
+  public Lookup of(WatchSelector selector) {
     used.add(selector);
     KindWatch watch = view.subscribe(selector, ownerUid, waker);
     Optional<ApiFailure> trouble = watch.trouble();

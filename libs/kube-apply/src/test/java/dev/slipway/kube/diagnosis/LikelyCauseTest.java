@@ -3,7 +3,7 @@ package dev.slipway.kube.diagnosis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.kinds.AddonSetValues;
+import dev.slipway.model.kinds.addon.AddonSetValues;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -16,8 +16,8 @@ class LikelyCauseTest {
 
   @Test
   void blamesThePodOfTheAwaitedWorkloadBeforeANeighbour() {
-    Scene scene =
-        new Scene(
+    DiagnosisInput scene =
+        new DiagnosisInput(
             all(READY_NODE),
             all(waiting("other-1", "CrashLoopBackOff"), waiting("web-1", "ImagePullBackOff")),
             all(),
@@ -33,7 +33,7 @@ class LikelyCauseTest {
         "{reason: FailedCreate, message: 'forbidden: violates PodSecurity', involvedObject: {kind: ReplicaSet, namespace: ns, name: web-5d}}";
 
     assertThat(
-            LikelyCause.of(FAILURE, new Scene(all(READY_NODE), all(), all(event), all()))
+            LikelyCause.of(FAILURE, new DiagnosisInput(all(READY_NODE), all(), all(event), all()))
                 .orElseThrow())
         .startsWith("Pod Security refuses the Pods of ReplicaSet ns/web-5d");
   }
@@ -42,19 +42,21 @@ class LikelyCauseTest {
   void blamesTheNodesWhenThePodsOnlyWait() {
     List<JsonNode> pods = all(waiting("web-1", "ContainerCreating"));
 
-    assertThat(LikelyCause.of(FAILURE, new Scene(all(), pods, all(), all())))
+    assertThat(LikelyCause.of(FAILURE, new DiagnosisInput(all(), pods, all(), all())))
         .contains("the cluster has no Node");
     assertThat(
             LikelyCause.of(
                     FAILURE,
-                    new Scene(all(READY_NODE.replace("True", "False")), pods, all(), all()))
+                    new DiagnosisInput(
+                        all(READY_NODE.replace("True", "False")), pods, all(), all()))
                 .orElseThrow())
         .startsWith("Node n1: ");
   }
 
   @Test
   void guessesNothingInAHealthyCluster() {
-    assertThat(LikelyCause.of(FAILURE, new Scene(all(READY_NODE), all(), all(), all()))).isEmpty();
+    assertThat(LikelyCause.of(FAILURE, new DiagnosisInput(all(READY_NODE), all(), all(), all())))
+        .isEmpty();
   }
 
   private static String waiting(String name, String reason) {

@@ -1,8 +1,8 @@
 package dev.slipway.talos.config;
 
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.SecretKeyRef;
-import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

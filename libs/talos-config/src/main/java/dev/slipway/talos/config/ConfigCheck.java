@@ -2,7 +2,7 @@ package dev.slipway.talos.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.credentials.SecretsBundle.Part;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package dev.slipway.talos.config;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.model.admission.Hints;
+import dev.slipway.model.admission.Suggestions;
 import dev.slipway.talos.config.ValueType.Section;
 
 /**
@@ -48,7 +48,7 @@ record ConfigDocument(Id id, Section type, JsonNode content) {
             () ->
                 new Unfit(
                     "has the kind %s, which %s does not know; %s"
-                        .formatted(kind, table.talos(), Hints.nearest(kind, table.kinds()))));
+                        .formatted(kind, table.talos(), Suggestions.nearest(kind, table.kinds()))));
   }
 
   ConfigDocument with(JsonNode newContent) {

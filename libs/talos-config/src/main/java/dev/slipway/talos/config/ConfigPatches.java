@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.github.fge.jsonpatch.JsonPatch;
 import com.github.fge.jsonpatch.JsonPatchException;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.cluster.TalosConfig;
 import java.io.IOException;
 import java.util.List;
 

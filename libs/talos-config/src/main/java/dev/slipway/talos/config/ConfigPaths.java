@@ -1,6 +1,6 @@
 package dev.slipway.talos.config;
 
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -89,7 +89,7 @@ public final class ConfigPaths {
   }
 
   public static String describe(List<String> paths) {
-    return Brief.list(paths, SHOWN);
+    return Excerpts.list(paths, SHOWN);
   }
 
   private static boolean under(List<String> roots, String path) {

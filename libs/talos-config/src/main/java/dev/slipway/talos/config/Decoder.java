@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.slipway.model.admission.Hints;
+import dev.slipway.model.admission.Suggestions;
 import dev.slipway.talos.config.ValueType.Plain;
 import dev.slipway.talos.config.ValueType.Section;
 
@@ -60,7 +60,7 @@ record Decoder(KeyTable table) {
               .formatted(
                   Unfit.below(path, name),
                   table.talos(),
-                  Hints.nearest(name, section.keys().keySet())));
+                  Suggestions.nearest(name, section.keys().keySet())));
     }
     return key;
   }

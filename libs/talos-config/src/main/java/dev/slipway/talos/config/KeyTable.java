@@ -3,7 +3,7 @@ package dev.slipway.talos.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.ValueType.Plain;
 import dev.slipway.talos.config.ValueType.Section;
 import java.io.IOException;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Digests;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.SecretKeyRef;
-import dev.slipway.model.kinds.TalosConfig;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.cluster.TalosRelease;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.talos.credentials.SecretsBundle;
 import java.util.ArrayList;
 import java.util.List;

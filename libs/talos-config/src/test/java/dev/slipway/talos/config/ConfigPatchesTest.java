@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.cluster.TalosConfig;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.slipway.talos.config;
 
-import static dev.slipway.model.kinds.MachineSpec.Role.CONTROLPLANE;
-import static dev.slipway.model.kinds.MachineSpec.Role.WORKER;
+import static dev.slipway.model.kinds.cluster.MachineSpec.Role.CONTROLPLANE;
+import static dev.slipway.model.kinds.cluster.MachineSpec.Role.WORKER;
 import static dev.slipway.talos.Fixtures.BUNDLE;
 import static dev.slipway.talos.Fixtures.cluster;
 import static dev.slipway.talos.Fixtures.config;
@@ -14,11 +14,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Field;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.ClusterSpec;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.TalosConfig;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.credentials.SecretsBundle;
 import java.nio.file.Files;
 import java.nio.file.Path;

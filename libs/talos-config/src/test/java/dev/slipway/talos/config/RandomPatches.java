@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.ValueType.Plain;
 import dev.slipway.talos.config.ValueType.Section;
 import java.util.List;

@@ -5,9 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.fields.SyncOption;
-import dev.slipway.kube.health.Claims;
 import dev.slipway.kube.health.Health;
-import dev.slipway.kube.watch.Selector;
+import dev.slipway.kube.health.VolumeClaims;
+import dev.slipway.kube.watch.WatchSelector;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class Readiness {
           JOB,
           DEFINITION);
 
-  private static final Selector NODES = Selector.labelled(ResourceType.NODE, "", "");
+  private static final WatchSelector NODES = WatchSelector.labelled(ResourceType.NODE, "", "");
 
   private final Target target;
   private final List<String> awaited = new ArrayList<>();
@@ -101,7 +101,8 @@ public final class Readiness {
   private Optional<String> faultOf(JsonNode live) {
     Health health = Health.of(live);
     ObjectId id = ObjectId.of(live);
-    if (!health.healthy() && !(id.isVolumeClaim() && Claims.awaitsConsumer(target.api(), id))) {
+    if (!health.healthy()
+        && !(id.isVolumeClaim() && VolumeClaims.awaitsConsumer(target.api(), id))) {
       return Optional.of(health.message());
     }
     if (!ObjectName.of(live, "").groupKind().equals("apps/DaemonSet")

@@ -9,15 +9,15 @@ import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.data.DataGuard;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.kube.watch.ClusterView;
-import dev.slipway.kube.watch.Selector;
 import dev.slipway.kube.watch.Subscriptions;
+import dev.slipway.kube.watch.WatchSelector;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -86,7 +86,7 @@ public final class Target {
   }
 
   /** An object of a kind that is served, as it is to be. */
-  public Wanted wanted(
+  public DesiredObject wanted(
       ObjectName object, JsonNode manifest, Consumer<ObjectNode> mark, List<String> ignored) {
     ResourceType type =
         type(object)
@@ -106,7 +106,7 @@ public final class Target {
           }
           return copy;
         };
-    return new Wanted(type, id, declared, mark, ignored, false, true);
+    return new DesiredObject(type, id, declared, mark, ignored, false, true);
   }
 
   /** What Helm adds to each object of a release. */
@@ -129,11 +129,11 @@ public final class Target {
 
   /** Wakes the set when the object appears, changes or goes, for as long as each pass asks. */
   public void watch(ObjectName object) {
-    type(object).ifPresent(type -> watch(Selector.named(type, id(object))));
+    type(object).ifPresent(type -> watch(WatchSelector.named(type, id(object))));
   }
 
   /** The same for any selection of objects. */
-  public void watch(Selector objects) {
+  public void watch(WatchSelector objects) {
     if (watches != null) {
       watches.follow(objects);
     }
@@ -145,7 +145,7 @@ public final class Target {
     return type == null
         ? new Subscriptions.Unknown()
         : requireNonNull(watches)
-            .of(Selector.labelled(type, object.namespace(), MANAGED_BY_LABEL + "=" + HELM));
+            .of(WatchSelector.labelled(type, object.namespace(), MANAGED_BY_LABEL + "=" + HELM));
   }
 
   /** Pointers to the fields of an object that are an autoscaler's to set. */
@@ -153,7 +153,7 @@ public final class Target {
     boolean scaled =
         IgnoredFields.mayBeScaled(id)
             && !id.namespace().isEmpty()
-            && requireNonNull(watches).of(Selector.autoscalersIn(id.namespace()))
+            && requireNonNull(watches).of(WatchSelector.autoscalersIn(id.namespace()))
                 instanceof Subscriptions.Watched autoscalers
             && autoscalers.watch().scales(id);
     return IgnoredFields.of(id, List.of(), scaled);

@@ -6,11 +6,11 @@ import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.diagnosis.DiagnosisInput;
 import dev.slipway.kube.diagnosis.LikelyCause;
-import dev.slipway.kube.diagnosis.Scene;
 import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.kube.health.Health;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -68,7 +68,7 @@ public final class Diagnostics {
   public List<String> of(
       String failure, boolean explainsItself, Set<String> secrets, boolean secretsComplete) {
     Set<String> hidden = new HashSet<>(secrets);
-    Scene.list(
+    DiagnosisInput.list(
             api,
             ResourceType.SECRET,
             namespaces,
@@ -83,7 +83,7 @@ public final class Diagnostics {
             .filter(line -> line.strip().length() >= SHORTEST_SECRET)
             .toList();
 
-    Scene scene = Scene.read(api, namespaces, unread);
+    DiagnosisInput scene = DiagnosisInput.read(api, namespaces, unread);
     List<String> lines = new ArrayList<>();
     lines.add(CAUSE + (explainsItself ? failure : LikelyCause.of(failure, scene).orElse(failure)));
     section(lines, "Nodes", rows(scene.nodes(), node -> node.at("/metadata/name").asText()));
@@ -92,14 +92,14 @@ public final class Diagnostics {
         "Pods",
         rows(
             scene.pods(),
-            pod -> Scene.name(pod) + " on " + pod.at("/spec/nodeName").asText("no Node")));
+            pod -> DiagnosisInput.name(pod) + " on " + pod.at("/spec/nodeName").asText("no Node")));
     section(lines, "Events", scene.events().stream().map(Diagnostics::event).distinct().toList());
     section(
         lines,
         "Workloads",
         rows(
             scene.workloads(),
-            workload -> workload.path("kind").asText() + " " + Scene.name(workload)));
+            workload -> workload.path("kind").asText() + " " + DiagnosisInput.name(workload)));
     if (secretsKnown) {
       logs(
           lines,
@@ -115,7 +115,7 @@ public final class Diagnostics {
                 "\n", lines.stream().map(line -> line.replaceAll("\\p{Cntrl}+", " ")).toList()))
         .lines()
         .map(line -> LOOKS_SECRET.matcher(line).replaceAll("$1***"))
-        .map(line -> Brief.text(line, WIDTH))
+        .map(line -> Excerpts.text(line, WIDTH))
         .toList();
   }
 
@@ -124,7 +124,7 @@ public final class Diagnostics {
     Map<String, CompletableFuture<List<String>>> tails = new LinkedHashMap<>();
     for (JsonNode pod : pods.toList()) {
       JsonNode container =
-          Scene.troubledContainer(pod)
+          DiagnosisInput.troubledContainer(pod)
               .filter(
                   found ->
                       !found.path("state").has("waiting") || found.path("restartCount").asInt() > 0)
@@ -132,7 +132,7 @@ public final class Diagnostics {
       if (container != null && tails.size() < LOGS) {
         String name = container.path("name").asText();
         tails.put(
-            "Log of " + Scene.name(pod) + ", container " + name,
+            "Log of " + DiagnosisInput.name(pod) + ", container " + name,
             CompletableFuture.supplyAsync(
                     () -> tail(pod, name), work -> Threads.start("log-tail", work))
                 .completeOnTimeout(
@@ -182,7 +182,7 @@ public final class Diagnostics {
   /** What is unhealthy comes first. */
   private static List<String> rows(List<JsonNode> objects, Function<JsonNode, String> name) {
     return objects.stream()
-        .sorted(Comparator.comparing(Scene::healthy))
+        .sorted(Comparator.comparing(DiagnosisInput::healthy))
         .map(object -> name.apply(object) + ": " + Health.of(object).message())
         .toList();
   }

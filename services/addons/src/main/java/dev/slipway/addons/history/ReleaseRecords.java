@@ -8,9 +8,9 @@ import dev.slipway.addons.cluster.Target;
 import dev.slipway.helm.render.ChartRelease;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
-import dev.slipway.kube.watch.Selector;
+import dev.slipway.kube.watch.WatchSelector;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -22,8 +22,8 @@ public record ReleaseRecords(Target target, String namespace, String name) {
 
   /** Reads the history, and watches it. */
   public History read() {
-    Selector secrets =
-        Selector.labelled(ResourceType.SECRET, namespace, ChartRelease.recordLabels(name));
+    WatchSelector secrets =
+        WatchSelector.labelled(ResourceType.SECRET, namespace, ChartRelease.recordLabels(name));
     List<Revision> revisions =
         target.api().list(ResourceType.SECRET, namespace, secrets.query()).stream()
             .map(Revision::new)
@@ -82,6 +82,6 @@ public record ReleaseRecords(Target target, String namespace, String name) {
 
   /** Whether a live object still says that it is this release's. */
   public boolean marks(JsonNode live) {
-    return ChartRelease.marks(namespace, name, live) && Owner.of(live).uid().isEmpty();
+    return ChartRelease.marks(namespace, name, live) && OwnerMark.of(live).uid().isEmpty();
   }
 }

@@ -2,11 +2,11 @@ package dev.slipway.addons.hostkey;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.model.Faults;
-import dev.slipway.model.kinds.AddonSetGitRepository.Server;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.kinds.addon.AddonSetGitRepository.Server;
 import dev.slipway.process.Backoff;
 import dev.slipway.process.FairPool;
-import dev.slipway.process.Interest;
+import dev.slipway.process.TaskHandle;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,14 +34,14 @@ public final class HostKeyScans implements AutoCloseable {
     Answer answer = new Answer(List.of(), null, Instant.EPOCH);
     int failures;
     boolean underWay;
-    final Map<Interest, Runnable> waiting = new HashMap<>();
+    final Map<TaskHandle, Runnable> waiting = new HashMap<>();
   }
 
   private final FairPool threads = FairPool.forDownloads("host-key-scan");
   private final Map<Key, Entry> entries = new HashMap<>();
 
   /** Starts a scan if one is due or {@code now} is set. The asker is woken when it ends. */
-  synchronized Answer ask(Server server, boolean now, Interest asker, Runnable wake) {
+  synchronized Answer ask(Server server, boolean now, TaskHandle asker, Runnable wake) {
     // What nobody has asked for in a while is too old to be pinned.
     Instant forgotten = Instant.now().minus(FRESH_FOR);
     entries.values().removeIf(old -> !old.underWay && old.answer.askAgainAt().isBefore(forgotten));
@@ -69,7 +69,7 @@ public final class HostKeyScans implements AutoCloseable {
     try {
       lines = KeyScan.of(server);
     } catch (IOException | RuntimeException e) {
-      fault = Faults.describe(requireNonNullElse(e.getCause(), e));
+      fault = ErrorMessages.describe(requireNonNullElse(e.getCause(), e));
     }
     List<Runnable> waiting;
     synchronized (this) {

@@ -1,8 +1,8 @@
 package dev.slipway.addons.hostkey;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.kinds.AddonSetGitRepository.Server;
-import dev.slipway.process.Hosts;
+import dev.slipway.model.kinds.addon.AddonSetGitRepository.Server;
+import dev.slipway.process.ResolvedHosts;
 import java.io.IOException;
 import java.security.PublicKey;
 import java.time.Duration;
@@ -46,7 +46,7 @@ final class KeyScan {
    * read.
    */
   static List<String> of(Server server) throws IOException {
-    Hosts.requireAllowed(
+    ResolvedHosts.requireAllowed(
         "ssh://" + (server.host().contains(":") ? "[" + server.host() + "]" : server.host()));
     try (SshClient client = SshClient.setUpDefaultClient()) {
       // Nothing in the service's ~/.ssh has a say.

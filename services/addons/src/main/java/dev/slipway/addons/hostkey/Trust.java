@@ -1,6 +1,6 @@
 package dev.slipway.addons.hostkey;
 
-import dev.slipway.model.kinds.AddonSetGitRepository;
+import dev.slipway.model.kinds.addon.AddonSetGitRepository;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -6,8 +6,8 @@ import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.release.Recipe;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.AddonSetPreset.Calico;
-import dev.slipway.model.kinds.AddonSetValues;
+import dev.slipway.model.kinds.addon.AddonSetPreset.Calico;
+import dev.slipway.model.kinds.addon.AddonSetValues;
 import java.util.List;
 
 /** Calico: its CRDs, its operator, and a wait for the network that the operator sets up. */

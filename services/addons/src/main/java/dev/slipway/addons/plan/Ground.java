@@ -1,7 +1,7 @@
 package dev.slipway.addons.plan;
 
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

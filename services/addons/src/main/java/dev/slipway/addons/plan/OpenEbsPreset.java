@@ -6,8 +6,8 @@ import dev.slipway.addons.release.Recipe;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.AddonSetPreset.OpenEbs;
-import dev.slipway.model.kinds.AddonSetValues;
+import dev.slipway.model.kinds.addon.AddonSetPreset.OpenEbs;
+import dev.slipway.model.kinds.addon.AddonSetValues;
 import java.util.List;
 import java.util.Map;
 

@@ -11,12 +11,12 @@ import dev.slipway.helm.render.ChartRenderer;
 import dev.slipway.helm.render.RenderedChart;
 import dev.slipway.helm.run.Helm;
 import dev.slipway.kube.api.KubeApi;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.process.Backoff;
 import dev.slipway.process.FairPool;
-import dev.slipway.process.Interest;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.SharedTask;
+import dev.slipway.process.TaskHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,7 +53,7 @@ public final class Charts implements AutoCloseable {
     Instant dueAt = Instant.MIN;
     int failures;
     @Nullable SharedTask<Path> underWay;
-    final Map<Interest, Runnable> waiting = new HashMap<>();
+    final Map<TaskHandle, Runnable> waiting = new HashMap<>();
   }
 
   private final Helm helm;
@@ -75,14 +75,14 @@ public final class Charts implements AutoCloseable {
    * @param asker who is woken, once, when the download ends
    */
   public Answer find(
-      ChartRequest request, Login login, boolean now, Interest asker, Runnable wake) {
+      ChartRequest request, Login login, boolean now, TaskHandle asker, Runnable wake) {
     try {
       return cache
           .find(request)
           .<Answer>map(chart -> new Found(chart.path()))
           .orElseGet(() -> download(request, login, now, asker, wake));
     } catch (IllegalArgumentException e) {
-      return new Missing(Faults.describe(e), false, Instant.now().plus(FOLDER_RECHECK));
+      return new Missing(ErrorMessages.describe(e), false, Instant.now().plus(FOLDER_RECHECK));
     }
   }
 
@@ -97,7 +97,7 @@ public final class Charts implements AutoCloseable {
 
   /** See {@link ChartRenderer#render}. */
   CompletableFuture<RenderedChart> render(
-      Path chart, ChartRelease release, KubeApi api, Set<String> secrets, Interest asker) {
+      Path chart, ChartRelease release, KubeApi api, Set<String> secrets, TaskHandle asker) {
     return asker.run(
         renders,
         () ->
@@ -111,7 +111,7 @@ public final class Charts implements AutoCloseable {
   }
 
   private synchronized Answer download(
-      ChartRequest request, Login login, boolean now, Interest asker, Runnable wake) {
+      ChartRequest request, Login login, boolean now, TaskHandle asker, Runnable wake) {
     Instant forgotten = Instant.now().minus(ANSWER_KEPT_FOR);
     entries.values().removeIf(old -> old.underWay == null && old.dueAt.isBefore(forgotten));
     Entry entry = entries.computeIfAbsent(request, key -> new Entry());
@@ -156,7 +156,7 @@ public final class Charts implements AutoCloseable {
           failure == null
               ? new Found(requireNonNull(path))
               : new Missing(
-                  Faults.describe(requireNonNullElse(failure.getCause(), failure)),
+                  ErrorMessages.describe(requireNonNullElse(failure.getCause(), failure)),
                   true,
                   entry.dueAt);
       waiting = List.copyOf(entry.waiting.values());

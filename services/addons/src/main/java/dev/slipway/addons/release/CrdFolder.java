@@ -7,9 +7,9 @@ import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.helm.render.ChartRelease;
 import dev.slipway.helm.render.RenderedObject;
-import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.fields.FieldManager;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.Health;
 import dev.slipway.model.preview.Preview;
@@ -99,11 +99,11 @@ record CrdFolder(Target target, Note note, List<RenderedObject> crds) {
             .path(ChartRelease.NAME_ANNOTATION)
             .asText(note.name)
             .equals(note.name)
-        && Owner.of(crd).uid().isEmpty()
+        && OwnerMark.of(crd).uid().isEmpty()
         && !SyncOption.SKIP.isIn(crd);
   }
 
-  private Wanted wanted(RenderedObject crd) {
+  private DesiredObject wanted(RenderedObject crd) {
     return target.wanted(nameOf(crd), crd.content(), unmarked -> {}, List.of());
   }
 

@@ -14,9 +14,9 @@ import dev.slipway.helm.run.HelmCommand;
 import dev.slipway.helm.run.HelmCommand.Verb;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.ApiFailure;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.AddonSetSpec.Release;
+import dev.slipway.model.kinds.addon.AddonSetSpec.Release;
 import dev.slipway.process.ProgramFailure;
 import dev.slipway.process.Threads;
 import java.nio.file.Path;
@@ -121,7 +121,7 @@ record Deployer(Surroundings around, Note note, Release release, Operations oper
     } catch (ProgramFailure e) {
       return operations.refused(verb, inputs.digest(), e.getMessage() + ". " + e.advice());
     } catch (IllegalArgumentException e) {
-      return chartUnavailable(Faults.describe(e), false);
+      return chartUnavailable(ErrorMessages.describe(e), false);
     }
   }
 

@@ -10,15 +10,15 @@ import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.helm.render.ChartRelease;
 import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.apply.HealBackoff;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.TaskState;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.apply.Outcome;
 import java.lang.ref.SoftReference;
@@ -97,7 +97,7 @@ final class Drift {
       }
       ObjectId id = target.id(object);
       List<String> ignored = target.autoscaledFields(id);
-      Optional<Live> seen =
+      Optional<LiveObject> seen =
           kind instanceof Subscriptions.Watched watched
               ? watched.watch().find(id)
               : Optional.empty();
@@ -113,7 +113,7 @@ final class Drift {
                               && fingerprint(live, ignored).equals(note.sound.get(id.ref().key())))
                   .isPresent();
       if (!sound) {
-        Wanted wanted =
+        DesiredObject wanted =
             target.wanted(
                 object,
                 manifestOf(object, revision),
@@ -128,7 +128,11 @@ final class Drift {
 
   /** Returns false if the revision has been overtaken. */
   private boolean mend(
-      Surroundings around, Note note, ObjectName object, Wanted wanted, BooleanSupplier current) {
+      Surroundings around,
+      Note note,
+      ObjectName object,
+      DesiredObject wanted,
+      BooleanSupplier current) {
     ObjectWriter writer = around.target().writer(FieldManager.HELM);
     String key = wanted.id().ref().key();
     ObjectNode live = writer.read(wanted).orElse(null);
@@ -165,12 +169,13 @@ final class Drift {
     return true;
   }
 
-  private static boolean isSound(Surroundings around, Note note, Wanted wanted, ObjectNode live) {
+  private static boolean isSound(
+      Surroundings around, Note note, DesiredObject wanted, ObjectNode live) {
     String key = wanted.id().ref().key();
     String owner =
         live.at("/metadata/annotations").path(ChartRelease.NAME_ANNOTATION).asText(note.name);
     if (!owner.equals(note.name)
-        || !Owner.of(live).uid().isEmpty()
+        || !OwnerMark.of(live).uid().isEmpty()
         || live.path("metadata").has("deletionTimestamp")
         || asksNotToBeHealed(live)
         || fingerprint(wanted, live).equals(note.sound.get(key))) {
@@ -203,12 +208,12 @@ final class Drift {
         .isPresent();
   }
 
-  private static String fingerprint(Wanted wanted, ObjectNode live) {
-    return fingerprint(Live.of(wanted.type(), live, FieldManager.HELM), wanted.ignored());
+  private static String fingerprint(DesiredObject wanted, ObjectNode live) {
+    return fingerprint(LiveObject.of(wanted.type(), live, FieldManager.HELM), wanted.ignored());
   }
 
   /** Helm may own a Secret's values as {@code stringData}, which an edit does not take from it. */
-  private static String fingerprint(Live live, List<String> ignored) {
+  private static String fingerprint(LiveObject live, List<String> ignored) {
     return (live.secretValues() == null ? live.fields() : "v" + live.version())
         + String.join("", ignored);
   }

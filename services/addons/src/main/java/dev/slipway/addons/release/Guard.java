@@ -3,7 +3,7 @@ package dev.slipway.addons.release;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.kube.api.ApiFailure;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.Outcome;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -20,7 +20,10 @@ public final class Guard {
       return step.get();
     } catch (Revision.Unreadable e) {
       return new StepState.Failed(
-          "RecordUnreadable", Faults.describe(e), "Restore that Secret, or delete it.", false);
+          "RecordUnreadable",
+          ErrorMessages.describe(e),
+          "Restore that Secret, or delete it.",
+          false);
     } catch (ApiFailure e) {
       if (e.concernsWholeCluster()) {
         throw e;
@@ -41,7 +44,7 @@ public final class Guard {
     return new StepState.Held(
         Outcome.Reason.DEPENDENCY_FAILED,
         reason,
-        Faults.describe(fault),
+        ErrorMessages.describe(fault),
         "Apply the Secret that " + field + " names.");
   }
 }

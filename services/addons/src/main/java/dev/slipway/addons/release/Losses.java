@@ -14,7 +14,7 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.data.DataGuard;
 import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.SyncOption;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -141,7 +141,7 @@ record Losses(Note note, History history, ReleaseRecords records) {
     if (FOUNDATIONS.contains(lost)) {
       return lost;
     }
-    return Brief.list(objects, OBJECTS_NAMED) + " (" + lost + ")";
+    return Excerpts.list(objects, OBJECTS_NAMED) + " (" + lost + ")";
   }
 
   private static boolean keptByHelm(JsonNode object) {

@@ -3,7 +3,7 @@ package dev.slipway.addons.release;
 import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.helm.run.HelmCommand;
-import dev.slipway.helm.run.Launch;
+import dev.slipway.helm.run.HelmProcess;
 import java.time.Instant;
 
 /**
@@ -17,7 +17,7 @@ import java.time.Instant;
  */
 public record Operation(
     HelmCommand.Verb verb,
-    Launch launch,
+    HelmProcess launch,
     String inputs,
     String source,
     int baseRevision,
@@ -25,7 +25,7 @@ public record Operation(
     Instant deadline,
     boolean ended) {
 
-  Operation started(Launch withProcess) {
+  Operation started(HelmProcess withProcess) {
     return new Operation(
         verb, withProcess, inputs, source, baseRevision, baseStatus, deadline, false);
   }

@@ -9,9 +9,9 @@ import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.helm.run.HelmCommand;
 import dev.slipway.helm.run.HelmCommand.Verb;
-import dev.slipway.helm.run.Launch;
+import dev.slipway.helm.run.HelmProcess;
+import dev.slipway.helm.run.HelmProcessState;
 import dev.slipway.helm.run.Redaction;
-import dev.slipway.helm.run.Sighting;
 import dev.slipway.model.Durations;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.Outcome;
@@ -62,14 +62,14 @@ final class Operations {
    */
   Observed observe() {
     Operation operation = note.operation;
-    Sighting sighting =
+    HelmProcessState sighting =
         operation == null || operation.ended() ? null : around.helm().look(operation.launch());
-    if (operation != null && sighting instanceof Sighting.Running running) {
+    if (operation != null && sighting instanceof HelmProcessState.Running running) {
       return new Observed(new History(List.of()), Optional.of(follow(operation, running)));
     }
     History history = records.read();
     if (operation != null && sighting != null) {
-      if (sighting instanceof Sighting.OutOfSight && mayStillRun(operation, history)) {
+      if (sighting instanceof HelmProcessState.OutOfSight && mayStillRun(operation, history)) {
         around.recheckAt(operation.deadline());
         return new Observed(history, Optional.of(elsewhere(operation)));
       }
@@ -124,7 +124,7 @@ final class Operations {
       String source,
       Set<String> secrets) {
     Optional<Revision> latest = history.latest();
-    Launch launch = around.helm().announce();
+    HelmProcess launch = around.helm().announce();
     Operation operation =
         new Operation(
             command.verb(),
@@ -157,10 +157,10 @@ final class Operations {
                 .helm()
                 .start(launch, labelled, kubeconfig, new Redaction(hidden), around.waker()));
     around.commit();
-    return follow(operation, new Sighting.Running(true));
+    return follow(operation, new HelmProcessState.Running(true));
   }
 
-  private StepState follow(Operation operation, Sighting.Running running) {
+  private StepState follow(Operation operation, HelmProcessState.Running running) {
     boolean overdue = around.now().isAfter(operation.deadline());
     if (overdue) {
       around.helm().kill(operation.launch());
@@ -196,7 +196,7 @@ final class Operations {
         && around.now().isBefore(operation.deadline());
   }
 
-  private void conclude(Operation operation, Sighting end, History history) {
+  private void conclude(Operation operation, HelmProcessState end, History history) {
     note.operation = operation.over();
     if (!operation.completedIn(history)) {
       String error = errorOf(operation, end);
@@ -221,11 +221,11 @@ final class Operations {
     }
   }
 
-  private @Nullable String errorOf(Operation operation, Sighting end) {
-    if (end instanceof Sighting.Failed failed) {
+  private @Nullable String errorOf(Operation operation, HelmProcessState end) {
+    if (end instanceof HelmProcessState.Failed failed) {
       return failed.error();
     }
-    if (end instanceof Sighting.Succeeded) {
+    if (end instanceof HelmProcessState.Succeeded) {
       return "it reported success, but the release's history does not show that";
     }
     Note.Failure before = note.failure;

@@ -3,8 +3,8 @@ package dev.slipway.addons.release;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.AddonSetSpec.Release;
-import dev.slipway.model.kinds.AddonSetValues;
+import dev.slipway.model.kinds.addon.AddonSetSpec.Release;
+import dev.slipway.model.kinds.addon.AddonSetValues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -8,10 +8,10 @@ import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.history.ReleaseRecords;
 import dev.slipway.addons.history.Revision;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.AddonSetSpec;
-import dev.slipway.model.kinds.AddonSetSpec.Release;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
+import dev.slipway.model.kinds.addon.AddonSetSpec.Release;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -48,7 +48,7 @@ final class ReleaseHealth {
           "DriftNotHealed",
           ready
               + ", but a heal would "
-              + Brief.list(drift.spared(), 3)
+              + Excerpts.list(drift.spared(), 3)
               + ". Scale it back with kubectl, or give the release that count");
     }
     List<String> caveats = Stream.concat(note.leftOut.stream(), note.notices.stream()).toList();
@@ -58,7 +58,7 @@ final class ReleaseHealth {
           note.leftOut.isEmpty() ? "ValuesMadeAnew" : "ChangeLeftOut",
           ready
               + ", but "
-              + Brief.list(caveats, 3)
+              + Excerpts.list(caveats, 3)
               + ". To renew all together, run `slipway sync "
               + around.setArgument()
               + " --regenerate`");

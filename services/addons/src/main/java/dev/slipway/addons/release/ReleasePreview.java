@@ -11,12 +11,12 @@ import dev.slipway.helm.chart.Login;
 import dev.slipway.helm.chart.Versions;
 import dev.slipway.helm.render.RenderFailure;
 import dev.slipway.helm.render.RenderedChart;
-import dev.slipway.model.Brief;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
-import dev.slipway.process.Interest;
 import dev.slipway.process.ProgramFailure;
+import dev.slipway.process.TaskHandle;
 import dev.slipway.process.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,7 +31,7 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
   private static final Duration RENDER_LIMIT = Duration.ofMinutes(1);
 
   /** The release and, for an upgrade, its objects; nothing if it is as the spec asks. */
-  public List<Change> ofWanted(Recipe recipe, Secrets secrets, Charts charts, Interest asker) {
+  public List<Change> ofWanted(Recipe recipe, Secrets secrets, Charts charts, TaskHandle asker) {
     String chart = recipe.release().chart();
     if (!history.exists()) {
       return only(
@@ -50,7 +50,7 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
     try {
       inputs = Inputs.read(recipe, secrets);
     } catch (IllegalArgumentException e) {
-      return only(Impact.HELD, Faults.describe(e));
+      return only(Impact.HELD, ErrorMessages.describe(e));
     }
     if (!latest.is(Revision.DEPLOYED)) {
       return only(
@@ -97,7 +97,7 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
             .orElseGet(() -> change(Impact.DELETE, "uninstall")));
   }
 
-  private UpgradePlan plan(Inputs inputs, Secrets secrets, Charts charts, Interest asker) {
+  private UpgradePlan plan(Inputs inputs, Secrets secrets, Charts charts, TaskHandle asker) {
     Login login = inputs.login(secrets);
     Path chart = charts.fetch(inputs.chart(note, history, login), login);
     RenderedChart rendered =
@@ -134,7 +134,7 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
         Impact.UPDATE,
         paths.isEmpty()
             ? "upgrade from another repository"
-            : "upgrade with other values for " + Brief.list(paths, VALUES_NAMED));
+            : "upgrade with other values for " + Excerpts.list(paths, VALUES_NAMED));
   }
 
   private List<Change> only(Impact impact, String detail) {

@@ -5,7 +5,7 @@ import dev.slipway.addons.history.History;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.helm.run.HelmCommand.Verb;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.AddonSetSpec.Release;
+import dev.slipway.model.kinds.addon.AddonSetSpec.Release;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,8 +1,8 @@
 package dev.slipway.addons.release;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.Faults;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 
@@ -36,7 +36,7 @@ public interface Secrets {
             "the Secret "
                 + name
                 + " cannot be read from the management cluster: "
-                + Faults.describe(e),
+                + ErrorMessages.describe(e),
             e);
       }
     };

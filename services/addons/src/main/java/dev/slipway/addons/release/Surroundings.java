@@ -2,7 +2,7 @@ package dev.slipway.addons.release;
 
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.helm.run.Helm;
-import dev.slipway.process.Interest;
+import dev.slipway.process.TaskHandle;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +24,7 @@ public interface Surroundings {
   Charts charts();
 
   /** The downloads and renderings that are started with it end with the set. */
-  Interest interest();
+  TaskHandle interest();
 
   /** Something that is costly to make, kept for as long as each pass asks for it. */
   <T> T keep(String name, Class<T> type, Supplier<T> make);

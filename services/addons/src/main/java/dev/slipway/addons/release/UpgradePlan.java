@@ -16,16 +16,16 @@ import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.helm.render.RenderedChart;
 import dev.slipway.helm.render.RenderedObject;
 import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
-import dev.slipway.kube.fields.OpenFields;
 import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.fields.UnsetFields;
 import dev.slipway.kube.health.TaskState;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.Json;
 import dev.slipway.model.preview.Preview;
 import java.util.ArrayList;
@@ -127,12 +127,12 @@ final class UpgradePlan {
             .map(stake -> target.describe(stake.getKey()) + " (" + stake.getValue() + ")")
             .toList();
     return Stream.of(
-            deleted.isEmpty() ? "" : "delete " + Brief.list(deleted, 5),
-            lostByWrites().findAny().isEmpty() ? "" : Brief.list(lostByWrites().toList(), 5),
+            deleted.isEmpty() ? "" : "delete " + Excerpts.list(deleted, 5),
+            lostByWrites().findAny().isEmpty() ? "" : Excerpts.list(lostByWrites().toList(), 5),
             valuesLost.isEmpty()
                 ? ""
                 : "reset values that the release was given and the spec lacks: "
-                    + Brief.list(valuesLost, 10))
+                    + Excerpts.list(valuesLost, 10))
         .filter(part -> !part.isEmpty())
         .collect(joining(", and "));
   }
@@ -217,14 +217,14 @@ final class UpgradePlan {
       if (upgrade
           && serverSide
           && !object.isHook()
-          && OpenFields.anyIn(name.id(), object.content())) {
+          && UnsetFields.anyIn(name.id(), object.content())) {
         // Helm would empty what a controller has filled, such as a webhook's caBundle.
         altered |=
             target
                 .read(name)
                 .filter(
                     live ->
-                        !OpenFields.dropFilled(live, object.content(), FieldManager.HELM.fields())
+                        !UnsetFields.dropFilled(live, object.content(), FieldManager.HELM.fields())
                             .isEmpty())
                 .isPresent();
       }
@@ -401,7 +401,7 @@ final class UpgradePlan {
     return lossOf(target, note, object);
   }
 
-  private Wanted wanted(RenderedObject object, Consumer<ObjectNode> marks) {
+  private DesiredObject wanted(RenderedObject object, Consumer<ObjectNode> marks) {
     return target.wanted(nameOf(object), object.content(), marks, List.of());
   }
 

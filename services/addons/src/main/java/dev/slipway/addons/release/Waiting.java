@@ -2,8 +2,8 @@ package dev.slipway.addons.release;
 
 import dev.slipway.addons.cluster.Readiness;
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.model.Brief;
 import dev.slipway.model.Durations;
+import dev.slipway.model.Excerpts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +22,7 @@ public final class Waiting {
       around.recheckAt(around.now().plus(KIND_RECHECK));
     }
     List<String> awaited = readiness.awaited();
-    String waiting = "waiting for " + Brief.list(awaited, OBJECTS_NAMED);
+    String waiting = "waiting for " + Excerpts.list(awaited, OBJECTS_NAMED);
     String advice =
         "Look at it with `kubectl describe`. Slipway goes on as soon as that is healthy.";
     Instant deadline = since.plus(timeout);

@@ -5,18 +5,18 @@ import dev.slipway.addons.hostkey.HostKeyScans;
 import dev.slipway.addons.release.Charts;
 import dev.slipway.addons.release.Note;
 import dev.slipway.addons.release.Secrets;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Report;
 import dev.slipway.helm.run.Helm;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.AddonSetStatus;
+import dev.slipway.model.kinds.addon.AddonSetStatus;
 import dev.slipway.model.preview.Preview;
-import dev.slipway.process.Interest;
+import dev.slipway.process.TaskHandle;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,10 +39,10 @@ public final class Engine implements AutoCloseable {
   /**
    * Moves the set's releases on as far as it can without waiting. One set has one pass at a time.
    */
-  public Report pass(Assignment assignment, Access access, Journal journal) {
+  public Report pass(Assignment assignment, ClusterAccess access, Journal journal) {
     Progress progress = journal.read();
     try {
-      if (access instanceof Access.Granted granted) {
+      if (access instanceof ClusterAccess.Granted granted) {
         progress.moveTo(granted.clusterUid());
       }
       progress.follow(assignment.wanted());
@@ -53,18 +53,19 @@ public final class Engine implements AutoCloseable {
       if (assignment.regenerate()) {
         progress.notes.stream().filter(Note::mayGenerate).forEach(note -> note.regenerate = true);
       }
-      if (access instanceof Access.Denied denied) {
+      if (access instanceof ClusterAccess.Denied denied) {
         forget(assignment.key());
         return withoutCluster(assignment, denied, progress, journal);
       }
-      return withCluster(assignment, (Access.Granted) access, progress, journal);
+      return withCluster(assignment, (ClusterAccess.Granted) access, progress, journal);
     } finally {
       journal.note(progress);
     }
   }
 
   /** What passes over this assignment would change. It may run beside them. */
-  public List<Preview.Change> preview(Assignment assignment, Access access, Progress progress) {
+  public List<Preview.Change> preview(
+      Assignment assignment, ClusterAccess access, Progress progress) {
     return new Forecast(
             assignment,
             progress,
@@ -92,7 +93,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private Report withCluster(
-      Assignment assignment, Access.Granted access, Progress progress, Journal journal) {
+      Assignment assignment, ClusterAccess.Granted access, Progress progress, Journal journal) {
     String uid = assignment.metadata().uid();
     SetMemory known = memories.get(assignment.key());
     if (known != null && !known.setUid.equals(uid)) {
@@ -101,21 +102,25 @@ public final class Engine implements AutoCloseable {
     SetMemory memory =
         memories.computeIfAbsent(
             assignment.key(),
-            key -> new SetMemory(uid, access.cluster().toString(), new Interest(key.namespace())));
+            key ->
+                new SetMemory(uid, access.cluster().toString(), new TaskHandle(key.namespace())));
     try {
       return new Pass(assignment, progress, journal, access, memory, workshop).run();
     } catch (ApiFailure e) {
       // Fresh watches reconnect at once, where these would have backed off.
       forget(assignment.key());
       return withoutCluster(
-              assignment, Access.Denied.of(e, assignment.spec().clusterRef()), progress, journal)
+              assignment,
+              ClusterAccess.Denied.of(e, assignment.spec().clusterRef()),
+              progress,
+              journal)
           .recheckAfter(UNREACHABLE_RECHECK);
     }
   }
 
   /** A cluster that is away is never taken for one that has no releases. */
   private static Report withoutCluster(
-      Assignment assignment, Access.Denied denied, Progress progress, Journal journal) {
+      Assignment assignment, ClusterAccess.Denied denied, Progress progress, Journal journal) {
     List<Note> unwanted = progress.unwanted(assignment.wanted());
     progress.notes.removeAll(
         unwanted.stream().filter(note -> !note.installed && note.leaving.isEmpty()).toList());
@@ -132,7 +137,7 @@ public final class Engine implements AutoCloseable {
     if (states.isEmpty()) {
       return Report.deleted().withDetails(details);
     }
-    return new Access.Denied(
+    return new ClusterAccess.Denied(
             denied.cause(),
             denied.reason(),
             "Its releases cannot be uninstalled. " + denied.message(),

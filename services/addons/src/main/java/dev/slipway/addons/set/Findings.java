@@ -11,7 +11,7 @@ import dev.slipway.addons.release.HiddenValues;
 import dev.slipway.addons.release.Note;
 import dev.slipway.model.Digests;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.AddonSetStatus.Diagnosis;
+import dev.slipway.model.kinds.addon.AddonSetStatus.Diagnosis;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

@@ -13,14 +13,14 @@ import dev.slipway.addons.plan.Item;
 import dev.slipway.addons.release.Note;
 import dev.slipway.addons.release.ReleasePreview;
 import dev.slipway.addons.release.Secrets;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.fields.SyncOption;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
-import dev.slipway.process.Interest;
+import dev.slipway.process.TaskHandle;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -30,12 +30,12 @@ import java.util.Set;
 /** Says what passes over a proposed spec would do. It only reads, and its progress is a copy. */
 record Forecast(Assignment assignment, Progress progress, Secrets secrets, Workshop workshop) {
 
-  List<Change> changes(Access access) {
+  List<Change> changes(ClusterAccess access) {
     Blueprint blueprint = assignment.wanted();
-    if (access instanceof Access.Denied denied) {
+    if (access instanceof ClusterAccess.Denied denied) {
       return withoutCluster(blueprint, denied);
     }
-    Access.Granted granted = (Access.Granted) access;
+    ClusterAccess.Granted granted = (ClusterAccess.Granted) access;
     progress.moveTo(granted.clusterUid());
     progress.follow(blueprint);
     Target target =
@@ -74,7 +74,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets, Works
   /**
    * A cluster that is yet to be built gets everything. Of one that is away, nothing can be told.
    */
-  private List<Change> withoutCluster(Blueprint blueprint, Access.Denied denied) {
+  private List<Change> withoutCluster(Blueprint blueprint, ClusterAccess.Denied denied) {
     if (progress.notes.stream().anyMatch(note -> note.installed || note.deployed != null)) {
       throw new IllegalStateException(denied.message());
     }
@@ -167,7 +167,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets, Works
           ? List.of(new Change(item.ref(), Impact.UPDATE, null, null))
           : List.of();
     } catch (IllegalArgumentException e) {
-      return held(item, Faults.describe(e));
+      return held(item, ErrorMessages.describe(e));
     }
   }
 
@@ -179,7 +179,7 @@ record Forecast(Assignment assignment, Progress progress, Secrets secrets, Works
     return new ReleaseRecords(target, note.namespace, note.name);
   }
 
-  private Interest interest() {
-    return new Interest(assignment.metadata().namespace());
+  private TaskHandle interest() {
+    return new TaskHandle(assignment.metadata().namespace());
   }
 }

@@ -1,8 +1,8 @@
 package dev.slipway.addons.set;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ public interface Journal {
    *
    * @param trigger what started the work that it tells of; null for whatever woke this pass
    */
-  Ledger openResult(List<ApplyRef> plan, @Nullable String trigger);
+  ResultRecorder openResult(List<ApplyRef> plan, @Nullable String trigger);
 
   Runnable waker();
 }

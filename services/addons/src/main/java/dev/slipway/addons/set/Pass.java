@@ -11,17 +11,17 @@ import dev.slipway.addons.release.Removal;
 import dev.slipway.addons.release.RemovalStep;
 import dev.slipway.addons.release.Secrets;
 import dev.slipway.addons.release.Surroundings;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Report;
 import dev.slipway.helm.run.Helm;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.watch.ClusterView;
-import dev.slipway.kube.watch.Selector;
 import dev.slipway.kube.watch.Subscriptions;
+import dev.slipway.kube.watch.WatchSelector;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.process.Interest;
+import dev.slipway.process.TaskHandle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -69,7 +69,7 @@ final class Pass implements Surroundings {
       Assignment assignment,
       Progress progress,
       Journal journal,
-      Access.Granted access,
+      ClusterAccess.Granted access,
       SetMemory memory,
       Workshop workshop) {
     this.assignment = assignment;
@@ -217,7 +217,7 @@ final class Pass implements Surroundings {
   }
 
   @Override
-  public Interest interest() {
+  public TaskHandle interest() {
     return memory.interest;
   }
 
@@ -227,7 +227,7 @@ final class Pass implements Surroundings {
     String namespace = assignment.metadata().namespace();
     return name -> {
       inputWatches.follow(
-          Selector.named(ResourceType.SECRET, ResourceType.SECRET.id(namespace, name)));
+          WatchSelector.named(ResourceType.SECRET, ResourceType.SECRET.id(namespace, name)));
       return Secrets.of(management, namespace).named(name);
     };
   }

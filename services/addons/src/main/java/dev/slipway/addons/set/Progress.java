@@ -9,7 +9,7 @@ import dev.slipway.addons.plan.Blueprint;
 import dev.slipway.addons.plan.Item;
 import dev.slipway.addons.release.Note;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.AddonSetSpec.Release;
+import dev.slipway.model.kinds.addon.AddonSetSpec.Release;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.release.Note;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.Digests;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +47,7 @@ final class ResultKeeping {
       return;
     }
     boolean healed = progress.notes.stream().anyMatch(note -> note.healed);
-    Ledger ledger =
+    ResultRecorder ledger =
         journal.openResult(
             plan, progress.syncPending ? "sync" : newSpec ? "spec" : healed ? "drift" : null);
     done.forEach(ledger::add);

@@ -1,6 +1,6 @@
 package dev.slipway.addons.set;
 
-import dev.slipway.process.Interest;
+import dev.slipway.process.TaskHandle;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -14,11 +14,11 @@ final class SetMemory {
 
   final String setUid;
   final String cluster;
-  final Interest interest;
+  final TaskHandle interest;
   private final Map<String, Object> kept = new HashMap<>();
   private final Set<String> asked = new HashSet<>();
 
-  SetMemory(String setUid, String cluster, Interest interest) {
+  SetMemory(String setUid, String cluster, TaskHandle interest) {
     this.interest = interest;
     this.setUid = setUid;
     this.cluster = cluster;

@@ -3,9 +3,9 @@ package dev.slipway.addons.set;
 import dev.slipway.addons.cluster.ObjectName;
 import dev.slipway.addons.cluster.Target;
 import dev.slipway.addons.plan.Ground;
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.kube.api.ApiFailure;
-import dev.slipway.model.kinds.AddonSetSpec;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
 
 /**
  * Conditions for what a preset needs of Talos and cannot supply. They do not keep a set from being

@@ -3,9 +3,9 @@ package dev.slipway.addons.hostkey;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.model.kinds.AddonSetGitRepository;
-import dev.slipway.model.kinds.AddonSetValues;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.addon.AddonSetGitRepository;
+import dev.slipway.model.kinds.addon.AddonSetValues;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

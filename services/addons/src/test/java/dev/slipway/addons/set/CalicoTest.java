@@ -4,7 +4,7 @@ import static dev.slipway.addons.set.SharedCluster.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.addons.plan.Ground;
-import dev.slipway.model.kinds.AddonSetValues;
+import dev.slipway.model.kinds.addon.AddonSetValues;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;

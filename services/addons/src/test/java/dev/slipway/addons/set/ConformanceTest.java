@@ -3,8 +3,8 @@ package dev.slipway.addons.set;
 import static dev.slipway.addons.set.SharedCluster.client;
 
 import dev.slipway.addons.release.Note;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.conformance.Applier;
 import dev.slipway.model.conformance.Conformance;
@@ -67,7 +67,8 @@ class ConformanceTest extends RigTest implements Applier {
   @Override
   public List<Outcomes> converge() {
     rig.sync().until(() -> rig.results.size() > resultsGiven);
-    List<Outcomes> given = rig.results.stream().skip(resultsGiven).map(Ledger::outcomes).toList();
+    List<Outcomes> given =
+        rig.results.stream().skip(resultsGiven).map(ResultRecorder::outcomes).toList();
     resultsGiven = rig.results.size();
     return given;
   }

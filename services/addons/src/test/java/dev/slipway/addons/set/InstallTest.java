@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.AddonSetSpec;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
 import dev.slipway.process.Limit;
 import dev.slipway.servers.throwaway.UnrulyServer;
 import java.io.IOException;
@@ -173,7 +173,8 @@ class InstallTest extends RigTest {
   @Test
   void leavesAReleaseToTheOlderSetThatListsIt() {
     rig.access =
-        new Access.Denied(Outcome.Reason.NO_BINDING, "WaitingForCluster", "Waiting", "Wait.");
+        new ClusterAccess.Denied(
+            Outcome.Reason.NO_BINDING, "WaitingForCluster", "Waiting", "Wait.");
     rig.want("name: a");
     assertThat(rig.result()).containsExactly("a no-binding");
 

@@ -2,7 +2,7 @@ package dev.slipway.addons.set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.servers.FreePorts;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -165,7 +165,7 @@ class RemovalTest extends RigTest {
   @Test
   void aSetThatInstalledNothingIsDeletedWithoutItsCluster() {
     rig.access =
-        new Access.Denied(
+        new ClusterAccess.Denied(
             Outcome.Reason.NO_BINDING, "ClusterNotFound", "There is none", "Apply it.");
 
     assertThat(rig.want("name: a").delete().report.phase()).isEqualTo("Deleted");

@@ -9,24 +9,24 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.history.Revision;
 import dev.slipway.addons.plan.Ground;
 import dev.slipway.addons.release.Note;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.queue.Next;
+import dev.slipway.common.queue.Requeue;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.helm.run.Helm;
 import dev.slipway.model.Field;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
-import dev.slipway.model.admission.Shape;
+import dev.slipway.model.admission.StructureCheck;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcomes;
-import dev.slipway.model.kinds.AddonSetSpec;
-import dev.slipway.model.kinds.AddonSetStatus;
-import dev.slipway.model.kinds.AddonSetValues;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
+import dev.slipway.model.kinds.addon.AddonSetStatus;
+import dev.slipway.model.kinds.addon.AddonSetValues;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.yaml.Documents;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
@@ -62,9 +62,9 @@ final class Rig implements Journal, AutoCloseable {
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   final String namespace = "test-" + COUNT.incrementAndGet();
-  final List<Ledger> results = new ArrayList<>();
+  final List<ResultRecorder> results = new ArrayList<>();
   final Path home;
-  Access access = granted(client);
+  ClusterAccess access = granted(client);
   List<Assignment.Neighbour> neighbours = List.of();
   Ground ground = new Ground(true, List.of("10.244.0.0/16"), List.of());
   String approvedDigest = "";
@@ -101,14 +101,15 @@ final class Rig implements Journal, AutoCloseable {
     restart();
   }
 
-  static Access granted(KubernetesClient through) {
+  static ClusterAccess granted(KubernetesClient through) {
     return granted(through, "cluster-uid");
   }
 
-  static Access granted(KubernetesClient through, String clusterUid) {
+  static ClusterAccess granted(KubernetesClient through, String clusterUid) {
     String kubeconfig =
         Json.text(Documents.read(SharedCluster.server.kubeconfig()).get(0).content());
-    return new Access.Granted(new ClusterId("default", "edge"), clusterUid, through, kubeconfig);
+    return new ClusterAccess.Granted(
+        new ClusterId("default", "edge"), clusterUid, through, kubeconfig);
   }
 
   /** Each release is the inside of a YAML mapping, laid over the probe chart in this namespace. */
@@ -170,7 +171,7 @@ final class Rig implements Journal, AutoCloseable {
           .setAll(AddonSetValues.read("{" + fields + "}"));
     }
     Field root = Field.root();
-    AddonSetSpec bound = Shape.bind(given, AddonSetSpec.class, root).orElseThrow();
+    AddonSetSpec bound = StructureCheck.bind(given, AddonSetSpec.class, root).orElseThrow();
     bound.check(root);
     assertThat(root.faults()).isEmpty();
     return bound;
@@ -200,7 +201,7 @@ final class Rig implements Journal, AutoCloseable {
 
   /** Leaves the set where a {@link ServiceProcess} finds it. */
   void handOver() throws IOException {
-    String kubeconfig = ((Access.Granted) access).kubeconfig();
+    String kubeconfig = ((ClusterAccess.Granted) access).kubeconfig();
     Files.writeString(
         home.resolve(ServiceProcess.JOB),
         Json.text(
@@ -333,7 +334,7 @@ final class Rig implements Journal, AutoCloseable {
     while (!reached.getAsBoolean()) {
       Duration left = Duration.between(Instant.now(), end);
       Duration delay =
-          report.next() instanceof Next.After after && after.delay().compareTo(left) < 0
+          report.next() instanceof Requeue.After after && after.delay().compareTo(left) < 0
               ? after.delay()
               : left;
       try {
@@ -522,8 +523,8 @@ final class Rig implements Journal, AutoCloseable {
   }
 
   @Override
-  public Ledger openResult(List<ApplyRef> plan, String trigger) {
-    results.add(new Ledger(plan));
+  public ResultRecorder openResult(List<ApplyRef> plan, String trigger) {
+    results.add(new ResultRecorder(plan));
     return results.get(results.size() - 1);
   }
 
@@ -538,7 +539,7 @@ final class Rig implements Journal, AutoCloseable {
     engine.close();
     lives.forEach(Helm::close);
     client.nodes().delete();
-    for (Ledger result : results) {
+    for (ResultRecorder result : results) {
       assertThat(result.outcomes().unaccounted(result.plan())).isEmpty();
       assertThat(result.outcomes().overlapping()).isEmpty();
     }

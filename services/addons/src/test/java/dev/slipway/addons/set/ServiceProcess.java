@@ -4,18 +4,18 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.addons.plan.Ground;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Report;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.helm.run.Helm;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
-import dev.slipway.model.kinds.AddonSetStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.addon.AddonSetStatus;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -91,8 +91,8 @@ final class ServiceProcess {
             List.of(),
             false,
             false);
-    Access access =
-        new Access.Granted(
+    ClusterAccess access =
+        new ClusterAccess.Granted(
             new ClusterId("default", "edge"), "cluster-uid", client, job.kubeconfig());
     CommitsOnly journal = new CommitsOnly(home.resolve(PROGRESS));
     await().until(() -> !isRendering(engine.pass(assignment, access, journal)));
@@ -131,8 +131,8 @@ final class ServiceProcess {
     }
 
     @Override
-    public Ledger openResult(List<ApplyRef> plan, String trigger) {
-      return new Ledger(plan);
+    public ResultRecorder openResult(List<ApplyRef> plan, String trigger) {
+      return new ResultRecorder(plan);
     }
 
     @Override

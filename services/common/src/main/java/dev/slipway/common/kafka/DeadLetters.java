@@ -17,11 +17,11 @@ import org.jboss.logging.Logger;
 public class DeadLetters {
   private static final Logger LOG = Logger.getLogger(DeadLetters.class);
 
-  private final Sender sender;
+  private final RecordSender sender;
   private final Topics topics;
   private final MeterRegistry meters;
 
-  DeadLetters(Sender sender, Kafka kafka, MeterRegistry meters) {
+  DeadLetters(RecordSender sender, KafkaClients kafka, MeterRegistry meters) {
     this.sender = sender;
     this.topics = kafka.topics();
     this.meters = meters;

@@ -3,10 +3,10 @@ package dev.slipway.common.kube;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.ChassisConfig;
-import dev.slipway.model.Faults;
-import dev.slipway.model.Limits;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.common.config.ServiceConfig;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.InputLimits;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.yaml.Documents;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -39,7 +39,7 @@ public class ManagementCluster {
   private final KubernetesClient client;
 
   @Inject
-  ManagementCluster(ChassisConfig config, KubernetesClients clients) {
+  ManagementCluster(ServiceConfig config, KubernetesClients clients) {
     this(
         clients.create(
             config
@@ -115,11 +115,11 @@ public class ManagementCluster {
 
   private static Config configIn(Path file) {
     try {
-      Documents.read(Files.readAllBytes(file), Limits.DEFAULT)
+      Documents.read(Files.readAllBytes(file), InputLimits.DEFAULT)
           .forEach(config -> Kubeconfigs.refuseUnsupported(config.content()));
     } catch (IOException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "The kubeconfig " + file + " is refused: " + Faults.describe(e), e);
+          "The kubeconfig " + file + " is refused: " + ErrorMessages.describe(e), e);
     }
     return Config.fromKubeconfig(file.toFile());
   }

@@ -1,18 +1,18 @@
 package dev.slipway.common.kube;
 
-import dev.slipway.common.loop.Lookup;
+import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.ClusterId;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.common.table.Tables;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -33,13 +33,13 @@ public class WorkloadClusters {
 
   private static final Duration SECRET_TRUSTED_FOR = Duration.ofSeconds(30);
 
-  private record Cached(Access.Granted access, SecretKeyRef source, Instant readAt) {}
+  private record Cached(ClusterAccess.Granted access, SecretKeyRef source, Instant readAt) {}
 
   private final ManagementCluster management;
   private final KubernetesClients clients;
   private final Map<ClusterId, Cached> cache = new ConcurrentHashMap<>();
 
-  WorkloadClusters(ManagementCluster management, KubernetesClients clients, Tables tables) {
+  WorkloadClusters(ManagementCluster management, KubernetesClients clients, ResourceCache tables) {
     this.management = management;
     this.clients = clients;
     tables.subscribe(
@@ -54,7 +54,7 @@ public class WorkloadClusters {
   }
 
   /** The cluster that a {@code clusterRef} names. The run is woken when that changes. */
-  public Access access(Lookup run, String clusterRef) {
+  public ClusterAccess access(ResourceReader run, String clusterRef) {
     ClusterId id = new ClusterId(run.key().namespace(), clusterRef);
     Optional<Snapshot<ClusterSpec, ClusterStatus>> built = run.find(Kinds.CLUSTER, clusterRef);
     if (built.isPresent()) {
@@ -69,7 +69,7 @@ public class WorkloadClusters {
                       new SecretKeyRef(secret.name(), ClusterStatus.KUBECONFIG_KEY)))
           .orElseGet(
               () ->
-                  new Access.Denied(
+                  new ClusterAccess.Denied(
                       Outcome.Reason.NO_BINDING,
                       "WaitingForCluster",
                       "Waiting for the Kubernetes API of Cluster " + clusterRef,
@@ -81,7 +81,7 @@ public class WorkloadClusters {
                 access(id, external.metadata().uid(), external.spec().kubeconfigSecretRef()))
         .orElseGet(
             () ->
-                new Access.Denied(
+                new ClusterAccess.Denied(
                     Outcome.Reason.NO_BINDING,
                     "ClusterNotFound",
                     "There is no Cluster or ExternalCluster named " + clusterRef,
@@ -92,9 +92,9 @@ public class WorkloadClusters {
    * The same, for a run that goes by its watches. A watch takes minutes to notice a server that
    * hangs, and the cluster's own probe notices sooner.
    */
-  public Access accessUnlessAway(Lookup run, String clusterRef) {
-    Access access = access(run, clusterRef);
-    return access instanceof Access.Granted
+  public ClusterAccess accessUnlessAway(ResourceReader run, String clusterRef) {
+    ClusterAccess access = access(run, clusterRef);
+    return access instanceof ClusterAccess.Granted
         ? KINDS.stream()
             .flatMap(kind -> run.find(kind, clusterRef).stream())
             .flatMap(cluster -> outageOf(clusterRef, cluster.status()).stream())
@@ -104,7 +104,7 @@ public class WorkloadClusters {
   }
 
   /** A suspended resource is not probed, so its last finding says nothing. */
-  static Optional<Access> outageOf(String name, Status cluster) {
+  static Optional<ClusterAccess> outageOf(String name, Status cluster) {
     if (cluster.condition("Suspended").filter(Condition::holds).isPresent()) {
       return Optional.empty();
     }
@@ -115,13 +115,13 @@ public class WorkloadClusters {
                     && (condition.type().equals(ClusterStatus.API_REACHABLE)
                         ? condition.reason().equals("WaitingForKubernetesApi")
                         : condition.type().equals(Condition.READY)
-                            && condition.reason().equals(Access.Denied.UNREACHABLE)))
+                            && condition.reason().equals(ClusterAccess.Denied.UNREACHABLE)))
         .findFirst()
         .map(
             condition ->
-                new Access.Denied(
+                new ClusterAccess.Denied(
                     Outcome.Reason.NO_BINDING,
-                    Access.Denied.UNREACHABLE,
+                    ClusterAccess.Denied.UNREACHABLE,
                     condition.message(),
                     "Check that the API server of "
                         + name
@@ -129,7 +129,7 @@ public class WorkloadClusters {
   }
 
   /** The cluster whose kubeconfig is in this Secret of its namespace. */
-  public Access access(ClusterId id, String clusterUid, SecretKeyRef source) {
+  public ClusterAccess access(ClusterId id, String clusterUid, SecretKeyRef source) {
     Cached cached = cache.get(id);
     boolean known =
         cached != null
@@ -172,7 +172,7 @@ public class WorkloadClusters {
     cache.values().forEach(cached -> cached.access().client().close());
   }
 
-  private Access.Granted remember(
+  private ClusterAccess.Granted remember(
       ClusterId id, String clusterUid, SecretKeyRef source, String kubeconfig) {
     return cache
         .compute(
@@ -183,8 +183,8 @@ public class WorkloadClusters {
                   && old.access().kubeconfig().equals(kubeconfig)) {
                 return new Cached(old.access(), source, Instant.now());
               }
-              Access.Granted access =
-                  new Access.Granted(id, clusterUid, connect(kubeconfig), kubeconfig);
+              ClusterAccess.Granted access =
+                  new ClusterAccess.Granted(id, clusterUid, connect(kubeconfig), kubeconfig);
               if (old != null) {
                 old.access().client().close();
               }
@@ -201,7 +201,7 @@ public class WorkloadClusters {
     }
   }
 
-  private static Access noCredentials(String reason, String message, String advice) {
-    return new Access.Denied(Outcome.Reason.NO_CREDENTIALS, reason, message, advice);
+  private static ClusterAccess noCredentials(String reason, String message, String advice) {
+    return new ClusterAccess.Denied(Outcome.Reason.NO_CREDENTIALS, reason, message, advice);
   }
 }

@@ -3,6 +3,7 @@ package dev.slipway.common.loop;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.controller.ChildResource;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
@@ -40,7 +41,11 @@ final class ChildRequests {
     wanted.clear();
   }
 
-  void apply(Child child, String namespace, List<OwnerReference> owners, Optional<Desired> stored) {
+  void apply(
+      ChildResource child,
+      String namespace,
+      List<OwnerReference> owners,
+      Optional<Desired> stored) {
     wanted.add(
         new Request(
             child.kind().key(namespace, child.name()),

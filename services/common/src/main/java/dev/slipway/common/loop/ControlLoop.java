@@ -3,24 +3,25 @@ package dev.slipway.common.loop;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.ChassisConfig;
-import dev.slipway.common.kafka.Conversation;
-import dev.slipway.common.kafka.Kafka;
-import dev.slipway.common.queue.Next;
+import dev.slipway.common.config.ServiceConfig;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.kafka.KafkaClients;
+import dev.slipway.common.kafka.PreviewChannel;
+import dev.slipway.common.queue.Requeue;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.queue.WorkQueue;
-import dev.slipway.common.shard.Fenced;
 import dev.slipway.common.shard.Lease;
-import dev.slipway.common.shard.Ownership;
+import dev.slipway.common.shard.LeaseLost;
+import dev.slipway.common.shard.ShardOwnership;
 import dev.slipway.common.shard.Shards;
-import dev.slipway.common.store.LastRestore;
+import dev.slipway.common.store.RestoreMark;
 import dev.slipway.common.store.Store;
-import dev.slipway.common.table.Follower;
-import dev.slipway.common.table.Table;
-import dev.slipway.common.table.Tables;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.common.table.ResourceCache;
+import dev.slipway.common.table.TopicFollower;
+import dev.slipway.common.table.TopicTable;
 import dev.slipway.common.trace.Traces;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.process.Backoff;
@@ -43,20 +44,20 @@ import org.jboss.logging.MDC;
  * One service's controllers at work: it routes changes to the queue, for the shards that this
  * instance holds.
  */
-final class ControlLoop implements Ownership.Listener, AutoCloseable {
+final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   private static final Logger LOG = Logger.getLogger(ControlLoop.class);
   private static final Duration OUTDATED_RECHECK = Duration.ofSeconds(5);
 
-  private final Map<String, Controller<?, ?>> controllers;
-  private final Map<String, Runner<?, ?>> runners;
-  private final Workplace workplace;
+  private final Map<String, Controller<?, ?, ?>> controllers;
+  private final Map<String, RunExecutor<?, ?, ?>> runners;
+  private final ServiceContext workplace;
   private final Traces traces;
-  private final Tables tables;
-  private final Ownership ownership;
-  private final Previews previews;
-  private final LastRestore lastRestore;
+  private final ResourceCache tables;
+  private final ShardOwnership ownership;
+  private final PreviewResponder previews;
+  private final RestoreMark lastRestore;
   private final WorkQueue<ResourceKey> queue;
-  private final Map<ResourceKey, Memory> memories = new ConcurrentHashMap<>();
+  private final Map<ResourceKey, ResourceState> memories = new ConcurrentHashMap<>();
 
   /**
    * The shard of each key that has a row here, for when its desired state is gone and cannot tell.
@@ -65,25 +66,25 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
 
   ControlLoop(
       String service,
-      List<Controller<?, ?>> controllers,
+      List<Controller<?, ?, ?>> controllers,
       Store store,
-      Tables tables,
-      Follower follower,
-      Kafka kafka,
-      Conversation conversation,
-      ChassisConfig config,
+      ResourceCache tables,
+      TopicFollower follower,
+      KafkaClients kafka,
+      PreviewChannel conversation,
+      ServiceConfig config,
       MeterRegistry meters,
       Traces traces) {
     this.traces = traces;
     this.lastRestore =
         Backoff.SERVERS.persist(
-            () -> store.transact(LastRestore::in),
-            failure -> LOG.warnf("%s waits: %s", service, Faults.describe(failure)));
+            () -> store.transact(RestoreMark::in),
+            failure -> LOG.warnf("%s waits: %s", service, ErrorMessages.describe(failure)));
     this.controllers =
         controllers.stream()
             .collect(toMap(controller -> controller.kind().name(), controller -> controller));
     this.tables = tables;
-    this.ownership = new Ownership(service, config.instance(), kafka, store, follower, this);
+    this.ownership = new ShardOwnership(service, config.instance(), kafka, store, follower, this);
     int scale = controllers.stream().mapToInt(Controller::queueScale).max().orElse(1);
     this.queue =
         new WorkQueue<>(
@@ -94,13 +95,13 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
             this::run,
             ResourceKey::namespace);
     this.workplace =
-        new Workplace(
+        new ServiceContext(
             service,
             store,
             new StateRows(store),
             tables,
             kafka.topics(),
-            new Dependencies(),
+            new ReadDependencies(),
             key -> wake(key, Trigger.WATCH),
             ownership::holds,
             meters);
@@ -109,8 +110,8 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
             .collect(
                 toMap(
                     controller -> controller.kind().name(),
-                    controller -> new Runner<>(workplace, controller)));
-    this.previews = new Previews(workplace, this.controllers, this::owns, conversation);
+                    controller -> new RunExecutor<>(workplace, controller)));
+    this.previews = new PreviewResponder(workplace, this.controllers, this::owns, conversation);
     Gauge.builder("slipway.queue.depth", queue::depth).tag("service", service).register(meters);
     Gauge.builder("slipway.queue.running", queue::running).tag("service", service).register(meters);
     Gauge.builder("slipway.shards.held", ownership::shardsHeld)
@@ -176,16 +177,14 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
         });
   }
 
-  private void changed(Tables.Change change) {
+  private void changed(ResourceCache.Change change) {
     ResourceKey key = change.key();
-    if (change.what() == Tables.What.STATUS_DAMAGED) {
+    if (change.what() == ResourceCache.What.STATUS_DAMAGED) {
       wake(key, Trigger.RETRY);
-    } else if (change.what() == Tables.What.DESIRED || change.what() == Tables.What.STATUS) {
-      workplace
-          .dependencies()
-          .readers(key, change.cluster())
-          .forEach(reader -> wake(reader, Trigger.DEPENDENCY));
-      if (change.what() == Tables.What.DESIRED) {
+    } else if (change.what() == ResourceCache.What.DESIRED
+        || change.what() == ResourceCache.What.STATUS) {
+      workplace.dependencies().readers(change).forEach(reader -> wake(reader, Trigger.DEPENDENCY));
+      if (change.what() == ResourceCache.What.DESIRED) {
         wake(key, Trigger.SPEC);
       } else if (statusIsOutOfStep(key)) {
         wake(key, Trigger.RETRY);
@@ -207,55 +206,55 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     }
   }
 
-  private Next run(ResourceKey key, Set<Trigger> triggers) {
-    Controller<?, ?> controller = requireNonNull(controllers.get(key.kind()));
+  private Requeue run(ResourceKey key, Set<Trigger> triggers) {
+    Controller<?, ?, ?> controller = requireNonNull(controllers.get(key.kind()));
     workplace.dependencies().clear(key);
-    Optional<Table.Entry<Wanted>> newest = tables.desired().entry(key);
-    Optional<Wanted> wanted = newest.map(Table.Entry::value);
+    Optional<TopicTable.Entry<ParsedDesired>> newest = tables.desired().entry(key);
+    Optional<ParsedDesired> wanted = newest.map(TopicTable.Entry::value);
     Lease lease = ownership.lease(shardOf(key, wanted)).orElse(null);
     if (lease == null) {
       controller.forget(key);
       memories.remove(key);
       knownShards.remove(key);
-      return new Next.Idle();
+      return new Requeue.Idle();
     }
     if (wanted.isPresent()
         && lastRestore.shared()
         && lastRestore.cameAfter(newest.orElseThrow().sequence())) {
       // The gateway is about to publish it again, perhaps as suspended.
-      return new Next.Idle();
+      return new Requeue.Idle();
     }
     MDC.put("run", key + " (" + Collections.min(triggers).wireName() + ") ");
     try {
       if (!ownership.holds(lease)) {
-        throw new Fenced(lease);
+        throw new LeaseLost(lease);
       }
-      Runner<?, ?> runner = requireNonNull(runners.get(key.kind()));
-      Memory memory = memoryOf(key, lease, controller);
+      RunExecutor<?, ?, ?> runner = requireNonNull(runners.get(key.kind()));
+      ResourceState memory = memoryOf(key, lease, controller);
       Optional<ResourceKey> outdated = outdatedRecord(key, newest, memory);
       if (outdated.isPresent()) {
         LOG.warnf("Waiting for %s to be published again", outdated.get());
         if (wanted.isPresent()) {
           runner.awaitRecordOf(outdated.get(), memory);
         }
-        return new Next.After(OUTDATED_RECHECK);
+        return new Requeue.After(OUTDATED_RECHECK);
       }
       if (wanted.isPresent()) {
         memory.beginRun(newest.orElseThrow().sequence());
-        Supplier<Next> run = () -> runner.run(wanted.get(), memory, triggers);
+        Supplier<Requeue> run = () -> runner.run(wanted.get(), memory, triggers);
         return traceOf(wanted.get(), memory, triggers)
             .map(parent -> traces.within(workplace.service(), "run " + key.kind(), parent, run))
             .orElseGet(run);
       }
-      Next next = runner.runAbsent(key, memory);
+      Requeue next = runner.runAbsent(key, memory);
       memories.remove(key);
       if (tables.desired().deleted(key)) {
         knownShards.remove(key);
       }
       return next;
-    } catch (Fenced e) {
+    } catch (LeaseLost e) {
       ownership.surrender(lease);
-      return new Next.Idle();
+      return new Requeue.Idle();
     } finally {
       MDC.remove("run");
     }
@@ -263,7 +262,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
 
   /** A resource of which a topic has only an older record than this one's runs have acted on. */
   private Optional<ResourceKey> outdatedRecord(
-      ResourceKey key, Optional<Table.Entry<Wanted>> newest, Memory memory) {
+      ResourceKey key, Optional<TopicTable.Entry<ParsedDesired>> newest, ResourceState memory) {
     // The table may have moved on since this run took its entry.
     return newest
         .filter(entry -> entry.sequence() < memory.seen().desiredOf(key))
@@ -274,7 +273,8 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
   /**
    * A trace follows a spec until the resource is Ready. The routine runs after that are in none.
    */
-  private Optional<String> traceOf(Wanted wanted, Memory memory, Set<Trigger> triggers) {
+  private Optional<String> traceOf(
+      ParsedDesired wanted, ResourceState memory, Set<Trigger> triggers) {
     Status last = memory.saved().status();
     boolean underWay =
         triggers.contains(Trigger.SPEC)
@@ -283,12 +283,12 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     return underWay ? tables.origins().of(wanted.desired().key(), Instant.now()) : Optional.empty();
   }
 
-  private Memory memoryOf(ResourceKey key, Lease lease, Controller<?, ?> controller) {
-    Memory memory = memories.get(key);
+  private ResourceState memoryOf(ResourceKey key, Lease lease, Controller<?, ?, ?> controller) {
+    ResourceState memory = memories.get(key);
     if (memory == null || !memory.validUnder(lease)) {
       // Another instance may have acted since, or the last commit may not have happened.
       controller.forget(key);
-      memory = Memory.load(workplace, key, lease);
+      memory = ResourceState.load(workplace, key, lease);
       memory.catchUpAfter(lastRestore, controller.rebuildsProgress());
       memories.put(key, memory);
       knownShards.put(key, lease.shard());
@@ -296,7 +296,7 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     return memory;
   }
 
-  private boolean owns(Wanted wanted) {
+  private boolean owns(ParsedDesired wanted) {
     return ownership.lease(shardOf(wanted.desired().key(), Optional.of(wanted))).isPresent();
   }
 
@@ -304,12 +304,12 @@ final class ControlLoop implements Ownership.Listener, AutoCloseable {
     return shardOf(key, tables.desired().get(key));
   }
 
-  private int shardOf(ResourceKey key, Optional<Wanted> wanted) {
-    int byGroup = Shards.of(Shards.groupOf(key, wanted.flatMap(Wanted::cluster)));
+  private int shardOf(ResourceKey key, Optional<ParsedDesired> wanted) {
+    int byGroup = Shards.of(Shards.groupOf(key, wanted.flatMap(ParsedDesired::cluster)));
     return wanted.isPresent() ? byGroup : knownShards.getOrDefault(key, byGroup);
   }
 
   private String groupOf(ResourceKey key) {
-    return Shards.groupOf(key, tables.desired().get(key).flatMap(Wanted::cluster));
+    return Shards.groupOf(key, tables.desired().get(key).flatMap(ParsedDesired::cluster));
   }
 }

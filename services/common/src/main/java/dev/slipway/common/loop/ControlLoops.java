@@ -3,13 +3,14 @@ package dev.slipway.common.loop;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.common.ChassisConfig;
-import dev.slipway.common.Service;
-import dev.slipway.common.kafka.Conversation;
-import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.config.ServiceConfig;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.kafka.KafkaClients;
+import dev.slipway.common.kafka.PreviewChannel;
+import dev.slipway.common.service.Service;
 import dev.slipway.common.store.Store;
-import dev.slipway.common.table.Follower;
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
+import dev.slipway.common.table.TopicFollower;
 import dev.slipway.common.trace.Traces;
 import dev.slipway.model.Kind;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -24,22 +25,22 @@ import org.jspecify.annotations.Nullable;
 /** Makes one service of each group of controllers in this process. */
 @Singleton
 public class ControlLoops {
-  private final List<Controller<?, ?>> controllers;
-  private final Tables tables;
-  private final Follower follower;
-  private final Kafka kafka;
-  private final Conversation conversation;
-  private final ChassisConfig config;
+  private final List<Controller<?, ?, ?>> controllers;
+  private final ResourceCache tables;
+  private final TopicFollower follower;
+  private final KafkaClients kafka;
+  private final PreviewChannel conversation;
+  private final ServiceConfig config;
   private final MeterRegistry meters;
   private final Traces traces;
 
   ControlLoops(
-      @All List<Controller<?, ?>> controllers,
-      Tables tables,
-      Follower follower,
-      Kafka kafka,
-      Conversation conversation,
-      ChassisConfig config,
+      @All List<Controller<?, ?, ?>> controllers,
+      ResourceCache tables,
+      TopicFollower follower,
+      KafkaClients kafka,
+      PreviewChannel conversation,
+      ServiceConfig config,
       MeterRegistry meters,
       Traces traces) {
     this.controllers = controllers;
@@ -60,10 +61,10 @@ public class ControlLoops {
 
   private final class ControllerService implements Service {
     private final String name;
-    private final List<Controller<?, ?>> own;
+    private final List<Controller<?, ?, ?>> own;
     private volatile @Nullable ControlLoop loop;
 
-    ControllerService(String name, List<Controller<?, ?>> own) {
+    ControllerService(String name, List<Controller<?, ?, ?>> own) {
       this.name = name;
       this.own = own;
     }
@@ -92,13 +93,13 @@ public class ControlLoops {
     }
 
     @Override
-    public boolean hasPublished(Tables followed) {
+    public boolean hasPublished(ResourceCache followed) {
       Set<String> kinds = own.stream().map(controller -> controller.kind().name()).collect(toSet());
       return followed.statuses().values().anyMatch(update -> kinds.contains(update.kind()));
     }
 
     @Override
-    public long lastPublished(Tables followed) {
+    public long lastPublished(ResourceCache followed) {
       Set<String> kinds = own.stream().map(controller -> controller.kind().name()).collect(toSet());
       return followed.statuses().lastSequence(key -> kinds.contains(key.kind()));
     }

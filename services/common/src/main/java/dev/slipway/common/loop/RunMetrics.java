@@ -3,7 +3,9 @@ package dev.slipway.common.loop;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.slipway.common.queue.Next;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.RunResults;
+import dev.slipway.common.queue.Requeue;
 import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.apply.Outcome;
 import io.micrometer.core.instrument.Counter;
@@ -40,7 +42,7 @@ final class RunMetrics {
     this.healed = meters.counter("slipway.drift.healed", tags);
   }
 
-  void ran(Duration time, Report report, Results results) {
+  void ran(Duration time, Report report, RunResults results) {
     meters.timer("slipway.runs", tags.and("outcome", outcome(report))).record(time);
     breaches.increment(results.breaches().size());
     results.toPublish().forEach(this::count);
@@ -83,6 +85,6 @@ final class RunMetrics {
     if (report.readiness().holds()) {
       return "ready";
     }
-    return report.next() instanceof Next.Retry ? "retrying" : "waiting";
+    return report.next() instanceof Requeue.Retry ? "retrying" : "waiting";
   }
 }

@@ -25,7 +25,8 @@ class StateRow {
 
   StateRow() {}
 
-  StateRow(ResourceKey key, int shard, Saved saved, long statusSequence, Seen seen) {
+  StateRow(
+      ResourceKey key, int shard, SavedState saved, long statusSequence, ObservedSequences seen) {
     Status reported = saved.status();
     this.resourceKey = key.toString();
     this.uid = saved.uid();
@@ -38,12 +39,12 @@ class StateRow {
     this.seen = Json.text(seen);
   }
 
-  Optional<Seen> seen() {
-    return Optional.ofNullable(seen).map(json -> Json.read(json, Seen.class));
+  Optional<ObservedSequences> seen() {
+    return Optional.ofNullable(seen).map(json -> Json.read(json, ObservedSequences.class));
   }
 
-  Saved saved() {
-    return new Saved(
+  SavedState saved() {
+    return new SavedState(
         uid,
         status == null ? null : Json.read(status, Status.class),
         progress,

@@ -3,10 +3,10 @@ package dev.slipway.common.loop;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.shard.Fenced;
 import dev.slipway.common.shard.Lease;
-import dev.slipway.common.store.Batches;
-import dev.slipway.common.store.Graves;
+import dev.slipway.common.shard.LeaseLost;
+import dev.slipway.common.store.DeletedKeys;
+import dev.slipway.common.store.GroupCommit;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.model.Json;
@@ -35,7 +35,10 @@ final class StateRows {
    * @param prepare publishes the run's events and makes its row; it is called only under the lease
    */
   record Write(
-      Lease lease, @Nullable Saved before, Saved after, Function<Transaction, StateRow> prepare) {
+      Lease lease,
+      @Nullable SavedState before,
+      SavedState after,
+      Function<Transaction, StateRow> prepare) {
     boolean large() {
       return after.progress() != null && after.progress().length() > LARGE;
     }
@@ -53,8 +56,8 @@ final class StateRows {
   record Loaded(Optional<StateRow> row, long grave) {}
 
   private final Store store;
-  private final Batches<ResourceKey, Loaded> loads = new Batches<>(this::loadAll);
-  private final Batches<Write, Optional<StateRow>> writes = new Batches<>(this::writeAll);
+  private final GroupCommit<ResourceKey, Loaded> loads = new GroupCommit<>(this::loadAll);
+  private final GroupCommit<Write, Optional<StateRow>> writes = new GroupCommit<>(this::writeAll);
 
   StateRows(Store store) {
     this.store = store;
@@ -67,11 +70,12 @@ final class StateRows {
   /**
    * Returns the sequence of the row's status.
    *
-   * @throws Fenced if the lease has passed on; the others of its batch are committed all the same
+   * @throws LeaseLost if the lease has passed on; the others of its batch are committed all the
+   *     same
    */
   long write(Write write) {
     Optional<StateRow> row = write.large() ? writeAll(List.of(write)).get(0) : writes.submit(write);
-    return row.orElseThrow(() -> new Fenced(write.lease())).statusSequence;
+    return row.orElseThrow(() -> new LeaseLost(write.lease())).statusSequence;
   }
 
   private List<Loaded> loadAll(List<ResourceKey> keys) {
@@ -79,7 +83,7 @@ final class StateRows {
         transaction -> {
           Map<String, StateRow> rows = rowsOf(transaction, keys);
           Map<ResourceKey, Long> graves =
-              Graves.of(
+              DeletedKeys.of(
                   transaction,
                   keys.stream().filter(key -> !rows.containsKey(key.toString())).toList());
           return keys.stream()

@@ -1,6 +1,6 @@
 /**
  * Queries to Prometheus and to servers with its API. Start at {@link
- * dev.slipway.common.prometheus.Prometheus}.
+ * dev.slipway.common.prometheus.PrometheusClients}.
  */
 @NullMarked
 package dev.slipway.common.prometheus;

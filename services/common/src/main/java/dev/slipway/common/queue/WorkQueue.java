@@ -1,6 +1,6 @@
 package dev.slipway.common.queue;
 
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.process.Backoff;
 import dev.slipway.process.Threads;
 import java.time.Duration;
@@ -34,7 +34,7 @@ public final class WorkQueue<K> implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(WorkQueue.class);
   private static final Duration REST = Duration.ofMillis(80);
 
-  private final BiFunction<K, Set<Trigger>, Next> worker;
+  private final BiFunction<K, Set<Trigger>, Requeue> worker;
   private final int threads;
   private final int threadsPerLane;
   private final Backoff backoff;
@@ -111,7 +111,7 @@ public final class WorkQueue<K> implements AutoCloseable {
       int threads,
       int threadsPerLane,
       Backoff backoff,
-      BiFunction<K, Set<Trigger>, Next> worker) {
+      BiFunction<K, Set<Trigger>, Requeue> worker) {
     this(name, threads, threadsPerLane, backoff, worker, String::valueOf);
   }
 
@@ -120,7 +120,7 @@ public final class WorkQueue<K> implements AutoCloseable {
       int threads,
       int threadsPerLane,
       Backoff backoff,
-      BiFunction<K, Set<Trigger>, Next> worker,
+      BiFunction<K, Set<Trigger>, Requeue> worker,
       Function<K, String> namespaceOf) {
     this.worker = worker;
     this.namespaceOf = namespaceOf;
@@ -208,19 +208,21 @@ public final class WorkQueue<K> implements AutoCloseable {
   }
 
   private void run(Item item, Lane lane, Set<Trigger> triggers) {
-    Next next = new Next.Retry();
+    Requeue next = new Requeue.Retry();
     try {
       next = worker.apply(item.key, triggers);
     } catch (RuntimeException e) {
       if (!pool.isShutdown()) {
-        LOG.warnf("The run of %s failed and will be tried again: %s", item.key, Faults.describe(e));
+        LOG.warnf(
+            "The run of %s failed and will be tried again: %s",
+            item.key, ErrorMessages.describe(e));
       }
     } finally {
       finish(item, lane, next);
     }
   }
 
-  private synchronized void finish(Item item, Lane lane, Next next) {
+  private synchronized void finish(Item item, Lane lane, Requeue next) {
     running--;
     busyByNamespace.computeIfPresent(lane.namespace, (unused, held) -> held == 1 ? null : held - 1);
     if (--lane.busy == 0) {
@@ -228,7 +230,7 @@ public final class WorkQueue<K> implements AutoCloseable {
       furtherTurns.remove(lane);
     }
     item.active = false;
-    item.failures = next instanceof Next.Retry ? item.failures + 1 : 0;
+    item.failures = next instanceof Requeue.Retry ? item.failures + 1 : 0;
     if (pool.isShutdown()) {
       return;
     }
@@ -237,9 +239,9 @@ public final class WorkQueue<K> implements AutoCloseable {
       rest(item);
     } else if (!item.triggers.isEmpty()) {
       enqueue(item);
-    } else if (next instanceof Next.After after) {
+    } else if (next instanceof Requeue.After after) {
       schedule(item, after.delay(), Trigger.TIMER);
-    } else if (next instanceof Next.Retry retry) {
+    } else if (next instanceof Requeue.Retry retry) {
       schedule(item, retry.after(backoff.after(item.failures)), Trigger.RETRY);
     } else {
       items.remove(item.key);

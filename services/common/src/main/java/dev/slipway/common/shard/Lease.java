@@ -51,13 +51,13 @@ public record Lease(int shard, long epoch) {
   /**
    * Keeps the shard from changing hands until the transaction ends.
    *
-   * @throws Fenced if it has changed hands already
+   * @throws LeaseLost if it has changed hands already
    */
   public void fence(Transaction transaction) {
     if (!transaction
         .sql("select epoch from shard where id = ?1 for share", Long.class, shard)
         .contains(epoch)) {
-      throw new Fenced(this);
+      throw new LeaseLost(this);
     }
   }
 }

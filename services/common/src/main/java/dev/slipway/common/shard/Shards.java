@@ -2,6 +2,7 @@ package dev.slipway.common.shard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.ResourceKey;
 import java.util.Optional;
@@ -9,8 +10,6 @@ import org.apache.kafka.common.utils.Utils;
 
 /** Splits work so that all of one cluster's resources are in the same hands. */
 public final class Shards {
-  /** Part of the stored format: rows carry their shard. */
-  public static final int COUNT = 32;
 
   private Shards() {}
 
@@ -20,6 +19,6 @@ public final class Shards {
   }
 
   public static int of(String group) {
-    return Utils.toPositive(Utils.murmur2(group.getBytes(UTF_8))) % COUNT;
+    return Utils.toPositive(Utils.murmur2(group.getBytes(UTF_8))) % KafkaClients.SHARDS;
   }
 }

@@ -1,6 +1,6 @@
 package dev.slipway.common.store;
 
-import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.config.ServiceConfig;
 import io.quarkus.reactive.pg.client.PgPoolCreator;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicReference;
 class ConnectionPool implements PgPoolCreator {
   private final DatabaseTls tls;
 
-  ConnectionPool(ChassisConfig config) {
+  ConnectionPool(ServiceConfig config) {
     this.tls = DatabaseTls.of(config.database().url());
   }
 

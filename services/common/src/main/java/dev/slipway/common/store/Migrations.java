@@ -1,6 +1,6 @@
 package dev.slipway.common.store;
 
-import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.config.ServiceConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -13,7 +13,7 @@ final class Migrations {
   private Migrations() {}
 
   // One at a time: the services of one process would only queue for the same two cores and locks.
-  static synchronized void run(ChassisConfig.DatabaseConfig config, String schema) {
+  static synchronized void run(ServiceConfig.DatabaseConfig config, String schema) {
     PGSimpleDataSource server = new PGSimpleDataSource();
     server.setUrl("jdbc:" + config.url());
     DatabaseTls.of(config.url()).applyTo(server);
@@ -51,7 +51,7 @@ final class Migrations {
 
   private static void migrate(Connection connection, String schema, String scripts) {
     Flyway.configure(Migrations.class.getClassLoader())
-        .dataSource(new OneTransaction(connection))
+        .dataSource(new FlywayTransaction(connection))
         .schemas(schema)
         .table(scripts + "_migrations")
         .locations("classpath:db/" + scripts)

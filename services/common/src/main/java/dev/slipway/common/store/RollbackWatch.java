@@ -56,6 +56,6 @@ final class RollbackWatch {
       return false;
     }
     long newest = published.getAsLong();
-    return newest >= mark && LastRestore.isBehind(transaction, newest);
+    return newest >= mark && RestoreMark.isBehind(transaction, newest);
   }
 }

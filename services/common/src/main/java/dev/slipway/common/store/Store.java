@@ -1,6 +1,6 @@
 package dev.slipway.common.store;
 
-import dev.slipway.common.kafka.Sender;
+import dev.slipway.common.kafka.RecordSender;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.UUID;
@@ -16,14 +16,14 @@ public final class Store {
   private static final Logger LOG = Logger.getLogger(Store.class);
 
   private final String service;
-  private final Sessions sessions;
-  private final Relay relay;
+  private final BlockingSessions sessions;
+  private final OutboxRelay relay;
   private volatile @Nullable RollbackWatch watch;
 
-  Store(String service, Sessions sessions, Sender sender, MeterRegistry meters) {
+  Store(String service, BlockingSessions sessions, RecordSender sender, MeterRegistry meters) {
     this.service = service;
     this.sessions = sessions;
-    this.relay = new Relay(service, this, sender, meters);
+    this.relay = new OutboxRelay(service, this, sender, meters);
   }
 
   /** The {@code source} of a service's events. */
@@ -94,7 +94,7 @@ public final class Store {
     // Not through transact, which refuses once the watch has seen the database go back.
     if (sessions.inTransaction(
         session ->
-            LastRestore.markIfBehind(
+            RestoreMark.markIfBehind(
                 Transaction.begin(service, session), service, lastPublished))) {
       LOG.warnf(
           "The database of %s is older than its records on the topics, and is taken as restored",
@@ -110,7 +110,7 @@ public final class Store {
     long mark =
         transact(
             transaction -> {
-              LastRestore.numberFromTheMark(transaction);
+              RestoreMark.numberFromTheMark(transaction);
               return transaction.start().restoreMark();
             });
     watch =

@@ -1,7 +1,7 @@
 package dev.slipway.common.store;
 
-import dev.slipway.common.ChassisConfig;
-import dev.slipway.common.kafka.Sender;
+import dev.slipway.common.config.ServiceConfig;
+import dev.slipway.common.kafka.RecordSender;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Vertx;
 import jakarta.inject.Singleton;
@@ -12,20 +12,20 @@ import org.hibernate.reactive.mutiny.Mutiny;
 /** Opens each service's store. */
 @Singleton
 public class Stores {
-  private final ChassisConfig config;
-  private final Sessions sessions;
-  private final Sender sender;
+  private final ServiceConfig config;
+  private final BlockingSessions sessions;
+  private final RecordSender sender;
   private final MeterRegistry meters;
   private final List<Store> opened = new CopyOnWriteArrayList<>();
 
   Stores(
-      ChassisConfig config,
+      ServiceConfig config,
       Mutiny.SessionFactory factory,
       Vertx vertx,
-      Sender sender,
+      RecordSender sender,
       MeterRegistry meters) {
     this.config = config;
-    this.sessions = new Sessions(factory, vertx);
+    this.sessions = new BlockingSessions(factory, vertx);
     this.sender = sender;
     this.meters = meters;
   }

@@ -2,7 +2,7 @@ package dev.slipway.common.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.common.kafka.RecordTooLarge;
 import dev.slipway.common.trace.TraceParent;
 import dev.slipway.model.Json;
@@ -32,7 +32,7 @@ public final class Transaction {
   private static final String IDLE_LIMIT = "10s";
 
   private final String service;
-  private final Sessions.Session session;
+  private final BlockingSessions.Session session;
   private final List<OutboxRow> outbox = new ArrayList<>();
   private final Map<Class<?>, List<Object>> appended = new LinkedHashMap<>();
   private final Set<String> locks = new HashSet<>();
@@ -48,12 +48,12 @@ public final class Transaction {
    */
   record Start(long lastSent, long restoreMark, long serverStartedAt) {}
 
-  private Transaction(String service, Sessions.Session session) {
+  private Transaction(String service, BlockingSessions.Session session) {
     this.service = service;
     this.session = session;
   }
 
-  static Transaction begin(String service, Sessions.Session session) {
+  static Transaction begin(String service, BlockingSessions.Session session) {
     Transaction transaction = new Transaction(service, session);
     Object[] row =
         transaction
@@ -171,7 +171,7 @@ public final class Transaction {
   public void publish(String topic, String key, CloudEvent event) {
     long sequence = Long.parseLong(requireNonNull(event.sequence()));
     byte[] value = Json.bytes(event);
-    if (value.length > Kafka.LARGEST_VALUE) {
+    if (value.length > KafkaClients.LARGEST_VALUE) {
       throw new RecordTooLarge(topic);
     }
     outbox.add(new OutboxRow(nextSequence(), topic, key, sequence, value));

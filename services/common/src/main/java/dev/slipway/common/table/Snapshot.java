@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Snapshot<S extends Spec, D>(Resource resource, S spec, Optional<D> details) {
 
   public static <S extends Spec, D> Snapshot<S, D> of(
-      Kind<S, D> kind, Wanted wanted, @Nullable Status status) {
+      Kind<S, D> kind, ParsedDesired wanted, @Nullable Status status) {
     return new Snapshot<>(
         Resource.of(wanted.desired(), status),
         kind.specType().cast(wanted.spec()),

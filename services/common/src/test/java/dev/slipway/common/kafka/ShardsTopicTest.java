@@ -15,9 +15,9 @@ import org.junit.jupiter.api.Test;
 class ShardsTopicTest {
   @Test
   void aTopicWithTooFewPartitionsIsRefusedByName() {
-    assertThatThrownBy(() -> Kafka.requireEveryShard(topic(4)))
+    assertThatThrownBy(() -> KafkaClients.requireEveryShard(topic(4)))
         .hasMessage("the topic slipway.shards has 4 partitions, and needs 32");
-    assertThatCode(() -> Kafka.requireEveryShard(topic(32))).doesNotThrowAnyException();
+    assertThatCode(() -> KafkaClients.requireEveryShard(topic(32))).doesNotThrowAnyException();
   }
 
   private static TopicDescription topic(int partitions) {
@@ -35,7 +35,7 @@ class ShardsTopicTest {
             Stream.of(1, 2, 3, 5)
                 .map(
                     replicas ->
-                        Kafka.topic("a", 1, replicas.shortValue(), "delete")
+                        KafkaClients.topic("a", 1, replicas.shortValue(), "delete")
                             .configs()
                             .get("min.insync.replicas")))
         .containsExactly("1", "1", "2", "2");

@@ -3,7 +3,7 @@ package dev.slipway.common.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.config.ServiceConfig;
 import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.process.Jvm;
@@ -30,7 +30,7 @@ class ThreeBrokersTest {
       System.getProperty("slipway.checkout") + "/tools/kafka-broker/target/lib/*";
 
   private record Defaults(String prefix, int partitions, Optional<Short> replicas)
-      implements ChassisConfig.TopicConfig {}
+      implements ServiceConfig.TopicConfig {}
 
   private final Path folder;
   private final int controllerPort = FreePorts.next();
@@ -48,8 +48,8 @@ class ThreeBrokersTest {
   @Test
   void everyTopicGetsThreeReplicasOfWhichAWriteMustReachTwo() {
     String servers = String.join(",", start(1), start(2), start(3));
-    Kafka kafka =
-        new Kafka(
+    KafkaClients kafka =
+        new KafkaClients(
             Map.of("bootstrap.servers", servers),
             new Defaults("slipway.", 4, Optional.empty()),
             List.of());
@@ -63,7 +63,7 @@ class ThreeBrokersTest {
     }
   }
 
-  private static void check(Kafka kafka, Admin admin) {
+  private static void check(KafkaClients kafka, Admin admin) {
     Map<String, TopicDescription> topics = kafka.ensureTopics(admin);
     assertThat(topics.values().stream().flatMap(topic -> topic.partitions().stream()))
         .isNotEmpty()
@@ -72,7 +72,7 @@ class ThreeBrokersTest {
         topics.keySet().stream()
             .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name))
             .toList();
-    assertThat(Kafka.answer(admin.describeConfigs(resources).all()))
+    assertThat(KafkaClients.answer(admin.describeConfigs(resources).all()))
         .allSatisfy(
             (topic, config) ->
                 assertThat(config.get("min.insync.replicas").value())

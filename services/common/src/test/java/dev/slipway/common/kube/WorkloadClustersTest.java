@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Json;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +27,7 @@ class WorkloadClustersTest {
     assertThat(outageWith(SILENT, condition("Suspended", true, "Suspended"))).isEmpty();
   }
 
-  private static Optional<Access> outageWith(Condition... conditions) {
+  private static Optional<ClusterAccess> outageWith(Condition... conditions) {
     return WorkloadClusters.outageOf(
         "edge", new Status(1, "Any", List.of(conditions), null, List.of(), Json.object()));
   }

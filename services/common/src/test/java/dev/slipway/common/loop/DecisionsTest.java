@@ -2,6 +2,7 @@ package dev.slipway.common.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.Action;
 import dev.slipway.model.Action.Verb;
 import dev.slipway.model.Condition;
@@ -10,9 +11,6 @@ import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.Status;
-import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
-import dev.slipway.model.apply.Outcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +31,8 @@ class DecisionsTest {
     Status holding =
         status(null, WAITING.holding(HeldPlan.of("prune", List.of("a", "b", "c"))), EARLIER);
 
-    Actions actions = Actions.decide(asking(Verb.APPROVE, PLAN.digest()), Set.of(), holding, null);
+    PendingActions actions =
+        PendingActions.decide(asking(Verb.APPROVE, PLAN.digest()), Set.of(), holding, null);
 
     assertThat(actions.approvedDigest()).isNull();
     assertThat(actions.acknowledgements())
@@ -43,8 +42,8 @@ class DecisionsTest {
 
   @Test
   void anApprovalLastsWhileItsPlanIsCarriedOutAndThenLapses() {
-    Actions actions =
-        Actions.decide(
+    PendingActions actions =
+        PendingActions.decide(
             asking(Verb.APPROVE, PLAN.digest()),
             Set.of(),
             status(null, WAITING.holding(PLAN), EARLIER),
@@ -58,14 +57,14 @@ class DecisionsTest {
   @Test
   void anAcknowledgedActionIsNotCarriedOutAgain() {
     Desired asked = asking(Verb.SYNC, null);
-    Actions first = Actions.decide(asked, Set.of(), null, null);
+    PendingActions first = PendingActions.decide(asked, Set.of(), null, null);
 
-    Actions second =
-        Actions.decide(
-            asked, Set.of(), Statuses.of(asked, null, WAITING, Map.of(), first, NOW), null);
+    PendingActions second =
+        PendingActions.decide(
+            asked, Set.of(), StatusFactory.of(asked, null, WAITING, Map.of(), first, NOW), null);
 
-    assertThat(first.syncRequested()).isTrue();
-    assertThat(second.syncRequested()).isFalse();
+    assertThat(first.accepted()).isNotEmpty();
+    assertThat(second.accepted()).isEmpty();
     assertThat(second.acknowledgements()).isEqualTo(first.acknowledgements());
   }
 
@@ -100,34 +99,21 @@ class DecisionsTest {
     Status last = status(null, Report.ready("Synced", "done"), EARLIER);
 
     Status suspended =
-        Statuses.suspended(
-            generation(2), last, Actions.decide(generation(2), Set.of(), last, null), NOW);
+        StatusFactory.suspended(
+            generation(2), last, PendingActions.decide(generation(2), Set.of(), last, null), NOW);
 
     assertThat(suspended.observedGeneration()).isEqualTo(1);
     assertThat(ready(suspended).reason()).isEqualTo("Suspended");
   }
 
-  @Test
-  void aResultIsLeftOutOnlyIfItWroteNothingAndRepeatsTheLast() {
-    String idle = close(Outcome.Change.UNCHANGED, null, false).digest();
-    String healed = close(Outcome.Change.UPDATED, null, false).digest();
-
-    assertThat(close(Outcome.Change.UNCHANGED, idle, false).toPublish()).isEmpty();
-    assertThat(close(Outcome.Change.UNCHANGED, idle, true).toPublish()).hasSize(1);
-    assertThat(close(Outcome.Change.UPDATED, healed, false).toPublish()).hasSize(1);
-  }
-
-  private static Results close(Outcome.Change change, String lastDigest, boolean asked) {
-    ApplyRef item = ApplyRef.of("Service", "shop/web");
-    Ledger ledger = new Ledger(List.of(item));
-    ledger.applied(item, change, null);
-    return Results.close(
-        List.of(new Results.Open(DESIRED, ledger, "abc", "spec", EARLIER)), lastDigest, asked, NOW);
-  }
-
   private static Status status(Status last, Report report, Instant time) {
-    return Statuses.of(
-        DESIRED, last, report, Map.of(), Actions.decide(DESIRED, Set.of(), last, null), time);
+    return StatusFactory.of(
+        DESIRED,
+        last,
+        report,
+        Map.of(),
+        PendingActions.decide(DESIRED, Set.of(), last, null),
+        time);
   }
 
   private static Condition ready(Status status) {

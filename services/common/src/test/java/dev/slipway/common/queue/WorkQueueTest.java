@@ -54,7 +54,7 @@ class WorkQueueTest {
         queue(
             3,
             (key, triggers) ->
-                key.equals("healthy") ? note(key, new Next.Idle()) : afterGate(key))) {
+                key.equals("healthy") ? note(key, new Requeue.Idle()) : afterGate(key))) {
       IntStream.range(0, 50).forEach(i -> queue.add("dead-" + i, "dead cluster", Trigger.SPEC));
       queue.add("healthy", "healthy cluster", Trigger.SPEC);
 
@@ -76,7 +76,7 @@ class WorkQueueTest {
             4,
             Backoff.RUNS,
             (key, triggers) ->
-                key.equals("healthy") ? note(key, new Next.Idle()) : afterGate(key))) {
+                key.equals("healthy") ? note(key, new Requeue.Idle()) : afterGate(key))) {
       IntStream.range(0, 28)
           .forEach(i -> queue.add("dead-" + i, "dead cluster " + i / 4, Trigger.SPEC));
       queue.add("healthy", "healthy cluster", Trigger.SPEC);
@@ -95,7 +95,8 @@ class WorkQueueTest {
             16,
             4,
             Backoff.RUNS,
-            (key, triggers) -> key.equals("healthy") ? note(key, new Next.Idle()) : afterGate(key),
+            (key, triggers) ->
+                key.equals("healthy") ? note(key, new Requeue.Idle()) : afterGate(key),
             key -> key.replaceAll("-.*", ""))) {
       IntStream.range(0, 100).forEach(i -> queue.add("dead-" + i, "cluster " + i, Trigger.SPEC));
       assertThat(queue.running()).isEqualTo(12);
@@ -110,7 +111,7 @@ class WorkQueueTest {
   @Test
   void aNewEventEndsAWaitThatHoldsNoThread() {
     try (var queue =
-        queue(1, (key, triggers) -> note(key + triggers, new Next.After(Duration.ofDays(1))))) {
+        queue(1, (key, triggers) -> note(key + triggers, new Requeue.After(Duration.ofDays(1))))) {
       queue.add("a", "lane", Trigger.SPEC);
       await().until(() -> runs.size() == 1 && queue.running() == 0);
 
@@ -122,13 +123,13 @@ class WorkQueueTest {
 
   @Test
   void keepsTryingARunThatThrows() {
-    BiFunction<String, Set<Trigger>, Next> failing =
+    BiFunction<String, Set<Trigger>, Requeue> failing =
         (key, triggers) -> {
           runs.add(triggers.toString());
           if (runs.size() < 12) {
             throw new IllegalStateException("not yet");
           }
-          return new Next.Idle();
+          return new Requeue.Idle();
         };
     try (var queue = queue(1, failing)) {
       queue.add("a", "lane", Trigger.SPEC);
@@ -146,7 +147,7 @@ class WorkQueueTest {
   }
 
   private static WorkQueue<String> queue(
-      int threads, BiFunction<String, Set<Trigger>, Next> worker) {
+      int threads, BiFunction<String, Set<Trigger>, Requeue> worker) {
     return new WorkQueue<>(
         "test", threads, 2, new Backoff(Duration.ofMillis(1), Duration.ofMillis(4)), worker);
   }
@@ -160,20 +161,20 @@ class WorkQueueTest {
             1,
             1,
             anHour,
-            (key, triggers) -> note(key, new Next.Retry(Duration.ofMillis(1))))) {
+            (key, triggers) -> note(key, new Requeue.Retry(Duration.ofMillis(1))))) {
       queue.add("a", "lane", Trigger.SPEC);
 
       await().until(() -> runs.size() > 2);
     }
   }
 
-  private Next afterGate(String run) {
+  private Requeue afterGate(String run) {
     runs.add(run);
     gate.join();
-    return new Next.Idle();
+    return new Requeue.Idle();
   }
 
-  private Next note(String run, Next next) {
+  private Requeue note(String run, Requeue next) {
     runs.add(run);
     return next;
   }

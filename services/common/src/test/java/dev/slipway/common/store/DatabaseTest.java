@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.config.ServiceConfig;
 import dev.slipway.servers.throwaway.ThrowawayPostgres;
 import dev.slipway.testkit.PgBouncer;
 import io.vertx.core.Future;
@@ -34,7 +34,7 @@ class DatabaseTest {
   private static final Vertx VERTX = Vertx.vertx();
 
   private record Login(String url, String user, String password)
-      implements ChassisConfig.DatabaseConfig {}
+      implements ServiceConfig.DatabaseConfig {}
 
   @AfterAll
   static void stop() {

@@ -7,7 +7,7 @@ import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
-import dev.slipway.model.admission.Shape;
+import dev.slipway.model.admission.StructureCheck;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
@@ -108,7 +108,8 @@ public record AccessFile(@Nullable Oidc oidc, List<SpecTopic> topics) {
     }
     Field root = Field.root();
     root.require(documents.size() == 1, "must be one document");
-    Optional<AccessFile> file = Shape.bind(documents.get(0).content(), AccessFile.class, root);
+    Optional<AccessFile> file =
+        StructureCheck.bind(documents.get(0).content(), AccessFile.class, root);
     file.ifPresent(given -> given.check(root));
     if (!root.faults().isEmpty()) {
       throw new IllegalArgumentException(

@@ -2,8 +2,8 @@ package dev.slipway.gateway.access;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.ChassisConfig;
-import dev.slipway.common.kafka.OwnTopics;
+import dev.slipway.common.config.ServiceConfig;
+import dev.slipway.common.kafka.ServiceTopics;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.event.Topics;
@@ -16,10 +16,10 @@ import java.util.Map;
  * The topics that users publish to. A consumer cannot see who wrote, so the topic is the caller.
  */
 @Singleton
-public class SpecTopics implements OwnTopics {
+public class SpecTopics implements ServiceTopics {
   private final Map<String, Grant> grants = new LinkedHashMap<>();
 
-  SpecTopics(ChassisConfig config, AccessFile file) {
+  SpecTopics(ServiceConfig config, AccessFile file) {
     Topics topics = new Topics(config.topics().prefix());
     grants.put(topics.spec(), Grant.of(Role.ADMIN, Grant.EVERYWHERE));
     for (AccessFile.SpecTopic topic : file.topics()) {

@@ -1,6 +1,6 @@
 package dev.slipway.gateway.admission;
 
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.audit.Audit;
@@ -43,7 +43,7 @@ public final class ActionRequests {
 
   /** An approval that names no digest is for the plan that the status shows now. */
   public static Accepted request(
-      Catalog catalog, Caller caller, Tables tables, ActionRequest request) {
+      Catalog catalog, Caller caller, ResourceCache tables, ActionRequest request) {
     ResourceKey key = Targets.key(request.kind(), request.namespace(), request.name());
     caller.require(Role.OPERATOR, key.namespace());
     AdminRules.checkAction(caller, key, request.verb());

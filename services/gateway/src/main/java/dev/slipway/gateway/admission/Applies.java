@@ -10,11 +10,11 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Accepted.Effect;
+import dev.slipway.model.admission.CrossResourceRules;
 import dev.slipway.model.admission.DependencyCycles;
-import dev.slipway.model.admission.NeighbourRules;
-import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ public final class Applies {
         pool.templates()
             .forEach(name -> keys.add(Kinds.MACHINE_TEMPLATE.key(key.namespace(), name)));
       }
-      if (NeighbourRules.KINDS.contains(key.kind())) {
+      if (CrossResourceRules.KINDS.contains(key.kind())) {
         manifest
             .spec()
             .cluster(key.name())
@@ -56,7 +56,7 @@ public final class Applies {
     clusters.forEach(
         cluster ->
             catalog
-                .inCluster(cluster, NeighbourRules.KINDS)
+                .inCluster(cluster, CrossResourceRules.KINDS)
                 .forEach(neighbour -> stored.put(neighbour.key(), neighbour)));
     addDependencies(catalog, manifests, stored);
     return ApplyPlan.decide(

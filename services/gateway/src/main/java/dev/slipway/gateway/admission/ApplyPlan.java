@@ -11,15 +11,15 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Accepted.Effect;
-import dev.slipway.model.admission.NeighbourRules;
+import dev.slipway.model.admission.CrossResourceRules;
 import dev.slipway.model.admission.Problem;
-import dev.slipway.model.admission.Submitted.Manifest;
 import dev.slipway.model.admission.UpdateRules;
+import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.admission.Violation;
-import dev.slipway.model.kinds.InCluster;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.refs.InCluster;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +47,7 @@ public record ApplyPlan(List<Step> steps) {
       Map<ResourceKey, Desired> stored,
       Instant now,
       Supplier<String> newUid) {
-    List<Violation> broken = new ArrayList<>(NeighbourRules.check(manifests, stored.values()));
+    List<Violation> broken = new ArrayList<>(CrossResourceRules.check(manifests, stored.values()));
     List<Violation> conflicts = new ArrayList<>();
     for (Manifest manifest : manifests) {
       broken.addAll(HealthCheckRules.check(manifest));

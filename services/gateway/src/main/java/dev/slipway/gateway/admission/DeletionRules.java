@@ -6,11 +6,11 @@ import dev.slipway.gateway.Refusal;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Kind;
 import dev.slipway.model.OwnerReference;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +24,7 @@ final class DeletionRules {
    *
    * @param cluster the stored Cluster and Machines of the target's cluster
    */
-  static void check(Desired target, List<Desired> cluster, Door door) {
+  static void check(Desired target, List<Desired> cluster, Channel door) {
     if (!door.internal()) {
       Optional<OwnerReference> owner = target.metadata().ownerReferences().stream().findFirst();
       if (owner.isPresent()) {
@@ -103,7 +103,7 @@ final class DeletionRules {
           || !pool.sparesDisksOf(member.metadata().name())) {
         continue;
       }
-      Membership membership = Kinds.MACHINE.readSpec(member.spec()).membership();
+      PoolMembership membership = Kinds.MACHINE.readSpec(member.spec()).membership();
       if (membership != null
           && (!membership.care().keepsDisks() || membership.care().eraseDisks())) {
         throw Refusal.conflict(

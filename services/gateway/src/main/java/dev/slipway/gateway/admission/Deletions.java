@@ -1,7 +1,7 @@
 package dev.slipway.gateway.admission;
 
 import dev.slipway.common.table.ClusterId;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.table.ParsedDesired;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.audit.Audit;
@@ -12,7 +12,7 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Accepted.Effect;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.event.DeleteRequest;
 import dev.slipway.model.kinds.Kinds;
 import java.time.Instant;
@@ -33,7 +33,8 @@ public final class Deletions {
   private Deletions() {}
 
   /** The answer lists the target first, then all that goes with it. */
-  public static Accepted request(Catalog catalog, Caller caller, DeleteRequest request, Door door) {
+  public static Accepted request(
+      Catalog catalog, Caller caller, DeleteRequest request, Channel door) {
     ResourceKey key = Targets.key(request.kind(), request.namespace(), request.name());
     caller.require(Role.OPERATOR, key.namespace());
     AdminRules.checkDelete(caller, key);
@@ -48,7 +49,7 @@ public final class Deletions {
   }
 
   /** The resources as a delete would mark them. It writes nothing. */
-  public static List<ApplyPlan.Step> plan(Catalog catalog, DeleteRequest request, Door door) {
+  public static List<ApplyPlan.Step> plan(Catalog catalog, DeleteRequest request, Channel door) {
     return doomed(catalog, permitted(catalog, request, door)).stream()
         .map(resource -> new ApplyPlan.Step(marked(resource), Effect.DELETING))
         .toList();
@@ -68,7 +69,7 @@ public final class Deletions {
     return remaining.isEmpty();
   }
 
-  private static Desired permitted(Catalog catalog, DeleteRequest request, Door door) {
+  private static Desired permitted(Catalog catalog, DeleteRequest request, Channel door) {
     ResourceKey key = Targets.key(request.kind(), request.namespace(), request.name());
     catalog.lock(List.of(key));
     Desired target =
@@ -77,7 +78,7 @@ public final class Deletions {
             .filter(found -> request.uid() == null || found.metadata().uid().equals(request.uid()))
             .orElseThrow(() -> Refusal.notFound(key));
     List<Desired> cluster =
-        Wanted.of(target)
+        ParsedDesired.of(target)
             .cluster()
             .map(id -> catalog.inCluster(id, CLUSTER_KINDS))
             .orElse(List.of());

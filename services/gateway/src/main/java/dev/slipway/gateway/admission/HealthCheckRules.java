@@ -1,10 +1,10 @@
 package dev.slipway.gateway.admission;
 
-import dev.slipway.kube.health.Expression;
+import dev.slipway.kube.health.CelExpression;
 import dev.slipway.model.Field;
-import dev.slipway.model.admission.Submitted.Manifest;
+import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.admission.Violation;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import java.util.List;
 
 /** Compiles an Application's CEL. The model cannot, since that would put CEL into the CLI. */
@@ -26,8 +26,8 @@ final class HealthCheckRules {
 
   private static void compile(String text, Field field) {
     try {
-      Expression.of(text);
-    } catch (Expression.Fault fault) {
+      CelExpression.of(text);
+    } catch (CelExpression.Fault fault) {
       field.reject("does not compile: " + fault.getMessage());
     }
   }

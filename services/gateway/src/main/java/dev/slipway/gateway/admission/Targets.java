@@ -5,7 +5,7 @@ import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.admission.Hints;
+import dev.slipway.model.admission.Suggestions;
 import dev.slipway.model.kinds.Kinds;
 
 /** Reads the kind and names by which a request points at a resource. */
@@ -13,7 +13,7 @@ public final class Targets {
   private Targets() {}
 
   public static Kind<?, ?> kind(String word) {
-    return Kinds.typed(word).orElseThrow(() -> Refusal.notFound(Hints.unknownKind(word)));
+    return Kinds.typed(word).orElseThrow(() -> Refusal.notFound(Suggestions.unknownKind(word)));
   }
 
   public static ResourceKey key(String kind, String namespace, String name) {

@@ -3,7 +3,7 @@ package dev.slipway.gateway.audit;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.specs.Catalog;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.access.AuditEntry;
 import dev.slipway.model.admission.Page;
 import java.time.Instant;
@@ -103,6 +103,6 @@ public final class Audit {
   }
 
   private static @Nullable String shortened(@Nullable String detail) {
-    return detail == null ? null : Brief.text(detail, LONGEST_DETAIL);
+    return detail == null ? null : Excerpts.text(detail, LONGEST_DETAIL);
   }
 }

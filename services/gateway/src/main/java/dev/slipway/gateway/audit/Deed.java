@@ -3,8 +3,8 @@ package dev.slipway.gateway.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.model.Action;
-import dev.slipway.model.Brief;
 import dev.slipway.model.Desired;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.preview.FieldChange;
@@ -42,6 +42,6 @@ public record Deed(
         Accepted.Effect.UPDATED.wireName(),
         after.key(),
         after.metadata().generation(),
-        Brief.list(changes.stream().map(FieldChange::field).toList(), FIELDS_NAMED));
+        Excerpts.list(changes.stream().map(FieldChange::field).toList(), FIELDS_NAMED));
   }
 }

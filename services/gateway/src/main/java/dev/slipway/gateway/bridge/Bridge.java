@@ -2,10 +2,10 @@ package dev.slipway.gateway.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.queue.Next;
+import dev.slipway.common.queue.Requeue;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.queue.WorkQueue;
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.common.trace.Traces;
 import dev.slipway.gateway.read.ReadModel;
 import dev.slipway.gateway.specs.SpecStore;
@@ -29,7 +29,7 @@ public class Bridge {
 
   private final SpecStore specs;
   private final ReadModel model;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final BridgeAdmission admission;
   private final Traces traces;
   private final CustomResources customs;
@@ -39,7 +39,7 @@ public class Bridge {
   Bridge(
       SpecStore specs,
       ReadModel model,
-      Tables tables,
+      ResourceCache tables,
       BridgeAdmission admission,
       Traces traces,
       ManagementCluster management) {
@@ -68,7 +68,7 @@ public class Bridge {
     queue.close();
   }
 
-  private Next run(ResourceKey key, Set<Trigger> triggers) {
+  private Requeue run(ResourceKey key, Set<Trigger> triggers) {
     // In this order: if the receipt is still the same under the lock, no newer change was taken.
     Optional<Receipt> last = specs.transact(catalog -> ReceiptTable.find(catalog, key));
     Optional<GenericKubernetesResource> object = customs.read(key);
@@ -76,7 +76,7 @@ public class Bridge {
       forget(key, last);
     }
     if (object.isEmpty() || object.get().isMarkedForDeletion()) {
-      return new Next.Idle();
+      return new Requeue.Idle();
     }
     CustomResource custom = CustomResource.of(key.kind(), object.get());
     Optional<Receipt> receipt =
@@ -86,14 +86,14 @@ public class Bridge {
                     traces.within(
                         "gateway", "admit custom resource", null, () -> admit(custom, last)));
     if (receipt.isEmpty()) {
-      return new Next.Retry();
+      return new Requeue.Retry();
     }
     JsonNode status =
         new Mirror(custom, receipt.get(), Instant.now())
             .status(model.find(key).map(model::withStatus));
     boolean shown =
         Json.same(status, custom.status()) || customs.writeStatus(key, object.get(), status);
-    return shown && receipt.get().settles(custom) ? new Next.Idle() : new Next.Retry();
+    return shown && receipt.get().settles(custom) ? new Requeue.Idle() : new Requeue.Retry();
   }
 
   /** A later custom resource of the name has another uid, and no use for this receipt. */

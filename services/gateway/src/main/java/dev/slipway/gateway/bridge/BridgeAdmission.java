@@ -12,7 +12,7 @@ import dev.slipway.model.Field;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Problem;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.event.DeleteRequest;
@@ -29,7 +29,7 @@ class BridgeAdmission {
   private static final String ORPHAN = "orphan";
 
   private final Caller caller;
-  private final Door door;
+  private final Channel door;
   private final MeterRegistry meters;
 
   BridgeAdmission(BridgeConfig bridge, GatewayConfig config, MeterRegistry meters) {
@@ -41,7 +41,7 @@ class BridgeAdmission {
     }
     this.caller =
         Caller.of("bridge", Caller.Via.KUBERNETES, new Grant(bridge.role(), bridge.namespaces()));
-    this.door = Door.forUsers("default", config.limits());
+    this.door = Channel.forUsers("default", config.limits());
     this.meters = meters;
   }
 

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
@@ -102,11 +102,11 @@ final class CustomResources {
         try {
           follow(kind.name(), served.contains(kind.plural()));
         } catch (RuntimeException e) {
-          found.add("cannot watch " + kind.plural() + ": " + Faults.describe(e));
+          found.add("cannot watch " + kind.plural() + ": " + ErrorMessages.describe(e));
         }
       }
     } catch (RuntimeException e) {
-      found.add("cannot ask for its CRDs: " + Faults.describe(e));
+      found.add("cannot ask for its CRDs: " + ErrorMessages.describe(e));
     }
     if (!Threads.stopping()) {
       found.stream()

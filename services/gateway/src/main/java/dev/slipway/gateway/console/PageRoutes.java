@@ -1,9 +1,9 @@
 package dev.slipway.gateway.console;
 
-import dev.slipway.common.Chassis;
+import dev.slipway.common.startup.ServiceStarter;
 import dev.slipway.common.table.ClusterId;
-import dev.slipway.common.table.Tables;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Needs;
@@ -52,8 +52,8 @@ public class PageRoutes {
   private static final Duration DIFF_PATIENCE = Duration.ofSeconds(60);
 
   private final Callers callers;
-  private final Chassis chassis;
-  private final Tables tables;
+  private final ServiceStarter chassis;
+  private final ResourceCache tables;
   private final ReadModel model;
   private final ResultHistory results;
   private final Differ differ;
@@ -61,8 +61,8 @@ public class PageRoutes {
 
   PageRoutes(
       Callers callers,
-      Chassis chassis,
-      Tables tables,
+      ServiceStarter chassis,
+      ResourceCache tables,
       ReadModel model,
       ResultHistory results,
       Differ differ,
@@ -166,7 +166,7 @@ public class PageRoutes {
     return Response.ok().build();
   }
 
-  private Wanted shown(ResourceKey key) {
+  private ParsedDesired shown(ResourceKey key) {
     return tables.desired().get(key).orElseThrow(() -> Refusal.notFound(key));
   }
 
@@ -194,7 +194,7 @@ public class PageRoutes {
                 new Frame(title, path, callers.current().name(), version, trouble.orElse(null))));
   }
 
-  private static boolean mayRead(Caller caller, Wanted wanted) {
+  private static boolean mayRead(Caller caller, ParsedDesired wanted) {
     return caller.has(Role.VIEWER, wanted.desired().metadata().namespace());
   }
 }

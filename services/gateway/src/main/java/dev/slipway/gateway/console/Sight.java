@@ -1,8 +1,8 @@
 package dev.slipway.gateway.console;
 
-import dev.slipway.common.table.Table;
-import dev.slipway.common.table.Tables;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.common.table.ResourceCache;
+import dev.slipway.common.table.TopicTable;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import java.util.ArrayList;
@@ -17,13 +17,13 @@ import java.util.function.Predicate;
  */
 record Sight(List<Resource> resources, String version) {
 
-  static Sight of(Tables tables, Predicate<Wanted> shown) {
+  static Sight of(ResourceCache tables, Predicate<ParsedDesired> shown) {
     List<Resource> resources = new ArrayList<>();
     long sum = 0;
     for (ResourceKey key : tables.desired().keys()) {
       // The numbers are read first, so a change in between costs one more fetch and is not missed.
       long numbers = sequence(tables.desired(), key) + sequence(tables.statuses(), key);
-      Wanted wanted = tables.desired().get(key).filter(shown).orElse(null);
+      ParsedDesired wanted = tables.desired().get(key).filter(shown).orElse(null);
       if (wanted != null) {
         sum += numbers;
         resources.add(
@@ -33,7 +33,7 @@ record Sight(List<Resource> resources, String version) {
     return new Sight(resources, resources.size() + "/" + sum);
   }
 
-  private static long sequence(Table<?> table, ResourceKey key) {
-    return table.entry(key).map(Table.Entry::sequence).orElse(0L);
+  private static long sequence(TopicTable<?> table, ResourceKey key) {
+    return table.entry(key).map(TopicTable.Entry::sequence).orElse(0L);
   }
 }

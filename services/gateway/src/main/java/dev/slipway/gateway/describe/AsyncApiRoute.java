@@ -1,6 +1,6 @@
 package dev.slipway.gateway.describe;
 
-import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.gateway.access.Needs;
 import dev.slipway.model.Json;
 import dev.slipway.model.access.Role;
@@ -17,7 +17,7 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 public class AsyncApiRoute {
   private final Topics topics;
 
-  AsyncApiRoute(Kafka kafka) {
+  AsyncApiRoute(KafkaClients kafka) {
     this.topics = kafka.topics();
   }
 

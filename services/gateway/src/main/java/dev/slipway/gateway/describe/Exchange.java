@@ -6,9 +6,9 @@ import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
 import dev.slipway.model.admission.Problem;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.schema.Dialect;
-import dev.slipway.model.schema.Outline;
+import dev.slipway.model.schema.JsonSchemaWriter;
 import dev.slipway.model.schema.Schemas;
+import dev.slipway.model.schema.TypeSchema;
 import java.util.regex.Pattern;
 
 /** What one route takes and answers, as an operation of an OpenAPI document. */
@@ -44,7 +44,7 @@ final class Exchange {
   }
 
   Exchange query(String name, Class<?> type, String description) {
-    parameter(name, "query", Dialect.OUTPUT.write(Outline.of(type)))
+    parameter(name, "query", JsonSchemaWriter.OUTPUT.write(TypeSchema.of(type)))
         .put("description", description);
     return this;
   }
@@ -89,8 +89,8 @@ final class Exchange {
 
   private static ObjectNode valuesOf(String variable) {
     ObjectNode schema =
-        Dialect.OUTPUT.write(
-            Outline.of(variable.equals("verb") ? Action.Verb.class : String.class));
+        JsonSchemaWriter.OUTPUT.write(
+            TypeSchema.of(variable.equals("verb") ? Action.Verb.class : String.class));
     if (variable.equals("plural")) {
       schema.set("enum", Json.tree(Kinds.ALL.stream().map(Kind::plural).toList()));
     }

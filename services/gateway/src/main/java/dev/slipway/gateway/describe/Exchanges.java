@@ -17,10 +17,10 @@ import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.event.WatchEvent;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.preview.Diff;
-import dev.slipway.model.schema.Dialect;
-import dev.slipway.model.schema.Outline;
-import dev.slipway.model.schema.Outlines;
+import dev.slipway.model.schema.JsonSchemaWriter;
+import dev.slipway.model.schema.KindSchemas;
 import dev.slipway.model.schema.Schemas;
+import dev.slipway.model.schema.TypeSchema;
 import java.time.Duration;
 import java.util.List;
 
@@ -95,7 +95,10 @@ final class Exchanges {
     }
     route("targetPool", "get", "/api/v1/namespaces/{namespace}/targetpools/{name}")
         .query("port", String.class, "One of the pools' namedPorts.")
-        .answers(JSON, Dialect.OUTPUT.write(Outline.listOf(Outline.of(TargetPools.Group.class))));
+        .answers(
+            JSON,
+            JsonSchemaWriter.OUTPUT.write(
+                TypeSchema.listOf(TypeSchema.of(TargetPools.Group.class))));
     route("database", "get", "/api/v1/database")
         .answers(JSON, written(DatabaseRoutes.Database.class));
     route("asyncapi", "get", "/q/asyncapi").answers(JSON, written(ObjectNode.class));
@@ -105,7 +108,7 @@ final class Exchanges {
     String tokens = "/api/v1/namespaces/{namespace}/tokens";
     route("whoami", "get", "/api/v1/whoami").answers(JSON, written(Caller.class));
     route("createToken", "post", tokens)
-        .takes(Dialect.INPUT.write(Outline.of(TokenRequest.class)), JSON, YAML)
+        .takes(JsonSchemaWriter.INPUT.write(TypeSchema.of(TokenRequest.class)), JSON, YAML)
         .answers(JSON, written(NamedToken.Issued.class));
     route("listTokens", "get", tokens).answers(JSON, pageOf("NamedToken"));
     route("listAllTokens", "get", "/api/v1/tokens").answers(JSON, pageOf("NamedToken"));
@@ -136,10 +139,13 @@ final class Exchanges {
       schemas.set(type.getSimpleName(), written(type));
     }
     Kinds.ALL.forEach(
-        kind -> schemas.set(kind.name(), Dialect.OUTPUT.write(Outlines.resource(kind))));
+        kind ->
+            schemas.set(kind.name(), JsonSchemaWriter.OUTPUT.write(KindSchemas.resource(kind))));
     Kinds.WRITTEN_BY_USERS.forEach(
         kind ->
-            schemas.set(kind.name() + "Manifest", Dialect.INPUT.write(Outlines.manifest(kind))));
+            schemas.set(
+                kind.name() + "Manifest",
+                JsonSchemaWriter.INPUT.write(KindSchemas.manifest(kind))));
     schemas.set("Resource", Schemas.byKind(Kinds.ALL, kind -> Schemas.component(kind.name())));
     ObjectNode manifest =
         Schemas.byKind(Kinds.WRITTEN_BY_USERS, kind -> Schemas.component(kind.name() + "Manifest"));
@@ -177,6 +183,6 @@ final class Exchanges {
   }
 
   private static ObjectNode written(Class<?> type) {
-    return Dialect.OUTPUT.write(Outline.of(type));
+    return JsonSchemaWriter.OUTPUT.write(TypeSchema.of(type));
   }
 }

@@ -3,19 +3,19 @@ package dev.slipway.gateway.diff;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.common.kafka.Conversation;
+import dev.slipway.common.kafka.PreviewChannel;
 import dev.slipway.common.shard.Shards;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.ClusterId;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.table.ParsedDesired;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.admission.ApplyPlan;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Durations;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted.Effect;
 import dev.slipway.model.kinds.Kinds;
@@ -44,9 +44,9 @@ public class Differ {
   private static final int LARGEST_QUESTION = 3 * 1024 * 1024;
 
   private final SpecStore specs;
-  private final Conversation conversation;
+  private final PreviewChannel conversation;
 
-  Differ(SpecStore specs, Conversation conversation) {
+  Differ(SpecStore specs, PreviewChannel conversation) {
     this.specs = specs;
     this.conversation = conversation;
   }
@@ -120,7 +120,8 @@ public class Differ {
         resources.stream()
             .collect(
                 groupingBy(
-                    resource -> Shards.groupOf(resource.key(), Wanted.of(resource).cluster())))
+                    resource ->
+                        Shards.groupOf(resource.key(), ParsedDesired.of(resource).cluster())))
             .values()
             .stream()
             .map(group -> new Question(withTemplates(group, resources), deadline, live))
@@ -128,7 +129,7 @@ public class Differ {
     if (questions.stream().anyMatch(question -> Json.bytes(question).length > LARGEST_QUESTION)) {
       throw Refusal.badRequest(
           "one cluster's resources are larger than the limit of "
-              + Limits.size(LARGEST_QUESTION)
+              + InputLimits.size(LARGEST_QUESTION)
               + " for a diff");
     }
     Map<String, Preview> answers = new ConcurrentHashMap<>();

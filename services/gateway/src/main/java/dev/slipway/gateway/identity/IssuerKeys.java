@@ -8,7 +8,7 @@ import com.nimbusds.jose.util.DefaultResourceRetriever;
 import com.nimbusds.jose.util.Resource;
 import com.nimbusds.jose.util.ResourceRetriever;
 import dev.slipway.gateway.access.AccessFile;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Json;
 import dev.slipway.pki.PkiException;
 import dev.slipway.pki.Tls;
@@ -69,7 +69,8 @@ final class IssuerKeys {
       return keys;
     } catch (IOException e) {
       failing = true;
-      LOG.warnf("The keys of the OIDC issuer %s cannot be read: %s", issuer, Faults.describe(e));
+      LOG.warnf(
+          "The keys of the OIDC issuer %s cannot be read: %s", issuer, ErrorMessages.describe(e));
       throw e;
     }
   }

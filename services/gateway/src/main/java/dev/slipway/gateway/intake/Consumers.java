@@ -2,19 +2,19 @@ package dev.slipway.gateway.intake;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.ChassisConfig;
+import dev.slipway.common.config.ServiceConfig;
 import dev.slipway.common.kafka.DeadLetters;
 import dev.slipway.common.kafka.EventLag;
-import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.store.StoreUnavailable;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.access.SpecTopics;
 import dev.slipway.gateway.results.ResultHistory;
 import dev.slipway.gateway.specs.SpecStore;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.process.Backoff;
 import io.smallrye.common.annotation.Identifier;
@@ -51,7 +51,7 @@ class Consumers {
   private final DeadLetters deadLetters;
 
   private final EventLag lag;
-  private final Limits limits;
+  private final InputLimits limits;
 
   Consumers(
       SpecStore specs,
@@ -72,7 +72,7 @@ class Consumers {
   @Produces
   @Singleton
   @Identifier("gateway-consumer")
-  static Map<String, Object> settings(ChassisConfig config) {
+  static Map<String, Object> settings(ServiceConfig config) {
     Map<String, Object> settings = new HashMap<>();
     settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     // By default a consumer also gets what a publisher sent in a transaction that it then aborted.
@@ -88,7 +88,7 @@ class Consumers {
   @Produces
   @Singleton
   @Identifier("gateway-spec-consumer")
-  static Map<String, Object> specSettings(ChassisConfig config, SpecTopics topics) {
+  static Map<String, Object> specSettings(ServiceConfig config, SpecTopics topics) {
     Map<String, Object> settings = settings(config);
     settings.put("topics", String.join(",", topics.names()));
     return settings;
@@ -160,7 +160,8 @@ class Consumers {
       Backoff.SERVERS.persist(
           () -> handle(record, one -> handler.accept(List.of(one))),
           failure ->
-              LOG.warnf("%s waits: %s", DeadLetters.position(record), Faults.describe(failure)));
+              LOG.warnf(
+                  "%s waits: %s", DeadLetters.position(record), ErrorMessages.describe(failure)));
     }
   }
 
@@ -175,7 +176,7 @@ class Consumers {
           e instanceof Garbage
               ? String.valueOf(e.getMessage())
               : "it could not be processed (" + e.getClass().getSimpleName() + ")";
-      Kafka.answer(deadLetters.report(Store.sourceOf("gateway"), record, fault));
+      KafkaClients.answer(deadLetters.report(Store.sourceOf("gateway"), record, fault));
     }
     return true;
   }

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.intake;
 
-import dev.slipway.common.kafka.Kafka;
-import dev.slipway.common.store.LastRestore;
+import dev.slipway.common.kafka.KafkaClients;
+import dev.slipway.common.store.RestoreMark;
 import dev.slipway.common.store.Store;
 import dev.slipway.model.Json;
 import dev.slipway.model.event.CloudEvent;
@@ -26,15 +26,15 @@ public class LostReceipts {
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
   private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
 
-  private final Kafka kafka;
+  private final KafkaClients kafka;
 
-  LostReceipts(Kafka kafka) {
+  LostReceipts(KafkaClients kafka) {
     this.kafka = kafka;
   }
 
   /** Does nothing unless a restore waits to be settled. */
   public void recover(Store store) {
-    if (store.transact(LastRestore::isSettled)) {
+    if (store.transact(RestoreMark::isSettled)) {
       return;
     }
     Instant newest =
@@ -88,7 +88,7 @@ public class LostReceipts {
             record -> receiptIn(record).ifPresent(found -> receipts.putIfAbsent(found.id, found)));
       }
     } finally {
-      Kafka.close(consumer, Duration.ofSeconds(1));
+      KafkaClients.close(consumer, Duration.ofSeconds(1));
     }
     return List.copyOf(receipts.values());
   }

@@ -1,10 +1,10 @@
 package dev.slipway.gateway.intake;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.common.kafka.RecordTooLarge;
 import dev.slipway.common.store.Transaction;
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.common.trace.Traces;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.Refusal;
@@ -19,16 +19,16 @@ import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Field;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.OwnerReference;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Problem;
-import dev.slipway.model.admission.Shape;
-import dev.slipway.model.admission.Submitted;
-import dev.slipway.model.admission.Submitted.PlainSecret;
+import dev.slipway.model.admission.StructureCheck;
+import dev.slipway.model.admission.ValidDocument;
+import dev.slipway.model.admission.ValidDocument.PlainSecret;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.admission.Violation;
 import dev.slipway.model.event.ActionRequest;
@@ -65,10 +65,10 @@ public class SpecIntake {
   private static final Duration RECEIPTS_KEPT = Duration.ofDays(14);
 
   private final SpecStore specs;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final Topics topics;
   private final SpecTopics specTopics;
-  private final Limits limits;
+  private final InputLimits limits;
   private final MeterRegistry meters;
   private final Traces traces;
 
@@ -85,8 +85,8 @@ public class SpecIntake {
 
   SpecIntake(
       SpecStore specs,
-      Tables tables,
-      Kafka kafka,
+      ResourceCache tables,
+      KafkaClients kafka,
       SpecTopics specTopics,
       GatewayConfig config,
       MeterRegistry meters,
@@ -245,7 +245,7 @@ public class SpecIntake {
     }
     String refusal = null;
     try {
-      carryOut(batch.catalog(), Caller.SERVICES, submission, Door.forServices(limits));
+      carryOut(batch.catalog(), Caller.SERVICES, submission, Channel.forServices(limits));
     } catch (Refusal e) {
       refusal = e.problem().detail();
     }
@@ -265,7 +265,7 @@ public class SpecIntake {
       }
       Accepted accepted =
           carryOut(
-              catalog, specTopics.writerOf(topic), submission, Door.forUsers("default", limits));
+              catalog, specTopics.writerOf(topic), submission, Channel.forUsers("default", limits));
       receipt =
           new ReceiptRow(
               submission.identity(),
@@ -289,7 +289,7 @@ public class SpecIntake {
     return receipt;
   }
 
-  private Accepted carryOut(Catalog catalog, Caller caller, Submission submission, Door door) {
+  private Accepted carryOut(Catalog catalog, Caller caller, Submission submission, Channel door) {
     if (submission.unreadable() != null) {
       throw new Refusal(submission.unreadable());
     }
@@ -307,7 +307,7 @@ public class SpecIntake {
     };
   }
 
-  private static List<Submitted.Manifest> withoutSecrets(Validation validation) {
+  private static List<ValidDocument.Manifest> withoutSecrets(Validation validation) {
     List<Violation> violations = new ArrayList<>(validation.violations());
     validation.passed().stream()
         .filter(PlainSecret.class::isInstance)
@@ -330,9 +330,9 @@ public class SpecIntake {
     if (submission.documents().size() != 1) {
       throw Refusal.badRequest("the event's data must be one mapping, with kind and name");
     }
-    Submitted.Origin origin = new Submitted.Origin(0, submission.documents().get(0));
+    ValidDocument.Origin origin = new ValidDocument.Origin(0, submission.documents().get(0));
     Field root = Field.root();
-    return Shape.bind(origin.document().content(), type, root)
+    return StructureCheck.bind(origin.document().content(), type, root)
         .orElseThrow(() -> new Refusal(Problem.invalid(origin.violations(root))));
   }
 

@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kafka.DeadLetters;
 import dev.slipway.common.trace.TraceParent;
 import dev.slipway.model.Digests;
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.admission.Problem;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.event.CloudEvent;
@@ -48,7 +48,7 @@ final class Submissions {
   private Submissions() {}
 
   /** Throws {@link Garbage} for what is none of these. */
-  static Submission read(ConsumerRecord<?, byte[]> record, Limits limits) {
+  static Submission read(ConsumerRecord<?, byte[]> record, InputLimits limits) {
     if (record.value() == null) {
       throw new Garbage(
           "the value is null, which deletes nothing; send a " + EventTypes.SPEC_DELETE + " event");
@@ -140,7 +140,7 @@ final class Submissions {
         unreadable);
   }
 
-  private static List<Document> data(Document event, Limits limits) {
+  private static List<Document> data(Document event, InputLimits limits) {
     JsonNode data = event.content().path("data");
     if (event.content().has("data_base64")) {
       try {

@@ -1,12 +1,12 @@
 package dev.slipway.gateway.pools;
 
 import dev.slipway.model.Resource;
-import dev.slipway.model.kinds.Address;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.Address;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,8 +46,8 @@ public final class TargetPools {
       return false;
     }
     MachineStatus status = Kinds.MACHINE.readDetails(machine.status());
-    Membership.Standing standing = status.membership();
-    Membership asked = Kinds.MACHINE.readSpec(machine.spec()).membership();
+    PoolMembership.Standing standing = status.membership();
+    PoolMembership asked = Kinds.MACHINE.readSpec(machine.spec()).membership();
     // The spec is the first to say that a member is out, and the status the last that it is in.
     return status.available()
         && standing != null

@@ -1,19 +1,19 @@
 package dev.slipway.gateway.pools;
 
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
-import dev.slipway.common.table.Tables;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineTemplateSpec;
-import dev.slipway.model.kinds.MachineTemplateStatus;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.cluster.MachineTemplateStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Set;
@@ -23,13 +23,13 @@ import java.util.function.Consumer;
 
 /** Says who uses a MachineTemplate, and keeps a deleted one until nobody does. */
 @Singleton
-class TemplateController implements Controller<MachineTemplateSpec, MachineTemplateStatus> {
+class TemplateController implements Controller<MachineTemplateSpec, MachineTemplateStatus, Void> {
   private static final Set<String> USERS = Set.of(Kinds.MACHINE_POOL.name(), Kinds.MACHINE.name());
 
-  private final Tables tables;
+  private final ResourceCache tables;
   private final Set<ResourceKey> known = ConcurrentHashMap.newKeySet();
 
-  TemplateController(Tables tables) {
+  TemplateController(ResourceCache tables) {
     this.tables = tables;
   }
 
@@ -43,12 +43,17 @@ class TemplateController implements Controller<MachineTemplateSpec, MachineTempl
     return Kinds.MACHINE_TEMPLATE;
   }
 
+  @Override
+  public Class<Void> progressType() {
+    return Void.class;
+  }
+
   /** A template belongs to no cluster, so its users are not among what a run can depend on. */
   @Override
   public void start(Consumer<ResourceKey> wake) {
     tables.subscribe(
         change -> {
-          if (change.what() == Tables.What.DESIRED && USERS.contains(change.key().kind())) {
+          if (change.what() == ResourceCache.What.DESIRED && USERS.contains(change.key().kind())) {
             known.stream()
                 .filter(key -> key.namespace().equals(change.key().namespace()))
                 .forEach(wake);
@@ -57,7 +62,7 @@ class TemplateController implements Controller<MachineTemplateSpec, MachineTempl
   }
 
   @Override
-  public Report reconcile(Run<MachineTemplateSpec, MachineTemplateStatus> run) {
+  public Report reconcile(Run<MachineTemplateSpec, MachineTemplateStatus, Void> run) {
     MachineTemplateStatus use = useOf(run.key());
     return (use.pools().isEmpty()
             ? Report.ready("Unused", "No MachinePool uses it")
@@ -66,7 +71,7 @@ class TemplateController implements Controller<MachineTemplateSpec, MachineTempl
   }
 
   @Override
-  public Report cleanUp(Run<MachineTemplateSpec, MachineTemplateStatus> run) {
+  public Report cleanUp(Run<MachineTemplateSpec, MachineTemplateStatus, Void> run) {
     MachineTemplateStatus use = useOf(run.key());
     return use.pools().isEmpty()
         ? Report.deleted()
@@ -88,18 +93,18 @@ class TemplateController implements Controller<MachineTemplateSpec, MachineTempl
     known.add(template);
     Set<String> pools = new TreeSet<>();
     int machines = 0;
-    List<Wanted> neighbours =
+    List<ParsedDesired> neighbours =
         tables
             .desired()
             .values()
             .filter(each -> each.desired().metadata().namespace().equals(template.namespace()))
             .toList();
-    for (Wanted each : neighbours) {
+    for (ParsedDesired each : neighbours) {
       if (each.spec() instanceof MachinePoolSpec pool
           && pool.templates().contains(template.name())) {
         pools.add(each.desired().metadata().name());
       }
-      Membership membership =
+      PoolMembership membership =
           each.spec() instanceof MachineSpec machine ? machine.membership() : null;
       if (membership != null && membership.template().equals(template.name())) {
         each.desired().metadata().ownerReferences().forEach(owner -> pools.add(owner.name()));

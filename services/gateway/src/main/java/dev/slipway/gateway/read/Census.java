@@ -1,6 +1,6 @@
 package dev.slipway.gateway.read;
 
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Resource;
@@ -32,7 +32,7 @@ public class Census {
   /** A count reads every resource, so a large fleet is counted less often. */
   private static final int RESOURCES_A_SECOND = 2000;
 
-  private final Tables tables;
+  private final ResourceCache tables;
   private final MeterRegistry meters;
   private final MultiGauge resources;
   private final AtomicBoolean changed = new AtomicBoolean(true);
@@ -42,7 +42,7 @@ public class Census {
   private volatile Map<String, Integer> held = Map.of();
   private volatile Map<String, Instant> waitingSince = Map.of();
 
-  Census(Tables tables, MeterRegistry meters) {
+  Census(ResourceCache tables, MeterRegistry meters) {
     this.tables = tables;
     this.meters = meters;
     this.resources = MultiGauge.builder("slipway.resources").register(meters);

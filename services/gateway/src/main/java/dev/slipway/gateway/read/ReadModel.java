@@ -1,6 +1,6 @@
 package dev.slipway.gateway.read;
 
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
@@ -21,9 +21,9 @@ public class ReadModel {
   private static final int ROWS_AT_A_TIME = 500;
 
   private final SpecStore specs;
-  private final Tables tables;
+  private final ResourceCache tables;
 
-  ReadModel(SpecStore specs, Tables tables) {
+  ReadModel(SpecStore specs, ResourceCache tables) {
     this.specs = specs;
     this.tables = tables;
   }

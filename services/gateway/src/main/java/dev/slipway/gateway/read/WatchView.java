@@ -1,8 +1,8 @@
 package dev.slipway.gateway.read;
 
-import dev.slipway.common.table.Table;
-import dev.slipway.common.table.Tables;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.common.table.ResourceCache;
+import dev.slipway.common.table.TopicTable;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Resource;
@@ -20,12 +20,12 @@ import java.util.Optional;
  */
 public final class WatchView {
   private final Scope scope;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final Map<ResourceKey, Told> told = new HashMap<>();
 
   private record Told(Desired desired, Resource resource) {}
 
-  public WatchView(Scope scope, Tables tables) {
+  public WatchView(Scope scope, ResourceCache tables) {
     this.scope = scope;
     this.tables = tables;
   }
@@ -37,14 +37,14 @@ public final class WatchView {
   /** The events, if any, that bring the watcher up to date on a key. */
   public List<WatchEvent> changed(ResourceKey key) {
     Told last = told.get(key);
-    Optional<Table.Entry<Wanted>> newer =
+    Optional<TopicTable.Entry<ParsedDesired>> newer =
         tables
             .desired()
             .entry(key)
             .filter(entry -> last == null || entry.sequence() > Catalog.sequenceOf(last.desired()));
     Optional<Desired> now =
         (newer.isPresent()
-                ? newer.map(Table.Entry::value).map(Wanted::desired)
+                ? newer.map(TopicTable.Entry::value).map(ParsedDesired::desired)
                 : Optional.ofNullable(last).map(Told::desired))
             .filter(scope::selects);
 

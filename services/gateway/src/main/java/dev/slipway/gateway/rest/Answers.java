@@ -3,7 +3,7 @@ package dev.slipway.gateway.rest;
 import dev.slipway.common.store.StoreUnavailable;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.console.Browser;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Json;
 import dev.slipway.model.admission.Problem;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -62,7 +62,7 @@ class Answers {
           "no route takes this request; /q/openapi lists the routes");
     }
     if (failure instanceof StoreUnavailable) {
-      LOG.warn(Faults.describe(failure));
+      LOG.warn(ErrorMessages.describe(failure));
       return Refusal.unavailable(
               "the database failed, and the request may or may not be stored; it is safe to send it again")
           .problem();

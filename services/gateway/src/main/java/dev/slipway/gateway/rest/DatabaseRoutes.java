@@ -1,6 +1,6 @@
 package dev.slipway.gateway.rest;
 
-import dev.slipway.common.store.LastRestore;
+import dev.slipway.common.store.RestoreMark;
 import dev.slipway.gateway.access.Needs;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.access.Role;
@@ -32,7 +32,7 @@ public class DatabaseRoutes {
   public Response database(UriInfo request) {
     Query.of(request);
     Optional<Instant> noticed =
-        specs.transact(catalog -> LastRestore.in(catalog.transaction()).noticedAt());
+        specs.transact(catalog -> RestoreMark.in(catalog.transaction()).noticedAt());
     return Answers.json(new Database(noticed.isPresent(), noticed.orElse(null)));
   }
 }

@@ -1,6 +1,6 @@
 package dev.slipway.gateway.rest;
 
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.read.Scope;
 import dev.slipway.gateway.read.WatchView;
 import dev.slipway.model.Desired;
@@ -27,12 +27,12 @@ final class EventStream {
   private final Context context;
   private final HttpServerResponse response;
   private final Scope scope;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final WatchView view;
   private final Set<ResourceKey> changed = new LinkedHashSet<>();
   private boolean synced;
 
-  EventStream(Vertx vertx, HttpServerResponse response, Scope scope, Tables tables) {
+  EventStream(Vertx vertx, HttpServerResponse response, Scope scope, ResourceCache tables) {
     this.vertx = vertx;
     this.context = vertx.getOrCreateContext();
     this.response = response;
@@ -62,7 +62,7 @@ final class EventStream {
                 });
   }
 
-  private void notice(Tables.Change change) {
+  private void notice(ResourceCache.Change change) {
     if (scope.covers(change.key())) {
       context.runOnContext(
           ignored -> {

@@ -2,7 +2,7 @@ package dev.slipway.gateway.rest;
 
 import dev.slipway.gateway.Refusal;
 import dev.slipway.model.Durations;
-import dev.slipway.model.admission.Hints;
+import dev.slipway.model.admission.Suggestions;
 import jakarta.ws.rs.core.UriInfo;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +22,7 @@ final class Query {
         (name, values) -> {
           if (!List.of(known).contains(name)) {
             throw Refusal.badRequest(
-                name + ": unknown query parameter; " + Hints.nearest(name, List.of(known)));
+                name + ": unknown query parameter; " + Suggestions.nearest(name, List.of(known)));
           }
           if (values.size() > 1) {
             throw Refusal.badRequest(name + ": is given twice");

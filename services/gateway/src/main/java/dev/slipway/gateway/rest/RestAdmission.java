@@ -14,14 +14,14 @@ import dev.slipway.gateway.audit.Deed;
 import dev.slipway.gateway.secrets.InlineSecrets;
 import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.gateway.specs.SpecStore;
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Accepted;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Problem;
-import dev.slipway.model.admission.Submitted;
-import dev.slipway.model.admission.Submitted.PlainSecret;
+import dev.slipway.model.admission.ValidDocument;
+import dev.slipway.model.admission.ValidDocument.PlainSecret;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 class RestAdmission {
   private final SpecStore specs;
   private final SecretWriter secrets;
-  private final Limits limits;
+  private final InputLimits limits;
   private final MeterRegistry meters;
 
   RestAdmission(SpecStore specs, SecretWriter secrets, GatewayConfig config, MeterRegistry meters) {
@@ -50,8 +50,8 @@ class RestAdmission {
     this.meters = meters;
   }
 
-  Door door(String namespace) {
-    return Door.forUsers(Targets.namespace(namespace), limits);
+  Channel door(String namespace) {
+    return Channel.forUsers(Targets.namespace(namespace), limits);
   }
 
   /**
@@ -59,7 +59,7 @@ class RestAdmission {
    */
   record Prepared(
       List<ResourceKey> keys, List<InlineSecrets> extracted, List<SecretWriter.Pending> secrets) {
-    List<Submitted.Manifest> manifests() {
+    List<ValidDocument.Manifest> manifests() {
       return extracted.stream().map(InlineSecrets::manifest).toList();
     }
   }
@@ -68,7 +68,7 @@ class RestAdmission {
     Validation validation = Validation.of(read(body), door(namespace));
     Refusal.ifAny(validation.violations());
     // Before any Secret is looked at: "unchanged" alone would confirm a guess at its value.
-    for (Submitted document : validation.passed()) {
+    for (ValidDocument document : validation.passed()) {
       if (document instanceof PlainSecret) {
         caller.require(Role.ADMIN, document.key().namespace(), "applying a Secret");
       } else {
@@ -76,7 +76,7 @@ class RestAdmission {
       }
     }
     return new Prepared(
-        validation.passed().stream().map(Submitted::key).toList(),
+        validation.passed().stream().map(ValidDocument::key).toList(),
         validation.manifests().stream()
             .map(manifest -> InlineSecrets.extract(manifest, specs.installationId()))
             .toList(),
@@ -115,7 +115,8 @@ class RestAdmission {
             Problem.of(
                 413,
                 "Content Too Large",
-                "the request is larger than the limit of " + Limits.size(limits.requestBytes())));
+                "the request is larger than the limit of "
+                    + InputLimits.size(limits.requestBytes())));
       }
       return Validation.flatten(Documents.read(text, limits));
     } catch (UnreadableText e) {
@@ -127,7 +128,7 @@ class RestAdmission {
 
   private Accepted store(Caller caller, Prepared prepared, boolean dryRun) {
     List<InlineSecrets> extracted = prepared.extracted();
-    List<Submitted.Manifest> manifests = prepared.manifests();
+    List<ValidDocument.Manifest> manifests = prepared.manifests();
     List<SecretWriter.Pending> plain = prepared.secrets();
 
     // Secrets are written only once the rest has passed, and before any service can look for them.

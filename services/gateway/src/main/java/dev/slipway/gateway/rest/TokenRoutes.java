@@ -9,8 +9,8 @@ import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.access.TokenRequest;
 import dev.slipway.model.admission.Page;
-import dev.slipway.model.admission.Shape;
-import dev.slipway.model.admission.Submitted;
+import dev.slipway.model.admission.StructureCheck;
+import dev.slipway.model.admission.ValidDocument;
 import dev.slipway.model.yaml.Document;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -103,9 +103,9 @@ public class TokenRoutes {
     }
     Field root = Field.root();
     Optional<TokenRequest> request =
-        Shape.bind(documents.get(0).content(), TokenRequest.class, root);
+        StructureCheck.bind(documents.get(0).content(), TokenRequest.class, root);
     request.ifPresent(given -> given.check(root));
-    Refusal.ifAny(new Submitted.Origin(0, documents.get(0)).violations(root));
+    Refusal.ifAny(new ValidDocument.Origin(0, documents.get(0)).violations(root));
     return request.orElseThrow();
   }
 }

@@ -2,7 +2,7 @@ package dev.slipway.gateway.rest;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.read.ReadModel;
 import dev.slipway.gateway.read.Scope;
@@ -19,10 +19,10 @@ import jakarta.inject.Singleton;
 @Singleton
 class Watches {
   private final Vertx vertx;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final ReadModel model;
 
-  Watches(Vertx vertx, Tables tables, ReadModel model) {
+  Watches(Vertx vertx, ResourceCache tables, ReadModel model) {
     this.vertx = vertx;
     this.tables = tables;
     this.model = model;

@@ -1,6 +1,6 @@
 package dev.slipway.gateway.rest;
 
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Needs;
 import dev.slipway.gateway.admission.ActionRequests;
@@ -9,7 +9,7 @@ import dev.slipway.gateway.admission.Targets;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Action;
 import dev.slipway.model.access.Role;
-import dev.slipway.model.admission.Hints;
+import dev.slipway.model.admission.Suggestions;
 import dev.slipway.model.event.ActionRequest;
 import dev.slipway.model.event.DeleteRequest;
 import jakarta.ws.rs.DELETE;
@@ -31,10 +31,10 @@ public class WriteRoutes {
 
   private final RestAdmission admission;
   private final SpecStore specs;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final Callers callers;
 
-  WriteRoutes(RestAdmission admission, SpecStore specs, Tables tables, Callers callers) {
+  WriteRoutes(RestAdmission admission, SpecStore specs, ResourceCache tables, Callers callers) {
     this.admission = admission;
     this.specs = specs;
     this.tables = tables;
@@ -106,7 +106,9 @@ public class WriteRoutes {
     Action.Verb asked =
         Action.Verb.named(verb)
             .orElseThrow(
-                () -> Refusal.notFound("there is no such action; " + Hints.nearest(verb, verbs)));
+                () ->
+                    Refusal.notFound(
+                        "there is no such action; " + Suggestions.nearest(verb, verbs)));
     Query query = Query.of(request, "digest", "only", "target");
     List<String> only =
         query.text("only").map(names -> List.of(names.split(",", -1))).orElse(List.of());

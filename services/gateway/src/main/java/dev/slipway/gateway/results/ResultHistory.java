@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
@@ -31,10 +31,10 @@ public class ResultHistory {
   private record Part(String id, int part, String uid, long sequence, String body) {}
 
   private final SpecStore specs;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final int kept;
 
-  ResultHistory(SpecStore specs, Tables tables, GatewayConfig config) {
+  ResultHistory(SpecStore specs, ResourceCache tables, GatewayConfig config) {
     this.specs = specs;
     this.tables = tables;
     this.kept = config.resultsKept();

@@ -10,7 +10,7 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Accepted.Effect;
 import dev.slipway.model.admission.Problem;
-import dev.slipway.model.admission.Submitted.PlainSecret;
+import dev.slipway.model.admission.ValidDocument.PlainSecret;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.StatusCause;

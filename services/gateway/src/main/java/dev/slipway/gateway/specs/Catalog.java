@@ -2,7 +2,7 @@ package dev.slipway.gateway.specs;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.store.Graves;
+import dev.slipway.common.store.DeletedKeys;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Desired;
@@ -149,7 +149,7 @@ public final class Catalog {
   public void remove(ResourceKey key) {
     deleteRow(key);
     long sequence = transaction.tombstone(topics.desiredState(), key);
-    Graves.dig(transaction, key, sequence);
+    DeletedKeys.dig(transaction, key, sequence);
     published.put(key, sequence);
   }
 

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.specs;
 
 import dev.slipway.common.table.ClusterId;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.table.ParsedDesired;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
@@ -34,7 +34,7 @@ class SpecRow {
     this.namespace = metadata.namespace();
     this.name = metadata.name();
     this.uid = metadata.uid();
-    this.clusterName = Wanted.of(desired).cluster().map(ClusterId::name).orElse(null);
+    this.clusterName = ParsedDesired.of(desired).cluster().map(ClusterId::name).orElse(null);
     this.ownerUid =
         metadata.ownerReferences().stream().findFirst().map(OwnerReference::uid).orElse(null);
     this.sequence = Catalog.sequenceOf(desired);

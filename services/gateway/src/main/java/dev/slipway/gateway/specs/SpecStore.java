@@ -1,8 +1,8 @@
 package dev.slipway.gateway.specs;
 
-import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.common.store.Store;
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.Topics;
@@ -21,12 +21,12 @@ public class SpecStore {
   private static final Duration TOPIC_WAIT = Duration.ofSeconds(2);
 
   private final Topics topics;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final CompletableFuture<Opened> opened = new CompletableFuture<>();
 
   private record Opened(Store store, String installationId) {}
 
-  SpecStore(Kafka kafka, Tables tables) {
+  SpecStore(KafkaClients kafka, ResourceCache tables) {
     this.tables = tables;
     this.topics = kafka.topics();
   }

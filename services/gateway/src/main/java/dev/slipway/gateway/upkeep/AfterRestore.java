@@ -1,9 +1,9 @@
 package dev.slipway.gateway.upkeep;
 
-import dev.slipway.common.store.LastRestore;
-import dev.slipway.common.table.Table;
-import dev.slipway.common.table.Tables;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.store.RestoreMark;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.common.table.ResourceCache;
+import dev.slipway.common.table.TopicTable;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.audit.Audit;
 import dev.slipway.gateway.audit.Deed;
@@ -27,14 +27,14 @@ import org.jboss.logging.Logger;
 public class AfterRestore {
   private static final Logger LOG = Logger.getLogger(AfterRestore.class);
 
-  private final Tables tables;
+  private final ResourceCache tables;
 
-  AfterRestore(Tables tables) {
+  AfterRestore(ResourceCache tables) {
     this.tables = tables;
   }
 
   public void settle(Catalog catalog) {
-    if (!LastRestore.settle(catalog.transaction())) {
+    if (!RestoreMark.settle(catalog.transaction())) {
       return;
     }
     NamedTokens.suspendAll(catalog);
@@ -56,10 +56,13 @@ public class AfterRestore {
         plan.resources().size(), plan.removed().size(), plan.suspended().size());
   }
 
-  private Map<ResourceKey, Table.Entry<Desired>> onTheTopic() {
-    Map<ResourceKey, Table.Entry<Desired>> records = new HashMap<>();
+  private Map<ResourceKey, TopicTable.Entry<Desired>> onTheTopic() {
+    Map<ResourceKey, TopicTable.Entry<Desired>> records = new HashMap<>();
     for (ResourceKey key : tables.desired().keys()) {
-      tables.desired().entry(key).ifPresent(entry -> records.put(key, entry.map(Wanted::desired)));
+      tables
+          .desired()
+          .entry(key)
+          .ifPresent(entry -> records.put(key, entry.map(ParsedDesired::desired)));
     }
     return records;
   }

@@ -1,6 +1,6 @@
 package dev.slipway.gateway.upkeep;
 
-import dev.slipway.common.table.Table;
+import dev.slipway.common.table.TopicTable;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.model.Desired;
 import dev.slipway.model.ResourceKey;
@@ -43,7 +43,7 @@ record RestorePlan(
           Kinds.APPLICATION.name());
 
   static RestorePlan decide(
-      Map<ResourceKey, Desired> backup, Map<ResourceKey, Table.Entry<Desired>> topic) {
+      Map<ResourceKey, Desired> backup, Map<ResourceKey, TopicTable.Entry<Desired>> topic) {
     RestorePlan plan = new RestorePlan(new HashMap<>(backup), new ArrayList<>(), new HashMap<>());
     Set<ResourceKey> rolledOut = new HashSet<>();
     topic.forEach(
@@ -65,7 +65,7 @@ record RestorePlan(
         });
     backup.forEach(
         (key, old) -> {
-          Table.Entry<Desired> entry = topic.get(key);
+          TopicTable.Entry<Desired> entry = topic.get(key);
           if (entry == null && hasOwnerOn(topic, old, backup)) {
             // Its tombstone has expired. Its owner would take it for real, and be one too many.
             plan.resources.remove(key);
@@ -86,7 +86,7 @@ record RestorePlan(
   }
 
   private static boolean hasOwnerOn(
-      Map<ResourceKey, Table.Entry<Desired>> topic,
+      Map<ResourceKey, TopicTable.Entry<Desired>> topic,
       Desired child,
       Map<ResourceKey, Desired> backup) {
     return child.metadata().ownerReferences().stream()
@@ -94,7 +94,7 @@ record RestorePlan(
         .filter(Objects::nonNull)
         .anyMatch(
             owner -> {
-              Table.Entry<Desired> entry = topic.get(owner.key());
+              TopicTable.Entry<Desired> entry = topic.get(owner.key());
               return entry == null
                   ? hasOwnerOn(topic, owner, backup)
                   : entry.sequence() >= Catalog.sequenceOf(owner);

@@ -1,12 +1,12 @@
 package dev.slipway.gateway.upkeep;
 
-import dev.slipway.common.queue.Next;
+import dev.slipway.common.queue.Requeue;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.queue.WorkQueue;
-import dev.slipway.common.store.Graves;
-import dev.slipway.common.table.Table;
-import dev.slipway.common.table.Tables;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.store.DeletedKeys;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.common.table.ResourceCache;
+import dev.slipway.common.table.TopicTable;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.admission.ActionRequests;
 import dev.slipway.gateway.admission.Deletions;
@@ -17,7 +17,7 @@ import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.process.Backoff;
@@ -46,7 +46,7 @@ public class Upkeep {
   private static final int THREADS = 4;
 
   private final SpecStore specs;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final SecretWriter secrets;
   private final SpecIntake intake;
   private final SourceSequences sequences;
@@ -58,7 +58,7 @@ public class Upkeep {
 
   Upkeep(
       SpecStore specs,
-      Tables tables,
+      ResourceCache tables,
       SecretWriter secrets,
       SpecIntake intake,
       SourceSequences sequences,
@@ -94,8 +94,8 @@ public class Upkeep {
     queue.close();
   }
 
-  private void changed(Tables.Change change) {
-    if (change.what() == Tables.What.DESIRED_DAMAGED || statusCallsForWork(change.key())) {
+  private void changed(ResourceCache.Change change) {
+    if (change.what() == ResourceCache.What.DESIRED_DAMAGED || statusCallsForWork(change.key())) {
       add(change.key(), Trigger.WATCH);
     }
   }
@@ -108,12 +108,12 @@ public class Upkeep {
     return tables
         .desired()
         .get(key)
-        .map(Wanted::desired)
+        .map(ParsedDesired::desired)
         .filter(desired -> isCleanedUp(desired) || !trimmed(desired).equals(desired))
         .isPresent();
   }
 
-  private Next run(ResourceKey key, Set<Trigger> triggers) {
+  private Requeue run(ResourceKey key, Set<Trigger> triggers) {
     // Before the removal, and outside its transaction, so that a failure here is tried again.
     Supplier<Optional<Desired>> cleanedUp =
         () -> specs.transact(catalog -> catalog.find(key)).filter(this::isCleanedUp);
@@ -130,13 +130,13 @@ public class Upkeep {
           if (lacksItsTombstone(catalog, key)) {
             catalog.remove(key);
           }
-          return new Next.Idle();
+          return new Requeue.Idle();
         });
   }
 
   /** The sequence of the record in which each key's history should end on the topic. */
   private static Map<ResourceKey, Long> lastSequences(Catalog catalog) {
-    Map<ResourceKey, Long> last = new HashMap<>(Graves.all(catalog.transaction()));
+    Map<ResourceKey, Long> last = new HashMap<>(DeletedKeys.all(catalog.transaction()));
     last.putAll(catalog.sequences());
     return last;
   }
@@ -149,18 +149,18 @@ public class Upkeep {
     if (tables.desired().deleted(key) && isDamaged(key)) {
       return true;
     }
-    Long grave = Graves.of(catalog.transaction(), List.of(key)).get(key);
+    Long grave = DeletedKeys.of(catalog.transaction(), List.of(key)).get(key);
     return grave != null
         && !tables.desired().holds(key, grave)
         && tables.desired().entry(key).filter(entry -> entry.sequence() > grave).isEmpty();
   }
 
-  private Next tend(Catalog catalog, Desired stored) {
+  private Requeue tend(Catalog catalog, Desired stored) {
     if (isCleanedUp(stored)) {
       // Rarely, an owner is done before its dependents are.
       return Deletions.finish(catalog, stored)
-          ? new Next.Idle()
-          : new Next.After(Duration.ofSeconds(1));
+          ? new Requeue.Idle()
+          : new Requeue.After(Duration.ofSeconds(1));
     }
     long sequence = Catalog.sequenceOf(stored);
     // A database that went back is dealt with at the start, as a restore. Past that, the store is
@@ -177,7 +177,7 @@ public class Upkeep {
     } else if (!tables.desired().holds(stored.key(), sequence)) {
       catalog.publish(stored);
     }
-    return new Next.Idle();
+    return new Requeue.Idle();
   }
 
   private boolean isCleanedUp(Desired desired) {
@@ -198,7 +198,7 @@ public class Upkeep {
   }
 
   private boolean isDamaged(ResourceKey key) {
-    return tables.desired().entry(key).filter(Table.Entry::damaged).isPresent();
+    return tables.desired().entry(key).filter(TopicTable.Entry::damaged).isPresent();
   }
 
   private void dropOldRecords() {
@@ -212,6 +212,6 @@ public class Upkeep {
   }
 
   private static void warn(RuntimeException failure) {
-    LOG.warnf("Upkeep waits: %s", Faults.describe(failure));
+    LOG.warnf("Upkeep waits: %s", ErrorMessages.describe(failure));
   }
 }

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.gateway.Refusal;
-import dev.slipway.model.Limits;
-import dev.slipway.model.kinds.ApplicationSpec.Git;
-import dev.slipway.model.kinds.GitUrls;
+import dev.slipway.model.InputLimits;
+import dev.slipway.model.kinds.application.ApplicationSpec.Git;
+import dev.slipway.model.kinds.application.GitUrls;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import java.net.URLDecoder;
@@ -29,7 +29,7 @@ record Push(Set<String> repositories, String ref, String defaultBranch) {
       List.of("clone_url", "ssh_url", "html_url", "git_http_url", "git_ssh_url");
 
   /** Empty for every other event, such as a ping. */
-  static Optional<Push> read(byte[] body, Limits limits) {
+  static Optional<Push> read(byte[] body, InputLimits limits) {
     JsonNode event = json(new String(body, UTF_8), limits);
     String ref = event.path("ref").asText();
     if (!ref.startsWith("refs/") || !event.has("after")) {
@@ -60,7 +60,7 @@ record Push(Set<String> repositories, String ref, String defaultBranch) {
   }
 
   // GitHub sends a form unless it is told otherwise.
-  private static JsonNode json(String body, Limits limits) {
+  private static JsonNode json(String body, InputLimits limits) {
     try {
       String json =
           body.startsWith(FORM) ? URLDecoder.decode(body.substring(FORM.length()), UTF_8) : body;

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.webhook;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
@@ -14,17 +14,17 @@ import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Problem;
 import dev.slipway.model.event.ActionRequest;
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -47,14 +47,14 @@ public class WebhookRoute {
   private final ManagementCluster management;
   private final ReadModel resources;
   private final SpecStore specs;
-  private final Tables tables;
-  private final Limits limits;
+  private final ResourceCache tables;
+  private final InputLimits limits;
 
   WebhookRoute(
       ManagementCluster management,
       ReadModel resources,
       SpecStore specs,
-      Tables tables,
+      ResourceCache tables,
       GatewayConfig config) {
     this.management = management;
     this.resources = resources;
@@ -134,7 +134,8 @@ public class WebhookRoute {
             Problem.of(
                 413,
                 "Content Too Large",
-                "the request is larger than the limit of " + Limits.size(limits.requestBytes())));
+                "the request is larger than the limit of "
+                    + InputLimits.size(limits.requestBytes())));
       }
       return body;
     } catch (IOException e) {

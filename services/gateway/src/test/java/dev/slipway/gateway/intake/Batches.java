@@ -1,7 +1,7 @@
 package dev.slipway.gateway.intake;
 
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
 import dev.slipway.model.event.CloudEvent;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -14,7 +14,9 @@ public final class Batches {
     intake.fromUsers(
         events.stream()
             .map(event -> new ConsumerRecord<>(topic, 0, 0, "", Json.bytes(event)))
-            .map(record -> new SpecIntake.Arrival(topic, Submissions.read(record, Limits.DEFAULT)))
+            .map(
+                record ->
+                    new SpecIntake.Arrival(topic, Submissions.read(record, InputLimits.DEFAULT)))
             .toList());
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.fuzz.Fuzz;
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
@@ -23,12 +23,14 @@ class SubmissionsFuzzTest {
             "kind: List\nitems: [{kind: A, hunter2: 1, hunter22: 2}]")
         .with("null", "!hunter2!", "*hunter2")
         .refusing(Garbage.class, "(?s)^(?!.*hunter).{1,200}$")
-        .check(500, value -> assertThat(read(value, Limits.DEFAULT).id()).hasSizeBetween(1, 1024));
+        .check(
+            500,
+            value -> assertThat(read(value, InputLimits.DEFAULT).id()).hasSizeBetween(1, 1024));
   }
 
   @Test
   void eachLimitIsNamedAlsoInsideAnEventsData() {
-    Limits small = new Limits(50, 400, 3, 4, 40);
+    InputLimits small = new InputLimits(50, 400, 3, 4, 40);
     Map.of(
             "a".repeat(401),
             "limit of 400 bytes",
@@ -48,7 +50,7 @@ class SubmissionsFuzzTest {
             });
   }
 
-  private static Submission read(String value, Limits limits) {
+  private static Submission read(String value, InputLimits limits) {
     return Submissions.read(
         new ConsumerRecord<>("slipway.spec", 0, 0, "", value.getBytes(UTF_8)), limits);
   }

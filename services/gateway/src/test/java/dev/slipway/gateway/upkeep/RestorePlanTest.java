@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.table.Table;
+import dev.slipway.common.table.TopicTable;
 import dev.slipway.gateway.specs.Catalog;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
@@ -36,7 +36,8 @@ class RestorePlanTest {
   void doesNotBringBackWhatWasDeletedSince() {
     RestorePlan plan =
         RestorePlan.decide(
-            Map.of(POOL.key(), POOL), Map.of(POOL.key(), new Table.Entry<>(11, null, 0, 0, false)));
+            Map.of(POOL.key(), POOL),
+            Map.of(POOL.key(), new TopicTable.Entry<>(11, null, 0, 0, false)));
 
     assertThat(plan.resources()).isEmpty();
     assertThat(plan.removed()).containsExactly(POOL.key());
@@ -54,7 +55,7 @@ class RestorePlanTest {
                 POOL.key(), POOL.withActions(false, List.of(replace)),
                 cluster.key(), cluster,
                 host.key(), host),
-            Map.of(cluster.key(), new Table.Entry<>(9, null, 0, 0, false)));
+            Map.of(cluster.key(), new TopicTable.Entry<>(9, null, 0, 0, false)));
 
     assertThat(plan.resources().values())
         .containsExactlyInAnyOrder(
@@ -108,8 +109,8 @@ class RestorePlanTest {
         .containsExactly(entry(gated.key(), RestorePlan.GATED));
   }
 
-  private static Table.Entry<Desired> live(Desired desired) {
-    return new Table.Entry<>(Catalog.sequenceOf(desired), desired, 0, 0, false);
+  private static TopicTable.Entry<Desired> live(Desired desired) {
+    return new TopicTable.Entry<>(Catalog.sequenceOf(desired), desired, 0, 0, false);
   }
 
   private static Desired resource(

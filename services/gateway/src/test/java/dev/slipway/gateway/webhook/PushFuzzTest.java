@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.fuzz.Fuzz;
 import dev.slipway.gateway.Refusal;
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import org.junit.jupiter.api.Test;
 
 class PushFuzzTest {
@@ -18,7 +18,7 @@ class PushFuzzTest {
         .check(
             500,
             body ->
-                Push.read(body.getBytes(UTF_8), Limits.DEFAULT)
+                Push.read(body.getBytes(UTF_8), InputLimits.DEFAULT)
                     .ifPresent(push -> assertThat(push.ref()).startsWith("refs/")));
   }
 }

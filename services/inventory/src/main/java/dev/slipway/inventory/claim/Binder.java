@@ -1,12 +1,12 @@
 package dev.slipway.inventory.claim;
 
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Report;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Metal3;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.HostCare;
+import dev.slipway.model.kinds.host.HostPolicy;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -40,7 +40,7 @@ public final class Binder {
     BareMetalHost host = finder.held(claim, journal.binding()).orElse(null);
     if (host != null) {
       journal.note(bindingTo(host, writes).seen(host));
-      HostCare care = claim.spec().care();
+      HostPolicy care = claim.spec().care();
       String abandoned = care.keepsDisks() ? null : care.setAside();
       if (abandoned == null && host.hasImage()) {
         return writes

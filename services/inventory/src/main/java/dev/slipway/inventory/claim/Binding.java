@@ -1,8 +1,8 @@
 package dev.slipway.inventory.claim;
 
 import dev.slipway.inventory.metal3.BareMetalHost;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.inventory.metal3.BareMetalHost;
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.HostStatus;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.host.HostStatus;
 import java.util.Optional;
 
 /** What a pool's requests mean for a host: its cleaning, its power and what becomes of it. */
@@ -28,7 +28,7 @@ final class Care {
 
   /** Why writing the claim's image could cost the host a disk that it must keep, if so. */
   static Optional<String> risk(Claim claim, BareMetalHost host) {
-    HostCare care = claim.spec().care();
+    HostPolicy care = claim.spec().care();
     return care.risk(claim.spec().image()).or(() -> care.risk(host.hardware().disks()));
   }
 
@@ -42,7 +42,7 @@ final class Care {
   }
 
   /** Off while there are disks to keep, and else as the host's owner had it. */
-  static String cleaningWhileHeld(HostCare care, BareMetalHost host) {
+  static String cleaningWhileHeld(HostPolicy care, BareMetalHost host) {
     if (care.keepsDisks()) {
       return HostStatus.NO_CLEANING;
     }
@@ -51,7 +51,7 @@ final class Care {
   }
 
   /** Metal3 cleans only as it takes an image off, so no other host can have its disks erased. */
-  static String cleaningToFree(HostCare care, BareMetalHost host) {
+  static String cleaningToFree(HostPolicy care, BareMetalHost host) {
     return care.keepsDisks() && care.eraseDisks() && host.state().equals(BareMetalHost.PROVISIONED)
         ? HostStatus.METADATA_CLEANING
         : cleaningWhileHeld(care, host);
@@ -62,7 +62,7 @@ final class Care {
    * Metal3 through an error.
    */
   static Optional<String> whyNotAwaited(Claim claim, BareMetalHost host) {
-    HostCare care = claim.spec().requests().care();
+    HostPolicy care = claim.spec().requests().care();
     return Optional.ofNullable(host.error())
         .filter(
             error ->
@@ -72,7 +72,7 @@ final class Care {
 
   /** Why selectors are to pass over the host once it is freed, if so. */
   static Optional<String> whySetAside(Claim claim, BareMetalHost host) {
-    HostCare care = claim.spec().care();
+    HostPolicy care = claim.spec().care();
     if (!care.keepsDisks() || (care.eraseDisks() && host.cleans())) {
       return Optional.ofNullable(care.setAside()).or(() -> whyNotAwaited(claim, host));
     }

@@ -3,17 +3,17 @@ package dev.slipway.inventory.claim;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Run;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Optional;
 
 /** A HostClaim, as the decisions about it need it. */
 public record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
-  static Claim of(Run<HostClaimSpec, HostClaimStatus> run) {
+  static Claim of(Run<HostClaimSpec, HostClaimStatus, Binding> run) {
     return new Claim(run.key(), run.metadata().uid(), run.spec());
   }
 

@@ -1,13 +1,13 @@
 package dev.slipway.inventory.claim;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.Metal3;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.Image;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ClaimWrites(Metal3 metal3, ConfigDrives drives, Claim claim, Journal journal) {
   Optional<BareMetalHost> provision(BareMetalHost host) {
-    Ledger ledger = planWithDrive(host, true);
+    ResultRecorder ledger = planWithDrive(host, true);
     // Metal3 erases the disks before it writes.
     journal.checkOwnership();
     return swap(
@@ -40,7 +40,7 @@ record ClaimWrites(Metal3 metal3, ConfigDrives drives, Claim claim, Journal jour
 
   /** Answers a {@code sync} for a host that needs no write. */
   void confirm(BareMetalHost host) {
-    Ledger ledger = planWithDrive(host, false);
+    ResultRecorder ledger = planWithDrive(host, false);
     if (claim.imaging().equals(host.imaging())) {
       ledger.applied(refOf(host), Outcome.Change.UNCHANGED, host.uid());
     } else {
@@ -50,7 +50,7 @@ record ClaimWrites(Metal3 metal3, ConfigDrives drives, Claim claim, Journal jour
   }
 
   Optional<BareMetalHost> deprovision(BareMetalHost host, String cleaningMode) {
-    Ledger ledger = journal.plan(List.of(refOf(host)));
+    ResultRecorder ledger = journal.plan(List.of(refOf(host)));
     journal.checkOwnership();
     return swap(ledger, host, () -> metal3.deprovision(host, cleaningMode));
   }
@@ -60,7 +60,7 @@ record ClaimWrites(Metal3 metal3, ConfigDrives drives, Claim claim, Journal jour
   }
 
   Optional<BareMetalHost> powerCycle(BareMetalHost host) {
-    Ledger ledger = journal.plan(List.of(refOf(host)));
+    ResultRecorder ledger = journal.plan(List.of(refOf(host)));
     journal.checkOwnership();
     return swap(ledger, host, () -> metal3.powerCycle(host, claim.spec().requests().powerCycles()));
   }
@@ -80,24 +80,24 @@ record ClaimWrites(Metal3 metal3, ConfigDrives drives, Claim claim, Journal jour
         .ifPresent(
             secret -> {
               ApplyRef item = driveRef(host);
-              Ledger ledger = journal.plan(List.of(item));
+              ResultRecorder ledger = journal.plan(List.of(item));
               ledger.pruned(item, call(ledger, item, () -> drives.delete(secret)));
             });
   }
 
-  private Ledger planWithDrive(BareMetalHost host, boolean provisioning) {
+  private ResultRecorder planWithDrive(BareMetalHost host, boolean provisioning) {
     if (ConfigDrives.driveOf(claim, host.ref()).isEmpty()) {
       return journal.plan(List.of(refOf(host)));
     }
     ApplyRef secret = driveRef(host.ref());
-    Ledger ledger = journal.plan(List.of(secret, refOf(host)));
+    ResultRecorder ledger = journal.plan(List.of(secret, refOf(host)));
     ledger.applied(
         secret, call(ledger, secret, () -> drives.ensure(claim, host.ref(), provisioning)), null);
     return ledger;
   }
 
   private static Optional<BareMetalHost> swap(
-      Ledger ledger, BareMetalHost host, Supplier<Optional<BareMetalHost>> write) {
+      ResultRecorder ledger, BareMetalHost host, Supplier<Optional<BareMetalHost>> write) {
     Optional<BareMetalHost> written = call(ledger, refOf(host), write);
     if (written.isPresent()) {
       ledger.applied(refOf(host), Outcome.Change.UPDATED, host.uid());
@@ -107,14 +107,14 @@ record ClaimWrites(Metal3 metal3, ConfigDrives drives, Claim claim, Journal jour
     return written;
   }
 
-  private static <T> T call(Ledger ledger, ApplyRef item, Supplier<T> call) {
+  private static <T> T call(ResultRecorder ledger, ApplyRef item, Supplier<T> call) {
     try {
       return call.get();
     } catch (KubernetesClientException | IllegalStateException e) {
       String cause =
           e instanceof KubernetesClientException refusal
               ? Metal3.explain(refusal)
-              : Faults.describe(e);
+              : ErrorMessages.describe(e);
       ledger.failed(item, cause, true);
       ledger.restNotAttempted(Outcome.Reason.DEPENDENCY_FAILED, cause);
       throw new IllegalStateException(

@@ -1,19 +1,19 @@
 package dev.slipway.inventory.claim;
 
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
-import dev.slipway.common.table.Tables;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 
 /** Gives each claim one host, provisioned, and frees it when the claim is deleted. */
 @Singleton
-public class HostClaimController implements Controller<HostClaimSpec, HostClaimStatus> {
+public class HostClaimController implements Controller<HostClaimSpec, HostClaimStatus, Binding> {
   /** A Machine that names a host may go, which frees that host with no event from Metal3. */
   private static final Duration SEEK_AGAIN = Duration.ofSeconds(15);
 
@@ -33,13 +33,13 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
       new HostClaimStatus(null, List.of(), false, null, 0, 0, null, false);
 
   private final HostCache cache;
-  private final Tables tables;
+  private final ResourceCache tables;
   private final NamedHosts named = new NamedHosts();
   private final Binder binder;
   private final Set<ResourceKey> known = ConcurrentHashMap.newKeySet();
   private final Map<ResourceKey, Claim> seeking = new ConcurrentHashMap<>();
 
-  HostClaimController(ManagementCluster management, HostCache cache, Tables tables) {
+  HostClaimController(ManagementCluster management, HostCache cache, ResourceCache tables) {
     this.cache = cache;
     this.tables = tables;
     this.binder = new Binder(management, cache, named);
@@ -53,6 +53,11 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
   @Override
   public Kind<HostClaimSpec, HostClaimStatus> kind() {
     return Kinds.HOST_CLAIM;
+  }
+
+  @Override
+  public Class<Binding> progressType() {
+    return Binding.class;
   }
 
   @Override
@@ -88,7 +93,7 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
   }
 
   @Override
-  public Report reconcile(Run<HostClaimSpec, HostClaimStatus> run) {
+  public Report reconcile(Run<HostClaimSpec, HostClaimStatus, Binding> run) {
     known.add(run.key());
     Optional<HostCache.Trouble> trouble = cache.trouble();
     if (trouble.isPresent()) {
@@ -113,7 +118,7 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
   }
 
   @Override
-  public Report cleanUp(Run<HostClaimSpec, HostClaimStatus> run) {
+  public Report cleanUp(Run<HostClaimSpec, HostClaimStatus, Binding> run) {
     known.add(run.key());
     seeking.remove(run.key());
     return cache

@@ -2,13 +2,13 @@ package dev.slipway.inventory.claim;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Marks;
 import dev.slipway.inventory.metal3.Metal3;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,8 +1,8 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.controller.Run;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,5 +22,5 @@ public interface Journal {
   boolean syncRequested();
 
   /** Opens an apply result. */
-  Ledger plan(List<ApplyRef> items);
+  ResultRecorder plan(List<ApplyRef> items);
 }

@@ -1,7 +1,7 @@
 package dev.slipway.inventory.claim;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcomes;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A journal that is lost with its process, for driving a {@link Binder} without the chassis. */
 public final class MemoryJournal implements Journal {
-  private final List<Ledger> ledgers = new ArrayList<>();
+  private final List<ResultRecorder> ledgers = new ArrayList<>();
   private @Nullable Binding binding;
 
   @Override
@@ -37,15 +37,15 @@ public final class MemoryJournal implements Journal {
   }
 
   @Override
-  public Ledger plan(List<ApplyRef> items) {
-    Ledger ledger = new Ledger(items);
+  public ResultRecorder plan(List<ApplyRef> items) {
+    ResultRecorder ledger = new ResultRecorder(items);
     ledgers.add(ledger);
     return ledger;
   }
 
   /** The results since the last call. */
   public List<Outcomes> takeResults() {
-    List<Outcomes> results = ledgers.stream().map(Ledger::outcomes).toList();
+    List<Outcomes> results = ledgers.stream().map(ResultRecorder::outcomes).toList();
     ledgers.clear();
     return results;
   }

@@ -1,14 +1,14 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.common.table.Tables;
-import dev.slipway.common.table.Wanted;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +28,7 @@ final class NamedHosts implements Predicate<BareMetalHost> {
   private final Reservations<String> disks = new Reservations<>();
 
   /** Keeps in step with the Machines and pools from now on. */
-  void follow(Tables tables) {
+  void follow(ResourceCache tables) {
     var unused = tables.subscribe(change -> refresh(tables, change.key()));
     tables.desired().keys().forEach(key -> refresh(tables, key));
   }
@@ -57,9 +57,9 @@ final class NamedHosts implements Predicate<BareMetalHost> {
     disks.set(key, spec instanceof MachinePoolSpec pool ? sourcesIn(pool) : List.of());
   }
 
-  private synchronized void refresh(Tables tables, ResourceKey key) {
+  private synchronized void refresh(ResourceCache tables, ResourceKey key) {
     if (key.kind().equals(Kinds.MACHINE.name()) || key.kind().equals(Kinds.MACHINE_POOL.name())) {
-      note(key, tables.desired().get(key).map(Wanted::spec).orElse(null));
+      note(key, tables.desired().get(key).map(ParsedDesired::spec).orElse(null));
     }
   }
 

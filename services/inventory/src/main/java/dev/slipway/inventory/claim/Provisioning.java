@@ -1,9 +1,9 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.inventory.metal3.BareMetalHost;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.HostSelector;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.host.HostSelector;
 
 /** What to do with a host that a claim holds. Nothing here ever writes a host for a second time. */
 final class Provisioning {

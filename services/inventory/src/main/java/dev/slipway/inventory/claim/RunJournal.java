@@ -1,18 +1,18 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.controller.Run;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import java.util.List;
 import java.util.Optional;
 
 /** A run's progress and results. */
-record RunJournal(Run<HostClaimSpec, HostClaimStatus> run) implements Journal {
+record RunJournal(Run<HostClaimSpec, HostClaimStatus, Binding> run) implements Journal {
   @Override
   public Optional<Binding> binding() {
-    return run.progress(Binding.class);
+    return run.progress();
   }
 
   @Override
@@ -36,7 +36,7 @@ record RunJournal(Run<HostClaimSpec, HostClaimStatus> run) implements Journal {
   }
 
   @Override
-  public Ledger plan(List<ApplyRef> items) {
-    return run.plan(items, null, null);
+  public ResultRecorder plan(List<ApplyRef> items) {
+    return run.plan(items);
   }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.inventory.metal3.BareMetalHost;
-import dev.slipway.model.kinds.Address;
-import dev.slipway.model.kinds.HostLimits;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.Image;
+import dev.slipway.model.kinds.host.Address;
+import dev.slipway.model.kinds.host.HostLimits;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.host.Image;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.slipway.inventory.host;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.slipway.common.loop.Child;
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.ChildResource;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Marks;
@@ -13,10 +13,10 @@ import dev.slipway.inventory.metal3.Metal3;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.HostSpec;
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostSpec;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Arrays;
@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 
 /** Keeps one Host for each BareMetalHost. It writes nothing to Metal3. */
 @Singleton
-public class HostController implements Controller<HostSpec, HostStatus> {
+public class HostController implements Controller<HostSpec, HostStatus, Void> {
   private static final String ZONE_LABEL = "topology.kubernetes.io/zone";
   private static final String UNKNOWN = "Unknown";
 
@@ -48,6 +48,11 @@ public class HostController implements Controller<HostSpec, HostStatus> {
   @Override
   public Kind<HostSpec, HostStatus> kind() {
     return Kinds.HOST;
+  }
+
+  @Override
+  public Class<Void> progressType() {
+    return Void.class;
   }
 
   @Override
@@ -72,12 +77,12 @@ public class HostController implements Controller<HostSpec, HostStatus> {
   }
 
   @Override
-  public Optional<Child> discover(ResourceKey key) {
+  public Optional<ChildResource> discover(ResourceKey key) {
     return cache.get(refOf(key)).map(HostController::mirror);
   }
 
   @Override
-  public Report reconcile(Run<HostSpec, HostStatus> run) {
+  public Report reconcile(Run<HostSpec, HostStatus, Void> run) {
     ObjectRef ref = refOf(run.key());
     Optional<HostCache.Trouble> trouble = cache.trouble();
     if (trouble.isPresent()) {
@@ -98,7 +103,7 @@ public class HostController implements Controller<HostSpec, HostStatus> {
   }
 
   @Override
-  public Report cleanUp(Run<HostSpec, HostStatus> run) {
+  public Report cleanUp(Run<HostSpec, HostStatus, Void> run) {
     return Report.deleted();
   }
 
@@ -159,8 +164,8 @@ public class HostController implements Controller<HostSpec, HostStatus> {
             .collect(joining());
   }
 
-  private static Child mirror(BareMetalHost host) {
-    return Child.unowned(Kinds.HOST, host.name(), host.labels(), new HostSpec());
+  private static ChildResource mirror(BareMetalHost host) {
+    return ChildResource.unowned(Kinds.HOST, host.name(), host.labels(), new HostSpec());
   }
 
   private static ResourceKey keyOf(BareMetalHost host) {

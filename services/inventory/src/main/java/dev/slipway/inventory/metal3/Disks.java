@@ -1,7 +1,7 @@
 package dev.slipway.inventory.metal3;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.kinds.HostStatus;
+import dev.slipway.model.kinds.host.HostStatus;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

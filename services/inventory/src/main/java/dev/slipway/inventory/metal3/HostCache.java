@@ -1,10 +1,10 @@
 package dev.slipway.inventory.metal3;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.model.Faults;
+import dev.slipway.common.controller.Report;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.process.Threads;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -211,7 +211,7 @@ public class HostCache implements AutoCloseable {
     String cause =
         failure instanceof KubernetesClientException refusal
             ? Metal3.explain(refusal)
-            : Faults.describe(failure);
+            : ErrorMessages.describe(failure);
     return new Trouble(
         "ManagementClusterUnavailable",
         "BareMetalHosts cannot be read: " + cause,

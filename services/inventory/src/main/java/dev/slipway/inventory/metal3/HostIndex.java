@@ -3,7 +3,7 @@ package dev.slipway.inventory.metal3;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.HostSelector;
+import dev.slipway.model.kinds.host.HostSelector;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -3,7 +3,7 @@ package dev.slipway.inventory.metal3;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.kinds.Image;
+import dev.slipway.model.kinds.host.Image;
 import java.util.Arrays;
 import java.util.Set;
 

@@ -4,12 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostStatus;
-import dev.slipway.model.kinds.Image;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
@@ -160,7 +160,7 @@ public class Metal3 {
   public static String explain(KubernetesClientException failure) {
     return failure.getStatus() != null && failure.getStatus().getMessage() != null
         ? failure.getStatus().getMessage()
-        : Faults.describe(failure);
+        : ErrorMessages.describe(failure);
   }
 
   /** Throws unless hosts can be listed. */

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Report;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Marks;
@@ -17,14 +17,14 @@ import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.conformance.Applier;
 import dev.slipway.model.conformance.Conformance;
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.refs.ObjectRef;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -237,10 +237,10 @@ class BinderTest {
   @Test
   void eachOrderReachesMetal3OnceThoughEveryRunHasLostItsJournal() {
     register("a", 8);
-    bindAfresh(ordering(0, 0, HostCare.NONE));
+    bindAfresh(ordering(0, 0, HostPolicy.NONE));
     enter("a", "provisioned");
 
-    Claim cycled = ordering(0, 1, HostCare.NONE);
+    Claim cycled = ordering(0, 1, HostPolicy.NONE);
     assertThat(statusOf(bindAfresh(cycled)).powerCycles()).isZero();
     assertThat(stored("a").at("/metadata/annotations").has(REBOOT)).isTrue();
     edit("a", host -> host.withObject("/metadata/annotations").remove(REBOOT));
@@ -248,7 +248,7 @@ class BinderTest {
     assertThat(statusOf(bindAfresh(cycled)).powerCycles()).isEqualTo(1);
     assertThat(stored("a").at("/metadata/annotations").has(REBOOT)).isFalse();
 
-    Claim reimaged = ordering(1, 1, HostCare.NONE);
+    Claim reimaged = ordering(1, 1, HostPolicy.NONE);
     assertThat(bindAfresh(reimaged).readiness().reason()).isEqualTo("Deprovisioning");
     assertThat(stored("a").path("spec").has("image")).isFalse();
     assertThat(stored("a").at("/spec/consumerRef/name").asText()).isEqualTo("m");
@@ -266,7 +266,7 @@ class BinderTest {
   void cleaningIsOffWhileDisksAreKeptAndTheDeleteRuleDecidesAtTheEnd(
       boolean erase, String cleaningAtTheEnd, boolean setAside) {
     registerWithDisks("a");
-    HostCare care = new HostCare(List.of("0x5000C5"), erase, null);
+    HostPolicy care = new HostPolicy(List.of("0x5000C5"), erase, null);
     bindAfresh(ordering(0, 0, care));
     assertThat(cleaningOf("a")).isEqualTo("disabled");
     enter("a", "provisioned");
@@ -291,11 +291,11 @@ class BinderTest {
   @Test
   void noImageIsWrittenWhereItCouldLandOnADiskToKeep() {
     registerWithDisks("a");
-    HostCare system = new HostCare(List.of("SYSTEM"), false, null);
+    HostPolicy system = new HostPolicy(List.of("SYSTEM"), false, null);
     assertThat(binder.bind(ordering(0, 0, system), new MemoryJournal()).readiness().message())
         .contains("1 that cannot keep the named disks");
 
-    HostCare data = new HostCare(List.of("sdb"), false, null);
+    HostPolicy data = new HostPolicy(List.of("sdb"), false, null);
     bindAfresh(ordering(0, 0, data));
     enter("a", "provisioned");
     edit("a", host -> host.withObject("/spec/rootDeviceHints").put("serialNumber", "DATA"));
@@ -307,7 +307,7 @@ class BinderTest {
   @Test
   void aHostThatHealingGaveUpIsFreedWithNoWaitForItsCleaning() {
     register("a", 8);
-    Claim claim = ordering(0, 0, new HostCare(List.of(), false, "it never came back"));
+    Claim claim = ordering(0, 0, new HostPolicy(List.of(), false, "it never came back"));
     bindAfresh(claim);
     enter("a", "provisioned");
 
@@ -320,7 +320,7 @@ class BinderTest {
   @Test
   void aMemberDoesNotWaitForAHostThatMetal3CannotClean() {
     register("a", 8);
-    Claim claim = ordering(0, 0, HostCare.NONE);
+    Claim claim = ordering(0, 0, HostPolicy.NONE);
     bindAfresh(claim);
     enter("a", "provisioned");
     MemoryJournal journal = new MemoryJournal();
@@ -426,7 +426,7 @@ class BinderTest {
             "edge", null, new HostSelector(Map.of(), null, null, rack), image, "config"));
   }
 
-  private Claim ordering(int reimages, int powerCycles, HostCare care) {
+  private Claim ordering(int reimages, int powerCycles, HostPolicy care) {
     Claim plain = claim(rack, "m", Hosts.IMAGE);
     return new Claim(
         plain.key(),

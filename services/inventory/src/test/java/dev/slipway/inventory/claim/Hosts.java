@@ -1,10 +1,10 @@
 package dev.slipway.inventory.claim;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.yaml.Documents;
 import java.util.Map;
 

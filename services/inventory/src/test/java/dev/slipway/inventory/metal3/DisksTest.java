@@ -2,7 +2,7 @@ package dev.slipway.inventory.metal3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.HostCare;
+import dev.slipway.model.kinds.host.HostPolicy;
 import dev.slipway.model.yaml.Documents;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,7 +37,7 @@ class DisksTest {
   })
   void aDiskIsKeptOnlyIfMetal3CannotChooseIt(String kept, String spec, String risk) {
     BareMetalHost host = BareMetalHost.of(Documents.read(HOST.formatted(spec)).get(0).content());
-    HostCare care = new HostCare(List.of(kept), false, null);
+    HostPolicy care = new HostPolicy(List.of(kept), false, null);
     assertThat(care.risk(host.hardware().disks()).orElse("nothing")).startsWith(risk);
   }
 }

@@ -1,9 +1,9 @@
 package dev.slipway.pools.canary;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.kinds.Amount;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -31,7 +31,7 @@ public record Attempt(
   public int canaries(int size, int available) {
     int weight = wanted == null ? 0 : wanted.weight();
     return Math.min(
-        Amount.percent(weight).roundedUp(size),
+        FixedOrPercent.percent(weight).roundedUp(size),
         weight < 100 && available > 1 ? available - 1 : available);
   }
 

@@ -2,15 +2,15 @@ package dev.slipway.pools.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.model.kinds.Amount;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.PoolUpdatePolicy;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
 
 /** How far a pool may go above its size, and how far its available members may fall below it. */
 public record Allowance(int surge, int unavailable) {
   public static Allowance of(MachinePoolSpec spec, int size, int zones) {
     PoolUpdatePolicy policy = spec.updatePolicy();
-    Amount usual = Amount.fixed(Math.max(1, zones));
+    FixedOrPercent usual = FixedOrPercent.fixed(Math.max(1, zones));
     int surge = spec.recreates() ? 0 : requireNonNullElse(policy.maxSurge(), usual).roundedUp(size);
     int unavailable = policy.unavailable(size, zones);
     return new Allowance(surge, surge == 0 ? Math.max(1, unavailable) : unavailable);

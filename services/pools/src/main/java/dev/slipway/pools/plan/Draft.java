@@ -2,8 +2,8 @@ package dev.slipway.pools.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.pool.Disruption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -198,7 +198,7 @@ final class Draft {
     recount(heir);
   }
 
-  void order(Member member, Membership.Orders orders, Disruption action) {
+  void order(Member member, PoolMembership.Orders orders, Disruption action) {
     member.order(orders, action, now);
     recount(member);
   }

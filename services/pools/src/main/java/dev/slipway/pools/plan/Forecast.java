@@ -2,9 +2,9 @@ package dev.slipway.pools.plan;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.PoolMemberConfig;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.PoolMemberConfig;
 import dev.slipway.model.preview.Preview.Impact;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,7 +96,7 @@ public final class Forecast {
   private static void addUpdate(Draft draft, Member member, Goal.Version target, List<Item> items) {
     Update update = Update.of(draft, member, target);
     update.held().ifPresent(hold -> items.add(new Item(member.name, Impact.HELD, hold.message())));
-    HostCare care = care(draft, member, update.config());
+    HostPolicy care = care(draft, member, update.config());
     Optional.ofNullable(draft.sight(member))
         .flatMap(sight -> exposure(sight.standing().care(), care))
         .ifPresent(detail -> items.add(new Item(member.name, Impact.UPDATE, detail)));
@@ -153,12 +153,12 @@ public final class Forecast {
     return parts.isEmpty() ? "the Cluster's config" : String.join(", ", parts);
   }
 
-  private static HostCare care(Draft draft, Member member, @Nullable PoolMemberConfig config) {
+  private static HostPolicy care(Draft draft, Member member, @Nullable PoolMemberConfig config) {
     return Machines.care(draft.goal.spec(), member.name, config, null);
   }
 
   /** A change that does nothing to a disk now, and lets something later erase it. */
-  private static Optional<String> exposure(@Nullable HostCare before, HostCare after) {
+  private static Optional<String> exposure(@Nullable HostPolicy before, HostPolicy after) {
     if (before == null || !before.keepsDisks()) {
       return Optional.empty();
     }
@@ -172,7 +172,7 @@ public final class Forecast {
         .filter(unused -> after.eraseDisks() && !before.eraseDisks());
   }
 
-  private static String disks(HostCare care, boolean leaving) {
+  private static String disks(HostPolicy care, boolean leaving) {
     if (care.disks().isEmpty()) {
       return "; unless its cleaning is disabled, Metal3 erases every disk";
     }

@@ -1,8 +1,8 @@
 package dev.slipway.pools.plan;
 
-import dev.slipway.model.kinds.Amount;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.PoolUpdatePolicy;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ public record Goal(
   private static final int LONGEST_PREFIX = 55;
 
   /** The version with no share takes the rest. */
-  public record Version(String name, Revision revision, @Nullable Amount share) {}
+  public record Version(String name, Revision revision, @Nullable FixedOrPercent share) {}
 
   /** What a pool's members are named by. Talos would cut a hostname at a dot. */
   public static String prefixOf(String pool) {

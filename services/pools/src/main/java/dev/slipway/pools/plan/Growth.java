@@ -2,8 +2,8 @@ package dev.slipway.pools.plan;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.PoolMemberConfig;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolMemberConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

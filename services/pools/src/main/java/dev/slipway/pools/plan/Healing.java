@@ -1,7 +1,7 @@
 package dev.slipway.pools.plan;
 
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

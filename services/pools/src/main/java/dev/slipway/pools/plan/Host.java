@@ -2,12 +2,12 @@ package dev.slipway.pools.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.model.kinds.HostLimits;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.HostStatus;
-import dev.slipway.model.kinds.Image;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostLimits;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

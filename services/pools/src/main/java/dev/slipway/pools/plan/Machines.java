@@ -7,15 +7,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.HostSelector;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.PoolMemberConfig;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolMemberConfig;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -73,7 +73,7 @@ public final class Machines {
         revision.config(),
         patches,
         false,
-        new Membership(
+        new PoolMembership(
             revision.template(),
             revision.pins(),
             member.orders,
@@ -101,7 +101,7 @@ public final class Machines {
     int lastNumber = roster.lastNumber();
     for (Resource machine : machines) {
       MachineSpec spec = Kinds.MACHINE.readSpec(machine.spec());
-      Membership membership = requireNonNull(spec.membership());
+      PoolMembership membership = requireNonNull(spec.membership());
       Member member = new Member();
       member.name = machine.metadata().name();
       member.zone = membership.nodeLabels().getOrDefault(MachinePoolSpec.ZONE_LABEL, "");
@@ -123,7 +123,7 @@ public final class Machines {
           machine.observed() ? Kinds.MACHINE.readDetails(machine.status()) : MachineStatus.NONE;
       member.adoptedUp =
           status.nodeName() != null
-              && requireNonNullElse(status.membership(), Membership.Standing.NONE)
+              && requireNonNullElse(status.membership(), PoolMembership.Standing.NONE)
                   .done()
                   .equals(member.orders);
       member.servesAfterDrains =
@@ -140,13 +140,13 @@ public final class Machines {
   }
 
   /** Whether what a Machine says can be an answer to its member's latest orders. */
-  public static boolean knowsOrdersOf(Member member, Membership stored) {
+  public static boolean knowsOrdersOf(Member member, PoolMembership stored) {
     return stored.orders().equals(member.orders);
   }
 
   /** Whether a Machine has had orders that its member knows nothing of. */
-  public static boolean isAheadOf(Member member, Membership stored) {
-    Membership.Orders orders = stored.orders();
+  public static boolean isAheadOf(Member member, PoolMembership stored) {
+    PoolMembership.Orders orders = stored.orders();
     return orders.updates() > member.orders.updates()
         || orders.restarts() > member.orders.restarts()
         || orders.reimages() > member.orders.reimages();
@@ -229,7 +229,7 @@ public final class Machines {
             new PoolMemberConfig.State(disks, Map.of()));
   }
 
-  static HostCare care(MachinePoolSpec spec, Member member) {
+  static HostPolicy care(MachinePoolSpec spec, Member member) {
     String why =
         member.stage == Member.Stage.ABANDONED
             ? "healing could not keep member " + member.name + " healthy on it"
@@ -241,19 +241,19 @@ public final class Machines {
    * A disk is protected from the moment that the spec names it, whenever the rest of its config is
    * ordered.
    */
-  static HostCare care(
+  static HostPolicy care(
       MachinePoolSpec spec,
       String member,
       @Nullable PoolMemberConfig ordered,
       @Nullable String setAside) {
     if (!spec.stateful() && ordered == null && setAside == null) {
-      return HostCare.NONE;
+      return HostPolicy.NONE;
     }
     Map<String, Boolean> erased = new TreeMap<>(spec.statefulDisks());
     Stream.concat(Stream.ofNullable(ordered), Stream.ofNullable(spec.statefulConfig().get(member)))
         .flatMap(config -> config.preservedState().disks().values().stream())
         .forEach(disk -> erased.put(disk.source(), disk.deleteOnInstanceDeletion()));
-    return new HostCare(
+    return new HostPolicy(
         List.copyOf(erased.keySet()), !erased.isEmpty() && !erased.containsValue(false), setAside);
   }
 
@@ -262,7 +262,7 @@ public final class Machines {
    * deleted.
    */
   static boolean hostIsLookedAfter(MachinePoolSpec spec, Member member, Sight sight) {
-    HostCare told = sight.standing().care();
+    HostPolicy told = sight.standing().care();
     return told == null ? sight.host() == null : told.equals(care(spec, member));
   }
 
@@ -297,7 +297,7 @@ public final class Machines {
     return volume;
   }
 
-  private static Revision revisionOf(String id, MachineSpec spec, Membership membership) {
+  private static Revision revisionOf(String id, MachineSpec spec, PoolMembership membership) {
     return new Revision(
         id,
         membership.template(),

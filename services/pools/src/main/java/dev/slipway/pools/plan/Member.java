@@ -2,10 +2,10 @@ package dev.slipway.pools.plan;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.PoolMemberConfig;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.PoolMemberConfig;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -55,9 +55,9 @@ public final class Member {
   /** The outgoing member whose place it takes. */
   @Nullable String replaces;
 
-  Membership.Orders orders = Membership.Orders.FIRST;
+  PoolMembership.Orders orders = PoolMembership.Orders.FIRST;
 
-  /** See {@link Membership#reimagesWithdrawn}. */
+  /** See {@link PoolMembership#reimagesWithdrawn}. */
   int reimagesWithdrawn;
 
   /** The most that its latest orders do to it. */
@@ -139,11 +139,11 @@ public final class Member {
 
   /** Whether it has had no orders but those that made it. */
   public boolean fresh() {
-    return orders.equals(Membership.Orders.FIRST);
+    return orders.equals(PoolMembership.Orders.FIRST);
   }
 
   /** Gives it new orders, which it must prove itself after. */
-  void order(Membership.Orders next, Disruption action, Instant now) {
+  void order(PoolMembership.Orders next, Disruption action, Instant now) {
     ordered = startedAt == null ? ordered.atLeast(action) : action;
     orders = next;
     orderedAt = now;

@@ -1,6 +1,6 @@
 package dev.slipway.pools.plan;
 
-import dev.slipway.model.kinds.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

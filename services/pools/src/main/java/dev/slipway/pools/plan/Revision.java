@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Digests;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineTemplateSpec;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.util.List;
 
 /**
@@ -24,17 +24,17 @@ public record Revision(
     String id,
     String template,
     HostSelector selector,
-    Membership.Pins pins,
+    PoolMembership.Pins pins,
     boolean ownImage,
     String base,
     TalosConfig config,
     List<JsonNode> patches,
     MachinePoolSpec.AllInstances marks) {
   /** What templates inherit from their Cluster. */
-  public record Base(Membership.Pins pins, TalosConfig workerConfig) {
+  public record Base(PoolMembership.Pins pins, TalosConfig workerConfig) {
     public static Base of(ClusterSpec cluster) {
       return new Base(
-          new Membership.Pins(
+          new PoolMembership.Pins(
               cluster.talosVersion(),
               cluster.kubernetesVersion(),
               cluster.talosImage(),
@@ -49,9 +49,9 @@ public record Revision(
 
   public static Revision of(
       String name, MachineTemplateSpec template, Base base, MachinePoolSpec.AllInstances marks) {
-    Membership.Pins inherited = base.pins();
-    Membership.Pins pins =
-        new Membership.Pins(
+    PoolMembership.Pins inherited = base.pins();
+    PoolMembership.Pins pins =
+        new PoolMembership.Pins(
             requireNonNullElse(template.talosVersion(), inherited.talosVersion()),
             inherited.kubernetesVersion(),
             requireNonNullElse(template.talosImage(), inherited.talosImage()),

@@ -2,7 +2,7 @@ package dev.slipway.pools.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.model.kinds.Disruption;
+import dev.slipway.model.kinds.pool.Disruption;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package dev.slipway.pools.plan;
 
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.PoolMembership;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Sight(
     boolean deleting,
-    Membership.Standing standing,
+    PoolMembership.Standing standing,
     boolean works,
     @Nullable Verdict probe,
     @Nullable Host host,

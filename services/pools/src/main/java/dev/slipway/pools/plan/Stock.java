@@ -3,8 +3,8 @@ package dev.slipway.pools.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 final class Stock {
   private final Goal goal;
   private final List<Host> hosts;
-  private final HostCare poolsDisks;
+  private final HostPolicy poolsDisks;
   private final Set<ObjectRef> spokenFor = new HashSet<>();
   private final Map<String, Map<String, Deque<Host>>> byRevisionAndZone = new HashMap<>();
   private final Map<String, Host> byDisk = new HashMap<>();
@@ -34,7 +34,8 @@ final class Stock {
   Stock(Goal goal, List<Host> hosts) {
     this.goal = goal;
     this.hosts = hosts;
-    this.poolsDisks = new HostCare(List.copyOf(goal.spec().statefulDisks().keySet()), false, null);
+    this.poolsDisks =
+        new HostPolicy(List.copyOf(goal.spec().statefulDisks().keySet()), false, null);
     if (!goal.spec().statefulConfig().isEmpty()) {
       hosts.forEach(this::indexDisks);
     }

@@ -2,10 +2,10 @@ package dev.slipway.pools.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.PoolMemberConfig;
-import dev.slipway.model.kinds.PoolUpdatePolicy;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.PoolMemberConfig;
+import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +40,7 @@ record Update(
   static Optional<Hold> objectionToReimage(
       Draft draft, Member member, Revision revision, @Nullable PoolMemberConfig config) {
     Host host = draft.host(member);
-    HostCare care = Machines.care(draft.goal.spec(), member.name, config, null);
+    HostPolicy care = Machines.care(draft.goal.spec(), member.name, config, null);
     if (host == null) {
       return Optional.empty();
     }

@@ -2,8 +2,8 @@ package dev.slipway.pools.plan;
 
 import static java.util.stream.Collectors.toCollection;
 
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.pool.Disruption;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -103,12 +103,12 @@ final class Updates {
     }
     member.config = update.config();
     if (action != Disruption.NONE) {
-      Membership.Orders orders = member.orders;
+      PoolMembership.Orders orders = member.orders;
       member.asked = Disruption.NONE;
       member.remedy = Member.Remedy.NONE;
       draft.order(
           member,
-          new Membership.Orders(
+          new PoolMembership.Orders(
               orders.updates() + 1,
               orders.restarts()
                   + (action == Disruption.RESTART && !update.rebootsByItself() ? 1 : 0),

@@ -1,6 +1,6 @@
 package dev.slipway.pools.plan;
 
-import dev.slipway.model.kinds.Disruption;
+import dev.slipway.model.kinds.pool.Disruption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

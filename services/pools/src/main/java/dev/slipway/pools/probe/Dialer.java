@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.kinds.PoolHealthCheck;
-import dev.slipway.model.kinds.PoolHealthCheck.Grpc;
-import dev.slipway.model.kinds.PoolHealthCheck.Http;
-import dev.slipway.model.kinds.PoolHealthCheck.ProxyHeader;
-import dev.slipway.model.kinds.PoolHealthCheck.Tcp;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck.Grpc;
+import dev.slipway.model.kinds.pool.PoolHealthCheck.Http;
+import dev.slipway.model.kinds.pool.PoolHealthCheck.ProxyHeader;
+import dev.slipway.model.kinds.pool.PoolHealthCheck.Tcp;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;

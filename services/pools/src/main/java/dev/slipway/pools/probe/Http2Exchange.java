@@ -1,6 +1,6 @@
 package dev.slipway.pools.probe;
 
-import dev.slipway.model.kinds.PoolHealthCheck.Http;
+import dev.slipway.model.kinds.pool.PoolHealthCheck.Http;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -2,8 +2,8 @@ package dev.slipway.pools.probe;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.model.kinds.PoolHealthCheck;
-import dev.slipway.model.kinds.PoolHealthCheck.Http;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck.Http;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 

@@ -2,7 +2,7 @@ package dev.slipway.pools.probe;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.pools.probe.Vigil.Task;
 import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.Counter;

@@ -1,6 +1,6 @@
 package dev.slipway.pools.probe;
 
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.pools.probe.Outcome.Kind;
 import dev.slipway.pools.probe.Verdict.Health;
 

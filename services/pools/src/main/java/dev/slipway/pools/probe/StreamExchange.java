@@ -3,7 +3,7 @@ package dev.slipway.pools.probe;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.model.kinds.PoolHealthCheck.Tcp;
+import dev.slipway.model.kinds.pool.PoolHealthCheck.Tcp;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -1,6 +1,6 @@
 package dev.slipway.pools.probe;
 
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 

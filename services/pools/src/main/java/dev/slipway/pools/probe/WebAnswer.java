@@ -1,10 +1,10 @@
 package dev.slipway.pools.probe;
 
-import static dev.slipway.model.kinds.PoolHealthCheck.LONGEST_TEXT;
+import static dev.slipway.model.kinds.pool.PoolHealthCheck.LONGEST_TEXT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.model.kinds.PoolHealthCheck.Http;
+import dev.slipway.model.kinds.pool.PoolHealthCheck.Http;
 import io.netty.buffer.ByteBuf;
 import java.util.function.Consumer;
 

@@ -1,10 +1,10 @@
 package dev.slipway.pools.scale;
 
-import dev.slipway.common.prometheus.Prometheus;
-import dev.slipway.common.prometheus.Queries;
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
-import dev.slipway.model.kinds.PoolAutoscaler;
-import dev.slipway.model.kinds.PrometheusRef;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.PrometheusClients;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.PoolAutoscaler;
+import dev.slipway.model.kinds.promotion.PrometheusRef;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -18,16 +18,16 @@ import org.jspecify.annotations.Nullable;
 /** Reads pools' signals in the background, and sizes each pool by the latest. */
 @Singleton
 public class Autoscaler {
-  private final BiFunction<String, PrometheusRef, Queries> servers;
+  private final BiFunction<String, PrometheusRef, PrometheusClient> servers;
   private final Map<List<String>, Readings> pools = new ConcurrentHashMap<>();
 
   @Inject
-  Autoscaler(Prometheus prometheus) {
+  Autoscaler(PrometheusClients prometheus) {
     this(prometheus::connect);
   }
 
   /** Takes what finds the server that a spec in some namespace names. */
-  public Autoscaler(BiFunction<String, PrometheusRef, Queries> servers) {
+  public Autoscaler(BiFunction<String, PrometheusRef, PrometheusClient> servers) {
     this.servers = servers;
   }
 

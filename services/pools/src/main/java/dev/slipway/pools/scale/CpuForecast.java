@@ -2,11 +2,11 @@ package dev.slipway.pools.scale;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.prometheus.Queries;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult;
 import dev.slipway.common.prometheus.Series.Sample;
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
-import dev.slipway.model.kinds.PoolAutoscaler;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.PoolAutoscaler;
 import dev.slipway.pools.scale.ScaledPool.Member;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,9 +29,13 @@ final class CpuForecast {
   private CpuForecast() {}
 
   static CompletableFuture<Signal> read(
-      Queries queries, PoolAutoscaler spec, double target, List<Tenure> tenures, Instant now) {
+      PrometheusClient queries,
+      PoolAutoscaler spec,
+      double target,
+      List<Tenure> tenures,
+      Instant now) {
     Duration ahead = PERIOD.plusSeconds(spec.cooldownPeriod());
-    List<CompletableFuture<Answer>> days =
+    List<CompletableFuture<QueryResult>> days =
         IntStream.rangeClosed(1, DAYS)
             .mapToObj(ago -> load(queries, spec, tenures, now.minus(Duration.ofDays(ago)), ahead))
             .toList();
@@ -44,13 +48,13 @@ final class CpuForecast {
    *
    * @param days the pool's whole load at this time of day, from yesterday back
    */
-  private static Signal of(List<Answer> days, double target) {
-    for (Answer day : days) {
-      if (day instanceof Answer.Failed failure) {
+  private static Signal of(List<QueryResult> days, double target) {
+    for (QueryResult day : days) {
+      if (day instanceof QueryResult.Failed failure) {
         return Signals.missing(NAME, failure);
       }
     }
-    List<OptionalDouble> peaks = days.stream().map(day -> peak((Answer.Data) day)).toList();
+    List<OptionalDouble> peaks = days.stream().map(day -> peak((QueryResult.Data) day)).toList();
     double[] known = peaks.stream().flatMapToDouble(OptionalDouble::stream).sorted().toArray();
     if (known.length < FEWEST_DAYS) {
       String note = "it needs %s days of history, and has %s".formatted(FEWEST_DAYS, known.length);
@@ -63,12 +67,16 @@ final class CpuForecast {
         : Signals.shared(NAME, daily, target, "as on the median of " + known.length + " days");
   }
 
-  private static CompletableFuture<Answer> load(
-      Queries queries, PoolAutoscaler spec, List<Tenure> tenures, Instant start, Duration ahead) {
+  private static CompletableFuture<QueryResult> load(
+      PrometheusClient queries,
+      PoolAutoscaler spec,
+      List<Tenure> tenures,
+      Instant start,
+      Duration ahead) {
     Instant end = start.plus(ahead);
     List<Member> members = Tenure.between(tenures, start, end);
     if (members.isEmpty()) {
-      return completedFuture(new Answer.Data(List.of()));
+      return completedFuture(new QueryResult.Data(List.of()));
     }
     int stepSec = Math.max(60, (int) ahead.toSeconds() / MOST_STEPS);
     String each = new PromQl(spec.nodeLabel(), members, Math.max(spec.windowSec(), stepSec)).cpu();
@@ -76,7 +84,7 @@ final class CpuForecast {
     return queries.range("sum((" + each + ") >= 0)", start, end, Duration.ofSeconds(stepSec));
   }
 
-  private static OptionalDouble peak(Answer.Data day) {
+  private static OptionalDouble peak(QueryResult.Data day) {
     return day.series().stream()
         .flatMap(series -> series.samples().stream())
         .mapToDouble(Sample::value)

@@ -1,6 +1,6 @@
 package dev.slipway.pools.scale;
 
-import dev.slipway.model.kinds.MachinePoolStatus;
+import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import java.time.Duration;
 
 /**

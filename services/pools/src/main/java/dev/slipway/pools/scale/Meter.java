@@ -2,13 +2,13 @@ package dev.slipway.pools.scale;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.prometheus.Queries;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult;
 import dev.slipway.common.prometheus.Series;
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
-import dev.slipway.model.kinds.ScalingSignals;
-import dev.slipway.model.kinds.ScalingSignals.LoadBalancing;
-import dev.slipway.model.kinds.ScalingSignals.Metric;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.ScalingSignals;
+import dev.slipway.model.kinds.pool.ScalingSignals.LoadBalancing;
+import dev.slipway.model.kinds.pool.ScalingSignals.Metric;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 record Meter(String name, Reading reading) {
   /** Returns at once. A failed query is a signal with missing data. */
   interface Reading {
-    CompletableFuture<Signal> take(Queries queries, ScaledPool pool, Instant now);
+    CompletableFuture<Signal> take(PrometheusClient queries, ScaledPool pool, Instant now);
   }
 
   /** Those of the present load, in the order of the spec. */
@@ -69,7 +69,7 @@ record Meter(String name, Reading reading) {
         (queries, pool, now) ->
             queries
                 .instant(new PromQl(pool).total(metric), now)
-                .thenApply(Answer::single)
+                .thenApply(QueryResult::single)
                 .thenApply(
                     judge(
                         name,
@@ -97,10 +97,11 @@ record Meter(String name, Reading reading) {
                                     name, target, loads.apply(series, pool), pool, now))));
   }
 
-  private static Function<Answer, Signal> judge(String name, Function<List<Series>, Signal> data) {
+  private static Function<QueryResult, Signal> judge(
+      String name, Function<List<Series>, Signal> data) {
     return answer ->
-        answer instanceof Answer.Failed failure
+        answer instanceof QueryResult.Failed failure
             ? Signals.missing(name, failure)
-            : data.apply(((Answer.Data) answer).series());
+            : data.apply(((QueryResult.Data) answer).series());
   }
 }

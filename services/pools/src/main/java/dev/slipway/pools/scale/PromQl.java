@@ -2,9 +2,9 @@ package dev.slipway.pools.scale;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.slipway.model.kinds.QueryTemplate;
-import dev.slipway.model.kinds.ScalingSignals.LoadBalancing;
-import dev.slipway.model.kinds.ScalingSignals.Metric;
+import dev.slipway.model.kinds.pool.ScalingSignals.LoadBalancing;
+import dev.slipway.model.kinds.pool.ScalingSignals.Metric;
+import dev.slipway.model.kinds.promotion.QueryTemplate;
 import dev.slipway.pools.scale.ScaledPool.Member;
 import java.util.List;
 import java.util.Map;

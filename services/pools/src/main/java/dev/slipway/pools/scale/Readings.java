@@ -1,10 +1,10 @@
 package dev.slipway.pools.scale;
 
-import dev.slipway.common.prometheus.Queries;
-import dev.slipway.model.Faults;
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
-import dev.slipway.model.kinds.PoolAutoscaler;
-import dev.slipway.model.kinds.ScalingSignals.Cpu;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.PoolAutoscaler;
+import dev.slipway.model.kinds.pool.ScalingSignals.Cpu;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -57,19 +57,19 @@ final class Readings {
       ScaledPool pool,
       List<Tenure> tenures,
       Instant now,
-      Supplier<Queries> server,
+      Supplier<PrometheusClient> server,
       Runnable waker) {
     if (meters.isEmpty() || asking || (latest != null && latest.youngerThan(period, now))) {
       return;
     }
-    Queries queries = server.get();
+    PrometheusClient queries = server.get();
     List<CompletableFuture<Signal>> signals = new ArrayList<>();
     meters.forEach(meter -> signals.add(meter.reading().take(queries, pool, now)));
     forecastFor.ifPresent(cpu -> signals.add(forecast(queries, cpu, tenures, now)));
     asking = true;
     var unused =
         Futures.all(signals)
-            .exceptionally(failure -> allMissing(Faults.describe(failure)))
+            .exceptionally(failure -> allMissing(ErrorMessages.describe(failure)))
             .thenAccept(all -> finish(new Round(now, all)))
             .thenRun(waker);
   }
@@ -89,7 +89,7 @@ final class Readings {
   }
 
   private CompletableFuture<Signal> forecast(
-      Queries queries, Cpu cpu, List<Tenure> tenures, Instant now) {
+      PrometheusClient queries, Cpu cpu, List<Tenure> tenures, Instant now) {
     if (forecast != null && forecast.youngerThan(CpuForecast.PERIOD, now)) {
       return CompletableFuture.completedFuture(forecast.signals().get(0));
     }

@@ -1,6 +1,6 @@
 package dev.slipway.pools.scale;
 
-import dev.slipway.model.kinds.PoolAutoscaler;
+import dev.slipway.model.kinds.pool.PoolAutoscaler;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.slipway.pools.scale;
 
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.model.Brief;
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
-import dev.slipway.model.kinds.ScalingSignals.Schedule;
+import dev.slipway.common.prometheus.QueryResult;
+import dev.slipway.model.Excerpts;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.ScalingSignals.Schedule;
 import dev.slipway.pools.scale.ScaledPool.Member;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -76,7 +76,7 @@ final class Signals {
         : new Signal(name, null, null, null, schedule.disabled() ? "disabled" : "not active");
   }
 
-  static Signal missing(String name, Answer.Failed failure) {
+  static Signal missing(String name, QueryResult.Failed failure) {
     return missing(name, failure.message() + ". " + failure.cause().advice());
   }
 
@@ -101,7 +101,7 @@ final class Signals {
 
   private static String noDataFrom(List<String> nodes) {
     return "no usable data from "
-        + Brief.list(nodes.stream().sorted().toList(), NAMES_SHOWN)
+        + Excerpts.list(nodes.stream().sorted().toList(), NAMES_SHOWN)
         + ". Check nodeLabel, and that windowSec covers two scrapes.";
   }
 }

@@ -2,10 +2,10 @@ package dev.slipway.pools.scale;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.model.kinds.MachinePoolStatus.Autoscaling;
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
-import dev.slipway.model.kinds.PoolAutoscaler;
-import dev.slipway.model.kinds.PoolAutoscaler.ScaleIn;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Autoscaling;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.PoolAutoscaler;
+import dev.slipway.model.kinds.pool.PoolAutoscaler.ScaleIn;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

@@ -2,8 +2,8 @@ package dev.slipway.pools.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.Amount;
-import dev.slipway.model.kinds.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -127,7 +127,7 @@ class HealingTest {
     assertThat(rack.run()).isEmpty();
     assertThat(rack.holds()).containsExactly("TooManyUnhealthy");
 
-    wish.healing = new MachinePoolSpec.AutoHealing(null, 30, Amount.fixed(2));
+    wish.healing = new MachinePoolSpec.AutoHealing(null, 30, FixedOrPercent.fixed(2));
     assertThat(rack.run()).containsExactly("reboot pool-1", "reboot pool-2");
   }
 

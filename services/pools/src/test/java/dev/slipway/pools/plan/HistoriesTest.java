@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.Amount;
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.PoolUpdatePolicy;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -104,8 +104,18 @@ class HistoriesTest {
           random.nextInt(4) == 0
               ? any(Disruption.values()).atLeast(wish.least)
               : Disruption.REPLACE;
-      wish.surge = any(Amount.fixed(0), Amount.fixed(1), Amount.fixed(2), Amount.percent(30));
-      wish.unavailable = any(Amount.fixed(0), Amount.fixed(1), Amount.fixed(2), Amount.percent(30));
+      wish.surge =
+          any(
+              FixedOrPercent.fixed(0),
+              FixedOrPercent.fixed(1),
+              FixedOrPercent.fixed(2),
+              FixedOrPercent.percent(30));
+      wish.unavailable =
+          any(
+              FixedOrPercent.fixed(0),
+              FixedOrPercent.fixed(1),
+              FixedOrPercent.fixed(2),
+              FixedOrPercent.percent(30));
       wish.minReadySec = any(0, 0, 20);
     }
 
@@ -116,7 +126,7 @@ class HistoriesTest {
         case 2, 3, 4 -> wish.template = anyTemplate();
         case 5 -> {
           wish.other = random.nextInt(4) == 0 ? null : anyTemplate();
-          wish.share = any(Amount.fixed(1), Amount.percent(40));
+          wish.share = any(FixedOrPercent.fixed(1), FixedOrPercent.percent(40));
         }
         case 6, 7 -> server.fault = any(Server.Fault.values());
         case 8 ->
@@ -162,7 +172,7 @@ class HistoriesTest {
         for (String reason : rack.holds()) {
           switch (reason) {
             case "TooDisruptive" -> wish.most = Disruption.REPLACE;
-            case "NoUnavailability" -> wish.unavailable = Amount.fixed(1);
+            case "NoUnavailability" -> wish.unavailable = FixedOrPercent.fixed(1);
             case "HostShortage", "NoSpareHost", "ZonesUneven" ->
                 rack.with(rack.servers.size() < 90 ? "ABC" : "");
             case "TooManyUnhealthy" ->

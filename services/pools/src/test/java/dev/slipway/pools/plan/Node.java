@@ -1,8 +1,8 @@
 package dev.slipway.pools.plan;
 
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Comparator;
 import java.util.List;
 
@@ -15,9 +15,9 @@ final class Node {
       String zone,
       ObjectRef namedHost,
       Template template,
-      Membership.Orders orders,
+      PoolMembership.Orders orders,
       boolean mayReboot,
-      HostCare care,
+      HostPolicy care,
       boolean toLeave,
       int withdrawn) {}
 
@@ -25,13 +25,13 @@ final class Node {
   Ask ask;
   Server server;
   Template runs;
-  Membership.Orders done = Membership.Orders.NONE;
+  PoolMembership.Orders done = PoolMembership.Orders.NONE;
   boolean deleting;
   int localVolumes;
   boolean booting;
   boolean onTrial;
   boolean approved;
-  private HostCare told;
+  private HostPolicy told;
   private boolean away;
   private Sight.Obstacle obstacle = Sight.Obstacle.NONE;
 
@@ -46,7 +46,8 @@ final class Node {
   Sight sight(Sight.Verdict verdict) {
     return new Sight(
         deleting,
-        new Membership.Standing(done, told, List.of(), 0, localVolumes, ask.toLeave() && approved),
+        new PoolMembership.Standing(
+            done, told, List.of(), 0, localVolumes, ask.toLeave() && approved),
         works(),
         verdict,
         server == null ? null : server.view(),

@@ -2,9 +2,9 @@ package dev.slipway.pools.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.HostLimits;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.PoolUpdatePolicy;
+import dev.slipway.model.kinds.host.HostLimits;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -1,8 +1,8 @@
 package dev.slipway.pools.plan;
 
-import dev.slipway.model.kinds.HostLimits;
-import dev.slipway.model.kinds.HostStatus;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.host.HostLimits;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.List;
 import java.util.Map;
 

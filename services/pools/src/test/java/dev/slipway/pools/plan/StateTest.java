@@ -2,10 +2,10 @@ package dev.slipway.pools.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.PoolMemberConfig;
-import dev.slipway.model.kinds.PoolUpdatePolicy;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolMemberConfig;
+import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -2,12 +2,12 @@ package dev.slipway.pools.plan;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.Image;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import java.util.List;
 import java.util.Map;
 
@@ -33,8 +33,8 @@ record Template(String name, int image, int system, boolean quirk, boolean bad, 
 
   private static final Map<String, Template> BY_NAME =
       ALL.stream().collect(toMap(Template::name, template -> template));
-  private static final Membership.Pins PINS =
-      new Membership.Pins(
+  private static final PoolMembership.Pins PINS =
+      new PoolMembership.Pins(
           "v1.12.6",
           "v1.34.3",
           new Image(

@@ -2,9 +2,9 @@ package dev.slipway.pools.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.Amount;
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.PoolUpdatePolicy;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -47,7 +47,7 @@ class UpdatesTest {
 
   @Test
   void aSubstituteIsAvailableBeforeItsPredecessorGoes() {
-    wish.unavailable = Amount.fixed(0);
+    wish.unavailable = FixedOrPercent.fixed(0);
     wish.template = Template.IMAGED;
 
     assertThat(rack.with("a").run())
@@ -62,12 +62,12 @@ class UpdatesTest {
 
   @Test
   void withNoSpareHostAMemberGoesFirstIfItMay() {
-    wish.unavailable = Amount.fixed(0);
+    wish.unavailable = FixedOrPercent.fixed(0);
     wish.template = Template.IMAGED;
     assertThat(rack.run()).isEmpty();
     assertThat(rack.holds()).containsExactly("NoSpareHost");
 
-    wish.unavailable = Amount.fixed(1);
+    wish.unavailable = FixedOrPercent.fixed(1);
     assertThat(rack.run())
         .containsExactly(
             "delete pool-1",
@@ -99,7 +99,7 @@ class UpdatesTest {
 
   @Test
   void holdsARestartWithNoUnavailabilityToSpend() {
-    wish.unavailable = Amount.fixed(0);
+    wish.unavailable = FixedOrPercent.fixed(0);
     wish.template = Template.UPGRADED;
 
     assertThat(rack.with("a").run()).isEmpty();
@@ -148,23 +148,23 @@ class UpdatesTest {
   @Test
   void aVersionsPercentRoundsUpAndAFixedSizeIsCapped() {
     wish.other = Template.TUNED;
-    wish.share = Amount.percent(40);
+    wish.share = FixedOrPercent.percent(40);
     rack.run();
     assertThat(rack.templates())
         .containsExactlyInAnyOrder(Template.FIRST, Template.TUNED, Template.TUNED);
 
-    wish.share = Amount.fixed(7);
+    wish.share = FixedOrPercent.fixed(7);
     rack.run();
     assertThat(rack.templates()).hasSize(3).containsOnly(Template.TUNED);
   }
 
   @Test
   void surgeRoundsUpUnavailabilityDownAndOneOfThemIsAboveZero() {
-    wish.surge = Amount.percent(10);
-    wish.unavailable = Amount.percent(10);
+    wish.surge = FixedOrPercent.percent(10);
+    wish.unavailable = FixedOrPercent.percent(10);
     assertThat(Allowance.of(wish.goal().spec(), 15, 3)).isEqualTo(new Allowance(2, 1));
 
-    wish.surge = Amount.fixed(0);
+    wish.surge = FixedOrPercent.fixed(0);
     assertThat(Allowance.of(wish.goal().spec(), 5, 3)).isEqualTo(new Allowance(0, 1));
 
     wish.surge = null;

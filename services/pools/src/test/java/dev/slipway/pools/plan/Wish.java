@@ -1,10 +1,10 @@
 package dev.slipway.pools.plan;
 
-import dev.slipway.model.kinds.Amount;
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.PoolMemberConfig;
-import dev.slipway.model.kinds.PoolUpdatePolicy;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.pool.PoolMemberConfig;
+import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
 import java.util.List;
 import java.util.Map;
 
@@ -13,7 +13,7 @@ final class Wish {
   int size = 3;
   Template template = Template.FIRST;
   Template other;
-  Amount share;
+  FixedOrPercent share;
   String location;
   MachinePoolSpec.TargetShape shape = MachinePoolSpec.TargetShape.EVEN;
   List<String> zones = List.of();
@@ -21,8 +21,8 @@ final class Wish {
   PoolUpdatePolicy.Type type = PoolUpdatePolicy.Type.PROACTIVE;
   Disruption least = Disruption.NONE;
   Disruption most = Disruption.REPLACE;
-  Amount surge = Amount.fixed(1);
-  Amount unavailable = Amount.fixed(1);
+  FixedOrPercent surge = FixedOrPercent.fixed(1);
+  FixedOrPercent unavailable = FixedOrPercent.fixed(1);
   int minReadySec;
   PoolUpdatePolicy.Redistribution redistribution;
   PoolUpdatePolicy.Method method;

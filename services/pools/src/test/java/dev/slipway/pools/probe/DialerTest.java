@@ -8,7 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.pools.Fragments;
 import dev.slipway.process.Threads;
 import dev.slipway.servers.FreePorts;

@@ -2,7 +2,7 @@ package dev.slipway.pools.probe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.pools.Fragments;
 import dev.slipway.pools.probe.Verdict.Health;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.slipway.common.prometheus.HttpQueries;
+import dev.slipway.common.prometheus.HttpPrometheusClient;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
 import dev.slipway.pools.Fragments;
 import dev.slipway.pools.scale.ScaledPool.Member;
 import dev.slipway.servers.FreePorts;
@@ -41,7 +41,8 @@ class AutoscalerTest {
   private String url = prometheus;
   private final Autoscaler autoscaler =
       new Autoscaler(
-          (namespace, ref) -> new HttpQueries(HTTP, url, Map.of(), Duration.ofSeconds(60)));
+          (namespace, ref) ->
+              new HttpPrometheusClient(HTTP, url, Map.of(), Duration.ofSeconds(60)));
 
   @BeforeAll
   static void start(@TempDir Path folder) throws IOException, InterruptedException {

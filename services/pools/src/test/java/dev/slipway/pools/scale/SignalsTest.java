@@ -2,9 +2,9 @@ package dev.slipway.pools.scale;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
-import dev.slipway.model.kinds.PoolAutoscaler;
-import dev.slipway.model.kinds.ScalingSignals.Schedule;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.PoolAutoscaler;
+import dev.slipway.model.kinds.pool.ScalingSignals.Schedule;
 import dev.slipway.pools.Fragments;
 import dev.slipway.pools.scale.ScaledPool.Member;
 import java.time.Instant;

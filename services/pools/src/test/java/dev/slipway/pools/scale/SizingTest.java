@@ -3,9 +3,9 @@ package dev.slipway.pools.scale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.MachinePoolStatus.Autoscaling;
-import dev.slipway.model.kinds.MachinePoolStatus.Signal;
-import dev.slipway.model.kinds.PoolAutoscaler;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Autoscaling;
+import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
+import dev.slipway.model.kinds.pool.PoolAutoscaler;
 import dev.slipway.pools.Fragments;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package dev.slipway.promotion.evidence;
 
 import static dev.slipway.promotion.evidence.Finding.percent;
 
-import dev.slipway.model.kinds.RolloutStatus.ErrorPattern;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.RolloutStatus.ErrorPattern;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import dev.slipway.promotion.evidence.Observation.Counts;
 import java.time.Duration;
 

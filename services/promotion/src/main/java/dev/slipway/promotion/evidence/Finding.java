@@ -1,6 +1,6 @@
 package dev.slipway.promotion.evidence;
 
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;

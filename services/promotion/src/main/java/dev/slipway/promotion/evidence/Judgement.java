@@ -2,8 +2,8 @@ package dev.slipway.promotion.evidence;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Judgement(
     Evidence evidence, History history, Finding finding, Figures figures, @Nullable Pace pace) {
-  /** As in a {@link dev.slipway.model.kinds.RolloutStatus.Reading}. */
+  /** As in a {@link dev.slipway.model.kinds.promotion.RolloutStatus.Reading}. */
   public record Figures(
       @Nullable Double value,
       @Nullable Double lower,

@@ -3,8 +3,8 @@ package dev.slipway.promotion.evidence;
 import static dev.slipway.promotion.evidence.Finding.number;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import dev.slipway.promotion.evidence.Observation.Counts;
 import dev.slipway.promotion.evidence.Observation.Measure;
 import java.time.Instant;

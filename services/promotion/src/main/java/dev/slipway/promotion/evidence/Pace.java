@@ -1,8 +1,8 @@
 package dev.slipway.promotion.evidence;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.kinds.RolloutStatus.ErrorPattern;
-import dev.slipway.model.kinds.RolloutStatus.Forecast;
+import dev.slipway.model.kinds.promotion.RolloutStatus.ErrorPattern;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Forecast;
 import java.time.Duration;
 
 /**

@@ -1,6 +1,6 @@
 package dev.slipway.promotion.notify;
 
-import dev.slipway.model.kinds.PromotionPolicySpec.Webhook;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Webhook;
 import dev.slipway.process.Backoff;
 import java.time.Duration;
 import java.time.Instant;

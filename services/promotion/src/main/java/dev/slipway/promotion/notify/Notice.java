@@ -1,8 +1,8 @@
 package dev.slipway.promotion.notify;
 
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.PromotionPolicySpec.Webhook;
-import dev.slipway.model.kinds.RolloutSpec.Subject;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Webhook;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Subject;
 import java.util.Map;
 
 /**

@@ -4,10 +4,10 @@ import static dev.slipway.promotion.evidence.Pace.roughly;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.RolloutStatus.ErrorPattern;
-import dev.slipway.model.kinds.RolloutStatus.Wanted;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.RolloutStatus.ErrorPattern;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.promotion.evidence.Observation;

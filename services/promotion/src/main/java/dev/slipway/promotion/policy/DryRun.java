@@ -3,13 +3,13 @@ package dev.slipway.promotion.policy;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.prometheus.Answer.Cause;
-import dev.slipway.common.prometheus.Queries;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult.Cause;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.QueryTemplate;
-import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.QueryTemplate;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.promotion.evidence.Observation.Missing;
@@ -64,7 +64,10 @@ public final class DryRun {
    * @param rollouts those that name the policy
    */
   public static List<Change> of(
-      PromotionPolicySpec policy, List<RolloutSpec> rollouts, Queries prometheus, Instant now) {
+      PromotionPolicySpec policy,
+      List<RolloutSpec> rollouts,
+      PrometheusClient prometheus,
+      Instant now) {
     Instant end = now.minus(policy.queryDelay()).truncatedTo(ChronoUnit.MILLIS);
     Instant start = end.minus(policy.interval());
     Observer observer =

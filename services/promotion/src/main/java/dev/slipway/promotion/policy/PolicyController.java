@@ -1,27 +1,40 @@
 package dev.slipway.promotion.policy;
 
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Proposal;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
-import dev.slipway.common.prometheus.Prometheus;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Proposal;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.prometheus.PrometheusClients;
+import dev.slipway.common.table.Index;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Kind;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.PromotionPolicyStatus;
-import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicyStatus;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import dev.slipway.model.preview.Preview;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 
 /** A policy is Ready once the service that applies it has read it. */
 @Singleton
-public class PolicyController implements Controller<PromotionPolicySpec, PromotionPolicyStatus> {
-  private final Prometheus prometheus;
+public class PolicyController
+    implements Controller<PromotionPolicySpec, PromotionPolicyStatus, Void> {
+  private static final Index<RolloutSpec, RolloutStatus> ROLLOUTS_BY_POLICY =
+      new Index<>(
+          Kinds.ROLLOUT,
+          rollout ->
+              Set.of(
+                  Kinds.PROMOTION_POLICY
+                      .key(rollout.key().namespace(), rollout.spec().policyRef())
+                      .toString()));
 
-  PolicyController(Prometheus prometheus) {
+  private final PrometheusClients prometheus;
+
+  PolicyController(PrometheusClients prometheus) {
     this.prometheus = prometheus;
   }
 
@@ -36,27 +49,30 @@ public class PolicyController implements Controller<PromotionPolicySpec, Promoti
   }
 
   @Override
-  public Report reconcile(Run<PromotionPolicySpec, PromotionPolicyStatus> run) {
+  public Class<Void> progressType() {
+    return Void.class;
+  }
+
+  @Override
+  public Report reconcile(Run<PromotionPolicySpec, PromotionPolicyStatus, Void> run) {
     return Report.ready("Ready", "Rollouts can use it");
   }
 
   @Override
-  public Report cleanUp(Run<PromotionPolicySpec, PromotionPolicyStatus> run) {
+  public Report cleanUp(Run<PromotionPolicySpec, PromotionPolicyStatus, Void> run) {
     return Report.deleted();
   }
 
   @Override
   public List<Preview.Change> preview(
-      Proposal<PromotionPolicySpec, PromotionPolicyStatus> proposal) {
+      Proposal<PromotionPolicySpec, PromotionPolicyStatus, Void> proposal) {
     if (!proposal.live()) {
       return List.of();
     }
     PromotionPolicySpec policy = proposal.spec();
     List<RolloutSpec> rollouts =
-        proposal.all(Kinds.ROLLOUT).stream()
-            .filter(rollout -> rollout.metadata().namespace().equals(proposal.key().namespace()))
+        proposal.list(ROLLOUTS_BY_POLICY, proposal.key().toString()).stream()
             .map(Snapshot::spec)
-            .filter(rollout -> rollout.policyRef().equals(proposal.key().name()))
             .toList();
     return DryRun.of(
         policy,

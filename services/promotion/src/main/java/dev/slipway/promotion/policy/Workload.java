@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.summingDouble;
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.prometheus.Queries;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult;
 import dev.slipway.common.prometheus.Series;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.QueryTemplate;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.Selector;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.QueryTemplate;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.SeriesSelector;
 import dev.slipway.promotion.reading.Variables;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,10 +54,11 @@ record Workload(String name, Variables stable) {
   }
 
   /** Those that an objective's series belong to, the ones with the most series first. */
-  static List<Workload> seenBy(Objective widened, Queries prometheus, Instant time) {
+  static List<Workload> seenBy(Objective widened, PrometheusClient prometheus, Instant time) {
     String template = widened.templates().get(0).replace("${window}", "1m");
-    Optional<Selector> selector =
-        Selector.in(template).stream().max(Comparator.comparingInt(each -> labels(each).size()));
+    Optional<SeriesSelector> selector =
+        SeriesSelector.in(template).stream()
+            .max(Comparator.comparingInt(each -> labels(each).size()));
     if (selector.isEmpty()) {
       return List.of();
     }
@@ -67,7 +68,7 @@ record Workload(String name, Variables stable) {
             .formatted(
                 String.join(",", labels.values()),
                 DryRun.anyValue("stable").fill(selector.get().text(), Duration.ZERO));
-    if (!(prometheus.instant(query, time).join() instanceof Answer.Data data)) {
+    if (!(prometheus.instant(query, time).join() instanceof QueryResult.Data data)) {
       return List.of();
     }
     return data.series().stream()
@@ -85,7 +86,7 @@ record Workload(String name, Variables stable) {
   }
 
   /** The label that each naming variable stands for. */
-  private static Map<String, String> labels(Selector selector) {
+  private static Map<String, String> labels(SeriesSelector selector) {
     return NAMING.stream()
         .flatMap(
             variable ->

@@ -3,9 +3,9 @@ package dev.slipway.promotion.reading;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.prometheus.Queries;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
 import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Observation.Counts;
 import dev.slipway.promotion.evidence.Observation.Measure;
@@ -23,7 +23,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a track's last day, window by window. No call blocks. */
-public record Archive(Queries prometheus, Duration interval, Instant end) {
+public record Archive(PrometheusClient prometheus, Duration interval, Instant end) {
   private static final Duration DAY = Duration.ofDays(1);
 
   /** Prometheus refuses a range of more than 11,000 points. */
@@ -57,7 +57,7 @@ public record Archive(Queries prometheus, Duration interval, Instant end) {
   private CompletableFuture<Windows> read(Objective objective, Variables track, int attempt) {
     long windows = Math.min(MOST_WINDOWS, DAY.dividedBy(interval)) / PARTS.get(attempt);
     Instant start = end.minus(interval.multipliedBy(Math.max(0, windows - 1)));
-    Function<String, CompletableFuture<Answer>> range =
+    Function<String, CompletableFuture<QueryResult>> range =
         query -> prometheus.range(query, start, end, interval);
     CompletableFuture<Windows> read =
         objective.query() != null
@@ -85,31 +85,33 @@ public record Archive(Queries prometheus, Duration interval, Instant end) {
             named.formatted(selector + " offset " + interval.toMillis() + "ms"));
   }
 
-  private static Windows counts(Answer total, Answer bad) {
-    if (bad instanceof Answer.Failed failed) {
+  private static Windows counts(QueryResult total, QueryResult bad) {
+    if (bad instanceof QueryResult.Failed failed) {
       return failed(failed);
     }
-    NavigableMap<Instant, Double> errors = values((Answer.Data) bad);
+    NavigableMap<Instant, Double> errors = values((QueryResult.Data) bad);
     return windows(
         total,
         (time, all) -> new Counts(Tally.of(errors.getOrDefault(time, 0.0), all), Tally.NONE));
   }
 
-  private static Windows measures(Answer answer) {
+  private static Windows measures(QueryResult answer) {
     return windows(answer, (time, value) -> new Measure(value, null));
   }
 
-  private static Windows windows(Answer answer, BiFunction<Instant, Double, Observation> seen) {
-    if (answer instanceof Answer.Failed failed) {
+  private static Windows windows(
+      QueryResult answer, BiFunction<Instant, Double, Observation> seen) {
+    if (answer instanceof QueryResult.Failed failed) {
       return failed(failed);
     }
     NavigableMap<Instant, Observation> byEnd = new TreeMap<>();
-    values((Answer.Data) answer).forEach((time, value) -> byEnd.put(time, seen.apply(time, value)));
+    values((QueryResult.Data) answer)
+        .forEach((time, value) -> byEnd.put(time, seen.apply(time, value)));
     return new Windows(byEnd, null);
   }
 
   /** A time with several values has none, as in a reading. */
-  private static NavigableMap<Instant, Double> values(Answer.Data data) {
+  private static NavigableMap<Instant, Double> values(QueryResult.Data data) {
     NavigableMap<Instant, Double> values = new TreeMap<>();
     data.series().stream()
         .flatMap(series -> series.samples().stream())
@@ -118,7 +120,7 @@ public record Archive(Queries prometheus, Duration interval, Instant end) {
     return values;
   }
 
-  private static Windows failed(Answer.Failed failed) {
+  private static Windows failed(QueryResult.Failed failed) {
     return new Windows(
         new TreeMap<>(),
         Observer.missing(failed.cause(), "stable's past cannot be read: " + failed.message()));

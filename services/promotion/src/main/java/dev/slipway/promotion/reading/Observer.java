@@ -5,13 +5,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.prometheus.Answer.Cause;
-import dev.slipway.common.prometheus.Queries;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult;
+import dev.slipway.common.prometheus.QueryResult.Cause;
 import dev.slipway.common.prometheus.Series;
 import dev.slipway.model.Durations;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.QueryTemplate;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.QueryTemplate;
 import dev.slipway.promotion.evidence.Observation.Counts;
 import dev.slipway.promotion.evidence.Observation.Measure;
 import dev.slipway.promotion.evidence.Observation.Missing;
@@ -31,7 +31,7 @@ import java.util.function.Function;
  *
  * @param bookmark that of the window just before, if there is one
  */
-public record Observer(Queries prometheus, Window window, Bookmark bookmark) {
+public record Observer(PrometheusClient prometheus, Window window, Bookmark bookmark) {
   /** Prometheus' own horizon for a series' last sample. */
   private static final Duration LOOKBACK = Duration.ofMinutes(5);
 
@@ -80,9 +80,9 @@ public record Observer(Queries prometheus, Window window, Bookmark bookmark) {
                           : new Measure(result.value(), null)));
     }
     String total = fill(track, requireNonNull(objective.total()));
-    CompletableFuture<Answer> totals = samples(total);
+    CompletableFuture<QueryResult> totals = samples(total);
     String bad = fill(track, requireNonNull(objective.bad()));
-    CompletableFuture<Answer> bads = samples(bad);
+    CompletableFuture<QueryResult> bads = samples(bad);
     return totals.thenCompose(
         all ->
             increase(total, all, total, all)
@@ -115,14 +115,14 @@ public record Observer(Queries prometheus, Window window, Bookmark bookmark) {
         : canary;
   }
 
-  private CompletableFuture<Answer> samples(String selector) {
+  private CompletableFuture<QueryResult> samples(String selector) {
     return prometheus.instant(range(selector, window.length().plus(LOOKBACK)), window.end());
   }
 
   private CompletableFuture<Result> increase(
-      String selector, Answer samples, String total, Answer totals) {
+      String selector, QueryResult samples, String total, QueryResult totals) {
     Set<Instant> baselines =
-        totals instanceof Answer.Data data
+        totals instanceof QueryResult.Data data
             ? Counters.baselines(data.series(), window.floor())
             : Set.of();
     return withData(
@@ -256,10 +256,10 @@ public record Observer(Queries prometheus, Window window, Bookmark bookmark) {
   }
 
   private static CompletableFuture<Result> withData(
-      Answer answer, Function<List<Series>, CompletableFuture<Result>> next) {
-    return answer instanceof Answer.Failed failed
+      QueryResult answer, Function<List<Series>, CompletableFuture<Result>> next) {
+    return answer instanceof QueryResult.Failed failed
         ? completedFuture(Result.none(failed.cause(), failed.message()))
-        : next.apply(((Answer.Data) answer).series());
+        : next.apply(((QueryResult.Data) answer).series());
   }
 
   private String fill(Variables track, String template) {

@@ -1,6 +1,6 @@
 package dev.slipway.promotion.reading;
 
-import dev.slipway.common.prometheus.Answer;
+import dev.slipway.common.prometheus.QueryResult;
 import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Past;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +26,6 @@ public record Readout(Observation seen, Bookmark bookmark, @Nullable Past past) 
   /** Whether the query selected nothing, as it would with a misspelt name. */
   public boolean isEmpty() {
     return seen instanceof Observation.Missing missing
-        && missing.reason().equals(Answer.Cause.EMPTY.reason());
+        && missing.reason().equals(QueryResult.Cause.EMPTY.reason());
   }
 }

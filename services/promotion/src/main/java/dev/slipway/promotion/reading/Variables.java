@@ -1,10 +1,10 @@
 package dev.slipway.promotion.reading;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.QueryTemplate;
-import dev.slipway.model.kinds.RolloutSpec.Members;
-import dev.slipway.model.kinds.RolloutSpec.Target;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.QueryTemplate;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Members;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Target;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.slipway.promotion.reading;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.prometheus.Queries;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.Selector;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.SeriesSelector;
 import dev.slipway.promotion.evidence.Observation.Missing;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the mistakes with which a query gives numbers, and yet says nothing of the canary. */
-public record Vetting(Queries prometheus, Instant time) {
+public record Vetting(PrometheusClient prometheus, Instant time) {
   private static final String NAME = "__name__";
   private static final Pattern LIKE_A_REGEX = Pattern.compile("\\.[.*+]|[|\\[]");
   private static final Duration ANY_WINDOW = Duration.ofMinutes(1);
@@ -79,20 +79,20 @@ public record Vetting(Queries prometheus, Instant time) {
 
   /** Those that select a track by what is its own. */
   private static List<String> trackMatchers(String template, Variables canary, Variables stable) {
-    List<Selector> other = selectors(template, stable);
+    List<SeriesSelector> other = selectors(template, stable);
     return selectors(template, canary).stream()
         .flatMap(selector -> trackMatchers(selector, other))
         .toList();
   }
 
-  private static Stream<String> trackMatchers(Selector own, List<Selector> ofStable) {
+  private static Stream<String> trackMatchers(SeriesSelector own, List<SeriesSelector> ofStable) {
     return own.matchers().stream()
         .filter(
             matcher ->
                 matcher.operator().startsWith("=")
                     && ofStable.stream()
                         .noneMatch(selector -> selector.matchers().contains(matcher)))
-        .map(Selector.Matcher::text);
+        .map(SeriesSelector.Matcher::text);
   }
 
   /** Both of a counted objective's selectors must tell the tracks apart, and one of a query's. */
@@ -105,8 +105,8 @@ public record Vetting(Queries prometheus, Instant time) {
     return firstFault(
         objective.templates(),
         template -> {
-          List<Selector> own = selectors(template, canary);
-          List<Selector> other = selectors(template, stable);
+          List<SeriesSelector> own = selectors(template, canary);
+          List<SeriesSelector> other = selectors(template, stable);
           Missing mixed =
               new Missing(
                   "NotOfTheCanary",
@@ -116,7 +116,7 @@ public record Vetting(Queries prometheus, Instant time) {
                       + " does not tell the canary from stable",
                   "Select by ${pods}, ${nodes} or ${track}, or set allowBothTracks: true.");
           CompletableFuture<Optional<Missing>> fault = completedFuture(Optional.of(mixed));
-          List<Selector> ofCanary =
+          List<SeriesSelector> ofCanary =
               own.stream()
                   .filter(selector -> trackMatchers(selector, other).findAny().isPresent())
                   .toList();
@@ -158,12 +158,12 @@ public record Vetting(Queries prometheus, Instant time) {
   /** A selector for all series with a name, and how to say that there is none. */
   private record Name(String selector, String lack) {}
 
-  private static Stream<Name> names(Selector selector) {
+  private static Stream<Name> names(SeriesSelector selector) {
     Optional<String> byLabel =
         selector.matchers().stream()
             .filter(matcher -> matcher.label().equals(NAME) && matcher.operator().startsWith("="))
             .findFirst()
-            .map(Selector.Matcher::text);
+            .map(SeriesSelector.Matcher::text);
     boolean named = !selector.metric().isEmpty() || byLabel.isPresent();
     String metric = byLabel.map(matcher -> "{" + matcher + "}").orElse(selector.metric());
     String start = byLabel.map(matcher -> "{" + matcher + ",").orElse(metric + "{");
@@ -172,7 +172,7 @@ public record Vetting(Queries prometheus, Instant time) {
     if (named) {
       names.add(new Name(metric, "Prometheus has no metric " + metric));
     }
-    for (Selector.Matcher matcher : selector.matchers()) {
+    for (SeriesSelector.Matcher matcher : selector.matchers()) {
       // To ask for an empty label is to ask for series that lack it.
       if (!matcher.label().equals(NAME)
           && !(matcher.operator().startsWith("=") && matcher.value().isEmpty())) {
@@ -222,11 +222,11 @@ public record Vetting(Queries prometheus, Instant time) {
         .instant("count(" + series + ")", time)
         .thenCompose(
             answer -> {
-              if (answer instanceof Answer.Failed failed) {
+              if (answer instanceof QueryResult.Failed failed) {
                 return completedFuture(
                     Optional.of(Observer.missing(failed.cause(), failed.message())));
               }
-              return ((Answer.Data) answer).series().isEmpty() ? otherwise.get() : then;
+              return ((QueryResult.Data) answer).series().isEmpty() ? otherwise.get() : then;
             });
   }
 
@@ -241,7 +241,7 @@ public record Vetting(Queries prometheus, Instant time) {
     return fault;
   }
 
-  private static List<Selector> selectors(String template, Variables track) {
-    return Selector.in(track.fill(template, ANY_WINDOW));
+  private static List<SeriesSelector> selectors(String template, Variables track) {
+    return SeriesSelector.in(track.fill(template, ANY_WINDOW));
   }
 }

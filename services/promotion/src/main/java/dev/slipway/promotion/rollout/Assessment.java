@@ -3,12 +3,12 @@ package dev.slipway.promotion.rollout;
 import static java.util.Collections.max;
 import static java.util.Comparator.comparingInt;
 
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus.Reading;
-import dev.slipway.model.kinds.RolloutStatus.Readings;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Reading;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Readings;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import dev.slipway.promotion.evidence.Evidence;
 import dev.slipway.promotion.evidence.Finding;
 import dev.slipway.promotion.evidence.History;

@@ -1,7 +1,7 @@
 package dev.slipway.promotion.rollout;
 
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.RolloutSpec.Target;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Target;
 
 /** One objective on one target. */
 public record Check(Objective objective, Target target) {

@@ -3,11 +3,11 @@ package dev.slipway.promotion.rollout;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.PromotionPolicySpec.OnInconclusive;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus.Result;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.OnInconclusive;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Result;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import dev.slipway.promotion.evidence.Finding;
 import java.time.Instant;
 import java.util.List;

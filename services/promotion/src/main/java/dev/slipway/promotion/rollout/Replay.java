@@ -2,13 +2,13 @@ package dev.slipway.promotion.rollout;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutSpec.Members;
-import dev.slipway.model.kinds.RolloutStatus.Outcome;
-import dev.slipway.model.kinds.RolloutStatus.Result;
-import dev.slipway.model.kinds.RolloutStatus.Wanted;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Members;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Outcome;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Result;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import dev.slipway.promotion.reading.Readout;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,17 +2,17 @@ package dev.slipway.promotion.rollout;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.Durations;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
-import dev.slipway.model.kinds.RolloutStatus.Outcome;
-import dev.slipway.model.kinds.RolloutStatus.Result;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Outcome;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Result;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import dev.slipway.promotion.evidence.Finding;
 import dev.slipway.promotion.notify.Notice;
 import java.time.Duration;

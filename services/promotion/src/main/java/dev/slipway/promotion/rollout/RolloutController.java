@@ -2,21 +2,21 @@ package dev.slipway.promotion.rollout;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
-import dev.slipway.common.prometheus.Prometheus;
-import dev.slipway.common.prometheus.Queries;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.PrometheusClients;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
-import dev.slipway.model.kinds.RolloutStatus.Outcome;
-import dev.slipway.model.kinds.RolloutStatus.Result;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Outcome;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Result;
 import dev.slipway.promotion.notify.Mailbox;
 import dev.slipway.promotion.notify.Webhooks;
 import jakarta.inject.Singleton;
@@ -33,20 +33,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Prometheus for the {@link Decider}, and writes nothing but the Rollout's status. */
 @Singleton
-public class RolloutController implements Controller<RolloutSpec, RolloutStatus> {
+public class RolloutController
+    implements Controller<RolloutSpec, RolloutStatus, RolloutController.Progress> {
   /** A round that lay about for longer, as through a suspension, is read again. */
   private static final Duration ROUND_KEEPS = Duration.ofSeconds(10);
 
-  private record Progress(Course course, Mailbox mailbox) {}
+  record Progress(Course course, Mailbox mailbox) {}
 
   private record Finished(Round round, Instant at) {}
 
-  private final Prometheus prometheus;
+  private final PrometheusClients prometheus;
   private final Webhooks webhooks;
   private final VerdictMetrics metrics;
   private final Map<ResourceKey, CompletableFuture<Finished>> rounds = new ConcurrentHashMap<>();
 
-  RolloutController(Prometheus prometheus, Webhooks webhooks, VerdictMetrics metrics) {
+  RolloutController(PrometheusClients prometheus, Webhooks webhooks, VerdictMetrics metrics) {
     this.prometheus = prometheus;
     this.webhooks = webhooks;
     this.metrics = metrics;
@@ -63,6 +64,11 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
   }
 
   @Override
+  public Class<RolloutController.Progress> progressType() {
+    return RolloutController.Progress.class;
+  }
+
+  @Override
   public List<Kind<?, ?>> reads() {
     return List.of(Kinds.PROMOTION_POLICY);
   }
@@ -73,11 +79,10 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
   }
 
   @Override
-  public Report reconcile(Run<RolloutSpec, RolloutStatus> run) {
+  public Report reconcile(Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run) {
     // Prometheus counts in milliseconds.
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-    Progress before =
-        run.progress(Progress.class).orElseGet(() -> new Progress(Course.NEW, Mailbox.EMPTY));
+    Progress before = run.progress().orElseGet(() -> new Progress(Course.NEW, Mailbox.EMPTY));
     Course course = decide(run, obey(run, before.course(), now), now);
     run.noteProgress(new Progress(course, before.mailbox()));
 
@@ -110,7 +115,7 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
   }
 
   @Override
-  public Report cleanUp(Run<RolloutSpec, RolloutStatus> run) {
+  public Report cleanUp(Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run) {
     forget(run.key());
     return Report.deleted();
   }
@@ -122,7 +127,8 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
   }
 
   /** A person's word counts unless the Rollout has ended, or its owner has given it up. */
-  private static Course obey(Run<RolloutSpec, RolloutStatus> run, Course before, Instant now) {
+  private static Course obey(
+      Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run, Course before, Instant now) {
     Course course = before;
     for (Action action : run.actions()) {
       boolean promote = action.verb() == Action.Verb.PROMOTE;
@@ -145,7 +151,8 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
     return course;
   }
 
-  private Course decide(Run<RolloutSpec, RolloutStatus> run, Course course, Instant now) {
+  private Course decide(
+      Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run, Course course, Instant now) {
     RolloutSpec spec = run.spec();
     PromotionPolicySpec policy =
         run.find(Kinds.PROMOTION_POLICY, spec.policyRef()).map(Snapshot::spec).orElse(null);
@@ -166,13 +173,13 @@ public class RolloutController implements Controller<RolloutSpec, RolloutStatus>
 
   /** Returns when to come back, unless a round in flight will say so. */
   private Optional<Instant> readWhenDue(
-      Run<RolloutSpec, RolloutStatus> run, Course course, Instant now) {
+      Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run, Course course, Instant now) {
     Optional<Instant> due = course.nextReading();
     if (due.isEmpty() || due.get().isAfter(now)) {
       return due;
     }
     if (!rounds.containsKey(run.key())) {
-      Queries queries =
+      PrometheusClient queries =
           prometheus.connect(run.key().namespace(), requireNonNull(course.policy()).prometheus());
       CompletableFuture<Finished> round =
           Rounds.read(queries, course, run.spec(), run.metadata().creationTimestamp(), now)

@@ -3,10 +3,10 @@ package dev.slipway.promotion.rollout;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.slipway.common.prometheus.Queries;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.reading.Archive;
 import dev.slipway.promotion.reading.Bookmark;
@@ -31,7 +31,11 @@ final class Rounds {
   private Rounds() {}
 
   static CompletableFuture<Round> read(
-      Queries prometheus, Course course, RolloutSpec spec, Instant rolloutStart, Instant now) {
+      PrometheusClient prometheus,
+      Course course,
+      RolloutSpec spec,
+      Instant rolloutStart,
+      Instant now) {
     PromotionPolicySpec policy = requireNonNull(course.policy());
     Trial trial = requireNonNull(course.trial());
     Instant end = now.minus(policy.queryDelay());
@@ -60,7 +64,7 @@ final class Rounds {
    * A step's first reading with data is also vetted, and stable's past is learnt when it is due.
    */
   private static CompletableFuture<Readout> read(
-      Queries prometheus, Course course, Check check, String cluster, Window window) {
+      PrometheusClient prometheus, Course course, Check check, String cluster, Window window) {
     Trial trial = requireNonNull(course.trial());
     Objective objective = check.objective();
     Variables canary = Variables.canary(cluster, check.target());

@@ -1,7 +1,7 @@
 package dev.slipway.promotion.rollout;
 
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import dev.slipway.promotion.evidence.Evidence;
 import dev.slipway.promotion.evidence.Finding;
 import dev.slipway.promotion.reading.Bookmark;

@@ -1,9 +1,9 @@
 package dev.slipway.promotion.rollout;
 
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.RolloutStatus.Readings;
-import dev.slipway.model.kinds.RolloutStatus.Result;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Readings;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Result;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;

@@ -2,9 +2,9 @@ package dev.slipway.promotion.reading;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.RolloutSpec.Members;
-import dev.slipway.model.kinds.RolloutSpec.Target;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Members;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Target;
 import dev.slipway.promotion.RecordedPrometheus;
 import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Observation.Counts;

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.common.prometheus.Answer;
-import dev.slipway.common.prometheus.Queries;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutSpec.Members;
-import dev.slipway.model.kinds.RolloutStatus.ErrorPattern;
-import dev.slipway.model.kinds.RolloutStatus.Forecast;
+import dev.slipway.common.prometheus.PrometheusClient;
+import dev.slipway.common.prometheus.QueryResult;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Members;
+import dev.slipway.model.kinds.promotion.RolloutStatus.ErrorPattern;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Forecast;
 import dev.slipway.promotion.RecordedPrometheus;
 import dev.slipway.promotion.evidence.Finding;
 import dev.slipway.promotion.policy.DryRun;
@@ -195,7 +195,7 @@ class LiveQueriesTest {
   }
 
   private static Course firstReading(
-      String objective, String canary, String stable, Queries queries) {
+      String objective, String canary, String stable, PrometheusClient queries) {
     PromotionPolicySpec policy = policyOf(objective);
     RolloutSpec spec = spec(canary, stable);
     Course begun =
@@ -205,18 +205,18 @@ class LiveQueriesTest {
     return Decider.decide(begun, new Decider.Facts(spec, policy, round, false, now));
   }
 
-  private static Queries rangesUpTo(Duration longest) {
-    return new Queries() {
+  private static PrometheusClient rangesUpTo(Duration longest) {
+    return new PrometheusClient() {
       @Override
-      public CompletableFuture<Answer> instant(String query, Instant time) {
+      public CompletableFuture<QueryResult> instant(String query, Instant time) {
         return prometheus.queries.instant(query, time);
       }
 
       @Override
-      public CompletableFuture<Answer> range(
+      public CompletableFuture<QueryResult> range(
           String query, Instant start, Instant end, Duration step) {
         return start.plus(longest).isBefore(end)
-            ? completedFuture(new Answer.Failed(Answer.Cause.TIMEOUT, "too slow"))
+            ? completedFuture(new QueryResult.Failed(QueryResult.Cause.TIMEOUT, "too slow"))
             : prometheus.queries.range(query, start, end, step);
       }
     };

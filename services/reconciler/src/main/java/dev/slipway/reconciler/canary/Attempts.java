@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.canary;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import dev.slipway.reconciler.canary.model.Attempt;
 import dev.slipway.reconciler.canary.model.CanaryNotes;
 import dev.slipway.reconciler.canary.model.Course;
@@ -117,7 +117,9 @@ public final class Attempts {
    * deleted.
    */
   public void settle(
-      RunContext context, @Nullable Reading reading, Function<Access.Granted, Pass> connect) {
+      RunContext context,
+      @Nullable Reading reading,
+      Function<ClusterAccess.Granted, Pass> connect) {
     Instant now = Instant.now();
     Attempt current = notes().attempt();
     // After a restart, a suspension or an outage, what it waits for may never have been asked for.
@@ -169,14 +171,14 @@ public final class Attempts {
   private void withdraw(
       RunContext context,
       Attempt attempt,
-      Function<Access.Granted, Pass> connect,
+      Function<ClusterAccess.Granted, Pass> connect,
       boolean dismissed,
       Instant now) {
-    Access access = context.access();
+    ClusterAccess access = context.access();
     Optional<String> wait =
-        access instanceof Access.Granted granted
+        access instanceof ClusterAccess.Granted granted
             ? new Withdrawal(connect.apply(granted), attempt, dismissed, now).run(this::driven)
-            : Optional.of(((Access.Denied) access).message());
+            : Optional.of(((ClusterAccess.Denied) access).message());
     note(notes().with(wait.map(what -> attempt.with(attempt.course().waiting(what))).orElse(null)));
     if (wait.isEmpty()) {
       note(notes().withFormer(attempt));

@@ -11,7 +11,7 @@ import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.health.Health;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.RolloutStatus.Wanted;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import dev.slipway.reconciler.canary.model.Attempt;
 import dev.slipway.reconciler.canary.model.Blueprint;
 import dev.slipway.reconciler.canary.model.Course;

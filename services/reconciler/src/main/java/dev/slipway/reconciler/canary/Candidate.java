@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.watch.ClusterView;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.reconciler.canary.model.Blueprint;
 import dev.slipway.reconciler.canary.model.Comparison;
 import dev.slipway.reconciler.canary.model.Names;

@@ -3,8 +3,8 @@ package dev.slipway.reconciler.canary;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.reconciler.canary.model.Comparison;
 import dev.slipway.reconciler.plan.Plan.Item;
@@ -60,7 +60,7 @@ record CandidateDryRun(Pass pass, Comparison comparison) {
 
   private void dryRun(Item item, ResourceType type) {
     List<String> ignored = pass.ignored(item.id(), comparison.candidate().autoscales(item.id()));
-    Wanted wanted = item.wanted(type, pass.owner, ignored, false, true);
+    DesiredObject wanted = item.wanted(type, pass.owner, ignored, false, true);
     ObjectNode live = pass.writer.read(wanted).orElse(null);
     if (live != null && ObjectWriter.leavesAlone(item.manifest().options(), SyncOption.of(live))) {
       return;

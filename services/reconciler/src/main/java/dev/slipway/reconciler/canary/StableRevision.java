@@ -1,8 +1,8 @@
 package dev.slipway.reconciler.canary;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.canary.model.Revision;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.run.RunContext;

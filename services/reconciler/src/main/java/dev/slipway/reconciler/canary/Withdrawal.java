@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.reconciler.canary.model.Attempt;
@@ -125,7 +125,7 @@ final class Withdrawal {
           pass.view
               .api()
               .find(type.path(id))
-              .filter(found -> Owner.of(found).is(pass.owner))
+              .filter(found -> OwnerMark.of(found).is(pass.owner))
               .orElse(null);
       if (live == null) {
         account.notAttempted(

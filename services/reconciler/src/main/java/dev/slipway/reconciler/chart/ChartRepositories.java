@@ -6,7 +6,7 @@ import dev.slipway.helm.chart.ChartFiles;
 import dev.slipway.helm.chart.ChartRequest;
 import dev.slipway.helm.chart.Login;
 import dev.slipway.process.FairPool;
-import dev.slipway.process.Interest;
+import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.manifest.Programs;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.remote.Fetch;
@@ -60,7 +60,8 @@ public final class ChartRepositories implements AutoCloseable {
   }
 
   /** A fetch that started at this time of {@link System#nanoTime} or later. */
-  public CompletableFuture<Fetch<Archive>> fetchSince(Wanted wanted, long time, Interest interest) {
+  public CompletableFuture<Fetch<Archive>> fetchSince(
+      Wanted wanted, long time, TaskHandle interest) {
     if (wanted.request().isLocal() && !allowFileSources) {
       throw new SourceFault(
           "FileSourceRefused",

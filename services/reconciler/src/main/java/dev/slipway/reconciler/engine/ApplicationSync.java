@@ -3,16 +3,16 @@ package dev.slipway.reconciler.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.model.Action;
 import dev.slipway.model.apply.Outcome.Reason;
-import dev.slipway.model.kinds.ApplicationStatus;
-import dev.slipway.model.kinds.ApplicationStatus.SyncState;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationStatus.SyncState;
 import dev.slipway.reconciler.canary.Canaries;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceFault;
@@ -227,12 +227,12 @@ public final class ApplicationSync {
     if (rendering == null) {
       return sourceReport(reading).withDetails(outOfSync());
     }
-    Access access = context.access();
-    if (access instanceof Access.Denied denied) {
+    ClusterAccess access = context.access();
+    if (access instanceof ClusterAccess.Denied denied) {
       stopWatching();
       return withoutCluster(context, reading, rendering, denied);
     }
-    Access.Granted granted = (Access.Granted) access;
+    ClusterAccess.Granted granted = (ClusterAccess.Granted) access;
     Pass pass = pass(context, granted);
     Stage stage;
     try {
@@ -264,7 +264,7 @@ public final class ApplicationSync {
       canaries.trigger(stage).ifPresent(account::because);
       return sync(pass, reading, rendering, stage, account, upstream);
     } catch (ApiFailure lost) {
-      Access.Denied denied = denial(context, lost);
+      ClusterAccess.Denied denied = denial(context, lost);
       account.restNotAttempted(denied.cause(), denied.message());
       return denied.report(Phases.WAITING).withDetails(unknown()).recheckAfter(Phases.LOOK_AGAIN);
     } catch (Pass.Superseded e) {
@@ -340,7 +340,7 @@ public final class ApplicationSync {
   }
 
   private Report withoutCluster(
-      RunContext context, Reading reading, Rendering rendering, Access.Denied denied) {
+      RunContext context, Reading reading, Rendering rendering, ClusterAccess.Denied denied) {
     Account account =
         new Account(
             context, List.copyOf(Plan.withoutCluster(rendering).ids()), rendering.revision());
@@ -361,7 +361,7 @@ public final class ApplicationSync {
     }
   }
 
-  private Pass pass(RunContext context, Access.Granted access) {
+  private Pass pass(RunContext context, ClusterAccess.Granted access) {
     watched = access.cluster();
     return new Pass(context, self, inventory, views, access);
   }
@@ -382,8 +382,8 @@ public final class ApplicationSync {
     return revision.isEmpty() ? null : revision;
   }
 
-  private static Access.Denied denial(RunContext context, ApiFailure failure) {
-    return Access.Denied.of(failure, context.spec().clusterRef());
+  private static ClusterAccess.Denied denial(RunContext context, ApiFailure failure) {
+    return ClusterAccess.Denied.of(failure, context.spec().clusterRef());
   }
 
   private static Report sourceReport(Reading reading) {

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.engine;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.apply.Outcome;
@@ -38,7 +38,7 @@ final class Removal {
   private final RunContext context;
   private final Inventory inventory;
   private final Journal journal;
-  private final Function<Access.Granted, Pass> connect;
+  private final Function<ClusterAccess.Granted, Pass> connect;
   private final Function<Pass, Plan> planner;
   private Hooks.@Nullable Pending pending;
 
@@ -49,7 +49,7 @@ final class Removal {
       String name,
       RunContext context,
       Inventory inventory,
-      Function<Access.Granted, Pass> connect,
+      Function<ClusterAccess.Granted, Pass> connect,
       Function<Pass, Plan> planner) {
     this.name = name;
     this.context = context;
@@ -70,16 +70,16 @@ final class Removal {
     }
     Account account = accountFor(Plan.of(List.of()));
     try {
-      Access access = context.access();
-      if (!(access instanceof Access.Granted granted)) {
-        return withoutCluster((Access.Denied) access, account);
+      ClusterAccess access = context.access();
+      if (!(access instanceof ClusterAccess.Granted granted)) {
+        return withoutCluster((ClusterAccess.Denied) access, account);
       }
       Pass pass = connect.apply(granted);
       Plan hooks = hooks(pass);
       account = accountFor(hooks);
       return remove(pass, hooks, account);
     } catch (ApiFailure lost) {
-      return withoutCluster(Access.Denied.of(lost, context.spec().clusterRef()), account);
+      return withoutCluster(ClusterAccess.Denied.of(lost, context.spec().clusterRef()), account);
     } catch (SourceFault fault) {
       account.restNotAttempted(
           Outcome.Reason.DEPENDENCY_FAILED, "the hooks of the deletion come first");
@@ -193,7 +193,7 @@ final class Removal {
         .recheckAfter(Phases.LOOK_AGAIN);
   }
 
-  private Report withoutCluster(Access.Denied denied, Account account) {
+  private Report withoutCluster(ClusterAccess.Denied denied, Account account) {
     account.restNotAttempted(denied.cause(), denied.message());
     return Report.waiting(
             DELETING,

@@ -1,9 +1,9 @@
 package dev.slipway.reconciler.engine;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.run.RunContext;
 import dev.slipway.reconciler.source.Rendering;

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.engine;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.preview.Preview;
@@ -45,7 +45,7 @@ public final class SyncEngine implements AutoCloseable {
           progress.round().sourceKey(),
           progress.round().revision());
     }
-    Owner owner = Owner.of(key, uid);
+    OwnerMark owner = OwnerMark.of(key, uid);
     Plans plans = new Plans();
     return new ApplicationSync(
         key.name(),

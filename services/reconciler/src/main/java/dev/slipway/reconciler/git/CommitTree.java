@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.slipway.helm.chart.StandIns;
+import dev.slipway.helm.chart.PlaceholderFiles;
 import dev.slipway.model.Digests;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
@@ -182,7 +182,7 @@ public final class CommitTree {
 
   public byte[] content(Entry file, SourceLimits limits) {
     byte[] content = rawContent(file, limits);
-    Optional<String> standIn = StandIns.describe(file.path(), content);
+    Optional<String> standIn = PlaceholderFiles.describe(file.path(), content);
     if (standIn.isPresent()) {
       throw SourceFault.standIn(standIn.get());
     }

@@ -2,7 +2,7 @@ package dev.slipway.reconciler.git;
 
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Digests;
-import dev.slipway.model.kinds.GitUrls;
+import dev.slipway.model.kinds.application.GitUrls;
 import dev.slipway.process.DiskCache;
 import dev.slipway.process.FairPool;
 import dev.slipway.process.ReadLimits;

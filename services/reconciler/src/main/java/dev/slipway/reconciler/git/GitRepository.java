@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.git;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.process.FairPool;
-import dev.slipway.process.Interest;
 import dev.slipway.process.LimitPassed;
+import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.remote.Fetch;
 import dev.slipway.reconciler.remote.SharedFetch;
@@ -45,7 +45,7 @@ public final class GitRepository {
   }
 
   /** A fetch that started at this time of {@link System#nanoTime} or later. */
-  public CompletableFuture<Fetch<Refs>> fetchSince(long time, Interest interest) {
+  public CompletableFuture<Fetch<Refs>> fetchSince(long time, TaskHandle interest) {
     return fetches.since(time, interest, fetchers);
   }
 
@@ -92,7 +92,8 @@ public final class GitRepository {
     } catch (NoRemoteRepositoryException e) {
       throw unfetchable("there is no git repository there, or it is private");
     } catch (IOException e) {
-      throw unfetchable(inPlainWords(Faults.describe(e).replace(server.address() + ": ", "")));
+      throw unfetchable(
+          inPlainWords(ErrorMessages.describe(e).replace(server.address() + ": ", "")));
     }
   }
 
@@ -113,7 +114,7 @@ public final class GitRepository {
 
   private SourceFault unreadable(Exception cause) {
     return SourceFault.unavailable(
-        "Cannot read the copy of " + url + ": " + Faults.describe(cause),
+        "Cannot read the copy of " + url + ": " + ErrorMessages.describe(cause),
         "If this lasts, delete " + store.getDirectory() + "; it is only a cache.");
   }
 }

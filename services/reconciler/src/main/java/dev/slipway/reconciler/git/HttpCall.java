@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.git;
 
-import dev.slipway.process.Hosts;
+import dev.slipway.process.ResolvedHosts;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,7 +57,7 @@ final class HttpCall implements HttpConnection {
   private HttpResponse<InputStream> send() throws IOException {
     meter.check();
     // Each redirect comes by here too.
-    Hosts.requireAllowed(url.toString());
+    ResolvedHosts.requireAllowed(url.toString());
     HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url.toString()));
     headers.forEach(request::header);
     if (!method.equals("GET")) {

@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.git;
 
-import dev.slipway.process.Hosts;
+import dev.slipway.process.ResolvedHosts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -36,7 +36,7 @@ final class MeteredSsh extends SshSessionFactory {
   public RemoteSession getSession(URIish uri, CredentialsProvider credentials, FS fs, int millis)
       throws TransportException {
     try {
-      Hosts.requireAllowed(uri.toString());
+      ResolvedHosts.requireAllowed(uri.toString());
     } catch (IOException refused) {
       throw new TransportException(uri, refused.getMessage());
     }

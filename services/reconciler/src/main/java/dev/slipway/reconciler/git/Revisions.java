@@ -3,7 +3,7 @@ package dev.slipway.reconciler.git;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.helm.chart.Versions;
-import dev.slipway.model.kinds.ApplicationSpec.Git;
+import dev.slipway.model.kinds.application.ApplicationSpec.Git;
 import dev.slipway.reconciler.manifest.SourceFault;
 import java.io.IOException;
 import java.util.Collection;

@@ -5,10 +5,10 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.watch.KindWatch;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.apply.Outcome.Reason;
@@ -37,7 +37,7 @@ final class HookObjects {
   }
 
   /** A hook's new object, which counts as an update if it took the place of another. */
-  record Made(Live live, Outcome.Change change) {}
+  record Made(LiveObject live, Outcome.Change change) {}
 
   private final Pass pass;
   private final Account account;
@@ -50,16 +50,16 @@ final class HookObjects {
   }
 
   /** The object that this run made. */
-  Optional<Live> find(Item item, HookRun run) {
+  Optional<LiveObject> find(Item item, HookRun run) {
     KindWatch watch = watch(item);
-    Optional<Live> seen = watch.find(item.id()).filter(live -> isOf(run, live));
+    Optional<LiveObject> seen = watch.find(item.id()).filter(live -> isOf(run, live));
     // A watch may lag, and a hook must neither run twice nor be given up for that.
     return seen.isPresent() || run.over()
         ? seen
         : pass.view
             .api()
             .find(watch.type().path(item.id()))
-            .map(object -> Live.of(watch.type(), object))
+            .map(object -> LiveObject.of(watch.type(), object))
             .filter(live -> isOf(run, live));
   }
 
@@ -84,8 +84,8 @@ final class HookObjects {
     }
     pass.owner.mark(object, item.id(), run.token());
     boolean strict = !item.manifest().options().contains(SyncOption.NO_VALIDATION);
-    Live live =
-        Live.of(
+    LiveObject live =
+        LiveObject.of(
             watch.type(),
             pass.api
                 .apply(
@@ -97,7 +97,7 @@ final class HookObjects {
 
   /** Returns whether there was something to delete. */
   boolean delete(Item item, HookRun run) {
-    Live live = find(item, run).orElse(null);
+    LiveObject live = find(item, run).orElse(null);
     if (live == null || mustStay(item, live) || pass.inventory.find(item.id()) == null) {
       return false;
     }
@@ -118,7 +118,7 @@ final class HookObjects {
     if (old == null) {
       return false;
     }
-    Owner holder = Owner.of(old);
+    OwnerMark holder = OwnerMark.of(old);
     if (!holder.uid().isEmpty() && !holder.is(pass.owner) && pass.context.stillExists(holder)) {
       throw new NotYet(Reason.DEPENDENCY_FAILED, "it belongs to the Application " + holder.name());
     }
@@ -128,7 +128,7 @@ final class HookObjects {
         && !id.isVolumeClaim()) {
       throw new NotYet(Reason.DEPENDENCY_FAILED, "its name is taken by an object that is no hook");
     }
-    if (mustStay(item, Live.of(type, old))) {
+    if (mustStay(item, LiveObject.of(type, old))) {
       return true;
     }
     if (!old.path("metadata").has("deletionTimestamp")) {
@@ -156,12 +156,12 @@ final class HookObjects {
             "the cluster has no kind " + item.id().kind() + " in " + item.manifest().apiVersion());
   }
 
-  private boolean isOf(HookRun run, Live live) {
+  private boolean isOf(HookRun run, LiveObject live) {
     return live.owner().is(pass.owner) && live.manifestDigest().equals(run.token());
   }
 
   /** Such a hook is applied in place: it asks to be kept, or deleting it takes approval. */
-  private boolean mustStay(Item item, Live live) {
+  private boolean mustStay(Item item, LiveObject live) {
     return live.kept()
         || item.manifest().options().contains(SyncOption.KEEP)
         || pass.lostWith(item.id(), live, item.manifest().holdsGenerated()).isPresent();

@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.hooks;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.Durations;
 import dev.slipway.reconciler.status.Phases;
 import java.time.Duration;

@@ -6,7 +6,7 @@ import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.health.Health;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.model.Digests;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.apply.Outcome.Change;
@@ -116,7 +116,7 @@ public final class Hooks {
   private Optional<Pending> advance(
       Item item, Phase phase, Reason reason, @Nullable String closed) {
     HookRun run = journal.hook(item.id(), phase).orElse(null);
-    Live live = null;
+    LiveObject live = null;
     try {
       if (run != null) {
         live = objects.find(item, run).orElse(null);
@@ -182,7 +182,7 @@ public final class Hooks {
     return journal.note(new HookRun(item.id(), phase, token, Instant.now(), State.INTENDED, ""));
   }
 
-  private HookRun follow(Item item, HookRun run, @Nullable Live live) {
+  private HookRun follow(Item item, HookRun run, @Nullable LiveObject live) {
     if (run.over()) {
       return run;
     }
@@ -202,7 +202,7 @@ public final class Hooks {
     };
   }
 
-  private Optional<Pending> account(Item item, HookRun run, @Nullable Live live) {
+  private Optional<Pending> account(Item item, HookRun run, @Nullable LiveObject live) {
     if (run.state() == State.FAILED) {
       if (hook(item).deleteOnFailure()) {
         tidy(item, run);

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.reconciler.manifest.Hook.Occasion;
 import dev.slipway.reconciler.manifest.Hook.Phase;
 import java.util.EnumMap;
@@ -121,7 +121,7 @@ public final class HookAnnotations {
             .addAll(event.occasions());
       } else if (!dialect.never().contains(word)) {
         throw place.fault(
-            "must be of " + listed(dialect.events().keySet()) + ", not " + Brief.text(word, 40),
+            "must be of " + listed(dialect.events().keySet()) + ", not " + Excerpts.text(word, 40),
             "metadata",
             "annotations",
             dialect.annotation());

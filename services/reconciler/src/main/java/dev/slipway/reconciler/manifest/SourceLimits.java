@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.manifest;
 
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 
 /** How much one Application may declare. */
 public record SourceLimits(int objects, int bytes) {
@@ -15,16 +15,17 @@ public record SourceLimits(int objects, int bytes) {
   public SourceFault passed() {
     return new SourceFault(
         "SourceTooLarge",
-        "The source is past the limit of %d objects or %s".formatted(objects, Limits.size(bytes)),
+        "The source is past the limit of %d objects or %s"
+            .formatted(objects, InputLimits.size(bytes)),
         "Split it into several Applications.");
   }
 
-  public Limits ofOneFile() {
-    return new Limits(
-        Limits.DEFAULT.requestBytes(),
+  public InputLimits ofOneFile() {
+    return new InputLimits(
+        InputLimits.DEFAULT.requestBytes(),
         bytes,
         objects,
-        Limits.DEFAULT.depth(),
-        Limits.DEFAULT.values());
+        InputLimits.DEFAULT.depth(),
+        InputLimits.DEFAULT.values());
   }
 }

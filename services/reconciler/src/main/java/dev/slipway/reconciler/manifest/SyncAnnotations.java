@@ -2,7 +2,7 @@ package dev.slipway.reconciler.manifest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.kube.fields.SyncOption;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
@@ -25,7 +25,8 @@ public final class SyncAnnotations {
         .ifPresent(
             setting -> {
               throw place.fault(
-                  "has " + Brief.text(setting, 120) + ", which Slipway does not know", "metadata");
+                  "has " + Excerpts.text(setting, 120) + ", which Slipway does not know",
+                  "metadata");
             });
     return SyncOption.of(place.content());
   }

@@ -9,7 +9,7 @@ import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.Manifests;
@@ -56,11 +56,11 @@ public record KeptValues(Plan plan, List<String> notices) {
                 item.id(), id -> due.test(id) ? MissingNode.getInstance() : reader.apply(item));
     Predicate<Item> fromThisRendering =
         item ->
-            Manifest.renderingIn(Owner.manifestDigest(live.apply(item)))
+            Manifest.renderingIn(OwnerMark.manifestDigest(live.apply(item)))
                 .equals(Manifest.renderingIn(item.manifest().digest()));
     // Of an object that another tool applied, only the config that it uses can tell.
     Predicate<Item> ofUnknownOrigin =
-        item -> Manifest.renderingIn(Owner.manifestDigest(live.apply(item))).isEmpty();
+        item -> Manifest.renderingIn(OwnerMark.manifestDigest(live.apply(item))).isEmpty();
 
     KeptValues kept =
         keep(plan, chart, inventory, live, fromThisRendering.or(ofUnknownOrigin), inherited);

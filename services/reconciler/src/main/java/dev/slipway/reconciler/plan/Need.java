@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.plan;
 
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.TaskState;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.reconciler.manifest.Manifest;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +35,12 @@ public enum Need {
    * @param stillExists whether an Application that has marked an object is still there
    */
   public record Situation(
-      Owner owner,
+      OwnerMark owner,
       int round,
       boolean itsTurn,
       boolean selfHeal,
       boolean asked,
-      Predicate<Owner> stillExists) {
+      Predicate<OwnerMark> stillExists) {
     /** For an object that moves a canary's traffic, which nothing may hold up. */
     public Situation atOnce() {
       return new Situation(owner, round, true, true, asked, stillExists);
@@ -55,7 +55,7 @@ public enum Need {
   public static Need of(
       Manifest manifest,
       @Nullable Owned owned,
-      @Nullable Live live,
+      @Nullable LiveObject live,
       boolean valuesMatch,
       Situation situation) {
     if (manifest.options().contains(SyncOption.SKIP)) {

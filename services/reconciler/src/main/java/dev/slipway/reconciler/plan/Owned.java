@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.health.TaskState;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.reconciler.manifest.Manifest;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstRound the round that added it
  * @param lastRound the last round that reached it; 0 if none has
  * @param digest of the manifest that was last applied; empty if none is known to have been
- * @param fields the live object's {@link Live#fields} just after that
+ * @param fields the live object's {@link LiveObject#fields} just after that
  * @param generated whether a chart has made up a value in it
  * @param generatedKeys the keys of its {@code data} that have one
  * @param task how far it had come when it was last seen, if it runs once
@@ -55,7 +55,7 @@ public record Owned(
     return new Owned(id, apiVersion, 0, round, 0, "", "", false, List.of(), null);
   }
 
-  public Owned reached(Manifest manifest, Live live, int round) {
+  public Owned reached(Manifest manifest, LiveObject live, int round) {
     return new Owned(
         id,
         manifest.apiVersion(),

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.apply.Wanted;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.apply.DesiredObject;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.watch.ScaleTargets;
 import dev.slipway.reconciler.manifest.Hook;
 import dev.slipway.reconciler.manifest.Manifest;
@@ -46,11 +46,11 @@ public final class Plan {
     }
 
     /** The object as an Application wants it. */
-    public Wanted wanted(
-        ResourceType type, Owner owner, List<String> ignored, boolean adopting, boolean seen) {
+    public DesiredObject wanted(
+        ResourceType type, OwnerMark owner, List<String> ignored, boolean adopting, boolean seen) {
       List<String> all =
           Stream.concat(ignored.stream(), manifest.ignored().stream()).distinct().toList();
-      return new Wanted(
+      return new DesiredObject(
           type,
           id,
           manifest::tree,

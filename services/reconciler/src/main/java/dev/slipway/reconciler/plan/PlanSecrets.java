@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.run.Redaction;
-import dev.slipway.kube.fields.Pointers;
+import dev.slipway.kube.fields.FieldPointers;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.source.Rendering;
 import java.util.HashSet;
@@ -47,8 +47,8 @@ public final class PlanSecrets {
     Redaction read = new Redaction(lookedUp);
     return Stream.concat(
             manifest.generated().stream()
-                .map(field -> Pointers.counterpart(manifest.tree(), field.pointer(), wanted)),
-            Pointers.leaves(wanted, value -> value.isTextual() && read.isIn(value.asText()))
+                .map(field -> FieldPointers.counterpart(manifest.tree(), field.pointer(), wanted)),
+            FieldPointers.leaves(wanted, value -> value.isTextual() && read.isIn(value.asText()))
                 .stream())
         .toList();
   }

@@ -5,17 +5,17 @@ import dev.slipway.helm.generated.GeneratedValues;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.apply.ObjectDiff;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.watch.ClusterView;
-import dev.slipway.kube.watch.Live;
-import dev.slipway.model.Brief;
+import dev.slipway.kube.watch.LiveObject;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.reconciler.manifest.Hook;
@@ -42,7 +42,7 @@ final class ObjectPreview {
   final ApplicationClient client;
 
   private final PreviewContext context;
-  private final Owner owner;
+  private final OwnerMark owner;
   private final Inventory inventory;
   private final ClusterView view;
   private final ObjectWriter writer;
@@ -96,7 +96,7 @@ final class ObjectPreview {
   private static Optional<Change> withCaveats(Item item, Supplier<Optional<Change>> change) {
     Caveats caveats = item.caveats();
     if (!caveats.lost().isEmpty()) {
-      String lost = GeneratedValues.makeAnew(Brief.list(caveats.lost(), FIELDS_NAMED));
+      String lost = GeneratedValues.makeAnew(Excerpts.list(caveats.lost(), FIELDS_NAMED));
       return Optional.of(held(item.id(), new WriteLoss(lost).asHold()));
     }
     return caveats.leftOut().isEmpty()
@@ -105,7 +105,7 @@ final class ObjectPreview {
             GeneratedValues.withLeftOut(item.id().ref(), change.get(), caveats.leftOut()));
   }
 
-  private Optional<Change> heldWrite(Wanted wanted) {
+  private Optional<Change> heldWrite(DesiredObject wanted) {
     return client
         .lostBy(wanted, inventory.find(wanted.id()))
         .map(loss -> held(wanted.id(), loss.asHold()));
@@ -137,7 +137,8 @@ final class ObjectPreview {
           || (need == Need.NOTHING && ignored.containsAll(inventory.journal.ignored(item.id())))) {
         return Optional.empty();
       }
-      Wanted wanted = item.wanted(type, owner, ignored, owned == null || !owned.wasApplied(), true);
+      DesiredObject wanted =
+          item.wanted(type, owner, ignored, owned == null || !owned.wasApplied(), true);
       ObjectNode live = writer.read(wanted).orElse(null);
       if (live != null
           && ObjectWriter.leavesAlone(item.manifest().options(), SyncOption.of(live))) {
@@ -155,18 +156,18 @@ final class ObjectPreview {
   Optional<ObjectNode> ifStillOurs(Owned owned) {
     return typeOf(owned)
         .flatMap(type -> view.api().find(type.path(owned.id())))
-        .filter(live -> Owner.of(live).is(owner));
+        .filter(live -> OwnerMark.of(live).is(owner));
   }
 
   private Need needByWatch(Item item, ResourceType type, @Nullable Owned owned) {
-    Live live = view.peek(type, item.id()).orElse(null);
+    LiveObject live = view.peek(type, item.id()).orElse(null);
     Need.Situation situation =
         new Need.Situation(
             owner, inventory.round().number(), true, true, false, context.stillExists());
     return Need.of(item.manifest(), owned, live, inventory.valuesMatch(item, live), situation);
   }
 
-  private Change creation(Item item, Wanted wanted) {
+  private Change creation(Item item, DesiredObject wanted) {
     try {
       return new Change(
           wanted.id().ref(), Impact.CREATE, null, diff(item, null, writer.dryRun(wanted, null)));
@@ -178,8 +179,8 @@ final class ObjectPreview {
     }
   }
 
-  private Optional<Change> update(Item item, Wanted wanted, ObjectNode live) {
-    Owner holder = Owner.of(live);
+  private Optional<Change> update(Item item, DesiredObject wanted, ObjectNode live) {
+    OwnerMark holder = OwnerMark.of(live);
     if (!holder.uid().isEmpty() && !holder.is(owner) && context.stillExists().test(holder)) {
       return Optional.of(held(item.id(), "it belongs to the Application " + holder.name()));
     }
@@ -225,7 +226,8 @@ final class ObjectPreview {
         FieldManager.APPLICATION.fields().namesOfLeftovers(result, wanted.adopting());
     if (!leftovers.isEmpty()) {
       notes.add(
-          "these undeclared fields are removed or reset: " + Brief.list(leftovers, FIELDS_NAMED));
+          "these undeclared fields are removed or reset: "
+              + Excerpts.list(leftovers, FIELDS_NAMED));
     }
     String diff = diff(item, live, result);
     return notes.isEmpty() && diff.isEmpty()

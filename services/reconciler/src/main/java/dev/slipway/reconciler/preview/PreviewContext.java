@@ -1,9 +1,9 @@
 package dev.slipway.reconciler.preview;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.run.RunContext;
 import dev.slipway.reconciler.state.Progress;
 import java.util.List;
@@ -16,12 +16,12 @@ public record PreviewContext(
     String uid,
     ApplicationSpec spec,
     boolean deleting,
-    Access access,
+    ClusterAccess access,
     Optional<Progress> progress,
     List<RunContext.Sibling> siblings,
-    Predicate<Owner> stillExists) {
+    Predicate<OwnerMark> stillExists) {
 
-  Owner owner() {
-    return Owner.of(key, uid);
+  OwnerMark owner() {
+    return OwnerMark.of(key, uid);
   }
 }

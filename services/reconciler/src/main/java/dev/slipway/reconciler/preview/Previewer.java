@@ -3,7 +3,7 @@ package dev.slipway.reconciler.preview;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
@@ -13,7 +13,7 @@ import dev.slipway.kube.watch.ClusterView;
 import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.process.Threads;
@@ -68,10 +68,10 @@ public final class Previewer {
   }
 
   public List<Change> run() {
-    if (context.access() instanceof Access.Denied denied) {
+    if (context.access() instanceof ClusterAccess.Denied denied) {
       return withoutCluster(denied);
     }
-    ClusterView view = viewOf((Access.Granted) context.access());
+    ClusterView view = viewOf((ClusterAccess.Granted) context.access());
     ObjectPreview objects = new ObjectPreview(context, inventory, view);
     if (context.deleting()) {
       List<Change> changes =
@@ -103,7 +103,7 @@ public final class Previewer {
         changes, view, stable -> plan(render(stable.in(context.spec()), stable.id()), objects));
   }
 
-  private ClusterView viewOf(Access.Granted access) {
+  private ClusterView viewOf(ClusterAccess.Granted access) {
     return views.of(access.cluster().toString(), access.client());
   }
 
@@ -127,7 +127,7 @@ public final class Previewer {
   }
 
   /** An Application may come in one request with its cluster. */
-  private List<Change> withoutCluster(Access.Denied denied) {
+  private List<Change> withoutCluster(ClusterAccess.Denied denied) {
     if (!inventory.all().isEmpty()) {
       throw new IllegalStateException(denied.message());
     }

@@ -2,7 +2,7 @@ package dev.slipway.reconciler.prune;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.watch.KindWatch;
 import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.Json;
@@ -96,13 +96,13 @@ public final class Handover {
     return new Rest(List.copyOf(unclaimed), awaited, failures);
   }
 
-  private void letGo(ObjectId id, KindWatch watch, Owner heir) {
+  private void letGo(ObjectId id, KindWatch watch, OwnerMark heir) {
     ObjectNode live = pass.view.api().find(watch.type().path(id)).orElse(null);
-    if (live != null && Owner.of(live).is(pass.owner)) {
+    if (live != null && OwnerMark.of(live).is(pass.owner)) {
       ObjectNode patch = Json.object();
       ObjectNode metadata = patch.putObject("metadata");
       metadata.set("resourceVersion", live.at("/metadata/resourceVersion"));
-      metadata.putObject("labels").putNull(Owner.LABEL);
+      metadata.putObject("labels").putNull(OwnerMark.LABEL);
       pass.view.exclusively(
           id,
           () -> {

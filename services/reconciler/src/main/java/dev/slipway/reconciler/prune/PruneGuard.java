@@ -1,9 +1,9 @@
 package dev.slipway.reconciler.prune;
 
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
-import dev.slipway.model.kinds.ApplicationSpec.PruneLimit;
+import dev.slipway.model.kinds.application.ApplicationSpec.PruneLimit;
 import dev.slipway.reconciler.plan.Owned;
 import java.util.Comparator;
 import java.util.List;
@@ -74,7 +74,7 @@ public final class PruneGuard {
             .toList();
     return named.isEmpty()
         ? Optional.empty()
-        : hold(subject + " would remove " + Brief.list(named, 3), leaving);
+        : hold(subject + " would remove " + Excerpts.list(named, 3), leaving);
   }
 
   private static Optional<HeldPlan> hold(String summary, List<Owned> leaving) {

@@ -7,13 +7,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.Outcome.Reason;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.run.Account;
@@ -70,7 +70,7 @@ public final class Pruner {
   }
 
   /** {@code live} is null until the watch shows it. */
-  private record Target(Owned owned, ResourceType type, @Nullable Live live) {
+  private record Target(Owned owned, ResourceType type, @Nullable LiveObject live) {
     boolean finalized() {
       return live != null && live.finalized();
     }
@@ -200,7 +200,7 @@ public final class Pruner {
       ObjectId id = owned.id();
       Subscriptions.Lookup kind = pass.kinds.ofAnyVersion(owned.apiVersion(), id.kind());
       if (kind instanceof Subscriptions.Watched watched) {
-        Optional<Live> live =
+        Optional<LiveObject> live =
             watched.watch().find(id).filter(found -> found.owner().is(pass.owner));
         Target target = new Target(owned, watched.watch().type(), live.orElse(null));
         if (live.isEmpty()) {
@@ -300,7 +300,7 @@ public final class Pruner {
     }
     boolean deleted =
         deleting || pass.api.delete(target.type(), id, live.at("/metadata/uid").asText());
-    boolean slow = Live.of(target.type(), live).finalized() || id.isFoundation();
+    boolean slow = LiveObject.of(target.type(), live).finalized() || id.isFoundation();
     if (last || !slow || (!deleting && pass.view.api().find(target.type().path(id)).isEmpty())) {
       gone(id, deleted);
       return;
@@ -319,7 +319,7 @@ public final class Pruner {
     Optional<ObjectNode> live = pass.view.api().find(target.type().path(id));
     if (live.isEmpty()) {
       gone(id, false);
-    } else if (!Owner.of(live.get()).is(pass.owner)) {
+    } else if (!OwnerMark.of(live.get()).is(pass.owner)) {
       account.released(id, Reason.NOT_PRUNABLE, "it no longer carries this Application's label");
       pass.inventory.release(id);
       return Optional.empty();

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.remote;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.kinds.SourceSecretRef;
+import dev.slipway.model.kinds.refs.SourceSecretRef;
 import dev.slipway.reconciler.manifest.SourceFault;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import org.jspecify.annotations.Nullable;

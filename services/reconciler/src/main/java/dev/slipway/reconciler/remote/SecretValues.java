@@ -2,7 +2,7 @@ package dev.slipway.reconciler.remote;
 
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.helm.chart.Login;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.reconciler.manifest.SourceFault;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Optional;
@@ -31,7 +31,7 @@ public final class SecretValues {
     try {
       return Login.of(url, this::find);
     } catch (IllegalArgumentException e) {
-      throw fault(Faults.describe(e));
+      throw fault(ErrorMessages.describe(e));
     }
   }
 

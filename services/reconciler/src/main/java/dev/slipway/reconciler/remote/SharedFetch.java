@@ -2,10 +2,10 @@ package dev.slipway.reconciler.remote;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.process.FairPool;
-import dev.slipway.process.Interest;
 import dev.slipway.process.SharedTask;
+import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.manifest.SourceFault;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -29,7 +29,7 @@ public final class SharedFetch<T> {
    * interest is closed.
    */
   public synchronized CompletableFuture<Fetch<T>> since(
-      long time, Interest interest, FairPool threads) {
+      long time, TaskHandle interest, FairPool threads) {
     if (latest != null && latest.startedAt() - time >= 0 && latest.task().join(interest, threads)) {
       return latest.task().result();
     }
@@ -66,7 +66,8 @@ public final class SharedFetch<T> {
           startedAt,
           null,
           SourceFault.unavailable(
-              "The fetch failed: " + Faults.describe(e), "If this lasts, check spec.source."));
+              "The fetch failed: " + ErrorMessages.describe(e),
+              "If this lasts, check spec.source."));
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.render;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.helm.chart.StandIns;
+import dev.slipway.helm.chart.PlaceholderFiles;
 import dev.slipway.helm.chart.Versions;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
@@ -41,7 +41,7 @@ public final class GitChart {
   private final Set<Wanted> missing = new HashSet<>();
   private final PrivateFolder scratch;
   private final Budget budget;
-  private final StandIns standIns = new StandIns();
+  private final PlaceholderFiles standIns = new PlaceholderFiles();
 
   private GitChart(
       CommitTree tree, Programs programs, Map<Wanted, Archive> fetched, PrivateFolder scratch) {

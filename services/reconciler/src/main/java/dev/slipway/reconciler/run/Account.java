@@ -1,9 +1,9 @@
 package dev.slipway.reconciler.run;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Digests;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.reconciler.state.Inventory;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class Account {
   private final Map<ObjectId, Outcome> outcomes = new ConcurrentHashMap<>();
   private final Set<ApplyRef> noNews = ConcurrentHashMap.newKeySet();
   private @Nullable String trigger;
-  private @Nullable Ledger ledger;
+  private @Nullable ResultRecorder ledger;
 
   public Account(RunContext context, List<ObjectId> plan, @Nullable String revision) {
     this.context = context;

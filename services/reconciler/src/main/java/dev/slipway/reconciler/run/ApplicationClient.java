@@ -4,13 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.data.DataGuard;
 import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.watch.ClusterView;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.plan.PlanSecrets;
@@ -49,7 +49,7 @@ public final class ApplicationClient {
   }
 
   /** Empty if the write would lose nothing. */
-  public Optional<WriteLoss> lostBy(Wanted wanted, @Nullable Owned owned) {
+  public Optional<WriteLoss> lostBy(DesiredObject wanted, @Nullable Owned owned) {
     List<String> keys = owned == null ? List.of() : owned.generatedKeys();
     return WriteLoss.isPossible(wanted.id(), keys)
         ? view.api()

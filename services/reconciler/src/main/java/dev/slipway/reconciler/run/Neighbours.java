@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.run;
 
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.reconciler.state.Progress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class Neighbours {
   private final Map<String, Member> members = new ConcurrentHashMap<>();
   private final Set<Member> listening = ConcurrentHashMap.newKeySet();
 
-  public Member join(Owner owner, Runnable waker) {
+  public Member join(OwnerMark owner, Runnable waker) {
     Member member = new Member(owner, waker);
     members.put(owner.uid(), member);
     return member;
@@ -61,7 +61,7 @@ public final class Neighbours {
 
   /** One Application among its neighbours. */
   public final class Member {
-    public final Owner owner;
+    public final OwnerMark owner;
     private final Runnable waker;
     private final AtomicBoolean mustLook = new AtomicBoolean();
     private final Set<String> nudged = ConcurrentHashMap.newKeySet();
@@ -72,7 +72,7 @@ public final class Neighbours {
     private int awaitedRound = -1;
     private long awaitedSince;
 
-    private Member(Owner owner, Runnable waker) {
+    private Member(OwnerMark owner, Runnable waker) {
       this.owner = owner;
       this.waker = waker;
     }
@@ -113,7 +113,7 @@ public final class Neighbours {
     }
 
     /** Asks the holder of an object, once, to look whether its own source has let go of it. */
-    public void nudge(Owner holder) {
+    public void nudge(OwnerMark holder) {
       if (nudged.add(holder.uid())) {
         Optional.ofNullable(members.get(holder.uid()))
             .ifPresent(other -> other.askToLook(System.nanoTime()));

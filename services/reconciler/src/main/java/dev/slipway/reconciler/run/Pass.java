@@ -3,23 +3,23 @@ package dev.slipway.reconciler.run;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.apply.Wanted;
 import dev.slipway.kube.data.WriteLoss;
 import dev.slipway.kube.fields.IgnoredFields;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
-import dev.slipway.kube.health.Claims;
 import dev.slipway.kube.health.Health;
 import dev.slipway.kube.health.TaskState;
+import dev.slipway.kube.health.VolumeClaims;
 import dev.slipway.kube.watch.ClusterView;
 import dev.slipway.kube.watch.ClusterViews;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.plan.KeptValues;
@@ -37,7 +37,7 @@ import java.util.function.Consumer;
 /** What the steps of one run share. */
 public final class Pass {
   public final RunContext context;
-  public final Owner owner;
+  public final OwnerMark owner;
   public final Inventory inventory;
   public final ClusterView view;
   public final Subscriptions kinds;
@@ -59,7 +59,7 @@ public final class Pass {
       Neighbours.Member neighbour,
       Inventory inventory,
       ClusterViews views,
-      Access.Granted access) {
+      ClusterAccess.Granted access) {
     this.context = context;
     this.neighbour = neighbour;
     this.owner = neighbour.owner;
@@ -110,7 +110,7 @@ public final class Pass {
         .filter(
             live ->
                 item.id().isSecretOrConfigMap()
-                    || Manifest.renderingIn(Owner.manifestDigest(live)).equals(stamp));
+                    || Manifest.renderingIn(OwnerMark.manifestDigest(live)).equals(stamp));
   }
 
   /** From now on, this run writes nothing that stands in for a lost value. */
@@ -126,14 +126,14 @@ public final class Pass {
   }
 
   /** What a write would lose, unless that is approved. The approval is then spent. */
-  public Optional<WriteLoss> unapprovedLoss(Wanted wanted) {
+  public Optional<WriteLoss> unapprovedLoss(DesiredObject wanted) {
     return client
         .lostBy(wanted, inventory.find(wanted.id()))
         .filter(loss -> !inventory.journal.spendApproval(loss.lineFor(wanted.id().ref().key())));
   }
 
   /** Empty if it is not there, or its kind is not watched. */
-  public Optional<Live> find(Plan.Item item) {
+  public Optional<LiveObject> find(Plan.Item item) {
     return kinds.of(item.manifest().apiVersion(), item.id().kind())
             instanceof Subscriptions.Watched kind
         ? kind.watch().find(item.id())
@@ -141,17 +141,19 @@ public final class Pass {
   }
 
   /** An object's health, as far as anything should wait for it. */
-  public Health healthOf(ObjectId id, Live live) {
+  public Health healthOf(ObjectId id, LiveObject live) {
     if (live.task() == TaskState.SUCCEEDED || live.options().contains(SyncOption.NO_HEALTH)) {
       return Health.HEALTHY;
     }
-    return id.isVolumeClaim() && !live.health().healthy() && Claims.awaitsConsumer(view.api(), id)
+    return id.isVolumeClaim()
+            && !live.health().healthy()
+            && VolumeClaims.awaitsConsumer(view.api(), id)
         ? new Health(Health.State.HEALTHY, "it is bound when a Pod first uses it")
         : live.health();
   }
 
   /** What would go with an object; empty if nothing. */
-  public Optional<String> lostWith(ObjectId id, Live live, boolean generated) {
+  public Optional<String> lostWith(ObjectId id, LiveObject live, boolean generated) {
     return client.data.lostWith(id, live.uid(), live.holds(), generated);
   }
 

@@ -1,14 +1,14 @@
 package dev.slipway.reconciler.run;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.common.loop.Run;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.reconciler.canary.model.Rollouts;
 import dev.slipway.reconciler.state.Progress;
 import dev.slipway.reconciler.status.Obstacle;
@@ -46,14 +46,14 @@ public interface RunContext {
 
   boolean syncRequested();
 
-  Access access();
+  ClusterAccess access();
 
   Optional<Obstacle> unmetDependency();
 
   List<Upstream> upstream();
 
   /** False only if the Application that made this mark is known to be gone. */
-  boolean stillExists(Owner owner);
+  boolean stillExists(OwnerMark owner);
 
   Rollouts rollouts();
 
@@ -69,5 +69,6 @@ public interface RunContext {
 
   void recordIntent(Progress progress);
 
-  Ledger plan(Collection<ApplyRef> plan, @Nullable String revision, @Nullable String trigger);
+  ResultRecorder plan(
+      Collection<ApplyRef> plan, @Nullable String revision, @Nullable String trigger);
 }

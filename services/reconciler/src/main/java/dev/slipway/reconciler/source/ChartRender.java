@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.helm.render.ChartRelease;
 import dev.slipway.helm.render.ChartRenderer;
 import dev.slipway.helm.render.RenderFailure;
@@ -13,11 +13,11 @@ import dev.slipway.helm.render.RenderedChart;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.fields.Owner;
-import dev.slipway.kube.watch.Selector;
+import dev.slipway.kube.fields.OwnerMark;
+import dev.slipway.kube.watch.WatchSelector;
 import dev.slipway.model.Digests;
-import dev.slipway.model.Faults;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.git.CommitTree;
 import dev.slipway.reconciler.manifest.Manifests;
 import dev.slipway.reconciler.manifest.Programs;
@@ -64,10 +64,10 @@ final class ChartRender {
       Object files,
       @Nullable String releaseName,
       ObjectNode values) {
-    if (request.access() instanceof Access.Denied denied) {
+    if (request.access() instanceof ClusterAccess.Denied denied) {
       throw new SourceFault(WAITING, denied.message(), denied.advice());
     }
-    Access.Granted access = (Access.Granted) request.access();
+    ClusterAccess.Granted access = (ClusterAccess.Granted) request.access();
     ApplicationSpec spec = request.spec();
     this.request = request;
     this.programs = programs;
@@ -104,7 +104,7 @@ final class ChartRender {
             valuesFiles,
             inputs.values(),
             List.of(),
-            markedAs(Owner.of(request.application(), "").name()),
+            markedAs(OwnerMark.of(request.application(), "").name()),
             this::upgrades,
             false,
             regenerate);
@@ -121,7 +121,7 @@ final class ChartRender {
           "helm template failed: " + e.getMessage(),
           "Mend the chart, or its values.");
     } catch (IllegalArgumentException e) {
-      throw SourceFault.invalid(Faults.describe(e));
+      throw SourceFault.invalid(ErrorMessages.describe(e));
     }
     String id =
         Digests.of(List.of(rendered.digest(), inputs.renewal())).substring(0, RENDERING_ID_LENGTH);
@@ -143,7 +143,7 @@ final class ChartRender {
   }
 
   private static Predicate<JsonNode> markedAs(String application) {
-    return live -> Owner.of(live).name().equals(application);
+    return live -> OwnerMark.of(live).name().equals(application);
   }
 
   private boolean upgrades(String digest) {
@@ -156,7 +156,7 @@ final class ChartRender {
   private boolean installedByHelm() {
     if (installedByHelm == null) {
       String query =
-          Selector.labelQuery(ChartRelease.recordLabels(inputs.name()) + ",status=deployed");
+          WatchSelector.labelQuery(ChartRelease.recordLabels(inputs.name()) + ",status=deployed");
       try {
         installedByHelm = !cluster.list(ResourceType.SECRET, inputs.namespace(), query).isEmpty();
       } catch (ApiFailure failure) {

@@ -2,7 +2,7 @@ package dev.slipway.reconciler.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.yaml.UnreadableText;
 import dev.slipway.process.LimitPassed;
 import dev.slipway.process.ProgramFailure;
@@ -41,9 +41,10 @@ record Look(
     }
     if (cause instanceof ProgramFailure program) {
       return switch (program.kind()) {
-        case UNAVAILABLE -> SourceFault.unavailable(Faults.describe(program), program.advice());
+        case UNAVAILABLE ->
+            SourceFault.unavailable(ErrorMessages.describe(program), program.advice());
         case TOO_MUCH_OUTPUT -> limits.passed();
-        case BAD_FILE_NAME -> SourceFault.invalid(Faults.describe(program));
+        case BAD_FILE_NAME -> SourceFault.invalid(ErrorMessages.describe(program));
       };
     }
     if (cause instanceof UnreadableText text) {
@@ -51,7 +52,7 @@ record Look(
     }
     LOG.warnf(cause, "A source could not be read");
     return SourceFault.unavailable(
-        "The source could not be read: " + Faults.describe(cause),
+        "The source could not be read: " + ErrorMessages.describe(cause),
         "If this lasts, see the reconciler's log.");
   }
 

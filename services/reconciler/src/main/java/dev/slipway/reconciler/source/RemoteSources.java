@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.ApplicationSpec.Chart;
-import dev.slipway.model.kinds.ApplicationSpec.Git;
-import dev.slipway.model.kinds.ApplicationSpec.Helm;
+import dev.slipway.model.kinds.application.ApplicationSpec.Chart;
+import dev.slipway.model.kinds.application.ApplicationSpec.Git;
+import dev.slipway.model.kinds.application.ApplicationSpec.Helm;
 import dev.slipway.process.FairPool;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.ReadLimits;
@@ -267,7 +267,7 @@ final class RemoteSources implements AutoCloseable {
 
     private CompletableFuture<Map<Wanted, Archive>> fetch(Set<Wanted> missing) {
       waiting.on(
-          Brief.list(missing.stream().map(Wanted::repository).distinct().sorted().toList(), 3));
+          Excerpts.list(missing.stream().map(Wanted::repository).distinct().sorted().toList(), 3));
       Map<Wanted, Archive> archives = new ConcurrentHashMap<>();
       long now = System.nanoTime();
       return CompletableFuture.allOf(

@@ -2,7 +2,7 @@ package dev.slipway.reconciler.source;
 
 import dev.slipway.helm.render.ClusterInputs;
 import dev.slipway.model.Digests;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.git.CommitTree;
 import dev.slipway.reconciler.manifest.Manifest;
 import java.util.List;

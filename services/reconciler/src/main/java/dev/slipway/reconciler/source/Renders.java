@@ -3,8 +3,8 @@ package dev.slipway.reconciler.source;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.slipway.process.FairPool;
-import dev.slipway.process.Interest;
 import dev.slipway.process.SharedTask;
+import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.manifest.SourceLimits;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -19,7 +19,7 @@ final class Renders {
       Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
   /** The key must stand for everything that the rendering depends on. */
-  Render of(Record key, Interest interest, FairPool threads, Supplier<Rendered> render) {
+  Render of(Record key, TaskHandle interest, FairPool threads, Supplier<Rendered> render) {
     SharedTask<Rendered> task =
         made.asMap()
             .compute(

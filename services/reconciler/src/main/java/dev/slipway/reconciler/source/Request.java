@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.source;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.SourceSecretRef;
-import dev.slipway.process.Interest;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.refs.SourceSecretRef;
+import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.remote.SecretName;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 record Request(
     ResourceKey application,
     ApplicationSpec spec,
-    Access access,
+    ClusterAccess access,
     Installation installation,
     @Nullable String revision,
     long since,
     @Nullable Rendered previous,
-    Interest interest) {
+    TaskHandle interest) {
 
   Optional<Rendered> previousFrom(Record inputs) {
     return Optional.ofNullable(previous).filter(last -> last.inputs().equals(inputs));

@@ -2,13 +2,13 @@ package dev.slipway.reconciler.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.Digests;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.process.Backoff;
-import dev.slipway.process.Interest;
 import dev.slipway.process.Limit;
+import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.status.Obstacle;
 import java.time.Duration;
@@ -61,7 +61,7 @@ public final class SourceFollower {
   private @Nullable Rendering good;
   private @Nullable Rendered rendered;
   private @Nullable CompletableFuture<Look> looking;
-  private Interest interest;
+  private TaskHandle interest;
 
   /** The server that the look waits for, if it does. */
   private AtomicReference<@Nullable String> awaited = new AtomicReference<>();
@@ -89,12 +89,12 @@ public final class SourceFollower {
     this.inline = inline;
     this.waker = waker;
     this.check = check;
-    this.interest = new Interest(application.namespace());
+    this.interest = new TaskHandle(application.namespace());
   }
 
   /** After a restart, picks up the revision that was being synced, if the cache still has it. */
   public void resume(
-      ApplicationSpec spec, Supplier<Access> access, String formerKey, String revision) {
+      ApplicationSpec spec, Supplier<ClusterAccess> access, String formerKey, String revision) {
     if (spec.source().inline().isEmpty() && formerKey.equals(keyOf(spec))) {
       try {
         Request request =
@@ -133,12 +133,12 @@ public final class SourceFollower {
    *
    * @param access to the cluster whose version a chart is rendered for
    */
-  public Reading read(ApplicationSpec spec, Supplier<Access> access, boolean askAgain) {
+  public Reading read(ApplicationSpec spec, Supplier<ClusterAccess> access, boolean askAgain) {
     String key = keyOf(spec);
     boolean afresh = askAgain || !key.equals(sourceKey);
     if (!key.equals(sourceKey) && !sourceKey.isEmpty()) {
       close();
-      interest = new Interest(application.namespace());
+      interest = new TaskHandle(application.namespace());
     }
     sourceKey = key;
     if (!spec.source().inline().isEmpty()) {
@@ -195,9 +195,9 @@ public final class SourceFollower {
     }
   }
 
-  private void look(ApplicationSpec spec, Supplier<Access> access, long since) {
-    Access now = access.get();
-    hadAccess = now instanceof Access.Granted;
+  private void look(ApplicationSpec spec, Supplier<ClusterAccess> access, long since) {
+    ClusterAccess now = access.get();
+    hadAccess = now instanceof ClusterAccess.Granted;
     CompletableFuture<Boolean> answer = new CompletableFuture<>();
     AtomicReference<@Nullable String> server = new AtomicReference<>();
     awaited = server;
@@ -265,8 +265,8 @@ public final class SourceFollower {
     return fault != null && fault.obstacle().reason().equals(ChartRender.WAITING);
   }
 
-  private boolean clusterHasCome(Supplier<Access> access) {
-    return waitsForCluster() && !hadAccess && access.get() instanceof Access.Granted;
+  private boolean clusterHasCome(Supplier<ClusterAccess> access) {
+    return waitsForCluster() && !hadAccess && access.get() instanceof ClusterAccess.Granted;
   }
 
   private Duration untilDue() {

@@ -1,11 +1,11 @@
 package dev.slipway.reconciler.source;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.process.Interest;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.process.TaskHandle;
 import dev.slipway.process.Threads;
 import dev.slipway.reconciler.manifest.SourceFault;
 import dev.slipway.reconciler.manifest.SourceLimits;
@@ -54,7 +54,7 @@ public final class Sources implements AutoCloseable {
   public CompletableFuture<Rendering> render(
       ResourceKey application,
       ApplicationSpec spec,
-      Access access,
+      ClusterAccess access,
       Installation installation,
       @Nullable String revision) {
     if (!spec.source().inline().isEmpty()) {
@@ -70,7 +70,7 @@ public final class Sources implements AutoCloseable {
                 revision,
                 System.nanoTime(),
                 null,
-                new Interest(application.namespace())))
+                new TaskHandle(application.namespace())))
         .thenApply(look -> look.orThrow().as(spec, look.revision()));
   }
 

@@ -7,8 +7,8 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.apply.HealBackoff;
 import dev.slipway.kube.health.Health;
 import dev.slipway.kube.health.TaskState;
-import dev.slipway.kube.watch.Live;
-import dev.slipway.model.kinds.HealthCheck;
+import dev.slipway.kube.watch.LiveObject;
+import dev.slipway.model.kinds.application.HealthCheck;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.Rendering;
@@ -145,7 +145,7 @@ public final class Inventory {
     changed |= objects.putIfAbsent(id, Owned.found(id, apiVersion, round.number())) == null;
   }
 
-  public synchronized void reached(Plan.Item item, Live live) {
+  public synchronized void reached(Plan.Item item, LiveObject live) {
     Owned before = requireNonNull(objects.get(item.id()));
     Owned after = before.reached(item.manifest(), live, round.number());
     objects.put(item.id(), after);
@@ -171,7 +171,7 @@ public final class Inventory {
    * Notes how a Job or a Pod was when it went. One that had not ended was deleted, and may come
    * back.
    */
-  public synchronized void departed(ObjectId id, Live last) {
+  public synchronized void departed(ObjectId id, LiveObject last) {
     Owned before = objects.get(id);
     if (before != null && before.digest().equals(last.manifestDigest())) {
       Owned after =
@@ -183,7 +183,7 @@ public final class Inventory {
   }
 
   /** Like {@link #reached}, for an object that was healed before its turn in this round. */
-  public synchronized void healed(Plan.Item item, Live live) {
+  public synchronized void healed(Plan.Item item, LiveObject live) {
     int lastRound = requireNonNull(objects.get(item.id())).lastRound();
     reached(item, live);
     objects.computeIfPresent(
@@ -191,7 +191,7 @@ public final class Inventory {
   }
 
   /** Whether a Secret holds the declared values, or what a webhook made of them. */
-  public synchronized boolean valuesMatch(Plan.Item item, @Nullable Live live) {
+  public synchronized boolean valuesMatch(Plan.Item item, @Nullable LiveObject live) {
     String declared = item.manifest().secretValues();
     if (declared == null) {
       return true;

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.state;
 
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.reconciler.canary.model.CanaryNotes;
 import dev.slipway.reconciler.plan.Owned;
 import dev.slipway.reconciler.source.Rendering;

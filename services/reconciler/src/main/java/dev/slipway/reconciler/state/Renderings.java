@@ -3,7 +3,7 @@ package dev.slipway.reconciler.state;
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.reconciler.manifest.Hook;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.source.Installation;

@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.status;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 
 /**
  * Why an Application cannot go on.

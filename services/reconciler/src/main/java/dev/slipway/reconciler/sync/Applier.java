@@ -11,18 +11,18 @@ import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.apply.HealBackoff;
 import dev.slipway.kube.apply.ObjectWriter;
-import dev.slipway.kube.apply.Wanted;
-import dev.slipway.kube.fields.OpenFields;
 import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.fields.UnsetFields;
 import dev.slipway.kube.health.Health;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.kube.watch.KindWatch;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.Action;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.Outcome.Change;
 import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.reconciler.plan.Need;
@@ -70,7 +70,8 @@ public final class Applier {
     }
   }
 
-  private record Call(Item item, KindWatch watch, @Nullable Live live, Need need, Wanted wanted) {}
+  private record Call(
+      Item item, KindWatch watch, @Nullable LiveObject live, Need need, DesiredObject wanted) {}
 
   private final Pass pass;
   private final Plan plan;
@@ -199,7 +200,7 @@ public final class Applier {
       withoutKind(item, kind);
       return Optional.empty();
     }
-    Live live = watched.watch().find(item.id()).orElse(null);
+    LiveObject live = watched.watch().find(item.id()).orElse(null);
     if (live == null) {
       watched
           .watch()
@@ -228,9 +229,9 @@ public final class Applier {
       case CONFLICT -> conflict(item, requireNonNull(live));
       case APPLY, HEAL, REPORT_DRIFT -> {
         boolean adopting = owned == null || !owned.wasApplied();
-        Wanted wanted =
+        DesiredObject wanted =
             item.wanted(watched.watch().type(), pass.owner, ignored, adopting, live != null);
-        Optional<Live> unmarked =
+        Optional<LiveObject> unmarked =
             live == null && adopting ? unmarkedAndLeftAlone(item, wanted, owned) : Optional.empty();
         if (unmarked.isPresent()) {
           leave(item, unmarked.get());
@@ -247,11 +248,12 @@ public final class Applier {
   /**
    * No watch shows an object that was never marked, so it is read, and not tried again and again.
    */
-  private Optional<Live> unmarkedAndLeftAlone(Item item, Wanted wanted, @Nullable Owned owned) {
+  private Optional<LiveObject> unmarkedAndLeftAlone(
+      Item item, DesiredObject wanted, @Nullable Owned owned) {
     Set<SyncOption> options = item.manifest().options();
     if ((owned != null || options.contains(SyncOption.CREATE_ONLY))
         && pass.client.readAsSlipway(item) instanceof ObjectNode object) {
-      return Optional.of(Live.of(wanted.type(), object))
+      return Optional.of(LiveObject.of(wanted.type(), object))
           .filter(live -> ObjectWriter.leavesAlone(options, live.options()));
     }
     return Optional.empty();
@@ -278,7 +280,7 @@ public final class Applier {
             .filter(
                 call ->
                     !call.wanted().ignored().isEmpty()
-                        || OpenFields.anyIn(call.item().id(), call.item().manifest().tree()))
+                        || UnsetFields.anyIn(call.item().id(), call.item().manifest().tree()))
             .toList();
     pass.callEach(
         doubtful,
@@ -287,7 +289,7 @@ public final class Applier {
                 .ifOnlyOthersFieldsChanged(call.wanted())
                 .ifPresent(
                     object -> {
-                      Live live = Live.of(call.watch().type(), object);
+                      LiveObject live = LiveObject.of(call.watch().type(), object);
                       call.watch().wrote(call.item().id(), live);
                       inStep(call.item(), live, call.wanted().ignored());
                     }),
@@ -297,7 +299,7 @@ public final class Applier {
         : calls.stream().filter(call -> !standings.containsKey(call.item().id())).toList();
   }
 
-  private boolean contested(Item item, @Nullable Live live) {
+  private boolean contested(Item item, @Nullable LiveObject live) {
     HealBackoff.Streak fight = pass.inventory.heals.pause(item.id(), Instant.now()).orElse(null);
     if (fight == null) {
       return false;
@@ -327,7 +329,7 @@ public final class Applier {
 
   private void write(Call call) {
     Item item = call.item();
-    Live before = call.watch().find(item.id()).orElse(null);
+    LiveObject before = call.watch().find(item.id()).orElse(null);
     if (before != null
         && !before.owner().is(pass.owner)
         && (call.live() == null || !before.owner().is(call.live().owner()))) {
@@ -345,14 +347,14 @@ public final class Applier {
                   () -> replacements.applyOrReplace(call.wanted()))
               : replacements.applyOrReplace(call.wanted());
     } catch (ObjectWriter.LeftAlone asked) {
-      leave(item, Live.of(type, asked.live()));
+      leave(item, LiveObject.of(type, asked.live()));
       return;
     } catch (Replacements.NeedsApproval held) {
-      skip(item, before, State.HELD, Reason.FILTERED, Faults.describe(held));
+      skip(item, before, State.HELD, Reason.FILTERED, ErrorMessages.describe(held));
       return;
     }
     pass.inventory.journal.ignore(item.id(), call.wanted().ignored());
-    Live after = Live.of(type, applied.object());
+    LiveObject after = LiveObject.of(type, applied.object());
     call.watch().wrote(item.id(), after);
     if (call.need() == Need.HEAL) {
       pass.inventory.healed(item, after);
@@ -368,7 +370,7 @@ public final class Applier {
         item, after, applied.created() ? Change.CREATED : same ? Change.UNCHANGED : Change.UPDATED);
   }
 
-  private void leave(Item item, @Nullable Live live) {
+  private void leave(Item item, @Nullable LiveObject live) {
     String why = "it is annotated to be left as it is";
     account.passedOver(item.id(), why);
     Health health = live == null ? Health.HEALTHY : pass.healthOf(item.id(), live);
@@ -389,7 +391,7 @@ public final class Applier {
   }
 
   private void confirmDrift(Call call) {
-    Live live = call.live();
+    LiveObject live = call.live();
     if (live != null
         && writer
             .read(call.wanted())
@@ -425,13 +427,13 @@ public final class Applier {
     return owned != null && owned.wasApplied();
   }
 
-  private void inStep(Item item, Live live, List<String> ignored) {
+  private void inStep(Item item, LiveObject live, List<String> ignored) {
     pass.inventory.reached(item, live);
     pass.inventory.journal.ignore(item.id(), ignored);
     inSync(item, live, Change.UNCHANGED);
   }
 
-  private void inSync(Item item, Live live, Change change) {
+  private void inSync(Item item, LiveObject live, Change change) {
     if (change == Change.UNCHANGED && !selection.includes(item.id())) {
       account.passedOver(item.id(), Steps.UNSELECTED);
     } else {
@@ -441,7 +443,7 @@ public final class Applier {
     standings.put(item.id(), new Standing(item.id(), State.IN_SYNC, health.message(), health));
   }
 
-  private void withhold(Item item, @Nullable Live live) {
+  private void withhold(Item item, @Nullable LiveObject live) {
     if (selection.includes(item.id())) {
       skip(item, live, State.WITHHELD, Reason.DEPENDENCY_FAILED, requireNonNull(closedBecause));
     } else {
@@ -449,14 +451,14 @@ public final class Applier {
     }
   }
 
-  private void conflict(Item item, Live live) {
+  private void conflict(Item item, LiveObject live) {
     pass.neighbour.nudge(live.owner());
     String detail = "it belongs to the Application " + live.owner().name();
     account.failed(item.id(), detail, false);
     stand(item, live, State.CONFLICT, detail);
   }
 
-  private void fail(Item item, @Nullable Live live, ApiFailure failure) {
+  private void fail(Item item, @Nullable LiveObject live, ApiFailure failure) {
     if (!failure.retryable() || failure.forbidden()) {
       refused = true;
     }
@@ -464,12 +466,13 @@ public final class Applier {
     stand(item, live, State.FAILED, failure.message() + " (" + item.manifest().origin() + ")");
   }
 
-  private void skip(Item item, @Nullable Live live, State state, Reason reason, String detail) {
+  private void skip(
+      Item item, @Nullable LiveObject live, State state, Reason reason, String detail) {
     account.notAttempted(item.id(), reason, detail);
     stand(item, live, state, detail);
   }
 
-  private void stand(Item item, @Nullable Live live, State state, String detail) {
+  private void stand(Item item, @Nullable LiveObject live, State state, String detail) {
     standings.put(
         item.id(), new Standing(item.id(), state, detail, live == null ? null : live.health()));
   }

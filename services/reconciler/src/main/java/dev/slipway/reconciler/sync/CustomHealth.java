@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.health.CheckedHealth;
+import dev.slipway.kube.health.CelHealth;
 import dev.slipway.kube.health.Health;
 import dev.slipway.kube.watch.Subscriptions;
-import dev.slipway.model.kinds.HealthCheck;
+import dev.slipway.model.kinds.application.HealthCheck;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.run.Pass;
 import dev.slipway.reconciler.state.Inventory.Judged;
@@ -47,8 +47,7 @@ final class CustomHealth {
           subject -> {
             JsonNode object = pass.view.api().get(subject.type().path(subject.id()));
             judged.put(
-                subject.id(),
-                new Judged(check, subject.version(), CheckedHealth.of(check, object)));
+                subject.id(), new Judged(check, subject.version(), CelHealth.of(check, object)));
           },
           (subject, failure) ->
               unread.put(

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.sync;
 
 import dev.slipway.helm.generated.GeneratedValues;
-import dev.slipway.model.Brief;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.reconciler.manifest.Hook.Phase;
 import dev.slipway.reconciler.plan.Owned;
@@ -36,7 +36,7 @@ final class LostValues {
       return Optional.empty();
     }
     HeldPlan held =
-        HeldPlan.of("The cluster has lost the generated key " + Brief.list(lost, 3), lines)
+        HeldPlan.of("The cluster has lost the generated key " + Excerpts.list(lost, 3), lines)
             // The chassis keeps an approval until the Application is Ready, which may be after the
             // next loss.
             .boundTo(

@@ -3,9 +3,9 @@ package dev.slipway.reconciler.sync;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
-import dev.slipway.kube.apply.Wanted;
+import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.data.WriteLoss;
-import dev.slipway.kube.watch.Live;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.reconciler.run.Pass;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +36,7 @@ final class Replacements {
     return List.copyOf(held);
   }
 
-  KubeApi.Applied applyOrReplace(Wanted wanted) {
+  KubeApi.Applied applyOrReplace(DesiredObject wanted) {
     requireNothingLost(wanted);
     try {
       return pass.writer.apply(wanted);
@@ -46,7 +46,7 @@ final class Replacements {
       }
       ObjectNode old = pass.writer.read(wanted).orElseThrow(() -> refusal);
       pass.writer.requireReplaceable(wanted, old, refusal);
-      Live live = Live.of(wanted.type(), old);
+      LiveObject live = LiveObject.of(wanted.type(), old);
       String line = "replace " + wanted.id().ref().key();
       // Generated values go into its successor, so they are not at stake.
       Optional<String> lost = pass.lostWith(wanted.id(), live, false);
@@ -63,7 +63,7 @@ final class Replacements {
     }
   }
 
-  private void requireNothingLost(Wanted wanted) {
+  private void requireNothingLost(DesiredObject wanted) {
     Optional<WriteLoss> loss = pass.unapprovedLoss(wanted);
     if (loss.isPresent()) {
       held.add(loss.get().lineFor(wanted.id().ref().key()));

@@ -5,16 +5,16 @@ import static dev.slipway.reconciler.status.Phases.LOOK_AGAIN;
 import static dev.slipway.reconciler.status.Phases.SYNCING;
 import static dev.slipway.reconciler.status.Phases.WAITING;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.health.Health;
-import dev.slipway.model.Brief;
 import dev.slipway.model.Durations;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
-import dev.slipway.model.kinds.ApplicationStatus;
-import dev.slipway.model.kinds.ApplicationStatus.HealthState;
-import dev.slipway.model.kinds.ApplicationStatus.SyncState;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationStatus.HealthState;
+import dev.slipway.model.kinds.application.ApplicationStatus.SyncState;
 import dev.slipway.reconciler.hooks.HookReports;
 import dev.slipway.reconciler.prune.Pruner;
 import dev.slipway.reconciler.status.Obstacle;
@@ -99,7 +99,8 @@ public record Verdict(
               "GeneratedValuesKept",
               false,
               leftOut.isEmpty() ? "MadeAnew" : "ChangeLeftOut",
-              Brief.list(Stream.concat(leftOut.stream(), notices.stream()).distinct().toList(), 3)
+              Excerpts.list(
+                      Stream.concat(leftOut.stream(), notices.stream()).distinct().toList(), 3)
                   + ". To renew all together, run: slipway sync application "
                   + application
                   + " --regenerate");
@@ -169,7 +170,7 @@ public record Verdict(
               "OwnershipConflict",
               describe(State.CONFLICT),
               "Declare it in one Application only. If the other is gone, remove the object's label "
-                  + Owner.LABEL
+                  + OwnerMark.LABEL
                   + "."));
     }
     if (!pruned.failures().isEmpty()) {

@@ -3,7 +3,7 @@ package dev.slipway.reconciler.prune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.plan.Owned;
 import java.util.List;
 import java.util.Map;

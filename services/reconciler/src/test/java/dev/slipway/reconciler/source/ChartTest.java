@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.git.TestRepository;
 import dev.slipway.servers.toolchain.Tool;
 import java.io.IOException;
@@ -85,8 +85,9 @@ class ChartTest extends SourceFixture {
     SourceFollower follower =
         sources.follow(
             Kinds.APPLICATION.key(namespace, "shop"), () -> Installation.NONE, () -> {}, any -> {});
-    Access denied =
-        new Access.Denied(Outcome.Reason.NO_CREDENTIALS, "NoCluster", "No cluster yet", "Wait.");
+    ClusterAccess denied =
+        new ClusterAccess.Denied(
+            Outcome.Reason.NO_CREDENTIALS, "NoCluster", "No cluster yet", "Wait.");
     await()
         .atMost(Duration.ofSeconds(30))
         .until(

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.process.Limit;
 import dev.slipway.reconciler.manifest.Manifest;
 import dev.slipway.reconciler.manifest.SourceLimits;

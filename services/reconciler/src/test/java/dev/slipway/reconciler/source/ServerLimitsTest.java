@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.process.Limit;
 import dev.slipway.reconciler.source.SourceFollower.Reading;
 import dev.slipway.servers.throwaway.UnrulyServer;

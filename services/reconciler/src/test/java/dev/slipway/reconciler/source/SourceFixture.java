@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.ClusterId;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Validation;
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.process.Limit;
 import dev.slipway.process.ReadLimits;
@@ -109,8 +109,8 @@ abstract class SourceFixture {
     return Toolchain.standard().find(tool).toString();
   }
 
-  static Access access() {
-    return new Access.Granted(new ClusterId("default", "edge"), "uid", client, "");
+  static ClusterAccess access() {
+    return new ClusterAccess.Granted(new ClusterId("default", "edge"), "uid", client, "");
   }
 
   /** A spec as a user writes it, which has passed admission. */
@@ -125,7 +125,7 @@ abstract class SourceFixture {
                 spec: {clusterRef: edge, targetNamespace: shop, source: {%s}}
                 """
                     .formatted(source)),
-            Door.forUsers("default", Limits.DEFAULT));
+            Channel.forUsers("default", InputLimits.DEFAULT));
     assertThat(validation.violations()).isEmpty();
     return (ApplicationSpec) validation.manifests().get(0).spec();
   }

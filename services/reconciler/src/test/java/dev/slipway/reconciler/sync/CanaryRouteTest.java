@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.sync;
 
-import static dev.slipway.model.kinds.RolloutStatus.Result.PROMOTED;
-import static dev.slipway.model.kinds.RolloutStatus.Result.ROLLED_BACK;
+import static dev.slipway.model.kinds.promotion.RolloutStatus.Result.PROMOTED;
+import static dev.slipway.model.kinds.promotion.RolloutStatus.Result.ROLLED_BACK;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,8 +14,8 @@ import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.yaml.Documents;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.sync;
 
-import static dev.slipway.model.kinds.RolloutStatus.Result.PROMOTED;
-import static dev.slipway.model.kinds.RolloutStatus.Result.ROLLED_BACK;
+import static dev.slipway.model.kinds.promotion.RolloutStatus.Result.PROMOTED;
+import static dev.slipway.model.kinds.promotion.RolloutStatus.Result.ROLLED_BACK;
 import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static dev.slipway.reconciler.sync.TestCluster.DEPLOYMENT;
 import static dev.slipway.reconciler.sync.TestCluster.JOB;
@@ -12,10 +12,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Action;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus;
-import dev.slipway.model.kinds.ApplicationStatus.PromotionStage;
-import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationStatus.PromotionStage;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.reconciler.git.TestRepository;
 import dev.slipway.reconciler.status.Obstacle;
 import java.nio.file.Files;

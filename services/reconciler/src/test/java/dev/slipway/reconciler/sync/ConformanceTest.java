@@ -7,7 +7,7 @@ import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.conformance.Applier;
 import dev.slipway.model.conformance.Conformance;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.kinds.ApplicationSpec.Git;
-import dev.slipway.model.kinds.ApplicationSpec.Source;
-import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationSpec.Git;
+import dev.slipway.model.kinds.application.ApplicationSpec.Source;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.git.TestRepository;

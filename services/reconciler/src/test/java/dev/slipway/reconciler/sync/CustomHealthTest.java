@@ -2,8 +2,8 @@ package dev.slipway.reconciler.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.ApplicationStatus.HealthState;
-import dev.slipway.model.kinds.HealthCheck;
+import dev.slipway.model.kinds.application.ApplicationStatus.HealthState;
+import dev.slipway.model.kinds.application.HealthCheck;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -7,9 +7,9 @@ import static dev.slipway.reconciler.sync.TestCluster.SERVICE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.kube.fields.Owner;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus.SyncState;
+import dev.slipway.kube.fields.OwnerMark;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus.SyncState;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -45,7 +45,7 @@ class DriftTest extends SyncFixture {
     assertThat(cluster.writes()).allMatch(write -> write.endsWith("/configmaps/a"));
     JsonNode healed = cluster.get(CONFIG_MAP, ns, "a");
     assertThat(healed.path("data")).hasToString("{\"colour\":\"blue\"}");
-    assertThat(Owner.of(healed)).isEqualTo(new Owner(shop.uid, "default/shop"));
+    assertThat(OwnerMark.of(healed)).isEqualTo(new OwnerMark(shop.uid, "default/shop"));
   }
 
   @Test

@@ -4,7 +4,7 @@ import static dev.slipway.reconciler.sync.TestCluster.CLAIM;
 import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -42,7 +42,7 @@ class MoveTest extends SyncFixture {
     giver.awaitReason("Ready");
     assertThat(List.of(cluster.uid(CLAIM, ns, "disk"), cluster.uid(CONFIG_MAP, ns, "notes")))
         .isEqualTo(uids);
-    assertThat(Owner.of(cluster.get(CLAIM, ns, "disk")).uid()).isEqualTo(taker.uid);
+    assertThat(OwnerMark.of(cluster.get(CLAIM, ns, "disk")).uid()).isEqualTo(taker.uid);
     assertThat(giver.results.toString()).contains("it has moved to the Application default/taker");
   }
 

@@ -4,7 +4,7 @@ import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.preview.Preview.Change;
 import java.time.Duration;
@@ -108,7 +108,7 @@ class PreviewTest extends SyncFixture {
     TestApplication shop = application("shop", inline(configMap("a"), LOGIN));
     assertThat(lines(shop.preview(shop.source))).containsExactly("create a", "create login");
     shop.access =
-        new Access.Denied(
+        new ClusterAccess.Denied(
             Outcome.Reason.NO_BINDING, "ClusterNotFound", "It is not there", "Apply it.");
     assertThat(lines(shop.preview(shop.source))).containsExactly("create a", "create login");
   }

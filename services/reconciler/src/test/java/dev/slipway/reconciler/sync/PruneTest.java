@@ -4,13 +4,13 @@ import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.api.ResourceType;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.Json;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ApplicationStatus.SyncState;
+import dev.slipway.model.kinds.application.ApplicationStatus.SyncState;
 import dev.slipway.model.yaml.Documents;
 import java.time.Duration;
 import java.util.List;
@@ -186,7 +186,7 @@ class PruneTest extends SyncFixture {
   void leavesACopyThatCarriesTheMarkButIsNotInTheInventory() {
     TestApplication shop = synced(configMap("a"));
     ObjectNode copy = (ObjectNode) Documents.read(configMap("copy")).get(0).content();
-    copy.withObject("/metadata/labels").put(Owner.LABEL, shop.uid);
+    copy.withObject("/metadata/labels").put(OwnerMark.LABEL, shop.uid);
     cluster.kubectl.raw("/api/v1/namespaces/" + ns + "/configmaps", "POST", Json.text(copy));
     shop.delete();
     assertThat(shop.report.phase()).isEqualTo(Status.DELETED);
@@ -211,8 +211,9 @@ class PruneTest extends SyncFixture {
 
   @Test
   void deletionWithoutTheClusterWaitsOnlyIfSomethingWasApplied() {
-    Access gone =
-        new Access.Denied(Outcome.Reason.NO_BINDING, "ClusterNotFound", "It is gone", "Apply it.");
+    ClusterAccess gone =
+        new ClusterAccess.Denied(
+            Outcome.Reason.NO_BINDING, "ClusterNotFound", "It is gone", "Apply it.");
     TestApplication shop = synced(configMap("a"));
     shop.access = gone;
     shop.delete();

@@ -4,7 +4,7 @@ import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.apply.Outcomes;
 import io.fabric8.kubernetes.client.Config;
@@ -97,7 +97,8 @@ class RandomSyncTest extends SyncFixture {
   }
 
   private void giveAway(String name) {
-    cluster.patch(CONFIG_MAP, ns, name, "metadata: {labels: {%s: another}}".formatted(Owner.LABEL));
+    cluster.patch(
+        CONFIG_MAP, ns, name, "metadata: {labels: {%s: another}}".formatted(OwnerMark.LABEL));
     foreign.put(name, cluster.uid(CONFIG_MAP, ns, name));
   }
 
@@ -144,7 +145,7 @@ class RandomSyncTest extends SyncFixture {
 
   private void checkDelete(String name) {
     if (declared.containsKey(name)
-        || !Owner.of(cluster.get(CONFIG_MAP, ns, name)).uid().equals(shop.uid)) {
+        || !OwnerMark.of(cluster.get(CONFIG_MAP, ns, name)).uid().equals(shop.uid)) {
       wrongDeletes.add(name);
     }
   }
@@ -154,7 +155,7 @@ class RandomSyncTest extends SyncFixture {
         .kubectl
         .configMaps()
         .inNamespace(ns)
-        .withLabel(Owner.LABEL, shop.uid)
+        .withLabel(OwnerMark.LABEL, shop.uid)
         .list()
         .getItems()
         .stream()

@@ -5,9 +5,9 @@ import static dev.slipway.reconciler.sync.TestCluster.DEPLOYMENT;
 import static dev.slipway.reconciler.sync.TestCluster.JOB;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.common.queue.Next;
+import dev.slipway.common.queue.Requeue;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.preview.Preview;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -33,7 +33,7 @@ class ReplaceTest extends SyncFixture {
             "spec.template cannot be changed",
             "spec.selector cannot be changed",
             "slipway.dev/replace");
-    assertThat(shop.report.next()).isInstanceOf(Next.Retry.class);
+    assertThat(shop.report.next()).isInstanceOf(Requeue.Retry.class);
     assertThat(List.of(cluster.uid(JOB, ns, "task"), cluster.uid(DEPLOYMENT, ns, "web")))
         .isEqualTo(uids);
   }

@@ -4,10 +4,10 @@ import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.queue.Next;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationStatus.Synced;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.queue.Requeue;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus.Synced;
 import dev.slipway.reconciler.state.Renderings;
 import dev.slipway.reconciler.status.Phases;
 import java.time.Duration;
@@ -112,7 +112,7 @@ class RevisionTest extends SyncFixture {
     commitAndSync(shop, "blue");
 
     assertThat(shop.report.readiness().reason()).isEqualTo("ApplyFailed");
-    assertThat(((Next.Retry) shop.report.next()).latest()).isLessThan(Duration.ofSeconds(6));
+    assertThat(((Requeue.Retry) shop.report.next()).latest()).isLessThan(Duration.ofSeconds(6));
   }
 
   @Test

@@ -3,10 +3,10 @@ package dev.slipway.reconciler.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationSpec.Source;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec.Source;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.SharedKubernetes;
@@ -108,11 +108,11 @@ abstract class SyncFixture {
   }
 
   /** The same cluster by another way, or as somebody else. */
-  Access accessWith(Consumer<Config> change) {
+  ClusterAccess accessWith(Consumer<Config> change) {
     Config config = Config.fromKubeconfig(cluster.server.kubeconfig());
     change.accept(config);
     KubernetesClient client = closeLater(new KubernetesClientBuilder().withConfig(config).build());
-    return new Access.Granted(
+    return new ClusterAccess.Granted(
         cluster.access().cluster(), cluster.access().clusterUid(), client, "");
   }
 

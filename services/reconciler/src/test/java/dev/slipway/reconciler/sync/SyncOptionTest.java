@@ -3,7 +3,7 @@ package dev.slipway.reconciler.sync;
 import static dev.slipway.reconciler.sync.TestCluster.CONFIG_MAP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -4,24 +4,24 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.queue.Next;
-import dev.slipway.kube.fields.Owner;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.common.queue.Requeue;
+import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.apply.Outcomes;
-import dev.slipway.model.kinds.ApplicationSpec;
-import dev.slipway.model.kinds.ApplicationSpec.PruneLimit;
-import dev.slipway.model.kinds.ApplicationSpec.Source;
-import dev.slipway.model.kinds.ApplicationSpec.Sync;
-import dev.slipway.model.kinds.ApplicationStatus;
-import dev.slipway.model.kinds.HealthCheck;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec.PruneLimit;
+import dev.slipway.model.kinds.application.ApplicationSpec.Source;
+import dev.slipway.model.kinds.application.ApplicationSpec.Sync;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.application.HealthCheck;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.process.Threads;
 import dev.slipway.reconciler.engine.ApplicationSync;
@@ -60,7 +60,7 @@ final class TestApplication implements RunContext, AutoCloseable {
     }
   }
 
-  private record Open(Ledger ledger, String trigger) {}
+  private record Open(ResultRecorder ledger, String trigger) {}
 
   private static final class Death extends RuntimeException {}
 
@@ -69,7 +69,7 @@ final class TestApplication implements RunContext, AutoCloseable {
   final String uid = UUID.randomUUID().toString();
   volatile Source source;
   volatile Sync policy = policy(true, true, Duration.ofMinutes(10));
-  volatile Access access;
+  volatile ClusterAccess access;
   volatile List<HealthCheck> healthChecks = List.of();
   volatile Obstacle dependency;
   volatile List<TestApplication> follows = List.of();
@@ -105,7 +105,8 @@ final class TestApplication implements RunContext, AutoCloseable {
   private String approved;
   private ApplicationSpec reportedSpec;
 
-  TestApplication(String name, String namespace, SyncEngine engine, Access access, Source source) {
+  TestApplication(
+      String name, String namespace, SyncEngine engine, ClusterAccess access, Source source) {
     this.name = name;
     this.namespace = namespace;
     this.engine = engine;
@@ -284,8 +285,8 @@ final class TestApplication implements RunContext, AutoCloseable {
       opened.forEach(this::publish);
       opened.clear();
       timer.cancel(false);
-      if (!(found.next() instanceof Next.Idle)) {
-        long delay = found.next() instanceof Next.After after ? after.delay().toMillis() : 300;
+      if (!(found.next() instanceof Requeue.Idle)) {
+        long delay = found.next() instanceof Requeue.After after ? after.delay().toMillis() : 300;
         timer = queue.schedule(this::run, delay, TimeUnit.MILLISECONDS);
       }
     } catch (Death e) {
@@ -406,7 +407,7 @@ final class TestApplication implements RunContext, AutoCloseable {
   }
 
   @Override
-  public Access access() {
+  public ClusterAccess access() {
     return access;
   }
 
@@ -429,7 +430,7 @@ final class TestApplication implements RunContext, AutoCloseable {
   }
 
   @Override
-  public boolean stillExists(Owner owner) {
+  public boolean stillExists(OwnerMark owner) {
     return !goneApplications.contains(owner.uid());
   }
 
@@ -471,8 +472,8 @@ final class TestApplication implements RunContext, AutoCloseable {
   }
 
   @Override
-  public Ledger plan(Collection<ApplyRef> plan, String revision, String trigger) {
-    Ledger ledger = new Ledger(plan);
+  public ResultRecorder plan(Collection<ApplyRef> plan, String revision, String trigger) {
+    ResultRecorder ledger = new ResultRecorder(plan);
     opened.add(new Open(ledger, requireNonNullElse(trigger, "spec")));
     return ledger;
   }

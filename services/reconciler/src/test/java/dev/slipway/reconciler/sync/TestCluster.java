@@ -2,7 +2,7 @@ package dev.slipway.reconciler.sync;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
@@ -43,8 +43,8 @@ final class TestCluster implements AutoCloseable {
     kubectl = client("kubectl-patch", new CopyOnWriteArrayList<>());
   }
 
-  Access.Granted access() {
-    return new Access.Granted(new ClusterId("default", "test"), "cluster-uid", slipway, "");
+  ClusterAccess.Granted access() {
+    return new ClusterAccess.Granted(new ClusterId("default", "test"), "cluster-uid", slipway, "");
   }
 
   List<String> writes() {

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.sync;
 
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import dev.slipway.reconciler.canary.model.Attempt;
 import dev.slipway.reconciler.canary.model.Rollouts;
 import java.time.Instant;

@@ -1,12 +1,13 @@
 package dev.slipway.talos.backup;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.model.Action;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.EtcdBackup;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.EtcdBackup;
+import dev.slipway.talos.cluster.Remembered;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
@@ -33,7 +34,8 @@ public class Backups {
    * Adds the condition BackedUp to the run's report. During a restore, that says what is waited
    * for.
    */
-  public Report advance(Run<ClusterSpec, ClusterStatus> run, Account account, Report report) {
+  public Report advance(
+      Run<ClusterSpec, ClusterStatus, Remembered> run, Account account, Report report) {
     List<Action> asked =
         run.actions().stream().filter(action -> action.verb() == Action.Verb.RESTORE).toList();
     EtcdBackup settings = run.spec().etcdBackup();
@@ -79,7 +81,8 @@ public class Backups {
     return whole;
   }
 
-  private static Map<String, List<String>> controlPlanes(Run<ClusterSpec, ClusterStatus> run) {
+  private static Map<String, List<String>> controlPlanes(
+      Run<ClusterSpec, ClusterStatus, Remembered> run) {
     Map<String, List<String>> addresses = new TreeMap<>();
     for (ControlPlane controlPlane : ControlPlane.allOf(run, run.key().name())) {
       if (controlPlane.hasHost()) {

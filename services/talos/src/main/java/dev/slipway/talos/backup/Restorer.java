@@ -2,22 +2,23 @@ package dev.slipway.talos.backup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.model.Action;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.process.Threads;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
+import dev.slipway.talos.cluster.Remembered;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.OwnSecrets;
@@ -56,7 +57,10 @@ class Restorer {
 
   /** Records the request, or says why not. A new one takes the place of one that is under way. */
   Optional<String> accept(
-      Run<ClusterSpec, ClusterStatus> run, Subject cluster, Account account, Action action) {
+      Run<ClusterSpec, ClusterStatus, Remembered> run,
+      Subject cluster,
+      Account account,
+      Action action) {
     Optional<Subject.Node> healthy =
         cluster.observe().stream().filter(node -> node.etcd() == Subject.Etcd.HEALTHY).findFirst();
     if (healthy.isPresent()) {
@@ -69,7 +73,7 @@ class Restorer {
     try (Snapshots snapshots = stores.open(cluster)) {
       names = snapshots.names();
     } catch (IOException e) {
-      return Optional.of("its snapshots cannot be listed: " + Faults.describe(e));
+      return Optional.of("its snapshots cannot be listed: " + ErrorMessages.describe(e));
     }
     if (names.isEmpty()) {
       return Optional.of("it has no snapshot");
@@ -85,7 +89,8 @@ class Restorer {
   }
 
   /** Empty unless a restore is under way. */
-  Optional<Report> advance(Run<ClusterSpec, ClusterStatus> run, Subject cluster, Account account) {
+  Optional<Report> advance(
+      Run<ClusterSpec, ClusterStatus, Remembered> run, Subject cluster, Account account) {
     Restore.Request request =
         management
             .secretValue(run.key().namespace(), new SecretKeyRef(secretOf(run).name(), KEY))
@@ -104,10 +109,12 @@ class Restorer {
     try {
       return Optional.of(take(step, request, run, cluster, account).recheckAfter(PACE));
     } catch (TalosException e) {
-      account.note(Outcome.Failed.of(etcdOf(run), Faults.describe(e), e.failure().retryable()));
+      account.note(
+          Outcome.Failed.of(etcdOf(run), ErrorMessages.describe(e), e.failure().retryable()));
       forget(run.key());
       return Optional.of(
-          Report.retrying(PHASE, "RestoreFailed", Faults.describe(e), "Slipway tries again."));
+          Report.retrying(
+              PHASE, "RestoreFailed", ErrorMessages.describe(e), "Slipway tries again."));
     }
   }
 
@@ -118,7 +125,7 @@ class Restorer {
   private Report take(
       Restore.Step step,
       Restore.Request request,
-      Run<ClusterSpec, ClusterStatus> run,
+      Run<ClusterSpec, ClusterStatus, Remembered> run,
       Subject cluster,
       Account account) {
     if (step instanceof Restore.Wait wait) {
@@ -160,7 +167,7 @@ class Restorer {
   private Report found(
       Subject.Node node,
       Restore.Request request,
-      Run<ClusterSpec, ClusterStatus> run,
+      Run<ClusterSpec, ClusterStatus, Remembered> run,
       Subject cluster,
       Account account) {
     run.checkOwnership();
@@ -179,7 +186,7 @@ class Restorer {
    * Checks the snapshot and, unless the address is empty, sends it there. Empty once that is done.
    */
   private Optional<Report> transfer(
-      Run<ClusterSpec, ClusterStatus> run,
+      Run<ClusterSpec, ClusterStatus, Remembered> run,
       Subject cluster,
       Restore.Request request,
       String address) {
@@ -218,15 +225,16 @@ class Restorer {
     }
   }
 
-  private void save(Run<ClusterSpec, ClusterStatus> run, Account account, String request) {
+  private void save(
+      Run<ClusterSpec, ClusterStatus, Remembered> run, Account account, String request) {
     secrets.ensure(account, Owner.of(run.metadata()), secretOf(run), KEY, previous -> request);
   }
 
-  private static ObjectRef secretOf(Run<ClusterSpec, ClusterStatus> run) {
+  private static ObjectRef secretOf(Run<ClusterSpec, ClusterStatus, Remembered> run) {
     return Owner.of(run.metadata()).secret("restore");
   }
 
-  private static ApplyRef etcdOf(Run<ClusterSpec, ClusterStatus> run) {
+  private static ApplyRef etcdOf(Run<ClusterSpec, ClusterStatus, Remembered> run) {
     return ApplyRef.of("EtcdCluster", "talos.dev", run.key().namespace(), run.key().name());
   }
 

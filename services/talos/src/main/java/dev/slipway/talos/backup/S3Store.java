@@ -1,6 +1,6 @@
 package dev.slipway.talos.backup;
 
-import dev.slipway.model.kinds.EtcdBackup;
+import dev.slipway.model.kinds.cluster.EtcdBackup;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -1,10 +1,10 @@
 package dev.slipway.talos.backup;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.EtcdBackup;
+import dev.slipway.model.kinds.cluster.EtcdBackup;
 import dev.slipway.process.Threads;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.node.TalosNodes;

@@ -1,8 +1,8 @@
 package dev.slipway.talos.backup;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.kinds.EtcdBackup;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.cluster.EtcdBackup;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 

@@ -1,7 +1,7 @@
 package dev.slipway.talos.backup;
 
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.EtcdBackup;
+import dev.slipway.model.kinds.cluster.EtcdBackup;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.node.TalosNodes;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.slipway.talos.change;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 
 /** Why something is not done, and what a person can do about it. */
 public record Hold(String reason, String message, String advice) {

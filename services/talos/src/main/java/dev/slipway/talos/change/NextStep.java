@@ -4,9 +4,9 @@ import static dev.slipway.talos.change.Schematics.PLAIN_INSTALLER;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.MachineStatus.Step;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.ConfigPaths;
 import dev.slipway.talos.result.Reasons;
 import java.util.ArrayList;

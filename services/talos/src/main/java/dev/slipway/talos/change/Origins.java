@@ -1,7 +1,7 @@
 package dev.slipway.talos.change;
 
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.result.Reasons;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
-import dev.slipway.model.Faults;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
 import dev.slipway.talos.node.Polling;
@@ -20,11 +20,12 @@ import java.util.Optional;
 
 /** Carries out what {@link Bootstrap} decides, with the record always ahead of the call. */
 final class Bootstrapper {
-  private final Run<ClusterSpec, ClusterStatus> run;
+  private final Run<ClusterSpec, ClusterStatus, Remembered> run;
   private final Account account;
   private final StoredBundle stored;
 
-  Bootstrapper(Run<ClusterSpec, ClusterStatus> run, Account account, StoredBundle stored) {
+  Bootstrapper(
+      Run<ClusterSpec, ClusterStatus, Remembered> run, Account account, StoredBundle stored) {
     this.run = run;
     this.account = account;
     this.stored = stored;
@@ -75,7 +76,7 @@ final class Bootstrapper {
           Outcome.Applied.of(
               etcd, now ? Outcome.Change.CREATED : Outcome.Change.UNCHANGED, record.address()));
     } catch (TalosException e) {
-      account.note(Outcome.Failed.of(etcd, Faults.describe(e), e.failure().retryable()));
+      account.note(Outcome.Failed.of(etcd, ErrorMessages.describe(e), e.failure().retryable()));
       return Optional.of(
           Polling.again(
               run,

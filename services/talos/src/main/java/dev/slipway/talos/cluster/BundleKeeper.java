@@ -1,6 +1,6 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.Status;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.result.Account;

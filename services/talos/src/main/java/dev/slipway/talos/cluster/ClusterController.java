@@ -1,25 +1,25 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Proposal;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Proposal;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Action;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.SecretKeyRef;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.TalosRelease;
+import dev.slipway.model.kinds.refs.ObjectRef;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.talos.backup.Backups;
 import dev.slipway.talos.change.NodeConfig;
@@ -47,7 +47,7 @@ import java.util.stream.Stream;
 
 /** Takes a Cluster from its secrets, through the bootstrap, to a Kubernetes API that answers. */
 @Singleton
-public class ClusterController implements Controller<ClusterSpec, ClusterStatus> {
+public class ClusterController implements Controller<ClusterSpec, ClusterStatus, Remembered> {
   private final BundleKeeper bundles;
   private final Backups backups;
   private final OwnSecrets secrets;
@@ -87,6 +87,11 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   }
 
   @Override
+  public Class<Remembered> progressType() {
+    return Remembered.class;
+  }
+
+  @Override
   public List<Kind<?, ?>> reads() {
     return List.of(Kinds.MACHINE, Kinds.MACHINE_POOL);
   }
@@ -102,13 +107,13 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   }
 
   @Override
-  public Report reconcile(Run<ClusterSpec, ClusterStatus> run) {
+  public Report reconcile(Run<ClusterSpec, ClusterStatus, Remembered> run) {
     return Account.keep(run, account -> backups.advance(run, account, bringUp(run, account)))
         .recheckAfter(rounds.until(run.key(), Strays.PACE));
   }
 
   @Override
-  public List<Preview.Change> preview(Proposal<ClusterSpec, ClusterStatus> proposal) {
+  public List<Preview.Change> preview(Proposal<ClusterSpec, ClusterStatus, Remembered> proposal) {
     return previews.of(proposal);
   }
 
@@ -121,7 +126,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
 
   /** The Secrets go last: without them, no node that is left could be reached again. */
   @Override
-  public Report cleanUp(Run<ClusterSpec, ClusterStatus> run) {
+  public Report cleanUp(Run<ClusterSpec, ClusterStatus, Remembered> run) {
     List<Member> machines = machinesOf(run);
     if (!machines.isEmpty()) {
       Member first = machines.get(0);
@@ -151,7 +156,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
         });
   }
 
-  private Report bringUp(Run<ClusterSpec, ClusterStatus> run, Account account) {
+  private Report bringUp(Run<ClusterSpec, ClusterStatus, Remembered> run, Account account) {
     Owner owner = Owner.of(run.metadata());
     List<Member> machines = machinesOf(run);
     ClusterStatus last = run.resource().details().orElse(ClusterStatus.NONE);
@@ -163,7 +168,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
         bundles.obtain(
             owner,
             Optional.ofNullable(run.spec().secretsRef()).map(ClusterSpec.SecretsRef::name),
-            run.progress(Remembered.class),
+            run.progress(),
             account,
             run.waker());
     if (!(result instanceof BundleKeeper.Kept kept)) {
@@ -250,10 +255,10 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
 
   /** The last part of an upgrade, once every Machine has had its own. */
   private Optional<Report> updateCoreWorkloads(
-      Run<ClusterSpec, ClusterStatus> run, Account account, List<Member> machines) {
+      Run<ClusterSpec, ClusterStatus, Remembered> run, Account account, List<Member> machines) {
     if (!machines.stream().allMatch(Member::ready)
         || !(access(run, Owner.of(run.metadata()).secret("kubeconfig"))
-            instanceof Access.Granted granted)) {
+            instanceof ClusterAccess.Granted granted)) {
       return Optional.empty();
     }
     Optional<NodeConfig> config =
@@ -282,7 +287,8 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
                         "If this lasts, see: kubectl -n kube-system get pods")));
   }
 
-  private Access access(Run<ClusterSpec, ClusterStatus> run, ObjectRef kubeconfig) {
+  private ClusterAccess access(
+      Run<ClusterSpec, ClusterStatus, Remembered> run, ObjectRef kubeconfig) {
     return workloads.access(
         new ClusterId(run.key().namespace(), run.key().name()),
         run.metadata().uid(),
@@ -290,10 +296,10 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   }
 
   private Optional<Report> awaitKubernetes(
-      Run<ClusterSpec, ClusterStatus> run, ObjectRef kubeconfig, String server) {
-    Access access = access(run, kubeconfig);
-    if (!(access instanceof Access.Granted granted)) {
-      return Optional.of(((Access.Denied) access).report(Readiness.BOOTSTRAPPING));
+      Run<ClusterSpec, ClusterStatus, Remembered> run, ObjectRef kubeconfig, String server) {
+    ClusterAccess access = access(run, kubeconfig);
+    if (!(access instanceof ClusterAccess.Granted granted)) {
+      return Optional.of(((ClusterAccess.Denied) access).report(Readiness.BOOTSTRAPPING));
     }
     String cause = "it is not ready";
     try {
@@ -315,7 +321,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
   }
 
   private static Optional<Report> patchFault(
-      Run<ClusterSpec, ClusterStatus> run, SecretsBundle bundle, TalosRelease shape) {
+      Run<ClusterSpec, ClusterStatus, Remembered> run, SecretsBundle bundle, TalosRelease shape) {
     try {
       new MachineConfigs(run.key().name(), run.spec(), bundle, shape).checkPatches();
       return Optional.empty();
@@ -324,7 +330,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
           Report.waiting(
               "Blocked",
               Reasons.CONFIG_INVALID,
-              Faults.describe(e),
+              ErrorMessages.describe(e),
               "Mend the patch. No host is touched until then."));
     }
   }
@@ -336,7 +342,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus>
         .toList();
   }
 
-  private static List<Member> machinesOf(Run<ClusterSpec, ClusterStatus> run) {
+  private static List<Member> machinesOf(Run<ClusterSpec, ClusterStatus, Remembered> run) {
     return run.inCluster(Kinds.MACHINE, run.key().name()).stream()
         .map(machine -> Member.of(machine, run.metadata().generation()))
         .toList();

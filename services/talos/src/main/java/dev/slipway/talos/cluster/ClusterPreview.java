@@ -1,11 +1,11 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.loop.Proposal;
+import dev.slipway.common.controller.Proposal;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.pki.KeyType;
@@ -34,7 +34,7 @@ class ClusterPreview {
     this.bundles = bundles;
   }
 
-  List<Preview.Change> of(Proposal<ClusterSpec, ClusterStatus> proposal) {
+  List<Preview.Change> of(Proposal<ClusterSpec, ClusterStatus, Remembered> proposal) {
     Owner owner = Owner.of(proposal.metadata());
     ApplyRef etcd = ApplyRef.of("EtcdCluster", "talos.dev", owner.namespace(), owner.name());
     ApplyRef secret = OwnSecrets.item(Bundles.secretOf(owner));
@@ -104,7 +104,7 @@ class ClusterPreview {
       configs.checkPatches();
       return Optional.empty();
     } catch (InvalidConfig e) {
-      return Optional.of(Faults.describe(e));
+      return Optional.of(ErrorMessages.describe(e));
     }
   }
 

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.change.ImageName;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;

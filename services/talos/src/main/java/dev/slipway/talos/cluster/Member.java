@@ -2,9 +2,9 @@ package dev.slipway.talos.cluster;
 
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.talos.change.Budget;
 import dev.slipway.talos.result.Reasons;
 import java.util.Optional;

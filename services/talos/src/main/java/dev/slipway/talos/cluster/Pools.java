@@ -1,12 +1,12 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.change.Budget;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +20,8 @@ import java.util.Optional;
 final class Pools {
   private Pools() {}
 
-  static Budget.Limits limits(Run<ClusterSpec, ClusterStatus> run, List<Member> machines) {
+  static Budget.Limits limits(
+      Run<ClusterSpec, ClusterStatus, Remembered> run, List<Member> machines) {
     Map<String, Integer> pools = new HashMap<>();
     for (var pool : run.inCluster(Kinds.MACHINE_POOL, run.key().name())) {
       pool.details()
@@ -37,7 +38,7 @@ final class Pools {
   }
 
   /** The first pool that still has something to do about the Cluster's spec. */
-  static Optional<Report> behind(Run<ClusterSpec, ClusterStatus> run) {
+  static Optional<Report> behind(Run<ClusterSpec, ClusterStatus, Remembered> run) {
     return run.inCluster(Kinds.MACHINE_POOL, run.key().name()).stream()
         .filter(pool -> !pool.metadata().deleting())
         .filter(
@@ -57,7 +58,7 @@ final class Pools {
   }
 
   /** Tells of members that stay on other versions, by their template or an opportunistic pool. */
-  static Report addTo(Report report, Run<ClusterSpec, ClusterStatus> run) {
+  static Report addTo(Report report, Run<ClusterSpec, ClusterStatus, Remembered> run) {
     List<String> pinned =
         run.inCluster(Kinds.MACHINE, run.key().name()).stream()
             .filter(

@@ -2,10 +2,10 @@ package dev.slipway.talos.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.common.controller.Report;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.change.Budget;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.result.Reasons;

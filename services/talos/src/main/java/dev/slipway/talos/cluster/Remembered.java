@@ -7,4 +7,4 @@ import org.jspecify.annotations.Nullable;
  * What a Cluster's database row holds of its secrets Secret, by which a lost, swapped or older one
  * is noticed.
  */
-record Remembered(String fingerprint, @Nullable BootstrapRecord bootstrap) {}
+public record Remembered(String fingerprint, @Nullable BootstrapRecord bootstrap) {}

@@ -1,10 +1,10 @@
 package dev.slipway.talos.cluster;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.etcd.EtcdWatch;
 import dev.slipway.talos.node.TalosNodes;
@@ -27,7 +27,8 @@ class Strays {
   private final Map<ResourceKey, Instant> nextLook = new ConcurrentHashMap<>();
 
   /** What was last known stands while etcd cannot be asked. */
-  List<String> find(Run<ClusterSpec, ClusterStatus> run, StoredBundle stored, List<String> known) {
+  List<String> find(
+      Run<ClusterSpec, ClusterStatus, Remembered> run, StoredBundle stored, List<String> known) {
     Instant now = Instant.now();
     if (!run.syncRequested() && now.isBefore(nextLook.getOrDefault(run.key(), now))) {
       return known;

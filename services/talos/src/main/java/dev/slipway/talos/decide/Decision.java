@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 

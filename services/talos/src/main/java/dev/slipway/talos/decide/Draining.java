@@ -1,7 +1,7 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.common.controller.Report;
+import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Wait;
 import dev.slipway.talos.node.NodeView;
@@ -44,7 +44,7 @@ final class Draining {
   /** A drain takes the labels of its target pools off the Node, so they are compared again. */
   private static MachineState unmarked(Observation seen) {
     MachineState state = seen.state();
-    Membership membership = seen.membership();
+    PoolMembership membership = seen.membership();
     return membership == null || membership.targetPools().isEmpty()
         ? state
         : state.withMember(state.member().withMarks(null));

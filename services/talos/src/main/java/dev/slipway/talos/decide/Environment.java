@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

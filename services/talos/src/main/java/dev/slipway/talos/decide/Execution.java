@@ -2,9 +2,9 @@ package dev.slipway.talos.decide;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.change.Hold;

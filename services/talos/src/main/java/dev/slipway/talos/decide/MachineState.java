@@ -6,14 +6,14 @@ import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.Address;
-import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.MachineStatus.Pending;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.Membership.Standing;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.cluster.PoolMembership.Standing;
+import dev.slipway.model.kinds.host.Address;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.node.Addresses;
@@ -50,13 +50,13 @@ public record MachineState(
   /** What a run starts from. */
   public static MachineState of(Snapshot<MachineSpec, MachineStatus> machine, Notes notes) {
     MachineStatus status = machine.details().orElse(MachineStatus.NONE);
-    Membership membership = machine.spec().membership();
+    PoolMembership membership = machine.spec().membership();
     if (membership != null && status.membership() == null) {
       // Its first boot answers the restarts that were ordered before.
       status =
           status.withMembership(
               Standing.NONE.withDone(
-                  Membership.Orders.NONE.withRestarts(membership.orders().restarts())));
+                  PoolMembership.Orders.NONE.withRestarts(membership.orders().restarts())));
     }
     MachineState state =
         new MachineState(machine.key(), notes, status, Set.of(), null, false, List.of());
@@ -180,7 +180,7 @@ public record MachineState(
   }
 
   /** No count of restarts ever falls. */
-  public MachineState did(Membership.Orders orders) {
+  public MachineState did(PoolMembership.Orders orders) {
     return withStanding(
         standing()
             .withDone(

@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.PoolMembership;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ public record MemberNotes(
     @Nullable Outage outage,
     @Nullable String needsReboot,
     @Nullable String marks,
-    Membership.@Nullable Orders settled)
+    PoolMembership.@Nullable Orders settled)
     implements MemberNotesBuilder.With {
   static final MemberNotes NONE = MemberNotesBuilder.builder().build();
 
@@ -33,7 +33,7 @@ public record MemberNotes(
    * Leave to reboot comes with an order, and ends with it. A later change, such as that of a config
    * in a Secret, must get its own, within the pool's limits.
    */
-  boolean mayReboot(Membership membership) {
+  boolean mayReboot(PoolMembership membership) {
     return membership.mayReboot() && !membership.orders().equals(settled);
   }
 }

@@ -2,10 +2,10 @@ package dev.slipway.talos.decide;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.model.kinds.MachineStatus.Pending;
-import dev.slipway.model.kinds.MachineStatus.Step;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.common.controller.Report;
+import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.talos.decide.Decision.Continue;
 import dev.slipway.talos.decide.Decision.Done;
 import dev.slipway.talos.decide.Decision.Wait;
@@ -26,8 +26,8 @@ public final class MemberOrders {
   private MemberOrders() {}
 
   public static Decision decide(Observation given) {
-    Membership membership = requireNonNull(given.membership());
-    Membership.Orders orders = membership.orders();
+    PoolMembership membership = requireNonNull(given.membership());
+    PoolMembership.Orders orders = membership.orders();
     MachineState state = given.state().withStanding(given.state().standing().withMayLeave(false));
     Outage outage = state.outage();
     boolean wiping = outage != null && outage.stage() == Outage.Stage.WIPING;

@@ -2,12 +2,12 @@ package dev.slipway.talos.decide;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.MachineStatus.Pending;
-import dev.slipway.model.kinds.MachineStatus.Step;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
@@ -70,7 +70,7 @@ public final class NodeChanges {
   private static Decision approach(Observation seen, NextStep.Change change) {
     MachineState state = seen.state();
     boolean reboots = reboots(state, change);
-    Membership membership = seen.membership();
+    PoolMembership membership = seen.membership();
     if (reboots && membership != null && !state.member().mayReboot(membership)) {
       // It asks for no turn, since the pool may take any time.
       return Execution.end(
@@ -231,7 +231,7 @@ public final class NodeChanges {
 
   private static Report rebootNotAllowed(Observation seen, NextStep.Change change) {
     return seen.waiting(
-        Membership.REBOOT_NOT_ALLOWED,
+        PoolMembership.REBOOT_NOT_ALLOWED,
         "To " + change.summary() + " needs a reboot, which its pool has not allowed",
         "See what the pool waits for, or run: slipway restart machine " + seen.machine().name());
   }

@@ -2,16 +2,16 @@ package dev.slipway.talos.decide;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.result.Reasons;
@@ -51,7 +51,7 @@ public record Observation(
     return machine.spec().role() == MachineSpec.Role.CONTROLPLANE;
   }
 
-  @Nullable Membership membership() {
+  @Nullable PoolMembership membership() {
     return machine.spec().membership();
   }
 

@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

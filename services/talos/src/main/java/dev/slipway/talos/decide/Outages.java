@@ -2,14 +2,14 @@ package dev.slipway.talos.decide;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.MachineStatus.Pending;
-import dev.slipway.model.kinds.MachineStatus.Step;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.decide.Decision.Act;
@@ -219,7 +219,7 @@ final class Outages {
 
   /** All that could stop the new image is checked while the old one still runs. */
   private static Optional<Hold> objectionToImage(Observation seen) {
-    Membership membership = requireNonNull(seen.membership());
+    PoolMembership membership = requireNonNull(seen.membership());
     Snapshot<HostClaimSpec, HostClaimStatus> claim = seen.claim();
     if (claim == null || !claim.observed() || !claim.spec().care().equals(membership.care())) {
       return Optional.of(

@@ -2,17 +2,17 @@ package dev.slipway.talos.decide;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.decide.Decision.Done;
 import dev.slipway.talos.decide.Decision.Wait;
 import dev.slipway.talos.result.Reasons;
@@ -69,7 +69,7 @@ public final class Provisioning {
               "If this lasts, check that the inventory service runs."));
     }
     MachineState state = held.map(last::sawClaim).orElse(last);
-    Membership membership = machine.spec().membership();
+    PoolMembership membership = machine.spec().membership();
     if (membership != null && claim.isPresent()) {
       HostClaimSpec.Requests stored = claim.get().spec().requests();
       // After a restore, only the host may know of an imaging since the backup.
@@ -98,7 +98,7 @@ public final class Provisioning {
 
   public static HostClaimSpec claimFor(
       MachineSpec machine, MemberNotes notes, HostClaimStatus.Imaging imaging) {
-    Membership membership = machine.membership();
+    PoolMembership membership = machine.membership();
     return new HostClaimSpec(
         machine.clusterRef(),
         machine.bareMetalHostRef(),
@@ -157,8 +157,8 @@ public final class Provisioning {
   /**
    * No node runs that would have to be drained first, and the first boot will answer all restarts.
    */
-  private static MachineState awaitingImage(MachineState state, Membership membership) {
-    Membership.Orders orders = membership.orders();
+  private static MachineState awaitingImage(MachineState state, PoolMembership membership) {
+    PoolMembership.Orders orders = membership.orders();
     int reimages = membership.wantsReimage(state.member().reimages()) ? orders.reimages() : 0;
     MachineStatus blank =
         state

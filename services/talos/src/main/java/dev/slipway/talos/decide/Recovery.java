@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Schematics;

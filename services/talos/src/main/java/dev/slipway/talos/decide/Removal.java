@@ -2,11 +2,11 @@ package dev.slipway.talos.decide;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Done;

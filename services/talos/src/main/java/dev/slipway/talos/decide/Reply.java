@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.talos.api.TalosFailure;
 
 /** What came of an {@link Action}. A call to Kubernetes that fails has none: it ends the run. */

@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.node.TalosNodes;

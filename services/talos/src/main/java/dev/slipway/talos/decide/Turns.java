@@ -1,13 +1,13 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.MachineStatus.Pending;
-import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.talos.change.Budget;
 import dev.slipway.talos.result.Reasons;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.model.Brief;
+import dev.slipway.common.controller.Report;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.decide.Decision.Inspect;
 import dev.slipway.talos.decide.Decision.Wait;
 import dev.slipway.talos.decide.Inspection.Scope;
@@ -40,7 +40,7 @@ public final class WipeCheck {
     if (!data.isEmpty()) {
       String summary =
           "Wiping Node %s would erase the local volumes of %s"
-              .formatted(node, Brief.list(data, NAMES_SHOWN));
+              .formatted(node, Excerpts.list(data, NAMES_SHOWN));
       return Optional.of(
           new Held(
               MachineStatus.VOLUMES_AT_RISK,

@@ -3,8 +3,8 @@ package dev.slipway.talos.decide;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Inspect;
 import dev.slipway.talos.decide.Decision.Wait;
@@ -88,7 +88,7 @@ final class Wiping {
     if (seen.inspected().talos() == null) {
       return Optional.of("it does not answer");
     }
-    Membership membership = seen.membership();
+    PoolMembership membership = seen.membership();
     return seen.claimStatus()
         .filter(unused -> membership != null && !membership.care().eraseDisks())
         .map(HostClaimStatus::diskRisk)

@@ -2,11 +2,11 @@ package dev.slipway.talos.etcd;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.loop.Lookup;
+import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.node.Addresses;
 import java.net.URI;
@@ -31,7 +31,7 @@ public record ControlPlane(
         !Addresses.of(status).isEmpty());
   }
 
-  public static List<ControlPlane> allOf(Lookup lookup, String cluster) {
+  public static List<ControlPlane> allOf(ResourceReader lookup, String cluster) {
     return among(lookup.inCluster(Kinds.MACHINE, cluster));
   }
 

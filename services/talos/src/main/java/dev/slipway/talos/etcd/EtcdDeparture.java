@@ -1,6 +1,6 @@
 package dev.slipway.talos.etcd;
 
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.talos.api.EtcdMember;
@@ -111,7 +111,7 @@ public final class EtcdDeparture {
       return Optional.of(
           new Hold(
               "LeavingEtcd",
-              "Leaving etcd: " + Faults.describe(e),
+              "Leaving etcd: " + ErrorMessages.describe(e),
               "Slipway keeps trying. See: talosctl etcd members"));
     }
   }

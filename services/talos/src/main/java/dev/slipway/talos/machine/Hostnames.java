@@ -2,9 +2,9 @@ package dev.slipway.talos.machine;
 
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.TalosConfig;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.config.InvalidConfig;

@@ -2,24 +2,25 @@ package dev.slipway.talos.machine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.loop.Child;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.ChildResource;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.decide.Decision;
+import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Provisioning;
 import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.OwnSecrets;
@@ -46,7 +47,7 @@ class Imaging {
 
   /** Empty once the host is provisioned; until then, what is waited for. */
   Optional<Report> advance(MachineRun machine, Plans plans) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim =
         run.find(Kinds.HOST_CLAIM, run.key().name());
     Provisioning.Stage stage = Provisioning.decide(run.resource(), claim, machine.state());
@@ -70,7 +71,7 @@ class Imaging {
               requireNonNull(machine.status().bootstrapDataSecretRef()).name());
     }
     HostClaimSpec spec = Provisioning.claimFor(run.spec(), machine.state().member(), imaging);
-    run.request(Child.owned(Kinds.HOST_CLAIM, run.key().name(), Map.of(), spec));
+    run.request(ChildResource.owned(Kinds.HOST_CLAIM, run.key().name(), Map.of(), spec));
     Decision decision = Provisioning.follow(claim, spec, machine.state());
     machine.keep(decision.state());
     return decision instanceof Decision.Wait wait ? Optional.of(wait.report()) : Optional.empty();
@@ -100,12 +101,13 @@ class Imaging {
       config = plans.wanted();
     } catch (InvalidConfig e) {
       machine.account.note(
-          Outcome.NotAttempted.of(item, Outcome.Reason.DEPENDENCY_FAILED, Faults.describe(e)));
+          Outcome.NotAttempted.of(
+              item, Outcome.Reason.DEPENDENCY_FAILED, ErrorMessages.describe(e)));
       return Optional.of(
           Report.waiting(
                   Reasons.BLOCKED,
                   Reasons.CONFIG_INVALID,
-                  Faults.describe(e),
+                  ErrorMessages.describe(e),
                   "Mend it. No host is touched until then.")
               .recheckAfter(Duration.ofSeconds(5)));
     }

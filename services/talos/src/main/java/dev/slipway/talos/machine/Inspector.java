@@ -1,7 +1,7 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.decide.Inspection;
 import dev.slipway.talos.decide.Inspection.Scope;
 import dev.slipway.talos.decide.Recovery;
@@ -29,11 +29,11 @@ import org.jspecify.annotations.Nullable;
  * @param mayBeInEtcd it is a control plane that may have joined
  */
 record Inspector(
-    MachineRun machine, @Nullable TalosNodes talos, Access access, boolean mayBeInEtcd) {
+    MachineRun machine, @Nullable TalosNodes talos, ClusterAccess access, boolean mayBeInEtcd) {
   Inspection inspect(Scope scope) {
     machine.noteOthersAddresses();
     Inspection found = talos == null ? Inspection.of(scope) : askTalos(talos, Inspection.of(scope));
-    if (scope == Scope.TALOS || !(access instanceof Access.Granted granted)) {
+    if (scope == Scope.TALOS || !(access instanceof ClusterAccess.Granted granted)) {
       return found;
     }
     try {

@@ -1,14 +1,15 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Outage;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.NodeWatches;
@@ -39,7 +40,7 @@ class Joining {
   }
 
   Report follow(MachineRun machine, ClusterStatus cluster, TalosNodes talos) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     boolean wasAvailable = machine.status().available();
     machine.updateStatus(status -> status.withAvailable(false));
     Outage outage = machine.state().outage();
@@ -56,9 +57,9 @@ class Joining {
       }
       well.add(run.key());
     }
-    Access access = workloads.access(run, run.spec().clusterRef());
-    if (!(access instanceof Access.Granted granted)) {
-      return ((Access.Denied) access).report("Joining");
+    ClusterAccess access = workloads.access(run, run.spec().clusterRef());
+    if (!(access instanceof ClusterAccess.Granted granted)) {
+      return ((ClusterAccess.Denied) access).report("Joining");
     }
     Optional<List<NodeView>> listed =
         nodes.at(granted, run.key(), machine.state().identity(), run.waker());
@@ -108,7 +109,7 @@ class Joining {
 
   private static Optional<Report> askTalos(
       MachineRun machine, ClusterStatus cluster, TalosNodes talos) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     TalosNodes.Probe probe = talos.probe(machine.state().ips());
     if (!(probe instanceof TalosNodes.Answered answer)) {
       return Optional.of(

@@ -1,22 +1,23 @@
 package dev.slipway.talos.machine;
 
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.Image;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.refs.ObjectRef;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
 import dev.slipway.talos.api.TalosFailure;
+import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.result.Account;
@@ -33,7 +34,7 @@ final class LiveIso {
   /** Empty unless the node waited for a config. */
   static Optional<Report> sendConfig(
       MachineRun machine, TalosNodes talos, ManagementCluster management) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     MachineStatus status = machine.status();
     ObjectRef secret = status.bootstrapDataSecretRef();
     // Maintenance mode proves no identity, so a node that has once proved its own gets no keys this
@@ -54,7 +55,7 @@ final class LiveIso {
     return Optional.empty();
   }
 
-  private static boolean bootedFromIso(Run<MachineSpec, MachineStatus> run) {
+  private static boolean bootedFromIso(Run<MachineSpec, MachineStatus, Notes> run) {
     return run.find(Kinds.HOST_CLAIM, run.key().name())
         .flatMap(Snapshot::details)
         .map(HostClaimStatus::imaging)
@@ -63,7 +64,7 @@ final class LiveIso {
   }
 
   private static Report send(
-      Run<MachineSpec, MachineStatus> run, Account account, String address, String config) {
+      Run<MachineSpec, MachineStatus, Notes> run, Account account, String address, String config) {
     ApplyRef item =
         ApplyRef.of("MachineConfig", "talos.dev", run.key().namespace(), run.key().name());
     run.checkOwnership();

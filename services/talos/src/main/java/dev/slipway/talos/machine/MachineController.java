@@ -3,30 +3,31 @@ package dev.slipway.talos.machine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Controller;
+import dev.slipway.common.controller.Proposal;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Controller;
-import dev.slipway.common.loop.Proposal;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.decide.MemberOrders;
 import dev.slipway.talos.decide.NodeChanges;
+import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Turns;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.Rounds;
@@ -45,7 +46,7 @@ import java.util.function.Consumer;
 
 /** Takes a Machine from its config, through a host, to a Ready Node, and keeps that up to date. */
 @Singleton
-public class MachineController implements Controller<MachineSpec, MachineStatus> {
+public class MachineController implements Controller<MachineSpec, MachineStatus, Notes> {
   private final Bundles bundles;
   private final Imaging imaging;
   private final Joining joining;
@@ -91,12 +92,17 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   }
 
   @Override
+  public Class<Notes> progressType() {
+    return Notes.class;
+  }
+
+  @Override
   public List<Kind<?, ?>> reads() {
     return List.of(Kinds.HOST, Kinds.HOST_CLAIM, Kinds.CLUSTER, Kinds.EXTERNAL_CLUSTER);
   }
 
   @Override
-  public Report reconcile(Run<MachineSpec, MachineStatus> run) {
+  public Report reconcile(Run<MachineSpec, MachineStatus, Notes> run) {
     return inCluster(
             run,
             (machine, cluster) ->
@@ -108,13 +114,13 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   }
 
   @Override
-  public Report cleanUp(Run<MachineSpec, MachineStatus> run) {
+  public Report cleanUp(Run<MachineSpec, MachineStatus, Notes> run) {
     joining.forget(run.key());
     return inCluster(run, retirement::advance);
   }
 
   @Override
-  public List<Preview.Change> preview(Proposal<MachineSpec, MachineStatus> proposal) {
+  public List<Preview.Change> preview(Proposal<MachineSpec, MachineStatus, Notes> proposal) {
     return previews.of(proposal);
   }
 
@@ -126,7 +132,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   }
 
   private static Report inCluster(
-      Run<MachineSpec, MachineStatus> run,
+      Run<MachineSpec, MachineStatus, Notes> run,
       BiFunction<MachineRun, Optional<Snapshot<ClusterSpec, ClusterStatus>>, Report> work) {
     return MachineRun.of(
         run,
@@ -182,7 +188,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
   }
 
   private Report bringUp(MachineRun machine, Optional<Snapshot<ClusterSpec, ClusterStatus>> found) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     String name = run.spec().clusterRef();
     Snapshot<ClusterSpec, ClusterStatus> cluster = found.orElse(null);
     if (cluster == null) {
@@ -228,7 +234,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
       TalosNodes talos,
       Plans plans,
       Optional<Report> claim) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     Owner owner = Owner.of(run.metadata());
     ObjectRef secret = requireNonNull(machine.status().bootstrapDataSecretRef());
     machine.account.expect(machine.state().item());
@@ -243,7 +249,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus>
     Report health = joining.follow(machine, cluster.details().orElseThrow(), talos);
     boolean changing = machine.state().operation() != null;
     boolean controlPlane = run.spec().role() == MachineSpec.Role.CONTROLPLANE;
-    Access access = workloads.access(run, cluster.name());
+    ClusterAccess access = workloads.access(run, cluster.name());
     Consumer<NodeConfig> took =
         config -> {
           secrets.ensure(

@@ -1,22 +1,22 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.Proposal;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Proposal;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.MachineStatus.Step;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.talos.change.NextStep;
@@ -50,7 +50,7 @@ class MachinePreview {
     this.bundles = bundles;
   }
 
-  List<Preview.Change> of(Proposal<MachineSpec, MachineStatus> proposal) {
+  List<Preview.Change> of(Proposal<MachineSpec, MachineStatus, Notes> proposal) {
     MachineStatus status = proposal.resource().details().orElse(MachineStatus.NONE);
     if (proposal.metadata().deleting()) {
       return withHold(proposal, status, removal(proposal, status));
@@ -90,17 +90,17 @@ class MachinePreview {
         return withHold(proposal, status, List.of(ordered.get()));
       }
       plans.load(status.bootstrapDataSecretRef());
-      return plans.all(status, proposal.progress(Notes.class).orElse(Notes.NONE)).stream()
+      return plans.all(status, proposal.progress().orElse(Notes.NONE)).stream()
           .map(decision -> describe(proposal, decision))
           .toList();
     } catch (InvalidConfig e) {
-      return List.of(change(node, Impact.FAIL, Faults.describe(e)));
+      return List.of(change(node, Impact.FAIL, ErrorMessages.describe(e)));
     }
   }
 
   /** Puts the reason ahead of a wipe that would wait for approval. */
   private List<Preview.Change> withHold(
-      Proposal<MachineSpec, MachineStatus> proposal,
+      Proposal<MachineSpec, MachineStatus, Notes> proposal,
       MachineStatus status,
       List<Preview.Change> wipe) {
     String node = status.nodeName();
@@ -110,7 +110,7 @@ class MachinePreview {
             .find(Kinds.CLUSTER, cluster)
             .filter(found -> !found.metadata().deleting())
             .isEmpty()
-        || !(workloads.access(proposal, cluster) instanceof Access.Granted granted)) {
+        || !(workloads.access(proposal, cluster) instanceof ClusterAccess.Granted granted)) {
       return wipe;
     }
     Optional<String> held;
@@ -134,16 +134,16 @@ class MachinePreview {
 
   /** A new image that a member still has coming. */
   private static Optional<Preview.Change> ordered(
-      Proposal<MachineSpec, MachineStatus> proposal, MachineStatus status) {
-    Membership membership = proposal.spec().membership();
-    MemberNotes notes = proposal.progress(Notes.class).map(Notes::member).orElse(null);
+      Proposal<MachineSpec, MachineStatus, Notes> proposal, MachineStatus status) {
+    PoolMembership membership = proposal.spec().membership();
+    MemberNotes notes = proposal.progress().map(Notes::member).orElse(null);
     return membership != null && notes != null && membership.wantsReimage(notes.reimages())
         ? Optional.of(imaging(proposal, status))
         : Optional.empty();
   }
 
   private static Preview.Change describe(
-      Proposal<MachineSpec, MachineStatus> proposal, NextStep.Decision decision) {
+      Proposal<MachineSpec, MachineStatus, Notes> proposal, NextStep.Decision decision) {
     ApplyRef node = MachineState.itemOf(proposal.key());
     if (decision instanceof NextStep.Refuse refuse) {
       return change(node, Impact.FAIL, refuse.hold().message() + ". " + refuse.hold().advice());
@@ -160,7 +160,7 @@ class MachinePreview {
             + (step.reboots() ? "; it drains and reboots" + quorumNote(proposal) : "; no reboot"));
   }
 
-  private static String quorumNote(Proposal<MachineSpec, MachineStatus> proposal) {
+  private static String quorumNote(Proposal<MachineSpec, MachineStatus, Notes> proposal) {
     int controlPlanes =
         proposal.spec().role() == MachineSpec.Role.CONTROLPLANE
             ? ControlPlane.allOf(proposal, proposal.spec().clusterRef()).size()
@@ -173,7 +173,7 @@ class MachinePreview {
   }
 
   private static List<Preview.Change> removal(
-      Proposal<MachineSpec, MachineStatus> proposal, MachineStatus status) {
+      Proposal<MachineSpec, MachineStatus, Notes> proposal, MachineStatus status) {
     List<Preview.Change> changes = new ArrayList<>();
     if (status.nodeName() != null) {
       changes.add(
@@ -197,7 +197,7 @@ class MachinePreview {
   }
 
   private static Preview.Change imaging(
-      Proposal<MachineSpec, MachineStatus> proposal, MachineStatus status) {
+      Proposal<MachineSpec, MachineStatus, Notes> proposal, MachineStatus status) {
     ObjectRef host =
         status.hostRef() != null ? status.hostRef() : proposal.spec().bareMetalHostRef();
     return host != null
@@ -210,7 +210,7 @@ class MachinePreview {
   }
 
   private static Preview.Change wipe(
-      Proposal<MachineSpec, MachineStatus> proposal, ObjectRef host, String lead) {
+      Proposal<MachineSpec, MachineStatus, Notes> proposal, ObjectRef host, String lead) {
     String erasure =
         proposal
             .find(Kinds.HOST, host.name())
@@ -224,10 +224,10 @@ class MachinePreview {
         lead + keptDisks(proposal).orElse(erasure));
   }
 
-  private static Optional<String> keptDisks(Proposal<MachineSpec, MachineStatus> proposal) {
+  private static Optional<String> keptDisks(Proposal<MachineSpec, MachineStatus, Notes> proposal) {
     return Optional.ofNullable(proposal.spec().membership())
-        .map(Membership::care)
-        .filter(HostCare::keepsDisks)
+        .map(PoolMembership::care)
+        .filter(HostPolicy::keepsDisks)
         .map(
             care -> proposal.metadata().deleting() ? care.erasure() : "Metal3 erases no data disk");
   }

@@ -1,13 +1,13 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.decide.MachineState;
 import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Provisioning;
@@ -21,18 +21,18 @@ import java.util.function.UnaryOperator;
 
 /** One run on a Machine, with the state that it has reached so far. */
 final class MachineRun {
-  final Run<MachineSpec, MachineStatus> run;
+  final Run<MachineSpec, MachineStatus, Notes> run;
   final Account account;
   private MachineState state;
 
-  private MachineRun(Run<MachineSpec, MachineStatus> run, Account account) {
+  private MachineRun(Run<MachineSpec, MachineStatus, Notes> run, Account account) {
     this.run = run;
     this.account = account;
-    this.state = MachineState.of(run.resource(), run.progress(Notes.class).orElse(Notes.NONE));
+    this.state = MachineState.of(run.resource(), run.progress().orElse(Notes.NONE));
   }
 
   /** Does the work, and adds the status that it has left to its report. */
-  static Report of(Run<MachineSpec, MachineStatus> run, Function<MachineRun, Report> work) {
+  static Report of(Run<MachineSpec, MachineStatus, Notes> run, Function<MachineRun, Report> work) {
     return Account.keep(
         run,
         account -> {

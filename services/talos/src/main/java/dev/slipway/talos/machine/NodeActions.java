@@ -2,11 +2,11 @@ package dev.slipway.talos.machine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.common.loop.Report;
-import dev.slipway.model.Faults;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Status;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 record NodeActions(
     MachineRun machine,
     @Nullable TalosNodes talos,
-    Access access,
+    ClusterAccess access,
     InstallerPulls pulls,
     Consumer<NodeConfig> took) {
   private static final Reply OK = new Reply.Ok();
@@ -45,7 +45,7 @@ record NodeActions(
     try {
       return onCluster(action).orElseGet(() -> onNode(action));
     } catch (TalosException e) {
-      return new Reply.Failed(e.failure(), Faults.describe(e));
+      return new Reply.Failed(e.failure(), ErrorMessages.describe(e));
     }
   }
 
@@ -55,7 +55,7 @@ record NodeActions(
     if (action instanceof Action.LeaveTargetPools leave) {
       NodeMarks.leaveTargetPools(machine, kubernetes(), leave.node().name());
     } else if (action instanceof Action.Drain drain) {
-      Membership membership = machine.run.spec().membership();
+      PoolMembership membership = machine.run.spec().membership();
       if (membership != null && !membership.targetPools().isEmpty()) {
         NodeMarks.leaveTargetPools(machine, kubernetes(), drain.node().name());
       }
@@ -149,9 +149,9 @@ record NodeActions(
   }
 
   private KubernetesClient kubernetes() {
-    if (access instanceof Access.Denied denied) {
+    if (access instanceof ClusterAccess.Denied denied) {
       throw new IllegalStateException(denied.message());
     }
-    return ((Access.Granted) access).client();
+    return ((ClusterAccess.Granted) access).client();
   }
 }

@@ -1,14 +1,15 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.common.kube.Access;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.model.Digests;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.talos.decide.MachineState;
+import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Operation;
 import dev.slipway.talos.node.Labelling;
 import dev.slipway.talos.result.Account;
@@ -31,10 +32,10 @@ final class NodeMarks {
   private NodeMarks() {}
 
   /** Ends a run. An update is not done, nor the Machine Ready, until the Node has them. */
-  static Report keep(MachineRun machine, Supplier<Access> access, Report report) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+  static Report keep(MachineRun machine, Supplier<ClusterAccess> access, Report report) {
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     MachineState state = machine.state();
-    Membership membership = run.spec().membership();
+    PoolMembership membership = run.spec().membership();
     String name = state.status().nodeName();
     if (membership == null || name == null) {
       return report;
@@ -77,7 +78,7 @@ final class NodeMarks {
   }
 
   static void leaveTargetPools(MachineRun machine, KubernetesClient client, String node) {
-    Membership membership = machine.run.spec().membership();
+    PoolMembership membership = machine.run.spec().membership();
     if (membership != null) {
       labelling(membership, List.of())
           .applyTo(client, client.nodes().withName(node).require(), machine.account);
@@ -86,9 +87,9 @@ final class NodeMarks {
 
   /** Why the Node is not as wanted, if so. */
   private static Optional<String> write(
-      Access access, String name, Labelling wanted, Account account) {
-    if (!(access instanceof Access.Granted granted)) {
-      return Optional.of(((Access.Denied) access).message());
+      ClusterAccess access, String name, Labelling wanted, Account account) {
+    if (!(access instanceof ClusterAccess.Granted granted)) {
+      return Optional.of(((ClusterAccess.Denied) access).message());
     }
     try {
       Node node = granted.client().nodes().withName(name).get();
@@ -102,9 +103,9 @@ final class NodeMarks {
     }
   }
 
-  private static Labelling labelling(Membership membership, List<String> pools) {
+  private static Labelling labelling(PoolMembership membership, List<String> pools) {
     Map<String, String> labels = new TreeMap<>(membership.nodeLabels());
-    pools.forEach(pool -> labels.put(Membership.TARGET_POOL_LABEL + pool, "true"));
+    pools.forEach(pool -> labels.put(PoolMembership.TARGET_POOL_LABEL + pool, "true"));
     return new Labelling(labels, membership.nodeAnnotations());
   }
 }

@@ -2,19 +2,19 @@ package dev.slipway.talos.machine;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.loop.Lookup;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.Faults;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.Image;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.refs.ObjectRef;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
@@ -96,7 +96,7 @@ final class Plans {
   }
 
   /** Why the hostname of the {@link #wanted} config cannot be this Machine's, if so. */
-  Optional<Hold> objectionToHostname(Lookup lookup) {
+  Optional<Hold> objectionToHostname(ResourceReader lookup) {
     return new Hostnames(
             this::render,
             List.of(cluster.spec().controlPlaneConfig(), cluster.spec().workerConfig()))
@@ -151,10 +151,10 @@ final class Plans {
     running = config;
   }
 
-  NodePlan plan(MachineState state, Lookup lookup) {
+  NodePlan plan(MachineState state, ResourceReader lookup) {
     MachineStatus status = state.status();
     Operation operation = state.operation();
-    Membership membership = machine.spec().membership();
+    PoolMembership membership = machine.spec().membership();
     NextStep.Decision next = next(status, state.notes());
     // A node can be renamed until it has joined.
     boolean renames =
@@ -217,7 +217,9 @@ final class Plans {
 
   private static Hold invalid(InvalidConfig fault) {
     return new Hold(
-        Reasons.CONFIG_INVALID, Faults.describe(fault), "Mend it. No node is touched until then.");
+        Reasons.CONFIG_INVALID,
+        ErrorMessages.describe(fault),
+        "Mend it. No node is touched until then.");
   }
 
   /** It throws {@link InvalidConfig}. */

@@ -2,25 +2,25 @@ package dev.slipway.talos.machine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.controller.ChildResource;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
-import dev.slipway.common.loop.Child;
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.HostClaimSpec;
-import dev.slipway.model.kinds.HostClaimStatus;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.decide.NodePlan;
 import dev.slipway.talos.decide.Notes;
@@ -66,7 +66,7 @@ class Retirement {
   }
 
   Report advance(MachineRun machine, Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     Optional<Snapshot<HostClaimSpec, HostClaimStatus>> claim = machine.claim();
     Notes notes = machine.state().notes();
     if (claim.isPresent()) {
@@ -92,9 +92,9 @@ class Retirement {
             present ->
                 !present.metadata().deleting() && Removal.mayHaveNode(machine.state(), present))
         .isPresent()) {
-      Access access = workloads.access(run, run.spec().clusterRef());
-      if (!(access instanceof Access.Granted granted)) {
-        return ((Access.Denied) access).report(Status.DELETING);
+      ClusterAccess access = workloads.access(run, run.spec().clusterRef());
+      if (!(access instanceof ClusterAccess.Granted granted)) {
+        return ((ClusterAccess.Denied) access).report(Status.DELETING);
       }
       removeNode(machine, granted.client());
     }
@@ -144,8 +144,8 @@ class Retirement {
 
   /** A member may be deleted before its claim has heard which disks to keep. */
   private static Optional<Report> passOnCare(
-      Run<MachineSpec, MachineStatus> run, Snapshot<HostClaimSpec, HostClaimStatus> claim) {
-    Membership membership = run.spec().membership();
+      Run<MachineSpec, MachineStatus, Notes> run, Snapshot<HostClaimSpec, HostClaimStatus> claim) {
+    PoolMembership membership = run.spec().membership();
     if (membership == null || membership.care().equals(claim.spec().care())) {
       return Optional.empty();
     }
@@ -155,7 +155,7 @@ class Retirement {
             .spec()
             .with(
                 new HostClaimSpec.Requests(last.reimages(), last.powerCycles(), membership.care()));
-    run.request(Child.owned(Kinds.HOST_CLAIM, claim.name(), Map.of(), told));
+    run.request(ChildResource.owned(Kinds.HOST_CLAIM, claim.name(), Map.of(), told));
     return Optional.of(
         Report.waiting(
             Status.DELETING,
@@ -197,7 +197,7 @@ class Retirement {
       MachineRun machine,
       Snapshot<ClusterSpec, ClusterStatus> cluster,
       Snapshot<HostClaimSpec, HostClaimStatus> claim) {
-    Run<MachineSpec, MachineStatus> run = machine.run;
+    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     Optional<StoredBundle> stored = bundles.of(cluster);
     TalosNodes talos = stored.map(found -> new TalosNodes(found.bundle())).orElse(null);
     Optional<NodeConfig> config =
@@ -217,7 +217,7 @@ class Retirement {
             && machine.state().notes().resetAt() == null
             && (machine.status().bootstrapReady()
                 || stored.flatMap(StoredBundle::bootstrap).isPresent());
-    Access access = workloads.access(run, cluster.name());
+    ClusterAccess access = workloads.access(run, cluster.name());
     return new RunningNode(
             machine,
             cluster,

@@ -1,9 +1,9 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.talos.decide.Action;
 import dev.slipway.talos.decide.Environment;
 import dev.slipway.talos.decide.Inspection;

@@ -1,7 +1,7 @@
 package dev.slipway.talos.machine;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.common.controller.Report;
+import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.node.NodeView;
 import java.util.List;

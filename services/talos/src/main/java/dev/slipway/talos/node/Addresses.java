@@ -3,9 +3,9 @@ package dev.slipway.talos.node;
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.Address;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.host.Address;
 import inet.ipaddr.IPAddress;
 import inet.ipaddr.IPAddressString;
 import java.util.List;

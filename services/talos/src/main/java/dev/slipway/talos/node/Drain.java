@@ -2,9 +2,9 @@ package dev.slipway.talos.node;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
-import dev.slipway.model.Brief;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.LabelSelector;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
@@ -134,7 +134,7 @@ public final class Drain {
 
   /** Empty once the Node is drained; until then, what is waited for. */
   public static Optional<Report> report(
-      Run<?, ?> run, String phase, String node, Progress progress) {
+      Run<?, ?, ?> run, String phase, String node, Progress progress) {
     if (progress instanceof Held held) {
       return Optional.of(
           Report.waiting(
@@ -259,6 +259,6 @@ public final class Drain {
   }
 
   private static String names(List<String> names) {
-    return names.isEmpty() ? "none found" : Brief.list(new TreeSet<>(names), NAMES_SHOWN);
+    return names.isEmpty() ? "none found" : Excerpts.list(new TreeSet<>(names), NAMES_SHOWN);
   }
 }

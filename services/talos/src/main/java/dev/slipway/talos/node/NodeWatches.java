@@ -1,6 +1,6 @@
 package dev.slipway.talos.node;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.ResourceKey;
 import io.fabric8.kubernetes.api.model.Node;
@@ -54,7 +54,7 @@ public class NodeWatches {
    * from every Machine.
    */
   public Optional<List<NodeView>> at(
-      Access.Granted access, ResourceKey machine, NodeIdentity identity, Runnable wake) {
+      ClusterAccess.Granted access, ResourceKey machine, NodeIdentity identity, Runnable wake) {
     interests.put(machine, new Interest(access.cluster(), identity, wake));
     Watch watch = watchFor(access, machine);
     watch.firstTry().join();
@@ -109,7 +109,7 @@ public class NodeWatches {
     watches.values().forEach(Watch::close);
   }
 
-  private synchronized Watch watchFor(Access.Granted access, ResourceKey machine) {
+  private synchronized Watch watchFor(ClusterAccess.Granted access, ResourceKey machine) {
     ClusterId cluster = access.cluster();
     machinesOf.computeIfAbsent(cluster, unused -> ConcurrentHashMap.newKeySet()).add(machine);
     Watch present = watches.get(cluster);
@@ -156,7 +156,7 @@ public class NodeWatches {
   }
 
   private SharedIndexInformer<PersistentVolume> watchVolumes(
-      Access.Granted access, SharedIndexInformer<Node> nodes) {
+      ClusterAccess.Granted access, SharedIndexInformer<Node> nodes) {
     Consumer<PersistentVolume> changed =
         volume ->
             nodes.getStore().list().stream()

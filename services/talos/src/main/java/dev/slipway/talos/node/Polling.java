@@ -1,7 +1,7 @@
 package dev.slipway.talos.node;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import java.time.Duration;
@@ -21,7 +21,7 @@ public final class Polling {
   private Polling() {}
 
   /** Looks often at first, and less so the longer the run has waited for the same reason. */
-  public static Report again(Run<?, ?> run, Report waiting) {
+  public static Report again(Run<?, ?, ?> run, Report waiting) {
     return again(run.resource(), Instant.now(), waiting);
   }
 

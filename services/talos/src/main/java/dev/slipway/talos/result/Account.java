@@ -1,10 +1,10 @@
 package dev.slipway.talos.result;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.common.loop.Run;
-import dev.slipway.model.Faults;
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.controller.Run;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Ledger;
 import dev.slipway.model.apply.Outcome;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ public final class Account {
   private final Map<ApplyRef, Outcome> outcomes = new HashMap<>();
 
   /** Does a run's work, and accounts for it also if it throws. */
-  public static Report keep(Run<?, ?> run, Function<Account, Report> work) {
+  public static Report keep(Run<?, ?, ?> run, Function<Account, Report> work) {
     Account account = new Account();
     String cause = "";
     try {
@@ -47,7 +47,7 @@ public final class Account {
             && refusal.getStatus() != null
             && refusal.getStatus().getMessage() != null
         ? refusal.getStatus().getMessage()
-        : Faults.describe(failure);
+        : ErrorMessages.describe(failure);
   }
 
   /** Plans an item, which is listed as not attempted unless it gets an outcome. */
@@ -80,11 +80,11 @@ public final class Account {
     }
   }
 
-  private void publish(Run<?, ?> run, String cause) {
+  private void publish(Run<?, ?, ?> run, String cause) {
     boolean asked = run.syncRequested() || !run.resource().observed();
     boolean news = !outcomes.values().stream().allMatch(Account::unchanged);
     if (!plan.isEmpty() && (asked || news)) {
-      Ledger ledger = run.plan(plan, null, null);
+      ResultRecorder ledger = run.plan(plan);
       outcomes.values().forEach(ledger::add);
       ledger.restNotAttempted(Outcome.Reason.DEPENDENCY_FAILED, cause);
     }

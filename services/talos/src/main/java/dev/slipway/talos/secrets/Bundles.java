@@ -5,12 +5,12 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Digests;
-import dev.slipway.model.Faults;
+import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.ClusterStatus;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.result.Account;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -89,7 +89,7 @@ public class Bundles {
               unused -> SecretsBundle.among(ManagementCluster.values(secret)));
       return new Present(new StoredBundle(secrets, cluster, bundle, secret));
     } catch (IllegalArgumentException e) {
-      return new Unreadable(Faults.describe(e));
+      return new Unreadable(ErrorMessages.describe(e));
     }
   }
 

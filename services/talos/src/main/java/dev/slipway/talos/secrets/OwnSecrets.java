@@ -3,7 +3,7 @@ package dev.slipway.talos.secrets;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.result.Account;
 import io.fabric8.kubernetes.api.model.Secret;
 import jakarta.inject.Singleton;

@@ -1,7 +1,7 @@
 package dev.slipway.talos.secrets;
 
 import dev.slipway.model.Metadata;
-import dev.slipway.model.kinds.ObjectRef;
+import dev.slipway.model.kinds.refs.ObjectRef;
 
 /** The Cluster or Machine that a Secret belongs to. */
 public record Owner(String namespace, String name, String uid) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.slipway.model.Digests;
-import dev.slipway.model.kinds.EtcdBackup;
+import dev.slipway.model.kinds.cluster.EtcdBackup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,9 +2,9 @@ package dev.slipway.talos.change;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.ClusterStatus.Turn;
-import dev.slipway.model.kinds.MachineStatus.Pending;
-import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.ClusterStatus.Turn;
+import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

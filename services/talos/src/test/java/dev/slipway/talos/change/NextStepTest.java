@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.TalosRelease;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.config.MachineConfigs;

@@ -2,8 +2,8 @@ package dev.slipway.talos.change;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.ClusterSpec;
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.config.MachineConfigs;
 import java.nio.file.Files;

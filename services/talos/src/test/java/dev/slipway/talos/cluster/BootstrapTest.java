@@ -2,10 +2,10 @@ package dev.slipway.talos.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.model.Condition;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.talos.secrets.BootstrapRecord;
 import java.time.Instant;
 import java.util.List;

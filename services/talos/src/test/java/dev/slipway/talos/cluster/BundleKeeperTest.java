@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.refs.ObjectRef;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.result.Account;

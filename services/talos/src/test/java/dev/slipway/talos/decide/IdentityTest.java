@@ -1,12 +1,12 @@
 package dev.slipway.talos.decide;
 
-import static dev.slipway.model.kinds.MachineSpec.Role.CONTROLPLANE;
-import static dev.slipway.model.kinds.MachineSpec.Role.WORKER;
+import static dev.slipway.model.kinds.cluster.MachineSpec.Role.CONTROLPLANE;
+import static dev.slipway.model.kinds.cluster.MachineSpec.Role.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.change.Hold;

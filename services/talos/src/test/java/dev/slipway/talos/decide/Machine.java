@@ -3,16 +3,16 @@ package dev.slipway.talos.decide;
 import static dev.slipway.talos.decide.Site.require;
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.model.kinds.Address;
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.HostClaimStatus;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.MachineStatus;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.Address;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.host.HostPolicy;
 import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.change.NextStep;
@@ -34,7 +34,7 @@ final class Machine implements Environment {
   final Server server;
   final boolean member;
   final List<Outcome> outcomes = new ArrayList<>();
-  Membership.Orders orders = Membership.Orders.FIRST;
+  PoolMembership.Orders orders = PoolMembership.Orders.FIRST;
   boolean deleting;
   boolean askedToLeave;
   boolean gone;
@@ -251,19 +251,19 @@ final class Machine implements Environment {
   }
 
   Snapshot<MachineSpec, MachineStatus> snapshot() {
-    Membership membership =
+    PoolMembership membership =
         !member
             ? null
-            : new Membership(
+            : new PoolMembership(
                 "v1",
-                new Membership.Pins("", "", Site.CLUSTER.talosImage(), null),
+                new PoolMembership.Pins("", "", Site.CLUSTER.talosImage(), null),
                 orders,
                 true,
                 Map.of(),
                 Map.of(),
                 List.of(),
                 0,
-                HostCare.NONE,
+                HostPolicy.NONE,
                 askedToLeave,
                 withdrawn);
     MachineSpec spec =

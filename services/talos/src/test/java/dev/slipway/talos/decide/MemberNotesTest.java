@@ -2,14 +2,14 @@ package dev.slipway.talos.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.Membership;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.host.HostPolicy;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class MemberNotesTest {
-  private static final Membership.Orders FIRST = Membership.Orders.FIRST;
+  private static final PoolMembership.Orders FIRST = PoolMembership.Orders.FIRST;
 
   @Test
   void leaveToRebootEndsWithTheOrderThatGaveIt() {
@@ -21,8 +21,8 @@ class MemberNotesTest {
     assertThat(settled.mayReboot(ordered(FIRST.withUpdates(2), true))).isTrue();
   }
 
-  private static Membership ordered(Membership.Orders orders, boolean mayReboot) {
-    return new Membership(
-        "v1", null, orders, mayReboot, Map.of(), Map.of(), List.of(), 0, HostCare.NONE, false, 0);
+  private static PoolMembership ordered(PoolMembership.Orders orders, boolean mayReboot) {
+    return new PoolMembership(
+        "v1", null, orders, mayReboot, Map.of(), Map.of(), List.of(), 0, HostPolicy.NONE, false, 0);
   }
 }

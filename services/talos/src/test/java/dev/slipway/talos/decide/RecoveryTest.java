@@ -2,7 +2,7 @@ package dev.slipway.talos.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.node.NodeView;

@@ -2,7 +2,7 @@ package dev.slipway.talos.decide;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.common.loop.Report;
+import dev.slipway.common.controller.Report;
 import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.api.TalosFailure;

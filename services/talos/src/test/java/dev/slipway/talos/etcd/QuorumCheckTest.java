@@ -1,6 +1,6 @@
 package dev.slipway.talos.etcd;
 
-import static dev.slipway.model.kinds.MachineSpec.Role.CONTROLPLANE;
+import static dev.slipway.model.kinds.cluster.MachineSpec.Role.CONTROLPLANE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.talos.Fixtures;

@@ -2,7 +2,7 @@ package dev.slipway.talos.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.api.TalosFailure;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

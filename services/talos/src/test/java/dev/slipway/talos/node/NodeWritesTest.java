@@ -3,7 +3,7 @@ package dev.slipway.talos.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.common.kube.Access;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.Kinds;
@@ -75,7 +75,7 @@ class NodeWritesTest {
   @Test
   void theFirstLookAfterARestartAlreadyHasTheListOfNodes() {
     NodeWatches watches = new NodeWatches();
-    var access = new Access.Granted(new ClusterId("default", "edge"), "uid", client, "");
+    var access = new ClusterAccess.Granted(new ClusterId("default", "edge"), "uid", client, "");
     var machine = Kinds.MACHINE.key("default", "edge-cp-1");
 
     assertThat(

@@ -7,7 +7,7 @@ import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.Kind;
 import dev.slipway.model.LabelSelector;
-import dev.slipway.model.admission.Hints;
+import dev.slipway.model.admission.Suggestions;
 import dev.slipway.model.kinds.Kinds;
 import java.time.Duration;
 import java.util.Arrays;
@@ -23,7 +23,7 @@ final class Converters {
   static final class ToKind implements ITypeConverter<Kind<?, ?>> {
     @Override
     public Kind<?, ?> convert(String word) {
-      return Kinds.typed(word).orElseThrow(() -> wrong(word, Hints.unknownKind(word)));
+      return Kinds.typed(word).orElseThrow(() -> wrong(word, Suggestions.unknownKind(word)));
     }
   }
 

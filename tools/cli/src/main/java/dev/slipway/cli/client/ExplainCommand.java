@@ -3,7 +3,7 @@ package dev.slipway.cli.client;
 import dev.slipway.cli.show.Explanation;
 import dev.slipway.cli.show.Format;
 import dev.slipway.cli.terminal.Shell;
-import dev.slipway.model.admission.Hints;
+import dev.slipway.model.admission.Suggestions;
 import dev.slipway.model.kinds.Kinds;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +66,8 @@ public final class ExplainCommand extends OfflineCommand {
     Explanation found =
         Explanation.of(
             Kinds.typed(kind)
-                .orElseThrow(() -> new Misuse("\"" + kind + "\": " + Hints.unknownKind(kind))));
+                .orElseThrow(
+                    () -> new Misuse("\"" + kind + "\": " + Suggestions.unknownKind(kind))));
     if (words.size() > 1 && !found.fields().contains(words.get(1))) {
       found = found.field("spec").orElseThrow();
     }
@@ -82,7 +83,7 @@ public final class ExplainCommand extends OfflineCommand {
                               + " has no field \""
                               + word
                               + "\"; "
-                              + Hints.nearest(word, holder.fields())));
+                              + Suggestions.nearest(word, holder.fields())));
     }
     return found;
   }

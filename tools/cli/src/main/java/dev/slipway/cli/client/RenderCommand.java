@@ -4,9 +4,9 @@ import dev.slipway.cli.render.RenderInput;
 import dev.slipway.cli.render.RenderOutput;
 import dev.slipway.cli.show.Words;
 import dev.slipway.cli.terminal.Shell;
-import dev.slipway.model.admission.Submitted;
+import dev.slipway.model.admission.ValidDocument;
 import dev.slipway.model.admission.Violation;
-import dev.slipway.model.kinds.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.servers.Waiting;
 import dev.slipway.talos.config.ConfigBatch;
 import dev.slipway.talos.config.InvalidConfig;
@@ -98,7 +98,7 @@ final class RenderCommand extends SpecCommand {
     ConfigBatch batch = new ConfigBatch(cluster, input::secret);
     Map<String, String> configs = new LinkedHashMap<>();
     List<Violation> faults = new ArrayList<>();
-    for (Submitted.Manifest machine : input.machines()) {
+    for (ValidDocument.Manifest machine : input.machines()) {
       try {
         configs.put(machine.key().name(), batch.yaml((MachineSpec) machine.spec()));
       } catch (InvalidConfig e) {
@@ -111,7 +111,7 @@ final class RenderCommand extends SpecCommand {
     return configs;
   }
 
-  private static Violation fault(Submitted.Manifest resource, InvalidConfig cause) {
+  private static Violation fault(ValidDocument.Manifest resource, InvalidConfig cause) {
     return resource.origin().violation(String.valueOf(cause.getMessage()));
   }
 }

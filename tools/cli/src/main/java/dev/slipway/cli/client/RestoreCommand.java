@@ -6,7 +6,7 @@ import dev.slipway.cli.show.Words;
 import dev.slipway.cli.terminal.Shell;
 import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
-import dev.slipway.model.admission.Hints;
+import dev.slipway.model.admission.Suggestions;
 import dev.slipway.model.kinds.Kinds;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -117,7 +117,7 @@ public final class RestoreCommand extends ClientCommand {
 
   private int restoreEtcd(String cluster) throws InterruptedException {
     Kind<?, ?> kind =
-        Kinds.typed(subject).orElseThrow(() -> new Misuse(Hints.unknownKind(subject)));
+        Kinds.typed(subject).orElseThrow(() -> new Misuse(Suggestions.unknownKind(subject)));
     refuse(FOR_A_FILE, "slipway restore FILE");
     Action.Verb verb = Action.Verb.RESTORE;
     Route request = Route.of(kind, namespace).at(cluster).at("actions").at(verb.wireName());

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.cli.CommandFailure;
 import dev.slipway.cli.terminal.Shell;
-import dev.slipway.model.Limits;
+import dev.slipway.model.InputLimits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -29,7 +29,7 @@ final class SpecFile {
     this.name = name;
     this.folder = folder;
     // One byte past the limit is enough to be refused for it.
-    this.bytes = in.readNBytes(Limits.DEFAULT.requestBytes() + 1);
+    this.bytes = in.readNBytes(InputLimits.DEFAULT.requestBytes() + 1);
   }
 
   /** A file, the spec files of a folder, or standard input for {@code -}, each read in its turn. */

@@ -1,10 +1,10 @@
 package dev.slipway.cli.input;
 
 import dev.slipway.cli.terminal.Shell;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
-import dev.slipway.model.Limits;
-import dev.slipway.model.admission.Door;
-import dev.slipway.model.admission.Submitted;
+import dev.slipway.model.admission.Channel;
+import dev.slipway.model.admission.ValidDocument;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.admission.Violation;
 import dev.slipway.model.yaml.Document;
@@ -27,7 +27,7 @@ public final class Specs {
   private long bytes = 1;
 
   private long values = 1;
-  private List<Submitted> passed = List.of();
+  private List<ValidDocument> passed = List.of();
 
   private Specs() {}
 
@@ -59,7 +59,7 @@ public final class Specs {
     List<String> faults = new ArrayList<>(syntaxFaults);
     if (!entries.isEmpty() || syntaxFaults.isEmpty()) {
       List<Document> documents = entries.stream().map(Entry::document).toList();
-      Door door = Door.forUsers(defaultNamespace, Limits.DEFAULT);
+      Channel door = Channel.forUsers(defaultNamespace, InputLimits.DEFAULT);
       Validation validation = Validation.of(documents, door);
       passed = validation.passed();
       faults.addAll(located(validation.violations()));
@@ -69,7 +69,7 @@ public final class Specs {
   }
 
   /** The documents in which {@link #faults} found none, with their defaults filled in. */
-  public List<Submitted> passed() {
+  public List<ValidDocument> passed() {
     return passed;
   }
 
@@ -88,10 +88,11 @@ public final class Specs {
   }
 
   private Optional<String> pastLimit() {
-    Limits limits = Limits.DEFAULT;
+    InputLimits limits = InputLimits.DEFAULT;
     if (bytes > limits.requestBytes()) {
       return Optional.of(
-          "together the files are larger than the limit of " + Limits.size(limits.requestBytes()));
+          "together the files are larger than the limit of "
+              + InputLimits.size(limits.requestBytes()));
     }
     return values > limits.values()
         ? Optional.of(
@@ -103,7 +104,8 @@ public final class Specs {
 
   private void add(SpecFile file) {
     try {
-      for (Document document : Validation.flatten(Documents.read(file.bytes(), Limits.DEFAULT))) {
+      for (Document document :
+          Validation.flatten(Documents.read(file.bytes(), InputLimits.DEFAULT))) {
         FileUrls.anchor(document.content(), file.folder());
         entries.add(new Entry(file.name(), document));
         bytes += Json.bytes(document.content()).length + 1L;

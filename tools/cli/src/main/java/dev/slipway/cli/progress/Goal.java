@@ -9,7 +9,7 @@ import dev.slipway.cli.show.Obstacle;
 import dev.slipway.model.Action;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.util.List;
 
 /** What a command waits for of one resource. */

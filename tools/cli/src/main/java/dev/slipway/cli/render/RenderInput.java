@@ -6,13 +6,13 @@ import static java.util.stream.Collectors.toMap;
 import dev.slipway.cli.CommandFailure;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.admission.Submitted;
-import dev.slipway.model.admission.Submitted.Manifest;
-import dev.slipway.model.admission.Submitted.PlainSecret;
-import dev.slipway.model.kinds.ClusterSpec;
+import dev.slipway.model.admission.ValidDocument;
+import dev.slipway.model.admission.ValidDocument.Manifest;
+import dev.slipway.model.admission.ValidDocument.PlainSecret;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.MachineSpec;
-import dev.slipway.model.kinds.SecretKeyRef;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.talos.credentials.SecretsBundle;
 import java.util.Base64;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.Optional;
 
 /** One Cluster, its Machines, and the Secrets that stand in the same files. */
 public record RenderInput(Manifest cluster, List<Manifest> machines, List<PlainSecret> secrets) {
-  public static RenderInput of(List<Submitted> documents) {
+  public static RenderInput of(List<ValidDocument> documents) {
     List<Manifest> clusters = manifests(documents, Kinds.CLUSTER);
     if (clusters.size() != 1) {
       throw new CommandFailure(
@@ -96,7 +96,7 @@ public record RenderInput(Manifest cluster, List<Manifest> machines, List<PlainS
                                 new String(Base64.getDecoder().decode(entry.getValue()), UTF_8))));
   }
 
-  private static List<Manifest> manifests(List<Submitted> documents, Kind<?, ?> kind) {
+  private static List<Manifest> manifests(List<ValidDocument> documents, Kind<?, ?> kind) {
     return documents.stream()
         .filter(document -> document.key().kind().equals(kind.name()))
         .map(Manifest.class::cast)

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
-import dev.slipway.model.kinds.Address;
+import dev.slipway.model.kinds.host.Address;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.cli.terminal.Table;
 import dev.slipway.model.Kind;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.schema.Dialect;
-import dev.slipway.model.schema.Outline;
-import dev.slipway.model.schema.Outline.Member;
-import dev.slipway.model.schema.Outlines;
+import dev.slipway.model.schema.JsonSchemaWriter;
+import dev.slipway.model.schema.KindSchemas;
+import dev.slipway.model.schema.TypeSchema;
+import dev.slipway.model.schema.TypeSchema.Member;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +24,7 @@ public record Explanation(String path, Member member) {
 
   public static Explanation of(Kind<?, ?> kind) {
     return new Explanation(
-        kind.name(), new Member(Outlines.resource(kind), "", false, null, false));
+        kind.name(), new Member(KindSchemas.resource(kind), "", false, null, false));
   }
 
   public static List<String> ofKinds() {
@@ -49,11 +49,11 @@ public record Explanation(String path, Member member) {
   }
 
   public JsonNode schema() {
-    return Dialect.OUTPUT.write(member.type());
+    return JsonSchemaWriter.OUTPUT.write(member.type());
   }
 
   public List<String> lines(boolean recursive) {
-    Outline held = member.type().innermost();
+    TypeSchema held = member.type().innermost();
     List<String> lines = new ArrayList<>(List.of(heading(path, member), ""));
     lines.addAll(wrapped((member.description() + " " + held.description()).strip(), INDENT));
     if (!held.choices().isEmpty()) {
@@ -73,7 +73,7 @@ public record Explanation(String path, Member member) {
   }
 
   private static void addFields(
-      Outline holder, String indent, boolean recursive, List<String> lines) {
+      TypeSchema holder, String indent, boolean recursive, List<String> lines) {
     holder
         .members()
         .forEach(
@@ -98,7 +98,7 @@ public record Explanation(String path, Member member) {
         + (fallback == null || fallback.isObject() ? "" : ", default " + fallback);
   }
 
-  private static String typeOf(Outline type) {
+  private static String typeOf(TypeSchema type) {
     return switch (type.form()) {
       case LIST -> "list of " + typeOf(requireNonNull(type.element()));
       case MAP -> "map of " + typeOf(requireNonNull(type.element()));

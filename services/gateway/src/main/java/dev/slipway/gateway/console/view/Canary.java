@@ -3,8 +3,8 @@ package dev.slipway.gateway.console.view;
 import dev.slipway.model.Durations;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.util.List;
 import java.util.stream.IntStream;
 

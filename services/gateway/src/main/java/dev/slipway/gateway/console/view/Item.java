@@ -6,7 +6,7 @@ import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.util.Comparator;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.slipway.gateway.console.view;
 
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.RolloutStatus.Reading;
-import dev.slipway.model.kinds.RolloutStatus.Readings;
-import dev.slipway.model.kinds.RolloutStatus.Verdict;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Reading;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Readings;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.console.view;
 
-import dev.slipway.model.kinds.RolloutStatus.Reading;
-import dev.slipway.model.kinds.RolloutStatus.Readings;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Reading;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Readings;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.slipway.model.Resource;
-import dev.slipway.model.kinds.HostStatus;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.host.HostStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeMap;

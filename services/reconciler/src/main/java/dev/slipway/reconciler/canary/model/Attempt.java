@@ -1,9 +1,9 @@
 package dev.slipway.reconciler.canary.model;
 
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.model.kinds.ApplicationSpec;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.RolloutSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.reconciler.plan.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.canary.model;
 
-import dev.slipway.common.loop.Report;
-import dev.slipway.model.kinds.ApplicationStatus;
-import dev.slipway.model.kinds.ApplicationStatus.PromotionStage;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.common.controller.Report;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.application.ApplicationStatus.PromotionStage;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;

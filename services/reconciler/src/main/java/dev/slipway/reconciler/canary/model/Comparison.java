@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.fields.IgnoredFields;
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.plan.Plan;
 import dev.slipway.reconciler.plan.Plan.Item;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.slipway.reconciler.canary.model;
 
 import dev.slipway.model.Durations;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutSpec.Ended;
-import dev.slipway.model.kinds.RolloutSpec.Reached;
-import dev.slipway.model.kinds.RolloutStatus.Wanted;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Ended;
+import dev.slipway.model.kinds.promotion.RolloutSpec.Reached;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.slipway.reconciler.canary.model;
 
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Digests;
-import dev.slipway.model.kinds.QueryTemplate;
+import dev.slipway.model.kinds.promotion.QueryTemplate;
 import java.util.List;
 
 /**

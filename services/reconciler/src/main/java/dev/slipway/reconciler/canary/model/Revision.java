@@ -1,6 +1,6 @@
 package dev.slipway.reconciler.canary.model;
 
-import dev.slipway.model.kinds.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.source.Rendering;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.slipway.reconciler.canary.model;
 
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.util.Optional;
 
 /**

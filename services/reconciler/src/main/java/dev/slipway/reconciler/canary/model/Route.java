@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.RolloutStatus.Wanted;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import dev.slipway.reconciler.plan.Plan;
 import java.util.Comparator;
 import java.util.List;

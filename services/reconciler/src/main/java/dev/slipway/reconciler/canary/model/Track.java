@@ -2,7 +2,7 @@ package dev.slipway.reconciler.canary.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.kube.health.Health;
-import dev.slipway.model.kinds.RolloutStatus.Wanted;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;

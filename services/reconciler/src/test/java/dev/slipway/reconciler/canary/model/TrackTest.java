@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.health.Health;
-import dev.slipway.model.kinds.RolloutSpec;
-import dev.slipway.model.kinds.RolloutStatus.Wanted;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

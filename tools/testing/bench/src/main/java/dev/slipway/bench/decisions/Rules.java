@@ -1,9 +1,9 @@
 package dev.slipway.bench.decisions;
 
-import dev.slipway.model.kinds.PrometheusRef;
-import dev.slipway.model.kinds.PromotionPolicySpec;
-import dev.slipway.model.kinds.PromotionPolicySpec.Objective;
-import dev.slipway.model.kinds.PromotionPolicySpec.Step;
+import dev.slipway.model.kinds.promotion.PrometheusRef;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Step;
 import dev.slipway.promotion.evidence.Observation;
 import dev.slipway.promotion.evidence.Past;
 import dev.slipway.promotion.evidence.Tally;

@@ -5,19 +5,19 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.bench.Benchmark;
 import dev.slipway.bench.Settings;
 import dev.slipway.bench.Table;
-import dev.slipway.model.Limits;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.InputLimits;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Validation;
-import dev.slipway.model.kinds.Disruption;
-import dev.slipway.model.kinds.HostCare;
-import dev.slipway.model.kinds.HostSelector;
-import dev.slipway.model.kinds.HostStatus;
-import dev.slipway.model.kinds.Image;
-import dev.slipway.model.kinds.MachinePoolSpec;
-import dev.slipway.model.kinds.MachineTemplateSpec;
-import dev.slipway.model.kinds.Membership;
-import dev.slipway.model.kinds.ObjectRef;
-import dev.slipway.model.kinds.TalosConfig;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.host.HostPolicy;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.pool.Disruption;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pools.plan.Goal;
 import dev.slipway.pools.plan.Host;
@@ -55,7 +55,7 @@ public final class PlannerBenchmark implements Benchmark {
       """;
   private static final MachinePoolSpec SPEC =
       (MachinePoolSpec)
-          Validation.of(Documents.read(SPECS), Door.forUsers("default", Limits.DEFAULT))
+          Validation.of(Documents.read(SPECS), Channel.forUsers("default", InputLimits.DEFAULT))
               .manifests()
               .get(0)
               .spec();
@@ -110,8 +110,9 @@ public final class PlannerBenchmark implements Benchmark {
     Roster made = empty.plan().roster();
     List<Host> held = hosts(size, false);
     Map<String, Sight> sights = new HashMap<>();
-    Membership.Standing done =
-        new Membership.Standing(Membership.Orders.FIRST, HostCare.NONE, List.of(), 0, 0, false);
+    PoolMembership.Standing done =
+        new PoolMembership.Standing(
+            PoolMembership.Orders.FIRST, HostPolicy.NONE, List.of(), 0, 0, false);
     for (int at = 0; at < size; at++) {
       sights.put(
           made.members().get(at).name(),
@@ -130,8 +131,8 @@ public final class PlannerBenchmark implements Benchmark {
   }
 
   private static Goal goal(int size, String template) {
-    Membership.Pins pins =
-        new Membership.Pins(
+    PoolMembership.Pins pins =
+        new PoolMembership.Pins(
             "v1.12.6",
             "v1.34.3",
             new Image(

@@ -1,6 +1,6 @@
 package dev.slipway.bench.probes;
 
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
 import dev.slipway.pki.KeyType;

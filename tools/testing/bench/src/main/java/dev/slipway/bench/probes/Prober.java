@@ -2,8 +2,8 @@ package dev.slipway.bench.probes;
 
 import dev.slipway.model.Field;
 import dev.slipway.model.Json;
-import dev.slipway.model.admission.Shape;
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.admission.StructureCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pools.probe.Probes;
 import dev.slipway.pools.probe.Target;
@@ -79,7 +79,8 @@ public final class Prober {
     String yaml =
         "{checkIntervalSec: %s, %s: {port: %s, %s}}"
             .formatted(INTERVAL_SEC, job.type().field(), job.port(), options);
-    return Shape.bind(Documents.read(yaml).get(0).content(), PoolHealthCheck.class, Field.root())
+    return StructureCheck.bind(
+            Documents.read(yaml).get(0).content(), PoolHealthCheck.class, Field.root())
         .orElseThrow();
   }
 }

@@ -6,7 +6,7 @@ import dev.slipway.bench.Table;
 import dev.slipway.bench.probes.Prober.Job;
 import dev.slipway.bench.probes.Prober.Usage;
 import dev.slipway.model.Json;
-import dev.slipway.model.kinds.PoolHealthCheck;
+import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.servers.process.Jvm;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

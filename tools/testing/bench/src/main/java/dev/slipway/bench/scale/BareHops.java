@@ -2,7 +2,7 @@ package dev.slipway.bench.scale;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.servers.postgres.PostgresServer;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -36,7 +36,7 @@ final class BareHops implements AutoCloseable {
     this.publisher = publisher;
     Map<String, Object> brokers = deployment.kafka();
     try (Admin admin = Admin.create(brokers)) {
-      Kafka.answer(
+      KafkaClients.answer(
           admin
               .createTopics(
                   Stream.of(FIRST, SECOND).map(name -> new NewTopic(name, 1, (short) 1)).toList())

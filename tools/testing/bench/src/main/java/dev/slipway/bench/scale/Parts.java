@@ -4,7 +4,7 @@ import dev.slipway.bench.Settings;
 import dev.slipway.bench.Table;
 import dev.slipway.bench.scale.Meter.Cost;
 import dev.slipway.bench.scale.Publisher.Version;
-import dev.slipway.common.shard.Shards;
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.model.Json;
 import dev.slipway.process.Threads;
 import java.time.Duration;
@@ -117,7 +117,7 @@ record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
     List<Integer> all = Fleet.numbers(0, fleet.size.clusters());
     deployment.up(2);
     for (String process : List.of(SECOND, "talos-2", "inventory-2")) {
-      fleet.awaitMetric(process, SHARDS_HELD, held -> held == Shards.COUNT / 2.0);
+      fleet.awaitMetric(process, SHARDS_HELD, held -> held == KafkaClients.SHARDS / 2.0);
       fleet.awaitQuiet(process);
     }
     double firstBefore = deployment.metric(FIRST, CHANGES);
@@ -142,7 +142,7 @@ record Parts(Fleet fleet, Meter meter, Settings settings, Table table) {
           long start = System.nanoTime();
           deployment.freeze(SECOND);
           List<Version> changed = Fleet.each(all, 1, fleet::changeApplication);
-          fleet.awaitMetric(FIRST, SHARDS_HELD, held -> held == Shards.COUNT);
+          fleet.awaitMetric(FIRST, SHARDS_HELD, held -> held == KafkaClients.SHARDS);
           takeoverRow("One stops; the other holds every shard after", start, "");
           fleet.awaitEach(changed, version -> fleet.writtenAt(version).isPresent());
           takeoverRow(

@@ -1,6 +1,6 @@
 package dev.slipway.bench.scale;
 
-import dev.slipway.common.kafka.Kafka;
+import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.util.HashMap;
@@ -48,7 +48,7 @@ final class Tail implements AutoCloseable {
     } catch (InterruptException closed) {
       Thread.currentThread().interrupt();
     } finally {
-      Kafka.close(consumer, Duration.ZERO);
+      KafkaClients.close(consumer, Duration.ZERO);
     }
   }
 }

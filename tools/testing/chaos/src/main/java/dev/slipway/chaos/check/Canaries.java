@@ -4,7 +4,7 @@ import dev.slipway.chaos.evidence.Evidence;
 import dev.slipway.chaos.work.Entry;
 import dev.slipway.model.event.StatusUpdate;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.slipway.chaos.site.Patience;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.RolloutStatus;
+import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

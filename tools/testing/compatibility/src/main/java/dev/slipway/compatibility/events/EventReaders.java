@@ -5,13 +5,13 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.compatibility.Losses;
 import dev.slipway.model.Desired;
+import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
-import dev.slipway.model.Limits;
 import dev.slipway.model.Spec;
 import dev.slipway.model.Status;
 import dev.slipway.model.admission.Accepted;
-import dev.slipway.model.admission.Door;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Problem;
 import dev.slipway.model.admission.Validation;
 import dev.slipway.model.apply.ApplyResult;
@@ -69,10 +69,10 @@ public final class EventReaders {
 
   /** Admission refuses a field that it does not know, so only the spec needs a comparison. */
   private static JsonNode admitted(String topic, JsonNode resource) {
-    Door door =
+    Channel door =
         topic.equals(Topics.DEFAULT.childSpec())
-            ? Door.forServices(Limits.DEFAULT)
-            : Door.forUsers("default", Limits.DEFAULT);
+            ? Channel.forServices(InputLimits.DEFAULT)
+            : Channel.forUsers("default", InputLimits.DEFAULT);
     Validation validation = Validation.of(List.of(Document.of(resource)), door);
     if (!validation.violations().isEmpty()) {
       throw new IllegalArgumentException(Json.text(validation.violations()));

@@ -1,0 +1,181 @@
+package dev.slipway.helm.render;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.helm.generated.Derivation;
+import dev.slipway.helm.generated.GeneratedField;
+import dev.slipway.helm.generated.GeneratedValues;
+import dev.slipway.kube.api.ObjectId;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The objects of one run of helm, with the fields that other runs have shown to be generated. */
+record TrialRendering(List<RenderedObject> objects, Map<String, Derivation> derivations) {
+
+  /** Finds how the hashes and ciphertexts in the generated fields of some objects came about. */
+  interface Explainer {
+    Map<String, Derivation> explain(List<RenderedObject> objects, List<GeneratedField> fields);
+  }
+
+  static TrialRendering of(
+      List<RenderedObject> objects, List<List<RenderedObject>> others, Explainer explainer) {
+    List<List<Optional<RenderedObject>>> twins =
+        others.stream().map(other -> twins(objects, other)).toList();
+    return withFields(
+        objects,
+        index ->
+            GeneratedField.between(
+                objects.get(index).content(),
+                twins.stream()
+                    .flatMap(other -> other.get(index).stream())
+                    .map(RenderedObject::content)
+                    .toList()),
+        explainer);
+  }
+
+  /** The same fields in another run's objects. */
+  TrialRendering movedTo(List<RenderedObject> others, Explainer explainer) {
+    List<Optional<RenderedObject>> twins = twins(others, objects);
+    return withFields(
+        others,
+        index ->
+            twins
+                .get(index)
+                .map(twin -> fieldsIn(others.get(index).content(), twin))
+                .orElse(List.of()),
+        explainer);
+  }
+
+  /** Another run's objects, with this one's generated values put into them. */
+  TrialRendering givenTo(List<RenderedObject> others, Explainer explainer) {
+    TrialRendering moved = movedTo(others, explainer);
+    List<Optional<RenderedObject>> twins = twins(others, objects);
+    List<GeneratedValues.Subject> subjects = new ArrayList<>();
+    for (int index = 0; index < others.size(); index++) {
+      RenderedObject object = moved.objects.get(index);
+      twins
+          .get(index)
+          .ifPresent(
+              twin ->
+                  subjects.add(
+                      new GeneratedValues.Subject(
+                          object.content(),
+                          object.generated(),
+                          twin.content(),
+                          field -> false,
+                          false)));
+    }
+    GeneratedValues.keep(subjects, moved.derivations);
+    return movedTo(others, explainer);
+  }
+
+  /** For a run that differs from the other only by what it found of the release's own objects. */
+  TrialRendering withStableOf(TrialRendering other) {
+    Iterator<Optional<RenderedObject>> twins = twins(objects, other.objects).iterator();
+    List<RenderedObject> same = new ArrayList<>();
+    for (RenderedObject object : objects) {
+      same.add(
+          new RenderedObject(
+              object.origin(),
+              object.content(),
+              twins.next().orElse(object).stable(),
+              object.generated()));
+    }
+    return new TrialRendering(same, derivations);
+  }
+
+  /** With the fields that another look at the very same objects has found. */
+  TrialRendering plus(TrialRendering other, Explainer explainer) {
+    return withFields(
+        objects,
+        index -> {
+          Map<JsonPointer, GeneratedField> fields = new LinkedHashMap<>();
+          Stream.of(this, other)
+              .flatMap(draw -> draw.objects.get(index).generated().stream())
+              .forEach(field -> fields.putIfAbsent(field.pointer(), field));
+          return List.copyOf(fields.values());
+        },
+        explainer);
+  }
+
+  boolean hasAffix() {
+    return objects.stream()
+        .flatMap(object -> object.generated().stream())
+        .anyMatch(GeneratedField::hasAffix);
+  }
+
+  List<ObjectNode> stable() {
+    return objects.stream().map(RenderedObject::stable).toList();
+  }
+
+  @Override
+  public String toString() {
+    return "Draw";
+  }
+
+  private static List<GeneratedField> fieldsIn(ObjectNode object, RenderedObject twin) {
+    return twin.generated().stream()
+        .flatMap(field -> field.movedTo(twin.content(), object).stream())
+        .toList();
+  }
+
+  private static TrialRendering withFields(
+      List<RenderedObject> objects,
+      IntFunction<List<GeneratedField>> fieldsOf,
+      Explainer explainer) {
+    List<List<GeneratedField>> fields =
+        IntStream.range(0, objects.size()).mapToObj(fieldsOf).toList();
+    List<GeneratedField> all = fields.stream().flatMap(List::stream).toList();
+    Map<String, Derivation> derivations = explainer.explain(objects, all);
+    Map<String, String> givenByValue = GeneratedValues.given(derivations, all);
+    List<RenderedObject> marked = new ArrayList<>();
+    for (int index = 0; index < objects.size(); index++) {
+      RenderedObject object = objects.get(index);
+      marked.add(
+          new RenderedObject(
+              object.origin(),
+              object.content(),
+              GeneratedValues.masked(object.content(), fields.get(index), givenByValue),
+              fields.get(index)));
+    }
+    return new TrialRendering(marked, derivations);
+  }
+
+  /** For each object, its twin in another run: by name, or else by its place in its template. */
+  private static List<Optional<RenderedObject>> twins(
+      List<RenderedObject> run, List<RenderedObject> otherRun) {
+    Map<ObjectId, RenderedObject> byId = new HashMap<>();
+    otherRun.forEach(other -> byId.put(ObjectId.of(other.content()), other));
+    Set<ObjectId> ids = run.stream().map(object -> ObjectId.of(object.content())).collect(toSet());
+    Map<List<String>, Deque<RenderedObject>> renamed =
+        otherRun.stream()
+            .filter(other -> !ids.contains(ObjectId.of(other.content())))
+            .collect(groupingBy(TrialRendering::place, toCollection(ArrayDeque::new)));
+    List<Optional<RenderedObject>> twins = new ArrayList<>();
+    for (RenderedObject object : run) {
+      twins.add(
+          Optional.ofNullable(byId.get(ObjectId.of(object.content())))
+              .or(() -> Optional.ofNullable(renamed.get(place(object))).map(Deque::poll)));
+    }
+    return twins;
+  }
+
+  private static List<String> place(RenderedObject object) {
+    return List.of(object.origin(), object.content().path("kind").asText());
+  }
+}

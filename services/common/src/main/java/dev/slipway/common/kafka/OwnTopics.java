@@ -1,8 +1,0 @@
-package dev.slipway.common.kafka;
-
-import java.util.List;
-
-/** A bean that names topics which only its service knows of. They are made like the shared ones. */
-public interface OwnTopics {
-  List<String> names();
-}

@@ -1,0 +1,61 @@
+package dev.slipway.common.kube;
+
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.model.apply.Outcome;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+
+/** Whether a workload cluster can be called. */
+public sealed interface ClusterAccess {
+
+  /**
+   * There is a client, which does not mean that the cluster answers. The client is shared, so never
+   * close it; when the credentials change it is closed and replaced, and watches must move over.
+   *
+   * @param clusterUid tells this cluster from an earlier one of its name
+   */
+  record Granted(ClusterId cluster, String clusterUid, KubernetesClient client, String kubeconfig)
+      implements ClusterAccess {
+    @Override
+    public String toString() {
+      return "Granted[" + cluster + "]";
+    }
+  }
+
+  /**
+   * There is none yet. {@code cause} is for the apply result; the rest is for the Ready condition.
+   */
+  record Denied(Outcome.Reason cause, String reason, String message, String advice)
+      implements ClusterAccess {
+    static final String UNREACHABLE = "ClusterUnreachable";
+    private static final Duration SECRET_RECHECK = Duration.ofSeconds(5);
+
+    /** For a failure that concerns the whole cluster. */
+    public static Denied of(ApiFailure failure, String cluster) {
+      return failure.unauthorized() || failure.forbidden()
+          ? new Denied(
+              Outcome.Reason.NO_CREDENTIALS,
+              "CredentialsRefused",
+              "The cluster " + cluster + " does not accept the credentials of its kubeconfig",
+              "Apply the kubeconfig's Secret with valid credentials.")
+          : new Denied(
+              Outcome.Reason.NO_BINDING,
+              UNREACHABLE,
+              "The API of the cluster " + cluster + " does not answer: " + failure.message(),
+              "Check that its API server runs, and that Slipway can reach it.");
+    }
+
+    /**
+     * The report of a run that can do nothing else. Secrets are not watched, so a missing one is
+     * looked for again.
+     */
+    public Report report(String phase) {
+      Report waiting = Report.waiting(phase, reason, message, advice);
+      return cause == Outcome.Reason.NO_CREDENTIALS
+          ? waiting.recheckAfter(SECRET_RECHECK)
+          : waiting;
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package dev.slipway.common.loop;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.common.shard.Lease;
+import dev.slipway.common.store.DeletedKeys;
+import dev.slipway.common.store.RestoreMark;
+import dev.slipway.common.store.Transaction;
+import dev.slipway.common.table.TopicTable;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.event.StatusUpdate;
+import io.opentelemetry.context.Context;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * One resource's row, kept in memory for as long as its lease lasts. Every write is fenced, and
+ * commits with the events that tell of it. Only the key's own runs use it, so it needs no lock.
+ */
+final class ResourceState {
+  private final ServiceContext workplace;
+  private final ResourceKey key;
+  private final Lease lease;
+  private final ChildRequests childRequests = new ChildRequests();
+  private final TimeToReady readyClock = new TimeToReady();
+  private SavedState saved;
+  private ObservedSequences seen;
+  private long statusSequence;
+  private boolean hasRow;
+  private boolean trusted = true;
+  private boolean compared;
+
+  private ResourceState(
+      ServiceContext workplace, ResourceKey key, Lease lease, StateRows.Loaded loaded) {
+    Optional<StateRow> row = loaded.row();
+    this.workplace = workplace;
+    this.key = key;
+    this.lease = lease;
+    this.saved = row.map(StateRow::saved).orElse(SavedState.nothing(""));
+    this.statusSequence = row.map(found -> found.statusSequence).orElse(0L);
+    this.seen =
+        row.flatMap(StateRow::seen).orElseGet(() -> ObservedSequences.of(key, loaded.grave()));
+    this.hasRow = row.isPresent();
+  }
+
+  static ResourceState load(ServiceContext workplace, ResourceKey key, Lease lease) {
+    return new ResourceState(workplace, key, lease, workplace.rows().load(key));
+  }
+
+  /**
+   * Takes the topic's status if the row is from an older backup. It tells what has been done since,
+   * such as a restart, which must not be done again.
+   */
+  void catchUpAfter(RestoreMark restore, boolean dropsProgress) {
+    workplace
+        .tables()
+        .statuses()
+        .entry(key)
+        .filter(entry -> entry.sequence() > statusSequence && restore.cameAfter(entry.sequence()))
+        .map(TopicTable.Entry::value)
+        .ifPresent(newer -> saved = saved.catchingUp(newer, dropsProgress));
+  }
+
+  /** False once a commit has failed, since the row may or may not have changed. */
+  boolean validUnder(Lease current) {
+    return trusted && lease.equals(current);
+  }
+
+  Lease lease() {
+    return lease;
+  }
+
+  SavedState saved() {
+    return saved;
+  }
+
+  /** What the runs so far have read, the present one too. */
+  ObservedSequences seen() {
+    return seen;
+  }
+
+  void beginRun(long desiredSequence) {
+    seen = seen.carriedOver(key, desiredSequence, workplace.tables());
+    childRequests.beginRun();
+  }
+
+  TimeToReady readyClock() {
+    return readyClock;
+  }
+
+  ChildRequests childRequests() {
+    return childRequests;
+  }
+
+  /**
+   * A name that is used again is a new thing, and inherits nothing. Returns whether there was an
+   * earlier one.
+   */
+  boolean belongTo(String uid) {
+    boolean replaced = !saved.uid().isEmpty() && !saved.uid().equals(uid);
+    if (!saved.uid().equals(uid)) {
+      saved = SavedState.nothing(uid);
+    }
+    return replaced;
+  }
+
+  /**
+   * Whether the status topic lacks the saved status. Past the first look, a lower sequence only
+   * means that it is on its way. A higher one is the tombstone of an earlier resource of this name.
+   */
+  boolean topicNeedsStatus() {
+    TopicTable<StatusUpdate> statuses = workplace.tables().statuses();
+    boolean needed =
+        compared
+            ? statuses
+                .entry(key)
+                .filter(entry -> entry.damaged() || entry.sequence() > statusSequence)
+                .isPresent()
+            : !statuses.holds(key, statusSequence);
+    compared = true;
+    return needed && saved.status() != null;
+  }
+
+  void commit(SavedState next, boolean publishStatus, Consumer<Transaction> events) {
+    trusted = false;
+    // Another run's thread may do the writing, so the events take their span along.
+    statusSequence =
+        workplace
+            .rows()
+            .write(
+                new StateRows.Write(
+                    lease,
+                    hasRow ? saved : null,
+                    next,
+                    Context.current()
+                        .wrapFunction(
+                            transaction -> {
+                              events.accept(transaction);
+                              long sequence =
+                                  publishStatus ? publishStatus(transaction, next) : statusSequence;
+                              return new StateRow(key, lease.shard(), next, sequence, seen);
+                            })));
+    saved = next;
+    hasRow = true;
+    trusted = true;
+  }
+
+  /**
+   * Drops the row and the status of a resource that is gone. Its name may be in use again by now,
+   * in another shard, which this lease does not guard.
+   */
+  void erase() {
+    boolean statusLingers =
+        workplace
+            .tables()
+            .statuses()
+            .entry(key)
+            .filter(entry -> entry.value() != null || entry.damaged())
+            .isPresent();
+    if (hasRow || statusLingers) {
+      trusted = false;
+      long deadBelow =
+          workplace
+              .tables()
+              .desired()
+              .entry(key)
+              .map(TopicTable.Entry::sequence)
+              .orElse(seen.desiredOf(key));
+      workplace
+          .store()
+          .write(
+              transaction -> {
+                lease.fence(transaction);
+                transaction.execute(
+                    "delete from StateRow where resourceKey = ?1 and uid = ?2",
+                    key.toString(),
+                    saved.uid());
+                DeletedKeys.dig(transaction, key, deadBelow);
+                if (transaction.find(StateRow.class, key.toString()).isEmpty()) {
+                  transaction.tombstone(workplace.topics().status(), key);
+                }
+              });
+    }
+  }
+
+  private long publishStatus(Transaction transaction, SavedState next) {
+    long sequence = transaction.nextSequence();
+    StatusUpdate update = StatusUpdate.of(key, next.uid(), requireNonNull(next.status()));
+    transaction.publish(
+        workplace.topics().status(),
+        key.toString(),
+        transaction.event(EventTypes.STATUS, key.toString(), sequence, update));
+    return sequence;
+  }
+}

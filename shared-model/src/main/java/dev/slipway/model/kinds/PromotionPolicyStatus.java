@@ -1,4 +1,0 @@
-package dev.slipway.model.kinds;
-
-/** A policy has nothing to report beyond being stored. */
-public record PromotionPolicyStatus() {}

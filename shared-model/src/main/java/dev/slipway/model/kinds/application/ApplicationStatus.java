@@ -1,0 +1,84 @@
+package dev.slipway.model.kinds.application;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which revision an Application is at, and how its objects fare.
+ *
+ * @param history the last revisions that were applied in full, newest first
+ * @param promotion set while a revision is on its way through a canary, or kept back by one
+ */
+public record ApplicationStatus(
+    @Nullable String revision,
+    @Nullable SyncState sync,
+    @Nullable HealthState health,
+    List<Synced> history,
+    @Nullable Promotion promotion) {
+  public ApplicationStatus(
+      @Nullable String revision,
+      @Nullable SyncState sync,
+      @Nullable HealthState health,
+      List<Synced> history) {
+    this(revision, sync, health, history, null);
+  }
+
+  /**
+   * How a revision fares that is not the stable one yet.
+   *
+   * @param weight the share of the traffic that its canary really gets, in percent
+   */
+  public record Promotion(
+      PromotionStage stage, String revision, @Nullable String rollout, @Nullable Double weight) {}
+
+  /** Where a revision is on its way to being stable. */
+  public enum PromotionStage {
+    @JsonProperty("Pending")
+    PENDING,
+    @JsonProperty("Canary")
+    CANARY,
+    @JsonProperty("Promoting")
+    PROMOTING,
+    @JsonProperty("Withdrawing")
+    WITHDRAWING,
+    @JsonProperty("RolledBack")
+    ROLLED_BACK
+  }
+
+  /**
+   * A revision, and when and why it was applied.
+   *
+   * @param healthy whether all its objects became healthy; left out if that is not known
+   */
+  public record Synced(
+      String revision, Instant syncedAt, String trigger, @Nullable Boolean healthy) {
+
+    public Synced(String revision, Instant syncedAt, String trigger) {
+      this(revision, syncedAt, trigger, null);
+    }
+  }
+
+  /** Whether the cluster matches the source. */
+  public enum SyncState {
+    @JsonProperty("Synced")
+    SYNCED,
+    @JsonProperty("OutOfSync")
+    OUT_OF_SYNC
+  }
+
+  /** The health of the least healthy object. */
+  public enum HealthState {
+    @JsonProperty("Healthy")
+    HEALTHY,
+    @JsonProperty("Suspended")
+    SUSPENDED,
+    @JsonProperty("Progressing")
+    PROGRESSING,
+    @JsonProperty("Missing")
+    MISSING,
+    @JsonProperty("Degraded")
+    DEGRADED
+  }
+}

@@ -1,0 +1,5 @@
+/** Application. */
+@NullMarked
+package dev.slipway.model.kinds.application;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,172 @@
+package dev.slipway.model.kinds.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Default;
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+import dev.slipway.model.SetOnce;
+import dev.slipway.model.Spec;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.pool.FixedOrPercent;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Talos cluster. Its Machines name it in their {@code clusterRef}.
+ *
+ * @param talosVersion the Talos that nodes run; {@code v1.12} takes any patch release
+ * @param kubernetesVersion one that this Talos supports, such as {@code v1.34.3}
+ * @param installerImage what installs and upgrades Talos; without a tag it follows {@code
+ *     talosVersion}
+ * @param controlPlaneConfig how the control planes' machine config is made
+ * @param workerConfig how the workers' machine config is made
+ * @param deletionProtection while it is on, neither the Cluster nor its last control plane can be
+ *     deleted
+ * @param maxUnavailableWorkers how many workers of all pools may be down at once for changes: a
+ *     number, or a share such as {@code 25%}
+ */
+public record ClusterSpec(
+    Endpoint controlPlaneEndpoint,
+    String talosVersion,
+    String kubernetesVersion,
+    Image talosImage,
+    @Nullable String installerImage,
+    @Default("{}") Network clusterNetwork,
+    @Default("{}") TalosConfig controlPlaneConfig,
+    @Default("{}") TalosConfig workerConfig,
+    @SetOnce @Nullable SecretsRef secretsRef,
+    @Nullable EtcdBackup etcdBackup,
+    @Default("true") boolean deletionProtection,
+    @Nullable JsonNode maxUnavailableWorkers)
+    implements Spec {
+  static final Pattern TALOS_VERSION = Pattern.compile("v\\d{1,4}\\.\\d{1,4}(\\.\\d{1,4})?");
+  private static final Pattern KUBERNETES_VERSION =
+      Pattern.compile("v\\d{1,4}\\.\\d{1,4}\\.\\d{1,4}");
+  private static final Pattern COUNT_OR_SHARE = Pattern.compile("[1-9]\\d{0,4}|([1-9]\\d?|100)%");
+
+  public ClusterSpec(
+      Endpoint controlPlaneEndpoint,
+      String talosVersion,
+      String kubernetesVersion,
+      Image talosImage,
+      @Nullable String installerImage,
+      Network clusterNetwork,
+      TalosConfig controlPlaneConfig,
+      TalosConfig workerConfig,
+      @Nullable SecretsRef secretsRef,
+      @Nullable EtcdBackup etcdBackup,
+      boolean deletionProtection) {
+    this(
+        controlPlaneEndpoint,
+        talosVersion,
+        kubernetesVersion,
+        talosImage,
+        installerImage,
+        clusterNetwork,
+        controlPlaneConfig,
+        workerConfig,
+        secretsRef,
+        etcdBackup,
+        deletionProtection,
+        null);
+  }
+
+  /**
+   * Where the Kubernetes API answers.
+   *
+   * @param host the name or address of your VIP or load balancer
+   * @param port its port
+   */
+  public record Endpoint(String host, @Default("6443") int port) {
+    void check(Field endpoint) {
+      Formats.host(host, endpoint.at("host"));
+      endpoint.at("port").require(port >= 1 && port <= 65535, "must be from 1 to 65535");
+    }
+
+    public String url() {
+      return "https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+  }
+
+  /**
+   * A Secret in the Cluster's namespace that holds what {@code talosctl gen secrets} wrote.
+   *
+   * @param name the Secret's name
+   */
+  public record SecretsRef(String name) {}
+
+  /**
+   * The cluster's address ranges and DNS domain.
+   *
+   * @param dnsDomain the domain of Services' names
+   * @param podSubnets the ranges of Pods' addresses, in CIDR form
+   * @param serviceSubnets the ranges of Services' addresses, in CIDR form
+   */
+  public record Network(
+      @Default("\"cluster.local\"") String dnsDomain,
+      @Default("[\"10.244.0.0/16\"]") List<String> podSubnets,
+      @Default("[\"10.96.0.0/12\"]") List<String> serviceSubnets) {
+    void check(Field network) {
+      Formats.objectName(dnsDomain, network.at("dnsDomain"));
+      subnets(podSubnets, network.at("podSubnets"));
+      subnets(serviceSubnets, network.at("serviceSubnets"));
+    }
+
+    private static void subnets(List<String> subnets, Field field) {
+      field.require(!subnets.isEmpty() && subnets.size() <= 4, "must have 1 to 4 entries");
+      field.each(subnets, Formats::cidr);
+    }
+  }
+
+  @Override
+  public void check(Field spec) {
+    controlPlaneEndpoint.check(spec.at("controlPlaneEndpoint"));
+    spec.at("talosVersion")
+        .require(TALOS_VERSION.matcher(talosVersion).matches(), "must look like v1.12 or v1.12.6");
+    spec.at("kubernetesVersion")
+        .require(KUBERNETES_VERSION.matcher(kubernetesVersion).matches(), "must look like v1.34.3");
+    if (TALOS_VERSION.matcher(talosVersion).matches()
+        && KUBERNETES_VERSION.matcher(kubernetesVersion).matches()) {
+      TalosRelease.check(talosVersion, kubernetesVersion, spec);
+    }
+    talosImage.check(spec.at("talosImage"));
+    if (installerImage != null) {
+      InstallerImages.check(installerImage, talosVersion, spec.at("installerImage"));
+    }
+    if (secretsRef != null) {
+      Formats.objectName(secretsRef.name(), spec.at("secretsRef").at("name"));
+    }
+    if (etcdBackup != null) {
+      etcdBackup.check(spec.at("etcdBackup"));
+    }
+    spec.at("maxUnavailableWorkers")
+        .require(
+            maxUnavailableWorkers == null
+                || maxUnavailableWorkers.isNull()
+                || COUNT_OR_SHARE.matcher(maxUnavailableWorkers.asText()).matches(),
+            "must be a number from 1 up, or a share from 1% to 100%");
+    clusterNetwork.check(spec.at("clusterNetwork"));
+    controlPlaneConfig.check(MachineSpec.Role.CONTROLPLANE, spec.at("controlPlaneConfig"));
+    workerConfig.check(MachineSpec.Role.WORKER, spec.at("workerConfig"));
+  }
+
+  /** How many of so many workers may be down at once. A share rounds down, but not to 0. */
+  public int unavailableWorkers(int workers) {
+    String given = maxUnavailableWorkers == null ? "100%" : maxUnavailableWorkers.asText("100%");
+    int number = Integer.parseInt(given.replace("%", ""));
+    return Math.max(
+        1, given.endsWith("%") ? FixedOrPercent.percent(number).roundedDown(workers) : number);
+  }
+
+  /** The image that installs {@code talosVersion}, with its tag or digest. */
+  public String installer() {
+    return InstallerImages.reference(installerImage, talosVersion);
+  }
+
+  @Override
+  public Optional<String> cluster(String resourceName) {
+    return Optional.of(resourceName);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.slipway.model.kinds.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.slipway.model.Field;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * The minor releases of Talos that Slipway makes configs for, and the Kubernetes that each runs.
+ */
+public enum TalosRelease {
+  V1_9("v1.9", 27, 32),
+  V1_10("v1.10", 28, 33),
+  V1_11("v1.11", 29, 34),
+  V1_12("v1.12", 30, 35);
+
+  private final String minor;
+  private final int oldestKubernetes;
+  private final int newestKubernetes;
+
+  TalosRelease(String minor, int oldestKubernetes, int newestKubernetes) {
+    this.minor = minor;
+    this.oldestKubernetes = oldestKubernetes;
+    this.newestKubernetes = newestKubernetes;
+  }
+
+  /** The release of a version such as {@code v1.12} or {@code v1.12.6}. */
+  public static Optional<TalosRelease> of(String version) {
+    return Arrays.stream(values())
+        .filter(release -> (version + ".").startsWith(release.minor + "."))
+        .findFirst();
+  }
+
+  /** 12 for Talos 1.12. */
+  public int minorNumber() {
+    return Integer.parseInt(minor.substring("v1.".length()));
+  }
+
+  /** Such as {@code v1.12}. */
+  public String minor() {
+    return minor;
+  }
+
+  public boolean runs(String kubernetesVersion) {
+    return IntStream.rangeClosed(oldestKubernetes, newestKubernetes)
+        .anyMatch(each -> kubernetesVersion.startsWith("v1." + each + "."));
+  }
+
+  static void check(String talosVersion, String kubernetesVersion, Field spec) {
+    TalosRelease release = of(talosVersion).orElse(null);
+    if (release == null) {
+      spec.at("talosVersion")
+          .reject(
+              "is not supported: use one of "
+                  + Arrays.stream(values()).map(known -> known.minor).collect(joining(", ")));
+      return;
+    }
+    spec.at("kubernetesVersion")
+        .require(
+            release.runs(kubernetesVersion),
+            "must be from v1.%s to v1.%s, which Talos %s supports"
+                .formatted(release.oldestKubernetes, release.newestKubernetes, release.minor));
+  }
+}

@@ -1,0 +1,64 @@
+package dev.slipway.model.kinds.host;
+
+import dev.slipway.model.Default;
+import dev.slipway.model.Field;
+import dev.slipway.model.Formats;
+import dev.slipway.model.SetOnce;
+import dev.slipway.model.kinds.refs.InCluster;
+import dev.slipway.model.kinds.refs.ObjectRef;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Machine's request for a host, provisioned with an image and its config. The claim has the
+ * Machine's name, which becomes the hostname.
+ *
+ * @param userDataSecret the Secret, in the claim's namespace, whose {@code userData} key the host
+ *     boots with
+ */
+public record HostClaimSpec(
+    @SetOnce String clusterRef,
+    @SetOnce @Nullable ObjectRef bareMetalHostRef,
+    @Nullable HostSelector hostSelector,
+    Image image,
+    String userDataSecret,
+    @Default("{}") Requests requests)
+    implements InCluster {
+  /** What is asked beyond the first imaging. Each count is carried out once when it rises. */
+  public record Requests(
+      @Default("0") int reimages, @Default("0") int powerCycles, @Nullable HostPolicy care) {
+    public static final Requests NONE = new Requests(0, 0, null);
+  }
+
+  public HostClaimSpec(
+      String clusterRef,
+      @Nullable ObjectRef bareMetalHostRef,
+      @Nullable HostSelector hostSelector,
+      Image image,
+      String userDataSecret) {
+    this(clusterRef, bareMetalHostRef, hostSelector, image, userDataSecret, Requests.NONE);
+  }
+
+  /** A claim that was stored before there were requests has none. */
+  public HostClaimSpec {
+    requests = Objects.requireNonNullElse(requests, Requests.NONE);
+  }
+
+  public HostPolicy care() {
+    return Objects.requireNonNullElse(requests.care(), HostPolicy.NONE);
+  }
+
+  public HostClaimSpec with(Requests next) {
+    return new HostClaimSpec(
+        clusterRef, bareMetalHostRef, hostSelector, image, userDataSecret, next);
+  }
+
+  @Override
+  public void check(Field spec) {
+    spec.require(
+        (bareMetalHostRef == null) != (hostSelector == null),
+        "needs exactly one of bareMetalHostRef and hostSelector");
+    image.check(spec.at("image"));
+    Formats.objectName(userDataSecret, spec.at("userDataSecret"));
+  }
+}

@@ -1,0 +1,5 @@
+/** Host and HostClaim. */
+@NullMarked
+package dev.slipway.model.kinds.host;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** MachinePool. */
+@NullMarked
+package dev.slipway.model.kinds.pool;
+
+import org.jspecify.annotations.NullMarked;
