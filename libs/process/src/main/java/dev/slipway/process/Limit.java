@@ -6,24 +6,52 @@ import java.time.Duration;
 
 /** A bound on what is read from another server or from a program, with its default. */
 public enum Limit {
+  /** One reply or watch event of a workload cluster's API server, and a list that is kept whole. */
   API_REPLY_BYTES(64L << 20),
+  /** One reply or watch event of a workload cluster's API server. */
   API_TIME(Duration.ofSeconds(30)),
+  /** The objects on all pages of one list, and the objects that one watch follows. */
   API_LIST_OBJECTS(200_000),
+  /** Reading all pages of one list. */
   API_LIST_TIME(Duration.ofMinutes(5)),
+  /**
+   * A git server's refs and messages. Each line counts 100 bytes more than its length, so about
+   * 400,000 refs fit the default.
+   */
   GIT_REFS_BYTES(64L << 20),
+  /** What one git fetch brings. */
   GIT_FETCH_BYTES(2L << 30),
+  /** The objects that one git fetch brings. */
   GIT_FETCH_OBJECTS(2_000_000),
+  /** One file, anywhere in the git history that is fetched. */
   GIT_OBJECT_BYTES(128L << 20),
+  /** One git fetch. */
   GIT_FETCH_TIME(Duration.ofMinutes(10)),
+  /** How long a git server may send nothing. */
   GIT_SILENCE_TIME(Duration.ofMinutes(1)),
+  /** A chart repository's index. */
   CHART_INDEX_BYTES(128L << 20),
+  /** A chart, from a repository or a registry. */
   CHART_BYTES(64L << 20),
+  /**
+   * The download of an index or a chart. Except with a registry, Helm gives up after two minutes
+   * whatever this says.
+   */
   CHART_TIME(Duration.ofMinutes(2)),
+  /** How long an Application stays Ready while its source does not answer. */
   SOURCE_STALE_TIME(Duration.ofMinutes(1)),
+  /** One run of {@code helm template}, {@code kustomize} or {@code sops}. */
   PROGRAM_TIME(Duration.ofMinutes(2)),
+  /**
+   * The memory of one run of {@code helm}, {@code kustomize} or {@code sops}. The default is a
+   * quarter of the container's memory, and at most 2 GiB.
+   */
   PROGRAM_MEMORY_BYTES(programMemory()),
+  /** One reply of any Prometheus. */
   PROMETHEUS_REPLY_BYTES(16L << 20),
+  /** One message of a Talos node. Each call also has a fixed deadline. */
   TALOS_REPLY_BYTES(4L << 20),
+  /** An etcd snapshot. */
   TALOS_SNAPSHOT_BYTES(16L << 30);
 
   /** A time is in milliseconds. */

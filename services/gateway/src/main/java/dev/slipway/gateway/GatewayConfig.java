@@ -11,10 +11,13 @@ import java.util.Optional;
 /** The gateway's settings. */
 @ConfigMapping(prefix = "slipway")
 public interface GatewayConfig {
-  /** The root token, which is admin of every namespace. */
+  /**
+   * The root token, of at least 16 characters. It is admin of every namespace. It is required
+   * unless the access file names an OIDC issuer.
+   */
   Optional<String> token();
 
-  /** The OIDC issuer, its users' roles, and the spec topics. */
+  /** A file that names the OIDC issuer, its users' roles, and the spec topics. */
   Optional<Path> accessFile();
 
   /** The longest life of a kubeconfig or a talosconfig. */
@@ -29,7 +32,10 @@ public interface GatewayConfig {
   @WithDefault("100")
   int resultsKept();
 
-  /** How long after a resource has gone a user's lower sequence for it is still refused. */
+  /**
+   * How long after a resource is deleted an event for it with a lower {@code sequence} is still
+   * refused.
+   */
   @WithDefault("365d")
   Duration sequencesKept();
 
@@ -38,14 +44,22 @@ public interface GatewayConfig {
 
   /** Each one that is left out is that of {@link InputLimits#DEFAULT}. */
   interface LimitConfig {
+    /**
+     * The size of one resource. A resource must also fit a Kafka record of 4 MiB. The CLI checks
+     * against the defaults of this and the other limits on requests.
+     */
     Optional<Integer> resourceBytes();
 
+    /** The size of one request. */
     Optional<Integer> requestBytes();
 
+    /** The documents in one request. */
     Optional<Integer> documents();
 
+    /** How deeply YAML or JSON may be nested. */
     Optional<Integer> depth();
 
+    /** The keys, scalars, lists and mappings in one request, those behind aliases included. */
     Optional<Integer> values();
   }
 

@@ -12,18 +12,23 @@ import java.util.Optional;
 /** The programs that render sources, each a path or a name on PATH, and how much they may yield. */
 @ConfigMapping(prefix = "slipway")
 public interface SourcesConfig {
+  /** The helm program: a path, or a name on PATH. */
   @WithDefault("helm")
   String helm();
 
+  /** The kustomize program: a path, or a name on PATH. */
   @WithDefault("kustomize")
   String kustomize();
 
+  /** The sops program: a path, or a name on PATH. */
   @WithDefault("sops")
   String sops();
 
+  /** How many objects one Application may declare. */
   @WithName("limits.rendered-objects")
   Optional<Integer> renderedObjects();
 
+  /** The total size of the objects that one Application may declare. */
   @WithName("limits.rendered-bytes")
   Optional<Integer> renderedBytes();
 

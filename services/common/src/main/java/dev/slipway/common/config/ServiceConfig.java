@@ -9,17 +9,25 @@ import java.util.Optional;
 /** The settings that every service has. */
 @ConfigMapping(prefix = "slipway")
 public interface ServiceConfig {
-  /** A name that this instance keeps across restarts, so that it gets its shards back at once. */
+  /**
+   * A name that is unique to this instance and survives its restart. With it, a restarted instance
+   * gets its shards back at once; without it, after 10 s.
+   */
   Optional<String> instance();
 
-  /** The management cluster's kubeconfig; left out, the Pod's service account is used. */
+  /**
+   * The kubeconfig of the management cluster, which has the BareMetalHosts and the Secrets. Left
+   * out, the Pod's service account is used, or else {@code ~/.kube/config}.
+   */
   Optional<Path> managementKubeconfig();
 
-  /** Where caches go. Nothing there is needed to recover. */
+  /** The folder for caches of git repositories and charts. Nothing there is needed to recover. */
   @WithDefault("${java.io.tmpdir}/slipway")
   Path workDir();
 
-  /** Whether file:// sources may read this machine's disk. */
+  /**
+   * Whether {@code file://} sources may read the service's disk. {@code slipway up} turns it on.
+   */
   @WithDefault("false")
   boolean allowFileSources();
 
@@ -33,45 +41,74 @@ public interface ServiceConfig {
 
   /** The Prometheus of a spec that names none. */
   interface PrometheusConfig {
+    /** The Prometheus to query for a spec that names none. {@code slipway up} sets it. */
     Optional<String> url();
 
-    /** Those that it serves, each as NAMESPACE or NAMESPACE=TENANT. * stands for all others. */
+    /**
+     * The namespaces that may use that Prometheus, each as {@code NAMESPACE} or {@code
+     * NAMESPACE=TENANT}, joined by commas. {@code *} stands for all others. {@code slipway up} sets
+     * it to {@code default}.
+     */
     Optional<List<String>> namespaces();
 
-    /** For a namespace that is listed without a tenant. Left out, the namespace's own name. */
+    /**
+     * The {@code X-Scope-OrgID} of a namespace that is listed without a tenant. Left out, the
+     * namespace's own name.
+     */
     Optional<String> tenant();
 
-    /** A mounted Secret with the keys that a spec's {@code prometheus.secretRef} may hold. */
+    /**
+     * A mounted Secret with the login for that Prometheus. It has the same keys as a spec's {@code
+     * prometheus.secretRef}.
+     */
     Optional<Path> credentialsDir();
   }
 
   /** The PostgreSQL server. */
   interface DatabaseConfig {
+    /**
+     * The server, as {@code postgresql://HOST:PORT/DATABASE}. The parameters {@code sslmode} and
+     * {@code sslrootcert} turn TLS on. Each service creates and migrates its own schema.
+     */
     String url();
 
+    /** The PostgreSQL user. */
     String user();
 
+    /** That user's password. */
     String password();
   }
 
   /** The topics. Partitions and replicas apply to those that have to be created. */
   interface TopicConfig {
+    /** What the names of Slipway's topics and consumer groups start with. */
     @WithDefault("slipway.")
     String prefix();
 
+    /** The partitions of a topic that has to be created. */
     @WithDefault("4")
     int partitions();
 
-    /** Left out, the broker's default. */
+    /**
+     * The replicas of a topic that has to be created. Left out, 3, or the number of brokers if that
+     * is lower.
+     */
     Optional<Short> replicas();
   }
 
   /** The work queue of each service. */
   interface QueueConfig {
+    /**
+     * How many runs of a service go at once. Half of the threads are kept for clusters that have no
+     * run under way. One namespace holds at most three quarters of what the others leave.
+     */
     @WithDefault("256")
     int threads();
 
-    /** How many of those one cluster may hold, so that a dead one delays no other. */
+    /**
+     * How many of those threads one cluster may hold, so that a dead cluster delays no other. The
+     * reconciler allows eight times as many.
+     */
     @WithDefault("4")
     int threadsPerCluster();
   }

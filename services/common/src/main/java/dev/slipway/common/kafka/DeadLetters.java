@@ -1,5 +1,6 @@
 package dev.slipway.common.kafka;
 
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import dev.slipway.model.event.CloudEvent;
@@ -36,7 +37,7 @@ public class DeadLetters {
             record.topic(), record.partition(), record.offset(), Digests.sha256(value), fault);
     String position = position(record);
     LOG.warnf("Could not read %s: %s", position, fault);
-    meters.counter("slipway.dead.letters", "topic", record.topic()).increment();
+    ServiceMetric.DEAD_LETTERS.counter(meters, record.topic()).increment();
     CloudEvent event =
         CloudEvent.of(source, EventTypes.DEAD_LETTER, position, record.offset(), letter);
     return sender.send(topics.deadLetter(), position, record.offset(), Json.bytes(event));

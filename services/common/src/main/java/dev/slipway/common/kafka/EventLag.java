@@ -1,5 +1,6 @@
 package dev.slipway.common.kafka;
 
+import dev.slipway.common.metrics.ServiceMetric;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import jakarta.inject.Singleton;
@@ -11,14 +12,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** Measures how long records lie on a topic before this process takes them. */
 @Singleton
 public class EventLag {
-  private static final Duration[] BUCKETS = {
-    Duration.ofMillis(10),
-    Duration.ofMillis(100),
-    Duration.ofSeconds(1),
-    Duration.ofSeconds(10),
-    Duration.ofMinutes(1),
-    Duration.ofMinutes(10)
-  };
 
   private final MeterRegistry meters;
   private final Map<String, Timer> timers = new ConcurrentHashMap<>();
@@ -38,9 +31,6 @@ public class EventLag {
   }
 
   private Timer timerOf(String topic) {
-    return Timer.builder("slipway.event.lag")
-        .tag("topic", topic)
-        .serviceLevelObjectives(BUCKETS)
-        .register(meters);
+    return ServiceMetric.EVENT_LAG.timer(meters, topic);
   }
 }

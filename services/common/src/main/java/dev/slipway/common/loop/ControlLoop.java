@@ -7,6 +7,7 @@ import dev.slipway.common.config.ServiceConfig;
 import dev.slipway.common.controller.Controller;
 import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.common.kafka.PreviewChannel;
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.common.queue.Requeue;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.queue.WorkQueue;
@@ -25,7 +26,6 @@ import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.process.Backoff;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
@@ -112,11 +112,9 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
                     controller -> controller.kind().name(),
                     controller -> new RunExecutor<>(workplace, controller)));
     this.previews = new PreviewResponder(workplace, this.controllers, this::owns, conversation);
-    Gauge.builder("slipway.queue.depth", queue::depth).tag("service", service).register(meters);
-    Gauge.builder("slipway.queue.running", queue::running).tag("service", service).register(meters);
-    Gauge.builder("slipway.shards.held", ownership::shardsHeld)
-        .tag("service", service)
-        .register(meters);
+    ServiceMetric.QUEUE_DEPTH.gauge(meters, queue::depth, service);
+    ServiceMetric.QUEUE_RUNNING.gauge(meters, queue::running, service);
+    ServiceMetric.SHARDS_HELD.gauge(meters, ownership::shardsHeld, service);
   }
 
   void start() {

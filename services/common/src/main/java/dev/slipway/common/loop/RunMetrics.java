@@ -5,26 +5,22 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.RunResults;
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.common.queue.Requeue;
 import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.apply.Outcome;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
-import java.util.stream.LongStream;
 
 /** What is measured of one kind's runs. Every label comes from a closed set, and none is a name. */
 final class RunMetrics {
   private static final String DRIFT = "drift";
-  private static final Duration[] READY_BUCKETS =
-      LongStream.of(1, 5, 15, 60, 180, 600, 1800, 3600, 14_400)
-          .mapToObj(Duration::ofSeconds)
-          .toArray(Duration[]::new);
 
   private final MeterRegistry meters;
-  private final Tags tags;
+  private final String service;
+  private final String kind;
   private final Timer timeToReady;
   private final Counter breaches;
   private final Counter healed;
@@ -32,18 +28,15 @@ final class RunMetrics {
   /** Some start at zero, so that Prometheus sees their first increase. */
   RunMetrics(MeterRegistry meters, String service, String kind) {
     this.meters = meters;
-    this.tags = Tags.of("service", service, "kind", kind);
-    this.timeToReady =
-        Timer.builder("slipway.time.to.ready")
-            .tags(tags)
-            .serviceLevelObjectives(READY_BUCKETS)
-            .register(meters);
-    this.breaches = meters.counter("slipway.contract.breaches", tags);
-    this.healed = meters.counter("slipway.drift.healed", tags);
+    this.service = service;
+    this.kind = kind;
+    this.timeToReady = ServiceMetric.TIME_TO_READY.timer(meters, service, kind);
+    this.breaches = ServiceMetric.CONTRACT_BREACHES.counter(meters, service, kind);
+    this.healed = ServiceMetric.DRIFT_HEALED.counter(meters, service, kind);
   }
 
   void ran(Duration time, Report report, RunResults results) {
-    meters.timer("slipway.runs", tags.and("outcome", outcome(report))).record(time);
+    ServiceMetric.RUNS.timer(meters, service, kind, outcome(report)).record(time);
     breaches.increment(results.breaches().size());
     results.toPublish().forEach(this::count);
   }
@@ -54,10 +47,12 @@ final class RunMetrics {
 
   private void count(ApplyResult result) {
     result.outcomes().all().stream()
-        .collect(groupingBy(RunMetrics::tagsOf, counting()))
+        .collect(groupingBy(RunMetrics::labelsOf, counting()))
         .forEach(
-            (sort, items) ->
-                meters.counter("slipway.result.items", tags.and(sort)).increment(items));
+            (labels, items) ->
+                ServiceMetric.RESULT_ITEMS
+                    .counter(meters, service, kind, labels.bucket(), labels.reason())
+                    .increment(items));
     if (result.trigger().equals(DRIFT)) {
       healed.increment(
           (double)
@@ -67,18 +62,20 @@ final class RunMetrics {
     }
   }
 
-  private static Tags tagsOf(Outcome outcome) {
+  private record ItemLabels(String bucket, String reason) {}
+
+  private static ItemLabels labelsOf(Outcome outcome) {
     if (outcome instanceof Outcome.Applied applied) {
-      return Tags.of("bucket", "applied", "reason", applied.action().wireName());
+      return new ItemLabels("applied", applied.action().wireName());
     }
     if (outcome instanceof Outcome.Pruned pruned) {
-      return Tags.of("bucket", "pruned", "reason", pruned.deleted() ? "deleted" : "gone");
+      return new ItemLabels("pruned", pruned.deleted() ? "deleted" : "gone");
     }
     if (outcome instanceof Outcome.NotAttempted skipped) {
-      return Tags.of("bucket", "notAttempted", "reason", skipped.reason().wireName());
+      return new ItemLabels("notAttempted", skipped.reason().wireName());
     }
     boolean retryable = ((Outcome.Failed) outcome).retryable();
-    return Tags.of("bucket", "failed", "reason", retryable ? "retryable" : "permanent");
+    return new ItemLabels("failed", retryable ? "retryable" : "permanent");
   }
 
   private static String outcome(Report report) {

@@ -1,11 +1,11 @@
 package dev.slipway.common.store;
 
 import dev.slipway.common.kafka.RecordSender;
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.model.ErrorMessages;
 import dev.slipway.process.Backoff;
 import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,11 +37,8 @@ final class OutboxRelay {
     this.service = service;
     this.store = store;
     this.sender = sender;
-    this.sent = meters.counter("slipway.outbox.sent", "service", service);
-    Gauge.builder("slipway.outbox.age", this::ageInSeconds)
-        .baseUnit("seconds")
-        .tag("service", service)
-        .register(meters);
+    this.sent = ServiceMetric.OUTBOX_SENT.counter(meters, service);
+    ServiceMetric.OUTBOX_AGE.gauge(meters, this::ageInSeconds, service);
   }
 
   void start() {

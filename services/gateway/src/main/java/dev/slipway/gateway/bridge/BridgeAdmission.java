@@ -1,5 +1,6 @@
 package dev.slipway.gateway.bridge;
 
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
@@ -64,13 +65,9 @@ class BridgeAdmission {
     Receipt receipt = new Receipt(custom.uid(), custom.digest(), stored, refusal);
     if (!last.equals(Optional.of(receipt))) {
       ReceiptTable.save(catalog, custom.key(), receipt);
-      meters
+      ServiceMetric.ADMISSIONS
           .counter(
-              "slipway.admissions",
-              "door",
-              Caller.Via.KUBERNETES.wireName(),
-              "outcome",
-              refusal == null ? "accepted" : "rejected")
+              meters, Caller.Via.KUBERNETES.wireName(), refusal == null ? "accepted" : "rejected")
           .increment();
     }
     return receipt;

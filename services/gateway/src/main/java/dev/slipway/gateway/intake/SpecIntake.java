@@ -3,6 +3,7 @@ package dev.slipway.gateway.intake;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.common.kafka.RecordTooLarge;
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.common.store.Transaction;
 import dev.slipway.common.table.ResourceCache;
 import dev.slipway.common.trace.Traces;
@@ -395,8 +396,6 @@ public class SpecIntake {
   }
 
   private void count(String door, boolean accepted) {
-    meters
-        .counter("slipway.admissions", "door", door, "outcome", accepted ? "accepted" : "rejected")
-        .increment();
+    ServiceMetric.ADMISSIONS.counter(meters, door, accepted ? "accepted" : "rejected").increment();
   }
 }

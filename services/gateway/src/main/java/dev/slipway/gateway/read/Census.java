@@ -1,12 +1,12 @@
 package dev.slipway.gateway.read;
 
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.common.table.ResourceCache;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.process.Threads;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -45,19 +45,14 @@ public class Census {
   Census(ResourceCache tables, MeterRegistry meters) {
     this.tables = tables;
     this.meters = meters;
-    this.resources = MultiGauge.builder("slipway.resources").register(meters);
+    this.resources = ServiceMetric.RESOURCES.multiGauge(meters);
   }
 
   /** Only once the tables have caught up, since a part of the fleet would read as all of it. */
   public void start() {
     for (String kind : Kinds.names()) {
-      Gauge.builder("slipway.resources.held", () -> held.getOrDefault(kind, 0))
-          .tag("kind", kind)
-          .register(meters);
-      Gauge.builder("slipway.longest.wait", () -> longestWait(kind).toSeconds())
-          .baseUnit("seconds")
-          .tag("kind", kind)
-          .register(meters);
+      ServiceMetric.RESOURCES_HELD.gauge(meters, () -> held.getOrDefault(kind, 0), kind);
+      ServiceMetric.LONGEST_WAIT.gauge(meters, () -> longestWait(kind).toSeconds(), kind);
     }
     tables.subscribe(change -> changed.set(true));
     var unused =
@@ -80,9 +75,11 @@ public class Census {
       Resource resource = Resource.of(desired, tables.statusOf(desired).orElse(null));
       Optional<Condition> ready = resource.status().condition(Condition.READY);
       counts.merge(
-          Tags.of("kind", resource.kind(), "phase", resource.status().phase())
-              .and("ready", String.valueOf(resource.ready()))
-              .and("reason", ready.map(Condition::reason).orElse("None")),
+          ServiceMetric.RESOURCES.tags(
+              resource.kind(),
+              resource.status().phase(),
+              String.valueOf(resource.ready()),
+              ready.map(Condition::reason).orElse("None")),
           1,
           Integer::sum);
       if (resource.status().held() != null) {

@@ -3,6 +3,7 @@ package dev.slipway.gateway.rest;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.gateway.GatewayConfig;
 import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
@@ -103,7 +104,7 @@ class RestAdmission {
       outcome = "accepted";
       return accepted;
     } finally {
-      meters.counter("slipway.admissions", "door", "rest", "outcome", outcome).increment();
+      ServiceMetric.ADMISSIONS.counter(meters, "rest", outcome).increment();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.slipway.pools.probe;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.pools.probe.Vigil.Task;
 import dev.slipway.process.Threads;
@@ -44,7 +45,7 @@ public class Probes implements AutoCloseable {
   public Probes(MeterRegistry meters) {
     for (Outcome.Kind kind : Outcome.Kind.values()) {
       counters.put(
-          kind, meters.counter("slipway.probes", "outcome", kind.name().toLowerCase(Locale.ROOT)));
+          kind, ServiceMetric.PROBES.counter(meters, kind.name().toLowerCase(Locale.ROOT)));
     }
   }
 

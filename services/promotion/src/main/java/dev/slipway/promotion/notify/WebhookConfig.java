@@ -7,7 +7,10 @@ import java.time.Duration;
 /** The settings of webhooks. */
 @ConfigMapping(prefix = "slipway.webhooks")
 public interface WebhookConfig {
-  /** For one post, from the connection to the end of the reply's headers. */
+  /**
+   * How long a webhook has to answer one post, from the connection to the end of the reply's
+   * headers.
+   */
   @WithDefault("10s")
   Duration timeout();
 }

@@ -1,5 +1,6 @@
 package dev.slipway.promotion.rollout;
 
+import dev.slipway.common.metrics.ServiceMetric;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Readings;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Result;
@@ -34,10 +35,10 @@ class VerdictMetrics {
   }
 
   private Counter counterOf(Verdict verdict) {
-    return meters.counter("slipway.readings", "verdict", Json.tree(verdict).asText());
+    return ServiceMetric.READINGS.counter(meters, Json.tree(verdict).asText());
   }
 
   private Counter counterOf(Result result) {
-    return meters.counter("slipway.rollouts", "result", result.phase());
+    return ServiceMetric.ROLLOUTS.counter(meters, result.phase());
   }
 }
