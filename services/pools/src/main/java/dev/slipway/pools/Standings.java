@@ -7,6 +7,7 @@ import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.model.kinds.refs.ObjectRef;
+import dev.slipway.pools.canary.Attempt;
 import dev.slipway.pools.canary.Tracks;
 import dev.slipway.pools.plan.Fitness;
 import dev.slipway.pools.plan.Goal;
@@ -131,7 +132,7 @@ record Standings(Goal goal, Plan plan, World world, Survey survey, Orders orders
   MachinePoolStatus status(
       long clusterGeneration,
       MachinePoolStatus.@Nullable Autoscaling autoscaling,
-      @Nullable String rollout) {
+      List<Attempt> attempts) {
     Map<String, Integer> quotas = goal.quotas();
     List<MachinePoolStatus.Version> versions =
         goal.versions().stream()
@@ -167,7 +168,8 @@ record Standings(Goal goal, Plan plan, World world, Survey survey, Orders orders
             .map(this::describe)
             .toList(),
         autoscaling,
-        rollout);
+        attempts.isEmpty() ? null : attempts.get(attempts.size() - 1).name(),
+        attempts.stream().flatMap(attempt -> attempt.observation().stream()).toList());
   }
 
   private MachinePoolStatus.Member describe(Member member) {

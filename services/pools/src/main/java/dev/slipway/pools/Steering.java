@@ -142,9 +142,7 @@ final class Steering {
         Readiness.of(standings, promotions, held, lookup)
             .withDetails(
                 standings.status(
-                    clusterGeneration,
-                    scaling.map(Decision::status).orElse(null),
-                    attempts.isEmpty() ? null : attempts.get(attempts.size() - 1).name()));
+                    clusterGeneration, scaling.map(Decision::status).orElse(null), attempts));
     for (Instant alarm : alarms) {
       report =
           report.recheckAfter(alarm.isAfter(now) ? Duration.between(now, alarm) : Duration.ZERO);
@@ -160,7 +158,10 @@ final class Steering {
             scaling.map(Decision::state).orElse(null),
             statement.accounts()),
         report,
-        Stream.concat(orders.requests().stream(), attempts.stream().map(this::child)).toList(),
+        Stream.concat(
+                orders.requests().stream(),
+                attempts.stream().filter(this::differsFromStored).map(this::child))
+            .toList(),
         Stream.concat(orders.deletions().stream(), spentRollouts(attempts)).toList(),
         statement.outcomes(),
         statement.news());
@@ -247,6 +248,14 @@ final class Steering {
         .orElse(Duration.ofMinutes(30));
   }
 
+  /** Compares records, since release 0.1.0 stored more fields, and an upgrade rewrites nothing. */
+  private boolean differsFromStored(Attempt attempt) {
+    return lookup
+        .find(Kinds.ROLLOUT, attempt.name())
+        .filter(stored -> survey.owns(stored) && stored.spec().equals(attempt.spec()))
+        .isEmpty();
+  }
+
   private ChildResource child(Attempt attempt) {
     return ChildResource.owned(
         Kinds.ROLLOUT,
@@ -275,9 +284,12 @@ final class Steering {
                         Outcome.Reason.DEPENDENCY_FAILED,
                         missing.message()))
             .toList();
+    Report report =
+        Report.waiting(Status.PENDING, missing.reason(), missing.message(), missing.advice());
+    // This run has not looked at the canaries, so no Rollout may advance on what the last one saw.
     return new Step(
         saved,
-        Report.waiting(Status.PENDING, missing.reason(), missing.message(), missing.advice()),
+        pool.details().map(last -> report.withDetails(last.withRollouts(List.of()))).orElse(report),
         List.of(),
         List.of(),
         outcomes,

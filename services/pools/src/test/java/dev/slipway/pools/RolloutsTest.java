@@ -2,10 +2,13 @@ package dev.slipway.pools;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Action;
+import dev.slipway.model.Json;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.pool.MachinePoolStatus;
+import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
@@ -33,17 +36,17 @@ class RolloutsTest {
     assertThat(site.report.readiness().reason()).isEqualTo("WaitingForRollout");
 
     step(1, 10);
-    assertThat(rollout().reached()).isEqualTo(new RolloutSpec.Reached(1, 25, true));
+    assertThat(canary().reached()).isEqualTo(new CanaryState.Reached(1, 25, true));
     assertThat(rollout().targets().get(0).canary().nodes()).containsExactly("general-4");
     assertThat(rollout().targets().get(0).stable().nodes())
         .containsExactly("general-1", "general-2", "general-3");
 
     step(2, 90);
-    assertThat(rollout().reached()).isEqualTo(new RolloutSpec.Reached(2, 75, true));
+    assertThat(canary().reached()).isEqualTo(new CanaryState.Reached(2, 75, true));
 
-    assertThat(rollout().canaryServes()).isTrue();
+    assertThat(canary().serves()).isTrue();
     end(RolloutStatus.Result.PROMOTED);
-    assertThat(rollout().canaryServes()).isFalse();
+    assertThat(canary().serves()).isFalse();
     assertThat(templates()).containsOnly("v2");
     assertThat(site.status().members())
         .extracting(MachinePoolStatus.Member::version)
@@ -58,7 +61,7 @@ class RolloutsTest {
         "instanceTemplate: v2, targetSize: 4, promotion: {policyRef: standard}, updatePolicy: {mostDisruptiveAction: NONE, minimalAction: NONE}");
     end(RolloutStatus.Result.PROMOTED);
     assertThat(templates()).contains("v1");
-    assertThat(rollout().canaryServes()).isTrue();
+    assertThat(canary().serves()).isTrue();
 
     ask("v3");
     assertThat(site.all(Kinds.ROLLOUT).get(0).spec().ended().cause())
@@ -100,8 +103,8 @@ class RolloutsTest {
   void aCanaryThatNeverGetsAvailableIsRolledBack() {
     site.stuck.put("v2", "WaitingForTalosApi");
     step(1, 25);
-    assertThat(rollout().reached()).isNull();
-    assertThat(rollout().waitingFor())
+    assertThat(canary().reached()).isNull();
+    assertThat(canary().waitingFor())
         .isEqualTo("0 of 1 canaries are available. general-4: It is WaitingForTalosApi");
 
     site.now = site.now.plus(Duration.ofMinutes(31));
@@ -116,7 +119,7 @@ class RolloutsTest {
     site.now = site.now.plus(Duration.ofDays(1));
     site.health.put("general-4", Verdict.Health.UNHEALTHY);
     askProbed("v2");
-    assertThat(rollout().reached()).isEqualTo(new RolloutSpec.Reached(1, 25, false));
+    assertThat(canary().reached()).isEqualTo(new CanaryState.Reached(1, 25, false));
     assertThat(rollout().ended()).isNull();
 
     site.now = site.now.plus(Duration.ofMinutes(31));
@@ -191,6 +194,35 @@ class RolloutsTest {
   }
 
   @Test
+  void aRolloutThatTheFirstReleaseStoredGoesOn() {
+    step(1, 25);
+    ObjectNode stored = (ObjectNode) Json.tree(site.progress);
+    ObjectNode running = stored.withObject("/promotions/running");
+    running.withObject("/spec").set("reached", running.remove("canary").get("reached"));
+    site.progress = Json.read(stored, PoolProgress.class);
+    site.now = site.now.plus(Duration.ofDays(1));
+    site.health.put("general-4", Verdict.Health.UNHEALTHY);
+    askProbed("v2");
+    assertThat(rollout().ended()).isNull();
+
+    site.health.clear();
+    site.converge();
+    site.now = site.now.plus(Duration.ofMinutes(5));
+    site.converge();
+    assertThat(canary().reached()).isEqualTo(new CanaryState.Reached(1, 25, true));
+  }
+
+  @Test
+  void aPoolThatCannotPlanVouchesForNoCanary() {
+    step(1, 25);
+    site.pool(
+        "instanceTemplate: v2, targetSize: 4, promotion: {policyRef: standard}, autoHealing: {healthCheck: missing}");
+    site.converge();
+
+    assertThat(site.status().rollouts()).isEmpty();
+  }
+
+  @Test
   void aShadowStepIsRefused() {
     tell(
         new RolloutStatus(
@@ -198,6 +230,7 @@ class RolloutsTest {
             new RolloutStatus.Wanted(1, 0, true),
             null,
             List.of(),
+            null,
             null));
 
     assertThat(rollout().ended().message()).contains("shadow");
@@ -229,7 +262,7 @@ class RolloutsTest {
   private void step(int step, int weight) {
     tell(
         new RolloutStatus(
-            List.of(), new RolloutStatus.Wanted(step, weight, false), null, List.of(), null));
+            List.of(), new RolloutStatus.Wanted(step, weight, false), null, List.of(), null, null));
   }
 
   private void end(RolloutStatus.Result result) {
@@ -239,12 +272,21 @@ class RolloutsTest {
             null,
             null,
             List.of(),
-            new RolloutStatus.Outcome(result, "Judged", "It was judged", site.now)));
+            new RolloutStatus.Outcome(result, "Judged", "It was judged", site.now),
+            null));
   }
 
   private void tell(RolloutStatus status) {
     site.report(Kinds.ROLLOUT.key("default", site.status().rollout()), "Progressing", status);
     site.converge();
+  }
+
+  private CanaryState canary() {
+    return site.status().rollouts().stream()
+        .filter(seen -> seen.name().equals(site.status().rollout()) && seen.goesWith(rollout()))
+        .findFirst()
+        .orElseThrow()
+        .canary();
   }
 
   private RolloutSpec rollout() {

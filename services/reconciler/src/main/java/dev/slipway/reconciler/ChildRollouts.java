@@ -6,6 +6,7 @@ import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
 import dev.slipway.reconciler.canary.model.Attempt;
@@ -33,6 +34,15 @@ record ChildRollouts(Run<ApplicationSpec, ApplicationStatus, Progress> run) impl
   public boolean runs(String name) {
     return run.find(Kinds.ROLLOUT, name)
         .filter(rollout -> rollout.details().map(RolloutStatus::outcome).isEmpty())
+        .isPresent();
+  }
+
+  @Override
+  public boolean showsCanary(String name) {
+    return run.find(Kinds.ROLLOUT, name)
+        .filter(
+            rollout ->
+                rollout.details().map(RolloutStatus::canary).map(CanaryState::serves).orElse(true))
         .isPresent();
   }
 

@@ -2,8 +2,11 @@ package dev.slipway.pools.canary;
 
 import dev.slipway.model.Durations;
 import dev.slipway.model.kinds.pool.FixedOrPercent;
+import dev.slipway.model.kinds.promotion.CanaryState;
+import dev.slipway.model.kinds.promotion.RolloutObservation;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -13,16 +16,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * One Rollout, as its pool remembers it.
  *
+ * @param canary missing from what release 0.1.0 stored
  * @param wanted the newest step that it has asked for
  * @param mostReady the most canaries that have been available in that step
  * @param movedAt when the step began, last gained a canary, or stopped being ready
  */
+@RecordBuilder
 public record Attempt(
     String name,
     RolloutSpec spec,
+    @Nullable CanaryState canary,
     RolloutStatus.@Nullable Wanted wanted,
     int mostReady,
-    Instant movedAt) {
+    Instant movedAt)
+    implements AttemptBuilder.With {
   public String template() {
     return spec.canaryRevision();
   }
@@ -38,20 +45,20 @@ public record Attempt(
   Attempt told(RolloutStatus.@Nullable Wanted step, Instant now) {
     return step == null || (wanted != null && step.step() <= wanted.step())
         ? this
-        : new Attempt(name, spec, step, 0, now);
+        : new Attempt(name, spec, canary, step, 0, now);
   }
 
   /** Tells the Rollout what to judge, or ends it if the canaries do not get ready, or not again. */
   Attempt seeing(Tracks tracks, Duration patience, Instant now) {
     boolean ready = tracks.ready() >= tracks.wanted();
-    RolloutSpec.Reached reached = spec.reached();
+    CanaryState.Reached reached = reached();
     if (wanted != null && (ready || !awaitsStep())) {
       double share = (double) tracks.ready() / Math.max(1, tracks.size());
       reached =
-          new RolloutSpec.Reached(
+          new CanaryState.Reached(
               wanted.step(), Math.round(Math.min(1, share) * 1000) / 10.0, ready);
     }
-    boolean moved = tracks.ready() > mostReady || (!ready && !awaitsCanaries());
+    boolean moved = canary == null || tracks.ready() > mostReady || (!ready && !awaitsCanaries());
     RolloutSpec.Target target =
         new RolloutSpec.Target(
             null,
@@ -69,7 +76,8 @@ public record Attempt(
     Attempt next =
         new Attempt(
             name,
-            with(List.of(target), reached, waitingFor, null, spec.canaryServes()),
+            spec.withTargets(List.of(target)),
+            new CanaryState(reached, waitingFor, true),
             wanted,
             Math.max(mostReady, tracks.ready()),
             moved ? now : movedAt);
@@ -91,50 +99,33 @@ public record Attempt(
   }
 
   Attempt ended(RolloutSpec.Cause cause, String message) {
-    return new Attempt(
-        name,
-        with(spec.targets(), spec.reached(), null, new RolloutSpec.Ended(cause, message), false),
-        wanted,
-        mostReady,
-        movedAt);
+    return arrived().withSpec(spec.withEnded(new RolloutSpec.Ended(cause, message)));
   }
 
   /** Whether it has passed, and the other members have yet to run its template. */
   boolean spreads(@Nullable String stable) {
-    return template().equals(stable)
-        && spec.ended() == null
-        && Boolean.TRUE.equals(spec.canaryServes());
+    return template().equals(stable) && spec.ended() == null && canary != null && canary.serves();
   }
 
   Attempt arrived() {
-    return new Attempt(
-        name, with(spec.targets(), spec.reached(), null, null, false), wanted, mostReady, movedAt);
+    return withCanary(new CanaryState(reached(), null, false));
+  }
+
+  public Optional<RolloutObservation> observation() {
+    return Optional.ofNullable(canary).map(seen -> RolloutObservation.of(name, spec, seen));
   }
 
   private boolean awaitsCanaries() {
-    return awaitsStep() || (spec.reached() != null && !spec.reached().ready());
+    CanaryState.Reached reached = reached();
+    return awaitsStep() || (reached != null && !reached.ready());
   }
 
   private boolean awaitsStep() {
-    return wanted != null && (spec.reached() == null || spec.reached().step() < wanted.step());
+    CanaryState.Reached reached = reached();
+    return wanted != null && (reached == null || reached.step() < wanted.step());
   }
 
-  private RolloutSpec with(
-      List<RolloutSpec.Target> targets,
-      RolloutSpec.@Nullable Reached reached,
-      @Nullable String waitingFor,
-      RolloutSpec.@Nullable Ended ended,
-      @Nullable Boolean canaryServes) {
-    return new RolloutSpec(
-        spec.clusterRef(),
-        spec.subject(),
-        spec.policyRef(),
-        spec.stableRevision(),
-        spec.canaryRevision(),
-        targets,
-        reached,
-        waitingFor,
-        ended,
-        canaryServes);
+  private CanaryState.@Nullable Reached reached() {
+    return canary == null ? null : canary.reached();
   }
 }

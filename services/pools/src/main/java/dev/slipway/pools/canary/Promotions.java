@@ -6,6 +6,7 @@ import dev.slipway.model.Digests;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
@@ -167,12 +168,14 @@ public record Promotions(
             from,
             spec.instanceTemplate(),
             List.of(),
-            null,
-            null,
-            null,
-            true);
+            null);
     return new Promotions(
-        stable, worked, new Attempt(name, rollout, null, 0, now), null, past, begun + 1);
+        stable,
+        worked,
+        new Attempt(name, rollout, CanaryState.STARTING, null, 0, now),
+        null,
+        past,
+        begun + 1);
   }
 
   private Promotions withSpreading(UnaryOperator<Attempt> change) {

@@ -3,6 +3,7 @@ package dev.slipway.promotion.rollout;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.model.HeldPlan;
+import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Step;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
@@ -104,13 +105,14 @@ public record Course(
         .orElseGet(() -> new Wanted(step, 0, false));
   }
 
-  RolloutStatus status() {
+  RolloutStatus status(CanaryState canary) {
     return new RolloutStatus(
         steps,
         steps.isEmpty() ? null : wanted(),
         trial == null ? null : trial.startedAt(),
         readings,
-        outcome);
+        outcome,
+        canary);
   }
 
   Course with(Trial newTrial, Map<String, History> newHistories, List<Readings> newReadings) {

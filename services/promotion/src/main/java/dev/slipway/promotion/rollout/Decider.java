@@ -25,6 +25,7 @@ public final class Decider {
    */
   public record Facts(
       RolloutSpec spec,
+      SubjectReport subject,
       @Nullable PromotionPolicySpec policy,
       @Nullable Round round,
       boolean approved,
@@ -54,8 +55,7 @@ public final class Decider {
     Course course = under(policy, before);
     Trial trial = course.trial();
     if (trial == null) {
-      RolloutSpec.Reached reached = facts.spec().reached();
-      return reached != null && reached.step() == course.step()
+      return facts.subject().reached(course.step())
           ? course.with(Trial.begin(now), course.histories(), course.readings())
           : course;
     }
@@ -68,22 +68,24 @@ public final class Decider {
     return upToDate && approved(course, facts) ? advance(course, now) : course;
   }
 
-  static boolean ready(Course course, RolloutSpec spec) {
-    RolloutSpec.Reached reached = spec.reached();
-    return reached != null && reached.step() == course.step() && reached.ready();
+  /**
+   * A canary that meets its objectives is not given up while only its subject's report is missing.
+   */
+  static boolean inconclusive(Course course, SubjectReport subject) {
+    return course.overdue()
+        && (subject.staleBecause() == null || !requireNonNull(course.trial()).passing());
   }
 
   /** For a course that is overdue. */
-  static String whyInconclusive(Course course, RolloutSpec spec) {
+  static String whyInconclusive(Course course, SubjectReport subject) {
     return "%s got no verdict in %s. %s"
         .formatted(
             course.place(),
             Durations.format(
                 requireNonNull(course.trial()).deadline(requireNonNull(course.policy()))),
-            ready(course, spec)
+            subject.ready(course.step())
                 ? requireNonNull(requireNonNull(course.trial()).finding()).message()
-                : "The canary is not ready"
-                    + (spec.waitingFor() == null ? "" : ": " + spec.waitingFor()));
+                : subject.explain("The canary is not ready"));
   }
 
   private static Course under(PromotionPolicySpec policy, Course course) {
@@ -120,19 +122,20 @@ public final class Decider {
         !course.current().approval()
             && trial.passing()
             && course.servedItsTime()
-            && ready(course, facts.spec());
+            && facts.subject().ready(course.step());
     if (passed || approved(course, facts)) {
       return advance(course, facts.now());
     }
-    if (course.overdue() && policy.onInconclusive() == OnInconclusive.ROLLBACK) {
+    if (inconclusive(course, facts.subject())
+        && policy.onInconclusive() == OnInconclusive.ROLLBACK) {
       return course.ended(
-          Result.ROLLED_BACK, INCONCLUSIVE, whyInconclusive(course, facts.spec()), facts.now());
+          Result.ROLLED_BACK, INCONCLUSIVE, whyInconclusive(course, facts.subject()), facts.now());
     }
     return course;
   }
 
   private static boolean approved(Course course, Facts facts) {
-    return facts.approved() && course.current().approval() && ready(course, facts.spec());
+    return facts.approved() && course.current().approval() && facts.subject().ready(course.step());
   }
 
   private static Course advance(Course course, Instant now) {

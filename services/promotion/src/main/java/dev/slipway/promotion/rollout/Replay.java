@@ -38,10 +38,11 @@ public record Replay(Ending ending, Duration length, Course course) {
   /** Empty if the recording ends first. */
   public static Optional<Replay> of(
       PromotionPolicySpec policy, Recording recording, Instant start, Instant last) {
+    RolloutSpec spec = spec();
     Course course = Course.NEW;
     Instant now = start;
     while (course.outcome() == null && !course.overdue()) {
-      RolloutSpec spec = reached(course.step());
+
       Trial trial = course.trial();
       Round round = null;
       if (trial != null && !course.current().approval()) {
@@ -62,7 +63,11 @@ public record Replay(Ending ending, Duration length, Course course) {
                             check ->
                                 recording.read(check.objective(), step, trial.readUntil(), end))));
       }
-      course = Decider.decide(course, new Decider.Facts(spec, policy, round, true, now));
+      course =
+          Decider.decide(
+              course,
+              new Decider.Facts(
+                  spec, SubjectReport.readyAt(course.step(), 0), policy, round, true, now));
     }
     return Optional.of(new Replay(ending(course.outcome()), Duration.between(start, now), course));
   }
@@ -74,7 +79,7 @@ public record Replay(Ending ending, Duration length, Course course) {
     return outcome.result() == Result.PROMOTED ? Ending.PROMOTED : Ending.REJECTED;
   }
 
-  private static RolloutSpec reached(int step) {
+  private static RolloutSpec spec() {
     Members none = new Members(List.of(), List.of());
     return new RolloutSpec(
         "replay",
@@ -83,8 +88,6 @@ public record Replay(Ending ending, Duration length, Course course) {
         "stable",
         "canary",
         List.of(new RolloutSpec.Target(null, "stable", none, none)),
-        new RolloutSpec.Reached(step, 0, true),
-        null,
         null);
   }
 }

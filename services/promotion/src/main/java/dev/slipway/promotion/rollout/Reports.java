@@ -22,9 +22,9 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Puts a course into words, for the status and for webhooks. */
-record Reports(ResourceKey key, RolloutSpec spec, Course course) {
+record Reports(ResourceKey key, RolloutSpec spec, SubjectReport subject, Course course) {
   Report report() {
-    Report report = standing().withDetails(course.status());
+    Report report = standing().withDetails(course.status(subject.canary()));
     return course.approval(spec).map(report::holding).orElse(report);
   }
 
@@ -73,8 +73,7 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
       return Report.waiting(
           RolloutStatus.PROMOTING,
           "AwaitingStable",
-          "The canary has passed, and serves until stable runs its revision"
-              + (spec.waitingFor() == null ? "" : ": " + spec.waitingFor()),
+          subject.explain("The canary has passed, and serves until stable runs its revision"),
           describeSubject());
     }
     if (outcome != null) {
@@ -85,20 +84,20 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
           Status.PENDING,
           "PolicyNotFound",
           "There is no PromotionPolicy " + spec.policyRef(),
-          "Apply it, or mend promotion.policyRef of " + subject() + ".");
+          "Apply it, or mend promotion.policyRef of " + subjectName() + ".");
     }
     Trial trial = course.trial();
     if (trial == null) {
       return notReady("StepNotReached", " waits for its traffic");
     }
-    if (course.overdue()) {
+    if (Decider.inconclusive(course, subject)) {
       return Report.waiting(
           RolloutStatus.PAUSED,
           "Inconclusive",
-          Decider.whyInconclusive(course, spec),
+          Decider.whyInconclusive(course, subject),
           "Run: " + command("promote") + ", or " + command("abort"));
     }
-    if (!Decider.ready(course, spec)) {
+    if (!subject.ready(course.step())) {
       return notReady("CanaryNotReady", " waits for the canary to be ready");
     }
     Optional<HeldPlan> approval = course.approval(spec);
@@ -140,7 +139,7 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
     if (outcome.result() == Result.PROMOTED) {
       return Report.ready(phase, outcome.message());
     }
-    if (spec.ended() != null && Boolean.TRUE.equals(spec.canaryServes())) {
+    if (spec.ended() != null && subject.canary().serves()) {
       return Report.waiting(
           phase,
           outcome.reason(),
@@ -152,33 +151,30 @@ record Reports(ResourceKey key, RolloutSpec spec, Course course) {
         outcome.reason(),
         outcome.message(),
         outcome.result() == Result.SUPERSEDED
-            ? "Look at the newest Rollout of " + subject() + "."
+            ? "Look at the newest Rollout of " + subjectName() + "."
             : "Make a new revision, or run: slipway retry %s -n %s"
-                .formatted(subject(), key.namespace()));
+                .formatted(subjectName(), key.namespace()));
   }
 
   private Report notReady(String reason, String text) {
-    return progressing(
-        reason,
-        spec.waitingFor() == null ? text : text + ": " + spec.waitingFor(),
-        describeSubject());
+    return progressing(reason, subject.explain(text), describeSubject());
   }
 
   private String describeSubject() {
-    return "Run: slipway describe " + subject() + " -n " + key.namespace();
+    return "Run: slipway describe " + subjectName() + " -n " + key.namespace();
   }
 
   private boolean promoting() {
     return course.outcome() != null
         && course.outcome().result() == Result.PROMOTED
-        && Boolean.TRUE.equals(spec.canaryServes());
+        && subject.canary().serves();
   }
 
   private Report progressing(String reason, String text, String advice) {
     return Report.waiting(RolloutStatus.PROGRESSING, reason, course.place() + text, advice);
   }
 
-  private String subject() {
+  private String subjectName() {
     return spec.subject().kind().toLowerCase(Locale.ROOT) + " " + spec.subject().name();
   }
 

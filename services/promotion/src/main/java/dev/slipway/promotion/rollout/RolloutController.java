@@ -70,7 +70,7 @@ public class RolloutController
 
   @Override
   public List<Kind<?, ?>> reads() {
-    return List.of(Kinds.PROMOTION_POLICY);
+    return List.of(Kinds.PROMOTION_POLICY, Kinds.APPLICATION, Kinds.MACHINE_POOL);
   }
 
   @Override
@@ -83,12 +83,13 @@ public class RolloutController
     // Prometheus counts in milliseconds.
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     Progress before = run.progress().orElseGet(() -> new Progress(Course.NEW, Mailbox.EMPTY));
-    Course course = decide(run, obey(run, before.course(), now), now);
+    SubjectReport subject = SubjectReport.read(run);
+    Course course = decide(run, subject, obey(run, before.course(), now), now);
     run.noteProgress(new Progress(course, before.mailbox()));
 
     metrics.count(before.course(), course);
 
-    Reports reports = new Reports(run.key(), run.spec(), course);
+    Reports reports = new Reports(run.key(), run.spec(), subject, course);
     PromotionPolicySpec policy = course.policy();
     // New notices wait for the next run, so that none tells of a verdict that was not committed.
     Mailbox mailbox =
@@ -152,13 +153,16 @@ public class RolloutController
   }
 
   private Course decide(
-      Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run, Course course, Instant now) {
+      Run<RolloutSpec, RolloutStatus, Progress> run,
+      SubjectReport subject,
+      Course course,
+      Instant now) {
     RolloutSpec spec = run.spec();
     PromotionPolicySpec policy =
         run.find(Kinds.PROMOTION_POLICY, spec.policyRef()).map(Snapshot::spec).orElse(null);
     boolean approved = course.approval(spec).filter(run::approved).isPresent();
     return Decider.decide(
-        course, new Decider.Facts(spec, policy, takeRound(run.key(), now), approved, now));
+        course, new Decider.Facts(spec, subject, policy, takeRound(run.key(), now), approved, now));
   }
 
   private @Nullable Round takeRound(ResourceKey key, Instant now) {

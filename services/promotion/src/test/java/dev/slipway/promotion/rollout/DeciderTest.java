@@ -10,10 +10,11 @@ import dev.slipway.common.controller.Report;
 import dev.slipway.model.Json;
 import dev.slipway.model.admission.Violation;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.promotion.CanaryState;
+import dev.slipway.model.kinds.promotion.CanaryState.Reached;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutSpec.Members;
-import dev.slipway.model.kinds.promotion.RolloutSpec.Reached;
 import dev.slipway.model.kinds.promotion.RolloutSpec.Target;
 import dev.slipway.model.kinds.promotion.RolloutStatus.ErrorPattern;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Forecast;
@@ -49,7 +50,8 @@ class DeciderTest {
   private @Nullable Reached reached;
   private RolloutSpec.@Nullable Ended ended;
   private boolean approved;
-  private @Nullable Boolean canaryServes;
+  private boolean canaryServes;
+  private @Nullable String staleBecause;
   private @Nullable Past past;
   private Course course = Course.NEW;
   private Instant now = Instant.EPOCH;
@@ -251,6 +253,35 @@ class DeciderTest {
     reached = new Reached(1, 10, false);
 
     assertThat(read(GOOD)).isEqualTo("Progressing CanaryNotReady");
+  }
+
+  @Test
+  void aStaleReportStartsNoStep() {
+    staleBecause = "Application shop is suspended";
+    begin(ONE_STEP, ERRORS, "");
+
+    assertThat(decide(null)).isEqualTo("Progressing StepNotReached");
+    assertThat(reports().report().readiness().message()).endsWith(staleBecause);
+  }
+
+  @Test
+  void aStaleReportHoldsAGoodCanaryPastItsDeadline() {
+    begin(ONE_STEP, ERRORS, "deadline: 1m");
+    staleBecause = "Application shop is suspended";
+
+    assertThat(Stream.of(GOOD, GOOD, GOOD).map(this::read))
+        .containsOnly("Progressing CanaryNotReady");
+    staleBecause = null;
+    assertThat(read(GOOD)).isEqualTo("Promoted Ready");
+  }
+
+  @Test
+  void aStaleReportDoesNotSaveABadCanary() {
+    begin(ONE_STEP, ERRORS, "");
+    staleBecause = "Application shop is suspended";
+
+    readingsUntilTheEnd(BAD);
+    assertThat(decide(null)).isEqualTo("RolledBack ObjectiveFailed");
   }
 
   @Test
@@ -509,14 +540,15 @@ class DeciderTest {
 
   /** Returns the phase and the reason. */
   private String decide(@Nullable Round round) {
-    Course next = Decider.decide(course, new Decider.Facts(spec(), policy, round, approved, now));
+    Course next =
+        Decider.decide(course, new Decider.Facts(spec(), subject(), policy, round, approved, now));
     course = Json.read(Json.text(next), Course.class);
     Report report = reports().report();
     return report.phase() + " " + report.readiness().reason();
   }
 
   private Reports reports() {
-    return new Reports(Kinds.ROLLOUT.key("default", "shop-1"), spec(), course);
+    return new Reports(Kinds.ROLLOUT.key("default", "shop-1"), spec(), subject(), course);
   }
 
   private Trial trial() {
@@ -537,10 +569,11 @@ class DeciderTest {
         "a",
         "b",
         targets.stream().map(name -> new Target("shop", name, none, none)).toList(),
-        reached,
-        null,
-        ended,
-        canaryServes);
+        ended);
+  }
+
+  private SubjectReport subject() {
+    return new SubjectReport(new CanaryState(reached, null, canaryServes), staleBecause);
   }
 
   private static Observation counts(int bad, int total, double stableShare) {

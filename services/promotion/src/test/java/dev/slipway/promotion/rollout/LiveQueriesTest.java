@@ -198,11 +198,13 @@ class LiveQueriesTest {
       String objective, String canary, String stable, PrometheusClient queries) {
     PromotionPolicySpec policy = policyOf(objective);
     RolloutSpec spec = spec(canary, stable);
+    SubjectReport subject = SubjectReport.readyAt(1, 50);
     Course begun =
-        Decider.decide(Course.NEW, new Decider.Facts(spec, policy, null, false, prometheus.zero));
+        Decider.decide(
+            Course.NEW, new Decider.Facts(spec, subject, policy, null, false, prometheus.zero));
     Instant now = begun.nextReading().orElseThrow();
     Round round = Rounds.read(queries, begun, spec, prometheus.zero, now).join();
-    return Decider.decide(begun, new Decider.Facts(spec, policy, round, false, now));
+    return Decider.decide(begun, new Decider.Facts(spec, subject, policy, round, false, now));
   }
 
   private static PrometheusClient rangesUpTo(Duration longest) {
@@ -243,8 +245,6 @@ class LiveQueriesTest {
                 "web",
                 new Members(List.of(canary + "-.+"), List.of()),
                 new Members(List.of(stable + "-.+"), List.of()))),
-        new RolloutSpec.Reached(1, 50, true),
-        null,
         null);
   }
 

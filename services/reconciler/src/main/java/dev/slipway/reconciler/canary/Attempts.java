@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,7 +87,7 @@ public final class Attempts {
     note(
         ended != null && ended.cause() == RolloutSpec.Cause.FAILED
             ? notes().rejecting(attempt.with(next), ended.message())
-            : notes().with(attempt.with(next)));
+            : notes().withAttempt(attempt.with(next)));
     if (next.phase() != last.phase()
         || !Objects.equals(ended, last.ended())
         || !Objects.equals(next.wanted(), last.wanted())
@@ -124,7 +125,7 @@ public final class Attempts {
     Attempt current = notes().attempt();
     // After a restart, a suspension or an outage, what it waits for may never have been asked for.
     if (current != null && now.isAfter(drivenAt.plus(LONGEST_PAUSE))) {
-      note(notes().with(current.with(current.course().waitingAfresh(now))));
+      note(notes().withAttempt(current.with(current.course().waitingAfresh(now))));
     }
     in(Course.Phase.RUNNING)
         .ifPresent(
@@ -179,7 +180,10 @@ public final class Attempts {
         access instanceof ClusterAccess.Granted granted
             ? new Withdrawal(connect.apply(granted), attempt, dismissed, now).run(this::driven)
             : Optional.of(((ClusterAccess.Denied) access).message());
-    note(notes().with(wait.map(what -> attempt.with(attempt.course().waiting(what))).orElse(null)));
+    note(
+        notes()
+            .withAttempt(
+                wait.map(what -> attempt.with(attempt.course().waiting(what))).orElse(null)));
     if (wait.isEmpty()) {
       note(notes().withFormer(attempt));
     }
@@ -188,6 +192,17 @@ public final class Attempts {
   /** Brings the Rollouts up to date. */
   void tell(RunContext context) {
     Attempt former = notes().former();
+    // A Rollout that missed the end of its canary would stay Promoting for ever.
+    note(
+        notes()
+            .withUnacknowledged(
+                Stream.concat(
+                        notes().unacknowledged().stream()
+                            .filter(seen -> context.rollouts().showsCanary(seen.name())),
+                        Stream.ofNullable(former)
+                            .map(over -> over.observation(context.spec().clusterRef())))
+                    .distinct()
+                    .toList()));
     if (former != null) {
       request(context, former);
       if (context.rollouts().status(former).map(RolloutStatus::outcome).isPresent()) {

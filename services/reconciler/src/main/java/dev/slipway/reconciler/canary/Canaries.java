@@ -201,7 +201,7 @@ public final class Canaries {
             .filter(fault -> quiet)
             .map(fault -> fault.report(Phases.FAILED).withDetails(requireNonNull(sync.details())))
             .orElse(sync);
-    return new CanaryReports(name, notes()).amend(report);
+    return new CanaryReports(name, context.spec().clusterRef(), notes()).amend(report);
   }
 
   private Stage letThrough(Rendering head, Plan plan) {
@@ -312,7 +312,7 @@ public final class Canaries {
    */
   private Stage promoting(Pass pass, Attempt attempt, Holding holding) {
     Plan plan = holding.stablePlan;
-    attempts.note(notes().with(attempt.sizedBy(plan)));
+    attempts.note(notes().withAttempt(attempt.sizedBy(plan)));
     CanaryPass canary = new CanaryPass(pass, attempt);
     Wanted carried = attempt.course().carried();
     boolean alone = carried != null && canary.onlyCanaryServesRoute();

@@ -6,7 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.kinds.application.ApplicationSpec;
-import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.CanaryState;
+import dev.slipway.model.kinds.promotion.RolloutObservation;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
@@ -99,15 +100,27 @@ abstract class CanaryFixture extends SyncFixture {
                 && shop.rollouts.newest().canaryRevision().equals(revision));
   }
 
+  /** What the status says of the newest Rollout's canary. */
+  CanaryState canary() {
+    return shop.status().rollouts().stream()
+        .filter(
+            seen ->
+                seen.name().equals(shop.rollouts.newestName())
+                    && seen.goesWith(shop.rollouts.newest()))
+        .map(RolloutObservation::canary)
+        .findFirst()
+        .orElse(CanaryState.STARTING);
+  }
+
   /** Returns the weight that is reached. */
   double step(int step, int weight, boolean shadow) {
     shop.rollouts.want(step, weight, shadow);
     whilePodsStart(
         () -> {
-          RolloutSpec.Reached reached = shop.rollouts.newest().reached();
+          CanaryState.Reached reached = canary().reached();
           return reached != null && reached.step() == step && reached.ready();
         });
-    return shop.rollouts.newest().reached().weight();
+    return canary().reached().weight();
   }
 
   void awaitReady() {

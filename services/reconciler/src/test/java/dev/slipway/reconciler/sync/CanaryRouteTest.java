@@ -15,7 +15,7 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.application.ApplicationSpec;
-import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.yaml.Documents;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -162,15 +162,12 @@ class CanaryRouteTest extends CanaryFixture {
     shop.until(() -> imageOf(twin("web")).equals("web:2"));
     shop.wake();
     assertThat(traffic()).isEqualTo(AS_DECLARED);
-    whilePodsStart(
-        () ->
-            String.valueOf(shop.rollouts.newest().waitingFor())
-                .contains("has not seen the change"));
+    whilePodsStart(() -> String.valueOf(canary().waitingFor()).contains("has not seen the change"));
     gatewayAnswers("False");
-    assertThat(shop.rollouts.newest().waitingFor()).contains("Accepted is not true");
-    assertThat(shop.rollouts.newest().reached()).isNull();
+    assertThat(canary().waitingFor()).contains("Accepted is not true");
+    assertThat(canary().reached()).isNull();
     gatewayAnswers("True");
-    assertThat(shop.rollouts.newest().reached()).isEqualTo(new RolloutSpec.Reached(1, 25, true));
+    assertThat(canary().reached()).isEqualTo(new CanaryState.Reached(1, 25, true));
 
     shop.rollouts.decide(ROLLED_BACK);
     shop.until(() -> traffic().equals(AS_DECLARED));
@@ -188,7 +185,11 @@ class CanaryRouteTest extends CanaryFixture {
     step(1, 25, false);
 
     cluster.delete(TestCluster.DEPLOYMENT, ns, twin("web"));
-    shop.until(() -> traffic().equals(AS_DECLARED) && !shop.rollouts.newest().reached().ready());
+    shop.until(
+        () ->
+            traffic().equals(AS_DECLARED)
+                && canary().reached() != null
+                && !canary().reached().ready());
     step(1, 25, false);
 
     shop.delete();

@@ -83,10 +83,13 @@ class CanaryTest extends CanaryFixture {
     shop.until(() -> imageOf("web").equals("web:2"));
     shop.wake();
     assertThat(replicasOf(twin("web"))).as("it serves until stable has rolled").isEqualTo(4);
-    assertThat(shop.rollouts.newest().canaryServes()).isTrue();
+    assertThat(canary().serves()).isTrue();
     awaitReady();
 
-    assertThat(shop.rollouts.newest().canaryServes()).isFalse();
+    assertThat(canary().serves()).isFalse();
+    shop.rollouts.acknowledging = true;
+    shop.wake();
+    assertThat(shop.status().rollouts()).isEmpty();
     assertThat(shop.rollouts.newest().ended()).isNull();
     assertThat(canaryObjects()).isEmpty();
     assertThat(List.of(colourOf("settings"), password("login")))
@@ -189,7 +192,7 @@ class CanaryTest extends CanaryFixture {
             new RolloutSpec.Ended(
                 RolloutSpec.Cause.SUPERSEDED, "The source has moved on to " + third));
     assertThat(canaryObjects()).isEmpty();
-    assertThat(shop.rollouts.newest().reached()).isNull();
+    assertThat(canary().reached()).isNull();
     assertThat(shop.rollouts.newest().stableRevision()).isEqualTo(stable);
     assertThat(shop.rollouts.newest().targets().get(0).canary())
         .isNotEqualTo(superseded.targets().get(0).canary());
@@ -270,7 +273,7 @@ class CanaryTest extends CanaryFixture {
     assertThat(shop.rollouts.newest().ended().cause()).isEqualTo(RolloutSpec.Cause.FAILED);
     assertThat(shop.rollouts.newest().ended().message())
         .contains("not ready for step 1", twin("web"));
-    assertThat(shop.rollouts.newest().reached()).isNull();
+    assertThat(canary().reached()).isNull();
 
     // Only the copy is invalid: it is made anew, and a dry run passes over what is never updated.
     write(
@@ -339,7 +342,7 @@ class CanaryTest extends CanaryFixture {
     release(2);
     step(1, 50, false);
     promoteIntoAnOutage();
-    assertThat(shop.rollouts.newest().canaryServes()).isTrue();
+    assertThat(canary().serves()).isTrue();
 
     shop.policy = TestApplication.policy(true, false, Duration.ofMillis(1));
     shop.wake();

@@ -15,6 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** Keeps the Rollouts that an Application asks for, and lets a test decide the newest. */
 final class TestRollouts implements Rollouts {
   final List<String> names = new CopyOnWriteArrayList<>();
+  volatile boolean acknowledging;
   private final Map<String, RolloutSpec> specs = new ConcurrentHashMap<>();
   private final Map<String, RolloutStatus> statuses = new ConcurrentHashMap<>();
   private final Map<String, RolloutSpec> requests = new LinkedHashMap<>();
@@ -78,6 +79,11 @@ final class TestRollouts implements Rollouts {
   }
 
   @Override
+  public boolean showsCanary(String name) {
+    return exists(name) && !acknowledging;
+  }
+
+  @Override
   public void request(String name, RolloutSpec spec) {
     requests.put(name, spec);
   }
@@ -88,7 +94,8 @@ final class TestRollouts implements Rollouts {
   }
 
   private void report(RolloutStatus.Wanted wanted, RolloutStatus.Outcome outcome) {
-    statuses.put(newestName(), new RolloutStatus(List.of(), wanted, null, List.of(), outcome));
+    statuses.put(
+        newestName(), new RolloutStatus(List.of(), wanted, null, List.of(), outcome, null));
     waker.run();
   }
 }

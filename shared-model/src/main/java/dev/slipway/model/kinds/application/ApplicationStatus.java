@@ -1,6 +1,7 @@
 package dev.slipway.model.kinds.application;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.slipway.model.kinds.promotion.RolloutObservation;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,19 +11,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param history the last revisions that were applied in full, newest first
  * @param promotion set while a revision is on its way through a canary, or kept back by one
+ * @param rollouts what it sees of the canary of each Rollout that still needs to know
  */
 public record ApplicationStatus(
     @Nullable String revision,
     @Nullable SyncState sync,
     @Nullable HealthState health,
     List<Synced> history,
-    @Nullable Promotion promotion) {
+    @Nullable Promotion promotion,
+    List<RolloutObservation> rollouts) {
+  /** For an Application with no canary. */
   public ApplicationStatus(
       @Nullable String revision,
       @Nullable SyncState sync,
       @Nullable HealthState health,
       List<Synced> history) {
-    this(revision, sync, health, history, null);
+    this(revision, sync, health, history, null, List.of());
   }
 
   /**
@@ -53,12 +57,7 @@ public record ApplicationStatus(
    * @param healthy whether all its objects became healthy; left out if that is not known
    */
   public record Synced(
-      String revision, Instant syncedAt, String trigger, @Nullable Boolean healthy) {
-
-    public Synced(String revision, Instant syncedAt, String trigger) {
-      this(revision, syncedAt, trigger, null);
-    }
-  }
+      String revision, Instant syncedAt, String trigger, @Nullable Boolean healthy) {}
 
   /** Whether the cluster matches the source. */
   public enum SyncState {

@@ -1,5 +1,7 @@
 package dev.slipway.model.kinds.pool;
 
+import dev.slipway.model.kinds.promotion.RolloutObservation;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  *     about
  * @param members the first 500, those that are not available first
  * @param rollout the name of its newest Rollout
+ * @param rollouts what it sees of the canary of each of its Rollouts
  */
+@RecordBuilder
 public record MachinePoolStatus(
     int targetSize,
     int size,
@@ -26,7 +30,9 @@ public record MachinePoolStatus(
     List<Version> versions,
     List<Member> members,
     @Nullable Autoscaling autoscaler,
-    @Nullable String rollout) {
+    @Nullable String rollout,
+    List<RolloutObservation> rollouts)
+    implements MachinePoolStatusBuilder.With {
   /** A version, and how many members run its template. */
   public record Version(String name, String instanceTemplate, int targetSize, int updated) {}
 

@@ -5,27 +5,29 @@ import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
 import dev.slipway.model.kinds.refs.InCluster;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt to move a subject, an Application or a MachinePool, to a revision.
  *
- * <p>The subject's owner writes this spec and moves the traffic. The promotion service writes only
- * the {@link RolloutStatus}, and the owner needs to read nothing else:
+ * <p>The subject's owner writes this spec, moves the traffic, and reports what it sees as a {@link
+ * RolloutObservation} in the subject's status. The promotion service writes only the {@link
+ * RolloutStatus}:
  *
  * <ol>
  *   <li>The owner asks for the Rollout as an owned child, with {@link #SUBJECT_LABEL} and a name of
  *       its own for each attempt.
  *   <li>The status names a step and its traffic in {@link RolloutStatus#wanted}. Until then the
  *       canary gets none.
- *   <li>Once that traffic is in place and the canary is ready, the owner sets {@link #reached} to
- *       that step. Only then do the step's clock and windows start. It does so for every step, also
- *       for one whose traffic is that of the step before.
+ *   <li>Once that traffic is in place and the canary is ready, the owner reports that step as
+ *       {@link CanaryState#reached}. Only then do the step's clock and windows start. It does so
+ *       for every step, also for one whose traffic is that of the step before.
  *   <li>That repeats until the status has an {@link RolloutStatus#outcome}. The owner then makes
  *       the canary's revision stable, or returns to the stable one.
- *   <li>An owner that sets {@link #canaryServes} clears it once stable runs the revision. If stable
- *       never does, it sets {@link #ended}, which overrules a pass.
+ *   <li>The owner clears {@link CanaryState#serves} once stable runs the revision. If stable never
+ *       does, it sets {@link #ended}, which overrules a pass.
  * </ol>
  *
  * <p>The owner may end the attempt itself with {@link #ended}, and need not wait for the answer. It
@@ -35,10 +37,8 @@ import org.jspecify.annotations.Nullable;
  * The owner deletes the Rollouts that it no longer wants to show.
  *
  * @param targets what is judged; the owner may change them as members come and go
- * @param waitingFor what keeps the wanted step from being reached, or the canary from being ready,
- *     or stable from running a revision that has passed
- * @param canaryServes while this is true, a Rollout that has passed is Promoting, not Promoted
  */
+@RecordBuilder
 public record RolloutSpec(
     @SetOnce String clusterRef,
     @SetOnce Subject subject,
@@ -46,38 +46,12 @@ public record RolloutSpec(
     String stableRevision,
     @SetOnce String canaryRevision,
     List<Target> targets,
-    @Nullable Reached reached,
-    @Nullable String waitingFor,
-    @Nullable Ended ended,
-    @Nullable Boolean canaryServes)
-    implements InCluster {
+    @Nullable Ended ended)
+    implements InCluster, RolloutSpecBuilder.With {
   /** Its value is the subject's name. */
   public static final String SUBJECT_LABEL = "slipway.dev/subject";
 
   public static final int MOST_TARGETS = 500;
-
-  public RolloutSpec(
-      String clusterRef,
-      Subject subject,
-      String policyRef,
-      String stableRevision,
-      String canaryRevision,
-      List<Target> targets,
-      @Nullable Reached reached,
-      @Nullable String waitingFor,
-      @Nullable Ended ended) {
-    this(
-        clusterRef,
-        subject,
-        policyRef,
-        stableRevision,
-        canaryRevision,
-        targets,
-        reached,
-        waitingFor,
-        ended,
-        null);
-  }
 
   /** A resource of the Rollout's namespace. */
   public record Subject(String kind, String name) {}
@@ -100,16 +74,6 @@ public record RolloutSpec(
    */
   public record Members(List<String> pods, List<String> nodes) {}
 
-  /**
-   * The step whose traffic is in place.
-   *
-   * @param step that of {@link RolloutStatus.Wanted}
-   * @param weight the share that the canary really gets, in percent; 0 under a mirror
-   * @param ready false if the canary has stopped being ready since; it is then still judged, but
-   *     does not advance
-   */
-  public record Reached(int step, double weight, boolean ready) {}
-
   /** The owner has given up on this attempt, and says why. */
   public record Ended(Cause cause, String message) {}
 
@@ -129,11 +93,5 @@ public record RolloutSpec(
     Formats.name(subject.name(), spec.at("subject").at("name"));
     Formats.name(policyRef, spec.at("policyRef"));
     spec.at("targets").require(targets.size() <= MOST_TARGETS, "takes at most " + MOST_TARGETS);
-    if (reached != null) {
-      spec.at("reached").at("step").require(reached.step() >= 1, "counts from 1");
-      spec.at("reached")
-          .at("weight")
-          .require(reached.weight() >= 0 && reached.weight() <= 100, "must be from 0 to 100");
-    }
   }
 }

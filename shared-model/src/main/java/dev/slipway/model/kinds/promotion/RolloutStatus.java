@@ -15,13 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param wanted the current step; none before the policy is found. After the end it stays as the
  *     last step, and asks for nothing
  * @param stepStartedAt when the current step was reached
+ * @param canary what its owner last reported
  */
 public record RolloutStatus(
     List<PromotionPolicySpec.Step> steps,
     @Nullable Wanted wanted,
     @Nullable Instant stepStartedAt,
     List<Readings> objectives,
-    @Nullable Outcome outcome) {
+    @Nullable Outcome outcome,
+    @Nullable CanaryState canary) {
   public static final String PROGRESSING = "Progressing";
 
   /** The phase of one that has passed, until stable runs its revision. */
@@ -70,12 +72,7 @@ public record RolloutStatus(
       @Nullable Double min,
       @Nullable Double max,
       List<Reading> readings,
-      @Nullable Forecast forecast) {
-    public Readings(
-        String name, @Nullable Double min, @Nullable Double max, List<Reading> readings) {
-      this(name, min, max, readings, null);
-    }
-  }
+      @Nullable Forecast forecast) {}
 
   /**
    * How a service's errors come, and the time that a verdict therefore takes.

@@ -142,7 +142,7 @@ public final class Columns {
   }
 
   private static String weight(Resource rollout) {
-    JsonNode weight = rollout.spec().at("/reached/weight");
+    JsonNode weight = detail(rollout, "/canary/reached/weight");
     return weight.isMissingNode() || !detail(rollout, "/outcome").isMissingNode()
         ? ""
         : Math.round(weight.asDouble()) + "%";

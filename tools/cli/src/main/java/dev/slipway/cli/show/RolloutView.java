@@ -5,6 +5,7 @@ import dev.slipway.model.Durations;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Step;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
@@ -74,14 +75,15 @@ final class RolloutView {
     if (status.outcome() != null) {
       return status.outcome().result().phase() + " (" + status.outcome().reason() + ")";
     }
-    if (status.stepStartedAt() == null || spec.reached() == null) {
+    CanaryState.Reached reached = status.canary() == null ? null : status.canary().reached();
+    if (status.stepStartedAt() == null || reached == null) {
       return "not reached yet";
     }
     String whole = spec.subject().kind().equals(Kinds.MACHINE_POOL.name()) ? "members" : "traffic";
     String share =
         status.wanted() != null && status.wanted().shadow()
             ? "a copy"
-            : number(spec.reached().weight()) + "%";
+            : number(reached.weight()) + "%";
     return "running for %s, with %s of the %s"
         .formatted(Words.age(status.stepStartedAt(), now), share, whole);
   }

@@ -144,12 +144,11 @@ class RolloutCommandsTest {
 
   private static List<String> running(String kind, String traffic) {
     ObjectNode json = (ObjectNode) Json.tree(rolledBack());
-    json.withObject("/spec")
-        .setAll(
-            yaml("{subject: {kind: %s, name: s}, reached: {step: 1, weight: 25}}".formatted(kind)));
+    json.withObject("/spec").setAll(yaml("{subject: {kind: %s, name: s}}".formatted(kind)));
     json.withObject("/status").remove("outcome");
     json.withObject("/status")
         .put("stepStartedAt", Samples.THEN.toString())
+        .<ObjectNode>set("canary", yaml("{reached: {step: 1, weight: 25}}"))
         .setAll(yaml("{steps: [{%s}], wanted: {step: 1, %s}}".formatted(traffic, traffic)));
     return Description.lines(
         Json.read(json, Resource.class), List.of(), Samples.THEN.plusSeconds(5));

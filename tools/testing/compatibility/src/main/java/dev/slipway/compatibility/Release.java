@@ -38,6 +38,14 @@ public record Release(Path folder) {
     return ListingReader.read(listings);
   }
 
+  /** The fields of its specs that were removed on purpose. CHANGELOG.md has a step for each. */
+  public List<RemovedField> removedFields() throws IOException {
+    Path list = folder.resolve("removed.txt");
+    return Files.exists(list)
+        ? Files.readAllLines(list).stream().map(RemovedField::parse).toList()
+        : List.of();
+  }
+
   void saveBaselines(List<Element> surfaces) throws IOException {
     Path baselines = Files.createDirectories(folder.resolve("baselines"));
     ListingWriter writer = new ListingWriter();

@@ -41,7 +41,8 @@ final class Releases {
   void promoteThroughKills() throws Exception {
     String good = release("1.1");
     String rollout = rolloutOf(good);
-    assertThat(awaitStep(rollout, 1).at("/spec/reached/weight").asDouble()).isEqualTo(33.3);
+    assertThat(awaitStep(rollout, 1).at("/status/canary/reached/weight").asDouble())
+        .isEqualTo(33.3);
 
     // The first step passes, but nobody gives the canary the second one's traffic.
     kill("supervisor", "reconciler");

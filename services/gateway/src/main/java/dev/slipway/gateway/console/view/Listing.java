@@ -52,7 +52,7 @@ public record Listing(String id, String title, List<String> headings, Capped<Row
               Figure.spec("Subject", "/subject/name"),
               Figure.spec("Stable", "/stableRevision"),
               Figure.spec("Canary", "/canaryRevision"),
-              Figure.spec("Weight reached (%)", "/reached/weight")));
+              Figure.status("Weight reached (%)", "/canary/reached/weight")));
 
   static List<Figure> figuresOf(Kind<?, ?> kind) {
     return COLUMNS.getOrDefault(kind, List.of());

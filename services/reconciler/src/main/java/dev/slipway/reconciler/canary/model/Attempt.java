@@ -3,6 +3,8 @@ package dev.slipway.reconciler.canary.model;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.promotion.CanaryState;
+import dev.slipway.model.kinds.promotion.RolloutObservation;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.reconciler.plan.Plan;
 import java.util.List;
@@ -36,11 +38,11 @@ public record Attempt(
     return new Attempt(names, revision, stableRevision, settings, sized, route, course, replaced);
   }
 
-  /** What the promotion service is told. */
+  /** What the promotion service is asked to judge. */
   public RolloutSpec rollout(String cluster) {
     // Under a mirror only the canaries behind the route have Pods to judge.
     boolean mirrored = course.wanted() != null && course.wanted().shadow();
-    boolean serves = course.phase() != Course.Phase.WITHDRAWING;
+
     return new RolloutSpec(
         cluster,
         new RolloutSpec.Subject(Kinds.APPLICATION.name(), names.application()),
@@ -51,10 +53,16 @@ public record Attempt(
             .filter(workload -> workload.routed() || !mirrored)
             .map(this::target)
             .toList(),
-        course.reached(),
-        serves ? course.waitingFor() : null,
-        course.ended(),
-        serves);
+        course.ended());
+  }
+
+  /** What the Application's status tells the promotion service. */
+  public RolloutObservation observation(String cluster) {
+    boolean serves = course.phase() != Course.Phase.WITHDRAWING;
+    return RolloutObservation.of(
+        names.rollout(),
+        rollout(cluster),
+        new CanaryState(course.reached(), serves ? course.waitingFor() : null, serves));
   }
 
   private RolloutSpec.Target target(Workload workload) {

@@ -1,6 +1,9 @@
 package dev.slipway.reconciler.canary.model;
 
+import dev.slipway.model.kinds.promotion.RolloutObservation;
 import dev.slipway.reconciler.source.Rendering;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,15 +13,21 @@ import org.jspecify.annotations.Nullable;
  * @param held the source's revision, while stable stands in for it
  * @param former one that is over, until its Rollout has heard how
  * @param attempts how many have begun
+ * @param unacknowledged the last observations of attempts that are over, until their Rollouts show
+ *     them
  */
+@RecordBuilder
 public record CanaryNotes(
     @Nullable Revision stable,
     @Nullable String held,
     @Nullable Attempt attempt,
     @Nullable Attempt former,
     @Nullable Rejection rejected,
-    int attempts) {
-  public static final CanaryNotes NONE = new CanaryNotes(null, null, null, null, null, 0);
+    int attempts,
+    List<RolloutObservation> unacknowledged)
+    implements CanaryNotesBuilder.With {
+  public static final CanaryNotes NONE =
+      new CanaryNotes(null, null, null, null, null, 0, List.of());
 
   /** A revision that is not tried again unless a person asks. */
   public record Rejection(
@@ -29,43 +38,31 @@ public record CanaryNotes(
     }
   }
 
-  public CanaryNotes withStable(@Nullable Revision next) {
-    return new CanaryNotes(next, held, attempt, former, rejected, attempts);
-  }
-
   public CanaryNotes holding(@Nullable String revision) {
-    return new CanaryNotes(stable, revision, attempt, former, rejected, attempts);
-  }
-
-  public CanaryNotes with(@Nullable Attempt next) {
-    return new CanaryNotes(stable, held, next, former, rejected, attempts);
+    return withHeld(revision);
   }
 
   public CanaryNotes beginning(Attempt first) {
-    return new CanaryNotes(stable, held, first, former, rejected, attempts + 1);
+    return withAttempt(first).skippingANumber();
   }
 
   public CanaryNotes skippingANumber() {
-    return new CanaryNotes(stable, held, attempt, former, rejected, attempts + 1);
+    return withAttempts(attempts + 1);
   }
 
   public CanaryNotes rejecting(Attempt failed, String why) {
     Revision revision = failed.revision();
-    return new CanaryNotes(
-        stable,
-        held,
-        failed,
-        former,
-        new Rejection(
-            revision.id(), revision.sourceKey(), failed.names().rollout(), why, revision.digest()),
-        attempts);
-  }
-
-  public CanaryNotes withFormer(@Nullable Attempt ended) {
-    return new CanaryNotes(stable, held, attempt, ended, rejected, attempts);
+    return withAttempt(failed)
+        .withRejected(
+            new Rejection(
+                revision.id(),
+                revision.sourceKey(),
+                failed.names().rollout(),
+                why,
+                revision.digest()));
   }
 
   public CanaryNotes forgiving() {
-    return new CanaryNotes(stable, held, attempt, former, null, attempts);
+    return withRejected(null);
   }
 }

@@ -3,7 +3,8 @@ package dev.slipway.reconciler.canary.model;
 import dev.slipway.common.controller.Report;
 import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.kinds.application.ApplicationStatus.PromotionStage;
-import dev.slipway.model.kinds.promotion.RolloutSpec;
+import dev.slipway.model.kinds.promotion.CanaryState;
+import dev.slipway.model.kinds.promotion.RolloutObservation;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -13,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Says in an Application's status how its canary stands. */
-public record CanaryReports(String application, CanaryNotes notes) {
+public record CanaryReports(String application, String cluster, CanaryNotes notes) {
   private static final String PHASE = "Promoting";
 
   /** For what no watch reports: a gateway's answer, a Pod's trouble, a time limit. */
@@ -26,11 +27,20 @@ public record CanaryReports(String application, CanaryNotes notes) {
 
   private record News(Report report, ApplicationStatus.Promotion status) {}
 
-  /** Leaves the report of an Application that holds nothing back as it is. */
+  /** Adds the canary to the report of a sync. */
   public Report amend(Report sync) {
     News news = news().orElse(null);
     if (news == null) {
-      return sync;
+      return sync.details() instanceof ApplicationStatus status
+          ? sync.withDetails(
+              new ApplicationStatus(
+                  status.revision(),
+                  status.sync(),
+                  status.health(),
+                  status.history(),
+                  null,
+                  observations(status)))
+          : sync;
     }
     Report.Fact fact = news.report().readiness();
     Report report = sync;
@@ -47,13 +57,26 @@ public record CanaryReports(String application, CanaryNotes notes) {
                   status.sync() == null ? null : ApplicationStatus.SyncState.OUT_OF_SYNC,
                   status.health(),
                   status.history(),
-                  news.status()));
+                  news.status(),
+                  observations(status)));
     }
     report = report.withCondition("Promoted", false, fact.reason(), fact.message());
     Attempt attempt = notes.attempt();
     return attempt == null
         ? report
         : report.recheckAfter(attempt.course().since() == null ? WHILE_JUDGED : WHILE_WAITING);
+  }
+
+  /** A run that judged no health has not looked at the canary, and vouches for no step. */
+  private List<RolloutObservation> observations(ApplicationStatus status) {
+    return Stream.concat(
+            notes.unacknowledged().stream(),
+            Stream.ofNullable(notes.attempt())
+                .filter(
+                    attempt ->
+                        status.health() != null || attempt.course().phase() != Course.Phase.RUNNING)
+                .map(attempt -> attempt.observation(cluster)))
+        .toList();
   }
 
   private Optional<News> news() {
@@ -125,7 +148,7 @@ public record CanaryReports(String application, CanaryNotes notes) {
 
   private static News news(Attempt attempt, PromotionStage stage, String reason, String message) {
     String rollout = attempt.names().rollout();
-    RolloutSpec.Reached reached = attempt.course().reached();
+    CanaryState.Reached reached = attempt.course().reached();
     Double weight = stage == PromotionStage.CANARY && reached != null ? reached.weight() : null;
     return new News(
         Report.waiting(
@@ -135,7 +158,7 @@ public record CanaryReports(String application, CanaryNotes notes) {
 
   private static String step(Course course) {
     RolloutStatus.Wanted wanted = course.wanted();
-    RolloutSpec.Reached reached = course.reached();
+    CanaryState.Reached reached = course.reached();
     if (wanted == null) {
       return "waits for its Rollout to name a step";
     }

@@ -1,9 +1,9 @@
 package dev.slipway.reconciler.canary.model;
 
 import dev.slipway.model.Durations;
+import dev.slipway.model.kinds.promotion.CanaryState.Reached;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutSpec.Ended;
-import dev.slipway.model.kinds.promotion.RolloutSpec.Reached;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import java.time.Duration;
 import java.time.Instant;

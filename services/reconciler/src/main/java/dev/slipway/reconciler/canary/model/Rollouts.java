@@ -16,6 +16,9 @@ public interface Rollouts {
   /** Whether it exists, and has no outcome yet. */
   boolean runs(String name);
 
+  /** Whether it exists, and has yet to show that its canary has stopped serving. */
+  boolean showsCanary(String name);
+
   void request(String name, RolloutSpec spec);
 
   void delete(String name);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.health.Health;
+import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import java.time.Duration;
@@ -49,7 +50,7 @@ class TrackTest {
     Course carrying = toward(Course.START, FIRST, track(false, 2, 1, 1), NOW);
     assertThat(carrying.reached()).isNull();
     Course first = toward(carrying, FIRST, track(false, 2, 1, 1), NOW);
-    assertThat(first.reached()).isEqualTo(new RolloutSpec.Reached(1, 33.3, true));
+    assertThat(first.reached()).isEqualTo(new CanaryState.Reached(1, 33.3, true));
 
     Course growing = toward(first, SECOND, track(false, 2, 2, 1), NOW);
 
@@ -69,7 +70,7 @@ class TrackTest {
     assertThat(refused.carried()).isEqualTo(SECOND);
     assertThat(refused.reached().weight()).isEqualTo(10);
     assertThat(toward(refused, SECOND, small, NOW).reached())
-        .isEqualTo(new RolloutSpec.Reached(2, 50, true));
+        .isEqualTo(new CanaryState.Reached(2, 50, true));
   }
 
   @Test

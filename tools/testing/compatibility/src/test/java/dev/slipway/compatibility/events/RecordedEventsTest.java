@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.compatibility.Checkout;
 import dev.slipway.compatibility.Release;
+import dev.slipway.compatibility.RemovedField;
 import dev.slipway.model.event.EventTypes;
 import java.io.IOException;
 import java.util.List;
@@ -17,9 +18,13 @@ class RecordedEventsTest {
   @ParameterizedTest
   @MethodSource("dev.slipway.compatibility.Checkout#releases")
   void readsEveryEventOfAReleaseWhole(Release release) throws IOException {
-    assertThat(release.events()).isNotEmpty();
-    assertThat(release.events().stream().flatMap(event -> EventReaders.losses(event).stream()))
-        .isEmpty();
+    List<RecordedEvent> events = release.events();
+    for (RemovedField field : release.removedFields()) {
+      events.forEach(event -> field.removeFrom(event.value().path("data")));
+    }
+
+    assertThat(events).isNotEmpty();
+    assertThat(events.stream().flatMap(event -> EventReaders.losses(event).stream())).isEmpty();
   }
 
   /** To a reader, a field that it has dropped is one that it never knew. */

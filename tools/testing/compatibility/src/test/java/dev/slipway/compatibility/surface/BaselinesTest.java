@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.compatibility.Checkout;
 import dev.slipway.compatibility.Release;
+import dev.slipway.compatibility.RemovedField;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,10 @@ class BaselinesTest {
       Element released = release.baselines().get(current.name());
       if (released != null && !released.parts().isEmpty()) {
         compared.add(release);
-        Breaks.between(released, current).forEach(each -> breaks.add(release + ": " + each));
+        List<RemovedField> removed = release.removedFields();
+        Breaks.between(released, current).stream()
+            .filter(each -> removed.stream().noneMatch(field -> field.explains(each)))
+            .forEach(each -> breaks.add(release + ": " + each));
       }
     }
 
