@@ -33,6 +33,7 @@
     <module>tools/simulator</module>
     <module>tools/cli</module>
     <module>tools/testing/architecture</module>
+    <module>tools/testing/reference</module>
     <module>tools/dist</module>
     <module>tools/images</module>
     <module>tools/testing/chaos</module>

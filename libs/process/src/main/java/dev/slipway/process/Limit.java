@@ -4,7 +4,11 @@ import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
-/** A bound on what is read from another server or from a program, with its default. */
+/**
+ * What Slipway reads from a server that a spec names, or from a program, is limited in size and
+ * time. Past a limit, the resource that needs it is not Ready, and its message names the variable.
+ * Slipway tries again later.
+ */
 public enum Limit {
   /** One reply or watch event of a workload cluster's API server, and a list that is kept whole. */
   API_REPLY_BYTES(64L << 20),
@@ -77,11 +81,11 @@ public enum Limit {
     return "SLIPWAY_LIMITS_" + name();
   }
 
-  boolean isTime() {
+  public boolean isTime() {
     return name().endsWith("_TIME");
   }
 
-  boolean isSize() {
+  public boolean isSize() {
     return name().endsWith("_BYTES");
   }
 }

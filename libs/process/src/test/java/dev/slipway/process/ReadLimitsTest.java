@@ -25,7 +25,7 @@ class ReadLimitsTest {
 
   @Test
   void theManualHasEachLimit() throws IOException {
-    assertThat(Files.readString(Path.of("../../docs/configuration.md")))
+    assertThat(Files.readString(Path.of("../../docs/reference/settings.md")))
         .contains(Stream.of(Limit.values()).map(Limit::setting).toList());
   }
 

@@ -98,7 +98,8 @@ public record Explanation(String path, Member member) {
         + (fallback == null || fallback.isObject() ? "" : ", default " + fallback);
   }
 
-  private static String typeOf(TypeSchema type) {
+  /** Such as {@code list of text}. */
+  public static String typeOf(TypeSchema type) {
     return switch (type.form()) {
       case LIST -> "list of " + typeOf(requireNonNull(type.element()));
       case MAP -> "map of " + typeOf(requireNonNull(type.element()));

@@ -3,17 +3,14 @@ package dev.slipway.compatibility.surface;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.slipway.compatibility.Product;
+import dev.slipway.testkit.MappedSetting;
 import io.smallrye.config.ConfigMapping;
-import io.smallrye.config.ConfigMappingInterface;
-import io.smallrye.config.ConfigMappings;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Describes the services' settings, by the names of their environment variables. */
@@ -36,12 +33,7 @@ final class Settings {
   }
 
   static Stream<Element> of(Class<?> mapping) {
-    return ConfigMappings.getProperties(ConfigMappings.ConfigClass.configClass(mapping))
-        .entrySet()
-        .stream()
-        // A list is named twice, once with an index.
-        .filter(setting -> !setting.getKey().endsWith("[*]"))
-        .map(setting -> setting(setting.getKey(), setting.getValue()));
+    return MappedSetting.in(mapping).map(Settings::element);
   }
 
   private static Class<?> load(String classFile, ClassLoader loader) {
@@ -53,10 +45,9 @@ final class Settings {
     }
   }
 
-  private static Element setting(String name, ConfigMappingInterface.Property property) {
-    Element element = Element.named(name.replaceAll("[.-]", "_").toUpperCase(Locale.ROOT));
-    return property.hasDefaultValue()
-        ? element.with(Trait.DEFAULT, property.getDefaultValue())
-        : element.markedIf(property.getMethod().getReturnType() != Optional.class, Trait.REQUIRED);
+  private static Element element(MappedSetting setting) {
+    Element element =
+        Element.named(setting.variable()).markedIf(setting.required(), Trait.REQUIRED);
+    return setting.defaultValue().map(value -> element.with(Trait.DEFAULT, value)).orElse(element);
   }
 }
