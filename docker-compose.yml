@@ -1,4 +1,4 @@
-# Slipway on one server. Run `make images` first; docs/deploying.md has the rest.
+# Slipway on one server. Run `make images` first; docs/operations/deploy.md has the rest.
 name: slipway
 
 x-settings: &settings

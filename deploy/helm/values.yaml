@@ -1,5 +1,5 @@
-# docs/deploying.md walks through an installation. Every Secret named here is one of yours, in the
-# release's namespace.
+# docs/operations/deploy.md walks through an installation.
+# Every Secret named here is one of yours, in the release's namespace.
 
 image:
   # A service's image is REPOSITORY/SERVICE:TAG, as `make images` names it.
@@ -59,7 +59,7 @@ tracing:
 gateway:
   # With token: at least 16 characters, and it may do everything. With an OIDC issuer it may be "".
   tokenSecret: slipway-token
-  # The access file of docs/access.md: `oidc` and `topics`.
+  # The access file of docs/operations/access.md: `oidc` and `topics`.
   access: {}
   # The role of custom resources in `namespaces`: operator, admin, or viewer to refuse them all.
   bridgeRole: operator
@@ -89,7 +89,7 @@ defaults:
     metrics: []
   maxUnavailable: 1
   resources:
-    # docs/deploying.md has the measurements behind these.
+    # docs/reference/performance.md has the measurements behind these.
     requests: {cpu: 200m, memory: 512Mi}
     # The heap may take half of it.
     limits: {memory: 1Gi}
@@ -99,7 +99,7 @@ defaults:
   kafkaSecret: slipway-kafka
   # With username and password.
   databaseSecret: slipway-database
-  # Settings of docs/configuration.md, as NAME: value. They win over those that the chart works out.
+  # Settings of docs/reference/settings.md, as NAME: value. They override the chart's own.
   env: {}
   # More of them, as a container's envFrom.
   envFrom: []

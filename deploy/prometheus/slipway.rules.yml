@@ -1,4 +1,4 @@
-# docs/watching.md says how to load these, and how to point the links at your copy of the manual.
+# docs/operations/monitor.md says how to load these, and how to point the links at your copy of the manual.
 groups:
   - name: slipway
     rules:
@@ -8,42 +8,42 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: An instance of {{ $labels.service }} does not answer.
-          runbook_url: docs/runbooks.md#slipwayinstancedown
+          runbook_url: docs/operations/runbooks.md#slipwayinstancedown
       - alert: SlipwayGatewayMissing
         expr: absent(slipway_resources_held)
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: No gateway has started, so no spec is taken and the fleet is not counted.
-          runbook_url: docs/runbooks.md#slipwaygatewaymissing
+          runbook_url: docs/operations/runbooks.md#slipwaygatewaymissing
       - alert: SlipwayShardsUnheld
         expr: sum by (service) (slipway_shards_held) < 32
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: Some resources of {{ $labels.service }} have no instance that acts on them.
-          runbook_url: docs/runbooks.md#slipwayshardsunheld
+          runbook_url: docs/operations/runbooks.md#slipwayshardsunheld
       - alert: SlipwayOutboxStuck
         expr: max by (service) (slipway_outbox_age_seconds) > 60
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: Kafka does not take the events of {{ $labels.service }}.
-          runbook_url: docs/runbooks.md#slipwayoutboxstuck
+          runbook_url: docs/operations/runbooks.md#slipwayoutboxstuck
       - alert: SlipwayLagging
         expr: histogram_quantile(0.9, sum by (le, topic) (rate(slipway_event_lag_seconds_bucket[5m]))) > 10
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: Records lie on {{ $labels.topic }} for over 10 s before they are taken.
-          runbook_url: docs/runbooks.md#slipwaylagging
+          runbook_url: docs/operations/runbooks.md#slipwaylagging
       - alert: SlipwayQueueBacklog
         expr: sum by (service) (slipway_queue_depth) > 100
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: Resources of {{ $labels.service }} wait for a thread.
-          runbook_url: docs/runbooks.md#slipwayqueuebacklog
+          runbook_url: docs/operations/runbooks.md#slipwayqueuebacklog
       - alert: SlipwayDeadLetters
         expr: >-
           sum by (topic) (slipway_dead_letters_total unless slipway_dead_letters_total offset 30m) > 0
@@ -51,30 +51,30 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A record on {{ $labels.topic }} could not be read, and was not applied.
-          runbook_url: docs/runbooks.md#slipwaydeadletters
+          runbook_url: docs/operations/runbooks.md#slipwaydeadletters
       - alert: SlipwayContractBreached
         expr: sum by (service) (increase(slipway_contract_breaches_total[1h])) > 0
         labels: {severity: warning}
         annotations:
           summary: A run of {{ $labels.service }} did not account for every object.
-          runbook_url: docs/runbooks.md#slipwaycontractbreached
+          runbook_url: docs/operations/runbooks.md#slipwaycontractbreached
       - alert: SlipwayResourceStuck
         expr: max by (kind) (slipway_longest_wait_seconds{kind!~"Host|Rollout"}) > 3600
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: A resource of the kind {{ $labels.kind }} has waited for the same thing for over an hour.
-          runbook_url: docs/runbooks.md#slipwayresourcestuck
+          runbook_url: docs/operations/runbooks.md#slipwayresourcestuck
       - alert: SlipwayApprovalWaiting
         expr: max by (kind) (slipway_resources_held) > 0
         for: 15m
         labels: {severity: info}
         annotations:
           summary: A resource of the kind {{ $labels.kind }} waits for approval.
-          runbook_url: docs/runbooks.md#slipwayapprovalwaiting
+          runbook_url: docs/operations/runbooks.md#slipwayapprovalwaiting
       - alert: SlipwayRolledBack
         expr: sum(increase(slipway_rollouts_total{result="RolledBack"}[30m])) > 0
         labels: {severity: info}
         annotations:
           summary: A canary was rolled back.
-          runbook_url: docs/runbooks.md#slipwayrolledback
+          runbook_url: docs/operations/runbooks.md#slipwayrolledback

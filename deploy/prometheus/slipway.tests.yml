@@ -12,7 +12,7 @@ tests:
           - exp_labels: {job: slipway, service: talos, severity: warning}
             exp_annotations:
               summary: An instance of talos does not answer.
-              runbook_url: docs/runbooks.md#slipwayinstancedown
+              runbook_url: docs/operations/runbooks.md#slipwayinstancedown
   - interval: 1m
     input_series:
       - {series: 'slipway_resources_held{kind="Cluster"}', values: 0x4 stale}
@@ -24,7 +24,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No gateway has started, so no spec is taken and the fleet is not counted.
-              runbook_url: docs/runbooks.md#slipwaygatewaymissing
+              runbook_url: docs/operations/runbooks.md#slipwaygatewaymissing
   - interval: 1m
     input_series:
       - {series: 'slipway_shards_held{service="talos",instance="a"}', values: 16x35}
@@ -37,7 +37,7 @@ tests:
           - exp_labels: {service: talos, severity: critical}
             exp_annotations:
               summary: Some resources of talos have no instance that acts on them.
-              runbook_url: docs/runbooks.md#slipwayshardsunheld
+              runbook_url: docs/operations/runbooks.md#slipwayshardsunheld
   - interval: 1m
     input_series:
       - {series: 'slipway_outbox_age_seconds{service="gateway"}', values: 0x4 60+60x30}
@@ -49,7 +49,7 @@ tests:
           - exp_labels: {service: gateway, severity: critical}
             exp_annotations:
               summary: Kafka does not take the events of gateway.
-              runbook_url: docs/runbooks.md#slipwayoutboxstuck
+              runbook_url: docs/operations/runbooks.md#slipwayoutboxstuck
   - interval: 1m
     input_series:
       - {series: 'slipway_event_lag_seconds_bucket{topic="slipway.spec",le="10.0"}', values: 0+10x5 50x30}
@@ -63,7 +63,7 @@ tests:
           - exp_labels: {topic: slipway.spec, severity: warning}
             exp_annotations:
               summary: Records lie on slipway.spec for over 10 s before they are taken.
-              runbook_url: docs/runbooks.md#slipwaylagging
+              runbook_url: docs/operations/runbooks.md#slipwaylagging
   - interval: 1m
     input_series:
       - {series: 'slipway_queue_depth{service="reconciler"}', values: 3x4 500x30}
@@ -75,7 +75,7 @@ tests:
           - exp_labels: {service: reconciler, severity: warning}
             exp_annotations:
               summary: Resources of reconciler wait for a thread.
-              runbook_url: docs/runbooks.md#slipwayqueuebacklog
+              runbook_url: docs/operations/runbooks.md#slipwayqueuebacklog
   - interval: 1m
     input_series:
       - {series: 'slipway_dead_letters_total{topic="slipway.spec"}', values: _x10 1x25}
@@ -87,7 +87,7 @@ tests:
           - exp_labels: {topic: slipway.spec, severity: warning}
             exp_annotations:
               summary: A record on slipway.spec could not be read, and was not applied.
-              runbook_url: docs/runbooks.md#slipwaydeadletters
+              runbook_url: docs/operations/runbooks.md#slipwaydeadletters
   - interval: 1m
     input_series:
       - {series: 'slipway_contract_breaches_total{service="addons"}', values: 0x10 1x25}
@@ -99,7 +99,7 @@ tests:
           - exp_labels: {service: addons, severity: warning}
             exp_annotations:
               summary: A run of addons did not account for every object.
-              runbook_url: docs/runbooks.md#slipwaycontractbreached
+              runbook_url: docs/operations/runbooks.md#slipwaycontractbreached
   - interval: 1m
     input_series:
       - {series: 'slipway_longest_wait_seconds{kind="Machine"}', values: 3300+60x35}
@@ -112,7 +112,7 @@ tests:
           - exp_labels: {kind: Machine, severity: warning}
             exp_annotations:
               summary: A resource of the kind Machine has waited for the same thing for over an hour.
-              runbook_url: docs/runbooks.md#slipwayresourcestuck
+              runbook_url: docs/operations/runbooks.md#slipwayresourcestuck
   - interval: 1m
     input_series:
       - {series: 'slipway_resources_held{kind="Application"}', values: 0x4 1x30}
@@ -124,7 +124,7 @@ tests:
           - exp_labels: {kind: Application, severity: info}
             exp_annotations:
               summary: A resource of the kind Application waits for approval.
-              runbook_url: docs/runbooks.md#slipwayapprovalwaiting
+              runbook_url: docs/operations/runbooks.md#slipwayapprovalwaiting
   - interval: 1m
     input_series:
       - {series: 'slipway_rollouts_total{result="RolledBack"}', values: 0x10 1x25}
@@ -137,4 +137,4 @@ tests:
           - exp_labels: {severity: info}
             exp_annotations:
               summary: A canary was rolled back.
-              runbook_url: docs/runbooks.md#slipwayrolledback
+              runbook_url: docs/operations/runbooks.md#slipwayrolledback

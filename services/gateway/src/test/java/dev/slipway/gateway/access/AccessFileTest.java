@@ -17,7 +17,8 @@ class AccessFileTest {
   @Test
   void readsTheManualsExample() throws IOException {
     String page =
-        Files.readString(Path.of(System.getProperty("slipway.checkout"), "docs/access.md"));
+        Files.readString(
+            Path.of(System.getProperty("slipway.checkout"), "docs/operations/access.md"));
     int start = page.indexOf("```yaml") + "```yaml".length();
 
     AccessFile file = AccessFile.parse(page.substring(start, page.indexOf("```", start)));

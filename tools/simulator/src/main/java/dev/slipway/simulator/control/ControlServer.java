@@ -36,7 +36,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the routes that docs/simulator.md lists, on loopback. */
+/** Serves the routes that docs/reference/simulator.md lists, on loopback. */
 public final class ControlServer implements AutoCloseable {
   private static final Pattern HOST_ACTION =
       Pattern.compile("POST /hosts/([^/]+)/(?:mend|break(?:/([^/]+))?)");

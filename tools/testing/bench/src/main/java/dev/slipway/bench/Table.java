@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a benchmark measured, as the Markdown that docs/performance.md holds. */
+/** What a benchmark measured, as the Markdown that docs/reference/performance.md holds. */
 public final class Table {
   private final List<String> rows = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();

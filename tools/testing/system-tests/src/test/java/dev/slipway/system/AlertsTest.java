@@ -29,7 +29,8 @@ class AlertsTest {
 
   @Test
   void eachAlertLinksToItsRunbook() throws IOException {
-    List<String> runbooks = Files.readAllLines(Site.CHECKOUT.resolve("docs/runbooks.md"));
+    List<String> runbooks =
+        Files.readAllLines(Site.CHECKOUT.resolve("docs/operations/runbooks.md"));
     assertThat(read(RULES).findParents("alert"))
         .isNotEmpty()
         .allSatisfy(
@@ -37,7 +38,7 @@ class AlertsTest {
               String name = rule.path("alert").asText();
               assertThat(runbooks).contains("## " + name);
               assertThat(rule.at("/annotations/runbook_url").asText())
-                  .isEqualTo("docs/runbooks.md#" + name.toLowerCase(Locale.ROOT));
+                  .isEqualTo("docs/operations/runbooks.md#" + name.toLowerCase(Locale.ROOT));
             });
   }
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The eight promises of docs/reliability.md, in its order. */
+/** The eight promises of docs/reference/reliability.md, in its order. */
 public enum Promise {
   EVERY_OBJECT_IS_ACCOUNTED_FOR(Accounts::breaches),
   ABSENCE_DELETES_NOTHING(Deletions::breaches),

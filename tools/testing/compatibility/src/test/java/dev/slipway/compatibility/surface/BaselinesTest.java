@@ -36,7 +36,7 @@ class BaselinesTest {
     assertThat(breaks)
         .withFailMessage(
             () ->
-                "This would break what was released; see docs/compatibility.md.\n"
+                "This would break what was released; see docs/reference/compatibility.md.\n"
                     + String.join("\n", breaks))
         .isEmpty();
   }
