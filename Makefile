@@ -1,3 +1,4 @@
+SHELL := bash
 MVN := mvn --batch-mode --no-transfer-progress
 VERSION := $(shell sed -n 's:^  <version>\(.*\)</version>:\1:p' pom.xml)
 
@@ -6,21 +7,31 @@ SOURCES_NOW = find pom.xml .mvn shared-model libs services tools -name target -p
   -printf '%p %s %T@\n' | LC_ALL=C sort | cksum
 SOURCES_BUILT := target/slipway/.sources
 
-.PHONY: build test format dist images clean demo bench chaos fixtures
+# Of Maven's output, a line for each module, and all from the first error on.
+PROGRESS = sed -un -e '/^\[\(ERROR\|FATAL\)/,$$p' -e 's/^\[INFO\] Building \(slipway[a-z-]*\) .*\(\[.*\]\)$$/  \2 \1/p'
+
+# What takes minutes runs in `make test-system`, and all else in `make test`.
+LONG_TESTS := ChaosTest ClusterLifeTest CrashTest HostsAndBackupsTest ImagesTest ManualTest PoolLifeTest \
+  ServerSafetyTest SplitTest StoredFolderTest
+comma := ,
+
+.PHONY: build test test-system format dist images clean demo bench chaos fixtures
 
 ## target/slipway/bin/slipway, without the tests
 build:
-	@set -e; sources=$$($(SOURCES_NOW)); \
+	@set -e -o pipefail; sources=$$($(SOURCES_NOW)); \
 	if [ "$$sources" != "$$(cat $(SOURCES_BUILT) 2>/dev/null)" ]; then \
-	  echo "Building target/slipway"; \
-	  $(MVN) --quiet --threads 2 --projects tools/dist --also-make -Dmaven.test.skip=true package; \
+	  echo "Building target/slipway. A first build downloads its libraries, and takes a few minutes."; \
+	  $(MVN) --threads 2 --projects tools/dist --also-make -Dmaven.test.skip=true package 2>&1 | $(PROGRESS); \
 	  echo "$$sources" >$(SOURCES_BUILT); \
 	fi
 
-## Everything that CI runs; with MODULE=path, the tests of that module alone, or with ONLY=Class one class
+## The format check, the linters, every module's tests and the main job; with MODULE=path, all
+## tests of that module alone, or with ONLY=Class one class
 ifndef MODULE
 test:
-	$(MVN) --threads 2 spotless:check verify
+	$(MVN) --threads 2 spotless:check verify -Dsurefire.failIfNoSpecifiedTests=false \
+	  -Dtest='*Test$(foreach class,$(LONG_TESTS),$(comma)!$(class))'
 else
 # Maven builds what the module needs in the same run, and is told the module's tests by name.
 MODULE_PATH := $(patsubst ./%,%,$(patsubst %/,%,$(MODULE)))
@@ -31,6 +42,10 @@ test:
 	@$(MVN) --projects $(MODULE_PATH) --also-make -Dtest='$(MODULE_TESTS)' \
 	  -Dsurefire.failIfNoSpecifiedTests=false $(if $(NEEDS_PRODUCT),verify,test)
 endif
+
+## The long system tests, the short chaos trial and the stored releases
+test-system:
+	$(MVN) --threads 2 verify -Dsurefire.failIfNoSpecifiedTests=false -Dtest='$(addsuffix $(comma),$(LONG_TESTS))'
 
 ## The benchmarks; ONLY=name runs one, and SET='name=value …' changes their sizes
 bench: build
