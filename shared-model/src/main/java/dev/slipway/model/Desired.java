@@ -2,6 +2,7 @@ package dev.slipway.model;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 
@@ -11,6 +12,7 @@ import java.util.Map;
  * @param actions requests that the owner has not acknowledged yet, oldest first
  * @param refusedChildren why the gateway refused a child of this resource, by the child's key
  */
+@RecordBuilder
 public record Desired(
     String apiVersion,
     String kind,
@@ -18,7 +20,8 @@ public record Desired(
     JsonNode spec,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean suspended,
     List<Action> actions,
-    Map<String, String> refusedChildren) {
+    Map<String, String> refusedChildren)
+    implements DesiredBuilder.With {
 
   public static Desired of(String kind, Metadata metadata, JsonNode spec) {
     return new Desired(Kind.API_VERSION, kind, metadata, spec, false, List.of(), Map.of());
@@ -33,11 +36,11 @@ public record Desired(
   }
 
   public Desired with(Metadata newMetadata, JsonNode newSpec) {
-    return new Desired(apiVersion, kind, newMetadata, newSpec, suspended, actions, refusedChildren);
+    return withMetadata(newMetadata).withSpec(newSpec);
   }
 
   public Desired withActions(boolean nowSuspended, List<Action> pending) {
-    return new Desired(apiVersion, kind, metadata, spec, nowSuspended, pending, refusedChildren);
+    return withSuspended(nowSuspended).withActions(pending);
   }
 
   /** Whether this is the earlier state less some of its actions, and so asks for nothing new. */
@@ -47,9 +50,5 @@ public record Desired(
         && with(metadata.withResourceVersion(earlier.metadata.resourceVersion()))
             .withActions(suspended, earlier.actions)
             .equals(earlier);
-  }
-
-  public Desired withRefusedChildren(Map<String, String> refused) {
-    return new Desired(apiVersion, kind, metadata, spec, suspended, actions, refused);
   }
 }

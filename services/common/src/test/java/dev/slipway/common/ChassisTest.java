@@ -86,7 +86,7 @@ class ChassisTest {
   @Inject Stores stores;
   @Inject KafkaClients kafka;
   @Inject TopicFollower follower;
-  @Inject PreviewChannel conversation;
+  @Inject PreviewChannel previewChannel;
   @Inject ScriptedController controller;
   private Broker broker;
 
@@ -584,7 +584,7 @@ class ChassisTest {
     List<Preview> answers = new CopyOnWriteArrayList<>();
 
     Runnable hangUp =
-        conversation.ask(
+        previewChannel.ask(
             "/test",
             new Question(request, Instant.now().plus(Broker.PATIENCE), false),
             answers::add);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record AuditEntry(
     Instant time,
     String who,
-    String door,
+    String channel,
     String action,
     String kind,
     String namespace,

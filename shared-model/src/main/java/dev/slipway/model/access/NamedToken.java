@@ -1,5 +1,6 @@
 package dev.slipway.model.access;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 
 /**
@@ -7,6 +8,7 @@ import java.time.Instant;
  *
  * @param suspended it dates from before a restore, and may have been revoked since
  */
+@RecordBuilder
 public record NamedToken(
     String namespace,
     String name,
@@ -14,10 +16,8 @@ public record NamedToken(
     String createdBy,
     Instant createdAt,
     Instant expiresAt,
-    boolean suspended) {
-  public NamedToken withSuspended(boolean next) {
-    return new NamedToken(namespace, name, grant, createdBy, createdAt, expiresAt, next);
-  }
+    boolean suspended)
+    implements NamedTokenBuilder.With {
 
   /** The one answer that holds the value. */
   public record Issued(NamedToken token, String value) {

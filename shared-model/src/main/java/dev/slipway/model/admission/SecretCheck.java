@@ -35,14 +35,14 @@ final class SecretCheck {
         && "Secret".equals(document.path("kind").textValue());
   }
 
-  static Optional<ValidDocument> check(ValidDocument.Origin origin, Channel door, Field root) {
+  static Optional<ValidDocument> check(ValidDocument.Origin origin, Channel channel, Field root) {
     return StructureCheck.bind(origin.document().content(), GivenSecret.class, root)
         .map(
             given -> {
               SubmittedMetadata metadata = given.metadata();
-              metadata.check(door, 253, root.at("metadata"));
+              metadata.check(channel, 253, root.at("metadata"));
               return new ValidDocument.PlainSecret(
-                  metadata.key("Secret", door),
+                  metadata.key("Secret", channel),
                   origin,
                   metadata.labels(),
                   metadata.annotations(),

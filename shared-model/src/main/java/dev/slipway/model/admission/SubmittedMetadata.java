@@ -31,21 +31,21 @@ public record SubmittedMetadata(
     @Nullable JsonNode creationTimestamp,
     @Nullable JsonNode deletionTimestamp) {
 
-  void check(Channel door, int longestName, Field metadata) {
+  void check(Channel channel, int longestName, Field metadata) {
     Formats.dnsName(name, longestName, metadata.at("name"));
-    Formats.namespace(namespaceAt(door), metadata.at("namespace"));
+    Formats.namespace(namespaceAt(channel), metadata.at("namespace"));
     Formats.labels(labels, metadata.at("labels"));
     Formats.keys(annotations, metadata.at("annotations"));
     metadata
         .at("ownerReferences")
-        .require(door.internal() || ownerReferences.isEmpty(), "is set only by Slipway");
+        .require(channel.internal() || ownerReferences.isEmpty(), "is set only by Slipway");
   }
 
-  ResourceKey key(String kind, Channel door) {
-    return new ResourceKey(kind, namespaceAt(door), name);
+  ResourceKey key(String kind, Channel channel) {
+    return new ResourceKey(kind, namespaceAt(channel), name);
   }
 
-  private String namespaceAt(Channel door) {
-    return namespace != null ? namespace : door.defaultNamespace();
+  private String namespaceAt(Channel channel) {
+    return namespace != null ? namespace : channel.defaultNamespace();
   }
 }

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The checks that need no server. The CLI and every door of the gateway run the same ones. */
+/** The checks that need no server. The CLI and every channel into the gateway run the same ones. */
 public record Validation(List<ValidDocument> passed, List<Violation> violations) {
   private static final int MOST_VIOLATIONS = 20_000;
 
@@ -55,8 +55,8 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
   }
 
   /** Checks documents that have been flattened. */
-  public static Validation of(List<Document> documents, Channel door) {
-    int most = door.limits().documents();
+  public static Validation of(List<Document> documents, Channel channel) {
+    int most = channel.limits().documents();
     if (documents.isEmpty() || documents.size() > most) {
       String fault =
           documents.isEmpty()
@@ -78,7 +78,7 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
       Origin origin = new Origin(i, documents.get(i));
       Field root = Field.root();
       Optional<ValidDocument> submitted =
-          check(origin, door, root).filter(unused -> root.faults().isEmpty());
+          check(origin, channel, root).filter(unused -> root.faults().isEmpty());
       if (submitted.isPresent()
           && passed.putIfAbsent(submitted.get().key(), submitted.get()) != null) {
         root.at("metadata").at("name").reject("this resource is declared twice");
@@ -98,21 +98,21 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
     return new Violation(null, null, "", "", null, fault);
   }
 
-  private static Optional<ValidDocument> check(Origin origin, Channel door, Field root) {
+  private static Optional<ValidDocument> check(Origin origin, Channel channel, Field root) {
     JsonNode content = origin.document().content();
     if (!content.isObject()) {
       root.reject("a resource must be a mapping with apiVersion, kind, metadata and spec");
       return Optional.empty();
     }
-    if (Json.bytes(content).length > door.limits().resourceBytes()) {
+    if (Json.bytes(content).length > channel.limits().resourceBytes()) {
       root.reject(
           "larger than the limit of "
-              + InputLimits.size(door.limits().resourceBytes())
+              + InputLimits.size(channel.limits().resourceBytes())
               + " for one resource");
       return Optional.empty();
     }
     if (SecretCheck.isSecret(content)) {
-      return SecretCheck.check(origin, door, root);
+      return SecretCheck.check(origin, channel, root);
     }
     JsonNode apiVersion = content.path("apiVersion");
     if (apiVersion.isTextual() && !apiVersion.asText().equals(Kind.API_VERSION)) {
@@ -126,15 +126,15 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
     return StructureCheck.bind(content, Envelope.class, root)
         .flatMap(
             envelope ->
-                kind(envelope.kind(), door, root.at("kind"))
-                    .flatMap(kind -> manifest(kind, envelope, origin, door, root)));
+                kind(envelope.kind(), channel, root.at("kind"))
+                    .flatMap(kind -> manifest(kind, envelope, origin, channel, root)));
   }
 
-  private static Optional<Kind<?, ?>> kind(String name, Channel door, Field field) {
+  private static Optional<Kind<?, ?>> kind(String name, Channel channel, Field field) {
     Optional<Kind<?, ?>> kind = Kinds.named(name);
     if (kind.isEmpty()) {
       field.reject(Suggestions.unknownKind(name));
-    } else if (kind.get().author() == Kind.Author.SLIPWAY && !door.internal()) {
+    } else if (kind.get().author() == Kind.Author.SLIPWAY && !channel.internal()) {
       field.reject("only Slipway writes a " + name);
       return Optional.empty();
     }
@@ -151,13 +151,14 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
   }
 
   private static Optional<ValidDocument> manifest(
-      Kind<?, ?> kind, Envelope envelope, Origin origin, Channel door, Field root) {
+      Kind<?, ?> kind, Envelope envelope, Origin origin, Channel channel, Field root) {
     Optional<SubmittedMetadata> metadata =
         StructureCheck.bind(envelope.metadata(), SubmittedMetadata.class, root.at("metadata"));
     metadata.ifPresent(
         given ->
-            given.check(door, kind.author() == Kind.Author.USER ? 63 : 253, root.at("metadata")));
-    if (kind.equals(Kinds.MACHINE) && !door.internal() && envelope.spec().has("membership")) {
+            given.check(
+                channel, kind.author() == Kind.Author.USER ? 63 : 253, root.at("metadata")));
+    if (kind.equals(Kinds.MACHINE) && !channel.internal() && envelope.spec().has("membership")) {
       root.at("spec").at("membership").reject("is written only by a MachinePool");
       return Optional.empty();
     }
@@ -172,7 +173,7 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
             spec.map(
                 typed ->
                     new Manifest(
-                        given.key(kind.name(), door),
+                        given.key(kind.name(), channel),
                         origin,
                         kind,
                         given.labels(),

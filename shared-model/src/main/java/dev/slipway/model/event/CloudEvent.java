@@ -2,6 +2,7 @@ package dev.slipway.model.event;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.UUID;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param correlationid on a reply, the id of the event that it answers
  * @param traceparent the span that wrote it, where tracing is on
  */
+@RecordBuilder
 public record CloudEvent(
     String specversion,
     String id,
@@ -25,7 +27,8 @@ public record CloudEvent(
     @Nullable String correlationid,
     @Nullable String traceparent,
     @Nullable String datacontenttype,
-    JsonNode data) {
+    JsonNode data)
+    implements CloudEventBuilder.With {
   public static final String SPEC_VERSION = "1.0";
   public static final String CONTENT_TYPE = "application/cloudevents+json";
 
@@ -43,51 +46,6 @@ public record CloudEvent(
         null,
         "application/json",
         Json.tree(data));
-  }
-
-  public CloudEvent withId(String newId) {
-    return new CloudEvent(
-        specversion,
-        newId,
-        source,
-        type,
-        subject,
-        time,
-        sequence,
-        correlationid,
-        traceparent,
-        datacontenttype,
-        data);
-  }
-
-  public CloudEvent answering(@Nullable String eventId) {
-    return new CloudEvent(
-        specversion,
-        id,
-        source,
-        type,
-        subject,
-        time,
-        sequence,
-        eventId,
-        traceparent,
-        datacontenttype,
-        data);
-  }
-
-  public CloudEvent tracedFrom(@Nullable String span) {
-    return new CloudEvent(
-        specversion,
-        id,
-        source,
-        type,
-        subject,
-        time,
-        sequence,
-        correlationid,
-        span,
-        datacontenttype,
-        data);
   }
 
   /** The data of an event of the expected type. */

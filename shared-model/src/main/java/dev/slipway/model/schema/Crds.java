@@ -74,12 +74,12 @@ public final class Crds {
                 .without("apiVersion", "kind", "metadata")
                 .with("spec", KindSchemas.writableSpec(kind))
                 .with("status", Member.optional(status, "")));
-    schema.withObject("/properties/status").set("default", untaken().toJson());
+    schema.withObject("/properties/status").set("default", initialStatus().toJson());
     return schema;
   }
 
   /** GitOps tools, and Slipway's own reconciler, take an object with no status for healthy. */
-  private static Status untaken() {
+  private static Status initialStatus() {
     Condition waiting =
         new Condition(
             Condition.READY,

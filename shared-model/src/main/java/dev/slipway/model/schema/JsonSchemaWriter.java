@@ -11,7 +11,10 @@ import dev.slipway.model.schema.TypeSchema.Member;
 import java.util.Optional;
 import java.util.Set;
 
-/** Writes outlines as JSON Schema, with only the keywords that draft 7 and 2020-12 share. */
+/**
+ * Writes a {@link TypeSchema} as JSON Schema, with only the keywords that draft 7 and 2020-12
+ * share.
+ */
 public enum JsonSchemaWriter {
   /** What admission takes: no unknown field, and null for a field that is left out. */
   INPUT,

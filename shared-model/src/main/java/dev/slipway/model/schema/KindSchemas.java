@@ -11,7 +11,7 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.schema.TypeSchema.Member;
 import java.util.Map;
 
-/** The outlines of what differs by kind. */
+/** The schemas of what differs by kind. */
 public final class KindSchemas {
   private KindSchemas() {}
 

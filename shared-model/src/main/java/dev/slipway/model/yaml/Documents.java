@@ -77,19 +77,19 @@ public final class Documents {
     };
   }
 
-  private static void parse(String text, ParseLimits allowance, Consumer<Document> taker) {
+  private static void parse(String text, ParseLimits parseLimits, Consumer<Document> taker) {
     if (!looksLikeJson(text)) {
-      YamlReader.read(text, allowance, taker);
+      YamlReader.read(text, parseLimits, taker);
       return;
     }
     // JSON goes to a JSON parser: YAML allows no tabs as indentation, and no second object.
-    Optional<UnreadableText> notJson = JsonReader.syntaxFault(text, allowance);
+    Optional<UnreadableText> notJson = JsonReader.syntaxFault(text, parseLimits);
     if (notJson.isEmpty()) {
-      JsonReader.read(text, allowance, taker);
+      JsonReader.read(text, parseLimits, taker);
       return;
     }
     try {
-      YamlReader.read(text, allowance, taker);
+      YamlReader.read(text, parseLimits, taker);
     } catch (UnreadableText notYaml) {
       throw notYaml.isPastLimit() || notYaml.line() > notJson.get().line()
           ? notYaml

@@ -26,20 +26,20 @@ final class JsonReader {
           .build();
 
   private final JsonParser parser;
-  private final ParseLimits allowance;
+  private final ParseLimits parseLimits;
 
-  private JsonReader(JsonParser parser, ParseLimits allowance) {
+  private JsonReader(JsonParser parser, ParseLimits parseLimits) {
     this.parser = parser;
-    this.allowance = allowance;
+    this.parseLimits = parseLimits;
   }
 
   /** Why the text is not JSON, as far as the limit of depth lets it be read. Builds nothing. */
-  static Optional<UnreadableText> syntaxFault(String text, ParseLimits allowance) {
+  static Optional<UnreadableText> syntaxFault(String text, ParseLimits parseLimits) {
     try {
       parse(
           text,
           parser -> {
-            while (allowance.allowsDepth(parser.getParsingContext().getNestingDepth() - 1)) {
+            while (parseLimits.allowsDepth(parser.getParsingContext().getNestingDepth() - 1)) {
               if (parser.nextToken() == null) {
                 return;
               }
@@ -51,15 +51,15 @@ final class JsonReader {
     }
   }
 
-  static void read(String text, ParseLimits allowance, Consumer<Document> taker) {
+  static void read(String text, ParseLimits parseLimits, Consumer<Document> taker) {
     parse(
         text,
         parser -> {
-          JsonReader reader = new JsonReader(parser, allowance);
+          JsonReader reader = new JsonReader(parser, parseLimits);
           while (parser.nextToken() != null) {
             ParsedNode root =
                 reader.node(ParseLimits.depthAround(parser.isExpectedStartArrayToken()));
-            taker.accept(allowance.endDocument(root));
+            taker.accept(parseLimits.endDocument(root));
           }
         });
   }
@@ -86,11 +86,11 @@ final class JsonReader {
 
   private ParsedNode node(int depth) throws IOException {
     int line = line();
-    allowance.countValues(1, line);
+    parseLimits.countValues(1, line);
     if (!parser.currentToken().isStructStart()) {
       return ParsedNode.scalar(scalar(), line);
     }
-    allowance.checkDepth(depth + 1, line);
+    parseLimits.checkDepth(depth + 1, line);
     if (parser.currentToken() == JsonToken.START_ARRAY) {
       ContainerBuilder items = ContainerBuilder.sequence(line);
       while (parser.nextToken() != JsonToken.END_ARRAY) {
@@ -103,7 +103,7 @@ final class JsonReader {
       String key = parser.currentName();
       int keyLine = line();
       ParsedNode.requireWhole(key, keyLine);
-      allowance.countValues(1, keyLine);
+      parseLimits.countValues(1, keyLine);
       parser.nextToken();
       fields.put(key, keyLine, node(depth + 1));
     }

@@ -9,19 +9,19 @@ final class SyntaxHints {
   /** The parser may stumble a few lines after the cause. */
   private static final int LINES_LOOKED_AT = 3;
 
-  private record Slip(Pattern line, String explanation) {
-    Slip(String line, String explanation) {
+  private record Hint(Pattern line, String explanation) {
+    Hint(String line, String explanation) {
       this(Pattern.compile(line), explanation);
     }
   }
 
-  private static final List<Slip> SLIPS =
+  private static final List<Hint> HINTS =
       List.of(
-          new Slip("^```", "is a Markdown code fence; remove it"),
-          new Slip("^(<{7}|={7}|>{7})( |$)", "marks a merge conflict; resolve it"),
-          new Slip("^ *\t\\s*[^\\s#\"{}\\[\\]]", "is indented with a tab; use spaces"),
-          new Slip("^[- ]*+([^\\s\"':]+:)?\\u00a0", "has a no-break space; type a plain one"),
-          new Slip("^\\s*//", "is a // comment, which neither YAML nor JSON has"));
+          new Hint("^```", "is a Markdown code fence; remove it"),
+          new Hint("^(<{7}|={7}|>{7})( |$)", "marks a merge conflict; resolve it"),
+          new Hint("^ *\t\\s*[^\\s#\"{}\\[\\]]", "is indented with a tab; use spaces"),
+          new Hint("^[- ]*+([^\\s\"':]+:)?\\u00a0", "has a no-break space; type a plain one"),
+          new Hint("^\\s*//", "is a // comment, which neither YAML nor JSON has"));
 
   private SyntaxHints() {}
 
@@ -29,9 +29,9 @@ final class SyntaxHints {
     int first = Math.max(1, line - LINES_LOOKED_AT + 1);
     List<String> lines = text.lines().limit(line).skip(first - 1L).toList();
     for (int i = lines.size() - 1; i >= 0; i--) {
-      for (Slip slip : SLIPS) {
-        if (slip.line().matcher(lines.get(i)).find()) {
-          return Optional.of("line " + (first + i) + " " + slip.explanation());
+      for (Hint hint : HINTS) {
+        if (hint.line().matcher(lines.get(i)).find()) {
+          return Optional.of("line " + (first + i) + " " + hint.explanation());
         }
       }
     }

@@ -26,22 +26,22 @@ final class YamlReader {
   private static final int LONGEST_PROBLEM = 200;
 
   private final Parser parser;
-  private final ParseLimits allowance;
+  private final ParseLimits parseLimits;
   private final boolean keysMayRepeat;
   private final Map<String, ParsedNode> anchors = new HashMap<>();
 
-  private YamlReader(String text, ParseLimits allowance, boolean keysMayRepeat) {
+  private YamlReader(String text, ParseLimits parseLimits, boolean keysMayRepeat) {
     this.keysMayRepeat = keysMayRepeat;
     this.parser = new ParserImpl(new TextCursor(text), new LoaderOptions());
-    this.allowance = allowance;
+    this.parseLimits = parseLimits;
   }
 
-  static void read(String text, ParseLimits allowance, Consumer<Document> taker) {
-    new YamlReader(text, allowance, false).documents(text, taker);
+  static void read(String text, ParseLimits parseLimits, Consumer<Document> taker) {
+    new YamlReader(text, parseLimits, false).documents(text, taker);
   }
 
-  static void readRepeatingKeys(String text, ParseLimits allowance, Consumer<Document> taker) {
-    new YamlReader(text, allowance, true).documents(text, taker);
+  static void readRepeatingKeys(String text, ParseLimits parseLimits, Consumer<Document> taker) {
+    new YamlReader(text, parseLimits, true).documents(text, taker);
   }
 
   private void documents(String text, Consumer<Document> taker) {
@@ -51,7 +51,7 @@ final class YamlReader {
           anchors.clear();
           ParsedNode root =
               node(ParseLimits.depthAround(parser.checkEvent(Event.ID.SequenceStart)));
-          taker.accept(allowance.endDocument(root));
+          taker.accept(parseLimits.endDocument(root));
         }
       }
     } catch (MarkedYAMLException e) {
@@ -75,12 +75,12 @@ final class YamlReader {
     if (event instanceof AliasEvent) {
       return expand(event.getAnchor(), depth, line);
     }
-    allowance.countValues(1, line);
+    parseLimits.countValues(1, line);
     ParsedNode node;
     if (event instanceof ScalarEvent scalar) {
       node = ParsedNode.scalar(scalar(scalar, line), line);
     } else {
-      allowance.checkDepth(depth + 1, line);
+      parseLimits.checkDepth(depth + 1, line);
       node =
           event.is(Event.ID.SequenceStart) ? sequence(depth + 1, line) : mapping(depth + 1, line);
     }
@@ -96,8 +96,8 @@ final class YamlReader {
       throw new UnreadableText(
           line, "an alias has no anchor before it; quote text that starts with *");
     }
-    allowance.checkDepth(depth + original.height(), line);
-    allowance.countAlias(original, line);
+    parseLimits.checkDepth(depth + original.height(), line);
+    parseLimits.countAlias(original, line);
     return new ParsedNode(
         original.value(),
         LineNumbers.at(line),

@@ -80,8 +80,8 @@ public interface Controller<S extends Spec, D, P> {
   default void start(Consumer<ResourceKey> wake) {}
 
   /**
-   * The resource is gone or in other hands: drop its watches and caches, and change nothing in the
-   * world.
+   * The resource is gone, or another instance has it: drop its watches and caches, and change
+   * nothing in the world.
    */
   default void forget(ResourceKey key) {}
 

@@ -23,7 +23,7 @@ public final class Proposal<S extends Spec, D, P> implements ResourceReader {
   private final Kind<S, D> kind;
   private final ParsedDesired proposed;
   private final Map<ResourceKey, ParsedDesired> request;
-  private final ResourceCache tables;
+  private final ResourceCache cache;
   private final @Nullable P progress;
   private final boolean live;
 
@@ -31,13 +31,13 @@ public final class Proposal<S extends Spec, D, P> implements ResourceReader {
       Kind<S, D> kind,
       ParsedDesired proposed,
       Map<ResourceKey, ParsedDesired> request,
-      ResourceCache tables,
+      ResourceCache cache,
       @Nullable P progress,
       boolean live) {
     this.kind = kind;
     this.proposed = proposed;
     this.request = request;
-    this.tables = tables;
+    this.cache = cache;
     this.progress = progress;
     this.live = live;
   }
@@ -56,7 +56,7 @@ public final class Proposal<S extends Spec, D, P> implements ResourceReader {
 
   /** The resource as it is now; empty if it is new. */
   public Optional<Snapshot<S, D>> stored() {
-    return tables
+    return cache
         .find(kind, key().namespace(), key().name())
         .filter(found -> found.metadata().uid().equals(metadata().uid()));
   }
@@ -83,14 +83,14 @@ public final class Proposal<S extends Spec, D, P> implements ResourceReader {
   public <T extends Spec, E> Optional<Snapshot<T, E>> find(Kind<T, E> other, String name) {
     return Optional.ofNullable(request.get(other.key(key().namespace(), name)))
         .map(wanted -> snapshot(other, wanted))
-        .or(() -> tables.find(other, key().namespace(), name));
+        .or(() -> cache.find(other, key().namespace(), name));
   }
 
   @Override
   public <T extends Spec, E> List<Snapshot<T, E>> inCluster(Kind<T, E> other, String clusterName) {
     ClusterId cluster = new ClusterId(key().namespace(), clusterName);
     Map<String, Snapshot<T, E>> members = new TreeMap<>();
-    tables.inCluster(other, cluster).forEach(member -> members.put(member.name(), member));
+    cache.inCluster(other, cluster).forEach(member -> members.put(member.name(), member));
     request.values().stream()
         .filter(
             wanted ->
@@ -104,10 +104,10 @@ public final class Proposal<S extends Spec, D, P> implements ResourceReader {
   /** Only the stored ones. */
   @Override
   public <T extends Spec, E> List<Snapshot<T, E>> list(Index<T, E> index, String value) {
-    return tables.list(index, value);
+    return cache.list(index, value);
   }
 
   private <T extends Spec, E> Snapshot<T, E> snapshot(Kind<T, E> of, ParsedDesired wanted) {
-    return Snapshot.of(of, wanted, tables.statusOf(wanted.desired()).orElse(null));
+    return Snapshot.of(of, wanted, cache.statusOf(wanted.desired()).orElse(null));
   }
 }

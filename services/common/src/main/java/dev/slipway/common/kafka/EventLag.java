@@ -21,7 +21,7 @@ public class EventLag {
     this.meters = meters;
   }
 
-  /** What was written before this process started is history to it, and not late. */
+  /** What was written before this process started is being replayed, and does not count as lag. */
   public void taken(ConsumerRecord<?, ?> record) {
     if (record.timestamp() >= startedAt) {
       timers

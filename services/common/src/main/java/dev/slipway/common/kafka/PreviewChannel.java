@@ -62,7 +62,7 @@ public class PreviewChannel {
   public void answer(String source, String questionId, Preview preview) {
     CloudEvent event =
         CloudEvent.of(source, EventTypes.ANSWER, preview.subject(), 0, preview)
-            .answering(questionId);
+            .withCorrelationid(questionId);
     var unused = sender.send(topics.answers(), questionId, 0, Json.bytes(event));
   }
 
@@ -97,7 +97,7 @@ public class PreviewChannel {
           List.of(
               new TopicPartition(topics.questions(), 0), new TopicPartition(topics.answers(), 0)));
       while (!Threads.stopping()) {
-        consumer.poll(POLL).forEach(this::hear);
+        consumer.poll(POLL).forEach(this::receive);
       }
       return true;
     } finally {
@@ -105,7 +105,7 @@ public class PreviewChannel {
     }
   }
 
-  private void hear(ConsumerRecord<String, byte[]> record) {
+  private void receive(ConsumerRecord<String, byte[]> record) {
     try {
       if (record.topic().equals(topics.answers())) {
         Consumer<Preview> asker = askers.get(record.key());

@@ -3,6 +3,7 @@ package dev.slipway.common.kube;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
@@ -29,22 +30,28 @@ public sealed interface ClusterAccess {
    */
   record Denied(Outcome.Reason cause, String reason, String message, String advice)
       implements ClusterAccess {
-    static final String UNREACHABLE = "ClusterUnreachable";
+
     private static final Duration SECRET_RECHECK = Duration.ofSeconds(5);
+
+    public Denied(Outcome.Reason cause, Obstacle obstacle) {
+      this(cause, obstacle.reason(), obstacle.message(), obstacle.advice());
+    }
+
+    public Obstacle obstacle() {
+      return new Obstacle(reason, message, advice);
+    }
 
     /** For a failure that concerns the whole cluster. */
     public static Denied of(ApiFailure failure, String cluster) {
       return failure.unauthorized() || failure.forbidden()
           ? new Denied(
               Outcome.Reason.NO_CREDENTIALS,
-              "CredentialsRefused",
-              "The cluster " + cluster + " does not accept the credentials of its kubeconfig",
-              "Apply the kubeconfig's Secret with valid credentials.")
+              ClusterAccessReason.CREDENTIALS_REFUSED.because(
+                  "The cluster " + cluster + " does not accept the credentials of its kubeconfig"))
           : new Denied(
               Outcome.Reason.NO_BINDING,
-              UNREACHABLE,
-              "The API of the cluster " + cluster + " does not answer: " + failure.message(),
-              "Check that its API server runs, and that Slipway can reach it.");
+              ClusterAccessReason.CLUSTER_UNREACHABLE.because(
+                  "The API of the cluster " + cluster + " does not answer: " + failure.message()));
     }
 
     /**
@@ -52,7 +59,7 @@ public sealed interface ClusterAccess {
      * looked for again.
      */
     public Report report(String phase) {
-      Report waiting = Report.waiting(phase, reason, message, advice);
+      Report waiting = Report.waiting(phase, obstacle());
       return cause == Outcome.Reason.NO_CREDENTIALS
           ? waiting.recheckAfter(SECRET_RECHECK)
           : waiting;

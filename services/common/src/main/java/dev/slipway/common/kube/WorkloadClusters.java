@@ -6,6 +6,7 @@ import dev.slipway.common.table.ResourceCache;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Kind;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
@@ -39,14 +40,15 @@ public class WorkloadClusters {
   private final KubernetesClients clients;
   private final Map<ClusterId, Cached> cache = new ConcurrentHashMap<>();
 
-  WorkloadClusters(ManagementCluster management, KubernetesClients clients, ResourceCache tables) {
+  WorkloadClusters(
+      ManagementCluster management, KubernetesClients clients, ResourceCache resources) {
     this.management = management;
     this.clients = clients;
-    tables.subscribe(
+    resources.subscribe(
         change -> {
           ResourceKey key = change.key();
           if (KINDS.stream().anyMatch(kind -> kind.name().equals(key.kind()))
-              && tables.desired().deleted(key)) {
+              && resources.desired().deleted(key)) {
             Optional.ofNullable(cache.remove(new ClusterId(key.namespace(), key.name())))
                 .ifPresent(gone -> gone.access().client().close());
           }
@@ -71,9 +73,8 @@ public class WorkloadClusters {
               () ->
                   new ClusterAccess.Denied(
                       Outcome.Reason.NO_BINDING,
-                      "WaitingForCluster",
-                      "Waiting for the Kubernetes API of Cluster " + clusterRef,
-                      "See what it waits for: slipway describe cluster " + clusterRef));
+                      ClusterAccessReason.WAITING_FOR_CLUSTER.because(
+                          "Waiting for the Kubernetes API of Cluster " + clusterRef, clusterRef)));
     }
     return run.find(Kinds.EXTERNAL_CLUSTER, clusterRef)
         .map(
@@ -83,9 +84,8 @@ public class WorkloadClusters {
             () ->
                 new ClusterAccess.Denied(
                     Outcome.Reason.NO_BINDING,
-                    "ClusterNotFound",
-                    "There is no Cluster or ExternalCluster named " + clusterRef,
-                    "Apply it, or check spec.clusterRef."));
+                    ClusterAccessReason.CLUSTER_NOT_FOUND.because(
+                        "There is no Cluster or ExternalCluster named " + clusterRef)));
   }
 
   /**
@@ -115,17 +115,20 @@ public class WorkloadClusters {
                     && (condition.type().equals(ClusterStatus.API_REACHABLE)
                         ? condition.reason().equals("WaitingForKubernetesApi")
                         : condition.type().equals(Condition.READY)
-                            && condition.reason().equals(ClusterAccess.Denied.UNREACHABLE)))
+                            && condition
+                                .reason()
+                                .equals(ClusterAccessReason.CLUSTER_UNREACHABLE.wireName())))
         .findFirst()
         .map(
             condition ->
                 new ClusterAccess.Denied(
                     Outcome.Reason.NO_BINDING,
-                    ClusterAccess.Denied.UNREACHABLE,
-                    condition.message(),
-                    "Check that the API server of "
-                        + name
-                        + " runs, and that Slipway can reach it."));
+                    ClusterAccessReason.CLUSTER_UNREACHABLE
+                        .because(condition.message())
+                        .withAdvice(
+                            "Check that the API server of "
+                                + name
+                                + " runs, and that Slipway can reach it.")));
   }
 
   /** The cluster whose kubeconfig is in this Secret of its namespace. */
@@ -152,18 +155,14 @@ public class WorkloadClusters {
     }
     String where = "key " + source.key() + " of the Secret " + source.name();
     if (kubeconfig.isEmpty()) {
-      return noCredentials(
-          "KubeconfigMissing",
-          "There is no " + where,
-          "Apply the Secret with the cluster's kubeconfig.");
+      return noCredentials(ClusterAccessReason.KUBECONFIG_MISSING.because("There is no " + where));
     }
     try {
       return remember(id, clusterUid, source, Kubeconfigs.checked(kubeconfig.get()));
     } catch (IllegalArgumentException e) {
       return noCredentials(
-          "KubeconfigRefused",
-          "The kubeconfig in " + where + " is refused: " + e.getMessage(),
-          "Apply the Secret with a mended kubeconfig.");
+          ClusterAccessReason.KUBECONFIG_REFUSED.because(
+              "The kubeconfig in " + where + " is refused: " + e.getMessage()));
     }
   }
 
@@ -201,7 +200,7 @@ public class WorkloadClusters {
     }
   }
 
-  private static ClusterAccess noCredentials(String reason, String message, String advice) {
-    return new ClusterAccess.Denied(Outcome.Reason.NO_CREDENTIALS, reason, message, advice);
+  private static ClusterAccess noCredentials(Obstacle obstacle) {
+    return new ClusterAccess.Denied(Outcome.Reason.NO_CREDENTIALS, obstacle);
   }
 }

@@ -49,15 +49,15 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   private static final Duration OUTDATED_RECHECK = Duration.ofSeconds(5);
 
   private final Map<String, Controller<?, ?, ?>> controllers;
-  private final Map<String, RunExecutor<?, ?, ?>> runners;
-  private final ServiceContext workplace;
+  private final Map<String, RunExecutor<?, ?, ?>> executors;
+  private final ServiceContext context;
   private final Traces traces;
-  private final ResourceCache tables;
+  private final ResourceCache cache;
   private final ShardOwnership ownership;
   private final PreviewResponder previews;
-  private final RestoreMark lastRestore;
+  private final RestoreMark restoreMark;
   private final WorkQueue<ResourceKey> queue;
-  private final Map<ResourceKey, ResourceState> memories = new ConcurrentHashMap<>();
+  private final Map<ResourceKey, ResourceState> states = new ConcurrentHashMap<>();
 
   /**
    * The shard of each key that has a row here, for when its desired state is gone and cannot tell.
@@ -68,22 +68,22 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
       String service,
       List<Controller<?, ?, ?>> controllers,
       Store store,
-      ResourceCache tables,
+      ResourceCache cache,
       TopicFollower follower,
       KafkaClients kafka,
-      PreviewChannel conversation,
+      PreviewChannel previewChannel,
       ServiceConfig config,
       MeterRegistry meters,
       Traces traces) {
     this.traces = traces;
-    this.lastRestore =
+    this.restoreMark =
         Backoff.SERVERS.persist(
             () -> store.transact(RestoreMark::in),
             failure -> LOG.warnf("%s waits: %s", service, ErrorMessages.describe(failure)));
     this.controllers =
         controllers.stream()
             .collect(toMap(controller -> controller.kind().name(), controller -> controller));
-    this.tables = tables;
+    this.cache = cache;
     this.ownership = new ShardOwnership(service, config.instance(), kafka, store, follower, this);
     int scale = controllers.stream().mapToInt(Controller::queueScale).max().orElse(1);
     this.queue =
@@ -94,32 +94,32 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
             Backoff.RUNS,
             this::run,
             ResourceKey::namespace);
-    this.workplace =
+    this.context =
         new ServiceContext(
             service,
             store,
             new StateRows(store),
-            tables,
+            cache,
             kafka.topics(),
             new ReadDependencies(),
             key -> wake(key, Trigger.WATCH),
             ownership::holds,
             meters);
-    this.runners =
+    this.executors =
         controllers.stream()
             .collect(
                 toMap(
                     controller -> controller.kind().name(),
-                    controller -> new RunExecutor<>(workplace, controller)));
-    this.previews = new PreviewResponder(workplace, this.controllers, this::owns, conversation);
+                    controller -> new RunExecutor<>(context, controller)));
+    this.previews = new PreviewResponder(context, this.controllers, this::owns, previewChannel);
     ServiceMetric.QUEUE_DEPTH.gauge(meters, queue::depth, service);
     ServiceMetric.QUEUE_RUNNING.gauge(meters, queue::running, service);
     ServiceMetric.SHARDS_HELD.gauge(meters, ownership::shardsHeld, service);
   }
 
   void start() {
-    tables.subscribe(this::changed);
-    controllers.values().forEach(controller -> controller.start(workplace.wake()));
+    cache.subscribe(this::changed);
+    controllers.values().forEach(controller -> controller.start(context.wake()));
     previews.start();
     ownership.start();
   }
@@ -138,7 +138,7 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   @Override
   public void taken(Set<Integer> shards) {
     List<Object[]> rows =
-        workplace
+        context
             .store()
             .transact(
                 transaction ->
@@ -151,19 +151,20 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
     Stream<ResourceKey> discovered =
         controllers.values().stream().flatMap(controller -> controller.discovered().stream());
     List<ResourceKey> mine =
-        Stream.of(tables.desired().keys().stream(), knownShards.keySet().stream(), discovered)
+        Stream.of(cache.desired().keys().stream(), knownShards.keySet().stream(), discovered)
             .flatMap(keys -> keys)
             .distinct()
             .filter(key -> shards.contains(shardOf(key)))
             .toList();
-    // Changes that nobody has carried out go first, since most runs will only find all in order.
-    Stream.concat(mine.stream().filter(tables::isUnobserved), mine.stream())
+    // Unobserved generations go first, since the other runs will mostly find nothing to do.
+    Stream.concat(mine.stream().filter(cache::isUnobserved), mine.stream())
         .distinct()
         .forEach(key -> wake(key, Trigger.TAKEOVER));
   }
 
   /**
-   * Each key lets go in a run of its own, so that a controller is never told in the middle of one.
+   * Queues a run for each lost key, so that a controller is never told to forget a resource in the
+   * middle of a run on it.
    */
   @Override
   public void lost(Set<Integer> shards) {
@@ -181,7 +182,7 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
       wake(key, Trigger.RETRY);
     } else if (change.what() == ResourceCache.What.DESIRED
         || change.what() == ResourceCache.What.STATUS) {
-      workplace.dependencies().readers(change).forEach(reader -> wake(reader, Trigger.DEPENDENCY));
+      context.dependencies().readers(change).forEach(reader -> wake(reader, Trigger.DEPENDENCY));
       if (change.what() == ResourceCache.What.DESIRED) {
         wake(key, Trigger.SPEC);
       } else if (statusIsOutOfStep(key)) {
@@ -190,11 +191,14 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
     }
   }
 
-  /** A late status has outlived its resource, or a late tombstone has hit the next of its name. */
+  /**
+   * A late status exists for a deleted resource, or a late tombstone has removed the status of a
+   * new resource with the same name.
+   */
   private boolean statusIsOutOfStep(ResourceKey key) {
-    return tables.statuses().deleted(key)
-        ? tables.desired().get(key).isPresent()
-        : tables.desired().deleted(key);
+    return cache.statuses().deleted(key)
+        ? cache.desired().get(key).isPresent()
+        : cache.desired().deleted(key);
   }
 
   private void wake(ResourceKey key, Trigger trigger) {
@@ -206,19 +210,19 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
 
   private Requeue run(ResourceKey key, Set<Trigger> triggers) {
     Controller<?, ?, ?> controller = requireNonNull(controllers.get(key.kind()));
-    workplace.dependencies().clear(key);
-    Optional<TopicTable.Entry<ParsedDesired>> newest = tables.desired().entry(key);
+    context.dependencies().clear(key);
+    Optional<TopicTable.Entry<ParsedDesired>> newest = cache.desired().entry(key);
     Optional<ParsedDesired> wanted = newest.map(TopicTable.Entry::value);
     Lease lease = ownership.lease(shardOf(key, wanted)).orElse(null);
     if (lease == null) {
       controller.forget(key);
-      memories.remove(key);
+      states.remove(key);
       knownShards.remove(key);
       return new Requeue.Idle();
     }
     if (wanted.isPresent()
-        && lastRestore.shared()
-        && lastRestore.cameAfter(newest.orElseThrow().sequence())) {
+        && restoreMark.shared()
+        && restoreMark.cameAfter(newest.orElseThrow().sequence())) {
       // The gateway is about to publish it again, perhaps as suspended.
       return new Requeue.Idle();
     }
@@ -227,26 +231,26 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
       if (!ownership.holds(lease)) {
         throw new LeaseLost(lease);
       }
-      RunExecutor<?, ?, ?> runner = requireNonNull(runners.get(key.kind()));
-      ResourceState memory = memoryOf(key, lease, controller);
-      Optional<ResourceKey> outdated = outdatedRecord(key, newest, memory);
+      RunExecutor<?, ?, ?> executor = requireNonNull(executors.get(key.kind()));
+      ResourceState state = stateOf(key, lease, controller);
+      Optional<ResourceKey> outdated = outdatedRecord(key, newest, state);
       if (outdated.isPresent()) {
         LOG.warnf("Waiting for %s to be published again", outdated.get());
         if (wanted.isPresent()) {
-          runner.awaitRecordOf(outdated.get(), memory);
+          executor.awaitRecordOf(outdated.get(), state);
         }
         return new Requeue.After(OUTDATED_RECHECK);
       }
       if (wanted.isPresent()) {
-        memory.beginRun(newest.orElseThrow().sequence());
-        Supplier<Requeue> run = () -> runner.run(wanted.get(), memory, triggers);
-        return traceOf(wanted.get(), memory, triggers)
-            .map(parent -> traces.within(workplace.service(), "run " + key.kind(), parent, run))
+        state.beginRun(newest.orElseThrow().sequence());
+        Supplier<Requeue> run = () -> executor.run(wanted.get(), state, triggers);
+        return traceOf(wanted.get(), state, triggers)
+            .map(parent -> traces.within(context.service(), "run " + key.kind(), parent, run))
             .orElseGet(run);
       }
-      Requeue next = runner.runAbsent(key, memory);
-      memories.remove(key);
-      if (tables.desired().deleted(key)) {
+      Requeue next = executor.runAbsent(key, state);
+      states.remove(key);
+      if (cache.desired().deleted(key)) {
         knownShards.remove(key);
       }
       return next;
@@ -260,38 +264,38 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
 
   /** A resource of which a topic has only an older record than this one's runs have acted on. */
   private Optional<ResourceKey> outdatedRecord(
-      ResourceKey key, Optional<TopicTable.Entry<ParsedDesired>> newest, ResourceState memory) {
+      ResourceKey key, Optional<TopicTable.Entry<ParsedDesired>> newest, ResourceState state) {
     // The table may have moved on since this run took its entry.
     return newest
-        .filter(entry -> entry.sequence() < memory.seen().desiredOf(key))
+        .filter(entry -> entry.sequence() < state.seen().desiredOf(key))
         .map(entry -> key)
-        .or(() -> memory.seen().outdatedIn(tables));
+        .or(() -> state.seen().outdatedIn(cache));
   }
 
   /**
    * A trace follows a spec until the resource is Ready. The routine runs after that are in none.
    */
   private Optional<String> traceOf(
-      ParsedDesired wanted, ResourceState memory, Set<Trigger> triggers) {
-    Status last = memory.saved().status();
+      ParsedDesired wanted, ResourceState state, Set<Trigger> triggers) {
+    Status last = state.saved().status();
     boolean underWay =
         triggers.contains(Trigger.SPEC)
             || last == null
             || !last.readyAt(wanted.desired().metadata().generation());
-    return underWay ? tables.origins().of(wanted.desired().key(), Instant.now()) : Optional.empty();
+    return underWay ? cache.origins().of(wanted.desired().key(), Instant.now()) : Optional.empty();
   }
 
-  private ResourceState memoryOf(ResourceKey key, Lease lease, Controller<?, ?, ?> controller) {
-    ResourceState memory = memories.get(key);
-    if (memory == null || !memory.validUnder(lease)) {
+  private ResourceState stateOf(ResourceKey key, Lease lease, Controller<?, ?, ?> controller) {
+    ResourceState state = states.get(key);
+    if (state == null || !state.validUnder(lease)) {
       // Another instance may have acted since, or the last commit may not have happened.
       controller.forget(key);
-      memory = ResourceState.load(workplace, key, lease);
-      memory.catchUpAfter(lastRestore, controller.rebuildsProgress());
-      memories.put(key, memory);
+      state = ResourceState.load(context, key, lease);
+      state.catchUpAfter(restoreMark, controller.rebuildsProgress());
+      states.put(key, state);
       knownShards.put(key, lease.shard());
     }
-    return memory;
+    return state;
   }
 
   private boolean owns(ParsedDesired wanted) {
@@ -299,7 +303,7 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   }
 
   private int shardOf(ResourceKey key) {
-    return shardOf(key, tables.desired().get(key));
+    return shardOf(key, cache.desired().get(key));
   }
 
   private int shardOf(ResourceKey key, Optional<ParsedDesired> wanted) {
@@ -308,6 +312,6 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   }
 
   private String groupOf(ResourceKey key) {
-    return Shards.groupOf(key, tables.desired().get(key).flatMap(ParsedDesired::cluster));
+    return Shards.groupOf(key, cache.desired().get(key).flatMap(ParsedDesired::cluster));
   }
 }

@@ -26,28 +26,28 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class ControlLoops {
   private final List<Controller<?, ?, ?>> controllers;
-  private final ResourceCache tables;
+  private final ResourceCache cache;
   private final TopicFollower follower;
   private final KafkaClients kafka;
-  private final PreviewChannel conversation;
+  private final PreviewChannel previewChannel;
   private final ServiceConfig config;
   private final MeterRegistry meters;
   private final Traces traces;
 
   ControlLoops(
       @All List<Controller<?, ?, ?>> controllers,
-      ResourceCache tables,
+      ResourceCache cache,
       TopicFollower follower,
       KafkaClients kafka,
-      PreviewChannel conversation,
+      PreviewChannel previewChannel,
       ServiceConfig config,
       MeterRegistry meters,
       Traces traces) {
     this.controllers = controllers;
-    this.tables = tables;
+    this.cache = cache;
     this.follower = follower;
     this.kafka = kafka;
-    this.conversation = conversation;
+    this.previewChannel = previewChannel;
     this.config = config;
     this.meters = meters;
     this.traces = traces;
@@ -108,7 +108,7 @@ public class ControlLoops {
     public void start(Store store) {
       ControlLoop started =
           new ControlLoop(
-              name, own, store, tables, follower, kafka, conversation, config, meters, traces);
+              name, own, store, cache, follower, kafka, previewChannel, config, meters, traces);
       loop = started;
       started.start();
     }

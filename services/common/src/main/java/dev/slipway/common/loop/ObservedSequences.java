@@ -20,12 +20,12 @@ record ObservedSequences(Map<String, Long> desired, Map<String, Long> statuses) 
   }
 
   /**
-   * What a new run starts from. It keeps the marks of all that has no tombstone, since a run that
-   * is suspended or fails looks up less than the next one will, and a lost record may come back
-   * old.
+   * What a new run starts from: every sequence so far, except those of deleted resources. A run
+   * that is suspended or fails reads less than the next one will, and must not forget what was read
+   * before.
    */
-  ObservedSequences carriedOver(ResourceKey own, long sequence, ResourceCache tables) {
-    Predicate<String> gone = key -> tables.desired().deleted(ResourceKey.parse(key).orElseThrow());
+  ObservedSequences carriedOver(ResourceKey own, long sequence, ResourceCache cache) {
+    Predicate<String> gone = key -> cache.desired().deleted(ResourceKey.parse(key).orElseThrow());
     ObservedSequences next = new ObservedSequences(new HashMap<>(desired), new HashMap<>(statuses));
     next.desired.keySet().removeIf(gone);
     next.statuses.keySet().removeIf(gone);
@@ -34,9 +34,9 @@ record ObservedSequences(Map<String, Long> desired, Map<String, Long> statuses) 
   }
 
   /** Call before the read, so that what is noted is never newer than what was acted on. */
-  void note(ResourceKey key, ResourceCache tables) {
-    raise(desired, key, tables.desired());
-    raise(statuses, key, tables.statuses());
+  void note(ResourceKey key, ResourceCache cache) {
+    raise(desired, key, cache.desired());
+    raise(statuses, key, cache.statuses());
   }
 
   long desiredOf(ResourceKey key) {
@@ -44,10 +44,10 @@ record ObservedSequences(Map<String, Long> desired, Map<String, Long> statuses) 
   }
 
   /**
-   * A key of which the tables hold an older record. Having none is safe: absence starts nothing.
+   * A key of which the cache holds an older record. Having none is safe: absence starts nothing.
    */
-  Optional<ResourceKey> outdatedIn(ResourceCache tables) {
-    return outdated(desired, tables.desired()).or(() -> outdated(statuses, tables.statuses()));
+  Optional<ResourceKey> outdatedIn(ResourceCache cache) {
+    return outdated(desired, cache.desired()).or(() -> outdated(statuses, cache.statuses()));
   }
 
   private static void raise(Map<String, Long> seen, ResourceKey key, TopicTable<?> table) {

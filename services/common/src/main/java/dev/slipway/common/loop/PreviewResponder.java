@@ -28,28 +28,28 @@ final class PreviewResponder implements AutoCloseable {
   private static final int THREADS_PER_NAMESPACE = 8;
   private static final int LARGEST_ANSWER = 3 * 1024 * 1024;
 
-  private final ServiceContext workplace;
+  private final ServiceContext context;
   private final Map<String, Controller<?, ?, ?>> controllers;
   private final Predicate<ParsedDesired> owned;
-  private final PreviewChannel conversation;
+  private final PreviewChannel previewChannel;
   private final FairPool pool;
 
   PreviewResponder(
-      ServiceContext workplace,
+      ServiceContext context,
       Map<String, Controller<?, ?, ?>> controllers,
       Predicate<ParsedDesired> owned,
-      PreviewChannel conversation) {
-    this.workplace = workplace;
+      PreviewChannel previewChannel) {
+    this.context = context;
     this.controllers = controllers;
     this.owned = owned;
-    this.conversation = conversation;
+    this.previewChannel = previewChannel;
     this.pool =
         new FairPool(
-            "previews-" + workplace.service(), 4 * THREADS_PER_NAMESPACE, THREADS_PER_NAMESPACE);
+            "previews-" + context.service(), 4 * THREADS_PER_NAMESPACE, THREADS_PER_NAMESPACE);
   }
 
   void start() {
-    conversation.onQuestion(this::consider);
+    previewChannel.onQuestion(this::respond);
   }
 
   @Override
@@ -57,7 +57,7 @@ final class PreviewResponder implements AutoCloseable {
     pool.close();
   }
 
-  private void consider(String questionId, Question question) {
+  private void respond(String questionId, Question question) {
     Map<ResourceKey, ParsedDesired> request =
         question.resources().stream().collect(toMap(Desired::key, ParsedDesired::of));
     for (ParsedDesired wanted : request.values()) {
@@ -67,8 +67,8 @@ final class PreviewResponder implements AutoCloseable {
             .execute(
                 () -> {
                   if (Instant.now().isBefore(question.expiresAt())) {
-                    conversation.answer(
-                        Store.sourceOf(workplace.service()),
+                    previewChannel.answer(
+                        Store.sourceOf(context.service()),
                         questionId,
                         preview(controller, wanted, request, question.live()));
                   }
@@ -85,18 +85,17 @@ final class PreviewResponder implements AutoCloseable {
     String subject = wanted.desired().key().toString();
     try {
       P progress =
-          workplace
+          context
               .store()
               .transact(transaction -> transaction.find(StateRow.class, subject))
               .filter(row -> row.uid.equals(wanted.desired().metadata().uid()))
               .map(row -> row.progress)
               .map(json -> Json.read(json, controller.progressType()))
               .orElse(null);
-      return fitted(
+      return withinLimit(
           subject,
           controller.preview(
-              new Proposal<>(
-                  controller.kind(), wanted, request, workplace.tables(), progress, live)));
+              new Proposal<>(controller.kind(), wanted, request, context.cache(), progress, live)));
     } catch (RuntimeException e) {
       return new Preview(subject, List.of(), ErrorMessages.describe(e));
     }
@@ -106,7 +105,7 @@ final class PreviewResponder implements AutoCloseable {
    * An answer is one record. The diffs are the first to go, and the list of changes is never cut
    * short in silence.
    */
-  private static Preview fitted(String subject, List<Preview.Change> changes) {
+  private static Preview withinLimit(String subject, List<Preview.Change> changes) {
     if (Json.bytes(changes).length <= LARGEST_ANSWER) {
       return new Preview(subject, changes, null);
     }

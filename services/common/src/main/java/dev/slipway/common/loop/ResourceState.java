@@ -19,11 +19,11 @@ import java.util.function.Consumer;
  * commits with the events that tell of it. Only the key's own runs use it, so it needs no lock.
  */
 final class ResourceState {
-  private final ServiceContext workplace;
+  private final ServiceContext context;
   private final ResourceKey key;
   private final Lease lease;
   private final ChildRequests childRequests = new ChildRequests();
-  private final TimeToReady readyClock = new TimeToReady();
+  private final TimeToReady timeToReady = new TimeToReady();
   private SavedState saved;
   private ObservedSequences seen;
   private long statusSequence;
@@ -32,20 +32,21 @@ final class ResourceState {
   private boolean compared;
 
   private ResourceState(
-      ServiceContext workplace, ResourceKey key, Lease lease, StateRows.Loaded loaded) {
+      ServiceContext context, ResourceKey key, Lease lease, StateRows.Loaded loaded) {
     Optional<StateRow> row = loaded.row();
-    this.workplace = workplace;
+    this.context = context;
     this.key = key;
     this.lease = lease;
     this.saved = row.map(StateRow::saved).orElse(SavedState.nothing(""));
     this.statusSequence = row.map(found -> found.statusSequence).orElse(0L);
     this.seen =
-        row.flatMap(StateRow::seen).orElseGet(() -> ObservedSequences.of(key, loaded.grave()));
+        row.flatMap(StateRow::seen)
+            .orElseGet(() -> ObservedSequences.of(key, loaded.deletedBelow()));
     this.hasRow = row.isPresent();
   }
 
-  static ResourceState load(ServiceContext workplace, ResourceKey key, Lease lease) {
-    return new ResourceState(workplace, key, lease, workplace.rows().load(key));
+  static ResourceState load(ServiceContext context, ResourceKey key, Lease lease) {
+    return new ResourceState(context, key, lease, context.rows().load(key));
   }
 
   /**
@@ -53,8 +54,8 @@ final class ResourceState {
    * such as a restart, which must not be done again.
    */
   void catchUpAfter(RestoreMark restore, boolean dropsProgress) {
-    workplace
-        .tables()
+    context
+        .cache()
         .statuses()
         .entry(key)
         .filter(entry -> entry.sequence() > statusSequence && restore.cameAfter(entry.sequence()))
@@ -81,23 +82,20 @@ final class ResourceState {
   }
 
   void beginRun(long desiredSequence) {
-    seen = seen.carriedOver(key, desiredSequence, workplace.tables());
+    seen = seen.carriedOver(key, desiredSequence, context.cache());
     childRequests.beginRun();
   }
 
-  TimeToReady readyClock() {
-    return readyClock;
+  TimeToReady timeToReady() {
+    return timeToReady;
   }
 
   ChildRequests childRequests() {
     return childRequests;
   }
 
-  /**
-   * A name that is used again is a new thing, and inherits nothing. Returns whether there was an
-   * earlier one.
-   */
-  boolean belongTo(String uid) {
+  /** Drops what was stored for an earlier resource of this name. Returns whether there was one. */
+  boolean resetUnlessOf(String uid) {
     boolean replaced = !saved.uid().isEmpty() && !saved.uid().equals(uid);
     if (!saved.uid().equals(uid)) {
       saved = SavedState.nothing(uid);
@@ -110,7 +108,7 @@ final class ResourceState {
    * means that it is on its way. A higher one is the tombstone of an earlier resource of this name.
    */
   boolean topicNeedsStatus() {
-    TopicTable<StatusUpdate> statuses = workplace.tables().statuses();
+    TopicTable<StatusUpdate> statuses = context.cache().statuses();
     boolean needed =
         compared
             ? statuses
@@ -126,7 +124,7 @@ final class ResourceState {
     trusted = false;
     // Another run's thread may do the writing, so the events take their span along.
     statusSequence =
-        workplace
+        context
             .rows()
             .write(
                 new StateRows.Write(
@@ -152,8 +150,8 @@ final class ResourceState {
    */
   void erase() {
     boolean statusLingers =
-        workplace
-            .tables()
+        context
+            .cache()
             .statuses()
             .entry(key)
             .filter(entry -> entry.value() != null || entry.damaged())
@@ -161,13 +159,13 @@ final class ResourceState {
     if (hasRow || statusLingers) {
       trusted = false;
       long deadBelow =
-          workplace
-              .tables()
+          context
+              .cache()
               .desired()
               .entry(key)
               .map(TopicTable.Entry::sequence)
               .orElse(seen.desiredOf(key));
-      workplace
+      context
           .store()
           .write(
               transaction -> {
@@ -178,7 +176,7 @@ final class ResourceState {
                     saved.uid());
                 DeletedKeys.dig(transaction, key, deadBelow);
                 if (transaction.find(StateRow.class, key.toString()).isEmpty()) {
-                  transaction.tombstone(workplace.topics().status(), key);
+                  transaction.tombstone(context.topics().status(), key);
                 }
               });
     }
@@ -188,7 +186,7 @@ final class ResourceState {
     long sequence = transaction.nextSequence();
     StatusUpdate update = StatusUpdate.of(key, next.uid(), requireNonNull(next.status()));
     transaction.publish(
-        workplace.topics().status(),
+        context.topics().status(),
         key.toString(),
         transaction.event(EventTypes.STATUS, key.toString(), sequence, update));
     return sequence;

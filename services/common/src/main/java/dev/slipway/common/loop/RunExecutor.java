@@ -43,26 +43,25 @@ final class RunExecutor<S extends Spec, D, P> {
   /** Leaves room for its event, and for the error that a later status may add to its details. */
   private static final int LARGEST_STATUS = KafkaClients.LARGEST_VALUE - 64 * 1024;
 
-  private final ServiceContext workplace;
+  private final ServiceContext context;
   private final Controller<S, D, P> controller;
   private final RunMetrics metrics;
 
-  RunExecutor(ServiceContext workplace, Controller<S, D, P> controller) {
-    this.metrics =
-        new RunMetrics(workplace.meters(), workplace.service(), controller.kind().name());
-    this.workplace = workplace;
+  RunExecutor(ServiceContext context, Controller<S, D, P> controller) {
+    this.metrics = new RunMetrics(context.meters(), context.service(), controller.kind().name());
+    this.context = context;
     this.controller = controller;
   }
 
-  Requeue run(ParsedDesired wanted, ResourceState memory, Set<Trigger> triggers) {
+  Requeue run(ParsedDesired wanted, ResourceState state, Set<Trigger> triggers) {
     Desired desired = wanted.desired();
-    if (memory.belongTo(desired.metadata().uid())) {
+    if (state.resetUnlessOf(desired.metadata().uid())) {
       controller.forget(desired.key());
     }
-    SavedState saved = memory.saved();
+    SavedState saved = state.saved();
     Status last = saved.status();
     if (last != null && last.phase().equals(Status.DELETED) && desired.metadata().deleting()) {
-      commit(memory, saved, List.of());
+      commit(state, saved, List.of());
       return new Requeue.Idle();
     }
     PendingActions actions =
@@ -70,61 +69,46 @@ final class RunExecutor<S extends Spec, D, P> {
     if (desired.suspended()) {
       Status status = StatusFactory.suspended(desired, last, actions, Instant.now());
       commit(
-          memory,
-          new SavedState(
-              saved.uid(),
-              status,
-              saved.progress(),
-              actions.approvedDigest(),
-              saved.resultDigest()),
-          List.of());
+          state, saved.withStatus(status).withApprovedDigest(actions.approvedDigest()), List.of());
       return new Requeue.Idle();
     }
-    return act(wanted, memory, triggers, actions);
+    return act(wanted, state, triggers, actions);
   }
 
   /**
-   * In place of a run that would act on an older record than before, and undo what was done. Its
-   * own status is mended meanwhile, since the resource that it waits for may wait for that.
+   * Skips a run that would act on an older record than before, and so undo its own work. The status
+   * is still published again if needed, since the awaited resource may be waiting for it.
    */
-  void awaitRecordOf(ResourceKey awaited, ResourceState memory) {
-    SavedState saved = memory.saved();
+  void awaitRecordOf(ResourceKey awaited, ResourceState state) {
+    SavedState saved = state.saved();
     Status last = saved.status();
     if (last != null) {
       Status status = StatusFactory.outdated(last, awaited, Instant.now());
-      if (memory.topicNeedsStatus() || !Json.same(last, status)) {
-        memory.commit(
-            new SavedState(
-                saved.uid(),
-                status,
-                saved.progress(),
-                saved.approvedDigest(),
-                saved.resultDigest()),
-            true,
-            transaction -> {});
+      if (state.topicNeedsStatus() || !Json.same(last, status)) {
+        state.commit(saved.withStatus(status), true, transaction -> {});
       }
     }
   }
 
-  /** A key with no desired state. That alone starts no clean-up, and erases no memory. */
-  Requeue runAbsent(ResourceKey key, ResourceState memory) {
+  /** A key with no desired state. That alone starts no clean-up, and erases no stored state. */
+  Requeue runAbsent(ResourceKey key, ResourceState state) {
     controller.forget(key);
-    Status last = memory.saved().status();
-    if (workplace.tables().desired().deleted(key)
+    Status last = state.saved().status();
+    if (context.cache().desired().deleted(key)
         || (last != null && last.phase().equals(Status.DELETED))) {
-      memory.erase();
+      state.erase();
     }
     Optional<ChildResource> found = controller.discover(key);
     if (found.isEmpty()) {
       return new Requeue.Idle();
     }
-    workplace
+    context
         .store()
         .write(
             transaction -> {
-              memory.lease().fence(transaction);
+              state.lease().fence(transaction);
               transaction.publish(
-                  workplace.topics().childSpec(),
+                  context.topics().childSpec(),
                   key,
                   EventTypes.SPEC_APPLY,
                   found.get().document(key.namespace(), List.of()));
@@ -133,21 +117,21 @@ final class RunExecutor<S extends Spec, D, P> {
   }
 
   private Requeue act(
-      ParsedDesired wanted, ResourceState memory, Set<Trigger> triggers, PendingActions actions) {
+      ParsedDesired wanted, ResourceState state, Set<Trigger> triggers, PendingActions actions) {
     Desired desired = wanted.desired();
-    Status last = memory.saved().status();
+    Status last = state.saved().status();
     ServiceRun<S, D, P> run =
-        new ServiceRun<>(workplace, controller, memory, wanted, triggers, actions);
+        new ServiceRun<>(context, controller, state, wanted, triggers, actions);
     Instant startedAt = Instant.now();
     Report found = call(run, desired, last);
     Instant now = Instant.now();
     RunResults results =
         RunResults.close(
-            run, run.results(), found, memory.saved().resultDigest(), run.trigger(), startedAt);
+            run, run.results(), found, state.saved().resultDigest(), run.trigger(), startedAt);
     Report report = results.verdictOn(found);
 
     Set<String> outstanding =
-        memory.childRequests().outstanding().stream().map(ResourceKey::toString).collect(toSet());
+        state.childRequests().outstanding().stream().map(ResourceKey::toString).collect(toSet());
     Map<String, String> refusals = new HashMap<>(desired.refusedChildren());
     refusals.keySet().retainAll(outstanding);
     Status status = StatusFactory.of(desired, last, report, refusals, run.answeredActions(), now);
@@ -158,7 +142,7 @@ final class RunExecutor<S extends Spec, D, P> {
     }
     noteLastResult(status, last, results);
     commit(
-        memory,
+        state,
         new SavedState(
             desired.metadata().uid(),
             status,
@@ -168,8 +152,8 @@ final class RunExecutor<S extends Spec, D, P> {
         results.toPublish());
 
     metrics.ran(Duration.between(startedAt, Instant.now()), report, results);
-    memory
-        .readyClock()
+    state
+        .timeToReady()
         .afterRun(desired.metadata(), last, status, startedAt, now)
         .ifPresent(metrics::becameReady);
     Traces.note("resource", desired.key().toString());
@@ -200,23 +184,21 @@ final class RunExecutor<S extends Spec, D, P> {
     }
   }
 
-  private void commit(ResourceState memory, SavedState next, List<ApplyResult> results) {
+  private void commit(ResourceState state, SavedState next, List<ApplyResult> results) {
     Instant now = Instant.now();
-    Status before = memory.saved().status();
+    Status before = state.saved().status();
     boolean publishStatus =
-        memory.topicNeedsStatus()
+        state.topicNeedsStatus()
             || before == null
             || !Json.same(before, requireNonNull(next.status()));
-    SavedState unchanged =
-        new SavedState(
-            next.uid(), before, next.progress(), next.approvedDigest(), next.resultDigest());
+
     if (!publishStatus
-        && unchanged.equals(memory.saved())
+        && next.withStatus(before).equals(state.saved())
         && results.isEmpty()
-        && !memory.childRequests().anyDue(now)) {
+        && !state.childRequests().anyDue(now)) {
       return;
     }
-    memory.commit(
+    state.commit(
         next,
         publishStatus,
         transaction -> {
@@ -227,9 +209,9 @@ final class RunExecutor<S extends Spec, D, P> {
                 .forEach(
                     part ->
                         transaction.publish(
-                            workplace.topics().applyResults(), key, EventTypes.APPLY_RESULT, part));
+                            context.topics().applyResults(), key, EventTypes.APPLY_RESULT, part));
           }
-          memory.childRequests().publishDue(transaction, workplace.topics(), now);
+          state.childRequests().publishDue(transaction, context.topics(), now);
         });
   }
 

@@ -2,15 +2,18 @@ package dev.slipway.common.loop;
 
 import dev.slipway.model.Status;
 import dev.slipway.model.event.StatusUpdate;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** What outlives a run, for the resource with this uid. */
+@RecordBuilder
 record SavedState(
     String uid,
     @Nullable Status status,
     @Nullable String progress,
     @Nullable String approvedDigest,
-    @Nullable String resultDigest) {
+    @Nullable String resultDigest)
+    implements SavedStateBuilder.With {
 
   static SavedState nothing(String uid) {
     return new SavedState(uid, null, null, null, null);
@@ -20,9 +23,5 @@ record SavedState(
   SavedState catchingUp(StatusUpdate newer, boolean dropsProgress) {
     boolean keeps = uid.equals(newer.uid()) && !dropsProgress;
     return new SavedState(newer.uid(), newer.status(), keeps ? progress : null, null, null);
-  }
-
-  SavedState withProgress(@Nullable String newProgress) {
-    return new SavedState(uid, status, newProgress, approvedDigest, resultDigest);
   }
 }

@@ -14,7 +14,7 @@ record ServiceContext(
     String service,
     Store store,
     StateRows rows,
-    ResourceCache tables,
+    ResourceCache cache,
     Topics topics,
     ReadDependencies dependencies,
     Consumer<ResourceKey> wake,

@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Run} on the cache and the database of a service. */
 final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
-  private final ServiceContext workplace;
-  private final ResourceState memory;
+  private final ServiceContext context;
+  private final ResourceState state;
 
   private final Snapshot<S, D> resource;
   private final Set<String> readable;
@@ -53,16 +53,16 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
   private @Nullable String progress;
 
   ServiceRun(
-      ServiceContext workplace,
+      ServiceContext context,
       Controller<S, D, P> controller,
-      ResourceState memory,
+      ResourceState state,
       ParsedDesired wanted,
       Set<Trigger> triggers,
       PendingActions actions) {
-    this.workplace = workplace;
-    this.memory = memory;
+    this.context = context;
+    this.state = state;
     this.progressType = controller.progressType();
-    this.resource = Snapshot.of(controller.kind(), wanted, memory.saved().status());
+    this.resource = Snapshot.of(controller.kind(), wanted, state.saved().status());
     this.readable =
         Stream.concat(Stream.of(controller.kind()), controller.reads().stream())
             .map(Kind::name)
@@ -70,8 +70,8 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
     this.awaitable = controller.awaits();
     this.triggers = triggers;
     this.actions = actions;
-    this.children = memory.childRequests();
-    this.progress = memory.saved().progress();
+    this.children = state.childRequests();
+    this.progress = state.saved().progress();
   }
 
   @Override
@@ -88,7 +88,7 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
   public <T extends Spec, E> Optional<Snapshot<T, E>> find(Kind<T, E> kind, String name) {
     checkReadable(kind);
     follow(kind, name);
-    return workplace.tables().find(kind, key().namespace(), name);
+    return context.cache().find(kind, key().namespace(), name);
   }
 
   @Override
@@ -96,18 +96,18 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
     if (!awaitable.contains(kind)) {
       checkReadable(kind);
     }
-    return workplace
-        .tables()
+    return context
+        .cache()
         .desired()
         .get(follow(kind, name))
         .map(ParsedDesired::desired)
-        .map(found -> Resource.of(found, workplace.tables().statusOf(found).orElse(null)).ready());
+        .map(found -> Resource.of(found, context.cache().statusOf(found).orElse(null)).ready());
   }
 
   private ResourceKey follow(Kind<?, ?> kind, String name) {
     ResourceKey read = kind.key(key().namespace(), name);
-    workplace.dependencies().onResource(key(), read);
-    memory.seen().note(read, workplace.tables());
+    context.dependencies().onResource(key(), read);
+    state.seen().note(read, context.cache());
     return read;
   }
 
@@ -115,50 +115,50 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
   public <T extends Spec, E> List<Snapshot<T, E>> inCluster(Kind<T, E> kind, String clusterName) {
     checkReadable(kind);
     ClusterId cluster = new ClusterId(key().namespace(), clusterName);
-    workplace.dependencies().onMembers(key(), kind.name(), cluster);
-    return workplace.tables().inCluster(kind, cluster);
+    context.dependencies().onMembers(key(), kind.name(), cluster);
+    return context.cache().inCluster(kind, cluster);
   }
 
   @Override
   public <T extends Spec, E> List<Snapshot<T, E>> peekInCluster(
       Kind<T, E> kind, String clusterName) {
     checkReadable(kind);
-    return workplace.tables().inCluster(kind, new ClusterId(key().namespace(), clusterName));
+    return context.cache().inCluster(kind, new ClusterId(key().namespace(), clusterName));
   }
 
   @Override
   public <T extends Spec, E> void wakeOnlyFor(
       Kind<T, E> kind, Snapshot<T, E> found, Function<Snapshot<T, E>, ?> part) {
-    ResourceCache tables = workplace.tables();
+    ResourceCache cache = context.cache();
     ResourceKey read = found.key();
     Optional<?> used = Optional.of(part.apply(found));
-    workplace
+    context
         .dependencies()
         .narrow(
             key(),
             read,
-            () -> !tables.find(kind, read.namespace(), read.name()).map(part).equals(used));
+            () -> !cache.find(kind, read.namespace(), read.name()).map(part).equals(used));
   }
 
   @Override
   public <T extends Spec, E> List<Snapshot<T, E>> list(Index<T, E> index, String value) {
     checkReadable(index.kind());
-    workplace.dependencies().onEntry(key(), new Index.Entry(index, value));
-    return workplace.tables().list(index, value);
+    context.dependencies().onEntry(key(), new Index.Entry(index, value));
+    return context.cache().list(index, value);
   }
 
   @Override
   public Runnable waker() {
     ResourceKey key = key();
-    Consumer<ResourceKey> wake = workplace.wake();
+    Consumer<ResourceKey> wake = context.wake();
     return () -> wake.accept(key);
   }
 
   @Override
   public boolean superseded() {
     Optional<Metadata> newest =
-        workplace.tables().desired().get(key()).map(wanted -> wanted.desired().metadata());
-    return !workplace.holds().test(memory.lease())
+        context.cache().desired().get(key()).map(wanted -> wanted.desired().metadata());
+    return !context.holds().test(state.lease())
         || newest
             .filter(
                 now ->
@@ -195,12 +195,12 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
   @Override
   public void recordIntent(P value) {
     noteProgress(value);
-    memory.commit(memory.saved().withProgress(progress), false, transaction -> {});
+    state.commit(state.saved().withProgress(progress), false, transaction -> {});
   }
 
   @Override
   public void checkOwnership() {
-    workplace.store().write(memory.lease()::fence);
+    context.store().write(state.lease()::fence);
   }
 
   @Override
@@ -249,11 +249,11 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
   private Optional<Desired> stored(Kind<?, ?> kind, String name) {
     checkReadable(kind);
     ResourceKey child = kind.key(key().namespace(), name);
-    workplace.dependencies().onResource(key(), child);
-    return workplace.tables().desired().get(child).map(ParsedDesired::desired);
+    context.dependencies().onResource(key(), child);
+    return context.cache().desired().get(child).map(ParsedDesired::desired);
   }
 
-  // The tables hold only declared kinds, and an undeclared one would read as absent.
+  // The cache holds only declared kinds, and an undeclared one would read as absent.
   private void checkReadable(Kind<?, ?> kind) {
     if (!readable.contains(kind.name())) {
       throw new IllegalStateException(

@@ -51,9 +51,10 @@ final class StateRows {
   /**
    * What the database knows of a key.
    *
-   * @param grave with no row, the sequence below which the key's desired states are dead; else 0
+   * @param deletedBelow with no row, the sequence below which the key's desired states are to be
+   *     ignored; else 0
    */
-  record Loaded(Optional<StateRow> row, long grave) {}
+  record Loaded(Optional<StateRow> row, long deletedBelow) {}
 
   private final Store store;
   private final GroupCommit<ResourceKey, Loaded> loads = new GroupCommit<>(this::loadAll);

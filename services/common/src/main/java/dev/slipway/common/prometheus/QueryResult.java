@@ -1,5 +1,6 @@
 package dev.slipway.common.prometheus;
 
+import dev.slipway.model.ConditionReason;
 import java.util.List;
 
 /** What a query came to. */
@@ -11,7 +12,7 @@ public sealed interface QueryResult {
   record Failed(Cause cause, String message) implements QueryResult {}
 
   /** Why there is nothing to go by. */
-  enum Cause {
+  enum Cause implements ConditionReason {
     NOT_CONFIGURED(
         "NoPrometheus", "Set prometheus.url in the spec, or SLIPWAY_PROMETHEUS_URL for Slipway."),
     NOT_SERVED(
@@ -43,11 +44,17 @@ public sealed interface QueryResult {
       this.advice = advice;
     }
 
-    /** For a condition. */
+    @Override
+    public String wireName() {
+      return reason;
+    }
+
+    /** GOING. */
     public String reason() {
       return reason;
     }
 
+    @Override
     public String advice() {
       return advice;
     }

@@ -10,21 +10,21 @@ public interface Service extends AutoCloseable {
   /** Names its schema, its consumer group and the source of its events. */
   String name();
 
-  /** The kinds that the tables must hold for it. */
+  /** The kinds that the cache must hold for it. */
   Set<String> follows();
 
-  /** The kinds that they must hold without the details of their statuses, or with them. */
+  /** The kinds that it must hold without the details of their statuses, or with them. */
   default Set<String> awaits() {
     return Set.of();
   }
 
   /** Whether the topics hold records that this service wrote. */
-  boolean hasPublished(ResourceCache tables);
+  boolean hasPublished(ResourceCache cache);
 
   /** The highest sequence among those records, or 0. */
-  long lastPublished(ResourceCache tables);
+  long lastPublished(ResourceCache cache);
 
-  /** Called once, when the schema is migrated and the tables have caught up. */
+  /** Called once, when the schema is migrated and the cache has caught up. */
   void start(Store store);
 
   /** What keeps a started service from working, if anything. */

@@ -35,7 +35,10 @@ public final class ShardOwnership implements AutoCloseable {
   /** A shard that is handed over waits at most this long, and an idle instance wakes no oftener. */
   private static final Duration SETTLED_POLL = Duration.ofSeconds(1);
 
-  /** How long the database's word for a lease is trusted. Whoever takes it waits that long. */
+  /**
+   * How long a lease is trusted after the database confirmed it. Whoever takes it over waits that
+   * long.
+   */
   public static final Duration TRUST = Duration.ofMillis(500);
 
   private record Confirmed(Set<Lease> leases, long askedAtNanos) {}
@@ -126,14 +129,14 @@ public final class ShardOwnership implements AutoCloseable {
   private void run() {
     try {
       Backoff.SERVERS.persist(
-          this::takePart,
+          this::participate,
           failure -> LOG.warnf("%s lost its group: %s", service, ErrorMessages.describe(failure)));
     } catch (RuntimeException stopped) {
       LOG.debugf("%s has left its group", service);
     }
   }
 
-  private boolean takePart() {
+  private boolean participate() {
     KafkaConsumer<String, byte[]> consumer = kafka.consumer(settings());
     try {
       consumer.subscribe(List.of(kafka.topics().shards()), new Rebalances());

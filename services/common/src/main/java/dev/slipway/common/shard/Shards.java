@@ -8,7 +8,7 @@ import dev.slipway.model.ResourceKey;
 import java.util.Optional;
 import org.apache.kafka.common.utils.Utils;
 
-/** Splits work so that all of one cluster's resources are in the same hands. */
+/** Splits work so that all of one cluster's resources belong to the same instance. */
 public final class Shards {
 
   private Shards() {}

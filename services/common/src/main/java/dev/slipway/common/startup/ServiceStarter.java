@@ -40,15 +40,15 @@ public class ServiceStarter {
   private static final Logger LOG = Logger.getLogger(ServiceStarter.class);
   private static final Duration SIBLINGS_WAIT = Duration.ofSeconds(10);
 
-  /** Begins a trouble that no waiting will end. {@code slipway up} goes by these words. */
+  /** The prefix of a problem that no waiting will end. {@code slipway up} looks for it. */
   private static final String FAILED = "failed to start: ";
 
   private final List<Service> services;
   private final CountDownLatch compared;
   private final Stores stores;
-  private final ResourceCache tables;
+  private final ResourceCache cache;
   private final TopicFollower follower;
-  private final PreviewChannel conversation;
+  private final PreviewChannel previewChannel;
   private final Map<String, String> notStarted = new ConcurrentHashMap<>();
   private final List<Thread> starters = new CopyOnWriteArrayList<>();
 
@@ -56,18 +56,18 @@ public class ServiceStarter {
       @All List<Service> ownServices,
       ControlLoops loops,
       Stores stores,
-      ResourceCache tables,
+      ResourceCache cache,
       TopicFollower follower,
-      PreviewChannel conversation) {
+      PreviewChannel previewChannel) {
     Map<String, Service> byName = new LinkedHashMap<>();
     ownServices.forEach(own -> byName.put(own.name(), own));
     loops.services().forEach(loop -> byName.merge(loop.name(), loop, ServiceWithLoop::new));
     this.services = List.copyOf(byName.values());
     this.compared = new CountDownLatch(services.size());
     this.stores = stores;
-    this.tables = tables;
+    this.cache = cache;
     this.follower = follower;
-    this.conversation = conversation;
+    this.previewChannel = previewChannel;
     services.forEach(service -> notStarted.put(service.name(), "starting"));
   }
 
@@ -83,7 +83,7 @@ public class ServiceStarter {
     starters.forEach(Threads::stop);
     services.forEach(Service::close);
     follower.stop();
-    conversation.stop();
+    previewChannel.stop();
     stores.close();
   }
 
@@ -106,10 +106,10 @@ public class ServiceStarter {
       Store store = persist(service, "PostgreSQL", () -> stores.open(service.name()));
       notStarted.put(service.name(), "catching up with the topics");
       persist(service, "the topics", this::catchUp);
-      persist(service, "PostgreSQL", () -> store.claimInstallation(service.hasPublished(tables)));
+      persist(service, "PostgreSQL", () -> store.claimInstallation(service.hasPublished(cache)));
       guardAgainstRollback(service, store);
       store.startRelay();
-      conversation.start();
+      previewChannel.start();
       service.start(store);
       notStarted.remove(service.name());
       LOG.infof("%s has started", service.name());
@@ -126,7 +126,7 @@ public class ServiceStarter {
         service,
         "PostgreSQL",
         () -> {
-          store.noticeRollback(service.lastPublished(tables));
+          store.noticeRollback(service.lastPublished(cache));
           return true;
         });
     // A mark that a later service of this process left would make the process start again.
@@ -140,7 +140,7 @@ public class ServiceStarter {
         service,
         "PostgreSQL",
         () -> {
-          store.watchForRollback(() -> service.lastPublished(tables), () -> Quarkus.asyncExit(1));
+          store.watchForRollback(() -> service.lastPublished(cache), () -> Quarkus.asyncExit(1));
           return true;
         });
   }

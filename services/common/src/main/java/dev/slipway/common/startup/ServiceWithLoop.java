@@ -27,13 +27,13 @@ record ServiceWithLoop(Service own, Service loop) implements Service {
   }
 
   @Override
-  public boolean hasPublished(ResourceCache tables) {
-    return own.hasPublished(tables) || loop.hasPublished(tables);
+  public boolean hasPublished(ResourceCache cache) {
+    return own.hasPublished(cache) || loop.hasPublished(cache);
   }
 
   @Override
-  public long lastPublished(ResourceCache tables) {
-    return Math.max(own.lastPublished(tables), loop.lastPublished(tables));
+  public long lastPublished(ResourceCache cache) {
+    return Math.max(own.lastPublished(cache), loop.lastPublished(cache));
   }
 
   @Override

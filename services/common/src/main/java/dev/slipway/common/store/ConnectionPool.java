@@ -42,12 +42,12 @@ class ConnectionPool implements PgPoolCreator {
             () ->
                 known.get() != null
                     ? Future.succeededFuture(known.get())
-                    : fitted(vertx, server).onSuccess(known::set))
+                    : configured(vertx, server).onSuccess(known::set))
         .build();
   }
 
   /** A statement that is kept has a name, which only one session of the server knows. */
-  private static Future<SqlConnectOptions> fitted(Vertx vertx, PgConnectOptions server) {
+  private static Future<SqlConnectOptions> configured(Vertx vertx, PgConnectOptions server) {
     return PgConnection.connect(vertx, server)
         .compose(connection -> isDirect(connection).eventually(() -> connection.close()))
         .map(

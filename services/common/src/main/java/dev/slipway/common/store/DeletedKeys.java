@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The names that have been deleted, each with the sequence below which its desired states are dead.
- * They last as long as a tombstone, and stand in for one that a topic has lost.
+ * The names that have been deleted, each with the sequence below which its desired states are to be
+ * ignored. They last as long as a tombstone, and stand in for one that a topic has lost.
  */
 public final class DeletedKeys {
   private static final String OLDEST =

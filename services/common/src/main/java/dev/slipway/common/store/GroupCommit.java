@@ -8,8 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * Lets callers that arrive together share one piece of work. Nobody waits for company: a caller
- * that finds no batch under way starts one, and those who come meanwhile make up the next.
+ * Lets callers that arrive together share one piece of work. No caller waits for a batch to fill: a
+ * caller that finds no batch under way starts one, and those who come meanwhile make up the next.
  */
 public final class GroupCommit<I, O> {
   private record Request<I, O>(I input, CompletableFuture<O> answer) {}

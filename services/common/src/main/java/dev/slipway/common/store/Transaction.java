@@ -130,7 +130,7 @@ public final class Transaction {
     if (!locks.add(name)) {
       return;
     }
-    // Whoever has held the name may have used higher numbers than those in stock here.
+    // Whoever has held the name may have used higher numbers than those reserved here.
     sequences.clear();
     sql(
         "select 1 from pg_advisory_xact_lock(hashtextextended(?1, 0))",
@@ -156,7 +156,7 @@ public final class Transaction {
   /** An event of this service about a resource. */
   public CloudEvent event(String type, @Nullable String subject, long sequence, Object data) {
     return CloudEvent.of(Store.sourceOf(service), type, subject, sequence, data)
-        .tracedFrom(TraceParent.current());
+        .withTraceparent(TraceParent.current());
   }
 
   public void publish(String topic, ResourceKey key, String type, Object data) {

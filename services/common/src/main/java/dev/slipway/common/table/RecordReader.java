@@ -22,9 +22,9 @@ import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 
-/** Reads one record of either compacted topic into the tables. */
+/** Reads one record of either compacted topic into the cache. */
 final class RecordReader {
-  private final ResourceCache tables;
+  private final ResourceCache cache;
   private final Topics topics;
   private final DeadLetters deadLetters;
   private final EventLag lag;
@@ -34,13 +34,13 @@ final class RecordReader {
   private final Set<String> awaited;
 
   RecordReader(
-      ResourceCache tables,
+      ResourceCache cache,
       Topics topics,
       DeadLetters deadLetters,
       EventLag lag,
       Set<String> kinds,
       Set<String> awaited) {
-    this.tables = tables;
+    this.cache = cache;
     this.topics = topics;
     this.deadLetters = deadLetters;
     this.lag = lag;
@@ -59,7 +59,7 @@ final class RecordReader {
       } catch (RuntimeException e) {
         report(record, "not a numbered record of Slipway for its key");
         tableOf(record.topic()).damage(key.get());
-        tables.announce(key.get(), damageOf(record.topic()));
+        cache.announce(key.get(), damageOf(record.topic()));
       }
     }
   }
@@ -73,7 +73,7 @@ final class RecordReader {
             entry ->
                 (tombstonesToo || entry.value() != null)
                     && entry.offset() < startOfPartition.apply(entry.partition()))
-        .forEach(key -> tables.announce(key, damageOf(topic)));
+        .forEach(key -> cache.announce(key, damageOf(topic)));
   }
 
   private void read(ResourceKey key, ConsumerRecord<String, byte[]> record) {
@@ -86,15 +86,15 @@ final class RecordReader {
       check(
           wanted == null
               || (wanted.desired().key().equals(key) && wanted.desired().metadata().uid() != null));
-      tables.origins().note(key, event);
-      tables.acceptDesired(key, sequence, wanted, record.partition(), record.offset());
+      cache.origins().note(key, event);
+      cache.acceptDesired(key, sequence, wanted, record.partition(), record.offset());
     } else {
       StatusUpdate update =
           event == null ? null : event.dataAs(EventTypes.STATUS, StatusUpdate.class);
       check(
           update == null
               || (update.key().equals(key) && update.uid() != null && update.status() != null));
-      tables.acceptStatus(
+      cache.acceptStatus(
           key,
           sequence,
           update == null || kinds.contains(key.kind()) ? update : withoutDetails(update),
@@ -134,7 +134,7 @@ final class RecordReader {
   }
 
   private TopicTable<?> tableOf(String topic) {
-    return topic.equals(topics.desiredState()) ? tables.desired() : tables.statuses();
+    return topic.equals(topics.desiredState()) ? cache.desired() : cache.statuses();
   }
 
   private ResourceCache.What damageOf(String topic) {

@@ -30,7 +30,7 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads both compacted topics from their start into the tables, and notices when a topic loses
+ * Reads both compacted topics from their start into the cache, and notices when a topic loses
  * records.
  */
 @Singleton
@@ -40,7 +40,7 @@ public class TopicFollower {
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final KafkaClients kafka;
-  private final ResourceCache tables;
+  private final ResourceCache cache;
   private final DeadLetters deadLetters;
   private final EventLag lag;
   private final Queue<CompletableFuture<Boolean>> waiting = new ConcurrentLinkedQueue<>();
@@ -49,24 +49,23 @@ public class TopicFollower {
   private volatile @Nullable String trouble;
   private volatile @Nullable Thread thread;
 
-  TopicFollower(KafkaClients kafka, ResourceCache tables, DeadLetters deadLetters, EventLag lag) {
+  TopicFollower(KafkaClients kafka, ResourceCache cache, DeadLetters deadLetters, EventLag lag) {
     this.kafka = kafka;
-    this.tables = tables;
+    this.cache = cache;
     this.deadLetters = deadLetters;
     this.lag = lag;
   }
 
   public void start(Set<String> kinds, Set<String> awaited) {
-    RecordReader intake =
-        new RecordReader(tables, kafka.topics(), deadLetters, lag, kinds, awaited);
-    thread = Threads.start("tables", () -> run(intake));
+    RecordReader reader = new RecordReader(cache, kafka.topics(), deadLetters, lag, kinds, awaited);
+    thread = Threads.start("tables", () -> run(reader));
   }
 
   public void stop() {
     Threads.stop(thread);
   }
 
-  /** Returns once the tables hold all that is on the topics now. */
+  /** Returns once the cache holds all that is on the topics now. */
   public void awaitCaughtUp(Duration patience) {
     CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
     waiting.add(caughtUp);
@@ -77,7 +76,7 @@ public class TopicFollower {
     return Optional.ofNullable(trouble);
   }
 
-  private void run(RecordReader intake) {
+  private void run(RecordReader reader) {
     try {
       Admin admin = Backoff.SERVERS.persist(kafka::admin, this::note);
       KafkaConsumer<String, byte[]> consumer =
@@ -85,7 +84,7 @@ public class TopicFollower {
               () -> kafka.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 250)),
               this::note);
       try {
-        Backoff.SERVERS.persist(() -> follow(admin, consumer, intake), this::note);
+        Backoff.SERVERS.persist(() -> follow(admin, consumer, reader), this::note);
       } finally {
         KafkaClients.close(consumer, Duration.ZERO);
         admin.close(Duration.ZERO);
@@ -95,25 +94,25 @@ public class TopicFollower {
     }
   }
 
-  private boolean follow(Admin admin, KafkaConsumer<String, byte[]> consumer, RecordReader intake) {
+  private boolean follow(Admin admin, KafkaConsumer<String, byte[]> consumer, RecordReader reader) {
     while (!Threads.stopping()) {
-      audit(admin, consumer, intake);
+      audit(admin, consumer, reader);
       trouble = null;
       Instant expired = Instant.now().minus(KafkaClients.TOMBSTONES_KEPT);
-      tables.desired().forgetTombstonesBefore(expired);
-      tables.statuses().forgetTombstonesBefore(expired);
+      cache.desired().forgetTombstonesBefore(expired);
+      cache.statuses().forgetTombstonesBefore(expired);
       long nextAudit = System.nanoTime() + AUDIT_INTERVAL.toNanos();
       while (System.nanoTime() < nextAudit) {
         if (!waiting.isEmpty()) {
-          catchUp(consumer, intake);
+          catchUp(consumer, reader);
         }
-        consumer.poll(POLL).forEach(intake::accept);
+        consumer.poll(POLL).forEach(reader::accept);
       }
     }
     return true;
   }
 
-  private void catchUp(KafkaConsumer<String, byte[]> consumer, RecordReader intake) {
+  private void catchUp(KafkaConsumer<String, byte[]> consumer, RecordReader reader) {
     int asked = waiting.size();
     Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
     long nextAudit = System.nanoTime() + AUDIT_INTERVAL.toNanos();
@@ -123,7 +122,7 @@ public class TopicFollower {
       if (System.nanoTime() > nextAudit) {
         return;
       }
-      consumer.poll(POLL).forEach(intake::accept);
+      consumer.poll(POLL).forEach(reader::accept);
     }
     for (int i = 0; i < asked; i++) {
       waiting.remove().complete(true);
@@ -134,7 +133,7 @@ public class TopicFollower {
    * Compaction never moves a partition's start past a live record, so such a start means that the
    * topic was emptied.
    */
-  private void audit(Admin admin, KafkaConsumer<String, byte[]> consumer, RecordReader intake) {
+  private void audit(Admin admin, KafkaConsumer<String, byte[]> consumer, RecordReader reader) {
     Map<String, TopicDescription> described = kafka.ensureTopics(admin);
     List<String> followed = List.of(kafka.topics().desiredState(), kafka.topics().status());
     Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
@@ -159,9 +158,9 @@ public class TopicFollower {
         LOG.warnf("The topic %s was made anew; its writers fill it again", topic);
         consumer.unsubscribe();
         consumer.assign(partitions.keySet());
-        intake.lostBelow(topic, partition -> Long.MAX_VALUE);
+        reader.lostBelow(topic, partition -> Long.MAX_VALUE);
       } else if (!starts.equals(before)) {
-        intake.lostBelow(
+        reader.lostBelow(
             topic, partition -> starts.getOrDefault(new TopicPartition(topic, partition), 0L));
       }
     }

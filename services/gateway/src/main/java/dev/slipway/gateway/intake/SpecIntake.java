@@ -234,7 +234,8 @@ public class SpecIntake {
         transaction
             .event(receipt.replyType, receipt.replyKey, sequence, answer)
             .withId(receipt.replyId(sequence));
-    transaction.publish(topics.specReplies(), receipt.replyKey, reply.answering(submission.id()));
+    transaction.publish(
+        topics.specReplies(), receipt.replyKey, reply.withCorrelationid(submission.id()));
   }
 
   private void fromService(Batch batch, Submission submission) {

@@ -82,21 +82,11 @@ public record PoolMembership(
    * @param restarts through Talos if that answers, and else by a power cycle
    * @param reimages of the host that it has
    */
-  public record Orders(int updates, int restarts, int reimages) {
+  @RecordBuilder
+  public record Orders(int updates, int restarts, int reimages)
+      implements PoolMembershipOrdersBuilder.With {
     public static final Orders NONE = new Orders(0, 0, 0);
     public static final Orders FIRST = new Orders(1, 0, 0);
-
-    public Orders withUpdates(int count) {
-      return new Orders(count, restarts, reimages);
-    }
-
-    public Orders withRestarts(int count) {
-      return new Orders(updates, count, reimages);
-    }
-
-    public Orders withReimages(int count) {
-      return new Orders(updates, restarts, count);
-    }
   }
 
   /**

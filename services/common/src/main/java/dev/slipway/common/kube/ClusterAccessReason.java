@@ -1,0 +1,24 @@
+package dev.slipway.common.kube;
+
+import dev.slipway.model.ConditionReason;
+
+/** Why a workload cluster cannot be called. */
+public enum ClusterAccessReason implements ConditionReason {
+  CLUSTER_NOT_FOUND("Apply it, or check spec.clusterRef."),
+  WAITING_FOR_CLUSTER("See what it waits for: slipway describe cluster {CLUSTER}"),
+  KUBECONFIG_MISSING("Apply the Secret with the cluster's kubeconfig."),
+  KUBECONFIG_REFUSED("Apply the Secret with a mended kubeconfig."),
+  CREDENTIALS_REFUSED("Apply the kubeconfig's Secret with valid credentials."),
+  CLUSTER_UNREACHABLE("Check that its API server runs, and that Slipway can reach it.");
+
+  private final String advice;
+
+  ClusterAccessReason(String advice) {
+    this.advice = advice;
+  }
+
+  @Override
+  public String advice() {
+    return advice;
+  }
+}
