@@ -15,7 +15,7 @@ LONG_TESTS := ChaosTest ClusterLifeTest CrashTest HostsAndBackupsTest ImagesTest
   ServerSafetyTest SplitTest StoredFolderTest
 comma := ,
 
-.PHONY: build test test-system format dist images clean demo bench chaos fixtures
+.PHONY: build test test-system reference format dist images clean demo bench chaos fixtures
 
 ## target/slipway/bin/slipway, without the tests
 build:
@@ -63,6 +63,11 @@ chaos: build
 fixtures:
 	@$(MVN) --quiet --threads 2 --projects tools/testing/compatibility --also-make -Dmaven.test.skip=true package
 	@java -jar tools/testing/compatibility/target/slipway-compatibility.jar . $(VERSION:-SNAPSHOT=)
+
+## Writes the generated pages of docs/reference, which `make test` compares with the code
+reference:
+	@$(MVN) --quiet --threads 2 --projects tools/testing/reference --also-make -Dtest=ReferenceTest \
+	  -Dsurefire.failIfNoSpecifiedTests=false -Dreference.write=true test
 
 format:
 	$(MVN) --quiet spotless:apply

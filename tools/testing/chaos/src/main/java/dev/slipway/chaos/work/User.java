@@ -76,8 +76,12 @@ record User(Site site, Gateways gateways, Journal journal) {
             Http.bodyOf(answer);
           }
         });
-    Patience.until(key + " to go", () -> gateways.find(key).isEmpty());
-    journal.add(new Entry.Deleted(key, askedAt, Instant.now()));
+    try {
+      Patience.until(key + " to go", () -> gateways.find(key).isEmpty());
+    } finally {
+      // A deletion that takes too long is a stall. It must not read as one that nobody asked for.
+      journal.add(new Entry.Deleted(key, askedAt, Instant.now()));
+    }
   }
 
   Resource await(ResourceKey key, String state, Predicate<Resource> condition) {
