@@ -57,7 +57,7 @@ public record PoolAutoscaler(
       @Nullable Integer maxReplicasPercent,
       @Default("600") int timeWindowSec) {
     /** A percent rounds up, or a small pool could never shrink. */
-    public int parseLimits(int peak) {
+    public int allowance(int peak) {
       return new FixedOrPercent(maxReplicasFixed, maxReplicasPercent).roundedUp(peak);
     }
 
