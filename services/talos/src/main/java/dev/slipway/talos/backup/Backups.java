@@ -1,6 +1,7 @@
 package dev.slipway.talos.backup;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.model.Action;
 import dev.slipway.model.ResourceKey;
@@ -9,10 +10,11 @@ import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.EtcdBackup;
 import dev.slipway.talos.cluster.Remembered;
 import dev.slipway.talos.etcd.ControlPlane;
-import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.status.KubernetesCalls;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -35,7 +37,7 @@ public class Backups {
    * for.
    */
   public Report advance(
-      Run<ClusterSpec, ClusterStatus, Remembered> run, Account account, Report report) {
+      Run<ClusterSpec, ClusterStatus, Remembered> run, ResultRecorder recorder, Report report) {
     List<Action> asked =
         run.actions().stream().filter(action -> action.verb() == Action.Verb.RESTORE).toList();
     EtcdBackup settings = run.spec().etcdBackup();
@@ -57,15 +59,15 @@ public class Backups {
     for (Action action : asked) {
       // Until the request is stored, a run that throws must not count as a yes.
       try {
-        restorer.accept(run, cluster, account, action).ifPresent(why -> run.refuse(action, why));
+        restorer.accept(run, cluster, recorder, action).ifPresent(why -> run.refuse(action, why));
       } catch (RuntimeException e) {
-        run.refuse(action, Account.explain(e));
+        run.refuse(action, KubernetesCalls.explain(e));
       }
     }
     return restorer
-        .advance(run, cluster, account)
+        .advance(run, cluster, recorder)
         .map(restoring -> withFactsOf(report, restoring.withDetails(status)))
-        .orElseGet(() -> schedule.advance(cluster, account, report, run.waker()));
+        .orElseGet(() -> schedule.advance(cluster, recorder, report, run.waker()));
   }
 
   public void forget(ResourceKey key) {
@@ -74,11 +76,14 @@ public class Backups {
   }
 
   private static Report withFactsOf(Report usual, Report restoring) {
-    Report whole = restoring;
-    for (Report.Fact fact : usual.facts().subList(1, usual.facts().size())) {
-      whole = whole.withCondition(fact.type(), fact.holds(), fact.reason(), fact.message());
-    }
-    return whole;
+    List<Report.Fact> facts = new ArrayList<>(usual.facts());
+    facts.set(0, restoring.readiness());
+    return new Report(
+        restoring.phase(),
+        List.copyOf(facts),
+        restoring.details(),
+        restoring.held(),
+        restoring.next());
   }
 
   private static Map<String, List<String>> controlPlanes(

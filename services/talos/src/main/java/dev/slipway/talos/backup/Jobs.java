@@ -1,7 +1,7 @@
 package dev.slipway.talos.backup;
 
 import dev.slipway.model.ResourceKey;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.KubernetesCalls;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Map;
@@ -56,7 +56,7 @@ final class Jobs<T> {
     } catch (IOException | RuntimeException e) {
       return new Result<>(
           Optional.empty(),
-          Account.explain(
+          KubernetesCalls.explain(
               e instanceof RuntimeException plain
                   ? plain
                   : new IllegalStateException(e.getMessage(), e)),

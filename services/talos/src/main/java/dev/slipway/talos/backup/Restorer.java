@@ -3,6 +3,7 @@ package dev.slipway.talos.backup;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Action;
@@ -20,9 +21,9 @@ import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
 import dev.slipway.talos.cluster.Remembered;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.status.ClusterReason;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.InputStream;
@@ -59,7 +60,7 @@ class Restorer {
   Optional<String> accept(
       Run<ClusterSpec, ClusterStatus, Remembered> run,
       Subject cluster,
-      Account account,
+      ResultRecorder recorder,
       Action action) {
     Optional<Subject.Node> healthy =
         cluster.observe().stream().filter(node -> node.etcd() == Subject.Etcd.HEALTHY).findFirst();
@@ -84,13 +85,13 @@ class Restorer {
           "it has no such snapshot; the newest are "
               + String.join(", ", names.subList(Math.max(0, names.size() - 5), names.size())));
     }
-    save(run, account, Json.text(Restore.Request.of(action.id(), snapshot)));
+    save(run, recorder, Json.text(Restore.Request.of(action.id(), snapshot)));
     return Optional.empty();
   }
 
   /** Empty unless a restore is under way. */
   Optional<Report> advance(
-      Run<ClusterSpec, ClusterStatus, Remembered> run, Subject cluster, Account account) {
+      Run<ClusterSpec, ClusterStatus, Remembered> run, Subject cluster, ResultRecorder recorder) {
     Restore.Request request =
         management
             .secretValue(run.key().namespace(), new SecretKeyRef(secretOf(run).name(), KEY))
@@ -102,19 +103,21 @@ class Restorer {
     }
     Restore.Step step = Restore.decide(request, cluster.observe());
     if (step instanceof Restore.End) {
-      save(run, account, "");
+      save(run, recorder, "");
       forget(run.key());
       return Optional.empty();
     }
     try {
-      return Optional.of(take(step, request, run, cluster, account).recheckAfter(PACE));
+      return Optional.of(take(step, request, run, cluster, recorder).recheckAfter(PACE));
     } catch (TalosException e) {
-      account.note(
-          Outcome.Failed.of(etcdOf(run), ErrorMessages.describe(e), e.failure().retryable()));
+      recorder.failed(etcdOf(run), ErrorMessages.describe(e), e.failure().retryable());
       forget(run.key());
       return Optional.of(
           Report.retrying(
-              PHASE, "RestoreFailed", ErrorMessages.describe(e), "Slipway tries again."));
+              PHASE,
+              ClusterReason.RESTORE_FAILED
+                  .because(ErrorMessages.describe(e))
+                  .withAdvice("Slipway tries again.")));
     }
   }
 
@@ -127,13 +130,13 @@ class Restorer {
       Restore.Request request,
       Run<ClusterSpec, ClusterStatus, Remembered> run,
       Subject cluster,
-      Account account) {
+      ResultRecorder recorder) {
     if (step instanceof Restore.Wait wait) {
       return restoring(wait.message());
     }
     if (step instanceof Restore.Found found) {
       return transfer(run, cluster, request, found.node().address())
-          .orElseGet(() -> found(found.node(), request, run, cluster, account));
+          .orElseGet(() -> found(found.node(), request, run, cluster, recorder));
     }
     // Nothing is erased for a snapshot that cannot be read.
     Optional<Report> unchecked = transfer(run, cluster, request, "");
@@ -144,12 +147,11 @@ class Restorer {
       if (!run.approved(hold.plan())) {
         return Report.waiting(
                 PHASE,
-                "RestoreNeedsApproval",
-                hold.plan().summary(),
-                "Look at the plan, then: slipway approve cluster " + run.key().name())
+                ClusterReason.RESTORE_NEEDS_APPROVAL.because(
+                    hold.plan().summary(), run.key().name()))
             .holding(hold.plan());
       }
-      save(run, account, Json.text(hold.approved()));
+      save(run, recorder, Json.text(hold.approved()));
       return restoring("The plan is approved");
     }
     Subject.Node node = ((Restore.Erase) step).node();
@@ -157,10 +159,9 @@ class Restorer {
     try (TalosClient client = new TalosNodes(cluster.bundle()).connect(node.address())) {
       client.eraseEphemeral();
     }
-    account.note(
-        Outcome.Pruned.of(
-            ApplyRef.of("EtcdData", "talos.dev", run.key().namespace(), node.machine()), true));
-    save(run, account, Json.text(request.afterErasing(node.machine())));
+    recorder.pruned(
+        ApplyRef.of("EtcdData", "talos.dev", run.key().namespace(), node.machine()), true);
+    save(run, recorder, Json.text(request.afterErasing(node.machine())));
     return restoring("Erasing the etcd data of Machine " + node.machine());
   }
 
@@ -169,16 +170,16 @@ class Restorer {
       Restore.Request request,
       Run<ClusterSpec, ClusterStatus, Remembered> run,
       Subject cluster,
-      Account account) {
+      ResultRecorder recorder) {
     run.checkOwnership();
-    save(run, account, Json.text(request.foundedBy(node.machine())));
+    save(run, recorder, Json.text(request.foundedBy(node.machine())));
     try (TalosClient client =
         new TalosNodes(cluster.bundle()).connect(node.address(), Duration.ofSeconds(30))) {
       if (client.bootstrapFromSnapshot() == TalosClient.Bootstrapped.NOW) {
-        account.note(Outcome.Applied.of(etcdOf(run), Outcome.Change.UPDATED, request.snapshot()));
+        recorder.applied(etcdOf(run), Outcome.Change.UPDATED, request.snapshot());
       }
     }
-    save(run, account, Json.text(request.foundedBy(node.machine()).answered()));
+    save(run, recorder, Json.text(request.foundedBy(node.machine()).answered()));
     return restoring("Waiting for etcd to start on Machine " + node.machine());
   }
 
@@ -211,9 +212,8 @@ class Restorer {
     return Optional.of(
         Report.waiting(
             PHASE,
-            "RestoreFailed",
-            request.snapshot() + " cannot be used: " + ended.get().failure(),
-            "Mend that, or choose another with: slipway restore --from"));
+            ClusterReason.RESTORE_FAILED.because(
+                request.snapshot() + " cannot be used: " + ended.get().failure())));
   }
 
   private static void send(Subject cluster, String address, InputStream snapshot) {
@@ -226,8 +226,8 @@ class Restorer {
   }
 
   private void save(
-      Run<ClusterSpec, ClusterStatus, Remembered> run, Account account, String request) {
-    secrets.ensure(account, Owner.of(run.metadata()), secretOf(run), KEY, previous -> request);
+      Run<ClusterSpec, ClusterStatus, Remembered> run, ResultRecorder recorder, String request) {
+    secrets.ensure(recorder, Owner.of(run.metadata()), secretOf(run), KEY, previous -> request);
   }
 
   private static ObjectRef secretOf(Run<ClusterSpec, ClusterStatus, Remembered> run) {
@@ -239,10 +239,6 @@ class Restorer {
   }
 
   private static Report restoring(String message) {
-    return Report.waiting(
-        PHASE,
-        "Restoring",
-        message,
-        "If this lasts, look at the node with talosctl, and ask for the restore again.");
+    return Report.waiting(PHASE, ClusterReason.RESTORING.because(message));
   }
 }

@@ -1,6 +1,7 @@
 package dev.slipway.talos.backup;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
@@ -8,7 +9,7 @@ import dev.slipway.model.kinds.cluster.EtcdBackup;
 import dev.slipway.process.Threads;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.ClusterReason;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.time.Duration;
@@ -43,7 +44,7 @@ class Schedule {
     this.stores = stores;
   }
 
-  Report advance(Subject cluster, Account account, Report report, Runnable wake) {
+  Report advance(Subject cluster, ResultRecorder recorder, Report report, Runnable wake) {
     Optional<Last> last =
         Optional.ofNullable(turns.get(cluster.key()))
             .filter(turn -> turn.settings().equals(cluster.settings()));
@@ -55,10 +56,12 @@ class Schedule {
             .orElseGet(
                 () ->
                     report.withCondition(
-                        "BackedUp", false, "Checking", "Looking whether a snapshot is due"));
+                        "BackedUp",
+                        false,
+                        ClusterReason.CHECKING.because("Looking whether a snapshot is due")));
       }
       jobs.forget(cluster.key());
-      record(cluster, ended.get(), account);
+      record(cluster, ended.get(), recorder);
       last = Optional.of(new Last(cluster.settings(), ended.get()));
       turns.put(cluster.key(), last.get());
     }
@@ -91,16 +94,15 @@ class Schedule {
     }
   }
 
-  private static void record(Subject cluster, Jobs.Result<Snapshots.Turn> result, Account account) {
+  private static void record(
+      Subject cluster, Jobs.Result<Snapshots.Turn> result, ResultRecorder recorder) {
     result
         .value()
         .filter(Snapshots.Turn::taken)
         .ifPresent(
             turn -> {
-              account.note(
-                  Outcome.Applied.of(item(cluster, turn.newest()), Outcome.Change.CREATED, null));
-              turn.deleted()
-                  .forEach(name -> account.note(Outcome.Pruned.of(item(cluster, name), true)));
+              recorder.applied(item(cluster, turn.newest()), Outcome.Change.CREATED, null);
+              turn.deleted().forEach(name -> recorder.pruned(item(cluster, name), true));
             });
   }
 
@@ -116,14 +118,14 @@ class Schedule {
                 report.withCondition(
                     "BackedUp",
                     true,
-                    "SnapshotStored",
-                    "The newest of %s snapshots is %s".formatted(turn.kept(), turn.newest())))
+                    ClusterReason.SNAPSHOT_STORED.because(
+                        "The newest of %s snapshots is %s".formatted(turn.kept(), turn.newest()))))
         .orElseGet(
             () ->
                 report.withCondition(
                     "BackedUp",
                     false,
-                    "SnapshotFailed",
-                    "A snapshot is due, but " + last.result().failure()));
+                    ClusterReason.SNAPSHOT_FAILED.because(
+                        "A snapshot is due, but " + last.result().failure())));
   }
 }

@@ -4,11 +4,12 @@ import static dev.slipway.talos.change.Schematics.PLAIN_INSTALLER;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.ConfigPaths;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -72,7 +73,7 @@ public final class NextStep {
 
   public record UpToDate() implements Decision {}
 
-  public record Refuse(Hold hold) implements Decision {}
+  public record Refuse(Obstacle hold) implements Decision {}
 
   /** A step that can be taken. */
   public sealed interface Change extends Decision {
@@ -137,7 +138,7 @@ public final class NextStep {
   private NextStep() {}
 
   public static Decision decide(Node node, Goal goal) {
-    Optional<Hold> objection = goal.origins().objection(goal.cluster());
+    Optional<Obstacle> objection = goal.origins().objection(goal.cluster());
     if (objection.isPresent()) {
       return new Refuse(objection.get());
     }
@@ -148,10 +149,7 @@ public final class NextStep {
     List<String> paths = running.pathsChangedIn(goal.config());
     if (running.controlPlane() != goal.config().controlPlane()) {
       return new Refuse(
-          new Hold(
-              "RoleMismatch",
-              "The Machine has adopted a node of the other role",
-              "Delete the Machine with --orphan, and apply it with the node's role. The node has not been touched."));
+          MachineReason.ROLE_MISMATCH.because("The Machine has adopted a node of the other role"));
     }
     if (!node.joined()) {
       // The change may be what it needs to join, and Talos cannot upgrade before it has.
@@ -283,20 +281,17 @@ public final class NextStep {
     return requireNonNullElse(node.schematic(), Schematics.PLAIN);
   }
 
-  private static Optional<Hold> platformSwap(Node node, Upgrade upgrade) {
+  private static Optional<Obstacle> platformSwap(Node node, Upgrade upgrade) {
     return Schematics.platformOf(upgrade.installer())
         .filter(platform -> !platform.equals(node.platform()))
         .map(
             platform ->
-                new Hold(
-                    "InstallerNotSuitable",
+                MachineReason.INSTALLER_NOT_SUITABLE.because(
                     "%s is built for the platform %s, and the node runs on %s, from which it may have its name and network"
                         .formatted(upgrade.installer(), platform, node.platform()),
-                    "Set installerImage to "
-                        + Schematics.installerFor(
-                            node.platform(),
-                            Schematics.installedBy(upgrade.installer()).orElse(Schematics.PLAIN))
-                        + ", or to your copy of it."));
+                    Schematics.installerFor(
+                        node.platform(),
+                        Schematics.installedBy(upgrade.installer()).orElse(Schematics.PLAIN))));
   }
 
   /** The config's own installer. A tag that is just another release gives way to the one wanted. */
@@ -320,7 +315,7 @@ public final class NextStep {
         : name.repository() + ":" + version;
   }
 
-  private static Optional<Hold> installerSwap(
+  private static Optional<Obstacle> installerSwap(
       Node node, NodeConfig running, Goal goal, boolean upgrading) {
     Predicate<NodeConfig> plain =
         config ->
@@ -334,24 +329,20 @@ public final class NextStep {
             && plain.test(goal.config())
             && goal.cluster().installerImage() == null
         ? Optional.of(
-            new Hold(
-                "InstallerRequired",
+            MachineReason.INSTALLER_REQUIRED.because(
                 "The node runs a custom Talos, and the plain installer would take its extensions away",
-                "Set the Cluster's installerImage: to the custom one, or to "
-                    + Schematics.installerFor(node.platform(), Schematics.PLAIN)
-                    + " if the extensions are to go."))
+                Schematics.installerFor(node.platform(), Schematics.PLAIN)))
         : Optional.empty();
   }
 
-  private static Optional<Hold> fixedPaths(List<String> paths) {
+  private static Optional<Obstacle> fixedPaths(List<String> paths) {
     return Optional.of(ConfigPaths.fixedAmong(paths))
         .filter(fixed -> !fixed.isEmpty())
         .map(
             fixed ->
-                new Hold(
-                    Reasons.CHANGE_NOT_SUPPORTED,
-                    "A node that has joined cannot take a change of " + ConfigPaths.describe(fixed),
-                    "Revert the change, or replace the Machine. The node has not been touched."));
+                MachineReason.CHANGE_NOT_SUPPORTED.because(
+                    "A node that has joined cannot take a change of "
+                        + ConfigPaths.describe(fixed)));
   }
 
   /**
@@ -362,12 +353,8 @@ public final class NextStep {
     return kubelet.isEmpty() || kubelet.equals(goal.config().versionAt(NodeConfig.KUBELET))
         ? new Configure(Step.CONFIG, goal.config(), List.of(), false)
         : new Refuse(
-            new Hold(
-                "ConfigRecordLost",
-                "The Secret with the node's present config is gone",
-                "Restore it, or set kubernetesVersion back to "
-                    + kubelet.get()
-                    + " until it is made anew."));
+            MachineReason.CONFIG_RECORD_LOST.because(
+                "The Secret with the node's present config is gone", kubelet.get()));
   }
 
   private static Optional<Version> changed(NodeConfig running, Goal goal, String imagePath) {

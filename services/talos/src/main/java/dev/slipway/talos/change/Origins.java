@@ -1,9 +1,10 @@
 package dev.slipway.talos.change;
 
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.MachineConfig;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ public record Origins(
   }
 
   /** Why no node of this cluster can follow the spec, if so. */
-  public Optional<Hold> objection(ClusterSpec spec) {
+  public Optional<Obstacle> objection(ClusterSpec spec) {
     if (endpoint != null && !endpoint.equals(spec.controlPlaneEndpoint().url())) {
       return fixed(
           "controlPlaneEndpoint",
@@ -50,14 +51,14 @@ public record Origins(
     }
     if (TalosRelease.of(spec.talosVersion()).orElseThrow().compareTo(shape) < 0) {
       return Optional.of(
-          new Hold(
-              Reasons.UPGRADE_NOT_SUPPORTED,
-              "Talos "
-                  + spec.talosVersion()
-                  + " is older than "
-                  + shape.minor()
-                  + ", whose shape this cluster's configs have",
-              "Set talosVersion to " + shape.minor() + " or later."));
+          MachineReason.UPGRADE_NOT_SUPPORTED
+              .because(
+                  "Talos "
+                      + spec.talosVersion()
+                      + " is older than "
+                      + shape.minor()
+                      + ", whose shape this cluster's configs have")
+              .withAdvice("Set talosVersion to " + shape.minor() + " or later."));
     }
     return Optional.empty();
   }
@@ -67,7 +68,7 @@ public record Origins(
    *
    * @param controlPlanes the oldest Kubernetes that a control plane runs
    */
-  public Optional<Hold> objectionToNewHost(
+  public Optional<Obstacle> objectionToNewHost(
       ClusterSpec spec, MachineConfig config, @Nullable String controlPlanes) {
     Optional<Version> kubelet = new NodeConfig(config.yaml()).versionAt(NodeConfig.KUBELET);
     return objection(spec)
@@ -87,14 +88,11 @@ public record Origins(
                                 .isPresent())
                     .map(
                         imaged ->
-                            new Hold(
-                                "ImageNotSuitable",
+                            MachineReason.IMAGE_NOT_SUITABLE.because(
                                 "talosImage holds Talos "
                                     + imaged
                                     + ", which cannot boot with this cluster's config and Kubernetes version",
-                                "Point talosImage at an image of Talos "
-                                    + spec.talosVersion()
-                                    + ".")))
+                                spec.talosVersion())))
         .or(() -> kubelet.flatMap(version -> Skew.ofKubelet(version, controlPlanes)));
   }
 
@@ -107,11 +105,10 @@ public record Origins(
         .reduce((earlier, later) -> later);
   }
 
-  private static Optional<Hold> fixed(String field, String why) {
+  private static Optional<Obstacle> fixed(String field, String why) {
     return Optional.of(
-        new Hold(
-            Reasons.CHANGE_NOT_SUPPORTED,
-            "A running cluster cannot take another " + field + ": " + why,
-            "Revert the change, or build a new Cluster. No node has been touched."));
+        MachineReason.CHANGE_NOT_SUPPORTED
+            .because("A running cluster cannot take another " + field + ": " + why)
+            .withAdvice("Revert the change, or build a new Cluster. No node has been touched."));
   }
 }

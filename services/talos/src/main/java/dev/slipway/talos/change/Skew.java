@@ -1,6 +1,7 @@
 package dev.slipway.talos.change;
 
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.model.Obstacle;
+import dev.slipway.talos.status.MachineReason;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -14,69 +15,65 @@ public final class Skew {
   private Skew() {}
 
   /** Talos' installer goes up by at most two minor releases, and down by one. */
-  static Optional<Hold> ofTalos(String running, String wanted) {
+  static Optional<Obstacle> ofTalos(String running, String wanted) {
     int to = Version.of(wanted).orElseThrow().minor();
     return Version.of(running)
         .filter(from -> to - from.minor() > 2 || to - from.minor() < -1)
         .map(
             from ->
-                new Hold(
-                    Reasons.UPGRADE_NOT_SUPPORTED,
+                MachineReason.UPGRADE_NOT_SUPPORTED.because(
                     "Talos cannot go from " + running + " to " + wanted + " in one step",
-                    "Set talosVersion to v1."
-                        + (from.minor() + (to > from.minor() ? 2 : -1))
-                        + " first, and wait until the Cluster is Ready."));
+                    (from.minor() + (to > from.minor() ? 2 : -1))));
   }
 
   /**
    * Going back to the release that another control plane still runs ends an upgrade that failed.
    */
-  static Optional<Hold> ofControlPlane(
+  static Optional<Obstacle> ofControlPlane(
       Version wanted, @Nullable String oldestControlPlane, @Nullable String oldestKubelet) {
     return Version.of(oldestControlPlane)
         .filter(from -> wanted.minor() < from.minor() || wanted.minor() > from.minor() + 1)
         .map(
             from ->
-                new Hold(
-                    Reasons.UPGRADE_NOT_SUPPORTED,
-                    "Kubernetes cannot go from "
-                        + from
-                        + " to "
-                        + wanted
-                        + ": it moves up one minor release at a time, and never down",
-                    "Set kubernetesVersion to a v1."
-                        + from.minor()
-                        + " or v1."
-                        + (from.minor() + 1)
-                        + " release."))
+                MachineReason.UPGRADE_NOT_SUPPORTED
+                    .because(
+                        "Kubernetes cannot go from "
+                            + from
+                            + " to "
+                            + wanted
+                            + ": it moves up one minor release at a time, and never down")
+                    .withAdvice(
+                        "Set kubernetesVersion to a v1."
+                            + from.minor()
+                            + " or v1."
+                            + (from.minor() + 1)
+                            + " release."))
         .or(
             () ->
                 Version.of(oldestKubelet)
                     .filter(kubelet -> wanted.minor() - kubelet.minor() > KUBELET_LAG)
                     .map(
                         kubelet ->
-                            new Hold(
-                                Reasons.UPGRADE_NOT_SUPPORTED,
-                                "A kubelet runs "
-                                    + kubelet
-                                    + ", more than "
-                                    + KUBELET_LAG
-                                    + " minor releases behind "
-                                    + wanted,
-                                "Bring that Machine up to date, or delete it.")));
+                            MachineReason.UPGRADE_NOT_SUPPORTED
+                                .because(
+                                    "A kubelet runs "
+                                        + kubelet
+                                        + ", more than "
+                                        + KUBELET_LAG
+                                        + " minor releases behind "
+                                        + wanted)
+                                .withAdvice("Bring that Machine up to date, or delete it.")));
   }
 
-  public static Optional<Hold> ofKubelet(Version wanted, @Nullable String oldestControlPlane) {
+  public static Optional<Obstacle> ofKubelet(Version wanted, @Nullable String oldestControlPlane) {
     return Version.of(oldestControlPlane)
         .filter(controlPlane -> wanted.minor() > controlPlane.minor())
         .map(
             controlPlane ->
-                new Hold(
-                    "WaitingForControlPlanes",
+                MachineReason.WAITING_FOR_CONTROL_PLANES.because(
                     "Its kubelet cannot run "
                         + wanted
                         + " while a control plane runs "
-                        + controlPlane,
-                    "Control planes go first. See what the Cluster waits for."));
+                        + controlPlane));
   }
 }

@@ -2,7 +2,9 @@ package dev.slipway.talos.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.model.Obstacle;
 import dev.slipway.talos.secrets.BootstrapRecord;
+import dev.slipway.talos.status.ClusterReason;
 import java.util.List;
 import java.util.Optional;
 
@@ -19,7 +21,7 @@ final class Bootstrap {
   /** Store the record, then ask its node. */
   record Ask(BootstrapRecord record) implements Decision {}
 
-  record Wait(String reason, String message, String advice) implements Decision {}
+  record Wait(Obstacle obstacle) implements Decision {}
 
   private Bootstrap() {}
 
@@ -44,23 +46,23 @@ final class Bootstrap {
       return new Ask(record);
     }
     return new Wait(
-        "BootstrapOutcomeUnknown",
-        "Machine "
-            + record.machine()
-            + " at "
-            + record.address()
-            + " was asked to bootstrap etcd, and was deleted before it answered. No other node is asked, since that could start a second cluster",
-        "If no control plane joins, delete the Cluster and apply it again.");
+        ClusterReason.BOOTSTRAP_OUTCOME_UNKNOWN.because(
+            "Machine "
+                + record.machine()
+                + " at "
+                + record.address()
+                + " was asked to bootstrap etcd, and was deleted before it answered. No other node is asked, since that could start a second cluster"));
   }
 
   private static Decision choose(List<Member> machines, String endpoint) {
     List<Member> marked = machines.stream().filter(Member::marked).toList();
     if (marked.size() != 1) {
+      String isMarked = " of this Cluster is marked to bootstrap etcd";
       return new Wait(
-          marked.isEmpty() ? "NoBootstrapMachine" : "SeveralBootstrapMachines",
-          (marked.isEmpty() ? "No Machine" : "More than one Machine")
-              + " of this Cluster is marked to bootstrap etcd",
-          "Set spec.bootstrap: true on exactly one control plane Machine.");
+          marked.isEmpty()
+              ? ClusterReason.NO_BOOTSTRAP_MACHINE.because("No Machine" + isMarked)
+              : ClusterReason.SEVERAL_BOOTSTRAP_MACHINES.because(
+                  "More than one Machine" + isMarked));
     }
     Member first = marked.get(0);
     if (first.talosAddress() == null
@@ -68,9 +70,8 @@ final class Bootstrap {
         || first.behind()
         || first.refusesChange()) {
       return new Wait(
-          "WaitingForBootstrapMachine",
-          "Waiting for Machine " + first.name() + ": " + first.waitsFor(),
-          "See: slipway describe machine " + first.name());
+          ClusterReason.WAITING_FOR_BOOTSTRAP_MACHINE.because(
+              "Waiting for Machine " + first.name() + ": " + first.waitsFor(), first.name()));
     }
     return new Ask(recordOf(first, endpoint));
   }

@@ -1,13 +1,15 @@
 package dev.slipway.talos.cluster;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.Status;
 import dev.slipway.talos.credentials.SecretsBundle;
-import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
 import dev.slipway.talos.secrets.StoredBundle;
+import dev.slipway.talos.status.ClusterReason;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
@@ -45,114 +47,112 @@ class BundleKeeper {
       Owner cluster,
       Optional<String> given,
       Optional<Remembered> remembered,
-      Account account,
+      ResultRecorder recorder,
       Runnable wake) {
     return given.isPresent() && remembered.isEmpty()
-        ? takeOver(cluster, given.get(), account)
-        : obtain(cluster, remembered, account, wake);
+        ? takeOver(cluster, given.get(), recorder)
+        : obtain(cluster, remembered, recorder, wake);
   }
 
   /** Leaves a Secret of the user's as it was before the Cluster, ready for another. */
-  void forgetBootstrap(Owner cluster, Account account) {
+  void forgetBootstrap(Owner cluster, ResultRecorder recorder) {
     if (bundles.read(cluster) instanceof Bundles.Present present
         && !present.stored().madeBySlipway()
         && present.stored().bootstrap().isPresent()) {
-      account.expect(OwnSecrets.item(Bundles.secretOf(cluster)));
-      present.stored().withdrawRecord(account);
+      recorder.expect(OwnSecrets.item(Bundles.secretOf(cluster)));
+      present.stored().withdrawRecord(recorder);
     }
   }
 
-  private Result takeOver(Owner cluster, String name, Account account) {
+  private Result takeOver(Owner cluster, String name, ResultRecorder recorder) {
     Bundles.Reading reading = bundles.read(cluster, name);
     if (!(reading instanceof Bundles.Present given)) {
+      String secret = "The Secret " + name + ", which secretsRef names, ";
       return stopped(
-          reading instanceof Bundles.Absent ? "SecretsNotFound" : "SecretsUnreadable",
-          "The Secret "
-              + name
-              + ", which secretsRef names, "
-              + (reading instanceof Bundles.Unreadable unreadable
-                  ? "holds no secrets bundle: " + unreadable.cause()
-                  : "does not exist"),
-          "Store the output of talosctl gen secrets in it, under the key secrets.yaml.");
+          reading instanceof Bundles.Unreadable unreadable
+              ? ClusterReason.SECRETS_UNREADABLE.because(
+                  secret + "holds no secrets bundle: " + unreadable.cause())
+              : ClusterReason.SECRETS_NOT_FOUND.because(secret + "does not exist"));
     }
     SecretsBundle bundle = given.stored().bundle();
     String own = Bundles.secretOf(cluster).name();
     Bundles.Reading existing = bundles.read(cluster);
     if (existing instanceof Bundles.Absent) {
-      return new Kept(bundles.create(account, cluster, bundle));
+      return new Kept(bundles.create(recorder, cluster, bundle));
     }
     if (existing instanceof Bundles.Present present
         && (present.stored().madeBySlipway() || own.equals(name))
         && present.stored().bundle().fingerprint().equals(bundle.fingerprint())) {
-      present.stored().adopt(account);
+      present.stored().adopt(recorder);
       return new Kept(present.stored());
     }
     return stopped(
-        "SecretNameTaken",
-        "The Secret "
-            + own
-            + " is not Slipway's copy of the bundle that secretsRef names, and is left alone",
-        "Remove it, or give the Cluster another name.");
+        ClusterReason.SECRET_NAME_TAKEN.because(
+            "The Secret "
+                + own
+                + " is not Slipway's copy of the bundle that secretsRef names, and is left alone"));
   }
 
   /** As for a Cluster with no {@code secretsRef}. */
-  Result obtain(Owner cluster, Optional<Remembered> remembered, Account account, Runnable wake) {
+  Result obtain(
+      Owner cluster, Optional<Remembered> remembered, ResultRecorder recorder, Runnable wake) {
     String secret = "The Secret " + Bundles.secretOf(cluster).name();
-    String restore =
-        "Restore it from a backup. Slipway never makes a second bundle, since the nodes would not accept it.";
+
     Bundles.Reading reading = bundles.read(cluster);
     if (reading instanceof Bundles.Unreadable unreadable) {
+      ClusterReason advisedAs =
+          remembered.isPresent() ? ClusterReason.SECRETS_LOST : ClusterReason.SECRET_NAME_TAKEN;
       return stopped(
-          "SecretsUnreadable",
-          secret + " holds no secrets bundle: " + unreadable.cause(),
-          remembered.isPresent() ? restore : "Remove it, or give the Cluster another name.");
+          ClusterReason.SECRETS_UNREADABLE
+              .because(secret + " holds no secrets bundle: " + unreadable.cause())
+              .withAdvice(advisedAs.advice()));
     }
     if (!(reading instanceof Bundles.Present present)) {
       return remembered.isPresent()
-          ? stopped("SecretsLost", secret + ", which held this cluster's keys, is gone", restore)
-          : create(cluster, account, wake);
+          ? stopped(
+              ClusterReason.SECRETS_LOST.because(
+                  secret + ", which held this cluster's keys, is gone"))
+          : create(cluster, recorder, wake);
     }
     StoredBundle stored = present.stored();
     if (remembered.isEmpty() && !stored.madeBySlipway()) {
       return stopped(
-          "SecretNameTaken",
-          secret + " was not made by Slipway, and is left alone",
-          "Remove it, or give the Cluster another name.");
+          ClusterReason.SECRET_NAME_TAKEN.because(
+              secret + " was not made by Slipway, and is left alone"));
     }
     if (remembered
         .filter(known -> !known.fingerprint().equals(stored.bundle().fingerprint()))
         .isPresent()) {
       return stopped(
-          "SecretsReplaced", secret + " holds other keys than this cluster began with", restore);
+          ClusterReason.SECRETS_REPLACED.because(
+              secret + " holds other keys than this cluster began with"));
     }
-    stored.adopt(account);
+    stored.adopt(recorder);
     // A backup may date from before the bootstrap.
     remembered
         .map(Remembered::bootstrap)
         .filter(known -> stored.bootstrap().map(kept -> known.done() && !kept.done()).orElse(true))
-        .ifPresent(known -> stored.record(account, known));
+        .ifPresent(known -> stored.record(recorder, known));
     return new Kept(stored);
   }
 
-  private Result create(Owner cluster, Account account, Runnable wake) {
+  private Result create(Owner cluster, ResultRecorder recorder, Runnable wake) {
     return keys.take(wake)
         .<Result>map(
             key ->
                 new Kept(
                     bundles.create(
-                        account, cluster, SecretsBundle.generate(key, Clock.systemUTC()))))
+                        recorder, cluster, SecretsBundle.generate(key, Clock.systemUTC()))))
         .orElseGet(
             () ->
                 new Stopped(
                     Report.waiting(
                         Status.PENDING,
-                        "GeneratingSecrets",
-                        "Generating the cluster's keys",
-                        "Nothing: this takes a few seconds.")));
+                        ClusterReason.GENERATING_SECRETS.because(
+                            "Generating the cluster's keys"))));
   }
 
-  private static Result stopped(String reason, String message, String advice) {
-    return new Stopped(
-        Report.waiting("Error", reason, message, advice).recheckAfter(Duration.ofSeconds(5)));
+  private static Result stopped(Obstacle obstacle) {
+    return new Stopped(Report.waiting("Error", obstacle).recheckAfter(Duration.ofSeconds(5)));
   }
 }

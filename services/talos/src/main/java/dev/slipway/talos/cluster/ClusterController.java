@@ -3,6 +3,7 @@ package dev.slipway.talos.cluster;
 import dev.slipway.common.controller.Controller;
 import dev.slipway.common.controller.Proposal;
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
@@ -30,12 +31,13 @@ import dev.slipway.talos.credentials.ClientFiles;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.Rounds;
-import dev.slipway.talos.result.Account;
-import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
 import dev.slipway.talos.secrets.StoredBundle;
+import dev.slipway.talos.status.ClusterReason;
+import dev.slipway.talos.status.KubernetesCalls;
+import dev.slipway.talos.status.TalosStatus;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
 import java.time.Clock;
@@ -108,7 +110,8 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
 
   @Override
   public Report reconcile(Run<ClusterSpec, ClusterStatus, Remembered> run) {
-    return Account.keep(run, account -> backups.advance(run, account, bringUp(run, account)))
+    ResultRecorder recorder = run.plan(List.of());
+    return KubernetesCalls.inRun(() -> backups.advance(run, recorder, bringUp(run, recorder)))
         .recheckAfter(rounds.until(run.key(), Strays.PACE));
   }
 
@@ -133,10 +136,10 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
       ClusterStatus last = run.resource().details().orElse(ClusterStatus.NONE);
       return Report.waiting(
               Status.DELETING,
-              "WaitingForMachines",
-              "Machines still to go: %s. %s: %s"
-                  .formatted(machines.size(), first.name(), first.readiness().message()),
-              "See: slipway describe machine " + first.name())
+              ClusterReason.WAITING_FOR_MACHINES.because(
+                  "Machines still to go: %s. %s: %s"
+                      .formatted(machines.size(), first.name(), first.readiness().message()),
+                  first.name()))
           .withDetails(
               Readiness.status(
                   machines,
@@ -144,32 +147,32 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
                   Pools.limits(run, machines),
                   Readiness.Own.of(last, last.secretsRef())));
     }
-    return Account.keep(
-        run,
-        account -> {
+    ResultRecorder recorder = run.plan(List.of());
+    return KubernetesCalls.inRun(
+        () -> {
           run.checkOwnership();
           if (run.spec().secretsRef() != null) {
-            bundles.forgetBootstrap(Owner.of(run.metadata()), account);
+            bundles.forgetBootstrap(Owner.of(run.metadata()), recorder);
           }
-          secrets.prune(account, Owner.of(run.metadata()), Set.of());
+          secrets.prune(recorder, Owner.of(run.metadata()), Set.of());
           return Report.deleted();
         });
   }
 
-  private Report bringUp(Run<ClusterSpec, ClusterStatus, Remembered> run, Account account) {
+  private Report bringUp(Run<ClusterSpec, ClusterStatus, Remembered> run, ResultRecorder recorder) {
     Owner owner = Owner.of(run.metadata());
     List<Member> machines = machinesOf(run);
     ClusterStatus last = run.resource().details().orElse(ClusterStatus.NONE);
     ObjectRef talosconfig = owner.secret("talosconfig");
-    account.expect(OwnSecrets.item(Bundles.secretOf(owner)));
-    account.expect(OwnSecrets.item(talosconfig));
+    recorder.expect(OwnSecrets.item(Bundles.secretOf(owner)));
+    recorder.expect(OwnSecrets.item(talosconfig));
 
     BundleKeeper.Result result =
         bundles.obtain(
             owner,
             Optional.ofNullable(run.spec().secretsRef()).map(ClusterSpec.SecretsRef::name),
             run.progress(),
-            account,
+            recorder,
             run.waker());
     if (!(result instanceof BundleKeeper.Kept kept)) {
       // With no secretsRef, the Machines stop too.
@@ -183,7 +186,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
     run.noteProgress(
         new Remembered(stored.bundle().fingerprint(), stored.bootstrap().orElse(null)));
     secrets.ensure(
-        account,
+        recorder,
         owner,
         talosconfig,
         ClusterStatus.TALOSCONFIG_KEY,
@@ -191,7 +194,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
             ClientFiles.talosconfig(
                 owner.name(), stored.bundle(), endpoints(machines), previous, Clock.systemUTC()));
 
-    Optional<Report> waiting = new Bootstrapper(run, account, stored).advance(machines);
+    Optional<Report> waiting = new Bootstrapper(run, recorder, stored).advance(machines);
     boolean initialized = waiting.isEmpty();
     ObjectRef kubeconfig = last.kubeconfigRef();
     if (initialized) {
@@ -199,7 +202,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
       // The endpoint that the nodes serve, which a later spec does not move.
       String server = stored.bootstrap().orElseThrow().endpoint();
       secrets.ensure(
-          account,
+          recorder,
           owner,
           file,
           ClusterStatus.KUBECONFIG_KEY,
@@ -212,33 +215,35 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
     String shape =
         initialized
                 || machines.stream().anyMatch(machine -> machine.details().infrastructureReady())
-            ? stored.keepOrigins(account, run.resource()).minor()
+            ? stored.keepOrigins(recorder, run.resource()).minor()
             : last.configShape();
     Origins origins = stored.origins(run.resource());
     Optional<Report> pools = Pools.behind(run);
     Optional<Report> own =
         waiting
             .or(() -> pools.filter(unused -> machines.stream().allMatch(Member::ready)))
-            .or(() -> updateCoreWorkloads(run, account, machines));
+            .or(() -> updateCoreWorkloads(run, recorder, machines));
     List<String> strangers =
         initialized ? strays.find(run, stored, last.strayEtcdMembers()) : List.of();
     Report report =
         origins
             .objection(run.spec())
-            .map(hold -> hold.report("Blocked"))
+            .map(hold -> Report.waiting(TalosStatus.BLOCKED, hold))
             .or(() -> patchFault(run, stored.bundle(), origins.shape()))
             .orElseGet(() -> Readiness.of(machines, own));
     return Pools.addTo(Strays.addTo(report, strangers), run)
         .withCondition(
             "Initialized",
             initialized,
-            initialized ? "Bootstrapped" : "NotBootstrapped",
-            initialized ? "etcd has been bootstrapped" : "etcd has not been bootstrapped")
+            initialized
+                ? ClusterReason.BOOTSTRAPPED.because("etcd has been bootstrapped")
+                : ClusterReason.NOT_BOOTSTRAPPED.because("etcd has not been bootstrapped"))
         .withCondition(
             ClusterStatus.API_REACHABLE,
             waiting.isEmpty(),
-            waiting.map(wait -> wait.readiness().reason()).orElse("Answers"),
-            waiting.map(wait -> wait.readiness().message()).orElse("The Kubernetes API answers"))
+            waiting
+                .map(TalosStatus::obstacleOf)
+                .orElse(ClusterReason.ANSWERS.because("The Kubernetes API answers")))
         .withDetails(
             Readiness.status(
                 machines,
@@ -255,7 +260,9 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
 
   /** The last part of an upgrade, once every Machine has had its own. */
   private Optional<Report> updateCoreWorkloads(
-      Run<ClusterSpec, ClusterStatus, Remembered> run, Account account, List<Member> machines) {
+      Run<ClusterSpec, ClusterStatus, Remembered> run,
+      ResultRecorder recorder,
+      List<Member> machines) {
     if (!machines.stream().allMatch(Member::ready)
         || !(access(run, Owner.of(run.metadata()).secret("kubeconfig"))
             instanceof ClusterAccess.Granted granted)) {
@@ -275,16 +282,15 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
     return config
         .flatMap(
             found ->
-                CoreWorkloads.advance(granted.client(), found, run.spec().talosVersion(), account))
+                CoreWorkloads.advance(granted.client(), found, run.spec().talosVersion(), recorder))
         .map(
             name ->
                 Polling.again(
                     run,
                     Report.waiting(
-                        Readiness.UPDATING,
-                        "WaitingForRollout",
-                        "Waiting for " + name + " to roll out",
-                        "If this lasts, see: kubectl -n kube-system get pods")));
+                        TalosStatus.UPDATING,
+                        ClusterReason.WAITING_FOR_ROLLOUT.because(
+                            "Waiting for " + name + " to roll out"))));
   }
 
   private ClusterAccess access(
@@ -299,7 +305,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
       Run<ClusterSpec, ClusterStatus, Remembered> run, ObjectRef kubeconfig, String server) {
     ClusterAccess access = access(run, kubeconfig);
     if (!(access instanceof ClusterAccess.Granted granted)) {
-      return Optional.of(((ClusterAccess.Denied) access).report(Readiness.BOOTSTRAPPING));
+      return Optional.of(((ClusterAccess.Denied) access).report(TalosStatus.BOOTSTRAPPING));
     }
     String cause = "it is not ready";
     try {
@@ -314,10 +320,9 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
         Polling.again(
             run,
             Report.waiting(
-                answeredBefore ? "Unreachable" : Readiness.BOOTSTRAPPING,
-                "WaitingForKubernetesApi",
-                "Waiting for the Kubernetes API at " + server + ": " + cause,
-                "If this lasts, check that controlPlaneEndpoint leads to the control planes, that they can pull images, and that most of them are up.")));
+                answeredBefore ? "Unreachable" : TalosStatus.BOOTSTRAPPING,
+                ClusterReason.WAITING_FOR_KUBERNETES_API.because(
+                    "Waiting for the Kubernetes API at " + server + ": " + cause))));
   }
 
   private static Optional<Report> patchFault(
@@ -328,10 +333,8 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
     } catch (InvalidConfig e) {
       return Optional.of(
           Report.waiting(
-              "Blocked",
-              Reasons.CONFIG_INVALID,
-              ErrorMessages.describe(e),
-              "Mend the patch. No host is touched until then."));
+              TalosStatus.BLOCKED,
+              ClusterReason.CONFIG_INVALID.because(ErrorMessages.describe(e))));
     }
   }
 

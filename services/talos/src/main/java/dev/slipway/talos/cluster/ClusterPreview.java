@@ -3,13 +3,13 @@ package dev.slipway.talos.cluster;
 import dev.slipway.common.controller.Proposal;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.pki.KeyType;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.Origins;
 import dev.slipway.talos.change.Version;
 import dev.slipway.talos.config.InvalidConfig;
@@ -59,7 +59,7 @@ class ClusterPreview {
     Optional<String> fault =
         origins
             .objection(spec)
-            .map(Hold::message)
+            .map(Obstacle::message)
             .or(
                 () ->
                     patchFault(

@@ -3,6 +3,7 @@ package dev.slipway.talos.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
@@ -10,7 +11,7 @@ import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.change.ImageName;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.KubernetesCalls;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
@@ -70,7 +71,7 @@ final class CoreWorkloads {
    * The name of the one that has not rolled out yet, if any. {@code config} is a control plane's.
    */
   static Optional<String> advance(
-      KubernetesClient client, NodeConfig config, String talosVersion, Account account) {
+      KubernetesClient client, NodeConfig config, String talosVersion, ResultRecorder recorder) {
     String proxyImage = config.text("/cluster/proxy/image");
     DaemonSet proxy =
         config.isSet("/cluster/proxy/disabled") || proxyImage.isEmpty()
@@ -78,7 +79,12 @@ final class CoreWorkloads {
             : client.apps().daemonSets().inNamespace(NAMESPACE).withName("kube-proxy").get();
     if (proxy != null
         && (setImage(
-                client, account, PROXY, proxy, proxy.getSpec().getTemplate(), running -> proxyImage)
+                client,
+                recorder,
+                PROXY,
+                proxy,
+                proxy.getSpec().getTemplate(),
+                running -> proxyImage)
             || !rolledOut(proxy))) {
       return Optional.of("kube-proxy");
     }
@@ -89,7 +95,7 @@ final class CoreWorkloads {
     if (dns != null
         && (setImage(
                 client,
-                account,
+                recorder,
                 DNS,
                 dns,
                 dns.getSpec().getTemplate(),
@@ -102,7 +108,7 @@ final class CoreWorkloads {
 
   private static boolean setImage(
       KubernetesClient client,
-      Account account,
+      ResultRecorder recorder,
       ApplyRef item,
       HasMetadata workload,
       PodTemplateSpec template,
@@ -114,7 +120,8 @@ final class CoreWorkloads {
             .map(Container::getImage)
             .findFirst();
     boolean differs = !running.map(wanted).equals(running);
-    account.apply(
+    KubernetesCalls.apply(
+        recorder,
         item,
         () -> {
           if (!differs) {

@@ -2,11 +2,12 @@ package dev.slipway.talos.cluster;
 
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.talos.change.Budget;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +60,7 @@ record Member(
   }
 
   boolean refusesChange() {
-    return halted() || (current && readiness.reason().equals(Reasons.CHANGE_NOT_SUPPORTED));
+    return halted() || (current && Obstacle.of(readiness).is(MachineReason.CHANGE_NOT_SUPPORTED));
   }
 
   /** Its node is not yet as the specs ask. */

@@ -8,6 +8,8 @@ import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.change.Budget;
+import dev.slipway.talos.status.ClusterReason;
+import dev.slipway.talos.status.TalosStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,11 +52,11 @@ final class Pools {
         .map(
             pool ->
                 Report.waiting(
-                    Readiness.UPDATING,
-                    "WaitingForPools",
-                    "Waiting for MachinePool %s to bring its members to the Cluster's spec: %s"
-                        .formatted(pool.name(), pool.readyCondition().message()),
-                    "See: slipway describe machinepool " + pool.name()));
+                    TalosStatus.UPDATING,
+                    ClusterReason.WAITING_FOR_POOLS.because(
+                        "Waiting for MachinePool %s to bring its members to the Cluster's spec: %s"
+                            .formatted(pool.name(), pool.readyCondition().message()),
+                        pool.name())));
   }
 
   /** Tells of members that stay on other versions, by their template or an opportunistic pool. */
@@ -70,9 +72,9 @@ final class Pools {
         : report.withCondition(
             "MembersOnClusterVersions",
             false,
-            "PinnedByPool",
-            "Members whose pool pins another Talos or Kubernetes: %s, among them %s"
-                .formatted(pinned.size(), pinned.get(0)));
+            ClusterReason.PINNED_BY_POOL.because(
+                "Members whose pool pins another Talos or Kubernetes: %s, among them %s"
+                    .formatted(pinned.size(), pinned.get(0))));
   }
 
   private static boolean differs(MachineSpec machine, ClusterSpec cluster) {

@@ -1,14 +1,15 @@
 package dev.slipway.talos.cluster;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.slipway.common.controller.Report;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.change.Budget;
 import dev.slipway.talos.change.Version;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.ClusterReason;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,10 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a Cluster's Machines add up to. */
 final class Readiness {
-  static final String PROVISIONING = "Provisioning";
-  static final String BOOTSTRAPPING = "Bootstrapping";
-
-  static final String UPDATING = "Updating";
 
   /** What a Cluster's run has found beside its Machines. */
   record Own(
@@ -55,12 +52,9 @@ final class Readiness {
       Member first = refusing.get(0);
       String message = "Changes have stopped at Machine " + first.name() + ": " + first.waitsFor();
       Report refusal =
-          Report.waiting(
-                  "Blocked",
-                  first.readiness().reason(),
-                  message,
-                  requireNonNullElse(first.readiness().advice(), ""))
-              .withCondition(Reasons.UP_TO_DATE, false, first.readiness().reason(), message);
+          TalosStatus.outOfDate(
+              Report.waiting(
+                  TalosStatus.BLOCKED, Obstacle.of(first.readiness()).withMessage(message)));
       return own.isPresent() ? refusal.recheckAfter(Duration.ofSeconds(5)) : refusal;
     }
     if (own.isPresent()) {
@@ -68,10 +62,8 @@ final class Readiness {
     }
     if (machines.stream().noneMatch(Member::controlPlane)) {
       return Report.waiting(
-          PROVISIONING,
-          "NoControlPlane",
-          "The Cluster has no control plane Machine",
-          "Apply its Machines.");
+          TalosStatus.PROVISIONING,
+          ClusterReason.NO_CONTROL_PLANE.because("The Cluster has no control plane Machine"));
     }
     List<Member> waiting = machines.stream().filter(machine -> !machine.ready()).toList();
     if (waiting.isEmpty()) {
@@ -84,18 +76,21 @@ final class Readiness {
             waiting,
             Comparator.comparing(
                     (Member machine) ->
-                        machine.readiness().reason().equals(Reasons.WAITING_FOR_TURN))
+                        Obstacle.of(machine.readiness()).is(MachineReason.WAITING_FOR_TURN))
                 .thenComparing(
                     machine ->
                         machine.details().pending() == null
                             || machine.details().pending().ticket() == null));
     return Report.waiting(
-        waiting.stream().anyMatch(Member::behind) ? UPDATING : PROVISIONING,
-        "WaitingForMachines",
-        "%s of %s Machines are Ready. %s: %s"
-            .formatted(
-                machines.size() - waiting.size(), machines.size(), first.name(), first.waitsFor()),
-        "See: slipway describe machine " + first.name());
+        waiting.stream().anyMatch(Member::behind) ? TalosStatus.UPDATING : TalosStatus.PROVISIONING,
+        ClusterReason.WAITING_FOR_MACHINES.because(
+            "%s of %s Machines are Ready. %s: %s"
+                .formatted(
+                    machines.size() - waiting.size(),
+                    machines.size(),
+                    first.name(),
+                    first.waitsFor()),
+            first.name()));
   }
 
   /** The status also hands out the turns of the disruption budget, going on from the last one's. */

@@ -9,6 +9,7 @@ import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.etcd.EtcdWatch;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.secrets.StoredBundle;
+import dev.slipway.talos.status.ClusterReason;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,9 +50,9 @@ class Strays {
         : report.withCondition(
             "EtcdMembersKnown",
             false,
-            "StrayEtcdMember",
-            "etcd has members that belong to no Machine: "
-                + String.join(", ", strays)
-                + ". They count as down, and are left to you: talosctl etcd remove-member ID");
+            ClusterReason.STRAY_ETCD_MEMBER.because(
+                "etcd has members that belong to no Machine: "
+                    + String.join(", ", strays)
+                    + ". They count as down, and are left to you: talosctl etcd remove-member ID"));
   }
 }

@@ -5,6 +5,7 @@ import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Wait;
 import dev.slipway.talos.node.NodeView;
+import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -53,9 +54,8 @@ final class Draining {
   private static Decision leaveTargetPools(Observation seen, MachineState state, NodeView node) {
     Report leaving =
         seen.waiting(
-            "LeavingTargetPools",
-            "Node " + node.name() + " has left its target pools, and is drained next",
-            "Nothing: this takes a second.");
+            MachineReason.LEAVING_TARGET_POOLS.because(
+                "Node " + node.name() + " has left its target pools, and is drained next"));
     return new Act(
         state,
         new Action.LeaveTargetPools(node),

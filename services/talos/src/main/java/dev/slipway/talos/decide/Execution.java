@@ -3,11 +3,11 @@ package dev.slipway.talos.decide;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.TalosFailure;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Version;
@@ -22,7 +22,8 @@ import dev.slipway.talos.etcd.QuorumCheck;
 import dev.slipway.talos.node.Addresses;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
@@ -123,10 +124,8 @@ final class Execution {
       return fail(
           seen.state(),
           change,
-          new Hold(
-              "UpgradeRefused",
-              "The node refused the upgrade. " + failed.message(),
-              "Check that it can pull " + change + ". " + tryAgain(seen)));
+          MachineReason.UPGRADE_REFUSED.because(
+              "The node refused the upgrade. " + failed.message(), change, seen.machine().name()));
     }
     if (failure == TalosFailure.INVALID || failure == TalosFailure.NEEDS_REBOOT) {
       return fail(seen.state(), change, rejected(seen));
@@ -136,10 +135,7 @@ final class Execution {
         failure.retryable()
             ? passing
             : Report.retrying(
-                Reasons.UPDATING,
-                "TalosCallFailed",
-                failed.message(),
-                "Slipway keeps trying. See the node's console."));
+                TalosStatus.UPDATING, MachineReason.TALOS_CALL_FAILED.because(failed.message())));
   }
 
   private static Decision followTrial(Observation seen, Operation operation) {
@@ -164,17 +160,15 @@ final class Execution {
               seen.state(),
               seen.polling(
                   seen.waiting(
-                      "TryingNetwork",
-                      "Waiting for the node to answer with its new network settings",
-                      "Nothing: unless it does, Talos goes back to the old ones after a minute.")));
+                      MachineReason.TRYING_NETWORK.because(
+                          "Waiting for the node to answer with its new network settings"))));
       case GIVE_UP ->
           fail(
               seen.state(),
               operation.change(),
-              new Hold(
-                  "NetworkChangeReverted",
+              MachineReason.NETWORK_CHANGE_REVERTED.because(
                   "The node was not seen to answer with its new network settings, and has gone back to its old ones",
-                  "Mend the patch. " + tryAgain(seen)));
+                  seen.machine().name()));
     };
   }
 
@@ -224,9 +218,9 @@ final class Execution {
             operation.stage() == Stage.ASKED ? REPEAT_UNANSWERED : REPEAT_IGNORED)) {
       return new Wait(seen.state(), notYet);
     }
-    Optional<Hold> objection = seen.inspected().etcdObjection(riskOf(operation.step(), true));
+    Optional<Obstacle> objection = seen.inspected().etcdObjection(riskOf(operation.step(), true));
     if (objection.isPresent()) {
-      return new Wait(seen.state(), seen.polling(seen.report(objection.get())));
+      return new Wait(seen.state(), seen.polling(seen.waiting(objection.get())));
     }
     MachineState asked = at(seen, operation, Stage.ASKED);
     return new Act(
@@ -277,9 +271,9 @@ final class Execution {
       return new Wait(
           state,
           seen.waiting(
-                  Reasons.WAITING_FOR_RETURN,
-                  "Waiting to see that the node stays well",
-                  "Nothing: this takes a few seconds.")
+                  MachineReason.WAITING_FOR_RETURN
+                      .because("Waiting to see that the node stays well")
+                      .withAdvice("Nothing: this takes a few seconds."))
               .recheckAfter(Duration.between(seen.now(), operation.since().plus(SETTLE))));
     }
     return end(
@@ -325,14 +319,14 @@ final class Execution {
     return fail(
         seen.state(),
         operation.change(),
-        new Hold(
-            "UpgradeFellBack",
+        MachineReason.UPGRADE_FELL_BACK.because(
             "The node was upgraded with " + operation.change() + ", and " + evidence,
-            "See its console, or: talosctl -n " + answer.address() + " dmesg. " + tryAgain(seen)));
+            answer.address(),
+            seen.machine().name()));
   }
 
   /** Ends the operation, and keeps it from being tried again until a person asks. */
-  private static Decision fail(MachineState state, String change, Hold hold) {
+  private static Decision fail(MachineState state, String change, Obstacle hold) {
     return end(
         state
             .withNotes(state.notes().withFailure(new Notes.Failure(change, hold)))
@@ -340,25 +334,18 @@ final class Execution {
         Continue::new);
   }
 
-  private static Hold rejected(Observation seen) {
+  private static Obstacle rejected(Observation seen) {
     // Talos' own words may quote the config.
-    return new Hold(
-        "ConfigRejected",
+    return MachineReason.CONFIG_REJECTED.because(
         "The node refused the new config as invalid, and runs on with its old one",
-        "Mend the patches; `slipway talos render` and `talosctl validate --mode cloud` show the fault. "
-            + tryAgain(seen));
+        seen.machine().name());
   }
 
   private static Report away(Observation seen, String why) {
     return seen.polling(
         seen.waiting(
-            Reasons.WAITING_FOR_RETURN,
-            "Waiting for the node to come back from its change: " + why,
-            "No other node is changed until it does. If this lasts, see its console; then revert the change, or delete the Machine."));
-  }
-
-  private static String tryAgain(Observation seen) {
-    return "To try again: slipway sync machine " + seen.machine().name();
+            MachineReason.WAITING_FOR_RETURN.because(
+                "Waiting for the node to come back from its change: " + why)));
   }
 
   private static MachineState at(Observation seen, Operation operation, Stage stage) {

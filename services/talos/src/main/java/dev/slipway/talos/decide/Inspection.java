@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.talos.change.Hold;
+import dev.slipway.model.Obstacle;
 import dev.slipway.talos.etcd.EtcdStanding;
 import dev.slipway.talos.etcd.QuorumCheck;
 import dev.slipway.talos.node.NodeView;
@@ -46,7 +46,7 @@ public record Inspection(
     return new Inspection(scope, null, null, false, null, false, Map.of(), List.of());
   }
 
-  Optional<Hold> etcdObjection(QuorumCheck.Risk risk) {
+  Optional<Obstacle> etcdObjection(QuorumCheck.Risk risk) {
     return Optional.ofNullable(etcd).map(standing -> standing.objections().get(risk));
   }
 }

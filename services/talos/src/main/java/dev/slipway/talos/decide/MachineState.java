@@ -3,6 +3,7 @@ package dev.slipway.talos.decide;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
@@ -14,12 +15,12 @@ import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.cluster.PoolMembership.Standing;
 import dev.slipway.model.kinds.host.Address;
 import dev.slipway.model.kinds.host.HostClaimStatus;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.node.Addresses;
 import dev.slipway.talos.node.NodeIdentity;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.status.MachineReason;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Optional;
@@ -80,17 +81,15 @@ public record MachineState(
   }
 
   /** Why nothing that answers can be taken for this Machine's node, if so. */
-  public Optional<Hold> addressConflict() {
+  public Optional<Obstacle> addressConflict() {
     List<String> all = Addresses.of(status);
     return all.isEmpty() || !ips().isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new Hold(
-                "AddressShared",
+            MachineReason.ADDRESS_SHARED.because(
                 "Another Machine's host has the same address, "
                     + String.join(", ", all)
-                    + ", so it is unknown which node answers there",
-                "Delete the Machine whose host is dead, and reserve each host's address."));
+                    + ", so it is unknown which node answers there"));
   }
 
   public NodeIdentity identity() {

@@ -9,7 +9,7 @@ import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.talos.decide.Decision.Continue;
 import dev.slipway.talos.decide.Decision.Done;
 import dev.slipway.talos.decide.Decision.Wait;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 
 /**
@@ -85,10 +85,7 @@ public final class MemberOrders {
         () ->
             new Wait(
                 state.withStanding(state.standing().withMayLeave(true)),
-                seen.waiting(
-                    "Leaving",
-                    "Waiting for its pool to delete it",
-                    "If this lasts, check that the pools service runs.")));
+                seen.waiting(MachineReason.LEAVING.because("Waiting for its pool to delete it"))));
   }
 
   private static boolean isOnTrial(Observation seen) {
@@ -107,13 +104,15 @@ public final class MemberOrders {
   private static Report awaitReturn(Observation seen, Outage away) {
     Report waiting =
         seen.waiting(
-            Reasons.WAITING_FOR_RETURN,
-            "Waiting for the node to come back from its %s. %s"
-                .formatted(
-                    away.step() == Step.REIMAGE ? "new image" : "restart",
-                    seen.health().readiness().message()),
-            "It counts against maxUnavailable until it does. If this lasts, see its console; then: slipway replace machine "
-                + seen.machine().name());
+            MachineReason.WAITING_FOR_RETURN
+                .because(
+                    "Waiting for the node to come back from its %s. %s"
+                        .formatted(
+                            away.step() == Step.REIMAGE ? "new image" : "restart",
+                            seen.health().readiness().message()))
+                .withAdvice(
+                    "It counts against maxUnavailable until it does. If this lasts, see its console; then: slipway replace machine "
+                        + seen.machine().name()));
     return seen.awaitingNode(waiting);
   }
 }

@@ -3,12 +3,12 @@ package dev.slipway.talos.decide;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.model.kinds.cluster.PoolMembership;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Skew;
@@ -22,7 +22,8 @@ import dev.slipway.talos.decide.Inspection.Scope;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -37,13 +38,7 @@ public final class NodeChanges {
   public static Decision decide(Observation seen) {
     Operation operation = seen.state().operation();
     return (operation != null && operation.begun() ? Execution.resume(seen, operation) : next(seen))
-        .reporting(
-            report ->
-                report.withCondition(
-                    Reasons.UP_TO_DATE,
-                    false,
-                    report.readiness().reason(),
-                    report.readiness().message()));
+        .reporting(TalosStatus::outOfDate);
   }
 
   private static Decision next(Observation seen) {
@@ -95,9 +90,9 @@ public final class NodeChanges {
     if (seen.lacks(scope)) {
       return new Inspect(state, scope);
     }
-    Optional<Hold> obstacle = obstacle(seen, change, reboots);
+    Optional<Obstacle> obstacle = obstacle(seen, change, reboots);
     if (obstacle.isPresent()) {
-      return standBack.apply(seen.report(obstacle.get()).recheckAfter(Polling.SOON));
+      return standBack.apply(seen.waiting(obstacle.get()).recheckAfter(Polling.SOON));
     }
     return granted ? prepare(seen.withState(asking), change, reboots) : new Wait(asking, forTurn);
   }
@@ -110,21 +105,13 @@ public final class NodeChanges {
         || (operation != null && operation.change().equals(change.id()) && operation.reboots());
   }
 
-  private static Optional<Hold> obstacle(
+  private static Optional<Obstacle> obstacle(
       Observation seen, NextStep.Change change, boolean reboots) {
     TalosNodes.Answered answer = seen.inspected().talos();
     if (answer == null) {
       return seen.state()
           .addressConflict()
-          .or(
-              () ->
-                  Optional.of(
-                      new Hold(
-                          "WaitingForTalosApi",
-                          "Waiting to "
-                              + change.summary()
-                              + ": the node's Talos API does not answer",
-                          "Bring the node back, or delete the Machine.")));
+          .or(() -> Optional.of(noTalosApi(change, "the node's Talos API does not answer")));
     }
     return Roles.mismatch(
             seen.machine().spec().role(), Optional.ofNullable(seen.plan().running()), answer)
@@ -133,7 +120,13 @@ public final class NodeChanges {
         .or(() -> seen.inspected().etcdObjection(Execution.riskOf(change.step(), reboots)));
   }
 
-  private static Optional<Hold> kubeletAhead(Observation seen, NextStep.Change change) {
+  private static Obstacle noTalosApi(NextStep.Change change, String cause) {
+    return MachineReason.WAITING_FOR_TALOS_API
+        .because("Waiting to " + change.summary() + ": " + cause)
+        .withAdvice("Bring the node back, or delete the Machine.");
+  }
+
+  private static Optional<Obstacle> kubeletAhead(Observation seen, NextStep.Change change) {
     String oldest = seen.cluster().details().map(ClusterStatus::kubernetesVersion).orElse(null);
     return change instanceof NextStep.Configure configure
             && configure.paths().contains(NodeConfig.KUBELET)
@@ -168,11 +161,7 @@ public final class NodeChanges {
                 change.step(),
                 change.id(),
                 failed,
-                seen.polling(
-                    seen.waiting(
-                        "WaitingForTalosApi",
-                        "Waiting to " + change.summary() + ": " + failed.failure().meaning(),
-                        "Bring the node back, or delete the Machine.")));
+                seen.polling(seen.waiting(noTalosApi(change, failed.failure().meaning()))));
           }
           // The turn that it has was not given for a reboot.
           return reply instanceof Reply.NeedsReboot && !reboots
@@ -231,16 +220,17 @@ public final class NodeChanges {
 
   private static Report rebootNotAllowed(Observation seen, NextStep.Change change) {
     return seen.waiting(
-        PoolMembership.REBOOT_NOT_ALLOWED,
-        "To " + change.summary() + " needs a reboot, which its pool has not allowed",
-        "See what the pool waits for, or run: slipway restart machine " + seen.machine().name());
+        MachineReason.REBOOT_NOT_ALLOWED.because(
+            "To " + change.summary() + " needs a reboot, which its pool has not allowed",
+            seen.machine().name()));
   }
 
-  private static Decision halt(MachineState state, Step step, Hold why) {
+  private static Decision halt(MachineState state, Step step, Obstacle why) {
     return Execution.end(
         state,
         ended ->
             new Wait(
-                ended.wanting(new Pending(step, false, null, true)), why.report(Reasons.BLOCKED)));
+                ended.wanting(new Pending(step, false, null, true)),
+                Report.waiting(TalosStatus.BLOCKED, why)));
   }
 }

@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.talos.change.Hold;
+import dev.slipway.model.Obstacle;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -22,8 +22,8 @@ public record NodePlan(
     @Nullable NodeConfig running,
     boolean upgradesAgain,
     boolean mayNeedUpgrade,
-    @Nullable Hold identityTaken,
-    @Nullable Hold objectionToImage)
+    @Nullable Obstacle identityTaken,
+    @Nullable Obstacle objectionToImage)
     implements NodePlanBuilder.With {
   public static final NodePlan NONE =
       NodePlanBuilder.builder().next(new NextStep.UpToDate()).build();

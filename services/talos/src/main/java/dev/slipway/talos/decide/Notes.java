@@ -1,6 +1,6 @@
 package dev.slipway.talos.decide;
 
-import dev.slipway.talos.change.Hold;
+import dev.slipway.model.Obstacle;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ public record Notes(
   public static final Notes NONE = NotesBuilder.builder().build();
 
   /** A change that the node refused or undid. */
-  public record Failure(String change, Hold hold) {}
+  public record Failure(String change, Obstacle hold) {}
 
   /** Nothing that was known of the old system holds for the new one. */
   Notes forNewImage(MemberNotes next) {

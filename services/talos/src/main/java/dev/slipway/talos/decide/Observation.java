@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
@@ -12,9 +13,9 @@ import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.node.Polling;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;
@@ -87,12 +88,9 @@ public record Observation(
   }
 
   /** A wait, in the phase that the Machine is in. */
-  Report waiting(String reason, String message, String advice) {
-    return report(new Hold(reason, message, advice));
-  }
-
-  Report report(Hold hold) {
-    return hold.report(machine.metadata().deleting() ? Status.DELETING : Reasons.UPDATING);
+  Report waiting(Obstacle obstacle) {
+    return Report.waiting(
+        machine.metadata().deleting() ? Status.DELETING : TalosStatus.UPDATING, obstacle);
   }
 
   /** For a wait whose end nothing announces. */
@@ -106,8 +104,7 @@ public record Observation(
   }
 
   Report awaitingKubernetes(String message) {
-    return waiting(
-            "WaitingForKubernetesApi", message, "See: slipway describe cluster " + cluster.name())
+    return waiting(MachineReason.WAITING_FOR_KUBERNETES_API.because(message, cluster.name()))
         .recheckAfter(Polling.SOON);
   }
 }

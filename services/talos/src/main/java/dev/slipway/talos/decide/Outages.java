@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Continue;
@@ -21,6 +21,7 @@ import dev.slipway.talos.decide.Outage.Stage;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
@@ -41,9 +42,9 @@ final class Outages {
     if (isAt(state, Stage.WIPING)) {
       return Wiping.wipe(seen.withState(state.unavailable()), wiped -> askForImage(seen, wiped));
     }
-    Optional<Hold> objection = objectionToImage(seen);
+    Optional<Obstacle> objection = objectionToImage(seen);
     if (objection.isPresent()) {
-      return callOff(state, seen.report(objection.get()).recheckAfter(Polling.SOON));
+      return callOff(state, seen.waiting(objection.get()).recheckAfter(Polling.SOON));
     }
     Function<Observation, Decision> takeDown =
         ready ->
@@ -158,7 +159,7 @@ final class Outages {
     Outage outage = requireNonNull(state.outage());
     boolean asked = outage.stage() == Stage.ASKED;
     TalosNodes.Answered answer = seen.inspected().talos();
-    Report underWay = underWay(seen, "Restarting", "Waiting for the node to reboot");
+    Report underWay = underWay(seen, MachineReason.RESTARTING, "Waiting for the node to reboot");
     Report rebooting = seen.polling(underWay);
     if (answer == null) {
       // A node that has fallen silent since a call that it never answered may be booting.
@@ -195,7 +196,7 @@ final class Outages {
                     seen.polling(
                         underWay(
                             seen,
-                            "Restarting",
+                            MachineReason.RESTARTING,
                             "Waiting for the node to reboot. " + failed.message())))
                 : taken.apply(asking));
   }
@@ -214,30 +215,29 @@ final class Outages {
     MemberNotes asking = at(seen, wiped, Stage.AWAY).member().asking(reimages, 0);
     return new Wait(
         wiped.withNotes(wiped.notes().forNewImage(asking)),
-        underWay(seen, "Reimaging", "Its host is to be imaged again").recheckAfter(Duration.ZERO));
+        underWay(seen, MachineReason.REIMAGING, "Its host is to be imaged again")
+            .recheckAfter(Duration.ZERO));
   }
 
   /** All that could stop the new image is checked while the old one still runs. */
-  private static Optional<Hold> objectionToImage(Observation seen) {
+  private static Optional<Obstacle> objectionToImage(Observation seen) {
     PoolMembership membership = requireNonNull(seen.membership());
     Snapshot<HostClaimSpec, HostClaimStatus> claim = seen.claim();
     if (claim == null || !claim.observed() || !claim.spec().care().equals(membership.care())) {
       return Optional.of(
-          new Hold(
-              "WaitingForClaim",
-              "Waiting for the inventory service to learn what the host must keep",
-              "If this lasts, check that the inventory service runs."));
+          MachineReason.WAITING_FOR_CLAIM.because(
+              "Waiting for the inventory service to learn what the host must keep"));
     }
     Notes.Failure failure = seen.state().notes().failure();
     if (failure != null
         && seen.plan().next() instanceof NextStep.Configure next
         && next.id().equals(failure.change())) {
       return Optional.of(
-          new Hold(
-              "ConfigNotSafe",
-              "It is not imaged again, since it would boot with a config that has failed on it. "
-                  + failure.hold().message(),
-              failure.hold().advice()));
+          MachineReason.CONFIG_NOT_SAFE
+              .because(
+                  "It is not imaged again, since it would boot with a config that has failed on it. "
+                      + failure.hold().message())
+              .withAdvice(failure.hold().advice()));
     }
     return membership
         .care()
@@ -245,10 +245,8 @@ final class Outages {
         .or(() -> claim.details().map(HostClaimStatus::diskRisk))
         .map(
             risk ->
-                new Hold(
-                    "DiskAtRisk",
-                    "It is not imaged again, since its host " + risk,
-                    "Mend the pool's disks, or the host's rootDeviceHints. The node has not been touched."))
+                MachineReason.DISK_AT_RISK.because(
+                    "It is not imaged again, since its host " + risk))
         .or(() -> Optional.ofNullable(seen.plan().objectionToImage()));
   }
 
@@ -273,12 +271,12 @@ final class Outages {
   }
 
   private static Report powerCycling(Observation seen) {
-    return underWay(seen, "PowerCycling", "Waiting for Metal3 to cycle its host's power");
+    return underWay(
+        seen, MachineReason.POWER_CYCLING, "Waiting for Metal3 to cycle its host's power");
   }
 
-  private static Report underWay(Observation seen, String reason, String message) {
-    return seen.waiting(
-        reason, message, "If this lasts, see: slipway describe hostclaim " + seen.machine().name());
+  private static Report underWay(Observation seen, MachineReason reason, String message) {
+    return seen.waiting(reason.because(message, seen.machine().name()));
   }
 
   private static boolean isAt(MachineState state, Stage stage) {

@@ -1,11 +1,9 @@
 package dev.slipway.talos.decide;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.Condition;
 import dev.slipway.model.Digests;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.MachineSpec;
@@ -15,13 +13,13 @@ import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.decide.Decision.Done;
 import dev.slipway.talos.decide.Decision.Wait;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import java.util.List;
 import java.util.Optional;
 
 /** What a Machine asks of its HostClaim, and what it makes of the answer. */
 public final class Provisioning {
-  private static final String PHASE = "Provisioning";
 
   /** How far the host is. */
   public sealed interface Stage {}
@@ -46,27 +44,25 @@ public final class Provisioning {
       return new Blocked(
           Report.waiting(
               Status.PENDING,
-              "ClaimNotUsable",
-              "The HostClaim of this name is being deleted, or belongs to an earlier Machine",
-              "See: slipway describe hostclaim " + machine.name()));
+              MachineReason.CLAIM_NOT_USABLE.because(
+                  "The HostClaim of this name is being deleted, or belongs to an earlier Machine",
+                  machine.name())));
     }
     if (claim.isEmpty() && last.status().hostRef() != null) {
       return new Blocked(
           Report.waiting(
-              Reasons.BLOCKED,
-              "ClaimLost",
-              "The HostClaim that held this Machine's host is gone",
-              "Delete the Machine and apply it again. A Machine never takes a second host."));
+              TalosStatus.BLOCKED,
+              MachineReason.CLAIM_LOST.because(
+                  "The HostClaim that held this Machine's host is gone")));
     }
     Optional<HostClaimStatus> held = claim.flatMap(Snapshot::details);
     // A status that a topic has lost must not read as a host with no image.
     if (claim.isPresent() && held.isEmpty() && last.status().infrastructureReady()) {
       return new Blocked(
           Report.waiting(
-              PHASE,
-              "WaitingForClaim",
-              "Waiting for the inventory service to report on the host again",
-              "If this lasts, check that the inventory service runs."));
+              TalosStatus.PROVISIONING,
+              MachineReason.WAITING_FOR_CLAIM.because(
+                  "Waiting for the inventory service to report on the host again")));
     }
     MachineState state = held.map(last::sawClaim).orElse(last);
     PoolMembership membership = machine.spec().membership();
@@ -118,10 +114,11 @@ public final class Provisioning {
     Notes notes = last.notes().withClaimAsked(true);
     Report waiting =
         Report.waiting(
-            PHASE,
-            "WaitingForClaim",
-            "Waiting for the inventory service to take up the HostClaim",
-            "If this lasts, check that the gateway and the inventory service run.");
+            TalosStatus.PROVISIONING,
+            MachineReason.WAITING_FOR_CLAIM
+                .because("Waiting for the inventory service to take up the HostClaim")
+                .withAdvice(
+                    "If this lasts, check that the gateway and the inventory service run."));
     if (claim.isEmpty() || !claim.get().spec().equals(asked)) {
       return new Wait(last.withNotes(notes), waiting);
     }
@@ -140,18 +137,14 @@ public final class Provisioning {
     if (!claim.get().observed()) {
       return new Wait(state, waiting);
     }
-    Condition why = claim.get().readyCondition();
+    Obstacle why = Obstacle.of(claim.get().readyCondition());
     return new Wait(
         state,
-        why.reason().equals(Reasons.CHANGE_NOT_SUPPORTED)
-            ? Report.waiting(
-                    Reasons.BLOCKED,
-                    why.reason(),
-                    why.message(),
-                    "Revert the change, or replace the Machine. The node has not been touched.")
-                .withCondition(Reasons.UP_TO_DATE, false, why.reason(), why.message())
-            : Report.waiting(
-                PHASE, why.reason(), why.message(), requireNonNullElse(why.advice(), "")));
+        why.is(MachineReason.CHANGE_NOT_SUPPORTED)
+            ? TalosStatus.outOfDate(
+                Report.waiting(
+                    TalosStatus.BLOCKED, MachineReason.CHANGE_NOT_SUPPORTED.because(why.message())))
+            : Report.waiting(TalosStatus.PROVISIONING, why));
   }
 
   /**

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Done;
 import dev.slipway.talos.decide.Decision.Inspect;
@@ -17,6 +17,7 @@ import dev.slipway.talos.etcd.EtcdStanding;
 import dev.slipway.talos.node.Addresses;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.Polling;
+import dev.slipway.talos.status.MachineReason;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -35,9 +36,10 @@ public final class Removal {
       return new Wait(
           state,
           seen.waiting(
-                  "EtcdStateUnknown",
-                  "Without the Cluster's secrets, etcd cannot be asked whether it can spare this node",
-                  "See: slipway describe cluster " + seen.cluster().name())
+                  MachineReason.ETCD_STATE_UNKNOWN
+                      .because(
+                          "Without the Cluster's secrets, etcd cannot be asked whether it can spare this node")
+                      .withAdvice("See: slipway describe cluster " + seen.cluster().name()))
               .recheckAfter(Polling.SOON));
     }
     if (seen.lacks(Scope.TALOS)) {
@@ -62,7 +64,7 @@ public final class Removal {
     // can.
     Function<Report, Decision> standBack =
         why -> new Wait(Turns.standBack(state, Step.REMOVAL, alive), why);
-    Optional<Hold> objection =
+    Optional<Obstacle> objection =
         Roles.mismatch(
                 seen.machine().spec().role(),
                 Optional.ofNullable(seen.plan().running()),
@@ -72,7 +74,7 @@ public final class Removal {
                     Optional.ofNullable(seen.inspected().etcd())
                         .map(EtcdStanding::objectionToRemoval));
     if (objection.isPresent()) {
-      return standBack.apply(seen.report(objection.get()).recheckAfter(Polling.SOON));
+      return standBack.apply(seen.waiting(objection.get()).recheckAfter(Polling.SOON));
     }
     // Once it has set out to leave etcd, its own API server may be down, and the drain is behind
     // it.

@@ -9,7 +9,7 @@ import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.talos.change.Budget;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
 import java.util.List;
 import java.util.Optional;
 
@@ -64,16 +64,13 @@ public final class Turns {
     String cluster = seen.cluster().name();
     if (suspended(seen.cluster())) {
       return seen.waiting(
-          "ClusterSuspended",
-          "Waiting to " + purpose + ": the Cluster is suspended",
-          "Run: slipway resume cluster " + cluster);
+          MachineReason.CLUSTER_SUSPENDED.because(
+              "Waiting to " + purpose + ": the Cluster is suspended", cluster));
     }
     String why =
         seen.cluster().details().map(ClusterStatus::othersWait).map(text -> ": " + text).orElse("");
     return seen.waiting(
-        Reasons.WAITING_FOR_TURN,
-        "Waiting to " + purpose + why,
-        "Only so many nodes are changed at once. See: slipway describe cluster " + cluster);
+        MachineReason.WAITING_FOR_TURN.because("Waiting to " + purpose + why, cluster));
   }
 
   /** A ticket was given for one purpose, so another needs a new one, unless the node is mid-way. */

@@ -3,11 +3,11 @@ package dev.slipway.talos.decide;
 import dev.slipway.common.controller.Report;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
-import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.decide.Decision.Inspect;
 import dev.slipway.talos.decide.Decision.Wait;
 import dev.slipway.talos.decide.Inspection.Scope;
+import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ public final class WipeCheck {
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
 
   /** The wipe waits until its cause has gone, or the plan is approved. */
-  public record Held(String reason, HeldPlan plan, String remedy) {}
+  public record Held(MachineReason reason, HeldPlan plan) {}
 
   private WipeCheck() {}
 
@@ -41,20 +41,12 @@ public final class WipeCheck {
       String summary =
           "Wiping Node %s would erase the local volumes of %s"
               .formatted(node, Excerpts.list(data, NAMES_SHOWN));
-      return Optional.of(
-          new Held(
-              MachineStatus.VOLUMES_AT_RISK,
-              HeldPlan.of(summary, items),
-              "Move the data, and delete the claims and their volumes."));
+      return Optional.of(new Held(MachineReason.VOLUMES_AT_RISK, HeldPlan.of(summary, items)));
     }
     String summary =
         "The node still runs, but its Node " + node + " is gone, so it cannot be drained";
     return missing
-        ? Optional.of(
-            new Held(
-                MachineStatus.NODE_NOT_FOUND,
-                HeldPlan.of(summary, items),
-                "Restart its kubelet, which registers the Node again."))
+        ? Optional.of(new Held(MachineReason.NODE_NOT_FOUND, HeldPlan.of(summary, items)))
         : Optional.empty();
   }
 
@@ -86,11 +78,7 @@ public final class WipeCheck {
             hold ->
                 held.apply(
                     seen.waiting(
-                            hold.reason(),
-                            hold.plan().summary(),
-                            hold.remedy()
-                                + " To wipe it as it is: slipway approve machine "
-                                + seen.machine().name())
+                            hold.reason().because(hold.plan().summary(), seen.machine().name()))
                         .holding(hold.plan())
                         .recheckAfter(LOOK_AGAIN)))
         .orElseGet(clear);

@@ -9,6 +9,7 @@ import dev.slipway.talos.decide.Decision.Act;
 import dev.slipway.talos.decide.Decision.Inspect;
 import dev.slipway.talos.decide.Decision.Wait;
 import dev.slipway.talos.decide.Inspection.Scope;
+import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -125,8 +126,7 @@ final class Wiping {
         state,
         seen.polling(
             seen.waiting(
-                "Resetting",
-                "Waiting for the node to wipe its system disk and power off",
-                "Nothing: Metal3 takes over within seven minutes in any case.")));
+                MachineReason.RESETTING.because(
+                    "Waiting for the node to wipe its system disk and power off"))));
   }
 }

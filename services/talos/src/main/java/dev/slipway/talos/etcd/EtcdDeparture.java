@@ -1,15 +1,16 @@
 package dev.slipway.talos.etcd;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosException;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -53,14 +54,14 @@ public final class EtcdDeparture {
    * @param controlPlanes all of them, with the one that leaves
    * @param recordedId the member that is on record as leaving
    */
-  public static Optional<Hold> leave(
+  public static Optional<Obstacle> leave(
       TalosNodes nodes,
       List<ControlPlane> controlPlanes,
       ControlPlane leaving,
       @Nullable Long recordedId,
-      Account account) {
+      ResultRecorder recorder) {
     return EtcdView.observe(nodes, controlPlanes)
-        .map(view -> new EtcdDeparture(nodes, view, leaving, recordedId).leave(account))
+        .map(view -> new EtcdDeparture(nodes, view, leaving, recordedId).leave(recorder))
         .orElse(Optional.of(EtcdWatch.UNKNOWN));
   }
 
@@ -68,7 +69,7 @@ public final class EtcdDeparture {
     return member.map(EtcdMember::id).orElse(null);
   }
 
-  Optional<Hold> objection() {
+  Optional<Obstacle> objection() {
     if (member.isEmpty()) {
       boolean joining =
           !askedBefore
@@ -79,40 +80,34 @@ public final class EtcdDeparture {
                   .isPresent();
       return joining
           ? Optional.of(
-              new Hold(
-                  "JoiningEtcd",
-                  "The node is joining etcd, and would leave a dead member behind if it were wiped now",
-                  "If it cannot join, power the host off."))
+              MachineReason.JOINING_ETCD.because(
+                  "The node is joining etcd, and would leave a dead member behind if it were wiped now"))
           : Optional.empty();
     }
     return QuorumCheck.objectionToRemoval(view.voters(), member.get().id());
   }
 
-  private Optional<Hold> leave(Account account) {
+  private Optional<Obstacle> leave(ResultRecorder recorder) {
     view.members().stream()
         .filter(each -> view.ownerOf(each).isEmpty() && !member.equals(Optional.of(each)))
         .forEach(
             stranger ->
-                account.note(
-                    Outcome.NotAttempted.of(
-                        item(stranger),
-                        Outcome.Reason.FILTERED,
-                        "it belongs to no Machine, and is left")));
-    Optional<Hold> objection = objection();
+                recorder.notAttempted(
+                    item(stranger),
+                    Outcome.Reason.FILTERED,
+                    "it belongs to no Machine, and is left"));
+    Optional<Obstacle> objection = objection();
     if (objection.isPresent() || member.isEmpty()) {
       return objection;
     }
     EtcdMember own = member.get();
 
     try {
-      account.prune(item(own), () -> remove(own));
+      recorder.pruned(item(own), recorder.attempt(item(own), () -> remove(own)));
       return Optional.empty();
     } catch (TalosException e) {
       return Optional.of(
-          new Hold(
-              "LeavingEtcd",
-              "Leaving etcd: " + ErrorMessages.describe(e),
-              "Slipway keeps trying. See: talosctl etcd members"));
+          MachineReason.LEAVING_ETCD.because("Leaving etcd: " + ErrorMessages.describe(e)));
     }
   }
 

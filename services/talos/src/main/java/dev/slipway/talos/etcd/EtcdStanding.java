@@ -1,6 +1,6 @@
 package dev.slipway.talos.etcd;
 
-import dev.slipway.talos.change.Hold;
+import dev.slipway.model.Obstacle;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param memberId null if the node is not known to be a member
  */
 public record EtcdStanding(
-    Map<QuorumCheck.Risk, Hold> objections,
-    @Nullable Hold objectionToRemoval,
+    Map<QuorumCheck.Risk, Obstacle> objections,
+    @Nullable Obstacle objectionToRemoval,
     @Nullable Long memberId) {}

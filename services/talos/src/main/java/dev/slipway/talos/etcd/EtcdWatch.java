@@ -1,8 +1,9 @@
 package dev.slipway.talos.etcd;
 
+import dev.slipway.model.Obstacle;
 import dev.slipway.talos.api.EtcdMember;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.status.MachineReason;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -11,11 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Questions to a cluster's etcd that change nothing. */
 public final class EtcdWatch {
-  static final Hold UNKNOWN =
-      new Hold(
-          "EtcdStateUnknown",
-          "No healthy control plane lists etcd's members, or their lists differ",
-          "Bring the control planes back; see: talosctl etcd members. To give up the whole cluster, delete the Cluster.");
+  static final Obstacle UNKNOWN =
+      MachineReason.ETCD_STATE_UNKNOWN.because(
+          "No healthy control plane lists etcd's members, or their lists differ");
 
   private EtcdWatch() {}
 
@@ -32,10 +31,10 @@ public final class EtcdWatch {
       boolean ownIsDown,
       @Nullable Long leavingAs) {
     Optional<EtcdView> view = EtcdView.observe(nodes, controlPlanes);
-    Map<QuorumCheck.Risk, Hold> objections = new EnumMap<>(QuorumCheck.Risk.class);
+    Map<QuorumCheck.Risk, Obstacle> objections = new EnumMap<>(QuorumCheck.Risk.class);
     for (QuorumCheck.Risk risk : QuorumCheck.Risk.values()) {
       // With its own etcd down it has nothing to lose, and the change may be the cure.
-      Optional<Hold> ifUnknown =
+      Optional<Obstacle> ifUnknown =
           Optional.of(UNKNOWN).filter(unused -> !ownIsDown || risk == QuorumCheck.Risk.UPGRADE);
       view.map(found -> objectionTo(found, node, risk))
           .orElse(ifUnknown)
@@ -49,15 +48,14 @@ public final class EtcdWatch {
         .orElseGet(() -> new EtcdStanding(objections, UNKNOWN, null));
   }
 
-  static Optional<Hold> objectionTo(EtcdView view, ControlPlane node, QuorumCheck.Risk risk) {
+  static Optional<Obstacle> objectionTo(EtcdView view, ControlPlane node, QuorumCheck.Risk risk) {
     // A member that is down may be rebooted, but one unanswered call does not show that it is.
     if (view.answering().keySet().stream()
         .noneMatch(each -> each.machine().equals(node.machine()))) {
       return Optional.of(
-          new Hold(
-              "EtcdStateUnknown",
-              "The node did not say whether its etcd is healthy",
-              "Slipway keeps asking. See: talosctl etcd members"));
+          MachineReason.ETCD_STATE_UNKNOWN
+              .because("The node did not say whether its etcd is healthy")
+              .withAdvice("Slipway keeps asking. See: talosctl etcd members"));
     }
     return node.memberAmong(view.members())
         .flatMap(

@@ -1,6 +1,7 @@
 package dev.slipway.talos.etcd;
 
-import dev.slipway.talos.change.Hold;
+import dev.slipway.model.Obstacle;
+import dev.slipway.talos.status.MachineReason;
 import java.util.List;
 import java.util.Optional;
 
@@ -26,7 +27,7 @@ public final class QuorumCheck {
    *
    * @param controlPlanes how many Machines are to be members
    */
-  static Optional<Hold> objectionTo(
+  static Optional<Obstacle> objectionTo(
       Risk risk, List<Voter> members, long member, int controlPlanes) {
     List<Voter> voters = members.stream().filter(each -> !each.learner()).toList();
     List<String> down = down(voters);
@@ -50,30 +51,27 @@ public final class QuorumCheck {
     }
     return Optional.of(
         down.isEmpty()
-            ? new Hold(
-                "QuorumAtRisk",
-                "etcd has "
-                    + voters.size()
-                    + " voting members, and would be without quorum while this one restarts",
-                "Wait for the other control planes to join, or add some: it takes three.")
-            : new Hold(
-                "QuorumAtRisk",
+            ? MachineReason.QUORUM_AT_RISK
+                .because(
+                    "etcd has "
+                        + voters.size()
+                        + " voting members, and would be without quorum while this one restarts")
+                .withAdvice(
+                    "Wait for the other control planes to join, or add some: it takes three.")
+            : MachineReason.QUORUM_AT_RISK.because(
                 "etcd cannot spare this member while others are not known to be healthy ("
                     + String.join(", ", down)
-                    + ")",
-                "Bring those back, or replace their Machines."));
+                    + ")"));
   }
 
   /** Why the member must stay, if so. */
-  static Optional<Hold> objectionToRemoval(List<Voter> members, long leaving) {
+  static Optional<Obstacle> objectionToRemoval(List<Voter> members, long leaving) {
     List<Voter> now = members.stream().filter(member -> !member.learner()).toList();
     List<Voter> after = now.stream().filter(member -> member.id() != leaving).toList();
     if (after.isEmpty()) {
       return Optional.of(
-          new Hold(
-              "LastEtcdMember",
-              "It is the last member of etcd, so the cluster would end with it",
-              "Add another control plane first, or delete the Cluster."));
+          MachineReason.LAST_ETCD_MEMBER.because(
+              "It is the last member of etcd, so the cluster would end with it"));
     }
     // The removal is itself a write, so etcd needs its quorum before as well as after.
     if (hasQuorum(now) && hasQuorum(after)) {
@@ -81,11 +79,12 @@ public final class QuorumCheck {
     }
     List<String> down = down(now);
     return Optional.of(
-        new Hold(
-            "QuorumAtRisk",
-            "etcd would be without quorum: %s of its %s members are not known to be healthy (%s)"
-                .formatted(down.size(), now.size(), String.join(", ", down)),
-            "Bring those back, or delete their Machines first. A member that belongs to no Machine is left to you: talosctl etcd remove-member."));
+        MachineReason.QUORUM_AT_RISK
+            .because(
+                "etcd would be without quorum: %s of its %s members are not known to be healthy (%s)"
+                    .formatted(down.size(), now.size(), String.join(", ", down)))
+            .withAdvice(
+                "Bring those back, or delete their Machines first. A member that belongs to no Machine is left to you: talosctl etcd remove-member."));
   }
 
   private static List<String> down(List<Voter> voters) {

@@ -2,14 +2,15 @@ package dev.slipway.talos.machine;
 
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Json;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.TalosConfig;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.decide.MachineState;
+import dev.slipway.talos.status.MachineReason;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +39,7 @@ final class Hostnames {
   }
 
   /** Why the Machine must not be given this config, if so. */
-  Optional<Hold> objection(
+  Optional<Obstacle> objection(
       Snapshot<MachineSpec, MachineStatus> machine,
       NodeConfig config,
       List<Snapshot<MachineSpec, MachineStatus>> cluster) {
@@ -52,14 +53,14 @@ final class Hostnames {
                     || (!hasConfig(machine) && OLDEST_FIRST.compare(other, machine) < 0))
         .filter(other -> isNamed(other, hostname))
         .findFirst()
+        .map(other -> "Machine " + other.name() + " has the same hostname, " + hostname)
+        .map(MachineReason.HOSTNAME_TAKEN::because)
         .map(
-            other ->
-                new Hold(
-                    "HostnameTaken",
-                    "Machine " + other.name() + " has the same hostname, " + hostname,
-                    config.hostname().isPresent()
-                        ? "Change the hostname that this Machine's config sets. A patch of the Cluster sets it for every Machine of the role."
-                        : "Give this Machine a name that differs before its first dot."));
+            taken ->
+                config.hostname().isEmpty()
+                    ? taken
+                    : taken.withAdvice(
+                        "Change the hostname that this Machine's config sets. A patch of the Cluster sets it for every Machine of the role."));
   }
 
   private boolean isNamed(Snapshot<MachineSpec, MachineStatus> machine, String hostname) {

@@ -7,6 +7,7 @@ import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
@@ -15,16 +16,16 @@ import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.refs.ObjectRef;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.decide.Decision;
 import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Provisioning;
-import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
@@ -86,7 +87,7 @@ class Imaging {
     boolean onlyConfig =
         claim.metadata().generation() == 1 && secret.equals(last.bootstrapDataSecretRef());
     if (!last.infrastructureReady() && !onlyConfig) {
-      secrets.prune(machine.account, Owner.of(machine.run.metadata()), Set.of(written));
+      secrets.prune(machine.recorder, Owner.of(machine.run.metadata()), Set.of(written));
     }
   }
 
@@ -100,15 +101,12 @@ class Imaging {
       }
       config = plans.wanted();
     } catch (InvalidConfig e) {
-      machine.account.note(
-          Outcome.NotAttempted.of(
-              item, Outcome.Reason.DEPENDENCY_FAILED, ErrorMessages.describe(e)));
+      machine.recorder.notAttempted(
+          item, Outcome.Reason.DEPENDENCY_FAILED, ErrorMessages.describe(e));
       return Optional.of(
           Report.waiting(
-                  Reasons.BLOCKED,
-                  Reasons.CONFIG_INVALID,
-                  ErrorMessages.describe(e),
-                  "Mend it. No host is touched until then.")
+                  TalosStatus.BLOCKED,
+                  MachineReason.CONFIG_INVALID.because(ErrorMessages.describe(e)))
               .recheckAfter(Duration.ofSeconds(5)));
     }
     // Each first config has a name of its own, so Metal3 never reads one that is changing.
@@ -123,7 +121,7 @@ class Imaging {
     if (isNew) {
       machine.noteOthersAddresses();
     }
-    Optional<Hold> objection =
+    Optional<Obstacle> objection =
         plans
             .objectionToNewHost()
             .or(
@@ -138,13 +136,12 @@ class Imaging {
                                         machine.state().othersAddresses()))
                         : Optional.empty());
     if (objection.isPresent()) {
-      machine.account.note(
-          Outcome.NotAttempted.of(item, Outcome.Reason.FILTERED, objection.get().message()));
-      return Optional.of(objection.get().report(Reasons.BLOCKED));
+      machine.recorder.notAttempted(item, Outcome.Reason.FILTERED, objection.get().message());
+      return Optional.of(Report.waiting(TalosStatus.BLOCKED, objection.get()));
     }
     // One that is there already may be an orphaned node's record of what it took since.
     secrets.ensure(
-        machine.account,
+        machine.recorder,
         owner,
         secret,
         MachineStatus.CONFIG_KEY,

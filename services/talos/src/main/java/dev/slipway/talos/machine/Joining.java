@@ -15,7 +15,7 @@ import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.NodeWatches;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.TalosStatus;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
@@ -59,7 +59,7 @@ class Joining {
     }
     ClusterAccess access = workloads.access(run, run.spec().clusterRef());
     if (!(access instanceof ClusterAccess.Granted granted)) {
-      return ((ClusterAccess.Denied) access).report("Joining");
+      return ((ClusterAccess.Denied) access).report(TalosStatus.JOINING);
     }
     Optional<List<NodeView>> listed =
         nodes.at(granted, run.key(), machine.state().identity(), run.waker());
@@ -86,7 +86,7 @@ class Joining {
       return machine
           .state()
           .addressConflict()
-          .map(hold -> hold.report(Reasons.BLOCKED))
+          .map(hold -> Report.waiting(TalosStatus.BLOCKED, hold))
           .orElseGet(() -> Waits.node(machine.state().ips()));
     }
     machine.update(state -> state.sawNode(node));

@@ -1,6 +1,7 @@
 package dev.slipway.talos.machine;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.Snapshot;
@@ -20,7 +21,8 @@ import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -49,7 +51,7 @@ final class LiveIso {
           .equals(new TalosNodes.Silent(TalosFailure.UNTRUSTED_NODE))) {
         return management
             .secretValue(secret.namespace(), new SecretKeyRef(secret.name(), "userData"))
-            .map(config -> Polling.again(run, send(run, machine.account, address, config)));
+            .map(config -> Polling.again(run, send(run, machine.recorder, address, config)));
       }
     }
     return Optional.empty();
@@ -64,28 +66,30 @@ final class LiveIso {
   }
 
   private static Report send(
-      Run<MachineSpec, MachineStatus, Notes> run, Account account, String address, String config) {
+      Run<MachineSpec, MachineStatus, Notes> run,
+      ResultRecorder recorder,
+      String address,
+      String config) {
     ApplyRef item =
         ApplyRef.of("MachineConfig", "talos.dev", run.key().namespace(), run.key().name());
     run.checkOwnership();
     try (TalosClient node = TalosClient.connectUnverified(address, TIMEOUT)) {
       node.applyConfiguration(config, ApplyMode.REBOOT);
     } catch (TalosException e) {
-      account.note(Outcome.Failed.of(item, e.failure().meaning(), e.failure().retryable()));
+      recorder.failed(item, e.failure().meaning(), e.failure().retryable());
       return Report.retrying(
-          "Booting",
-          "ConfigNotTaken",
-          "The node at "
-              + address
-              + " did not take its config in maintenance mode: "
-              + e.failure().meaning(),
-          "Check that the host booted the ISO and that machine.install.disk exists, and try the config with: talosctl validate -m metal");
+          TalosStatus.BOOTING,
+          MachineReason.CONFIG_NOT_TAKEN.because(
+              "The node at "
+                  + address
+                  + " did not take its config in maintenance mode: "
+                  + e.failure().meaning()));
     }
-    account.note(Outcome.Applied.of(item, Outcome.Change.CREATED, address));
+    recorder.applied(item, Outcome.Change.CREATED, address);
     return Report.waiting(
-        "Booting",
-        "WaitingForTalosApi",
-        "The node at " + address + " has its config, and installs Talos",
-        "Nothing: this takes minutes.");
+        TalosStatus.BOOTING,
+        MachineReason.WAITING_FOR_TALOS_API
+            .because("The node at " + address + " has its config, and installs Talos")
+            .withAdvice("Nothing: this takes minutes."));
   }
 }

@@ -36,6 +36,7 @@ import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
 import dev.slipway.talos.secrets.StoredBundle;
+import dev.slipway.talos.status.MachineReason;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Arrays;
@@ -194,24 +195,19 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
     if (cluster == null) {
       return Report.waiting(
           Status.PENDING,
-          "ClusterNotFound",
-          "There is no Cluster named " + name,
-          "Apply it, or check spec.clusterRef. An ExternalCluster has no Machines.");
+          MachineReason.CLUSTER_NOT_FOUND.because("There is no Cluster named " + name));
     }
     if (cluster.metadata().deleting()) {
       return Report.waiting(
           Status.PENDING,
-          "ClusterDeleting",
-          "Cluster " + name + " is being deleted",
-          "Delete this Machine too.");
+          MachineReason.CLUSTER_DELETING.because("Cluster " + name + " is being deleted"));
     }
     StoredBundle stored = bundles.of(cluster).orElse(null);
     if (stored == null) {
       return Report.waiting(
           Status.PENDING,
-          "WaitingForSecrets",
-          "Waiting for the secrets bundle of Cluster " + name,
-          "See: slipway describe cluster " + name);
+          MachineReason.WAITING_FOR_SECRETS.because(
+              "Waiting for the secrets bundle of Cluster " + name, name));
     }
     TalosNodes talos = new TalosNodes(stored.bundle());
     Plans plans = new Plans(management, run.resource(), cluster, stored);
@@ -237,9 +233,9 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
     Run<MachineSpec, MachineStatus, Notes> run = machine.run;
     Owner owner = Owner.of(run.metadata());
     ObjectRef secret = requireNonNull(machine.status().bootstrapDataSecretRef());
-    machine.account.expect(machine.state().item());
+    machine.recorder.expect(machine.state().item());
     secrets
-        .adopt(machine.account, owner, secret, MachineStatus.CONFIG_KEY)
+        .adopt(machine.recorder, owner, secret, MachineStatus.CONFIG_KEY)
         .map(NodeConfig::new)
         .ifPresent(plans::took);
     plans.running().ifPresent(config -> machine.update(state -> state.sawConfig(config)));
@@ -253,7 +249,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
     Consumer<NodeConfig> took =
         config -> {
           secrets.ensure(
-              machine.account, owner, secret, MachineStatus.CONFIG_KEY, previous -> config.yaml());
+              machine.recorder, owner, secret, MachineStatus.CONFIG_KEY, previous -> config.yaml());
           plans.took(config);
         };
     Optional<Report> waiting =

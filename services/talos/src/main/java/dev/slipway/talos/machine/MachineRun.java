@@ -1,8 +1,10 @@
 package dev.slipway.talos.machine;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
@@ -13,7 +15,7 @@ import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Provisioning;
 import dev.slipway.talos.etcd.ControlPlane;
 import dev.slipway.talos.node.Addresses;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.KubernetesCalls;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -22,24 +24,20 @@ import java.util.function.UnaryOperator;
 /** One run on a Machine, with the state that it has reached so far. */
 final class MachineRun {
   final Run<MachineSpec, MachineStatus, Notes> run;
-  final Account account;
+  final ResultRecorder recorder;
   private MachineState state;
 
-  private MachineRun(Run<MachineSpec, MachineStatus, Notes> run, Account account) {
+  private MachineRun(Run<MachineSpec, MachineStatus, Notes> run) {
     this.run = run;
-    this.account = account;
+    this.recorder = run.plan(List.of());
     this.state = MachineState.of(run.resource(), run.progress().orElse(Notes.NONE));
   }
 
   /** Does the work, and adds the status that it has left to its report. */
   static Report of(Run<MachineSpec, MachineStatus, Notes> run, Function<MachineRun, Report> work) {
-    return Account.keep(
-        run,
-        account -> {
-          MachineRun machine = new MachineRun(run, account);
-          Report report = work.apply(machine);
-          return report.withDetails(machine.state.status().withReady(report.readiness().holds()));
-        });
+    MachineRun machine = new MachineRun(run);
+    Report report = KubernetesCalls.inRun(() -> work.apply(machine));
+    return report.withDetails(machine.state.status().withReady(report.readiness().holds()));
   }
 
   MachineState state() {
@@ -55,7 +53,15 @@ final class MachineRun {
     if (!next.notes().equals(state.notes())) {
       run.noteProgress(next.notes());
     }
-    next.outcomes().forEach(account::note);
+    for (Outcome outcome : next.outcomes()) {
+      // A node that is as its specs ask may still have failed a change earlier in this run.
+      if (outcome instanceof Outcome.Applied applied
+          && applied.action() == Outcome.Change.UNCHANGED) {
+        recorder.addIfAbsent(outcome);
+      } else {
+        recorder.add(outcome);
+      }
+    }
     state = next.withOutcomes(List.of());
   }
 

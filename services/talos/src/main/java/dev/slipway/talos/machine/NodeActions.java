@@ -3,6 +3,7 @@ package dev.slipway.talos.machine;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Status;
@@ -17,8 +18,8 @@ import dev.slipway.talos.etcd.EtcdDeparture;
 import dev.slipway.talos.node.Drain;
 import dev.slipway.talos.node.Polling;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.result.Account;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.Optional;
@@ -51,7 +52,7 @@ record NodeActions(
 
   /** Empty for a call to the node itself. */
   private Optional<Reply> onCluster(Action action) {
-    Account account = machine.account;
+    ResultRecorder recorder = machine.recorder;
     if (action instanceof Action.LeaveTargetPools leave) {
       NodeMarks.leaveTargetPools(machine, kubernetes(), leave.node().name());
     } else if (action instanceof Action.Drain drain) {
@@ -59,12 +60,12 @@ record NodeActions(
       if (membership != null && !membership.targetPools().isEmpty()) {
         NodeMarks.leaveTargetPools(machine, kubernetes(), drain.node().name());
       }
-      Drain.Progress progress = Drain.step(kubernetes(), drain.node(), account);
+      Drain.Progress progress = Drain.step(kubernetes(), drain.node(), recorder);
       return Optional.of(unless(Drain.report(machine.run, phase(), drain.node().name(), progress)));
     } else if (action instanceof Action.Uncordon) {
-      Drain.uncordon(kubernetes(), machine.state().hostname(), account);
+      Drain.uncordon(kubernetes(), machine.state().hostname(), recorder);
     } else if (action instanceof Action.DeleteNode node) {
-      Drain.delete(kubernetes(), node.name(), account);
+      Drain.delete(kubernetes(), node.name(), recorder);
     } else if (action instanceof Action.LeaveEtcd) {
       return Optional.of(
           unless(
@@ -73,8 +74,8 @@ record NodeActions(
                       machine.controlPlanes(),
                       machine.asControlPlane(),
                       machine.state().notes().etcdMemberId(),
-                      account)
-                  .map(hold -> hold.report(phase()).recheckAfter(Polling.SOON))));
+                      recorder)
+                  .map(hold -> Report.waiting(phase(), hold).recheckAfter(Polling.SOON))));
     } else {
       return Optional.empty();
     }
@@ -131,9 +132,8 @@ record NodeActions(
                 machine.run,
                 Report.waiting(
                     phase(),
-                    "PullingInstaller",
-                    "Waiting for the node to pull " + installer,
-                    "Talos keeps trying for 20 minutes. Check that the node reaches the registry.")));
+                    MachineReason.PULLING_INSTALLER.because(
+                        "Waiting for the node to pull " + installer))));
   }
 
   private static Reply unless(Optional<Report> waiting) {
@@ -145,7 +145,7 @@ record NodeActions(
   }
 
   private String phase() {
-    return machine.run.metadata().deleting() ? Status.DELETING : Reasons.UPDATING;
+    return machine.run.metadata().deleting() ? Status.DELETING : TalosStatus.UPDATING;
   }
 
   private KubernetesClient kubernetes() {

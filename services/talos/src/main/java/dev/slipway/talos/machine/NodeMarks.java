@@ -1,6 +1,7 @@
 package dev.slipway.talos.machine;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.queue.Trigger;
@@ -12,8 +13,9 @@ import dev.slipway.talos.decide.MachineState;
 import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Operation;
 import dev.slipway.talos.node.Labelling;
-import dev.slipway.talos.result.Account;
-import dev.slipway.talos.result.Reasons;
+import dev.slipway.talos.status.KubernetesCalls;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -53,7 +55,7 @@ final class NodeMarks {
         && !run.syncRequested()) {
       return report;
     }
-    Optional<String> fault = write(access.get(), name, wanted, machine.account);
+    Optional<String> fault = write(access.get(), name, wanted, machine.recorder);
     MachineState marked =
         state.withMember(state.member().withMarks(fault.isEmpty() ? digest : null));
     if (fault.isEmpty()) {
@@ -69,10 +71,10 @@ final class NodeMarks {
     machine.keep(marked.did(state.standing().done().withUpdates(updatesDone)));
     return (report.readiness().holds()
             ? Report.waiting(
-                Reasons.UPDATING,
-                "NodeNotLabelled",
-                "Node " + name + " cannot be given its labels and annotations: " + fault.get(),
-                "See: slipway describe cluster " + run.spec().clusterRef())
+                TalosStatus.UPDATING,
+                MachineReason.NODE_NOT_LABELLED.because(
+                    "Node " + name + " cannot be given its labels and annotations: " + fault.get(),
+                    run.spec().clusterRef()))
             : report)
         .recheckAfter(TRY_AGAIN);
   }
@@ -81,13 +83,13 @@ final class NodeMarks {
     PoolMembership membership = machine.run.spec().membership();
     if (membership != null) {
       labelling(membership, List.of())
-          .applyTo(client, client.nodes().withName(node).require(), machine.account);
+          .applyTo(client, client.nodes().withName(node).require(), machine.recorder);
     }
   }
 
   /** Why the Node is not as wanted, if so. */
   private static Optional<String> write(
-      ClusterAccess access, String name, Labelling wanted, Account account) {
+      ClusterAccess access, String name, Labelling wanted, ResultRecorder recorder) {
     if (!(access instanceof ClusterAccess.Granted granted)) {
       return Optional.of(((ClusterAccess.Denied) access).message());
     }
@@ -96,10 +98,10 @@ final class NodeMarks {
       if (node == null) {
         return Optional.of("it is gone");
       }
-      wanted.applyTo(granted.client(), node, account);
+      wanted.applyTo(granted.client(), node, recorder);
       return Optional.empty();
     } catch (KubernetesClientException e) {
-      return Optional.of(Account.explain(e));
+      return Optional.of(KubernetesCalls.explain(e));
     }
   }
 

@@ -6,6 +6,7 @@ import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
@@ -15,7 +16,6 @@ import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.change.Origins;
@@ -30,8 +30,8 @@ import dev.slipway.talos.decide.NodePlan;
 import dev.slipway.talos.decide.Notes;
 import dev.slipway.talos.decide.Operation;
 import dev.slipway.talos.node.Addresses;
-import dev.slipway.talos.result.Reasons;
 import dev.slipway.talos.secrets.StoredBundle;
+import dev.slipway.talos.status.MachineReason;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -96,7 +96,7 @@ final class Plans {
   }
 
   /** Why the hostname of the {@link #wanted} config cannot be this Machine's, if so. */
-  Optional<Hold> objectionToHostname(ResourceReader lookup) {
+  Optional<Obstacle> objectionToHostname(ResourceReader lookup) {
     return new Hostnames(
             this::render,
             List.of(cluster.spec().controlPlaneConfig(), cluster.spec().workerConfig()))
@@ -106,7 +106,7 @@ final class Plans {
             lookup.inCluster(Kinds.MACHINE, cluster.name()));
   }
 
-  Optional<Hold> objectionToNewHost() {
+  Optional<Obstacle> objectionToNewHost() {
     return origins.objectionToNewHost(
         configs.cluster(),
         wanted(),
@@ -117,17 +117,15 @@ final class Plans {
    * Why the node must not take these settings, if another Machine's node has one of their
    * addresses.
    */
-  static Optional<Hold> objectionToAddresses(NodeConfig config, Set<String> taken) {
+  static Optional<Obstacle> objectionToAddresses(NodeConfig config, Set<String> taken) {
     return config.addresses().stream()
         .map(Addresses::canonical)
         .filter(taken::contains)
         .findFirst()
         .map(
             address ->
-                new Hold(
-                    "AddressTaken",
-                    "Its config has the address " + address + ", which is another Machine's",
-                    "Give it another. A template's patch sets the same for every member."));
+                MachineReason.ADDRESS_TAKEN.because(
+                    "Its config has the address " + address + ", which is another Machine's"));
   }
 
   /** Reads the config that the node last took. */
@@ -170,7 +168,7 @@ final class Plans {
             && next(status, state.notes().withInstaller(operation.change()))
                 instanceof NextStep.Upgrade,
         mayNeedUpgradeOnceJoined(status),
-        (renames ? objectionToHostname(lookup) : Optional.<Hold>empty())
+        (renames ? objectionToHostname(lookup) : Optional.<Obstacle>empty())
             .or(
                 () ->
                     next instanceof NextStep.Configure configure
@@ -196,7 +194,7 @@ final class Plans {
     }
   }
 
-  private Optional<Hold> objectionToNewImage() {
+  private Optional<Obstacle> objectionToNewImage() {
     try {
       return objectionToNewHost();
     } catch (InvalidConfig e) {
@@ -215,11 +213,10 @@ final class Plans {
                 .isEmpty());
   }
 
-  private static Hold invalid(InvalidConfig fault) {
-    return new Hold(
-        Reasons.CONFIG_INVALID,
-        ErrorMessages.describe(fault),
-        "Mend it. No node is touched until then.");
+  private static Obstacle invalid(InvalidConfig fault) {
+    return MachineReason.CONFIG_INVALID
+        .because(ErrorMessages.describe(fault))
+        .withAdvice("Mend it. No node is touched until then.");
   }
 
   /** It throws {@link InvalidConfig}. */

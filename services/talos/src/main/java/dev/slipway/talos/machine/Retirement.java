@@ -11,7 +11,6 @@ import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Status;
-import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
@@ -32,6 +31,7 @@ import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.OwnSecrets;
 import dev.slipway.talos.secrets.Owner;
 import dev.slipway.talos.secrets.StoredBundle;
+import dev.slipway.talos.status.MachineReason;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -82,9 +82,9 @@ class Retirement {
             .isBefore(requireNonNull(run.metadata().deletionTimestamp()).plus(CLAIM_IN_FLIGHT))) {
       return Report.waiting(
               Status.DELETING,
-              "WaitingForClaim",
-              "Waiting for a HostClaim that was just asked for",
-              "Nothing: this takes a few seconds.")
+              MachineReason.WAITING_FOR_CLAIM
+                  .because("Waiting for a HostClaim that was just asked for")
+                  .withAdvice("Nothing: this takes a few seconds."))
           .recheckAfter(CLAIM_IN_FLIGHT);
     }
     if (cluster
@@ -99,9 +99,9 @@ class Retirement {
       removeNode(machine, granted.client());
     }
     if (notes.claimSeen() != null) {
-      machine.account.note(Outcome.Pruned.of(machine.state().claimItem(), true));
+      machine.recorder.pruned(machine.state().claimItem(), true);
     }
-    secrets.prune(machine.account, Owner.of(run.metadata()), Set.of());
+    secrets.prune(machine.recorder, Owner.of(run.metadata()), Set.of());
     return Report.deleted();
   }
 
@@ -115,7 +115,7 @@ class Retirement {
         .filter(machine.state().identity()::matches)
         .isPresent()) {
       machine.run.checkOwnership();
-      Drain.delete(client, name, machine.account);
+      Drain.delete(client, name, machine.recorder);
     }
   }
 
@@ -135,11 +135,11 @@ class Retirement {
     boolean taken = claim.metadata().deleting() && claim.observed();
     return Report.waiting(
         Status.DELETING,
-        "ReleasingHost",
-        taken
-            ? claim.readyCondition().message()
-            : "Waiting for the inventory service to free the host",
-        "See: slipway describe hostclaim " + claim.name());
+        MachineReason.RELEASING_HOST.because(
+            taken
+                ? claim.readyCondition().message()
+                : "Waiting for the inventory service to free the host",
+            claim.name()));
   }
 
   /** A member may be deleted before its claim has heard which disks to keep. */
@@ -159,9 +159,9 @@ class Retirement {
     return Optional.of(
         Report.waiting(
             Status.DELETING,
-            "WaitingForClaim",
-            "Waiting for the HostClaim to be told what becomes of the host",
-            "If this lasts, check that the gateway runs."));
+            MachineReason.WAITING_FOR_CLAIM
+                .because("Waiting for the HostClaim to be told what becomes of the host")
+                .withAdvice("If this lasts, check that the gateway runs.")));
   }
 
   private Optional<Report> whatHolds(
@@ -173,9 +173,8 @@ class Retirement {
       return Optional.of(
           Report.waiting(
               Status.DELETING,
-              "WaitingForClaim",
-              "Waiting for the inventory service to say whether the Machine has a host",
-              "If this lasts, check that the inventory service runs."));
+              MachineReason.WAITING_FOR_CLAIM.because(
+                  "Waiting for the inventory service to say whether the Machine has a host")));
     }
     if (machine.status().hostRef() == null) {
       return Optional.empty();
@@ -184,11 +183,12 @@ class Retirement {
       return Optional.of(
           Report.waiting(
               Status.DELETING,
-              "ClusterNotFound",
-              "There is no Cluster named "
-                  + machine.run.spec().clusterRef()
-                  + ", so it is unknown whether the node can be spared",
-              "Apply the Cluster again, or delete this Machine with --orphan."));
+              MachineReason.CLUSTER_NOT_FOUND
+                  .because(
+                      "There is no Cluster named "
+                          + machine.run.spec().clusterRef()
+                          + ", so it is unknown whether the node can be spared")
+                  .withAdvice("Apply the Cluster again, or delete this Machine with --orphan.")));
     }
     return depart(machine, cluster.get(), claim);
   }

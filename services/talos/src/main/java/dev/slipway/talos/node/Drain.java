@@ -3,12 +3,13 @@ package dev.slipway.talos.node;
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.LabelSelector;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Outcome;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.KubernetesCalls;
+import dev.slipway.talos.status.MachineReason;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -50,9 +51,9 @@ public final class Drain {
     return ApplyRef.of("Node", node);
   }
 
-  public static Progress step(KubernetesClient client, NodeView node, Account account) {
+  public static Progress step(KubernetesClient client, NodeView node, ResultRecorder recorder) {
     Cordon cordon = new Cordon(client, node.name());
-    account.apply(item(node.name()), cordon::put);
+    KubernetesCalls.apply(recorder, item(node.name()), cordon::put);
     List<String> stopping = new ArrayList<>();
     List<String> held = new ArrayList<>();
     List<String> budgets = new ArrayList<>();
@@ -65,14 +66,13 @@ public final class Drain {
       }
       if (pod.getMetadata().getDeletionTimestamp() != null) {
         stopping.add(item.name());
-      } else if (account.attempt(item, () -> evict(client, pod))) {
-        account.note(Outcome.Pruned.of(item, true));
+      } else if (KubernetesCalls.attempt(recorder, item, () -> evict(client, pod))) {
+        recorder.pruned(item, true);
         stopping.add(item.name());
       } else {
         List<String> covering = budgetsOf(client, pod);
-        account.note(
-            Outcome.Failed.of(
-                item, "the eviction was refused; PodDisruptionBudgets: " + names(covering), true));
+        recorder.failed(
+            item, "the eviction was refused; PodDisruptionBudgets: " + names(covering), true);
         held.add(item.name());
         budgets.addAll(covering);
       }
@@ -139,14 +139,13 @@ public final class Drain {
       return Optional.of(
           Report.waiting(
                   phase,
-                  "DisruptionBudget",
-                  "Pods "
-                      + held.pods()
-                      + " may not be evicted from Node "
-                      + node
-                      + "; PodDisruptionBudgets: "
-                      + held.budgets(),
-                  "Add replicas or room on other Nodes, or loosen the budget. No Pod may have two.")
+                  MachineReason.DISRUPTION_BUDGET.because(
+                      "Pods "
+                          + held.pods()
+                          + " may not be evicted from Node "
+                          + node
+                          + "; PodDisruptionBudgets: "
+                          + held.budgets()))
               .recheckAfter(Duration.ofSeconds(3)));
     }
     if (progress instanceof Detaching detaching) {
@@ -155,9 +154,11 @@ public final class Drain {
               run,
               Report.waiting(
                   phase,
-                  "DetachingVolumes",
-                  "Waiting for volumes to detach from Node " + node + ": " + detaching.volumes(),
-                  "If this lasts, see: kubectl get volumeattachments")));
+                  MachineReason.DETACHING_VOLUMES.because(
+                      "Waiting for volumes to detach from Node "
+                          + node
+                          + ": "
+                          + detaching.volumes()))));
     }
     return progress instanceof Stopping stopping
         ? Optional.of(
@@ -165,20 +166,21 @@ public final class Drain {
                 run,
                 Report.waiting(
                     phase,
-                    "Draining",
-                    "Waiting for Pods to stop on Node " + node + ": " + stopping.pods(),
-                    "If this lasts, look at their finalizers and grace periods.")))
+                    MachineReason.DRAINING.because(
+                        "Waiting for Pods to stop on Node " + node + ": " + stopping.pods()))))
         : Optional.empty();
   }
 
-  public static void delete(KubernetesClient client, String name, Account account) {
-    account.prune(item(name), () -> !client.nodes().withName(name).delete().isEmpty());
+  public static void delete(KubernetesClient client, String name, ResultRecorder recorder) {
+    var deleted =
+        KubernetesCalls.attempt(recorder, item(name), client.nodes().withName(name)::delete);
+    recorder.pruned(item(name), !deleted.isEmpty());
   }
 
-  public static void uncordon(KubernetesClient client, String name, Account account) {
+  public static void uncordon(KubernetesClient client, String name, ResultRecorder recorder) {
     Node present = client.nodes().withName(name).get();
     if (present != null && Cordon.isOn(present)) {
-      account.apply(item(name), new Cordon(client, name)::lift);
+      KubernetesCalls.apply(recorder, item(name), new Cordon(client, name)::lift);
     }
   }
 

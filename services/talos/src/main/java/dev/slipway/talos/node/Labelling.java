@@ -1,9 +1,10 @@
 package dev.slipway.talos.node;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.Outcome;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.KubernetesCalls;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -21,7 +22,7 @@ public record Labelling(Map<String, String> labels, Map<String, String> annotati
   private static final String OWNED_LABELS = "slipway.dev/owned-labels";
   private static final String OWNED_ANNOTATIONS = "slipway.dev/owned-annotations";
 
-  public void applyTo(KubernetesClient client, Node node, Account account) {
+  public void applyTo(KubernetesClient client, Node node, ResultRecorder recorder) {
     Map<String, String> present = node.getMetadata().getAnnotations();
     Map<String, String> withKeys = new TreeMap<>(annotations);
     withKeys.put(OWNED_LABELS, String.join(",", new TreeSet<>(labels.keySet())));
@@ -39,7 +40,8 @@ public record Labelling(Map<String, String> labels, Map<String, String> annotati
         .<ObjectNode>set("labels", newLabels)
         .set("annotations", newAnnotations);
     String name = node.getMetadata().getName();
-    account.apply(
+    KubernetesCalls.apply(
+        recorder,
         Drain.item(name),
         () -> {
           client

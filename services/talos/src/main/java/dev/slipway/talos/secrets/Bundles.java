@@ -2,6 +2,7 @@ package dev.slipway.talos.secrets;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Digests;
@@ -12,7 +13,7 @@ import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.credentials.SecretsBundle;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.KubernetesCalls;
 import io.fabric8.kubernetes.api.model.Secret;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -94,15 +95,16 @@ public class Bundles {
   }
 
   /** It throws a conflict if the Secret exists. */
-  public StoredBundle create(Account account, Owner cluster, SecretsBundle bundle) {
+  public StoredBundle create(ResultRecorder recorder, Owner cluster, SecretsBundle bundle) {
     ApplyRef item = OwnSecrets.item(secretOf(cluster));
     Secret created =
-        account.attempt(
+        KubernetesCalls.attempt(
+            recorder,
             item,
             () ->
                 secrets.create(
                     cluster, secretOf(cluster), Map.of(StoredBundle.BUNDLE_KEY, bundle.yaml())));
-    account.note(Outcome.Applied.of(item, Outcome.Change.CREATED, created.getMetadata().getUid()));
+    recorder.applied(item, Outcome.Change.CREATED, created.getMetadata().getUid());
     return new StoredBundle(secrets, cluster, bundle, created);
   }
 }

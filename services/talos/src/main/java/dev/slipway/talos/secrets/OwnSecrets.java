@@ -1,10 +1,11 @@
 package dev.slipway.talos.secrets;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.refs.ObjectRef;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.KubernetesCalls;
 import io.fabric8.kubernetes.api.model.Secret;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -31,12 +32,13 @@ public class OwnSecrets {
 
   /** Keeps one key at what {@code content} makes of its present value. */
   public void ensure(
-      Account account,
+      ResultRecorder recorder,
       Owner owner,
       ObjectRef secret,
       String key,
       Function<Optional<String>, String> content) {
-    account.apply(
+    KubernetesCalls.apply(
+        recorder,
         item(secret),
         () -> {
           Optional<Secret> stored = management.secret(secret.namespace(), secret.name());
@@ -65,11 +67,13 @@ public class OwnSecrets {
    * Reads one key, and makes the Secret this owner's: a Machine that adopts an orphaned host takes
    * over its config.
    */
-  public Optional<String> adopt(Account account, Owner owner, ObjectRef secret, String key) {
+  public Optional<String> adopt(
+      ResultRecorder recorder, Owner owner, ObjectRef secret, String key) {
     Optional<Secret> stored = management.secret(secret.namespace(), secret.name());
     Optional<String> value = stored.flatMap(present -> ManagementCluster.value(present, key));
     if (value.isPresent()) {
-      account.apply(
+      KubernetesCalls.apply(
+          recorder,
           item(secret),
           () ->
               update(owner, stored.orElseThrow(), Map.of()).equals(stored.get())
@@ -80,7 +84,7 @@ public class OwnSecrets {
   }
 
   /** Deletes an owner's Secrets, but for those to keep. */
-  public void prune(Account account, Owner owner, Set<String> keep) {
+  public void prune(ResultRecorder recorder, Owner owner, Set<String> keep) {
     List<Secret> unwanted =
         management
             .client()
@@ -94,18 +98,12 @@ public class OwnSecrets {
             .toList();
     Function<Secret, ApplyRef> item =
         secret -> item(new ObjectRef(secret.getMetadata().getName(), owner.namespace()));
-    unwanted.stream().map(item).forEach(account::expect);
-    unwanted.forEach(
-        secret ->
-            account.prune(
-                item.apply(secret),
-                () ->
-                    !management
-                        .client()
-                        .resource(secret)
-                        .lockResourceVersion()
-                        .delete()
-                        .isEmpty()));
+    unwanted.stream().map(item).forEach(recorder::expect);
+    for (Secret secret : unwanted) {
+      var call = management.client().resource(secret).lockResourceVersion();
+      var deleted = KubernetesCalls.attempt(recorder, item.apply(secret), call::delete);
+      recorder.pruned(item.apply(secret), !deleted.isEmpty());
+    }
   }
 
   Secret create(Owner owner, ObjectRef secret, Map<String, String> values) {

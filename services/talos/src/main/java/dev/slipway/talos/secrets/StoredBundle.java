@@ -1,5 +1,6 @@
 package dev.slipway.talos.secrets;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Json;
@@ -9,7 +10,7 @@ import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.change.Origins;
 import dev.slipway.talos.credentials.SecretsBundle;
-import dev.slipway.talos.result.Account;
+import dev.slipway.talos.status.KubernetesCalls;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.HashMap;
 import java.util.Map;
@@ -65,13 +66,14 @@ public final class StoredBundle {
   /**
    * Fixes the configs' shape, and with the bootstrap the network. Call it once a host has a config.
    */
-  public TalosRelease keepOrigins(Account account, Snapshot<ClusterSpec, ClusterStatus> cluster) {
+  public TalosRelease keepOrigins(
+      ResultRecorder recorder, Snapshot<ClusterSpec, ClusterStatus> cluster) {
     Origins origins = origins(cluster);
     Map<String, String> values = new HashMap<>(Map.of(SHAPE_KEY, origins.shape().minor()));
     if (origins.network() == null && bootstrap().isPresent()) {
       values.put(NETWORK_KEY, Json.text(cluster.spec().clusterNetwork()));
     }
-    write(account, () -> secrets.update(owner, secret, values));
+    write(recorder, () -> secrets.update(owner, secret, values));
     return origins.shape();
   }
 
@@ -80,22 +82,23 @@ public final class StoredBundle {
   }
 
   /** Labels it as this Cluster's. The bundle and the bootstrap record stay as they are. */
-  public void adopt(Account account) {
-    write(account, () -> secrets.update(owner, secret, Map.of()));
+  public void adopt(ResultRecorder recorder) {
+    write(recorder, () -> secrets.update(owner, secret, Map.of()));
   }
 
-  public void record(Account account, BootstrapRecord bootstrap) {
+  public void record(ResultRecorder recorder, BootstrapRecord bootstrap) {
     write(
-        account, () -> secrets.update(owner, secret, Map.of(BOOTSTRAP_KEY, Json.text(bootstrap))));
+        recorder, () -> secrets.update(owner, secret, Map.of(BOOTSTRAP_KEY, Json.text(bootstrap))));
   }
 
   /** Only for a record whose node has certainly not been asked. */
-  public void withdrawRecord(Account account) {
-    write(account, () -> secrets.remove(secret, BOOTSTRAP_KEY));
+  public void withdrawRecord(ResultRecorder recorder) {
+    write(recorder, () -> secrets.remove(secret, BOOTSTRAP_KEY));
   }
 
-  private void write(Account account, Supplier<Secret> call) {
-    account.apply(
+  private void write(ResultRecorder recorder, Supplier<Secret> call) {
+    KubernetesCalls.apply(
+        recorder,
         OwnSecrets.item(Bundles.secretOf(owner)),
         () -> {
           Secret before = secret;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.TalosRelease;
@@ -262,10 +263,14 @@ class NextStepTest {
     assertThat(Origins.firstShape(old)).isEqualTo(TalosRelease.V1_11);
     assertThat(origins(old).objectionToNewHost(old, rendered(old, old), "v1.32.3")).isEmpty();
     assertThat(
-            origins(old).objectionToNewHost(old, rendered(old, old), "v1.31.3").map(Hold::reason))
+            origins(old)
+                .objectionToNewHost(old, rendered(old, old), "v1.31.3")
+                .map(Obstacle::reason))
         .contains("WaitingForControlPlanes");
     assertThat(
-            origins(old).objectionToNewHost(tooNew, rendered(old, tooNew), null).map(Hold::reason))
+            origins(old)
+                .objectionToNewHost(tooNew, rendered(old, tooNew), null)
+                .map(Obstacle::reason))
         .contains("ImageNotSuitable");
   }
 

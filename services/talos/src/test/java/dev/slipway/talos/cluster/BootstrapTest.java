@@ -108,7 +108,7 @@ class BootstrapTest {
   }
 
   private static String reason(Bootstrap.Decision decision) {
-    return ((Bootstrap.Wait) decision).reason();
+    return ((Bootstrap.Wait) decision).obstacle().reason();
   }
 
   private static Member up(String name, boolean marked, boolean joined) {

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.talos.Fixtures;
-import dev.slipway.talos.result.Account;
 import dev.slipway.talos.secrets.BootstrapRecord;
 import dev.slipway.talos.secrets.Bundles;
 import dev.slipway.talos.secrets.OwnSecrets;
@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -37,7 +38,7 @@ class BundleKeeperTest {
   private static BundleKeeper keeper;
 
   private final Owner cluster = new Owner("default", "c" + UUID.randomUUID(), "first-uid");
-  private final Account account = new Account();
+  private final ResultRecorder recorder = new ResultRecorder(List.of());
 
   @BeforeAll
   static void start() {
@@ -76,26 +77,26 @@ class BundleKeeperTest {
 
   @Test
   void stopsAtOtherKeysThanTheClusterBeganWith() {
-    bundles.create(account, cluster, Fixtures.BUNDLE);
+    bundles.create(recorder, cluster, Fixtures.BUNDLE);
     assertThat(reason(obtain(cluster, new Remembered("other", null)))).isEqualTo("SecretsReplaced");
   }
 
   @Test
   void adoptsAnOrphanedBundleWithItsBootstrapRecord() {
-    bundles.create(account, cluster, Fixtures.BUNDLE).record(account, ASKED);
+    bundles.create(recorder, cluster, Fixtures.BUNDLE).record(recorder, ASKED);
     Owner successor = new Owner("default", cluster.name(), "second-uid");
     StoredBundle adopted = stored(obtain(successor, null));
     assertThat(adopted.bundle().fingerprint()).isEqualTo(Fixtures.BUNDLE.fingerprint());
     assertThat(adopted.bootstrap()).contains(ASKED);
-    secrets.prune(account, cluster, Set.of());
+    secrets.prune(recorder, cluster, Set.of());
     assertThat(bundles.read(successor)).isInstanceOf(Bundles.Present.class);
-    secrets.prune(account, successor, Set.of());
+    secrets.prune(recorder, successor, Set.of());
     assertThat(bundles.read(successor)).isEqualTo(new Bundles.Absent());
   }
 
   @Test
   void aBackupFromBeforeTheBootstrapGetsItsRecordBack() {
-    bundles.create(account, cluster, Fixtures.BUNDLE);
+    bundles.create(recorder, cluster, Fixtures.BUNDLE);
     assertThat(
             stored(
                     obtain(
@@ -106,13 +107,13 @@ class BundleKeeperTest {
 
   @Test
   void ofTwoWritersOnlyOneRecordsABootstrap() {
-    StoredBundle one = bundles.create(account, cluster, Fixtures.BUNDLE);
+    StoredBundle one = bundles.create(recorder, cluster, Fixtures.BUNDLE);
     StoredBundle other = stored(obtain(cluster, null));
-    one.record(account, ASKED);
+    one.record(recorder, ASKED);
     assertThatThrownBy(
             () ->
                 other.record(
-                    account,
+                    recorder,
                     new BootstrapRecord("b", "uid-b", "10.0.0.2", ASKED.endpoint(), false)))
         .isInstanceOf(KubernetesClientException.class);
     assertThat(stored(obtain(cluster, null)).bootstrap()).contains(ASKED);
@@ -123,7 +124,7 @@ class BundleKeeperTest {
     ObjectRef theirs = cluster.secret("kubeconfig");
     management.createSecret(
         ManagementCluster.ownSecret("default", theirs.name(), Map.of(), Map.of("value", "theirs")));
-    assertThatThrownBy(() -> secrets.ensure(account, cluster, theirs, "value", previous -> "ours"))
+    assertThatThrownBy(() -> secrets.ensure(recorder, cluster, theirs, "value", previous -> "ours"))
         .hasMessageContaining("left alone");
     assertThat(management.secretValue("default", new SecretKeyRef(theirs.name(), "value")))
         .contains("theirs");
@@ -137,7 +138,7 @@ class BundleKeeperTest {
     assertThat(stored(obtainFrom(name)).bundle().fingerprint())
         .isEqualTo(Fixtures.BUNDLE.fingerprint());
     assertThat(stored(obtainFrom(name)).madeBySlipway()).isTrue();
-    secrets.prune(account, cluster, Set.of());
+    secrets.prune(recorder, cluster, Set.of());
     assertThat(bundles.read(cluster, name)).isInstanceOf(Bundles.Present.class);
   }
 
@@ -145,15 +146,15 @@ class BundleKeeperTest {
   void aGivenBundleUnderTheClustersOwnSecretNameOutlivesTheClusterWithoutItsRecord() {
     String name = Bundles.secretOf(cluster).name();
     giveBundle(name, "secrets.yaml");
-    stored(obtainFrom(name)).record(account, ASKED);
-    keeper.forgetBootstrap(cluster, account);
-    secrets.prune(account, cluster, Set.of());
+    stored(obtainFrom(name)).record(recorder, ASKED);
+    keeper.forgetBootstrap(cluster, recorder);
+    secrets.prune(recorder, cluster, Set.of());
     assertThat(stored(obtainFrom(name)).bootstrap()).isEmpty();
   }
 
   @Test
   void aGivenBundleNeverReplacesAnOrphanedOne() {
-    bundles.create(account, cluster, Fixtures.newBundle());
+    bundles.create(recorder, cluster, Fixtures.newBundle());
     giveBundle(cluster.name() + "-mine", "secrets.yaml");
     assertThat(reason(obtainFrom(cluster.name() + "-mine"))).isEqualTo("SecretNameTaken");
   }
@@ -165,11 +166,11 @@ class BundleKeeperTest {
   }
 
   private BundleKeeper.Result obtainFrom(String secret) {
-    return keeper.obtain(cluster, Optional.of(secret), Optional.empty(), account, () -> {});
+    return keeper.obtain(cluster, Optional.of(secret), Optional.empty(), recorder, () -> {});
   }
 
   private BundleKeeper.Result obtain(Owner owner, Remembered remembered) {
-    return keeper.obtain(owner, Optional.ofNullable(remembered), account, () -> {});
+    return keeper.obtain(owner, Optional.ofNullable(remembered), recorder, () -> {});
   }
 
   private static StoredBundle stored(BundleKeeper.Result result) {

@@ -5,11 +5,11 @@ import static dev.slipway.model.kinds.cluster.MachineSpec.Role.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.api.NodeService;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.node.Addresses;
 import dev.slipway.talos.node.NodeView;
@@ -29,7 +29,7 @@ class IdentityTest {
     MachineState dead = beside(Fixtures.running("b", WORKER, "10.0.0.1"), "10.0.0.1");
 
     assertThat(dead.ips()).isEmpty();
-    assertThat(dead.addressConflict().map(Hold::reason)).contains("AddressShared");
+    assertThat(dead.addressConflict().map(Obstacle::reason)).contains("AddressShared");
     assertThat(dead.identity().among(List.of(node("b")))).isEmpty();
     assertThat(dead.identity().among(List.of(node("b"), node("a")))).contains(node("a"));
   }
@@ -93,9 +93,9 @@ class IdentityTest {
             true,
             new NodeService("etcd", "Running", true));
 
-    assertThat(Roles.mismatch(WORKER, controlPlane, null).map(Hold::reason))
+    assertThat(Roles.mismatch(WORKER, controlPlane, null).map(Obstacle::reason))
         .contains("RoleMismatch");
-    assertThat(Roles.mismatch(WORKER, Optional.empty(), runsEtcd).map(Hold::reason))
+    assertThat(Roles.mismatch(WORKER, Optional.empty(), runsEtcd).map(Obstacle::reason))
         .contains("RoleMismatch");
     assertThat(Roles.mismatch(WORKER, worker, ANSWERS)).isEmpty();
     assertThat(Roles.mismatch(CONTROLPLANE, controlPlane, runsEtcd)).isEmpty();

@@ -18,6 +18,7 @@ import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.change.NextStep;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.node.NodeView;
+import dev.slipway.talos.status.MachineReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +87,9 @@ final class Machine implements Environment {
             && node != null
             && (state.outage() == null || !state.outage().hasEnded(node.system().bootId()));
     health =
-        works ? Report.ready("Ready", "") : Report.waiting("Booting", "WaitingForTalosApi", "", "");
+        works
+            ? Report.ready("Ready", "")
+            : Report.waiting("Booting", MachineReason.WAITING_FOR_TALOS_API.because(""));
     state =
         state.withStatus(
             state.status().withAvailable(works).withClusterGeneration(site.generation));

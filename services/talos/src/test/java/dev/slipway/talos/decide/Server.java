@@ -9,6 +9,7 @@ import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
+import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -143,7 +144,7 @@ final class Server {
     if (action instanceof Action.Drain) {
       cordoned = true;
       pods = budgetBlocks ? pods : Math.max(0, pods - 1);
-      return pods > 0 ? unfinished("Draining") : new Reply.Ok();
+      return pods > 0 ? unfinished(MachineReason.DRAINING) : new Reply.Ok();
     } else if (action instanceof Action.Uncordon) {
       cordoned = false;
     } else if (action instanceof Action.LeaveEtcd) {
@@ -160,7 +161,7 @@ final class Server {
     } else if (action instanceof Action.Pull installer) {
       pulledAt = requireNonNullElse(pulledAt, now.plus(pull));
       if (now.isBefore(pulledAt)) {
-        return unfinished("PullingInstaller");
+        return unfinished(MachineReason.PULLING_INSTALLER);
       }
       pulledAt = null;
       if (installer.installer().endsWith(".99")) {
@@ -188,7 +189,7 @@ final class Server {
     return new Reply.Ok();
   }
 
-  private static Reply unfinished(String reason) {
-    return new Reply.Unfinished(Report.waiting("Updating", reason, "", ""));
+  private static Reply unfinished(MachineReason reason) {
+    return new Reply.Unfinished(Report.waiting("Updating", reason.because("")));
   }
 }

@@ -5,6 +5,7 @@ import dev.slipway.model.Condition;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.Resource;
 import dev.slipway.model.Spec;
 import dev.slipway.model.Status;
@@ -14,10 +15,10 @@ import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.change.Budget;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.etcd.EtcdStanding;
 import dev.slipway.talos.etcd.QuorumCheck;
+import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -162,7 +163,7 @@ final class Site {
   }
 
   EtcdStanding etcdStanding(Server server) {
-    Hold hold = canSpare(server) ? null : new Hold("QuorumAtRisk", "", "");
+    Obstacle hold = canSpare(server) ? null : MachineReason.QUORUM_AT_RISK.because("");
     return new EtcdStanding(
         hold == null
             ? Map.of()

@@ -17,14 +17,14 @@ class WipeCheckTest {
   void holdsForAVolumeAndNamesItsClaim() {
     WipeCheck.Held held = decide(false, "shop/db").orElseThrow();
 
-    assertThat(held.reason()).isEqualTo("VolumesAtRisk");
+    assertThat(held.reason().wireName()).isEqualTo("VolumesAtRisk");
     assertThat(held.plan().summary())
         .isEqualTo("Wiping Node one would erase the local volumes of shop/db");
   }
 
   @Test
   void holdsARunningNodeWhoseNodeIsGone() {
-    assertThat(decide(true).map(WipeCheck.Held::reason)).contains("NodeNotFound");
+    assertThat(decide(true).map(held -> held.reason().wireName())).contains("NodeNotFound");
   }
 
   @Test

@@ -3,10 +3,10 @@ package dev.slipway.talos.etcd;
 import static dev.slipway.model.kinds.cluster.MachineSpec.Role.CONTROLPLANE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.model.Obstacle;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.api.NodeService;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.node.TalosNodes;
 import java.util.List;
 import java.util.Map;
@@ -142,8 +142,8 @@ class QuorumCheckTest {
         .toList();
   }
 
-  private static String reason(Optional<Hold> objection) {
-    return objection.map(Hold::reason).orElse("safe");
+  private static String reason(Optional<Obstacle> objection) {
+    return objection.map(Obstacle::reason).orElse("safe");
   }
 
   @Test

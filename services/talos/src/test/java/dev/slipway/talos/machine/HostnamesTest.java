@@ -4,11 +4,11 @@ import static dev.slipway.model.kinds.cluster.MachineSpec.Role.CONTROLPLANE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.TalosConfig;
 import dev.slipway.talos.Fixtures;
-import dev.slipway.talos.change.Hold;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.config.MachineConfigs;
@@ -76,6 +76,6 @@ class HostnamesTest {
     return new Hostnames(render, List.of(ofCluster, PLAIN))
         .objection(
             machine, new NodeConfig(render.apply(machine.spec()).yaml()), List.of(machine, other))
-        .map(Hold::message);
+        .map(Obstacle::message);
   }
 }

@@ -2,7 +2,7 @@ package dev.slipway.talos.machine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.talos.change.Hold;
+import dev.slipway.model.Obstacle;
 import dev.slipway.talos.change.NodeConfig;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -14,7 +14,7 @@ class PlansTest {
         new NodeConfig(
             "machine: {network: {interfaces: [{interface: eth0, addresses: [192.0.2.7/24]}]}}");
 
-    assertThat(Plans.objectionToAddresses(config, Set.of("192.0.2.7")).map(Hold::reason))
+    assertThat(Plans.objectionToAddresses(config, Set.of("192.0.2.7")).map(Obstacle::reason))
         .contains("AddressTaken");
     assertThat(Plans.objectionToAddresses(config, Set.of("192.0.2.70"))).isEmpty();
   }

@@ -3,13 +3,13 @@ package dev.slipway.talos.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.talos.Fixtures;
-import dev.slipway.talos.result.Account;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -53,6 +53,8 @@ class NodeWritesTest {
 
   private static ThrowawayKubernetes kubernetes;
   private static KubernetesClient client;
+
+  private final ResultRecorder recorder = new ResultRecorder(List.of());
 
   @BeforeAll
   static void start() {
@@ -147,15 +149,15 @@ class NodeWritesTest {
                 .endMetadata()
                 .build());
     new Labelling(Map.of("tier", "web", "old", "b"), Map.of("note", "c"))
-        .applyTo(client, node.create(), new Account());
+        .applyTo(client, node.create(), recorder);
     Labelling next = new Labelling(Map.of("tier", "api"), Map.of());
 
-    next.applyTo(client, node.get(), new Account());
+    next.applyTo(client, node.get(), recorder);
 
     Node labelled = node.get();
     assertThat(labelled.getMetadata().getLabels()).isEqualTo(Map.of("theirs", "a", "tier", "api"));
     assertThat(labelled.getMetadata().getAnnotations()).doesNotContainKey("note");
-    next.applyTo(client, labelled, new Account());
+    next.applyTo(client, labelled, recorder);
     assertThat(node.get()).isEqualTo(labelled);
   }
 
@@ -176,18 +178,17 @@ class NodeWritesTest {
                 .build());
     NodeView node = new NodeView("one", Set.of(), true, "", NodeView.Software.UNKNOWN);
 
-    assertThat(Drain.step(client, node, new Account()))
+    assertThat(Drain.step(client, node, recorder))
         .isEqualTo(new Drain.Held("default/web", "default/keep-web"));
     assertThat(client.nodes().withName("one").get().getSpec().getUnschedulable()).isTrue();
 
     client.policy().v1().podDisruptionBudget().inNamespace("default").delete();
-    assertThat(Drain.step(client, node, new Account()))
-        .isEqualTo(new Drain.Stopping("default/web"));
+    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Stopping("default/web"));
     assertThat(
             Drain.step(
                 client,
                 new NodeView("one", Set.of(), false, "", NodeView.Software.UNKNOWN),
-                new Account()))
+                recorder))
         .isEqualTo(new Drain.Drained());
     Pod agent = client.pods().inNamespace("default").withName("agent").get();
     assertThat(agent.getMetadata().getDeletionTimestamp()).isNull();
@@ -228,7 +229,7 @@ class NodeWritesTest {
         .editStatus(pod -> pod.edit().editStatus().withPhase("Running").endStatus().build());
     NodeView node = new NodeView("four", Set.of(), true, "", NodeView.Software.UNKNOWN);
 
-    assertThat(Drain.step(client, node, new Account()))
+    assertThat(Drain.step(client, node, recorder))
         .isEqualTo(new Drain.Held("shop/db", "shop/new, shop/old"));
     assertThat(pods.withName("web").get().isMarkedForDeletion()).isTrue();
   }
@@ -245,15 +246,15 @@ class NodeWritesTest {
             """);
     NodeView node = new NodeView("three", Set.of(), true, "", NodeView.Software.UNKNOWN);
     placeOperator("first");
-    assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Stopping("cni/first"));
+    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Stopping("cni/first"));
 
     client.pods().inNamespace("cni").withName("first").withGracePeriod(0).delete();
     placeOperator("second");
 
-    assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Drained());
-    Drain.uncordon(client, "three", new Account());
+    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Drained());
+    Drain.uncordon(client, "three", recorder);
     assertThat(client.nodes().withName("three").get().getMetadata().getAnnotations()).isEmpty();
-    assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Stopping("cni/second"));
+    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Stopping("cni/second"));
   }
 
   @Test
@@ -345,10 +346,10 @@ class NodeWritesTest {
         """);
     NodeView node = new NodeView("five", Set.of(), true, "", NodeView.Software.UNKNOWN);
 
-    assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Detaching("orders"));
+    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Detaching("orders"));
 
     client.storage().v1().volumeAttachments().withName("orders").delete();
-    assertThat(Drain.step(client, node, new Account())).isEqualTo(new Drain.Drained());
+    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Drained());
   }
 
   private static void create(String objects) {
