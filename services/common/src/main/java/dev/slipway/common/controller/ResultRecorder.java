@@ -27,6 +27,7 @@ public final class ResultRecorder {
   private @Nullable String revision;
   private @Nullable String trigger;
   private boolean forced;
+  private boolean onlyWrites;
 
   public ResultRecorder(Collection<ApplyRef> plan) {
     plan.forEach(item -> outcomes.put(item, null));
@@ -45,6 +46,14 @@ public final class ResultRecorder {
   /** Makes the result news whatever its outcomes, such as for a new revision that wrote nothing. */
   public synchronized void publishAnyway() {
     forced = true;
+  }
+
+  /**
+   * Publishes the result only if it wrote something or is {@linkplain #publishAnyway forced}. For
+   * work that does not know yet what is wanted, and so cannot answer a sync or say what is left.
+   */
+  public synchronized void publishOnlyWrites() {
+    onlyWrites = true;
   }
 
   /** Plans an item that the run may not reach. It is then listed with what the run waits for. */
@@ -89,6 +98,13 @@ public final class ResultRecorder {
   /** The item's outcome leaves nothing to be done, so it is no news that it was not attempted. */
   public synchronized void settled(ApplyRef item) {
     quiet.add(item);
+  }
+
+  /** Lists an item as filtered, unless it has an outcome. It lacks nothing, so that is no news. */
+  public synchronized void notNeeded(ApplyRef item, String detail) {
+    if (addIfAbsent(Outcome.NotAttempted.of(item, Reason.FILTERED, detail))) {
+      settled(item);
+    }
   }
 
   /** Makes a call, and records the item as failed if that throws. */
@@ -140,6 +156,10 @@ public final class ResultRecorder {
 
   synchronized boolean isEmpty() {
     return outcomes.isEmpty() && !forced;
+  }
+
+  synchronized boolean onlyWrites() {
+    return onlyWrites;
   }
 
   synchronized boolean forced() {

@@ -51,21 +51,25 @@ public record RunResults(
       recorder.close(report.readiness().message()).stream()
           .map(ApplyRef::key)
           .forEach(breaches::add);
-      unfinished.addAll(recorder.unfinished());
+      if (!recorder.onlyWrites()) {
+        unfinished.addAll(recorder.unfinished());
+      }
     }
     Resource resource = run.resource().resource();
-    String digest = digestOf(resource.metadata().generation(), unfinished);
+
     // A restored row, or one of release 0.1.0, does not say. Its status knows the generation.
-    boolean known = lastDigest != null && lastDigest.contains(SEPARATOR);
-    String before =
-        known ? lastDigest : digestOf(resource.status().observedGeneration(), List.of());
+    String before = lastDigest != null && lastDigest.contains(SEPARATOR) ? lastDigest : digestOf(resource.status().observedGeneration(), List.of());
+    String digest =
+        used.stream().allMatch(ResultRecorder::onlyWrites)
+            ? before
+            : digestOf(resource.metadata().generation(), unfinished);
     boolean news = run.syncRequested() || !digest.equals(before);
 
     Desired subject = Desired.of(resource.kind(), resource.metadata(), resource.spec());
     List<ApplyResult> toPublish = new ArrayList<>();
     for (ResultRecorder recorder : used) {
       Outcomes outcomes = recorder.outcomes();
-      if (news || recorder.forced() || outcomes.changedAnything()) {
+      if ((news && !recorder.onlyWrites()) || recorder.forced() || outcomes.changedAnything()) {
         toPublish.add(
             ApplyResult.of(
                 subject,

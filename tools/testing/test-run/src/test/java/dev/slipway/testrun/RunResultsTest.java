@@ -71,6 +71,20 @@ class RunResultsTest {
   }
 
   @Test
+  void anItemThatIsNotNeededIsNoNews() {
+    run(web(Change.CREATED));
+    assertThat(run(result -> result.notNeeded(WEB, "it has run"))).isEmpty();
+  }
+
+  @Test
+  void aResultOfOnlyWritesAnswersNoSyncAndLeavesTheNewsToALaterOne() {
+    runs.ask(Action.Verb.SYNC);
+    assertThat(run(web(Change.UNCHANGED).andThen(ResultRecorder::publishOnlyWrites))).isEmpty();
+    assertThat(run(web(Change.UPDATED).andThen(ResultRecorder::publishOnlyWrites))).hasSize(1);
+    assertThat(run(web(Change.UNCHANGED))).hasSize(1);
+  }
+
+  @Test
   void outcomesComeInPlanOrderAndUnchangedHidesNoWrite() {
     runs.run(
         run -> {
