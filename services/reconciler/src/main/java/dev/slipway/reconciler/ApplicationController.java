@@ -5,6 +5,7 @@ import dev.slipway.common.controller.Controller;
 import dev.slipway.common.controller.Proposal;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
+import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.model.Action;
@@ -14,11 +15,11 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.preview.Preview;
-import dev.slipway.reconciler.engine.ApplicationSync;
+import dev.slipway.reconciler.context.RelatedApplications;
+import dev.slipway.reconciler.engine.ApplicationReconciler;
 import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.preview.PreviewContext;
-import dev.slipway.reconciler.run.RunContext;
-import dev.slipway.reconciler.state.Progress;
+import dev.slipway.reconciler.state.ApplicationProgress;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -26,16 +27,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** Keeps each Application's objects in step with its source. */
 @Singleton
 public class ApplicationController
-    implements Controller<ApplicationSpec, ApplicationStatus, Progress> {
+    implements Controller<ApplicationSpec, ApplicationStatus, ApplicationProgress> {
   static final String SERVICE = "reconciler";
 
   private final WorkloadClusters clusters;
   private final SyncEngine engine;
-  private final Map<ResourceKey, ApplicationSync> applications = new ConcurrentHashMap<>();
+  private final Map<ResourceKey, ApplicationReconciler> applications = new ConcurrentHashMap<>();
 
   ApplicationController(
       ServiceConfig config,
@@ -57,8 +59,8 @@ public class ApplicationController
   }
 
   @Override
-  public Class<Progress> progressType() {
-    return Progress.class;
+  public Class<ApplicationProgress> progressType() {
+    return ApplicationProgress.class;
   }
 
   @Override
@@ -83,36 +85,31 @@ public class ApplicationController
   }
 
   @Override
-  public Report reconcile(Run<ApplicationSpec, ApplicationStatus, Progress> run) {
-    RunContext context = new ApplicationRun(run, clusters);
-    return syncOf(run, context).reconcile(context);
+  public Report reconcile(Run<ApplicationSpec, ApplicationStatus, ApplicationProgress> run) {
+    return syncOf(run).reconcile(run, accessOf(run));
   }
 
   @Override
-  public Report cleanUp(Run<ApplicationSpec, ApplicationStatus, Progress> run) {
-    RunContext context = new ApplicationRun(run, clusters);
-    return syncOf(run, context).cleanUp(context);
+  public Report cleanUp(Run<ApplicationSpec, ApplicationStatus, ApplicationProgress> run) {
+    return syncOf(run).cleanUp(run, accessOf(run));
   }
 
   @Override
   public List<Preview.Change> preview(
-      Proposal<ApplicationSpec, ApplicationStatus, Progress> proposal) {
-    OtherApplications others = new OtherApplications(proposal, proposal.spec());
+      Proposal<ApplicationSpec, ApplicationStatus, ApplicationProgress> proposal) {
+
     return engine.preview(
         new PreviewContext(
-            proposal.key(),
-            proposal.metadata().uid(),
+            proposal.metadata(),
             proposal.spec(),
-            proposal.metadata().deleting(),
             clusters.access(proposal, proposal.spec().clusterRef()),
             proposal.progress(),
-            others.siblings(),
-            others::stillExists));
+            new RelatedApplications(proposal, proposal.spec())));
   }
 
   @Override
   public void forget(ResourceKey key) {
-    Optional.ofNullable(applications.remove(key)).ifPresent(ApplicationSync::close);
+    Optional.ofNullable(applications.remove(key)).ifPresent(ApplicationReconciler::close);
   }
 
   @PreDestroy
@@ -120,12 +117,17 @@ public class ApplicationController
     engine.close();
   }
 
-  // Not computeIfAbsent: opening reads the git cache, and would hold up other keys meanwhile.
-  private ApplicationSync syncOf(
-      Run<ApplicationSpec, ApplicationStatus, Progress> run, RunContext context) {
-    ApplicationSync sync = applications.get(run.key());
+  private Supplier<ClusterAccess> accessOf(
+      Run<ApplicationSpec, ApplicationStatus, ApplicationProgress> run) {
+    return () -> clusters.accessUnlessAway(run, run.spec().clusterRef());
+  }
+
+  // Not computeIfAbsent: opening reads the git cache, which would block other keys.
+  private ApplicationReconciler syncOf(
+      Run<ApplicationSpec, ApplicationStatus, ApplicationProgress> run) {
+    ApplicationReconciler sync = applications.get(run.key());
     if (sync == null) {
-      sync = engine.open(run.key(), run.metadata().uid(), context, run.waker());
+      sync = engine.open(run, accessOf(run));
       applications.put(run.key(), sync);
     }
     return sync;

@@ -2,7 +2,7 @@ package dev.slipway.reconciler;
 
 import dev.slipway.common.config.ServiceConfig;
 import dev.slipway.process.ReadLimits;
-import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.source.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
@@ -32,10 +32,10 @@ public interface SourcesConfig {
   @WithName("limits.rendered-bytes")
   Optional<Integer> renderedBytes();
 
-  default SourceSettings settings(ServiceConfig chassis) {
+  default SourceSettings settings(ServiceConfig service) {
     return new SourceSettings(
-        chassis.workDir(),
-        chassis.allowFileSources(),
+        service.workDir(),
+        service.allowFileSources(),
         helm(),
         kustomize(),
         sops(),

@@ -1,4 +1,4 @@
-/** The service that keeps Applications in step with their source. */
+/** Starts the reconciler service: its controllers and its settings. */
 @NullMarked
 package dev.slipway.reconciler;
 

@@ -58,7 +58,10 @@ public record RunResults(
     Resource resource = run.resource().resource();
 
     // A restored row, or one of release 0.1.0, does not say. Its status knows the generation.
-    String before = lastDigest != null && lastDigest.contains(SEPARATOR) ? lastDigest : digestOf(resource.status().observedGeneration(), List.of());
+    String before =
+        lastDigest != null && lastDigest.contains(SEPARATOR)
+            ? lastDigest
+            : digestOf(resource.status().observedGeneration(), List.of());
     String digest =
         used.stream().allMatch(ResultRecorder::onlyWrites)
             ? before

@@ -1,115 +1,97 @@
 package dev.slipway.reconciler.canary;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.application.ApplicationSpec;
-import dev.slipway.reconciler.canary.model.Revision;
-import dev.slipway.reconciler.manifest.SourceFault;
-import dev.slipway.reconciler.run.RunContext;
-import dev.slipway.reconciler.source.Installation;
-import dev.slipway.reconciler.source.Rendering;
-import dev.slipway.reconciler.source.Sources;
+import dev.slipway.reconciler.canary.model.SourceRevision;
+import dev.slipway.reconciler.context.SyncContext;
+import dev.slipway.reconciler.render.BackgroundRendering;
+import dev.slipway.reconciler.render.ChartInstallState;
+import dev.slipway.reconciler.render.Rendering;
+import dev.slipway.reconciler.render.SourceRenderer;
+import dev.slipway.reconciler.source.SourceException;
+import dev.slipway.reconciler.state.ApplicationProgress;
 import dev.slipway.reconciler.state.Inventory;
-import dev.slipway.reconciler.state.Progress;
-import dev.slipway.reconciler.status.Phases;
-import java.time.Duration;
-import java.time.Instant;
+import dev.slipway.reconciler.status.ApplicationPhases;
+import dev.slipway.reconciler.status.CanaryReason;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** The rendering of the stable revision, which is made again after a restart. */
 public final class StableRevision {
-  private static final Duration RETRY = Duration.ofSeconds(5);
 
   private final ResourceKey key;
-  private final Sources sources;
-  private final Runnable waker;
-  private @Nullable Revision asked;
-  private CompletableFuture<Rendering> rendering = new CompletableFuture<>();
-  private Instant askedAt = Instant.EPOCH;
+  private final SourceRenderer sources;
+  private final BackgroundRendering rendering;
+  private @Nullable SourceRevision asked;
 
-  StableRevision(ResourceKey key, Sources sources, Runnable waker) {
+  StableRevision(ResourceKey key, SourceRenderer sources, Runnable waker) {
     this.key = key;
     this.sources = sources;
-    this.waker = waker;
+    this.rendering = new BackgroundRendering(waker);
   }
 
   /**
-   * The stored one. An Application that has just been given {@code promotion} has none, and takes
-   * the last revision that it synced, if that came from the same source.
+   * The stored stable revision. An Application that has just been given {@code promotion} has none,
+   * and uses the last revision that it synced, if that came from the same source.
    */
-  public static Optional<Revision> of(Inventory inventory, ApplicationSpec spec, Rendering head) {
-    Progress.Round round = inventory.round();
-    return Optional.ofNullable(inventory.journal.canaries().stable())
+  public static Optional<SourceRevision> of(
+      Inventory inventory, ApplicationSpec spec, Rendering head) {
+    ApplicationProgress.Round round = inventory.round();
+    return Optional.ofNullable(inventory.tracker.canaries().stable())
         .or(
             () ->
-                inventory.journal.renderings.history().stream()
+                inventory.revisions.history().stream()
                     .limit(1)
                     .filter(
                         last ->
-                            (inventory.journal.renderings.recorded()
+                            (inventory.revisions.recorded()
                                     || last.revision().equals(round.revision()))
                                 && round.sourceKey().equals(head.sourceKey()))
                     .map(
                         last ->
-                            new Revision(
+                            new SourceRevision(
                                 round.revision(),
                                 round.sourceKey(),
                                 spec.source(),
                                 spec.targetNamespace(),
-                                inventory.journal.renderings.isOf(head) ? head.digest() : null))
+                                inventory.revisions.isOf(head) ? head.digest() : null))
                     .findFirst());
   }
 
-  void keep(Revision stable, Rendering its) {
+  void keep(SourceRevision stable, Rendering its) {
     asked = stable;
-    rendering = CompletableFuture.completedFuture(its);
+    rendering.reset(its);
   }
 
   /**
-   * @throws Canaries.Blocked until it is there
+   * @throws CanaryCoordinator.Blocked until it is there
    */
-  Rendering render(Revision stable, RunContext context, Installation installation) {
-    Instant now = Instant.now();
-    if (!stable.equals(asked)
-        || (rendering.isCompletedExceptionally() && now.isAfter(askedAt.plus(RETRY)))) {
+  Rendering render(SourceRevision stable, SyncContext context) {
+    if (!stable.equals(asked)) {
       asked = stable;
-      askedAt = now;
-      rendering =
-          sources.render(
-              key,
-              stable.in(context.spec()),
-              context.access(),
-              new Installation(installation.installedAs(), installation.renewal(), false),
-              stable.id());
-      var unused = rendering.whenComplete((done, failure) -> waker.run());
+      rendering.reset(null);
     }
-    if (!rendering.isDone()) {
-      throw new Canaries.Blocked(
-          Report.waiting(
-              Phases.SYNCING,
-              "Fetching",
-              "Waiting for the stable revision " + stable.id(),
-              "If this lasts, check the source's server."));
-    }
+    ChartInstallState current = context.inventory.revisions.installation();
+    ChartInstallState kept = new ChartInstallState(current.installedAs(), current.renewal(), false);
+    Obstacle fetching = BackgroundRendering.awaiting("stable revision " + stable.id());
     try {
-      return rendering.join();
-    } catch (CompletionException e) {
-      if (!(e.getCause() instanceof SourceFault fault)) {
-        throw e;
-      }
-      throw new Canaries.Blocked(
-          Report.waiting(
-                  Phases.FAILED,
-                  "StableUnavailable",
-                  "The stable revision "
-                      + stable.id()
-                      + " cannot be read: "
-                      + fault.obstacle().message(),
-                  "Bring it back. To sync the source with no canary, take spec.promotion out.")
-              .recheckAfter(RETRY.plusMillis(1)));
+      return rendering
+          .poll(
+              () ->
+                  sources.render(
+                      key, stable.in(context.run.spec()), context.access, kept, stable.id()))
+          .orElseThrow(
+              () ->
+                  new CanaryCoordinator.Blocked(
+                      Report.waiting(ApplicationPhases.SYNCING, fetching)));
+    } catch (SourceException fault) {
+      String message =
+          "The stable revision " + stable.id() + " cannot be read: " + fault.obstacle().message();
+      throw new CanaryCoordinator.Blocked(
+          Report.waiting(ApplicationPhases.FAILED, CanaryReason.STABLE_UNAVAILABLE.because(message))
+              .recheckAfter(BackgroundRendering.RETRY.plusMillis(1)));
     }
   }
 }

@@ -2,7 +2,8 @@ package dev.slipway.reconciler.hooks;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.model.Durations;
-import dev.slipway.reconciler.status.Phases;
+import dev.slipway.reconciler.status.ApplicationPhases;
+import dev.slipway.reconciler.status.ApplicationReason;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,80 +12,69 @@ import org.jspecify.annotations.Nullable;
  * What a report says of hooks.
  *
  * @param pending the pre-sync or post-sync hook that the sync waits for
- * @param aftermath the on-failure hook that has not succeeded
+ * @param onFailureHook the on-failure hook that has not succeeded
  */
 public record HookReports(
     String application,
-    Hooks.@Nullable Pending pending,
-    Hooks.@Nullable Pending aftermath,
+    HookRunner.@Nullable Pending pending,
+    HookRunner.@Nullable Pending onFailureHook,
     Duration timeout) {
 
   /** Whether the sync waits for a hook whose write needs approval. */
   public boolean held() {
-    return pending != null && pending.why() == Hooks.Why.HELD;
+    return pending != null && pending.why() == HookRunner.Why.HELD;
   }
 
-  /** Empty if the hook only waits for something else, which then has more to say. */
+  /** Empty if the hook only waits for an earlier step, whose reason is then reported. */
   public Optional<Report> report() {
-    if (pending == null) {
-      return Optional.empty();
-    }
-    String hook = pending.describe();
-    String look = "Look at it with kubectl describe and kubectl logs. ";
-    return switch (pending.why()) {
-      case NOT_ITS_TURN -> Optional.empty();
+    return Optional.ofNullable(pending).map(this::reportOn);
+  }
+
+  private @Nullable Report reportOn(HookRunner.Pending hook) {
+    String name = hook.describe();
+    String detail = ": " + hook.detail();
+    return switch (hook.why()) {
+      case BLOCKED -> null;
       case HELD ->
-          Optional.of(
-              Report.waiting(
-                  Phases.SYNCING,
-                  "WaitingForHook",
-                  hook + " is approved",
-                  "Nothing; it runs next."));
+          Report.waiting(
+              ApplicationPhases.SYNCING,
+              ApplicationReason.WAITING_FOR_HOOK
+                  .because(name + " is approved")
+                  .withAdvice("Nothing; it runs next."));
       case NOT_STARTED ->
-          Optional.of(
-              Report.retrying(
-                  Phases.FAILED,
-                  "HookNotStarted",
-                  hook + " cannot start: " + pending.detail(),
-                  "Remove the cause; the hook is tried again."));
+          Report.retrying(
+              ApplicationPhases.FAILED,
+              ApplicationReason.HOOK_NOT_STARTED.because(name + " cannot start" + detail));
       case FAILED ->
-          Optional.of(
-              Report.waiting(
-                  Phases.FAILED,
-                  "HookFailed",
-                  hook + " failed: " + pending.detail(),
-                  look + "Push a fix, or run it again: slipway sync application " + application));
+          Report.waiting(
+              ApplicationPhases.FAILED,
+              ApplicationReason.HOOK_FAILED.because(name + " failed" + detail, application));
       case RUNNING ->
-          Optional.of(
-              pending.failed()
-                  ? Report.waiting(
-                      Phases.FAILED,
-                      "HookTimedOut",
-                      hook
-                          + " did not finish within "
-                          + Durations.format(timeout)
-                          + ": "
-                          + pending.detail(),
-                      look + "The sync goes on if it succeeds, and a new commit takes over.")
-                  : Report.waiting(
-                          Phases.SYNCING,
-                          "WaitingForHook",
-                          hook + " has not finished: " + pending.detail(),
-                          look + "The sync goes on when it succeeds.")
-                      .recheckAfter(pending.timeLeft().plusMillis(1)));
+          hook.failed()
+              ? Report.waiting(
+                  ApplicationPhases.FAILED,
+                  ApplicationReason.HOOK_TIMED_OUT.because(
+                      name + " did not finish within " + Durations.format(timeout) + detail))
+              : Report.waiting(
+                      ApplicationPhases.SYNCING,
+                      ApplicationReason.WAITING_FOR_HOOK.because(
+                          name + " has not finished" + detail))
+                  .recheckAfter(hook.timeLeft().plusMillis(1));
     };
   }
 
   public Report annotate(Report report) {
-    if (aftermath == null || aftermath.why() == Hooks.Why.NOT_ITS_TURN) {
+    if (onFailureHook == null || onFailureHook.why() == HookRunner.Why.BLOCKED) {
       return report;
     }
-    Report more =
-        report.withCondition(
-            "FailureHooks",
-            false,
-            aftermath.why() == Hooks.Why.RUNNING ? "Running" : "Failed",
-            aftermath.describe() + ": " + aftermath.detail());
-    return aftermath.why() == Hooks.Why.NOT_STARTED ? more.recheckAfter(Phases.LOOK_AGAIN) : more;
+    ApplicationReason reason =
+        onFailureHook.why() == HookRunner.Why.RUNNING
+            ? ApplicationReason.RUNNING
+            : ApplicationReason.FAILED;
+    String message = onFailureHook.describe() + ": " + onFailureHook.detail();
+    Report more = report.withCondition("FailureHooks", false, reason.because(message));
+    return onFailureHook.why() == HookRunner.Why.NOT_STARTED
+        ? more.recheckAfter(ApplicationPhases.RECHECK)
+        : more;
   }
 }

@@ -1,4 +1,4 @@
-/** Runs hooks. */
+/** Runs the hooks of a sync or a deletion. */
 @NullMarked
 package dev.slipway.reconciler.hooks;
 

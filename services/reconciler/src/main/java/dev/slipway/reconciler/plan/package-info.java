@@ -1,4 +1,4 @@
-/** Pure decisions: the order of a sync, what each object needs, and what may be pruned. */
+/** Decides the order of a sync and what each object needs, without writing anything. */
 @NullMarked
 package dev.slipway.reconciler.plan;
 

@@ -7,21 +7,23 @@ import dev.slipway.kube.watch.ClusterView;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
-import dev.slipway.reconciler.canary.Candidate;
+import dev.slipway.reconciler.canary.CandidateRevision;
 import dev.slipway.reconciler.canary.StableRevision;
-import dev.slipway.reconciler.canary.model.Attempt;
-import dev.slipway.reconciler.canary.model.CanaryNotes;
-import dev.slipway.reconciler.canary.model.Course;
-import dev.slipway.reconciler.canary.model.Names;
-import dev.slipway.reconciler.canary.model.Revision;
-import dev.slipway.reconciler.canary.model.Track;
-import dev.slipway.reconciler.manifest.Hook;
-import dev.slipway.reconciler.plan.Owned;
-import dev.slipway.reconciler.plan.Plan;
-import dev.slipway.reconciler.plan.Plan.Item;
-import dev.slipway.reconciler.source.Rendering;
+import dev.slipway.reconciler.canary.model.AttemptProgress;
+import dev.slipway.reconciler.canary.model.CanaryAttempt;
+import dev.slipway.reconciler.canary.model.CanaryNames;
+import dev.slipway.reconciler.canary.model.CanaryProgress;
+import dev.slipway.reconciler.canary.model.CanaryRoute;
+import dev.slipway.reconciler.canary.model.ReplicaSplit;
+import dev.slipway.reconciler.canary.model.RevisionDiff;
+import dev.slipway.reconciler.canary.model.SourceRevision;
+import dev.slipway.reconciler.plan.OwnedObject;
+import dev.slipway.reconciler.plan.SyncPlan;
+import dev.slipway.reconciler.plan.SyncPlan.Item;
+import dev.slipway.reconciler.render.Rendering;
+import dev.slipway.reconciler.render.manifest.Hook;
+import dev.slipway.reconciler.state.ApplicationProgress;
 import dev.slipway.reconciler.state.Inventory;
-import dev.slipway.reconciler.state.Progress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,22 +35,24 @@ import java.util.stream.Stream;
  * Tells which of a revision's changes wait for a canary, and which objects come and go with one.
  */
 final class CanaryPreview {
+  private static final String TEMPORARY = "it is the canary's, and goes when its Rollout ends";
+
   private final PreviewContext context;
   private final Inventory inventory;
-  private final CanaryNotes notes;
+  private final CanaryProgress notes;
   private final Rendering head;
-  private final Plan plan;
+  private final SyncPlan plan;
 
-  CanaryPreview(PreviewContext context, Inventory inventory, Rendering head, Plan plan) {
+  CanaryPreview(PreviewContext context, Inventory inventory, Rendering head, SyncPlan plan) {
     this.context = context;
     this.inventory = inventory;
-    this.notes = inventory.journal.canaries();
+    this.notes = inventory.tracker.canaries();
     this.head = head;
     this.plan = plan;
   }
 
-  /** No prune rule counts or holds such an object. */
-  boolean isCanary(Owned owned) {
+  /** Whether the object is a canary's copy, to which no prune rule applies. */
+  boolean isCanary(OwnedObject owned) {
     return notes.attempt() != null && notes.attempt().names().made(owned.id());
   }
 
@@ -57,37 +61,32 @@ final class CanaryPreview {
    *
    * @param planOf renders an earlier revision
    */
-  List<Change> amend(List<Change> changes, ClusterView view, Function<Revision, Plan> planOf) {
+  List<Change> amend(
+      List<Change> changes, ClusterView view, Function<SourceRevision, SyncPlan> planOf) {
     List<Change> amended = new ArrayList<>();
-    Progress.Rollback rollback = inventory.journal.rollback();
+    ApplicationProgress.Rollback rollback = inventory.tracker.rollback();
     boolean gated =
         context.spec().promotion() != null
             && (rollback == null || !rollback.to().equals(head.revision()));
-    Optional<Revision> stable =
+    Optional<SourceRevision> stable =
         gated
             ? StableRevision.of(inventory, context.spec(), head).filter(base -> !base.is(head))
             : Optional.empty();
-    Names next = Names.of(context.key().name(), context.uid(), notes.attempts() + 1);
-    Candidate candidate =
+    CanaryNames next =
+        CanaryNames.of(context.key().name(), context.metadata().uid(), notes.attempts() + 1);
+    CandidateRevision candidate =
         stable
             .map(
-                base ->
-                    Candidate.of(
-                        Candidate.Inputs.of(planOf.apply(base), plan, next, context.spec()),
-                        inventory,
-                        view))
-            .filter(found -> found.comparison().needsCanary())
+                base -> CandidateRevision.Inputs.of(planOf.apply(base), plan, next, context.spec()))
+            .map(inputs -> CandidateRevision.of(inputs, inventory, view))
+            .filter(found -> found.diff().needsCanary())
             .orElse(null);
     boolean rejected = notes.rejected() != null && notes.rejected().is(head);
     if (candidate == null) {
       amended.addAll(changes);
     } else if (rejected) {
-      amended.addAll(
-          held(
-              changes,
-              candidate,
-              Set.of(),
-              "its revision was rolled back; slipway retry tries it again"));
+      String why = "its revision was rolled back; slipway retry tries it again";
+      amended.addAll(held(changes, candidate, Set.of(), why));
     } else if (candidate.fault().isPresent()) {
       amended.addAll(held(changes, candidate, Set.of(), candidate.fault().get().message()));
     } else if (!running() && changes.stream().anyMatch(change -> change.impact() == Impact.FAIL)) {
@@ -96,44 +95,41 @@ final class CanaryPreview {
       amended.addAll(running() ? List.of() : creations(candidate, next));
       amended.addAll(held(changes, candidate, ahead(candidate), "it waits for the canary to pass"));
     }
-    String when =
-        running()
-            ? "it is the canary's, and goes when its Rollout ends"
-            : "its canary is withdrawn";
+    String when = running() ? TEMPORARY : "its canary is withdrawn";
     inventory.all().stream()
         .filter(this::isCanary)
         .forEach(owned -> amended.add(new Change(owned.id().ref(), Impact.DELETE, when, null)));
     return amended;
   }
 
-  /** Whether this very revision has a canary that goes on. */
+  /** Whether this same revision has a running canary. */
   private boolean running() {
-    Attempt attempt = notes.attempt();
+    CanaryAttempt attempt = notes.attempt();
     return attempt != null
-        && attempt.course().phase() == Course.Phase.RUNNING
+        && attempt.progress().phase() == AttemptProgress.Phase.RUNNING
         && attempt.revision().is(head)
         && attempt.settings().equals(context.spec().promotion());
   }
 
-  private Set<ApplyRef> ahead(Candidate candidate) {
+  private Set<ApplyRef> ahead(CandidateRevision candidate) {
     Stream<Item> hooks =
         plan.hooks().stream()
             .filter(item -> item.isDue(Hook.Phase.PRE_SYNC, Hook.Occasion.UPGRADE));
-    return Stream.concat(candidate.brought().stream(), hooks)
+    return Stream.concat(candidate.added().stream(), hooks)
         .map(item -> item.id().ref())
         .collect(toSet());
   }
 
   private List<Change> held(
-      List<Change> changes, Candidate candidate, Set<ApplyRef> ahead, String why) {
-    Plan stable = candidate.comparison().stable();
+      List<Change> changes, CandidateRevision candidate, Set<ApplyRef> ahead, String why) {
+    SyncPlan stable = candidate.diff().stable();
     // A difference in an object that both revisions declare alike is drift, which is healed now.
     Set<ApplyRef> waiting =
         Stream.concat(plan.ids().stream(), stable.ids().stream())
             .filter(
                 id ->
                     plan.object(id).isEmpty()
-                        || steered(id)
+                        || movesTraffic(id)
                         || !declared(plan, id).equals(declared(stable, id)))
             .map(ObjectId::ref)
             .filter(ref -> !ahead.contains(ref))
@@ -153,44 +149,33 @@ final class CanaryPreview {
         .toList();
   }
 
-  private boolean steered(ObjectId id) {
-    Attempt attempt = notes.attempt();
+  private boolean movesTraffic(ObjectId id) {
+    CanaryAttempt attempt = notes.attempt();
     return attempt != null
         && running()
         && ((attempt.route() != null && attempt.route().id().equals(id))
-            || (Track.shrinksStable(attempt.course().carried())
+            || (ReplicaSplit.shrinksStable(attempt.progress().carried())
                 && attempt.workloads().stream().anyMatch(workload -> workload.id().equals(id))));
   }
 
-  private static Optional<String> declared(Plan plan, ObjectId id) {
+  private static Optional<String> declared(SyncPlan plan, ObjectId id) {
     return plan.object(id).map(item -> item.manifest().json());
   }
 
-  private static List<Change> creations(Candidate candidate, Names names) {
+  private static List<Change> creations(CandidateRevision candidate, CanaryNames names) {
     Stream<Change> made =
         Stream.concat(
-                candidate.blueprint().surroundings().stream().map(Item::id),
-                candidate.comparison().changed().stream().map(change -> names.twin(change.id())))
-            .map(
-                id ->
-                    new Change(
-                        id.ref(),
-                        Impact.CREATE,
-                        "it is the canary's, and goes when its Rollout ends",
-                        null));
+                candidate.manifests().supportingObjects().stream().map(Item::id),
+                candidate.diff().changed().stream().map(change -> names.copyOf(change.id())))
+            .map(id -> new Change(id.ref(), Impact.CREATE, TEMPORARY, null));
+    RevisionDiff revisions = candidate.diff();
+    String why = "it sends traffic to the canary until its Rollout ends";
     Stream<Change> route =
-        candidate.blueprint().route().stream()
+        candidate.manifests().route().stream()
+            .map(CanaryRoute::id)
             .filter(
-                found ->
-                    declared(candidate.comparison().stable(), found.id())
-                        .equals(declared(candidate.comparison().candidate(), found.id())))
-            .map(
-                found ->
-                    new Change(
-                        found.id().ref(),
-                        Impact.UPDATE,
-                        "it sends traffic to the canary until its Rollout ends",
-                        null));
+                id -> declared(revisions.stable(), id).equals(declared(revisions.candidate(), id)))
+            .map(id -> new Change(id.ref(), Impact.UPDATE, why, null));
     return Stream.concat(made, route).toList();
   }
 }

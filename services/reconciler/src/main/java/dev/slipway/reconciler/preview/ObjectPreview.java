@@ -18,13 +18,13 @@ import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
-import dev.slipway.reconciler.manifest.Hook;
-import dev.slipway.reconciler.plan.Caveats;
-import dev.slipway.reconciler.plan.Need;
-import dev.slipway.reconciler.plan.Owned;
-import dev.slipway.reconciler.plan.Plan;
-import dev.slipway.reconciler.plan.Plan.Item;
-import dev.slipway.reconciler.run.ApplicationClient;
+import dev.slipway.reconciler.context.ApplicationClient;
+import dev.slipway.reconciler.plan.GeneratedValueIssues;
+import dev.slipway.reconciler.plan.OwnedObject;
+import dev.slipway.reconciler.plan.SyncAction;
+import dev.slipway.reconciler.plan.SyncPlan;
+import dev.slipway.reconciler.plan.SyncPlan.Item;
+import dev.slipway.reconciler.render.manifest.Hook;
 import dev.slipway.reconciler.state.Inventory;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +58,7 @@ final class ObjectPreview {
     this.writer = client.writer;
   }
 
-  /** For an object that the server cannot judge yet. */
+  /** Shows the manifest itself, for an object that cannot be dry-run yet. */
   private Change asDeclared(Item item, @Nullable String detail) {
     return new Change(
         item.id().ref(), Impact.CREATE, detail, diff(item, null, item.manifest().tree()));
@@ -72,12 +72,12 @@ final class ObjectPreview {
     return types.computeIfAbsent(apiVersion + "/" + kind, unused -> view.typeOf(apiVersion, kind));
   }
 
-  Optional<ResourceType> typeOf(Owned owned) {
+  Optional<ResourceType> typeOf(OwnedObject owned) {
     return typeOf(owned.apiVersion(), owned.id().kind())
         .or(() -> view.typeInAnyVersion(owned.id()));
   }
 
-  Optional<Change> ofDeclared(Item item, Plan plan) {
+  Optional<Change> ofDeclared(Item item, SyncPlan plan) {
     return withCaveats(item, () -> change(item, plan));
   }
 
@@ -94,7 +94,7 @@ final class ObjectPreview {
   }
 
   private static Optional<Change> withCaveats(Item item, Supplier<Optional<Change>> change) {
-    Caveats caveats = item.caveats();
+    GeneratedValueIssues caveats = item.caveats();
     if (!caveats.lost().isEmpty()) {
       String lost = GeneratedValues.makeAnew(Excerpts.list(caveats.lost(), FIELDS_NAMED));
       return Optional.of(held(item.id(), new WriteLoss(lost).asHold()));
@@ -115,26 +115,22 @@ final class ObjectPreview {
     return new Change(id.ref(), Impact.HELD, why, null);
   }
 
-  private Optional<Change> change(Item item, Plan plan) {
+  private Optional<Change> change(Item item, SyncPlan plan) {
     ResourceType type = typeOf(item.manifest().apiVersion(), item.id().kind()).orElse(null);
     if (type == null) {
       return Optional.of(
           plan.definitionOf(item).isPresent()
               ? asDeclared(item, "once its CRD is served")
-              : failing(
-                  item,
-                  "the cluster has no kind "
-                      + item.id().kind()
-                      + " in "
-                      + item.manifest().apiVersion()));
+              : failing(item, item.unknownKind()));
     }
-    Owned owned = inventory.find(item.id());
+    OwnedObject owned = inventory.find(item.id());
     try {
       List<String> ignored = ignored(item.id(), plan);
-      Need need = needByWatch(item, type, owned);
-      if (need == Need.LEAVE
-          || need == Need.ENDED
-          || (need == Need.NOTHING && ignored.containsAll(inventory.journal.ignored(item.id())))) {
+      SyncAction need = needByWatch(item, type, owned);
+      if (need == SyncAction.LEAVE
+          || need == SyncAction.ENDED
+          || (need == SyncAction.NOTHING
+              && ignored.containsAll(inventory.tracker.ignored(item.id())))) {
         return Optional.empty();
       }
       DesiredObject wanted =
@@ -153,18 +149,19 @@ final class ObjectPreview {
     }
   }
 
-  Optional<ObjectNode> ifStillOurs(Owned owned) {
+  Optional<ObjectNode> ifStillOurs(OwnedObject owned) {
     return typeOf(owned)
         .flatMap(type -> view.api().find(type.path(owned.id())))
         .filter(live -> OwnerMark.of(live).is(owner));
   }
 
-  private Need needByWatch(Item item, ResourceType type, @Nullable Owned owned) {
+  private SyncAction needByWatch(Item item, ResourceType type, @Nullable OwnedObject owned) {
     LiveObject live = view.peek(type, item.id()).orElse(null);
-    Need.Situation situation =
-        new Need.Situation(
-            owner, inventory.round().number(), true, true, false, context.stillExists());
-    return Need.of(item.manifest(), owned, live, inventory.valuesMatch(item, live), situation);
+    SyncAction.Situation situation =
+        new SyncAction.Situation(
+            owner, inventory.round().number(), true, true, false, context.related()::stillExists);
+    return SyncAction.of(
+        item.manifest(), owned, live, inventory.valuesMatch(item, live), situation);
   }
 
   private Change creation(Item item, DesiredObject wanted) {
@@ -181,7 +178,7 @@ final class ObjectPreview {
 
   private Optional<Change> update(Item item, DesiredObject wanted, ObjectNode live) {
     OwnerMark holder = OwnerMark.of(live);
-    if (!holder.uid().isEmpty() && !holder.is(owner) && context.stillExists().test(holder)) {
+    if (!holder.uid().isEmpty() && !holder.is(owner) && context.related().stillExists(holder)) {
       return Optional.of(held(item.id(), "it belongs to the Application " + holder.name()));
     }
     Optional<Change> held = heldWrite(wanted);
@@ -240,7 +237,7 @@ final class ObjectPreview {
                 diff.isEmpty() ? null : diff));
   }
 
-  private List<String> ignored(ObjectId id, Plan plan) {
+  private List<String> ignored(ObjectId id, SyncPlan plan) {
     boolean scaled =
         IgnoredFields.mayBeScaled(id)
             && !id.namespace().isEmpty()

@@ -2,26 +2,27 @@ package dev.slipway.reconciler.preview;
 
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.fields.OwnerMark;
+import dev.slipway.model.Metadata;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
-import dev.slipway.reconciler.run.RunContext;
-import dev.slipway.reconciler.state.Progress;
-import java.util.List;
+import dev.slipway.reconciler.context.RelatedApplications;
+import dev.slipway.reconciler.state.ApplicationProgress;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /** What a preview needs to know of the Application as it would be. */
 public record PreviewContext(
-    ResourceKey key,
-    String uid,
+    Metadata metadata,
     ApplicationSpec spec,
-    boolean deleting,
     ClusterAccess access,
-    Optional<Progress> progress,
-    List<RunContext.Sibling> siblings,
-    Predicate<OwnerMark> stillExists) {
+    Optional<ApplicationProgress> progress,
+    RelatedApplications related) {
+
+  ResourceKey key() {
+    return Kinds.APPLICATION.key(metadata.namespace(), metadata.name());
+  }
 
   OwnerMark owner() {
-    return OwnerMark.of(key, uid);
+    return OwnerMark.of(key(), metadata.uid());
   }
 }

@@ -1,4 +1,4 @@
-/** Tells what a sync would do. */
+/** Answers {@code slipway diff}: what a sync or a deletion would do. */
 @NullMarked
 package dev.slipway.reconciler.preview;
 

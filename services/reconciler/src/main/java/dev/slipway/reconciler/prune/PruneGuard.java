@@ -4,7 +4,7 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.kinds.application.ApplicationSpec.PruneLimit;
-import dev.slipway.reconciler.plan.Owned;
+import dev.slipway.reconciler.plan.OwnedObject;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -17,17 +17,20 @@ public final class PruneGuard {
   /**
    * For objects that the source no longer declares, while it still declares {@code staying}.
    *
-   * @param stakes what would go with each of them that holds data
+   * @param dataAtRisk the data that each of them would destroy, if any
    */
   public static Optional<HeldPlan> onPrune(
-      List<Owned> leaving, List<Owned> staying, PruneLimit limit, Map<ObjectId, String> stakes) {
+      List<OwnedObject> leaving,
+      List<OwnedObject> staying,
+      PruneLimit limit,
+      Map<ObjectId, String> dataAtRisk) {
     if (leaving.isEmpty()) {
       return Optional.empty();
     }
     if (staying.isEmpty()) {
       return hold("The source declares no object, so the prune would remove everything", leaving);
     }
-    // Objects that came as these went do not count, or swapping one source for another would pass.
+    // Objects that were added since do not count, or replacing the whole source would pass.
     int lastDeclared =
         leaving.stream()
             .mapToInt(owned -> Math.max(owned.firstRound(), owned.lastRound()))
@@ -42,11 +45,12 @@ public final class PruneGuard {
               .formatted(leaving.size(), before),
           leaving);
     }
-    return forContents("The prune", leaving, stakes);
+    return forContents("The prune", leaving, dataAtRisk);
   }
 
-  /** For objects that may have moved to an Application which cannot say so. */
-  public static Optional<HeldPlan> besideUnread(String application, List<Owned> leaving) {
+  /** For objects that may have moved to an Application which cannot read its source. */
+  public static Optional<HeldPlan> onUnreadNeighbour(
+      String application, List<OwnedObject> leaving) {
     return hold(
         "The Application %s has not read this commit, which may have moved these objects to it"
             .formatted(application),
@@ -54,14 +58,15 @@ public final class PruneGuard {
   }
 
   /** For the objects of an Application that is being deleted. */
-  public static Optional<HeldPlan> onDeletion(List<Owned> leaving, Map<ObjectId, String> stakes) {
-    return forContents("The deletion", leaving, stakes);
+  public static Optional<HeldPlan> onDeletion(
+      List<OwnedObject> leaving, Map<ObjectId, String> dataAtRisk) {
+    return forContents("The deletion", leaving, dataAtRisk);
   }
 
   private static Optional<HeldPlan> forContents(
-      String subject, List<Owned> leaving, Map<ObjectId, String> stakes) {
+      String subject, List<OwnedObject> leaving, Map<ObjectId, String> dataAtRisk) {
     List<String> named =
-        stakes.entrySet().stream()
+        dataAtRisk.entrySet().stream()
             .map(
                 stake ->
                     stake.getKey()
@@ -77,7 +82,7 @@ public final class PruneGuard {
         : hold(subject + " would remove " + Excerpts.list(named, 3), leaving);
   }
 
-  private static Optional<HeldPlan> hold(String summary, List<Owned> leaving) {
+  private static Optional<HeldPlan> hold(String summary, List<OwnedObject> leaving) {
     return Optional.of(
         HeldPlan.of(summary, leaving.stream().map(owned -> owned.id().ref().key()).toList()));
   }

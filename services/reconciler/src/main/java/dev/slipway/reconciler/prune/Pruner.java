@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
@@ -14,12 +15,12 @@ import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.model.kinds.application.ApplicationSpec;
-import dev.slipway.reconciler.plan.Owned;
-import dev.slipway.reconciler.plan.Plan;
-import dev.slipway.reconciler.run.Account;
-import dev.slipway.reconciler.run.Neighbours;
-import dev.slipway.reconciler.run.Pass;
+import dev.slipway.reconciler.context.NeighbourRegistry;
+import dev.slipway.reconciler.context.SyncContext;
+import dev.slipway.reconciler.plan.OwnedObject;
+import dev.slipway.reconciler.plan.SyncPlan;
 import dev.slipway.reconciler.state.Inventory;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,44 +34,38 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Deletes objects of the inventory, in the reverse of the order that made them. */
+/** Deletes objects of the inventory, in reverse apply order. */
 public final class Pruner {
   private static final String KEPT = "it is annotated not to be pruned";
-  private static final Comparator<Owned> STAGES =
-      Comparator.comparingInt(Owned::wave)
+  private static final Comparator<OwnedObject> STAGES =
+      Comparator.comparingInt(OwnedObject::wave)
           .thenComparing(owned -> !owned.id().isFoundation())
           .reversed();
 
   /**
-   * What is left.
+   * What was not deleted, and why.
    *
    * @param waiting how many objects wait for the sync to be complete
-   * @param spared how many stay because {@code sync.prune} is false
+   * @param unpruned how many stay because {@code sync.prune} is false
    * @param unselected how many {@code sync --only} leaves out
    * @param awaited an Application that may yet claim some of those that wait
-   * @param lingering an object that must be gone before those that wait are deleted
+   * @param terminating an object that must be gone before those that wait are deleted
    */
+  @RecordBuilder
   public record Findings(
       @Nullable HeldPlan held,
       List<String> failures,
       int waiting,
-      int spared,
+      int unpruned,
       int unselected,
       @Nullable String awaited,
-      @Nullable ObjectId lingering) {
-    public static final Findings NONE = new Findings(null, List.of(), 0, 0);
-
-    Findings(@Nullable HeldPlan held, List<String> failures, int waiting, int spared) {
-      this(held, failures, waiting, spared, 0, null, null);
-    }
-
-    public Findings leavingOut(int count) {
-      return new Findings(held, failures, waiting, spared, count, awaited, lingering);
-    }
+      @Nullable ObjectId terminating)
+      implements PrunerFindingsBuilder.With {
+    public static final Findings NONE = new Findings(null, List.of(), 0, 0, 0, null, null);
   }
 
   /** {@code live} is null until the watch shows it. */
-  private record Target(Owned owned, ResourceType type, @Nullable LiveObject live) {
+  private record Target(OwnedObject owned, ResourceType type, @Nullable LiveObject live) {
     boolean finalized() {
       return live != null && live.finalized();
     }
@@ -86,63 +81,60 @@ public final class Pruner {
   private static final Comparator<Target> DELETION_ORDER =
       Comparator.comparing(Target::owned, STAGES).thenComparing(target -> !target.finalized());
 
-  private final Pass pass;
-  private final Account account;
+  private final SyncContext context;
+  private final ResultRecorder result;
   private final List<String> failures = new CopyOnWriteArrayList<>();
 
-  public Pruner(Pass pass, Account account) {
-    this.pass = pass;
-    this.account = account;
+  public Pruner(SyncContext context, ResultRecorder result) {
+    this.context = context;
+    this.result = result;
   }
 
   /** The part of the inventory that is not declared, in the order of its deletion. */
-  public static List<Owned> undeclared(Inventory inventory, Set<ObjectId> declared) {
+  public static List<OwnedObject> undeclared(Inventory inventory, Set<ObjectId> declared) {
     return inventory.all().stream()
         .filter(owned -> !declared.contains(owned.id()))
         .sorted(STAGES)
         .toList();
   }
 
-  public Findings postpone(List<Owned> undeclared, String why) {
-    undeclared.forEach(owned -> account.notAttempted(owned.id(), Reason.DEPENDENCY_FAILED, why));
-    return new Findings(null, List.of(), undeclared.size(), 0);
+  public Findings postpone(List<OwnedObject> undeclared, String why) {
+    undeclared.forEach(
+        owned -> result.notAttempted(owned.id().ref(), Reason.DEPENDENCY_FAILED, why));
+    return Findings.NONE.withWaiting(undeclared.size());
   }
 
-  public Findings prune(Handover.Rest rest, Plan plan, String targetNamespace) {
+  public Findings prune(OwnershipTransfer.Remainder rest, SyncPlan plan, String targetNamespace) {
     failures.addAll(rest.failures());
-    List<Owned> undeclared = rest.unclaimed();
+    List<OwnedObject> undeclared = rest.unclaimed();
     if (undeclared.isEmpty()) {
-      return new Findings(null, sortedFailures(), 0, 0);
+      return findings();
     }
-    List<Target> targets = stillOurs(undeclared, containers(plan, targetNamespace));
-    ApplicationSpec.Sync policy = pass.context.spec().sync();
+    List<Target> targets = deletable(undeclared, containers(plan, targetNamespace));
+    ApplicationSpec.Sync policy = context.run.spec().sync();
     if (!policy.prune()) {
       filter(targets, "sync.prune is false");
-      return new Findings(
-          null,
-          sortedFailures(),
-          0,
-          (int)
-              targets.stream()
-                  .filter(
-                      target ->
-                          !requireNonNull(target.live())
-                              .options()
-                              .contains(SyncOption.MAY_BE_EXTRANEOUS))
-                  .count());
+      long unpruned =
+          targets.stream()
+              .map(target -> requireNonNull(target.live()).options())
+              .filter(options -> !options.contains(SyncOption.MAY_BE_EXTRANEOUS))
+              .count();
+      return findings().withUnpruned((int) unpruned);
     }
-    Neighbours.Awaited awaited = targets.isEmpty() ? null : rest.awaited();
+    NeighbourRegistry.Awaited awaited = targets.isEmpty() ? null : rest.awaited();
     if (awaited != null && !awaited.stuck()) {
       return await(targets, awaited.name());
     }
-    // Hooks do not count, or one that is left over would hide that everything else goes.
-    List<Owned> staying =
-        pass.inventory.all().stream().filter(owned -> plan.object(owned.id()).isPresent()).toList();
+    // Hooks do not count as staying, or one hook would hide that everything else is deleted.
+    List<OwnedObject> staying =
+        context.inventory.all().stream()
+            .filter(owned -> plan.object(owned.id()).isPresent())
+            .toList();
     List<Target> unapproved = unapproved(targets);
     Optional<HeldPlan> guard =
-        PruneGuard.onPrune(owned(unapproved), staying, policy.pruneLimit(), stakes(unapproved));
+        PruneGuard.onPrune(owned(unapproved), staying, policy.pruneLimit(), dataAtRisk(unapproved));
     if (guard.isEmpty() && awaited != null && !unapproved.isEmpty()) {
-      guard = PruneGuard.besideUnread(awaited.name(), owned(unapproved));
+      guard = PruneGuard.onUnreadNeighbour(awaited.name(), owned(unapproved));
     }
     return delete(targets, guard, () -> true);
   }
@@ -150,16 +142,17 @@ public final class Pruner {
   /**
    * Deletes what is left of an Application, or of its canary.
    *
-   * @param ready is asked once nothing else is in the way, and says whether the deletes may begin
+   * @param ready called when nothing else blocks the deletes; says whether they may begin
    */
-  public Findings deleteAll(Handover.Rest rest, String targetNamespace, BooleanSupplier ready) {
+  public Findings deleteAll(
+      OwnershipTransfer.Remainder rest, String targetNamespace, BooleanSupplier ready) {
     failures.addAll(rest.failures());
-    List<Target> targets = stillOurs(rest.unclaimed(), containers(null, targetNamespace));
+    List<Target> targets = deletable(rest.unclaimed(), containers(null, targetNamespace));
     return rest.awaited() != null && !targets.isEmpty()
         ? await(targets, rest.awaited().name())
         : delete(
             targets,
-            PruneGuard.onDeletion(owned(unapproved(targets)), stakes(unapproved(targets))),
+            PruneGuard.onDeletion(owned(unapproved(targets)), dataAtRisk(unapproved(targets))),
             ready);
   }
 
@@ -168,61 +161,60 @@ public final class Pruner {
         .filter(
             target ->
                 !target.deleting()
-                    && !pass.inventory.journal.isApproved(target.owned().id().ref().key()))
+                    && !context.inventory.tracker.isApproved(target.owned().id().ref().key()))
         .toList();
   }
 
-  private Map<ObjectId, String> stakes(List<Target> targets) {
-    Map<ObjectId, String> stakes = new HashMap<>();
+  private Map<ObjectId, String> dataAtRisk(List<Target> targets) {
+    Map<ObjectId, String> dataAtRisk = new HashMap<>();
     for (Target target : targets) {
-      Owned owned = target.owned();
-      pass.lostWith(owned.id(), requireNonNull(target.live()), owned.generated())
-          .ifPresent(lost -> stakes.put(owned.id(), lost));
+      OwnedObject owned = target.owned();
+      context
+          .lostWith(owned.id(), requireNonNull(target.live()), owned.generated())
+          .ifPresent(lost -> dataAtRisk.put(owned.id(), lost));
     }
-    return stakes;
+    return dataAtRisk;
   }
 
-  private Containers containers(@Nullable Plan plan, String targetNamespace) {
-    return new Containers(
-        plan, targetNamespace, pass.neighbour.claims(pass.context.siblings()).values());
+  private NamespacesAndCrdsInUse containers(@Nullable SyncPlan plan, String targetNamespace) {
+    return new NamespacesAndCrdsInUse(
+        plan, targetNamespace, context.neighbour.claims(context.related.siblings()).values());
   }
 
   private Findings await(List<Target> targets, String neighbour) {
     postpone(owned(targets), "another Application may yet claim it");
-    return new Findings(null, sortedFailures(), targets.size(), 0, 0, neighbour, null);
+    return findings().withWaiting(targets.size()).withAwaited(neighbour);
   }
 
-  /** Accounts for the objects that are gone, disowned or to be kept, and returns the others. */
-  private List<Target> stillOurs(List<Owned> candidates, Containers containers) {
+  /** Records the objects that are gone, disowned or to be kept. Returns the others. */
+  private List<Target> deletable(List<OwnedObject> candidates, NamespacesAndCrdsInUse containers) {
     List<Target> ours = new ArrayList<>();
     List<Target> unseen = new ArrayList<>();
-    for (Owned owned : candidates) {
+    for (OwnedObject owned : candidates) {
       ObjectId id = owned.id();
-      Subscriptions.Lookup kind = pass.kinds.ofAnyVersion(owned.apiVersion(), id.kind());
+      Subscriptions.Lookup kind = context.kinds.ofAnyVersion(owned.apiVersion(), id.kind());
       if (kind instanceof Subscriptions.Watched watched) {
         Optional<LiveObject> live =
-            watched.watch().find(id).filter(found -> found.owner().is(pass.owner));
+            watched.watch().find(id).filter(found -> found.owner().is(context.owner));
         Target target = new Target(owned, watched.watch().type(), live.orElse(null));
         if (live.isEmpty()) {
           unseen.add(target);
         } else if (live.get().kept()) {
-          account.notAttempted(id, Reason.FILTERED, KEPT);
+          result.notAttempted(id.ref(), Reason.FILTERED, KEPT);
           containers.keep(id, target.type());
         } else {
           ours.add(target);
         }
       } else if (kind instanceof Subscriptions.Unreadable unreadable) {
         String detail = "its kind cannot be listed: " + unreadable.failure().message();
-        account.notAttempted(id, Reason.NOT_PRUNABLE, detail);
+        result.notAttempted(id.ref(), Reason.NOT_PRUNABLE, detail);
         failures.add(id + ": " + detail);
       } else {
-        account.open();
         gone(id, false);
       }
     }
     if (!unseen.isEmpty()) {
-      account.open();
-      pass.callEach(unseen, this::confirmLost, this::fail);
+      context.callEach(unseen, this::confirmLost, this::fail);
     }
     Map<Boolean, List<Target>> byStaying =
         ours.stream().collect(partitioningBy(target -> containers.mustStay(target.owned().id())));
@@ -232,23 +224,23 @@ public final class Pruner {
     return byStaying.getOrDefault(false, List.of());
   }
 
-  // One that is there after all has passed no guard, so it waits for the next run.
+  // An object that exists after all has not been through PruneGuard, so it waits for the next run.
   private void confirmLost(Target target) {
     if (readIfOurs(target).isPresent()) {
       ObjectId id = target.owned().id();
-      account.notAttempted(id, Reason.DEPENDENCY_FAILED, "the watch has not shown it yet");
+      result.notAttempted(id.ref(), Reason.DEPENDENCY_FAILED, "the watch has not shown it yet");
       failures.add(id + ": the watch has not shown it yet");
     }
   }
 
   private Findings delete(List<Target> targets, Optional<HeldPlan> guard, BooleanSupplier ready) {
-    HeldPlan held = guard.filter(plan -> !pass.context.approved(plan)).orElse(null);
+    HeldPlan held = guard.filter(plan -> !context.run.approved(plan)).orElse(null);
     if (held != null) {
       filter(targets, "it waits for approval");
-      return new Findings(held, sortedFailures(), 0, 0);
+      return findings().withHeld(held);
     }
     if (guard.isPresent()) {
-      pass.inventory.journal.approve(
+      context.inventory.tracker.approve(
           targets.stream().map(target -> target.owned().id().ref().key()).toList());
     }
     if (!ready.getAsBoolean()) {
@@ -257,10 +249,10 @@ public final class Pruner {
     NavigableMap<Target, List<Target>> stages = new TreeMap<>(DELETION_ORDER);
     targets.forEach(
         target -> stages.computeIfAbsent(target, unused -> new ArrayList<>()).add(target));
-    List<ObjectId> lingering = new CopyOnWriteArrayList<>();
+    List<ObjectId> terminating = new CopyOnWriteArrayList<>();
     int waiting = 0;
     for (List<Target> stage : stages.values()) {
-      if (!failures.isEmpty() || !lingering.isEmpty()) {
+      if (!failures.isEmpty() || !terminating.isEmpty()) {
         postpone(
             owned(stage),
             failures.isEmpty()
@@ -271,23 +263,21 @@ public final class Pruner {
       }
       boolean last = stage.equals(stages.lastEntry().getValue());
       if (last || !stage.stream().allMatch(Target::deleting)) {
-        account.open();
-        pass.context.checkOwnership();
+        context.run.checkOwnership();
       }
-      pass.callEach(stage, target -> deleteOne(target, last, lingering), this::fail);
+      context.callEach(stage, target -> deleteOne(target, last, terminating), this::fail);
     }
-    return new Findings(
-        null,
-        sortedFailures(),
-        waiting,
-        0,
-        0,
-        null,
-        lingering.stream().min(Comparator.comparing(ObjectId::toString)).orElse(null));
+    return findings()
+        .withWaiting(waiting)
+        .withTerminating(
+            terminating.stream().min(Comparator.comparing(ObjectId::toString)).orElse(null));
   }
 
-  /** Unless it is among the {@code last}, one that is slow to go stays in the inventory. */
-  private void deleteOne(Target target, boolean last, List<ObjectId> lingering) {
+  /**
+   * An object that is slow to terminate stays in the inventory, unless it is in the {@code last}
+   * group.
+   */
+  private void deleteOne(Target target, boolean last, List<ObjectId> terminating) {
     ObjectId id = target.owned().id();
     ObjectNode live = readIfOurs(target).orElse(null);
     if (live == null) {
@@ -295,57 +285,72 @@ public final class Pruner {
     }
     boolean deleting = live.path("metadata").has("deletionTimestamp");
     if (!deleting && SyncOption.KEEP.isIn(live)) {
-      account.notAttempted(id, Reason.FILTERED, KEPT);
+      result.notAttempted(id.ref(), Reason.FILTERED, KEPT);
       return;
     }
     boolean deleted =
-        deleting || pass.api.delete(target.type(), id, live.at("/metadata/uid").asText());
+        deleting || context.api.delete(target.type(), id, live.at("/metadata/uid").asText());
     boolean slow = LiveObject.of(target.type(), live).finalized() || id.isFoundation();
-    if (last || !slow || (!deleting && pass.view.api().find(target.type().path(id)).isEmpty())) {
+    if (last || !slow || (!deleting && context.view.api().find(target.type().path(id)).isEmpty())) {
       gone(id, deleted);
       return;
     }
-    lingering.add(id);
+    terminating.add(id);
     if (deleting) {
-      account.notAttempted(id, Reason.DEPENDENCY_FAILED, "it is still being deleted");
+      result.notAttempted(id.ref(), Reason.DEPENDENCY_FAILED, "it is still being deleted");
     } else {
-      account.pruned(id, true);
+      result.pruned(id.ref(), true);
     }
   }
 
-  /** Asks the API server itself. An object that is gone or not ours is accounted for and let go. */
+  /**
+   * Reads from the API server. An object that is gone or not ours is dropped from the inventory.
+   */
   private Optional<ObjectNode> readIfOurs(Target target) {
     ObjectId id = target.owned().id();
-    Optional<ObjectNode> live = pass.view.api().find(target.type().path(id));
+    Optional<ObjectNode> live = context.view.api().find(target.type().path(id));
     if (live.isEmpty()) {
       gone(id, false);
-    } else if (!OwnerMark.of(live.get()).is(pass.owner)) {
-      account.released(id, Reason.NOT_PRUNABLE, "it no longer carries this Application's label");
-      pass.inventory.release(id);
+    } else if (!OwnerMark.of(live.get()).is(context.owner)) {
+      release(
+          context,
+          result,
+          id,
+          Reason.NOT_PRUNABLE,
+          "it no longer carries this Application's label");
       return Optional.empty();
     }
     return live;
   }
 
+  /** Drops an object from the inventory without deleting it. No later result will list it. */
+  static void release(
+      SyncContext context, ResultRecorder result, ObjectId id, Reason reason, String why) {
+    result.notAttempted(id.ref(), reason, why);
+    result.settled(id.ref());
+    result.publishAnyway();
+    context.inventory.release(id);
+  }
+
   private void gone(ObjectId id, boolean deleted) {
-    account.pruned(id, deleted);
-    pass.inventory.release(id);
+    result.pruned(id.ref(), deleted);
+    context.inventory.release(id);
   }
 
   private void fail(Target target, ApiFailure failure) {
-    account.failed(target.owned().id(), failure.message(), failure.retryable());
+    result.failed(target.owned().id().ref(), failure.message(), failure.retryable());
     failures.add(target.owned().id() + ": " + failure.message());
   }
 
   private void filter(List<Target> targets, String why) {
-    targets.forEach(target -> account.notAttempted(target.owned().id(), Reason.FILTERED, why));
+    targets.forEach(target -> result.notAttempted(target.owned().id().ref(), Reason.FILTERED, why));
   }
 
-  private List<String> sortedFailures() {
-    return failures.stream().sorted().toList();
+  private Findings findings() {
+    return Findings.NONE.withFailures(failures.stream().sorted().toList());
   }
 
-  private static List<Owned> owned(List<Target> targets) {
+  private static List<OwnedObject> owned(List<Target> targets) {
     return targets.stream().map(Target::owned).toList();
   }
 }

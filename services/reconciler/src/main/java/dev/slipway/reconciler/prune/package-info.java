@@ -1,4 +1,4 @@
-/** Deletes what an Application no longer declares, or hands it over. */
+/** Deletes what an Application no longer declares, or passes it to a new owner. */
 @NullMarked
 package dev.slipway.reconciler.prune;
 

@@ -1,4 +1,4 @@
-/** Turns a path of a commit into manifests: a plain tree, a kustomization or a chart. */
+/** Follows an Application's source, and renders it: plain files, a kustomization or a chart. */
 @NullMarked
 package dev.slipway.reconciler.render;
 

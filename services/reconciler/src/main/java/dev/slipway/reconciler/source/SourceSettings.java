@@ -2,8 +2,6 @@ package dev.slipway.reconciler.source;
 
 import dev.slipway.process.Program;
 import dev.slipway.process.ReadLimits;
-import dev.slipway.reconciler.manifest.Programs;
-import dev.slipway.reconciler.manifest.SourceLimits;
 import java.nio.file.Path;
 
 /** Where sources are cached, and what renders them. Each program is a path, or a name on PATH. */
@@ -16,8 +14,8 @@ public record SourceSettings(
     SourceLimits limits,
     ReadLimits reads) {
 
-  Programs programs() {
-    return new Programs(
+  public SourcePrograms programs() {
+    return new SourcePrograms(
         program("helm", helm),
         program("kustomize", kustomize),
         program("sops", sops),

@@ -1,4 +1,4 @@
-/** Follows an Application's source and turns it into manifests. */
+/** What fetching any source needs: settings, limits, credentials, shared fetches and errors. */
 @NullMarked
 package dev.slipway.reconciler.source;
 

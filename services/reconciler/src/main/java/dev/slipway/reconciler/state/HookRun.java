@@ -1,21 +1,21 @@
 package dev.slipway.reconciler.state;
 
 import dev.slipway.kube.api.ObjectId;
-import dev.slipway.reconciler.manifest.Hook;
+import dev.slipway.reconciler.render.manifest.Hook;
 import java.time.Instant;
 
 /**
  * One run of a hook.
  *
- * @param token stands on the object that this run makes, so that a restart knows it from an older
- *     one
+ * @param token marks the object that this run creates, to tell it from an earlier run's after a
+ *     restart
  * @param failure why it failed
  */
 public record HookRun(
     ObjectId id, Hook.Phase phase, String token, Instant since, State state, String failure) {
-  /** How far it has come. */
+  /** The state of a run. */
   public enum State {
-    /** Its object may or may not have been made. */
+    /** Recorded before the object is created, so the object may not exist. */
     INTENDED,
     STARTED,
     SUCCEEDED,

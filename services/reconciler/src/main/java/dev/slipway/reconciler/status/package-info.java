@@ -1,4 +1,4 @@
-/** The words of an Application's status that every step uses. */
+/** The phases and reasons of an Application's status. */
 @NullMarked
 package dev.slipway.reconciler.status;
 

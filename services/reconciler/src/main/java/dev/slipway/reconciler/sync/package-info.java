@@ -1,4 +1,4 @@
-/** Applies a plan, wave by wave, and judges the outcome. */
+/** Applies a plan wave by wave, and reports the outcome. */
 @NullMarked
 package dev.slipway.reconciler.sync;
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.kinds.application.ApplicationSpec;
-import dev.slipway.reconciler.plan.Owned;
+import dev.slipway.reconciler.plan.OwnedObject;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -42,18 +42,18 @@ class PruneGuardTest {
 
   @Test
   void holdsForWhatHoldsDataAndNamesIt() {
-    List<Owned> leaving = configMaps(1, 1);
+    List<OwnedObject> leaving = configMaps(1, 1);
     Map<ObjectId, String> stakes = Map.of(leaving.get(0).id(), "the claim data");
     assertThat(PruneGuard.onPrune(leaving, configMaps(50, 1), LIMIT, stakes)).isPresent();
     assertThat(PruneGuard.onDeletion(leaving, stakes).orElseThrow().summary())
         .isEqualTo("The deletion would remove ConfigMap shop/c0 (the claim data)");
   }
 
-  private static List<Owned> configMaps(int count, int round) {
+  private static List<OwnedObject> configMaps(int count, int round) {
     return IntStream.range(0, count)
         .mapToObj(
             i ->
-                new Owned(
+                new OwnedObject(
                     new ObjectId("", "ConfigMap", "shop", "c" + i),
                     "v1",
                     0,

@@ -13,8 +13,7 @@ import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.kinds.application.ApplicationStatus.HealthState;
 import dev.slipway.model.kinds.application.ApplicationStatus.SyncState;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.reconciler.status.Obstacle;
-import dev.slipway.reconciler.status.Phases;
+import dev.slipway.reconciler.status.ApplicationPhases;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -113,7 +112,7 @@ class ApplyTest extends SyncFixture {
     repository.write("deploy/two.yaml", configMap("twice")).commit();
     TestApplication shop = application("shop", git());
     shop.wake();
-    shop.until(() -> shop.report.phase().equals(Phases.FAILED));
+    shop.until(() -> shop.report.phase().equals(ApplicationPhases.FAILED));
     assertThat(shop.report.readiness().message()).contains("one.yaml", "two.yaml");
     assertThat(exists("a")).isFalse();
 
@@ -125,11 +124,11 @@ class ApplyTest extends SyncFixture {
   @Test
   void nothingNewIsAppliedBeforeADependencyIsReady() {
     TestApplication shop = application("shop", inline(configMap("a")));
-    shop.dependency = new Obstacle("WaitingForDependency", "Waiting for AddonSet base", "Wait.");
+    shop.dependOnUnready();
     shop.wake();
     shop.awaitReason("WaitingForDependency");
     assertThat(shop.last().news()).containsExactly("dependency-failed a");
-    shop.dependency = null;
+    shop.dependsOn = List.of();
     shop.wake();
     shop.awaitNews("created a");
   }
@@ -143,8 +142,8 @@ class ApplyTest extends SyncFixture {
     assertThat(rival.report.readiness().message()).contains("default/shop");
     assertThat(colourOf("a")).isEqualTo("blue");
 
-    rival.goneApplications.add(shop.uid);
-    shop.goneApplications.add(rival.uid);
+    rival.hideFromOthers();
+    shop.hideFromOthers();
     rival.wake();
     rival.awaitReason("Ready");
     shop.awaitReason("OwnershipConflict");
@@ -177,7 +176,7 @@ class ApplyTest extends SyncFixture {
                 .formatted(ns));
     JsonNode live = cluster.get(SECRET, ns, "login");
     assertThat(live.at("/data/password").asText()).isEqualTo("aHVudGVyMg==");
-    assertThat(shop.stored + shop.results + live.path("metadata"))
+    assertThat(shop.stored() + shop.results + live.path("metadata"))
         .doesNotContain("hunter2", "aHVudGVyMg", Digests.of(live.path("data")).substring(0, 16));
   }
 

@@ -11,13 +11,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Action;
-import dev.slipway.model.Json;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.kinds.application.ApplicationStatus.PromotionStage;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
-import dev.slipway.reconciler.git.TestRepository;
-import dev.slipway.reconciler.status.Obstacle;
+import dev.slipway.reconciler.source.git.TestRepository;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Base64;
@@ -87,7 +85,7 @@ class CanaryTest extends CanaryFixture {
     awaitReady();
 
     assertThat(canary().serves()).isFalse();
-    shop.rollouts.acknowledging = true;
+    shop.rollouts.acknowledge();
     shop.wake();
     assertThat(shop.status().rollouts()).isEmpty();
     assertThat(shop.rollouts.newest().ended()).isNull();
@@ -102,7 +100,7 @@ class CanaryTest extends CanaryFixture {
     for (String name : List.of(twin("web"), twin("settings"), twin("login"))) {
       assertThat(shop.news()).containsSubsequence("created " + name, "pruned " + name);
     }
-    assertThat(shop.stored)
+    assertThat(shop.stored())
         .doesNotContain(
             "swordfish", Base64.getEncoder().encodeToString("swordfish".getBytes(UTF_8)));
     assertThat(diff()).isEmpty();
@@ -296,8 +294,9 @@ class CanaryTest extends CanaryFixture {
     release(2);
     assertThat(step(1, 80, false)).isEqualTo(80);
     assertThat(replicasOf("web")).isEqualTo(1);
+    assertThat(shop.stored()).as("the stored name of its progress").contains("\"course\":");
 
-    shop.dependency = new Obstacle("WaitingForDependency", "Waiting", "");
+    shop.dependOnUnready();
     shop.rollouts.decide(ROLLED_BACK);
     shop.until(() -> shop.report.facts().toString().contains("1 of 4 replicas are back"));
 
@@ -458,7 +457,7 @@ class CanaryTest extends CanaryFixture {
   @Test
   void aCanaryThatAnOlderDatabaseDoesNotKnowIsTakenAway() throws Exception {
     install(null);
-    String backup = Json.text(shop.progress().orElseThrow());
+    String backup = shop.stored();
     release(2);
     step(1, 10, false);
     shop.rollouts.decide(ROLLED_BACK);
@@ -505,7 +504,7 @@ class CanaryTest extends CanaryFixture {
     shop.promotion = new ApplicationSpec.Promotion("standard", null);
     shop.wake();
     awaitReady();
-    shop.frail = true;
+    shop.crashing = true;
 
     releaseInline(1, web(2, 4), settings("red"));
     assertThat(step(1, 10, false)).isEqualTo(20);
@@ -529,7 +528,7 @@ class CanaryTest extends CanaryFixture {
         .isEqualTo(shop.rollouts.newestName());
     assertThat(replicasOf("web")).isEqualTo(4);
     assertThat(shop.rollouts.names).hasSize(3);
-    assertThat(shop.deaths).hasSizeGreaterThan(20);
+    assertThat(shop.crashes).hasSizeGreaterThan(20);
   }
 
   @Test

@@ -9,12 +9,13 @@ import dev.slipway.model.kinds.application.ApplicationSpec.Source;
 import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.engine.SyncEngine;
-import dev.slipway.reconciler.git.TestRepository;
-import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.source.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;
+import dev.slipway.reconciler.source.git.TestRepository;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.testrun.TestResources;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,7 +82,8 @@ class CorpusTest {
   void syncsUneditedAndASecondSyncWritesNothing(String path, String namespace, int objects) {
     Source source = new Source(new Git(repository.url(), null, path), List.of());
     try (TestApplication application =
-        new TestApplication(namespace, namespace, engine, cluster.access(), source)) {
+        new TestApplication(
+            new TestResources(), namespace, namespace, engine, cluster.access(), source)) {
       application.wake();
       await()
           .atMost(Duration.ofMinutes(3))

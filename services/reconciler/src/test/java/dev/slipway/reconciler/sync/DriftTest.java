@@ -152,11 +152,11 @@ class DriftTest extends SyncFixture {
     TestApplication shop = application("shop", git());
     shop.wake();
     shop.awaitReason("Ready");
-    String backup = shop.stored;
+    String backup = shop.stored();
     repository.write("deploy/b.yaml", "").commit();
     shop.sync();
     shop.until(() -> !exists("b") && shop.status().history().size() == 2);
-    shop.historyOnTheTopic = shop.status().history();
+
     cluster.calls.clear();
 
     shop.restartOn(newEngine(), newer -> backup);

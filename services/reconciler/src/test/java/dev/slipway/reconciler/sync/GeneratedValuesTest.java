@@ -16,7 +16,7 @@ import dev.slipway.model.Action;
 import dev.slipway.model.Json;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
-import dev.slipway.reconciler.source.SourceFollower;
+import dev.slipway.reconciler.render.SourceFollower;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -88,7 +88,8 @@ class GeneratedValuesTest extends ChartFixture {
     assertThat(valueOf("db", "copy")).isEqualTo("password=" + password);
     assertThat(checksum()).isNotEqualTo(checksum);
     assertThat(writesOf(() -> restart(shop))).isEmpty();
-    assertThat(shop.stored + shop.results + shop.report).doesNotContain(password, base64(password));
+    assertThat(shop.stored() + shop.results + shop.report)
+        .doesNotContain(password, base64(password));
   }
 
   @ParameterizedTest
@@ -432,7 +433,7 @@ class GeneratedValuesTest extends ChartFixture {
     shop.sync();
 
     assertThat(List.of(shown, shop.report.toString())).allMatch(text -> text.contains("u:***@db"));
-    assertThat(shown + shop.stored + shop.results + shop.report)
+    assertThat(shown + shop.stored() + shop.results + shop.report)
         .doesNotContain(valueOf("db", "password"), "their-first", "their-second");
   }
 

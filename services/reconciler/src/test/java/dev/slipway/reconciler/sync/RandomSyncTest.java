@@ -97,8 +97,8 @@ class RandomSyncTest extends SyncFixture {
   }
 
   private void giveAway(String name) {
-    cluster.patch(
-        CONFIG_MAP, ns, name, "metadata: {labels: {%s: another}}".formatted(OwnerMark.LABEL));
+    String mark = "labels: {%s: another}, annotations: {slipway.dev/application: other/another}".formatted(OwnerMark.LABEL);
+cluster.patch(CONFIG_MAP, ns, name, "metadata: {" + mark + "}");
     foreign.put(name, cluster.uid(CONFIG_MAP, ns, name));
   }
 

@@ -8,8 +8,8 @@ import dev.slipway.common.controller.Report;
 import dev.slipway.common.queue.Requeue;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationStatus.Synced;
-import dev.slipway.reconciler.state.Renderings;
-import dev.slipway.reconciler.status.Phases;
+import dev.slipway.reconciler.state.RevisionHistory;
+import dev.slipway.reconciler.status.ApplicationPhases;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -126,7 +126,7 @@ class RevisionTest extends SyncFixture {
     base.sync();
     cluster.finishRollout(ns, "web");
     base.awaitReason("Ready");
-    shop.follows = List.of(base);
+    shop.dependsOn = List.of(new ApplicationSpec.Dependency("Application", "base"));
     shop.sync();
 
     repository.write("base/web.yaml", deployment("web").replace("web:1", "web:2"));
@@ -172,7 +172,7 @@ class RevisionTest extends SyncFixture {
     shop.wake();
     assertThat(shop.report.readiness().holds()).isFalse();
     shop.restartOn(newEngine());
-    shop.until(() -> shop.report.phase().equals(Phases.FAILED));
+    shop.until(() -> shop.report.phase().equals(ApplicationPhases.FAILED));
 
     assertThat(shop.report.readiness().message()).contains("gone");
     assertThat(colourOf("a")).isEqualTo("blue");
@@ -181,11 +181,11 @@ class RevisionTest extends SyncFixture {
   @Test
   void theHistoryIsBoundedAndAnInlineSourceCannotGoBack() {
     TestApplication shop = synced(configMap("a"));
-    for (int i = 0; i <= Renderings.HISTORY_LENGTH; i++) {
+    for (int i = 0; i <= RevisionHistory.HISTORY_LENGTH; i++) {
       shop.source = inline(configMap("a").replace("blue", "shade" + i));
       shop.wake();
     }
-    assertThat(shop.status().history()).hasSize(Renderings.HISTORY_LENGTH);
+    assertThat(shop.status().history()).hasSize(RevisionHistory.HISTORY_LENGTH);
     assertThat(shop.status().history().get(0).revision()).isEqualTo(shop.status().revision());
     shop.rollBack(null);
     assertThat(shop.refusal).contains("inline");

@@ -195,7 +195,7 @@ class SharedFieldsTest extends SyncFixture {
   }
 
   private void awaitAutoscalerKnown(TestApplication shop) {
-    shop.until(() -> shop.stored.contains(IgnoredFields.REPLICAS));
+    shop.until(() -> shop.stored().contains(IgnoredFields.REPLICAS));
   }
 
   private void scaleAndRollOut(TestApplication shop, int replicas) {

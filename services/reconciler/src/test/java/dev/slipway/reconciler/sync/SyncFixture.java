@@ -11,12 +11,13 @@ import dev.slipway.model.yaml.Documents;
 import dev.slipway.process.ReadLimits;
 import dev.slipway.reconciler.SharedKubernetes;
 import dev.slipway.reconciler.engine.SyncEngine;
-import dev.slipway.reconciler.git.TestRepository;
-import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.source.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;
+import dev.slipway.reconciler.source.git.TestRepository;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.testrun.TestResources;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -62,6 +63,7 @@ abstract class SyncFixture {
   @TempDir Path folder;
   final String ns = "test-" + TESTS.incrementAndGet();
   TestRepository repository;
+  private final TestResources resources = new TestResources();
   private SyncEngine engine;
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
@@ -117,7 +119,8 @@ abstract class SyncFixture {
   }
 
   TestApplication application(String name, Source source) {
-    TestApplication application = new TestApplication(name, ns, engine, cluster.access(), source);
+    TestApplication application =
+        new TestApplication(resources, name, ns, engine, cluster.access(), source);
     opened.addFirst(application);
     return application;
   }

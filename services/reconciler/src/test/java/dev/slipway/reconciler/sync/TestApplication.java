@@ -1,18 +1,17 @@
 package dev.slipway.reconciler.sync;
 
-import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.slipway.common.controller.Report;
-import dev.slipway.common.controller.ResultRecorder;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.queue.Requeue;
-import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.Action;
-import dev.slipway.model.HeldPlan;
+import dev.slipway.model.CommonReason;
 import dev.slipway.model.Json;
-import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.Metadata;
+import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.kinds.Kinds;
@@ -24,21 +23,18 @@ import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.kinds.application.HealthCheck;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.process.Threads;
-import dev.slipway.reconciler.engine.ApplicationSync;
+import dev.slipway.reconciler.context.RelatedApplications;
+import dev.slipway.reconciler.engine.ApplicationReconciler;
 import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.preview.PreviewContext;
-import dev.slipway.reconciler.run.RunContext;
-import dev.slipway.reconciler.state.Progress;
-import dev.slipway.reconciler.status.Obstacle;
+import dev.slipway.reconciler.state.ApplicationProgress;
+import dev.slipway.testrun.TestResources;
+import dev.slipway.testrun.TestRun;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -51,7 +47,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /** Runs one Application as the chassis would: one run at a time, when woken or due. */
-final class TestApplication implements RunContext, AutoCloseable {
+final class TestApplication implements AutoCloseable {
   /** A result, as a line for each object that was not simply unchanged. */
   record Result(String trigger, int planned, List<String> news, String json, Outcomes outcomes) {
     @Override
@@ -60,58 +56,61 @@ final class TestApplication implements RunContext, AutoCloseable {
     }
   }
 
-  private record Open(ResultRecorder ledger, String trigger) {}
-
-  private static final class Death extends RuntimeException {}
+  /** An Error, so that the run keeps only what it has committed. */
+  private static final class Crash extends Error {}
 
   final List<Result> results = new CopyOnWriteArrayList<>();
-  final Set<String> goneApplications = ConcurrentHashMap.newKeySet();
-  final String uid = UUID.randomUUID().toString();
+  final String uid;
   volatile Source source;
   volatile Sync policy = policy(true, true, Duration.ofMinutes(10));
   volatile ClusterAccess access;
   volatile List<HealthCheck> healthChecks = List.of();
-  volatile Obstacle dependency;
-  volatile List<TestApplication> follows = List.of();
-  volatile Report report = Report.waiting("Pending", "Pending", "", "");
-  volatile List<ApplicationStatus.Synced> historyOnTheTopic = List.of();
-  volatile String stored;
+  volatile List<ApplicationSpec.Dependency> dependsOn = List.of();
+  volatile Report report = Report.waiting("Pending", CommonReason.NOT_OBSERVED.because(""));
   private volatile String lastIntent;
   volatile String refusal;
 
   /** It dies once after each intent is stored, and once before each other change is. */
-  volatile boolean frail;
+  volatile boolean crashing;
 
-  final Set<String> deaths = ConcurrentHashMap.newKeySet();
+  final Set<String> crashes = ConcurrentHashMap.newKeySet();
   volatile String serviceAccount;
   volatile ApplicationSpec.Promotion promotion;
-  final TestRollouts rollouts = new TestRollouts(this::runSoon);
+  final TestRollouts rollouts;
   volatile List<ApplicationSpec.IgnoreDifference> ignoreDifferences = List.of();
-  volatile List<TestApplication> neighbours = List.of();
 
   private final ScheduledExecutorService queue = Executors.newSingleThreadScheduledExecutor();
-  private final String name;
+  private final TestRun<ApplicationSpec, ApplicationStatus, ApplicationProgress> runs;
   private final String namespace;
-  private final List<Open> opened = new ArrayList<>();
-  private final List<Action> actions = new ArrayList<>();
-  private Source numbered;
-  private long generation;
+
   private volatile Throwable fault;
   private SyncEngine engine;
-  private ApplicationSync sync;
+  private ApplicationReconciler sync;
   private Future<?> timer = CompletableFuture.completedFuture(null);
-  private boolean syncRequested;
-  private volatile boolean deleting;
-  private String approved;
-  private ApplicationSpec reportedSpec;
 
   TestApplication(
-      String name, String namespace, SyncEngine engine, ClusterAccess access, Source source) {
-    this.name = name;
+      TestResources resources,
+      String name,
+      String namespace,
+      SyncEngine engine,
+      ClusterAccess access,
+      Source source) {
+
     this.namespace = namespace;
     this.engine = engine;
     this.access = access;
     this.source = source;
+    resources.put(Kinds.APPLICATION, TestResources.metadata("default", name), spec());
+    this.runs =
+        new TestRun<>(resources, Kinds.APPLICATION, ApplicationProgress.class, "default", name);
+    this.uid = runs.stored().metadata().uid();
+    this.rollouts = new TestRollouts(resources, this::runSoon);
+    runs.onWake(this::runSoon);
+    runs.onIntent(
+        json -> {
+          lastIntent = json;
+          crashOnce("after", json);
+        });
   }
 
   static Sync policy(boolean prune, boolean selfHeal, Duration timeout) {
@@ -126,16 +125,12 @@ final class TestApplication implements RunContext, AutoCloseable {
   /** Returns when the result that answers it is there. */
   void sync(String... only) {
     int before = results.size();
-    runAfter(
-        () -> {
-          syncRequested = true;
-          actions.add(new Action("id", Action.Verb.SYNC, null, List.of(only), null, Instant.now()));
-        });
+    act(Action.Verb.SYNC, List.of(only), null);
     until(() -> results.stream().skip(before).anyMatch(result -> result.trigger().equals("sync")));
   }
 
   void askForSync() {
-    runAfter(() -> syncRequested = true);
+    act(Action.Verb.SYNC, List.of(), null);
   }
 
   void rollBack(String target) {
@@ -144,25 +139,45 @@ final class TestApplication implements RunContext, AutoCloseable {
 
   void act(Action.Verb verb, List<String> only, String target) {
     refusal = null;
-    runAfter(
-        () -> {
-          syncRequested = verb == Action.Verb.SYNC || verb == Action.Verb.REGENERATE;
-          actions.add(new Action("id", verb, null, only, target, Instant.now()));
-        });
+    runAfter(() -> runs.ask(new Action("id", verb, null, only, target, Instant.now())));
   }
 
   /** What would happen with this source; with none, on deletion. */
   List<Preview.Change> preview(Source proposed) {
+    Metadata metadata = runs.stored().metadata();
+    ApplicationSpec spec = specWith(proposed == null ? source : proposed);
     return engine.preview(
         new PreviewContext(
-            Kinds.APPLICATION.key("default", name),
-            uid,
-            specWith(proposed == null ? source : proposed),
-            proposed == null,
+            proposed == null ? metadata.markedForDeletion(Instant.now()) : metadata,
+            spec,
             access,
-            progress(),
-            siblings(),
-            this::stillExists));
+            runs.progress(),
+            new RelatedApplications(runs, spec)));
+  }
+
+  /** The progress as the database has it. */
+  String stored() {
+    return runs.committedProgress();
+  }
+
+  /** Makes it wait for an Application of another cluster that never gets Ready. */
+  void dependOnUnready() {
+    runs.resources()
+        .apply(
+            Kinds.APPLICATION,
+            "default",
+            "base",
+            new ApplicationSpec(
+                "other", namespace, source, List.of(), List.of(), policy, List.of(), null, null));
+    dependsOn = List.of(new ApplicationSpec.Dependency("Application", "base"));
+  }
+
+  /** Others take it for deleted while it runs on, as they would one of another Slipway. */
+  void hideFromOthers() {
+    runAfter(
+        () ->
+            runs.resources()
+                .put(Kinds.APPLICATION, runs.stored().metadata().withUid("hidden-" + uid), spec()));
   }
 
   /** Every line of news so far. */
@@ -178,13 +193,13 @@ final class TestApplication implements RunContext, AutoCloseable {
   void approveAnd(Runnable change) {
     runAfter(
         () -> {
-          approved = report.held().digest();
+          runs.approve(report.held());
           change.run();
         });
   }
 
   void delete() {
-    runAfter(() -> deleting = true);
+    runAfter(runs::markForDeletion);
   }
 
   /** Keeps nothing but what was stored. */
@@ -198,7 +213,7 @@ final class TestApplication implements RunContext, AutoCloseable {
           sync.close();
           sync = null;
           engine = next;
-          stored = changeStored.apply(stored);
+          runs.restoreProgress(changeStored.apply(stored()));
         });
   }
 
@@ -237,7 +252,7 @@ final class TestApplication implements RunContext, AutoCloseable {
     Threads.resultOf(
         queue.submit(
             () -> {
-              Optional.ofNullable(sync).ifPresent(ApplicationSync::close);
+              Optional.ofNullable(sync).ifPresent(ApplicationReconciler::close);
               queue.shutdownNow();
             }),
         Duration.ofMinutes(1),
@@ -267,32 +282,21 @@ final class TestApplication implements RunContext, AutoCloseable {
   }
 
   private void run() {
-    String committed = stored;
-    String intentBefore = lastIntent;
     try {
-      if (sync == null) {
-        sync = engine.open(Kinds.APPLICATION.key("default", name), uid, this, this::runSoon);
-      }
-      Report found = deleting ? sync.cleanUp(this) : sync.reconcile(this);
-      if (frail && !stored.equals(committed)) {
-        dieOnce("before");
-      }
-      rollouts.commit();
-      syncRequested = false;
-      actions.clear();
+      runs.edit(spec());
+      Report found = runs.run(this::work);
+      List<Result> published = runs.takeResults().stream().map(TestApplication::describe).toList();
+      rollouts.commit(runs);
+      runs.refusals().forEach(why -> refusal = why);
       report = found;
-      reportedSpec = spec();
-      opened.forEach(this::publish);
-      opened.clear();
+      results.addAll(published);
       timer.cancel(false);
       if (!(found.next() instanceof Requeue.Idle)) {
         long delay = found.next() instanceof Requeue.After after ? after.delay().toMillis() : 300;
         timer = queue.schedule(this::run, delay, TimeUnit.MILLISECONDS);
       }
-    } catch (Death e) {
-      stored = Objects.equals(lastIntent, intentBefore) ? committed : lastIntent;
-      rollouts.dropRequests();
-      opened.clear();
+    } catch (Crash e) {
+      runs.actions().forEach(runs::ask);
       sync.close();
       sync = null;
       runSoon();
@@ -301,25 +305,38 @@ final class TestApplication implements RunContext, AutoCloseable {
     }
   }
 
-  // Without its times, or a state that is reached again would be a new one.
-  private void dieOnce(String when) {
-    if (deaths.add(when + stored.replaceAll("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z", ""))) {
-      throw new Death();
+  private Report work(Run<ApplicationSpec, ApplicationStatus, ApplicationProgress> run) {
+    String before = stored();
+    if (sync == null) {
+      sync = engine.open(run, () -> access);
+    }
+    Report found =
+        run.metadata().deleting()
+            ? sync.cleanUp(run, () -> access)
+            : sync.reconcile(run, () -> access);
+    run.progress()
+        .map(Json::text)
+        .filter(json -> !json.equals(before))
+        .ifPresent(json -> crashOnce("before", json));
+    return found;
+  }
+
+  // Times are left out, or a state that is reached again would count as a new one.
+  private void crashOnce(String when, String progress) {
+    if (crashing && crashes.add(when + progress.replaceAll("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z", ""))) {
+      throw new Crash();
     }
   }
 
-  private void publish(Open open) {
-    Outcomes outcomes = open.ledger().outcomes();
+  private static Result describe(ApplyResult result) {
+    Outcomes outcomes = result.outcomes();
     assertThat(outcomes.overlapping()).isEmpty();
-    assertThat(outcomes.unaccounted(open.ledger().plan())).isEmpty();
     List<String> news =
         outcomes.all().stream()
             .map(outcome -> word(outcome) + " " + outcome.name().replaceFirst(".*/", ""))
             .filter(line -> !line.startsWith("unchanged"))
             .toList();
-    results.add(
-        new Result(
-            open.trigger(), open.ledger().plan().size(), news, Json.text(outcomes), outcomes));
+    return new Result(result.trigger(), outcomes.all().size(), news, Json.text(outcomes), outcomes);
   }
 
   private static String word(Outcome outcome) {
@@ -335,8 +352,7 @@ final class TestApplication implements RunContext, AutoCloseable {
     return "failed";
   }
 
-  @Override
-  public ApplicationSpec spec() {
+  ApplicationSpec spec() {
     return specWith(source);
   }
 
@@ -345,136 +361,11 @@ final class TestApplication implements RunContext, AutoCloseable {
         "test",
         namespace,
         source,
-        List.of(),
+        dependsOn,
         healthChecks,
         policy,
         ignoreDifferences,
         serviceAccount,
         promotion);
-  }
-
-  @Override
-  public long generation() {
-    return generation(source);
-  }
-
-  @Override
-  public List<Action> actions() {
-    return List.copyOf(actions);
-  }
-
-  @Override
-  public void refuse(Action action, String why) {
-    refusal = why;
-  }
-
-  @Override
-  public List<Sibling> siblings() {
-    return neighbours.stream()
-        .filter(other -> !other.equals(this) && !other.deleting)
-        .map(
-            other ->
-                new Sibling(
-                    other.uid,
-                    other.name,
-                    other.generation(),
-                    source.git() != null && other.source.git() != null,
-                    false))
-        .toList();
-  }
-
-  private synchronized long generation(Source now) {
-    if (!now.equals(numbered)) {
-      numbered = now;
-      generation++;
-    }
-    return generation;
-  }
-
-  @Override
-  public List<ApplicationStatus.Synced> reportedHistory() {
-    return historyOnTheTopic;
-  }
-
-  @Override
-  public boolean wasReady() {
-    return report.readiness().holds() && spec().equals(reportedSpec);
-  }
-
-  @Override
-  public boolean syncRequested() {
-    return syncRequested;
-  }
-
-  @Override
-  public ClusterAccess access() {
-    return access;
-  }
-
-  @Override
-  public Optional<Obstacle> unmetDependency() {
-    return Optional.ofNullable(dependency);
-  }
-
-  @Override
-  public List<Upstream> upstream() {
-    return follows.stream()
-        .map(
-            other ->
-                new Upstream(
-                    other.uid,
-                    other.name,
-                    other.status().revision(),
-                    other.report.readiness().holds()))
-        .toList();
-  }
-
-  @Override
-  public boolean stillExists(OwnerMark owner) {
-    return !goneApplications.contains(owner.uid());
-  }
-
-  @Override
-  public TestRollouts rollouts() {
-    return rollouts;
-  }
-
-  @Override
-  public boolean approved(HeldPlan plan) {
-    return plan.digest().equals(approved);
-  }
-
-  @Override
-  public boolean superseded() {
-    return false;
-  }
-
-  @Override
-  public void checkOwnership() {}
-
-  @Override
-  public Optional<Progress> progress() {
-    return Optional.ofNullable(stored).map(json -> Json.read(json, Progress.class));
-  }
-
-  @Override
-  public void noteProgress(Progress progress) {
-    stored = Json.text(progress);
-  }
-
-  @Override
-  public void recordIntent(Progress progress) {
-    noteProgress(progress);
-    lastIntent = stored;
-    if (frail) {
-      dieOnce("after");
-    }
-  }
-
-  @Override
-  public ResultRecorder plan(Collection<ApplyRef> plan, String revision, String trigger) {
-    ResultRecorder ledger = new ResultRecorder(plan);
-    opened.add(new Open(ledger, requireNonNullElse(trigger, "spec")));
-    return ledger;
   }
 }

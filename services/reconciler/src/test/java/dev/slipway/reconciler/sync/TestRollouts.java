@@ -1,27 +1,25 @@
 package dev.slipway.reconciler.sync;
 
+import dev.slipway.common.controller.Report;
+import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
-import dev.slipway.reconciler.canary.model.Attempt;
-import dev.slipway.reconciler.canary.model.Rollouts;
+import dev.slipway.testrun.TestResources;
+import dev.slipway.testrun.TestRun;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Keeps the Rollouts that an Application asks for, and lets a test decide the newest. */
-final class TestRollouts implements Rollouts {
+/** Stores the Rollouts that an Application asks for, and lets a test decide the newest. */
+final class TestRollouts {
   final List<String> names = new CopyOnWriteArrayList<>();
-  volatile boolean acknowledging;
-  private final Map<String, RolloutSpec> specs = new ConcurrentHashMap<>();
-  private final Map<String, RolloutStatus> statuses = new ConcurrentHashMap<>();
-  private final Map<String, RolloutSpec> requests = new LinkedHashMap<>();
+  private final TestResources resources;
   private final Runnable waker;
 
-  TestRollouts(Runnable waker) {
+  TestRollouts(TestResources resources, Runnable waker) {
+    this.resources = resources;
     this.waker = waker;
   }
 
@@ -30,72 +28,57 @@ final class TestRollouts implements Rollouts {
   }
 
   RolloutSpec newest() {
-    return specs.get(newestName());
+    return stored(newestName()).spec();
   }
 
   RolloutSpec number(int index) {
-    return specs.get(names.get(index));
+    return stored(names.get(index)).spec();
   }
 
-  /** Requests leave only with the status of their run. */
-  void commit() {
-    requests.forEach(
-        (name, spec) -> {
-          if (specs.put(name, spec) == null) {
-            names.add(name);
-          }
-        });
-    dropRequests();
-  }
-
-  void dropRequests() {
-    requests.clear();
+  /** Carries out the requests of the last run, as the gateway would. */
+  synchronized void commit(TestRun<?, ?, ?> run) {
+    run.requested()
+        .forEach(
+            child -> {
+              resources.apply(Kinds.ROLLOUT, "default", child.name(), (RolloutSpec) child.spec());
+              if (!names.contains(child.name())) {
+                names.add(child.name());
+              }
+            });
+    run.deletions()
+        .forEach(
+            key -> {
+              names.remove(key.name());
+              resources.remove(key);
+            });
   }
 
   void want(int step, int weight, boolean shadow) {
-    report(new RolloutStatus.Wanted(step, weight, shadow), null);
+    report(new RolloutStatus.Wanted(step, weight, shadow), null, null);
   }
 
   void decide(RolloutStatus.Result result) {
     report(
-        Optional.ofNullable(statuses.get(newestName())).map(RolloutStatus::wanted).orElse(null),
-        new RolloutStatus.Outcome(result, "Decided", "The test says so", Instant.now()));
+        stored(newestName()).details().map(RolloutStatus::wanted).orElse(null),
+        new RolloutStatus.Outcome(result, "Decided", "The test says so", Instant.now()),
+        null);
   }
 
-  @Override
-  public Optional<RolloutStatus> status(Attempt attempt) {
-    return Optional.ofNullable(statuses.get(attempt.names().rollout()));
+  /** Shows that the newest has heard of its canary's end. */
+  void acknowledge() {
+    RolloutStatus last = stored(newestName()).details().orElseThrow();
+    report(last.wanted(), last.outcome(), new CanaryState(null, null, false));
   }
 
-  @Override
-  public boolean exists(String name) {
-    return names.contains(name);
+  private Snapshot<RolloutSpec, RolloutStatus> stored(String name) {
+    return resources.find(Kinds.ROLLOUT, "default", name).orElseThrow();
   }
 
-  @Override
-  public boolean runs(String name) {
-    return exists(name)
-        && Optional.ofNullable(statuses.get(name)).map(RolloutStatus::outcome).isEmpty();
-  }
-
-  @Override
-  public boolean showsCanary(String name) {
-    return exists(name) && !acknowledging;
-  }
-
-  @Override
-  public void request(String name, RolloutSpec spec) {
-    requests.put(name, spec);
-  }
-
-  @Override
-  public void delete(String name) {
-    names.remove(name);
-  }
-
-  private void report(RolloutStatus.Wanted wanted, RolloutStatus.Outcome outcome) {
-    statuses.put(
-        newestName(), new RolloutStatus(List.of(), wanted, null, List.of(), outcome, null));
+  private synchronized void report(
+      RolloutStatus.Wanted wanted, RolloutStatus.Outcome outcome, CanaryState canary) {
+    RolloutStatus status = new RolloutStatus(List.of(), wanted, null, List.of(), outcome, canary);
+    resources.report(
+        Kinds.ROLLOUT, "default", newestName(), Report.ready("Judged", "").withDetails(status));
     waker.run();
   }
 }

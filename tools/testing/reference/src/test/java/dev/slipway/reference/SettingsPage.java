@@ -7,7 +7,7 @@ import dev.slipway.model.Durations;
 import dev.slipway.model.InputLimits;
 import dev.slipway.process.Limit;
 import dev.slipway.process.ReadLimits;
-import dev.slipway.reconciler.manifest.SourceLimits;
+import dev.slipway.reconciler.source.SourceLimits;
 import dev.slipway.testkit.MappedSetting;
 import io.smallrye.config.ConfigMapping;
 import java.lang.reflect.Method;
@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import dev.slipway.model.InputLimits;
 
 /** The services' config mappings and the {@link Limit}s, each with its Javadoc. */
 final class SettingsPage {

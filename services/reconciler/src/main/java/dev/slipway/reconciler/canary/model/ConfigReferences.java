@@ -6,7 +6,7 @@ import dev.slipway.kube.api.ObjectId;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The places where a Pod template names a ConfigMap or a Secret. */
+/** The fields in which a Pod template names a ConfigMap or a Secret. */
 final class ConfigReferences {
   /** A name in a template. */
   record Reference(ObjectId target, ObjectNode holder, String field) {

@@ -1,0 +1,43 @@
+package dev.slipway.reconciler.canary.model;
+
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.reconciler.render.Rendering;
+import org.jspecify.annotations.Nullable;
+
+/** A revision, with all that is needed to render it again after the spec has changed. */
+public record SourceRevision(
+    String id,
+    String sourceKey,
+    ApplicationSpec.Source source,
+    String targetNamespace,
+    @Nullable String digest) {
+  /** The rendering must have been made from this spec. */
+  public static SourceRevision of(Rendering rendering, ApplicationSpec spec) {
+    return new SourceRevision(
+        rendering.revision(),
+        rendering.sourceKey(),
+        spec.source(),
+        spec.targetNamespace(),
+        rendering.digest());
+  }
+
+  /** A later commit that declares the same is the same revision. */
+  public boolean is(Rendering rendering) {
+    return (id.equals(rendering.revision()) || rendering.digest().equals(digest))
+        && sourceKey.equals(rendering.sourceKey());
+  }
+
+  /** The spec as it was for this revision, as far as a rendering depends on it. */
+  public ApplicationSpec in(ApplicationSpec spec) {
+    return new ApplicationSpec(
+        spec.clusterRef(),
+        targetNamespace,
+        source,
+        spec.dependsOn(),
+        spec.healthChecks(),
+        spec.sync(),
+        spec.ignoreDifferences(),
+        spec.serviceAccountName(),
+        spec.promotion());
+  }
+}

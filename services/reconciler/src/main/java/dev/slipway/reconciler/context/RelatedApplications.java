@@ -1,0 +1,79 @@
+package dev.slipway.reconciler.context;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.common.controller.ResourceReader;
+import dev.slipway.kube.fields.OwnerMark;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.application.GitUrls;
+import java.util.List;
+
+/** What a run or a preview reads of the Applications beside its own. */
+public record RelatedApplications(ResourceReader resources, ApplicationSpec spec) {
+  /** Another Application of the same namespace and cluster, which is not being deleted. */
+  public record Sibling(
+      String uid, String name, long generation, boolean sharesRepository, boolean suspended) {}
+
+  /** An Application in {@code dependsOn} that follows the same branch, and its present commit. */
+  public record Upstream(String uid, String name, String revision, boolean ready) {}
+
+  public List<Sibling> siblings() {
+    return resources.inCluster(Kinds.APPLICATION, spec.clusterRef()).stream()
+        .filter(other -> !other.key().equals(resources.key()) && !other.metadata().deleting())
+        .map(
+            other ->
+                new Sibling(
+                    other.metadata().uid(),
+                    other.name(),
+                    other.metadata().generation(),
+                    sharesRepository(other.spec()),
+                    other.status().condition("Suspended").isPresent()))
+        .toList();
+  }
+
+  public List<Upstream> upstream() {
+    return spec.dependsOn().stream()
+        .filter(
+            dependency -> Kinds.named(dependency.kind()).orElseThrow().equals(Kinds.APPLICATION))
+        .flatMap(dependency -> resources.find(Kinds.APPLICATION, dependency.name()).stream())
+        .filter(
+            other ->
+                sharesRepository(other.spec()) && branchOf(other.spec()).equals(branchOf(spec)))
+        .map(
+            other ->
+                new Upstream(
+                    other.metadata().uid(),
+                    other.name(),
+                    other.details().map(ApplicationStatus::revision).orElse(""),
+                    other.ready()))
+        .toList();
+  }
+
+  /** Applications of other namespaces cannot be read from here, so they count as present. */
+  public boolean stillExists(OwnerMark owner) {
+    String prefix = resources.key().namespace() + "/";
+    return !owner.name().startsWith(prefix)
+        || resources
+            .find(Kinds.APPLICATION, owner.name().substring(prefix.length()))
+            .filter(found -> found.metadata().uid().equals(owner.uid()))
+            .isPresent();
+  }
+
+  private boolean sharesRepository(ApplicationSpec other) {
+    ApplicationSpec.Git ours = spec.source().git();
+    ApplicationSpec.Git theirs = other.source().git();
+    return ours != null && theirs != null && repositoryOf(ours).equals(repositoryOf(theirs));
+  }
+
+  private static String branchOf(ApplicationSpec of) {
+    return requireNonNullElse(requireNonNull(of.source().git()).revision(), "HEAD")
+        .replaceFirst("^refs/heads/", "");
+  }
+
+  private static String repositoryOf(ApplicationSpec.Git git) {
+    return GitUrls.repository(git.url()).orElse(git.url());
+  }
+}

@@ -1,0 +1,272 @@
+package dev.slipway.reconciler.preview;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.apply.ObjectDiff;
+import dev.slipway.kube.data.DataGuard;
+import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.kube.watch.ClusterView;
+import dev.slipway.kube.watch.ClusterViews;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.preview.Preview.Change;
+import dev.slipway.model.preview.Preview.Impact;
+import dev.slipway.process.Threads;
+import dev.slipway.reconciler.context.NeighbourRegistry;
+import dev.slipway.reconciler.plan.GeneratedValueMerge;
+import dev.slipway.reconciler.plan.OwnedObject;
+import dev.slipway.reconciler.plan.SyncPlan;
+import dev.slipway.reconciler.plan.SyncPlan.Item;
+import dev.slipway.reconciler.prune.NamespacesAndCrdsInUse;
+import dev.slipway.reconciler.prune.PruneGuard;
+import dev.slipway.reconciler.prune.Pruner;
+import dev.slipway.reconciler.render.ChartInstallState;
+import dev.slipway.reconciler.render.Rendering;
+import dev.slipway.reconciler.render.SourceRenderer;
+import dev.slipway.reconciler.render.manifest.Hook;
+import dev.slipway.reconciler.state.ApplicationProgress;
+import dev.slipway.reconciler.state.HookRun;
+import dev.slipway.reconciler.state.Inventory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells what a full sync, or the deletion, of an Application would do. It only reads and dry-runs.
+ */
+public final class ApplicationPreview {
+  private static final Duration RENDER_LIMIT = Duration.ofMinutes(1);
+
+  private final PreviewContext context;
+  private final Inventory inventory;
+  private final SourceRenderer sources;
+  private final ClusterViews views;
+  private final NeighbourRegistry neighbours;
+
+  public ApplicationPreview(
+      PreviewContext context,
+      SourceRenderer sources,
+      ClusterViews views,
+      NeighbourRegistry neighbours) {
+    this.context = context;
+    this.inventory = new Inventory(context.progress().orElse(ApplicationProgress.NONE));
+    this.sources = sources;
+    this.views = views;
+    this.neighbours = neighbours;
+  }
+
+  public List<Change> run() {
+    if (context.access() instanceof ClusterAccess.Denied denied) {
+      return withoutCluster(denied);
+    }
+    ClusterView view = viewOf((ClusterAccess.Granted) context.access());
+    ObjectPreview objects = new ObjectPreview(context, inventory, view);
+    if (context.metadata().deleting()) {
+      List<Change> changes =
+          new ArrayList<>(removals(objects, Pruner.undeclared(inventory, Set.of()), null));
+      for (Hook.Phase phase : List.of(Hook.Phase.PRE_DELETE, Hook.Phase.POST_DELETE)) {
+        if (inventory.revisions.hasDeleteHooks(phase)) {
+          String detail = "the source's " + phase + " hooks run";
+          changes.add(
+              new Change(ApplyRef.of("Hooks", phase.toString()), Impact.CREATE, detail, null));
+        }
+      }
+      return changes;
+    }
+    Rendering rendering = render();
+    SyncPlan plan = plan(rendering, objects);
+    CanaryPreview canary = new CanaryPreview(context, inventory, rendering, plan);
+    List<Change> changes = new ArrayList<>(hooks(objects, plan, rendering, Hook.Phase.PRE_SYNC));
+    changes.addAll(each(plan.items(), item -> objects.ofDeclared(item, plan)).values());
+    changes.addAll(hooks(objects, plan, rendering, Hook.Phase.POST_SYNC));
+    List<OwnedObject> undeclared =
+        Pruner.undeclared(inventory, plan.ids()).stream()
+            .filter(owned -> !canary.isCanary(owned))
+            .toList();
+    changes.addAll(removals(objects, undeclared, plan));
+    return canary.amend(
+        changes, view, stable -> plan(render(stable.in(context.spec()), stable.id()), objects));
+  }
+
+  private ClusterView viewOf(ClusterAccess.Granted access) {
+    return views.of(access.cluster().toString(), access.client());
+  }
+
+  private SyncPlan plan(Rendering rendering, ObjectPreview objects) {
+    SyncPlan plan =
+        SyncPlan.of(
+            rendering,
+            manifest ->
+                objects
+                    .typeOf(manifest.apiVersion(), manifest.kind())
+                    .map(ResourceType::namespaced));
+    GeneratedValueMerge kept =
+        GeneratedValueMerge.of(
+            plan,
+            rendering.chart(),
+            inventory::find,
+            inventory.revisions.renewed(),
+            objects.client::read,
+            inventory.inherits(rendering));
+    return objects.client.secrets.add(rendering, kept.plan());
+  }
+
+  /** An Application may be in the same request as its cluster, which then does not exist yet. */
+  private List<Change> withoutCluster(ClusterAccess.Denied denied) {
+    if (!inventory.all().isEmpty()) {
+      throw new IllegalStateException(denied.message());
+    }
+    return context.metadata().deleting()
+        ? List.of()
+        : SyncPlan.withoutCluster(render()).items().stream()
+            .map(
+                item ->
+                    new Change(
+                        item.id().ref(),
+                        Impact.CREATE,
+                        "once the cluster can be reached",
+                        ObjectDiff.between(null, item.manifest().tree(), List.of())))
+            .toList();
+  }
+
+  private Rendering render() {
+    Rendering head = render(context.spec(), null);
+    ApplicationProgress.Rollback rollback = inventory.tracker.rollback();
+    return rollback != null && rollback.standsFor(head)
+        ? render(context.spec(), rollback.to())
+        : head;
+  }
+
+  private Rendering render(ApplicationSpec spec, @Nullable String revision) {
+    return Threads.resultOf(
+        sources.render(
+            context.key(), spec, context.access(), inventory.revisions.installation(), revision),
+        RENDER_LIMIT,
+        "the source");
+  }
+
+  private List<Change> hooks(
+      ObjectPreview objects, SyncPlan plan, Rendering rendering, Hook.Phase phase) {
+    boolean sameRevision = inventory.revisions.isOf(rendering);
+    boolean installed =
+        !inventory.revisions.installation().installedAs().equals(ChartInstallState.NOT_YET)
+            || (rendering.chart() != null && rendering.chart().upgrade());
+    Hook.Occasion occasion =
+        sameRevision
+            ? inventory.revisions.occasion()
+            : installed ? Hook.Occasion.UPGRADE : Hook.Occasion.INSTALL;
+    return plan.hooks().stream()
+        .filter(item -> item.isDue(phase, occasion))
+        .filter(
+            item ->
+                !sameRevision
+                    || inventory
+                        .tracker
+                        .hook(item.id(), phase)
+                        .filter(run -> run.state() != HookRun.State.FAILED)
+                        .isEmpty())
+        .flatMap(item -> objects.ofHook(item, phase).stream())
+        .toList();
+  }
+
+  /** {@code plan} is null for a deletion. */
+  private List<Change> removals(
+      ObjectPreview objects, List<OwnedObject> undeclared, @Nullable SyncPlan plan) {
+    List<Change> changes = new ArrayList<>();
+    Map<NeighbourRegistry.Registration, Set<ObjectId>> claims =
+        neighbours.claims(context.related().siblings());
+    NamespacesAndCrdsInUse containers =
+        new NamespacesAndCrdsInUse(plan, context.spec().targetNamespace(), claims.values());
+    Map<OwnedObject, ObjectNode> leaving = new LinkedHashMap<>();
+    each(undeclared, objects::ifStillOurs)
+        .forEach(
+            (owned, live) -> {
+              ObjectId id = owned.id();
+              Optional<NeighbourRegistry.Registration> newOwner =
+                  claims.entrySet().stream()
+                      .filter(claim -> claim.getValue().contains(id))
+                      .map(Map.Entry::getKey)
+                      .findFirst();
+              if (newOwner.isPresent()) {
+                String detail = "it moves to the Application " + newOwner.get().owner.name();
+                changes.add(new Change(id.ref(), Impact.UPDATE, detail, null));
+              } else if (SyncOption.KEEP.isIn(live)) {
+                objects.typeOf(owned).ifPresent(type -> containers.keep(id, type));
+              } else {
+                leaving.put(owned, live);
+              }
+            });
+    leaving.keySet().removeIf(owned -> containers.mustStay(owned.id()));
+    Map<ObjectId, String> dataAtRisk = new HashMap<>();
+    DataGuard data = objects.client.data;
+    leaving.forEach(
+        (owned, live) ->
+            data.lostWith(live, owned.generated())
+                .ifPresent(lost -> dataAtRisk.put(owned.id(), lost)));
+    String hold = hold(List.copyOf(leaving.keySet()), dataAtRisk, plan).orElse(null);
+    Impact impact = hold == null ? Impact.DELETE : Impact.HELD;
+    leaving.forEach(
+        (owned, live) -> {
+          // A diff masks a Secret's values, but not generated values in other kinds.
+          boolean hidden = owned.generated() && !owned.id().isSecret();
+          String diff = hidden ? null : ObjectDiff.between(live, null, List.of());
+          changes.add(new Change(owned.id().ref(), impact, hold, diff));
+        });
+    return changes;
+  }
+
+  private Optional<String> hold(
+      List<OwnedObject> leaving, Map<ObjectId, String> dataAtRisk, @Nullable SyncPlan plan) {
+    ApplicationSpec.Sync policy = context.spec().sync();
+    if (plan != null && !policy.prune()) {
+      return Optional.of("it is no longer declared, and sync.prune is false");
+    }
+    Optional<HeldPlan> held =
+        plan == null
+            ? PruneGuard.onDeletion(leaving, dataAtRisk)
+            : PruneGuard.onPrune(
+                leaving,
+                plan.items().stream().map(this::afterTheSync).toList(),
+                policy.pruneLimit(),
+                dataAtRisk);
+    return held.map(guard -> "its deletion waits for approval. " + guard.summary());
+  }
+
+  private OwnedObject afterTheSync(Item item) {
+    return requireNonNullElse(
+        inventory.find(item.id()), OwnedObject.intended(item, inventory.round().number() + 1));
+  }
+
+  /** Applies a function to the subjects in parallel, and keeps their order. */
+  private <S, A> Map<S, A> each(List<S> subjects, Function<S, Optional<A>> question) {
+    Map<S, A> answers = new ConcurrentHashMap<>();
+    try {
+      views.sideBySide(
+          subjects,
+          subject -> question.apply(subject).ifPresent(answer -> answers.put(subject, answer)));
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof ApiFailure failure ? failure : e;
+    }
+    Map<S, A> ordered = new LinkedHashMap<>();
+    subjects.forEach(
+        subject ->
+            Optional.ofNullable(answers.get(subject))
+                .ifPresent(answer -> ordered.put(subject, answer)));
+    return ordered;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.slipway.reconciler.render;
+
+import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.refs.SourceSecretRef;
+import dev.slipway.process.TaskHandle;
+import dev.slipway.reconciler.source.SourceSecretName;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request to fetch and render an Application's source.
+ *
+ * @param revision null for the one that the spec names
+ * @param since how new a fetch has to be, by {@link System#nanoTime}
+ * @param previous what it got last, which is used again if nothing that it read has changed
+ * @param handle closed when the answer is no longer wanted
+ */
+record RenderRequest(
+    ResourceKey application,
+    ApplicationSpec spec,
+    ClusterAccess access,
+    ChartInstallState installation,
+    @Nullable String revision,
+    long since,
+    @Nullable RenderedSource previous,
+    TaskHandle handle) {
+
+  Optional<RenderedSource> previousFrom(Record inputs) {
+    return Optional.ofNullable(previous).filter(last -> last.inputs().equals(inputs));
+  }
+
+  @Nullable SourceSecretName secret(@Nullable SourceSecretRef ref, String field) {
+    return SourceSecretName.of(application.namespace(), ref, field);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.slipway.reconciler.render;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.process.TaskHandle;
+import dev.slipway.process.Threads;
+import dev.slipway.reconciler.source.SourceException;
+import dev.slipway.reconciler.source.SourceLimits;
+import dev.slipway.reconciler.source.SourceSettings;
+import dev.slipway.reconciler.status.SourceReason;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The sources of all Applications. It is thread-safe. */
+public final class SourceRenderer implements AutoCloseable {
+  private final RemoteSourceRenderer remotes;
+  private final ManagementCluster management;
+  private final SourceLimits limits;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("inline"));
+
+  public SourceRenderer(SourceSettings settings, ManagementCluster management) {
+    this.remotes = new RemoteSourceRenderer(settings, management);
+    this.management = management;
+    this.limits = settings.limits();
+  }
+
+  /**
+   * Starts to follow an Application's source.
+   *
+   * @param check throws a {@link SourceException} for a rendering that must not be used
+   */
+  public SourceFollower follow(
+      ResourceKey application,
+      Supplier<ChartInstallState> installation,
+      Runnable waker,
+      Consumer<Rendering> check) {
+    return new SourceFollower(
+        remotes, application, installation, spec -> inline(application, spec, null), waker, check);
+  }
+
+  /**
+   * Renders a source once, fetching what is needed. It fails with a {@link SourceException}.
+   *
+   * @param access used only for a chart, which is rendered for its cluster's version
+   * @param revision as an earlier {@link Rendering#revision} gave it; null for what the spec names
+   *     at this moment
+   */
+  public CompletableFuture<Rendering> render(
+      ResourceKey application,
+      ApplicationSpec spec,
+      ClusterAccess access,
+      ChartInstallState installation,
+      @Nullable String revision) {
+    if (!spec.source().inline().isEmpty()) {
+      return CompletableFuture.supplyAsync(() -> inline(application, spec, revision), threads);
+    }
+    return remotes
+        .fetch(
+            new RenderRequest(
+                application,
+                spec,
+                access,
+                installation,
+                revision,
+                System.nanoTime(),
+                null,
+                new TaskHandle(application.namespace())))
+        .thenApply(read -> read.orThrow().as(spec, read.revision()));
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    remotes.close();
+  }
+
+  private Rendering inline(
+      ResourceKey application, ApplicationSpec spec, @Nullable String revision) {
+    List<ObjectNode> objects = spec.source().inline();
+    String only = InlineSource.revision(objects);
+    if (revision != null && !revision.equals(only)) {
+      throw new SourceException(
+          SourceReason.REVISION_NOT_FOUND,
+          "An inline source keeps no earlier revision such as " + revision,
+          "Apply the earlier spec again.");
+    }
+    return Rendering.inline(
+        SourceFollower.keyOf(spec),
+        only,
+        spec.targetNamespace(),
+        InlineSource.read(objects, management, application.namespace(), limits));
+  }
+}

@@ -1,0 +1,5 @@
+/** Parses and checks the objects that a source declares. */
+@NullMarked
+package dev.slipway.reconciler.render.manifest;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Decrypts the files that SOPS encrypted, with age keys from a Secret. */
-@NullMarked
-package dev.slipway.reconciler.sops;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package dev.slipway.reconciler.source.git;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.slipway.helm.chart.Login;
+import dev.slipway.model.NetworkAddresses;
+import dev.slipway.pki.Tls;
+import java.net.Proxy;
+import java.net.URL;
+import java.net.http.HttpClient;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import org.eclipse.jgit.transport.CredentialItem;
+import org.eclipse.jgit.transport.TransportHttp;
+import org.eclipse.jgit.transport.URIish;
+import org.eclipse.jgit.transport.UsernamePasswordCredentialsProvider;
+import org.eclipse.jgit.transport.http.HttpConnection;
+import org.eclipse.jgit.transport.http.HttpConnectionFactory;
+
+/** Gives a fetch over HTTP its connections, its password and the authorities that it trusts. */
+final class HttpTransportSetup {
+  private record Server(String host, String authority) {}
+
+  /** An idle client is dropped, since a firewall may have forgotten its connections. */
+  private static final LoadingCache<Server, HttpClient> CLIENTS =
+      Caffeine.newBuilder()
+          .expireAfterAccess(Duration.ofSeconds(90))
+          .build(HttpTransportSetup::newClient);
+
+  private HttpTransportSetup() {}
+
+  static void configure(TransportHttp transport, Login login, FetchMeter meter) {
+    if (!login.username().isEmpty()) {
+      transport.setCredentialsProvider(new ForOneHost(login, transport.getURI()));
+    }
+    HttpClient client = CLIENTS.get(new Server(transport.getURI().getHost(), login.authority()));
+    transport.setHttpConnectionFactory(
+        new HttpConnectionFactory() {
+          @Override
+          public HttpConnection create(URL url) {
+            return new MeteredHttpConnection(client, url, meter);
+          }
+
+          /** The client asks the JVM's proxy selector itself. */
+          @Override
+          public HttpConnection create(URL url, Proxy proxy) {
+            return create(url);
+          }
+        });
+  }
+
+  private static HttpClient newClient(Server server) throws GeneralSecurityException {
+    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+    if (!server.authority().isEmpty()) {
+      SSLContext tls = SSLContext.getInstance("TLS");
+      tls.init(null, new TrustManager[] {Tls.trustManager(server.authority())}, null);
+      client.sslContext(tls);
+    }
+    return client.build();
+  }
+
+  /** A redirect must not lead the password to another host, or out of TLS. */
+  private static final class ForOneHost extends UsernamePasswordCredentialsProvider {
+    private final URIish server;
+
+    ForOneHost(Login account, URIish server) {
+      super(account.username(), account.password());
+      this.server = server;
+    }
+
+    @Override
+    public boolean get(URIish asking, CredentialItem... items) {
+      return server.getHost().equalsIgnoreCase(asking.getHost())
+          && !NetworkAddresses.isClearText(asking.toString())
+          && super.get(asking, items);
+    }
+  }
+}
