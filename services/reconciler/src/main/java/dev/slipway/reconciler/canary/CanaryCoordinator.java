@@ -3,7 +3,6 @@ package dev.slipway.reconciler.canary;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
@@ -201,15 +200,13 @@ public final class CanaryCoordinator {
   /** Updates the Rollouts and adds the canary to the report. Every reconcile ends with this. */
   public Report finish(Run<ApplicationSpec, ?, ?> run, Report sync) {
     attempts.updateRollouts(run);
-    boolean quiet = sync.readiness().holds();
-    Report report =
-        fault()
-            .filter(fault -> quiet)
-            .map(
-                fault ->
-                    Report.waiting(ApplicationPhases.FAILED, fault)
-                        .withDetails(requireNonNull(sync.details())))
-            .orElse(sync);
+    Report report = sync;
+    Obstacle fault = fault().orElse(null);
+    if (fault != null && sync.readiness().holds()) {
+      report =
+          Report.waiting(ApplicationPhases.FAILED, fault)
+              .withDetails(requireNonNull(sync.details()));
+    }
     return new CanaryReports(name, run.spec().clusterRef(), notes()).amend(report);
   }
 
@@ -247,7 +244,12 @@ public final class CanaryCoordinator {
     CanaryManifests manifests = requireNonNull(candidate).manifests();
     List<StableDeployment> workloads =
         manifests.workloads(
-            id -> LiveCanary.scaledByOthers(context, id), id -> liveReplicas(context, id));
+            id -> LiveCanary.scaledByOthers(context, id),
+            id ->
+                context
+                    .read(StableDeployment.TYPE, id)
+                    .map(live -> ReplicaSplit.Pods.of(live).wanted())
+                    .orElse(1));
     CanaryAttempt attempt =
         new CanaryAttempt(
             attempts.names(),
@@ -259,11 +261,6 @@ public final class CanaryCoordinator {
             AttemptProgress.START,
             null);
     attempts.note(notes().withNextNumber().withAttempt(attempt));
-  }
-
-  private static int liveReplicas(SyncContext context, ObjectId deployment) {
-    Optional<ObjectNode> live = context.view.api().find(StableDeployment.TYPE.path(deployment));
-    return live.map(object -> ReplicaSplit.Pods.of(object).wanted()).orElse(1);
   }
 
   private SyncTarget running(
@@ -299,14 +296,9 @@ public final class CanaryCoordinator {
 
   private void applyCanary(
       SyncContext context, CanaryAttempt attempt, SyncTarget target, ResultRecorder result) {
+    String namespace = target.shown().targetNamespace();
     WaveApplier.Findings found =
-        new WaveApplier(
-                context,
-                SyncPlan.of(target.canary()),
-                result,
-                target.shown().targetNamespace(),
-                null)
-            .run();
+        new WaveApplier(context, SyncPlan.of(target.canary()), result, namespace, null).run();
     AttemptProgress progress = attempt.progress();
     if (found.refused()) {
       String why =
@@ -352,13 +344,8 @@ public final class CanaryCoordinator {
         Pruner.undeclared(inventory, plan.ids()).stream()
             .filter(owned -> !attempt.names().made(owned.id()))
             .toList();
-    return new SyncTarget(
-        targets.shown,
-        targets.shown,
-        merged(route, plan.items(), plan.hooks()),
-        undeclared,
-        List.of(),
-        restarting);
+    SyncPlan all = merged(route, plan.items(), plan.hooks());
+    return new SyncTarget(targets.shown, targets.shown, all, undeclared, List.of(), restarting);
   }
 
   /**

@@ -128,9 +128,7 @@ final class CanaryWithdrawal {
     try {
       ObjectNode live =
           context
-              .view
-              .api()
-              .find(type.path(id))
+              .read(type, id)
               .filter(found -> OwnerMark.of(found).is(context.owner))
               .orElse(null);
       if (live == null) {
@@ -147,7 +145,7 @@ final class CanaryWithdrawal {
           id.ref(),
           patch.isPresent() ? Outcome.Change.UPDATED : Outcome.Change.UNCHANGED,
           live.at("/metadata/uid").asText());
-      return patch.isPresent() ? context.view.api().find(type.path(id)) : Optional.of(live);
+      return patch.isPresent() ? context.read(type, id) : Optional.of(live);
     } catch (ApiFailure failure) {
       result.failed(id.ref(), failure.message(), failure.retryable());
       throw failure.reworded(id + ": " + failure.message());

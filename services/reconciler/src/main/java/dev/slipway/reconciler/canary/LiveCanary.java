@@ -228,21 +228,12 @@ final class LiveCanary {
     if (canary.available() >= canary.wanted()) {
       return replicas;
     }
-    return context
-        .view
-        .pods(
-            replicas.workload().id().namespace(), CanaryManifests.CANARY_LABEL, canary.deployment())
-        .stream()
+    String namespace = replicas.workload().id().namespace();
+    return context.view.pods(namespace, CanaryManifests.CANARY_LABEL, canary.deployment()).stream()
         .map(Health::of)
         .filter(health -> health.state() == Health.State.DEGRADED)
         .findFirst()
-        .map(
-            health ->
-                new ReplicaSplit(
-                    replicas.workload(),
-                    replicas.scaledByOthers(),
-                    replicas.stable(),
-                    canary.withCause(health.message())))
+        .map(health -> replicas.withCanary(canary.withCause(health.message())))
         .orElse(replicas);
   }
 
@@ -257,11 +248,6 @@ final class LiveCanary {
   }
 
   private JsonNode read(ResourceType type, ObjectId id) {
-    return context
-        .view
-        .api()
-        .find(type.path(id))
-        .map(JsonNode.class::cast)
-        .orElseGet(Json.mapper()::missingNode);
+    return context.read(type, id).map(JsonNode.class::cast).orElseGet(Json.mapper()::missingNode);
   }
 }

@@ -1,7 +1,6 @@
 package dev.slipway.reconciler.canary;
 
 import dev.slipway.common.controller.Report;
-import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.canary.model.SourceRevision;
@@ -13,6 +12,7 @@ import dev.slipway.reconciler.render.SourceRenderer;
 import dev.slipway.reconciler.source.SourceException;
 import dev.slipway.reconciler.state.ApplicationProgress;
 import dev.slipway.reconciler.state.Inventory;
+import dev.slipway.reconciler.state.RevisionHistory;
 import dev.slipway.reconciler.status.ApplicationPhases;
 import dev.slipway.reconciler.status.CanaryReason;
 import java.util.Optional;
@@ -38,26 +38,21 @@ public final class StableRevision {
    */
   public static Optional<SourceRevision> of(
       Inventory inventory, ApplicationSpec spec, Rendering head) {
+    SourceRevision stored = inventory.tracker.canaries().stable();
+    RevisionHistory revisions = inventory.revisions;
     ApplicationProgress.Round round = inventory.round();
-    return Optional.ofNullable(inventory.tracker.canaries().stable())
-        .or(
-            () ->
-                inventory.revisions.history().stream()
-                    .limit(1)
-                    .filter(
-                        last ->
-                            (inventory.revisions.recorded()
-                                    || last.revision().equals(round.revision()))
-                                && round.sourceKey().equals(head.sourceKey()))
-                    .map(
-                        last ->
-                            new SourceRevision(
-                                round.revision(),
-                                round.sourceKey(),
-                                spec.source(),
-                                spec.targetNamespace(),
-                                inventory.revisions.isOf(head) ? head.digest() : null))
-                    .findFirst());
+    if (stored != null
+        || revisions.history().isEmpty()
+        || !round.sourceKey().equals(head.sourceKey())) {
+      return Optional.ofNullable(stored);
+    }
+    boolean synced =
+        revisions.recorded() || revisions.history().get(0).revision().equals(round.revision());
+    String digest = revisions.isOf(head) ? head.digest() : null;
+    SourceRevision last =
+        new SourceRevision(
+            round.revision(), round.sourceKey(), spec.source(), spec.targetNamespace(), digest);
+    return synced ? Optional.of(last) : Optional.empty();
   }
 
   void keep(SourceRevision stable, Rendering its) {
@@ -75,17 +70,15 @@ public final class StableRevision {
     }
     ChartInstallState current = context.inventory.revisions.installation();
     ChartInstallState kept = new ChartInstallState(current.installedAs(), current.renewal(), false);
-    Obstacle fetching = BackgroundRendering.awaiting("stable revision " + stable.id());
+    ApplicationSpec spec = stable.in(context.run.spec());
+    Report fetching =
+        Report.waiting(
+            ApplicationPhases.SYNCING,
+            BackgroundRendering.awaiting("stable revision " + stable.id()));
     try {
       return rendering
-          .poll(
-              () ->
-                  sources.render(
-                      key, stable.in(context.run.spec()), context.access, kept, stable.id()))
-          .orElseThrow(
-              () ->
-                  new CanaryCoordinator.Blocked(
-                      Report.waiting(ApplicationPhases.SYNCING, fetching)));
+          .poll(() -> sources.render(key, spec, context.access, kept, stable.id()))
+          .orElseThrow(() -> new CanaryCoordinator.Blocked(fetching));
     } catch (SourceException fault) {
       String message =
           "The stable revision " + stable.id() + " cannot be read: " + fault.obstacle().message();

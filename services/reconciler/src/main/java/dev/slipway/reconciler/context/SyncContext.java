@@ -3,6 +3,7 @@ package dev.slipway.reconciler.context;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.api.ApiFailure;
@@ -24,6 +25,7 @@ import dev.slipway.kube.watch.KindWatch;
 import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.kube.watch.Subscriptions;
 import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.reconciler.canary.model.CanaryAttempt;
 import dev.slipway.reconciler.plan.GeneratedValueMerge;
 import dev.slipway.reconciler.plan.PlanCache;
 import dev.slipway.reconciler.plan.SyncPlan;
@@ -105,17 +107,17 @@ public final class SyncContext {
 
   /** The canary's copy, which alone has a revision's new checksums and keys until promotion. */
   private Optional<JsonNode> canaryOf(SyncPlan.Item item, Rendering rendering) {
-    String stamp = Manifest.renderingIn(item.manifest().digest());
-    return Optional.ofNullable(inventory.tracker.canaries().attempt())
-        .filter(attempt -> attempt.revision().is(rendering))
-        .map(
-            attempt ->
-                client.read(new SyncPlan.Item(attempt.names().copyOf(item.id()), item.manifest())))
-        .filter(JsonNode::isObject)
-        .filter(
-            live ->
-                item.id().isSecretOrConfigMap()
-                    || Manifest.renderingIn(OwnerMark.manifestDigest(live)).equals(stamp));
+
+    CanaryAttempt attempt = inventory.tracker.canaries().attempt();
+    if (attempt == null || !attempt.revision().is(rendering)) {
+      return Optional.empty();
+    }
+    JsonNode live =
+        client.read(new SyncPlan.Item(attempt.names().copyOf(item.id()), item.manifest()));
+    boolean current =
+        item.id().isSecretOrConfigMap()
+            || Manifest.sameRendering(item.manifest().digest(), OwnerMark.manifestDigest(live));
+    return Optional.of(live).filter(copy -> current && copy.isObject());
   }
 
   /** For the rest of the run, blocks writes that would replace a lost generated value. */
@@ -142,6 +144,11 @@ public final class SyncContext {
     return kinds.of(manifest.apiVersion(), manifest.kind()) instanceof Subscriptions.Watched kind
         ? Optional.of(kind.watch())
         : Optional.empty();
+  }
+
+  /** Reads an object from the API server, with Slipway's own permissions. */
+  public Optional<ObjectNode> read(ResourceType type, ObjectId id) {
+    return view.api().find(type.path(id));
   }
 
   /** Stores the inventory before a write that a restarted process must know of. */

@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +65,8 @@ final class ApplicationDeletion {
 
   Report run(Supplier<ClusterAccess> cluster) {
     if (inventory.all().isEmpty()
-        && (revisions.history().isEmpty() || !revisions.hasDeleteHooks(Phase.POST_DELETE))) {
+        && (revisions.history().isEmpty()
+            || !revisions.deleteHooks().contains(Phase.POST_DELETE))) {
       return Report.deleted();
     }
     if (run.syncRequested()) {
@@ -103,16 +103,13 @@ final class ApplicationDeletion {
   }
 
   private SyncPlan hooks(SyncContext context) {
-    List<Phase> phases =
-        Stream.of(Phase.PRE_DELETE, Phase.POST_DELETE).filter(revisions::hasDeleteHooks).toList();
+    Set<Phase> phases = revisions.deleteHooks();
+    List<SyncPlan.Item> hooks = phases.isEmpty() ? List.of() : planner.apply(context).hooks();
     return SyncPlan.of(
-        phases.isEmpty()
-            ? List.of()
-            : planner.apply(context).hooks().stream()
-                .filter(
-                    item ->
-                        phases.stream().anyMatch(phase -> item.isDue(phase, revisions.occasion())))
-                .toList());
+        hooks.stream()
+            .filter(
+                item -> phases.stream().anyMatch(phase -> item.isDue(phase, revisions.occasion())))
+            .toList());
   }
 
   private Report remove(SyncContext context, SyncPlan plan, ResultRecorder result) {
@@ -167,7 +164,7 @@ final class ApplicationDeletion {
 
   /** Returns whether the phase is over. */
   private boolean finish(HookRunner hooks, Phase phase) {
-    if (revisions.hasDeleteHooks(phase)) {
+    if (revisions.deleteHooks().contains(phase)) {
       pending = hooks.run(phase, Outcome.Reason.DEPENDENCY_FAILED, null).orElse(null);
     }
     if (pending == null) {

@@ -145,19 +145,14 @@ public final class ApplicationReconciler {
   }
 
   private void askForSync(Run<ApplicationSpec, ?, ?> run) {
-    List<String> only = selectionOf(run.actions());
+    List<String> only = selectionOf(actions(run, Action.Verb.SYNC));
     if (only.isEmpty() || run.spec().promotion() == null) {
       inventory.askForSync();
       inventory.tracker.askOnly(only);
       return;
     }
-    run.actions().stream()
-        .filter(action -> action.verb() == Action.Verb.SYNC)
-        .forEach(
-            action ->
-                run.refuse(
-                    action,
-                    "spec.promotion lets a revision through as a whole; sync without --only"));
+    String why = "spec.promotion lets a revision through as a whole; sync without --only";
+    actions(run, Action.Verb.SYNC).forEach(action -> run.refuse(action, why));
   }
 
   /**
@@ -165,8 +160,7 @@ public final class ApplicationReconciler {
    * for.
    */
   private boolean refusesToRegenerate(Run<?, ?, ?> run) {
-    List<Action> asked =
-        run.actions().stream().filter(action -> action.verb() == Action.Verb.REGENERATE).toList();
+    List<Action> asked = actions(run, Action.Verb.REGENERATE);
     if (asked.isEmpty()) {
       return false;
     }
@@ -176,7 +170,7 @@ public final class ApplicationReconciler {
       return false;
     }
     asked.forEach(action -> run.refuse(action, why));
-    return run.actions().stream().noneMatch(action -> action.verb() == Action.Verb.SYNC);
+    return actions(run, Action.Verb.SYNC).isEmpty();
   }
 
   private Optional<String> whyNotRegenerate() {
@@ -249,12 +243,14 @@ public final class ApplicationReconciler {
   }
 
   /** The {@code --only} keys of all sync requests. A request without any selects everything. */
-  private static List<String> selectionOf(List<Action> actions) {
-    List<Action> syncs =
-        actions.stream().filter(action -> action.verb() == Action.Verb.SYNC).toList();
+  private static List<String> selectionOf(List<Action> syncs) {
     return syncs.stream().anyMatch(sync -> sync.only().isEmpty())
         ? List.of()
         : syncs.stream().flatMap(sync -> sync.only().stream()).distinct().toList();
+  }
+
+  private static List<Action> actions(Run<?, ?, ?> run, Action.Verb verb) {
+    return run.actions().stream().filter(action -> action.verb() == verb).toList();
   }
 
   private Report syncSource(
@@ -308,7 +304,7 @@ public final class ApplicationReconciler {
       result.restNotAttempted(denied.cause(), denied.message());
       return denied
           .report(ApplicationPhases.WAITING)
-          .withDetails(unknown())
+          .withDetails(statusWithoutHealth(null))
           .recheckAfter(ApplicationPhases.RECHECK);
     } catch (SyncContext.Superseded e) {
       result.restNotAttempted(Reason.FILTERED, "a newer spec took over");
@@ -375,14 +371,12 @@ public final class ApplicationReconciler {
     boolean routine =
         sourceStatus.fetching() && context.run.resource().ready() && !inventory.syncAsked();
     boolean current = sourceStatus.obstacle() == null || routine;
+    String revision =
+        upstream.isPresent() && target.heldBecause() == null
+            ? inventory.round().revision()
+            : target.shown().revision();
     return (current ? summary.report() : sourceReport(sourceStatus))
-        .withDetails(
-            summary.status(
-                upstream.isPresent() && target.heldBecause() == null
-                    ? inventory.round().revision()
-                    : target.shown().revision(),
-                current,
-                inventory.revisions.history()));
+        .withDetails(summary.status(revision, current, inventory.revisions.history()));
   }
 
   private Report withoutCluster(
@@ -394,7 +388,7 @@ public final class ApplicationReconciler {
         .restNotAttempted(denied.cause(), denied.message());
     boolean sourceIsBroken = sourceStatus.obstacle() != null && !sourceStatus.fetching();
     return (sourceIsBroken ? sourceReport(sourceStatus) : denied.report(ApplicationPhases.WAITING))
-        .withDetails(unknown());
+        .withDetails(statusWithoutHealth(null));
   }
 
   private static ResultRecorder resultFor(
@@ -415,18 +409,14 @@ public final class ApplicationReconciler {
   }
 
   private ApplicationStatus outOfSync() {
-    return new ApplicationStatus(
-        lastRevision(), SyncState.OUT_OF_SYNC, null, inventory.revisions.history());
+    return statusWithoutHealth(SyncState.OUT_OF_SYNC);
   }
 
-  /** The status while the cluster cannot be reached: sync and health are unknown. */
-  private ApplicationStatus unknown() {
-    return new ApplicationStatus(lastRevision(), null, null, inventory.revisions.history());
-  }
-
-  private @Nullable String lastRevision() {
+  /** {@code sync} is null while the cluster cannot be reached. */
+  private ApplicationStatus statusWithoutHealth(@Nullable SyncState sync) {
     String revision = inventory.round().revision();
-    return revision.isEmpty() ? null : revision;
+    return new ApplicationStatus(
+        revision.isEmpty() ? null : revision, sync, null, inventory.revisions.history());
   }
 
   private static ClusterAccess.Denied denial(Run<ApplicationSpec, ?, ?> run, ApiFailure failure) {

@@ -1,6 +1,7 @@
 package dev.slipway.reconciler.hooks;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.data.WriteLoss;
@@ -56,9 +57,7 @@ final class HookObjects {
     return seen.isPresent() || run.over()
         ? seen
         : context
-            .view
-            .api()
-            .find(watch.type().path(item.id()))
+            .read(watch.type(), item.id())
             .map(object -> LiveObject.of(watch.type(), object))
             .filter(live -> isOf(run, live));
   }
@@ -84,14 +83,10 @@ final class HookObjects {
     }
     context.owner.mark(object, item.id(), run.token());
     boolean strict = !item.manifest().options().contains(SyncOption.NO_VALIDATION);
-    LiveObject live =
-        LiveObject.of(
-            watch.type(),
-            context
-                .api
-                .apply(
-                    watch.type(), item.id(), object, FieldManager.APPLICATION.id(), strict, false)
-                .object());
+    String manager = FieldManager.APPLICATION.id();
+    KubeApi.Applied applied =
+        context.api.apply(watch.type(), item.id(), object, manager, strict, false);
+    LiveObject live = LiveObject.of(watch.type(), applied.object());
     watch.wrote(item.id(), live);
     return new Created(live, replaced ? Outcome.Change.UPDATED : Outcome.Change.CREATED);
   }
@@ -114,7 +109,7 @@ final class HookObjects {
   /** Returns whether the name was taken. */
   private boolean deletePrevious(ResourceType type, Item item) {
     ObjectId id = item.id();
-    ObjectNode old = context.view.api().find(type.path(id)).orElse(null);
+    ObjectNode old = context.read(type, id).orElse(null);
     if (old == null) {
       return false;
     }
@@ -139,7 +134,7 @@ final class HookObjects {
       context.run.checkOwnership();
       context.api.delete(type, id, old.at("/metadata/uid").asText());
     }
-    if (context.view.api().find(type.path(id)).isPresent()) {
+    if (context.read(type, id).isPresent()) {
       throw new CannotStart(
           Reason.DEPENDENCY_FAILED, "the object of its last run is still being deleted");
     }

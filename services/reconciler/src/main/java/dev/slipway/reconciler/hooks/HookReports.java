@@ -1,8 +1,11 @@
 package dev.slipway.reconciler.hooks;
 
+import static dev.slipway.reconciler.status.ApplicationPhases.FAILED;
+import static dev.slipway.reconciler.status.ApplicationPhases.RECHECK;
+import static dev.slipway.reconciler.status.ApplicationPhases.SYNCING;
+
 import dev.slipway.common.controller.Report;
 import dev.slipway.model.Durations;
-import dev.slipway.reconciler.status.ApplicationPhases;
 import dev.slipway.reconciler.status.ApplicationReason;
 import java.time.Duration;
 import java.util.Optional;
@@ -37,29 +40,26 @@ public record HookReports(
       case BLOCKED -> null;
       case HELD ->
           Report.waiting(
-              ApplicationPhases.SYNCING,
+              SYNCING,
               ApplicationReason.WAITING_FOR_HOOK
                   .because(name + " is approved")
                   .withAdvice("Nothing; it runs next."));
       case NOT_STARTED ->
           Report.retrying(
-              ApplicationPhases.FAILED,
-              ApplicationReason.HOOK_NOT_STARTED.because(name + " cannot start" + detail));
+              FAILED, ApplicationReason.HOOK_NOT_STARTED.because(name + " cannot start" + detail));
       case FAILED ->
           Report.waiting(
-              ApplicationPhases.FAILED,
+              FAILED,
               ApplicationReason.HOOK_FAILED.because(name + " failed" + detail, application));
-      case RUNNING ->
-          hook.failed()
-              ? Report.waiting(
-                  ApplicationPhases.FAILED,
-                  ApplicationReason.HOOK_TIMED_OUT.because(
-                      name + " did not finish within " + Durations.format(timeout) + detail))
-              : Report.waiting(
-                      ApplicationPhases.SYNCING,
-                      ApplicationReason.WAITING_FOR_HOOK.because(
-                          name + " has not finished" + detail))
-                  .recheckAfter(hook.timeLeft().plusMillis(1));
+      case RUNNING -> {
+        if (hook.failed()) {
+          String message = name + " did not finish within " + Durations.format(timeout) + detail;
+          yield Report.waiting(FAILED, ApplicationReason.HOOK_TIMED_OUT.because(message));
+        }
+        String message = name + " has not finished" + detail;
+        yield Report.waiting(SYNCING, ApplicationReason.WAITING_FOR_HOOK.because(message))
+            .recheckAfter(hook.timeLeft().plusMillis(1));
+      }
     };
   }
 
@@ -73,8 +73,6 @@ public record HookReports(
             : ApplicationReason.FAILED;
     String message = onFailureHook.describe() + ": " + onFailureHook.detail();
     Report more = report.withCondition("FailureHooks", false, reason.because(message));
-    return onFailureHook.why() == HookRunner.Why.NOT_STARTED
-        ? more.recheckAfter(ApplicationPhases.RECHECK)
-        : more;
+    return onFailureHook.why() == HookRunner.Why.NOT_STARTED ? more.recheckAfter(RECHECK) : more;
   }
 }

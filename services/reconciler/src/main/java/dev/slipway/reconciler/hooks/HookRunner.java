@@ -136,9 +136,7 @@ public final class HookRunner {
         }
         // Check before the intent, which starts the timeout. A deletion has its own approval.
         Optional<WriteLoss> loss =
-            run == null && phase != Phase.PRE_DELETE && phase != Phase.POST_DELETE
-                ? objects.unapprovedLoss(item)
-                : Optional.empty();
+            run == null && !phase.isOfDeletion() ? objects.unapprovedLoss(item) : Optional.empty();
         if (loss.isPresent()) {
           held.put(item.id(), loss.get());
           result.notAttempted(item.id().ref(), Reason.FILTERED, loss.get().asHold());
@@ -194,15 +192,15 @@ public final class HookRunner {
       return tracker.note(run.failed("it was deleted before it had finished"));
     }
     if (hook(item).helm() && !Set.of("Job", "Pod").contains(item.id().kind())) {
-      return tracker.note(run.in(State.SUCCEEDED));
+      return tracker.note(run.withState(State.SUCCEEDED));
     }
     // Argo CD waits for a hook even if it is annotated not to count towards health.
     Health health = item.id().isVolumeClaim() ? context.healthOf(item.id(), live) : live.health();
     return switch (health.state()) {
-      case HEALTHY -> tracker.note(run.in(State.SUCCEEDED));
+      case HEALTHY -> tracker.note(run.withState(State.SUCCEEDED));
       case DEGRADED -> tracker.note(run.failed(live.health().message()));
       case PROGRESSING, SUSPENDED ->
-          run.state() == State.STARTED ? run : tracker.note(run.in(State.STARTED));
+          run.state() == State.STARTED ? run : tracker.note(run.withState(State.STARTED));
     };
   }
 
@@ -220,15 +218,10 @@ public final class HookRunner {
     }
     result.addIfAbsent(Outcome.Applied.of(item.id().ref(), Change.UNCHANGED, live.uid()));
     Instant deadline = run.since().plus(context.run.spec().sync().timeout());
-    return run.over()
-        ? Optional.empty()
-        : Optional.of(
-            new Pending(
-                run.phase(),
-                item.id(),
-                Why.RUNNING,
-                live.health().message(),
-                Duration.between(Instant.now(), deadline)));
+    Duration timeLeft = Duration.between(Instant.now(), deadline);
+    Pending running =
+        new Pending(run.phase(), item.id(), Why.RUNNING, live.health().message(), timeLeft);
+    return run.over() ? Optional.empty() : Optional.of(running);
   }
 
   private void deleteFinished(Item item, HookRun run) {

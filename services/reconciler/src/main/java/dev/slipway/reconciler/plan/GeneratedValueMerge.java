@@ -57,8 +57,8 @@ public record GeneratedValueMerge(SyncPlan plan, List<String> notices) {
                 item.id(), id -> due.test(id) ? MissingNode.getInstance() : reader.apply(item));
     Predicate<Item> fromThisRendering =
         item ->
-            Manifest.renderingIn(OwnerMark.manifestDigest(live.apply(item)))
-                .equals(Manifest.renderingIn(item.manifest().digest()));
+            Manifest.sameRendering(
+                item.manifest().digest(), OwnerMark.manifestDigest(live.apply(item)));
     // If another tool applied an object, only the config that it uses shows whether it changes.
     Predicate<Item> ofUnknownOrigin =
         item -> Manifest.renderingIn(OwnerMark.manifestDigest(live.apply(item))).isEmpty();
@@ -105,23 +105,16 @@ public record GeneratedValueMerge(SyncPlan plan, List<String> notices) {
     Map<Boolean, List<Item>> byGenerated =
         plan.all().stream().collect(partitioningBy(item -> !item.manifest().generated().isEmpty()));
     List<Item> generated = requireNonNull(byGenerated.get(true));
-    List<GeneratedValues.Subject> subjects =
-        generated.stream()
-            .map(
-                item ->
-                    new GeneratedValues.Subject(
-                        item.manifest().tree(),
-                        item.manifest().generated(),
-                        live.apply(item),
-                        field ->
-                            had(
-                                item,
-                                field,
-                                inventory.apply(item.id()),
-                                live.apply(item),
-                                inherited),
-                        !keepsStamps.test(item)))
-            .toList();
+    List<GeneratedValues.Subject> subjects = new ArrayList<>();
+    for (Item item : generated) {
+      Manifest manifest = item.manifest();
+      JsonNode object = live.apply(item);
+      Predicate<GeneratedField> had =
+          field -> had(item, field, inventory.apply(item.id()), object, inherited);
+      subjects.add(
+          new GeneratedValues.Subject(
+              manifest.tree(), manifest.generated(), object, had, !keepsStamps.test(item)));
+    }
     List<GeneratedValues.Findings> findings = GeneratedValues.keep(subjects, chart.derivations());
     List<Item> items = new ArrayList<>(requireNonNull(byGenerated.get(false)));
     for (int index = 0; index < generated.size(); index++) {

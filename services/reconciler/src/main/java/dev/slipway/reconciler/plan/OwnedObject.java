@@ -37,17 +37,9 @@ public record OwnedObject(
 
   public static OwnedObject intended(SyncPlan.Item item, int round) {
     Manifest manifest = item.manifest();
-    return new OwnedObject(
-        item.id(),
-        manifest.apiVersion(),
-        manifest.wave(),
-        round,
-        0,
-        "",
-        "",
-        manifest.holdsGenerated(),
-        List.of(),
-        null);
+    return found(item.id(), manifest.apiVersion(), round)
+        .withWave(manifest.wave())
+        .withGenerated(manifest.holdsGenerated());
   }
 
   public static OwnedObject found(ObjectId id, String apiVersion, int round) {

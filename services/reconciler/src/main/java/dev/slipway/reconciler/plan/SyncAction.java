@@ -6,6 +6,7 @@ import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.reconciler.render.manifest.Manifest;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -34,22 +35,15 @@ public enum SyncAction {
    * @param asked whether a person asked for this round
    * @param stillExists whether an Application that has marked an object is still there
    */
+  @RecordBuilder
   public record Situation(
       OwnerMark owner,
       int round,
       boolean mayApply,
       boolean selfHeal,
       boolean asked,
-      Predicate<OwnerMark> stillExists) {
-    /** For an object that moves a canary's traffic. It never waits, and is always healed. */
-    public Situation immediately() {
-      return new Situation(owner, round, true, true, asked, stillExists);
-    }
-
-    public Situation deferred() {
-      return new Situation(owner, round, false, selfHeal, asked, stillExists);
-    }
-  }
+      Predicate<OwnerMark> stillExists)
+      implements SyncActionSituationBuilder.With {}
 
   /** Decides from memory alone. {@code valuesMatch} is false only for a Secret. */
   public static SyncAction of(

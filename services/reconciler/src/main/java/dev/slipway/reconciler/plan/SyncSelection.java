@@ -10,7 +10,6 @@ import java.util.List;
  * @param keys empty for all objects
  */
 public record SyncSelection(List<String> keys) {
-  public static final SyncSelection ALL = new SyncSelection(List.of());
 
   public boolean partial() {
     return !keys.isEmpty();

@@ -79,12 +79,10 @@ public final class ApplicationPreview {
     if (context.metadata().deleting()) {
       List<Change> changes =
           new ArrayList<>(removals(objects, Pruner.undeclared(inventory, Set.of()), null));
-      for (Hook.Phase phase : List.of(Hook.Phase.PRE_DELETE, Hook.Phase.POST_DELETE)) {
-        if (inventory.revisions.hasDeleteHooks(phase)) {
-          String detail = "the source's " + phase + " hooks run";
-          changes.add(
-              new Change(ApplyRef.of("Hooks", phase.toString()), Impact.CREATE, detail, null));
-        }
+      for (Hook.Phase phase : inventory.revisions.deleteHooks()) {
+        String detail = "the source's " + phase + " hooks run";
+        changes.add(
+            new Change(ApplyRef.of("Hooks", phase.toString()), Impact.CREATE, detail, null));
       }
       return changes;
     }
@@ -134,14 +132,13 @@ public final class ApplicationPreview {
     return context.metadata().deleting()
         ? List.of()
         : SyncPlan.withoutCluster(render()).items().stream()
-            .map(
-                item ->
-                    new Change(
-                        item.id().ref(),
-                        Impact.CREATE,
-                        "once the cluster can be reached",
-                        ObjectDiff.between(null, item.manifest().tree(), List.of())))
+            .map(ApplicationPreview::creation)
             .toList();
+  }
+
+  private static Change creation(Item item) {
+    String diff = ObjectDiff.between(null, item.manifest().tree(), List.of());
+    return new Change(item.id().ref(), Impact.CREATE, "once the cluster can be reached", diff);
   }
 
   private Rendering render() {
@@ -172,16 +169,14 @@ public final class ApplicationPreview {
             : installed ? Hook.Occasion.UPGRADE : Hook.Occasion.INSTALL;
     return plan.hooks().stream()
         .filter(item -> item.isDue(phase, occasion))
-        .filter(
-            item ->
-                !sameRevision
-                    || inventory
-                        .tracker
-                        .hook(item.id(), phase)
-                        .filter(run -> run.state() != HookRun.State.FAILED)
-                        .isEmpty())
+        .filter(item -> !sameRevision || !hasRun(item, phase))
         .flatMap(item -> objects.ofHook(item, phase).stream())
         .toList();
+  }
+
+  private boolean hasRun(Item hook, Hook.Phase phase) {
+    Optional<HookRun> run = inventory.tracker.hook(hook.id(), phase);
+    return run.isPresent() && run.get().state() != HookRun.State.FAILED;
   }
 
   /** {@code plan} is null for a deletion. */

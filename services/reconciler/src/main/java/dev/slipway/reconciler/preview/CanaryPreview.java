@@ -135,18 +135,15 @@ final class CanaryPreview {
             .filter(ref -> !ahead.contains(ref))
             .collect(toSet());
     return changes.stream()
-        .map(
-            change ->
-                waiting.contains(change.ref())
-                        && change.impact() != Impact.FAIL
-                        && change.impact() != Impact.HELD
-                    ? new Change(
-                        change.ref(),
-                        Impact.HELD,
-                        why + " (" + change.impact().wireName() + ")",
-                        change.diff())
-                    : change)
+        .map(each -> waiting.contains(each.ref()) ? held(each, why) : each)
         .toList();
+  }
+
+  private static Change held(Change change, String why) {
+    String detail = why + " (" + change.impact().wireName() + ")";
+    return change.impact() == Impact.FAIL || change.impact() == Impact.HELD
+        ? change
+        : new Change(change.ref(), Impact.HELD, detail, change.diff());
   }
 
   private boolean movesTraffic(ObjectId id) {

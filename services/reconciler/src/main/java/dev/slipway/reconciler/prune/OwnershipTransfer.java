@@ -12,7 +12,7 @@ import dev.slipway.reconciler.context.NeighbourRegistry;
 import dev.slipway.reconciler.context.RelatedApplications;
 import dev.slipway.reconciler.context.SyncContext;
 import dev.slipway.reconciler.plan.OwnedObject;
-import dev.slipway.reconciler.render.manifest.Hook;
+import dev.slipway.reconciler.state.RevisionHistory;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -90,8 +90,8 @@ public final class OwnershipTransfer {
                     });
                 // A chart's uninstall hooks would tear down what the new owner now uses.
                 if (!byCommit) {
-                  context.inventory.revisions.dropDeleteHooks(Hook.Phase.PRE_DELETE);
-                  context.inventory.revisions.dropDeleteHooks(Hook.Phase.POST_DELETE);
+                  RevisionHistory revisions = context.inventory.revisions;
+                  revisions.deleteHooks().forEach(revisions::dropDeleteHooks);
                 }
                 newOwner.wake();
               }
@@ -100,7 +100,7 @@ public final class OwnershipTransfer {
   }
 
   private void removeLabel(ObjectId id, KindWatch watch, OwnerMark newOwner) {
-    ObjectNode live = context.view.api().find(watch.type().path(id)).orElse(null);
+    ObjectNode live = context.read(watch.type(), id).orElse(null);
     if (live != null && OwnerMark.of(live).is(context.owner)) {
       ObjectNode patch = Json.object();
       ObjectNode metadata = patch.putObject("metadata");

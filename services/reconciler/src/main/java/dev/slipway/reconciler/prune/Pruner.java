@@ -291,7 +291,7 @@ public final class Pruner {
     boolean deleted =
         deleting || context.api.delete(target.type(), id, live.at("/metadata/uid").asText());
     boolean slow = LiveObject.of(target.type(), live).finalized() || id.isFoundation();
-    if (last || !slow || (!deleting && context.view.api().find(target.type().path(id)).isEmpty())) {
+    if (last || !slow || (!deleting && context.read(target.type(), id).isEmpty())) {
       gone(id, deleted);
       return;
     }
@@ -308,7 +308,7 @@ public final class Pruner {
    */
   private Optional<ObjectNode> readIfOurs(Target target) {
     ObjectId id = target.owned().id();
-    Optional<ObjectNode> live = context.view.api().find(target.type().path(id));
+    Optional<ObjectNode> live = context.read(target.type(), id);
     if (live.isEmpty()) {
       gone(id, false);
     } else if (!OwnerMark.of(live.get()).is(context.owner)) {

@@ -40,14 +40,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Fetches and renders git and chart sources, in the background. */
 final class RemoteSourceRenderer implements AutoCloseable {
-  /** Is told which server is being waited for, and null once only the rendering is left. */
-  interface ServerListener {
-    void on(@Nullable String server);
-  }
 
   private record Folder(GitRepository repository, String commit, String path) {
     <T> T read(BiFunction<CommitTree, CommitTree.Entry, T> reading) {
@@ -96,13 +91,8 @@ final class RemoteSourceRenderer implements AutoCloseable {
 
   /** The future does not fail. */
   CompletableFuture<RenderResult> fetch(RenderRequest request) {
-    return fetch(request, server -> {});
-  }
-
-  CompletableFuture<RenderResult> fetch(RenderRequest request, ServerListener listener) {
-    Git git = request.spec().source().git();
     try {
-      return (git != null ? readGit(request, git, listener) : readChart(request, listener))
+      return (request.spec().source().git() != null ? readGit(request) : readChart(request))
           .exceptionally(failure -> failed(System.nanoTime(), failure));
     } catch (RuntimeException e) {
       return CompletableFuture.completedFuture(failed(System.nanoTime(), e));
@@ -111,10 +101,9 @@ final class RemoteSourceRenderer implements AutoCloseable {
 
   /** Whether the requested revision can be rendered without a fetch. */
   boolean isCached(RenderRequest request) {
-    Git git = request.spec().source().git();
-    return git == null
+    return request.spec().source().git() == null
         ? charts.isCached(chartOf(request))
-        : request.revision() != null && repositoryOf(request, git).has(request.revision());
+        : request.revision() != null && repositoryOf(request).has(request.revision());
   }
 
   @Override
@@ -126,54 +115,46 @@ final class RemoteSourceRenderer implements AutoCloseable {
     repositories.close();
   }
 
-  private CompletableFuture<RenderResult> readGit(
-      RenderRequest request, Git git, ServerListener listener) {
-    GitRepository repository = repositoryOf(request, git);
+  private CompletableFuture<RenderResult> readGit(RenderRequest request) {
+    Git git = request.git();
+    GitRepository repository = repositoryOf(request);
     String asked = request.revision();
     if (asked != null && repository.has(asked)) {
-      return readCommit(request, git, repository, request.since(), () -> asked, listener);
+      return readCommit(request, repository, request.since(), () -> asked);
     }
     String revision = asked == null ? git.revision() : asked;
-    listener.on(git.url());
+    request.awaiting().accept(git.url());
     return repository
         .fetchSince(request.since(), request.handle())
-        .thenApply(fetch -> announce(fetch, listener))
+        .thenApply(fetch -> announce(fetch, request))
         .thenCompose(
             fetch ->
                 readCommit(
                     request,
-                    git,
                     repository,
                     fetch.startedAt(),
-                    () -> repository.resolve(fetch.orThrow(), revision),
-                    listener));
+                    () -> repository.resolve(fetch.orThrow(), revision)));
   }
 
   private CompletableFuture<RenderResult> readCommit(
-      RenderRequest request,
-      Git git,
-      GitRepository repository,
-      long fetchedAt,
-      Supplier<String> commit,
-      ServerListener listener) {
+      RenderRequest request, GitRepository repository, long fetchedAt, Supplier<String> commit) {
     Executor threads = readers.of(request.handle().namespace());
     return CompletableFuture.supplyAsync(
-            () -> new Folder(repository, commit.get(), git.path()), threads)
+            () -> new Folder(repository, commit.get(), request.git().path()), threads)
         .thenComposeAsync(
             folder ->
-                render(request, git, folder, listener)
+                render(request, folder)
                     .thenCompose(render -> after(fetchedAt, folder.commit(), render)),
             threads)
         .exceptionally(failure -> failed(fetchedAt, failure));
   }
 
-  private CompletableFuture<RenderCache.Render> render(
-      RenderRequest request, Git git, Folder folder, ServerListener listener) {
+  private CompletableFuture<RenderCache.Render> render(RenderRequest request, Folder folder) {
+    Git git = request.git();
     SourceLayout layout =
         folder.read((tree, top) -> SourceLayout.of(tree, top, git.chart() != null));
     if (layout == SourceLayout.CHART) {
-      return CompletableFuture.supplyAsync(
-          () -> renderChart(request, git, folder, listener), callers);
+      return CompletableFuture.supplyAsync(() -> renderChart(request, folder), callers);
     }
     if (git.chart() != null) {
       throw new SourceException(
@@ -217,9 +198,9 @@ final class RemoteSourceRenderer implements AutoCloseable {
                 }));
   }
 
-  private RenderCache.Render renderChart(
-      RenderRequest request, Git git, Folder folder, ServerListener listener) {
-    Chart chart = requireNonNullElse(git.chart(), new Chart(null, List.of(), Json.object()));
+  private RenderCache.Render renderChart(RenderRequest request, Folder folder) {
+    Chart chart =
+        requireNonNullElse(request.git().chart(), new Chart(null, List.of(), Json.object()));
     ApplicationChart render =
         new ApplicationChart(
             request,
@@ -229,7 +210,7 @@ final class RemoteSourceRenderer implements AutoCloseable {
             chart.values());
     return unlessUnchanged(
         render.unchanged(folder::matches),
-        () -> new GitChartRender(request, folder, chart, render, listener).with(Map.of()));
+        () -> new GitChartRender(request, folder, chart, render).with(Map.of()));
   }
 
   /** Renders a chart in git. It gives its thread back while dependencies are fetched. */
@@ -238,19 +219,12 @@ final class RemoteSourceRenderer implements AutoCloseable {
     private final Folder folder;
     private final Chart chart;
     private final ApplicationChart render;
-    private final ServerListener listener;
 
-    GitChartRender(
-        RenderRequest request,
-        Folder folder,
-        Chart chart,
-        ApplicationChart render,
-        ServerListener listener) {
+    GitChartRender(RenderRequest request, Folder folder, Chart chart, ApplicationChart render) {
       this.request = request;
       this.folder = folder;
       this.chart = chart;
       this.render = render;
-      this.listener = listener;
     }
 
     CompletableFuture<RenderedSource> with(Map<ChartRef, Archive> dependencies) {
@@ -272,9 +246,11 @@ final class RemoteSourceRenderer implements AutoCloseable {
     }
 
     private CompletableFuture<Map<ChartRef, Archive>> fetch(Set<ChartRef> missing) {
-      listener.on(
-          Excerpts.list(
-              missing.stream().map(ChartRef::repository).distinct().sorted().toList(), 3));
+      request
+          .awaiting()
+          .accept(
+              Excerpts.list(
+                  missing.stream().map(ChartRef::repository).distinct().sorted().toList(), 3));
       Map<ChartRef, Archive> archives = new ConcurrentHashMap<>();
       long now = System.nanoTime();
       return CompletableFuture.allOf(
@@ -285,17 +261,16 @@ final class RemoteSourceRenderer implements AutoCloseable {
                               .fetchSince(wanted, now, request.handle())
                               .thenAccept(fetch -> archives.put(wanted, fetch.orThrow())))
                   .toArray(CompletableFuture<?>[]::new))
-          .thenRun(() -> listener.on(null))
+          .thenRun(() -> request.awaiting().accept(null))
           .thenApply(unused -> archives);
     }
   }
 
-  private CompletableFuture<RenderResult> readChart(
-      RenderRequest request, ServerListener listener) {
-    listener.on(chartOf(request).repository());
+  private CompletableFuture<RenderResult> readChart(RenderRequest request) {
+    request.awaiting().accept(chartOf(request).repository());
     return charts
         .fetchSince(chartOf(request), request.since(), request.handle())
-        .thenApply(fetch -> announce(fetch, listener))
+        .thenApply(fetch -> announce(fetch, request))
         .thenCompose(
             fetch ->
                 CompletableFuture.supplyAsync(
@@ -336,9 +311,9 @@ final class RemoteSourceRenderer implements AutoCloseable {
                     fetchedAt, revision, render, failure == null ? null : faultOf(failure)));
   }
 
-  private static <T> FetchResult<T> announce(FetchResult<T> fetch, ServerListener listener) {
+  private static <T> FetchResult<T> announce(FetchResult<T> fetch, RenderRequest request) {
     if (fetch.fault() == null) {
-      listener.on(null);
+      request.awaiting().accept(null);
     }
     return fetch;
   }
@@ -351,7 +326,8 @@ final class RemoteSourceRenderer implements AutoCloseable {
     return RenderResult.faultOf(failure, programs.limits());
   }
 
-  private GitRepository repositoryOf(RenderRequest request, Git git) {
+  private GitRepository repositoryOf(RenderRequest request) {
+    Git git = request.git();
     return repositories.open(
         git.url(), request.secret(git.secretRef(), "spec.source.git.secretRef"));
   }

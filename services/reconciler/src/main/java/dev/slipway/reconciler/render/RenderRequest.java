@@ -1,5 +1,7 @@
 package dev.slipway.reconciler.render;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.application.ApplicationSpec;
@@ -7,6 +9,7 @@ import dev.slipway.model.kinds.refs.SourceSecretRef;
 import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.source.SourceSecretName;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param since how new a fetch has to be, by {@link System#nanoTime}
  * @param previous what it got last, which is used again if nothing that it read has changed
  * @param handle closed when the answer is no longer wanted
+ * @param awaiting is told which server is being waited for, and null once only the rendering is
+ *     left
  */
 record RenderRequest(
     ResourceKey application,
@@ -25,7 +30,12 @@ record RenderRequest(
     @Nullable String revision,
     long since,
     @Nullable RenderedSource previous,
-    TaskHandle handle) {
+    TaskHandle handle,
+    Consumer<@Nullable String> awaiting) {
+
+  ApplicationSpec.Git git() {
+    return requireNonNull(spec.source().git());
+  }
 
   Optional<RenderedSource> previousFrom(Record inputs) {
     return Optional.ofNullable(previous).filter(last -> last.inputs().equals(inputs));

@@ -49,6 +49,12 @@ public record Rendering(
     return new Rendering(sourceKey, revision, targetNamespace, manifests, digest, null);
   }
 
+  /** Whether this is a stored revision, or a later commit that declares the same objects. */
+  public boolean is(String otherRevision, @Nullable String otherDigest, String otherSourceKey) {
+    return (revision.equals(otherRevision) || digest.equals(otherDigest))
+        && sourceKey.equals(otherSourceKey);
+  }
+
   /** Whether the two can share a plan. A chart's generated values do not count. */
   public boolean declaresTheSameAs(Rendering other) {
     return digest.equals(other.digest)

@@ -107,7 +107,8 @@ public final class SourceFollower {
                 revision,
                 System.nanoTime(),
                 null,
-                handle);
+                handle,
+                server -> {});
         if (remotes.isCached(request)) {
           // A chart may yet need a dependency, whose server must not keep the run from reporting.
           RenderResult late =
@@ -205,16 +206,25 @@ public final class SourceFollower {
     if (pending == null || pending.isDone()) {
       unansweredSince = System.nanoTime();
     }
+    Consumer<@Nullable String> awaiting =
+        waitsFor -> {
+          server.set(waitsFor);
+          if (waitsFor == null) {
+            answer.complete(true);
+          }
+        };
     pending =
         remotes.fetch(
             new RenderRequest(
-                application, spec, now, installation.get(), null, since, rendered, handle),
-            waitsFor -> {
-              server.set(waitsFor);
-              if (waitsFor == null) {
-                answer.complete(true);
-              }
-            });
+                application,
+                spec,
+                now,
+                installation.get(),
+                null,
+                since,
+                rendered,
+                handle,
+                awaiting));
     var unused = pending.thenRun(waker);
     if (!lastIsCurrent) {
       CompletableFuture<RenderResult> fetch = pending;

@@ -62,18 +62,12 @@ public final class SourceRenderer implements AutoCloseable {
     if (!spec.source().inline().isEmpty()) {
       return CompletableFuture.supplyAsync(() -> inline(application, spec, revision), threads);
     }
-    return remotes
-        .fetch(
-            new RenderRequest(
-                application,
-                spec,
-                access,
-                installation,
-                revision,
-                System.nanoTime(),
-                null,
-                new TaskHandle(application.namespace())))
-        .thenApply(read -> read.orThrow().as(spec, read.revision()));
+    TaskHandle handle = new TaskHandle(application.namespace());
+    long now = System.nanoTime();
+    RenderRequest request =
+        new RenderRequest(
+            application, spec, access, installation, revision, now, null, handle, server -> {});
+    return remotes.fetch(request).thenApply(read -> read.orThrow().as(spec, read.revision()));
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.reconciler.canary.model.CanaryProgress;
 import dev.slipway.reconciler.plan.OwnedObject;
 import dev.slipway.reconciler.render.Rendering;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,7 @@ public record ApplicationProgress(
    * @param notices warnings about generated values that may not match each other
    * @param approved the deletions and replacements that were approved, and are under way
    */
+  @RecordBuilder
   public record Notes(
       String trigger,
       List<String> onlyAsked,
@@ -61,7 +63,8 @@ public record ApplicationProgress(
       @Nullable StoredRendering rendering,
       @Nullable Renewal renewal,
       List<String> notices,
-      List<String> approved) {
+      List<String> approved)
+      implements ApplicationProgressNotesBuilder.With {
     public static final Notes NONE =
         new Notes(
             "spec", List.of(), List.of(), List.of(), false, List.of(), List.of(), List.of(), null,
@@ -73,7 +76,9 @@ public record ApplicationProgress(
    *
    * @param done the objects that have their new values
    */
-  public record Renewal(String id, boolean underWay, List<ObjectId> done) {}
+  @RecordBuilder
+  public record Renewal(String id, boolean underWay, List<ObjectId> done)
+      implements ApplicationProgressRenewalBuilder.With {}
 
   /** Fields of an object that keep their live value. */
   public record Ignored(ObjectId id, List<String> pointers) {}
@@ -84,8 +89,7 @@ public record ApplicationProgress(
    */
   public record Rollback(String to, String from, String sourceKey, @Nullable String fromDigest) {
     public boolean standsFor(Rendering head) {
-      return (head.revision().equals(from) || head.digest().equals(fromDigest))
-          && head.sourceKey().equals(sourceKey);
+      return head.is(from, fromDigest, sourceKey);
     }
   }
 }

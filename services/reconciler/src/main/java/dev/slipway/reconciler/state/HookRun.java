@@ -2,6 +2,7 @@ package dev.slipway.reconciler.state;
 
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.reconciler.render.manifest.Hook;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 
 /**
@@ -11,8 +12,10 @@ import java.time.Instant;
  *     restart
  * @param failure why it failed
  */
+@RecordBuilder
 public record HookRun(
-    ObjectId id, Hook.Phase phase, String token, Instant since, State state, String failure) {
+    ObjectId id, Hook.Phase phase, String token, Instant since, State state, String failure)
+    implements HookRunBuilder.With {
   /** The state of a run. */
   public enum State {
     /** Recorded before the object is created, so the object may not exist. */
@@ -22,12 +25,8 @@ public record HookRun(
     FAILED
   }
 
-  public HookRun in(State next) {
-    return new HookRun(id, phase, token, since, next, failure);
-  }
-
   public HookRun failed(String why) {
-    return new HookRun(id, phase, token, since, State.FAILED, why);
+    return withState(State.FAILED).withFailure(why);
   }
 
   public boolean over() {

@@ -235,6 +235,7 @@ public final class Inventory {
   }
 
   private synchronized ApplicationProgress snapshot() {
-    return new ApplicationProgress(round, syncAsked, waiting, all(), tracker.snapshot(revisions));
+    return new ApplicationProgress(
+        round, syncAsked, waiting, all(), revisions.writeTo(tracker.snapshot()));
   }
 }

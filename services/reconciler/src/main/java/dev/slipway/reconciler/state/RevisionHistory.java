@@ -1,7 +1,5 @@
 package dev.slipway.reconciler.state;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.reconciler.plan.SyncPlan;
@@ -14,6 +12,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -120,10 +120,7 @@ public final class RevisionHistory {
         && !item.manifest().generated().isEmpty()
         && !renewal.done().contains(item.id())) {
       renewal =
-          new ApplicationProgress.Renewal(
-              renewal.id(),
-              true,
-              Stream.concat(renewal.done().stream(), Stream.of(item.id())).toList());
+          renewal.withDone(Stream.concat(renewal.done().stream(), Stream.of(item.id())).toList());
     }
   }
 
@@ -142,16 +139,16 @@ public final class RevisionHistory {
         Stream.concat(notices.stream(), more.stream()).distinct().limit(HISTORY_LENGTH).toList();
   }
 
-  public synchronized boolean hasDeleteHooks(Hook.Phase phase) {
-    return rendering != null && rendering.deleteHooks().contains(phase);
+  /** The deletion phases whose hooks have yet to run. */
+  public synchronized Set<Hook.Phase> deleteHooks() {
+    return rendering == null ? Set.of() : new TreeSet<>(rendering.deleteHooks());
   }
 
   /** Marks a phase's hooks as done: they have run, or must not run. */
   public synchronized void dropDeleteHooks(Hook.Phase phase) {
-    if (rendering != null && hasDeleteHooks(phase)) {
-      rendering =
-          rendering.withDeleteHooks(
-              rendering.deleteHooks().stream().filter(other -> other != phase).collect(toSet()));
+    Set<Hook.Phase> left = deleteHooks();
+    if (rendering != null && left.remove(phase)) {
+      rendering = rendering.withDeleteHooks(left);
     }
   }
 
@@ -177,7 +174,7 @@ public final class RevisionHistory {
       history = Stream.concat(Stream.of(entry), history.stream()).limit(HISTORY_LENGTH).toList();
     }
     if (renewal != null && regenerates()) {
-      renewal = new ApplicationProgress.Renewal(renewal.id(), false, renewal.done());
+      renewal = renewal.withUnderWay(false);
     }
     rendering = rendering.delivered();
   }
@@ -201,7 +198,11 @@ public final class RevisionHistory {
     return rendering;
   }
 
-  synchronized ApplicationProgress.@Nullable Renewal renewal() {
-    return renewal;
+  synchronized ApplicationProgress.Notes writeTo(ApplicationProgress.Notes notes) {
+    return notes
+        .withRendering(rendering)
+        .withHistory(history)
+        .withRenewal(renewal)
+        .withNotices(notices);
   }
 }

@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.slipway.reconciler.render.ChartInstallState;
 import dev.slipway.reconciler.render.Rendering;
 import dev.slipway.reconciler.render.manifest.Hook;
+import dev.slipway.reconciler.render.manifest.Manifest;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * What is stored of the rendering that is being synced.
@@ -39,12 +40,11 @@ public record StoredRendering(
   }
 
   static Set<Hook.Phase> deleteHooksOf(Rendering rendering) {
-    return Stream.of(Hook.Phase.PRE_DELETE, Hook.Phase.POST_DELETE)
-        .filter(
-            phase ->
-                rendering.manifests().stream()
-                    .anyMatch(
-                        each -> each.hook() != null && each.hook().occasions().containsKey(phase)))
+    return rendering.manifests().stream()
+        .map(Manifest::hook)
+        .filter(Objects::nonNull)
+        .flatMap(hook -> hook.occasions().keySet().stream())
+        .filter(Hook.Phase::isOfDeletion)
         .collect(toSet());
   }
 

@@ -20,44 +20,28 @@ import org.jspecify.annotations.Nullable;
 /** Tracks a sync's requests, approvals, hook runs, rollback and canary. */
 public final class SyncTracker {
 
-  private String trigger;
-  private List<String> onlyAsked;
-  private SyncSelection selection;
-  private List<String> unknown;
-  private boolean completed;
   private final List<HookRun> hooks;
   private final Map<ObjectId, List<String>> ignored = new LinkedHashMap<>();
-
-  private ApplicationProgress.@Nullable Rollback rollback;
-  private CanaryProgress canaries;
-
   private final Set<String> approved;
+  private ApplicationProgress.Notes notes;
 
-  SyncTracker(ApplicationProgress.Notes notes) {
-    trigger = notes.trigger();
-    onlyAsked = notes.onlyAsked();
-    selection = new SyncSelection(notes.only());
-    unknown = notes.unknown();
-    completed = notes.completed();
-    hooks = new ArrayList<>(notes.hooks());
-    notes.ignored().forEach(entry -> ignored.put(entry.id(), entry.pointers()));
-
-    rollback = notes.rollback();
-    canaries = requireNonNullElse(notes.canaries(), CanaryProgress.NONE);
-
-    approved = new TreeSet<>(notes.approved());
+  SyncTracker(ApplicationProgress.Notes stored) {
+    notes = stored;
+    hooks = new ArrayList<>(stored.hooks());
+    stored.ignored().forEach(entry -> ignored.put(entry.id(), entry.pointers()));
+    approved = new TreeSet<>(stored.approved());
   }
 
   /** Sets the selection of the next round. No keys mean every object. */
   public synchronized void askOnly(List<String> keys) {
-    onlyAsked = keys;
+    notes = notes.withOnlyAsked(keys);
   }
 
   /** Hook runs and approvals count for one rendering only. */
   synchronized void beginRendering() {
     hooks.clear();
     approved.clear();
-    completed = false;
+    notes = notes.withCompleted(false);
   }
 
   /**
@@ -91,27 +75,25 @@ public final class SyncTracker {
 
   synchronized void beginRound(String cause) {
     retryHooks();
-    trigger = cause;
-    selection = new SyncSelection(onlyAsked);
-    onlyAsked = List.of();
+    notes = notes.withTrigger(cause).withOnly(notes.onlyAsked()).withOnlyAsked(List.of());
   }
 
   public synchronized SyncSelection selection() {
-    return selection;
+    return new SyncSelection(notes.only());
   }
 
   /** Finds the keys that name no object. Call it as the round begins, before any is pruned. */
   public synchronized void checkSelection(List<ObjectId> objects) {
-    unknown = selection.unmatched(objects);
+    notes = notes.withUnknown(selection().unmatched(objects));
   }
 
   public synchronized List<String> unknownKeys() {
-    return unknown;
+    return notes.unknown();
   }
 
   /** The selection has left nothing out, so the round goes on as a full one. */
   public synchronized void endSelection() {
-    selection = SyncSelection.ALL;
+    notes = notes.withOnly(List.of());
   }
 
   /**
@@ -119,12 +101,12 @@ public final class SyncTracker {
    * hook.
    */
   public synchronized boolean completed() {
-    return completed;
+    return notes.completed();
   }
 
   public synchronized void complete() {
 
-    completed = true;
+    notes = notes.withCompleted(true);
   }
 
   public synchronized Optional<HookRun> hook(ObjectId id, Hook.Phase phase) {
@@ -151,43 +133,32 @@ public final class SyncTracker {
   }
 
   public synchronized ApplicationProgress.@Nullable Rollback rollback() {
-    return rollback;
+    return notes.rollback();
   }
 
   public synchronized void rollBack(ApplicationProgress.@Nullable Rollback next) {
-    rollback = next;
+    notes = notes.withRollback(next);
   }
 
   public synchronized CanaryProgress canaries() {
-    return canaries;
+    return requireNonNullElse(notes.canaries(), CanaryProgress.NONE);
   }
 
   public synchronized void canaries(CanaryProgress next) {
 
-    canaries = next;
+    notes = notes.withCanaries(next.equals(CanaryProgress.NONE) ? null : next);
   }
 
   public synchronized String trigger() {
-    return trigger;
+    return notes.trigger();
   }
 
-  synchronized ApplicationProgress.Notes snapshot(RevisionHistory revisions) {
-    return new ApplicationProgress.Notes(
-        trigger,
-        onlyAsked,
-        selection.keys(),
-        unknown,
-        completed,
-        List.copyOf(hooks),
-        ignored.entrySet().stream()
-            .map(entry -> new ApplicationProgress.Ignored(entry.getKey(), entry.getValue()))
-            .toList(),
-        revisions.history(),
-        rollback,
-        canaries.equals(CanaryProgress.NONE) ? null : canaries,
-        revisions.current(),
-        revisions.renewal(),
-        revisions.notices(),
-        List.copyOf(approved));
+  synchronized ApplicationProgress.Notes snapshot() {
+    List<ApplicationProgress.Ignored> fields = new ArrayList<>();
+    ignored.forEach((id, pointers) -> fields.add(new ApplicationProgress.Ignored(id, pointers)));
+    return notes
+        .withHooks(List.copyOf(hooks))
+        .withIgnored(fields)
+        .withApproved(List.copyOf(approved));
   }
 }

@@ -198,7 +198,7 @@ public final class WaveApplier {
                 call.item().id(), () -> call.watch().quietly(call.item().id(), () -> write(call)));
           }
         },
-        (call, failure) -> fail(call.item(), call.live(), failure));
+        this::fail);
     return !writes.isEmpty();
   }
 
@@ -218,15 +218,13 @@ public final class WaveApplier {
     }
     OwnedObject owned = context.inventory.find(item.id());
     List<String> ignored = context.ignored(item.id(), plan.autoscales(item.id()));
-    SyncAction need =
-        SyncAction.of(
-            item.manifest(),
-            owned,
-            live,
-            context.inventory.valuesMatch(item, live),
-            context.movesTraffic(item.id())
-                ? situation.immediately()
-                : selection.includes(item.id()) ? situation : situation.deferred());
+    // An object that moves a canary's traffic never waits, and is always healed.
+    SyncAction.Situation own =
+        context.movesTraffic(item.id())
+            ? situation.withMayApply(true).withSelfHeal(true)
+            : selection.includes(item.id()) ? situation : situation.withMayApply(false);
+    boolean valuesMatch = context.inventory.valuesMatch(item, live);
+    SyncAction need = SyncAction.of(item.manifest(), owned, live, valuesMatch, own);
     if (need == SyncAction.NOTHING && takesBackFields(item, ignored)) {
       need = situation.selfHeal() ? SyncAction.HEAL : SyncAction.REPORT_DRIFT;
     }
@@ -280,34 +278,30 @@ public final class WaveApplier {
    * Records as unchanged the objects that differ only in ignored fields. Returns the other calls.
    */
   private List<Call> beyondIgnoredFields(List<Call> calls) {
-    List<Call> doubtful =
-        calls.stream()
-            .filter(call -> !call.wanted().adopting())
-            .filter(
-                call ->
-                    call.live() != null
-                        && call.live().manifestDigest().equals(call.item().manifest().digest()))
-            .filter(call -> !takesBackFields(call.item(), call.wanted().ignored()))
-            .filter(
-                call ->
-                    !call.wanted().ignored().isEmpty()
-                        || UnsetFields.anyIn(call.item().id(), call.item().manifest().tree()))
-            .toList();
-    context.callEach(
-        doubtful,
-        call ->
-            writer
-                .ifOnlyOthersFieldsChanged(call.wanted())
-                .ifPresent(
-                    object -> {
-                      LiveObject live = LiveObject.of(call.watch().type(), object);
-                      call.watch().wrote(call.item().id(), live);
-                      noteUnchanged(call.item(), live, call.wanted().ignored());
-                    }),
-        (call, failure) -> fail(call.item(), call.live(), failure));
+    List<Call> doubtful = calls.stream().filter(this::mayBeUnchanged).toList();
+    context.callEach(doubtful, this::noteIfUnchanged, this::fail);
     return doubtful.isEmpty()
         ? calls
         : calls.stream().filter(call -> !statuses.containsKey(call.item().id())).toList();
+  }
+
+  private boolean mayBeUnchanged(Call call) {
+    Item item = call.item();
+    List<String> ignored = call.wanted().ignored();
+    return !call.wanted().adopting()
+        && call.live() != null
+        && call.live().manifestDigest().equals(item.manifest().digest())
+        && !takesBackFields(item, ignored)
+        && (!ignored.isEmpty() || UnsetFields.anyIn(item.id(), item.manifest().tree()));
+  }
+
+  private void noteIfUnchanged(Call call) {
+    Optional<ObjectNode> object = writer.ifOnlyOthersFieldsChanged(call.wanted());
+    if (object.isPresent()) {
+      LiveObject live = LiveObject.of(call.watch().type(), object.get());
+      call.watch().wrote(call.item().id(), live);
+      noteUnchanged(call.item(), live, call.wanted().ignored());
+    }
   }
 
   private boolean contested(Item item, @Nullable LiveObject live) {
@@ -476,12 +470,14 @@ public final class WaveApplier {
     setStatus(item, live, State.CONFLICT, detail);
   }
 
-  private void fail(Item item, @Nullable LiveObject live, ApiFailure failure) {
+  private void fail(Call call, ApiFailure failure) {
+    Item item = call.item();
     if (!failure.retryable() || failure.forbidden()) {
       refused = true;
     }
     result.failed(item.id().ref(), failure.message(), failure.retryable());
-    setStatus(item, live, State.FAILED, failure.message() + " (" + item.manifest().origin() + ")");
+    setStatus(
+        item, call.live(), State.FAILED, failure.message() + " (" + item.manifest().origin() + ")");
   }
 
   private void skip(

@@ -173,10 +173,11 @@ class PruneTest extends SyncFixture {
     assertThat(shop.last().news()).containsExactly("filtered freed", "filtered kept");
     assertThat(shop.status().sync()).isEqualTo(SyncState.OUT_OF_SYNC);
 
-    shop.runAfter(() -> {
-cluster.patch(CONFIG_MAP, ns, "freed", "metadata: {labels: null}");
-shop.policy = TestApplication.policy(true, true, Duration.ofMinutes(1));
-});
+    shop.runAfter(
+        () -> {
+          cluster.patch(CONFIG_MAP, ns, "freed", "metadata: {labels: null}");
+          shop.policy = TestApplication.policy(true, true, Duration.ofMinutes(1));
+        });
     shop.until(() -> shop.status().sync() == SyncState.SYNCED);
     shop.wake();
     assertThat(shop.last().news()).containsExactly("not-prunable freed", "filtered kept");

@@ -97,8 +97,10 @@ class RandomSyncTest extends SyncFixture {
   }
 
   private void giveAway(String name) {
-    String mark = "labels: {%s: another}, annotations: {slipway.dev/application: other/another}".formatted(OwnerMark.LABEL);
-cluster.patch(CONFIG_MAP, ns, name, "metadata: {" + mark + "}");
+    String mark =
+        "labels: {%s: another}, annotations: {slipway.dev/application: other/another}"
+            .formatted(OwnerMark.LABEL);
+    cluster.patch(CONFIG_MAP, ns, name, "metadata: {" + mark + "}");
     foreign.put(name, cluster.uid(CONFIG_MAP, ns, name));
   }
 

@@ -95,11 +95,8 @@ public final class CanaryManifests {
   /** The canary's config, Services and policies: everything but its Deployments. */
   public List<Item> supportingObjects() {
     Stream<Item> config =
-        canaries.values().stream()
-            .flatMap(
-                canary ->
-                    changedConfig(
-                        ManifestTrees.read(canary.change().candidate()), canary.change().id()))
+        diff.changed().stream()
+            .flatMap(each -> changedConfig(ManifestTrees.read(each.candidate()), each.id()))
             .map(ConfigReferences.Reference::target)
             .distinct()
             .flatMap(id -> diff.candidate().object(id).stream())
@@ -217,18 +214,14 @@ public final class CanaryManifests {
    * stable's.
    */
   private Stream<Item> policies() {
-    CanaryNetworkPolicies policies =
-        new CanaryNetworkPolicies(
-            canaries.values().stream()
-                .map(
-                    canary ->
-                        new CanaryNetworkPolicies.Pods(
-                            names.copyOf(canary.change().id()),
-                            canary.labels(),
-                            List.of(
-                                podLabels(canary.change().stable()),
-                                podLabels(canary.change().candidate()))))
-                .toList());
+    List<CanaryNetworkPolicies.Pods> pods = new ArrayList<>();
+    for (Canary canary : canaries.values()) {
+      RevisionDiff.Changed change = canary.change();
+      List<JsonNode> originals = List.of(podLabels(change.stable()), podLabels(change.candidate()));
+      pods.add(
+          new CanaryNetworkPolicies.Pods(names.copyOf(change.id()), canary.labels(), originals));
+    }
+    CanaryNetworkPolicies policies = new CanaryNetworkPolicies(pods);
     List<Item> copies = new ArrayList<>();
     for (Item policy : inForce("networking.k8s.io", "NetworkPolicy")) {
       ObjectId id = policy.id();

@@ -33,8 +33,7 @@ public record CanaryProgress(
   public record Rejection(
       String revision, String sourceKey, String rollout, String why, @Nullable String digest) {
     public boolean is(Rendering rendering) {
-      return (revision.equals(rendering.revision()) || rendering.digest().equals(digest))
-          && sourceKey.equals(rendering.sourceKey());
+      return rendering.is(revision, digest, sourceKey);
     }
   }
 
@@ -44,13 +43,9 @@ public record CanaryProgress(
 
   public CanaryProgress rejecting(CanaryAttempt failed, String why) {
     SourceRevision revision = failed.revision();
+    String rollout = failed.names().rollout();
     return withAttempt(failed)
         .withRejected(
-            new Rejection(
-                revision.id(),
-                revision.sourceKey(),
-                failed.names().rollout(),
-                why,
-                revision.digest()));
+            new Rejection(revision.id(), revision.sourceKey(), rollout, why, revision.digest()));
   }
 }

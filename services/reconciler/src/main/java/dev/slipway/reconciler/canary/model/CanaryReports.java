@@ -13,6 +13,7 @@ import dev.slipway.reconciler.status.ApplicationReason;
 import dev.slipway.reconciler.status.CanaryReason;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -77,15 +78,14 @@ public record CanaryReports(String application, String cluster, CanaryProgress n
 
   /** A run that could not see the cluster's health reports no step as reached. */
   private List<RolloutObservation> observations(ApplicationStatus status) {
-    return Stream.concat(
-            notes.unacknowledged().stream(),
-            Stream.ofNullable(notes.attempt())
-                .filter(
-                    attempt ->
-                        status.health() != null
-                            || attempt.progress().phase() != AttemptProgress.Phase.RUNNING)
-                .map(attempt -> attempt.observation(cluster)))
-        .toList();
+    List<RolloutObservation> all = new ArrayList<>(notes.unacknowledged());
+    CanaryAttempt attempt = notes.attempt();
+    if (attempt != null
+        && (status.health() != null
+            || attempt.progress().phase() != AttemptProgress.Phase.RUNNING)) {
+      all.add(attempt.observation(cluster));
+    }
+    return all;
   }
 
   private Optional<CanaryStatus> canary() {

@@ -10,6 +10,7 @@ import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
 import dev.slipway.reconciler.plan.SyncPlan;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +30,7 @@ public record CanaryRoute(ObjectId id, String apiVersion, List<ObjectId> service
   private static final String FILTERS = "filters";
   private static final String WEIGHT = "weight";
   private static final String MIRROR = "/requestMirror/backendRef";
+  private static final String REFUSED = "%s: its gateway says that %s is not true (%s)";
   private static final int HEAVIEST_ALLOWED = 1_000_000;
 
   /** Finds the route by name, preferring the one in the target namespace. */
@@ -127,19 +129,14 @@ public record CanaryRoute(ObjectId id, String apiVersion, List<ObjectId> service
     if (!traffic(live).equals(traffic(ManifestTrees.read(wanted)))) {
       return Optional.of(id + ": it does not have the step's backends");
     }
-    return unseen(live)
-        .or(
-            () ->
-                conditions(live)
-                    .filter(condition -> !condition.path("status").asText().equals("True"))
-                    .findFirst()
-                    .map(
-                        condition ->
-                            "%s: its gateway says that %s is not true (%s)"
-                                .formatted(
-                                    id,
-                                    condition.path("type").asText(),
-                                    condition.path("reason").asText())));
+    Stream<String> refusals =
+        conditions(live)
+            .filter(condition -> !condition.path("status").asText().equals("True"))
+            .map(
+                each ->
+                    REFUSED.formatted(
+                        id, each.path("type").asText(), each.path("reason").asText()));
+    return unseen(live).or(refusals::findFirst);
   }
 
   /** A message if a gateway that reports on the route has not seen its last change. */
@@ -163,19 +160,13 @@ public record CanaryRoute(ObjectId id, String apiVersion, List<ObjectId> service
 
   /** Where requests go, without the defaults that the API server adds. */
   private List<String> traffic(JsonNode route) {
-    return route
-        .at("/spec/rules")
-        .valueStream()
-        .flatMap(
-            rule ->
-                Stream.concat(
-                    rule.path(BACKENDS)
-                        .valueStream()
-                        .map(backend -> target(backend, id) + "=" + weight(backend)),
-                    rule.path(FILTERS)
-                        .valueStream()
-                        .map(filter -> target(filter.at(MIRROR), id).toString())))
-        .toList();
+    List<String> traffic = new ArrayList<>();
+    for (JsonNode rule : route.at("/spec/rules")) {
+      rule.path(BACKENDS)
+          .forEach(backend -> traffic.add(target(backend, id) + "=" + weight(backend)));
+      rule.path(FILTERS).forEach(filter -> traffic.add(target(filter.at(MIRROR), id).toString()));
+    }
+    return traffic;
   }
 
   /** Keeps the backends' proportions, and makes each weight divisible by a hundred. */

@@ -3,6 +3,7 @@ package dev.slipway.reconciler.canary.model;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.kube.health.Health;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param scaledByOthers whether an autoscaler or an {@code ignoreDifferences} rule controls its
  *     replicas
  */
+@RecordBuilder
 public record ReplicaSplit(
-    StableDeployment workload, boolean scaledByOthers, Pods stable, Pods canary) {
+    StableDeployment workload, boolean scaledByOthers, Pods stable, Pods canary)
+    implements ReplicaSplitBuilder.With {
   private static final int HALF = 50;
   private static final int ALL = 100;
 
@@ -43,13 +46,10 @@ public record ReplicaSplit(
     }
 
     private Optional<String> shortOf(int count) {
+      String why = health.healthy() ? "it is being scaled to " + count : health.message();
       return wanted == count && health.healthy()
           ? Optional.empty()
-          : Optional.of(
-              "Deployment "
-                  + deployment
-                  + ": "
-                  + (health.healthy() ? "it is being scaled to " + count : health.message()));
+          : Optional.of("Deployment " + deployment + ": " + why);
     }
   }
 

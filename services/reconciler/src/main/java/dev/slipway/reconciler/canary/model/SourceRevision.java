@@ -21,10 +21,8 @@ public record SourceRevision(
         rendering.digest());
   }
 
-  /** A later commit that declares the same is the same revision. */
   public boolean is(Rendering rendering) {
-    return (id.equals(rendering.revision()) || rendering.digest().equals(digest))
-        && sourceKey.equals(rendering.sourceKey());
+    return rendering.is(id, digest, sourceKey);
   }
 
   /** The spec as it was for this revision, as far as a rendering depends on it. */

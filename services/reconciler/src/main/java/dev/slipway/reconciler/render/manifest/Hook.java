@@ -25,6 +25,10 @@ public record Hook(
     PRE_DELETE,
     POST_DELETE;
 
+    public boolean isOfDeletion() {
+      return this == PRE_DELETE || this == POST_DELETE;
+    }
+
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');

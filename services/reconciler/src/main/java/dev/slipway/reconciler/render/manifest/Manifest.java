@@ -59,6 +59,10 @@ public record Manifest(
     return digest.replaceFirst("^[^-]*", "");
   }
 
+  public static boolean sameRendering(String digest, String other) {
+    return renderingIn(digest).equals(renderingIn(other));
+  }
+
   public ObjectNode tree() {
     return Json.read(json, ObjectNode.class);
   }
