@@ -205,7 +205,7 @@ class ComposeTest {
     PrivateFiles.write(root.resolve("etc/slipway/management/kubeconfig"), kubernetes.kubeconfig());
   }
 
-  /** The services get the ACLs of docs/publishing.md, and no more. */
+  /** The services get the ACLs of docs/reference/publishing.md, and no more. */
   private static AclBinding allow(ResourceType type, AclOperation operation) {
     return new AclBinding(
         new ResourcePattern(type, "slipway.", PatternType.PREFIXED),

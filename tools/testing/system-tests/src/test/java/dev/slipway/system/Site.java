@@ -100,6 +100,11 @@ final class Site implements AutoCloseable {
     return run(List.of(PRODUCT.resolve("docs/examples/demo.sh").toString()), options);
   }
 
+  /** Runs a script. At the deadline, {@code timeout} also ends the commands that it started. */
+  Finished bash(Path script) {
+    return run("timeout", "9m", "bash", script.toString());
+  }
+
   Finished slipway(String... arguments) {
     if (arguments[0].equals("up")) {
       environment = null;
