@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record AuditEntry(
     Instant time,
     String who,
-    String channel,
+    String door,
     String action,
     String kind,
     String namespace,
