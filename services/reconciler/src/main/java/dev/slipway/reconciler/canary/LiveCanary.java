@@ -203,7 +203,7 @@ final class LiveCanary {
     if (!needsRestart(workload)) {
       return Optional.empty();
     }
-    // Not part of the apply, so that no later sync takes it off and restarts the Pods once more.
+    // Patched and not applied, or a later sync would remove it and restart the Pods again.
     ObjectNode patch = Json.object();
     patch.withObject("/spec/template/metadata/annotations").put(RESTARTED_FOR, rollout);
     try {

@@ -96,9 +96,9 @@ public final class NeighbourRegistry {
     }
 
     public void declare(Set<ObjectId> objects) {
-      boolean news = !declared.equals(objects);
+      boolean changed = !declared.equals(objects);
       declared = objects;
-      if (news) {
+      if (changed) {
         ownersAsked.clear();
         tellListeners();
       }

@@ -128,7 +128,7 @@ public final class SyncContext {
   /** A canary's copy of a Secret waits too, or its promotion would bring in the new value. */
   public boolean waitsForLostValue(SyncPlan.Item item) {
     return valuesLost
-        && (!item.caveats().lost().isEmpty()
+        && (!item.issues().lost().isEmpty()
             || (canary.contains(item.id()) && item.manifest().holdsGenerated()));
   }
 

@@ -114,7 +114,7 @@ final class ManualRollback {
     if (rollback == null) {
       return sourceStatus;
     }
-    if (head != null && sourceStatus.obstacle() == null && !rollback.standsFor(head)) {
+    if (head != null && sourceStatus.obstacle() == null && !rollback.appliesTo(head)) {
       inventory.tracker.rollBack(null);
       earlier.reset(null);
       return sourceStatus;

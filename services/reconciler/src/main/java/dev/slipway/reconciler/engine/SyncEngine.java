@@ -33,7 +33,7 @@ public final class SyncEngine implements AutoCloseable {
     return new ApplicationReconciler(firstRun, access, sources, views, neighbours);
   }
 
-  /** It may be called from any thread, and writes nothing. */
+  /** What a sync would do. It may be called from any thread, and writes nothing. */
   public List<Preview.Change> preview(PreviewContext context) {
     return new ApplicationPreview(context, sources, views, neighbours).run();
   }

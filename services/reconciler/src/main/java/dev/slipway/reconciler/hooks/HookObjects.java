@@ -97,7 +97,7 @@ final class HookObjects {
     if (live == null || mustStay(item, live) || context.inventory.find(item.id()) == null) {
       return false;
     }
-    // With its object gone, only this record keeps the hook from running again.
+    // Once the object is gone, only this record keeps the hook from running again.
     context.recordIntent();
     KindWatch watch = watch(item);
     context.api.delete(watch.type(), item.id(), live.uid());

@@ -52,7 +52,7 @@ public final class HookRunner {
   /** Why a hook is pending, the most pressing first. */
   public enum Why {
     FAILED,
-    /** It could not be made, and that is worth another try. */
+    /** Its object could not be created, and a retry may succeed. */
     NOT_STARTED,
     /** Its write would lose data. */
     HELD,

@@ -87,11 +87,11 @@ public record GeneratedValueMerge(SyncPlan plan, List<String> notices) {
   /** Whether an object that has lost a value was written since its plan was made. */
   public static boolean mayBeRestored(SyncPlan plan, Function<Item, JsonNode> reader) {
     return plan.all().stream()
-        .filter(item -> !item.caveats().lost().isEmpty())
+        .filter(item -> !item.issues().lost().isEmpty())
         .anyMatch(
             item -> {
               JsonNode live = reader.apply(item);
-              return live.isObject() && !versionOf(live).equals(item.caveats().lostAt());
+              return live.isObject() && !versionOf(live).equals(item.issues().lostAt());
             });
   }
 
@@ -186,7 +186,7 @@ public record GeneratedValueMerge(SyncPlan plan, List<String> notices) {
     return owned != null
             && !manifest.generated().isEmpty()
             && owned.digest().equals(ManifestParser.digestOf(manifest.tree()))
-        ? new Item(item.id(), manifest.withDigest(owned.digest()), item.caveats())
+        ? new Item(item.id(), manifest.withDigest(owned.digest()), item.issues())
         : item;
   }
 }

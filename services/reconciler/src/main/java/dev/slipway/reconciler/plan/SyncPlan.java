@@ -35,7 +35,7 @@ public final class SyncPlan {
               + "|.*AdmissionPolicy(Binding)?");
 
   /** One declared object. */
-  public record Item(ObjectId id, Manifest manifest, GeneratedValueIssues caveats) {
+  public record Item(ObjectId id, Manifest manifest, GeneratedValueIssues issues) {
     public Item(ObjectId id, Manifest manifest) {
       this(id, manifest, GeneratedValueIssues.NONE);
     }

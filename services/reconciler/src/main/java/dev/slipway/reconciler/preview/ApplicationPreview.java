@@ -144,7 +144,7 @@ public final class ApplicationPreview {
   private Rendering render() {
     Rendering head = render(context.spec(), null);
     ApplicationProgress.Rollback rollback = inventory.tracker.rollback();
-    return rollback != null && rollback.standsFor(head)
+    return rollback != null && rollback.appliesTo(head)
         ? render(context.spec(), rollback.to())
         : head;
   }
@@ -185,7 +185,7 @@ public final class ApplicationPreview {
     List<Change> changes = new ArrayList<>();
     Map<NeighbourRegistry.Registration, Set<ObjectId>> claims =
         neighbours.claims(context.related().siblings());
-    NamespacesAndCrdsInUse containers =
+    NamespacesAndCrdsInUse inUse =
         new NamespacesAndCrdsInUse(plan, context.spec().targetNamespace(), claims.values());
     Map<OwnedObject, ObjectNode> leaving = new LinkedHashMap<>();
     each(undeclared, objects::ifStillOurs)
@@ -201,12 +201,12 @@ public final class ApplicationPreview {
                 String detail = "it moves to the Application " + newOwner.get().owner.name();
                 changes.add(new Change(id.ref(), Impact.UPDATE, detail, null));
               } else if (SyncOption.KEEP.isIn(live)) {
-                objects.typeOf(owned).ifPresent(type -> containers.keep(id, type));
+                objects.typeOf(owned).ifPresent(type -> inUse.keep(id, type));
               } else {
                 leaving.put(owned, live);
               }
             });
-    leaving.keySet().removeIf(owned -> containers.mustStay(owned.id()));
+    leaving.keySet().removeIf(owned -> inUse.mustStay(owned.id()));
     Map<ObjectId, String> dataAtRisk = new HashMap<>();
     DataGuard data = objects.client.data;
     leaving.forEach(

@@ -78,14 +78,14 @@ final class ObjectPreview {
   }
 
   Optional<Change> ofDeclared(Item item, SyncPlan plan) {
-    return withCaveats(item, () -> change(item, plan));
+    return withIssues(item, () -> change(item, plan));
   }
 
   /** For a hook that is due. */
   Optional<Change> ofHook(Item item, Hook.Phase phase) {
     Change run =
         new Change(item.id().ref(), Impact.CREATE, "it runs as a " + phase + " hook", null);
-    return withCaveats(
+    return withIssues(
         item,
         () ->
             typeOf(item.manifest().apiVersion(), item.id().kind())
@@ -93,16 +93,15 @@ final class ObjectPreview {
                 .or(() -> Optional.of(run)));
   }
 
-  private static Optional<Change> withCaveats(Item item, Supplier<Optional<Change>> change) {
-    GeneratedValueIssues caveats = item.caveats();
-    if (!caveats.lost().isEmpty()) {
-      String lost = GeneratedValues.makeAnew(Excerpts.list(caveats.lost(), FIELDS_NAMED));
+  private static Optional<Change> withIssues(Item item, Supplier<Optional<Change>> change) {
+    GeneratedValueIssues issues = item.issues();
+    if (!issues.lost().isEmpty()) {
+      String lost = GeneratedValues.makeAnew(Excerpts.list(issues.lost(), FIELDS_NAMED));
       return Optional.of(held(item.id(), new WriteLoss(lost).asHold()));
     }
-    return caveats.leftOut().isEmpty()
+    return issues.leftOut().isEmpty()
         ? change.get()
-        : Optional.of(
-            GeneratedValues.withLeftOut(item.id().ref(), change.get(), caveats.leftOut()));
+        : Optional.of(GeneratedValues.withLeftOut(item.id().ref(), change.get(), issues.leftOut()));
   }
 
   private Optional<Change> heldWrite(DesiredObject wanted) {
@@ -126,10 +125,10 @@ final class ObjectPreview {
     OwnedObject owned = inventory.find(item.id());
     try {
       List<String> ignored = ignored(item.id(), plan);
-      SyncAction need = needByWatch(item, type, owned);
-      if (need == SyncAction.LEAVE
-          || need == SyncAction.ENDED
-          || (need == SyncAction.NOTHING
+      SyncAction action = actionByWatch(item, type, owned);
+      if (action == SyncAction.LEAVE
+          || action == SyncAction.ENDED
+          || (action == SyncAction.NOTHING
               && ignored.containsAll(inventory.tracker.ignored(item.id())))) {
         return Optional.empty();
       }
@@ -155,7 +154,7 @@ final class ObjectPreview {
         .filter(live -> OwnerMark.of(live).is(owner));
   }
 
-  private SyncAction needByWatch(Item item, ResourceType type, @Nullable OwnedObject owned) {
+  private SyncAction actionByWatch(Item item, ResourceType type, @Nullable OwnedObject owned) {
     LiveObject live = view.peek(type, item.id()).orElse(null);
     SyncAction.Situation situation =
         new SyncAction.Situation(

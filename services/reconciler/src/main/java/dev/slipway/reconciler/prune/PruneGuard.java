@@ -68,11 +68,11 @@ public final class PruneGuard {
     List<String> named =
         dataAtRisk.entrySet().stream()
             .map(
-                stake ->
-                    stake.getKey()
-                        + (stake.getKey().isFoundation() || stake.getKey().isVolumeClaim()
+                risk ->
+                    risk.getKey()
+                        + (risk.getKey().isFoundation() || risk.getKey().isVolumeClaim()
                             ? " and what it holds"
-                            : " (" + stake.getValue() + ")"))
+                            : " (" + risk.getValue() + ")"))
             .sorted(
                 Comparator.comparing((String name) -> name.startsWith("CustomResourceDefinition"))
                     .thenComparing(name -> name))

@@ -110,7 +110,7 @@ public final class Pruner {
     if (undeclared.isEmpty()) {
       return findings();
     }
-    List<Target> targets = deletable(undeclared, containers(plan, targetNamespace));
+    List<Target> targets = deletable(undeclared, inUse(plan, targetNamespace));
     ApplicationSpec.Sync policy = context.run.spec().sync();
     if (!policy.prune()) {
       filter(targets, "sync.prune is false");
@@ -147,7 +147,7 @@ public final class Pruner {
   public Findings deleteAll(
       OwnershipTransfer.Remainder rest, String targetNamespace, BooleanSupplier ready) {
     failures.addAll(rest.failures());
-    List<Target> targets = deletable(rest.unclaimed(), containers(null, targetNamespace));
+    List<Target> targets = deletable(rest.unclaimed(), inUse(null, targetNamespace));
     return rest.awaited() != null && !targets.isEmpty()
         ? await(targets, rest.awaited().name())
         : delete(
@@ -176,7 +176,7 @@ public final class Pruner {
     return dataAtRisk;
   }
 
-  private NamespacesAndCrdsInUse containers(@Nullable SyncPlan plan, String targetNamespace) {
+  private NamespacesAndCrdsInUse inUse(@Nullable SyncPlan plan, String targetNamespace) {
     return new NamespacesAndCrdsInUse(
         plan, targetNamespace, context.neighbour.claims(context.related.siblings()).values());
   }
@@ -187,7 +187,7 @@ public final class Pruner {
   }
 
   /** Records the objects that are gone, disowned or to be kept. Returns the others. */
-  private List<Target> deletable(List<OwnedObject> candidates, NamespacesAndCrdsInUse containers) {
+  private List<Target> deletable(List<OwnedObject> candidates, NamespacesAndCrdsInUse inUse) {
     List<Target> ours = new ArrayList<>();
     List<Target> unseen = new ArrayList<>();
     for (OwnedObject owned : candidates) {
@@ -201,7 +201,7 @@ public final class Pruner {
           unseen.add(target);
         } else if (live.get().kept()) {
           result.notAttempted(id.ref(), Reason.FILTERED, KEPT);
-          containers.keep(id, target.type());
+          inUse.keep(id, target.type());
         } else {
           ours.add(target);
         }
@@ -217,7 +217,7 @@ public final class Pruner {
       context.callEach(unseen, this::confirmLost, this::fail);
     }
     Map<Boolean, List<Target>> byStaying =
-        ours.stream().collect(partitioningBy(target -> containers.mustStay(target.owned().id())));
+        ours.stream().collect(partitioningBy(target -> inUse.mustStay(target.owned().id())));
     filter(
         byStaying.getOrDefault(true, List.of()),
         "it is the target namespace, or holds objects that stay");

@@ -22,7 +22,7 @@ enum SourceLayout {
   }
 
   /**
-   * What to render.
+   * Detects the layout of a path.
    *
    * @param chartAsked whether the spec says that the path is a chart
    */

@@ -88,7 +88,7 @@ public record ApplicationProgress(
    * from}.
    */
   public record Rollback(String to, String from, String sourceKey, @Nullable String fromDigest) {
-    public boolean standsFor(Rendering head) {
+    public boolean appliesTo(Rendering head) {
       return head.is(from, fromDigest, sourceKey);
     }
   }

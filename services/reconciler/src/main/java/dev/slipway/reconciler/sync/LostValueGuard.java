@@ -24,8 +24,8 @@ final class LostValueGuard {
     SyncTracker tracker = context.inventory.tracker;
     List<String> lost =
         plan.all().stream()
-            .filter(item -> !item.caveats().lost().isEmpty() && wouldReplace(context, item))
-            .flatMap(item -> item.caveats().lost().stream())
+            .filter(item -> !item.issues().lost().isEmpty() && wouldReplace(context, item))
+            .flatMap(item -> item.issues().lost().stream())
             .toList();
     List<String> lines = lost.stream().map(GeneratedValues::makeAnew).toList();
     // An approval lasts until the value is there, and does not cover its next loss.

@@ -31,7 +31,7 @@ final class ObjectReplacer {
     this.context = context;
   }
 
-  /** Those that wait for approval, each as a line of a held plan. */
+  /** The writes that wait for approval, each as a line of a held plan. */
   List<String> held() {
     return List.copyOf(held);
   }

@@ -125,7 +125,7 @@ public final class SyncSequence {
         new HookReports(application, pending.orElse(null), onFailureHook.orElse(null), timeout),
         tracker.unknownKeys(),
         revisions.notices(),
-        plan.all().stream().flatMap(item -> item.caveats().leftOut().stream()).toList(),
+        plan.all().stream().flatMap(item -> item.issues().leftOut().stream()).toList(),
         revisions.installation().renewing(),
         blocker,
         timeout,

@@ -77,7 +77,7 @@ public final class WaveApplier {
       Item item,
       KindWatch watch,
       @Nullable LiveObject live,
-      SyncAction need,
+      SyncAction action,
       DesiredObject wanted) {}
 
   private final SyncContext context;
@@ -181,8 +181,8 @@ public final class WaveApplier {
         beyondIgnoredFields(
             items.stream().flatMap(item -> decide(item, situation).stream()).toList());
     List<Call> writes =
-        calls.stream().filter(call -> call.need() != SyncAction.REPORT_DRIFT).toList();
-    if (!calls.isEmpty() && calls.stream().noneMatch(call -> call.need() == SyncAction.APPLY)) {
+        calls.stream().filter(call -> call.action() != SyncAction.REPORT_DRIFT).toList();
+    if (!calls.isEmpty() && calls.stream().noneMatch(call -> call.action() == SyncAction.APPLY)) {
       noteDrift();
     }
     if (!writes.isEmpty()) {
@@ -191,7 +191,7 @@ public final class WaveApplier {
     context.callEach(
         calls,
         call -> {
-          if (call.need() == SyncAction.REPORT_DRIFT) {
+          if (call.action() == SyncAction.REPORT_DRIFT) {
             confirmDrift(call);
           } else {
             context.view.exclusively(
@@ -224,11 +224,11 @@ public final class WaveApplier {
             ? situation.withMayApply(true).withSelfHeal(true)
             : selection.includes(item.id()) ? situation : situation.withMayApply(false);
     boolean valuesMatch = context.inventory.valuesMatch(item, live);
-    SyncAction need = SyncAction.of(item.manifest(), owned, live, valuesMatch, own);
-    if (need == SyncAction.NOTHING && takesBackFields(item, ignored)) {
-      need = situation.selfHeal() ? SyncAction.HEAL : SyncAction.REPORT_DRIFT;
+    SyncAction action = SyncAction.of(item.manifest(), owned, live, valuesMatch, own);
+    if (action == SyncAction.NOTHING && takesBackFields(item, ignored)) {
+      action = situation.selfHeal() ? SyncAction.HEAL : SyncAction.REPORT_DRIFT;
     }
-    switch (need) {
+    switch (action) {
       case NOTHING -> noteUnchanged(item, requireNonNull(live), ignored);
       case LEAVE -> leave(item, live);
       case ENDED -> ended(item, requireNonNull(owned));
@@ -244,8 +244,8 @@ public final class WaveApplier {
           leave(item, unmarked.get());
         } else if (context.waitsForLostValue(item)) {
           skip(item, live, State.WITHHELD, Reason.FILTERED, "a generated key is lost");
-        } else if (need != SyncAction.HEAL || !contested(item, live)) {
-          return Optional.of(new Call(item, watched.watch(), live, need, wanted));
+        } else if (action != SyncAction.HEAL || !contested(item, live)) {
+          return Optional.of(new Call(item, watched.watch(), live, action, wanted));
         }
       }
     }
@@ -353,7 +353,7 @@ public final class WaveApplier {
     KubeApi.Applied applied;
     try {
       applied =
-          call.need() == SyncAction.HEAL
+          call.action() == SyncAction.HEAL
               ? writer.heal(
                   call.wanted(),
                   context.inventory.heals,
@@ -369,12 +369,12 @@ public final class WaveApplier {
     context.inventory.tracker.ignore(item.id(), call.wanted().ignored());
     LiveObject after = LiveObject.of(type, applied.object());
     call.watch().wrote(item.id(), after);
-    if (call.need() == SyncAction.HEAL) {
+    if (call.action() == SyncAction.HEAL) {
       context.inventory.healed(item, after);
     } else {
       context.inventory.reached(item, after);
     }
-    if (!item.caveats().lost().isEmpty()) {
+    if (!item.issues().lost().isEmpty()) {
       // The next run finds the new value, and drops the approval for it.
       context.neighbour.wake();
     }

@@ -28,20 +28,20 @@ class ApplyTest extends SyncFixture {
     String first = repository.commit();
     TestApplication shop = application("shop", git());
     shop.wake();
-    shop.awaitNews("created a", "created b");
+    shop.awaitChanges("created a", "created b");
     assertThat(shop.status())
         .extracting(ApplicationStatus::revision, ApplicationStatus::sync, ApplicationStatus::health)
         .containsExactly(first, SyncState.SYNCED, HealthState.HEALTHY);
 
     cluster.calls.clear();
     shop.sync();
-    assertThat(shop.last().news()).isEmpty();
+    assertThat(shop.last().changes()).isEmpty();
     assertThat(shop.last().planned()).isEqualTo(2);
     assertThat(cluster.calls).isEmpty();
 
     repository.write("deploy/a.yaml", configMap("a").replace("blue", "red")).commit();
     shop.sync();
-    assertThat(shop.last().news()).containsExactly("updated a");
+    assertThat(shop.last().changes()).containsExactly("updated a");
     assertThat(cluster.calls).hasSize(1);
   }
 
@@ -53,9 +53,9 @@ class ApplyTest extends SyncFixture {
         new ApplicationSpec.Sync(
             true, true, Duration.ofMillis(200), shop.policy.timeout(), shop.policy.pruneLimit());
     shop.wake();
-    shop.awaitNews("created a");
+    shop.awaitChanges("created a");
     repository.write("deploy/b.yaml", configMap("b")).commit();
-    shop.awaitNews("created b");
+    shop.awaitChanges("created b");
     assertThat(shop.last().trigger()).isEqualTo("commit");
   }
 
@@ -65,14 +65,14 @@ class ApplyTest extends SyncFixture {
         application("shop", inline(deployment("web"), configMap("late", SECOND_WAVE)));
     shop.policy = TestApplication.policy(true, true, Duration.ofMillis(300));
     shop.wake();
-    assertThat(shop.last().news()).containsExactly("created web", "dependency-failed late");
+    assertThat(shop.last().changes()).containsExactly("created web", "dependency-failed late");
     shop.awaitReason("WaveTimedOut");
     assertThat(shop.report.readiness().message()).contains("Wave 0", "Deployment " + ns + "/web");
     assertThat(exists("late")).isFalse();
 
     cluster.finishRollout(ns, "web");
     shop.awaitReason("Ready");
-    shop.awaitNews("created late");
+    shop.awaitChanges("created late");
   }
 
   @Test
@@ -101,7 +101,7 @@ class ApplyTest extends SyncFixture {
     shop.wake();
     shop.until(() -> exists("late"));
     shop.awaitReason("UnsupportedKind");
-    assertThat(shop.results.stream().flatMap(result -> result.news().stream()))
+    assertThat(shop.results.stream().flatMap(result -> result.changes().stream()))
         .contains("created widgets.acme.io", "created w", "unsupported-kind g");
   }
 
@@ -127,10 +127,10 @@ class ApplyTest extends SyncFixture {
     shop.dependOnUnready();
     shop.wake();
     shop.awaitReason("WaitingForDependency");
-    assertThat(shop.last().news()).containsExactly("dependency-failed a");
+    assertThat(shop.last().changes()).containsExactly("dependency-failed a");
     shop.dependsOn = List.of();
     shop.wake();
-    shop.awaitNews("created a");
+    shop.awaitChanges("created a");
   }
 
   @Test

@@ -98,7 +98,7 @@ class CanaryTest extends CanaryFixture {
         .extracting("revision", "trigger")
         .containsExactly(next, "promotion");
     for (String name : List.of(twin("web"), twin("settings"), twin("login"))) {
-      assertThat(shop.news()).containsSubsequence("created " + name, "pruned " + name);
+      assertThat(shop.changes()).containsSubsequence("created " + name, "pruned " + name);
     }
     assertThat(shop.stored())
         .doesNotContain(
@@ -551,7 +551,7 @@ class CanaryTest extends CanaryFixture {
     whilePodsStart(() -> !cluster.get(JOB, ns, "announce").isMissingNode());
     cluster.finishJob(ns, "announce", true);
     awaitReady();
-    assertThat(shop.news())
+    assertThat(shop.changes())
         .filteredOn(line -> line.matches("(created|updated) (migrate|announce)"))
         .containsExactly("created migrate", "created announce");
   }

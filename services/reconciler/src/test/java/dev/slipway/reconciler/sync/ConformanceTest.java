@@ -24,7 +24,7 @@ class ConformanceTest extends SyncFixture implements Applier {
     cluster.create(CONFIG_MAP, ns, "someone", configMap("bystander"));
     cluster.create(CONFIG_MAP, ns, "kubectl-client-side-apply", configMap("adopted"));
     shop = application("shop", inline(configMap("a")));
-    // Or a heal would come before the kit has looked.
+    // Healing is off, or it would undo a drift before the kit has seen it.
     shop.policy = TestApplication.policy(true, false, Duration.ofMinutes(1));
     String frozen = configMap("frozen", "slipway.dev/replace: 'true'") + "immutable: true";
     String hook = configMap("hook", "slipway.dev/hook: pre-sync");

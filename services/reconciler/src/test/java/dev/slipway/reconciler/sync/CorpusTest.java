@@ -89,18 +89,19 @@ class CorpusTest {
           .atMost(Duration.ofMinutes(3))
           .untilAsserted(
               () ->
-                  assertThat(application.results.stream().flatMap(result -> result.news().stream()))
+                  assertThat(
+                          application.results.stream().flatMap(result -> result.changes().stream()))
                       .as("%s", application.report)
                       .filteredOn(line -> line.startsWith("created"))
                       .hasSize(objects));
       application.until(() -> application.status().sync() == ApplicationStatus.SyncState.SYNCED);
-      assertThat(application.results.stream().flatMap(result -> result.news().stream()))
+      assertThat(application.results.stream().flatMap(result -> result.changes().stream()))
           .noneMatch(line -> line.startsWith("failed") || line.startsWith("unsupported"));
 
       cluster.calls.clear();
       application.sync();
       assertThat(application.last().planned()).isEqualTo(objects);
-      assertThat(application.last().news()).isEmpty();
+      assertThat(application.last().changes()).isEmpty();
       assertThat(cluster.writes()).isEmpty();
     }
   }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What holds data, and the order in which things go and come. */
+/** Objects that hold data, and the order in which objects are deleted and created. */
 class DataProtectionTest extends SyncFixture {
   private static final String DISK =
       "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
@@ -37,7 +37,7 @@ class DataProtectionTest extends SyncFixture {
 
     assertThat(shop.report.held().summary())
         .contains("PersistentVolume " + ns + " (a volume)", "StatefulSet " + ns + "/db (a volume)");
-    assertThat(shop.last().news()).containsExactlyInAnyOrder("filtered db", "filtered " + ns);
+    assertThat(shop.last().changes()).containsExactlyInAnyOrder("filtered db", "filtered " + ns);
   }
 
   @Test

@@ -36,7 +36,7 @@ class DriftTest extends SyncFixture {
     TestApplication shop = synced(configMap("a"), configMap("b"));
     cluster.calls.clear();
     cluster.patch(CONFIG_MAP, ns, "a", edit);
-    shop.awaitNews("updated a");
+    shop.awaitChanges("updated a");
     shop.wake();
 
     assertThat(shop.results).hasSize(2);
@@ -52,7 +52,7 @@ class DriftTest extends SyncFixture {
   void aDeletedObjectIsMadeAgain() {
     TestApplication shop = synced(configMap("a"), configMap("b"));
     cluster.delete(CONFIG_MAP, ns, "b");
-    shop.awaitNews("created b");
+    shop.awaitChanges("created b");
     assertThat(shop.last().trigger()).isEqualTo("drift");
   }
 
@@ -62,7 +62,7 @@ class DriftTest extends SyncFixture {
         synced(
             "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{name: http, port: 80}]}}");
     cluster.patch(SERVICE, ns, "web", "spec: {ports: [{name: http, port: 81}]}");
-    shop.awaitNews("updated web");
+    shop.awaitChanges("updated web");
     assertThat(cluster.get(SERVICE, ns, "web").at("/spec/ports").findValuesAsText("port"))
         .containsExactly("80");
   }
@@ -78,7 +78,7 @@ class DriftTest extends SyncFixture {
     assertThat(cluster.calls).isEmpty();
 
     cluster.kubectl.apps().deployments().inNamespace(ns).withName("web").scale(3);
-    shop.awaitNews("updated web");
+    shop.awaitChanges("updated web");
     JsonNode healed = cluster.get(DEPLOYMENT, ns, "web");
     assertThat(healed.at("/spec/replicas").asInt()).isEqualTo(1);
     assertThat(healed.at("/metadata/labels/team").asText()).isEqualTo("blue");
@@ -88,7 +88,7 @@ class DriftTest extends SyncFixture {
   void aSecretIsHealedAndFollowsItsSource() {
     TestApplication shop = synced(LOGIN);
     cluster.patch(SECRET, ns, "login", "stringData: {password: other}");
-    shop.awaitNews("updated login");
+    shop.awaitChanges("updated login");
     assertThat(cluster.get(SECRET, ns, "login").at("/data/password").asText()).isEqualTo("b25l");
     shop.source = inline(LOGIN.replace("one", "two"));
     shop.restartOn(newEngine());
@@ -100,7 +100,7 @@ class DriftTest extends SyncFixture {
     TestApplication shop = synced(configMap("a"));
     shop.policy = TestApplication.policy(true, false, Duration.ofMinutes(1));
     cluster.patch(CONFIG_MAP, ns, "a", "data: {colour: red}");
-    shop.awaitNews("filtered a");
+    shop.awaitChanges("filtered a");
     assertThat(shop.status().sync()).isEqualTo(SyncState.OUT_OF_SYNC);
     shop.restartOn(newEngine());
     assertThat(colourOf("a")).isEqualTo("red");
@@ -118,7 +118,7 @@ class DriftTest extends SyncFixture {
     repository.write("deploy/a.yaml", configMap("a")).write("deploy/login.yaml", LOGIN).commit();
     TestApplication shop = application("shop", git());
     shop.wake();
-    shop.awaitNews("created a", "created login");
+    shop.awaitChanges("created a", "created login");
     cluster.calls.clear();
     shop.restartOn(newEngine());
     assertThat(shop.report.readiness().holds()).isTrue();
@@ -175,7 +175,7 @@ class DriftTest extends SyncFixture {
       shop.source = new ApplicationSpec.Source(new ApplicationSpec.Git(url, null, "."), List.of());
       shop.wake();
       cluster.patch(CONFIG_MAP, ns, "a", "data: {colour: red}");
-      shop.awaitNews("updated a");
+      shop.awaitChanges("updated a");
       assertThat(shop.report.readiness().reason()).isEqualTo("Fetching");
     }
   }

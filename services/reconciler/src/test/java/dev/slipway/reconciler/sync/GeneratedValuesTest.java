@@ -104,7 +104,7 @@ class GeneratedValuesTest extends ChartFixture {
     template("seed", job("seed", "helm.sh/hook: pre-install"));
 
     push();
-    assertThat(shop.news()).contains("updated db", "filtered seed");
+    assertThat(shop.changes()).contains("updated db", "filtered seed");
     restart(shop);
 
     assertThat(valueOf("db", "password")).isEqualTo(password);
@@ -512,7 +512,8 @@ class GeneratedValuesTest extends ChartFixture {
     push("v: 2");
     assertThat(cluster.get(CONFIG_MAP, ns, "a").at("/metadata/annotations/second"))
         .isNotEqualTo(first.path("second"));
-    assertThat(shop.news().stream().filter(line -> line.matches("created seed-\\w{5}")).distinct())
+    assertThat(
+            shop.changes().stream().filter(line -> line.matches("created seed-\\w{5}")).distinct())
         .hasSize(2);
   }
 
@@ -597,7 +598,7 @@ class GeneratedValuesTest extends ChartFixture {
 
   @Test
   void whatReleaseZeroOneAppliedIsNotWrittenAgain() throws Throwable {
-    // It applied whole objects, by their digests, and stored nothing of the rendering.
+    // Release 0.1.0 took digests of whole objects, and stored nothing of the rendering.
     template("secret", SECRET_TEMPLATE.formatted(RANDOM));
     template("web", WEB);
     template("map", configMap("a").replace("annotations: {}", "annotations: "));

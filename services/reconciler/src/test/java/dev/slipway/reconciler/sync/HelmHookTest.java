@@ -110,11 +110,11 @@ class HelmHookTest extends ChartFixture {
 
     shop.awaitReason("Deleted");
     assertThat(cluster.uid(JOB, ns, "before") + cluster.uid(JOB, ns, "after")).isEmpty();
-    assertThat(shop.news()).containsOnlyOnce("created before", "created after");
+    assertThat(shop.changes()).containsOnlyOnce("created before", "created after");
   }
 
   private List<String> made() {
-    return shop.news().stream()
+    return shop.changes().stream()
         .filter(line -> line.matches("(created|updated) p.*"))
         .map(line -> line.split(" ", 2)[1])
         .toList();

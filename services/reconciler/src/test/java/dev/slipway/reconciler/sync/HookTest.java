@@ -32,7 +32,7 @@ class HookTest extends SyncFixture {
             job("alarm", ON_FAILURE));
     shop.wake();
     shop.awaitReason("WaitingForHook");
-    assertThat(shop.last().news())
+    assertThat(shop.last().changes())
         .containsExactlyInAnyOrder(
             "filtered alarm",
             "created migrate",
@@ -45,7 +45,7 @@ class HookTest extends SyncFixture {
     assertThat(uid("smoke")).isEmpty();
 
     cluster.finishRollout(ns, "web");
-    shop.until(() -> shop.news().contains("created smoke"));
+    shop.until(() -> shop.changes().contains("created smoke"));
     assertThat(exists("old")).isTrue();
 
     cluster.finishJob(ns, "smoke", true);
@@ -97,14 +97,14 @@ class HookTest extends SyncFixture {
     String first = uid("migrate");
     cluster.finishJob(ns, "migrate", false);
     shop.awaitReason("HookFailed");
-    shop.until(() -> shop.news().containsAll(List.of("failed migrate", "created alarm")));
+    shop.until(() -> shop.changes().containsAll(List.of("failed migrate", "created alarm")));
     assertThat(exists("a")).isFalse();
 
     shop.sync();
     assertThat(uid("migrate")).isNotEqualTo(first);
     cluster.finishJob(ns, "migrate", true);
     shop.awaitReason("Ready");
-    assertThat(shop.news()).containsOnlyOnce("created alarm");
+    assertThat(shop.changes()).containsOnlyOnce("created alarm");
   }
 
   @Test
@@ -116,7 +116,7 @@ class HookTest extends SyncFixture {
                 configMap("Not_A_Name"), configMap("alarm", ON_FAILURE), configMap("after", POST)));
     shop.wake();
     shop.wake();
-    assertThat(shop.news()).containsOnlyOnce("created alarm");
+    assertThat(shop.changes()).containsOnlyOnce("created alarm");
     assertThat(exists("after")).isFalse();
   }
 
@@ -141,7 +141,7 @@ class HookTest extends SyncFixture {
     cluster.finishJob(ns, "two", true);
     shop.awaitReason("Ready");
     shop.sync();
-    assertThat(shop.news())
+    assertThat(shop.changes())
         .containsOnlyOnce("created one", "pruned one", "pruned two", "pruned settings");
     assertThat(uid("one") + uid("two") + uid("check")).isEmpty();
   }
@@ -162,7 +162,7 @@ class HookTest extends SyncFixture {
             .remove("deploy/late.yaml")
             .commit();
     shop.sync();
-    assertThat(shop.last().news()).containsExactly("updated web");
+    assertThat(shop.last().changes()).containsExactly("updated web");
 
     // The controller reports the first commit's rollout only now.
     cluster.finishRollout(ns, "web", 1);

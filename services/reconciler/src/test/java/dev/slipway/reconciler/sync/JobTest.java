@@ -27,7 +27,7 @@ class JobTest extends SyncFixture {
     shop.source = inline(MIGRATE, configMap("other"));
     shop.wake();
     assertThat(shop.preview(shop.source)).isEmpty();
-    assertThat(shop.news()).containsOnlyOnce("created migrate");
+    assertThat(shop.changes()).containsOnlyOnce("created migrate");
 
     shop.source = inline(MIGRATE.replace("task:1", "task:2"), configMap("other"));
     shop.wake();
@@ -51,7 +51,7 @@ class JobTest extends SyncFixture {
         });
 
     assertThat(shop.report.readiness().message()).contains("before Slipway saw how it ended");
-    assertThat(shop.news()).filteredOn("created migrate"::equals).hasSize(2);
+    assertThat(shop.changes()).filteredOn("created migrate"::equals).hasSize(2);
   }
 
   @Test

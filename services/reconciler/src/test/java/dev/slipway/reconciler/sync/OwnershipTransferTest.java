@@ -36,7 +36,7 @@ class MoveTest extends SyncFixture {
         .commit();
     (first.equals("giver") ? giver : taker).askForSync();
 
-    taker.until(() -> taker.news().containsAll(List.of("updated disk", "updated notes")));
+    taker.until(() -> taker.changes().containsAll(List.of("updated disk", "updated notes")));
     giver.awaitReason("Ready");
     assertThat(List.of(cluster.uid(CLAIM, ns, "disk"), cluster.uid(CONFIG_MAP, ns, "notes")))
         .isEqualTo(uids);
@@ -62,7 +62,7 @@ class MoveTest extends SyncFixture {
 
     repository.remove("taker/typo.yaml").commit();
     taker.askForSync();
-    taker.until(() -> taker.news().contains("updated notes"));
+    taker.until(() -> taker.changes().contains("updated notes"));
     giver.awaitReason("Ready");
     assertThat(cluster.uid(CONFIG_MAP, ns, "notes")).isEqualTo(uid);
   }
@@ -99,7 +99,7 @@ class MoveTest extends SyncFixture {
     assertThat(base.preview(null)).isEmpty();
     base.delete();
 
-    assertThat(base.last().news()).containsExactly("filtered " + shared);
+    assertThat(base.last().changes()).containsExactly("filtered " + shared);
     assertThat(base.report.held()).isNull();
   }
 
@@ -114,9 +114,9 @@ class MoveTest extends SyncFixture {
     two.source = inline(configMap("a"));
     one.wake();
 
-    one.until(() -> one.news().contains("updated b") && two.news().contains("updated a"));
-    assertThat(one.news()).doesNotContain("pruned a");
-    assertThat(two.news()).doesNotContain("pruned b");
+    one.until(() -> one.changes().contains("updated b") && two.changes().contains("updated a"));
+    assertThat(one.changes()).doesNotContain("pruned a");
+    assertThat(two.changes()).doesNotContain("pruned b");
   }
 
   @Test
@@ -128,7 +128,7 @@ class MoveTest extends SyncFixture {
 
     old.delete();
 
-    successor.awaitNews("updated a");
+    successor.awaitChanges("updated a");
     old.until(() -> !exists("b"));
   }
 }

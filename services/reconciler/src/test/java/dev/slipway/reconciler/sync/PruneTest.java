@@ -32,11 +32,11 @@ class PruneTest extends SyncFixture {
     TestApplication shop = synced(configMaps(20));
     shop.source = inline(configMaps(19));
     shop.wake();
-    assertThat(shop.last().news()).containsExactly("pruned c19");
+    assertThat(shop.last().changes()).containsExactly("pruned c19");
 
     shop.source = inline(configMaps(1));
     shop.wake();
-    assertThat(shop.last().news()).hasSize(18).allMatch(line -> line.startsWith("filtered"));
+    assertThat(shop.last().changes()).hasSize(18).allMatch(line -> line.startsWith("filtered"));
     assertThat(shop.report.held().items()).hasSize(18);
     assertThat(exists("c5")).isTrue();
 
@@ -97,7 +97,7 @@ class PruneTest extends SyncFixture {
     TestApplication shop = synced(configMap("a"), configMap("b"));
     shop.source = inline(configMap("a"), configMap("Not_A_Name"));
     shop.wake();
-    assertThat(shop.last().news())
+    assertThat(shop.last().changes())
         .containsExactlyInAnyOrder("failed Not_A_Name", "dependency-failed b");
     assertThat(exists("b")).isTrue();
   }
@@ -108,7 +108,7 @@ class PruneTest extends SyncFixture {
 
     shop.source = inline(configMap("a"), deployment("web"));
     shop.wake();
-    assertThat(shop.last().news()).contains("dependency-failed old", "dependency-failed named");
+    assertThat(shop.last().changes()).contains("dependency-failed old", "dependency-failed named");
 
     shop.sync("ConfigMap/named");
     assertThat(Stream.of("old", "named").filter(this::exists)).containsExactly("old");
@@ -158,7 +158,7 @@ class PruneTest extends SyncFixture {
     shop.delete();
 
     assertThat(shop.report.phase()).isEqualTo(Status.DELETED);
-    assertThat(shop.last().news())
+    assertThat(shop.last().changes())
         .containsExactlyInAnyOrder(
             "filtered main", "filtered " + other, "filtered vaults.kept.example.com");
   }
@@ -170,7 +170,7 @@ class PruneTest extends SyncFixture {
     shop.policy = TestApplication.policy(false, true, Duration.ofMinutes(1));
     shop.source = inline(configMap("a"));
     shop.wake();
-    assertThat(shop.last().news()).containsExactly("filtered freed", "filtered kept");
+    assertThat(shop.last().changes()).containsExactly("filtered freed", "filtered kept");
     assertThat(shop.status().sync()).isEqualTo(SyncState.OUT_OF_SYNC);
 
     shop.runAfter(
@@ -180,7 +180,7 @@ class PruneTest extends SyncFixture {
         });
     shop.until(() -> shop.status().sync() == SyncState.SYNCED);
     shop.wake();
-    assertThat(shop.last().news()).containsExactly("not-prunable freed", "filtered kept");
+    assertThat(shop.last().changes()).containsExactly("not-prunable freed", "filtered kept");
     assertThat(List.of("freed", "kept")).allMatch(this::exists);
   }
 
@@ -205,7 +205,7 @@ class PruneTest extends SyncFixture {
     assertThat(shop.report.held().items()).containsExactly("PersistentVolumeClaim/" + ns + "/disk");
     shop.approve();
     assertThat(shop.report.phase()).isEqualTo(Status.DELETED);
-    assertThat(shop.results.stream().flatMap(result -> result.news().stream()))
+    assertThat(shop.results.stream().flatMap(result -> result.changes().stream()))
         .contains("pruned disk");
     assertThat(cluster.get(ResourceType.NAMESPACE, "", ns).at("/status/phase").asText())
         .isEqualTo("Active");
@@ -225,7 +225,7 @@ class PruneTest extends SyncFixture {
     TestApplication unborn = application("unborn", inline(configMap("b")));
     unborn.access = gone;
     unborn.wake();
-    assertThat(unborn.last().news()).containsExactly("no-binding b");
+    assertThat(unborn.last().changes()).containsExactly("no-binding b");
     unborn.delete();
     assertThat(unborn.report.phase()).isEqualTo(Status.DELETED);
   }

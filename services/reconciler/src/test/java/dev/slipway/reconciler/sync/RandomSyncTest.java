@@ -80,7 +80,8 @@ class RandomSyncTest extends SyncFixture {
     foreign.forEach(
         (name, uid) -> assertThat(cluster.uid(CONFIG_MAP, ns, name)).as(name).isEqualTo(uid));
     assertThat(proxy.faults).hasPositiveValue();
-    assertThat(shop.news()).anyMatch(line -> line.startsWith("pruned") || line.startsWith("gone"));
+    assertThat(shop.changes())
+        .anyMatch(line -> line.startsWith("pruned") || line.startsWith("gone"));
   }
 
   private void act(int choice, Random random) {

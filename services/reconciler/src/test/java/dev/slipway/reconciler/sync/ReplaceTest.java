@@ -58,7 +58,7 @@ class ReplaceTest extends SyncFixture {
     shop.source = next;
     shop.wake();
 
-    assertThat(shop.last().news()).containsExactly("updated task");
+    assertThat(shop.last().changes()).containsExactly("updated task");
     assertThat(cluster.uid(JOB, ns, "task")).isNotEmpty().isNotEqualTo(uid);
   }
 

@@ -18,7 +18,7 @@ class ResultReasonsTest extends SyncFixture {
             inline(
                 configMap("a"), "{apiVersion: no.example/v1, kind: Gizmo, metadata: {name: g}}"));
     shop.wake();
-    assertThat(shop.last().news()).containsExactly("created a", "unsupported-kind g");
+    assertThat(shop.last().changes()).containsExactly("created a", "unsupported-kind g");
   }
 
   @Test
@@ -32,7 +32,7 @@ class ResultReasonsTest extends SyncFixture {
               config.setOauthToken("expired");
             });
     shop.wake();
-    assertThat(shop.last().news()).containsExactly("no-credentials a");
+    assertThat(shop.last().changes()).containsExactly("no-credentials a");
   }
 
   @Test
@@ -42,7 +42,7 @@ class ResultReasonsTest extends SyncFixture {
     cluster.server.controlPlane().stopApiServer();
     try {
       shop.awaitReason("ClusterUnreachable");
-      shop.awaitNews("no-binding a");
+      shop.awaitChanges("no-binding a");
     } finally {
       cluster.server.controlPlane().startApiServer();
     }
@@ -58,7 +58,7 @@ class ResultReasonsTest extends SyncFixture {
         application(
             "shop", inline(configMap("Not_A_Name"), configMap("b", "slipway.dev/wave: '1'")));
     shop.wake();
-    assertThat(shop.last().news())
+    assertThat(shop.last().changes())
         .containsExactlyInAnyOrder("failed Not_A_Name", "dependency-failed b");
   }
 
@@ -67,7 +67,7 @@ class ResultReasonsTest extends SyncFixture {
     TestApplication shop = synced(configMap("a"), configMap("b"));
     shop.sync("ConfigMap/a");
     shop.wake();
-    assertThat(shop.last().news()).containsExactly("filtered b");
+    assertThat(shop.last().changes()).containsExactly("filtered b");
     assertThat(shop.report.readiness().holds()).isTrue();
   }
 
@@ -80,7 +80,7 @@ class ResultReasonsTest extends SyncFixture {
     shop.source = inline(configMap("a"));
     shop.wake();
 
-    shop.awaitNews("not-prunable robot");
+    shop.awaitChanges("not-prunable robot");
     assertThat(cluster.kubectl.serviceAccounts().inNamespace(ns).withName("robot").get())
         .isNotNull();
   }
@@ -91,7 +91,7 @@ class ResultReasonsTest extends SyncFixture {
     TestApplication shop = application("shop", inline(configMap("a"), configMap("b"), ACCOUNT));
     shop.serviceAccount = "deployer";
     shop.wake();
-    shop.until(() -> exists("a") && exists("b") && shop.last().news().contains("failed robot"));
+    shop.until(() -> exists("a") && exists("b") && shop.last().changes().contains("failed robot"));
     assertThat(shop.last().json()).contains("system:serviceaccount:" + ns + ":deployer");
 
     shop.source = inline(configMap("a"));

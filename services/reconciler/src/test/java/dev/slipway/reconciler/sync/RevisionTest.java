@@ -209,7 +209,7 @@ class RevisionTest extends SyncFixture {
     shop.sync("configmap/" + ns + "/a");
     shop.restartOn(newEngine());
     shop.awaitReason("PartlySynced");
-    assertThat(shop.news())
+    assertThat(shop.changes())
         .containsSubsequence(
             "updated a", "filtered b", "filtered hook", "filtered same", "filtered old");
     assertThat(Stream.of("b", "hook", "old").filter(this::exists)).containsExactly("old");
@@ -218,7 +218,7 @@ class RevisionTest extends SyncFixture {
     assertThat(shop.report.readiness().message()).contains("ConfigMap/typo");
 
     shop.sync();
-    assertThat(shop.last().news()).containsExactly("created b", "created hook", "pruned old");
+    assertThat(shop.last().changes()).containsExactly("created b", "created hook", "pruned old");
   }
 
   @Test
@@ -231,7 +231,7 @@ class RevisionTest extends SyncFixture {
     shop.sync("ConfigMap/old");
     shop.wake();
 
-    assertThat(shop.last().news()).containsExactlyInAnyOrder("filtered a", "pruned old");
+    assertThat(shop.last().changes()).containsExactlyInAnyOrder("filtered a", "pruned old");
     assertThat(shop.report.readiness().holds()).isTrue();
   }
 

@@ -40,7 +40,7 @@ class SharedFieldsTest extends SyncFixture {
     awaitAutoscalerKnown(shop);
 
     scaleAndRollOut(shop, 3);
-    assertThat(shop.news()).allMatch(line -> line.startsWith("created"));
+    assertThat(shop.changes()).allMatch(line -> line.startsWith("created"));
     assertThat(shop.status().sync()).isEqualTo(ApplicationStatus.SyncState.SYNCED);
 
     String next = deployment("web").replace("web:1", "web:2");
@@ -73,10 +73,10 @@ class SharedFieldsTest extends SyncFixture {
     cluster.patch(CONFIG_MAP, ns, "a", "data: {size: large}");
     shop.until(() -> !cluster.calls.isEmpty());
     shop.wake();
-    assertThat(shop.news()).containsExactly("created a");
+    assertThat(shop.changes()).containsExactly("created a");
 
     cluster.patch(CONFIG_MAP, ns, "a", "data: {colour: red}");
-    shop.awaitNews("updated a");
+    shop.awaitChanges("updated a");
     assertThat(cluster.get(CONFIG_MAP, ns, "a").path("data"))
         .hasToString("{\"colour\":\"blue\",\"size\":\"large\"}");
   }
@@ -111,7 +111,7 @@ class SharedFieldsTest extends SyncFixture {
     cluster.finishRollout(ns, "web");
     shop.awaitReason("Ready");
     assertThat(web().at(image).asText()).isEqualTo("web:9");
-    assertThat(shop.news()).containsExactly("created web");
+    assertThat(shop.changes()).containsExactly("created web");
   }
 
   /** The server's own admission plugins change an object at the same stage as webhooks do. */
@@ -145,7 +145,7 @@ class SharedFieldsTest extends SyncFixture {
           "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {colour: red}}");
       shop.until(() -> contested(shop) || colourOf("a").equals("blue"));
     }
-    shop.until(() -> shop.news().contains("filtered a"));
+    shop.until(() -> shop.changes().contains("filtered a"));
     assertThat(shop.results.toString()).contains("each heal is undone by colour-operator");
 
     shop.until(() -> colourOf("a").equals("blue"));
@@ -183,7 +183,7 @@ class SharedFieldsTest extends SyncFixture {
         .contains("adopted", "metadata.labels.tracking");
     shop.wake();
 
-    assertThat(shop.last().news()).containsExactly("updated web");
+    assertThat(shop.last().changes()).containsExactly("updated web");
     assertThat(web().at("/metadata/uid")).isEqualTo(before.at("/metadata/uid"));
     assertThat(web().at("/spec/template")).isEqualTo(before.at("/spec/template"));
     assertThat(web().toString()).doesNotContain("minReadySeconds", "tracking", "example.com/tool");

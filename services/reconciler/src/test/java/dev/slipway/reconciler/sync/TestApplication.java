@@ -46,10 +46,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
-/** Runs one Application as the chassis would: one run at a time, when woken or due. */
+/** Runs one Application as the control loop would: one run at a time, when woken or due. */
 final class TestApplication implements AutoCloseable {
   /** A result, as a line for each object that was not simply unchanged. */
-  record Result(String trigger, int planned, List<String> news, String json, Outcomes outcomes) {
+  record Result(String trigger, int planned, List<String> changes, String json, Outcomes outcomes) {
     @Override
     public String toString() {
       return trigger + " " + json;
@@ -70,7 +70,7 @@ final class TestApplication implements AutoCloseable {
   private volatile String lastIntent;
   volatile String refusal;
 
-  /** It dies once after each intent is stored, and once before each other change is. */
+  /** Whether it crashes once after each intent is stored, and once before each other change is. */
   volatile boolean crashing;
 
   final Set<String> crashes = ConcurrentHashMap.newKeySet();
@@ -180,9 +180,9 @@ final class TestApplication implements AutoCloseable {
                 .put(Kinds.APPLICATION, runs.stored().metadata().withUid("hidden-" + uid), spec()));
   }
 
-  /** Every line of news so far. */
-  List<String> news() {
-    return results.stream().flatMap(result -> result.news().stream()).toList();
+  /** The changes of all results so far. */
+  List<String> changes() {
+    return results.stream().flatMap(result -> result.changes().stream()).toList();
   }
 
   void approve() {
@@ -226,8 +226,8 @@ final class TestApplication implements AutoCloseable {
     until(() -> report.readiness().reason().equals(reason));
   }
 
-  void awaitNews(String... news) {
-    until(() -> !results.isEmpty() && last().news().equals(List.of(news)));
+  void awaitChanges(String... changes) {
+    until(() -> !results.isEmpty() && last().changes().equals(List.of(changes)));
   }
 
   void until(BooleanSupplier condition) {
@@ -331,12 +331,13 @@ final class TestApplication implements AutoCloseable {
   private static Result describe(ApplyResult result) {
     Outcomes outcomes = result.outcomes();
     assertThat(outcomes.overlapping()).isEmpty();
-    List<String> news =
+    List<String> changes =
         outcomes.all().stream()
             .map(outcome -> word(outcome) + " " + outcome.name().replaceFirst(".*/", ""))
             .filter(line -> !line.startsWith("unchanged"))
             .toList();
-    return new Result(result.trigger(), outcomes.all().size(), news, Json.text(outcomes), outcomes);
+    return new Result(
+        result.trigger(), outcomes.all().size(), changes, Json.text(outcomes), outcomes);
   }
 
   private static String word(Outcome outcome) {

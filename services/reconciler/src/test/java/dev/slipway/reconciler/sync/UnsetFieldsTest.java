@@ -29,7 +29,7 @@ class UnsetFieldsTest extends SyncFixture {
     cluster.apply(ns, manager, policy.formatted("{}"));
 
     shop.until(() -> cluster.get(type, ns, "deny").at("/spec/ingress").isEmpty());
-    assertThat(shop.news()).contains("updated deny");
+    assertThat(shop.changes()).contains("updated deny");
   }
 
   @Test

@@ -6,14 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 final class SelectorMatcher {
   private SelectorMatcher() {}
 
-  /** That of a Service, which selects nothing if it is empty. */
+  /** Matches a Service's selector. An empty one selects nothing. */
   static boolean plainMatches(JsonNode selector, JsonNode labels) {
     return !selector.isEmpty() && hasAll(selector, labels);
   }
 
-  /**
-   * One with {@code matchLabels} and {@code matchExpressions}, which selects all if it is empty.
-   */
+  /** Matches {@code matchLabels} and {@code matchExpressions}. An empty selector selects all. */
   static boolean matches(JsonNode selector, JsonNode labels) {
     return hasAll(selector.path("matchLabels"), labels)
         && selector

@@ -18,7 +18,7 @@ public record StableDeployment(
   public static final ResourceType TYPE =
       new ResourceType("apps/v1", "Deployment", "deployments", true);
 
-  /** With the replicas that a plan declares for it. */
+  /** A copy with the replica count that a plan declares. */
   StableDeployment sizedBy(SyncPlan plan) {
     int declared =
         plan.object(id)

@@ -35,7 +35,9 @@ public record Hook(
     }
   }
 
-  /** What a sync is, in Helm's terms. */
+  /**
+   * Whether a sync is an install, an upgrade or a rollback, which decides the Helm hooks that run.
+   */
   public enum Occasion {
     INSTALL,
     UPGRADE,

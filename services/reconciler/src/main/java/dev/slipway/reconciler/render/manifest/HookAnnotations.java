@@ -77,19 +77,19 @@ public final class HookAnnotations {
   }
 
   /** Null for an ordinary object. Of several tools' annotations, the first counts. */
-  static @Nullable Hook read(LocatedDocument place) {
-    JsonNode annotations = place.content().at("/metadata/annotations");
+  static @Nullable Hook read(LocatedDocument located) {
+    JsonNode annotations = located.content().at("/metadata/annotations");
     for (Dialect dialect : DIALECTS) {
       if (annotations.has(dialect.annotation())) {
         if (annotations.has(OWN_POLICY)
             && !OWN_POLICIES.containsAll(words(annotations, OWN_POLICY))) {
-          throw place.fault(
+          throw located.fault(
               "must be of " + listed(OWN_POLICIES), "metadata", "annotations", OWN_POLICY);
         }
         Set<String> policies =
             POLICIES.stream().flatMap(name -> words(annotations, name).stream()).collect(toSet());
         return new Hook(
-            occasions(dialect, words(annotations, dialect.annotation()), place),
+            occasions(dialect, words(annotations, dialect.annotation()), located),
             dialect.annotation().equals(HELM),
             policies.contains("hook-succeeded") || policies.contains("HookSucceeded"),
             policies.contains("hook-failed") || policies.contains("HookFailed"));
@@ -99,17 +99,17 @@ public final class HookAnnotations {
   }
 
   /** Argo CD allows {@code generateName} for a hook, but a result needs a fixed name. */
-  static void nameIfGenerated(LocatedDocument place) {
-    if (place.content().path("metadata") instanceof ObjectNode metadata
+  static void nameIfGenerated(LocatedDocument located) {
+    if (located.content().path("metadata") instanceof ObjectNode metadata
         && !metadata.hasNonNull("name")
         && metadata.path("generateName").isTextual()
-        && read(place) != null) {
+        && read(located) != null) {
       metadata.put("name", metadata.remove("generateName").asText() + "hook");
     }
   }
 
   private static Map<Phase, Set<Occasion>> occasions(
-      Dialect dialect, List<String> words, LocatedDocument place) {
+      Dialect dialect, List<String> words, LocatedDocument located) {
     Map<Phase, Set<Occasion>> occasions = new EnumMap<>(Phase.class);
     for (String word : words) {
       Event event = dialect.events().get(word);
@@ -118,7 +118,7 @@ public final class HookAnnotations {
             .computeIfAbsent(event.phase(), unused -> EnumSet.noneOf(Occasion.class))
             .addAll(event.occasions());
       } else if (!dialect.never().contains(word)) {
-        throw place.fault(
+        throw located.fault(
             "must be of " + listed(dialect.events().keySet()) + ", not " + Excerpts.text(word, 40),
             "metadata",
             "annotations",

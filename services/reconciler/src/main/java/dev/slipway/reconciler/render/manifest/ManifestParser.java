@@ -113,17 +113,18 @@ public final class ManifestParser {
         file + (fault.line() == 0 ? "" : ":" + fault.line()) + ": " + fault.getMessage());
   }
 
-  private void add(LocatedDocument place) {
-    JsonNode content = place.content();
+  private void add(LocatedDocument located) {
+    JsonNode content = located.content();
     if (!content.isObject()) {
-      throw SourceException.invalid(place.describe() + ": the document is not a Kubernetes object");
+      throw SourceException.invalid(
+          located.describe() + ": the document is not a Kubernetes object");
     }
     String kind = content.path("kind").asText();
     if (kind.equals("List") || (kind.endsWith("List") && content.has("items"))) {
-      addItems(place);
+      addItems(located);
       return;
     }
-    add(read(place));
+    add(read(located));
   }
 
   private void add(Manifest manifest) {
@@ -147,38 +148,38 @@ public final class ManifestParser {
     }
   }
 
-  private static Manifest read(LocatedDocument place) {
-    HookAnnotations.nameIfGenerated(place);
-    if (place.content().path("sops").isObject()) {
-      throw place.fault("shows that the object is still encrypted, so it is not applied", "sops");
+  private static Manifest read(LocatedDocument located) {
+    HookAnnotations.nameIfGenerated(located);
+    if (located.content().path("sops").isObject()) {
+      throw located.fault("shows that the object is still encrypted, so it is not applied", "sops");
     }
-    String apiVersion = text(place, API_VERSION, "apiVersion");
-    String kind = text(place, KIND, "kind");
-    String name = text(place, NAME, "metadata", "name");
-    boolean namesNamespace = !place.content().at("/metadata/namespace").asText("").isEmpty();
-    String namespace = namesNamespace ? text(place, NAME, "metadata", "namespace") : "";
-    place.requireTextMap("metadata", "labels");
-    place.requireTextMap("metadata", "annotations");
+    String apiVersion = text(located, API_VERSION, "apiVersion");
+    String kind = text(located, KIND, "kind");
+    String name = text(located, NAME, "metadata", "name");
+    boolean namesNamespace = !located.content().at("/metadata/namespace").asText("").isEmpty();
+    String namespace = namesNamespace ? text(located, NAME, "metadata", "namespace") : "";
+    located.requireTextMap("metadata", "labels");
+    located.requireTextMap("metadata", "annotations");
 
-    ObjectNode object = declared(place.content());
+    ObjectNode object = declared(located.content());
     boolean secret = apiVersion.equals("v1") && kind.equals("Secret");
     if (secret) {
-      SecretData.normalise(object, place);
+      SecretData.normalise(object, located);
     }
     return new Manifest(
         apiVersion,
         kind,
         namespace,
         name,
-        SyncAnnotations.wave(place),
-        place.describe(),
+        SyncAnnotations.wave(located),
+        located.describe(),
         Json.text(object),
         digestOfDeclared(object),
         secret ? Digests.of(object.path("data")) : null,
         apiVersion.startsWith("apiextensions.k8s.io/") ? definition(object.path("spec")) : null,
-        HookAnnotations.read(place),
-        SyncAnnotations.options(place),
-        SyncAnnotations.ignored(place),
+        HookAnnotations.read(located),
+        SyncAnnotations.options(located),
+        SyncAnnotations.ignored(located),
         List.of());
   }
 
@@ -213,16 +214,16 @@ public final class ManifestParser {
             .collect(toSet()));
   }
 
-  private static String text(LocatedDocument place, Pattern form, String... field) {
-    JsonNode value = place.content().at("/" + String.join("/", field));
+  private static String text(LocatedDocument located, Pattern form, String... field) {
+    JsonNode value = located.content().at("/" + String.join("/", field));
     if (value.isMissingNode() || value.isNull()) {
-      throw place.fault("is required", field);
+      throw located.fault("is required", field);
     }
     if (!value.isTextual()) {
-      throw place.fault("must be text; put its value in quotes", field);
+      throw located.fault("must be text; put its value in quotes", field);
     }
     if (!form.matcher(value.asText()).matches()) {
-      throw place.fault("is not valid: check its spelling, and look for stray characters", field);
+      throw located.fault("is not valid: check its spelling, and look for stray characters", field);
     }
     return value.asText();
   }

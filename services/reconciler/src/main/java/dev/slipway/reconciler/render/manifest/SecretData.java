@@ -10,15 +10,16 @@ final class SecretData {
   private SecretData() {}
 
   /** Checks the values, and moves them all under {@code data} in canonical base64. */
-  static void normalise(ObjectNode secret, LocatedDocument place) {
-    place.requireTextMap("data");
-    place.requireTextMap("stringData");
-    refuseCiphertext(secret, "data", place);
-    refuseCiphertext(secret, "stringData", place);
+  static void normalise(ObjectNode secret, LocatedDocument located) {
+    located.requireTextMap("data");
+    located.requireTextMap("stringData");
+    refuseCiphertext(secret, "data", located);
+    refuseCiphertext(secret, "stringData", located);
     ObjectNode data = Json.object();
     secret
         .path("data")
-        .forEachEntry((key, value) -> data.put(key, encode(decode(value.asText(""), key, place))));
+        .forEachEntry(
+            (key, value) -> data.put(key, encode(decode(value.asText(""), key, located))));
     secret.set("data", data);
     SecretValues.normalise(secret);
   }
@@ -30,23 +31,23 @@ final class SecretData {
     return copy;
   }
 
-  private static void refuseCiphertext(ObjectNode secret, String field, LocatedDocument place) {
+  private static void refuseCiphertext(ObjectNode secret, String field, LocatedDocument located) {
     secret
         .path(field)
         .forEachEntry(
             (key, value) -> {
               if (value.asText().startsWith("ENC[AES256_GCM,")) {
-                throw place.fault(
+                throw located.fault(
                     "is encrypted, but the file has lost its sops section", field, key);
               }
             });
   }
 
-  private static byte[] decode(String encoded, String key, LocatedDocument place) {
+  private static byte[] decode(String encoded, String key, LocatedDocument located) {
     try {
       return Base64.getDecoder().decode(encoded.replaceAll("[\r\n]", ""));
     } catch (IllegalArgumentException e) {
-      throw place.fault("is not base64; plain text belongs in stringData", "data", key);
+      throw located.fault("is not base64; plain text belongs in stringData", "data", key);
     }
   }
 

@@ -20,20 +20,20 @@ public final class SyncAnnotations {
   private SyncAnnotations() {}
 
   /** An unknown option is refused, since it may be a misspelt protection. */
-  static Set<SyncOption> options(LocatedDocument place) {
-    SyncOption.unknownIn(place.content())
+  static Set<SyncOption> options(LocatedDocument located) {
+    SyncOption.unknownIn(located.content())
         .ifPresent(
             setting -> {
-              throw place.fault(
+              throw located.fault(
                   "has " + Excerpts.text(setting, 120) + ", which Slipway does not know",
                   "metadata");
             });
-    return SyncOption.of(place.content());
+    return SyncOption.of(located.content());
   }
 
   /** Pointers to the fields that keep their live value. */
-  static List<String> ignored(LocatedDocument place) {
-    JsonNode text = annotations(place).path(IGNORED);
+  static List<String> ignored(LocatedDocument located) {
+    JsonNode text = annotations(located).path(IGNORED);
     if (!text.isTextual()) {
       return List.of();
     }
@@ -48,7 +48,7 @@ public final class SyncAnnotations {
     if (rules.size() != 1
         || pointers.isEmpty()
         || !pointers.stream().allMatch(pointer -> pointer.matches("/.+"))) {
-      throw place.fault(
+      throw located.fault(
           "may only have " + POINTERS + ", a list such as [/spec/replicas]",
           "metadata",
           "annotations",
@@ -57,9 +57,9 @@ public final class SyncAnnotations {
     return pointers;
   }
 
-  static int wave(LocatedDocument place) {
+  static int wave(LocatedDocument located) {
     for (String name : WAVES) {
-      JsonNode wave = annotations(place).path(name);
+      JsonNode wave = annotations(located).path(name);
       if (wave.isTextual()) {
         try {
           return Integer.parseInt(wave.asText().strip());
@@ -68,14 +68,14 @@ public final class SyncAnnotations {
           if (name.equals(HELM_WEIGHT)) {
             return 0;
           }
-          throw place.fault("must be a whole number", "metadata", "annotations", name);
+          throw located.fault("must be a whole number", "metadata", "annotations", name);
         }
       }
     }
     return 0;
   }
 
-  private static JsonNode annotations(LocatedDocument place) {
-    return place.content().at("/metadata/annotations");
+  private static JsonNode annotations(LocatedDocument located) {
+    return located.content().at("/metadata/annotations");
   }
 }

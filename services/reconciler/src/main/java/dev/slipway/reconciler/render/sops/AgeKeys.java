@@ -8,7 +8,7 @@ import dev.slipway.reconciler.source.SourceSecret;
 public record AgeKeys(String lines) {
   public static final AgeKeys NONE = new AgeKeys("");
 
-  /** Only keys of age itself count: one of a plugin would make sops run a program. */
+  /** Takes only native age keys, since a plugin's key would make sops run a program. */
   public static AgeKeys of(SourceSecret secret) {
     String lines =
         secret

@@ -69,8 +69,9 @@ public final class Sops {
           file + " is encrypted with SOPS, and the Application names no key",
           "Set spec.source.git.decryptionSecretRef to a Secret that holds the age key.");
     }
-    EncryptedFile envelope = EncryptedFile.of(file, content, programs.limits());
-    String output = mayBeBinary && envelope.format().equals("json") ? "binary" : envelope.format();
+    EncryptedFile encrypted = EncryptedFile.of(file, content, programs.limits());
+    String output =
+        mayBeBinary && encrypted.format().equals("json") ? "binary" : encrypted.format();
     try (PrivateFolder scratch = programs.scratch()) {
       Program.Exit exit =
           programs
@@ -80,9 +81,9 @@ public final class Sops {
                   List.of(
                       "--config=" + scratch.write("sops.yaml", "{}".getBytes(UTF_8)),
                       "decrypt",
-                      "--input-type=" + envelope.format(),
+                      "--input-type=" + encrypted.format(),
                       "--output-type=" + output,
-                      scratch.write("sealed", envelope.text().getBytes(UTF_8)).toString()),
+                      scratch.write("sealed", encrypted.text().getBytes(UTF_8)).toString()),
                   Map.of("SOPS_AGE_KEY", keys.lines(), "SOPS_DISABLE_VERSION_CHECK", "1"));
       decrypted = true;
       return exit.orThrow(message -> failed(file, exit.code()));

@@ -66,7 +66,7 @@ final class FetchMeter implements AutoCloseable {
     }
   }
 
-  /** It is closed when the fetch ends or is stopped, which ends a read that is blocked. */
+  /** Closes a connection when the fetch ends or is stopped, which unblocks its reads. */
   void closeAtEnd(AutoCloseable connection) {
     connections.add(connection);
     if (failure.get() != null) {

@@ -21,7 +21,7 @@ final class MeteredRepository extends FileRepository {
     super(new FileRepositoryBuilder().setGitDir(folder.toFile()).setBare().setup());
   }
 
-  /** It has one fetch at a time. */
+  /** Only one fetch may run at a time. */
   FetchMeter beginFetch(ReadLimits limits) {
     FetchMeter begun = new FetchMeter(limits);
     meter = begun;
