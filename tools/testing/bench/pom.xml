@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>
+      <artifactId>slipway-test-run</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
       <artifactId>slipway-model</artifactId>
     </dependency>
     <dependency>

@@ -1,7 +1,7 @@
 package dev.slipway.inventory.claim;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.inventory.metal3.Metal3Client;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.Outcome;
@@ -15,9 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The Secret that a claim keeps beside its host, since Metal3 reads none from elsewhere. It has the
- * metadata, because Metal3's default lacks the {@code hostname} that Talos reads. For a host of
- * another namespace it also has a copy of the user data.
+ * Manages the config drive Secret of a claim. It lives in the host's namespace, because Metal3
+ * reads Secrets only from there. It holds the metadata, because Metal3's default lacks the {@code
+ * hostname} that Talos reads. For a host in another namespace it also holds a copy of the user
+ * data.
  */
 final class ConfigDrives {
   private static final String USER_DATA = "userData";
@@ -29,26 +30,27 @@ final class ConfigDrives {
     this.management = management;
   }
 
-  static ObjectRef secretOf(Claim claim, ObjectRef host) {
+  static ObjectRef secretOf(HostClaim claim, ObjectRef host) {
     ResourceKey key = claim.key();
     return new ObjectRef(
-        isAway(claim, host)
+        inOtherNamespace(claim, host)
             ? key.namespace() + "." + key.name() + "-config-drive"
             : key.name() + "-metadata",
         host.namespace());
   }
 
-  /** What the host is to refer to. A live ISO gets no config drive. */
-  static Optional<Metal3.Drive> driveOf(Claim claim, ObjectRef host) {
+  /** The Secrets that the host must refer to. A live ISO gets no config drive. */
+  static Optional<Metal3Client.ConfigDrive> driveOf(HostClaim claim, ObjectRef host) {
     String own = secretOf(claim, host).name();
     return claim.spec().image().format() == Image.Format.LIVE_ISO
         ? Optional.empty()
         : Optional.of(
-            new Metal3.Drive(isAway(claim, host) ? own : claim.spec().userDataSecret(), own));
+            new Metal3Client.ConfigDrive(
+                inOtherNamespace(claim, host) ? own : claim.spec().userDataSecret(), own));
   }
 
-  /** A copy of the user data that is there already is renewed only if {@code provisioning}. */
-  Outcome.Change ensure(Claim claim, ObjectRef host, boolean provisioning) {
+  /** Creates or updates the Secret. The user data is copied only if {@code provisioning}. */
+  Outcome.Change ensure(HostClaim claim, ObjectRef host, boolean provisioning) {
     ObjectRef ref = secretOf(claim, host);
     Optional<Secret> stored = management.secret(ref.namespace(), ref.name());
     if (stored.filter(secret -> !isFor(claim, secret)).isPresent()) {
@@ -58,7 +60,7 @@ final class ConfigDrives {
     }
     Map<String, String> values = new HashMap<>();
     values.put("metaData", YamlWriter.write(Json.object().put("hostname", claim.key().name())));
-    if (isAway(claim, host) && provisioning) {
+    if (inOtherNamespace(claim, host) && provisioning) {
       values.put(USER_DATA, userData(claim));
     } else {
       stored
@@ -86,17 +88,17 @@ final class ConfigDrives {
     return Outcome.Change.UPDATED;
   }
 
-  Optional<Secret> owned(Claim claim, ObjectRef host) {
+  Optional<Secret> owned(HostClaim claim, ObjectRef host) {
     ObjectRef ref = secretOf(claim, host);
     return management.secret(ref.namespace(), ref.name()).filter(stored -> owns(claim, stored));
   }
 
-  /** Whether it was still there. */
+  /** Returns whether the Secret still existed. */
   boolean delete(Secret secret) {
     return !management.client().resource(secret).lockResourceVersion().delete().isEmpty();
   }
 
-  private String userData(Claim claim) {
+  private String userData(HostClaim claim) {
     String name = claim.spec().userDataSecret();
     return management
         .secretValue(claim.key().namespace(), new SecretKeyRef(name, USER_DATA))
@@ -106,19 +108,19 @@ final class ConfigDrives {
                     "The Secret " + name + " with the Machine's config is missing"));
   }
 
-  private static boolean isAway(Claim claim, ObjectRef host) {
+  private static boolean inOtherNamespace(HostClaim claim, ObjectRef host) {
     return !host.namespace().equals(claim.key().namespace());
   }
 
   /** Whether it was made for this claim, or for an earlier one of its name. */
-  private static boolean isFor(Claim claim, Secret secret) {
+  private static boolean isFor(HostClaim claim, Secret secret) {
     return claim
         .key()
         .toString()
         .equals(secret.getMetadata().getAnnotations().get(CLAIM_ANNOTATION));
   }
 
-  private static boolean owns(Claim claim, Secret secret) {
+  private static boolean owns(HostClaim claim, Secret secret) {
     return claim
         .uid()
         .equals(secret.getMetadata().getLabels().get(ManagementCluster.OWNER_UID_LABEL));

@@ -4,10 +4,10 @@ import dev.slipway.common.controller.Controller;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.common.table.ResourceCache;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.model.Kind;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.Kinds;
@@ -25,24 +25,24 @@ import java.util.function.Consumer;
 
 /** Gives each claim one host, provisioned, and frees it when the claim is deleted. */
 @Singleton
-public class HostClaimController implements Controller<HostClaimSpec, HostClaimStatus, Binding> {
-  /** A Machine that names a host may go, which frees that host with no event from Metal3. */
-  private static final Duration SEEK_AGAIN = Duration.ofSeconds(15);
+public class HostClaimController
+    implements Controller<HostClaimSpec, HostClaimStatus, HostBinding> {
+  /** How often a claim without a host looks again, should no event wake it. */
+  private static final Duration SEARCH_INTERVAL = Duration.ofSeconds(15);
 
   private static final HostClaimStatus NO_HOST =
       new HostClaimStatus(null, List.of(), false, null, 0, 0, null, false);
 
   private final HostCache cache;
-  private final ResourceCache tables;
-  private final NamedHosts named = new NamedHosts();
-  private final Binder binder;
-  private final Set<ResourceKey> known = ConcurrentHashMap.newKeySet();
-  private final Map<ResourceKey, Claim> seeking = new ConcurrentHashMap<>();
 
-  HostClaimController(ManagementCluster management, HostCache cache, ResourceCache tables) {
+  private final HostBinder binder;
+  private final Set<ResourceKey> known = ConcurrentHashMap.newKeySet();
+  private final Map<ResourceKey, HostClaim> searching = new ConcurrentHashMap<>();
+
+  HostClaimController(ManagementCluster management, HostCache cache) {
     this.cache = cache;
-    this.tables = tables;
-    this.binder = new Binder(management, cache, named);
+
+    this.binder = new HostBinder(management, cache);
   }
 
   @Override
@@ -56,8 +56,8 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
   }
 
   @Override
-  public Class<Binding> progressType() {
-    return Binding.class;
+  public Class<HostBinding> progressType() {
+    return HostBinding.class;
   }
 
   @Override
@@ -67,20 +67,20 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
 
   @Override
   public void start(Consumer<ResourceKey> wake) {
-    named.follow(tables);
+
     cache.subscribe(
         new HostCache.Listener() {
           @Override
           public void changed(BareMetalHost host) {
             host.claim().ifPresent(wake);
-            seeking.values().stream()
+            searching.values().stream()
                 .filter(claim -> concerns(host, claim))
-                .map(Claim::key)
+                .map(HostClaim::key)
                 .forEach(wake);
           }
 
           @Override
-          public void troubleChanged() {
+          public void outageChanged() {
             known.forEach(wake);
           }
         });
@@ -89,45 +89,44 @@ public class HostClaimController implements Controller<HostClaimSpec, HostClaimS
   @Override
   public void forget(ResourceKey key) {
     known.remove(key);
-    seeking.remove(key);
+    searching.remove(key);
   }
 
   @Override
-  public Report reconcile(Run<HostClaimSpec, HostClaimStatus, Binding> run) {
+  public Report reconcile(Run<HostClaimSpec, HostClaimStatus, HostBinding> run) {
     known.add(run.key());
-    Optional<HostCache.Trouble> trouble = cache.trouble();
-    if (trouble.isPresent()) {
-      return trouble.get().report(run.resource().status().phase());
+    Optional<Obstacle> outage = cache.outage();
+    if (outage.isPresent()) {
+      return Report.waiting(run.resource().status().phase(), outage.get());
     }
-    Claim claim = Claim.of(run);
-    Journal journal = new RunJournal(run);
-    // Before the search, so that no change to a host falls between the two.
-    seeking.put(run.key(), claim);
-    Report report = binder.bind(claim, journal);
+
+    // Register before searching, so that a host which changes during the search wakes this claim.
+    searching.put(run.key(), HostClaim.of(run));
+    Report report = binder.bind(run);
     if (report.details() != null) {
-      seeking.remove(run.key());
+      searching.remove(run.key());
       return report;
     }
-    // A claim that has lost its host still tells which that was.
+    // A claim that has lost its host keeps naming it in the status.
     HostClaimStatus last =
         run.resource()
             .details()
-            .filter(unused -> journal.binding().filter(Binding::settled).isPresent())
+            .filter(unused -> run.progress().filter(HostBinding::isFinal).isPresent())
             .orElse(NO_HOST);
-    return report.withDetails(last.withProvisioned(false)).recheckAfter(SEEK_AGAIN);
+    return report.withDetails(last.withProvisioned(false)).recheckAfter(SEARCH_INTERVAL);
   }
 
   @Override
-  public Report cleanUp(Run<HostClaimSpec, HostClaimStatus, Binding> run) {
+  public Report cleanUp(Run<HostClaimSpec, HostClaimStatus, HostBinding> run) {
     known.add(run.key());
-    seeking.remove(run.key());
+    searching.remove(run.key());
     return cache
-        .trouble()
-        .map(trouble -> trouble.report(Status.DELETING))
-        .orElseGet(() -> binder.free(Claim.of(run), new RunJournal(run)));
+        .outage()
+        .map(outage -> Report.waiting(Status.DELETING, outage))
+        .orElseGet(() -> binder.free(run));
   }
 
-  private static boolean concerns(BareMetalHost host, Claim claim) {
+  private static boolean concerns(BareMetalHost host, HostClaim claim) {
     ObjectRef wanted = claim.spec().bareMetalHostRef();
     return wanted != null
         ? wanted.equals(host.ref())

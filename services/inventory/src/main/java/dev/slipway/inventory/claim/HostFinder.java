@@ -3,12 +3,14 @@ package dev.slipway.inventory.claim;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.inventory.InventoryReason;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
-import dev.slipway.inventory.metal3.Marks;
-import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.inventory.metal3.Metal3Client;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.refs.ObjectRef;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,7 +20,7 @@ import java.util.function.Predicate;
 final class HostFinder {
   sealed interface Found {}
 
-  /** It carries the claim's consumerRef, or that of the claim's forgotten predecessor. */
+  /** The host's consumerRef names the claim, or an earlier claim of the same name. */
   record Held(BareMetalHost host) implements Found {}
 
   record Free(BareMetalHost host) implements Found {}
@@ -26,151 +28,139 @@ final class HostFinder {
   record None(Report report) implements Found {}
 
   private final HostCache cache;
-  private final Metal3 metal3;
-  private final Predicate<BareMetalHost> named;
+  private final Metal3Client metal3;
 
   /**
-   * The version at which each host was last offered, so that claims that run at once try different
-   * hosts.
+   * The resourceVersion at which each host was last offered to a claim. It makes concurrent claims
+   * try different hosts.
    */
   private final Map<ObjectRef, String> offered = new ConcurrentHashMap<>();
 
-  HostFinder(HostCache cache, Metal3 metal3, Predicate<BareMetalHost> named) {
-    this.named = named;
+  HostFinder(HostCache cache, Metal3Client metal3) {
     this.cache = cache;
     this.metal3 = metal3;
   }
 
-  /** The host that the claim holds, on the API server's word. */
-  Optional<BareMetalHost> held(Claim claim, Optional<Binding> binding) {
+  /** The host that the claim holds, as confirmed by the API server. */
+  Optional<BareMetalHost> held(HostClaim claim, Optional<HostBinding> binding) {
     return binding
         .flatMap(known -> metal3.read(known.host()))
         .filter(claim::holds)
-        .or(() -> carrying(claim, claim::holds));
+        .or(() -> findClaimed(claim, claim::holds));
   }
 
-  Found find(Claim claim, Optional<Binding> binding) {
-    if (binding.isPresent()) {
-      Optional<BareMetalHost> recorded = metal3.read(binding.get().host());
-      if (recorded.filter(claim::holds).isPresent()) {
-        return new Held(recorded.get());
-      }
-      if (binding.get().settled()) {
-        return new None(
-            Report.waiting(
-                "Lost",
-                "HostLost",
-                "Host "
-                    + binding.get().host().name()
-                    + (recorded.isEmpty()
-                        ? " has been deleted"
-                        : " no longer carries this claim's consumerRef"),
-                "Delete the Machine and apply it again. A claim never takes a second host."));
-      }
-      if (binding.get().stage() == Binding.Stage.INTENDED
-          && recorded
-              .filter(
-                  host ->
-                      host.resourceVersion().equals(binding.get().resourceVersion())
-                          && Care.risk(claim, host).isEmpty())
-              .isPresent()) {
-        return new Free(recorded.get());
-      }
+  Found find(HostClaim claim, Optional<HostBinding> binding, Predicate<BareMetalHost> reserved) {
+    Optional<Found> recorded = binding.flatMap(known -> byBinding(claim, known));
+    if (recorded.isPresent()) {
+      return recorded.get();
     }
-    Optional<BareMetalHost> carried =
-        carrying(claim, host -> claim.holds(host) || claim.inherits(host));
-    if (carried.isPresent()) {
-      return new Held(carried.get());
+    Optional<BareMetalHost> claimed =
+        findClaimed(claim, host -> claim.holds(host) || claim.canAdopt(host));
+    if (claimed.isPresent()) {
+      return new Held(claimed.get());
     }
     ObjectRef wanted = claim.spec().bareMetalHostRef();
-    return wanted != null ? byName(claim, wanted) : bySelector(claim);
+    return wanted != null ? byName(claim, wanted) : bySelector(claim, reserved);
   }
 
-  boolean anotherFits(Claim claim) {
-    return smallestFitting(claim, host -> true).isPresent();
+  boolean anotherFits(HostClaim claim, Predicate<BareMetalHost> reserved) {
+    return smallestFitting(claim, reserved, host -> true).isPresent();
   }
 
-  /** The host was not written to after all. */
+  /** Lets other claims try a host that was not written to after all. */
   void withdrawOffer(BareMetalHost host) {
     offered.remove(host.ref(), host.resourceVersion());
   }
 
-  private Optional<BareMetalHost> carrying(Claim claim, Predicate<BareMetalHost> test) {
-    return cache.naming(claim.key()).stream()
+  private Optional<BareMetalHost> findClaimed(HostClaim claim, Predicate<BareMetalHost> test) {
+    return cache.claimedBy(claim.key()).stream()
         .filter(test)
         .flatMap(host -> metal3.read(host.ref()).stream())
         .filter(test)
         .findFirst();
   }
 
-  private Found byName(Claim claim, ObjectRef wanted) {
+  /** Empty if the claim is free to look for another host than the recorded one. */
+  private Optional<Found> byBinding(HostClaim claim, HostBinding binding) {
+    Optional<BareMetalHost> recorded = metal3.read(binding.host());
+    if (recorded.filter(claim::holds).isPresent()) {
+      return recorded.map(Held::new);
+    }
+    if (binding.isFinal()) {
+      String fate =
+          recorded.isEmpty() ? " has been deleted" : " no longer carries this claim's consumerRef";
+      Obstacle lost = InventoryReason.HOST_LOST.because("Host " + binding.host().name() + fate);
+      return Optional.of(new None(Report.waiting("Lost", lost)));
+    }
+    // While the host is unchanged, the earlier write may still land, so no other host is tried.
+    return recorded
+        .filter(
+            host ->
+                binding.stage() == HostBinding.Stage.INTENDED
+                    && host.resourceVersion().equals(binding.resourceVersion())
+                    && ProvisioningRules.diskRisk(claim, host).isEmpty())
+        .map(Free::new);
+  }
+
+  private Found byName(HostClaim claim, ObjectRef wanted) {
     BareMetalHost host = metal3.read(wanted).orElse(null);
     if (host == null) {
       return none(
-          "HostNotFound",
-          "There is no BareMetalHost named "
-              + wanted.name()
-              + " in namespace "
-              + wanted.namespace(),
-          "Register it with Metal3, or check bareMetalHostRef against: slipway get hosts -n "
-              + wanted.namespace());
+          InventoryReason.HOST_NOT_FOUND.because(
+              "There is no BareMetalHost named %s in namespace %s"
+                  .formatted(wanted.name(), wanted.namespace()),
+              wanted.namespace()));
     }
-    if (claim.holds(host) || claim.inherits(host)) {
+    if (claim.holds(host) || claim.canAdopt(host)) {
       return new Held(host);
     }
     String own = claim.key().namespace();
     if (!host.isOpenTo(own)) {
       return none(
-          "HostInOtherNamespace",
-          "Host %s is in namespace %s, and has not been opened to %s"
-              .formatted(host.name(), wanted.namespace(), own),
-          "Its owner can open it; the Machine's config is then stored there. Run: kubectl annotate baremetalhost -n %s %s %s=%s"
-              .formatted(wanted.namespace(), host.name(), Marks.OPEN_TO, own));
+          InventoryReason.HOST_IN_OTHER_NAMESPACE.because(
+              "Host %s is in namespace %s, and has not been opened to %s"
+                  .formatted(host.name(), wanted.namespace(), own),
+              wanted.namespace(),
+              host.name(),
+              own));
     }
-    BareMetalHost.Consumer consumer = host.consumer();
-    return Selection.unusable(host)
-        .or(() -> Selection.incompatible(claim.spec().image(), host))
-        .map(
-            misfit ->
-                none(
-                    "HostNotAvailable",
-                    "Host "
-                        + host.name()
-                        + " is "
-                        + misfit.words()
-                        + (consumer == null ? "" : " by " + consumer.key()),
-                    "See: slipway describe host " + host.name()))
-        .or(() -> Care.risk(claim, host).map(risk -> new None(Care.refusal(host, risk))))
-        .orElse(new Free(host));
+    Optional<HostMatcher.Mismatch> mismatch =
+        HostMatcher.unusable(host).or(() -> HostMatcher.incompatible(claim.spec().image(), host));
+    if (mismatch.isPresent()) {
+      String user = host.consumer() == null ? "" : " by " + host.consumer().key();
+      return none(
+          InventoryReason.HOST_NOT_AVAILABLE.because(
+              "Host " + host.name() + " is " + mismatch.get().description() + user, host.name()));
+    }
+    Optional<String> risk = ProvisioningRules.diskRisk(claim, host);
+    return risk.isPresent() ? new None(ClaimReports.diskAtRisk(host, risk.get())) : new Free(host);
   }
 
-  private Found bySelector(Claim claim) {
-    return smallestFitting(
-            claim,
-            host -> !host.resourceVersion().equals(offered.put(host.ref(), host.resourceVersion())))
-        .<Found>map(Free::new)
-        .orElseGet(
-            () ->
-                none(
-                    "NoHostFits",
-                    Selection.whyNoneFits(
-                        claim,
-                        cache
-                            .all()
-                            .filter(host -> host.ref().namespace().equals(claim.hostNamespace()))
-                            .toList(),
-                        named),
-                    "Add or free a host, or loosen hostSelector. See: slipway get hosts"));
+  private Found bySelector(HostClaim claim, Predicate<BareMetalHost> reserved) {
+    Optional<BareMetalHost> free = smallestFitting(claim, reserved, this::offer);
+    if (free.isPresent()) {
+      return new Free(free.get());
+    }
+    List<BareMetalHost> hosts =
+        cache.all().filter(host -> host.ref().namespace().equals(claim.hostNamespace())).toList();
+    return none(
+        InventoryReason.NO_HOST_FITS.because(HostMatcher.whyNoneFits(claim, hosts, reserved)));
   }
 
-  private Optional<BareMetalHost> smallestFitting(Claim claim, Predicate<BareMetalHost> accept) {
+  /** Returns false if another claim was offered this version of the host already. */
+  private boolean offer(BareMetalHost host) {
+    return !host.resourceVersion().equals(offered.put(host.ref(), host.resourceVersion()));
+  }
+
+  private Optional<BareMetalHost> smallestFitting(
+      HostClaim claim, Predicate<BareMetalHost> reserved, Predicate<BareMetalHost> accept) {
     return cache.smallestUntaken(
         claim.hostNamespace(),
         requireNonNull(claim.spec().hostSelector()),
-        host -> Selection.misfit(claim, host, named).isEmpty() && accept.test(host));
+        host -> HostMatcher.mismatch(claim, host, reserved).isEmpty() && accept.test(host));
   }
 
-  private static Found none(String reason, String message, String advice) {
-    return new None(Report.waiting(Status.PENDING, reason, message, advice));
+  private static Found none(Obstacle obstacle) {
+    return new None(Report.waiting(Status.PENDING, obstacle));
   }
 }

@@ -6,11 +6,12 @@ import dev.slipway.common.controller.ChildResource;
 import dev.slipway.common.controller.Controller;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
+import dev.slipway.inventory.InventoryReason;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
-import dev.slipway.inventory.metal3.Marks;
-import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.inventory.metal3.Metal3Client;
 import dev.slipway.model.Kind;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.Kinds;
@@ -30,12 +31,11 @@ import java.util.function.Consumer;
 @Singleton
 public class HostController implements Controller<HostSpec, HostStatus, Void> {
   private static final String ZONE_LABEL = "topology.kubernetes.io/zone";
-  private static final String UNKNOWN = "Unknown";
 
   private final HostCache cache;
-  private final Metal3 metal3;
+  private final Metal3Client metal3;
 
-  HostController(HostCache cache, Metal3 metal3) {
+  HostController(HostCache cache, Metal3Client metal3) {
     this.cache = cache;
     this.metal3 = metal3;
   }
@@ -65,7 +65,7 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
           }
 
           @Override
-          public void troubleChanged() {
+          public void outageChanged() {
             discovered().forEach(wake);
           }
         });
@@ -84,19 +84,16 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
   @Override
   public Report reconcile(Run<HostSpec, HostStatus, Void> run) {
     ObjectRef ref = refOf(run.key());
-    Optional<HostCache.Trouble> trouble = cache.trouble();
-    if (trouble.isPresent()) {
-      // A host that the cache has never seen is not woken when the trouble ends.
-      return trouble.get().report(UNKNOWN).recheckAfter(Duration.ofSeconds(30));
+    Optional<Obstacle> outage = cache.outage();
+    if (outage.isPresent()) {
+      // Recheck, because the end of the outage wakes only the hosts that are in the cache.
+      return Report.waiting("Unknown", outage.get()).recheckAfter(Duration.ofSeconds(30));
     }
     Optional<BareMetalHost> host = cache.get(ref).or(() -> metal3.read(ref));
     if (host.isEmpty()) {
       run.requestDeletion(Kinds.HOST, ref.name());
       return Report.waiting(
-          Status.DELETING,
-          "HostGone",
-          "The BareMetalHost has been deleted",
-          "Nothing: this Host goes too.");
+          Status.DELETING, InventoryReason.HOST_GONE.because("The BareMetalHost has been deleted"));
     }
     run.request(mirror(host.get()));
     return describe(host.get());
@@ -122,38 +119,38 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
                 hardware.addresses(),
                 hardware.disks(),
                 host.cleaningMode(),
-                host.marks().openTo().stream().sorted().toList(),
-                host.marks().failure().isEmpty() ? null : host.marks().failedImage(),
+                host.annotations().openTo().stream().sorted().toList(),
+                host.annotations().setAsideReason().isEmpty()
+                    ? null
+                    : host.annotations().failedImage(),
                 hardware.limits()));
   }
 
   private static Report readiness(BareMetalHost host) {
-    String look =
-        "See: kubectl describe baremetalhost -n " + host.ref().namespace() + " " + host.name();
+    String namespace = host.ref().namespace();
     String phase = phase(host.state());
+    Obstacle waiting =
+        InventoryReason.WAITING_FOR_METAL3.because(
+            "The host is " + host.stateInWords(), namespace, host.name());
     if (host.error() != null) {
-      return Report.waiting("Error", "HostError", "Metal3 reports " + host.error(), look);
+      Obstacle error = InventoryReason.HOST_ERROR.because("Metal3 reports " + host.error());
+      return Report.waiting("Error", error.withAdvice(waiting.advice()));
     }
-    if (!host.marks().failure().isEmpty() && !host.taken()) {
+    if (!host.annotations().setAsideReason().isEmpty() && !host.taken()) {
+      String message =
+          "Selectors pass over the host, for this reason: " + host.annotations().setAsideReason();
       return Report.waiting(
-          phase,
-          "HostSetAside",
-          "Selectors pass over the host, for this reason: " + host.marks().failure(),
-          "Mend it, then: kubectl annotate baremetalhost -n %s %s %s-"
-              .formatted(host.ref().namespace(), host.name(), Marks.SET_ASIDE));
+          phase, InventoryReason.HOST_SET_ASIDE.because(message, namespace, host.name()));
     }
     if (host.paused()) {
-      return Report.waiting(
-          phase,
-          "HostPaused",
-          "The host is paused or detached, so Metal3 does not act on it",
-          "Remove its baremetalhost.metal3.io/paused or /detached annotation.");
+      String message = "The host is paused or detached, so Metal3 does not act on it";
+      return Report.waiting(phase, InventoryReason.HOST_PAUSED.because(message));
     }
-    String message = "The host is " + host.stateInWords();
+
     return Set.of(BareMetalHost.AVAILABLE, BareMetalHost.PROVISIONED, "externally provisioned")
             .contains(host.state())
-        ? Report.ready(phase, message)
-        : Report.waiting(phase, "WaitingForMetal3", message, look);
+        ? Report.ready(phase, waiting.message())
+        : Report.waiting(phase, waiting);
   }
 
   private static String phase(String state) {

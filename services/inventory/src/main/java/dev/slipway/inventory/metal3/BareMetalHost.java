@@ -21,13 +21,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Slipway reads of a BareMetalHost.
+ * The parts of a BareMetalHost that Slipway reads.
  *
- * @param hasImage something is to be written to it, by whomever
- * @param imaging that, where it is in a form that a claim could have asked for
+ * @param hasImage whether anyone has given it an image or a custom deploy
+ * @param imaging its image and user data; null unless a claim could have asked for them
  * @param rebooting Metal3 has been asked for a reboot, and has not yet seen the host off
- * @param error Metal3's kind of error and its message
- * @param failures how often Metal3 has failed at what it is doing; it outlasts {@code error}
+ * @param error Metal3's error type and message
+ * @param failures how often the current operation has failed; it stays after {@code error} is
+ *     cleared
  * @param paused paused or detached, so that Metal3 does nothing with it
  */
 public record BareMetalHost(
@@ -37,14 +38,14 @@ public record BareMetalHost(
     Map<String, String> labels,
     String state,
     @Nullable Consumer consumer,
-    Marks marks,
+    HostAnnotations annotations,
     boolean hasImage,
     HostClaimStatus.@Nullable Imaging imaging,
     boolean poweredOn,
     boolean rebooting,
     Hardware hardware,
     String cleaningMode,
-    @Nullable Fault error,
+    @Nullable HostError error,
     int failures,
     boolean paused,
     boolean deleting) {
@@ -65,7 +66,7 @@ public record BareMetalHost(
       return new ResourceKey(kind, namespace, name);
     }
 
-    /** The claim of Slipway's that it names, if it names one. */
+    /** Empty unless the consumer is one of Slipway's HostClaims. */
     public Optional<ResourceKey> claim() {
       return Optional.of(key())
           .filter(
@@ -83,7 +84,7 @@ public record BareMetalHost(
       HostLimits limits) {}
 
   /** An error that Metal3 reports. */
-  public record Fault(String type, String message) {
+  public record HostError(String type, String message) {
     @Override
     public String toString() {
       return type + ": " + message;
@@ -106,14 +107,14 @@ public record BareMetalHost(
             .collect(toMap(Map.Entry::getKey, label -> label.getValue().asText())),
         status.at("/provisioning/state").asText(),
         consumer(spec.path("consumerRef")),
-        Marks.of(annotations),
+        HostAnnotations.of(annotations),
         !spec.at("/image/url").asText().isEmpty() || spec.hasNonNull("customDeploy"),
         imaging(spec, annotations),
         status.path("poweredOn").asBoolean(),
-        annotations.has(Metal3.REBOOT),
+        annotations.has(Metal3Client.REBOOT),
         hardware(spec, status),
         spec.path("automatedCleaningMode").asText(HostStatus.METADATA_CLEANING),
-        errorType.isEmpty() ? null : new Fault(errorType, status.path("errorMessage").asText()),
+        errorType.isEmpty() ? null : new HostError(errorType, status.path("errorMessage").asText()),
         status.path("errorCount").asInt(),
         annotations.has("baremetalhost.metal3.io/paused")
             || annotations.has("baremetalhost.metal3.io/detached"),
@@ -122,6 +123,15 @@ public record BareMetalHost(
 
   public String name() {
     return ref.name();
+  }
+
+  public boolean isIn(String provisioningState) {
+    return state.equals(provisioningState);
+  }
+
+  /** Metal3 clears an error as soon as it starts to clean up, so only the count shows it. */
+  public boolean cleaningAfterFailure() {
+    return failures > 0 && isIn(DEPROVISIONING);
   }
 
   public boolean cleans() {
@@ -134,8 +144,8 @@ public record BareMetalHost(
 
   public boolean isOpenTo(String namespace) {
     return ref.namespace().equals(namespace)
-        || marks.openTo().contains(namespace)
-        || marks.openTo().contains("*");
+        || annotations.openTo().contains(namespace)
+        || annotations.openTo().contains("*");
   }
 
   public Optional<ResourceKey> claim() {
@@ -166,7 +176,7 @@ public record BareMetalHost(
     try {
       return new HostClaimStatus.Imaging(
           Json.read(image, Image.class),
-          annotations.path(Marks.USER_DATA).asText(spec.at("/userData/name").asText()));
+          annotations.path(HostAnnotations.USER_DATA).asText(spec.at("/userData/name").asText()));
     } catch (IllegalArgumentException e) {
       return null; // Metal3 knows more formats than a claim can name.
     }
@@ -191,10 +201,10 @@ public record BareMetalHost(
             .filter(each -> !each.address().isEmpty())
             .distinct()
             .toList(),
-        Disks.of(spec, status),
+        HostDisks.of(spec, status),
         new HostLimits(
             found.at("/cpu/arch").asText(),
-            !Disks.hasRoot(spec, status),
+            !HostDisks.hasRoot(spec, status),
             spec.path("disablePowerOff").asBoolean()));
   }
 }

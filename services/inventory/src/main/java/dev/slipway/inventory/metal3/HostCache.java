@@ -1,7 +1,7 @@
 package dev.slipway.inventory.metal3;
 
-import dev.slipway.common.controller.Report;
-import dev.slipway.model.ErrorMessages;
+import dev.slipway.inventory.InventoryReason;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.refs.ObjectRef;
@@ -28,60 +28,54 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every BareMetalHost, from one informer. It may lag, so it proposes and the API server decides.
+ * Holds every BareMetalHost, from one informer. It may lag, so it only suggests candidates. The API
+ * server has the last word.
  */
 @Singleton
 public class HostCache implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(HostCache.class);
-  private static final Duration CHECK_WHEN_WELL = Duration.ofSeconds(5);
-  private static final Duration CHECK_IN_TROUBLE = Duration.ofSeconds(1);
+  private static final Duration PROBE_INTERVAL = Duration.ofSeconds(5);
+  private static final Duration PROBE_INTERVAL_IN_OUTAGE = Duration.ofSeconds(1);
   private static final Duration FIRST_LIST_LIMIT = Duration.ofMinutes(1);
 
-  /** Is told of changes, on the cache's threads. It must not block. */
+  /** Called on the cache's threads, so it must not block. */
   public interface Listener {
-    /** Called with the host as it was and with the host as it is, where there is one. */
+    /** Called once with the old and once with the new version of a host, where each exists. */
     void changed(BareMetalHost host);
 
-    /** The cache has fallen into trouble, or come out of it. */
-    default void troubleChanged() {}
+    /** The hosts have become unreadable, or readable again. */
+    default void outageChanged() {}
   }
 
-  /** Why the cache cannot be relied on. */
-  public record Trouble(String reason, String message, String advice) {
-    public Report report(String phase) {
-      return Report.waiting(phase, reason, message, advice);
-    }
-  }
-
-  private final Metal3 metal3;
+  private final Metal3Client metal3;
   private final Map<ObjectRef, BareMetalHost> hosts = new ConcurrentHashMap<>();
   private final HostIndex index = new HostIndex();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
-  private volatile @Nullable Trouble trouble =
-      new Trouble(
-          "ReadingHosts",
-          "Reading the BareMetalHosts of the management cluster",
-          "If this lasts, check that the management cluster answers.");
+  private volatile @Nullable Obstacle outage =
+      InventoryReason.READING_HOSTS.because("Reading the BareMetalHosts of the management cluster");
   private volatile @Nullable SharedIndexInformer<GenericKubernetesResource> informer;
-  private @Nullable Thread keeper;
+  private @Nullable Thread watchThread;
 
-  public HostCache(Metal3 metal3) {
+  public HostCache(Metal3Client metal3) {
     this.metal3 = metal3;
   }
 
   /** The first listener starts the informer. */
   public synchronized void subscribe(Listener listener) {
     listeners.add(listener);
-    if (keeper == null) {
-      keeper = Threads.start("inventory-hosts", this::keepWatching);
+    if (watchThread == null) {
+      watchThread = Threads.start("inventory-hosts", this::keepWatching);
     }
   }
 
-  /** Waits for the first list, so that a restart does not take Ready from every host. */
-  public Optional<Trouble> trouble() {
+  /**
+   * Why the cache cannot be relied on; empty if it can. It waits for the first list, so that a
+   * restart does not make every Host not Ready.
+   */
+  public Optional<Obstacle> outage() {
     firstTry.completeOnTimeout(false, FIRST_LIST_LIMIT.toSeconds(), TimeUnit.SECONDS).join();
-    return Optional.ofNullable(trouble);
+    return Optional.ofNullable(outage);
   }
 
   public Optional<BareMetalHost> get(ObjectRef host) {
@@ -93,8 +87,8 @@ public class HostCache implements AutoCloseable {
   }
 
   /** The hosts whose consumerRef has this claim's name. */
-  public List<BareMetalHost> naming(ResourceKey claim) {
-    return index.naming(claim);
+  public List<BareMetalHost> claimedBy(ResourceKey claim) {
+    return index.claimedBy(claim);
   }
 
   /**
@@ -109,11 +103,11 @@ public class HostCache implements AutoCloseable {
   @PreDestroy
   @Override
   public synchronized void close() {
-    Threads.stop(keeper);
+    Threads.stop(watchThread);
     stopInformer();
   }
 
-  // An informer reconnects in silence, so only a call of our own shows that the server is away.
+  // An informer reconnects silently, so only a separate call shows that the API server is down.
   private void keepWatching() {
     while (!Threads.stopping()) {
       try {
@@ -122,14 +116,14 @@ public class HostCache implements AutoCloseable {
         if (current == null || current.stopped().toCompletableFuture().isDone()) {
           startInformer();
         }
-        note(null);
+        setOutage(null);
       } catch (RuntimeException e) {
         stopInformer();
         if (!Threads.stopping()) {
-          note(troubleOf(e));
+          setOutage(outageOf(e));
         }
       }
-      Threads.pause(trouble == null ? CHECK_WHEN_WELL : CHECK_IN_TROUBLE);
+      Threads.pause(outage == null ? PROBE_INTERVAL : PROBE_INTERVAL_IN_OUTAGE);
     }
   }
 
@@ -154,7 +148,7 @@ public class HostCache implements AutoCloseable {
           }
         });
     fresh.run();
-    // Handlers trail the first list, and are never told of what went while there was no informer.
+    // Handlers lag behind the first list, and miss hosts that were deleted between two informers.
     Stream.concat(fresh.getStore().list().stream().map(HostCache::refOf), hosts.keySet().stream())
         .toList()
         .forEach(host -> refresh(fresh, host));
@@ -169,7 +163,7 @@ public class HostCache implements AutoCloseable {
       }
       GenericKubernetesResource stored =
           source.getStore().getByKey(ref.namespace() + "/" + ref.name());
-      now = stored == null ? null : Metal3.parse(stored);
+      now = stored == null ? null : Metal3Client.parse(stored);
       before = now == null ? hosts.remove(ref) : hosts.put(ref, now);
       index.replace(before, now);
     }
@@ -185,14 +179,14 @@ public class HostCache implements AutoCloseable {
     informer = null;
   }
 
-  private void note(@Nullable Trouble now) {
-    if (!Objects.equals(trouble, now)) {
-      trouble = now;
+  private void setOutage(@Nullable Obstacle now) {
+    if (!Objects.equals(outage, now)) {
+      outage = now;
       firstTry.complete(true);
       if (now != null) {
         LOG.warnf("%s. %s", now.message(), now.advice());
       }
-      listeners.forEach(Listener::troubleChanged);
+      listeners.forEach(Listener::outageChanged);
     }
   }
 
@@ -200,21 +194,13 @@ public class HostCache implements AutoCloseable {
     return new ObjectRef(host.getMetadata().getName(), host.getMetadata().getNamespace());
   }
 
-  private static Trouble troubleOf(RuntimeException failure) {
+  private static Obstacle outageOf(RuntimeException failure) {
     if (failure instanceof KubernetesClientException refusal
         && refusal.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
-      return new Trouble(
-          "Metal3NotInstalled",
-          "The management cluster has no BareMetalHost CRD",
-          "Install Metal3 there, or point Slipway at the cluster that has it.");
+      return InventoryReason.METAL3_NOT_INSTALLED.because(
+          "The management cluster has no BareMetalHost CRD");
     }
-    String cause =
-        failure instanceof KubernetesClientException refusal
-            ? Metal3.explain(refusal)
-            : ErrorMessages.describe(failure);
-    return new Trouble(
-        "ManagementClusterUnavailable",
-        "BareMetalHosts cannot be read: " + cause,
-        "Check that the management cluster answers, and that Slipway may list and watch BareMetalHosts.");
+    return InventoryReason.MANAGEMENT_CLUSTER_UNAVAILABLE.because(
+        "BareMetalHosts cannot be read: " + Metal3Client.explain(failure));
   }
 }

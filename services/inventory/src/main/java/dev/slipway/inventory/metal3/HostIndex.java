@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,61 +22,51 @@ import org.jspecify.annotations.Nullable;
  * fleet.
  */
 final class HostIndex {
-  private static final Comparator<Rank> SMALLEST_FIRST =
-      Comparator.comparingInt(Rank::cpus).thenComparingLong(Rank::memory).thenComparing(Rank::name);
+  private static final Comparator<SizeKey> SMALLEST_FIRST =
+      Comparator.comparingInt(SizeKey::cpus)
+          .thenComparingLong(SizeKey::memory)
+          .thenComparing(SizeKey::name);
 
-  private record Rank(int cpus, long memory, String name) {}
+  private record SizeKey(int cpus, long memory, String name) {}
 
   /** The untaken hosts of a namespace that have one label, or all of them for the empty label. */
-  private record Shelf(String namespace, String label) {}
+  private record Bucket(String namespace, String label) {}
 
-  private final Map<Shelf, NavigableMap<Rank, BareMetalHost>> untaken = new HashMap<>();
-  private final Map<ResourceKey, Set<BareMetalHost>> byClaim = new HashMap<>();
+  private final Map<Bucket, NavigableMap<SizeKey, BareMetalHost>> untaken = new HashMap<>();
+  private final Map<ResourceKey, Map<ObjectRef, BareMetalHost>> byClaim = new HashMap<>();
 
   synchronized void replace(@Nullable BareMetalHost before, @Nullable BareMetalHost now) {
     if (before != null) {
-      for (Shelf shelf : shelves(before)) {
-        untaken.computeIfPresent(
-            shelf,
-            (unused, hosts) -> {
-              hosts.remove(rank(before));
-              return hosts.isEmpty() ? null : hosts;
-            });
-      }
-      before
-          .claim()
-          .ifPresent(
-              claim ->
-                  byClaim.computeIfPresent(
-                      claim,
-                      (unused, hosts) -> {
-                        hosts.remove(before);
-                        return hosts.isEmpty() ? null : hosts;
-                      }));
+      buckets(before).forEach(bucket -> untaken.computeIfPresent(bucket, without(sizeKey(before))));
+      before.claim().ifPresent(claim -> byClaim.computeIfPresent(claim, without(before.ref())));
     }
     if (now != null) {
-      for (Shelf shelf : shelves(now)) {
-        untaken.computeIfAbsent(shelf, unused -> new TreeMap<>(SMALLEST_FIRST)).put(rank(now), now);
+      for (Bucket bucket : buckets(now)) {
+        untaken
+            .computeIfAbsent(bucket, unused -> new TreeMap<>(SMALLEST_FIRST))
+            .put(sizeKey(now), now);
       }
       now.claim()
-          .ifPresent(claim -> byClaim.computeIfAbsent(claim, unused -> new HashSet<>()).add(now));
+          .ifPresent(
+              claim ->
+                  byClaim.computeIfAbsent(claim, unused -> new HashMap<>()).put(now.ref(), now));
     }
   }
 
-  synchronized List<BareMetalHost> naming(ResourceKey claim) {
-    return List.copyOf(byClaim.getOrDefault(claim, Set.of()));
+  synchronized List<BareMetalHost> claimedBy(ResourceKey claim) {
+    return List.copyOf(byClaim.getOrDefault(claim, Map.of()).values());
   }
 
   synchronized Optional<BareMetalHost> smallestUntaken(
       String namespace, HostSelector selector, Predicate<BareMetalHost> test) {
-    NavigableMap<Rank, BareMetalHost> fewest =
-        shelves(namespace, selector.matchLabels()).stream()
-            .map(shelf -> untaken.getOrDefault(shelf, new TreeMap<>(SMALLEST_FIRST)))
+    NavigableMap<SizeKey, BareMetalHost> fewest =
+        buckets(namespace, selector.matchLabels()).stream()
+            .map(bucket -> untaken.getOrDefault(bucket, new TreeMap<>(SMALLEST_FIRST)))
             .min(Comparator.comparingInt(Map::size))
             .orElseThrow();
-    // Not a stream, which would first count the whole tail.
+    // A loop, because a stream would first count the whole tail map.
     for (BareMetalHost host :
-        fewest.tailMap(new Rank(requireNonNullElse(selector.minCpus(), 0), 0, "")).values()) {
+        fewest.tailMap(new SizeKey(requireNonNullElse(selector.minCpus(), 0), 0, "")).values()) {
       if (test.test(host)) {
         return Optional.of(host);
       }
@@ -84,19 +74,28 @@ final class HostIndex {
     return Optional.empty();
   }
 
-  private static List<Shelf> shelves(BareMetalHost host) {
-    return host.taken() ? List.of() : shelves(host.ref().namespace(), host.labels());
+  /** Removes a key from an inner map, and drops that map once it is empty. */
+  private static <K, M extends Map<K, BareMetalHost>> BiFunction<Object, M, @Nullable M> without(
+      K key) {
+    return (unused, hosts) -> {
+      hosts.remove(key);
+      return hosts.isEmpty() ? null : hosts;
+    };
   }
 
-  private static List<Shelf> shelves(String namespace, Map<String, String> labels) {
+  private static List<Bucket> buckets(BareMetalHost host) {
+    return host.taken() ? List.of() : buckets(host.ref().namespace(), host.labels());
+  }
+
+  private static List<Bucket> buckets(String namespace, Map<String, String> labels) {
     return Stream.concat(
             Stream.of(""),
             labels.entrySet().stream().map(label -> label.getKey() + "=" + label.getValue()))
-        .map(label -> new Shelf(namespace, label))
+        .map(label -> new Bucket(namespace, label))
         .toList();
   }
 
-  private static Rank rank(BareMetalHost host) {
-    return new Rank(host.hardware().cpus(), host.hardware().memoryMebibytes(), host.name());
+  private static SizeKey sizeKey(BareMetalHost host) {
+    return new SizeKey(host.hardware().cpus(), host.hardware().memoryMebibytes(), host.name());
   }
 }

@@ -4,11 +4,10 @@ import dev.slipway.bench.Benchmark;
 import dev.slipway.bench.Settings;
 import dev.slipway.bench.Table;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.inventory.claim.Binder;
-import dev.slipway.inventory.claim.Claim;
-import dev.slipway.inventory.claim.MemoryJournal;
+import dev.slipway.inventory.claim.HostBinder;
+import dev.slipway.inventory.claim.HostBinding;
 import dev.slipway.inventory.metal3.HostCache;
-import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.inventory.metal3.Metal3Client;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostSelector;
@@ -16,6 +15,8 @@ import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.process.Threads;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.testrun.TestResources;
+import dev.slipway.testrun.TestRun;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -80,12 +81,11 @@ public final class BindingBenchmark implements Benchmark {
             new KubernetesClientBuilder()
                 .withConfig(Config.fromKubeconfig(kubernetes.kubeconfig()))
                 .build();
-        HostCache cache = new HostCache(new Metal3(new ManagementCluster(client)))) {
+        HostCache cache = new HostCache(new Metal3Client(new ManagementCluster(client)))) {
       client.resource(CRD).create();
       cache.subscribe(host -> {});
-      awaitThat(() -> cache.trouble().isEmpty());
-      Fleet fleet =
-          new Fleet(client, cache, new Binder(new ManagementCluster(client), cache, host -> false));
+      awaitThat(() -> cache.outage().isEmpty());
+      Fleet fleet = new Fleet(client, cache, new HostBinder(new ManagementCluster(client), cache));
 
       fleet.register("small", few * HOSTS_PER_CLAIM);
       List<Duration> rounds = new ArrayList<>();
@@ -107,7 +107,7 @@ public final class BindingBenchmark implements Benchmark {
     }
   }
 
-  private record Fleet(KubernetesClient client, HostCache cache, Binder binder) {
+  private record Fleet(KubernetesClient client, HostCache cache, HostBinder binder) {
     void register(String namespace, int hosts) throws Exception {
       client
           .resource(
@@ -130,14 +130,14 @@ public final class BindingBenchmark implements Benchmark {
           i -> {
             HostSelector selector =
                 new HostSelector(Map.of("zone", "z" + i % 3), 8 << (i % 2), "8Gi", null);
-            Claim claim =
-                new Claim(
-                    Kinds.HOST_CLAIM.key(namespace, "node-" + i),
-                    namespace + i,
-                    new HostClaimSpec("edge", null, selector, IMAGE, "config"));
-            MemoryJournal journal = new MemoryJournal();
-            awaitThat(() -> binder.bind(claim, journal).details() != null);
-            if (!taken.add(journal.binding().orElseThrow().host())) {
+            TestResources resources = new TestResources();
+            HostClaimSpec spec = new HostClaimSpec("edge", null, selector, IMAGE, "config");
+            resources.apply(Kinds.HOST_CLAIM, namespace, "node-" + i, spec);
+            var runs =
+                new TestRun<>(
+                    resources, Kinds.HOST_CLAIM, HostBinding.class, namespace, "node-" + i);
+            awaitThat(() -> runs.run(binder::bind).details() != null);
+            if (!taken.add(runs.progress().orElseThrow().host())) {
               throw new IllegalStateException("Two claims got one host");
             }
           });

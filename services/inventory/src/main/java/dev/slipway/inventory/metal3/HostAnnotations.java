@@ -10,19 +10,20 @@ import java.util.Set;
 /**
  * Slipway's annotations on a BareMetalHost.
  *
- * @param heldFor the Cluster that Slipway bound it for, or empty
- * @param openTo the other namespaces whose claims may take it, as its owner has listed them
- * @param failure why a claim gave it up, or empty
- * @param failedImage tells the image that it failed with, which may itself have been the fault
- * @param reimages how many of its claim's Metal3 has been told to carry out, and likewise {@code
- *     powerCycles}. Each is written with the order itself, so none is given twice.
- * @param cleaningBefore the cleaning mode that its owner had set, while Slipway has set another;
- *     else empty
+ * @param cluster the Cluster that it was bound for, or empty
+ * @param openTo the other namespaces whose claims may take it, as listed by its owner
+ * @param setAsideReason why a claim gave it up, or empty
+ * @param failedImage the tag of the image that it failed with, since the image may have been at
+ *     fault
+ * @param reimages how many of the claim's reimage requests were passed to Metal3. The count is
+ *     written in the same patch as the request, so none is passed on twice.
+ * @param powerCycles the same for power cycles
+ * @param cleaningBefore the owner's cleaning mode while Slipway overrides it; else empty
  */
-public record Marks(
-    String heldFor,
+public record HostAnnotations(
+    String cluster,
     Set<String> openTo,
-    String failure,
+    String setAsideReason,
     String failedImage,
     int reimages,
     int powerCycles,
@@ -38,8 +39,8 @@ public record Marks(
   /** The claim's user data Secret, where the host's {@code userData} does not name that itself. */
   static final String USER_DATA = "slipway.dev/user-data";
 
-  static Marks of(JsonNode annotations) {
-    return new Marks(
+  static HostAnnotations of(JsonNode annotations) {
+    return new HostAnnotations(
         annotations.path(CLUSTER).asText(),
         Arrays.stream(annotations.path(OPEN_TO).asText().split(",", -1))
             .map(String::strip)
@@ -52,8 +53,8 @@ public record Marks(
         annotations.path(CLEANING_BEFORE).asText());
   }
 
-  /** A mark that a person has put on names no image, and holds for all. */
+  /** An annotation that a person added names no image, and so applies to every image. */
   public boolean setAsideFor(Image image) {
-    return !failure.isEmpty() && (failedImage.isEmpty() || failedImage.equals(image.tag()));
+    return !setAsideReason.isEmpty() && (failedImage.isEmpty() || failedImage.equals(image.tag()));
   }
 }

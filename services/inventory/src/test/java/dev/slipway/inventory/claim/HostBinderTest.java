@@ -9,11 +9,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.HostAnnotations;
 import dev.slipway.inventory.metal3.HostCache;
-import dev.slipway.inventory.metal3.Marks;
-import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.inventory.metal3.Metal3Client;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.conformance.Applier;
 import dev.slipway.model.conformance.Conformance;
@@ -26,6 +27,7 @@ import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.testrun.TestRun;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.Config;
@@ -54,7 +56,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Whole bindings on a real API server. No operator runs: the tests move the hosts' states. */
-class BinderTest {
+class HostBinderTest {
   private static final String REBOOT = "reboot.metal3.io";
 
   private static ThrowawayKubernetes kubernetes;
@@ -64,7 +66,7 @@ class BinderTest {
   private static HostCache otherCache;
 
   private final String rack = namespace();
-  private final Binder binder = new Binder(management, cache, host -> false);
+  private final HostBinder binder = new HostBinder(management, cache);
 
   @BeforeAll
   static void start() {
@@ -73,7 +75,7 @@ class BinderTest {
         new KubernetesClientBuilder()
             .withConfig(Config.fromKubeconfig(kubernetes.kubeconfig()))
             .build();
-    client.resource(Hosts.CRD).create();
+    client.resource(HostFixtures.CRD).create();
     // A new CRD is served a moment after it is stored.
     patiently().until(() -> client.raw("/apis/metal3.io/v1alpha1/baremetalhosts") != null);
     management = new ManagementCluster(client);
@@ -92,18 +94,18 @@ class BinderTest {
   @Test
   void racingInstancesAndAnotherConsumerNeverShareAHost() throws Exception {
     List<String> hosts = IntStream.range(0, 24).mapToObj(i -> register("h" + i, 8)).toList();
-    List<Binder> instances = List.of(binder, new Binder(management, otherCache, host -> false));
+    List<HostBinder> instances = List.of(binder, new HostBinder(management, otherCache));
     Map<String, String> believed = new ConcurrentHashMap<>();
     List<Runnable> racers = new ArrayList<>();
     for (int i = 0; i < 16; i++) {
-      Claim claim = claim(rack, "c" + i, Hosts.IMAGE);
-      Binder instance = instances.get(i % 2);
-      MemoryJournal journal = new MemoryJournal();
+      HostClaim claim = claim(rack, "c" + i, HostFixtures.IMAGE);
+      HostBinder instance = instances.get(i % 2);
+      var runs = HostFixtures.runsOf(claim);
       racers.add(
           () -> {
-            patiently().until(() -> instance.bind(claim, journal).details() != null);
+            patiently().until(() -> runs.run(instance::bind).details() != null);
             assertThat(
-                    believed.put(journal.binding().orElseThrow().host().name(), claim.key().name()))
+                    believed.put(runs.progress().orElseThrow().host().name(), claim.key().name()))
                 .isNull();
           });
     }
@@ -142,33 +144,40 @@ class BinderTest {
     String team = namespace();
     management.createSecret(
         ManagementCluster.ownSecret(team, "config", Map.of(), Map.of("userData", "the config")));
-    Claim claim =
-        new Claim(
+    HostClaim claim =
+        new HostClaim(
             Kinds.HOST_CLAIM.key(team, "m"),
             "uid",
-            new HostClaimSpec("edge", new ObjectRef("a", rack), null, Hosts.IMAGE, "config"));
-    MemoryJournal journal = new MemoryJournal();
-    assertThat(binder.bind(claim, journal).readiness().reason()).isEqualTo("HostInOtherNamespace");
+            new HostClaimSpec(
+                "edge", new ObjectRef("a", rack), null, HostFixtures.IMAGE, "config"));
+    var runs = HostFixtures.runsOf(claim);
+    assertThat(runs.run(binder::bind).readiness().reason()).isEqualTo("HostInOtherNamespace");
     assertThat(
-            binder.bind(claim(team, "n", Hosts.IMAGE), new MemoryJournal()).readiness().message())
+            HostFixtures.runsOf(claim(team, "n", HostFixtures.IMAGE))
+                .run(binder::bind)
+                .readiness()
+                .message())
         .contains("1 not opened to this namespace");
     assertThat(secrets()).isEmpty();
 
     edit(
-        "a", host -> host.withObject("/metadata/annotations").put(Marks.OPEN_TO, "other, " + team));
-    binder.bind(claim, journal);
+        "a",
+        host ->
+            host.withObject("/metadata/annotations")
+                .put(HostAnnotations.OPEN_TO, "other, " + team));
+    runs.run(binder::bind);
     enter("a", "provisioned");
 
-    assertThat(binder.bind(claim, journal).readiness().reason()).isEqualTo("Ready");
+    assertThat(runs.run(binder::bind).readiness().reason()).isEqualTo("Ready");
     JsonNode userData = stored("a").at("/spec/userData");
     assertThat(userData.path("namespace").asText()).isEqualTo(rack);
     assertThat(
             management.secretValue(
                 rack, new SecretKeyRef(userData.path("name").asText(), "userData")))
         .contains("the config");
-    binder.free(claim, journal);
+    runs.run(binder::free);
     enter("a", "available");
-    assertThat(binder.free(claim, journal)).isEqualTo(Report.deleted());
+    assertThat(runs.run(binder::free)).isEqualTo(Report.deleted());
     assertThat(secrets()).isEmpty();
     assertThat(stored("a").at("/metadata/annotations")).hasSize(1);
   }
@@ -176,71 +185,74 @@ class BinderTest {
   @Test
   void aSelectorLooksOnlyInItsOwnNamespaceUnlessItNamesAnother() {
     register("a", 8);
-    edit("a", host -> host.withObject("/metadata/annotations").put(Marks.OPEN_TO, "*"));
-    Claim stranger =
-        new Claim(
+    edit("a", host -> host.withObject("/metadata/annotations").put(HostAnnotations.OPEN_TO, "*"));
+    HostClaim stranger =
+        new HostClaim(
             Kinds.HOST_CLAIM.key(namespace(), "m"),
             "uid",
-            new HostClaimSpec("edge", null, Hosts.ANY, Hosts.IMAGE, "config"));
-    assertThat(binder.bind(stranger, new MemoryJournal()).readiness().message())
+            new HostClaimSpec("edge", null, HostFixtures.ANY, HostFixtures.IMAGE, "config"));
+    assertThat(HostFixtures.runsOf(stranger).run(binder::bind).readiness().message())
         .isEqualTo("There is no host in this namespace");
   }
 
   @Test
   void aBadImageCostsAClaimAtMostThreeHostsAndAMendedOneGetsThemBack() {
     List<String> hosts = IntStream.range(0, 4).mapToObj(i -> register("h" + i, 8 + i)).toList();
-    Claim claim = claim(rack, "m", Hosts.IMAGE);
-    MemoryJournal journal = new MemoryJournal();
+    HostClaim claim = claim(rack, "m", HostFixtures.IMAGE);
+    var runs = HostFixtures.runsOf(claim);
     for (String host : hosts.subList(0, 3)) {
-      binder.bind(claim, journal);
-      assertThat(journal.binding().orElseThrow().host().name()).isEqualTo(host);
+      runs.run(binder::bind);
+      assertThat(runs.progress().orElseThrow().host().name()).isEqualTo(host);
       fail(host);
-      binder.bind(claim, journal);
+      runs.run(binder::bind);
     }
-    assertThat(binder.bind(claim, journal).readiness().reason()).isEqualTo("HostError");
+    assertThat(runs.run(binder::bind).readiness().reason()).isEqualTo("HostError");
     assertThat(stored("h3").at("/spec/image").isMissingNode()).isTrue();
-    assertThat(stored("h0").at("/metadata/annotations").path(Marks.SET_ASIDE).asText())
+    assertThat(stored("h0").at("/metadata/annotations").path(HostAnnotations.SET_ASIDE).asText())
         .contains("no such disk");
 
     enter("h0", "available");
-    assertThat(hostOf(binder.bind(claim(rack, "same-image", Hosts.IMAGE), new MemoryJournal())))
+    assertThat(
+            hostOf(
+                HostFixtures.runsOf(claim(rack, "same-image", HostFixtures.IMAGE))
+                    .run(binder::bind)))
         .isEqualTo("h3");
     assertThat(
             hostOf(
-                binder.bind(
-                    claim(rack, "other-image", image(Image.Format.QCOW2)), new MemoryJournal())))
+                HostFixtures.runsOf(claim(rack, "other-image", image(Image.Format.QCOW2)))
+                    .run(binder::bind)))
         .isEqualTo("h0");
   }
 
   @Test
   void keepsAFailedHostWhileNoOtherFits() {
     register("only", 8);
-    MemoryJournal journal = new MemoryJournal();
-    binder.bind(claim(rack, "m", Hosts.IMAGE), journal);
+    var runs = HostFixtures.runsOf(claim(rack, "m", HostFixtures.IMAGE));
+    runs.run(binder::bind);
     fail("only");
-    assertThat(hostOf(binder.bind(claim(rack, "m", Hosts.IMAGE), journal))).isEqualTo("only");
+    assertThat(hostOf(runs.run(binder::bind))).isEqualTo("only");
   }
 
   @ParameterizedTest
   @CsvSource({"RAW,true", "QCOW2,true", "LIVE_ISO,false"})
   void provisionsEachFormatAndGivesALiveIsoNoUserData(Image.Format format, boolean drive) {
     register("a", 8);
-    Claim claim = claim(rack, "m", image(format));
-    MemoryJournal journal = new MemoryJournal();
-    binder.bind(claim, journal);
+    HostClaim claim = claim(rack, "m", image(format));
+    var runs = HostFixtures.runsOf(claim);
+    runs.run(binder::bind);
     enter("a", "provisioned");
-    assertThat(binder.bind(claim, journal).readiness().reason()).isEqualTo("Ready");
+    assertThat(runs.run(binder::bind).readiness().reason()).isEqualTo("Ready");
     assertThat(stored("a").at("/spec/image/format").asText()).isEqualTo(format.wireName());
     assertThat(stored("a").path("spec").has("userData")).isEqualTo(drive);
   }
 
   @Test
-  void eachOrderReachesMetal3OnceThoughEveryRunHasLostItsJournal() {
+  void eachOrderReachesMetal3OnceThoughEveryRunHasLostItsProgress() {
     register("a", 8);
-    bindAfresh(ordering(0, 0, HostPolicy.NONE));
+    bindAfresh(requesting(0, 0, HostPolicy.NONE));
     enter("a", "provisioned");
 
-    Claim cycled = ordering(0, 1, HostPolicy.NONE);
+    HostClaim cycled = requesting(0, 1, HostPolicy.NONE);
     assertThat(statusOf(bindAfresh(cycled)).powerCycles()).isZero();
     assertThat(stored("a").at("/metadata/annotations").has(REBOOT)).isTrue();
     edit("a", host -> host.withObject("/metadata/annotations").remove(REBOOT));
@@ -248,7 +260,7 @@ class BinderTest {
     assertThat(statusOf(bindAfresh(cycled)).powerCycles()).isEqualTo(1);
     assertThat(stored("a").at("/metadata/annotations").has(REBOOT)).isFalse();
 
-    Claim reimaged = ordering(1, 1, HostPolicy.NONE);
+    HostClaim reimaged = requesting(1, 1, HostPolicy.NONE);
     assertThat(bindAfresh(reimaged).readiness().reason()).isEqualTo("Deprovisioning");
     assertThat(stored("a").path("spec").has("image")).isFalse();
     assertThat(stored("a").at("/spec/consumerRef/name").asText()).isEqualTo("m");
@@ -266,12 +278,12 @@ class BinderTest {
   void cleaningIsOffWhileDisksAreKeptAndTheDeleteRuleDecidesAtTheEnd(
       boolean erase, String cleaningAtTheEnd, boolean setAside) {
     registerWithDisks("a");
-    HostPolicy care = new HostPolicy(List.of("0x5000C5"), erase, null);
-    bindAfresh(ordering(0, 0, care));
+    HostPolicy policy = new HostPolicy(List.of("0x5000C5"), erase, null);
+    bindAfresh(requesting(0, 0, policy));
     assertThat(cleaningOf("a")).isEqualTo("disabled");
     enter("a", "provisioned");
 
-    Claim claim = ordering(1, 0, care);
+    HostClaim claim = requesting(1, 0, policy);
     bindAfresh(claim);
     assertThat(stored("a").path("spec").has("image")).isFalse();
     assertThat(cleaningOf("a")).isEqualTo("disabled");
@@ -279,54 +291,56 @@ class BinderTest {
     bindAfresh(claim);
     enter("a", "provisioned");
 
-    MemoryJournal journal = new MemoryJournal();
-    binder.free(claim, journal);
+    var runs = HostFixtures.runsOf(claim);
+    runs.run(binder::free);
     assertThat(cleaningOf("a")).isEqualTo(cleaningAtTheEnd);
     enter("a", "available");
-    assertThat(binder.free(claim, journal)).isEqualTo(Report.deleted());
+    assertThat(runs.run(binder::free)).isEqualTo(Report.deleted());
     assertThat(cleaningOf("a")).isEqualTo(cleaningAtTheEnd);
-    assertThat(stored("a").at("/metadata/annotations").has(Marks.SET_ASIDE)).isEqualTo(setAside);
+    assertThat(stored("a").at("/metadata/annotations").has(HostAnnotations.SET_ASIDE))
+        .isEqualTo(setAside);
   }
 
   @Test
   void noImageIsWrittenWhereItCouldLandOnADiskToKeep() {
     registerWithDisks("a");
     HostPolicy system = new HostPolicy(List.of("SYSTEM"), false, null);
-    assertThat(binder.bind(ordering(0, 0, system), new MemoryJournal()).readiness().message())
+    assertThat(
+            HostFixtures.runsOf(requesting(0, 0, system)).run(binder::bind).readiness().message())
         .contains("1 that cannot keep the named disks");
 
     HostPolicy data = new HostPolicy(List.of("sdb"), false, null);
-    bindAfresh(ordering(0, 0, data));
+    bindAfresh(requesting(0, 0, data));
     enter("a", "provisioned");
     edit("a", host -> host.withObject("/spec/rootDeviceHints").put("serialNumber", "DATA"));
 
-    assertThat(bindAfresh(ordering(1, 0, data)).readiness().reason()).isEqualTo("DiskAtRisk");
+    assertThat(bindAfresh(requesting(1, 0, data)).readiness().reason()).isEqualTo("DiskAtRisk");
     assertThat(stored("a").path("spec").has("image")).isTrue();
   }
 
   @Test
   void aHostThatHealingGaveUpIsFreedWithNoWaitForItsCleaning() {
     register("a", 8);
-    Claim claim = ordering(0, 0, new HostPolicy(List.of(), false, "it never came back"));
+    HostClaim claim = requesting(0, 0, new HostPolicy(List.of(), false, "it never came back"));
     bindAfresh(claim);
     enter("a", "provisioned");
 
-    assertThat(binder.free(claim, new MemoryJournal())).isEqualTo(Report.deleted());
+    assertThat(HostFixtures.runsOf(claim).run(binder::free)).isEqualTo(Report.deleted());
     assertThat(stored("a").path("spec").has("consumerRef")).isFalse();
-    assertThat(stored("a").at("/metadata/annotations").path(Marks.SET_ASIDE).asText())
+    assertThat(stored("a").at("/metadata/annotations").path(HostAnnotations.SET_ASIDE).asText())
         .isEqualTo("it never came back");
   }
 
   @Test
   void aMemberDoesNotWaitForAHostThatMetal3CannotClean() {
     register("a", 8);
-    Claim claim = ordering(0, 0, HostPolicy.NONE);
+    HostClaim claim = requesting(0, 0, HostPolicy.NONE);
     bindAfresh(claim);
     enter("a", "provisioned");
-    MemoryJournal journal = new MemoryJournal();
-    binder.free(claim, journal);
+    var runs = HostFixtures.runsOf(claim);
+    runs.run(binder::free);
     enter("a", "deprovisioning");
-    assertThat(binder.free(claim, journal).readiness().reason()).isEqualTo("Deprovisioning");
+    assertThat(runs.run(binder::free).readiness().reason()).isEqualTo("Deprovisioning");
 
     edit(
         "a",
@@ -335,8 +349,8 @@ class BinderTest {
                 .put("errorType", "power management error")
                 .put("errorMessage", "no BMC"));
 
-    assertThat(binder.free(claim, journal)).isEqualTo(Report.deleted());
-    assertThat(stored("a").at("/metadata/annotations").path(Marks.SET_ASIDE).asText())
+    assertThat(runs.run(binder::free)).isEqualTo(Report.deleted());
+    assertThat(stored("a").at("/metadata/annotations").path(HostAnnotations.SET_ASIDE).asText())
         .contains("no BMC");
   }
 
@@ -351,7 +365,7 @@ class BinderTest {
         .after("a new claim", () -> {})
         .after(
             "another image before any is written",
-            () -> applier.claim = claim(rack, "m", image(Image.Format.QCOW2)))
+            () -> applier.runs.edit(claim(rack, "m", image(Image.Format.QCOW2)).spec()))
         .after("a failed host", () -> fail("small"))
         .after("provisioning", () -> enter("large", "provisioned"))
         .after("the claim's successor", applier::forgetAndClaimAgain)
@@ -364,8 +378,8 @@ class BinderTest {
   }
 
   private final class OneClaim implements Applier {
-    private MemoryJournal journal = new MemoryJournal();
-    private Claim claim = claim(rack, "m", Hosts.IMAGE);
+    private TestRun<HostClaimSpec, HostClaimStatus, HostBinding> runs =
+        HostFixtures.runsOf(claim(rack, "m", HostFixtures.IMAGE));
     private boolean deleted;
 
     @Override
@@ -394,49 +408,48 @@ class BinderTest {
           ? List.of()
           : List.of(
               ApplyRef.of("Secret", null, rack, "m-metadata"),
-              hostRef(journal.binding().orElseThrow().host().name()));
+              hostRef(runs.progress().orElseThrow().host().name()));
     }
 
     @Override
     public List<Outcomes> converge() {
       if (deleted) {
-        binder.free(claim, journal);
+        runs.run(binder::free);
       } else {
-        patiently().until(() -> binder.bind(claim, journal).details() != null);
+        patiently().until(() -> runs.run(binder::bind).details() != null);
       }
-      return journal.takeResults();
+      return runs.takeResults().stream().map(ApplyResult::outcomes).toList();
     }
 
     private void forgetAndClaimAgain() {
-      patiently().until(() -> cache.naming(claim.key()).size() == 1);
-      claim = new Claim(claim.key(), "next", claim.spec());
-      journal = new MemoryJournal();
+      patiently().until(() -> cache.claimedBy(runs.key()).size() == 1);
+      runs = HostFixtures.runsOf(new HostClaim(runs.key(), "next", runs.spec()));
     }
 
     private ApplyRef hostRef(String name) {
-      return ApplyRef.of(Metal3.KIND, Metal3.GROUP, rack, name);
+      return ApplyRef.of(Metal3Client.KIND, Metal3Client.GROUP, rack, name);
     }
   }
 
-  private Claim claim(String namespace, String name, Image image) {
-    return new Claim(
+  private HostClaim claim(String namespace, String name, Image image) {
+    return new HostClaim(
         Kinds.HOST_CLAIM.key(namespace, name),
         "uid-" + name,
         new HostClaimSpec(
             "edge", null, new HostSelector(Map.of(), null, null, rack), image, "config"));
   }
 
-  private Claim ordering(int reimages, int powerCycles, HostPolicy care) {
-    Claim plain = claim(rack, "m", Hosts.IMAGE);
-    return new Claim(
+  private HostClaim requesting(int reimages, int powerCycles, HostPolicy policy) {
+    HostClaim plain = claim(rack, "m", HostFixtures.IMAGE);
+    return new HostClaim(
         plain.key(),
         plain.uid(),
-        plain.spec().with(new HostClaimSpec.Requests(reimages, powerCycles, care)));
+        plain.spec().with(new HostClaimSpec.Requests(reimages, powerCycles, policy)));
   }
 
-  /** A run that knows only what the host itself says. */
-  private Report bindAfresh(Claim claim) {
-    Report report = binder.bind(claim, new MemoryJournal());
+  /** A run without stored progress, which knows only what the host itself says. */
+  private Report bindAfresh(HostClaim claim) {
+    Report report = HostFixtures.runsOf(claim).run(binder::bind);
     awaitCached(client.raw(path(hostOf(report))));
     return report;
   }
@@ -466,7 +479,7 @@ class BinderTest {
   }
 
   private static Image image(Image.Format format) {
-    return new Image(Hosts.IMAGE.url(), "abc", Image.ChecksumType.SHA256, format);
+    return new Image(HostFixtures.IMAGE.url(), "abc", Image.ChecksumType.SHA256, format);
   }
 
   private static String hostOf(Report report) {
@@ -488,7 +501,7 @@ class BinderTest {
   }
 
   private String register(String name, int cpus) {
-    ObjectNode host = Hosts.available(name, cpus);
+    ObjectNode host = HostFixtures.available(name, cpus);
     host.withObject("/metadata").put("namespace", rack);
     awaitCached(client.raw(path(""), "POST", Json.text(host)));
     return name;
@@ -549,9 +562,9 @@ class BinderTest {
   }
 
   private static HostCache runningCache() {
-    HostCache started = new HostCache(new Metal3(management));
+    HostCache started = new HostCache(new Metal3Client(management));
     started.subscribe(host -> {});
-    assertThat(started.trouble()).as("trouble at a start on a sound cluster").isEmpty();
+    assertThat(started.outage()).as("trouble at a start on a sound cluster").isEmpty();
     return started;
   }
 

@@ -27,11 +27,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls to the API server about hosts. Each write is a compare-and-swap, and is empty if the host
- * has changed since it was read.
+ * Reads and writes BareMetalHosts. Each write is conditional on the resourceVersion, and returns
+ * empty if the host has changed since it was read.
  */
 @Singleton
-public class Metal3 {
+public class Metal3Client {
   public static final String GROUP = "metal3.io";
   public static final String KIND = "BareMetalHost";
   static final String REBOOT = "reboot.metal3.io";
@@ -45,14 +45,14 @@ public class Metal3 {
           .build();
 
   private static final String CLEANING_MODE = "automatedCleaningMode";
-  private static final int LONGEST_FAILURE = 300;
+  private static final int MAX_REASON_LENGTH = 300;
 
   /** The Secrets of a config drive, in the host's namespace. */
-  public record Drive(String userData, String metaData) {}
+  public record ConfigDrive(String userData, String metaData) {}
 
   private final KubernetesClient client;
 
-  public Metal3(ManagementCluster management) {
+  public Metal3Client(ManagementCluster management) {
     this.client = management.client();
   }
 
@@ -66,7 +66,7 @@ public class Metal3 {
         .getItems()
         .stream()
         .findFirst()
-        .map(Metal3::parse);
+        .map(Metal3Client::parse);
   }
 
   /**
@@ -77,89 +77,93 @@ public class Metal3 {
       BareMetalHost host,
       BareMetalHost.Consumer claim,
       HostClaimSpec wanted,
-      Optional<Drive> drive) {
+      Optional<ConfigDrive> drive) {
     ObjectNode spec = Json.object().put("online", true);
     spec.set("consumerRef", Json.tree(claim));
     spec.set("image", Json.tree(wanted.image()));
-    spec.set("userData", secret(drive.map(Drive::userData), host));
-    spec.set("metaData", secret(drive.map(Drive::metaData), host));
-    boolean namesIt = drive.map(Drive::userData).equals(Optional.of(wanted.userDataSecret()));
-    ObjectNode marks =
+    spec.set("userData", secret(drive.map(ConfigDrive::userData), host));
+    spec.set("metaData", secret(drive.map(ConfigDrive::metaData), host));
+    boolean namesIt = drive.map(ConfigDrive::userData).equals(Optional.of(wanted.userDataSecret()));
+    ObjectNode annotations =
         counts(wanted.requests())
-            .put(Marks.CLUSTER, wanted.clusterRef())
-            .put(Marks.USER_DATA, namesIt ? null : wanted.userDataSecret())
-            .putNull(Marks.SET_ASIDE)
-            .putNull(Marks.SET_ASIDE_FOR);
+            .put(HostAnnotations.CLUSTER, wanted.clusterRef())
+            .put(HostAnnotations.USER_DATA, namesIt ? null : wanted.userDataSecret())
+            .putNull(HostAnnotations.SET_ASIDE)
+            .putNull(HostAnnotations.SET_ASIDE_FOR);
     if (wanted.care().keepsDisks()) {
-      setCleaning(host, HostStatus.NO_CLEANING, spec, marks);
+      setCleaning(host, HostStatus.NO_CLEANING, spec, annotations);
     }
-    return swap(host, spec, marks);
+    return patchIfUnchanged(host, spec, annotations);
   }
 
   /**
-   * Puts a claim in the place of an earlier one of its name. Nothing that it has asked for so far
-   * is done to the host, and cleaning that is off stays off.
+   * Hands the host from an earlier claim of the same name to this one. The new claim's requests so
+   * far count as done, and disabled cleaning stays disabled.
    */
   public Optional<BareMetalHost> adopt(
       BareMetalHost host, BareMetalHost.Consumer claim, HostClaimSpec wanted) {
-    ObjectNode marks = counts(wanted.requests());
+    ObjectNode annotations = counts(wanted.requests());
     if (!wanted.care().keepsDisks()) {
-      marks.putNull(Marks.CLEANING_BEFORE);
+      annotations.putNull(HostAnnotations.CLEANING_BEFORE);
     }
-    return swap(host, Json.object().set("consumerRef", Json.tree(claim)), marks);
+    return patchIfUnchanged(host, Json.object().set("consumerRef", Json.tree(claim)), annotations);
   }
 
   public Optional<BareMetalHost> setCleaning(BareMetalHost host, String mode) {
     ObjectNode spec = Json.object();
-    ObjectNode marks = Json.object();
-    setCleaning(host, mode, spec, marks);
-    return swap(host, spec, marks);
+    ObjectNode annotations = Json.object();
+    setCleaning(host, mode, spec, annotations);
+    return patchIfUnchanged(host, spec, annotations);
   }
 
   /** Metal3 tries a soft power-off before a hard one. */
   public Optional<BareMetalHost> powerCycle(BareMetalHost host, int count) {
-    return swap(
+    return patchIfUnchanged(
         host,
         Json.object(),
-        Json.object().put(REBOOT, "").put(Marks.POWER_CYCLES, Integer.toString(count)));
+        Json.object().put(REBOOT, "").put(HostAnnotations.POWER_CYCLES, Integer.toString(count)));
   }
 
   /** Has Metal3 take the image off the host, and clean it in this mode. */
   public Optional<BareMetalHost> deprovision(BareMetalHost host, String cleaningMode) {
     ObjectNode spec = withoutImage();
-    ObjectNode marks = Json.object();
-    setCleaning(host, cleaningMode, spec, marks);
-    return swap(host, spec, marks);
+    ObjectNode annotations = Json.object();
+    setCleaning(host, cleaningMode, spec, annotations);
+    return patchIfUnchanged(host, spec, annotations);
   }
 
   /** Frees the host, with the cleaning mode that its owner had set. */
   public Optional<BareMetalHost> release(BareMetalHost host) {
     ObjectNode spec = Json.object().putNull("consumerRef");
-    if (!host.marks().cleaningBefore().isEmpty()) {
-      spec.put(CLEANING_MODE, host.marks().cleaningBefore());
+    if (!host.annotations().cleaningBefore().isEmpty()) {
+      spec.put(CLEANING_MODE, host.annotations().cleaningBefore());
     }
-    return swap(host, spec, withoutMarks());
+    return patchIfUnchanged(host, spec, withoutAnnotations());
   }
 
   /**
-   * Frees a host and marks it, for one image or for all. Its cleaning mode stays. It does not wait
-   * for the cleaning, which a broken host may never finish; no consumer takes a host before it is
-   * available again.
+   * Releases a host and annotates it as set aside, for one image or (with null) for all. Its
+   * cleaning mode stays. This does not wait for the cleaning, which a broken host may never finish.
+   * No consumer takes a host before it is available again.
    */
   public Optional<BareMetalHost> setAside(
       BareMetalHost host, String failure, @Nullable Image image) {
-    return swap(
+    return patchIfUnchanged(
         host,
         withoutImage().putNull("consumerRef"),
-        withoutMarks()
-            .put(Marks.SET_ASIDE, failure.substring(0, Math.min(failure.length(), LONGEST_FAILURE)))
-            .put(Marks.SET_ASIDE_FOR, image == null ? null : image.tag()));
+        withoutAnnotations()
+            .put(
+                HostAnnotations.SET_ASIDE,
+                failure.substring(0, Math.min(failure.length(), MAX_REASON_LENGTH)))
+            .put(HostAnnotations.SET_ASIDE_FOR, image == null ? null : image.tag()));
   }
 
-  /** The API server's own words for a failure, where it gave any. */
-  public static String explain(KubernetesClientException failure) {
-    return failure.getStatus() != null && failure.getStatus().getMessage() != null
-        ? failure.getStatus().getMessage()
+  /** The API server's message for a failure, if it sent one. */
+  public static String explain(RuntimeException failure) {
+    return failure instanceof KubernetesClientException refusal
+            && refusal.getStatus() != null
+            && refusal.getStatus().getMessage() != null
+        ? refusal.getStatus().getMessage()
         : ErrorMessages.describe(failure);
   }
 
@@ -181,7 +185,9 @@ public class Metal3 {
         .orElse(NullNode.instance);
   }
 
-  /** It is switched off, or with cleaning disabled it would boot back into its cluster. */
+  /**
+   * Also powers the host off. With cleaning disabled it would otherwise boot back into its cluster.
+   */
   private static ObjectNode withoutImage() {
     return Json.object()
         .put("online", false)
@@ -190,35 +196,36 @@ public class Metal3 {
         .putNull("metaData");
   }
 
-  private static ObjectNode withoutMarks() {
+  private static ObjectNode withoutAnnotations() {
     return counts(HostClaimSpec.Requests.NONE)
-        .putNull(Marks.CLUSTER)
-        .putNull(Marks.USER_DATA)
-        .putNull(Marks.CLEANING_BEFORE);
+        .putNull(HostAnnotations.CLUSTER)
+        .putNull(HostAnnotations.USER_DATA)
+        .putNull(HostAnnotations.CLEANING_BEFORE);
   }
 
   private static ObjectNode counts(HostClaimSpec.Requests requests) {
     return Json.object()
         .put(
-            Marks.REIMAGES, requests.reimages() == 0 ? null : Integer.toString(requests.reimages()))
+            HostAnnotations.REIMAGES,
+            requests.reimages() == 0 ? null : Integer.toString(requests.reimages()))
         .put(
-            Marks.POWER_CYCLES,
+            HostAnnotations.POWER_CYCLES,
             requests.powerCycles() == 0 ? null : Integer.toString(requests.powerCycles()));
   }
 
   private static void setCleaning(
-      BareMetalHost host, String mode, ObjectNode spec, ObjectNode marks) {
+      BareMetalHost host, String mode, ObjectNode spec, ObjectNode annotations) {
     if (!mode.equals(host.cleaningMode())) {
       String owners =
-          host.marks().cleaningBefore().isEmpty()
+          host.annotations().cleaningBefore().isEmpty()
               ? host.cleaningMode()
-              : host.marks().cleaningBefore();
+              : host.annotations().cleaningBefore();
       spec.put(CLEANING_MODE, mode);
-      marks.put(Marks.CLEANING_BEFORE, mode.equals(owners) ? null : owners);
+      annotations.put(HostAnnotations.CLEANING_BEFORE, mode.equals(owners) ? null : owners);
     }
   }
 
-  private Optional<BareMetalHost> swap(
+  private Optional<BareMetalHost> patchIfUnchanged(
       BareMetalHost host, ObjectNode spec, ObjectNode annotations) {
     ObjectNode patch = Json.object();
     patch

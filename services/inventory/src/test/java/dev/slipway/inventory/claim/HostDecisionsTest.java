@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DecisionsTest {
-  private static final Claim CLAIM = Hosts.claim("m", "uid", Hosts.ANY);
+  private static final HostClaim CLAIM = HostFixtures.claim("m", "uid", HostFixtures.ANY);
 
   @Test
   void saysHowManyHostsFailedWhichTest() {
@@ -30,11 +30,12 @@ class DecisionsTest {
             with("/status", "errorType", "inspection error"),
             with("/status/provisioning", "state", "inspecting"),
             with("/status/hardware", "ramMebibytes", "1024"),
-            BareMetalHost.of(Hosts.available("tiny", 2)),
-            BareMetalHost.of(Hosts.available("named", 8)));
+            BareMetalHost.of(HostFixtures.available("tiny", 2)),
+            BareMetalHost.of(HostFixtures.available("named", 8)));
     assertThat(
-            Selection.whyNoneFits(
-                Hosts.claim("m", "uid", new HostSelector(Map.of("rack", "a"), 4, "8Gi", null)),
+            HostMatcher.whyNoneFits(
+                HostFixtures.claim(
+                    "m", "uid", new HostSelector(Map.of("rack", "a"), 4, "8Gi", null)),
                 hosts,
                 host -> host.name().equals("named")))
         .isEqualTo(
@@ -49,22 +50,22 @@ class DecisionsTest {
             "abc",
             Image.ChecksumType.SHA256,
             Image.Format.RAW);
-    ObjectNode nvme = Hosts.available("h", 8);
+    ObjectNode nvme = HostFixtures.available("h", 8);
     nvme.withArray("/status/hardware/storage").addObject().put("name", "/dev/nvme0n1");
-    ObjectNode staysOn = Hosts.available("h", 8);
+    ObjectNode staysOn = HostFixtures.available("h", 8);
     staysOn.withObject("/spec").put("disablePowerOff", true);
 
-    assertThat(Selection.incompatible(amd64, with("/status/hardware/cpu", "arch", "x86_64")))
+    assertThat(HostMatcher.incompatible(amd64, with("/status/hardware/cpu", "arch", "x86_64")))
         .isEmpty();
-    assertThat(Selection.incompatible(amd64, with("/status/hardware/cpu", "arch", "aarch64")))
-        .contains(Selection.Misfit.ARCHITECTURE);
+    assertThat(HostMatcher.incompatible(amd64, with("/status/hardware/cpu", "arch", "aarch64")))
+        .contains(HostMatcher.Mismatch.ARCHITECTURE);
     assertThat(
-            Selection.whyNoneFits(
+            HostMatcher.whyNoneFits(
                 CLAIM, List.of(BareMetalHost.of(nvme), BareMetalHost.of(staysOn)), host -> false))
         .endsWith("1 without /dev/sda or rootDeviceHints, 1 set to disablePowerOff");
 
     nvme.withObject("/spec/rootDeviceHints").put("deviceName", "/dev/nvme0n1");
-    assertThat(Selection.incompatible(amd64, BareMetalHost.of(nvme))).isEmpty();
+    assertThat(HostMatcher.incompatible(amd64, BareMetalHost.of(nvme))).isEmpty();
   }
 
   @ParameterizedTest
@@ -77,10 +78,11 @@ class DecisionsTest {
     "available,'',PROVISIONED,false"
   })
   void takesANewImageOnlyWhileNothingHasBeenWritten(
-      String state, String error, Binding.Stage stage, boolean rewrites) {
+      String state, String error, HostBinding.Stage stage, boolean rewrites) {
     BareMetalHost host = written("http://images.example.com/old.raw", state, error);
     assertThat(
-            Provisioning.mayRewrite(CLAIM, new Binding(host.ref(), "1", Hosts.ANY, stage, 0), host))
+            ProvisioningRules.mayRewrite(
+                CLAIM, new HostBinding(host.ref(), "1", HostFixtures.ANY, stage, 0), host))
         .isEqualTo(rewrites);
   }
 
@@ -95,8 +97,13 @@ class DecisionsTest {
     "deprovisioning,provisioning error,1,PROVISIONED,0,false"
   })
   void givesUpOnlyAFailedHostThatWasNeverProvisionedAndOnlyTwice(
-      String state, String error, int failures, Binding.Stage stage, int before, boolean givesUp) {
-    ObjectNode json = Hosts.available("h", 8);
+      String state,
+      String error,
+      int failures,
+      HostBinding.Stage stage,
+      int before,
+      boolean givesUp) {
+    ObjectNode json = HostFixtures.available("h", 8);
     json.withObject("/status")
         .put("errorType", error)
         .put("errorCount", failures)
@@ -104,14 +111,16 @@ class DecisionsTest {
         .put("state", state);
     BareMetalHost host = BareMetalHost.of(json);
     assertThat(
-            Provisioning.mayGiveUp(
-                CLAIM, new Binding(host.ref(), "1", Hosts.ANY, stage, before).seen(host), host))
+            ProvisioningRules.mayGiveUpHost(
+                CLAIM,
+                new HostBinding(host.ref(), "1", HostFixtures.ANY, stage, before).advancedTo(host),
+                host))
         .isEqualTo(givesUp);
   }
 
   @Test
   void aHostWithADiskThatAPoolNamesIsLeftToThatPool() {
-    ObjectNode json = Hosts.available("h", 8);
+    ObjectNode json = HostFixtures.available("h", 8);
     json.withArray("/status/hardware/storage")
         .addObject()
         .put("name", "/dev/sdb")
@@ -123,19 +132,20 @@ class DecisionsTest {
                     "{statefulConfig: {db: {preservedState: {disks: {data: {source: '0x5000c5'}}}}}}")
                 .get(0)
                 .content());
-    NamedHosts named = new NamedHosts();
+    var runs = HostFixtures.runsOf(CLAIM);
+    ReservedHosts reserved = new ReservedHosts(runs);
 
-    named.note(Kinds.MACHINE_POOL.key("elsewhere", "db"), pool);
-    assertThat(Selection.misfit(CLAIM, host, named)).isEmpty();
-    named.note(Kinds.MACHINE_POOL.key("default", "db"), pool);
-    assertThat(Selection.misfit(CLAIM, host, named)).contains(Selection.Misfit.NAMED);
-    named.note(Kinds.MACHINE_POOL.key("default", "db"), null);
-    assertThat(Selection.misfit(CLAIM, host, named)).isEmpty();
+    runs.resources().apply(Kinds.MACHINE_POOL, "elsewhere", "db", pool);
+    assertThat(HostMatcher.mismatch(CLAIM, host, reserved)).isEmpty();
+    runs.resources().apply(Kinds.MACHINE_POOL, "default", "db", pool);
+    assertThat(HostMatcher.mismatch(CLAIM, host, reserved)).contains(HostMatcher.Mismatch.RESERVED);
+    runs.resources().remove(Kinds.MACHINE_POOL.key("default", "db"));
+    assertThat(HostMatcher.mismatch(CLAIM, host, reserved)).isEmpty();
   }
 
   @Test
   void aHostSaysWhatTakingItErases() {
-    ObjectNode json = Hosts.available("h", 8);
+    ObjectNode json = HostFixtures.available("h", 8);
     json.withArray("/status/hardware/storage")
         .addObject()
         .put("name", "/dev/sdb")
@@ -165,28 +175,33 @@ class DecisionsTest {
 
   @Test
   void isReadyOnlyForWhatTheHostWasWrittenWith() {
-    assertThat(reason(CLAIM, written(Hosts.IMAGE.url(), "provisioned", ""))).isEqualTo("Ready");
+    assertThat(reason(CLAIM, written(HostFixtures.IMAGE.url(), "provisioned", "")))
+        .isEqualTo("Ready");
     assertThat(reason(CLAIM, written("http://images.example.com/old.raw", "provisioned", "")))
         .isEqualTo("ChangeNotSupported");
     assertThat(
             reason(
-                Hosts.claim("m", "uid", new HostSelector(Map.of(), 99, null, null)),
-                written(Hosts.IMAGE.url(), "provisioned", "")))
+                HostFixtures.claim("m", "uid", new HostSelector(Map.of(), 99, null, null)),
+                written(HostFixtures.IMAGE.url(), "provisioned", "")))
         .isEqualTo("ChangeNotSupported");
-    assertThat(reason(CLAIM, written(Hosts.IMAGE.url(), "provisioning", "provisioning error")))
+    assertThat(
+            reason(CLAIM, written(HostFixtures.IMAGE.url(), "provisioning", "provisioning error")))
         .isEqualTo("HostError");
   }
 
-  private static String reason(Claim claim, BareMetalHost host) {
-    return Provisioning.report(
-            claim, new Binding(host.ref(), "1", Hosts.ANY, Binding.Stage.BOUND, 0), host)
+  private static String reason(HostClaim claim, BareMetalHost host) {
+    return ClaimReports.report(
+            claim,
+            new HostBinding(host.ref(), "1", HostFixtures.ANY, HostBinding.Stage.BOUND, 0),
+            host)
         .readiness()
         .reason();
   }
 
   private static BareMetalHost written(String url, String state, String error) {
-    ObjectNode host = Hosts.available("h", 8);
-    host.withObject("/spec").set("image", ((ObjectNode) Json.tree(Hosts.IMAGE)).put("url", url));
+    ObjectNode host = HostFixtures.available("h", 8);
+    host.withObject("/spec")
+        .set("image", ((ObjectNode) Json.tree(HostFixtures.IMAGE)).put("url", url));
     host.withObject("/spec/userData").put("name", "config");
     host.withObject("/status")
         .put("errorType", error)
@@ -196,7 +211,7 @@ class DecisionsTest {
   }
 
   private static BareMetalHost with(String pointer, String field, String value) {
-    ObjectNode host = Hosts.available("h", 8);
+    ObjectNode host = HostFixtures.available("h", 8);
     host.withObject(pointer).put(field, value);
     return BareMetalHost.of(host);
   }

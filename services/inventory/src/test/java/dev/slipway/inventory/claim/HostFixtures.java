@@ -1,15 +1,19 @@
 package dev.slipway.inventory.claim;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Metadata;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.host.HostClaimSpec;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.yaml.Documents;
+import dev.slipway.testrun.TestResources;
+import dev.slipway.testrun.TestRun;
 import java.util.Map;
 
 /** BareMetalHosts and claims for tests. */
-final class Hosts {
+final class HostFixtures {
   static final Image IMAGE =
       new Image(
           "http://images.example.com/a.raw", "abc", Image.ChecksumType.SHA256, Image.Format.RAW);
@@ -31,7 +35,7 @@ final class Hosts {
             schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
       """;
 
-  private Hosts() {}
+  private HostFixtures() {}
 
   static ObjectNode available(String name, int cpus) {
     return (ObjectNode)
@@ -50,8 +54,21 @@ final class Hosts {
             .content();
   }
 
-  static Claim claim(String name, String uid, HostSelector selector) {
-    return new Claim(
+  /** The runs of a claim that has no progress yet. */
+  static TestRun<HostClaimSpec, HostClaimStatus, HostBinding> runsOf(HostClaim claim) {
+    TestResources resources = new TestResources();
+    Metadata metadata = TestResources.metadata(claim.key().namespace(), claim.key().name());
+    resources.put(Kinds.HOST_CLAIM, metadata.withUid(claim.uid()), claim.spec());
+    return new TestRun<>(
+        resources,
+        Kinds.HOST_CLAIM,
+        HostBinding.class,
+        claim.key().namespace(),
+        claim.key().name());
+  }
+
+  static HostClaim claim(String name, String uid, HostSelector selector) {
+    return new HostClaim(
         Kinds.HOST_CLAIM.key("default", name),
         uid,
         new HostClaimSpec("edge", null, selector, IMAGE, "config"));

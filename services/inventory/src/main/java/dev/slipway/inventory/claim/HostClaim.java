@@ -11,10 +11,10 @@ import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Optional;
 
-/** A HostClaim, as the decisions about it need it. */
-public record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
-  static Claim of(Run<HostClaimSpec, HostClaimStatus, Binding> run) {
-    return new Claim(run.key(), run.metadata().uid(), run.spec());
+/** The parts of a HostClaim that the decisions need. */
+record HostClaim(ResourceKey key, String uid, HostClaimSpec spec) {
+  static HostClaim of(Run<HostClaimSpec, HostClaimStatus, HostBinding> run) {
+    return new HostClaim(run.key(), run.metadata().uid(), run.spec());
   }
 
   BareMetalHost.Consumer asConsumer() {
@@ -26,8 +26,8 @@ public record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
   }
 
   /**
-   * The one namespace that it looks in. A host elsewhere never gets its config, however it is
-   * marked.
+   * The only namespace in which it looks for a host. A host elsewhere never gets its config,
+   * whatever the host's annotations say.
    */
   String hostNamespace() {
     ObjectRef named = spec.bareMetalHostRef();
@@ -41,13 +41,14 @@ public record Claim(ResourceKey key, String uid, HostClaimSpec spec) {
   }
 
   /**
-   * Whether an earlier claim of this name, for this cluster, was forgotten while it held the host.
+   * Whether the host is still held by an earlier claim of the same name and cluster, which was
+   * removed without a clean-up.
    */
-  boolean inherits(BareMetalHost host) {
+  boolean canAdopt(BareMetalHost host) {
     ObjectRef named = spec.bareMetalHostRef();
     return host.claim().equals(Optional.of(key))
         && host.ref().namespace().equals(hostNamespace())
-        && host.marks().heldFor().equals(spec.clusterRef())
+        && host.annotations().cluster().equals(spec.clusterRef())
         && (named == null || named.equals(host.ref()));
   }
 }

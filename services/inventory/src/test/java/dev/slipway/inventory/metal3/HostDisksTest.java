@@ -37,7 +37,7 @@ class DisksTest {
   })
   void aDiskIsKeptOnlyIfMetal3CannotChooseIt(String kept, String spec, String risk) {
     BareMetalHost host = BareMetalHost.of(Documents.read(HOST.formatted(spec)).get(0).content());
-    HostPolicy care = new HostPolicy(List.of(kept), false, null);
-    assertThat(care.risk(host.hardware().disks()).orElse("nothing")).startsWith(risk);
+    HostPolicy policy = new HostPolicy(List.of(kept), false, null);
+    assertThat(policy.risk(host.hardware().disks()).orElse("nothing")).startsWith(risk);
   }
 }

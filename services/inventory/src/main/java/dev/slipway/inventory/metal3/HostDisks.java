@@ -7,8 +7,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A BareMetalHost's disks, and which of them its image may be written to. */
-final class Disks {
-  private Disks() {}
+final class HostDisks {
+  private HostDisks() {}
 
   static List<HostStatus.Disk> of(JsonNode spec, JsonNode status) {
     return status
@@ -33,7 +33,7 @@ final class Disks {
         || hasRaid(spec)
         || storage
             .valueStream()
-            .map(Disks::deviceName)
+            .map(HostDisks::deviceName)
             .anyMatch(name -> name.startsWith("/dev/sd") || name.startsWith("/dev/disk/"));
   }
 

@@ -10,8 +10,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
-import dev.slipway.inventory.metal3.Metal3;
+import dev.slipway.inventory.metal3.Metal3Client;
 import dev.slipway.model.Json;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.yaml.Documents;
@@ -35,16 +36,17 @@ import org.junit.jupiter.api.Test;
 /**
  * Against a real API server. No operator runs, so a host stays in the state that a test gives it.
  */
-class BindingTest {
+class HostFinderTest {
+
   private static ThrowawayKubernetes kubernetes;
   private static KubernetesClient client;
-  private static Metal3 metal3;
+  private static Metal3Client metal3;
   private static HostCache cache;
 
   private final String rack = "r" + UUID.randomUUID();
-  private final Claim claim =
-      Hosts.claim(rack, "uid", new HostSelector(Map.of("rack", rack), null, null, null));
-  private final HostFinder finder = new HostFinder(cache, metal3, host -> false);
+  private final HostClaim claim =
+      HostFixtures.claim(rack, "uid", new HostSelector(Map.of("rack", rack), null, null, null));
+  private final HostFinder finder = new HostFinder(cache, metal3);
 
   @BeforeAll
   static void startBeforeMetal3IsInstalled() {
@@ -52,7 +54,7 @@ class BindingTest {
     Config config = Config.fromKubeconfig(kubernetes.kubeconfig());
     config.setRequestRetryBackoffLimit(1);
     client = new KubernetesClientBuilder().withConfig(config).build();
-    metal3 = new Metal3(new ManagementCluster(client));
+    metal3 = new Metal3Client(new ManagementCluster(client));
     cache = new HostCache(metal3);
     cache.subscribe(
         new HostCache.Listener() {
@@ -60,14 +62,14 @@ class BindingTest {
           public void changed(BareMetalHost host) {}
 
           @Override
-          public void troubleChanged() {}
+          public void outageChanged() {}
         });
-    awaitTrouble("Metal3NotInstalled");
+    awaitOutage("Metal3NotInstalled");
     assertThatThrownBy(() -> metal3.read(new ObjectRef("any", "default")))
         .as("a missing CRD is not a missing host")
         .isInstanceOf(KubernetesClientException.class);
-    client.resource(Hosts.CRD).create();
-    awaitTrouble(null);
+    client.resource(HostFixtures.CRD).create();
+    awaitOutage(null);
   }
 
   @AfterAll
@@ -81,7 +83,7 @@ class BindingTest {
   void ofTwoClaimsThatPickOneHostOnlyOneGetsIt() {
     BareMetalHost host = register("a", 8);
     assertThat(provision(claim, host)).isPresent();
-    assertThat(provision(Hosts.claim("rival", "other", Hosts.ANY), host)).isEmpty();
+    assertThat(provision(HostFixtures.claim("rival", "other", HostFixtures.ANY), host)).isEmpty();
     assertThat(metal3.read(host.ref()).orElseThrow().consumer()).isEqualTo(claim.asConsumer());
   }
 
@@ -89,8 +91,8 @@ class BindingTest {
   void aStaleCacheOffersAClaimNoSecondHost() {
     BareMetalHost host = register("a", 8);
     provision(claim, host);
-    HostFinder blind = new HostFinder(new HostCache(metal3), metal3, named -> false);
-    assertThat(blind.find(claim, intent(host, Binding.Stage.INTENDED)))
+    HostFinder blind = new HostFinder(new HostCache(metal3), metal3);
+    assertThat(blind.find(claim, intent(host, HostBinding.Stage.INTENDED), any -> false))
         .isInstanceOf(HostFinder.Held.class);
   }
 
@@ -98,7 +100,7 @@ class BindingTest {
   void staysWithItsIntentWhileTheWriteMayStillLand() {
     BareMetalHost intended = register("a", 64);
     register("smaller", 8);
-    assertThat(finder.find(claim, intent(intended, Binding.Stage.INTENDED)))
+    assertThat(finder.find(claim, intent(intended, HostBinding.Stage.INTENDED), any -> false))
         .isEqualTo(new HostFinder.Free(intended));
   }
 
@@ -107,15 +109,20 @@ class BindingTest {
     BareMetalHost host = register("a", 8);
     register("spare", 8);
     metal3.release(provision(claim, host).orElseThrow());
-    assertThat(reason(finder.find(claim, intent(host, Binding.Stage.BOUND)))).isEqualTo("HostLost");
+    assertThat(reason(finder.find(claim, intent(host, HostBinding.Stage.BOUND), any -> false)))
+        .isEqualTo("HostLost");
   }
 
   @Test
   void adoptsThePredecessorsHostWithoutTouchingItsImage() {
     BareMetalHost host = provision(claim, register("a", 8)).orElseThrow();
-    Claim successor = new Claim(claim.key(), "next-uid", claim.spec());
+    HostClaim successor = new HostClaim(claim.key(), "next-uid", claim.spec());
     patiently()
-        .until(() -> finder.find(successor, Optional.empty()).equals(new HostFinder.Held(host)));
+        .until(
+            () ->
+                finder
+                    .find(successor, Optional.empty(), any -> false)
+                    .equals(new HostFinder.Held(host)));
     assertThat(finder.held(successor, Optional.empty()))
         .as("a clean-up wipes only what it has adopted")
         .isEmpty();
@@ -132,8 +139,10 @@ class BindingTest {
     BareMetalHost fit = register("fit", 8);
     assertThat(
             finder.find(
-                Hosts.claim(rack, "uid", new HostSelector(Map.of("rack", rack), 4, "8Gi", null)),
-                Optional.empty()))
+                HostFixtures.claim(
+                    rack, "uid", new HostSelector(Map.of("rack", rack), 4, "8Gi", null)),
+                Optional.empty(),
+                any -> false))
         .isEqualTo(new HostFinder.Free(fit));
   }
 
@@ -149,7 +158,7 @@ class BindingTest {
         Json.read(
             client.raw("/apis/metal3.io/v1alpha1/namespaces/default/baremetalhosts/" + host.name()),
             JsonNode.class);
-    assertThat(stored.path("spec")).isEqualTo(Hosts.available("a", 8).path("spec"));
+    assertThat(stored.path("spec")).isEqualTo(HostFixtures.available("a", 8).path("spec"));
     assertThat(stored.at("/metadata/annotations")).isEmpty();
   }
 
@@ -162,7 +171,7 @@ class BindingTest {
         Documents.read(Files.readString(Path.of(corpus, "metal3", "metal3.io_baremetalhosts.yaml")))
             .get(0)
             .content();
-    ObjectNode strict = (ObjectNode) Documents.read(Hosts.CRD).get(0).content();
+    ObjectNode strict = (ObjectNode) Documents.read(HostFixtures.CRD).get(0).content();
     strict
         .withObject("/spec/versions/0/schema/openAPIV3Schema/properties")
         .set("spec", real.at("/spec/versions/0/schema/openAPIV3Schema/properties/spec"));
@@ -183,17 +192,17 @@ class BindingTest {
     BareMetalHost host = register("a", 8);
     kubernetes.controlPlane().stopApiServer();
     try {
-      awaitTrouble("ManagementClusterUnavailable");
+      awaitOutage("ManagementClusterUnavailable");
       assertThat(cache.get(host.ref())).isPresent();
     } finally {
       kubernetes.controlPlane().startApiServer();
     }
-    awaitTrouble(null);
+    awaitOutage(null);
     register("later", 8);
   }
 
   private BareMetalHost register(String name, int cpus) {
-    ObjectNode host = Hosts.available(rack + name, cpus);
+    ObjectNode host = HostFixtures.available(rack + name, cpus);
     host.withObject("/metadata/labels").put("rack", rack);
     client.raw(
         "/apis/metal3.io/v1alpha1/namespaces/default/baremetalhosts", "POST", Json.text(host));
@@ -202,24 +211,22 @@ class BindingTest {
         .orElseThrow();
   }
 
-  private static Optional<BareMetalHost> provision(Claim taker, BareMetalHost host) {
+  private static Optional<BareMetalHost> provision(HostClaim taker, BareMetalHost host) {
     return metal3.provision(
         host, taker.asConsumer(), taker.spec(), ConfigDrives.driveOf(taker, host.ref()));
   }
 
-  private static Optional<Binding> intent(BareMetalHost host, Binding.Stage stage) {
-    return Optional.of(new Binding(host.ref(), host.resourceVersion(), null, stage, 0));
+  private static Optional<HostBinding> intent(BareMetalHost host, HostBinding.Stage stage) {
+    return Optional.of(new HostBinding(host.ref(), host.resourceVersion(), null, stage, 0));
   }
 
   private static String reason(HostFinder.Found found) {
     return ((HostFinder.None) found).report().readiness().reason();
   }
 
-  private static void awaitTrouble(String reason) {
+  private static void awaitOutage(String reason) {
     patiently()
-        .until(
-            () ->
-                cache.trouble().map(HostCache.Trouble::reason).equals(Optional.ofNullable(reason)));
+        .until(() -> cache.outage().map(Obstacle::reason).equals(Optional.ofNullable(reason)));
   }
 
   private static ConditionFactory patiently() {

@@ -17,12 +17,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Which hosts a claim may take. */
-final class Selection {
-  /**
-   * The tests, in the order in which they are made. A host counts under the first that it fails.
-   */
-  enum Misfit {
+/** Decides which hosts a claim may take. */
+final class HostMatcher {
+  /** Why a host is not taken. A host counts under the first of these that applies. */
+  enum Mismatch {
     LABELS("without the labels"),
     CLOSED("not opened to this namespace"),
     TAKEN("in use"),
@@ -37,99 +35,101 @@ final class Selection {
     STAYS_ON(HostLimits.Limit.STAYS_ON.words()),
     DISKS("that cannot keep the named disks"),
     NO_ADDRESS("without a known IP address"),
-    NAMED("named by another Machine or a pool");
+    RESERVED("named by another Machine or a pool");
 
-    private final String words;
+    private final String description;
 
-    Misfit(String words) {
-      this.words = words;
+    Mismatch(String description) {
+      this.description = description;
     }
 
-    String words() {
-      return words;
+    String description() {
+      return description;
     }
   }
 
-  private Selection() {}
+  private HostMatcher() {}
 
-  /** Why the host would be erased and then not boot this image, or could never be freed. */
-  static Optional<Misfit> incompatible(Image image, BareMetalHost host) {
+  /** Why the host could not boot this image, or could never be released again. */
+  static Optional<Mismatch> incompatible(Image image, BareMetalHost host) {
     return host.hardware()
         .limits()
         .against(image)
         .map(
             limit ->
                 switch (limit) {
-                  case ARCHITECTURE -> Misfit.ARCHITECTURE;
-                  case NO_ROOT_DISK -> Misfit.NO_ROOT_DISK;
-                  case STAYS_ON -> Misfit.STAYS_ON;
+                  case ARCHITECTURE -> Mismatch.ARCHITECTURE;
+                  case NO_ROOT_DISK -> Mismatch.NO_ROOT_DISK;
+                  case STAYS_ON -> Mismatch.STAYS_ON;
                 });
   }
 
   /** Why a claim's selector does not take this host. */
-  static Optional<Misfit> misfit(Claim claim, BareMetalHost host, Predicate<BareMetalHost> named) {
+  static Optional<Mismatch> mismatch(
+      HostClaim claim, BareMetalHost host, Predicate<BareMetalHost> reserved) {
     return Stream.of(
-            unsuited(requireNonNull(claim.spec().hostSelector()), host),
+            selectorMismatch(requireNonNull(claim.spec().hostSelector()), host),
             unusable(host),
             incompatible(claim.spec().image(), host),
-            Care.risk(claim, host).map(unused -> Misfit.DISKS),
-            Optional.of(Misfit.CLOSED).filter(unused -> !host.isOpenTo(claim.key().namespace())),
-            Optional.of(Misfit.SET_ASIDE)
-                .filter(unused -> host.marks().setAsideFor(claim.spec().image())),
-            Optional.of(Misfit.NAMED).filter(unused -> named.test(host)))
+            ProvisioningRules.diskRisk(claim, host).map(unused -> Mismatch.DISKS),
+            Optional.of(Mismatch.CLOSED).filter(unused -> !host.isOpenTo(claim.key().namespace())),
+            Optional.of(Mismatch.SET_ASIDE)
+                .filter(unused -> host.annotations().setAsideFor(claim.spec().image())))
         .flatMap(Optional::stream)
-        .min(Comparator.naturalOrder());
+        .min(Comparator.naturalOrder())
+        // Last, so that a run depends only on the reservations of hosts that it could take.
+        .or(() -> reserved.test(host) ? Optional.of(Mismatch.RESERVED) : Optional.empty());
   }
 
-  /** Says how many hosts failed which test. */
+  /** A message that counts the hosts for each mismatch. */
   static String whyNoneFits(
-      Claim claim, List<BareMetalHost> hosts, Predicate<BareMetalHost> named) {
+      HostClaim claim, List<BareMetalHost> hosts, Predicate<BareMetalHost> reserved) {
     String place =
         claim.hostNamespace().equals(claim.key().namespace())
             ? "this namespace"
             : "namespace " + claim.hostNamespace();
-    Map<Misfit, Integer> failed = new EnumMap<>(Misfit.class);
+    Map<Mismatch, Integer> failed = new EnumMap<>(Mismatch.class);
     for (BareMetalHost host : hosts) {
-      // One that fits is being taken by another claim.
-      failed.merge(misfit(claim, host, named).orElse(Misfit.TAKEN), 1, Integer::sum);
+      // A host that fits was offered to another claim.
+      failed.merge(mismatch(claim, host, reserved).orElse(Mismatch.TAKEN), 1, Integer::sum);
     }
     return hosts.isEmpty()
         ? "There is no host in " + place
         : failed.entrySet().stream()
-            .map(count -> count.getValue() + " " + count.getKey().words())
+            .map(count -> count.getValue() + " " + count.getKey().description())
             .collect(joining(", ", "No host fits, of " + hosts.size() + " in " + place + ": ", ""));
   }
 
   /** Why no claim can take this host now. */
-  static Optional<Misfit> unusable(BareMetalHost host) {
+  static Optional<Mismatch> unusable(BareMetalHost host) {
     if (host.taken()) {
-      return Optional.of(Misfit.TAKEN);
+      return Optional.of(Mismatch.TAKEN);
     }
     if (host.error() != null) {
-      return Optional.of(Misfit.ERROR);
+      return Optional.of(Mismatch.ERROR);
     }
     if (host.paused() || host.deleting()) {
-      return Optional.of(Misfit.PAUSED);
+      return Optional.of(Mismatch.PAUSED);
     }
-    if (!host.state().equals(BareMetalHost.AVAILABLE)) {
-      return Optional.of(Misfit.NOT_AVAILABLE);
+    if (!host.isIn(BareMetalHost.AVAILABLE)) {
+      return Optional.of(Mismatch.NOT_AVAILABLE);
     }
     boolean reachable =
         host.hardware().addresses().stream()
             .anyMatch(address -> address.type().equals(Address.INTERNAL_IP));
-    return reachable ? Optional.empty() : Optional.of(Misfit.NO_ADDRESS);
+    return reachable ? Optional.empty() : Optional.of(Mismatch.NO_ADDRESS);
   }
 
   /** Why this host is not what the selector asks for. */
-  static Optional<Misfit> unsuited(HostSelector selector, BareMetalHost host) {
+  static Optional<Mismatch> selectorMismatch(HostSelector selector, BareMetalHost host) {
     if (!host.labels().entrySet().containsAll(selector.matchLabels().entrySet())) {
-      return Optional.of(Misfit.LABELS);
+      return Optional.of(Mismatch.LABELS);
     }
     if (host.hardware().cpus() < requireNonNullElse(selector.minCpus(), 0)) {
-      return Optional.of(Misfit.CPUS);
+      return Optional.of(Mismatch.CPUS);
     }
     return selector.admitsMemory(host.hardware().memoryMebibytes())
         ? Optional.empty()
-        : Optional.of(Misfit.MEMORY);
+        : Optional.of(Mismatch.MEMORY);
   }
 }

@@ -1,0 +1,108 @@
+package dev.slipway.inventory.claim;
+
+import dev.slipway.common.controller.Report;
+import dev.slipway.inventory.InventoryReason;
+import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.model.Obstacle;
+import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.host.HostSelector;
+import java.util.Optional;
+
+/** Builds the report of a claim from the state of its host. */
+final class ClaimReports {
+  static final String PHASE = "Provisioning";
+
+  private ClaimReports() {}
+
+  static Report report(HostClaim claim, HostBinding binding, BareMetalHost host) {
+    String phase = host.isIn(BareMetalHost.PROVISIONED) ? "Provisioned" : PHASE;
+    return obstacle(claim, binding, host)
+        .map(obstacle -> Report.waiting(phase, obstacle))
+        .orElseGet(() -> Report.ready(phase, "Host " + host.name() + " is provisioned"))
+        .withDetails(status(claim, host));
+  }
+
+  static Report deprovisioning(String phase, HostClaim claim, BareMetalHost host) {
+    String action = host.cleans() ? "clean" : "take the image off";
+    Obstacle waiting =
+        InventoryReason.DEPROVISIONING.because(
+            "Waiting for Metal3 to " + action + " host " + host.name(),
+            host.ref().namespace(),
+            host.name());
+    Obstacle obstacle = host.paused() ? paused(host) : waiting;
+    if (host.error() != null) {
+      obstacle = hostError(host, "reports " + host.error()).withAdvice(waiting.advice());
+    }
+    return Report.waiting(phase, obstacle).withDetails(status(claim, host));
+  }
+
+  static Report diskAtRisk(BareMetalHost host, String risk) {
+    return Report.waiting(
+        "Blocked",
+        InventoryReason.DISK_AT_RISK.because(
+            "Host " + host.name() + " is not imaged, since it " + risk, host.name()));
+  }
+
+  static HostClaimStatus status(HostClaim claim, BareMetalHost host) {
+    return new HostClaimStatus(
+        host.ref(),
+        host.hardware().addresses(),
+        host.isIn(BareMetalHost.PROVISIONED),
+        host.imaging(),
+        host.annotations().reimages(),
+        ProvisioningRules.powerCyclesDone(host),
+        ProvisioningRules.diskRisk(claim, host).orElse(null),
+        !host.poweredOn());
+  }
+
+  private static Optional<Obstacle> obstacle(
+      HostClaim claim, HostBinding binding, BareMetalHost host) {
+    String name = "Host " + host.name();
+    boolean wasProvisioned = binding.stage() == HostBinding.Stage.PROVISIONED;
+    if (host.error() != null) {
+      return Optional.of(hostError(host, "reports " + host.error()));
+    }
+    if (host.cleaningAfterFailure() && !wasProvisioned) {
+      return Optional.of(hostError(host, "failed to write it, and cleans it for another try"));
+    }
+    if (wasProvisioned && !host.isIn(BareMetalHost.PROVISIONED)) {
+      return Optional.of(
+          InventoryReason.HOST_DEPROVISIONED.because(
+              "%s was provisioned, and is now %s by no request of Slipway's"
+                  .formatted(name, host.stateInWords())));
+    }
+    if (!claim.imaging().equals(host.imaging())) {
+      return Optional.of(
+          InventoryReason.CHANGE_NOT_SUPPORTED.because(
+              name
+                  + " is written with another image or config than is now asked for, and only a pool has a host imaged again"));
+    }
+    HostSelector selector = claim.spec().hostSelector();
+    if (selector != null
+        && !selector.equals(binding.selector())
+        && HostMatcher.selectorMismatch(selector, host).isPresent()) {
+      return Optional.of(
+          InventoryReason.CHANGE_NOT_SUPPORTED.because(
+              name
+                  + " does not fit the changed hostSelector, and a Machine never moves to another host"));
+    }
+    if (host.isIn(BareMetalHost.PROVISIONED)) {
+      return Optional.empty();
+    }
+    String writing = "Waiting for Metal3 to write the image to host " + host.name();
+    return Optional.of(
+        host.paused()
+            ? paused(host)
+            : InventoryReason.PROVISIONING.because(writing, host.ref().namespace(), host.name()));
+  }
+
+  private static Obstacle hostError(BareMetalHost host, String what) {
+    return InventoryReason.HOST_ERROR.because(
+        "Host " + host.name() + ": Metal3 " + what, host.ref().namespace(), host.name());
+  }
+
+  private static Obstacle paused(BareMetalHost host) {
+    return InventoryReason.HOST_PAUSED.because(
+        "Host " + host.name() + " is paused or detached, so Metal3 does not act on it");
+  }
+}
