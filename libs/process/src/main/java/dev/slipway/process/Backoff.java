@@ -10,10 +10,10 @@ public record Backoff(Duration first, Duration longest) {
   /** For a run that failed. */
   public static final Backoff RUNS = new Backoff(Duration.ofMillis(250), Duration.ofMinutes(2));
 
-  /** For Kafka and PostgreSQL, without which nothing goes on. */
+  /** For Kafka and PostgreSQL. It is short, because nothing works without them. */
   public static final Backoff SERVERS = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
 
-  /** The delay after this many failures in a row, with jitter so that failures do not keep step. */
+  /** The delay after this many failures in a row, with jitter to spread the retries. */
   public Duration after(int failures) {
     long ceiling = Math.min(longest.toMillis(), first.toMillis() << Math.min(failures - 1, 30));
     return Duration.ofMillis(ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1));

@@ -25,7 +25,10 @@ public final class DiskCache {
   private final int depth;
   private final Consumer<Path> dropping;
 
-  /** Not at once: after a long stop, what is still wanted must first be seen in use. */
+  /**
+   * The first sweep is delayed, so that after a long stop the entries still in use are touched
+   * first.
+   */
   private final AtomicReference<Instant> nextSweep =
       new AtomicReference<>(Instant.now().plus(SWEEP_INTERVAL));
 
@@ -45,7 +48,7 @@ public final class DiskCache {
     try {
       Files.setLastModifiedTime(entry, FileTime.from(now));
     } catch (IOException notThereYet) {
-      // It will be new when it comes.
+      // It gets a fresh time when it is created.
     }
     Instant due = nextSweep.get();
     if (now.isAfter(due) && nextSweep.compareAndSet(due, now.plus(SWEEP_INTERVAL))) {

@@ -13,7 +13,7 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Threads that namespaces share. One namespace holds only so many, and a free thread goes to the
+ * A thread pool that namespaces share. Each namespace has a cap, and a free thread goes to the
  * namespace that holds the fewest.
  */
 public final class FairPool implements AutoCloseable {
@@ -21,7 +21,7 @@ public final class FairPool implements AutoCloseable {
   private final int threadsPerNamespace;
   private final ExecutorService pool;
 
-  /** In the order of their turns. */
+  /** The queued tasks by namespace, in round-robin order. */
   private final Map<String, Queue<Runnable>> waiting = new LinkedHashMap<>();
 
   private final Map<String, Integer> busy = new HashMap<>();
@@ -64,7 +64,7 @@ public final class FairPool implements AutoCloseable {
   }
 
   private void dispatch() {
-    String next = running < threads ? whoseTurn() : null;
+    String next = running < threads ? nextNamespace() : null;
     if (next == null) {
       return;
     }
@@ -85,7 +85,7 @@ public final class FairPool implements AutoCloseable {
         });
   }
 
-  private @Nullable String whoseTurn() {
+  private @Nullable String nextNamespace() {
     String next = null;
     int fewest = threadsPerNamespace;
     for (String namespace : waiting.keySet()) {

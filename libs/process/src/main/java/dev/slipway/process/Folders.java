@@ -9,7 +9,7 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
-/** Tidies up on disk. */
+/** Deletes folders. */
 public final class Folders {
   private static final Logger LOG = Logger.getLogger(Folders.class);
 

@@ -59,14 +59,14 @@ public enum Limit {
   TALOS_SNAPSHOT_BYTES(16L << 30);
 
   /** A time is in milliseconds. */
-  final long standard;
+  final long defaultValue;
 
-  Limit(long standard) {
-    this.standard = standard;
+  Limit(long defaultValue) {
+    this.defaultValue = defaultValue;
   }
 
-  Limit(Duration standard) {
-    this(standard.toMillis());
+  Limit(Duration defaultValue) {
+    this(defaultValue.toMillis());
   }
 
   /** Programs may take twice this together, and the heap takes half of a container. */

@@ -1,6 +1,6 @@
 package dev.slipway.process;
 
-/** A server or a program has passed a {@link Limit}. The message names it. */
+/** A server or a program has exceeded a {@link Limit}. The message names it. */
 public final class LimitPassed extends RuntimeException {
   private final Limit limit;
 

@@ -12,7 +12,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A folder that only this user can read. It is a program's home, and goes when it is closed. */
+/**
+ * A folder that only this user can read. It is a program's home, and is deleted when it is closed.
+ */
 public record PrivateFolder(Path path) implements AutoCloseable {
   private static final Pattern NAME = Pattern.compile("(\\d{1,18})-\\d+");
 

@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kills a process that passes a limit. What it holds and what it has read are taken from /proc,
- * since the programs have no such limits of their own.
+ * Kills a process that exceeds a limit. Its memory and the bytes that it has read are taken from
+ * /proc, since the programs have no such limits of their own.
  */
 public final class ProcessLimits implements AutoCloseable {
   private final Process process;
@@ -26,7 +26,7 @@ public final class ProcessLimits implements AutoCloseable {
         limits
             .budget(Limit.PROGRAM_MEMORY_BYTES)
             .open(process, "the memory of " + name, this::stop);
-    this.watchdog = new Watchdog(() -> look(check));
+    this.watchdog = new Watchdog(() -> poll(check));
   }
 
   public Process process() {
@@ -46,15 +46,15 @@ public final class ProcessLimits implements AutoCloseable {
     kill();
   }
 
-  /** From files and sockets alike. */
+  /** The bytes that it has read, from files and sockets. */
   long bytesRead() {
-    return figure("io", "rchar:");
+    return procValue("io", "rchar:");
   }
 
-  private void look(Consumer<ProcessLimits> check) {
+  private void poll(Consumer<ProcessLimits> check) {
     try {
       check.accept(this);
-      memory.hold(1024 * figure("status", "RssAnon:"));
+      memory.hold(1024 * procValue("status", "RssAnon:"));
     } catch (RuntimeException e) {
       stop(e);
     }
@@ -66,7 +66,7 @@ public final class ProcessLimits implements AutoCloseable {
     }
   }
 
-  // Its children too, since one that holds the output open would keep the read from ending.
+  // Kill its children too. One that holds the output open would block the reader for ever.
   private void kill() {
     if (process.isAlive()) {
       List<ProcessHandle> children = process.descendants().toList();
@@ -75,7 +75,7 @@ public final class ProcessLimits implements AutoCloseable {
     }
   }
 
-  private long figure(String file, String label) {
+  private long procValue(String file, String label) {
     try {
       return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), file)).stream()
           .filter(line -> line.startsWith(label))

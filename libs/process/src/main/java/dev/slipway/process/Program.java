@@ -37,7 +37,7 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
   private static final Pattern ERROR =
       Pattern.compile("(?m)^Error: ((INSTALLATION|UPGRADE) FAILED: )?");
 
-  /** What it takes to reach a server. */
+  /** The environment variables that a program needs to reach a server. */
   private static final Set<String> INHERITED =
       Set.of(
           "PATH",
@@ -113,9 +113,7 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
             throw stopped();
           }
           if (limits.isOver(time, start)) {
-            throw unavailable(
-                "did not finish within " + limits.describe(time),
-                "If this lasts, check what it was given.");
+            throw timedOut(limits.describe(time));
           }
           requireWithinLimit(home.resolve(ERRORS).toFile().length());
           reading.accept(run.bytesRead());
@@ -156,18 +154,13 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
     // The program has it open. Should this fail, the file goes with the folder.
     var unused = file.toFile().delete();
     long start = System.nanoTime();
-    ProcessLimits supervision =
-        new ProcessLimits(
-            name,
-            process,
-            limits,
-            run -> {
-              if (Duration.ofNanos(System.nanoTime() - start).compareTo(deadline) > 0) {
-                throw unavailable(
-                    "did not finish within " + Durations.format(deadline),
-                    "If this lasts, check what it was given.");
-              }
-            });
+    Consumer<ProcessLimits> check =
+        run -> {
+          if (Duration.ofNanos(System.nanoTime() - start).compareTo(deadline) > 0) {
+            throw timedOut(Durations.format(deadline));
+          }
+        };
+    ProcessLimits supervision = new ProcessLimits(name, process, limits, check);
     var unusedToo = process.onExit().thenRun(supervision::close);
     return supervision;
   }
@@ -186,7 +179,7 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
             .replace("Use --debug flag to render out invalid YAML", "")
             .replaceAll("[\\s\\p{Cntrl}]+", " ")
             .strip();
-    // The place of a fault comes first and its cause last.
+    // Cut from the middle, because an error starts with its location and ends with its cause.
     int half = LONGEST_ERROR / 2;
     return line.length() <= LONGEST_ERROR
         ? line
@@ -216,7 +209,7 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
     }
   }
 
-  // Joined only once it is known to fit: output that never ends would take twice the limit.
+  // Parts are joined at the end, because a growing buffer would use twice the limit.
   private byte[] readWithinLimit(InputStream out) throws IOException {
     List<byte[]> parts = new ArrayList<>();
     long size = 0;
@@ -232,7 +225,9 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
     return whole.array();
   }
 
-  /** Also for output that the program left in a file. */
+  /**
+   * Throws if the output is too large. Callers use it for output that the program left in a file.
+   */
   public void requireWithinLimit(long bytes) {
     if (bytes > mostOutput) {
       throw new ProgramFailure(
@@ -240,6 +235,10 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
           name + " wrote more than the limit of " + InputLimits.size(mostOutput),
           "Give it less at a time.");
     }
+  }
+
+  private ProgramFailure timedOut(String limit) {
+    return unavailable("did not finish within " + limit, "If this lasts, check what it was given.");
   }
 
   private ProgramFailure stopped() {

@@ -8,7 +8,7 @@ public final class ProgramFailure extends RuntimeException {
 
   /** What went wrong. */
   public enum Kind {
-    /** It says nothing of the input, so another try may succeed. */
+    /** The input is not at fault, so another try may succeed. */
     UNAVAILABLE,
     TOO_MUCH_OUTPUT,
     BAD_FILE_NAME

@@ -9,9 +9,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Bounds the memory of reads under way: each by its limit, and all together by twice that. Without
- * the second bound, ten endless replies would hold ten times the limit. When it is passed, the
- * owner who holds the most loses its largest read, so small reads of others go on.
+ * Limits the memory of reads in progress: each to its limit, and all together to twice that.
+ * Otherwise ten endless replies would hold ten times the limit. When the total is exceeded, the
+ * owner that holds the most loses its largest read, so that others' small reads go on.
  */
 public final class ReadBudget {
   private final ReadLimits limits;
@@ -63,7 +63,7 @@ public final class ReadBudget {
           stopped.put(this, limits.passed(limit, what));
         }
         while (total > 2 * limits.amount(limit)) {
-          Share largest = largestOfTheGreediest();
+          Share largest = largestShareOfLargestOwner();
           largest.close();
           String message =
               largest.what
@@ -85,7 +85,7 @@ public final class ReadBudget {
     }
   }
 
-  private Share largestOfTheGreediest() {
+  private Share largestShareOfLargestOwner() {
     Map<Object, Long> held = new HashMap<>();
     shares.forEach(share -> held.merge(share.owner, share.bytes, Long::sum));
     return Collections.max(

@@ -35,7 +35,7 @@ public final class ReadLimits {
   }
 
   public long amount(Limit limit) {
-    return values.getOrDefault(limit, limit.standard);
+    return values.getOrDefault(limit, limit.defaultValue);
   }
 
   /** For a client that takes its limit as an int. */

@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.stream.Stream;
 
-/** Applies the rule on addresses to what a name stands for at this moment. */
+/** Refuses a host name that currently resolves to a link-local address. */
 public final class ResolvedHosts {
   private ResolvedHosts() {}
 

@@ -8,17 +8,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Work that is done once for all who need it. It waits for a thread in the namespace of each, so
- * the backlog of one delays no other. When the last has left, it is dropped, or its thread
- * interrupted.
+ * Work that is done once for all who need it. It is queued in the namespace of each, so that one
+ * namespace's backlog delays no other. When the last one leaves, it is cancelled or interrupted.
  */
 public final class SharedTask<T> {
   private static final Set<Thread> STOPPED = ConcurrentHashMap.newKeySet();
 
   private final CompletableFuture<?> after;
   private final CompletableFuture<T> result = new CompletableFuture<>();
-  private final Set<TaskHandle> interests = new HashSet<>();
-  private final Set<String> offeredIn = new HashSet<>();
+  private final Set<TaskHandle> handles = new HashSet<>();
+  private final Set<String> queuedIn = new HashSet<>();
 
   /** Null once it has begun. */
   private @Nullable Supplier<T> work;
@@ -48,24 +47,24 @@ public final class SharedTask<T> {
   }
 
   /** Returns false if all had left before, so that it will have no result. */
-  public boolean join(TaskHandle interest, FairPool threads) {
+  public boolean join(TaskHandle handle, FairPool threads) {
     boolean offer;
     synchronized (this) {
       if (abandoned || ended) {
         return !abandoned;
       }
-      interests.add(interest);
-      offer = work != null && !interest.isClosed() && offeredIn.add(interest.namespace());
+      handles.add(handle);
+      offer = work != null && !handle.isClosed() && queuedIn.add(handle.namespace());
     }
-    interest.follow(this);
+    handle.follow(this);
     if (offer) {
-      var unused = after.thenRunAsync(this::run, threads.of(interest.namespace()));
+      var unused = after.thenRunAsync(this::run, threads.of(handle.namespace()));
     }
     return true;
   }
 
-  synchronized void leave(TaskHandle interest) {
-    if (!interests.remove(interest) || !interests.isEmpty()) {
+  synchronized void leave(TaskHandle handle) {
+    if (!handles.remove(handle) || !handles.isEmpty()) {
       return;
     }
     abandoned = true;
@@ -101,12 +100,14 @@ public final class SharedTask<T> {
     }
   }
 
-  /** Returns whether the outcome counts. What was interrupted may have failed in any way. */
+  /**
+   * Returns false if the task was abandoned, since an interrupted task may have failed in any way.
+   */
   private synchronized boolean end() {
     STOPPED.remove(Thread.currentThread());
     thread = null;
     ended = true;
-    interests.clear();
+    handles.clear();
     return !abandoned;
   }
 }

@@ -5,7 +5,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** One resource's need of background work. Closing it stops the work that no other needs. */
+/**
+ * One resource's handle on its background tasks. Closing it stops those that no other resource
+ * needs.
+ */
 public final class TaskHandle implements AutoCloseable {
   private final String namespace;
   private final Set<SharedTask<?>> tasks = ConcurrentHashMap.newKeySet();

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The charts on this machine. Each version is downloaded once for all who ask with the same login.
+ * The local cache of charts. Each version is downloaded once for all callers with the same login.
  */
 public final class ChartCache {
   private static final String SUFFIX = ".tgz";
@@ -44,7 +44,7 @@ public final class ChartCache {
   }
 
   /**
-   * The chart, if no server need be asked for it.
+   * The chart, if it can be found without asking a server.
    *
    * @throws IllegalArgumentException saying why a chart in a folder cannot be used
    */
@@ -63,9 +63,9 @@ public final class ChartCache {
   }
 
   /**
-   * Blocks until the chart is here.
+   * Downloads the chart unless it is cached.
    *
-   * @throws IllegalArgumentException saying why it is not, with no secret
+   * @throws IllegalArgumentException saying why that failed, with no secret in it
    */
   public Chart fetch(ChartRequest request, Supplier<Login> login) {
     return find(request).orElseGet(() -> download(request, login.get()));
@@ -88,7 +88,7 @@ public final class ChartCache {
     }
   }
 
-  // The version is the chart's own word, so it is kept from naming another folder.
+  // The version comes from the chart, so encode it, or it could name another folder.
   private Path fileOf(ChartRequest request, String version) {
     return folder
         .resolve(Digests.of(List.of(request.repository(), request.chart(), request.loginId())))

@@ -22,11 +22,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Has helm fetch one chart. The login goes into the files where helm keeps logins, in a private
- * home.
+ * Downloads one chart with helm. The login is written to helm's own config files, in a private home
+ * folder.
  */
 record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFolder home) {
-  /** What helm reads beside a download: certificates, headers and the framing of TLS. */
+  /** What helm reads on top of a download: certificates, headers and TLS framing. */
   private static final long OVERHEAD_BYTES = 8 << 20;
 
   /** A pull reads the index from disk, and may do so more than once. */
@@ -35,7 +35,7 @@ record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFol
   private static final String CACHE = "indexes";
   private static final String REPOSITORY = "source";
 
-  /** Returns the archive, which lies in the home. */
+  /** Returns the archive, which is in the home folder. */
   Path run() throws IOException {
     try {
       ResolvedHosts.requireAllowed(request.repository());
@@ -67,7 +67,7 @@ record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFol
       config
           .putObject("auths")
           .putObject(loginName(request.repository()))
-          .put("auth", Base64.getEncoder().encodeToString(pair().getBytes(UTF_8)));
+          .put("auth", Base64.getEncoder().encodeToString(userAndPassword().getBytes(UTF_8)));
     }
     Path file = home.write("registry.json", Json.bytes(config));
     return List.of(
@@ -77,7 +77,7 @@ record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFol
         request.repository() + "/" + request.chart());
   }
 
-  // Docker Hub's logins are filed under an older name.
+  // Logins for Docker Hub are stored under its older name.
   static String loginName(String repository) {
     String host = URI.create(repository).getRawAuthority();
     return Set.of("docker.io", "registry-1.docker.io").contains(host)
@@ -107,7 +107,7 @@ record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFol
     return home.resolve(CACHE + "/" + REPOSITORY + "-index.yaml").toFile().length();
   }
 
-  /** Helm keeps a download in memory, however large, so it is ended once it has read too much. */
+  /** Helm holds a download of any size in memory, so it is killed once it has read too much. */
   private void helm(List<String> arguments, Limit size, String what, long readFromDisk) {
     ReadLimits limits = helm.limits();
     Program.Exit exit =
@@ -123,12 +123,15 @@ record ChartDownload(Program helm, ChartRequest request, Login login, PrivateFol
           (new String(exit.output(), UTF_8) + exit.errors())
               .replaceAll("(?s).*Unable to get an update from [^\n]*\n(.*)\nError: .*", "$1");
       throw new IllegalArgumentException(
-          new Redaction(login.password().isEmpty() ? List.of() : List.of(login.password(), pair()))
+          new Redaction(
+                  login.password().isEmpty()
+                      ? List.of()
+                      : List.of(login.password(), userAndPassword()))
               .errorIn(words));
     }
   }
 
-  private String pair() {
+  private String userAndPassword() {
     return login.username() + ":" + login.password();
   }
 }

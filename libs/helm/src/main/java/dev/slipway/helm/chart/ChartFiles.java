@@ -30,10 +30,10 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
  */
 public final class ChartFiles {
   /** Helm's own limits, for one file and for a whole chart. */
-  private static final int LARGEST = 5 * 1024 * 1024;
+  private static final int MAX_FILE_BYTES = 5 * 1024 * 1024;
 
-  private static final int LARGEST_CHART = 100 * 1024 * 1024;
-  private static final int DEEPEST = 20;
+  private static final int MAX_CHART_BYTES = 100 * 1024 * 1024;
+  private static final int MAX_DEPTH = 20;
 
   private final Predicate<String> wanted;
   private final Map<String, byte[]> files = new TreeMap<>();
@@ -63,7 +63,7 @@ public final class ChartFiles {
     }
   }
 
-  /** By path, with those of packed sub-charts as if they were unpacked. */
+  /** The matching files by path. Packed sub-charts are read as if they were unpacked. */
   static Map<String, byte[]> all(Path chart, Predicate<String> wanted) {
     return read(chart, name -> isSubChart(name) || wanted.test(name));
   }
@@ -111,12 +111,12 @@ public final class ChartFiles {
   }
 
   private void addArchive(String prefix, InputStream archive, int depth) throws IOException {
-    if (depth > DEEPEST) {
-      throw new IOException("its sub-charts are more than " + DEEPEST + " deep");
+    if (depth > MAX_DEPTH) {
+      throw new IOException("its sub-charts are more than " + MAX_DEPTH + " deep");
     }
     TarArchiveInputStream tar = new TarArchiveInputStream(new GZIPInputStream(archive));
     for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-      // As Helm does, so that no spelling of a name gets a file past the checks.
+      // Normalise the name as Helm does, so that no spelling gets a file past the checks.
       String whole = entry.getName().replace('\\', '/');
       String name = prefix + Path.of(whole.substring(whole.indexOf('/') + 1)).normalize();
       if (!entry.isDirectory() && wanted.test(name)) {
@@ -130,10 +130,10 @@ public final class ChartFiles {
       addArchive(name + "/", content, depth + 1);
       return;
     }
-    int limit = name.equals("values.yaml") ? LARGEST : LARGEST_CHART;
+    int limit = name.equals("values.yaml") ? MAX_FILE_BYTES : MAX_CHART_BYTES;
     byte[] bytes = content.readNBytes(limit + 1);
     size += bytes.length;
-    if (bytes.length > limit || size > LARGEST_CHART) {
+    if (bytes.length > limit || size > MAX_CHART_BYTES) {
       throw new IOException(name + " makes it larger than the limit of " + InputLimits.size(limit));
     }
     files.put(name, bytes);

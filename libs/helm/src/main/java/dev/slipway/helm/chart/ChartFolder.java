@@ -58,10 +58,10 @@ final class ChartFolder {
           description + " has version " + found + ", not " + version);
     }
     Path unpacked = folder.resolve(chart);
-    PlaceholderFiles standIns = new PlaceholderFiles();
+    PlaceholderFiles placeholders = new PlaceholderFiles();
     ChartFiles.all(unpacked, name -> true)
-        .forEach((name, content) -> standIns.check(unpacked.resolve(name).toString(), content));
-    Optional<String> unreadable = standIns.readBy(unpacked, List.of());
+        .forEach((name, content) -> placeholders.check(unpacked.resolve(name).toString(), content));
+    Optional<String> unreadable = placeholders.readBy(unpacked, List.of());
     if (unreadable.isPresent()) {
       throw new IllegalArgumentException(unreadable.get());
     }

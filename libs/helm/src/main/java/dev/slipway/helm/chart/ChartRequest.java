@@ -3,10 +3,11 @@ package dev.slipway.helm.chart;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A chart that is asked of a repository or a registry.
+ * A chart to fetch from a repository or a registry.
  *
  * @param version one version or a range; null for the newest
- * @param loginId stands for the login, so that what one fetched is never found with another
+ * @param loginId a digest of the login, so that a chart fetched with one login is never served to
+ *     another
  */
 public record ChartRequest(
     String repository, String chart, @Nullable String version, String loginId) {
@@ -15,7 +16,7 @@ public record ChartRequest(
     repository = repository.replace(" ", "%20").replaceAll("(?<=[^/:])/+$", "");
   }
 
-  /** Such a chart is being worked on, and changes without a new version. */
+  /** Whether it is in a local folder. Such a chart can change without a new version. */
   public boolean isLocal() {
     return repository.startsWith("file:");
   }

@@ -12,11 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What a chart's templates may depend on besides their values, going by the words in them. It errs
- * towards yes, which costs only a further run of helm.
+ * What a chart's templates may depend on besides their values, found by searching their text. A
+ * false positive costs only another run of helm.
  *
- * @param apis the words that may name a group of APIs, or a kind in one
- * @param literals the quoted texts in the templates of a chart that encrypts, which may be its keys
+ * @param apis the words that may name an API group, or a kind in one
+ * @param literals the quoted strings of a chart that encrypts, which may be its keys
  * @param hooks whether it may have hooks
  */
 public record ChartTraits(
@@ -31,7 +31,7 @@ public record ChartTraits(
     RANDOM(
         "rand(Alpha|AlphaNum|Ascii|Numeric|Bytes|Int)|shuffle|uuidv4|bcrypt|htpasswd|encryptAES"
             + "|gen(PrivateKey|(CA|SelfSignedCert|SignedCert)(WithKey)?)"),
-    /** Two draws of it may well be alike, or begin alike. */
+    /** Randomness with so few outcomes that two renderings may be equal, or begin alike. */
     SMALL_RANDOM("randInt|randNumeric|randAscii|shuffle"),
     ENCRYPTS("encryptAES"),
     CLOCK("now|ago"),

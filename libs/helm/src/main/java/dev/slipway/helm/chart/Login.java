@@ -8,7 +8,9 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * What a chart repository or a git server is called with. Each part is empty text if there is none.
+ * The credentials for a chart repository or a git server. A missing part is an empty string.
+ *
+ * @param authority the CA certificates, in PEM
  */
 public record Login(String username, String password, String authority) {
   public static final Login NONE = new Login("", "", "");

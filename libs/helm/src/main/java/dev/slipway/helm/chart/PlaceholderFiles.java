@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Files whose content a tool keeps elsewhere, or in a form that only it can read. */
+/** Detects files whose real content is elsewhere or encrypted, as with Git LFS and git-crypt. */
 public final class PlaceholderFiles {
   private static final Map<String, String> KINDS_BY_START =
       Map.of(
@@ -33,7 +33,8 @@ public final class PlaceholderFiles {
   }
 
   /**
-   * The first that the chart may read. A logo in Git LFS does no harm to one that reads no files.
+   * The first placeholder, if the chart reads files at all. A logo in Git LFS is harmless
+   * otherwise.
    */
   public Optional<String> readBy(Path chart, List<String> values) {
     return found.stream()

@@ -9,7 +9,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Helm reads any file or URL that a {@code values.schema.json} names, and would do so as Slipway.
+ * Refuses a {@code values.schema.json} with outside references. Helm would read any file or URL
+ * that it names, with Slipway's access.
  */
 final class ValuesSchema {
   private static final Set<String> REFERENCES = Set.of("$ref", "$dynamicRef", "$recursiveRef");

@@ -8,7 +8,7 @@ import org.semver4j.Semver;
 
 /** Semantic versions, with or without a leading v, and ranges of them. */
 public final class Versions {
-  /** The library overflows its stack on a longer text, and a long on more digits. */
+  /** The semver library overflows its stack on a longer text, and a long on more digits. */
   private static final Pattern READABLE = Pattern.compile("(?s)(?=.{0,255}\\z)(?!.*\\d{19}).*");
 
   private static final Pattern ONE_VERSION =
@@ -16,7 +16,7 @@ public final class Versions {
 
   private Versions() {}
 
-  /** Whether it is no range. */
+  /** Whether it is an exact version and not a range. */
   public static boolean isOneVersion(String version) {
     return ONE_VERSION.matcher(version).matches();
   }

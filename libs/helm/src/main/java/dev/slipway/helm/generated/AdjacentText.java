@@ -8,11 +8,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Fixed letters that touch a generated value, as in {@code prodX7k2p}. Unlike a {@link
- * GeneratedName} it has no joint, so another version of the value does not show where its own
- * letters end.
+ * Fixed letters that touch a generated value, such as "prod" in {@code prodX7k2p}. Unlike in a
+ * {@link GeneratedName} there is no separator, so a live value does not show where they end.
  *
- * @param infixes the words between two generated parts, by their place in the whole value
+ * @param infixes fixed words between two generated parts, by their offset in the whole value
  */
 record AdjacentText(String prefix, String suffix, SortedMap<Integer, String> infixes) {
   static final AdjacentText NONE = new AdjacentText("", "");
@@ -31,19 +30,19 @@ record AdjacentText(String prefix, String suffix, SortedMap<Integer, String> inf
     this(prefix, suffix, new TreeMap<>());
   }
 
-  /** What all draws share. A few draws may do so by chance. */
-  static AdjacentText of(String value, List<String> draws) {
-    if (draws.isEmpty() || FORMATTED.matcher(value).find()) {
+  /** The letters that all samples share. With few samples, some may be shared by chance. */
+  static AdjacentText of(String value, List<String> samples) {
+    if (samples.isEmpty() || FORMATTED.matcher(value).find()) {
       return NONE;
     }
-    List<String> all = Stream.concat(Stream.of(value), draws.stream()).toList();
+    List<String> all = Stream.concat(Stream.of(value), samples.stream()).toList();
     int room = all.stream().mapToInt(String::length).min().orElseThrow() - 1;
     int start = 0;
     while (start < room && allStartWith(all, value.substring(0, start + 1))) {
       start++;
     }
     int end = 0;
-    // Before its padding, base64 has but a few letters to choose from.
+    // The last letter before base64 padding has few possible values, so it matches by chance.
     while (!value.endsWith("=")
         && start + end < room
         && allEndWith(all, value.substring(value.length() - end - 1))) {
@@ -58,13 +57,13 @@ record AdjacentText(String prefix, String suffix, SortedMap<Integer, String> inf
           shared.prefix.replaceFirst("\\d[-+/_:.\\dT]*$", ""),
           shared.suffix.replaceFirst("^[-+/_:.\\d]+", ""));
     }
-    // The draws see two dates, and June begins as July does.
+    // The samples cover only two dates, and "June" begins as "July" does.
     return all.size() > 2 && rests.stream().distinct().count() <= 2
         ? NONE
         : new AdjacentText(shared.prefix, shared.suffix, infixes(all, start, value.length() - end));
   }
 
-  /** The same for every draw. */
+  /** The value with its generated parts masked, which is the same in every rendering. */
   String masked(String mask) {
     return around(infixes.isEmpty() ? mask : mask + infixes);
   }
@@ -77,7 +76,9 @@ record AdjacentText(String prefix, String suffix, SortedMap<Integer, String> inf
     return word.substring(prefix.length(), word.length() - suffix.length());
   }
 
-  /** Whether a live value has the letters that a new one has, and no others, as far as shows. */
+  /**
+   * Whether a live value has the same fixed letters as a newly rendered one, as far as can be told.
+   */
   boolean fits(String live, String fresh) {
     if (equals(NONE)) {
       return live.length() <= fresh.length()
@@ -96,14 +97,14 @@ record AdjacentText(String prefix, String suffix, SortedMap<Integer, String> inf
 
   @Override
   public String toString() {
-    return "Affix";
+    return "AdjacentText";
   }
 
   private static SortedMap<Integer, String> infixes(List<String> all, int from, int to) {
     String value = all.get(0);
     StringBuilder shared = new StringBuilder(" ".repeat(value.length()));
     IntStream.range(from, to)
-        .filter(at -> all.stream().allMatch(draw -> draw.regionMatches(at, value, at, 1)))
+        .filter(at -> all.stream().allMatch(sample -> sample.regionMatches(at, value, at, 1)))
         .forEach(at -> shared.setCharAt(at, value.charAt(at)));
     SortedMap<Integer, String> words = new TreeMap<>();
     INFIX.matcher(shared).results().forEach(word -> words.put(word.start(), word.group()));

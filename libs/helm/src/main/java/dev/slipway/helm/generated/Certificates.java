@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** What a generated certificate is for, which the chart's values decide. */
+/**
+ * Reads the names of a generated certificate. The chart's values decide those, so they count as
+ * input.
+ */
 final class Certificates {
   private Certificates() {}
 
@@ -22,7 +25,7 @@ final class Certificates {
     }
   }
 
-  /** The addresses that it is valid for; none for any other text. */
+  /** Its subject alternative names; empty for a text that is no certificate. */
   static Set<String> namesIn(String token) {
     Set<String> names = new TreeSet<>();
     try {

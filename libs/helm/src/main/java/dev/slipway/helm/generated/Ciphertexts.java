@@ -49,7 +49,7 @@ public final class Ciphertexts {
     }
 
     @Override
-    public String inPlaceOf(String drawn) {
+    public String inPlaceOf(String sampled) {
       byte[] start = new byte[BLOCK];
       RANDOM.nextBytes(start);
       byte[] rest = run(Cipher.ENCRYPT_MODE, key, start, text.getBytes(UTF_8)).orElseThrow();
@@ -64,14 +64,14 @@ public final class Ciphertexts {
     }
   }
 
-  /** For each value in these fields that has the form of a ciphertext, how it came about. */
+  /** The derivation of each value in these fields that looks like a ciphertext. */
   public static Map<String, Derivation> explain(
       Collection<GeneratedField> fields, Collection<String> keys) {
     Map<String, Derivation> found = new HashMap<>();
     for (String value : GeneratedField.valuesOf(fields)) {
       bytesOf(value).ifPresent(bytes -> found.put(value, explain(value, bytes, keys)));
     }
-    // A long password has that form too.
+    // A long password looks like a ciphertext too.
     List<String> inputs = found.values().stream().flatMap(each -> each.inputs().stream()).toList();
     inputs.forEach(input -> found.remove(input, new Derivation.Unknown()));
     return found;

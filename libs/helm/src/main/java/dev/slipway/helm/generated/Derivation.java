@@ -4,7 +4,8 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * How a value came about that looks generated only for its salt. It lasts as long as its inputs do.
+ * The inputs of a hash or a ciphertext. Its salt makes such a value look generated, but it may be
+ * kept only while its inputs stay the same.
  */
 public sealed interface Derivation
     permits PasswordHashes.Bcrypt, Ciphertexts.Aes, Derivation.Unknown {
@@ -15,10 +16,10 @@ public sealed interface Derivation
   /** Whether a value may have come from these inputs. */
   boolean gives(String value);
 
-  /** A value for these inputs, in place of one that was drawn for others. */
-  String inPlaceOf(String drawn);
+  /** A value for these inputs, to replace one that was rendered from others. */
+  String inPlaceOf(String sampled);
 
-  /** What may be encrypted, but from inputs that were not found. */
+  /** A value that may be encrypted, and whose inputs were not found. */
   record Unknown() implements Derivation {
     @Override
     public List<String> inputs() {
@@ -36,8 +37,8 @@ public sealed interface Derivation
     }
 
     @Override
-    public String inPlaceOf(String drawn) {
-      return drawn;
+    public String inPlaceOf(String sampled) {
+      return sampled;
     }
   }
 }

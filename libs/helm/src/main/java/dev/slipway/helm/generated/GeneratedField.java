@@ -24,7 +24,7 @@ import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
-/** A field of a rendered object that a chart has made up, in whole or in part. */
+/** A field of a rendered object whose value the chart generates, in whole or in part. */
 public final class GeneratedField {
   public static final String NAME = "/metadata/name";
 
@@ -39,7 +39,7 @@ public final class GeneratedField {
   private final boolean stamp;
   private final GeneratedText text;
 
-  /** Whether a part in base64 has fixed text around what is made up, and so is read decoded. */
+  /** Whether an embedded base64 part mixes fixed and generated text, and so is compared decoded. */
   private final boolean nested;
 
   private GeneratedField(
@@ -59,38 +59,30 @@ public final class GeneratedField {
     }
     for (JsonPointer pointer : FieldPointers.leaves(object, JsonNode::isValueNode)) {
       JsonNode value = object.at(pointer);
-      List<String> draws =
+      List<String> samples =
           others.stream()
               .map(other -> other.at(pointer))
               .filter(other -> !other.equals(value))
               .map(JsonNode::asText)
               .toList();
-      if (!draws.isEmpty()) {
+      if (!samples.isEmpty()) {
         boolean base64 =
             (ObjectId.of(object).isSecret() && pointer.toString().startsWith("/data/"))
                 || decode(value.asText()).startsWith("-----BEGIN ");
         UnaryOperator<String> plain = base64 ? GeneratedField::decode : UnaryOperator.identity();
         String own = plain.apply(value.asText());
-        GeneratedText closed = GeneratedText.of(own, draws.stream().map(plain).toList());
+        GeneratedText closed = GeneratedText.of(own, samples.stream().map(plain).toList());
         GeneratedText opened =
             GeneratedText.of(
-                InnerBase64.open(own), draws.stream().map(plain).map(InnerBase64::open).toList());
+                InnerBase64.open(own), samples.stream().map(plain).map(InnerBase64::open).toList());
         boolean nested =
-            closed.holes().stream()
-                .flatMap(hole -> InnerBase64.textIn(closed.tokens().get(hole)).stream())
+            closed.slots().stream()
+                .flatMap(slot -> InnerBase64.textIn(closed.tokens().get(slot)).stream())
                 .anyMatch(
                     inner -> opened.values().stream().noneMatch(made -> made.contains(inner)));
         fields.add(
             new GeneratedField(
-                pointer,
-                base64,
-                IN_METADATA.matcher(pointer.toString()).matches()
-                    || (pointer.toString().contains("/env/")
-                        && RESTARTS
-                            .matcher(object.at(pointer.head()).path("name").asText())
-                            .matches()),
-                nested ? opened : closed,
-                nested));
+                pointer, base64, isStamp(object, pointer), nested ? opened : closed, nested));
       }
     }
     return fields;
@@ -101,19 +93,19 @@ public final class GeneratedField {
   }
 
   /**
-   * Whether it is there to change, as a checksum or a date in an annotation is, so that Pods
-   * restart. Any other is there to last.
+   * Whether it is meant to change so that Pods restart, like a checksum or a date in an annotation.
+   * Any other generated field is meant to be kept.
    */
   public boolean isStamp() {
     return stamp;
   }
 
-  /** Whether fixed letters seem to touch what is made up. It takes many draws to be sure. */
+  /** Whether fixed letters seem to touch a generated part. It takes many renderings to be sure. */
   public boolean hasAffix() {
     return !text.affixes().isEmpty();
   }
 
-  /** What is made up in these fields. */
+  /** The generated parts of these fields. */
   public static List<String> valuesOf(Collection<GeneratedField> fields) {
     return fields.stream().flatMap(field -> field.text.values().stream()).toList();
   }
@@ -122,18 +114,18 @@ public final class GeneratedField {
   public Optional<GeneratedField> movedTo(JsonNode from, JsonNode to) {
     JsonPointer there = FieldPointers.counterpart(from, pointer, to);
     return Optional.of(text.movedTo(plain(to.at(there))))
-        .filter(moved -> !moved.holes().isEmpty())
+        .filter(moved -> !moved.slots().isEmpty())
         .map(moved -> new GeneratedField(there, base64, stamp, moved, nested));
   }
 
-  /** For a name: what each of its made-up parts is to be, so that the name ends in a suffix. */
+  /** For a name: maps each generated part to its replacement, which is built from the suffix. */
   public Map<String, String> renamed(String suffix) {
     Map<String, String> lasting = new HashMap<>();
-    text.holes().forEach(hole -> lasting.put(text.value(hole), text.affix(hole).around(suffix)));
+    text.slots().forEach(slot -> lasting.put(text.value(slot), text.affix(slot).around(suffix)));
     return lasting;
   }
 
-  /** The keys of a Secret or a ConfigMap under which a value is made up to last. */
+  /** The keys of a Secret's or a ConfigMap's data that hold generated values. */
   public static List<String> keysOf(List<GeneratedField> fields) {
     return fields.stream()
         .filter(field -> field.pointer.toString().startsWith("/data/"))
@@ -141,7 +133,7 @@ public final class GeneratedField {
         .toList();
   }
 
-  /** The made-up texts that an object has now in these fields, to keep them out of messages. */
+  /** The generated texts that an object has in these fields, to keep them out of messages. */
   public static Set<String> secretsIn(JsonNode object, List<GeneratedField> fields) {
     return fields.stream()
         .filter(field -> !field.stamp)
@@ -153,7 +145,7 @@ public final class GeneratedField {
     return text;
   }
 
-  /** What the live object has in each hole. */
+  /** The live object's value for each slot. */
   Map<Integer, String> valuesIn(JsonNode live, JsonNode object) {
     return text.valuesIn(textIn(live, object));
   }
@@ -178,17 +170,17 @@ public final class GeneratedField {
     FieldPointers.set(object, pointer, node);
   }
 
-  /** With the holes that hold one of these texts closed for good; empty if none is left. */
+  /** Makes the slots that hold one of these texts into fixed text; empty if no slot is left. */
   Optional<GeneratedField> settled(Map<String, String> lasting) {
     List<String> tokens = new ArrayList<>(text.tokens());
     SortedMap<Integer, GeneratedName> stems = new TreeMap<>(text.stems());
     text.stems()
         .forEach(
-            (hole, stem) -> {
-              String value = lasting.get(text.value(hole));
+            (slot, stem) -> {
+              String value = lasting.get(text.value(slot));
               if (value != null) {
-                tokens.set(hole, stem.around(value));
-                stems.remove(hole);
+                tokens.set(slot, stem.around(value));
+                stems.remove(slot);
               }
             });
     return stems.isEmpty()
@@ -198,12 +190,18 @@ public final class GeneratedField {
                 pointer, base64, stamp, new GeneratedText(tokens, stems, text.affixes()), nested));
   }
 
+  private static boolean isStamp(JsonNode object, JsonPointer field) {
+    String name = object.at(field.head()).path("name").asText();
+    return IN_METADATA.matcher(field.toString()).matches()
+        || (field.toString().contains("/env/") && RESTARTS.matcher(name).matches());
+  }
+
   private String plain(JsonNode value) {
     String plain = base64 ? decode(value.asText("")) : value.asText("");
     return nested ? InnerBase64.open(plain) : plain;
   }
 
-  // One character for each byte, so that a key that is no text comes back as it was.
+  // One character for each byte, so that a binary key survives the round trip.
   private static String decode(String encoded) {
     try {
       return new String(Base64.getDecoder().decode(encoded.replaceAll("[\r\n]", "")), ISO_8859_1);

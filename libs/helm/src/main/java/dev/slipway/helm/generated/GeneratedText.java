@@ -24,18 +24,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A text of which a chart has made up some parts, such as the password in a URL.
+ * A text of which a chart generates some parts, such as the password in a URL. The text is split
+ * into tokens, and a token that is generated is called a slot.
  *
- * @param stems by the index of each token that is made up, which is called a hole
- * @param affixes by the values that have one
+ * @param stems the fixed start and end of each slot, by its index among the tokens
+ * @param affixes the fixed letters that touch a generated value, by that value
  */
 record GeneratedText(
     List<String> tokens,
     SortedMap<Integer, GeneratedName> stems,
     Map<String, AdjacentText> affixes) {
-  static final int SHORTEST_TELLING = 8;
+  static final int MIN_UNIQUE_LENGTH = 8;
 
-  /** A PEM block, a bcrypt hash, a fraction, a word with what base64 has, or any one character. */
+  /** A PEM block, a bcrypt hash, a decimal, a word of base64 characters, or any one character. */
   private static final Pattern TOKEN =
       Pattern.compile(
           "-----BEGIN [A-Z ]++-----[^-]*+-----END [A-Z ]++-----"
@@ -43,17 +44,17 @@ record GeneratedText(
               + "|[-+]?\\d++\\.\\d++"
               + "|[-+/\\w]++={0,2}|(?s:.)");
 
-  /** Learns the holes from other draws of the same text. */
+  /** Finds the slots by comparing the text with other renderings of it. */
   static GeneratedText of(String text, List<String> others) {
     List<String> tokens = tokensOf(text);
-    List<List<String>> draws = others.stream().map(GeneratedText::tokensOf).toList();
+    List<List<String>> samples = others.stream().map(GeneratedText::tokensOf).toList();
     List<Change> changes =
-        draws.stream()
-            .flatMap(draw -> changes(tokens, draw).stream())
+        samples.stream()
+            .flatMap(sample -> changes(tokens, sample).stream())
             .sorted(Comparator.comparingInt(Change::from))
             .toList();
-    // Random signs line up by chance, and must not be taken for the text around a value.
-    boolean signs =
+    // Random punctuation lines up by chance, and must not be taken for fixed text.
+    boolean punctuation =
         changes.stream()
             .anyMatch(
                 change ->
@@ -61,44 +62,47 @@ record GeneratedText(
                         || change.to() != change.from() + 1
                         || !isWord(tokens.get(change.from())));
     List<String> merged = new ArrayList<>();
-    Set<Integer> holes = new TreeSet<>();
+    Set<Integer> slots = new TreeSet<>();
     int done = 0;
     for (Change change : changes) {
       List<String> between = tokens.subList(done, Math.max(done, change.from()));
-      boolean sameHole =
-          !holes.isEmpty()
+      boolean sameSlot =
+          !slots.isEmpty()
               && (between.isEmpty()
-                  || (signs
+                  || (punctuation
                       && between.stream().noneMatch(token -> isWord(token) || token.equals("\n"))));
-      int from = sameHole ? done : change.from();
-      if (!sameHole) {
+      int from = sameSlot ? done : change.from();
+      if (!sameSlot) {
         merged.addAll(between);
-        holes.add(merged.size());
+        slots.add(merged.size());
         merged.add("");
       }
       done = Math.max(done, change.to());
       merged.add(merged.remove(merged.size() - 1) + String.join("", tokens.subList(from, done)));
     }
     merged.addAll(tokens.subList(done, tokens.size()));
-    boolean framed =
+    boolean hasFixedText =
         IntStream.range(0, merged.size())
             .anyMatch(
                 index ->
-                    !holes.contains(index)
+                    !slots.contains(index)
                         && (isWord(merged.get(index)) || merged.get(index).equals("\n")));
     GeneratedText words =
-        framed && !holes.isEmpty() ? ofWords(merged, holes) : ofWords(List.of(text), Set.of(0));
-    List<Map<Integer, String>> drawn = others.stream().map(words::valuesIn).toList();
+        hasFixedText && !slots.isEmpty()
+            ? ofWords(merged, slots)
+            : ofWords(List.of(text), Set.of(0));
+    List<Map<Integer, String>> sampled = others.stream().map(words::valuesIn).toList();
     words.stems.replaceAll(
-        (hole, none) ->
+        (slot, none) ->
             GeneratedName.of(
-                words.tokens.get(hole),
-                drawn.stream().map(draw -> draw.getOrDefault(hole, "")).toList()));
+                words.tokens.get(slot),
+                sampled.stream().map(sample -> sample.getOrDefault(slot, "")).toList()));
     List<Map<Integer, String>> values = others.stream().map(words::valuesIn).toList();
-    for (int hole : words.holes()) {
-      String value = words.value(hole);
+    for (int slot : words.slots()) {
+      String value = words.value(slot);
       AdjacentText affix =
-          AdjacentText.of(value, values.stream().map(draw -> draw.getOrDefault(hole, "")).toList());
+          AdjacentText.of(
+              value, values.stream().map(sample -> sample.getOrDefault(slot, "")).toList());
       if (!affix.equals(AdjacentText.NONE)) {
         words.affixes.put(value, affix);
       }
@@ -106,62 +110,65 @@ record GeneratedText(
     return words;
   }
 
-  AdjacentText affix(int hole) {
-    return affixes.getOrDefault(value(hole), AdjacentText.NONE);
+  AdjacentText affix(int slot) {
+    return affixes.getOrDefault(value(slot), AdjacentText.NONE);
   }
 
-  Set<Integer> holes() {
+  Set<Integer> slots() {
     return stems.keySet();
   }
 
-  /** What is made up in a hole. */
-  String value(int hole) {
-    return stem(hole).valueIn(tokens.get(hole));
+  /** The generated value in a slot. */
+  String value(int slot) {
+    return stem(slot).valueIn(tokens.get(slot));
   }
 
   List<String> values() {
-    return holes().stream().map(this::value).toList();
+    return slots().stream().map(this::value).toList();
   }
 
-  /** What a copy of a hole's value is known by; empty if it is too short to tell. */
-  Optional<String> mark(int hole) {
-    return Stream.of(value(hole), tokens.get(hole))
-        .filter(text -> text.length() >= SHORTEST_TELLING)
+  /**
+   * The text by which copies of a slot's value are recognised; empty if it is too short to be
+   * unique.
+   */
+  Optional<String> mark(int slot) {
+    return Stream.of(value(slot), tokens.get(slot))
+        .filter(text -> text.length() >= MIN_UNIQUE_LENGTH)
         .findFirst();
   }
 
   /**
-   * Where another version has a word of another form, as one that a person set, all of it is the
-   * value.
+   * Adapts to another version of the text. Where that has a word of a different form, such as one
+   * that a person set, the whole word counts as the value.
    */
   GeneratedText fittedTo(String other) {
     SortedMap<Integer, GeneratedName> fitted = new TreeMap<>(stems);
     wordsIn(other)
         .forEach(
-            (hole, word) -> {
-              if (stemIn(hole, word).isEmpty()) {
-                fitted.put(hole, GeneratedName.NONE);
+            (slot, word) -> {
+              if (stemIn(slot, word).isEmpty()) {
+                fitted.put(slot, GeneratedName.NONE);
               }
             });
     return new GeneratedText(tokens, fitted, affixes);
   }
 
-  /** Whether another version has a word like the one in this hole, for which no hole is left. */
-  boolean leavesOutOneLike(int hole, String other) {
+  /** Whether another version has a word as long as this slot's that matches no slot. */
+  boolean hasUnmatchedWordLike(int slot, String other) {
     Set<String> placed = new HashSet<>(tokens);
     placed.addAll(wordsIn(other).values());
     return tokensOf(other).stream()
-        .anyMatch(word -> word.length() == tokens.get(hole).length() && !placed.contains(word));
+        .anyMatch(word -> word.length() == tokens.get(slot).length() && !placed.contains(word));
   }
 
-  /** What stands in each hole in another version of the text, where that can be told. */
+  /** The value of each slot in another version of the text, where it can be found. */
   Map<Integer, String> valuesIn(String other) {
     Map<Integer, String> values = wordsIn(other);
-    values.replaceAll((hole, word) -> stemIn(hole, word).orElse(GeneratedName.NONE).valueIn(word));
+    values.replaceAll((slot, word) -> stemIn(slot, word).orElse(GeneratedName.NONE).valueIn(word));
     return values;
   }
 
-  /** The same holes in another version of the text. */
+  /** The same slots in another version of the text. */
   GeneratedText movedTo(String other) {
     List<String> merged = new ArrayList<>();
     SortedMap<Integer, GeneratedName> moved = new TreeMap<>();
@@ -185,12 +192,12 @@ record GeneratedText(
     return new GeneratedText(merged, moved, movedAffixes);
   }
 
-  /** The text with other values in its holes. */
+  /** The text with other values in its slots. */
   String filled(IntFunction<String> value) {
     return IntStream.range(0, tokens.size())
         .mapToObj(
             index ->
-                holes().contains(index)
+                slots().contains(index)
                     ? stem(index).around(value.apply(index))
                     : tokens.get(index))
         .collect(joining());
@@ -201,35 +208,36 @@ record GeneratedText(
     return "GeneratedText";
   }
 
-  /** The tokens from {@code from} up to {@code to} have given way to {@code count} others. */
+  /** The tokens from {@code from} up to {@code to} were replaced by {@code count} others. */
   private record Change(int from, int to, int count) {}
 
   private record Range(int from, int to) {}
 
-  private static GeneratedText ofWords(List<String> tokens, Set<Integer> holes) {
+  private static GeneratedText ofWords(List<String> tokens, Set<Integer> slots) {
     SortedMap<Integer, GeneratedName> stems = new TreeMap<>();
-    holes.forEach(hole -> stems.put(hole, GeneratedName.NONE));
+    slots.forEach(slot -> stems.put(slot, GeneratedName.NONE));
     return new GeneratedText(tokens, stems, new HashMap<>());
   }
 
-  private GeneratedName stem(int hole) {
-    return stems.getOrDefault(hole, GeneratedName.NONE);
+  private GeneratedName stem(int slot) {
+    return stems.getOrDefault(slot, GeneratedName.NONE);
   }
 
-  private Optional<GeneratedName> stemIn(int hole, String word) {
-    return stem(hole).in(word, value(hole).length());
+  private Optional<GeneratedName> stemIn(int slot, String word) {
+    return stem(slot).in(word, value(slot).length());
   }
 
   /**
-   * A name that stands before a value in both texts finds it even if the lines have been reordered.
+   * The word in each slot of another version. A key that precedes a value in both texts finds it
+   * even if the lines were reordered.
    */
   private Map<Integer, String> wordsIn(String other) {
     Map<Integer, String> words = new HashMap<>();
     locate(other)
-        .forEach((hole, place) -> words.put(hole, other.substring(place.from(), place.to())));
+        .forEach((slot, place) -> words.put(slot, other.substring(place.from(), place.to())));
     List<String> theirs = tokensOf(other);
     Map<Integer, String> named = new HashMap<>();
-    holes().forEach(hole -> underItsName(hole, theirs).ifPresent(word -> named.put(hole, word)));
+    slots().forEach(slot -> valueAfterKey(slot, theirs).ifPresent(word -> named.put(slot, word)));
     words
         .entrySet()
         .removeIf(
@@ -243,23 +251,23 @@ record GeneratedText(
     return words;
   }
 
-  private Optional<String> underItsName(int hole, List<String> theirs) {
-    int start = hole - 1;
+  private Optional<String> valueAfterKey(int slot, List<String> theirs) {
+    int start = slot - 1;
     while (start > 0 && tokens.get(start).chars().noneMatch(Character::isLetterOrDigit)) {
       start--;
     }
-    if (start < 0 || holes().contains(start) || mark(hole).isEmpty()) {
+    if (start < 0 || slots().contains(start) || mark(slot).isEmpty()) {
       return Optional.empty();
     }
-    List<String> name = tokens.subList(start, hole);
+    List<String> name = tokens.subList(start, slot);
     return Optional.of(indexOfSubList(theirs, name))
         .filter(at -> at >= 0 && at == lastIndexOfSubList(theirs, name))
         .filter(at -> indexOfSubList(tokens, name) == lastIndexOfSubList(tokens, name))
         .flatMap(at -> theirs.stream().skip((long) at + name.size()).findFirst())
-        .filter(word -> word.length() == tokens.get(hole).length());
+        .filter(word -> word.length() == tokens.get(slot).length());
   }
 
-  /** For each hole, in order, the characters of the other text that stand in it. */
+  /** For each slot, in order, its character range in the other text. */
   private Map<Integer, Range> locate(String other) {
     if (tokens.size() == 1) {
       return other.isEmpty() || stems.isEmpty()
@@ -273,38 +281,38 @@ record GeneratedText(
     List<Change> changes = diff(tokens, theirs);
     Map<Integer, Range> places = new TreeMap<>();
     int taken = 0;
-    for (int hole : holes()) {
-      Range candidates = tokensAt(hole, changes);
+    for (int slot : slots()) {
+      Range candidates = tokensAt(slot, changes);
       if (candidates == null
           || candidates.from() >= theirs.size()
           || offsets[candidates.from()] < taken) {
         continue;
       }
       int from = offsets[candidates.from()];
-      int length = tokens.get(hole).length();
-      // What was generated the same way is as long, which tells it from the text that follows it.
+      int length = tokens.get(slot).length();
+      // A value from the same generator has the same length, which shows where it ends.
       boolean sameLength =
           theirs.get(candidates.from()).length() == length
-              || (hole + 1 < tokens.size()
-                  && other.startsWith(tokens.get(hole + 1), from + length)
+              || (slot + 1 < tokens.size()
+                  && other.startsWith(tokens.get(slot + 1), from + length)
                   && other.substring(from, from + length).indexOf('\n') < 0);
       int to = sameLength ? from + length : offsets[candidates.to()];
-      // Or a new `password: …` would get the value of the `debug: true` that it replaces.
+      // Otherwise a new `password: …` would get the value of the `debug: true` that it replaces.
       if (to > from
-          && (followsTheSameWord(hole, changes) || (sameLength && length >= SHORTEST_TELLING))) {
-        places.put(hole, new Range(from, to));
+          && (followsTheSameWord(slot, changes) || (sameLength && length >= MIN_UNIQUE_LENGTH))) {
+        places.put(slot, new Range(from, to));
         taken = to;
       }
     }
     return places;
   }
 
-  /** The other text's tokens that take a hole's place; null if the text around it is lost too. */
-  private static @Nullable Range tokensAt(int hole, List<Change> changes) {
-    int from = hole;
+  /** The other text's tokens in a slot's place; null if the surrounding text has changed too. */
+  private static @Nullable Range tokensAt(int slot, List<Change> changes) {
+    int from = slot;
     for (Change change : changes) {
       int size = change.to() - change.from();
-      if (change.from() == hole) {
+      if (change.from() == slot) {
         return new Range(
             from,
             from
@@ -312,17 +320,17 @@ record GeneratedText(
                     ? 1
                     : size <= 1 ? change.count() : Math.min(1, change.count())));
       }
-      if (change.from() < hole && hole < change.to() && size != change.count()) {
+      if (change.from() < slot && slot < change.to() && size != change.count()) {
         return null;
       }
-      from += change.from() < hole && change.to() <= hole ? change.count() - size : 0;
+      from += change.from() < slot && change.to() <= slot ? change.count() - size : 0;
     }
     return new Range(from, from + 1);
   }
 
-  private boolean followsTheSameWord(int hole, List<Change> changes) {
-    for (int index = hole - 1; index >= 0; index--) {
-      if (!holes().contains(index) && isWord(tokens.get(index))) {
+  private boolean followsTheSameWord(int slot, List<Change> changes) {
+    for (int index = slot - 1; index >= 0; index--) {
+      if (!slots().contains(index) && isWord(tokens.get(index))) {
         int word = index;
         return changes.stream().noneMatch(change -> change.from() <= word && word < change.to());
       }
@@ -330,7 +338,9 @@ record GeneratedText(
     return true;
   }
 
-  /** Draws mostly have the same shape, and then nothing can line up by chance. */
+  /**
+   * Renderings with equally many tokens are compared by position, so nothing lines up by chance.
+   */
   private static List<Change> changes(List<String> tokens, List<String> other) {
     return tokens.size() != other.size()
         ? diff(tokens, other)

@@ -7,6 +7,7 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -22,8 +23,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts the values that a cluster already has in place of those that a chart has just made up. It
- * goes by the live objects alone, so no such value is stored anywhere else.
+ * Replaces the values that a chart has just generated with those that the cluster already has. They
+ * are read from the live objects, so Slipway stores no such value.
  */
 public final class GeneratedValues {
 
@@ -51,10 +52,10 @@ public final class GeneratedValues {
    */
   public record Findings(Set<String> lost, Set<String> notices, Set<String> leftOut) {}
 
-  /** A hash or a ciphertext that is replaced, since its inputs are others now. */
+  /** A hash or a ciphertext that is replaced because its inputs have changed. */
   private record Rederived(Derivation from, String place, Findings findings) {}
 
-  /** Each new value that is telling, and the live one that stands for it wherever it occurs. */
+  /** The live value for each new value that is long enough to be recognised wherever it occurs. */
   private final Map<String, String> kept = new HashMap<>();
 
   /** The same for every new value, however short. */
@@ -97,21 +98,18 @@ public final class GeneratedValues {
   public static Change withLeftOut(
       ApplyRef object, Optional<Change> change, Collection<String> leftOut) {
     String caveat = String.join("; ", leftOut) + ", until --regenerate";
-    return change
-        .map(
-            rest ->
-                new Change(
-                    object,
-                    rest.impact(),
-                    rest.detail() == null ? caveat : rest.detail() + "; " + caveat,
-                    rest.diff()))
-        .orElseGet(() -> new Change(object, Impact.HELD, caveat, null));
+    if (change.isEmpty()) {
+      return new Change(object, Impact.HELD, caveat, null);
+    }
+    Change rest = change.get();
+    String detail = rest.detail() == null ? caveat : rest.detail() + "; " + caveat;
+    return new Change(object, rest.impact(), detail, rest.diff());
   }
 
   /**
-   * An object with its generated parts blanked, so that it is the same in every rendering. What
-   * decides a part stays: the letters that touch it, the names of a certificate, and what was given
-   * for a hash or a ciphertext.
+   * An object with its generated parts masked, so that it is the same in every rendering. The
+   * inputs of a part stay: the fixed letters that touch it, a certificate's names, and what was
+   * hashed or encrypted.
    */
   public static ObjectNode masked(
       ObjectNode object, List<GeneratedField> fields, Map<String, String> givenByValue) {
@@ -122,16 +120,16 @@ public final class GeneratedValues {
     for (GeneratedField field : fields) {
       field.fill(
           masked,
-          hole -> {
-            String token = field.text().value(hole);
+          slot -> {
+            String token = field.text().value(slot);
             String names = String.join(",", Certificates.namesIn(token));
-            return field.text().affix(hole).masked("*" + givenByValue.getOrDefault(token, names));
+            return field.text().affix(slot).masked("*" + givenByValue.getOrDefault(token, names));
           });
     }
     return masked;
   }
 
-  /** For each derived value, its inputs without what the chart has made up in them. */
+  /** For each derived value, its inputs without their generated parts. */
   public static Map<String, String> given(
       Map<String, Derivation> derivations, Collection<GeneratedField> fields) {
     Map<String, String> blanks = new HashMap<>();
@@ -144,12 +142,12 @@ public final class GeneratedValues {
     return given;
   }
 
-  /** Replaces generated texts for good, and returns the fields that are still generated. */
+  /** Replaces generated texts with fixed ones, and returns the fields that are still generated. */
   public static List<GeneratedField> settle(
       ObjectNode object, List<GeneratedField> fields, Map<String, String> lasting) {
     for (GeneratedField field : fields) {
       GeneratedText text = field.text();
-      field.fill(object, hole -> lasting.getOrDefault(text.value(hole), text.value(hole)));
+      field.fill(object, slot -> lasting.getOrDefault(text.value(slot), text.value(slot)));
     }
     return fields.stream().flatMap(field -> field.settled(lasting).stream()).toList();
   }
@@ -160,22 +158,23 @@ public final class GeneratedValues {
         GeneratedField field = declared.fittedTo(subject.live(), subject.content());
         field
             .valuesIn(subject.live(), subject.content())
-            .forEach((hole, live) -> collect(field.text(), hole, live));
+            .forEach((slot, live) -> collect(field.text(), slot, live));
       }
     }
   }
 
-  private void collect(GeneratedText text, int hole, String live) {
-    String fresh = text.value(hole);
-    // Of two copies, one that has been rid of letters still has them in the cluster.
-    BinaryOperator<String> barest =
+  private void collect(GeneratedText text, int slot, String live) {
+    String fresh = text.value(slot);
+    // Prefer the shorter live copy. The longer one may still have fixed letters that the chart has
+    // dropped.
+    BinaryOperator<String> shortest =
         (first, next) -> next.length() == fresh.length() && first.contains(next) ? next : first;
-    liveByFresh.merge(fresh, live, barest);
-    text.mark(hole).ifPresent(mark -> kept.merge(mark, live, barest));
-    AdjacentText affix = text.affix(hole);
+    liveByFresh.merge(fresh, live, shortest);
+    text.mark(slot).ifPresent(mark -> kept.merge(mark, live, shortest));
+    AdjacentText affix = text.affix(slot);
     if (!affix.equals(AdjacentText.NONE)
         && affix.fits(live, fresh)
-        && affix.valueIn(fresh).length() >= GeneratedText.SHORTEST_TELLING) {
+        && affix.valueIn(fresh).length() >= GeneratedText.MIN_UNIQUE_LENGTH) {
       kept.putIfAbsent(affix.valueIn(fresh), affix.valueIn(live));
     }
   }
@@ -193,9 +192,9 @@ public final class GeneratedValues {
       String place = field.pointer().last().getMatchingProperty() + " of " + id;
       field.fill(
           subject.content(),
-          hole -> {
-            String fresh = text.value(hole);
-            String live = liveValue(text, hole, own.get(hole));
+          slot -> {
+            String fresh = text.value(slot);
+            String live = liveValue(text, slot, own.get(slot));
             Derivation from = derivations.get(fresh);
             if (from instanceof Derivation.Unknown) {
               findings
@@ -208,7 +207,7 @@ public final class GeneratedValues {
             }
             if (live != null) {
               if (!field.isStamp()) {
-                lacking(text.affix(hole), fresh, live)
+                whatLiveValueLacks(text.affix(slot), fresh, live)
                     .ifPresent(what -> findings.leftOut().add(place + " is kept, and " + what));
               }
               return live;
@@ -217,13 +216,13 @@ public final class GeneratedValues {
                 !field.isStamp()
                     && (former.isEmpty()
                         ? subject.had().test(declared)
-                        : text.leavesOutOneLike(hole, former));
+                        : text.hasUnmatchedWordLike(slot, former));
             if (lost && id.isSecretOrConfigMap()) {
               findings.lost().add(place);
               inPlaceOfLost.add(fresh);
             } else if (lost) {
               findings.notices().add(madeAnew(place));
-            } else if (hasAnotherIssuer(fresh)) {
+            } else if (signedByDiscardedCa(fresh)) {
               findings.notices().add(place + " is new, and not signed by the CA that is kept");
             }
             return fresh;
@@ -232,15 +231,15 @@ public final class GeneratedValues {
     return findings;
   }
 
-  /** A copy of the bare value shows where the letters around it end, so that those can change. */
-  private @Nullable String liveValue(GeneratedText text, int hole, @Nullable String own) {
-    AdjacentText affix = text.affix(hole);
-    String fresh = affix.valueIn(text.value(hole));
+  /** A copy of the value without fixed letters shows where those end, which lets them change. */
+  private @Nullable String liveValue(GeneratedText text, int slot, @Nullable String own) {
+    AdjacentText affix = text.affix(slot);
+    String fresh = affix.valueIn(text.value(slot));
     String bare = kept.get(fresh);
     if (bare != null && (own == null || (bare.length() == fresh.length() && own.contains(bare)))) {
       return affix.around(bare);
     }
-    return own != null ? own : text.mark(hole).map(kept::get).orElse(null);
+    return own != null ? own : text.mark(slot).map(kept::get).orElse(null);
   }
 
   private String derive(
@@ -255,7 +254,8 @@ public final class GeneratedValues {
     return derived.computeIfAbsent(fresh, current::inPlaceOf);
   }
 
-  private static Optional<String> lacking(AdjacentText affix, String fresh, String live) {
+  private static Optional<String> whatLiveValueLacks(
+      AdjacentText affix, String fresh, String live) {
     if (Certificates.in(live).isPresent()
         && !Certificates.namesIn(live).containsAll(Certificates.namesIn(fresh))) {
       return Optional.of("lacks a name that the chart now asks for");
@@ -265,13 +265,15 @@ public final class GeneratedValues {
         : Optional.of("does not have the form that the chart now gives it");
   }
 
-  /** Replaces a whole text, or else the telling parts of it, the longest first. */
+  /**
+   * Replaces the whole text, or else those parts that are long enough to be unique, longest first.
+   */
   private static String swap(String text, Map<String, String> replacements) {
     String whole = replacements.get(text);
     return whole != null
         ? whole
         : replacements.entrySet().stream()
-            .filter(pair -> pair.getKey().length() >= GeneratedText.SHORTEST_TELLING)
+            .filter(pair -> pair.getKey().length() >= GeneratedText.MIN_UNIQUE_LENGTH)
             .sorted(Comparator.comparingInt(pair -> -pair.getKey().length()))
             .reduce(
                 text,
@@ -279,18 +281,13 @@ public final class GeneratedValues {
                 (first, last) -> last);
   }
 
-  private boolean hasAnotherIssuer(String token) {
-    return Certificates.in(token)
-        .filter(
-            certificate ->
-                kept.entrySet().stream()
-                    .filter(pair -> !pair.getKey().equals(pair.getValue()))
-                    .flatMap(pair -> Certificates.in(pair.getKey()).stream())
-                    .anyMatch(
-                        issuer ->
-                            issuer
-                                .getSubjectX500Principal()
-                                .equals(certificate.getIssuerX500Principal())))
-        .isPresent();
+  private boolean signedByDiscardedCa(String token) {
+    X509Certificate certificate = Certificates.in(token).orElse(null);
+    return certificate != null
+        && kept.entrySet().stream()
+            .filter(pair -> !pair.getKey().equals(pair.getValue()))
+            .flatMap(pair -> Certificates.in(pair.getKey()).stream())
+            .map(X509Certificate::getSubjectX500Principal)
+            .anyMatch(certificate.getIssuerX500Principal()::equals);
   }
 }

@@ -8,10 +8,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Texts that stand in base64 within another, as {@code user:password} does in a registry's login.
+ * Decodes and re-encodes base64 inside a text, such as {@code user:password} in a registry login.
  */
 final class InnerBase64 {
-  // Characters for private use, which mark where such a text was.
+  // Private-use characters that mark the start and end of a decoded part.
   private static final String OPEN = "\uE000";
   private static final String CLOSE = "\uE001";
   private static final Pattern OPENED = Pattern.compile(OPEN + "([^" + CLOSE + "]*+)" + CLOSE);

@@ -24,7 +24,7 @@ public final class PasswordHashes {
   private static final int LONGEST_PASSWORD = 72;
 
   /** Each try takes a twentieth of a second. */
-  private static final int MOST_TRIED = 200;
+  private static final int MAX_CANDIDATES = 200;
 
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -48,7 +48,7 @@ public final class PasswordHashes {
     }
 
     @Override
-    public String inPlaceOf(String drawn) {
+    public String inPlaceOf(String sampled) {
       byte[] salt = new byte[16];
       RANDOM.nextBytes(salt);
       return OpenBSDBCrypt.generate("2a", password.getBytes(UTF_8), salt, 10);
@@ -73,7 +73,7 @@ public final class PasswordHashes {
                       && text.length() <= LONGEST_PASSWORD
                       && !HASH.matcher(text).matches())
           .distinct()
-          .limit(MOST_TRIED)
+          .limit(MAX_CANDIDATES)
           .map(Bcrypt::new)
           .filter(password -> password.gives(hash))
           .findFirst()

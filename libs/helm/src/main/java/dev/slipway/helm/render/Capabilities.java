@@ -25,15 +25,17 @@ import java.util.stream.Stream;
  * @param kinds by group version, such as {@code apps/v1}
  */
 record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>> kinds) {
-  /** Begins the paths at which helm itself, and no lookup, asks whether an object exists. */
-  static final String NOT_ASKED = "not-asked-";
+  /**
+   * Prefixes made-up resource names, so that helm's own existence checks can be told from lookups.
+   */
+  static final String FAKE_RESOURCE_PREFIX = "not-asked-";
 
   static final String WHOLE_DISCOVERY =
       "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
   /**
-   * An aggregated API whose Pod is away lists no kinds. It is taken to have those that the chart
-   * asks for, or each hiccup would change the rendering.
+   * Reads the cluster's discovery. An aggregated API whose Pod is down lists no kinds. It is
+   * assumed to have those that the chart names, or each outage would change the rendering.
    */
   static Capabilities of(KubeApi api, ChartTraits chart) {
     Capabilities found = new Capabilities(api.get("/version"), new TreeMap<>());
@@ -71,18 +73,7 @@ record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>>
     return objects.stream()
         .filter(object -> ObjectId.of(object).isDefinition())
         .map(definition -> definition.path("spec"))
-        .flatMap(
-            spec ->
-                spec.path("versions")
-                    .valueStream()
-                    .filter(version -> version.path("served").asBoolean())
-                    .map(
-                        version ->
-                            String.join(
-                                "/",
-                                spec.path("group").asText(),
-                                version.path("name").asText(),
-                                spec.at("/names/kind").asText())))
+        .flatMap(Capabilities::servedBy)
         .toList();
   }
 
@@ -104,7 +95,7 @@ record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>>
     return more;
   }
 
-  /** Covers only the groups that the chart names, so that another's CRD does not change it. */
+  /** Covers only the groups that the chart names, so that an unrelated CRD does not change it. */
   String digestFor(ChartTraits chart) {
     Map<String, NavigableSet<String>> named = new TreeMap<>(kinds);
     named
@@ -143,7 +134,7 @@ record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>>
               ObjectNode resource =
                   resources
                       .addObject()
-                      .put("resource", NOT_ASKED + kind.toLowerCase(Locale.ROOT))
+                      .put("resource", FAKE_RESOURCE_PREFIX + kind.toLowerCase(Locale.ROOT))
                       .put("scope", "Cluster");
               resource
                   .putObject("responseKind")
@@ -156,6 +147,16 @@ record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>>
     return list;
   }
 
+  private static Stream<String> servedBy(JsonNode crdSpec) {
+    String group = crdSpec.path("group").asText();
+    String kind = crdSpec.at("/names/kind").asText();
+    return crdSpec
+        .path("versions")
+        .valueStream()
+        .filter(version -> version.path("served").asBoolean())
+        .map(version -> group + "/" + version.path("name").asText() + "/" + kind);
+  }
+
   private void ask(KubeApi api, String root, String groupVersion, ChartTraits chart) {
     try {
       add(
@@ -165,9 +166,7 @@ record Capabilities(JsonNode version, NavigableMap<String, NavigableSet<String>>
               .valueStream()
               .map(each -> each.path("kind").asText()));
     } catch (ApiFailure failure) {
-      if (failure.concernsWholeCluster()) {
-        throw failure;
-      }
+      failure.rethrowIfWholeCluster();
       assume(groupVersion, chart);
     }
   }

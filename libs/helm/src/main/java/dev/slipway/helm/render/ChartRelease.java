@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * Everything beside the chart and the cluster that decides what a chart renders to.
+ * The inputs of a rendering, besides the chart and the cluster.
  *
  * @param valuesFiles by name, each as text; later ones win, and {@code values} wins over all
  * @param flags further flags that set values

@@ -38,19 +38,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Renders a chart for a cluster, and finds what it makes up by rendering it more than once.
+ * Renders a chart for a cluster, and finds its generated values by rendering it more than once.
  *
- * <p>The digest comes from draws in which the chart is installed and finds none of its own objects.
- * Those are the same before and after it has been applied, so its own output is never its input.
+ * <p>The digest comes from renderings as an install, with the chart's own objects hidden from
+ * {@code lookup}. Those are the same before and after an apply, so the chart's output never changes
+ * its digest.
  */
 public final class ChartRenderer {
   private static final Predicate<JsonNode> NONE = JsonNode::isMissingNode;
   private static final Pattern ABOUT_SECRETS = Pattern.compile("(?i)passw|credential|secret");
-  private static final int MOST_TRIES = 5;
-  private static final int MORE_DRAWS_OF_A_SMALL_RANDOM = 4;
+  private static final int MAX_TRIES = 5;
+  private static final int SAMPLES_FOR_SMALL_RANDOM = 4;
 
-  /** So many begin with the same random digit once in ten billion times. */
-  private static final int MORE_DRAWS_OF_AN_AFFIX = 10;
+  /** The chance that this many samples begin with the same random digit is one in ten billion. */
+  private static final int SAMPLES_FOR_AFFIX = 10;
 
   private final ChartRelease release;
   private final ChartTraits traits;
@@ -59,12 +60,12 @@ public final class ChartRenderer {
   private final Capabilities served;
 
   /**
-   * The kinds that count as served since the chart brings or uses them. They will be by the time
-   * that all of it is applied, so their coming changes nothing.
+   * The kinds that count as served because the chart defines or uses them. They will be served once
+   * it is applied, and that must not change the rendering.
    */
   private final List<String> assumed = new ArrayList<>();
 
-  /** False once the chart is seen to encrypt something that it makes up and shows nowhere else. */
+  /** False once the chart is seen to encrypt a generated value that appears nowhere else. */
   private boolean decrypts = true;
 
   private ChartRenderer(ChartRelease release, ChartTraits traits, KubeApi api, HelmTemplate helm) {
@@ -121,7 +122,7 @@ public final class ChartRenderer {
     boolean foundOwn = !onlyAsUpgrade && lookups.found().anyMatch(own);
     Predicate<JsonNode> hidden = onlyAsUpgrade ? NONE : own;
     TrialRendering base =
-        draw(
+        renderSamples(
             foundOwn ? run(false, hidden, false).objects() : first.objects(),
             onlyAsUpgrade,
             hidden);
@@ -142,7 +143,7 @@ public final class ChartRenderer {
     }
     return new RenderedChart(
         crds,
-        withThoseLeftOutAsPresent(real, base),
+        withSkippedObjects(real, base),
         digest,
         upgrade,
         real.derivations(),
@@ -151,7 +152,7 @@ public final class ChartRenderer {
   }
 
   private HelmTemplate.Output run(boolean upgrade, Predicate<JsonNode> hidden, boolean shifted) {
-    for (int tries = 0; tries < MOST_TRIES; tries++) {
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
       HelmTemplate.Output output = helm.run(served.with(assumed), upgrade, hidden, shifted);
       if (output.unknownKinds().isEmpty()) {
         return output;
@@ -163,15 +164,17 @@ public final class ChartRenderer {
             + assumed.get(assumed.size() - 1));
   }
 
-  /** What only an upgrade renders may be generated too, and shows in draws of its own. */
+  /**
+   * Renders as an upgrade. Objects that only an upgrade has are sampled for generated values too.
+   */
   private TrialRendering asUpgrade(TrialRendering base) {
     List<RenderedObject> objects;
     try {
       objects = run(true, NONE, false).objects();
     } catch (RenderFailure refusal) {
-      // Many a chart refuses an upgrade unless it finds, or is given, the passwords that it made
-      // up.
-      // Those are kept anyway. Helm itself cannot be led past that for a release that it stores.
+      // Many charts refuse an upgrade unless they are given the passwords that they generated.
+      // Those are kept anyway, so the install's rendering is used. That does not work for a release
+      // that Helm stores, because Helm would hit the same refusal.
       if (release.stored()
           || base.objects().stream().noneMatch(RenderedObject::holdsGenerated)
           || !ABOUT_SECRETS.matcher(String.valueOf(refusal.getMessage())).find()) {
@@ -183,7 +186,7 @@ public final class ChartRenderer {
     Set<ObjectNode> known = new HashSet<>(base.stable());
     return known.containsAll(moved.stable())
         ? moved
-        : moved.plus(draw(objects, true, NONE), this::explain);
+        : moved.plus(renderSamples(objects, true, NONE), this::explain);
   }
 
   private Map<String, Derivation> explain(
@@ -216,7 +219,7 @@ public final class ChartRenderer {
     return found;
   }
 
-  /** The values at some paths, from all that the chart is given. */
+  /** The values at the matching paths, from all sources of values. */
   private Stream<String> given(Predicate<String> paths) {
     Stream<JsonNode> files =
         release.valuesFiles().values().stream()
@@ -234,38 +237,38 @@ public final class ChartRenderer {
                     .map(field -> values.at(field).asText()));
   }
 
-  private TrialRendering draw(
+  private TrialRendering renderSamples(
       List<RenderedObject> objects, boolean upgrade, Predicate<JsonNode> hidden) {
     if (traits.has(Trait.CLOCK)) {
-      // No time zone moves a Unix time, so the next draw must fall into another second.
+      // A time zone does not shift Unix time, so the next rendering must fall into another second.
       Threads.pause(Duration.ofMillis(1001 - System.currentTimeMillis() % 1000));
     }
     int more =
-        !traits.generates() ? 0 : traits.has(Trait.SMALL_RANDOM) ? MORE_DRAWS_OF_A_SMALL_RANDOM : 1;
+        !traits.generates() ? 0 : traits.has(Trait.SMALL_RANDOM) ? SAMPLES_FOR_SMALL_RANDOM : 1;
     Supplier<List<RenderedObject>> another =
         () -> run(upgrade, hidden, traits.has(Trait.CLOCK)).objects();
     List<List<RenderedObject>> others =
         Stream.generate(another).limit(more).collect(toCollection(ArrayList::new));
     TrialRendering.Explainer nothing = (all, fields) -> Map.of();
-    while (others.size() < MORE_DRAWS_OF_AN_AFFIX
+    while (others.size() < SAMPLES_FOR_AFFIX
         && TrialRendering.of(objects, others, nothing).hasAffix()) {
       others.add(another.get());
     }
-    TrialRendering draw = TrialRendering.of(objects, others, this::explain);
+    TrialRendering sample = TrialRendering.of(objects, others, this::explain);
     if (traits.has(Trait.ENCRYPTS)
         && decrypts
-        && !draw.movedTo(others.get(0), this::explain).stable().equals(draw.stable())) {
+        && !sample.movedTo(others.get(0), this::explain).stable().equals(sample.stable())) {
       decrypts = false;
       return TrialRendering.of(objects, others, this::explain);
     }
-    return draw;
+    return sample;
   }
 
   /**
-   * A chart may render a Secret only while its lookup finds none. It is still the chart's, and must
-   * not be pruned for that.
+   * Adds the objects that a chart renders only while its lookup does not find them. They still
+   * belong to the chart, and must not be pruned.
    */
-  private List<RenderedObject> withThoseLeftOutAsPresent(TrialRendering real, TrialRendering base) {
+  private List<RenderedObject> withSkippedObjects(TrialRendering real, TrialRendering base) {
     Set<ObjectId> absent = lookups.found().map(ObjectId::of).collect(toCollection(HashSet::new));
     real.objects().forEach(object -> absent.removeAll(idsOf(object, release.namespace())));
     return Stream.concat(
@@ -277,7 +280,7 @@ public final class ChartRenderer {
         .toList();
   }
 
-  // Static, so that the test outlives the rendering without holding on to it.
+  // Static, so that the predicate does not keep the renderer in memory.
   private static Predicate<JsonNode> declaredIn(HelmTemplate.Output output, String namespace) {
     Set<ObjectId> declared =
         Stream.concat(output.crds().stream(), output.objects().stream())
@@ -286,7 +289,7 @@ public final class ChartRenderer {
     return live -> declared.contains(ObjectId.of(live));
   }
 
-  /** Its kind may or may not have namespaces. */
+  /** Both possible ids, since it is not known whether its kind is namespaced. */
   private static List<ObjectId> idsOf(RenderedObject object, String namespace) {
     ObjectId id = ObjectId.of(object.content());
     return Stream.of("", id.namespace().isEmpty() ? namespace : id.namespace())

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** What a rendering asked of its cluster, as digests. It holds no value of any object. */
+/** Digests of what a rendering read from its cluster. It holds no value of any object. */
 public final class ClusterInputs {
   private final ChartTraits traits;
   private final List<String> defined;
@@ -29,14 +29,16 @@ public final class ClusterInputs {
     this.lookups = lookups.digests(own);
   }
 
-  /** Whether the cluster would still give the same answers. One that it fails to give stands. */
+  /**
+   * Whether the cluster would still give the same answers. A lookup that fails counts as unchanged.
+   */
   public boolean stillHold(KubeApi api) {
     Lookups now = new Lookups(api);
     return Capabilities.of(api, traits).with(defined).digestFor(traits).equals(capabilities)
         && lookups.entrySet().stream()
             .allMatch(
                 before -> {
-                  Lookups.Answer answer = now.ask(before.getKey());
+                  Lookups.Answer answer = now.fetch(before.getKey());
                   return answer.code() == HttpURLConnection.HTTP_BAD_GATEWAY
                       || answer.without(own).digest().equals(before.getValue());
                 });

@@ -15,8 +15,8 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /**
- * The cluster as one run of helm sees it, on loopback. Helm gets no credentials and can write
- * nothing, and each {@code lookup} is known afterwards.
+ * A read-only proxy on loopback through which one run of helm sees the cluster. Helm gets no
+ * credentials, and each {@code lookup} is recorded.
  */
 final class ClusterProxy implements AutoCloseable {
   static {
@@ -76,14 +76,12 @@ final class ClusterProxy implements AutoCloseable {
         answer =
             Lookups.Answer.refusal(HttpURLConnection.HTTP_BAD_METHOD, "a rendering writes nothing");
       } else if (path.equals("/version")) {
-        answer = new Lookups.Answer(HttpURLConnection.HTTP_OK, (ObjectNode) capabilities.version());
+        answer = Lookups.Answer.ok((ObjectNode) capabilities.version());
       } else if (discovery) {
-        answer =
-            new Lookups.Answer(
-                HttpURLConnection.HTTP_OK, capabilities.discovery(path.equals("/api")));
+        answer = Lookups.Answer.ok(capabilities.discovery(path.equals("/api")));
       } else {
         answer =
-            root || path.contains("/" + Capabilities.NOT_ASKED)
+            root || path.contains("/" + Capabilities.FAKE_RESOURCE_PREFIX)
                 ? Lookups.Answer.ABSENT
                 : lookups.apply(query.contains("Selector=") ? path + "?" + query : path);
       }
@@ -91,9 +89,7 @@ final class ClusterProxy implements AutoCloseable {
       // fail.
       if (answer.equals(Lookups.Answer.ABSENT) && path.matches("/apis/[^/]+/[^/]+")) {
         answer =
-            new Lookups.Answer(
-                HttpURLConnection.HTTP_OK,
-                Json.object().put("apiVersion", "v1").put("kind", "APIResourceList"));
+            Lookups.Answer.ok(Json.object().put("apiVersion", "v1").put("kind", "APIResourceList"));
       }
       byte[] body = Json.bytes(answer.body());
       exchange

@@ -40,7 +40,7 @@ record HelmTemplate(
       Duration.ofDays(400).plusHours(7).plusMinutes(19).plusSeconds(23);
 
   /**
-   * What came of it.
+   * The result of one rendering.
    *
    * @param unknownKinds those that kept helm from printing anything, as {@code group/version/Kind}
    */
@@ -57,7 +57,7 @@ record HelmTemplate(
       Capabilities capabilities, boolean upgrade, Predicate<JsonNode> hidden, boolean shifted) {
     try (PrivateFolder home = PrivateFolder.in(workFolder);
         ClusterProxy proxy =
-            new ClusterProxy(capabilities, path -> lookups.ask(path).without(hidden))) {
+            new ClusterProxy(capabilities, path -> lookups.fetch(path).without(hidden))) {
       boolean stored = upgrade && release.stored();
       Program.Exit exit =
           helm.run(
@@ -101,7 +101,7 @@ record HelmTemplate(
         List.of());
   }
 
-  // Files, since in one stream a comment could pass a CRD off as a template's.
+  // The output is read from files, because in one stream a comment could disguise a CRD's origin.
   private Output inFolder(Path output) {
     Output found = new Output(new ArrayList<>(), new ArrayList<>(), List.of());
     try (Stream<Path> files = Files.exists(output) ? Files.walk(output) : Stream.empty()) {

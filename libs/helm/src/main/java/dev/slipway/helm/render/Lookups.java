@@ -21,13 +21,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a chart has asked of its cluster. Each question is put once, so all draws get one answer.
+ * The {@code lookup} calls of a chart. Each is sent once, so that all renderings get the same
+ * answer.
  */
 final class Lookups {
 
   /** What the API server said. */
   record Answer(int code, ObjectNode body) {
     static final Answer ABSENT = refusal(HttpURLConnection.HTTP_NOT_FOUND, "not found");
+
+    static Answer ok(ObjectNode body) {
+      return new Answer(HttpURLConnection.HTTP_OK, body);
+    }
 
     static Answer refusal(int code, String message) {
       return new Answer(
@@ -60,7 +65,7 @@ final class Lookups {
       return new Answer(code, list);
     }
 
-    /** Any write changes an object's version, which holds nothing of a Secret's values. */
+    /** Uses resource versions, which change with every write and reveal nothing of a Secret. */
     String digest() {
       return Digests.of(
           body.has("resources")
@@ -92,12 +97,12 @@ final class Lookups {
     this.api = api;
   }
 
-  Answer ask(String path) {
+  Answer fetch(String path) {
     return answers.computeIfAbsent(
         path,
         unused -> {
           try {
-            return new Answer(HttpURLConnection.HTTP_OK, api.get(path));
+            return Answer.ok(api.get(path));
           } catch (ApiFailure failure) {
             if (failure.notFound()) {
               return Answer.ABSENT;
@@ -112,7 +117,7 @@ final class Lookups {
         });
   }
 
-  /** Throws if the cluster failed to answer, which says nothing of the chart. */
+  /** Throws if the cluster failed to answer, so that the chart is not blamed. */
   void requireAnswered() {
     ApiFailure failure = outage;
     if (failure != null) {
@@ -124,7 +129,7 @@ final class Lookups {
     return answers.values().stream().flatMap(answer -> answer.objects().stream());
   }
 
-  /** The values of the Secrets that were found, but for Helm's records. */
+  /** The values of the Secrets that were found, except Helm's own release Secrets. */
   Set<String> secrets() {
     return found()
         .filter(

@@ -26,31 +26,27 @@ public record RenderedChart(
     Map<String, Derivation> derivations,
     Set<String> lookedUp,
     ClusterInputs inputs) {
-  /** No longer than most that it replaces, since a name has a limit. */
+  /** No longer than most random suffixes, since the length of a name is limited. */
   private static final int NAME_SUFFIX = 5;
 
   /**
-   * The objects, with each name that the chart made up replaced by one that lasts as long as the
-   * digest does. Such a Job is new for each real change, as its author meant, and for no other.
+   * The objects, with each generated name replaced by one that depends only on the digest. A Job
+   * with such a name then runs again for each real change, and for no other.
    */
   public List<RenderedObject> withLastingNames() {
     Map<String, String> lasting = new HashMap<>();
     for (RenderedObject object : objects) {
-      object.generated().stream()
-          .filter(field -> field.pointer().toString().equals(GeneratedField.NAME))
-          .forEach(
-              name ->
-                  lasting.putAll(
-                      name.renamed(
-                          Digests.of(List.of(digest, lasting.size())).substring(0, NAME_SUFFIX))));
+      for (GeneratedField field : object.generated()) {
+        if (field.pointer().toString().equals(GeneratedField.NAME)) {
+          String suffix = Digests.of(List.of(digest, lasting.size())).substring(0, NAME_SUFFIX);
+          lasting.putAll(field.renamed(suffix));
+        }
+      }
     }
     return objects.stream()
         .map(
             object ->
-                new RenderedObject(
-                    object.origin(),
-                    object.content(),
-                    object.stable(),
+                object.withGenerated(
                     GeneratedValues.settle(object.content(), object.generated(), lasting)))
         .toList();
   }

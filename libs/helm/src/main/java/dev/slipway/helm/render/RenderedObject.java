@@ -8,6 +8,7 @@ import dev.slipway.kube.fields.SecretValues;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import dev.slipway.model.yaml.YamlWriter;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -19,8 +20,10 @@ import java.util.regex.Pattern;
  * @param origin the file that it comes from
  * @param stable what it is in every rendering from the same input
  */
+@RecordBuilder
 public record RenderedObject(
-    String origin, ObjectNode content, ObjectNode stable, List<GeneratedField> generated) {
+    String origin, ObjectNode content, ObjectNode stable, List<GeneratedField> generated)
+    implements RenderedObjectBuilder.With {
   private static final String ORIGIN_ANNOTATION = "postrenderer.helm.sh/postrender-filename";
   private static final Pattern DOCUMENT_START = Pattern.compile("(?md)^---[ \\t\\r]*\n");
   private static final Pattern SOURCE = Pattern.compile("# Source: (.+)");
@@ -58,7 +61,8 @@ public record RenderedObject(
       copy.withObjectProperty("metadata")
           .withObjectProperty("annotations")
           .put(ORIGIN_ANNOTATION, object.origin());
-      // Helm trims the end of each document, which must not be that of a text.
+      // Move kind to the end. Helm trims each document, which would alter a final multi-line
+      // string.
       marked.add(copy.set("kind", copy.remove("kind")));
     }
     return YamlWriter.writeAll(marked);
@@ -77,7 +81,7 @@ public record RenderedObject(
         .matches("(?i)\\s*test(-success|-failure)?\\s*");
   }
 
-  /** Whether a value that is meant to last was made up for it. */
+  /** Whether it has a generated value that must be kept. */
   public boolean holdsGenerated() {
     return generated.stream().anyMatch(field -> !field.isStamp());
   }

@@ -24,24 +24,26 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The objects of one run of helm, with the fields that other runs have shown to be generated. */
+/**
+ * The objects of one rendering, with the fields that other renderings have shown to be generated.
+ */
 record TrialRendering(List<RenderedObject> objects, Map<String, Derivation> derivations) {
 
-  /** Finds how the hashes and ciphertexts in the generated fields of some objects came about. */
+  /** Finds the inputs of the hashes and ciphertexts among some generated fields. */
   interface Explainer {
     Map<String, Derivation> explain(List<RenderedObject> objects, List<GeneratedField> fields);
   }
 
   static TrialRendering of(
       List<RenderedObject> objects, List<List<RenderedObject>> others, Explainer explainer) {
-    List<List<Optional<RenderedObject>>> twins =
-        others.stream().map(other -> twins(objects, other)).toList();
+    List<List<Optional<RenderedObject>>> counterparts =
+        others.stream().map(other -> counterparts(objects, other)).toList();
     return withFields(
         objects,
         index ->
             GeneratedField.between(
                 objects.get(index).content(),
-                twins.stream()
+                counterparts.stream()
                     .flatMap(other -> other.get(index).stream())
                     .map(RenderedObject::content)
                     .toList()),
@@ -50,13 +52,13 @@ record TrialRendering(List<RenderedObject> objects, Map<String, Derivation> deri
 
   /** The same fields in another run's objects. */
   TrialRendering movedTo(List<RenderedObject> others, Explainer explainer) {
-    List<Optional<RenderedObject>> twins = twins(others, objects);
+    List<Optional<RenderedObject>> counterparts = counterparts(others, objects);
     return withFields(
         others,
         index ->
-            twins
+            counterparts
                 .get(index)
-                .map(twin -> fieldsIn(others.get(index).content(), twin))
+                .map(counterpart -> fieldsIn(others.get(index).content(), counterpart))
                 .orElse(List.of()),
         explainer);
   }
@@ -64,49 +66,47 @@ record TrialRendering(List<RenderedObject> objects, Map<String, Derivation> deri
   /** Another run's objects, with this one's generated values put into them. */
   TrialRendering givenTo(List<RenderedObject> others, Explainer explainer) {
     TrialRendering moved = movedTo(others, explainer);
-    List<Optional<RenderedObject>> twins = twins(others, objects);
+    List<Optional<RenderedObject>> counterparts = counterparts(others, objects);
     List<GeneratedValues.Subject> subjects = new ArrayList<>();
     for (int index = 0; index < others.size(); index++) {
       RenderedObject object = moved.objects.get(index);
-      twins
-          .get(index)
-          .ifPresent(
-              twin ->
-                  subjects.add(
-                      new GeneratedValues.Subject(
-                          object.content(),
-                          object.generated(),
-                          twin.content(),
-                          field -> false,
-                          false)));
+      RenderedObject counterpart = counterparts.get(index).orElse(null);
+      if (counterpart != null) {
+        subjects.add(
+            new GeneratedValues.Subject(
+                object.content(),
+                object.generated(),
+                counterpart.content(),
+                field -> false,
+                false));
+      }
     }
     GeneratedValues.keep(subjects, moved.derivations);
     return movedTo(others, explainer);
   }
 
-  /** For a run that differs from the other only by what it found of the release's own objects. */
+  /**
+   * Takes the stable forms from a rendering that differs only in what it looked up of the release's
+   * own objects.
+   */
   TrialRendering withStableOf(TrialRendering other) {
-    Iterator<Optional<RenderedObject>> twins = twins(objects, other.objects).iterator();
+    Iterator<Optional<RenderedObject>> counterparts =
+        counterparts(objects, other.objects).iterator();
     List<RenderedObject> same = new ArrayList<>();
     for (RenderedObject object : objects) {
-      same.add(
-          new RenderedObject(
-              object.origin(),
-              object.content(),
-              twins.next().orElse(object).stable(),
-              object.generated()));
+      same.add(object.withStable(counterparts.next().orElse(object).stable()));
     }
     return new TrialRendering(same, derivations);
   }
 
-  /** With the fields that another look at the very same objects has found. */
+  /** Adds the generated fields that another sampling of the same objects has found. */
   TrialRendering plus(TrialRendering other, Explainer explainer) {
     return withFields(
         objects,
         index -> {
           Map<JsonPointer, GeneratedField> fields = new LinkedHashMap<>();
           Stream.of(this, other)
-              .flatMap(draw -> draw.objects.get(index).generated().stream())
+              .flatMap(sample -> sample.objects.get(index).generated().stream())
               .forEach(field -> fields.putIfAbsent(field.pointer(), field));
           return List.copyOf(fields.values());
         },
@@ -125,12 +125,12 @@ record TrialRendering(List<RenderedObject> objects, Map<String, Derivation> deri
 
   @Override
   public String toString() {
-    return "Draw";
+    return "TrialRendering";
   }
 
-  private static List<GeneratedField> fieldsIn(ObjectNode object, RenderedObject twin) {
-    return twin.generated().stream()
-        .flatMap(field -> field.movedTo(twin.content(), object).stream())
+  private static List<GeneratedField> fieldsIn(ObjectNode object, RenderedObject counterpart) {
+    return counterpart.generated().stream()
+        .flatMap(field -> field.movedTo(counterpart.content(), object).stream())
         .toList();
   }
 
@@ -146,18 +146,17 @@ record TrialRendering(List<RenderedObject> objects, Map<String, Derivation> deri
     List<RenderedObject> marked = new ArrayList<>();
     for (int index = 0; index < objects.size(); index++) {
       RenderedObject object = objects.get(index);
-      marked.add(
-          new RenderedObject(
-              object.origin(),
-              object.content(),
-              GeneratedValues.masked(object.content(), fields.get(index), givenByValue),
-              fields.get(index)));
+      ObjectNode stable = GeneratedValues.masked(object.content(), fields.get(index), givenByValue);
+      marked.add(object.withStable(stable).withGenerated(fields.get(index)));
     }
     return new TrialRendering(marked, derivations);
   }
 
-  /** For each object, its twin in another run: by name, or else by its place in its template. */
-  private static List<Optional<RenderedObject>> twins(
+  /**
+   * For each object, its counterpart in another rendering: by name, or else by its position in its
+   * template.
+   */
+  private static List<Optional<RenderedObject>> counterparts(
       List<RenderedObject> run, List<RenderedObject> otherRun) {
     Map<ObjectId, RenderedObject> byId = new HashMap<>();
     otherRun.forEach(other -> byId.put(ObjectId.of(other.content()), other));
@@ -166,13 +165,13 @@ record TrialRendering(List<RenderedObject> objects, Map<String, Derivation> deri
         otherRun.stream()
             .filter(other -> !ids.contains(ObjectId.of(other.content())))
             .collect(groupingBy(TrialRendering::place, toCollection(ArrayDeque::new)));
-    List<Optional<RenderedObject>> twins = new ArrayList<>();
+    List<Optional<RenderedObject>> counterparts = new ArrayList<>();
     for (RenderedObject object : run) {
-      twins.add(
+      counterparts.add(
           Optional.ofNullable(byId.get(ObjectId.of(object.content())))
               .or(() -> Optional.ofNullable(renamed.get(place(object))).map(Deque::poll)));
     }
-    return twins;
+    return counterparts;
   }
 
   private static List<String> place(RenderedObject object) {

@@ -38,10 +38,10 @@ public final class Helm implements AutoCloseable {
   private static final Duration END_KEPT_FOR = Duration.ofHours(1);
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(2);
 
-  /** Ends a run whose resource is gone. While that is there, its passes end the run sooner. */
+  /** How long past its timeout a process is killed. Normally its controller kills it sooner. */
   private static final Duration PAST_TIMEOUT = Duration.ofMinutes(1);
 
-  private static final int MOST_OUTPUT = 256 * 1024 * 1024;
+  private static final int MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
   private final Program program;
   private final Path home;
@@ -52,22 +52,22 @@ public final class Helm implements AutoCloseable {
   private final Map<String, ProcessHandle> running = new ConcurrentHashMap<>();
 
   /**
-   * Runs nothing yet.
+   * Starts no process.
    *
    * @param instance a name that this service keeps across restarts
    */
   public Helm(String program, Path home, Optional<String> instance) {
-    this.program = new Program("helm", program, ReadLimits.fromEnvironment(), MOST_OUTPUT);
+    this.program = new Program("helm", program, ReadLimits.fromEnvironment(), MAX_OUTPUT_BYTES);
     this.home = home.toAbsolutePath();
     this.instance = instance;
   }
 
-  /** For the runs that are waited for, such as a download. */
+  /** For commands that the caller waits for, such as a download. */
   public Program program() {
     return program;
   }
 
-  /** Where those runs have their homes. */
+  /** The parent of those commands' home folders. */
   public Path workFolder() {
     return home.resolve("work");
   }
@@ -76,8 +76,8 @@ public final class Helm implements AutoCloseable {
     return home.resolve("charts");
   }
 
-  /** Names a run, to be recorded before it is started. */
-  public HelmProcess announce() {
+  /** Creates the identity of a process, which the caller stores before starting it. */
+  public HelmProcess newProcess() {
     return new HelmProcess(UUID.randomUUID().toString(), host, instance.orElse(null), null, null);
   }
 
@@ -105,16 +105,13 @@ public final class Helm implements AutoCloseable {
     LOG.infof("Started %s as process %d", command, process.pid());
     running.put(id, process.toHandle());
     follow(id, process.onExit().thenApply(ended -> end(id, run, redaction)), onEnd);
-    return new HelmProcess(
-        id,
-        launch.host(),
-        launch.instance(),
-        process.pid(),
-        process.info().startInstant().orElse(null));
+    return launch
+        .withPid(process.pid())
+        .withProcessStart(process.info().startInstant().orElse(null));
   }
 
-  /** What has become of a run, also of one that an earlier life of the service started. */
-  public HelmProcessState look(HelmProcess launch) {
+  /** The state of a process, also of one that was started before the service restarted. */
+  public HelmProcessState stateOf(HelmProcess launch) {
     CompletableFuture<HelmProcessState> child = children.get(launch.id());
     if (child != null) {
       return child.getNow(new HelmProcessState.Running(true));
@@ -129,18 +126,15 @@ public final class Helm implements AutoCloseable {
     boolean startedHere =
         launch.host().equals(host)
             || instance.filter(name -> name.equals(launch.instance())).isPresent();
-    return startedHere ? new HelmProcessState.Vanished() : new HelmProcessState.OutOfSight();
+    return startedHere ? new HelmProcessState.Vanished() : new HelmProcessState.StartedElsewhere();
   }
 
-  /** Kills a run that {@link #look} has just seen running. */
+  /** Kills a run that {@link #stateOf} has just seen running. */
   public void kill(HelmProcess launch) {
     Optional.ofNullable(running.get(launch.id())).ifPresent(ProcessHandle::destroyForcibly);
   }
 
-  /**
-   * Removes the folders of runs that ended while the service was away, and that nothing will ask
-   * for.
-   */
+  /** Removes the folders of processes that ended while the service was down. */
   public void removeLeftovers() {
     if (Files.notExists(home.resolve("runs"))) {
       return;
@@ -180,7 +174,8 @@ public final class Helm implements AutoCloseable {
     if (command.objects() != null) {
       environment.putAll(PostRenderer.install(folder, command.objects()));
     }
-    // Not a pipe: were the service killed before it had written, helm would deploy with no values.
+    // The values go in a file. With a pipe, helm would deploy no values if the service died before
+    // writing.
     return program.detach(
         folder,
         command.arguments(folder.write("kubeconfig", kubeconfig)),
@@ -192,9 +187,9 @@ public final class Helm implements AutoCloseable {
   private void follow(String id, CompletableFuture<HelmProcessState> end, Runnable onEnd) {
     children.put(id, end);
     var unused =
-        end.whenComplete((sighting, failure) -> onEnd.run())
+        end.whenComplete((state, failure) -> onEnd.run())
             .whenCompleteAsync(
-                (sighting, failure) -> children.remove(id),
+                (state, failure) -> children.remove(id),
                 CompletableFuture.delayedExecutor(END_KEPT_FOR.toSeconds(), TimeUnit.SECONDS));
   }
 
@@ -255,7 +250,7 @@ public final class Helm implements AutoCloseable {
     try {
       return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
     } catch (IOException e) {
-      // With no name, no earlier run is taken for this machine's.
+      // A random name, so that no earlier process is mistaken for one of this machine.
       return UUID.randomUUID().toString();
     }
   }

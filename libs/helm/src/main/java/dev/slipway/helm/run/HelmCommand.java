@@ -2,6 +2,7 @@ package dev.slipway.helm.run;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Durations;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param values for standard input; null if the verb takes none
  * @param objects what to deploy in place of what the chart renders to; null for just that
  */
+@RecordBuilder
 public record HelmCommand(
     Verb verb,
     String namespace,
@@ -26,7 +28,8 @@ public record HelmCommand(
     List<String> flags,
     List<String> operands,
     @Nullable ObjectNode values,
-    @Nullable String objects) {
+    @Nullable String objects)
+    implements HelmCommandBuilder.With {
 
   /** What helm is asked to do. */
   public enum Verb {
@@ -45,16 +48,14 @@ public record HelmCommand(
     }
   }
 
-  public HelmCommand with(String flag) {
-    List<String> more = Stream.concat(flags.stream(), Stream.of(flag)).toList();
-    return new HelmCommand(verb, namespace, release, timeout, more, operands, values, objects);
+  public HelmCommand plusFlag(String flag) {
+    return withFlags(Stream.concat(flags.stream(), Stream.of(flag)).toList());
   }
 
   List<String> arguments(Path kubeconfig) {
     List<String> words = new ArrayList<>();
     words.add(verb.word());
-    // It comes early: a process is known by it, and only the start of a long command line can be
-    // read.
+    // This flag identifies the process, and only the start of a long command line can be read.
     words.add("--kubeconfig=" + kubeconfig);
     words.add("--namespace=" + namespace);
     words.add("--timeout=" + Durations.format(timeout));

@@ -1,5 +1,6 @@
 package dev.slipway.helm.run;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param processStart when the system says that it started, which tells it from a later process
  *     with that pid
  */
+@RecordBuilder
 public record HelmProcess(
     String id,
     String host,
     @Nullable String instance,
     @Nullable Long pid,
-    @Nullable Instant processStart) {}
+    @Nullable Instant processStart)
+    implements HelmProcessBuilder.With {}

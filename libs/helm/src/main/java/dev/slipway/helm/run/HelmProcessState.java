@@ -3,9 +3,9 @@ package dev.slipway.helm.run;
 /** What is known of a run of helm. */
 public sealed interface HelmProcessState {
   /**
-   * It runs.
+   * It is running.
    *
-   * @param child whether this process started it, and so hears when it ends
+   * @param child whether this JVM started it, and so is told when it ends
    */
   record Running(boolean child) implements HelmProcessState {}
 
@@ -23,5 +23,5 @@ public sealed interface HelmProcessState {
   record Vanished() implements HelmProcessState {}
 
   /** Another machine started it, so it may still run. */
-  record OutOfSight() implements HelmProcessState {}
+  record StartedElsewhere() implements HelmProcessState {}
 }

@@ -75,7 +75,7 @@ public final class Redaction {
     return !placesIn(text).isEmpty();
   }
 
-  /** Places are marked first and replaced afterwards, since secrets may overlap. */
+  /** Masks the secrets. All matches are found before any is replaced, since secrets may overlap. */
   public String masked(String text) {
     BitSet hidden = placesIn(text);
     ENCODED.matcher(text).results().forEach(found -> hidden.set(found.start(), found.end()));

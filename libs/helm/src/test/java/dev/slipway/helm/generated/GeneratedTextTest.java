@@ -34,11 +34,11 @@ class GeneratedTextTest {
         "port: 1, secret: aaaaaaaa | port: 1, secret: bbbbbbbb | port: 1, debug: true | port: 1, secret: aaaaaaaa"
       })
   void keepsTheLiveValueAndTakesTheNewTextAroundIt(
-      String draw, String other, String live, String kept) {
-    GeneratedText text = GeneratedText.of(draw, List.of(other));
+      String sample, String other, String live, String kept) {
+    GeneratedText text = GeneratedText.of(sample, List.of(other));
     Map<Integer, String> values = text.valuesIn(live);
 
-    assertThat(text.filled(hole -> values.getOrDefault(hole, text.value(hole)))).isEqualTo(kept);
+    assertThat(text.filled(slot -> values.getOrDefault(slot, text.value(slot)))).isEqualTo(kept);
   }
 
   @Test
@@ -61,7 +61,7 @@ class GeneratedTextTest {
           String live = form.formatted(value.get());
           Map<Integer, String> values = text.valuesIn(live);
 
-          assertThat(text.filled(hole -> "*")).isEqualTo(form.formatted("*"));
+          assertThat(text.filled(slot -> "*")).isEqualTo(form.formatted("*"));
           assertThat(text.filled(values::get)).isEqualTo(live);
         }
       }

@@ -20,7 +20,7 @@ public final class ApiFailure extends RuntimeException {
   private static final int UNPROCESSABLE = 422;
   private static final int LONGEST_MESSAGE = 1000;
 
-  /** The API server's ways of saying that only a new object can have this value. */
+  /** Matches the API server's messages for a field that cannot be changed. */
   private static final Pattern IMMUTABLE =
       Pattern.compile(
           "immutable|may not change|cannot change|may not be changed|cannot be changed|updates to .* (are|is) forbidden",
@@ -39,7 +39,7 @@ public final class ApiFailure extends RuntimeException {
     this.refusedFields = refusedFields;
   }
 
-  /** An obstacle that goes by itself. */
+  /** A temporary failure, which a later attempt may not meet. */
   public static ApiFailure passing(String message) {
     return new ApiFailure(HttpURLConnection.HTTP_CONFLICT, message, List.of(), List.of());
   }
@@ -49,28 +49,21 @@ public final class ApiFailure extends RuntimeException {
     while (root.getCause() != null) {
       root = root.getCause();
     }
-    ApiFailure answer =
-        new ApiFailure(
-            NO_ANSWER,
-            root instanceof TimeoutException ? "no answer in time" : ErrorMessages.describe(root),
-            List.of(),
-            List.of());
+    String message =
+        root instanceof TimeoutException ? "no answer in time" : ErrorMessages.describe(root);
+    ApiFailure answer = new ApiFailure(NO_ANSWER, message, List.of(), List.of());
     answer.limit = root instanceof LimitPassed passed ? passed.limit() : null;
     return answer;
   }
 
-  /** Whether the server has passed this limit. */
+  /** Whether the call failed because the server exceeded this limit. */
   public boolean passed(Limit which) {
     return limit == which;
   }
 
   static ApiFailure of(int code, JsonNode status) {
     String message = status.path("message").asText().strip().replaceAll("\\s*\\R\\s*", " ");
-    return new ApiFailure(
-        code,
-        message.isEmpty() ? "the API server answered " + code : message,
-        fieldsIn(code, status, IMMUTABLE.asPredicate()),
-        fieldsIn(code, status, any -> true));
+    return refusal(code, message.isEmpty() ? "the API server answered " + code : message, status);
   }
 
   /** For a call that sent a Secret: the server and its webhooks may quote what they were sent. */
@@ -86,11 +79,18 @@ public final class ApiFailure extends RuntimeException {
         status.at("/details/kind").asText().equals("namespaces")
             ? "its namespace is missing"
             : fields;
-    return new ApiFailure(
+    return refusal(
         code,
         ("the API server answered " + code + " " + status.path("reason").asText()).strip()
             + (missing.isEmpty() ? "" : " (" + missing + ")")
             + "; its message is withheld, since it may quote the Secret",
+        status);
+  }
+
+  private static ApiFailure refusal(int code, String message, JsonNode status) {
+    return new ApiFailure(
+        code,
+        message,
         fieldsIn(code, status, IMMUTABLE.asPredicate()),
         fieldsIn(code, status, any -> true));
   }
@@ -147,7 +147,17 @@ public final class ApiFailure extends RuntimeException {
     return code == NO_ANSWER || unauthorized();
   }
 
-  /** Whether the same call may succeed later. A misfit to the schema is reported as a 500. */
+  /** For a catch block that handles only the refusal of one request. */
+  public void rethrowIfWholeCluster() {
+    if (concernsWholeCluster()) {
+      throw this;
+    }
+  }
+
+  /**
+   * Whether the same call may succeed later. A schema mismatch cannot, though it is reported as a
+   * 500.
+   */
   public boolean retryable() {
     return !invalid() && !message().startsWith("failed to create typed patch object");
   }

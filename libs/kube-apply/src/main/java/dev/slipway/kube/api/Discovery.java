@@ -19,7 +19,7 @@ public final class Discovery {
 
   public Optional<ResourceType> find(String apiVersion, String kind) {
     ResourceType known = kindsByVersion.getOrDefault(apiVersion, Map.of()).get(kind);
-    return known != null ? Optional.of(known) : Optional.ofNullable(ask(apiVersion).get(kind));
+    return known != null ? Optional.of(known) : Optional.ofNullable(fetch(apiVersion).get(kind));
   }
 
   /** For an object that was applied through a version that may have been retired since. */
@@ -69,7 +69,7 @@ public final class Discovery {
     kindsByVersion.remove(type.apiVersion());
   }
 
-  private Map<String, ResourceType> ask(String apiVersion) {
+  private Map<String, ResourceType> fetch(String apiVersion) {
     Map<String, ResourceType> kinds = new HashMap<>();
     for (JsonNode resource :
         api.find(ResourceType.root(apiVersion)).orElseGet(Json::object).path("resources")) {

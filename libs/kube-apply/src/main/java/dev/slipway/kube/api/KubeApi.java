@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * Every method throws {@link ApiFailure}.
  */
 public final class KubeApi {
-  /** Each is tried when a page of the one before is too large. */
+  /** The next size is tried when a page is too large. */
   private static final List<Integer> PAGE_SIZES = List.of(500, 10);
 
   /** For all of a cluster's Applications together. More would only queue in the API server. */
@@ -53,7 +53,7 @@ public final class KubeApi {
   private final HttpClient http;
   private final String server;
   private final ReadLimits limits;
-  private final Semaphore turns;
+  private final Semaphore permits;
   private final @Nullable String actingAs;
   private final UnaryOperator<String> masking;
 
@@ -61,7 +61,7 @@ public final class KubeApi {
     this.http = client.getHttpClient();
     this.limits = ReplyLimits.of(http);
     this.server = client.getMasterUrl().toString().replaceFirst("/+$", "");
-    this.turns = new Semaphore(CALLS_AT_ONCE, true);
+    this.permits = new Semaphore(CALLS_AT_ONCE, true);
     this.actingAs = null;
     this.masking = UnaryOperator.identity();
   }
@@ -70,12 +70,14 @@ public final class KubeApi {
     this.http = base.http;
     this.limits = base.limits;
     this.server = base.server;
-    this.turns = base.turns;
+    this.permits = base.permits;
     this.actingAs = user;
     this.masking = masking;
   }
 
-  /** The same connection, whose refusals go through a mask: the server quotes what it was sent. */
+  /**
+   * The same connection, with error messages masked, because the server quotes what it was sent.
+   */
   public KubeApi masking(UnaryOperator<String> mask) {
     return new KubeApi(this, actingAs, mask);
   }
@@ -132,7 +134,7 @@ public final class KubeApi {
     return pages(path, false, items);
   }
 
-  /** A list that is kept whole may be no larger than one reply. */
+  /** A list that is held in memory whole must fit the size limit of one reply. */
   private ObjectNode pages(String path, boolean keptWhole, Consumer<ObjectNode> items) {
     long start = System.nanoTime();
     long objects = 0;
@@ -229,9 +231,9 @@ public final class KubeApi {
   }
 
   /**
-   * Deletes exactly this incarnation of the object. What it owns follows in the background.
+   * Deletes the object only if it has this uid. Its dependents are deleted in the background.
    *
-   * @return whether it was still there
+   * @return whether it still existed
    */
   public boolean delete(ResourceType type, ObjectId id, String uid) {
     ObjectNode options = Json.object().put("propagationPolicy", "Background");
@@ -270,7 +272,7 @@ public final class KubeApi {
 
   private HttpResponse<byte[]> send(HttpRequest.Builder request, boolean confidential) {
     HttpResponse<byte[]> response;
-    awaitTurn();
+    acquirePermit();
     try {
       response = answer(http.sendAsync(request.build(), byte[].class));
     } catch (CancellationException stopping) {
@@ -278,7 +280,7 @@ public final class KubeApi {
     } catch (IllegalStateException clientClosed) {
       throw ApiFailure.noAnswer(clientClosed);
     } finally {
-      turns.release();
+      permits.release();
     }
     if (response.isSuccessful()) {
       return response;
@@ -292,10 +294,10 @@ public final class KubeApi {
         : ApiFailure.of(response.code(), status);
   }
 
-  private void awaitTurn() {
+  private void acquirePermit() {
     try {
-      if (!turns.tryAcquire(limits.amount(Limit.API_TIME), TimeUnit.MILLISECONDS)) {
-        throw late();
+      if (!permits.tryAcquire(limits.amount(Limit.API_TIME), TimeUnit.MILLISECONDS)) {
+        throw timedOut();
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -303,7 +305,7 @@ public final class KubeApi {
     }
   }
 
-  private ApiFailure late() {
+  private ApiFailure timedOut() {
     return ApiFailure.noAnswer(limits.passed(Limit.API_TIME, "its reply"));
   }
 
@@ -312,10 +314,10 @@ public final class KubeApi {
       return call.get(limits.amount(Limit.API_TIME), TimeUnit.MILLISECONDS);
     } catch (ExecutionException | TimeoutException e) {
       call.cancel(true);
-      boolean timedOut =
+      boolean isTimeout =
           Stream.iterate((Throwable) e, Objects::nonNull, Throwable::getCause)
               .anyMatch(TimeoutException.class::isInstance);
-      throw timedOut ? late() : ApiFailure.noAnswer(e);
+      throw isTimeout ? timedOut() : ApiFailure.noAnswer(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("stopped during a call to a cluster");

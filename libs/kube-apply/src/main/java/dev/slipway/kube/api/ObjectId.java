@@ -45,7 +45,7 @@ public record ObjectId(String group, String kind, String namespace, String name)
     return isSecret() || kind.equals("ConfigMap");
   }
 
-  /** Whether its kind is none of Kubernetes' own, so that an operator may look after it. */
+  /** Whether its kind is not built into Kubernetes, so that an operator may manage it. */
   public boolean isCustom() {
     return group.contains(".") && !group.endsWith(".k8s.io");
   }

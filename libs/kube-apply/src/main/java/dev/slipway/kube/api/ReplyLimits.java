@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * own timeout ends with the headers.
  */
 public final class ReplyLimits implements Interceptor {
-  /** Most replies are smaller, and are spared the budget's lock. */
+  /** Replies below this size, which are most, skip the shared budget and its lock. */
   private static final int UNCOUNTED_BYTES = 64 * 1024;
 
   private final ReadLimits limits;

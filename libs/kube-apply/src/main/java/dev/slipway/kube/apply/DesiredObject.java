@@ -8,12 +8,12 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * An object as it is to be.
+ * An object to apply.
  *
- * @param declared makes a new copy each time
+ * @param declared returns a new copy of the manifest each time
  * @param mark adds its owner's labels and annotations
  * @param ignored pointers to the fields that keep their live value
- * @param adopting whether it is applied for the first time, and so may be another tool's work
+ * @param adopting whether this is its first apply, so that another tool may have created it
  * @param seen whether it is known to exist
  */
 public record DesiredObject(
@@ -25,7 +25,7 @@ public record DesiredObject(
     boolean adopting,
     boolean seen) {
 
-  /** What is sent if there is no live object to fit it to. */
+  /** The marked manifest, before it is adjusted to a live object. */
   public ObjectNode manifest() {
     ObjectNode manifest = declared.get();
     mark.accept(manifest);

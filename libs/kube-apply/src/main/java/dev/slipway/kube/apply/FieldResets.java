@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Ways to clear what an API server says is wrong with the merge of a manifest and its object. */
+/** Finds live fields to reset when the API server refuses to merge a manifest into its object. */
 final class FieldResets {
   private FieldResets() {}
 

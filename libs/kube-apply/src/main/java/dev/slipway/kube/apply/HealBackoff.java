@@ -9,26 +9,28 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Notices that something undoes each heal of an object, and spaces the heals out. It lives in
- * memory: after a restart a fight shows itself again within a few writes.
+ * Slows down the healing of an object that something else keeps changing back. It is kept in memory
+ * only, since after a restart the conflict shows again within a few writes.
  */
 public final class HealBackoff {
-  private static final int HEALS_BEFORE_ASKING = 2;
+  private static final int HEALS_BEFORE_FINDING_RIVAL = 2;
   private static final int HEALS_BEFORE_PAUSING = 5;
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
-  /** An object that is left alone for this long after a heal has no fight over it. */
-  private static final Duration PEACE = Duration.ofMinutes(1);
+  /** The count of heals is reset once an object stays unchanged for this long. */
+  private static final Duration QUIET_PERIOD = Duration.ofMinutes(1);
 
-  /** Heals of one object in a row. The next one waits {@code until} then. */
+  /** Consecutive heals of one object. The next one must wait until {@code until}. */
   public record Streak(int heals, String rival, Instant until) {}
 
   private final Map<ObjectId, Streak> streaks = new ConcurrentHashMap<>();
 
-  /** Whether the next heal should find out whom it takes the fields from, which costs a read. */
+  /**
+   * Whether the next heal should find out which manager it takes fields from. That costs a read.
+   */
   public boolean suspected(ObjectId id, Instant now) {
-    return heals(id, now) >= HEALS_BEFORE_ASKING;
+    return heals(id, now) >= HEALS_BEFORE_FINDING_RIVAL;
   }
 
   public Optional<Streak> pause(ObjectId id, Instant now) {
@@ -54,7 +56,7 @@ public final class HealBackoff {
 
   private int heals(ObjectId id, Instant now) {
     Streak streak = streaks.get(id);
-    return streak == null || now.isAfter(streak.until().plus(PEACE)) ? 0 : streak.heals();
+    return streak == null || now.isAfter(streak.until().plus(QUIET_PERIOD)) ? 0 : streak.heals();
   }
 
   private static Duration pauseAfter(int heals) {

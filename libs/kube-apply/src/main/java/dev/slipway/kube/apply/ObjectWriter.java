@@ -20,13 +20,13 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Writes single objects, and leaves to others the fields that are theirs. */
+/** Applies single objects, and leaves alone the fields that other managers own. */
 public final class ObjectWriter {
   private static final int TRIES = 5;
 
   /**
-   * The API server creates an object whatever version its manifest names, and refuses to change one
-   * that has another. No object has this one, so it spares a read before each creation.
+   * A resourceVersion that makes an apply create-only, which saves a read before each creation. The
+   * API server ignores the version on create, and no existing object has this one.
    */
   private static final String ONLY_IF_ABSENT = "1";
 
@@ -61,7 +61,10 @@ public final class ObjectWriter {
     return api.find(wanted.type().path(wanted.id()));
   }
 
-  /** One write, unless the live object has fields that an apply alone would leave, or trip over. */
+  /**
+   * Applies the object. That is one write, unless other managers' fields must first be taken over
+   * or reset.
+   */
   public KubeApi.Applied apply(DesiredObject wanted) {
     try {
       KubeApi.Applied applied = send(wanted);
@@ -69,10 +72,10 @@ public final class ObjectWriter {
         return applied;
       }
     } catch (ApiFailure failure) {
-      if (!mayBeInTheWay(failure)) {
+      if (!mayBeFieldClash(failure)) {
         throw failure;
       }
-      // Ours and theirs may not fit together, as two ports of one name do not.
+      // Our fields may clash with another manager's, as two ports with one name do.
       if (read(wanted).filter(live -> fields.hasLeftovers(live, wanted.adopting())).isPresent()) {
         takeOver(wanted);
       }
@@ -83,7 +86,9 @@ public final class ObjectWriter {
     return send(wanted);
   }
 
-  /** Like {@link #apply}, and notes whom it takes the fields from if that keeps happening. */
+  /**
+   * Runs a write that heals drift. If that keeps happening, it records which managers lost fields.
+   */
   public KubeApi.Applied heal(
       DesiredObject wanted, HealBackoff backoff, Supplier<KubeApi.Applied> write) {
     Optional<ObjectNode> before =
@@ -105,11 +110,11 @@ public final class ObjectWriter {
       boolean changed =
           untilNoConflict(
               () -> {
-                ObjectNode room = read(wanted).flatMap(live -> roomFor(wanted, live)).orElse(null);
-                if (room != null) {
-                  api.update(wanted.type(), wanted.id(), room, manager.id(), false);
+                ObjectNode reset = read(wanted).flatMap(live -> roomFor(wanted, live)).orElse(null);
+                if (reset != null) {
+                  api.update(wanted.type(), wanted.id(), reset, manager.id(), false);
                 }
-                return room != null;
+                return reset != null;
               });
       if (!changed) {
         return;
@@ -119,19 +124,22 @@ public final class ObjectWriter {
     }
   }
 
-  /** The live object with those fields reset; empty if none is in the way, or that is no use. */
+  /**
+   * The live object with the fields of {@link #makeRoom} reset; empty if none clashes, or no reset
+   * helps.
+   */
   public Optional<ObjectNode> roomFor(DesiredObject wanted, ObjectNode live) {
     try {
       dryRun(wanted, live);
       return Optional.empty();
     } catch (ApiFailure refusal) {
-      if (!mayBeInTheWay(refusal) || !attempt(() -> requireValid(wanted)).isPresent()) {
+      if (!mayBeFieldClash(refusal) || !attempt(() -> requireValid(wanted)).isPresent()) {
         return Optional.empty();
       }
       return FieldResets.smallestFirst(live, body(wanted, live).object(), refusal.refusedFields())
           .filter(
-              room ->
-                  attempt(() -> api.update(wanted.type(), wanted.id(), room, manager.id(), true))
+              reset ->
+                  attempt(() -> api.update(wanted.type(), wanted.id(), reset, manager.id(), true))
                       .filter(result -> !content(result).equals(content(live)))
                       .isPresent())
           .findFirst();
@@ -153,9 +161,7 @@ public final class ObjectWriter {
     return attempt(() -> dryRun(wanted, live)).map(result -> !sameValues(result, live));
   }
 
-  /**
-   * The live object, if nothing has changed or changed hands but the fields that others may set.
-   */
+  /** The live object, if its values and ownership differ only in fields that others may set. */
   public Optional<ObjectNode> ifOnlyOthersFieldsChanged(DesiredObject wanted) {
     return read(wanted)
         .filter(
@@ -169,7 +175,7 @@ public final class ObjectWriter {
             });
   }
 
-  /** Returns if the object may be deleted and made anew; otherwise it throws the reason why not. */
+  /** Throws, with the reason, unless the object may be deleted and recreated. */
   public void requireReplaceable(DesiredObject wanted, ObjectNode live, ApiFailure refusal) {
     Set<SyncOption> options = new HashSet<>(SyncOption.of(wanted.manifest()));
     boolean asked = options.contains(SyncOption.REPLACE);
@@ -197,7 +203,7 @@ public final class ObjectWriter {
     }
   }
 
-  /** It gets no mark and enters no inventory, so nothing ever deletes it. */
+  /** Creates the namespace if it is missing. It is not marked or tracked, so it is never pruned. */
   public void ensureNamespace(String name) {
     // If it is still missing, each object that needs it fails and says so.
     var unused =
@@ -217,8 +223,8 @@ public final class ObjectWriter {
     try {
       api.tryCreate(wanted.type(), wanted.id(), manifest);
     } catch (ApiFailure failure) {
-      // The server looks for the name last, so a conflict means that all else is in order. A port
-      // or an address that is taken is the live object's own.
+      // The server checks the name last, so a conflict means that the rest is valid. A port or
+      // address that is "already allocated" is the live object's own.
       if (!failure.conflict() && !failure.message().contains("already allocated")) {
         throw failure;
       }
@@ -258,7 +264,7 @@ public final class ObjectWriter {
             throw new LeftAlone(live);
           }
           if (live != null && !body.leftToOthers().isEmpty()) {
-            // Or a value that changed since the read would be put back.
+            // Make the apply conditional, or it would revert a value that changed since the read.
             body.object()
                 .withObjectProperty("metadata")
                 .set("resourceVersion", live.at("/metadata/resourceVersion"));
@@ -268,7 +274,7 @@ public final class ObjectWriter {
   }
 
   private KubeApi.Applied apply(DesiredObject wanted, ObjectNode body, boolean dryRun) {
-    // Helm has let the objects of a release through, so they are not judged again.
+    // Helm has accepted the objects of a release, so they are not validated more strictly here.
     boolean strict = manager != FieldManager.HELM && !SyncOption.NO_VALIDATION.isIn(body);
     return api.apply(wanted.type(), wanted.id(), body, manager.id(), strict, dryRun);
   }
@@ -287,18 +293,16 @@ public final class ObjectWriter {
     return new Body(manifest, left);
   }
 
-  private static boolean mayBeInTheWay(ApiFailure failure) {
+  private static boolean mayBeFieldClash(ApiFailure failure) {
     return failure.invalid() && failure.immutableFields().isEmpty();
   }
 
-  /** Empty if the call is refused. Trouble with the whole cluster is no answer, and is thrown. */
+  /** Empty if the call is refused. A failure of the whole cluster is thrown. */
   private static Optional<ObjectNode> attempt(Supplier<ObjectNode> call) {
     try {
       return Optional.of(call.get());
     } catch (ApiFailure failure) {
-      if (failure.concernsWholeCluster()) {
-        throw failure;
-      }
+      failure.rethrowIfWholeCluster();
       return Optional.empty();
     }
   }

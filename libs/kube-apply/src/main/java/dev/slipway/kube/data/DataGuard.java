@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DataGuard {
   private static final String GENERATED_KEY = "a generated key";
-  private static final int MOST_OWNERS_CLIMBED = 5;
+  private static final int MAX_OWNER_DEPTH = 5;
 
   private final KubeApi api;
   private final Discovery discovery;
@@ -36,10 +36,10 @@ public final class DataGuard {
   }
 
   /**
-   * What would go with a live object, as in "a volume"; empty if nothing.
+   * What deleting a live object would destroy, such as "a volume"; empty if nothing.
    *
    * @param byItself what {@link #byItself} says of it
-   * @param generated whether a chart made up values in it
+   * @param generated whether a chart generated values in it
    */
   public synchronized Optional<String> lostWith(
       ObjectId id, String uid, @Nullable String byItself, boolean generated) {
@@ -55,7 +55,7 @@ public final class DataGuard {
         generated);
   }
 
-  /** As much as the object alone can tell. */
+  /** What deleting the object would destroy, judged without reading other objects. */
   public static Optional<String> byItself(JsonNode object) {
     ObjectId id = ObjectId.of(object);
     String lost =
@@ -111,7 +111,7 @@ public final class DataGuard {
     try {
       for (ObjectNode claim : api.list(ResourceType.CLAIM, namespace, "")) {
         ObjectId id = ObjectId.of(claim);
-        addOwners(claim, id, byOwner, MOST_OWNERS_CLIMBED);
+        addOwners(claim, id, byOwner, MAX_OWNER_DEPTH);
       }
       return Optional.of(byOwner);
     } catch (ApiFailure failure) {

@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The data that a write would take from an object that stays. It waits for approval, as the
- * deletions do that {@link DataGuard} names.
+ * Data that an update would destroy. It waits for approval, like the deletions that {@link
+ * DataGuard} names.
  *
  * @param action follows "it would", as in "drop the generated key password"
  */
 public record WriteLoss(String action) {
   private static final String WHEN_SCALED = "/spec/persistentVolumeClaimRetentionPolicy/whenScaled";
 
-  /** Whether it takes a look at the live object to tell. */
+  /** Whether a write could lose data at all, so that the live object must be read. */
   public static boolean isPossible(ObjectId id, Collection<String> generatedKeys) {
     return !generatedKeys.isEmpty() || isStatefulSet(id);
   }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public record DiagnosisInput(
     List<JsonNode> nodes, List<JsonNode> pods, List<JsonNode> events, List<JsonNode> workloads) {
 
-  private static final String MOST_READ = "limit=500";
+  private static final String LIST_LIMIT = "limit=500";
   private static final ResourceType EVENT = new ResourceType("v1", "Event", "events", true);
   private static final List<ResourceType> WORKLOADS =
       List.of(
@@ -34,13 +34,13 @@ public record DiagnosisInput(
                     .path("lastTimestamp")
                     .asText(event.at("/metadata/creationTimestamp").asText()));
     return new DiagnosisInput(
-        list(api, ResourceType.NODE, List.of(""), MOST_READ, unread),
-        list(api, ResourceType.POD, namespaces, MOST_READ, unread),
-        list(api, EVENT, namespaces, MOST_READ + "&fieldSelector=type%3DWarning", unread).stream()
+        list(api, ResourceType.NODE, List.of(""), LIST_LIMIT, unread),
+        list(api, ResourceType.POD, namespaces, LIST_LIMIT, unread),
+        list(api, EVENT, namespaces, LIST_LIMIT + "&fieldSelector=type%3DWarning", unread).stream()
             .sorted(byTime.reversed())
             .toList(),
         WORKLOADS.stream()
-            .flatMap(type -> list(api, type, namespaces, MOST_READ, unread).stream())
+            .flatMap(type -> list(api, type, namespaces, LIST_LIMIT, unread).stream())
             .toList());
   }
 
@@ -51,9 +51,7 @@ public record DiagnosisInput(
       try {
         objects.addAll(api.list(type, namespace, query));
       } catch (ApiFailure failure) {
-        if (failure.concernsWholeCluster()) {
-          throw failure;
-        }
+        failure.rethrowIfWholeCluster();
         unread.add(
             type.kind()
                 + "s"
@@ -85,8 +83,8 @@ public record DiagnosisInput(
   }
 
   /**
-   * Only what belongs to the objects that the failure names, by the habit of naming a Pod after its
-   * owner.
+   * Only the Pods and events of the objects that the failure names. It relies on Pods being named
+   * after their owners.
    */
   public DiagnosisInput about(String failure) {
     List<String> named =

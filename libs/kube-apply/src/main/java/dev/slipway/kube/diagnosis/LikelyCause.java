@@ -16,34 +16,22 @@ public final class LikelyCause {
 
   private LikelyCause() {}
 
-  /** What concerns the objects that the failure names comes before their neighbours' trouble. */
-  public static Optional<String> of(String failure, DiagnosisInput scene) {
-    DiagnosisInput near = scene.about(failure);
-    return ofPods(near)
-        .or(
-            () ->
-                scene.nodes().isEmpty() ? Optional.of("the cluster has no Node") : Optional.empty())
-        .or(() -> unscheduled(near))
-        .or(() -> ofPods(scene))
-        .or(
-            () ->
-                first(
-                    scene.nodes(),
-                    node ->
-                        DiagnosisInput.healthy(node)
-                            ? null
-                            : "Node "
-                                + node.at("/metadata/name").asText()
-                                + ": "
-                                + Health.of(node).message()))
-        .or(() -> unready(near))
-        .or(() -> unscheduled(scene))
-        .or(() -> unready(scene));
+  /** Problems of the objects that the failure names rank above those of their neighbours. */
+  public static Optional<String> of(String failure, DiagnosisInput input) {
+    DiagnosisInput related = input.about(failure);
+    return ofPods(related)
+        .or(() -> Optional.of("the cluster has no Node").filter(none -> input.nodes().isEmpty()))
+        .or(() -> unscheduled(related))
+        .or(() -> ofPods(input))
+        .or(() -> unhealthy(input.nodes(), node -> "Node " + node.at("/metadata/name").asText()))
+        .or(() -> unready(related))
+        .or(() -> unscheduled(input))
+        .or(() -> unready(input));
   }
 
-  private static Optional<String> ofPods(DiagnosisInput scene) {
-    return first(scene.pods(), LikelyCause::ofContainer)
-        .or(() -> first(scene.events(), event -> ofEvent(event, scene)));
+  private static Optional<String> ofPods(DiagnosisInput input) {
+    return first(input.pods(), LikelyCause::ofContainer)
+        .or(() -> first(input.events(), event -> ofEvent(event, input)));
   }
 
   private static @Nullable String ofContainer(JsonNode pod) {
@@ -79,12 +67,12 @@ public final class LikelyCause {
   }
 
   // Events outlive their cause, so one counts only while no Pod of its object is healthy.
-  private static @Nullable String ofEvent(JsonNode event, DiagnosisInput scene) {
+  private static @Nullable String ofEvent(JsonNode event, DiagnosisInput input) {
     JsonNode object = event.path("involvedObject");
     String name = object.path("namespace").asText() + "/" + object.path("name").asText();
     String reason = event.path("reason").asText();
     List<JsonNode> pods =
-        scene.pods().stream().filter(pod -> DiagnosisInput.name(pod).startsWith(name)).toList();
+        input.pods().stream().filter(pod -> DiagnosisInput.name(pod).startsWith(name)).toList();
     if (pods.stream().anyMatch(DiagnosisInput::healthy)) {
       return null;
     }
@@ -103,30 +91,28 @@ public final class LikelyCause {
         : null;
   }
 
-  private static Optional<String> unscheduled(DiagnosisInput scene) {
-    return first(
-        scene.pods(),
-        pod ->
-            pod.at("/status/conditions")
-                .valueStream()
-                .filter(condition -> condition.path("reason").asText().equals("Unschedulable"))
-                .map(
-                    condition ->
-                        "Pod "
-                            + DiagnosisInput.name(pod)
-                            + " fits no Node: "
-                            + condition.path("message").asText())
-                .findFirst()
-                .orElse(null));
+  private static Optional<String> unscheduled(DiagnosisInput input) {
+    for (JsonNode pod : input.pods()) {
+      for (JsonNode condition : pod.at("/status/conditions")) {
+        if (condition.path("reason").asText().equals("Unschedulable")) {
+          String why = condition.path("message").asText();
+          return Optional.of("Pod " + DiagnosisInput.name(pod) + " fits no Node: " + why);
+        }
+      }
+    }
+    return Optional.empty();
   }
 
-  private static Optional<String> unready(DiagnosisInput scene) {
-    return first(
-        scene.pods(),
-        pod ->
-            DiagnosisInput.healthy(pod)
-                ? null
-                : "Pod " + DiagnosisInput.name(pod) + ": " + Health.of(pod).message());
+  private static Optional<String> unready(DiagnosisInput input) {
+    return unhealthy(input.pods(), pod -> "Pod " + DiagnosisInput.name(pod));
+  }
+
+  private static Optional<String> unhealthy(
+      List<JsonNode> objects, Function<JsonNode, String> name) {
+    return objects.stream()
+        .filter(object -> !DiagnosisInput.healthy(object))
+        .findFirst()
+        .map(object -> name.apply(object) + ": " + Health.of(object).message());
   }
 
   private static Optional<String> first(

@@ -39,7 +39,7 @@ public final class IgnoredFields {
         .toList();
   }
 
-  /** Puts the live values into what is about to be applied. Left out, they would be reset. */
+  /** Copies the live values into the manifest. If it left them out, the apply would reset them. */
   public static void keepLive(ObjectNode wanted, JsonNode live, List<String> pointers) {
     for (String pointer : pointers) {
       JsonPointer field = JsonPointer.compile(pointer);

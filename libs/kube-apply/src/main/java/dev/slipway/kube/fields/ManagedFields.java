@@ -74,28 +74,33 @@ public record ManagedFields(FieldManager manager) {
                     && entry.path("manager").asText().contains("autoscaler"));
   }
 
-  /** Whether a person has set fields with kubectl. Labels, annotations and finalizers are free. */
+  /**
+   * Whether a person has set fields with kubectl. Labels, annotations and finalizers do not count.
+   */
   public boolean editedByHand(JsonNode object) {
-    return tidies(object) && entries(object).anyMatch(this::isEdit);
+    return removesLeftovers(object) && entries(object).anyMatch(this::isEdit);
   }
 
   /** Whether any of those fields is one that Slipway does not own as well. */
   public boolean addedByHand(JsonNode object) {
     ObjectNode together = ours(object).deepCopy();
     entries(object).filter(this::isEdit).forEach(entry -> FieldSets.merge(together, edited(entry)));
-    return tidies(object) && !together.equals(ours(object));
+    return removesLeftovers(object) && !together.equals(ours(object));
   }
 
-  /** Whether an apply would leave fields that a person set, or, on adoption, a former tool. */
+  /**
+   * Whether it has leftovers: fields that an apply would not remove, and that a person set or, on
+   * adoption, a former tool.
+   */
   public boolean hasLeftovers(JsonNode object, boolean adopting) {
-    return tidies(object)
+    return removesLeftovers(object)
         && entries(object).anyMatch(entry -> !leftovers(entry, adopting).isEmpty());
   }
 
   /** Those of the leftovers that Slipway does not own as well. */
   public List<String> namesOfLeftovers(JsonNode object, boolean adopting) {
     return entries(object)
-        .filter(entry -> tidies(object))
+        .filter(entry -> removesLeftovers(object))
         .flatMap(entry -> FieldSets.missingFrom(ours(object), leftovers(entry, adopting), ""))
         .distinct()
         .sorted()
@@ -137,7 +142,7 @@ public record ManagedFields(FieldManager manager) {
             .putArray("managedFields");
     ObjectNode owned = ours(object).deepCopy();
     for (JsonNode entry : entries(object).toList()) {
-      ObjectNode taken = tidies(object) ? leftovers(entry, adopting) : Json.object();
+      ObjectNode taken = removesLeftovers(object) ? leftovers(entry, adopting) : Json.object();
       if (!taken.isEmpty()) {
         FieldSets.merge(owned, taken);
         ObjectNode rest = entry.deepCopy();
@@ -185,7 +190,7 @@ public record ManagedFields(FieldManager manager) {
   }
 
   /** Helm never removes what others have added, so an add-on does not either. */
-  private boolean tidies(JsonNode object) {
+  private boolean removesLeftovers(JsonNode object) {
     return manager == FieldManager.APPLICATION && !SyncOption.MERGE.isIn(object);
   }
 
@@ -195,7 +200,7 @@ public record ManagedFields(FieldManager manager) {
         && Stream.of(FieldManager.values()).noneMatch(own -> own.id().equals(name));
   }
 
-  // Whatever the operation: Helm 3 wrote by update, and goes on so for its releases.
+  // The operation does not matter, because Helm 3 wrote by update, and its releases still do.
   private boolean isOurs(JsonNode entry) {
     return entry.path("manager").asText().equals(manager.id()) && !entry.has("subresource");
   }

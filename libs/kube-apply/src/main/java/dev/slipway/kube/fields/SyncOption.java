@@ -14,8 +14,8 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
- * What an object asks of whoever applies it, in Slipway's, Helm's, Argo CD's or Flux's words. Each
- * is read from annotations and labels alike, in any case.
+ * The sync options that an object can carry, in Slipway's, Helm's, Argo CD's or Flux's spelling.
+ * Each is read from annotations and labels, ignoring case.
  */
 public enum SyncOption {
   /** It is never deleted. */
@@ -56,7 +56,7 @@ public enum SyncOption {
 
   private static final String ARGO_OPTIONS = "argocd.argoproj.io/sync-options";
 
-  /** The values that ask for nothing. With those above, they are all that these keys may have. */
+  /** The values that select no option. Any other value of these keys is unknown. */
   private static final Map<String, List<String>> NEUTRAL =
       Map.of(
           "slipway.dev/prune", List.of("true"),
@@ -93,7 +93,7 @@ public enum SyncOption {
     return of(object).contains(this);
   }
 
-  /** The first setting that looks like a protection and is none, as {@code key: word}. */
+  /** The first setting that looks like a protection but is not understood, as {@code key: word}. */
   public static Optional<String> unknownIn(JsonNode object) {
     List<String> unknown = new ArrayList<>();
     forEachWord(
@@ -111,19 +111,19 @@ public enum SyncOption {
     return unknown.stream().findFirst();
   }
 
-  private static void forEachWord(JsonNode object, BiConsumer<String, String> taker) {
+  private static void forEachWord(JsonNode object, BiConsumer<String, String> action) {
     for (String map : List.of("annotations", "labels")) {
       for (Map.Entry<String, JsonNode> entry : object.path("metadata").path(map).properties()) {
         if (BY_KEY_AND_WORD.containsKey(entry.getKey()) || NEUTRAL.containsKey(entry.getKey())) {
-          Stream.of(folded(entry.getValue().asText("")).split(",", -1))
+          Stream.of(normalised(entry.getValue().asText("")).split(",", -1))
               .filter(word -> !word.isEmpty())
-              .forEach(word -> taker.accept(entry.getKey(), word));
+              .forEach(word -> action.accept(entry.getKey(), word));
         }
       }
     }
   }
 
-  private static String folded(String text) {
+  private static String normalised(String text) {
     return text.replaceAll("\\s", "").toLowerCase(Locale.ROOT);
   }
 
@@ -134,7 +134,7 @@ public enum SyncOption {
         String[] parts = spelling.split(": ", 2);
         index
             .computeIfAbsent(parts[0], unused -> new HashMap<>())
-            .computeIfAbsent(folded(parts[1]), unused -> new HashSet<>())
+            .computeIfAbsent(normalised(parts[1]), unused -> new HashSet<>())
             .add(option);
       }
     }

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The fields that a manifest leaves open: those that it declares empty, for a controller to fill,
- * and the {@code replicas} of a workload. A plain apply would empty the former, and would take a
- * workload down to one Pod when its manifest stops naming a number.
+ * Handles the fields that a manifest leaves to others: those that it declares empty for a
+ * controller to fill, and a workload's {@code replicas}. A plain apply would empty the former, and
+ * would scale a workload to one Pod when its manifest stops giving a number.
  */
 public final class UnsetFields {
   private static final JsonPointer REPLICAS = JsonPointer.compile(IgnoredFields.REPLICAS);
@@ -36,7 +36,7 @@ public final class UnsetFields {
     List<String> left = new ArrayList<>(dropFilled(live, manifest, fields));
     for (JsonPointer field : empty(manifest)) {
       JsonPointer there = FieldPointers.counterpart(manifest, field, live);
-      // Left out of a list that is replaced as a whole, it would be lost all the same.
+      // In a list that is replaced as a whole, leaving the field out would still erase it.
       if (!live.at(there).isMissingNode()
           && !live.at(there).equals(manifest.at(field))
           && fields.setByController(live, there, true)) {
@@ -71,7 +71,7 @@ public final class UnsetFields {
     return dropped;
   }
 
-  /** In a policy or a role, an empty list allows nothing, and is meant so. */
+  /** In a policy or a role, an empty list deliberately allows nothing. */
   private static boolean deniesByEmptiness(JsonNode manifest) {
     ObjectId id = ObjectId.of(manifest);
     return id.kind().endsWith("NetworkPolicy")

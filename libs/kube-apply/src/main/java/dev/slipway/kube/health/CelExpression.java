@@ -20,9 +20,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A user's CEL expression, which says yes or no of a Kubernetes object. */
+/** A user's boolean CEL expression over a Kubernetes object. */
 public final class CelExpression {
-  private static final int MOST_LOOP_STEPS = 10_000;
+  private static final int MAX_LOOP_STEPS = 10_000;
   private static final int LARGEST_REGEX = 1000;
   private static final List<String> SECTIONS = List.of("metadata", "spec", "status", "data");
   private static final Cel CEL = environment();
@@ -99,7 +99,7 @@ public final class CelExpression {
             .setOptions(
                 CelOptions.current()
                     .enableHeterogeneousNumericComparisons(true)
-                    .comprehensionMaxIterations(MOST_LOOP_STEPS)
+                    .comprehensionMaxIterations(MAX_LOOP_STEPS)
                     .maxRegexProgramSize(LARGEST_REGEX)
                     .build())
             .setStandardMacros(CelStandardMacro.STANDARD_MACROS)

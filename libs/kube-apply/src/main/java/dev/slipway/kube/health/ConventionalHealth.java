@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** For kinds with no rule of their own: what the API conventions let a status say. */
+/** Judges a kind that has no rule of its own, by the status conventions of the Kubernetes API. */
 final class ConventionalHealth {
   static final Health NOT_OBSERVED =
       Health.progressing("its controller has not seen the newest spec yet");

@@ -1,6 +1,7 @@
 package dev.slipway.kube.health;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Excerpts;
 
 /**
@@ -13,7 +14,7 @@ public record Health(State state, String message) {
   private static final int LONGEST_MESSAGE = 300;
   public static final Health HEALTHY = new Health(State.HEALTHY, "healthy");
 
-  /** How an object fares. */
+  /** The overall state of an object. */
   public enum State {
     HEALTHY,
     /** Not healthy yet, and may get there by itself. */
@@ -32,8 +33,7 @@ public record Health(State state, String message) {
     if (liveObject.path("metadata").hasNonNull("deletionTimestamp")) {
       return progressing("being deleted");
     }
-    String apiVersion = liveObject.path("apiVersion").asText();
-    String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    String group = ObjectId.groupOf(liveObject.path("apiVersion").asText());
     return switch (group + "/" + liveObject.path("kind").asText()) {
       case "apps/Deployment" -> WorkloadHealth.deployment(liveObject);
       case "apps/StatefulSet" -> WorkloadHealth.statefulSet(liveObject);

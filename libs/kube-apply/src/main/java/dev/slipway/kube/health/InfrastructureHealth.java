@@ -2,7 +2,7 @@ package dev.slipway.kube.health;
 
 import com.fasterxml.jackson.databind.JsonNode;
 
-/** The built-in kinds that workloads stand on. */
+/** The health of Nodes, CRDs, APIServices, volume claims and load balancers. */
 final class InfrastructureHealth {
   private InfrastructureHealth() {}
 

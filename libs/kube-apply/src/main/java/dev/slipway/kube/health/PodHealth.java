@@ -26,7 +26,7 @@ final class PodHealth {
     }
     return Stream.of("initContainerStatuses", "containerStatuses")
         .flatMap(field -> pod.path("status").path(field).valueStream())
-        .flatMap(container -> trouble(container).stream())
+        .flatMap(container -> problemOf(container).stream())
         .findFirst()
         .orElseGet(
             () ->
@@ -34,8 +34,9 @@ final class PodHealth {
                     conditions.isFalse("PodScheduled") ? "not scheduled yet" : "not Ready yet"));
   }
 
-  // A failing container goes round several states, which all get the same words.
-  private static Optional<Health> trouble(JsonNode container) {
+  // A failing container cycles through several states. They share one message, so that the status
+  // is stable.
+  private static Optional<Health> problemOf(JsonNode container) {
     String subject = "container " + container.path("name").asText();
     String waiting = container.at("/state/waiting/reason").asText();
     if (waiting.contains("Image")) {

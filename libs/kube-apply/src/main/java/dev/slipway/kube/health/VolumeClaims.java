@@ -26,9 +26,7 @@ public final class VolumeClaims {
           .filter(found -> found.path("volumeBindingMode").asText().equals("WaitForFirstConsumer"))
           .isPresent();
     } catch (ApiFailure failure) {
-      if (failure.concernsWholeCluster()) {
-        throw failure;
-      }
+      failure.rethrowIfWholeCluster();
       return false;
     }
   }

@@ -20,12 +20,12 @@ final class WorkloadHealth {
     int wanted = replicas(deployment);
     int updated = count(deployment, "updatedReplicas");
     if (updated < wanted) {
-      return shortOf(updated, wanted, "replicas are updated");
+      return countHealth(updated, wanted, "replicas are updated");
     }
     if (count(deployment, "replicas") > updated) {
       return Health.progressing("old replicas are still running");
     }
-    return shortOf(count(deployment, "availableReplicas"), wanted, "replicas are available");
+    return countHealth(count(deployment, "availableReplicas"), wanted, "replicas are available");
   }
 
   static Health statefulSet(JsonNode set) {
@@ -33,12 +33,12 @@ final class WorkloadHealth {
       return ConventionalHealth.NOT_OBSERVED;
     }
     int wanted = replicas(set);
-    Health ready = shortOf(count(set, "readyReplicas"), wanted, "replicas are ready");
+    Health ready = countHealth(count(set, "readyReplicas"), wanted, "replicas are ready");
     if (!ready.healthy() || updatesOnDelete(set)) {
       return ready;
     }
-    int keptBack = set.at("/spec/updateStrategy/rollingUpdate/partition").asInt();
-    return shortOf(count(set, "updatedReplicas"), wanted - keptBack, "replicas are updated");
+    int partition = set.at("/spec/updateStrategy/rollingUpdate/partition").asInt();
+    return countHealth(count(set, "updatedReplicas"), wanted - partition, "replicas are updated");
   }
 
   static Health daemonSet(JsonNode set) {
@@ -48,9 +48,9 @@ final class WorkloadHealth {
     int wanted = count(set, "desiredNumberScheduled");
     int updated = count(set, "updatedNumberScheduled");
     if (updated < wanted && !updatesOnDelete(set)) {
-      return shortOf(updated, wanted, "Pods are updated");
+      return countHealth(updated, wanted, "Pods are updated");
     }
-    return shortOf(count(set, "numberAvailable"), wanted, "Pods are available");
+    return countHealth(count(set, "numberAvailable"), wanted, "Pods are available");
   }
 
   static Health replicaSet(JsonNode set) {
@@ -61,7 +61,7 @@ final class WorkloadHealth {
     if (conditions.isTrue("ReplicaFailure")) {
       return Health.degraded("it cannot make Pods: " + conditions.reason("ReplicaFailure"));
     }
-    return shortOf(count(set, "availableReplicas"), replicas(set), "replicas are available");
+    return countHealth(count(set, "availableReplicas"), replicas(set), "replicas are available");
   }
 
   static Health job(JsonNode job) {
@@ -77,7 +77,7 @@ final class WorkloadHealth {
         : Health.progressing("not complete yet");
   }
 
-  private static Health shortOf(int present, int wanted, String what) {
+  private static Health countHealth(int present, int wanted, String what) {
     return present >= wanted
         ? Health.HEALTHY
         : Health.progressing(present + " of " + wanted + " " + what);

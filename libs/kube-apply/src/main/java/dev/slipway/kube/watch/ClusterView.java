@@ -40,7 +40,7 @@ public final class ClusterView {
     return api;
   }
 
-  /** Keeps two Applications from both finding an object free, and both taking it. */
+  /** Locks one object, so that two Applications cannot both find it unowned and take it. */
   public void exclusively(ObjectId id, Runnable work) {
     CompletableFuture<Boolean> mine = new CompletableFuture<>();
     CompletableFuture<Boolean> before = inUse.put(id, mine);
@@ -74,7 +74,7 @@ public final class ClusterView {
     synchronized (this) {
       watch = watches.get(WatchSelector.ofApplications(type));
     }
-    return watch == null || watch.trouble().isPresent() ? Optional.empty() : watch.find(id);
+    return watch == null || watch.lastFailure().isPresent() ? Optional.empty() : watch.find(id);
   }
 
   /** The workloads of a namespace that an autoscaler targets; none if that may not be asked. */
@@ -126,7 +126,7 @@ public final class ClusterView {
     return watch;
   }
 
-  /** Ends an owner's subscriptions, but for these. */
+  /** Ends an owner's subscriptions, except these. */
   synchronized void unsubscribe(String ownerUid, Set<WatchSelector> except) {
     for (KindWatch watch : List.copyOf(watches.values())) {
       if (!except.contains(watch.selector()) && watch.unsubscribe(ownerUid)) {

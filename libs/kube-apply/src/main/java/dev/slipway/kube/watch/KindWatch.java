@@ -33,7 +33,7 @@ public final class KindWatch {
   private static final Backoff RECONNECT =
       new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
 
-  private static final Duration AFTER_TOO_MUCH = Duration.ofSeconds(30);
+  private static final Duration RETRY_AFTER_OVERSIZED_REPLY = Duration.ofSeconds(30);
   private static final int STREAM_SECONDS = 300;
   private static final int GRACE_SECONDS = 15;
   private static final int DEPARTED_KEPT = 1000;
@@ -61,7 +61,7 @@ public final class KindWatch {
   private long seenVersion;
   private boolean mustList = true;
   private int failures;
-  private @Nullable ApiFailure trouble;
+  private @Nullable ApiFailure lastFailure;
   private @Nullable AsyncBody stream;
   private boolean closed;
 
@@ -97,13 +97,13 @@ public final class KindWatch {
     return Optional.ofNullable(departed.get(id));
   }
 
-  /** Takes in the answer to a write, so that the next run does not depend on the event's speed. */
+  /** Caches the response to a write, so that the next run need not wait for the watch event. */
   public synchronized void wrote(ObjectId id, LiveObject live) {
     writing.replace(id, live.version());
     LiveObject known = objects.get(id);
     if (live.version() > seenVersion && (known == null || known.version() <= live.version())) {
       objects.put(id, live);
-      // The event will find the new owner known already, and so would tell the former one nothing.
+      // Wake the former owner here, because the event will no longer show a change of owner.
       if (known != null && !known.owner().is(live.owner())) {
         wake(known.owner());
       }
@@ -111,8 +111,8 @@ public final class KindWatch {
   }
 
   /**
-   * Runs a write that ends in {@link #wrote}. Its own event may come before its answer, and is no
-   * cause for another run; anything else that happens to the object meanwhile is.
+   * Runs a write that ends in {@link #wrote}, without waking the owner for that write's own event,
+   * which may arrive before the response. Any other change to the object still wakes it.
    */
   public void quietly(ObjectId id, Runnable write) {
     LiveObject before;
@@ -142,7 +142,7 @@ public final class KindWatch {
     followingEveryChange.add(owner.uid());
   }
 
-  /** Takes in that the object was deleted or lost its mark, ahead of the event that says so. */
+  /** Drops an object that was deleted or lost its mark, without waiting for the event. */
   public synchronized void forget(ObjectId id) {
     objects.remove(id);
   }
@@ -156,15 +156,17 @@ public final class KindWatch {
     background.execute(this::connect);
   }
 
-  /** Why the objects cannot be trusted, if so. The first call lasts as long as the first list. */
-  Optional<ApiFailure> trouble() {
+  /** Why the cached objects cannot be trusted; empty if they can. It waits for the first list. */
+  Optional<ApiFailure> lastFailure() {
     firstTry.join();
     synchronized (this) {
-      return Optional.ofNullable(trouble);
+      return Optional.ofNullable(lastFailure);
     }
   }
 
-  /** The waker is called when an object of that owner changes, and when trouble comes or goes. */
+  /**
+   * The waker is called when an object of that owner changes, and when the watch fails or recovers.
+   */
   void subscribe(String ownerUid, Runnable waker) {
     subscribers.put(ownerUid, waker);
   }
@@ -191,7 +193,7 @@ public final class KindWatch {
         list();
       }
       if (!isClosed()) {
-        opened(api.stream(watchPath(), this::take));
+        opened(api.stream(watchPath(), this::onEvent));
       }
     } catch (RuntimeException e) {
       failed(e instanceof ApiFailure failure ? failure : ApiFailure.noAnswer(e));
@@ -220,7 +222,7 @@ public final class KindWatch {
       seenVersion = LiveObject.versionOf(page);
       mustList = false;
     }
-    // Those who only follow it have not waited for the first list.
+    // Subscribers that did not wait for the first list must be woken.
     if (firstTry.isDone() || !selector.byOwner()) {
       wakeAll();
     }
@@ -229,15 +231,15 @@ public final class KindWatch {
   private synchronized void opened(AsyncBody body) {
     stream = body;
     failures = 0;
-    if (trouble != null) {
-      trouble = null;
+    if (lastFailure != null) {
+      lastFailure = null;
       wakeAll();
     }
     if (closed) {
       body.cancel();
       return;
     }
-    // The server ends each stream in time, so one that outlasts that has lost its connection.
+    // The server ends each stream at its timeout, so one that lasts longer has lost its connection.
     var unused =
         body.done()
             .copy()
@@ -256,16 +258,16 @@ public final class KindWatch {
   }
 
   private synchronized void failed(ApiFailure failure) {
-    boolean news = trouble == null || !trouble.message().equals(failure.message());
-    trouble = failure;
+    boolean news = lastFailure == null || !lastFailure.message().equals(failure.message());
+    lastFailure = failure;
     mustList = true;
     if (news) {
       wakeAll();
     }
-    // Each try at a server that answers without end costs as much as the limit allows.
+    // Retry slowly after an oversized reply, since each attempt reads up to the limit.
     boolean costly =
         failure.passed(Limit.API_REPLY_BYTES) || failure.passed(Limit.API_LIST_OBJECTS);
-    connectAfter(costly ? AFTER_TOO_MUCH : RECONNECT.after(++failures));
+    connectAfter(costly ? RETRY_AFTER_OVERSIZED_REPLY : RECONNECT.after(++failures));
   }
 
   private void connectAfter(Duration delay) {
@@ -275,7 +277,7 @@ public final class KindWatch {
     }
   }
 
-  private void take(JsonNode event) {
+  private void onEvent(JsonNode event) {
     String what = event.path("type").asText();
     ObjectNode object = (ObjectNode) event.path("object");
     LiveObject live = what.equals("ERROR") || what.equals("BOOKMARK") ? null : liveOf(object);
@@ -295,7 +297,7 @@ public final class KindWatch {
     }
   }
 
-  /** The event of one's own write mostly finds that version known already. */
+  /** Avoids parsing again a version that is cached already, as after one's own write. */
   private LiveObject liveOf(ObjectNode object) {
     return find(type.idOf(object))
         .filter(known -> known.version() == LiveObject.versionOf(object))
@@ -325,7 +327,7 @@ public final class KindWatch {
     }
     if (gone
         || known == null
-        || !known.looksLike(live)
+        || !known.sameForSync(live)
         || followingEveryChange.contains(live.owner().uid())) {
       if (gone || !writing.containsKey(id)) {
         changed(id, live.owner());

@@ -12,6 +12,7 @@ import dev.slipway.kube.health.Health;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param secretValues a digest of a Secret's values, which must never leave memory
  * @param task null unless it runs once and ends
  */
+@RecordBuilder
 public record LiveObject(
     String uid,
     long version,
@@ -40,7 +42,8 @@ public record LiveObject(
     @Nullable String holds,
     @Nullable String secretValues,
     Health health,
-    @Nullable TaskState task) {
+    @Nullable TaskState task)
+    implements LiveObjectBuilder.With {
   private static final int DIGEST_LENGTH = 16;
 
   public static LiveObject of(ResourceType type, ObjectNode object, FieldManager manager) {
@@ -81,25 +84,12 @@ public record LiveObject(
     return options.contains(SyncOption.KEEP);
   }
 
-  /** Whether a sync has no need to look. An edit on top of an edit may be its undoing. */
-  boolean looksLike(LiveObject other) {
-    return !editedByHand
-        && equals(
-            new LiveObject(
-                other.uid,
-                version,
-                other.generation,
-                other.owner,
-                other.manifestDigest,
-                other.fields,
-                other.editedByHand,
-                other.options,
-                other.deleting,
-                other.finalized,
-                other.holds,
-                other.secretValues,
-                other.health,
-                other.task));
+  /**
+   * Whether a sync can ignore the change. Never after an edit by hand, since the next edit may undo
+   * it.
+   */
+  boolean sameForSync(LiveObject other) {
+    return !editedByHand && equals(other.withVersion(version));
   }
 
   @Override

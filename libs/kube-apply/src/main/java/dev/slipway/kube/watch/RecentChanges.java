@@ -8,15 +8,15 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** The first few objects of each owner that have changed. Its watch guards it. */
+/** The first few changed objects of each owner. The lock of its watch guards it. */
 final class RecentChanges {
-  private static final int MOST_OF_ONE_OWNER = 32;
+  private static final int MAX_PER_OWNER = 32;
 
   private final Map<String, Set<ObjectId>> byOwner = new HashMap<>();
 
   void add(String ownerUid, ObjectId id) {
     Set<ObjectId> changed = byOwner.computeIfAbsent(ownerUid, unused -> new HashSet<>());
-    if (changed.size() < MOST_OF_ONE_OWNER) {
+    if (changed.size() < MAX_PER_OWNER) {
       changed.add(id);
     }
   }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What each HorizontalPodAutoscaler of a cluster scales. Its watch guards it. */
+/** The target of each HorizontalPodAutoscaler of a cluster. The lock of its watch guards it. */
 public final class ScaleTargets {
   private final Map<ObjectId, ObjectId> byAutoscaler = new HashMap<>();
   private @Nullable Set<ObjectId> targets;

@@ -11,12 +11,12 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * The watches that one run of one Application or AddonSet uses. A failure that concerns the whole
- * cluster is thrown; one that concerns a kind is an answer.
+ * The watches that one run of an Application or AddonSet uses. A failure of the whole cluster is
+ * thrown. A failure of one kind is returned.
  */
 public final class Subscriptions {
 
-  /** How a kind stands in the cluster. */
+  /** The result of watching a kind. */
   public sealed interface Lookup {}
 
   /** It is served, and its objects are known. */
@@ -89,18 +89,16 @@ public final class Subscriptions {
   public Lookup of(WatchSelector selector) {
     used.add(selector);
     KindWatch watch = view.subscribe(selector, ownerUid, waker);
-    Optional<ApiFailure> trouble = watch.trouble();
-    if (trouble.filter(ApiFailure::notFound).isPresent()) {
+    Optional<ApiFailure> lastFailure = watch.lastFailure();
+    if (lastFailure.filter(ApiFailure::notFound).isPresent()) {
       view.drop(watch);
       return new Unknown();
     }
-    return trouble.map(Subscriptions::unreadable).orElseGet(() -> new Watched(watch));
+    return lastFailure.map(Subscriptions::unreadable).orElseGet(() -> new Watched(watch));
   }
 
   private static Lookup unreadable(ApiFailure failure) {
-    if (failure.concernsWholeCluster()) {
-      throw failure;
-    }
+    failure.rethrowIfWholeCluster();
     return new Unreadable(failure);
   }
 }

@@ -16,7 +16,10 @@ import dev.slipway.kube.fields.OwnerMark;
 public record WatchSelector(
     ResourceType type, String namespace, String query, FieldManager manager) {
 
-  /** What any Application has marked. Autoscalers count whoever made them, for their targets. */
+  /**
+   * The objects that any Application has marked. All autoscalers are included, because their
+   * targets matter.
+   */
   public static WatchSelector ofApplications(ResourceType type) {
     return type.equals(ResourceType.AUTOSCALER)
         ? autoscalersIn("")

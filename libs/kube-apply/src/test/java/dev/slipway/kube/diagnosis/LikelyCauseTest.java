@@ -16,14 +16,14 @@ class LikelyCauseTest {
 
   @Test
   void blamesThePodOfTheAwaitedWorkloadBeforeANeighbour() {
-    DiagnosisInput scene =
+    DiagnosisInput input =
         new DiagnosisInput(
             all(READY_NODE),
             all(waiting("other-1", "CrashLoopBackOff"), waiting("web-1", "ImagePullBackOff")),
             all(),
             all());
 
-    assertThat(LikelyCause.of(FAILURE, scene))
+    assertThat(LikelyCause.of(FAILURE, input))
         .contains("the image web:9 cannot be pulled for Pod ns/web-1");
   }
 
