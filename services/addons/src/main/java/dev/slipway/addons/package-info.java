@@ -1,4 +1,4 @@
-/** The service that installs add-ons: it joins the chassis to the engine. */
+/** The add-on service, which installs AddonSets as Helm releases. */
 @NullMarked
 package dev.slipway.addons;
 

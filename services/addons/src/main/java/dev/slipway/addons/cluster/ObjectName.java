@@ -6,10 +6,10 @@ import dev.slipway.model.apply.ApplyRef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object of a workload cluster.
+ * Names an object of a workload cluster.
  *
  * @param apiVersion null for whichever group has the kind
- * @param namespace it does not count for a kind that has none
+ * @param namespace ignored for a cluster-scoped kind
  */
 public record ObjectName(@Nullable String apiVersion, String kind, String namespace, String name) {
 
@@ -23,12 +23,12 @@ public record ObjectName(@Nullable String apiVersion, String kind, String namesp
         manifest.at("/metadata/name").asText());
   }
 
-  /** Its name in the graph and in apply results. */
+  /** How it is named in the step graph and in apply results. */
   public ApplyRef ref() {
     return id().ref();
   }
 
-  /** With its namespace, whether or not its kind has one. */
+  /** The id includes the namespace, even for a cluster-scoped kind. */
   public ObjectId id() {
     return new ObjectId(
         apiVersion == null ? "" : ObjectId.groupOf(apiVersion), kind, namespace, name);

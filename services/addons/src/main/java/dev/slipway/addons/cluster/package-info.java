@@ -1,4 +1,4 @@
-/** Reads and watches the objects of a workload cluster. */
+/** Reads, writes and watches the objects of a workload cluster. */
 @NullMarked
 package dev.slipway.addons.cluster;
 

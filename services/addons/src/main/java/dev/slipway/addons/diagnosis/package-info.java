@@ -1,4 +1,4 @@
-/** What a cluster looks like when a step has failed, and the likely cause. */
+/** Describes the cluster when a step has failed, with the likely cause. */
 @NullMarked
 package dev.slipway.addons.diagnosis;
 

@@ -1,4 +1,4 @@
-/** Steps that start when those they need are done, side by side where they can. */
+/** The states of steps, and their order by dependencies. */
 @NullMarked
 package dev.slipway.addons.graph;
 

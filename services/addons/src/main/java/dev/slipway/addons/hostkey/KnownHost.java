@@ -30,14 +30,14 @@ record KnownHost(String hosts, String type, String key) {
     return Stream.of(hosts.split(",", -1)).anyMatch(host::equalsIgnoreCase);
   }
 
-  /** Whether this has a key of the other's type for all of its hosts. */
-  boolean decides(KnownHost other) {
+  /** Whether this entry has a key of the other's type for all of the other's hosts. */
+  boolean hasKeyTypeFor(KnownHost other) {
     return type.equals(other.type) && Stream.of(other.hosts.split(",", -1)).allMatch(this::names);
   }
 
   /** Whether the other adds nothing to this. */
   boolean covers(KnownHost other) {
-    return decides(other) && key.equals(other.key);
+    return hasKeyTypeFor(other) && key.equals(other.key);
   }
 
   String line() {

@@ -1,5 +1,5 @@
 /**
- * The host keys of Argo CD's git server: asked for once, pinned, and merged into its known hosts.
+ * Scans and pins the SSH host keys of Argo CD's git server, and merges them into its known hosts.
  */
 @NullMarked
 package dev.slipway.addons.hostkey;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.cluster.ObjectName;
-import dev.slipway.addons.release.Recipe;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.addon.AddonSetGitRepository;
@@ -17,23 +16,23 @@ import java.util.Map;
 final class ArgoCdPreset {
   private ArgoCdPreset() {}
 
-  static List<Item> items(ArgoCd argocd, List<ApplyRef> network) {
-    Item namespace = Blueprint.namespace(argocd.namespace(), false);
-    Item release =
-        new Item.Chart(
-            Recipe.of(argocd.release(ArgoCd.RELEASE, "argo-cd")),
-            Blueprint.after(namespace, network),
+  static List<PlanItem> items(ArgoCd argocd, List<ApplyRef> network) {
+    PlanItem namespace = AddonPlan.namespace(argocd.namespace(), false);
+    PlanItem release =
+        new PlanItem.Chart(
+            ReleaseDefinition.of(argocd.release(ArgoCd.RELEASE, "argo-cd")),
+            AddonPlan.after(namespace, network),
             null);
-    Item ready =
-        new Item.Wait(
+    PlanItem ready =
+        new PlanItem.Wait(
             "argocd-ready", awaited(argocd), false, argocd.timeout(), List.of(release.ref()));
     AddonSetGitRepository git = argocd.gitRepository();
     if (git == null) {
       return List.of(namespace, release, ready);
     }
-    Item hostKey = new Item.HostKey(git, argocd.namespace(), ArgoCd.RELEASE);
-    Item secret =
-        new Item.Manifest(
+    PlanItem hostKey = new PlanItem.HostKey(git, argocd.namespace(), ArgoCd.RELEASE);
+    PlanItem secret =
+        new PlanItem.Manifest(
             secret(git, argocd.namespace()),
             Map.of("sshPrivateKey", git.sshKeySecretRef()),
             List.of(ready.ref(), hostKey.ref()),
@@ -41,7 +40,7 @@ final class ArgoCdPreset {
     return List.of(namespace, hostKey, release, ready, secret);
   }
 
-  // The names follow the chart's own rule for them.
+  // The names must match those that the chart's templates produce.
   private static List<ObjectName> awaited(ArgoCd argocd) {
     ObjectNode values = argocd.values();
     String name = values.path("nameOverride").asText(ArgoCd.RELEASE);
@@ -59,21 +58,15 @@ final class ArgoCdPreset {
     return List.of(
         new ObjectName(
             "apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "applications.argoproj.io"),
-        new ObjectName(
-            "apps/v1",
-            "Deployment",
-            argocd.namespace(),
-            prefix + "-" + values.at("/repoServer/name").asText("repo-server")),
-        new ObjectName(
-            "apps/v1",
-            "Deployment",
-            argocd.namespace(),
-            prefix + "-" + values.at("/server/name").asText("server")),
-        new ObjectName(
-            "apps/v1",
-            controllerKind,
-            argocd.namespace(),
-            prefix + "-" + values.at("/controller/name").asText("application-controller")));
+        workload(argocd, "Deployment", prefix, "repoServer", "repo-server"),
+        workload(argocd, "Deployment", prefix, "server", "server"),
+        workload(argocd, controllerKind, prefix, "controller", "application-controller"));
+  }
+
+  private static ObjectName workload(
+      ArgoCd argocd, String kind, String prefix, String component, String defaultName) {
+    String name = argocd.values().path(component).path("name").asText(defaultName);
+    return new ObjectName("apps/v1", kind, argocd.namespace(), prefix + "-" + name);
   }
 
   private static ObjectNode secret(AddonSetGitRepository git, String namespace) {

@@ -2,10 +2,9 @@ package dev.slipway.addons.plan;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.AddonReason;
 import dev.slipway.addons.cluster.ObjectName;
-import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.release.Recipe;
-import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.addon.AddonSetPreset.Calico;
 import dev.slipway.model.kinds.addon.AddonSetValues;
 import java.util.List;
@@ -28,28 +27,26 @@ final class CalicoPreset {
 
   private CalicoPreset() {}
 
-  static List<Item> items(Calico calico, Ground ground) {
+  static List<PlanItem> items(Calico calico, PresetFacts facts) {
     ObjectNode values = AddonSetValues.read(VALUES);
     ArrayNode pools = values.withObject("/installation/calicoNetwork").putArray("ipPools");
-    (calico.podSubnets().isEmpty() ? ground.podSubnets() : calico.podSubnets())
+    (calico.podSubnets().isEmpty() ? facts.podSubnets() : calico.podSubnets())
         .forEach(subnet -> pools.addObject().put("cidr", subnet).put("encapsulation", "VXLAN"));
-    Recipe recipe = new Recipe(calico.release(Calico.RELEASE, "tigera-operator"), values, null);
-    StepState.Held noSubnets =
-        recipe.plainValues().at("/installation/calicoNetwork/ipPools").isEmpty()
-            ? new StepState.Held(
-                Outcome.Reason.DEPENDENCY_FAILED,
-                "PodSubnetsUnknown",
-                "the pod subnets of an ExternalCluster are not known",
-                "Set spec.calico.podSubnets.")
+    ReleaseDefinition definition =
+        new ReleaseDefinition(calico.release(Calico.RELEASE, "tigera-operator"), values, null);
+    Obstacle noSubnets =
+        definition.plainValues().at("/installation/calicoNetwork/ipPools").isEmpty()
+            ? AddonReason.POD_SUBNETS_UNKNOWN.because(
+                "the pod subnets of an ExternalCluster are not known")
             : null;
 
-    Item namespace = Blueprint.namespace(calico.namespace(), true);
-    Item crds =
-        new Item.Chart(
-            Recipe.of(calico.bareRelease(Calico.CRD_RELEASE, Calico.CRD_CHART)),
+    PlanItem namespace = AddonPlan.namespace(calico.namespace(), true);
+    PlanItem crds =
+        new PlanItem.Chart(
+            ReleaseDefinition.of(calico.bareRelease(Calico.CRD_RELEASE, Calico.CRD_CHART)),
             List.of(namespace.ref()),
             null);
-    Item operator = new Item.Chart(recipe, List.of(crds.ref()), noSubnets);
+    PlanItem operator = new PlanItem.Chart(definition, List.of(crds.ref()), noSubnets);
     List<ObjectName> network =
         List.of(
             new ObjectName("apps/v1", "DaemonSet", SYSTEM, "calico-node"),
@@ -58,6 +55,7 @@ final class CalicoPreset {
         namespace,
         crds,
         operator,
-        new Item.Wait("calico-ready", network, true, calico.timeout(), List.of(operator.ref())));
+        new PlanItem.Wait(
+            "calico-ready", network, true, calico.timeout(), List.of(operator.ref())));
   }
 }

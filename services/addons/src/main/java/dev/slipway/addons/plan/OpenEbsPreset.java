@@ -1,11 +1,10 @@
 package dev.slipway.addons.plan;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.release.Recipe;
+import dev.slipway.addons.AddonReason;
 import dev.slipway.model.Json;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.ApplyRef;
-import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.addon.AddonSetPreset.OpenEbs;
 import dev.slipway.model.kinds.addon.AddonSetValues;
 import java.util.List;
@@ -47,29 +46,26 @@ final class OpenEbsPreset {
 
   private OpenEbsPreset() {}
 
-  static List<Item> items(OpenEbs openebs, Ground ground, List<ApplyRef> network) {
+  static List<PlanItem> items(OpenEbs openebs, PresetFacts facts, List<ApplyRef> network) {
     // The provisioner makes each volume's folder with a privileged Pod in its own namespace.
-    Item namespace = Blueprint.namespace(openebs.namespace(), true);
-    Recipe recipe =
-        new Recipe(openebs.release(OpenEbs.RELEASE, "openebs"), AddonSetValues.read(VALUES), null);
-    Item release = new Item.Chart(recipe, Blueprint.after(namespace, network), null);
+    PlanItem namespace = AddonPlan.namespace(openebs.namespace(), true);
+    ReleaseDefinition definition =
+        new ReleaseDefinition(
+            openebs.release(OpenEbs.RELEASE, "openebs"), AddonSetValues.read(VALUES), null);
+    PlanItem release = new PlanItem.Chart(definition, AddonPlan.after(namespace, network), null);
 
     ObjectNode storageClass = AddonSetValues.read(STORAGE_CLASS);
     storageClass.withObject("/metadata").put("name", openebs.retainStorageClass());
     storageClass
         .withObject("/metadata/annotations")
         .put("cas.openebs.io/config", CONFIG.formatted(Json.text(openebs.basePath())));
-    StepState.Held readOnly =
-        ground.readOnly(openebs.basePath())
-            ? new StepState.Held(
-                Outcome.Reason.DEPENDENCY_FAILED,
-                "BasePathReadOnly",
-                openebs.basePath() + " is read-only on Talos",
-                "Set spec.openebs.basePath to a folder under /var.")
+    Obstacle readOnly =
+        facts.readOnly(openebs.basePath())
+            ? AddonReason.BASE_PATH_READ_ONLY.because(openebs.basePath() + " is read-only on Talos")
             : null;
     return List.of(
         namespace,
         release,
-        new Item.Manifest(storageClass, Map.of(), List.of(release.ref()), readOnly));
+        new PlanItem.Manifest(storageClass, Map.of(), List.of(release.ref()), readOnly));
   }
 }

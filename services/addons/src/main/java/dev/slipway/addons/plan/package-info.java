@@ -1,4 +1,4 @@
-/** What a spec stands for: its presets and releases as items in a graph. */
+/** Expands the presets and releases of a spec into an ordered list of items. */
 @NullMarked
 package dev.slipway.addons.plan;
 

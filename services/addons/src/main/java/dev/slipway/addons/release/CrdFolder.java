@@ -3,13 +3,13 @@ package dev.slipway.addons.release;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.cluster.ObjectName;
-import dev.slipway.addons.cluster.Target;
-import dev.slipway.helm.render.ChartRelease;
+import dev.slipway.addons.cluster.TargetCluster;
+import dev.slipway.addons.progress.TrackedItem;
 import dev.slipway.helm.render.RenderedObject;
 import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.fields.FieldManager;
-import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.Health;
 import dev.slipway.model.preview.Preview;
@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The objects of a chart's {@code crds/} folders. Helm installs them, and never upgrades them. */
-record CrdFolder(Target target, Note note, List<RenderedObject> crds) {
+record CrdFolder(TargetCluster target, TrackedItem tracked, List<RenderedObject> crds) {
 
   List<Preview.Change> changes() {
     return outdated().stream()
@@ -63,11 +63,11 @@ record CrdFolder(Target target, Note note, List<RenderedObject> crds) {
     return Optional.empty();
   }
 
-  /** Returns one that is not established yet, if there is one. */
+  /** Applies the outdated CRDs. Returns one that is not established yet, if there is one. */
   Optional<ObjectName> upgrade(Runnable beforeWriting) {
     for (RenderedObject crd : outdated()) {
       beforeWriting.run();
-      target.writer(FieldManager.HELM).apply(wanted(crd));
+      target.writer(FieldManager.HELM).apply(desiredObject(crd));
     }
     return crds.stream()
         .map(this::nameOf)
@@ -79,35 +79,24 @@ record CrdFolder(Target target, Note note, List<RenderedObject> crds) {
   }
 
   private List<RenderedObject> outdated() {
-    return crds.stream()
-        .filter(crd -> nameOf(crd).id().isDefinition())
-        .filter(
-            crd ->
-                target
-                    .read(nameOf(crd))
-                    .map(
-                        live ->
-                            mayUpgrade(live)
-                                && target.writer(FieldManager.HELM).differs(wanted(crd), live))
-                    .orElse(true))
-        .toList();
+    return crds.stream().filter(crd -> nameOf(crd).id().isDefinition() && isOutdated(crd)).toList();
   }
 
-  /** Not if another release or an Application looks after it. */
+  private boolean isOutdated(RenderedObject crd) {
+    ObjectNode live = target.read(nameOf(crd)).orElse(null);
+    return live == null
+        || (mayUpgrade(live) && target.writer(FieldManager.HELM).differs(desiredObject(crd), live));
+  }
+
   private boolean mayUpgrade(JsonNode crd) {
-    return crd.at("/metadata/annotations")
-            .path(ChartRelease.NAME_ANNOTATION)
-            .asText(note.name)
-            .equals(note.name)
-        && OwnerMark.of(crd).uid().isEmpty()
-        && !SyncOption.SKIP.isIn(crd);
+    return tracked.storageIn(target).mayManage(crd) && !SyncOption.SKIP.isIn(crd);
   }
 
-  private DesiredObject wanted(RenderedObject crd) {
-    return target.wanted(nameOf(crd), crd.content(), unmarked -> {}, List.of());
+  private DesiredObject desiredObject(RenderedObject crd) {
+    return target.desiredObject(nameOf(crd), crd.content());
   }
 
   private ObjectName nameOf(RenderedObject crd) {
-    return ObjectName.of(crd.content(), note.namespace);
+    return ObjectName.of(crd.content(), tracked.namespace);
   }
 }

@@ -2,75 +2,84 @@ package dev.slipway.addons.release;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.addons.AddonReason;
 import dev.slipway.addons.cluster.ObjectName;
-import dev.slipway.addons.cluster.Readiness;
-import dev.slipway.addons.cluster.Target;
+import dev.slipway.addons.cluster.ObjectReadiness;
+import dev.slipway.addons.cluster.TargetCluster;
+import dev.slipway.addons.context.ObjectWaits;
+import dev.slipway.addons.context.StepContext;
 import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.history.ReleaseRecords;
-import dev.slipway.addons.history.Revision;
+import dev.slipway.addons.history.ReleaseRevision;
+import dev.slipway.addons.progress.TrackedItem;
+import dev.slipway.model.CommonReason;
 import dev.slipway.model.Excerpts;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.addon.AddonSetSpec;
 import dev.slipway.model.kinds.addon.AddonSetSpec.Release;
-import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Heals a deployed release, and judges it by its workloads and its {@code waitFor} objects. */
 final class ReleaseHealth {
   private ReleaseHealth() {}
 
-  static StepState judge(
-      Surroundings around, Note note, Release release, Revision deployed, ReleaseRecords records) {
-    Target target = around.target();
-    Drift drift = around.keep("drift " + deployed.uid(), Drift.class, () -> new Drift(deployed));
-    drift.heal(around, note, deployed, records);
+  static StepState check(
+      StepContext context, TrackedItem tracked, Release release, ReleaseRevision deployed) {
+    TargetCluster target = context.target();
+    DriftHealer drift =
+        context
+            .cache()
+            .get("drift " + deployed.uid(), DriftHealer.class, () -> new DriftHealer(deployed));
+    drift.heal(context, tracked, deployed);
 
-    Readiness readiness = new Readiness(target);
-    readiness.requireWorkloads(drift.toJudge());
-    drift.unserved().forEach(readiness::require);
+    ObjectReadiness readiness = new ObjectReadiness(target);
+    readiness.requireWorkloads(drift.objectsToCheck());
+    drift.unservedObjects().forEach(readiness::require);
     for (AddonSetSpec.WaitFor object : release.waitFor()) {
       String namespace = requireNonNullElse(object.namespace(), release.namespace());
       readiness.require(
           new ObjectName(object.apiVersion(), object.kind(), namespace, object.name()));
     }
     if (!readiness.awaited().isEmpty()) {
-      Instant since = requireNonNullElse(note.waitingSince, around.now());
-      note.waitingSince = since;
-      return Waiting.state(around, readiness, since, release.timeout());
+      return ObjectWaits.untilReady(context, readiness, tracked.startWaiting(), release.timeout());
     }
-    note.waitingSince = null;
-    Outcome outcome = Outcome.Applied.of(note.ref(), note.change, deployed.uid());
+    tracked.waitingSince = null;
+    Outcome outcome = Outcome.Applied.of(tracked.ref(), tracked.change, deployed.uid());
     String ready = "revision " + deployed.number() + " is ready";
-    if (!drift.spared().isEmpty()) {
-      return new StepState.Done(
-          outcome,
-          "DriftNotHealed",
-          ready
-              + ", but a heal would "
-              + Excerpts.list(drift.spared(), 3)
-              + ". Scale it back with kubectl, or give the release that count");
+    return new StepState.Done(
+        outcome,
+        caveat(context, tracked, drift, ready + ", but ")
+            .orElseGet(() -> CommonReason.READY.because(ready)));
+  }
+
+  /** What a person should know about a release that is ready. */
+  private static Optional<Obstacle> caveat(
+      StepContext context, TrackedItem tracked, DriftHealer drift, String prefix) {
+    if (!drift.skippedHeals().isEmpty()) {
+      String heals = Excerpts.list(drift.skippedHeals(), 3);
+      return Optional.of(
+          AddonReason.DRIFT_NOT_HEALED.because(
+              "%sa heal would %s. Scale it back with kubectl, or give the release that count"
+                  .formatted(prefix, heals)));
     }
-    List<String> caveats = Stream.concat(note.leftOut.stream(), note.notices.stream()).toList();
-    if (!caveats.isEmpty()) {
-      return new StepState.Done(
-          outcome,
-          note.leftOut.isEmpty() ? "ValuesMadeAnew" : "ChangeLeftOut",
-          ready
-              + ", but "
-              + Excerpts.list(caveats, 3)
-              + ". To renew all together, run `slipway sync "
-              + around.setArgument()
-              + " --regenerate`");
+    List<String> notices =
+        Stream.concat(tracked.leftOut.stream(), tracked.notices.stream()).toList();
+    if (!notices.isEmpty()) {
+      AddonReason reason =
+          tracked.leftOut.isEmpty() ? AddonReason.VALUES_MADE_ANEW : AddonReason.CHANGE_LEFT_OUT;
+      return Optional.of(
+          reason.because(
+              "%s%s. To renew all together, run `slipway sync addonset %s --regenerate`"
+                  .formatted(prefix, Excerpts.list(notices, 3), context.desired().cliName())));
     }
-    return drift.contested().isEmpty()
-        ? new StepState.Done(outcome, "Ready", ready)
-        : new StepState.Done(
-            outcome,
-            "DriftContested",
-            ready
-                + ", but something keeps changing "
-                + target.describe(drift.contested().iterator().next())
-                + ", so it is not healed for now");
+    return drift.contested().stream()
+        .findFirst()
+        .map(context.target()::describe)
+        .map(
+            object ->
+                prefix + "something keeps changing " + object + ", so it is not healed for now")
+        .map(AddonReason.DRIFT_CONTESTED::because);
   }
 }

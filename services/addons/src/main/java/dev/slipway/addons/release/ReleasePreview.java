@@ -2,10 +2,13 @@ package dev.slipway.addons.release;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.addons.graph.StepState;
-import dev.slipway.addons.history.History;
-import dev.slipway.addons.history.ReleaseRecords;
-import dev.slipway.addons.history.Revision;
+import dev.slipway.addons.context.ChartLoader;
+import dev.slipway.addons.context.SecretReader;
+import dev.slipway.addons.history.ReleaseHistory;
+import dev.slipway.addons.history.ReleaseRevision;
+import dev.slipway.addons.history.ReleaseStorage;
+import dev.slipway.addons.plan.ReleaseDefinition;
+import dev.slipway.addons.progress.TrackedItem;
 import dev.slipway.helm.chart.ChartFiles;
 import dev.slipway.helm.chart.Login;
 import dev.slipway.helm.chart.Versions;
@@ -13,6 +16,7 @@ import dev.slipway.helm.render.RenderFailure;
 import dev.slipway.helm.render.RenderedChart;
 import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Excerpts;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.preview.Preview.Change;
 import dev.slipway.model.preview.Preview.Impact;
 import dev.slipway.process.ProgramFailure;
@@ -25,56 +29,51 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Says what a pass would do to a release. It writes nothing, and shows no value. */
-public record ReleasePreview(Note note, History history, ReleaseRecords records) {
+/** Works out what a run would do to a release. It writes nothing, and shows no value. */
+public record ReleasePreview(TrackedItem tracked, ReleaseHistory history, ReleaseStorage storage) {
   private static final int VALUES_NAMED = 10;
   private static final Duration RENDER_LIMIT = Duration.ofMinutes(1);
 
   /** The release and, for an upgrade, its objects; nothing if it is as the spec asks. */
-  public List<Change> ofWanted(Recipe recipe, Secrets secrets, Charts charts, TaskHandle asker) {
-    String chart = recipe.release().chart();
+  public List<Change> ofWanted(
+      ReleaseDefinition definition, SecretReader secrets, ChartLoader charts, TaskHandle caller) {
+    String chart = definition.release().chart();
     if (!history.exists()) {
       return only(
           Impact.CREATE,
           "install "
               + chart
               + " "
-              + requireNonNullElse(recipe.release().version(), "in its newest version"));
+              + requireNonNullElse(definition.release().version(), "in its newest version"));
     }
-    Revision latest = history.latest().orElseThrow();
-    Optional<StepState> obstacle = OtherChart.obstacle(chart, note, history, records);
+    ReleaseRevision latest = history.latest().orElseThrow();
+    Optional<Obstacle> obstacle = ChartChangeCheck.obstacle(chart, tracked, history, storage);
     if (obstacle.isPresent()) {
       return only(Impact.HELD, obstacle.get().message());
     }
-    Inputs inputs;
+    ReleaseInputs inputs;
     try {
-      inputs = Inputs.read(recipe, secrets);
+      inputs = ReleaseInputs.read(definition, secrets);
     } catch (IllegalArgumentException e) {
       return only(Impact.HELD, ErrorMessages.describe(e));
     }
-    if (!latest.is(Revision.DEPLOYED)) {
+    if (!latest.is(ReleaseRevision.DEPLOYED)) {
       return only(
           Impact.UPDATE, "recover it: revision " + latest.number() + " is " + latest.status());
     }
-    if (inputs.matches(history, note.deployed)) {
+    if (inputs.matches(history, tracked.deployed)) {
       return List.of();
     }
     Change summary = summary(inputs, latest);
     try {
-      UpgradePlan plan = plan(inputs, secrets, charts, asker);
-      Optional<String> hold =
-          plan.crds
-              .storedVersionDropped()
-              .or(
-                  () ->
-                      Optional.of("it waits for approval, since it would " + plan.lossesInBrief())
-                          .filter(why -> !plan.losses().isEmpty()));
-      return Stream.concat(
-              Stream.of(
-                  hold.map(why -> change(Impact.HELD, summary.detail() + ": " + why))
-                      .orElse(summary)),
-              plan.changes().stream())
-          .toList();
+      UpgradePlan plan = plan(inputs, secrets, charts, caller);
+      Optional<String> hold = plan.crds.storedVersionDropped();
+      if (hold.isEmpty() && !plan.losses().isEmpty()) {
+        hold = Optional.of("it waits for approval, since it would " + plan.describeLosses());
+      }
+      Change first =
+          hold.map(why -> change(Impact.HELD, summary.detail() + ": " + why)).orElse(summary);
+      return Stream.concat(Stream.of(first), plan.changes().stream()).toList();
     } catch (RenderFailure | ProgramFailure | IllegalArgumentException e) {
       return only(Impact.FAIL, summary.detail() + ": " + e.getMessage());
     }
@@ -85,49 +84,40 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
     if (!history.installedBy(setUid)) {
       return Optional.empty();
     }
-    return Optional.of(
-        new Losses(note, history, records)
-            .ofUninstall()
-            .filter(held -> !note.approved)
-            .map(
-                held ->
-                    change(
-                        Impact.HELD,
-                        "it holds " + held + ", so it is uninstalled only after approval"))
-            .orElseGet(() -> change(Impact.DELETE, "uninstall")));
+    Optional<String> loss = new DataLossCheck(tracked, history, storage).ofUninstall();
+    if (loss.isEmpty() || tracked.approved) {
+      return Optional.of(change(Impact.DELETE, "uninstall"));
+    }
+    String detail = "it holds " + loss.get() + ", so it is uninstalled only after approval";
+    return Optional.of(change(Impact.HELD, detail));
   }
 
-  private UpgradePlan plan(Inputs inputs, Secrets secrets, Charts charts, TaskHandle asker) {
+  private UpgradePlan plan(
+      ReleaseInputs inputs, SecretReader secrets, ChartLoader charts, TaskHandle caller) {
     Login login = inputs.login(secrets);
-    Path chart = charts.fetch(inputs.chart(note, history, login), login);
+    Path chart = charts.fetch(inputs.chart(tracked, history, login), login);
     RenderedChart rendered =
         Threads.resultOf(
             charts.render(
                 chart,
                 inputs.toRender(chart, history, true, false),
-                records.target().api(),
+                storage.target().api(),
                 inputs.secrets(history),
-                asker),
+                caller),
             RENDER_LIMIT,
             "helm");
     return new UpgradePlan(
-        note, history, records, rendered, inputs.valuesFor(() -> ChartFiles.values(chart)));
+        tracked, history, storage, rendered, inputs.valuesFor(() -> ChartFiles.values(chart)));
   }
 
-  private Change summary(Inputs inputs, Revision latest) {
-    String chart = inputs.recipe().release().chart();
-    String version = requireNonNullElse(inputs.version(note.deployed, history), "the newest");
+  private Change summary(ReleaseInputs inputs, ReleaseRevision latest) {
+    String chart = inputs.definition().release().chart();
+    String version = requireNonNullElse(inputs.version(tracked.deployed, history), "the newest");
     if (!latest.chart().equals(chart) || !Versions.same(version, latest.chartVersion())) {
       return change(
           Impact.UPGRADE,
-          "upgrade from "
-              + latest.chart()
-              + " "
-              + latest.chartVersion()
-              + " to "
-              + chart
-              + " "
-              + version);
+          "upgrade from %s %s to %s %s"
+              .formatted(latest.chart(), latest.chartVersion(), chart, version));
     }
     Set<String> paths = ValuePaths.changed(latest.values(), inputs.valuesFor(latest::chartValues));
     return change(
@@ -142,6 +132,6 @@ public record ReleasePreview(Note note, History history, ReleaseRecords records)
   }
 
   private Change change(Impact impact, String detail) {
-    return new Change(note.ref(), impact, detail, null);
+    return new Change(tracked.ref(), impact, detail, null);
   }
 }

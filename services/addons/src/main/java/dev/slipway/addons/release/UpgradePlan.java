@@ -6,10 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.cluster.ObjectName;
-import dev.slipway.addons.cluster.Target;
-import dev.slipway.addons.history.History;
-import dev.slipway.addons.history.ReleaseRecords;
-import dev.slipway.addons.history.Revision;
+import dev.slipway.addons.cluster.TargetCluster;
+import dev.slipway.addons.history.ReleaseHistory;
+import dev.slipway.addons.history.ReleaseRevision;
+import dev.slipway.addons.history.ReleaseStorage;
+import dev.slipway.addons.progress.TrackedItem;
 import dev.slipway.helm.generated.Derivation;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.helm.generated.GeneratedValues;
@@ -44,68 +45,68 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run of helm would do to a release, worked out from its chart as rendered beforehand, and
- * what has to be done so that it loses nothing. An install over what is left of another is one too.
+ * What a helm upgrade would do to a release, worked out by rendering its chart first, and the
+ * writes that keep it from losing data. It also covers an install over the remains of an earlier
+ * one.
  */
 final class UpgradePlan {
   final CrdFolder crds;
-  private final Target target;
-  private final Note note;
+  private final TargetCluster target;
+  private final TrackedItem tracked;
 
   private final ObjectWriter writer;
   private final Consumer<ObjectNode> mark;
   private final boolean serverSide;
 
-  /** By identity, since a version or a namespace may be spelt otherwise now. */
-  private final Map<ObjectId, JsonNode> before = new HashMap<>();
+  /**
+   * The previous manifests, keyed by identity because an API version or namespace may have changed.
+   */
+  private final Map<ObjectId, JsonNode> previousManifests = new HashMap<>();
 
   private final List<RenderedObject> objects = new ArrayList<>();
   private final List<ObjectNode> toKeep = new ArrayList<>();
   private final List<ObjectName> leaving = new ArrayList<>();
-  private final Map<ObjectName, String> stakes = new LinkedHashMap<>();
+  private final Map<ObjectName, String> deletionLosses = new LinkedHashMap<>();
   private final Map<ObjectName, WriteLoss> writeLosses = new LinkedHashMap<>();
   private final Map<ObjectName, GeneratedValues.Findings> findings = new LinkedHashMap<>();
   private final Set<String> secrets = new HashSet<>();
   private final Set<String> valuesLost;
 
-  /** It only reads. */
+  /** Building the plan writes nothing. */
   UpgradePlan(
-      Note note,
-      History history,
-      ReleaseRecords records,
+      TrackedItem tracked,
+      ReleaseHistory history,
+      ReleaseStorage storage,
       RenderedChart rendered,
       ObjectNode values) {
-    this.target = records.target();
-    this.note = note;
-    this.crds = new CrdFolder(target, note, rendered.crds());
+    this.target = storage.target();
+    this.tracked = tracked;
+    this.crds = new CrdFolder(target, tracked, rendered.crds());
     this.writer = target.writer(FieldManager.HELM);
-    this.mark = Target.markOf(note.namespace, note.name);
-    Optional<Revision> former =
+    this.mark = TargetCluster.markOf(tracked.namespace, tracked.name);
+    Optional<ReleaseRevision> previous =
         history.exists() ? history.lastGood().or(history::latest) : Optional.empty();
-    this.serverSide = former.map(Revision::appliedServerSide).orElse(true);
-    former.ifPresent(
-        revision ->
-            revision
-                .manifestsByName()
-                .forEach((object, manifest) -> before.put(target.id(object), manifest)));
-    for (RenderedObject object : rendered.objects()) {
-      objects.add(
-          new RenderedObject(
-              object.origin(), object.content().deepCopy(), object.stable(), object.generated()));
-    }
+    this.serverSide = previous.map(ReleaseRevision::appliedServerSide).orElse(true);
+    previous
+        .map(ReleaseRevision::manifestsByName)
+        .orElse(Map.of())
+        .forEach((object, manifest) -> previousManifests.put(target.id(object), manifest));
+    rendered
+        .objects()
+        .forEach(object -> objects.add(object.withContent(object.content().deepCopy())));
     keepGeneratedValues(rendered.derivations());
-    findLosses(new Losses(note, history, records));
+    findLosses(new DataLossCheck(tracked, history, storage));
     secrets.addAll(rendered.lookedUp());
     objects.forEach(
         object -> secrets.addAll(GeneratedField.secretsIn(object.content(), object.generated())));
     this.valuesLost =
-        former
-            .filter(revision -> !note.installed && note.deployed == null)
+        previous
+            .filter(revision -> !tracked.installed && tracked.deployed == null)
             .map(revision -> ValuePaths.lost(revision.values(), revision.chartValues(), values))
             .orElse(Set.of());
   }
 
-  /** What the chart has made up or read from Secrets, which an error may quote. */
+  /** The values that the chart generated or read from Secrets. An error may quote them. */
   Set<String> secrets() {
     return secrets;
   }
@@ -113,18 +114,19 @@ final class UpgradePlan {
   /** What must be approved, each as a line of a held plan. */
   List<String> losses() {
     return Stream.of(
-            stakes.keySet().stream().map(this::lossOf),
-            lostByWrites().map(loss -> loss + " of " + note.ref().name()),
-            valuesLost.stream().map(path -> "reset the value " + path + " of " + note.ref().name()))
+            deletionLosses.keySet().stream().map(this::lossOf),
+            lostByWrites().map(loss -> loss + " of " + tracked.ref().name()),
+            valuesLost.stream()
+                .map(path -> "reset the value " + path + " of " + tracked.ref().name()))
         .flatMap(lines -> lines)
         .toList();
   }
 
-  /** The same as the end of a sentence that begins with "it would". */
-  String lossesInBrief() {
+  /** The losses as words that complete "it would". */
+  String describeLosses() {
     List<String> deleted =
-        stakes.entrySet().stream()
-            .map(stake -> target.describe(stake.getKey()) + " (" + stake.getValue() + ")")
+        deletionLosses.entrySet().stream()
+            .map(loss -> target.describe(loss.getKey()) + " (" + loss.getValue() + ")")
             .toList();
     return Stream.of(
             deleted.isEmpty() ? "" : "delete " + Excerpts.list(deleted, 5),
@@ -137,27 +139,25 @@ final class UpgradePlan {
         .collect(joining(", and "));
   }
 
-  static String lossOf(Target target, Note note, ObjectName object) {
-    return "delete " + target.describe(object) + " of " + note.ref().name();
+  static String lossOf(TargetCluster target, TrackedItem tracked, ObjectName object) {
+    return "delete " + target.describe(object) + " of " + tracked.ref().name();
   }
 
   /** Each object that would change, without any value: those may come from Secrets. */
   List<Preview.Change> changes() {
     List<Preview.Change> changes = new ArrayList<>(crds.changes());
-    objects.forEach(
-        object -> {
-          ObjectName name = nameOf(object);
-          GeneratedValues.Findings found = findings.get(name);
-          Optional<Preview.Change> change = changeOf(name, object);
-          if (found == null || found.leftOut().isEmpty()) {
-            change.ifPresent(changes::add);
-          } else {
-            changes.add(
-                GeneratedValues.withLeftOut(target.id(name).ref(), change, found.leftOut()));
-          }
-        });
+    for (RenderedObject object : objects) {
+      ObjectName name = nameOf(object);
+      GeneratedValues.Findings found = findings.get(name);
+      Optional<Preview.Change> change = changeOf(name, object);
+      if (found == null || found.leftOut().isEmpty()) {
+        change.ifPresent(changes::add);
+      } else {
+        changes.add(GeneratedValues.withLeftOut(target.id(name).ref(), change, found.leftOut()));
+      }
+    }
     for (ObjectName name : leaving) {
-      String lost = stakes.get(name);
+      String lost = deletionLosses.get(name);
       changes.add(
           lost == null
               ? change(name, Preview.Impact.DELETE, null)
@@ -182,17 +182,18 @@ final class UpgradePlan {
       return Optional.of(change(name, Preview.Impact.CREATE, "it runs as a hook"))
           .filter(run -> runsOnUpgrade(object));
     }
-    JsonNode former = before.get(target.id(name));
-    return former == null || differs(former, object.content())
+    JsonNode previous = previousManifests.get(target.id(name));
+    return previous == null || differs(previous, object.content())
         ? Optional.of(
-            change(name, former == null ? Preview.Impact.CREATE : Preview.Impact.UPDATE, null))
+            change(name, previous == null ? Preview.Impact.CREATE : Preview.Impact.UPDATE, null))
         : Optional.empty();
   }
 
   /**
-   * Makes the writes that must come before helm's, and notes what is generated.
+   * Makes the writes that must precede helm's, and records which values are generated.
    *
-   * @return what helm is to deploy in place of its own rendering; null if that is as good
+   * @return the manifests for helm to deploy instead of its own rendering; null if none were
+   *     altered
    */
   @Nullable String prepare(boolean upgrade) {
     boolean altered = objects.stream().anyMatch(object -> !object.generated().isEmpty());
@@ -200,54 +201,51 @@ final class UpgradePlan {
     for (RenderedObject object : objects) {
       ObjectName name = nameOf(object);
       if (object.holdsGenerated()) {
-        note.generated.add(name.ref().key());
-        note.generatedKeys
+        tracked.generated.add(name.ref().key());
+        tracked
+            .generatedKeys
             .computeIfAbsent(name.ref().key(), unused -> new TreeSet<>())
             .addAll(GeneratedField.keysOf(object.generated()));
       }
-      if (object.isHook() && staysInPlace(name, object, upgrade)) {
-        writer.apply(wanted(object, unmarked -> {}));
+      if (object.isHook() && mustApplyInPlace(name, object, upgrade)) {
+        writer.apply(desiredObject(object, unmarked -> {}));
         altered = true;
         continue;
       }
-      JsonNode former = before.get(target.id(name));
-      if (upgrade && former != null && !object.isHook() && differs(former, object.content())) {
-        altered |= clearTheWay(name, object, former);
+      JsonNode previous = previousManifests.get(target.id(name));
+      if (upgrade && previous != null && !object.isHook() && differs(previous, object.content())) {
+        altered |= handOverFields(name, object, previous);
       }
       if (upgrade
           && serverSide
           && !object.isHook()
           && UnsetFields.anyIn(name.id(), object.content())) {
         // Helm would empty what a controller has filled, such as a webhook's caBundle.
+        ObjectNode live = target.read(name).orElse(null);
         altered |=
-            target
-                .read(name)
-                .filter(
-                    live ->
-                        !UnsetFields.dropFilled(live, object.content(), FieldManager.HELM.fields())
-                            .isEmpty())
-                .isPresent();
+            live != null
+                && !UnsetFields.dropFilled(live, object.content(), FieldManager.HELM.fields())
+                    .isEmpty();
       }
       forHelm.add(object);
     }
-    toKeep.forEach(
-        live -> {
-          ObjectNode patch = Json.object();
-          patch.withObject("/metadata/annotations").put("helm.sh/resource-policy", "keep");
-          target
-              .type(ObjectName.of(live, ""))
-              .ifPresent(type -> target.api().mergePatch(type, ObjectId.of(live), patch));
-        });
-    note.generatedKnown = true;
-    note.notices =
+    for (ObjectNode live : toKeep) {
+      ObjectNode patch = Json.object();
+      patch.withObject("/metadata/annotations").put("helm.sh/resource-policy", "keep");
+      target
+          .type(ObjectName.of(live, ""))
+          .ifPresent(type -> target.api().mergePatch(type, ObjectId.of(live), patch));
+    }
+    tracked.generatedKnown = true;
+    tracked.notices =
         Stream.of(
-                note.regenerate ? Stream.<String>empty() : note.notices.stream(),
+                tracked.regenerate ? Stream.<String>empty() : tracked.notices.stream(),
                 found(GeneratedValues.Findings::lost).map(GeneratedValues::madeAnew),
                 found(GeneratedValues.Findings::notices))
             .flatMap(lines -> lines)
             .distinct()
             .toList();
-    note.leftOut = found(GeneratedValues.Findings::leftOut).toList();
+    tracked.leftOut = found(GeneratedValues.Findings::leftOut).toList();
     return altered && !forHelm.isEmpty() ? RenderedObject.text(forHelm) : null;
   }
 
@@ -262,7 +260,9 @@ final class UpgradePlan {
                         new GeneratedValues.Subject(
                             object.content(),
                             object.generated(),
-                            note.regenerate ? MissingNode.getInstance() : valuesOf(nameOf(object)),
+                            tracked.regenerate
+                                ? MissingNode.getInstance()
+                                : valuesOf(nameOf(object)),
                             field -> false,
                             true))
                 .toList(),
@@ -272,17 +272,18 @@ final class UpgradePlan {
     }
   }
 
-  /** The last revision has the values too, should the object or a key be missing just now. */
+  /** The live object, with missing keys filled in from the last revision's manifest. */
   private JsonNode valuesOf(ObjectName name) {
-    JsonNode former = before.getOrDefault(target.id(name), MissingNode.getInstance()).deepCopy();
-    if (former instanceof ObjectNode manifest) {
+    JsonNode previous =
+        previousManifests.getOrDefault(target.id(name), MissingNode.getInstance()).deepCopy();
+    if (previous instanceof ObjectNode manifest) {
       SecretValues.normalise(manifest);
     }
     ObjectNode live = target.read(name).orElse(null);
     if (live == null) {
-      return former;
+      return previous;
     }
-    former
+    previous
         .path("data")
         .forEachEntry((key, value) -> live.withObjectProperty("data").putIfAbsent(key, value));
     return live;
@@ -299,7 +300,7 @@ final class UpgradePlan {
         found(GeneratedValues.Findings::lost).map(GeneratedValues::makeAnew));
   }
 
-  private void findLosses(Losses losses) {
+  private void findLosses(DataLossCheck losses) {
     for (RenderedObject object : objects) {
       ObjectName name = nameOf(object);
       losses.lostBy(name, object.content()).ifPresent(loss -> writeLosses.put(name, loss));
@@ -309,21 +310,24 @@ final class UpgradePlan {
         .leaving(objects.stream().filter(object -> !object.isHook()).map(this::nameOf).toList())
         .forEach(
             (name, live) -> {
-              // Helm would delete these too, unless they are kept in its own words.
+              // Helm would delete these too, unless they get its own keep annotation.
               if (SyncOption.KEEP.isIn(live) || crds.contains(name)) {
                 toKeep.add(live);
               } else {
                 leaving.add(name);
-                losses.lostWith(name, live).ifPresent(lost -> stakes.put(name, lost));
+                losses.lostWith(name, live).ifPresent(lost -> deletionLosses.put(name, lost));
               }
             });
   }
 
-  /** Helm deletes a hook's object before it makes it anew, whatever that holds or asks. */
-  private boolean staysInPlace(ObjectName name, RenderedObject hook, boolean upgrade) {
+  /**
+   * Whether a hook's object must be applied in place. Helm would delete and recreate it, even if it
+   * holds data or is marked to be kept.
+   */
+  private boolean mustApplyInPlace(ObjectName name, RenderedObject hook, boolean upgrade) {
     boolean due =
         upgrade
-            ? runsOnUpgrade(hook) || (note.regenerate && name.id().isSecret())
+            ? runsOnUpgrade(hook) || (tracked.regenerate && name.id().isSecret())
             : hookEvents(hook).contains("-install");
     return due
         && TaskState.of(hook.content()) == null
@@ -336,45 +340,45 @@ final class UpgradePlan {
             .isPresent();
   }
 
-  /** Returns whether the object itself had to be changed for that. */
-  private boolean clearTheWay(ObjectName name, RenderedObject object, JsonNode former) {
+  /**
+   * Hands over fields that would make the upgrade conflict or reset the replicas. Returns whether
+   * the manifest was altered.
+   */
+  private boolean handOverFields(ObjectName name, RenderedObject object, JsonNode previous) {
     if (name.id().isDefinition() || target.type(name).isEmpty()) {
       return false;
     }
     if (serverSide) {
-      writer.makeRoom(wanted(object, mark));
+      writer.makeRoom(desiredObject(object, mark));
     }
     boolean dropsReplicas =
-        former.at(IgnoredFields.REPLICAS).isNumber()
+        previous.at(IgnoredFields.REPLICAS).isNumber()
             && !object.content().at(IgnoredFields.REPLICAS).isNumber();
-    JsonNode replicas =
-        dropsReplicas && IgnoredFields.mayBeScaled(name.id())
-            ? target
-                .read(name)
-                .map(live -> live.at(IgnoredFields.REPLICAS))
-                .orElse(MissingNode.getInstance())
-            : MissingNode.getInstance();
+    if (!dropsReplicas || !IgnoredFields.mayBeScaled(name.id())) {
+      return false;
+    }
+    JsonNode replicas = target.read(name).orElseGet(Json::object).at(IgnoredFields.REPLICAS);
     if (!replicas.isNumber()) {
       return false;
     }
     if (!serverSide) {
-      // Helm's own merge removes what the last revision named, whoever has it now.
+      // Helm's client-side merge removes any field that the last revision set, whoever owns it.
       object.content().withObjectProperty("spec").set("replicas", replicas);
       return true;
     }
-    // With a second owner the count stays, until an autoscaler or a later revision takes it.
+    // A second field manager keeps the count until an autoscaler or a later revision takes it.
     ObjectNode count = Json.object().put("apiVersion", name.apiVersion()).put("kind", name.kind());
     count.putObject("metadata").put("name", name.name());
     count.putObject("spec").set("replicas", replicas);
     target
         .writer(FieldManager.ADDON_SET)
-        .apply(target.wanted(name, count, unmarked -> {}, List.of(IgnoredFields.REPLICAS)));
+        .apply(target.desiredObject(name, count, unmarked -> {}, List.of(IgnoredFields.REPLICAS)));
     return false;
   }
 
   /** A post-renderer's round trip drops annotations that are empty. */
-  private static boolean differs(JsonNode former, ObjectNode next) {
-    return !Json.same(withoutEmptyAnnotations(former), withoutEmptyAnnotations(next));
+  private static boolean differs(JsonNode previous, ObjectNode next) {
+    return !Json.same(withoutEmptyAnnotations(previous), withoutEmptyAnnotations(next));
   }
 
   private static ObjectNode withoutEmptyAnnotations(JsonNode object) {
@@ -398,15 +402,15 @@ final class UpgradePlan {
   }
 
   private String lossOf(ObjectName object) {
-    return lossOf(target, note, object);
+    return lossOf(target, tracked, object);
   }
 
-  private DesiredObject wanted(RenderedObject object, Consumer<ObjectNode> marks) {
-    return target.wanted(nameOf(object), object.content(), marks, List.of());
+  private DesiredObject desiredObject(RenderedObject object, Consumer<ObjectNode> marks) {
+    return target.desiredObject(nameOf(object), object.content(), marks, List.of());
   }
 
   private ObjectName nameOf(RenderedObject object) {
-    return ObjectName.of(object.content(), note.namespace);
+    return ObjectName.of(object.content(), tracked.namespace);
   }
 
   private Preview.Change change(ObjectName object, Preview.Impact impact, @Nullable String detail) {

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Names values by their paths, and shows none. */
+/** Compares Helm values, and returns only their paths, since the values may be secret. */
 final class ValuePaths {
   private ValuePaths() {}
 
@@ -16,7 +16,7 @@ final class ValuePaths {
     return found;
   }
 
-  /** Those that a release was given, and that would fall back to another default. */
+  /** The values that a release was given, and that would fall back to a different default. */
   static Set<String> lost(JsonNode given, JsonNode defaults, JsonNode next) {
     Set<String> lost = new TreeSet<>();
     addLost("", given, defaults, next, lost);
@@ -29,7 +29,7 @@ final class ValuePaths {
           .map(Map.Entry::getKey)
           .distinct()
           .forEach(key -> compare(below(path, key), before.path(key), after.path(key), found));
-    } else if (!before.equals(Inputs::compareAsHelmStores, after)) {
+    } else if (!before.equals(ReleaseInputs::compareAsHelmStores, after)) {
       found.add(path);
     }
   }
@@ -40,7 +40,8 @@ final class ValuePaths {
       given.forEachEntry(
           (key, value) ->
               addLost(below(path, key), value, defaults.path(key), next.path(key), lost));
-    } else if (next.isMissingNode() && !given.equals(Inputs::compareAsHelmStores, defaults)) {
+    } else if (next.isMissingNode()
+        && !given.equals(ReleaseInputs::compareAsHelmStores, defaults)) {
       lost.add(path);
     }
   }
