@@ -152,7 +152,7 @@ public final class AddonReconciler implements AutoCloseable {
             .filter(tracked -> !tracked.installed && tracked.leaving.isEmpty())
             .toList());
     Map<ApplyRef, StepState> states = new LinkedHashMap<>();
-    Obstacle why = new Obstacle(denied.reason(), denied.message(), denied.advice());
+    Obstacle why = denied.obstacle();
     progress.items.forEach(
         tracked -> states.put(tracked.ref(), new StepState.Held(denied.cause(), why)));
     progress.diagnoses.clear();
@@ -167,12 +167,8 @@ public final class AddonReconciler implements AutoCloseable {
     String advice =
         "Bring the cluster back, or leave the releases where they are: "
             + AddonReports.orphanCommand(desired);
-    return new ClusterAccess.Denied(
-            denied.cause(),
-            why.reason(),
-            "Its releases cannot be uninstalled. " + why.message(),
-            advice)
-        .report(Status.DELETING)
+    Obstacle stuck = why.withMessage("Its releases cannot be uninstalled. " + why.message()).withAdvice(advice);
+return new ClusterAccess.Denied(denied.cause(), stuck).report(Status.DELETING)
         .withDetails(details);
   }
 }

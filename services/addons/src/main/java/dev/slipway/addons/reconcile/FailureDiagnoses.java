@@ -1,6 +1,5 @@
 package dev.slipway.addons.reconcile;
 
-import dev.slipway.addons.progress.AddonProgress.StepDiagnosis;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.addons.AddonReason;
@@ -11,6 +10,7 @@ import dev.slipway.addons.graph.StepState;
 import dev.slipway.addons.plan.AddonPlan;
 import dev.slipway.addons.plan.PlanItem;
 import dev.slipway.addons.progress.AddonProgress;
+import dev.slipway.addons.progress.AddonProgress.StepDiagnosis;
 import dev.slipway.addons.progress.TrackedItem;
 import dev.slipway.addons.release.SensitiveValues;
 import dev.slipway.model.Digests;

@@ -89,7 +89,7 @@ final class AddonSetFixture implements AutoCloseable {
     resources.put(
         Kinds.ADDON_SET,
         TestResources.metadata(namespace, "base").withGeneration(0),
-        Json.read("{}", AddonSetSpec.class));
+        Kinds.ADDON_SET.readSpec(AddonSetValues.read("{clusterRef: edge}")));
     runs = new TestRun<>(resources, Kinds.ADDON_SET, AddonProgress.class, namespace, "base");
     runs.onWake(wakes::release);
     restart();

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.common.kube.ClusterAccessReason;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.apply.Outcome;
@@ -179,7 +180,8 @@ class InstallTest extends AddonSetTestBase {
   void leavesAReleaseToTheOlderSetThatListsIt() {
     addons.access =
         new ClusterAccess.Denied(
-            Outcome.Reason.NO_BINDING, "WaitingForCluster", "Waiting", "Wait.");
+            Outcome.Reason.NO_BINDING,
+            ClusterAccessReason.WAITING_FOR_CLUSTER.because("Waiting", "edge"));
     addons.want("name: a");
     assertThat(addons.result()).containsExactly("a no-binding");
 

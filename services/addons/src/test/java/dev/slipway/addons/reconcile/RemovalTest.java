@@ -3,6 +3,7 @@ package dev.slipway.addons.reconcile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.common.kube.ClusterAccessReason;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.servers.FreePorts;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -170,7 +171,8 @@ class RemovalTest extends AddonSetTestBase {
   void aSetThatInstalledNothingIsDeletedWithoutItsCluster() {
     addons.access =
         new ClusterAccess.Denied(
-            Outcome.Reason.NO_BINDING, "ClusterNotFound", "There is none", "Apply it.");
+            Outcome.Reason.NO_BINDING,
+            ClusterAccessReason.CLUSTER_NOT_FOUND.because("There is none"));
 
     assertThat(addons.want("name: a").delete().report.phase()).isEqualTo("Deleted");
   }
