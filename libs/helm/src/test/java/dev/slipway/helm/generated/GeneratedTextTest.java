@@ -18,7 +18,7 @@ class GeneratedTextTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        // One draw | another | the live text | what is kept
+        // One rendering | another | the live text | what is kept
         "aaaaaaaa | bbbbbbbb | my own p@ss | my own p@ss",
         "a{b:c d! | x{y;z w? | l(i:v e. | l(i:v e.",
         "pg://u:aaaaaaaa@new/db | pg://u:bbbbbbbb@new/db | pg://u:p!s!s@new/db | pg://u:p!s!s@new/db",

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CheckedHealthTest {
+class CelHealthTest {
   private static final JsonNode DATABASE =
       Documents.read(
               """

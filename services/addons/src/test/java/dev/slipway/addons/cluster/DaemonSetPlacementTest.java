@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class PlacementTest {
+class DaemonSetPlacementTest {
   @Test
   void waitsForANodeThatIsOnlyNotReady() {
     assertThat(awaited("{}", "node.kubernetes.io/not-ready")).contains("it runs on no Node yet");

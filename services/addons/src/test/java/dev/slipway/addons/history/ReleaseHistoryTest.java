@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
-class HistoryTest {
+class ReleaseHistoryTest {
   @Test
   void doesNotTakeARevisionThatAFailedRollbackSupersededForAGoodOne() throws IOException {
     assertThat(

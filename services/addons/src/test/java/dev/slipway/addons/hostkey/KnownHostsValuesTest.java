@@ -9,7 +9,7 @@ import dev.slipway.model.kinds.refs.SecretKeyRef;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class ExtraHostsTest {
+class KnownHostsValuesTest {
   private final TrustedHostKeys hostKeys = new TrustedHostKeys();
   private final AddonSetGitRepository repository =
       new AddonSetGitRepository(

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class DecisionsTest {
+class HostDecisionsTest {
   private static final HostClaim CLAIM = HostFixtures.claim("m", "uid", HostFixtures.ANY);
 
   @Test

@@ -8,7 +8,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class DisksTest {
+class HostDisksTest {
   /** The disks as the operator lists those of a real server. */
   private static final String HOST =
       """
