@@ -167,8 +167,10 @@ public final class AddonReconciler implements AutoCloseable {
     String advice =
         "Bring the cluster back, or leave the releases where they are: "
             + AddonReports.orphanCommand(desired);
-    Obstacle stuck = why.withMessage("Its releases cannot be uninstalled. " + why.message()).withAdvice(advice);
-return new ClusterAccess.Denied(denied.cause(), stuck).report(Status.DELETING)
+    Obstacle stuck =
+        why.withMessage("Its releases cannot be uninstalled. " + why.message()).withAdvice(advice);
+    return new ClusterAccess.Denied(denied.cause(), stuck)
+        .report(Status.DELETING)
         .withDetails(details);
   }
 }

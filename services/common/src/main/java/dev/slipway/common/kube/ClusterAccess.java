@@ -25,20 +25,13 @@ public sealed interface ClusterAccess {
     }
   }
 
-  /**
-   * There is none yet. {@code cause} is for the apply result; the rest is for the Ready condition.
-   */
-  record Denied(Outcome.Reason cause, String reason, String message, String advice)
-      implements ClusterAccess {
+  /** There is no client yet. {@code cause} is for the apply result, {@code obstacle} for Ready. */
+  record Denied(Outcome.Reason cause, Obstacle obstacle) implements ClusterAccess {
 
     private static final Duration SECRET_RECHECK = Duration.ofSeconds(5);
 
-    public Denied(Outcome.Reason cause, Obstacle obstacle) {
-      this(cause, obstacle.reason(), obstacle.message(), obstacle.advice());
-    }
-
-    public Obstacle obstacle() {
-      return new Obstacle(reason, message, advice);
+    public String message() {
+      return obstacle.message();
     }
 
     /** For a failure that concerns the whole cluster. */
@@ -59,7 +52,7 @@ public sealed interface ClusterAccess {
      * looked for again.
      */
     public Report report(String phase) {
-      Report waiting = Report.waiting(phase, obstacle());
+      Report waiting = Report.waiting(phase, obstacle);
       return cause == Outcome.Reason.NO_CREDENTIALS
           ? waiting.recheckAfter(SECRET_RECHECK)
           : waiting;

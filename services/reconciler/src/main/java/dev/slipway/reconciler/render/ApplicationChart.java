@@ -66,7 +66,7 @@ final class ApplicationChart {
       ObjectNode values) {
     if (request.access() instanceof ClusterAccess.Denied denied) {
       throw new SourceException(
-          SourceReason.WAITING_FOR_CLUSTER, denied.message(), denied.advice());
+          SourceReason.WAITING_FOR_CLUSTER, denied.message(), denied.obstacle().advice());
     }
     ClusterAccess.Granted access = (ClusterAccess.Granted) request.access();
     ApplicationSpec spec = request.spec();

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
@@ -90,7 +91,7 @@ class ChartTest extends SourceFixture {
             any -> {});
     ClusterAccess denied =
         new ClusterAccess.Denied(
-            Outcome.Reason.NO_CREDENTIALS, "NoCluster", "No cluster yet", "Wait.");
+            Outcome.Reason.NO_CREDENTIALS, new Obstacle("NoCluster", "No cluster yet", "Wait."));
     await()
         .atMost(Duration.ofSeconds(30))
         .until(

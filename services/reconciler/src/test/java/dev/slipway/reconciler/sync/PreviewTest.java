@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.preview.Preview.Change;
 import java.time.Duration;
@@ -109,7 +110,8 @@ class PreviewTest extends SyncFixture {
     assertThat(lines(shop.preview(shop.source))).containsExactly("create a", "create login");
     shop.access =
         new ClusterAccess.Denied(
-            Outcome.Reason.NO_BINDING, "ClusterNotFound", "It is not there", "Apply it.");
+            Outcome.Reason.NO_BINDING,
+            new Obstacle("ClusterNotFound", "It is not there", "Apply it."));
     assertThat(lines(shop.preview(shop.source))).containsExactly("create a", "create login");
   }
 

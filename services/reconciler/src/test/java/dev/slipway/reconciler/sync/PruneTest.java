@@ -8,6 +8,7 @@ import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.model.Json;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.application.ApplicationStatus.SyncState;
@@ -215,7 +216,7 @@ class PruneTest extends SyncFixture {
   void deletionWithoutTheClusterWaitsOnlyIfSomethingWasApplied() {
     ClusterAccess gone =
         new ClusterAccess.Denied(
-            Outcome.Reason.NO_BINDING, "ClusterNotFound", "It is gone", "Apply it.");
+            Outcome.Reason.NO_BINDING, new Obstacle("ClusterNotFound", "It is gone", "Apply it."));
     TestApplication shop = synced(configMap("a"));
     shop.access = gone;
     shop.delete();
