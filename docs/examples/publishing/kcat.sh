@@ -12,6 +12,7 @@ await() {
   exec 3< <(exec timeout 30m kcat -b "$SLIPWAY_KAFKA" -C -q -u -t "$topic" -o beginning)
   event=$(jq -Rcn "$@" "inputs | fromjson? | select($test) | ., halt" <&3)
   kill $! 2>/dev/null || true
+  cat <&3 >/dev/null # or kcat reports a broken pipe as it stops
   echo "${event:?nothing came on $topic}"
 }
 

@@ -2,7 +2,7 @@ package dev.slipway.system;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.slipway.servers.FreePorts;
@@ -16,21 +16,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Runs the {@code sh} blocks of the tutorial and the guides on one demo, in the order of the
- * manual's index. A command must exit 0, or 1 if its comment begins with "exits 1".
+ * manual's index. A command must exit 0, or 1 if its comment begins with "exits 1". A page's {@code
+ * text} blocks must be in what its commands print, which is kept in {@code target/manual}.
  */
 class ManualTest {
   private static final Path DOCS = Site.CHECKOUT.resolve("docs");
   private static final Pattern GUIDE_LINK = Pattern.compile("\\]\\((guides/[^)#]+)\\)");
+  private static final Path TRANSCRIPTS = Path.of("target/manual");
   private static final String GUIDES_PORT = "16444";
 
   // A failure also exits 1, but prints nothing to standard output.
@@ -38,7 +40,7 @@ class ManualTest {
       "exits_1() { local out code=0; out=$(\"$@\") || code=$?; echo \"$out\"; [[ $code = 1 && $out ]]; }";
 
   @TempDir Path temporary;
-  private boolean aPageFailed;
+  private boolean demoStarted;
 
   @TestFactory
   Stream<DynamicTest> theCommandsSucceed() throws IOException {
@@ -47,8 +49,8 @@ class ManualTest {
         pages.get(0).blocks("sh").filter(block -> !block.notRun()).findFirst().orElseThrow();
     Site site = new Site();
     return Stream.concat(
-            Stream.of(step("the demo", () -> startDemo(site))),
-            pages.stream().map(page -> step(page.name(), () -> run(site, page, openShell))))
+            Stream.of(dynamicTest("the demo", () -> startDemo(site))),
+            pages.stream().map(page -> dynamicTest(page.name(), () -> run(site, page, openShell))))
         .onClose(site::close);
   }
 
@@ -89,18 +91,6 @@ class ManualTest {
     Finished.run(List.of(slipway, "validate", "-f", file.toString()), Map.of()).ok();
   }
 
-  /** A page may build on the one before, so none runs after a failure. */
-  private DynamicTest step(String name, Executable body) {
-    return dynamicTest(
-        name,
-        () -> {
-          assumeFalse(aPageFailed, "an earlier page failed");
-          aPageFailed = true;
-          body.execute();
-          aPageFailed = false;
-        });
-  }
-
   /** Stands in for {@code make demo}, which would rebuild the product under the other tests. */
   private void startDemo(Site site) throws IOException {
     site.demo("--no-canaries").ok();
@@ -118,16 +108,42 @@ class ManualTest {
         Stream.of(Tool.KCAT, Tool.JQ)
             .map(tool -> Toolchain.standard().find(tool).getParent() + File.pathSeparator)
             .collect(joining("", "", System.getenv("PATH"))));
+    demoStarted = true;
   }
 
   private void run(Site site, ManualPage page, Block openShell) throws IOException {
+    assumeTrue(demoStarted, "the demo did not start");
     // A reader may be running the guides on their own port.
     String script =
         script(page, openShell).replace(GUIDES_PORT, Integer.toString(FreePorts.next()));
 
     Finished finished = site.bash(Files.writeString(temporary.resolve("page.sh"), script));
 
+    Files.writeString(
+        Files.createDirectories(TRANSCRIPTS).resolve(page.name().replace('/', '-') + ".txt"),
+        finished.out());
     assertThat(finished.exitCode()).as("%s%n%s", page.name(), finished.out()).isZero();
+    List<String> printed = finished.out().lines().map(ManualTest::comparable).toList();
+    assertThat(page.blocks("text").flatMap(block -> block.lines().stream()))
+        .filteredOn(sample -> printed.stream().noneMatch(matching(sample)))
+        .as("the sample lines of %s that are not in%n%s", page.name(), finished.out())
+        .isEmpty();
+  }
+
+  /** In a sample, "…" stands for any text. */
+  private static Predicate<String> matching(String sample) {
+    return Pattern.compile(
+            Stream.of(comparable(sample).split(" ?… ?", -1))
+                .map(Pattern::quote)
+                .collect(joining(".*")))
+        .asMatchPredicate();
+  }
+
+  /** Without what differs from run to run: column widths, ids, ages and other numbers. */
+  private static String comparable(String line) {
+    return line.strip()
+        .replaceAll("\\s+", " ")
+        .replaceAll("\\b([0-9a-f]{4,}|(\\d+[hms])+)\\b|\\d+(\\.\\d+)*", "0");
   }
 
   /** Each command keeps its line number, so bash's numbers are those of the page. */
