@@ -2,13 +2,16 @@ package dev.slipway.compatibility;
 
 import dev.slipway.compatibility.events.EventSample;
 import dev.slipway.compatibility.events.RecordedEvent;
+import dev.slipway.compatibility.folder.FixtureScenario;
+import dev.slipway.compatibility.folder.FixtureSite;
 import dev.slipway.compatibility.folder.FolderArchive;
-import dev.slipway.compatibility.folder.Holdings;
-import dev.slipway.compatibility.folder.LocalPaths;
-import dev.slipway.compatibility.folder.Site;
-import dev.slipway.compatibility.folder.StoredFolder;
-import dev.slipway.compatibility.folder.Workload;
-import dev.slipway.compatibility.surface.Surface;
+import dev.slipway.compatibility.folder.FolderTrimmer;
+import dev.slipway.compatibility.folder.LocalPathCheck;
+import dev.slipway.compatibility.folder.SiteSnapshot;
+import dev.slipway.compatibility.product.BuiltProduct;
+import dev.slipway.compatibility.product.CommandRunner;
+import dev.slipway.compatibility.release.RecordedRelease;
+import dev.slipway.compatibility.surface.ApiSurface;
 import dev.slipway.servers.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,13 +38,14 @@ public final class RecordRelease {
       System.exit(1);
     }
     // A recording that fails leaves the one before it in place.
-    Release draft = new Release(checkout.resolve("tools/testing/compatibility/target/recording"));
+    RecordedRelease draft =
+        new RecordedRelease(checkout.resolve("tools/testing/compatibility/target/recording"));
     PrivateFiles.delete(draft.folder());
-    Product product = Product.builtIn(checkout);
-    draft.saveBaselines(Surface.describeAll(product));
-    Site.inNewFolder(product, site -> recordWork(site, checkout, draft));
+    BuiltProduct product = BuiltProduct.builtIn(checkout);
+    draft.saveBaselines(ApiSurface.describeAll(product));
+    FixtureSite.inNewFolder(product, site -> recordWork(site, checkout, draft));
 
-    Release release = Release.named(checkout, args[1]);
+    RecordedRelease release = RecordedRelease.named(checkout, args[1]);
     PrivateFiles.delete(release.folder());
     Files.createDirectories(release.folder().getParent());
     Files.move(draft.folder(), release.folder());
@@ -51,22 +55,25 @@ public final class RecordRelease {
   }
 
   static boolean isReleased(Path checkout, String version) {
-    return !new Shell(checkout, Map.of()).run("git", "tag", "--list", "v" + version).isBlank();
+    return !new CommandRunner(checkout, Map.of())
+        .run("git", "tag", "--list", "v" + version)
+        .isBlank();
   }
 
-  private static void recordWork(Site site, Path checkout, Release draft) throws IOException {
-    Workload.run(site, checkout.resolve("docs/examples"));
+  private static void recordWork(FixtureSite site, Path checkout, RecordedRelease draft)
+      throws IOException {
+    FixtureScenario.run(site, checkout.resolve("docs/examples"));
     List<RecordedEvent> events = EventSample.of(site.events());
     List<String> gaps = EventSample.gaps(events);
     if (!gaps.isEmpty()) {
-      throw new IllegalStateException("Workload must also bring about " + gaps);
+      throw new IllegalStateException("FixtureScenario must also produce " + gaps);
     }
     draft.saveEvents(events);
-    draft.saveHoldings(Holdings.of(site));
+    draft.saveSnapshot(SiteSnapshot.of(site));
     site.down();
 
-    StoredFolder.trim(site.folder());
-    LocalPaths local = LocalPaths.ofThisMachine(checkout, site.folder());
+    FolderTrimmer.trim(site.folder());
+    LocalPathCheck local = LocalPathCheck.ofThisMachine(checkout, site.folder());
     List<String> leaks = new ArrayList<>(local.foundUnder(site.folder()));
     leaks.addAll(local.foundUnder(draft.folder()));
     if (!leaks.isEmpty()) {

@@ -1,4 +1,4 @@
-/** Records a release, so that later versions can be held to it. */
+/** Records a release, so that later versions can be checked against it. */
 @NullMarked
 package dev.slipway.compatibility;
 

@@ -1,16 +1,18 @@
 package dev.slipway.compatibility;
 
+import dev.slipway.compatibility.product.BuiltProduct;
+import dev.slipway.compatibility.release.RecordedRelease;
 import java.nio.file.Path;
 import java.util.List;
 
 /** The checkout under test. */
 public final class Checkout {
   public static final Path ROOT = Path.of(System.getProperty("slipway.checkout"));
-  public static final Product PRODUCT = Product.builtIn(ROOT);
+  public static final BuiltProduct PRODUCT = BuiltProduct.builtIn(ROOT);
 
   private Checkout() {}
 
-  public static List<Release> releases() {
-    return Release.allIn(ROOT);
+  public static List<RecordedRelease> releases() {
+    return RecordedRelease.allIn(ROOT);
   }
 }

@@ -2,6 +2,7 @@ package dev.slipway.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.compatibility.product.CommandRunner;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -10,9 +11,9 @@ import org.junit.jupiter.api.io.TempDir;
 class RecordReleaseTest {
   @Test
   void aVersionIsReleasedOnceItHasItsTag(@TempDir Path checkout) {
-    Shell shell = new Shell(checkout, Map.of("GIT_CONFIG_GLOBAL", "/dev/null"));
-    shell.run("git", "init");
-    shell.run(
+    CommandRunner runner = new CommandRunner(checkout, Map.of("GIT_CONFIG_GLOBAL", "/dev/null"));
+    runner.run("git", "init");
+    runner.run(
         "git",
         "-c",
         "user.name=T",
@@ -22,7 +23,7 @@ class RecordReleaseTest {
         "--allow-empty",
         "-m",
         "One");
-    shell.run("git", "tag", "v0.1.0");
+    runner.run("git", "tag", "v0.1.0");
 
     assertThat(RecordRelease.isReleased(checkout, "0.1.0")).isTrue();
     assertThat(RecordRelease.isReleased(checkout, "0.2.0")).isFalse();

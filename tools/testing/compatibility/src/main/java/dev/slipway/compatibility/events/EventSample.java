@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Chooses few events that show all that many do. */
+/** Picks a small set of events that together have every field. */
 public final class EventSample {
   private EventSample() {}
 
@@ -20,7 +20,7 @@ public final class EventSample {
     Set<String> seen = new HashSet<>();
     List<RecordedEvent> sample = new ArrayList<>();
     Comparator<RecordedEvent> order =
-        Comparator.comparing(EventSample::sort).thenComparing(event -> -fields(event).size());
+        Comparator.comparing(EventSample::group).thenComparing(event -> -fields(event).size());
     for (RecordedEvent event : events.stream().sorted(order).toList()) {
       if (seen.addAll(fields(event))) {
         sample.add(event);
@@ -54,12 +54,12 @@ public final class EventSample {
     return types;
   }
 
-  private static String sort(RecordedEvent event) {
+  private static String group(RecordedEvent event) {
     return event.topic() + " " + event.type() + " " + event.kind();
   }
 
   private static List<String> fields(RecordedEvent event) {
-    return fields(sort(event), event.value()).distinct().toList();
+    return fields(group(event), event.value()).distinct().toList();
   }
 
   private static Stream<String> fields(String path, JsonNode value) {

@@ -9,7 +9,7 @@ public record RecordedEvent(String topic, @Nullable String key, JsonNode value) 
     return value.path("type").asText();
   }
 
-  /** Of the resource that it is about, or empty. */
+  /** The kind of the resource that it is about, or empty. */
   String kind() {
     return key == null ? "" : key.replaceFirst("/.*", "");
   }

@@ -1,4 +1,4 @@
-/** Events that a release published, and what today's readers make of them. */
+/** Checks that the events of a release can still be read. */
 @NullMarked
 package dev.slipway.compatibility.events;
 

@@ -1,4 +1,4 @@
-/** A folder of {@code slipway up} that a release has worked in. */
+/** Records a folder of {@code slipway up}, and opens it again with a later version. */
 @NullMarked
 package dev.slipway.compatibility.folder;
 

@@ -11,10 +11,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Describes JSON Schemas.
+ * Turns a JSON Schema into an {@link ApiElement}.
  *
  * @param document what {@code $ref} points into
- * @param input whether programs send such values, rather than receive them
+ * @param input whether clients send such values, rather than receive them
  */
 record SchemaReader(JsonNode document, boolean input) {
   // A schema has one type, so its bounds cannot be confused.
@@ -35,16 +35,16 @@ record SchemaReader(JsonNode document, boolean input) {
           "\\$schema|title|description|examples|deprecated|type|enum|const|default|pattern|format"
               + "|properties|required|additionalProperties|items|allOf|if|then|else");
 
-  static Element standalone(String name, JsonNode schema) {
+  static ApiElement standalone(String name, JsonNode schema) {
     return new SchemaReader(schema, true).read(name, schema);
   }
 
-  Element read(String name, JsonNode schema) {
+  ApiElement read(String name, JsonNode schema) {
     if (schema.has("$ref")) {
       return read(name, document.requiredAt(schema.path("$ref").asText().substring(1)));
     }
     schema.fieldNames().forEachRemaining(SchemaReader::requireKnown);
-    Element element = Element.named(name);
+    ApiElement element = ApiElement.named(name);
     if (schema.has("type")) {
       element = element.withSet(input ? Trait.TAKES : Trait.GIVES, types(schema.path("type")));
     }
@@ -58,21 +58,21 @@ record SchemaReader(JsonNode document, boolean input) {
     if (!shape.isEmpty()) {
       element = element.with(input ? Trait.MATCHING : Trait.SHAPED, shape);
     }
-    return (input ? withDemands(element, schema) : element)
-        .holding(fields(schema))
-        .holding(contents(schema))
-        .holding(cases(schema));
+    return (input ? withConstraints(element, schema) : element)
+        .withParts(fields(schema))
+        .withParts(contents(schema))
+        .withParts(cases(schema));
   }
 
-  /** A keyword that is passed over could narrow a schema unseen. */
+  /** An ignored keyword could narrow a schema without failing the check. */
   private static void requireKnown(String keyword) {
     if (!BOUNDS.containsKey(keyword) && !OTHER_KEYWORDS.matcher(keyword).matches()) {
       throw new IllegalArgumentException("SchemaReader has no rule for the keyword " + keyword);
     }
   }
 
-  private static Element withDemands(Element plain, JsonNode schema) {
-    Element element =
+  private static ApiElement withConstraints(ApiElement plain, JsonNode schema) {
+    ApiElement element =
         plain.markedIf(schema.path("description").asText().endsWith("Immutable."), Trait.IMMUTABLE);
     for (Map.Entry<String, Trait> bound : BOUNDS.entrySet()) {
       if (schema.has(bound.getKey())) {
@@ -104,7 +104,7 @@ record SchemaReader(JsonNode document, boolean input) {
                     .equals(field.getValue()));
   }
 
-  private Stream<Element> fields(JsonNode schema) {
+  private Stream<ApiElement> fields(JsonNode schema) {
     JsonNode properties = schema.path("properties");
     List<String> required = schema.path("required").valueStream().map(JsonNode::asText).toList();
     return Stream.concat(properties.propertyStream().map(Map.Entry::getKey), required.stream())
@@ -115,8 +115,8 @@ record SchemaReader(JsonNode document, boolean input) {
                     .markedIf(required.contains(name), input ? Trait.REQUIRED : Trait.ALWAYS));
   }
 
-  private Stream<Element> contents(JsonNode schema) {
-    List<Element> contents = new ArrayList<>();
+  private Stream<ApiElement> contents(JsonNode schema) {
+    List<ApiElement> contents = new ArrayList<>();
     if (schema.has("items") || texts(schema.path("type")).anyMatch("array"::equals)) {
       contents.add(read("[]", schema.path("items")));
     }
@@ -126,7 +126,7 @@ record SchemaReader(JsonNode document, boolean input) {
     return contents.stream();
   }
 
-  private Stream<Element> cases(JsonNode schema) {
+  private Stream<ApiElement> cases(JsonNode schema) {
     return Stream.concat(
             Stream.of(schema).filter(own -> own.has("if")), schema.path("allOf").valueStream())
         .flatMap(
@@ -144,7 +144,7 @@ record SchemaReader(JsonNode document, boolean input) {
     return name.isTextual() ? name.asText() : test.toString();
   }
 
-  /** Every integer is a number, so that the step from one to the other only adds to the set. */
+  /** A number includes integer, so that widening from one to the other only adds to the set. */
   private static Stream<String> types(JsonNode type) {
     return texts(type)
         .flatMap(name -> name.equals("number") ? Stream.of("integer", name) : Stream.of(name));

@@ -10,43 +10,43 @@ import org.jspecify.annotations.Nullable;
 /** A property of an element, with the rule by which it may change. */
 public enum Trait {
   /** The JSON types of an input. */
-  TAKES(Rule.ACCEPTED_SET),
+  TAKES(ChangeRule.ACCEPTED_SET),
   /** The JSON types of an output. */
-  GIVES(Rule.PRODUCED_SET),
+  GIVES(ChangeRule.PRODUCED_SET),
   /** The choices of an input. */
-  ONLY(Rule.ACCEPTED_SET),
+  ONLY(ChangeRule.ACCEPTED_SET),
   /** The choices of an output. */
-  VALUES(Rule.KNOWN_SET),
-  /** A program has to supply it, so it breaks programs on a new element too. */
-  REQUIRED(Rule.DEMAND),
+  VALUES(ChangeRule.KNOWN_SET),
+  /** A client must supply it, so a new element with this trait is a breaking change too. */
+  REQUIRED(ChangeRule.DEMAND),
   /** An output that is never left out. */
-  ALWAYS(Rule.OFFER),
-  DEFAULT(Rule.OFFER),
-  IMMUTABLE(Rule.DEMAND),
-  /** What becomes of an input's fields that have no name in its schema. */
-  OTHERS(Rule.DEMAND),
+  ALWAYS(ChangeRule.OFFER),
+  DEFAULT(ChangeRule.OFFER),
+  IMMUTABLE(ChangeRule.DEMAND),
+  /** How an input's unknown fields are treated. */
+  OTHERS(ChangeRule.DEMAND),
   /** The pattern or format that an input must have. */
-  MATCHING(Rule.DEMAND),
+  MATCHING(ChangeRule.DEMAND),
   /** The pattern or format of an output. */
-  SHAPED(Rule.OFFER),
-  MIN(Rule.LOWER_BOUND),
-  MAX(Rule.UPPER_BOUND),
-  ABOVE(Rule.LOWER_BOUND),
-  BELOW(Rule.UPPER_BOUND),
-  /** A route wants a token. */
-  AUTHENTICATED(Rule.DEMAND),
+  SHAPED(ChangeRule.OFFER),
+  MIN(ChangeRule.LOWER_BOUND),
+  MAX(ChangeRule.UPPER_BOUND),
+  ABOVE(ChangeRule.LOWER_BOUND),
+  BELOW(ChangeRule.UPPER_BOUND),
+  /** A route needs a token. */
+  AUTHENTICATED(ChangeRule.DEMAND),
   /** A checksum, an operation's id, or the kind of an option. */
-  IS(Rule.OFFER),
-  REPEATABLE(Rule.OFFER);
+  IS(ChangeRule.OFFER),
+  REPEATABLE(ChangeRule.OFFER);
 
-  private final Rule rule;
+  private final ChangeRule rule;
 
-  Trait(Rule rule) {
+  Trait(ChangeRule rule) {
     this.rule = rule;
   }
 
   /** Null stands for a trait that the element does not have. */
-  Optional<String> breach(@Nullable String released, @Nullable String current) {
+  Optional<String> breakingChange(@Nullable String released, @Nullable String current) {
     if (Objects.equals(released, current) || rule.allows(released, current)) {
       return Optional.empty();
     }
@@ -57,8 +57,9 @@ public enum Trait {
       return Optional.of("is no longer " + text(released));
     }
     return Optional.of(
-        rule == Rule.ACCEPTED_SET || rule == Rule.KNOWN_SET
-            ? "has lost %s, and is now %s".formatted(Rule.lacking(released, current), text(current))
+        rule == ChangeRule.ACCEPTED_SET || rule == ChangeRule.KNOWN_SET
+            ? "has lost %s, and is now %s"
+                .formatted(ChangeRule.lacking(released, current), text(current))
             : "was %s, and is now %s".formatted(text(released), text(current)));
   }
 

@@ -1,4 +1,4 @@
-/** What programs are written against, and which changes of it break them. */
+/** Describes Slipway's public interfaces, and finds the changes that would break a client. */
 @NullMarked
 package dev.slipway.compatibility.surface;
 

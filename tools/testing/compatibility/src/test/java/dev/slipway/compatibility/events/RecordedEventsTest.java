@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.compatibility.Checkout;
-import dev.slipway.compatibility.Release;
-import dev.slipway.compatibility.RemovedField;
+import dev.slipway.compatibility.release.RecordedRelease;
+import dev.slipway.compatibility.release.RemovedField;
 import dev.slipway.model.event.EventTypes;
 import java.io.IOException;
 import java.util.List;
@@ -17,14 +17,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RecordedEventsTest {
   @ParameterizedTest
   @MethodSource("dev.slipway.compatibility.Checkout#releases")
-  void readsEveryEventOfAReleaseWhole(Release release) throws IOException {
+  void readsEveryEventOfAReleaseWhole(RecordedRelease release) throws IOException {
     List<RecordedEvent> events = release.events();
     for (RemovedField field : release.removedFields()) {
       events.forEach(event -> field.removeFrom(event.value().path("data")));
     }
 
     assertThat(events).isNotEmpty();
-    assertThat(events.stream().flatMap(event -> EventReaders.losses(event).stream())).isEmpty();
+    assertThat(events.stream().flatMap(event -> EventRoundTrip.losses(event).stream())).isEmpty();
   }
 
   /** To a reader, a field that it has dropped is one that it never knew. */
@@ -41,7 +41,7 @@ class RecordedEventsTest {
     RecordedEvent event = recorded(type, kind);
     event.value().withObject(pointer).put("dropped", 1);
 
-    assertThat(EventReaders.losses(event))
+    assertThat(EventRoundTrip.losses(event))
         .containsExactly(event + ": " + pointer + "/dropped is lost");
   }
 
@@ -50,7 +50,7 @@ class RecordedEventsTest {
     RecordedEvent event = recorded(EventTypes.SPEC_APPLY, "HostClaim");
     event.value().withObject("/data/spec").put("dropped", 1);
 
-    assertThat(EventReaders.losses(event)).singleElement().asString().contains("spec.dropped");
+    assertThat(EventRoundTrip.losses(event)).singleElement().asString().contains("spec.dropped");
   }
 
   @Test
@@ -58,7 +58,7 @@ class RecordedEventsTest {
     RecordedEvent event = recorded(EventTypes.STATUS, "Host");
     ((ObjectNode) event.value()).put("type", "dev.slipway.status.v0");
 
-    assertThat(EventReaders.losses(event)).singleElement().asString().contains("no reader knows");
+    assertThat(EventRoundTrip.losses(event)).singleElement().asString().contains("no reader knows");
   }
 
   @Test
@@ -67,7 +67,7 @@ class RecordedEventsTest {
     assertThat(event.value().withObject("/data/spec/controlPlaneEndpoint").remove("port"))
         .isNotNull();
 
-    assertThat(EventReaders.losses(event)).isEmpty();
+    assertThat(EventRoundTrip.losses(event)).isEmpty();
   }
 
   @Test

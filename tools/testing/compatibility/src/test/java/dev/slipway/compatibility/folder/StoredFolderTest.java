@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.compatibility.Checkout;
-import dev.slipway.compatibility.Losses;
-import dev.slipway.compatibility.Release;
+import dev.slipway.compatibility.events.JsonLosses;
+import dev.slipway.compatibility.release.RecordedRelease;
 import dev.slipway.model.event.Topics;
 import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.testkit.Broker;
@@ -26,18 +26,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 class StoredFolderTest {
   @ParameterizedTest
   @MethodSource("dev.slipway.compatibility.Checkout#releases")
-  void opensWhole(Release release) {
-    Site.inNewFolder(
+  void opensWhole(RecordedRelease release) {
+    FixtureSite.inNewFolder(
         Checkout.PRODUCT,
         site -> {
           FolderArchive.unpack(release.archive(), site.folder());
-          JsonNode stored = release.holdings();
+          JsonNode stored = release.snapshot();
           Instant opened = Instant.now();
 
           site.up();
-          Settling.syncAll(site);
+          ResourceSyncer.syncAll(site);
 
-          assertThat(Losses.between(stored, Holdings.of(site)))
+          assertThat(JsonLosses.between(stored, SiteSnapshot.of(site)))
               .as("what the folder of %s has lost", release)
               .isEmpty();
           assertThat(deadLettersSince(site, opened)).as("records that cannot be read").isEmpty();
@@ -50,7 +50,7 @@ class StoredFolderTest {
         });
   }
 
-  private static List<JsonNode> deadLettersSince(Site site, Instant time) {
+  private static List<JsonNode> deadLettersSince(FixtureSite site, Instant time) {
     try (Broker broker = site.broker()) {
       return broker.events(
           Topics.DEFAULT.deadLetter(),
@@ -58,7 +58,7 @@ class StoredFolderTest {
     }
   }
 
-  private static void letsAPublisherInAndNoFurther(Site site) {
+  private static void letsAPublisherInAndNoFurther(FixtureSite site) {
     try (Broker publisher = new Broker(KafkaUser.PUBLISHER.clientSettingsIn(site.folder()))) {
       assertThatCode(() -> publisher.records(Topics.DEFAULT.specReplies()))
           .doesNotThrowAnyException();
@@ -67,21 +67,22 @@ class StoredFolderTest {
     }
   }
 
-  private static void knowsItsTokens(Site site, Instant expiry) throws IOException {
+  private static void knowsItsTokens(FixtureSite site, Instant expiry) throws IOException {
     // A token lasts a year at most. After that, only one that is known can be told to have expired.
-    assertThat(whoami(site, Workload.VALID_TOKEN).body())
+    assertThat(whoami(site, FixtureScenario.VALID_TOKEN).body())
         .contains(
             Instant.now().isBefore(expiry) ? "\"operator\"" : "the token expired at " + expiry);
-    assertThat(whoami(site, Workload.REVOKED_TOKEN).statusCode()).isEqualTo(401);
+    assertThat(whoami(site, FixtureScenario.REVOKED_TOKEN).statusCode()).isEqualTo(401);
   }
 
-  private static HttpResponse<String> whoami(Site site, String tokenFile) throws IOException {
+  private static HttpResponse<String> whoami(FixtureSite site, String tokenFile)
+      throws IOException {
     String token = Files.readString(site.folder().resolve(tokenFile)).strip();
     return site.callAs(token, "GET", "/api/v1/whoami", "");
   }
 
-  private static void takesItsSpecsAsUnchanged(Site site) throws IOException {
-    String specs = Files.readString(site.folder().resolve(Workload.SPECS));
+  private static void takesItsSpecsAsUnchanged(FixtureSite site) throws IOException {
+    String specs = Files.readString(site.folder().resolve(FixtureScenario.SPECS));
     assertThat(site.call("POST", "/api/v1/apply", specs).path("items"))
         .isNotEmpty()
         .allSatisfy(
@@ -89,8 +90,8 @@ class StoredFolderTest {
   }
 
   /** Only an owner that can read its stored progress, and its marks in the cluster, cleans up. */
-  private static void actsOnWhatItOwned(Site site) {
-    site.call("POST", Site.NAMESPACE + "applications/notes/actions/resume", "");
+  private static void actsOnWhatItOwned(FixtureSite site) {
+    site.call("POST", FixtureSite.NAMESPACE + "applications/notes/actions/resume", "");
     site.slipway("delete", "application", "notes", "--wait", "--timeout", "3m");
   }
 
@@ -98,8 +99,8 @@ class StoredFolderTest {
    * With an installer of another platform, a node that has its name from the config drive would
    * lose it.
    */
-  private static void upgradesTalos(Site site) throws IOException {
-    ObjectNode cluster = (ObjectNode) site.call("GET", Site.NAMESPACE + "clusters/edge", "");
+  private static void upgradesTalos(FixtureSite site) throws IOException {
+    ObjectNode cluster = (ObjectNode) site.call("GET", FixtureSite.NAMESPACE + "clusters/edge", "");
     String next = cluster.at("/spec/talosVersion").asText().replaceFirst("[0-9]+$", "20");
     cluster.withObject("/spec").put("talosVersion", next);
     Path file =
@@ -108,7 +109,7 @@ class StoredFolderTest {
 
     site.slipway("apply", "-f", file.toString(), "--wait", "--timeout", "4m");
 
-    assertThat(site.items(Site.NAMESPACE + "machines"))
+    assertThat(site.items(FixtureSite.NAMESPACE + "machines"))
         .hasSize(2)
         .allSatisfy(
             machine -> {
@@ -117,10 +118,10 @@ class StoredFolderTest {
             });
   }
 
-  private static void showsAPlantedLoss(Site site, JsonNode stored) throws IOException {
-    site.call("DELETE", Site.NAMESPACE + "tokens/ci", "");
+  private static void showsAPlantedLoss(FixtureSite site, JsonNode stored) throws IOException {
+    site.call("DELETE", FixtureSite.NAMESPACE + "tokens/ci", "");
 
-    assertThat(Losses.between(stored, Holdings.of(site)))
+    assertThat(JsonLosses.between(stored, SiteSnapshot.of(site)))
         .contains(
             "/resources/Application/default/notes is lost", "/cluster/Secret/notes/notes is lost")
         .anyMatch(loss -> loss.startsWith("/results/"))

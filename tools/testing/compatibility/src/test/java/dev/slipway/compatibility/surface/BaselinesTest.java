@@ -3,8 +3,8 @@ package dev.slipway.compatibility.surface;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.compatibility.Checkout;
-import dev.slipway.compatibility.Release;
-import dev.slipway.compatibility.RemovedField;
+import dev.slipway.compatibility.release.RecordedRelease;
+import dev.slipway.compatibility.release.RemovedField;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,17 +16,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Holds the built product to the baselines of every release. */
 class BaselinesTest {
   @ParameterizedTest
-  @EnumSource(Surface.class)
-  void breaksNothingThatWasReleased(Surface surface) throws IOException {
-    Element current = surface.describe(Checkout.PRODUCT);
-    List<Release> compared = new ArrayList<>();
+  @EnumSource(ApiSurface.class)
+  void breaksNothingThatWasReleased(ApiSurface surface) throws IOException {
+    ApiElement current = surface.describe(Checkout.PRODUCT);
+    List<RecordedRelease> compared = new ArrayList<>();
     List<String> breaks = new ArrayList<>();
-    for (Release release : Checkout.releases()) {
-      Element released = release.baselines().get(current.name());
+    for (RecordedRelease release : Checkout.releases()) {
+      ApiElement released = release.baselines().get(current.name());
       if (released != null && !released.parts().isEmpty()) {
         compared.add(release);
         List<RemovedField> removed = release.removedFields();
-        Breaks.between(released, current).stream()
+        BreakingChanges.between(released, current).stream()
             .filter(each -> removed.stream().noneMatch(field -> field.explains(each)))
             .forEach(each -> breaks.add(release + ": " + each));
       }
@@ -43,14 +43,14 @@ class BaselinesTest {
 
   @Test
   void listingsHoldAllThatIsCompared() throws IOException {
-    List<Element> surfaces = Surface.describeAll(Checkout.PRODUCT);
-    ListingWriter writer = new ListingWriter();
+    List<ApiElement> surfaces = ApiSurface.describeAll(Checkout.PRODUCT);
+    BaselineWriter writer = new BaselineWriter();
     List<String> listings = surfaces.stream().map(writer::write).toList();
 
-    Map<String, Element> read = ListingReader.read(listings);
+    Map<String, ApiElement> read = BaselineReader.read(listings);
 
     assertThat(String.join("", listings)).contains("like=schemas > Cluster");
-    for (Element surface : surfaces) {
+    for (ApiElement surface : surfaces) {
       assertThat(surface.equals(read.get(surface.name()))).as(surface.name()).isTrue();
     }
   }

@@ -94,7 +94,7 @@ class SchemaReaderTest {
         .remove("port");
 
     assertThat(
-            Planted.breaks(
+            PlantedChanges.breaks(
                 Stream.of(SchemaReader.standalone("Cluster", Schemas.forEditors(Kinds.CLUSTER))),
                 Stream.of(SchemaReader.standalone("Cluster", changed))))
         .containsExactly("Cluster > spec > controlPlaneEndpoint > port: is removed");
@@ -102,8 +102,8 @@ class SchemaReaderTest {
 
   private static List<String> breaks(boolean input, String released, String current) {
     SchemaReader reader = new SchemaReader(Json.object(), input);
-    return Planted.breaks(
-        Stream.of(reader.read("it", Planted.json(released))),
-        Stream.of(reader.read("it", Planted.json(current))));
+    return PlantedChanges.breaks(
+        Stream.of(reader.read("it", PlantedChanges.json(released))),
+        Stream.of(reader.read("it", PlantedChanges.json(current))));
   }
 }
