@@ -101,20 +101,20 @@ public final class CanaryCoordinator {
    */
   public SyncTarget targetFor(SyncContext context, Rendering head, SyncPlan plan) {
     ApplicationSpec spec = context.run.spec();
-    if (spec.promotion() == null && notes().attempt() == null) {
-      attempts.note(notes().withStable(null).withRejected(null));
+    if (spec.promotion() == null && state().attempt() == null) {
+      attempts.setState(state().withStable(null).withRejected(null));
       return syncDirectly(head, plan);
     }
-    CanaryProgress.Rejection rejected = notes().rejected();
+    CanaryProgress.Rejection rejected = state().rejected();
     boolean takenBack = inventory.tracker.rollback() != null;
     if (rejected != null && !rejected.is(head) && !takenBack) {
-      attempts.note(notes().withRejected(null));
+      attempts.setState(state().withRejected(null));
     }
     SourceRevision base = StableRevision.of(inventory, spec, head).orElse(null);
     if (base == null) {
       return syncDirectly(head, plan);
     }
-    attempts.note(notes().withStable(base));
+    attempts.setState(state().withStable(base));
     attempts.skipForgotten(context.run);
     if (!orphansChecked) {
       OrphanedCanaries.recover(context, plan, attempts);
@@ -123,7 +123,7 @@ public final class CanaryCoordinator {
     if (base.is(head)) {
       stable.keep(base, head);
     }
-    if (notes().attempt() == null && (base.is(head) || takenBack)) {
+    if (state().attempt() == null && (base.is(head) || takenBack)) {
       return syncDirectly(head, plan);
     }
     Rendering shown = stable.render(base, context);
@@ -136,7 +136,7 @@ public final class CanaryCoordinator {
     if (attempts.in(AttemptProgress.Phase.WITHDRAWING).isPresent()) {
       return targets.frozen();
     }
-    if (notes().rejected() != null) {
+    if (state().rejected() != null) {
       return targets.stableAlone();
     }
     CandidateRevision next = candidate(context, stablePlan, plan);
@@ -158,9 +158,9 @@ public final class CanaryCoordinator {
 
   /** Why a canary cannot start, if it cannot. */
   Optional<Obstacle> fault() {
-    return notes().held() != null
-            && notes().attempt() == null
-            && notes().rejected() == null
+    return state().held() != null
+            && state().attempt() == null
+            && state().rejected() == null
             && candidate != null
         ? candidate.fault().or(() -> refusal)
         : Optional.empty();
@@ -174,7 +174,7 @@ public final class CanaryCoordinator {
       ResultRecorder result,
       SyncSummary summary) {
     if (summary.blocker() == null || attempts.in(AttemptProgress.Phase.PROMOTING).isEmpty()) {
-      attempts.noteActivity();
+      attempts.recordActivity();
     }
     ApplicationSpec.Promotion settings = context.run.spec().promotion();
     if (settings == null) {
@@ -183,7 +183,7 @@ public final class CanaryCoordinator {
     HookRunner.Pending hook = summary.hooks().pending();
     boolean open =
         summary.blocker() == null && (hook == null || hook.phase() != Hook.Phase.PRE_SYNC);
-    CanaryAttempt attempt = notes().attempt();
+    CanaryAttempt attempt = state().attempt();
     if (attempt != null) {
       switch (attempt.progress().phase()) {
         case RUNNING -> applyCanary(context, attempt, target, result);
@@ -192,7 +192,7 @@ public final class CanaryCoordinator {
       }
     } else if (open && target.heldBecause() == null) {
       becomeStable(context, head, target.plan());
-    } else if (open && notes().rejected() == null && fault().isEmpty()) {
+    } else if (open && state().rejected() == null && fault().isEmpty()) {
       begin(context, head, target.shown(), settings);
     }
   }
@@ -207,13 +207,13 @@ public final class CanaryCoordinator {
           Report.waiting(ApplicationPhases.FAILED, fault)
               .withDetails(requireNonNull(sync.details()));
     }
-    return new CanaryReports(name, run.spec().clusterRef(), notes()).amend(report);
+    return new CanaryReports(name, run.spec().clusterRef(), state()).amend(report);
   }
 
   private SyncTarget syncDirectly(Rendering head, SyncPlan plan) {
     plans.trim(plan);
-    if (notes().held() != null) {
-      attempts.note(notes().withHeld(null));
+    if (state().held() != null) {
+      attempts.setState(state().withHeld(null));
       inventory.renewRound(inventory.tracker.trigger());
     }
     return SyncTarget.whole(head, plan, inventory);
@@ -224,11 +224,11 @@ public final class CanaryCoordinator {
    * back on.
    */
   private void becomeStable(SyncContext context, Rendering head, SyncPlan plan) {
-    SourceRevision last = notes().stable();
+    SourceRevision last = state().stable();
     if ((last == null || !last.is(head))
         && StableDeployment.in(plan).stream().allMatch(this::applied)) {
       SourceRevision next = SourceRevision.of(head, context.run.spec());
-      attempts.note(notes().withStable(next));
+      attempts.setState(state().withStable(next));
       stable.keep(next, head);
       candidate = null;
     }
@@ -260,7 +260,7 @@ public final class CanaryCoordinator {
             manifests.route().orElse(null),
             AttemptProgress.START,
             null);
-    attempts.note(notes().withNextNumber().withAttempt(attempt));
+    attempts.setState(state().withNextNumber().withAttempt(attempt));
   }
 
   private SyncTarget running(
@@ -322,7 +322,7 @@ public final class CanaryCoordinator {
    */
   private SyncTarget promoting(SyncContext context, CanaryAttempt attempt, StableTargets targets) {
     SyncPlan plan = targets.stablePlan;
-    attempts.note(notes().withAttempt(attempt.sizedBy(plan)));
+    attempts.setState(state().withAttempt(attempt.sizedBy(plan)));
     LiveCanary canary = new LiveCanary(context, attempt);
     Wanted carried = attempt.progress().carried();
     boolean alone = carried != null && canary.onlyCanaryServesRoute();
@@ -406,8 +406,8 @@ public final class CanaryCoordinator {
     return candidate;
   }
 
-  private CanaryProgress notes() {
-    return attempts.notes();
+  private CanaryProgress state() {
+    return attempts.state();
   }
 
   /** Of two items with the same id, the earlier wins. */
@@ -457,7 +457,7 @@ public final class CanaryCoordinator {
     }
 
     private SyncTarget build(SyncPlan plan, List<OwnedObject> undeclared, List<Item> canary) {
-      attempts.note(notes().withHeld(head.revision()));
+      attempts.setState(state().withHeld(head.revision()));
       return new SyncTarget(head, shown, plan, undeclared, canary, "the revision is not promoted");
     }
 

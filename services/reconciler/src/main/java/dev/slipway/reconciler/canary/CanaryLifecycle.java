@@ -45,18 +45,18 @@ public final class CanaryLifecycle {
     this.inventory = inventory;
   }
 
-  CanaryProgress notes() {
+  CanaryProgress state() {
     return inventory.tracker.canaries();
   }
 
-  void note(CanaryProgress next) {
+  void setState(CanaryProgress next) {
     inventory.tracker.canaries(next);
   }
 
   /** The names of the current attempt, or else of the next. */
   CanaryNames names() {
-    CanaryAttempt attempt = notes().attempt();
-    return attempt != null ? attempt.names() : CanaryNames.of(name, uid, notes().attempts() + 1);
+    CanaryAttempt attempt = state().attempt();
+    return attempt != null ? attempt.names() : CanaryNames.of(name, uid, state().attempts() + 1);
   }
 
   /**
@@ -66,17 +66,17 @@ public final class CanaryLifecycle {
    */
   void skipForgotten(Run<?, ?, ?> run) {
     ChildRollouts rollouts = new ChildRollouts(run);
-    while (notes().attempt() == null && rollouts.exists(names().rollout())) {
+    while (state().attempt() == null && rollouts.exists(names().rollout())) {
       if (rollouts.runs(names().rollout())) {
         rollouts.delete(names().rollout());
       }
-      note(notes().withNextNumber());
+      setState(state().withNextNumber());
     }
   }
 
   /** Whether any attempt may have created the object, even one that a restored database lacks. */
   boolean mayHaveMade(ObjectId object) {
-    return IntStream.rangeClosed(1, notes().attempts() + MOST_FORGOTTEN)
+    return IntStream.rangeClosed(1, state().attempts() + MOST_FORGOTTEN)
         .anyMatch(attempt -> CanaryNames.of(name, uid, attempt).made(object));
   }
 
@@ -87,10 +87,10 @@ public final class CanaryLifecycle {
   void update(Run<?, ?, ApplicationProgress> run, CanaryAttempt attempt, AttemptProgress next) {
     AttemptProgress last = attempt.progress();
     RolloutSpec.Ended ended = next.ended();
-    note(
+    setState(
         ended != null && ended.cause() == RolloutSpec.Cause.FAILED
-            ? notes().rejecting(attempt.withProgress(next), ended.message())
-            : notes().withAttempt(attempt.withProgress(next)));
+            ? state().rejecting(attempt.withProgress(next), ended.message())
+            : state().withAttempt(attempt.withProgress(next)));
     if (next.phase() != last.phase()
         || !Objects.equals(ended, last.ended())
         || !Objects.equals(next.wanted(), last.wanted())
@@ -100,19 +100,19 @@ public final class CanaryLifecycle {
   }
 
   /** Records that this run could act on the canary, so that the time counts toward its timeout. */
-  void noteActivity() {
+  void recordActivity() {
     lastActivity = Instant.now();
   }
 
   /** Lets a rejected revision be tried again, or returns why not. */
   public Optional<String> retry() {
-    if (notes().rejected() == null) {
+    if (state().rejected() == null) {
       return Optional.of("no revision was rolled back by its canary");
     }
-    if (notes().attempt() != null) {
+    if (state().attempt() != null) {
       return Optional.of("its canary is still being taken away; try again when that is done");
     }
-    note(notes().withRejected(null));
+    setState(state().withRejected(null));
     return Optional.empty();
   }
 
@@ -126,11 +126,11 @@ public final class CanaryLifecycle {
       @Nullable SourceStatus sourceStatus,
       Function<ClusterAccess.Granted, SyncContext> connect) {
     Instant now = Instant.now();
-    CanaryAttempt current = notes().attempt();
+    CanaryAttempt current = state().attempt();
     // After a restart, a suspension or an outage, restart the timeout: nothing was acted on
     // meanwhile.
     if (current != null && now.isAfter(lastActivity.plus(LONGEST_PAUSE))) {
-      note(notes().withAttempt(current.withProgress(current.progress().waitingAfresh(now))));
+      setState(state().withAttempt(current.withProgress(current.progress().waitingAfresh(now))));
     }
     CanaryAttempt running = in(AttemptProgress.Phase.RUNNING).orElse(null);
     if (running != null) {
@@ -171,7 +171,7 @@ public final class CanaryLifecycle {
       CanaryAttempt attempt,
       RolloutSpec.Cause cause,
       String why) {
-    note(notes().withStable(attempt.replaced()));
+    setState(state().withStable(attempt.replaced()));
     update(run, attempt, attempt.progress().reverting(cause, why, Instant.now()));
   }
 
@@ -185,13 +185,13 @@ public final class CanaryLifecycle {
     Optional<String> wait =
         access instanceof ClusterAccess.Granted granted
             ? new CanaryWithdrawal(connect.apply(granted), attempt, unwanted, now)
-                .run(this::noteActivity)
+                .run(this::recordActivity)
             : Optional.of(((ClusterAccess.Denied) access).message());
     if (wait.isPresent()) {
-      note(
-          notes().withAttempt(attempt.withProgress(attempt.progress().withWaitingFor(wait.get()))));
+      setState(
+          state().withAttempt(attempt.withProgress(attempt.progress().withWaitingFor(wait.get()))));
     } else {
-      note(notes().withAttempt(null).withFormer(attempt));
+      setState(state().withAttempt(null).withFormer(attempt));
     }
   }
 
@@ -199,28 +199,28 @@ public final class CanaryLifecycle {
   void updateRollouts(Run<ApplicationSpec, ?, ?> run) {
     ChildRollouts rollouts = new ChildRollouts(run);
     String cluster = run.spec().clusterRef();
-    CanaryAttempt former = notes().former();
+    CanaryAttempt former = state().former();
     // A Rollout that missed the end of its canary would stay Promoting for ever.
     Stream<RolloutObservation> unseen =
-        notes().unacknowledged().stream().filter(each -> rollouts.showsCanary(each.name()));
+        state().unacknowledged().stream().filter(each -> rollouts.showsCanary(each.name()));
     Stream<RolloutObservation> ended =
         Stream.ofNullable(former).map(over -> over.observation(cluster));
-    note(notes().withUnacknowledged(Stream.concat(unseen, ended).distinct().toList()));
+    setState(state().withUnacknowledged(Stream.concat(unseen, ended).distinct().toList()));
     if (former != null) {
       rollouts.request(former.names().rollout(), former.rollout(cluster));
       if (rollouts.status(former).map(RolloutStatus::outcome).isPresent()) {
-        note(notes().withFormer(null));
+        setState(state().withFormer(null));
       }
     }
-    CanaryAttempt attempt = notes().attempt();
+    CanaryAttempt attempt = state().attempt();
     if (attempt != null) {
       rollouts.request(attempt.names().rollout(), attempt.rollout(cluster));
-      rollouts.delete(CanaryNames.of(name, uid, notes().attempts() - ROLLOUTS_KEPT).rollout());
+      rollouts.delete(CanaryNames.of(name, uid, state().attempts() - ROLLOUTS_KEPT).rollout());
     }
   }
 
   Optional<CanaryAttempt> in(AttemptProgress.Phase phase) {
-    return Optional.ofNullable(notes().attempt())
+    return Optional.ofNullable(state().attempt())
         .filter(attempt -> attempt.progress().phase() == phase);
   }
 
@@ -234,11 +234,11 @@ public final class CanaryLifecycle {
     switch (outcome.result()) {
       case PROMOTED -> {
         next = AttemptProgress.Phase.PROMOTING;
-        replaced = notes().stable();
-        note(notes().withStable(attempt.revision()).withHeld(null));
+        replaced = state().stable();
+        setState(state().withStable(attempt.revision()).withHeld(null));
         inventory.renewRound(CanaryCoordinator.PROMOTION);
       }
-      case ROLLED_BACK -> note(notes().rejecting(attempt, outcome.message()));
+      case ROLLED_BACK -> setState(state().rejecting(attempt, outcome.message()));
       case SUPERSEDED -> {}
     }
     update(run, attempt.withReplaced(replaced), attempt.progress().entering(next, now));

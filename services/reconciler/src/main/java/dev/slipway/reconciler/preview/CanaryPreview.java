@@ -39,21 +39,21 @@ final class CanaryPreview {
 
   private final PreviewContext context;
   private final Inventory inventory;
-  private final CanaryProgress notes;
+  private final CanaryProgress state;
   private final Rendering head;
   private final SyncPlan plan;
 
   CanaryPreview(PreviewContext context, Inventory inventory, Rendering head, SyncPlan plan) {
     this.context = context;
     this.inventory = inventory;
-    this.notes = inventory.tracker.canaries();
+    this.state = inventory.tracker.canaries();
     this.head = head;
     this.plan = plan;
   }
 
   /** Whether the object is a canary's copy, to which no prune rule applies. */
   boolean isCanary(OwnedObject owned) {
-    return notes.attempt() != null && notes.attempt().names().made(owned.id());
+    return state.attempt() != null && state.attempt().names().made(owned.id());
   }
 
   /**
@@ -73,7 +73,7 @@ final class CanaryPreview {
             ? StableRevision.of(inventory, context.spec(), head).filter(base -> !base.is(head))
             : Optional.empty();
     CanaryNames next =
-        CanaryNames.of(context.key().name(), context.metadata().uid(), notes.attempts() + 1);
+        CanaryNames.of(context.key().name(), context.metadata().uid(), state.attempts() + 1);
     CandidateRevision candidate =
         stable
             .map(
@@ -81,7 +81,7 @@ final class CanaryPreview {
             .map(inputs -> CandidateRevision.of(inputs, inventory, view))
             .filter(found -> found.diff().needsCanary())
             .orElse(null);
-    boolean rejected = notes.rejected() != null && notes.rejected().is(head);
+    boolean rejected = state.rejected() != null && state.rejected().is(head);
     if (candidate == null) {
       amended.addAll(changes);
     } else if (rejected) {
@@ -104,7 +104,7 @@ final class CanaryPreview {
 
   /** Whether this same revision has a running canary. */
   private boolean running() {
-    CanaryAttempt attempt = notes.attempt();
+    CanaryAttempt attempt = state.attempt();
     return attempt != null
         && attempt.progress().phase() == AttemptProgress.Phase.RUNNING
         && attempt.revision().is(head)
@@ -147,7 +147,7 @@ final class CanaryPreview {
   }
 
   private boolean movesTraffic(ObjectId id) {
-    CanaryAttempt attempt = notes.attempt();
+    CanaryAttempt attempt = state.attempt();
     return attempt != null
         && running()
         && ((attempt.route() != null && attempt.route().id().equals(id))

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds the state of the canary to an Application's report. */
-public record CanaryReports(String application, String cluster, CanaryProgress notes) {
+public record CanaryReports(String application, String cluster, CanaryProgress state) {
   private static final String PHASE = "Promoting";
 
   /** Polls for what no watch reports: a gateway's answer, a failing Pod, a timeout. */
@@ -57,14 +57,14 @@ public record CanaryReports(String application, String cluster, CanaryProgress n
     }
 
     report = report.withCondition("Promoted", false, canary.obstacle());
-    CanaryAttempt attempt = notes.attempt();
+    CanaryAttempt attempt = state.attempt();
     return attempt == null
         ? report
         : report.recheckAfter(attempt.progress().since() == null ? WHILE_JUDGED : WHILE_WAITING);
   }
 
   private ApplicationStatus amend(ApplicationStatus status, @Nullable CanaryStatus canary) {
-    SourceRevision stable = canary == null ? null : notes.stable();
+    SourceRevision stable = canary == null ? null : state.stable();
     return new ApplicationStatus(
         stable == null ? status.revision() : stable.id(),
         canary == null || status.sync() == null
@@ -78,8 +78,8 @@ public record CanaryReports(String application, String cluster, CanaryProgress n
 
   /** A run that could not see the cluster's health reports no step as reached. */
   private List<RolloutObservation> observations(ApplicationStatus status) {
-    List<RolloutObservation> all = new ArrayList<>(notes.unacknowledged());
-    CanaryAttempt attempt = notes.attempt();
+    List<RolloutObservation> all = new ArrayList<>(state.unacknowledged());
+    CanaryAttempt attempt = state.attempt();
     if (attempt != null
         && (status.health() != null
             || attempt.progress().phase() != AttemptProgress.Phase.RUNNING)) {
@@ -89,14 +89,14 @@ public record CanaryReports(String application, String cluster, CanaryProgress n
   }
 
   private Optional<CanaryStatus> canary() {
-    if (notes.attempt() != null) {
-      return Optional.of(of(notes.attempt()));
+    if (state.attempt() != null) {
+      return Optional.of(of(state.attempt()));
     }
-    String held = notes.held();
+    String held = state.held();
     if (held == null) {
       return Optional.empty();
     }
-    CanaryProgress.Rejection rejected = notes.rejected();
+    CanaryProgress.Rejection rejected = state.rejected();
     if (rejected == null) {
       return Optional.of(
           new CanaryStatus(
