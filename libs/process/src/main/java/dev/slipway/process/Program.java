@@ -118,13 +118,13 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
           requireWithinLimit(home.resolve(ERRORS).toFile().length());
           reading.accept(run.bytesRead());
         };
-    try (ProcessLimits supervision = new ProcessLimits(name, process, limits, check);
+    try (ProcessLimits limited = new ProcessLimits(name, process, limits, check);
         InputStream out = process.getInputStream()) {
       process.getOutputStream().close();
       byte[] output = readWithinLimit(out);
       int code = process.waitFor();
-      if (supervision.cause().isPresent()) {
-        throw supervision.cause().get();
+      if (limited.cause().isPresent()) {
+        throw limited.cause().get();
       }
       return new Exit(code, output, code == 0 ? "" : errors(home));
     } catch (IOException e) {
@@ -160,9 +160,9 @@ public record Program(String name, String path, ReadLimits limits, int mostOutpu
             throw timedOut(Durations.format(deadline));
           }
         };
-    ProcessLimits supervision = new ProcessLimits(name, process, limits, check);
-    var unusedToo = process.onExit().thenRun(supervision::close);
-    return supervision;
+    ProcessLimits limited = new ProcessLimits(name, process, limits, check);
+    var unusedToo = process.onExit().thenRun(limited::close);
+    return limited;
   }
 
   /** What the last run in a folder wrote as errors. */

@@ -43,6 +43,6 @@ public record ChartRelease(
 
   @Override
   public String toString() {
-    return "Release[" + namespace + "/" + name + "]";
+    return "ChartRelease[" + namespace + "/" + name + "]";
   }
 }

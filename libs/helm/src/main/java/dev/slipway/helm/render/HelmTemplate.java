@@ -171,6 +171,6 @@ record HelmTemplate(
 
   @Override
   public String toString() {
-    return "DryRun[" + release + "]";
+    return "HelmTemplate[" + release + "]";
   }
 }

@@ -86,12 +86,12 @@ public final class Helm implements AutoCloseable {
    * failed run.
    */
   public HelmProcess start(
-      HelmProcess launch,
+      HelmProcess stored,
       HelmCommand command,
       String kubeconfig,
       Redaction redaction,
       Runnable onEnd) {
-    String id = launch.id();
+    String id = stored.id();
     ProcessLimits run;
     try {
       run = spawn(command, kubeconfig, PrivateFolder.at(homeOf(id).path()));
@@ -99,39 +99,39 @@ public final class Helm implements AutoCloseable {
       homeOf(id).close();
       String error = e.getMessage() + ". " + e.advice();
       follow(id, CompletableFuture.completedFuture(new HelmProcessState.Failed(error)), onEnd);
-      return launch;
+      return stored;
     }
     Process process = run.process();
     LOG.infof("Started %s as process %d", command, process.pid());
     running.put(id, process.toHandle());
     follow(id, process.onExit().thenApply(ended -> end(id, run, redaction)), onEnd);
-    return launch
+    return stored
         .withPid(process.pid())
         .withProcessStart(process.info().startInstant().orElse(null));
   }
 
   /** The state of a process, also of one that was started before the service restarted. */
-  public HelmProcessState stateOf(HelmProcess launch) {
-    CompletableFuture<HelmProcessState> child = children.get(launch.id());
+  public HelmProcessState stateOf(HelmProcess stored) {
+    CompletableFuture<HelmProcessState> child = children.get(stored.id());
     if (child != null) {
       return child.getNow(new HelmProcessState.Running(true));
     }
-    Optional<ProcessHandle> survivor = recorded(launch).or(() -> search(launch.id()));
+    Optional<ProcessHandle> survivor = byPid(stored).or(() -> byCommandLine(stored.id()));
     if (survivor.isPresent()) {
-      running.put(launch.id(), survivor.get());
+      running.put(stored.id(), survivor.get());
       return new HelmProcessState.Running(false);
     }
-    running.remove(launch.id());
-    homeOf(launch.id()).close();
+    running.remove(stored.id());
+    homeOf(stored.id()).close();
     boolean startedHere =
-        launch.host().equals(host)
-            || instance.filter(name -> name.equals(launch.instance())).isPresent();
+        stored.host().equals(host)
+            || instance.filter(name -> name.equals(stored.instance())).isPresent();
     return startedHere ? new HelmProcessState.Vanished() : new HelmProcessState.StartedElsewhere();
   }
 
   /** Kills a run that {@link #stateOf} has just seen running. */
-  public void kill(HelmProcess launch) {
-    Optional.ofNullable(running.get(launch.id())).ifPresent(ProcessHandle::destroyForcibly);
+  public void kill(HelmProcess stored) {
+    Optional.ofNullable(running.get(stored.id())).ifPresent(ProcessHandle::destroyForcibly);
   }
 
   /** Removes the folders of processes that ended while the service was down. */
@@ -144,7 +144,7 @@ public final class Helm implements AutoCloseable {
     try (Stream<Path> folders = Files.list(home.resolve("runs"))) {
       folders
           .filter(folder -> folder.toFile().lastModified() < youngest)
-          .filter(folder -> search(folder.getFileName().toString()).isEmpty())
+          .filter(folder -> byCommandLine(folder.getFileName().toString()).isEmpty())
           .forEach(Folders::remove);
     } catch (IOException e) {
       LOG.warnf(
@@ -214,12 +214,12 @@ public final class Helm implements AutoCloseable {
     return new PrivateFolder(home.resolve("runs").resolve(id));
   }
 
-  private static Optional<ProcessHandle> recorded(HelmProcess launch) {
-    Instant started = launch.processStart();
-    if (launch.pid() == null || started == null) {
+  private static Optional<ProcessHandle> byPid(HelmProcess stored) {
+    Instant started = stored.processStart();
+    if (stored.pid() == null || started == null) {
       return Optional.empty();
     }
-    return ProcessHandle.of(launch.pid())
+    return ProcessHandle.of(stored.pid())
         .filter(
             process ->
                 process
@@ -229,11 +229,11 @@ public final class Helm implements AutoCloseable {
                         time ->
                             Duration.between(time, started).abs().compareTo(START_TIME_DRIFT) <= 0)
                     .isPresent())
-        .filter(process -> runs(process, launch.id()));
+        .filter(process -> runs(process, stored.id()));
   }
 
   /** For a process whose pid was not recorded in time, or whose start time moved with the clock. */
-  private static Optional<ProcessHandle> search(String id) {
+  private static Optional<ProcessHandle> byCommandLine(String id) {
     return ProcessHandle.allProcesses().filter(process -> runs(process, id)).findFirst();
   }
 

@@ -2,7 +2,7 @@ package dev.slipway.inventory.claim;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.inventory.InventoryReason;
-import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.host.HostSelector;
@@ -14,15 +14,15 @@ final class ClaimReports {
 
   private ClaimReports() {}
 
-  static Report report(HostClaim claim, HostBinding binding, BareMetalHost host) {
-    String phase = host.isIn(BareMetalHost.PROVISIONED) ? "Provisioned" : PHASE;
+  static Report report(HostClaim claim, HostBinding binding, Metal3Host host) {
+    String phase = host.isIn(Metal3Host.PROVISIONED) ? "Provisioned" : PHASE;
     return obstacle(claim, binding, host)
         .map(obstacle -> Report.waiting(phase, obstacle))
         .orElseGet(() -> Report.ready(phase, "Host " + host.name() + " is provisioned"))
         .withDetails(status(claim, host));
   }
 
-  static Report deprovisioning(String phase, HostClaim claim, BareMetalHost host) {
+  static Report deprovisioning(String phase, HostClaim claim, Metal3Host host) {
     String action = host.cleans() ? "clean" : "take the image off";
     Obstacle waiting =
         InventoryReason.DEPROVISIONING.because(
@@ -36,18 +36,18 @@ final class ClaimReports {
     return Report.waiting(phase, obstacle).withDetails(status(claim, host));
   }
 
-  static Report diskAtRisk(BareMetalHost host, String risk) {
+  static Report diskAtRisk(Metal3Host host, String risk) {
     return Report.waiting(
         "Blocked",
         InventoryReason.DISK_AT_RISK.because(
             "Host " + host.name() + " is not imaged, since it " + risk, host.name()));
   }
 
-  static HostClaimStatus status(HostClaim claim, BareMetalHost host) {
+  static HostClaimStatus status(HostClaim claim, Metal3Host host) {
     return new HostClaimStatus(
         host.ref(),
         host.hardware().addresses(),
-        host.isIn(BareMetalHost.PROVISIONED),
+        host.isIn(Metal3Host.PROVISIONED),
         host.imaging(),
         host.annotations().reimages(),
         ProvisioningRules.powerCyclesDone(host),
@@ -56,7 +56,7 @@ final class ClaimReports {
   }
 
   private static Optional<Obstacle> obstacle(
-      HostClaim claim, HostBinding binding, BareMetalHost host) {
+      HostClaim claim, HostBinding binding, Metal3Host host) {
     String name = "Host " + host.name();
     boolean wasProvisioned = binding.stage() == HostBinding.Stage.PROVISIONED;
     if (host.error() != null) {
@@ -65,7 +65,7 @@ final class ClaimReports {
     if (host.cleaningAfterFailure() && !wasProvisioned) {
       return Optional.of(hostError(host, "failed to write it, and cleans it for another try"));
     }
-    if (wasProvisioned && !host.isIn(BareMetalHost.PROVISIONED)) {
+    if (wasProvisioned && !host.isIn(Metal3Host.PROVISIONED)) {
       return Optional.of(
           InventoryReason.HOST_DEPROVISIONED.because(
               "%s was provisioned, and is now %s by no request of Slipway's"
@@ -86,7 +86,7 @@ final class ClaimReports {
               name
                   + " does not fit the changed hostSelector, and a Machine never moves to another host"));
     }
-    if (host.isIn(BareMetalHost.PROVISIONED)) {
+    if (host.isIn(Metal3Host.PROVISIONED)) {
       return Optional.empty();
     }
     String writing = "Waiting for Metal3 to write the image to host " + host.name();
@@ -96,12 +96,12 @@ final class ClaimReports {
             : InventoryReason.PROVISIONING.because(writing, host.ref().namespace(), host.name()));
   }
 
-  private static Obstacle hostError(BareMetalHost host, String what) {
+  private static Obstacle hostError(Metal3Host host, String what) {
     return InventoryReason.HOST_ERROR.because(
         "Host " + host.name() + ": Metal3 " + what, host.ref().namespace(), host.name());
   }
 
-  private static Obstacle paused(BareMetalHost host) {
+  private static Obstacle paused(Metal3Host host) {
     return InventoryReason.HOST_PAUSED.because(
         "Host " + host.name() + " is paused or detached, so Metal3 does not act on it");
   }

@@ -4,9 +4,9 @@ import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.inventory.InventoryReason;
-import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Metal3Client;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
@@ -43,7 +43,7 @@ public final class HostBinder {
   public Report free(Run<HostClaimSpec, HostClaimStatus, HostBinding> run) {
     HostClaim claim = HostClaim.of(run);
     HostWriter writer = new HostWriter(metal3, drives, claim, run);
-    BareMetalHost host = finder.held(claim, run.progress()).orElse(null);
+    Metal3Host host = finder.held(claim, run.progress()).orElse(null);
     if (host != null) {
       run.noteProgress(bindingTo(host, writer).advancedTo(host));
       HostPolicy policy = claim.spec().care();
@@ -55,11 +55,11 @@ public final class HostBinder {
             .orElseGet(() -> lostRace(Status.DELETING, host));
       }
       if (!abandoned
-          && !host.isIn(BareMetalHost.AVAILABLE)
+          && !host.isIn(Metal3Host.AVAILABLE)
           && ProvisioningRules.whySkipDeprovisioning(claim, host).isEmpty()) {
         return ClaimReports.deprovisioning(Status.DELETING, claim, host);
       }
-      Optional<BareMetalHost> freed =
+      Optional<Metal3Host> freed =
           ProvisioningRules.whySetAside(claim, host)
               .map(why -> writer.setAside(host, why, null))
               .orElseGet(() -> writer.release(host));
@@ -71,7 +71,7 @@ public final class HostBinder {
     return Report.deleted();
   }
 
-  private Report take(HostWriter writer, BareMetalHost host) {
+  private Report take(HostWriter writer, Metal3Host host) {
     try {
       // Delete the Secret of an earlier attempt first, while the progress still says where it is.
       writer
@@ -92,10 +92,10 @@ public final class HostBinder {
     }
   }
 
-  private Report maintain(HostWriter writer, BareMetalHost host) {
+  private Report maintain(HostWriter writer, Metal3Host host) {
     HostClaim claim = writer.claim();
     HostBinding binding = bindingTo(host, writer);
-    Optional<BareMetalHost> now = Optional.of(host);
+    Optional<Metal3Host> now = Optional.of(host);
     String cleaning = ProvisioningRules.cleaningWhileHeld(claim.spec().care(), host);
     if (!claim.holds(host)) {
       now = writer.adopt(host);
@@ -121,7 +121,7 @@ public final class HostBinder {
    * Deprovisions first, because Metal3 rewrites nothing if only the config changed and the image
    * URL did not.
    */
-  private static Report reimage(HostWriter writer, HostBinding binding, BareMetalHost host) {
+  private static Report reimage(HostWriter writer, HostBinding binding, Metal3Host host) {
     HostClaim claim = writer.claim();
     Optional<String> risk = ProvisioningRules.diskRisk(claim, host);
     if (risk.isPresent()) {
@@ -130,13 +130,13 @@ public final class HostBinder {
     }
     HostBinding reopened = binding.withStage(HostBinding.Stage.BOUND);
     writer.run().recordIntent(reopened);
-    if (!host.hasImage() && host.isIn(BareMetalHost.AVAILABLE)) {
+    if (!host.hasImage() && host.isIn(Metal3Host.AVAILABLE)) {
       return writer
           .provision(host)
           .map(written -> report(writer, reopened, written))
           .orElseGet(() -> lostRace(ClaimReports.PHASE, host));
     }
-    Optional<BareMetalHost> now =
+    Optional<Metal3Host> now =
         host.hasImage()
             ? writer.deprovision(
                 host, ProvisioningRules.cleaningWhileHeld(claim.spec().care(), host))
@@ -145,7 +145,7 @@ public final class HostBinder {
         .orElseGet(() -> lostRace(ClaimReports.PHASE, host));
   }
 
-  private static Report giveUp(HostWriter writer, HostBinding binding, BareMetalHost host) {
+  private static Report giveUp(HostWriter writer, HostBinding binding, Metal3Host host) {
     writer.run().recordIntent(binding.givenUp());
     String failure = host.error() == null ? "provisioning error" : host.error().toString();
     if (writer.setAside(host, failure, writer.claim().spec().image()).isEmpty()) {
@@ -159,13 +159,13 @@ public final class HostBinder {
             .withAdvice("Nothing: Slipway takes another."));
   }
 
-  private static Report report(HostWriter writer, HostBinding binding, BareMetalHost host) {
+  private static Report report(HostWriter writer, HostBinding binding, Metal3Host host) {
     HostBinding now = binding.advancedTo(host);
     writer.run().noteProgress(now);
     return ClaimReports.report(writer.claim(), now, host);
   }
 
-  private static HostBinding bindingTo(BareMetalHost host, HostWriter writer) {
+  private static HostBinding bindingTo(Metal3Host host, HostWriter writer) {
     return writer
         .run()
         .progress()
@@ -173,7 +173,7 @@ public final class HostBinder {
         .orElseGet(() -> intentFor(host, writer));
   }
 
-  private static HostBinding intentFor(BareMetalHost host, HostWriter writer) {
+  private static HostBinding intentFor(Metal3Host host, HostWriter writer) {
     return new HostBinding(
         host.ref(),
         host.resourceVersion(),
@@ -182,7 +182,7 @@ public final class HostBinder {
         writer.run().progress().map(HostBinding::hostsGivenUp).orElse(0));
   }
 
-  private static Report lostRace(String phase, BareMetalHost host) {
+  private static Report lostRace(String phase, Metal3Host host) {
     return Report.retrying(
         phase,
         InventoryReason.HOST_CHANGED.because(

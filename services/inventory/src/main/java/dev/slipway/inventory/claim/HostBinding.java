@@ -1,6 +1,6 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -33,8 +33,8 @@ public record HostBinding(
   }
 
   /** Advances the stage to the host's state. It never goes back from PROVISIONED. */
-  HostBinding advancedTo(BareMetalHost held) {
-    boolean provisioned = stage == Stage.PROVISIONED || held.isIn(BareMetalHost.PROVISIONED);
+  HostBinding advancedTo(Metal3Host held) {
+    boolean provisioned = stage == Stage.PROVISIONED || held.isIn(Metal3Host.PROVISIONED);
     return withStage(provisioned ? Stage.PROVISIONED : Stage.BOUND);
   }
 

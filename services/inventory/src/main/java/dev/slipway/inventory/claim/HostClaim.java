@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.controller.Run;
-import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
@@ -17,8 +17,8 @@ record HostClaim(ResourceKey key, String uid, HostClaimSpec spec) {
     return new HostClaim(run.key(), run.metadata().uid(), run.spec());
   }
 
-  BareMetalHost.Consumer asConsumer() {
-    return BareMetalHost.Consumer.of(key, uid);
+  Metal3Host.Consumer asConsumer() {
+    return Metal3Host.Consumer.of(key, uid);
   }
 
   HostClaimStatus.Imaging imaging() {
@@ -36,7 +36,7 @@ record HostClaim(ResourceKey key, String uid, HostClaimSpec spec) {
         : requireNonNullElse(requireNonNull(spec.hostSelector()).namespace(), key.namespace());
   }
 
-  boolean holds(BareMetalHost host) {
+  boolean holds(Metal3Host host) {
     return asConsumer().equals(host.consumer());
   }
 
@@ -44,7 +44,7 @@ record HostClaim(ResourceKey key, String uid, HostClaimSpec spec) {
    * Whether the host is still held by an earlier claim of the same name and cluster, which was
    * removed without a clean-up.
    */
-  boolean canAdopt(BareMetalHost host) {
+  boolean canAdopt(Metal3Host host) {
     ObjectRef named = spec.bareMetalHostRef();
     return host.claim().equals(Optional.of(key))
         && host.ref().namespace().equals(hostNamespace())

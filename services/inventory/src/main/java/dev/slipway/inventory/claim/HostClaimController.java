@@ -4,8 +4,8 @@ import dev.slipway.common.controller.Controller;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
@@ -71,7 +71,7 @@ public class HostClaimController
     cache.subscribe(
         new HostCache.Listener() {
           @Override
-          public void changed(BareMetalHost host) {
+          public void changed(Metal3Host host) {
             host.claim().ifPresent(wake);
             searching.values().stream()
                 .filter(claim -> concerns(host, claim))
@@ -126,7 +126,7 @@ public class HostClaimController
         .orElseGet(() -> binder.free(run));
   }
 
-  private static boolean concerns(BareMetalHost host, HostClaim claim) {
+  private static boolean concerns(Metal3Host host, HostClaim claim) {
     ObjectRef wanted = claim.spec().bareMetalHostRef();
     return wanted != null
         ? wanted.equals(host.ref())

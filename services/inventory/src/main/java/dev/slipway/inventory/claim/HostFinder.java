@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.inventory.InventoryReason;
-import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Metal3Client;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.refs.ObjectRef;
@@ -21,9 +21,9 @@ final class HostFinder {
   sealed interface Found {}
 
   /** The host's consumerRef names the claim, or an earlier claim of the same name. */
-  record Held(BareMetalHost host) implements Found {}
+  record Held(Metal3Host host) implements Found {}
 
-  record Free(BareMetalHost host) implements Found {}
+  record Free(Metal3Host host) implements Found {}
 
   record None(Report report) implements Found {}
 
@@ -42,19 +42,19 @@ final class HostFinder {
   }
 
   /** The host that the claim holds, as confirmed by the API server. */
-  Optional<BareMetalHost> held(HostClaim claim, Optional<HostBinding> binding) {
+  Optional<Metal3Host> held(HostClaim claim, Optional<HostBinding> binding) {
     return binding
         .flatMap(known -> metal3.read(known.host()))
         .filter(claim::holds)
         .or(() -> findClaimed(claim, claim::holds));
   }
 
-  Found find(HostClaim claim, Optional<HostBinding> binding, Predicate<BareMetalHost> reserved) {
+  Found find(HostClaim claim, Optional<HostBinding> binding, Predicate<Metal3Host> reserved) {
     Optional<Found> recorded = binding.flatMap(known -> byBinding(claim, known));
     if (recorded.isPresent()) {
       return recorded.get();
     }
-    Optional<BareMetalHost> claimed =
+    Optional<Metal3Host> claimed =
         findClaimed(claim, host -> claim.holds(host) || claim.canAdopt(host));
     if (claimed.isPresent()) {
       return new Held(claimed.get());
@@ -63,16 +63,16 @@ final class HostFinder {
     return wanted != null ? byName(claim, wanted) : bySelector(claim, reserved);
   }
 
-  boolean anotherFits(HostClaim claim, Predicate<BareMetalHost> reserved) {
+  boolean anotherFits(HostClaim claim, Predicate<Metal3Host> reserved) {
     return smallestFitting(claim, reserved, host -> true).isPresent();
   }
 
   /** Lets other claims try a host that was not written to after all. */
-  void withdrawOffer(BareMetalHost host) {
+  void withdrawOffer(Metal3Host host) {
     offered.remove(host.ref(), host.resourceVersion());
   }
 
-  private Optional<BareMetalHost> findClaimed(HostClaim claim, Predicate<BareMetalHost> test) {
+  private Optional<Metal3Host> findClaimed(HostClaim claim, Predicate<Metal3Host> test) {
     return cache.claimedBy(claim.key()).stream()
         .filter(test)
         .flatMap(host -> metal3.read(host.ref()).stream())
@@ -82,7 +82,7 @@ final class HostFinder {
 
   /** Empty if the claim is free to look for another host than the recorded one. */
   private Optional<Found> byBinding(HostClaim claim, HostBinding binding) {
-    Optional<BareMetalHost> recorded = metal3.read(binding.host());
+    Optional<Metal3Host> recorded = metal3.read(binding.host());
     if (recorded.filter(claim::holds).isPresent()) {
       return recorded.map(Held::new);
     }
@@ -103,7 +103,7 @@ final class HostFinder {
   }
 
   private Found byName(HostClaim claim, ObjectRef wanted) {
-    BareMetalHost host = metal3.read(wanted).orElse(null);
+    Metal3Host host = metal3.read(wanted).orElse(null);
     if (host == null) {
       return none(
           InventoryReason.HOST_NOT_FOUND.because(
@@ -136,24 +136,24 @@ final class HostFinder {
     return risk.isPresent() ? new None(ClaimReports.diskAtRisk(host, risk.get())) : new Free(host);
   }
 
-  private Found bySelector(HostClaim claim, Predicate<BareMetalHost> reserved) {
-    Optional<BareMetalHost> free = smallestFitting(claim, reserved, this::offer);
+  private Found bySelector(HostClaim claim, Predicate<Metal3Host> reserved) {
+    Optional<Metal3Host> free = smallestFitting(claim, reserved, this::offer);
     if (free.isPresent()) {
       return new Free(free.get());
     }
-    List<BareMetalHost> hosts =
+    List<Metal3Host> hosts =
         cache.all().filter(host -> host.ref().namespace().equals(claim.hostNamespace())).toList();
     return none(
         InventoryReason.NO_HOST_FITS.because(HostMatcher.whyNoneFits(claim, hosts, reserved)));
   }
 
   /** Returns false if another claim was offered this version of the host already. */
-  private boolean offer(BareMetalHost host) {
+  private boolean offer(Metal3Host host) {
     return !host.resourceVersion().equals(offered.put(host.ref(), host.resourceVersion()));
   }
 
-  private Optional<BareMetalHost> smallestFitting(
-      HostClaim claim, Predicate<BareMetalHost> reserved, Predicate<BareMetalHost> accept) {
+  private Optional<Metal3Host> smallestFitting(
+      HostClaim claim, Predicate<Metal3Host> reserved, Predicate<Metal3Host> accept) {
     return cache.smallestUntaken(
         claim.hostNamespace(),
         requireNonNull(claim.spec().hostSelector()),

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.kinds.host.Address;
 import dev.slipway.model.kinds.host.HostLimits;
 import dev.slipway.model.kinds.host.HostSelector;
@@ -51,7 +51,7 @@ final class HostMatcher {
   private HostMatcher() {}
 
   /** Why the host could not boot this image, or could never be released again. */
-  static Optional<Mismatch> incompatible(Image image, BareMetalHost host) {
+  static Optional<Mismatch> incompatible(Image image, Metal3Host host) {
     return host.hardware()
         .limits()
         .against(image)
@@ -66,7 +66,7 @@ final class HostMatcher {
 
   /** Why a claim's selector does not take this host. */
   static Optional<Mismatch> mismatch(
-      HostClaim claim, BareMetalHost host, Predicate<BareMetalHost> reserved) {
+      HostClaim claim, Metal3Host host, Predicate<Metal3Host> reserved) {
     return Stream.of(
             selectorMismatch(requireNonNull(claim.spec().hostSelector()), host),
             unusable(host),
@@ -83,13 +83,13 @@ final class HostMatcher {
 
   /** A message that counts the hosts for each mismatch. */
   static String whyNoneFits(
-      HostClaim claim, List<BareMetalHost> hosts, Predicate<BareMetalHost> reserved) {
+      HostClaim claim, List<Metal3Host> hosts, Predicate<Metal3Host> reserved) {
     String place =
         claim.hostNamespace().equals(claim.key().namespace())
             ? "this namespace"
             : "namespace " + claim.hostNamespace();
     Map<Mismatch, Integer> failed = new EnumMap<>(Mismatch.class);
-    for (BareMetalHost host : hosts) {
+    for (Metal3Host host : hosts) {
       // A host that fits was offered to another claim.
       failed.merge(mismatch(claim, host, reserved).orElse(Mismatch.TAKEN), 1, Integer::sum);
     }
@@ -101,7 +101,7 @@ final class HostMatcher {
   }
 
   /** Why no claim can take this host now. */
-  static Optional<Mismatch> unusable(BareMetalHost host) {
+  static Optional<Mismatch> unusable(Metal3Host host) {
     if (host.taken()) {
       return Optional.of(Mismatch.TAKEN);
     }
@@ -111,7 +111,7 @@ final class HostMatcher {
     if (host.paused() || host.deleting()) {
       return Optional.of(Mismatch.PAUSED);
     }
-    if (!host.isIn(BareMetalHost.AVAILABLE)) {
+    if (!host.isIn(Metal3Host.AVAILABLE)) {
       return Optional.of(Mismatch.NOT_AVAILABLE);
     }
     boolean reachable =
@@ -121,7 +121,7 @@ final class HostMatcher {
   }
 
   /** Why this host is not what the selector asks for. */
-  static Optional<Mismatch> selectorMismatch(HostSelector selector, BareMetalHost host) {
+  static Optional<Mismatch> selectorMismatch(HostSelector selector, Metal3Host host) {
     if (!host.labels().entrySet().containsAll(selector.matchLabels().entrySet())) {
       return Optional.of(Mismatch.LABELS);
     }

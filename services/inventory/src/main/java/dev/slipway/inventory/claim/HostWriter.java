@@ -2,8 +2,8 @@ package dev.slipway.inventory.claim;
 
 import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
-import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.Metal3Client;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.host.HostClaimSpec;
@@ -25,7 +25,7 @@ record HostWriter(
     ConfigDrives drives,
     HostClaim claim,
     Run<HostClaimSpec, HostClaimStatus, HostBinding> run) {
-  Optional<BareMetalHost> provision(BareMetalHost host) {
+  Optional<Metal3Host> provision(Metal3Host host) {
     ResultRecorder result = planWithDrive(host, true);
     // Metal3 erases the disks before it writes.
     run.checkOwnership();
@@ -37,7 +37,7 @@ record HostWriter(
                 host, claim.asConsumer(), claim.spec(), ConfigDrives.driveOf(claim, host.ref())));
   }
 
-  Optional<BareMetalHost> adopt(BareMetalHost host) {
+  Optional<Metal3Host> adopt(Metal3Host host) {
     return recordPatch(
         planWithDrive(host, false),
         host,
@@ -45,7 +45,7 @@ record HostWriter(
   }
 
   /** Records a result for {@code sync} when the host needs no write. */
-  void confirm(BareMetalHost host) {
+  void confirm(Metal3Host host) {
     ResultRecorder result = planWithDrive(host, false);
     if (claim.imaging().equals(host.imaging())) {
       result.applied(refOf(host), Outcome.Change.UNCHANGED, host.uid());
@@ -55,26 +55,26 @@ record HostWriter(
     }
   }
 
-  Optional<BareMetalHost> deprovision(BareMetalHost host, String cleaningMode) {
+  Optional<Metal3Host> deprovision(Metal3Host host, String cleaningMode) {
     run.checkOwnership();
     return recordPatch(planHost(host), host, () -> metal3.deprovision(host, cleaningMode));
   }
 
-  Optional<BareMetalHost> setCleaning(BareMetalHost host, String mode) {
+  Optional<Metal3Host> setCleaning(Metal3Host host, String mode) {
     return recordPatch(planHost(host), host, () -> metal3.setCleaning(host, mode));
   }
 
-  Optional<BareMetalHost> powerCycle(BareMetalHost host) {
+  Optional<Metal3Host> powerCycle(Metal3Host host) {
     run.checkOwnership();
     return recordPatch(
         planHost(host), host, () -> metal3.powerCycle(host, claim.spec().requests().powerCycles()));
   }
 
-  Optional<BareMetalHost> release(BareMetalHost host) {
+  Optional<Metal3Host> release(Metal3Host host) {
     return recordPatch(planHost(host), host, () -> metal3.release(host));
   }
 
-  Optional<BareMetalHost> setAside(BareMetalHost host, String why, @Nullable Image image) {
+  Optional<Metal3Host> setAside(Metal3Host host, String why, @Nullable Image image) {
     return recordPatch(planHost(host), host, () -> metal3.setAside(host, why, image));
   }
 
@@ -90,11 +90,11 @@ record HostWriter(
             });
   }
 
-  private ResultRecorder planHost(BareMetalHost host) {
+  private ResultRecorder planHost(Metal3Host host) {
     return run.plan(List.of(refOf(host)));
   }
 
-  private ResultRecorder planWithDrive(BareMetalHost host, boolean provisioning) {
+  private ResultRecorder planWithDrive(Metal3Host host, boolean provisioning) {
     if (ConfigDrives.driveOf(claim, host.ref()).isEmpty()) {
       return planHost(host);
     }
@@ -105,9 +105,9 @@ record HostWriter(
     return result;
   }
 
-  private static Optional<BareMetalHost> recordPatch(
-      ResultRecorder result, BareMetalHost host, Supplier<Optional<BareMetalHost>> write) {
-    Optional<BareMetalHost> written = call(result, refOf(host), write);
+  private static Optional<Metal3Host> recordPatch(
+      ResultRecorder result, Metal3Host host, Supplier<Optional<Metal3Host>> write) {
+    Optional<Metal3Host> written = call(result, refOf(host), write);
     if (written.isPresent()) {
       result.applied(refOf(host), Outcome.Change.UPDATED, host.uid());
     } else {
@@ -133,7 +133,7 @@ record HostWriter(
     return ApplyRef.of("Secret", null, secret.namespace(), secret.name());
   }
 
-  private static ApplyRef refOf(BareMetalHost host) {
+  private static ApplyRef refOf(Metal3Host host) {
     return ApplyRef.of(Metal3Client.KIND, Metal3Client.GROUP, host.ref().namespace(), host.name());
   }
 }

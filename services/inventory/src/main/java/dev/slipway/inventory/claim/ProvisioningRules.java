@@ -1,6 +1,6 @@
 package dev.slipway.inventory.claim;
 
-import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.kinds.host.HostPolicy;
 import dev.slipway.model.kinds.host.HostStatus;
 import java.util.Optional;
@@ -15,7 +15,7 @@ final class ProvisioningRules {
   private ProvisioningRules() {}
 
   /** Whether the claim may set its failed host aside, provided that another host fits. */
-  static boolean mayGiveUpHost(HostClaim claim, HostBinding binding, BareMetalHost host) {
+  static boolean mayGiveUpHost(HostClaim claim, HostBinding binding, Metal3Host host) {
     return (host.error() != null || host.cleaningAfterFailure())
         && claim.spec().hostSelector() != null
         && claim.spec().requests().reimages() == 0
@@ -26,37 +26,37 @@ final class ProvisioningRules {
   }
 
   /** Whether the claim's changed image or config can still be given to the host. */
-  static boolean mayRewrite(HostClaim claim, HostBinding binding, BareMetalHost host) {
+  static boolean mayRewrite(HostClaim claim, HostBinding binding, Metal3Host host) {
     return !claim.imaging().equals(host.imaging())
         && binding.stage() != HostBinding.Stage.PROVISIONED
         && nothingWritten(host)
         && diskRisk(claim, host).isEmpty();
   }
 
-  static boolean wantsNewImage(HostClaim claim, BareMetalHost host) {
+  static boolean wantsNewImage(HostClaim claim, Metal3Host host) {
     return claim.spec().requests().reimages() > host.annotations().reimages();
   }
 
   /** Metal3 drops a request to reboot a host that is not provisioned. */
-  static boolean wantsPowerCycle(HostClaim claim, BareMetalHost host) {
+  static boolean wantsPowerCycle(HostClaim claim, Metal3Host host) {
     return claim.spec().requests().powerCycles() > host.annotations().powerCycles()
-        && host.isIn(BareMetalHost.PROVISIONED);
+        && host.isIn(Metal3Host.PROVISIONED);
   }
 
   /** The last requested power cycle counts only once the host has been off and is on again. */
-  static int powerCyclesDone(BareMetalHost host) {
+  static int powerCyclesDone(Metal3Host host) {
     int requested = host.annotations().powerCycles();
     return host.rebooting() || !host.poweredOn() ? Math.max(0, requested - 1) : requested;
   }
 
   /** Why writing the claim's image could destroy a disk that must be kept; empty if it is safe. */
-  static Optional<String> diskRisk(HostClaim claim, BareMetalHost host) {
+  static Optional<String> diskRisk(HostClaim claim, Metal3Host host) {
     HostPolicy policy = claim.spec().care();
     return policy.risk(claim.spec().image()).or(() -> policy.risk(host.hardware().disks()));
   }
 
   /** Cleaning is off while there are disks to keep. Otherwise it is as the host's owner set it. */
-  static String cleaningWhileHeld(HostPolicy policy, BareMetalHost host) {
+  static String cleaningWhileHeld(HostPolicy policy, Metal3Host host) {
     if (policy.keepsDisks()) {
       return HostStatus.NO_CLEANING;
     }
@@ -68,8 +68,8 @@ final class ProvisioningRules {
    * The cleaning mode for a release. Metal3 cleans only while it deprovisions, so only a
    * provisioned host can have its disks erased.
    */
-  static String cleaningForRelease(HostPolicy policy, BareMetalHost host) {
-    return policy.keepsDisks() && policy.eraseDisks() && host.isIn(BareMetalHost.PROVISIONED)
+  static String cleaningForRelease(HostPolicy policy, Metal3Host host) {
+    return policy.keepsDisks() && policy.eraseDisks() && host.isIn(Metal3Host.PROVISIONED)
         ? HostStatus.METADATA_CLEANING
         : cleaningWhileHeld(policy, host);
   }
@@ -79,16 +79,15 @@ final class ProvisioningRules {
    * member on a dead host could otherwise never be deleted. One whose disks must be erased always
    * waits.
    */
-  static Optional<String> whySkipDeprovisioning(HostClaim claim, BareMetalHost host) {
+  static Optional<String> whySkipDeprovisioning(HostClaim claim, Metal3Host host) {
     HostPolicy policy = claim.spec().requests().care();
     return Optional.ofNullable(host.error())
-        .filter(
-            error -> policy != null && !policy.eraseDisks() && !host.isIn(BareMetalHost.AVAILABLE))
+        .filter(error -> policy != null && !policy.eraseDisks() && !host.isIn(Metal3Host.AVAILABLE))
         .map(error -> "Metal3 could not free it of " + claim.key().name() + ": " + error);
   }
 
   /** Why selectors must skip the host after its release; empty if they may take it. */
-  static Optional<String> whySetAside(HostClaim claim, BareMetalHost host) {
+  static Optional<String> whySetAside(HostClaim claim, Metal3Host host) {
     HostPolicy policy = claim.spec().care();
     if (!policy.keepsDisks() || (policy.eraseDisks() && host.cleans())) {
       return Optional.ofNullable(policy.setAside()).or(() -> whySkipDeprovisioning(claim, host));
@@ -104,10 +103,10 @@ final class ProvisioningRules {
   }
 
   // Once Metal3 is writing, it has read the config, and the host may boot at any moment.
-  private static boolean nothingWritten(BareMetalHost host) {
+  private static boolean nothingWritten(Metal3Host host) {
     return switch (host.state()) {
-      case BareMetalHost.AVAILABLE, BareMetalHost.DEPROVISIONING -> true;
-      case BareMetalHost.PROVISIONING ->
+      case Metal3Host.AVAILABLE, Metal3Host.DEPROVISIONING -> true;
+      case Metal3Host.PROVISIONING ->
           host.error() != null && host.error().type().equals("provisioning error");
       default -> false;
     };

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.Index;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.MachineSpec;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Tells the hosts that a selector must skip: those that a Machine names, and those with a disk that
  * a pool names for a member. That member may not exist yet, and another claim would erase the disk.
  */
-record ReservedHosts(ResourceReader resources) implements Predicate<BareMetalHost> {
+record ReservedHosts(ResourceReader resources) implements Predicate<Metal3Host> {
   private static final Index<MachineSpec, MachineStatus> MACHINES_BY_HOST =
       new Index<>(Kinds.MACHINE, machine -> hostOf(machine.spec()));
   private static final Index<MachinePoolSpec, MachinePoolStatus> POOLS_BY_DISK =
@@ -31,7 +31,7 @@ record ReservedHosts(ResourceReader resources) implements Predicate<BareMetalHos
 
   /** A Machine or pool can reserve only a host that is open to its namespace. */
   @Override
-  public boolean test(BareMetalHost host) {
+  public boolean test(Metal3Host host) {
     Stream<ResourceKey> machines =
         resources.list(MACHINES_BY_HOST, host.ref().toString()).stream().map(Snapshot::key);
     Stream<ResourceKey> pools =

@@ -7,9 +7,9 @@ import dev.slipway.common.controller.Controller;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.inventory.InventoryReason;
-import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Metal3Client;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
@@ -60,7 +60,7 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
     cache.subscribe(
         new HostCache.Listener() {
           @Override
-          public void changed(BareMetalHost host) {
+          public void changed(Metal3Host host) {
             wake.accept(keyOf(host));
           }
 
@@ -89,7 +89,7 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
       // Recheck, because the end of the outage wakes only the hosts that are in the cache.
       return Report.waiting("Unknown", outage.get()).recheckAfter(Duration.ofSeconds(30));
     }
-    Optional<BareMetalHost> host = cache.get(ref).or(() -> metal3.read(ref));
+    Optional<Metal3Host> host = cache.get(ref).or(() -> metal3.read(ref));
     if (host.isEmpty()) {
       run.requestDeletion(Kinds.HOST, ref.name());
       return Report.waiting(
@@ -104,9 +104,9 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
     return Report.deleted();
   }
 
-  static Report describe(BareMetalHost host) {
-    BareMetalHost.Consumer consumer = host.consumer();
-    BareMetalHost.Hardware hardware = host.hardware();
+  static Report describe(Metal3Host host) {
+    Metal3Host.Consumer consumer = host.consumer();
+    Metal3Host.Hardware hardware = host.hardware();
     return readiness(host)
         .withDetails(
             new HostStatus(
@@ -126,7 +126,7 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
                 hardware.limits()));
   }
 
-  private static Report readiness(BareMetalHost host) {
+  private static Report readiness(Metal3Host host) {
     String namespace = host.ref().namespace();
     String phase = phase(host.state());
     Obstacle waiting =
@@ -147,7 +147,7 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
       return Report.waiting(phase, InventoryReason.HOST_PAUSED.because(message));
     }
 
-    return Set.of(BareMetalHost.AVAILABLE, BareMetalHost.PROVISIONED, "externally provisioned")
+    return Set.of(Metal3Host.AVAILABLE, Metal3Host.PROVISIONED, "externally provisioned")
             .contains(host.state())
         ? Report.ready(phase, waiting.message())
         : Report.waiting(phase, waiting);
@@ -161,11 +161,11 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
             .collect(joining());
   }
 
-  private static ChildResource mirror(BareMetalHost host) {
+  private static ChildResource mirror(Metal3Host host) {
     return ChildResource.unowned(Kinds.HOST, host.name(), host.labels(), new HostSpec());
   }
 
-  private static ResourceKey keyOf(BareMetalHost host) {
+  private static ResourceKey keyOf(Metal3Host host) {
     return Kinds.HOST.key(host.ref().namespace(), host.name());
   }
 

@@ -41,14 +41,14 @@ public class HostCache implements AutoCloseable {
   /** Called on the cache's threads, so it must not block. */
   public interface Listener {
     /** Called once with the old and once with the new version of a host, where each exists. */
-    void changed(BareMetalHost host);
+    void changed(Metal3Host host);
 
     /** The hosts have become unreadable, or readable again. */
     default void outageChanged() {}
   }
 
   private final Metal3Client metal3;
-  private final Map<ObjectRef, BareMetalHost> hosts = new ConcurrentHashMap<>();
+  private final Map<ObjectRef, Metal3Host> hosts = new ConcurrentHashMap<>();
   private final HostIndex index = new HostIndex();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
@@ -78,16 +78,16 @@ public class HostCache implements AutoCloseable {
     return Optional.ofNullable(outage);
   }
 
-  public Optional<BareMetalHost> get(ObjectRef host) {
+  public Optional<Metal3Host> get(ObjectRef host) {
     return Optional.ofNullable(hosts.get(host));
   }
 
-  public Stream<BareMetalHost> all() {
+  public Stream<Metal3Host> all() {
     return hosts.values().stream();
   }
 
   /** The hosts whose consumerRef has this claim's name. */
-  public List<BareMetalHost> claimedBy(ResourceKey claim) {
+  public List<Metal3Host> claimedBy(ResourceKey claim) {
     return index.claimedBy(claim);
   }
 
@@ -95,8 +95,8 @@ public class HostCache implements AutoCloseable {
    * The smallest host without a consumer that passes the test, which must not block. The selector
    * only narrows the search: the test decides.
    */
-  public Optional<BareMetalHost> smallestUntaken(
-      String namespace, HostSelector selector, Predicate<BareMetalHost> test) {
+  public Optional<Metal3Host> smallestUntaken(
+      String namespace, HostSelector selector, Predicate<Metal3Host> test) {
     return index.smallestUntaken(namespace, selector, test);
   }
 
@@ -155,8 +155,8 @@ public class HostCache implements AutoCloseable {
   }
 
   private void refresh(SharedIndexInformer<GenericKubernetesResource> source, ObjectRef ref) {
-    BareMetalHost before;
-    BareMetalHost now;
+    Metal3Host before;
+    Metal3Host now;
     synchronized (hosts) {
       if (!source.equals(informer)) {
         return;

@@ -32,10 +32,10 @@ final class HostIndex {
   /** The untaken hosts of a namespace that have one label, or all of them for the empty label. */
   private record Bucket(String namespace, String label) {}
 
-  private final Map<Bucket, NavigableMap<SizeKey, BareMetalHost>> untaken = new HashMap<>();
-  private final Map<ResourceKey, Map<ObjectRef, BareMetalHost>> byClaim = new HashMap<>();
+  private final Map<Bucket, NavigableMap<SizeKey, Metal3Host>> untaken = new HashMap<>();
+  private final Map<ResourceKey, Map<ObjectRef, Metal3Host>> byClaim = new HashMap<>();
 
-  synchronized void replace(@Nullable BareMetalHost before, @Nullable BareMetalHost now) {
+  synchronized void replace(@Nullable Metal3Host before, @Nullable Metal3Host now) {
     if (before != null) {
       buckets(before).forEach(bucket -> untaken.computeIfPresent(bucket, without(sizeKey(before))));
       before.claim().ifPresent(claim -> byClaim.computeIfPresent(claim, without(before.ref())));
@@ -53,19 +53,19 @@ final class HostIndex {
     }
   }
 
-  synchronized List<BareMetalHost> claimedBy(ResourceKey claim) {
+  synchronized List<Metal3Host> claimedBy(ResourceKey claim) {
     return List.copyOf(byClaim.getOrDefault(claim, Map.of()).values());
   }
 
-  synchronized Optional<BareMetalHost> smallestUntaken(
-      String namespace, HostSelector selector, Predicate<BareMetalHost> test) {
-    NavigableMap<SizeKey, BareMetalHost> fewest =
+  synchronized Optional<Metal3Host> smallestUntaken(
+      String namespace, HostSelector selector, Predicate<Metal3Host> test) {
+    NavigableMap<SizeKey, Metal3Host> fewest =
         buckets(namespace, selector.matchLabels()).stream()
             .map(bucket -> untaken.getOrDefault(bucket, new TreeMap<>(SMALLEST_FIRST)))
             .min(Comparator.comparingInt(Map::size))
             .orElseThrow();
     // A loop, because a stream would first count the whole tail map.
-    for (BareMetalHost host :
+    for (Metal3Host host :
         fewest.tailMap(new SizeKey(requireNonNullElse(selector.minCpus(), 0), 0, "")).values()) {
       if (test.test(host)) {
         return Optional.of(host);
@@ -75,7 +75,7 @@ final class HostIndex {
   }
 
   /** Removes a key from an inner map, and drops that map once it is empty. */
-  private static <K, M extends Map<K, BareMetalHost>> BiFunction<Object, M, @Nullable M> without(
+  private static <K, M extends Map<K, Metal3Host>> BiFunction<Object, M, @Nullable M> without(
       K key) {
     return (unused, hosts) -> {
       hosts.remove(key);
@@ -83,7 +83,7 @@ final class HostIndex {
     };
   }
 
-  private static List<Bucket> buckets(BareMetalHost host) {
+  private static List<Bucket> buckets(Metal3Host host) {
     return host.taken() ? List.of() : buckets(host.ref().namespace(), host.labels());
   }
 
@@ -95,7 +95,7 @@ final class HostIndex {
         .toList();
   }
 
-  private static SizeKey sizeKey(BareMetalHost host) {
+  private static SizeKey sizeKey(Metal3Host host) {
     return new SizeKey(host.hardware().cpus(), host.hardware().memoryMebibytes(), host.name());
   }
 }

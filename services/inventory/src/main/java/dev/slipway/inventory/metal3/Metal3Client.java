@@ -57,7 +57,7 @@ public class Metal3Client {
   }
 
   /** Empty only if the API server says that there is no such host. */
-  public Optional<BareMetalHost> read(ObjectRef host) {
+  public Optional<Metal3Host> read(ObjectRef host) {
     // A list, because a GET answers 404 for a missing CRD too.
     return hosts()
         .inNamespace(host.namespace())
@@ -73,9 +73,9 @@ public class Metal3Client {
    * Takes the host and has Metal3 write it. Its root device hints stay, and so does its cleaning
    * mode unless it has disks to keep.
    */
-  public Optional<BareMetalHost> provision(
-      BareMetalHost host,
-      BareMetalHost.Consumer claim,
+  public Optional<Metal3Host> provision(
+      Metal3Host host,
+      Metal3Host.Consumer claim,
       HostClaimSpec wanted,
       Optional<ConfigDrive> drive) {
     ObjectNode spec = Json.object().put("online", true);
@@ -100,8 +100,8 @@ public class Metal3Client {
    * Hands the host from an earlier claim of the same name to this one. The new claim's requests so
    * far count as done, and disabled cleaning stays disabled.
    */
-  public Optional<BareMetalHost> adopt(
-      BareMetalHost host, BareMetalHost.Consumer claim, HostClaimSpec wanted) {
+  public Optional<Metal3Host> adopt(
+      Metal3Host host, Metal3Host.Consumer claim, HostClaimSpec wanted) {
     ObjectNode annotations = counts(wanted.requests());
     if (!wanted.care().keepsDisks()) {
       annotations.putNull(HostAnnotations.CLEANING_BEFORE);
@@ -109,7 +109,7 @@ public class Metal3Client {
     return patchIfUnchanged(host, Json.object().set("consumerRef", Json.tree(claim)), annotations);
   }
 
-  public Optional<BareMetalHost> setCleaning(BareMetalHost host, String mode) {
+  public Optional<Metal3Host> setCleaning(Metal3Host host, String mode) {
     ObjectNode spec = Json.object();
     ObjectNode annotations = Json.object();
     setCleaning(host, mode, spec, annotations);
@@ -117,7 +117,7 @@ public class Metal3Client {
   }
 
   /** Metal3 tries a soft power-off before a hard one. */
-  public Optional<BareMetalHost> powerCycle(BareMetalHost host, int count) {
+  public Optional<Metal3Host> powerCycle(Metal3Host host, int count) {
     return patchIfUnchanged(
         host,
         Json.object(),
@@ -125,7 +125,7 @@ public class Metal3Client {
   }
 
   /** Has Metal3 take the image off the host, and clean it in this mode. */
-  public Optional<BareMetalHost> deprovision(BareMetalHost host, String cleaningMode) {
+  public Optional<Metal3Host> deprovision(Metal3Host host, String cleaningMode) {
     ObjectNode spec = withoutImage();
     ObjectNode annotations = Json.object();
     setCleaning(host, cleaningMode, spec, annotations);
@@ -133,7 +133,7 @@ public class Metal3Client {
   }
 
   /** Frees the host, with the cleaning mode that its owner had set. */
-  public Optional<BareMetalHost> release(BareMetalHost host) {
+  public Optional<Metal3Host> release(Metal3Host host) {
     ObjectNode spec = Json.object().putNull("consumerRef");
     if (!host.annotations().cleaningBefore().isEmpty()) {
       spec.put(CLEANING_MODE, host.annotations().cleaningBefore());
@@ -146,8 +146,7 @@ public class Metal3Client {
    * cleaning mode stays. This does not wait for the cleaning, which a broken host may never finish.
    * No consumer takes a host before it is available again.
    */
-  public Optional<BareMetalHost> setAside(
-      BareMetalHost host, String failure, @Nullable Image image) {
+  public Optional<Metal3Host> setAside(Metal3Host host, String failure, @Nullable Image image) {
     return patchIfUnchanged(
         host,
         withoutImage().putNull("consumerRef"),
@@ -176,11 +175,11 @@ public class Metal3Client {
     return hosts().inAnyNamespace().runnableInformer(0);
   }
 
-  static BareMetalHost parse(GenericKubernetesResource host) {
-    return BareMetalHost.of(Json.tree(host));
+  static Metal3Host parse(GenericKubernetesResource host) {
+    return Metal3Host.of(Json.tree(host));
   }
 
-  private static JsonNode secret(Optional<String> name, BareMetalHost host) {
+  private static JsonNode secret(Optional<String> name, Metal3Host host) {
     return name.map(present -> Json.tree(new ObjectRef(present, host.ref().namespace())))
         .orElse(NullNode.instance);
   }
@@ -214,7 +213,7 @@ public class Metal3Client {
   }
 
   private static void setCleaning(
-      BareMetalHost host, String mode, ObjectNode spec, ObjectNode annotations) {
+      Metal3Host host, String mode, ObjectNode spec, ObjectNode annotations) {
     if (!mode.equals(host.cleaningMode())) {
       String owners =
           host.annotations().cleaningBefore().isEmpty()
@@ -225,8 +224,8 @@ public class Metal3Client {
     }
   }
 
-  private Optional<BareMetalHost> patchIfUnchanged(
-      BareMetalHost host, ObjectNode spec, ObjectNode annotations) {
+  private Optional<Metal3Host> patchIfUnchanged(
+      Metal3Host host, ObjectNode spec, ObjectNode annotations) {
     ObjectNode patch = Json.object();
     patch
         .putObject("metadata")

@@ -8,10 +8,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostAnnotations;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Metal3Client;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.ApplyResult;
@@ -534,7 +534,7 @@ class HostBinderTest {
   }
 
   private static void awaitCached(String written) {
-    BareMetalHost host = BareMetalHost.of(Json.read(written, JsonNode.class));
+    Metal3Host host = Metal3Host.of(Json.read(written, JsonNode.class));
     patiently().until(() -> cache.get(host.ref()).equals(Optional.of(host)));
   }
 

@@ -3,7 +3,7 @@ package dev.slipway.inventory.claim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.inventory.metal3.BareMetalHost;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.host.HostSelector;
@@ -22,7 +22,7 @@ class HostDecisionsTest {
 
   @Test
   void saysHowManyHostsFailedWhichTest() {
-    List<BareMetalHost> hosts =
+    List<Metal3Host> hosts =
         List.of(
             with("/metadata/labels", "rack", "b"),
             with("/spec/consumerRef", "name", "theirs"),
@@ -30,8 +30,8 @@ class HostDecisionsTest {
             with("/status", "errorType", "inspection error"),
             with("/status/provisioning", "state", "inspecting"),
             with("/status/hardware", "ramMebibytes", "1024"),
-            BareMetalHost.of(HostFixtures.available("tiny", 2)),
-            BareMetalHost.of(HostFixtures.available("named", 8)));
+            Metal3Host.of(HostFixtures.available("tiny", 2)),
+            Metal3Host.of(HostFixtures.available("named", 8)));
     assertThat(
             HostMatcher.whyNoneFits(
                 HostFixtures.claim(
@@ -61,11 +61,11 @@ class HostDecisionsTest {
         .contains(HostMatcher.Mismatch.ARCHITECTURE);
     assertThat(
             HostMatcher.whyNoneFits(
-                CLAIM, List.of(BareMetalHost.of(nvme), BareMetalHost.of(staysOn)), host -> false))
+                CLAIM, List.of(Metal3Host.of(nvme), Metal3Host.of(staysOn)), host -> false))
         .endsWith("1 without /dev/sda or rootDeviceHints, 1 set to disablePowerOff");
 
     nvme.withObject("/spec/rootDeviceHints").put("deviceName", "/dev/nvme0n1");
-    assertThat(HostMatcher.incompatible(amd64, BareMetalHost.of(nvme))).isEmpty();
+    assertThat(HostMatcher.incompatible(amd64, Metal3Host.of(nvme))).isEmpty();
   }
 
   @ParameterizedTest
@@ -79,7 +79,7 @@ class HostDecisionsTest {
   })
   void takesANewImageOnlyWhileNothingHasBeenWritten(
       String state, String error, HostBinding.Stage stage, boolean rewrites) {
-    BareMetalHost host = written("http://images.example.com/old.raw", state, error);
+    Metal3Host host = written("http://images.example.com/old.raw", state, error);
     assertThat(
             ProvisioningRules.mayRewrite(
                 CLAIM, new HostBinding(host.ref(), "1", HostFixtures.ANY, stage, 0), host))
@@ -109,7 +109,7 @@ class HostDecisionsTest {
         .put("errorCount", failures)
         .withObject("/provisioning")
         .put("state", state);
-    BareMetalHost host = BareMetalHost.of(json);
+    Metal3Host host = Metal3Host.of(json);
     assertThat(
             ProvisioningRules.mayGiveUpHost(
                 CLAIM,
@@ -125,7 +125,7 @@ class HostDecisionsTest {
         .addObject()
         .put("name", "/dev/sdb")
         .put("wwn", "0x5000C5");
-    BareMetalHost host = BareMetalHost.of(json);
+    Metal3Host host = Metal3Host.of(json);
     MachinePoolSpec pool =
         Kinds.MACHINE_POOL.readSpec(
             Documents.read(
@@ -156,7 +156,7 @@ class HostDecisionsTest {
   }
 
   private static String erasure(ObjectNode json) {
-    BareMetalHost host = BareMetalHost.of(json);
+    Metal3Host host = Metal3Host.of(json);
     return new HostStatus(
             null,
             null,
@@ -189,7 +189,7 @@ class HostDecisionsTest {
         .isEqualTo("HostError");
   }
 
-  private static String reason(HostClaim claim, BareMetalHost host) {
+  private static String reason(HostClaim claim, Metal3Host host) {
     return ClaimReports.report(
             claim,
             new HostBinding(host.ref(), "1", HostFixtures.ANY, HostBinding.Stage.BOUND, 0),
@@ -198,7 +198,7 @@ class HostDecisionsTest {
         .reason();
   }
 
-  private static BareMetalHost written(String url, String state, String error) {
+  private static Metal3Host written(String url, String state, String error) {
     ObjectNode host = HostFixtures.available("h", 8);
     host.withObject("/spec")
         .set("image", ((ObjectNode) Json.tree(HostFixtures.IMAGE)).put("url", url));
@@ -207,12 +207,12 @@ class HostDecisionsTest {
         .put("errorType", error)
         .withObject("/provisioning")
         .put("state", state);
-    return BareMetalHost.of(host);
+    return Metal3Host.of(host);
   }
 
-  private static BareMetalHost with(String pointer, String field, String value) {
+  private static Metal3Host with(String pointer, String field, String value) {
     ObjectNode host = HostFixtures.available("h", 8);
     host.withObject(pointer).put(field, value);
-    return BareMetalHost.of(host);
+    return Metal3Host.of(host);
   }
 }

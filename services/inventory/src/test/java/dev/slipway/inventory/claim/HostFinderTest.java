@@ -8,9 +8,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.inventory.metal3.BareMetalHost;
 import dev.slipway.inventory.metal3.HostCache;
 import dev.slipway.inventory.metal3.Metal3Client;
+import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Json;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.host.HostSelector;
@@ -59,7 +59,7 @@ class HostFinderTest {
     cache.subscribe(
         new HostCache.Listener() {
           @Override
-          public void changed(BareMetalHost host) {}
+          public void changed(Metal3Host host) {}
 
           @Override
           public void outageChanged() {}
@@ -81,7 +81,7 @@ class HostFinderTest {
 
   @Test
   void ofTwoClaimsThatPickOneHostOnlyOneGetsIt() {
-    BareMetalHost host = register("a", 8);
+    Metal3Host host = register("a", 8);
     assertThat(provision(claim, host)).isPresent();
     assertThat(provision(HostFixtures.claim("rival", "other", HostFixtures.ANY), host)).isEmpty();
     assertThat(metal3.read(host.ref()).orElseThrow().consumer()).isEqualTo(claim.asConsumer());
@@ -89,7 +89,7 @@ class HostFinderTest {
 
   @Test
   void aStaleCacheOffersAClaimNoSecondHost() {
-    BareMetalHost host = register("a", 8);
+    Metal3Host host = register("a", 8);
     provision(claim, host);
     HostFinder blind = new HostFinder(new HostCache(metal3), metal3);
     assertThat(blind.find(claim, intent(host, HostBinding.Stage.INTENDED), any -> false))
@@ -98,7 +98,7 @@ class HostFinderTest {
 
   @Test
   void staysWithItsIntentWhileTheWriteMayStillLand() {
-    BareMetalHost intended = register("a", 64);
+    Metal3Host intended = register("a", 64);
     register("smaller", 8);
     assertThat(finder.find(claim, intent(intended, HostBinding.Stage.INTENDED), any -> false))
         .isEqualTo(new HostFinder.Free(intended));
@@ -106,7 +106,7 @@ class HostFinderTest {
 
   @Test
   void takesNoSecondHostWhenItsOwnIsTakenAway() {
-    BareMetalHost host = register("a", 8);
+    Metal3Host host = register("a", 8);
     register("spare", 8);
     metal3.release(provision(claim, host).orElseThrow());
     assertThat(reason(finder.find(claim, intent(host, HostBinding.Stage.BOUND), any -> false)))
@@ -115,7 +115,7 @@ class HostFinderTest {
 
   @Test
   void adoptsThePredecessorsHostWithoutTouchingItsImage() {
-    BareMetalHost host = provision(claim, register("a", 8)).orElseThrow();
+    Metal3Host host = provision(claim, register("a", 8)).orElseThrow();
     HostClaim successor = new HostClaim(claim.key(), "next-uid", claim.spec());
     patiently()
         .until(
@@ -126,8 +126,7 @@ class HostFinderTest {
     assertThat(finder.held(successor, Optional.empty()))
         .as("a clean-up wipes only what it has adopted")
         .isEmpty();
-    BareMetalHost adopted =
-        metal3.adopt(host, successor.asConsumer(), successor.spec()).orElseThrow();
+    Metal3Host adopted = metal3.adopt(host, successor.asConsumer(), successor.spec()).orElseThrow();
     assertThat(successor.holds(adopted)).isTrue();
     assertThat(adopted.imaging()).isEqualTo(host.imaging());
   }
@@ -136,7 +135,7 @@ class HostFinderTest {
   void picksTheSmallestHostThatFits() {
     register("big", 64);
     register("tiny", 2);
-    BareMetalHost fit = register("fit", 8);
+    Metal3Host fit = register("fit", 8);
     assertThat(
             finder.find(
                 HostFixtures.claim(
@@ -148,7 +147,7 @@ class HostFinderTest {
 
   @Test
   void leavesAHostAsItFoundIt() {
-    BareMetalHost host = register("a", 8);
+    Metal3Host host = register("a", 8);
     assertThat(
             provision(claim, host)
                 .flatMap(held -> metal3.deprovision(held, held.cleaningMode()))
@@ -166,7 +165,7 @@ class HostFinderTest {
   void writesWhatMetal3sOwnSchemaAccepts() throws IOException {
     String corpus = System.getenv("SLIPWAY_CORPUS");
     assumeTrue(corpus != null, "SLIPWAY_CORPUS is not set");
-    BareMetalHost host = register("a", 8);
+    Metal3Host host = register("a", 8);
     JsonNode real =
         Documents.read(Files.readString(Path.of(corpus, "metal3", "metal3.io_baremetalhosts.yaml")))
             .get(0)
@@ -182,14 +181,14 @@ class HostFinderTest {
                 Json.read(client.raw("/openapi/v3/apis/metal3.io/v1alpha1"), JsonNode.class)
                         .findValue("rootDeviceHints")
                     != null);
-    BareMetalHost written = provision(claim, host).orElseThrow();
+    Metal3Host written = provision(claim, host).orElseThrow();
     assertThat(written.imaging()).isEqualTo(claim.imaging());
     assertThat(claim.holds(written)).isTrue();
   }
 
   @Test
   void saysSoWhileTheApiServerIsAwayAndForgetsNoHost() {
-    BareMetalHost host = register("a", 8);
+    Metal3Host host = register("a", 8);
     kubernetes.controlPlane().stopApiServer();
     try {
       awaitOutage("ManagementClusterUnavailable");
@@ -201,7 +200,7 @@ class HostFinderTest {
     register("later", 8);
   }
 
-  private BareMetalHost register(String name, int cpus) {
+  private Metal3Host register(String name, int cpus) {
     ObjectNode host = HostFixtures.available(rack + name, cpus);
     host.withObject("/metadata/labels").put("rack", rack);
     client.raw(
@@ -211,12 +210,12 @@ class HostFinderTest {
         .orElseThrow();
   }
 
-  private static Optional<BareMetalHost> provision(HostClaim taker, BareMetalHost host) {
+  private static Optional<Metal3Host> provision(HostClaim taker, Metal3Host host) {
     return metal3.provision(
         host, taker.asConsumer(), taker.spec(), ConfigDrives.driveOf(taker, host.ref()));
   }
 
-  private static Optional<HostBinding> intent(BareMetalHost host, HostBinding.Stage stage) {
+  private static Optional<HostBinding> intent(Metal3Host host, HostBinding.Stage stage) {
     return Optional.of(new HostBinding(host.ref(), host.resourceVersion(), null, stage, 0));
   }
 

@@ -36,7 +36,7 @@ class HostDisksTest {
     "sdc, '', has no disk"
   })
   void aDiskIsKeptOnlyIfMetal3CannotChooseIt(String kept, String spec, String risk) {
-    BareMetalHost host = BareMetalHost.of(Documents.read(HOST.formatted(spec)).get(0).content());
+    Metal3Host host = Metal3Host.of(Documents.read(HOST.formatted(spec)).get(0).content());
     HostPolicy policy = new HostPolicy(List.of(kept), false, null);
     assertThat(policy.risk(host.hardware().disks()).orElse("nothing")).startsWith(risk);
   }

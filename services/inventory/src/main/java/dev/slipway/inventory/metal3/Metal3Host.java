@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *     cleared
  * @param paused paused or detached, so that Metal3 does nothing with it
  */
-public record BareMetalHost(
+public record Metal3Host(
     ObjectRef ref,
     String uid,
     String resourceVersion,
@@ -91,13 +91,13 @@ public record BareMetalHost(
     }
   }
 
-  public static BareMetalHost of(JsonNode json) {
+  public static Metal3Host of(JsonNode json) {
     JsonNode metadata = json.path("metadata");
     JsonNode annotations = metadata.path("annotations");
     JsonNode spec = json.path("spec");
     JsonNode status = json.path("status");
     String errorType = status.path("errorType").asText();
-    return new BareMetalHost(
+    return new Metal3Host(
         new ObjectRef(metadata.path("name").asText(), metadata.path("namespace").asText()),
         metadata.path("uid").asText(),
         metadata.path("resourceVersion").asText(),
