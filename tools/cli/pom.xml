@@ -31,6 +31,10 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.exceptionfactory.jagged</groupId>
       <artifactId>jagged-framework</artifactId>
       <version>1.0.0</version>

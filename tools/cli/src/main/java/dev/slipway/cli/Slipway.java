@@ -1,39 +1,40 @@
 package dev.slipway.cli;
 
-import dev.slipway.cli.client.AbortCommand;
-import dev.slipway.cli.client.ApplyCommand;
-import dev.slipway.cli.client.ApproveCommand;
-import dev.slipway.cli.client.AuditCommand;
-import dev.slipway.cli.client.BackupCommand;
-import dev.slipway.cli.client.CompletionCommand;
-import dev.slipway.cli.client.CrdsCommand;
-import dev.slipway.cli.client.DeleteCommand;
-import dev.slipway.cli.client.DescribeCommand;
-import dev.slipway.cli.client.DiffCommand;
-import dev.slipway.cli.client.DoctorCommand;
-import dev.slipway.cli.client.ExplainCommand;
-import dev.slipway.cli.client.GetCommand;
-import dev.slipway.cli.client.HistoryCommand;
-import dev.slipway.cli.client.KubeconfigCommand;
-import dev.slipway.cli.client.PromoteCommand;
-import dev.slipway.cli.client.ReplaceCommand;
-import dev.slipway.cli.client.RestartCommand;
-import dev.slipway.cli.client.RestoreCommand;
-import dev.slipway.cli.client.ResultsCommand;
-import dev.slipway.cli.client.ResumeCommand;
-import dev.slipway.cli.client.RetryCommand;
-import dev.slipway.cli.client.RollbackCommand;
-import dev.slipway.cli.client.ScaleCommand;
-import dev.slipway.cli.client.SchemaCommand;
-import dev.slipway.cli.client.SuspendCommand;
-import dev.slipway.cli.client.SyncCommand;
-import dev.slipway.cli.client.TalosCommand;
-import dev.slipway.cli.client.TalosconfigCommand;
-import dev.slipway.cli.client.TokenCommand;
-import dev.slipway.cli.client.TreeCommand;
-import dev.slipway.cli.client.ValidateCommand;
-import dev.slipway.cli.client.WaitCommand;
-import dev.slipway.cli.client.WhoamiCommand;
+import dev.slipway.cli.command.access.AuditCommand;
+import dev.slipway.cli.command.access.KubeconfigCommand;
+import dev.slipway.cli.command.access.TalosconfigCommand;
+import dev.slipway.cli.command.access.TokenCommand;
+import dev.slipway.cli.command.access.WhoamiCommand;
+import dev.slipway.cli.command.action.AbortCommand;
+import dev.slipway.cli.command.action.ApproveCommand;
+import dev.slipway.cli.command.action.PromoteCommand;
+import dev.slipway.cli.command.action.ReplaceCommand;
+import dev.slipway.cli.command.action.RestartCommand;
+import dev.slipway.cli.command.action.ResumeCommand;
+import dev.slipway.cli.command.action.RetryCommand;
+import dev.slipway.cli.command.action.RollbackCommand;
+import dev.slipway.cli.command.action.SuspendCommand;
+import dev.slipway.cli.command.action.SyncCommand;
+import dev.slipway.cli.command.apply.ApplyCommand;
+import dev.slipway.cli.command.apply.DeleteCommand;
+import dev.slipway.cli.command.apply.DiffCommand;
+import dev.slipway.cli.command.apply.ScaleCommand;
+import dev.slipway.cli.command.apply.ValidateCommand;
+import dev.slipway.cli.command.backup.BackupCommand;
+import dev.slipway.cli.command.backup.RestoreCommand;
+import dev.slipway.cli.command.offline.CompletionCommand;
+import dev.slipway.cli.command.offline.CrdsCommand;
+import dev.slipway.cli.command.offline.ExplainCommand;
+import dev.slipway.cli.command.offline.SchemaCommand;
+import dev.slipway.cli.command.read.DescribeCommand;
+import dev.slipway.cli.command.read.DoctorCommand;
+import dev.slipway.cli.command.read.GetCommand;
+import dev.slipway.cli.command.read.HistoryCommand;
+import dev.slipway.cli.command.read.ResultsCommand;
+import dev.slipway.cli.command.read.TreeCommand;
+import dev.slipway.cli.command.read.WaitCommand;
+import dev.slipway.cli.command.talos.TalosCommand;
+import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.cli.local.DownCommand;
 import dev.slipway.cli.local.EnvCommand;
 import dev.slipway.cli.local.ToolsCommand;
@@ -52,10 +53,16 @@ import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The root command. Exit 0: done. 1: refused, failed or timed out. 2: wrong usage. */
+/** The root command. */
 @Command(
     name = "slipway",
-    description = "Takes bare servers to running applications.",
+    description = {
+      "Takes bare servers to running applications.",
+      "",
+      "Commands talk to the gateway at SLIPWAY_URL, with SLIPWAY_TOKEN. Without SLIPWAY_URL, they talk to the Slipway that `slipway up` started in SLIPWAY_DIR, or else in the default folder. SLIPWAY_CLI_JVM_OPTIONS has options for the JVM of this command.",
+      "",
+      "Data and progress go to standard output, and messages to standard error. The exit code is 0 for success, 1 for a refusal, a failure or a timeout, and 2 for wrong usage. An action, such as sync, prints the answer of the service, and its work may go on after that. Write a duration as 90s, 5m or 1h30m."
+    },
     footer =
         "%nExamples:%n  slipway up --simulate 5"
             + "%n  slipway apply -f docs/examples --wait"

@@ -1,4 +1,4 @@
-/** The slipway command. */
+/** The entry point of the slipway command. */
 @NullMarked
 package dev.slipway.cli;
 

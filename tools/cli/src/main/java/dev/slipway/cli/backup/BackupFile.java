@@ -2,7 +2,7 @@ package dev.slipway.cli.backup;
 
 import com.exceptionfactory.jagged.PayloadException;
 import com.exceptionfactory.jagged.framework.armor.ArmoredDecodingException;
-import dev.slipway.cli.CommandFailure;
+import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.model.Json;
 import dev.slipway.servers.PrivateFiles;
 import java.io.BufferedInputStream;
@@ -37,7 +37,8 @@ final class BackupFile {
   private BackupFile() {}
 
   /** The file appears whole or not at all, with mode 0600. */
-  static void write(Path file, Age.Recipients recipients, Contents contents, Bytes dump)
+  static void write(
+      Path file, AgeEncryption.Recipients recipients, Contents contents, ByteSource dump)
       throws IOException {
     Path draft = Files.createTempFile(file.toAbsolutePath().resolveSibling("."), ".draft", null);
     try {
@@ -58,7 +59,8 @@ final class BackupFile {
   }
 
   /** Reads the whole file, and so checks it, and writes the database's part to {@code dump}. */
-  static Contents read(Path file, Age.Identities identities, OutputStream dump) throws IOException {
+  static Contents read(Path file, AgeEncryption.Identities identities, OutputStream dump)
+      throws IOException {
     try (InputStream raw = Files.newInputStream(file);
         InputStream plain = new BufferedInputStream(identities.decrypt(raw, file));
         var zip = new ZipInputStream(plain)) {
@@ -69,7 +71,7 @@ final class BackupFile {
             "%s has the format %d, and this slipway reads only %d. Use the version that made it, or a later one."
                 .formatted(file, contents.format(), FORMAT));
       }
-      // They go into SQL.
+      // The names are pasted into SQL, so they must be plain words.
       if (!String.join(",", contents.schemas()).matches("\\w+(,\\w+)*")) {
         throw new ZipException("its list of schemas is not valid");
       }

@@ -15,13 +15,13 @@ import java.util.stream.Stream;
 /**
  * What a backup holds of one namespace of the management cluster.
  *
- * @param uid tells whether the namespace has been lost since
+ * @param uid tells a restore whether the namespace was recreated since the backup
  */
 record SavedNamespace(String name, String uid, List<JsonNode> secrets) {
   private static final Pattern POSSIBLE_NAME = Pattern.compile("[a-z0-9][-.a-z0-9]*");
 
   /**
-   * Keeps Slipway's own Secrets, and those whose name stands anywhere in a spec. That finds every
+   * Keeps Slipway's own Secrets, and those whose name appears anywhere in a spec. That finds every
    * kind of reference, also one inside a text or of a later version.
    */
   static SavedNamespace of(String name, String uid, List<JsonNode> all, List<Desired> resources) {
@@ -38,6 +38,11 @@ record SavedNamespace(String name, String uid, List<JsonNode> secrets) {
                 secret -> isOwn(secret) ? !isEtcdRestore(secret) : named.contains(nameOf(secret)))
             .map(SavedNamespace::portable)
             .toList());
+  }
+
+  /** Every Secret of these, as {@code NAMESPACE/NAME}. */
+  static List<String> labelsOf(List<SavedNamespace> namespaces) {
+    return namespaces.stream().flatMap(each -> each.secrets.stream().map(each::label)).toList();
   }
 
   static String nameOf(JsonNode secret) {
@@ -71,7 +76,7 @@ record SavedNamespace(String name, String uid, List<JsonNode> secrets) {
     return nameOf(secret).endsWith("-restore") && secret.path("data").has("request");
   }
 
-  /** In another cluster, a reference to an owner would have it collected as garbage. */
+  /** Drops ownerReferences, or another cluster would garbage-collect the Secret. */
   private static JsonNode portable(JsonNode secret) {
     ObjectNode copy = Json.object().put("apiVersion", "v1").put("kind", "Secret");
     copy.setAll(secret.<ObjectNode>deepCopy().retain("metadata", "type", "data", "immutable"));

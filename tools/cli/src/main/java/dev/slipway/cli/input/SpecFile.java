@@ -2,8 +2,8 @@ package dev.slipway.cli.input;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.cli.CommandFailure;
-import dev.slipway.cli.terminal.Shell;
+import dev.slipway.cli.failure.CommandFailure;
+import dev.slipway.cli.terminal.UserShell;
 import dev.slipway.model.InputLimits;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,8 +32,11 @@ final class SpecFile {
     this.bytes = in.readNBytes(InputLimits.DEFAULT.requestBytes() + 1);
   }
 
-  /** A file, the spec files of a folder, or standard input for {@code -}, each read in its turn. */
-  static List<Supplier<SpecFile>> named(String argument, Shell shell) {
+  /**
+   * A file, the spec files of a folder, or standard input for {@code -}, each read only when it is
+   * needed.
+   */
+  static List<Supplier<SpecFile>> named(String argument, UserShell shell) {
     Path here = shell.workingDirectory();
     try {
       if (argument.equals("-")) {

@@ -7,7 +7,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** {@code slipway down}. */
 @Command(
     name = "down",
     description = "Stop all that \"up\" started, and keep the data.",
@@ -25,7 +24,7 @@ public final class DownCommand implements Runnable {
     LocalFolder folder = dir.folder();
     if (Files.notExists(folder.settingsFile()) || !Files.isDirectory(folder.path())) {
       // The folder may have been deleted under running processes.
-      Shutdown.killStrays(folder);
+      FolderShutdown.killStrays(folder);
       err.println("No Slipway runs in " + folder.path());
       return;
     }
@@ -34,8 +33,8 @@ public final class DownCommand implements Runnable {
         folder.locked(
             err::println,
             () -> {
-              boolean running = !Shutdown.processesOf(folder).isEmpty();
-              Shutdown.stopAll(folder);
+              boolean running = !FolderShutdown.processesOf(folder).isEmpty();
+              FolderShutdown.stopAll(folder);
               return running;
             });
     err.println(

@@ -18,7 +18,6 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** {@code slipway env}. */
 @Command(
     name = "env",
     description = "Print the addresses, the token and the logins as export lines.",
@@ -45,7 +44,7 @@ public final class EnvCommand implements Callable<Integer> {
   @Override
   public Integer call() throws JsonProcessingException {
     LocalFolder folder = dir.folder();
-    Settings settings = folder.existingSettings();
+    FolderSettings settings = folder.existingSettings();
     Map<String, String> variables = new LinkedHashMap<>();
     variables.put("SLIPWAY_URL", settings.url("gateway").toString());
     variables.put("SLIPWAY_TOKEN", settings.token());
@@ -62,10 +61,8 @@ public final class EnvCommand implements Callable<Integer> {
           "SLIPWAY_KAFKA_READER_CONFIG", KafkaUser.READER.fileIn(folder.path()).toString());
       settings
           .prometheusPassword()
-          .ifPresent(
-              password ->
-                  variables.put(
-                      "SLIPWAY_PROMETHEUS_LOGIN", PrometheusServer.USER + ":" + password));
+          .map(password -> PrometheusServer.USER + ":" + password)
+          .ifPresent(login -> variables.put("SLIPWAY_PROMETHEUS_LOGIN", login));
     }
 
     spec.commandLine().getOut().println(render(variables).stripTrailing());
@@ -79,7 +76,7 @@ public final class EnvCommand implements Callable<Integer> {
     return switch (format) {
       case SHELL ->
           variables.entrySet().stream()
-              .map(entry -> "export " + entry.getKey() + "=" + Shell.quote(entry.getValue()))
+              .map(entry -> "export " + entry.getKey() + "=" + ShellQuoting.quote(entry.getValue()))
               .collect(Collectors.joining("\n"));
       case JSON -> new JsonMapper().writerWithDefaultPrettyPrinter().writeValueAsString(variables);
       case YAML ->

@@ -1,7 +1,7 @@
 package dev.slipway.cli.local;
 
-import dev.slipway.cli.doctor.Finding;
-import dev.slipway.cli.doctor.ServiceHealth;
+import dev.slipway.cli.doctor.DoctorFinding;
+import dev.slipway.cli.doctor.ServiceHealthCheck;
 import dev.slipway.servers.process.ProcessFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,20 +14,20 @@ import java.util.TreeSet;
 public record FolderChecks(LocalFolder folder) {
   private static final long LEAST_FREE_BYTES = 1L << 30;
 
-  public List<Finding> run() {
-    Settings settings = folder.existingSettings();
-    List<Finding> findings = new ArrayList<>(List.of(disk()));
+  public List<DoctorFinding> run() {
+    FolderSettings settings = folder.existingSettings();
+    List<DoctorFinding> findings = new ArrayList<>(List.of(disk()));
     Path kubeconfig = folder.managementKubeconfig(settings);
     if (settings.management().isPresent() && !Files.isReadable(kubeconfig)) {
       findings.add(
-          Finding.fault(
+          DoctorFinding.fault(
               "kubeconfig",
               kubeconfig
                   + " cannot be read; restore it, or give its new place to `slipway up --kubeconfig`"));
     }
     if (!folder.isRunning()) {
       findings.add(
-          Finding.fault(
+          DoctorFinding.fault(
               Supervisor.NAME,
               "does not run; start it with `slipway up --dir " + folder.path() + "`"));
       return findings;
@@ -38,21 +38,21 @@ public record FolderChecks(LocalFolder folder) {
     for (String name : names) {
       String seeLog = "see " + processes.log(name).path();
       if (processes.find(name).isEmpty()) {
-        findings.add(Finding.fault(name, "does not run; " + seeLog));
+        findings.add(DoctorFinding.fault(name, "does not run; " + seeLog));
       } else if (settings.services().contains(name)) {
-        findings.addAll(ServiceHealth.of(name, settings.url(name).toString(), seeLog));
+        findings.addAll(ServiceHealthCheck.of(name, settings.url(name).toString(), seeLog));
       } else {
-        findings.add(Finding.ok(name, "runs"));
+        findings.add(DoctorFinding.ok(name, "runs"));
       }
     }
     return findings;
   }
 
-  private Finding disk() {
+  private DoctorFinding disk() {
     long free = folder.path().toFile().getUsableSpace();
     String detail = folder.path() + " has " + (free >> 20) + " MiB free";
     return free < LEAST_FREE_BYTES
-        ? Finding.note("disk", detail + "; Kafka, PostgreSQL and etcd stop when it is full")
-        : Finding.ok("disk", detail);
+        ? DoctorFinding.note("disk", detail + "; Kafka, PostgreSQL and etcd stop when it is full")
+        : DoctorFinding.ok("disk", detail);
   }
 }

@@ -1,9 +1,9 @@
 package dev.slipway.cli.local;
 
-import dev.slipway.cli.CommandFailure;
-import dev.slipway.cli.backup.Database;
-import dev.slipway.cli.backup.Secrets;
-import dev.slipway.cli.backup.Stores;
+import dev.slipway.cli.backup.KubectlSecrets;
+import dev.slipway.cli.backup.PostgresClient;
+import dev.slipway.cli.backup.StateStores;
+import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.servers.Waiting;
 import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.Supervised;
@@ -15,23 +15,22 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Opens a folder's database and Secrets, and starts their servers for the while if it is down. */
+/** Opens a folder's database and Secrets, and runs their servers meanwhile if Slipway is down. */
 public record FolderStores(LocalFolder folder, Toolchain tools, Consumer<String> progress) {
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
 
   /** Slipway may be up or down. */
-  public void use(Consumer<Stores> work) {
+  public void use(Consumer<StateStores> work) {
     folder.existingSettings();
     folder.requireOwner();
     folder.locked(
         progress,
         () -> {
-          Settings settings = folder.existingSettings();
-          settings.management().ifPresent(ManagementCluster::requireUnchanged);
+          FolderSettings settings = folder.existingSettings();
+          settings.management().ifPresent(UserKubeconfig::requireUnchanged);
           if (folder.isRunning()) {
             work.accept(stores(settings));
           } else {
@@ -42,10 +41,10 @@ public record FolderStores(LocalFolder folder, Toolchain tools, Consumer<String>
   }
 
   /** Slipway must be down. The folder may be new, and then takes the kubeconfig as up would. */
-  public void useAlone(Optional<Path> kubeconfig, Consumer<Stores> work) {
+  public void useWhileDown(Optional<Path> kubeconfig, Consumer<StateStores> work) {
     var options =
-        new Settings.Options(
-            kubeconfig.map(ManagementCluster::read),
+        new FolderSettings.Options(
+            kubeconfig.map(UserKubeconfig::read),
             Optional.empty(),
             Optional.empty(),
             Optional.empty());
@@ -57,59 +56,57 @@ public record FolderStores(LocalFolder folder, Toolchain tools, Consumer<String>
             throw new CommandFailure(
                 "Slipway runs in " + folder.path() + ". Run \"slipway down\" first.");
           }
-          Settings earlier = folder.settings().orElseGet(Settings::fresh);
-          Settings wanted = Ports.completed(earlier.with(options));
-          wanted.management().ifPresent(ManagementCluster::requireUnchanged);
+          FolderSettings earlier = folder.settings().orElseGet(FolderSettings::fresh);
+          FolderSettings wanted = FolderPorts.completed(earlier.merge(options));
+          wanted.management().ifPresent(UserKubeconfig::requireUnchanged);
           // Until the restore has worked, another management cluster may still be chosen.
-          serve(earlier.neverStarted() ? wanted.afterFailedFirstStart() : wanted, work);
+          serve(earlier.neverStarted() ? wanted.withNeverStarted(true) : wanted, work);
           folder.save(wanted.withPorts(folder.existingSettings().ports()));
           return true;
         });
   }
 
-  private void serve(Settings wanted, Consumer<Stores> work) {
+  private void serve(FolderSettings wanted, Consumer<StateStores> work) {
     ProcessFolder processes = folder.processes();
-    Settings settings = Ports.movedIfTaken(wanted, processes, progress);
+    FolderSettings settings = FolderPorts.movedIfTaken(wanted, processes, progress);
     folder.save(settings);
-    List<Part> parts = parts(settings).stores();
+    List<Component> components = components(settings).stores();
     List<String> stopped =
-        parts.stream().map(Part::name).filter(name -> processes.find(name).isEmpty()).toList();
-    Map<String, Supervised> kept = new LinkedHashMap<>();
+        components.stream()
+            .map(Component::name)
+            .filter(name -> processes.find(name).isEmpty())
+            .toList();
+    Map<String, Supervised> supervised = new LinkedHashMap<>();
     try {
-      for (Part part : parts) {
-        List<Supervised> prerequisites =
-            part.prerequisites().stream()
-                .map(name -> Objects.requireNonNull(kept.get(name)))
-                .toList();
-        kept.put(
-            part.name(),
-            Supervised.start(processes, part.server(), prerequisites, Supervised.Listener.NONE));
+      for (Component component : components) {
+        supervised.put(
+            component.name(), component.start(processes, supervised, Supervised.Listener.NONE));
       }
-      kept.values().forEach(server -> server.awaitReady(START_LIMIT));
+      supervised.values().forEach(server -> server.awaitReady(START_LIMIT));
       work.accept(stores(settings));
     } finally {
-      kept.values().forEach(Supervised::release);
+      supervised.values().forEach(Supervised::release);
       Waiting.forAll(stopped, processes::stop);
     }
   }
 
-  private Stores stores(Settings settings) {
-    return new Stores(
-        Database.of(parts(settings).postgres()),
-        new Secrets(
+  private StateStores stores(FolderSettings settings) {
+    return new StateStores(
+        PostgresClient.of(components(settings).postgres()),
+        new KubectlSecrets(
             tools.find(Tool.KUBECTL), folder.managementKubeconfig(settings), System.getenv()));
   }
 
-  private Parts parts(Settings settings) {
-    return new Parts(folder, settings, Installation.current(), tools);
+  private LocalComponents components(FolderSettings settings) {
+    return new LocalComponents(folder, settings, InstalledJars.current(), tools);
   }
 
   private boolean servicesRun() {
     ProcessFolder processes = folder.processes();
-    List<String> services = new ArrayList<>(Settings.SERVICES);
-    services.add(Settings.ALL_IN_ONE);
+    List<String> services = new ArrayList<>(FolderSettings.SERVICES);
+    services.add(FolderSettings.ALL_IN_ONE);
     return processes.find(Supervisor.NAME).isPresent()
-        || Instance.of(services, Settings.MOST_INSTANCES).stream()
+        || ServiceInstance.of(services, FolderSettings.MOST_INSTANCES).stream()
             .anyMatch(instance -> processes.find(instance.name()).isPresent());
   }
 }

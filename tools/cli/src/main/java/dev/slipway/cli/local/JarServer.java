@@ -1,7 +1,7 @@
 package dev.slipway.cli.local;
 
-import dev.slipway.cli.doctor.Finding;
-import dev.slipway.cli.doctor.ServiceHealth;
+import dev.slipway.cli.doctor.DoctorFinding;
+import dev.slipway.cli.doctor.ServiceHealthCheck;
 import dev.slipway.servers.Probes;
 import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
@@ -11,12 +11,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** One of Slipway's own programs: a service or the simulator. */
-record JarServer(String name, Launch launch, URI readiness, Optional<ManagementCluster> management)
+record JarServer(String name, Launch launch, URI readiness, Optional<UserKubeconfig> management)
     implements Server {
 
   @Override
   public void prepare(ProcessFolder processes) {
-    management.ifPresent(ManagementCluster::requireUnchanged);
+    management.ifPresent(UserKubeconfig::requireUnchanged);
   }
 
   @Override
@@ -24,8 +24,8 @@ record JarServer(String name, Launch launch, URI readiness, Optional<ManagementC
     return Probes.http(readiness);
   }
 
-  /** What its services say keeps them from being ready. */
-  List<Finding> troubles() {
-    return ServiceHealth.troubles(name, "http://" + readiness.getAuthority());
+  /** The readiness checks that its services fail. */
+  List<DoctorFinding> failingChecks() {
+    return ServiceHealthCheck.failingChecks(name, "http://" + readiness.getAuthority());
   }
 }

@@ -1,6 +1,6 @@
 package dev.slipway.cli.local;
 
-import dev.slipway.cli.CommandFailure;
+import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.servers.Digest;
 import dev.slipway.servers.FolderLock;
 import dev.slipway.servers.PrivateFiles;
@@ -61,12 +61,12 @@ public record LocalFolder(Path path) {
 
   /** Where the simulator's controls are. */
   public URI simulator() {
-    Settings settings = existingSettings();
+    FolderSettings settings = existingSettings();
     if (settings.simulatedHosts() == 0) {
       throw new CommandFailure(
           "There are no simulated hosts in " + path + ". Run \"slipway up --simulate N\".");
     }
-    return settings.url(Parts.SIMULATOR);
+    return settings.url(LocalComponents.SIMULATOR);
   }
 
   /** Says whether the supervisor runs. */
@@ -74,27 +74,24 @@ public record LocalFolder(Path path) {
     return processes().find(Supervisor.NAME).isPresent();
   }
 
-  Optional<Settings> settings() {
+  Optional<FolderSettings> settings() {
     if (!Files.isDirectory(path)) {
       return Optional.empty();
     }
     return PrivateFiles.read(settingsFile()).map(text -> SettingsFile.parse(text, settingsFile()));
   }
 
-  Settings existingSettings() {
-    return settings()
-        .orElseThrow(
-            () ->
-                new CommandFailure(
-                    "Slipway was never started in " + path + ". Run \"slipway up\"."));
+  FolderSettings existingSettings() {
+    String never = "Slipway was never started in " + path + ". Run \"slipway up\".";
+    return settings().orElseThrow(() -> new CommandFailure(never));
   }
 
-  void save(Settings settings) {
+  void save(FolderSettings settings) {
     PrivateFiles.writeDurably(settingsFile(), SettingsFile.format(settings));
   }
 
   /** Writes the passwords in the forms that the clients of Kafka and Prometheus read. */
-  void writeLogins(Settings settings) {
+  void writeLogins(FolderSettings settings) {
     for (KafkaUser user : KafkaUser.values()) {
       StringBuilder text = new StringBuilder();
       new TreeMap<>(settings.kafkaClient(user))
@@ -121,19 +118,21 @@ public record LocalFolder(Path path) {
     return path.resolve(name);
   }
 
-  /** Holds the reason while a part keeps failing to start. */
-  Path failureFile(String part) {
-    return subfolder("run").resolve(part + ".failure");
+  /** Holds the reason while a component keeps failing to start. */
+  Path failureFile(String component) {
+    return subfolder("run").resolve(component + ".failure");
   }
 
-  Path managementKubeconfig(Settings settings) {
+  Path managementKubeconfig(FolderSettings settings) {
     return settings
         .management()
-        .map(ManagementCluster::kubeconfig)
+        .map(UserKubeconfig::kubeconfig)
         .orElseGet(() -> subfolder("management").resolve("kubeconfig"));
   }
 
-  /** Marks this folder's processes. A digest, so that it reads the same in every encoding. */
+  /**
+   * An environment value that marks this folder's processes. As a digest it is ASCII in any locale.
+   */
   String ownerMark() {
     return Digest.of(List.of(path.toString()));
   }
@@ -169,7 +168,7 @@ public record LocalFolder(Path path) {
       try {
         Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
       } catch (IOException notOurs) {
-        // What goes inside is private by itself.
+        // Each file inside is created private anyway.
       }
     }
   }

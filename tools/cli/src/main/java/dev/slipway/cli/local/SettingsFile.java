@@ -1,6 +1,6 @@
 package dev.slipway.cli.local;
 
-import dev.slipway.cli.CommandFailure;
+import dev.slipway.cli.failure.CommandFailure;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.StringWriter;
@@ -32,11 +32,11 @@ final class SettingsFile {
     }
   }
 
-  static Settings parse(String text, Path file) {
+  static FolderSettings parse(String text, Path file) {
     return new SettingsFile(text, file).settings();
   }
 
-  static String format(Settings settings) {
+  static String format(FolderSettings settings) {
     Properties values = new Properties();
     values.setProperty("format", String.valueOf(FORMAT));
     settings
@@ -68,7 +68,7 @@ final class SettingsFile {
         .collect(Collectors.joining("\n", "", "\n"));
   }
 
-  private Settings settings() {
+  private FolderSettings settings() {
     int format = number("format", 1, Integer.MAX_VALUE);
     if (format > FORMAT) {
       throw new CommandFailure(
@@ -76,23 +76,23 @@ final class SettingsFile {
               .formatted(file, format, FORMAT));
     }
     Map<String, Integer> ports = new HashMap<>();
-    for (String name : Ports.names(Settings.MOST_INSTANCES)) {
-      if (values.containsKey(PORT + name) || Ports.PUBLISHED.contains(name)) {
+    for (String name : FolderPorts.names(FolderSettings.MOST_INSTANCES)) {
+      if (values.containsKey(PORT + name) || FolderPorts.PUBLISHED.contains(name)) {
         ports.put(name, number(PORT + name, 1, 65_535));
       }
     }
     Map<String, String> passwords = new HashMap<>();
-    for (String login : Settings.LOGINS) {
+    for (String login : FolderSettings.LOGINS) {
       if (values.containsKey(login + PASSWORD)) {
         passwords.put(login, password(login + PASSWORD));
       }
     }
-    return new Settings(
+    return new FolderSettings(
         Optional.ofNullable(values.getProperty("management.kubeconfig"))
-            .map(path -> new ManagementCluster(Path.of(path), text("management.server"))),
+            .map(path -> new UserKubeconfig(Path.of(path), text("management.server"))),
         number("simulate", 0, Integer.MAX_VALUE),
         flag("split"),
-        values.containsKey("instances") ? number("instances", 1, Settings.MOST_INSTANCES) : 1,
+        values.containsKey("instances") ? number("instances", 1, FolderSettings.MOST_INSTANCES) : 1,
         flag("never-started"),
         text("token"),
         text("database.password"),

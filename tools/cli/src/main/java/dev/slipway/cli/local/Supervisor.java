@@ -18,50 +18,53 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
- * The background process that keeps a folder's parts running. It holds no state of its own, so it
- * can be killed at any time: the next one adopts what still runs. SIGTERM stops everything.
+ * The background process that keeps a folder's components running. It holds no state of its own, so
+ * it can be killed at any time: the next one adopts what still runs. SIGTERM stops everything.
  */
 public final class Supervisor implements Supervised.Listener {
   static final String NAME = "supervisor";
 
   private final LocalFolder folder;
-  private final Map<String, Supervised> kept = new LinkedHashMap<>();
+  private final Map<String, Supervised> supervised = new LinkedHashMap<>();
 
   private Supervisor(LocalFolder folder) {
     this.folder = folder;
   }
 
-  /** Takes the folder. */
+  /** The one argument is the folder. */
   public static void main(String[] args) {
     new Supervisor(new LocalFolder(Path.of(args[0]))).run();
   }
 
-  /** A supervisor that runs with another launch than this one would start other parts. */
-  static Launch launch(LocalFolder folder, Installation installation, List<Part> parts) {
+  /**
+   * Its fingerprint covers every component, so a supervisor that was started for other components
+   * is replaced.
+   */
+  static Launch launch(LocalFolder folder, InstalledJars jars, List<Component> components) {
     // A session of its own keeps it clear of the terminal's hang-up and Ctrl-C.
     List<String> command = new ArrayList<>(List.of("setsid"));
     command.addAll(
         Jvm.command(
             64,
             List.of(
-                "-D" + Installation.HOME_PROPERTY + "=" + installation.home(),
+                "-D" + InstalledJars.HOME_PROPERTY + "=" + jars.home(),
                 "-cp",
-                installation.commandJar().toString(),
+                jars.commandJar().toString(),
                 Supervisor.class.getName(),
                 folder.path().toString())));
-    List<String> marks = new ArrayList<>(List.of(Digest.ofFile(installation.commandJar())));
-    parts.forEach(part -> marks.add(part.server().launch().fingerprint()));
+    List<String> digests = new ArrayList<>(List.of(Digest.ofFile(jars.commandJar())));
+    components.forEach(component -> digests.add(component.server().launch().fingerprint()));
     return Launch.of(command, folder.path())
         .inheriting(Map.of(Launch.OWNER_VARIABLE, folder.ownerMark()))
-        .atRevision(Digest.of(marks));
+        .atRevision(Digest.of(digests));
   }
 
   private void run() {
-    Settings settings = folder.existingSettings();
-    keep(new Parts(folder, settings, Installation.current(), Toolchain.standard()).all());
+    FolderSettings settings = folder.existingSettings();
+    supervise(
+        new LocalComponents(folder, settings, InstalledJars.current(), Toolchain.standard()).all());
     Runtime.getRuntime().addShutdownHook(new Thread(this::stopEverything));
     // Without its folder, nothing could find these processes to stop them.
     while (Files.exists(folder.settingsFile())) {
@@ -71,30 +74,26 @@ public final class Supervisor implements Supervised.Listener {
     noted(NAME, folder.settingsFile() + " is gone");
   }
 
-  private void keep(List<Part> parts) {
+  private void supervise(List<Component> components) {
     ProcessFolder processes = folder.processes();
-    List<String> wanted = parts.stream().map(Part::name).toList();
+    List<String> wanted = components.stream().map(Component::name).toList();
     Waiting.forAll(
         processes.names().stream()
             .filter(name -> !name.equals(NAME) && !wanted.contains(name))
             .toList(),
         processes::stop);
-    if (!wanted.contains(Parts.SIMULATOR)) {
-      ProcessFolder.stopAllUnder(folder.subfolder(Parts.SIMULATOR));
+    if (!wanted.contains(LocalComponents.SIMULATOR)) {
+      ProcessFolder.stopAllUnder(folder.subfolder(LocalComponents.SIMULATOR));
     }
-    for (Part part : parts) {
-      List<Supervised> prerequisites =
-          part.prerequisites().stream()
-              .map(name -> Objects.requireNonNull(kept.get(name)))
-              .toList();
-      kept.put(part.name(), Supervised.start(processes, part.server(), prerequisites, this));
+    for (Component component : components) {
+      supervised.put(component.name(), component.start(processes, supervised, this));
     }
   }
 
   private void stopEverything() {
     noted(NAME, "stopping");
-    kept.values().forEach(Supervised::release);
-    Shutdown.stopParts(folder);
+    supervised.values().forEach(Supervised::release);
+    FolderShutdown.stopComponents(folder);
     PrivateFiles.delete(folder.subfolder("run").resolve(NAME + ".pid"));
   }
 
@@ -108,7 +107,7 @@ public final class Supervisor implements Supervised.Listener {
     try {
       PrivateFiles.write(folder.failureFile(name), explanation);
     } catch (ServerException diskFull) {
-      // The restarts must go on, so that the part returns once there is room.
+      // The restarts must go on, so that the component returns once there is room.
       noted(name, explanation);
     }
   }

@@ -10,13 +10,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** {@code slipway tools}. */
 @Command(
     name = "tools",
-    description = {
-      "Install missing programs, and print a PATH with kubectl, talosctl and helm.",
-      "Use it as: eval \"$(slipway tools)\""
-    },
+    description = "Install missing programs, and print a PATH with kubectl, talosctl and helm.",
     footer = "%nExample:%n  eval \"$(slipway tools)\"")
 public final class ToolsCommand implements Runnable {
   private static final List<Tool> FOR_USERS =
@@ -36,6 +32,6 @@ public final class ToolsCommand implements Runnable {
     Path links = tools.linkFolder(FOR_USERS);
     spec.commandLine()
         .getOut()
-        .println("export PATH=" + Shell.quote(links.toString()) + ":\"$PATH\"");
+        .println("export PATH=" + ShellQuoting.quote(links.toString()) + ":\"$PATH\"");
   }
 }

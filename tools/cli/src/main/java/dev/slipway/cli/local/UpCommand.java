@@ -12,12 +12,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** {@code slipway up}. */
 @Command(
     name = "up",
     description = {
       "Start Slipway in the background, and return when it is ready.",
-      "An option that is left out keeps the value it had in this folder."
+      "An option that is left out keeps the value it had in this folder.",
+      "SLIPWAY_JAVA_OPTIONS has options for the JVMs of the services."
     },
     footer =
         "%nExamples:%n  slipway up --simulate 5"
@@ -53,18 +53,21 @@ public final class UpCommand implements Runnable {
 
   @Override
   public void run() {
-    if (instances != null && (instances < 1 || instances > Settings.MOST_INSTANCES)) {
+    if (instances != null && (instances < 1 || instances > FolderSettings.MOST_INSTANCES)) {
       throw new ParameterException(
           spec.commandLine(),
-          "--instances must be from 1 to " + Settings.MOST_INSTANCES + ", but is " + instances);
+          "--instances must be from 1 to "
+              + FolderSettings.MOST_INSTANCES
+              + ", but is "
+              + instances);
     }
     if (simulate != null && simulate < 0) {
       throw new ParameterException(
           spec.commandLine(), "--simulate must be 0 or more, but is " + simulate);
     }
     var options =
-        new Settings.Options(
-            Optional.ofNullable(kubeconfig).map(ManagementCluster::read),
+        new FolderSettings.Options(
+            Optional.ofNullable(kubeconfig).map(UserKubeconfig::read),
             Optional.ofNullable(simulate),
             Optional.ofNullable(split),
             Optional.ofNullable(instances));
@@ -72,15 +75,17 @@ public final class UpCommand implements Runnable {
     LocalFolder folder = dir.folder();
     Toolchain tools = new Toolchain(System.getenv(), err::println);
 
-    Settings settings =
-        new Startup(folder, Installation.current(), tools, err::println).run(options);
+    FolderSettings settings =
+        new FolderStartup(folder, InstalledJars.current(), tools, err::println).run(options);
 
     int hosts = settings.simulatedHosts();
     String simulated = ", with " + hosts + " simulated " + (hosts == 1 ? "server" : "servers");
     err.println("Slipway is ready at " + settings.url("gateway") + (hosts > 0 ? simulated : ""));
     if (!folder.equals(LocalFolder.standard(System.getenv()))) {
       err.println(
-          "To use it: eval \"$(slipway env --dir " + Shell.quote(folder.path().toString()) + ")\"");
+          "To use it: eval \"$(slipway env --dir "
+              + ShellQuoting.quote(folder.path().toString())
+              + ")\"");
     }
   }
 }

@@ -9,12 +9,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code slipway sim gauge}. */
 @Command(
     name = "gauge",
     description = "Set a gauge that Prometheus scrapes, or end it.",
     footer = "%nExample:%n  slipway sim gauge queue_depth 450 --label queue=mail")
-final class GaugeCommand extends ControlCommand {
+final class GaugeCommand extends SimulatorCommand {
   @Parameters(index = "0", paramLabel = "NAME", description = "As queue_depth.")
   private String name = "";
 

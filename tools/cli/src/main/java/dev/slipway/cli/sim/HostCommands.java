@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.cli.show.Format;
-import dev.slipway.cli.terminal.Table;
+import dev.slipway.cli.command.FormatOption;
+import dev.slipway.cli.printer.OutputFormat;
+import dev.slipway.cli.terminal.TextTable;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code slipway sim hosts}, {@code break} and {@code mend}. */
@@ -22,16 +22,13 @@ final class HostCommands {
       name = "hosts",
       description = "List the simulated hosts and their faults.",
       footer = "%nExample:%n  slipway sim hosts -o json")
-  static final class Hosts extends ControlCommand {
-    @Option(
-        names = {"-o", "--output"},
-        paramLabel = "json|yaml",
-        description = "Print data for programs.")
-    private @Nullable Format format;
+  static final class Hosts extends SimulatorCommand {
+    @Mixin private FormatOption output = new FormatOption();
 
     @Override
     List<String> run() throws InterruptedException {
       JsonNode hosts = send("GET", "/hosts", "");
+      OutputFormat format = output.format();
       return format == null ? table(hosts) : format.write(hosts).lines().toList();
     }
   }
@@ -40,7 +37,7 @@ final class HostCommands {
       name = "break",
       description = "Give a simulated host a fault.",
       footer = "%nExample:%n  slipway sim break host-3 hang")
-  static final class Break extends ControlCommand {
+  static final class Break extends SimulatorCommand {
     @Parameters(index = "0", paramLabel = "HOST", description = "As host-1.")
     private String host = "";
 
@@ -62,7 +59,7 @@ final class HostCommands {
       name = "mend",
       description = "End all faults of a simulated host, and its own delays.",
       footer = "%nExample:%n  slipway sim mend host-3")
-  static final class Mend extends ControlCommand {
+  static final class Mend extends SimulatorCommand {
     @Parameters(index = "0", paramLabel = "HOST", description = "As host-1.")
     private String host = "";
 
@@ -94,6 +91,6 @@ final class HostCommands {
               host.path("hostname").asText("-"),
               host.path("faults").valueStream().map(JsonNode::asText).collect(joining(","))));
     }
-    return Table.of(rows);
+    return TextTable.of(rows);
   }
 }

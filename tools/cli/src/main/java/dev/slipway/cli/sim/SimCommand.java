@@ -2,7 +2,6 @@ package dev.slipway.cli.sim;
 
 import picocli.CommandLine.Command;
 
-/** {@code slipway sim}. */
 @Command(
     name = "sim",
     description =

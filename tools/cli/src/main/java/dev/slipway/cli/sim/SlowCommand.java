@@ -8,13 +8,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code slipway sim slow}. */
 @Command(
     name = "slow",
     sortOptions = false,
     description = "Set how long simulated hosts take. With no option, they are quick again.",
     footer = "%nExample:%n  slipway sim slow host-3 --boot 900")
-final class SlowCommand extends ControlCommand {
+final class SlowCommand extends SimulatorCommand {
   @Parameters(arity = "0..1", paramLabel = "HOST", description = "One host, and else all.")
   private @Nullable String host;
 

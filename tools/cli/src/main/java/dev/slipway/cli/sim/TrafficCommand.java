@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code slipway sim traffic}. */
 @Command(
     name = "traffic",
     sortOptions = false,
@@ -17,7 +16,7 @@ import picocli.CommandLine.Option;
       "With --namespace, --workload, --image or --label it is for Pods, and else for Nodes."
     },
     footer = "%nExample:%n  slipway sim traffic --image shop/web:2 --error-rate 0.2")
-final class TrafficCommand extends ControlCommand {
+final class TrafficCommand extends SimulatorCommand {
   @Option(names = "--cluster", paramLabel = "NAME", description = "Only in this cluster.")
   private @Nullable String cluster;
 

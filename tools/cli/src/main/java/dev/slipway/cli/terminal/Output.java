@@ -2,7 +2,7 @@ package dev.slipway.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.cli.CommandFailure;
+import dev.slipway.cli.failure.CommandFailure;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -17,7 +17,7 @@ public final class Output {
       super("cannot write the output: " + cause.getMessage());
     }
 
-    /** As after {@code | head}, which is no news to whoever typed it. */
+    /** As after {@code | head}, where the user expects no message. */
     public boolean readerHasGone() {
       return String.valueOf(getMessage()).endsWith("Broken pipe");
     }

@@ -3,7 +3,7 @@ package dev.slipway.cli.terminal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Keeps text from a server or a file from steering the terminal that shows it. */
+/** Keeps text from a server or a file from sending escape sequences to the terminal. */
 public final class Printable {
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
   private static final Pattern CONTROL_OR_DIRECTION =

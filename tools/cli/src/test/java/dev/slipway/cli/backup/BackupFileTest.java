@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assumptions.assumeThatCode;
 import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.cli.show.Samples;
+import dev.slipway.cli.printer.Samples;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
 import java.io.ByteArrayOutputStream;
@@ -64,7 +64,7 @@ class BackupFileTest {
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
         .isEqualTo("rw-------");
     assertThat(dumpIn(file)).isEqualTo(DUMP);
-    assertThatThrownBy(() -> new Backup(file, List.of()))
+    assertThatThrownBy(() -> new BackupWriter(file, List.of()))
         .hasMessageContaining("never written over");
   }
 
@@ -75,18 +75,20 @@ class BackupFileTest {
 
     for (int length : List.of(0, 20, 100, whole.length - 160)) {
       Files.write(file, Arrays.copyOf(whole, length));
-      assertThatThrownBy(() -> Restore.from(file, List.of())).hasMessageContaining("is damaged");
+      assertThatThrownBy(() -> BackupRestorer.from(file, List.of()))
+          .hasMessageContaining("is damaged");
     }
     whole[whole.length - 165] ^= 1;
     Files.write(file, whole);
-    assertThatThrownBy(() -> Restore.from(file, List.of())).hasMessageContaining("is damaged");
+    assertThatThrownBy(() -> BackupRestorer.from(file, List.of()))
+        .hasMessageContaining("is damaged");
   }
 
   @Test
   void ofALaterFormatIsRefused() throws IOException {
     Path file = written(BackupFile.FORMAT + 1);
 
-    assertThatThrownBy(() -> Restore.from(file, List.of()))
+    assertThatThrownBy(() -> BackupRestorer.from(file, List.of()))
         .hasMessageContaining("has the format 2");
   }
 
@@ -118,12 +120,13 @@ class BackupFileTest {
     for (int length :
         List.of(22, 30, 100, 150, 170, header, header + chunk, 100_000, whole.length - 1)) {
       Files.write(file, Arrays.copyOf(whole, length));
-      assertThatThrownBy(() -> Restore.from(file, identity), "cut at %d", length)
+      assertThatThrownBy(() -> BackupRestorer.from(file, identity), "cut at %d", length)
           .hasMessageContaining("is damaged");
     }
     whole[whole.length - 1] ^= 1;
     Files.write(file, whole);
-    assertThatThrownBy(() -> Restore.from(file, identity)).hasMessageContaining("is damaged");
+    assertThatThrownBy(() -> BackupRestorer.from(file, identity))
+        .hasMessageContaining("is damaged");
   }
 
   @Test
@@ -134,7 +137,7 @@ class BackupFileTest {
 
     for (String recipient :
         List.of(secret, "", "age1", "ssh-ed25519 AAAA", key.getPublic().toString() + "q")) {
-      assertThatThrownBy(() -> new Backup(folder.resolve("new"), List.of(recipient)))
+      assertThatThrownBy(() -> new BackupWriter(folder.resolve("new"), List.of(recipient)))
           .hasMessageStartingWith("--recipient: ")
           .hasMessageNotContaining(secret);
     }
@@ -153,8 +156,8 @@ class BackupFileTest {
 
   @Test
   void ageItselfReadsWhatSlipwayEncryptsAndTheOtherWayRound() throws Exception {
-    Program age = new Program(Path.of("age"), List.of(), Map.of());
-    Program keygen = new Program(Path.of("age-keygen"), List.of(), Map.of());
+    PipedProgram age = new PipedProgram(Path.of("age"), List.of(), Map.of());
+    PipedProgram keygen = new PipedProgram(Path.of("age-keygen"), List.of(), Map.of());
     assumeThatCode(() -> age.run("--version")).as("age is on PATH").doesNotThrowAnyException();
     Path key = folder.resolve("key.txt");
     keygen.run("-o", key.toString());
@@ -175,7 +178,7 @@ class BackupFileTest {
 
   private static byte[] dumpIn(Path file, Path... identities) throws IOException {
     var dump = new ByteArrayOutputStream();
-    assertThat(BackupFile.read(file, Age.Identities.in(List.of(identities)), dump))
+    assertThat(BackupFile.read(file, AgeEncryption.Identities.in(List.of(identities)), dump))
         .isEqualTo(contents(BackupFile.FORMAT));
     return dump.toByteArray();
   }
@@ -209,7 +212,8 @@ class BackupFileTest {
   private Path written(String name, int format, byte[] dump, List<String> recipients)
       throws IOException {
     Path file = folder.resolve(name);
-    BackupFile.write(file, Age.Recipients.of(recipients), contents(format), out -> out.write(dump));
+    BackupFile.write(
+        file, AgeEncryption.Recipients.of(recipients), contents(format), out -> out.write(dump));
     return file;
   }
 

@@ -43,7 +43,7 @@ class UpAndDownTest {
     jar(home.resolve("lib/cli/slipway-cli.jar"), Slipway.class);
     jar(home.resolve("lib/simulator/slipway-simulator.jar"), StandIn.class);
     jar(home.resolve("lib/services/all-in-one/quarkus-run.jar"), StandIn.class);
-    for (String service : Settings.SERVICES) {
+    for (String service : FolderSettings.SERVICES) {
       jar(home.resolve("lib/services/" + service + "/quarkus-run.jar"), StandIn.class);
     }
     Files.createSymbolicLink(
@@ -59,7 +59,7 @@ class UpAndDownTest {
 
   @AfterEach
   void stopEverything() throws IOException {
-    Shutdown.stopAll(folder);
+    FolderShutdown.stopAll(folder);
     Files.delete(temp.resolve("an installation/lib/kafka"));
   }
 
@@ -84,7 +84,7 @@ class UpAndDownTest {
         .doesNotContain("all-in-one");
     assertThat(succeeds("env").out()).isEqualTo(variables);
 
-    List<ProcessId> all = Shutdown.processesOf(folder);
+    List<ProcessId> all = FolderShutdown.processesOf(folder);
     List.of("supervisor", "simulator", "gateway").forEach(name -> process(name).kill());
     succeeds("down");
     assertThat(all).hasSizeGreaterThan(12).noneMatch(ProcessId::isAlive);
@@ -104,7 +104,7 @@ class UpAndDownTest {
 
     assertThat(failed.status()).isEqualTo(1);
     assertThat(failed.err()).contains("all-in-one exited with status 3", "the stand-in is broken");
-    assertThat(Shutdown.processesOf(folder)).isEmpty();
+    assertThat(FolderShutdown.processesOf(folder)).isEmpty();
   }
 
   @Test
@@ -115,7 +115,7 @@ class UpAndDownTest {
     assertThat(failed.err())
         .contains("talos failed to start: a checksum differs")
         .doesNotContain("was not ready within");
-    assertThat(Shutdown.processesOf(folder)).isEmpty();
+    assertThat(FolderShutdown.processesOf(folder)).isEmpty();
   }
 
   @Test

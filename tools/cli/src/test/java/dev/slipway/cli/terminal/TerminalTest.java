@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.cli.show.Format;
+import dev.slipway.cli.printer.OutputFormat;
 import dev.slipway.model.Json;
 import dev.slipway.model.yaml.Documents;
 import java.io.ByteArrayOutputStream;
@@ -23,8 +23,8 @@ class TerminalTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Format.class)
-  void aDocumentIsMadePrintableWithoutChangingItsMeaning(Format format) {
+  @EnumSource(OutputFormat.class)
+  void aDocumentIsMadePrintableWithoutChangingItsMeaning(OutputFormat format) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     JsonNode value = Json.object().put("one", HOSTILE).put("two", "x\n\033y");
 
@@ -36,15 +36,16 @@ class TerminalTest {
 
   @Test
   void laterRowsLineUpWithEarlierOnes() {
-    Table table = new Table();
+    TextTable table = new TextTable();
     assertThat(table.lines(List.of(List.of("long-name", "x")))).containsExactly("long-name  x");
     assertThat(table.lines(List.of(List.of("a", "y")))).containsExactly("a          y");
   }
 
   @Test
   void onlyASizeFromSttyMeansATerminal() {
-    assertThat(Screen.parse("30 100\n")).contains(new Screen(100, 30));
-    assertThat(Screen.parse("0 0\n")).contains(new Screen(80, 24));
-    assertThat(Screen.parse("stty: 'standard input': Inappropriate ioctl for device\n")).isEmpty();
+    assertThat(TerminalSize.parse("30 100\n")).contains(new TerminalSize(100, 30));
+    assertThat(TerminalSize.parse("0 0\n")).contains(new TerminalSize(80, 24));
+    assertThat(TerminalSize.parse("stty: 'standard input': Inappropriate ioctl for device\n"))
+        .isEmpty();
   }
 }

@@ -4,7 +4,7 @@ import static dev.slipway.reference.MarkdownWriter.code;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.cli.show.Explanation;
+import dev.slipway.cli.printer.FieldExplanation;
 import dev.slipway.model.Kind;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.schema.KindSchemas;
@@ -68,7 +68,7 @@ final class FieldsPage {
               List<String> row =
                   List.of(
                       code(name),
-                      Explanation.typeOf(field.type()),
+                      FieldExplanation.typeOf(field.type()),
                       inSpec ? defaultOf(field) : "",
                       describe(field));
               return Stream.concat(Stream.of(row), rows(name, field.type(), inSpec));

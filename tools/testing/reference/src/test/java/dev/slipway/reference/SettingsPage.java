@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import dev.slipway.model.InputLimits;
 
 /** The services' config mappings and the {@link Limit}s, each with its Javadoc. */
 final class SettingsPage {

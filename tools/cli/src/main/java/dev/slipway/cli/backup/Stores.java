@@ -1,4 +1,0 @@
-package dev.slipway.cli.backup;
-
-/** The two places in which Slipway keeps what cannot be made again. */
-public record Stores(Database database, Secrets secrets) {}

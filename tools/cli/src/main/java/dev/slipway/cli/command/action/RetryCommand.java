@@ -1,0 +1,15 @@
+package dev.slipway.cli.command.action;
+
+import dev.slipway.model.Action;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "retry",
+    description = "Try an Application's or a MachinePool's rolled-back revision again.",
+    footer = "%nExamples:%n  slipway retry application shop%n  slipway retry machinepool general")
+public final class RetryCommand extends ActionCommand {
+
+  public RetryCommand() {
+    super(Action.Verb.RETRY);
+  }
+}

@@ -1,0 +1,5 @@
+/** The backup and restore commands. */
+@NullMarked
+package dev.slipway.cli.command.backup;
+
+import org.jspecify.annotations.NullMarked;

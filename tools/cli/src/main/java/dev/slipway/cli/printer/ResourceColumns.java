@@ -1,0 +1,203 @@
+package dev.slipway.cli.printer;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Condition;
+import dev.slipway.model.Kind;
+import dev.slipway.model.Resource;
+import dev.slipway.model.kinds.host.Address;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * The table that {@code get} prints for a kind. A kind that has no columns of its own here gets
+ * NAME, READY, REASON and AGE, so a new kind needs no change in the CLI.
+ */
+public final class ResourceColumns {
+  private static final String NOTHING = "-";
+
+  private record Column(String title, Function<Resource, String> cell) {}
+
+  private final List<Column> ofKind;
+
+  public ResourceColumns(Kind<?, ?> kind) {
+    this.ofKind = of(kind);
+  }
+
+  public List<String> titles() {
+    if (ofKind.isEmpty()) {
+      return List.of("NAME", "READY", "REASON", "AGE");
+    }
+    List<String> titles = new ArrayList<>(List.of("NAME", "READY", "PHASE"));
+    ofKind.forEach(column -> titles.add(column.title()));
+    titles.addAll(List.of("AGE", "WAITING FOR"));
+    return titles;
+  }
+
+  public List<String> row(Resource resource, Instant now) {
+    String state = ofKind.isEmpty() ? reason(resource) : DisplayText.phase(resource);
+    return resource.ready()
+        ? row(resource, "yes", state, "", now)
+        : row(resource, "no", state, NotReadyCause.of(resource).what(), now);
+  }
+
+  /** The last row of a resource that a watch has seen go. */
+  public List<String> goneRow(Resource resource, Instant now) {
+    return row(resource, NOTHING, "Gone", "", now);
+  }
+
+  private List<String> row(
+      Resource resource, String ready, String state, String waitingFor, Instant now) {
+    List<String> row = new ArrayList<>(List.of(resource.metadata().name(), ready, state));
+    for (Column column : ofKind) {
+      String cell = column.cell().apply(resource);
+      row.add(cell.isEmpty() ? NOTHING : cell);
+    }
+    row.add(DisplayText.age(resource.metadata().creationTimestamp(), now));
+    if (!ofKind.isEmpty()) {
+      row.add(waitingFor);
+    }
+    return row;
+  }
+
+  /** The Ready condition's reason, unless it was given for an earlier generation. */
+  private static String reason(Resource resource) {
+    return resource
+        .status()
+        .condition(Condition.READY)
+        .filter(ready -> resource.status().observedGeneration() >= resource.metadata().generation())
+        .map(Condition::reason)
+        .orElseGet(() -> DisplayText.phase(resource));
+  }
+
+  private static List<Column> of(Kind<?, ?> kind) {
+    Column cluster = spec("CLUSTER", "/clusterRef");
+    Column host = status("HOST", "/hostRef/name");
+    Column address = new Column("ADDRESS", ResourceColumns::address);
+    return switch (kind.name()) {
+      case "Host" ->
+          List.of(
+              status("ZONE", "/zone"),
+              status("CPUS", "/cpus"),
+              new Column("MEMORY", ResourceColumns::memory),
+              address,
+              status("CONSUMER", "/consumer"));
+      case "HostClaim" -> List.of(cluster, host, address);
+      case "Cluster" ->
+          List.of(
+              share("CONTROL-PLANES", "/readyControlPlanes", "/totalControlPlanes"),
+              share("WORKERS", "/readyWorkers", "/totalWorkers"),
+              spec("TALOS", "/talosVersion"),
+              spec("KUBERNETES", "/kubernetesVersion"));
+      case "Machine" -> List.of(cluster, spec("ROLE", "/role"), host, address);
+      case "MachineTemplate" ->
+          List.of(
+              spec("TALOS", "/talosVersion"),
+              new Column("POOLS", ResourceColumns::pools),
+              status("MACHINES", "/machines"));
+      case "MachinePool" ->
+          List.of(
+              cluster,
+              spec("TEMPLATE", "/instanceTemplate"),
+              share("AVAILABLE", "/available", "/targetSize"),
+              share("UPDATED", "/updated", "/size"));
+      case "ExternalCluster" -> List.of(status("KUBERNETES", "/kubernetesVersion"));
+      case "AddonSet" -> List.of(cluster, new Column("RELEASES", ResourceColumns::releases));
+      case "Application" ->
+          List.of(
+              cluster,
+              status("SYNC", "/sync"),
+              status("HEALTH", "/health"),
+              new Column("REVISION", it -> shortRevision(detail(it, "/revision").asText(""))));
+      case "PromotionPolicy" ->
+          List.of(count("STEPS", "/steps"), count("OBJECTIVES", "/objectives"));
+      case "Rollout" ->
+          List.of(
+              spec("SUBJECT", "/subject/name"),
+              new Column(
+                  "REVISION", it -> shortRevision(it.spec().path("canaryRevision").asText(""))),
+              new Column("STEP", ResourceColumns::step),
+              new Column("WEIGHT", ResourceColumns::weight));
+      default -> List.of();
+    };
+  }
+
+  /** Cuts a commit id or a digest to what people compare. */
+  static String shortRevision(String revision) {
+    return revision.replaceAll("(\\p{XDigit}{12})\\p{XDigit}{28,}", "$1");
+  }
+
+  private static Column spec(String title, String pointer) {
+    return new Column(title, resource -> resource.spec().at(pointer).asText(""));
+  }
+
+  private static Column status(String title, String pointer) {
+    return new Column(title, resource -> detail(resource, pointer).asText(""));
+  }
+
+  private static Column share(String title, String part, String whole) {
+    return new Column(
+        title,
+        resource ->
+            detail(resource, whole).isMissingNode()
+                ? ""
+                : detail(resource, part).asInt() + "/" + detail(resource, whole).asInt());
+  }
+
+  private static Column count(String title, String pointer) {
+    return new Column(title, resource -> String.valueOf(resource.spec().at(pointer).size()));
+  }
+
+  private static String pools(Resource template) {
+    return detail(template, "/pools").valueStream().map(JsonNode::asText).collect(joining(","));
+  }
+
+  private static String step(Resource rollout) {
+    JsonNode step = detail(rollout, "/wanted/step");
+    return step.isMissingNode() ? "" : step.asInt() + "/" + detail(rollout, "/steps").size();
+  }
+
+  private static String weight(Resource rollout) {
+    JsonNode weight = detail(rollout, "/canary/reached/weight");
+    return weight.isMissingNode() || !detail(rollout, "/outcome").isMissingNode()
+        ? ""
+        : Math.round(weight.asDouble()) + "%";
+  }
+
+  private static String address(Resource resource) {
+    if (detail(resource, "/talosAddress").isTextual()) {
+      return detail(resource, "/talosAddress").asText();
+    }
+    for (JsonNode address : detail(resource, "/addresses")) {
+      if (address.path("type").asText().equals(Address.INTERNAL_IP)) {
+        return address.path("address").asText();
+      }
+    }
+    return "";
+  }
+
+  private static String memory(Resource host) {
+    long mebibytes = detail(host, "/memoryMebibytes").asLong();
+    if (mebibytes == 0) {
+      return "";
+    }
+    return mebibytes % 1024 == 0 ? mebibytes / 1024 + "Gi" : mebibytes + "Mi";
+  }
+
+  private static String releases(Resource addonSet) {
+    long ready =
+        detail(addonSet, "/releases").findValues("ready").stream()
+            .filter(JsonNode::asBoolean)
+            .count();
+    return ready
+        + "/"
+        + Math.max(addonSet.spec().path("releases").size(), detail(addonSet, "/releases").size());
+  }
+
+  private static JsonNode detail(Resource resource, String pointer) {
+    return resource.status().details().at(pointer);
+  }
+}

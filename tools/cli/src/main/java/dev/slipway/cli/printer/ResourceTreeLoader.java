@@ -1,0 +1,151 @@
+package dev.slipway.cli.printer;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.cli.printer.ResourceTree.Relation;
+import dev.slipway.model.Kind;
+import dev.slipway.model.OwnerReference;
+import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.Kinds;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what a resource owns and needs. It lists each kind once, and only if it has to. */
+public final class ResourceTreeLoader {
+  private static final Map<String, List<Kind<?, ?>>> CHILD_KINDS =
+      Map.of(
+          "Cluster", List.of(Kinds.MACHINE, Kinds.MACHINE_POOL, Kinds.ADDON_SET, Kinds.APPLICATION),
+          "ExternalCluster", List.of(Kinds.ADDON_SET, Kinds.APPLICATION),
+          "MachinePool", List.of(Kinds.MACHINE, Kinds.ROLLOUT),
+          "Machine", List.of(Kinds.HOST_CLAIM),
+          "Application", List.of(Kinds.ROLLOUT));
+
+  private record Listing(
+      Map<String, List<Resource>> byName, Map<String, List<Resource>> byParent) {}
+
+  private record Need(Kind<?, ?> kind, String name) {}
+
+  private final Function<Kind<?, ?>, List<Resource>> list;
+  private final Map<String, Listing> listings = new HashMap<>();
+  private final Set<ResourceKey> needsShown = new HashSet<>();
+
+  private ResourceTreeLoader(Function<Kind<?, ?>, List<Resource>> list) {
+    this.list = list;
+  }
+
+  /** {@code list} gives all resources of a kind in the root's namespace. */
+  public static ResourceTree of(Resource root, Function<Kind<?, ?>, List<Resource>> list) {
+    return new ResourceTreeLoader(list).tree(root, null);
+  }
+
+  /** A dependency's children are left out, and its own dependencies are shown only once. */
+  private ResourceTree tree(Resource resource, @Nullable Relation relation) {
+    List<ResourceTree> children = new ArrayList<>();
+    if (needsShown.add(resource.key())) {
+      needs(resource, relation == null).forEach(need -> children.add(needed(need)));
+    }
+    if (relation != Relation.NEEDS) {
+      for (Kind<?, ?> kind : CHILD_KINDS.getOrDefault(resource.kind(), List.of())) {
+        Relation toChild =
+            kind.equals(Kinds.ADDON_SET) || kind.equals(Kinds.APPLICATION)
+                ? Relation.RUNS
+                : Relation.OWNS;
+        childrenOf(resource, kind).forEach(child -> children.add(tree(child, toChild)));
+      }
+    }
+    return new ResourceTree(
+        resource.kind(),
+        resource.metadata().name(),
+        relation,
+        resource.ready(),
+        DisplayText.phase(resource),
+        resource.ready() ? null : NotReadyCause.of(resource).what(),
+        children);
+  }
+
+  private ResourceTree needed(Need need) {
+    Optional<Resource> found = find(need.kind(), need.name());
+    if (found.isEmpty() && need.kind().equals(Kinds.CLUSTER)) {
+      found = find(Kinds.EXTERNAL_CLUSTER, need.name());
+    }
+    return found.map(resource -> tree(resource, Relation.NEEDS)).orElseGet(() -> missing(need));
+  }
+
+  private static ResourceTree missing(Need need) {
+    String kind = need.kind().name();
+    return new ResourceTree(
+        kind, need.name(), Relation.NEEDS, false, "NotFound", "Someone to apply it", List.of());
+  }
+
+  /** A whole tree is in one cluster, so that cluster is shown only under the root. */
+  private static Set<Need> needs(Resource resource, boolean root) {
+    JsonNode spec = resource.spec();
+    Set<Need> needs = new LinkedHashSet<>();
+    if (root) {
+      add(needs, Kinds.CLUSTER, spec.path("clusterRef"));
+    }
+    add(needs, Kinds.MACHINE_TEMPLATE, spec.path("instanceTemplate"));
+    spec.path("versions")
+        .forEach(version -> add(needs, Kinds.MACHINE_TEMPLATE, version.path("instanceTemplate")));
+    add(needs, Kinds.PROMOTION_POLICY, spec.at("/promotion/policyRef"));
+    for (JsonNode other : spec.path("dependsOn")) {
+      Kinds.named(other.path("kind").asText())
+          .ifPresent(kind -> add(needs, kind, other.path("name")));
+    }
+    // A host of another namespace may not be the user's to read.
+    JsonNode host = resource.status().details().path("hostRef");
+    if (resource.kind().equals(Kinds.HOST_CLAIM.name())
+        && host.path("namespace").asText().equals(resource.metadata().namespace())) {
+      add(needs, Kinds.HOST, host.path("name"));
+    }
+    return needs;
+  }
+
+  private static void add(Set<Need> needs, Kind<?, ?> kind, JsonNode name) {
+    if (name.isTextual()) {
+      needs.add(new Need(kind, name.asText()));
+    }
+  }
+
+  private List<Resource> childrenOf(Resource parent, Kind<?, ?> kind) {
+    boolean cluster =
+        parent.kind().equals(Kinds.CLUSTER.name())
+            || parent.kind().equals(Kinds.EXTERNAL_CLUSTER.name());
+    return listing(kind)
+        .byParent()
+        .getOrDefault(cluster ? parent.metadata().name() : parent.metadata().uid(), List.of());
+  }
+
+  private Optional<Resource> find(Kind<?, ?> kind, String name) {
+    return listing(kind).byName().getOrDefault(name, List.of()).stream().findFirst();
+  }
+
+  private Listing listing(Kind<?, ?> kind) {
+    return listings.computeIfAbsent(
+        kind.name(),
+        unused -> {
+          List<Resource> all = list.apply(kind);
+          return new Listing(
+              all.stream().collect(groupingBy(each -> each.metadata().name())),
+              all.stream().collect(groupingBy(ResourceTreeLoader::parentOf)));
+        });
+  }
+
+  /** Its owner's uid, or else its cluster's name. */
+  private static String parentOf(Resource resource) {
+    return resource.metadata().ownerReferences().stream()
+        .findFirst()
+        .map(OwnerReference::uid)
+        .orElseGet(() -> resource.spec().path("clusterRef").asText());
+  }
+}
