@@ -134,7 +134,7 @@ public record CertificateAuthority(Credential credential) {
 
   private static X509Certificate sign(X509v3CertificateBuilder builder, PrivateKey key)
       throws IOException, OperatorCreationException {
-    var signer = new JcaContentSignerBuilder(Keys.signatureAlgorithm(key)).build(key);
+    var signer = new JcaContentSignerBuilder(PrivateKeys.signatureAlgorithm(key)).build(key);
     return Pem.parseCertificate(builder.build(signer).getEncoded());
   }
 

@@ -13,7 +13,7 @@ public record Credential(X509Certificate certificate, PrivateKey key) {
     X509Certificate certificate = Pem.readCertificate(certificatePem);
     PrivateKey key = Pem.readPrivateKey(keyPem);
     if (!Arrays.equals(
-        certificate.getPublicKey().getEncoded(), Keys.publicKeyOf(key).getEncoded())) {
+        certificate.getPublicKey().getEncoded(), PrivateKeys.publicKeyOf(key).getEncoded())) {
       throw new PkiException("The private key does not belong to the certificate");
     }
     return new Credential(certificate, key);

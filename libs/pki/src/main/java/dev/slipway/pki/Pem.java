@@ -62,7 +62,7 @@ public final class Pem {
             .findFirst()
             .orElseThrow(() -> new PkiException("The PEM text holds no PRIVATE KEY block"));
     try {
-      return Keys.toJdk(privateKeyInfo(block));
+      return PrivateKeys.toJdk(privateKeyInfo(block));
     } catch (PkiException e) {
       throw e;
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
@@ -104,12 +104,12 @@ public final class Pem {
             new org.bouncycastle.asn1.sec.ECPrivateKey(
                     ec.getParams().getOrder().bitLength(),
                     ec.getS(),
-                    SubjectPublicKeyInfo.getInstance(Keys.publicKeyOf(key).getEncoded())
+                    SubjectPublicKeyInfo.getInstance(PrivateKeys.publicKeyOf(key).getEncoded())
                         .getPublicKeyData(),
                     info.getPrivateKeyAlgorithm().getParameters())
                 .getEncoded());
       }
-      throw Keys.unsupported();
+      throw PrivateKeys.unsupported();
     } catch (IOException e) {
       throw new PkiException("Cannot encode the " + key.getAlgorithm() + " key");
     }

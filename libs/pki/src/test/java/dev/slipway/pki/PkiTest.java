@@ -35,7 +35,7 @@ class PkiTest {
     assertThat(pem).startsWith("-----BEGIN " + label + "-----\n");
     assertThat(Pem.write(Pem.readPrivateKey(pem))).isEqualTo(pem);
     assertThat(Pem.write(Pem.readPrivateKey(Pem.writePkcs8(keys.getPrivate())))).isEqualTo(pem);
-    assertThat(Keys.publicKeyOf(Pem.readPrivateKey(pem))).isEqualTo(keys.getPublic());
+    assertThat(PrivateKeys.publicKeyOf(Pem.readPrivateKey(pem))).isEqualTo(keys.getPublic());
   }
 
   @Test

@@ -1,6 +1,6 @@
 package dev.slipway.simulator;
 
-import dev.slipway.simulator.rack.Hardware;
+import dev.slipway.simulator.rack.HostHardware;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,8 +49,9 @@ public final class Main implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    if (hosts < 1 || hosts > Hardware.MOST_HOSTS) {
-      return refuse("--hosts must be from 1 to " + Hardware.MOST_HOSTS, CommandLine.ExitCode.USAGE);
+    if (hosts < 1 || hosts > HostHardware.MOST_HOSTS) {
+      return refuse(
+          "--hosts must be from 1 to " + HostHardware.MOST_HOSTS, CommandLine.ExitCode.USAGE);
     }
     if (port < 1 || port > 65_535) {
       return refuse("--port must be from 1 to 65535", CommandLine.ExitCode.USAGE);

@@ -3,16 +3,16 @@ package dev.slipway.simulator;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
-import dev.slipway.simulator.apid.Listeners;
-import dev.slipway.simulator.cluster.Clusters;
+import dev.slipway.simulator.apid.ApidListeners;
+import dev.slipway.simulator.cluster.ClusterSupervisors;
 import dev.slipway.simulator.cluster.EtcdSnapshots;
-import dev.slipway.simulator.config.ConfigCheck;
+import dev.slipway.simulator.config.ConfigValidator;
 import dev.slipway.simulator.control.ControlServer;
-import dev.slipway.simulator.metal3.Operator;
+import dev.slipway.simulator.metal3.Metal3Operator;
 import dev.slipway.simulator.rack.Machined;
 import dev.slipway.simulator.rack.Rack;
-import dev.slipway.simulator.traffic.Traffic;
-import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.support.KubeHelpers;
+import dev.slipway.simulator.traffic.TrafficGenerator;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -42,21 +42,23 @@ final class Simulator implements AutoCloseable {
       throw new IllegalStateException("Another simulator is running in " + dir);
     }
     Toolchain toolchain = Toolchain.standard();
-    ConfigCheck check = new ConfigCheck(toolchain.find(Tool.TALOSCTL));
+    ConfigValidator check = new ConfigValidator(toolchain.find(Tool.TALOSCTL));
     Rack rack = own(new Rack(dir, hosts, check, clock));
-    Clusters clusters = own(new Clusters(dir, rack, toolchain, clock));
+    ClusterSupervisors clusters = own(new ClusterSupervisors(dir, rack, toolchain, clock));
     Machined machined = new Machined(rack, check);
-    Listeners listeners =
-        own(new Listeners(rack, machined, new EtcdSnapshots(dir, machined, toolchain), clock));
-    Operator operator =
-        own(new Operator(Kube.client(Config.fromKubeconfig(kubeconfig.toFile())), rack, clock));
+    ApidListeners listeners =
+        own(new ApidListeners(rack, machined, new EtcdSnapshots(dir, machined, toolchain), clock));
+    Metal3Operator operator =
+        own(
+            new Metal3Operator(
+                KubeHelpers.client(Config.fromKubeconfig(kubeconfig.toFile())), rack, clock));
     own(
         new ControlServer(
             port,
             rack,
             clusters,
-            new Traffic(dir, clock),
-            () -> operator.registered() && listeners.inStep()));
+            new TrafficGenerator(dir, clock),
+            () -> operator.registered() && listeners.allListening()));
     LOG.info(
         "{} simulated hosts from {} upwards; controls on http://127.0.0.1:{}",
         rack.view().hosts().size(),

@@ -15,14 +15,14 @@ import dev.slipway.pki.KeyType;
 import dev.slipway.pki.Subject;
 import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.process.ProcessId;
-import dev.slipway.simulator.config.MachineConfig;
-import dev.slipway.simulator.work.Json;
-import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.config.ParsedConfig;
+import dev.slipway.simulator.support.KubeHelpers;
+import dev.slipway.simulator.support.PlainJson;
 import dev.slipway.talos.api.ApplyMode;
 import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.api.TalosClient;
-import dev.slipway.talos.api.TalosCredentials;
+import dev.slipway.talos.api.TalosConnector;
 import dev.slipway.talos.api.TalosException;
 import dev.slipway.talos.api.TalosFailure;
 import io.fabric8.kubernetes.api.model.Node;
@@ -88,7 +88,7 @@ class SimulatorTest {
     assertThat(generated.exit()).as(generated.text()).isZero();
     controlPlane = Files.readString(folder.resolve("controlplane.yaml"));
     worker = Files.readString(folder.resolve("worker.yaml"));
-    authority = MachineConfig.parse(controlPlane).authority("/machine/ca");
+    authority = ParsedConfig.parse(controlPlane).authority("/machine/ca");
     site.awaitState("host-5", "available");
   }
 
@@ -214,14 +214,13 @@ class SimulatorTest {
     CertificateAuthority stranger =
         CertificateAuthority.create(
             Subject.organization("talos"), KeyType.ED25519, DAY, Clock.systemUTC());
-    TalosCredentials admin = credentials(authority, "os:admin", Usage.CLIENT);
-    TalosCredentials reader = credentials(authority, "os:reader", Usage.CLIENT);
+    TalosConnector reader = connector(authority, "os:reader", Usage.CLIENT);
 
     // The node's alert races with the closing of the connection, so either may be seen.
-    for (TalosCredentials wrong :
+    for (TalosConnector wrong :
         List.of(
-            credentials(stranger, "os:admin", Usage.CLIENT),
-            credentials(authority, "os:admin", Usage.CLIENT, Usage.SERVER))) {
+            connector(stranger, "os:admin", Usage.CLIENT),
+            connector(authority, "os:admin", Usage.CLIENT, Usage.SERVER))) {
       assertThat(failure(() -> as(wrong, "host-1", TalosClient::version)))
           .isIn(TalosFailure.CLIENT_REJECTED, TalosFailure.UNREACHABLE);
     }
@@ -229,8 +228,9 @@ class SimulatorTest {
             failure(
                 () ->
                     as(
-                        new TalosCredentials(
-                            stranger.credential().certificate(), admin.certificate(), admin.key()),
+                        new TalosConnector(
+                            stranger.credential().certificate(),
+                            issue(authority, "os:admin", Usage.CLIENT)),
                         "host-1",
                         TalosClient::version)))
         .isEqualTo(TalosFailure.UNTRUSTED_NODE);
@@ -262,7 +262,7 @@ class SimulatorTest {
   @Test
   @Order(7)
   void nodesAreReadyAndPodsStartOnlyOnceACniRuns() {
-    cluster = Kube.client(Config.fromKubeconfig(on("host-1", TalosClient::kubeconfig)));
+    cluster = KubeHelpers.client(Config.fromKubeconfig(on("host-1", TalosClient::kubeconfig)));
     eventually(
         () ->
             assertThat(readiness())
@@ -276,9 +276,9 @@ class SimulatorTest {
                         "False",
                         "worker-2",
                         "False")));
-    Kube.manifests(cluster, getClass(), "workloads.yaml")
+    KubeHelpers.manifests(cluster, getClass(), "workloads.yaml")
         .forEach(object -> cluster.resource(object).create());
-    Kube.manifests(cluster, getClass(), "tigera.yaml")
+    KubeHelpers.manifests(cluster, getClass(), "tigera.yaml")
         .forEach(object -> cluster.resource(object).create());
     eventually(() -> assertThat(readyReplicas("kube-system", "tigera-operator")).isOne());
     assertThat(readyReplicas("default", "web")).isZero();
@@ -356,7 +356,7 @@ class SimulatorTest {
         .isEqualTo(200);
 
     String path =
-        Json.MAPPER
+        PlainJson.MAPPER
             .readTree(site.call("GET", "/targets", "").body())
             .at("/0/labels/__metrics_path__")
             .asText();
@@ -534,35 +534,35 @@ class SimulatorTest {
     assertThat(site.children()).isEmpty();
     assertThat(Files.readString(site.log()))
         .doesNotContain(
-            MachineConfig.parse(worker).string("/machine/token", ""), "LS0t", "PRIVATE KEY");
+            ParsedConfig.parse(worker).string("/machine/token", ""), "LS0t", "PRIVATE KEY");
   }
 
   private <T> T on(String host, Function<TalosClient, T> call) {
-    return as(credentials(authority, "os:admin", Usage.CLIENT), host, call);
+    return as(connector(authority, "os:admin", Usage.CLIENT), host, call);
   }
 
   private void briefly(String host, Consumer<TalosClient> call) {
-    TalosCredentials admin = credentials(authority, "os:admin", Usage.CLIENT);
-    try (TalosClient client =
-        TalosClient.connect(site.address(host), admin, Duration.ofSeconds(1))) {
+    TalosConnector admin = connector(authority, "os:admin", Usage.CLIENT);
+    try (TalosClient client = admin.connect(site.address(host), Duration.ofSeconds(1))) {
       call.accept(client);
     }
   }
 
-  private <T> T as(TalosCredentials credentials, String host, Function<TalosClient, T> call) {
-    try (TalosClient client = TalosClient.connect(site.address(host), credentials)) {
+  private <T> T as(TalosConnector connector, String host, Function<TalosClient, T> call) {
+    try (TalosClient client = connector.connect(site.address(host), Duration.ofSeconds(10))) {
       return call.apply(client);
     }
   }
 
-  private TalosCredentials credentials(CertificateAuthority issuer, String role, Usage... usages) {
-    Credential client =
-        issuer.issue(
-            new CertificateRequest(
-                Subject.organization(role), List.of(), Set.of(usages), KeyType.ED25519, DAY),
-            Clock.systemUTC());
-    return new TalosCredentials(
-        authority.credential().certificate(), client.certificate(), client.key());
+  private TalosConnector connector(CertificateAuthority issuer, String role, Usage... usages) {
+    return new TalosConnector(authority.credential().certificate(), issue(issuer, role, usages));
+  }
+
+  private static Credential issue(CertificateAuthority issuer, String role, Usage... usages) {
+    return issuer.issue(
+        new CertificateRequest(
+            Subject.organization(role), List.of(), Set.of(usages), KeyType.ED25519, DAY),
+        Clock.systemUTC());
   }
 
   private static TalosFailure failure(ThrowingCallable call) {

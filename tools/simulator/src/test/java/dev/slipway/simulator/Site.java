@@ -12,8 +12,8 @@ import dev.slipway.servers.process.ProcessId;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
-import dev.slipway.simulator.work.Json;
-import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.support.KubeHelpers;
+import dev.slipway.simulator.support.PlainJson;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.Config;
@@ -43,7 +43,8 @@ final class Site implements AutoCloseable {
 
   final Path folder;
   final ThrowawayKubernetes management = ThrowawayKubernetes.start();
-  final KubernetesClient metal3 = Kube.client(Config.fromKubeconfig(management.kubeconfig()));
+  final KubernetesClient metal3 =
+      KubeHelpers.client(Config.fromKubeconfig(management.kubeconfig()));
   final int port = FreePorts.next();
 
   private final HttpClient http = HttpClient.newHttpClient();
@@ -117,7 +118,7 @@ final class Site implements AutoCloseable {
 
   /** Returns the record as lines such as {@code bootstrap host-1}. */
   List<String> record() throws IOException, InterruptedException {
-    return Json.MAPPER
+    return PlainJson.MAPPER
         .readTree(call("GET", "/record", "").body())
         .valueStream()
         .map(entry -> entry.get("event").asText() + " " + entry.get("host").asText())
@@ -125,7 +126,7 @@ final class Site implements AutoCloseable {
   }
 
   JsonNode host(String name) {
-    return Json.MAPPER.valueToTree(hostResource(name).get());
+    return PlainJson.MAPPER.valueToTree(hostResource(name).get());
   }
 
   String address(String name) {
@@ -164,7 +165,7 @@ final class Site implements AutoCloseable {
         .create();
     patch(
         name,
-        Json.write(
+        PlainJson.write(
             Map.of(
                 "spec",
                 Map.of(

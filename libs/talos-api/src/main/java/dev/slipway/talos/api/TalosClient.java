@@ -6,7 +6,6 @@ import com.google.protobuf.ByteString;
 import dev.slipway.process.Limit;
 import dev.slipway.process.LimitPassed;
 import dev.slipway.process.ReadLimits;
-import dev.slipway.talos.api.wire.Applied;
 import dev.slipway.talos.api.wire.ApplyCall;
 import dev.slipway.talos.api.wire.BootstrapCall;
 import dev.slipway.talos.api.wire.Chunk;
@@ -56,15 +55,17 @@ public final class TalosClient implements AutoCloseable {
 
   public static final String BOOT_ID_FILE = "/proc/sys/kernel/random/boot_id";
 
-  public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
-
   /** How long Talos keeps trying to pull an image. */
   public static final Duration PULL_TIMEOUT = Duration.ofMinutes(20);
 
   private static final ReadLimits LIMITS = ReadLimits.fromEnvironment();
+  private static final Nothing NOTHING = Nothing.getDefaultInstance();
   private static final int CHUNK_BYTES = 1 << 16;
   private static final int MAX_KUBECONFIG_BYTES = 1 << 20;
   private static final int MAX_BOOT_ID_BYTES = 64;
+
+  /** The one call that carries a config. The node's errors may quote that, so they are dropped. */
+  private static final String APPLY = "ApplyConfiguration";
 
   /** How a node took the request to bootstrap. */
   public enum Bootstrapped {
@@ -102,19 +103,6 @@ public final class TalosClient implements AutoCloseable {
     }
   }
 
-  /** Opens a client with the default timeout. */
-  public static TalosClient connect(String address, TalosCredentials credentials) {
-    return connect(address, credentials, DEFAULT_TIMEOUT);
-  }
-
-  /**
-   * Opens a client that accepts only a node whose certificate is from the CA and names the address.
-   */
-  public static TalosClient connect(
-      String address, TalosCredentials credentials, Duration timeout) {
-    return new TalosConnector(credentials).connect(address, timeout);
-  }
-
   /**
    * Opens a client for a node in maintenance mode, which takes a config and little else. Such a
    * node has a self-signed certificate, so nothing proves who answers.
@@ -135,8 +123,7 @@ public final class TalosClient implements AutoCloseable {
   public record Build(String version, String platform) {}
 
   public Build build() {
-    var answer =
-        ask("Version", node -> node.version(Nothing.getDefaultInstance()).getMessagesList());
+    var answer = ask("Version", node -> node.version(NOTHING).getMessagesList());
     return new Build(answer.getBuild().getTag(), answer.getPlatform().getName());
   }
 
@@ -148,22 +135,11 @@ public final class TalosClient implements AutoCloseable {
   /** Returns the kernel's id of this boot, which the kubelet also reports in its Node. */
   public String bootId() {
     ReadCall file = ReadCall.newBuilder().setPath(BOOT_ID_FILE).build();
-    return call(
-        "Read",
-        false,
-        node -> {
-          Iterator<Chunk> chunks = node.read(file);
-          ByteString received = ByteString.EMPTY;
-          while (chunks.hasNext() && received.size() < MAX_BOOT_ID_BYTES) {
-            received = received.concat(chunks.next().getContent());
-          }
-          return received.toStringUtf8().strip();
-        });
+    return call("Read", node -> receive(node.read(file), MAX_BOOT_ID_BYTES)).toStringUtf8().strip();
   }
 
   public List<NodeService> services() {
-    return ask(
-            "ServiceList", node -> node.serviceList(Nothing.getDefaultInstance()).getMessagesList())
+    return ask("ServiceList", node -> node.serviceList(NOTHING).getMessagesList())
         .getServicesList()
         .stream()
         .map(
@@ -185,7 +161,7 @@ public final class TalosClient implements AutoCloseable {
 
   private Bootstrapped bootstrap(BootstrapCall request) {
     try {
-      call("Bootstrap", false, node -> node.bootstrap(request));
+      call("Bootstrap", node -> node.bootstrap(request));
       return Bootstrapped.NOW;
     } catch (TalosException e) {
       if (e.failure() == TalosFailure.ALREADY_EXISTS) {
@@ -203,8 +179,7 @@ public final class TalosClient implements AutoCloseable {
   /** Writes a snapshot of this node's etcd. The timeout covers the whole transfer. */
   public void snapshotEtcd(OutputStream out) throws IOException {
     try {
-      Iterator<Chunk> chunks =
-          call("EtcdSnapshot", false, node -> node.etcdSnapshot(Nothing.getDefaultInstance()));
+      Iterator<Chunk> chunks = call("EtcdSnapshot", node -> node.etcdSnapshot(NOTHING));
       long size = 0;
       while (chunks.hasNext()) {
         ByteString chunk = chunks.next().getContent();
@@ -215,7 +190,7 @@ public final class TalosClient implements AutoCloseable {
     } catch (LimitPassed e) {
       throw new TalosException("EtcdSnapshot", address, TalosFailure.FAILED, e.message());
     } catch (StatusRuntimeException e) {
-      throw failure("EtcdSnapshot", e.getStatus(), false);
+      throw failure("EtcdSnapshot", e.getStatus());
     }
   }
 
@@ -258,23 +233,13 @@ public final class TalosClient implements AutoCloseable {
             .setScope(ResetCall.Scope.SYSTEM_DISK)
             .addPartitions(ResetCall.Partition.newBuilder().setLabel("EPHEMERAL").setWipe(true))
             .build();
-    call("Reset", false, node -> node.reset(reset));
+    call("Reset", node -> node.reset(reset));
   }
 
   /** Returns a new admin kubeconfig. A control plane makes one whether or not Kubernetes runs. */
   public String kubeconfig() {
     ByteString archive =
-        call(
-            "Kubeconfig",
-            false,
-            node -> {
-              ByteString received = ByteString.EMPTY;
-              Iterator<Chunk> chunks = node.kubeconfig(Nothing.getDefaultInstance());
-              while (chunks.hasNext() && received.size() < MAX_KUBECONFIG_BYTES) {
-                received = received.concat(chunks.next().getContent());
-              }
-              return received;
-            });
+        call("Kubeconfig", node -> receive(node.kubeconfig(NOTHING), MAX_KUBECONFIG_BYTES));
     try (var tar = new TarArchiveInputStream(new GZIPInputStream(archive.newInput()))) {
       for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
         if (entry.getName().equals("kubeconfig") && entry.getSize() <= MAX_KUBECONFIG_BYTES) {
@@ -307,14 +272,13 @@ public final class TalosClient implements AutoCloseable {
 
   /** Takes this node out of etcd and deletes its etcd data. */
   public void leaveEtcd() {
-    call("EtcdLeaveCluster", false, node -> node.etcdLeaveCluster(Nothing.getDefaultInstance()));
+    call("EtcdLeaveCluster", node -> node.etcdLeaveCluster(NOTHING));
   }
 
   /** Removes another member. Fails with {@link TalosFailure#NOT_FOUND} if it is gone. */
   public void removeEtcdMember(long id) {
     call(
         "EtcdRemoveMemberByID",
-        false,
         node -> node.etcdRemoveMemberByID(RemoveMemberCall.newBuilder().setMemberId(id).build()));
   }
 
@@ -343,7 +307,6 @@ public final class TalosClient implements AutoCloseable {
             .build();
     call(
         "ImagePull",
-        false,
         node ->
             node.withDeadlineAfter(PULL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).imagePull(pull));
   }
@@ -355,7 +318,6 @@ public final class TalosClient implements AutoCloseable {
   public void upgrade(String installerImage) {
     call(
         "Upgrade",
-        false,
         node ->
             node.upgrade(
                 UpgradeCall.newBuilder()
@@ -366,7 +328,7 @@ public final class TalosClient implements AutoCloseable {
 
   /** Asks for a reboot. The node answers before it goes down. */
   public void reboot() {
-    call("Reboot", false, node -> node.reboot(RebootCall.getDefaultInstance()));
+    call("Reboot", node -> node.reboot(RebootCall.getDefaultInstance()));
   }
 
   /**
@@ -378,7 +340,6 @@ public final class TalosClient implements AutoCloseable {
   public void reset(boolean graceful, boolean reboot) {
     call(
         "Reset",
-        false,
         node ->
             node.reset(
                 ResetCall.newBuilder()
@@ -400,22 +361,25 @@ public final class TalosClient implements AutoCloseable {
             .setMode(ApplyCall.Mode.valueOf(mode.name()))
             .setDryRun(dryRun)
             .build();
-    List<Applied> answers =
-        call(
-            "ApplyConfiguration", true, node -> node.applyConfiguration(request).getMessagesList());
-    ApplyCall.Mode used = only("ApplyConfiguration", answers).getMode();
+    ApplyCall.Mode used =
+        ask(APPLY, node -> node.applyConfiguration(request).getMessagesList()).getMode();
     if (used == ApplyCall.Mode.UNRECOGNIZED) {
       throw new TalosException(
-          "ApplyConfiguration", address, TalosFailure.FAILED, "the reply names an unknown mode");
+          APPLY, address, TalosFailure.FAILED, "the reply names an unknown mode");
     }
     return ApplyMode.valueOf(used.name());
   }
 
-  private <T> T ask(String name, Function<MachineServiceBlockingStub, List<T>> question) {
-    return only(name, call(name, false, question));
+  private static ByteString receive(Iterator<Chunk> chunks, int limit) {
+    ByteString received = ByteString.EMPTY;
+    while (chunks.hasNext() && received.size() < limit) {
+      received = received.concat(chunks.next().getContent());
+    }
+    return received;
   }
 
-  private <T> T only(String name, List<T> answers) {
+  private <T> T ask(String name, Function<MachineServiceBlockingStub, List<T>> question) {
+    List<T> answers = call(name, question);
     if (answers.size() != 1) {
       throw new TalosException(
           name, address, TalosFailure.FAILED, "the reply holds " + answers.size() + " answers");
@@ -423,18 +387,17 @@ public final class TalosClient implements AutoCloseable {
     return answers.get(0);
   }
 
-  private <T> T call(
-      String name, boolean carriesConfig, Function<MachineServiceBlockingStub, T> call) {
+  private <T> T call(String name, Function<MachineServiceBlockingStub, T> call) {
     try {
       return call.apply(
           MachineServiceGrpc.newBlockingStub(channel)
               .withDeadlineAfter(timeout.toMillis(), TimeUnit.MILLISECONDS));
     } catch (StatusRuntimeException e) {
-      throw failure(name, e.getStatus(), carriesConfig);
+      throw failure(name, e.getStatus());
     }
   }
 
-  private TalosException failure(String call, Status status, boolean carriedConfig) {
+  private TalosException failure(String call, Status status) {
     // A node that finds a request too large has the same code, and other words.
     boolean tooLarge =
         status.getCode() == Status.Code.RESOURCE_EXHAUSTED
@@ -445,6 +408,6 @@ public final class TalosClient implements AutoCloseable {
             address,
             TalosFailure.FAILED,
             limits.passed(Limit.TALOS_REPLY_BYTES, "the reply").message())
-        : TalosException.of(call, address, status, carriedConfig);
+        : TalosException.of(call, address, status, call.equals(APPLY));
   }
 }

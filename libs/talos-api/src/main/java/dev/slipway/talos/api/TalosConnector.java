@@ -4,6 +4,7 @@ import dev.slipway.pki.Credential;
 import dev.slipway.pki.Tls;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 
 /**
@@ -13,13 +14,19 @@ import java.time.Duration;
 public final class TalosConnector {
   private final SslContext tls;
 
-  public TalosConnector(TalosCredentials credentials) {
+  /**
+   * For the holder of a client certificate.
+   *
+   * @param authority the cluster's {@code certs.os} CA
+   * @param client signed by that CA for client use alone, with a role such as {@code os:admin} as
+   *     its organization
+   */
+  public TalosConnector(X509Certificate authority, Credential client) {
     this.tls =
         TalosClient.context(
             SslContextBuilder.forClient()
-                .trustManager(credentials.authority())
-                .keyManager(
-                    Tls.keyManager(new Credential(credentials.certificate(), credentials.key()))));
+                .trustManager(authority)
+                .keyManager(Tls.keyManager(client)));
   }
 
   /** The client accepts only a node whose certificate is from the CA and names the address. */

@@ -11,30 +11,21 @@ import dev.slipway.talos.credentials.SecretsBundle.Part;
 import java.util.List;
 
 /** The documents that {@code talosctl gen config} makes, before any patch. */
-final class BaseConfig {
-  private final String clusterName;
-  private final ClusterSpec cluster;
-  private final SecretsBundle bundle;
-  private final MachineSpec.Role role;
-  private final boolean controlPlane;
+record BaseConfig(
+    String clusterName,
+    ClusterSpec cluster,
+    SecretsBundle bundle,
+    TalosRelease shape,
+    MachineSpec.Role role) {
+  private boolean controlPlane() {
+    return role == MachineSpec.Role.CONTROLPLANE;
+  }
 
   /**
    * Talos 1.12 dropped switches that had become the only behaviour, and began to split the config.
    */
-  private final boolean before112;
-
-  BaseConfig(
-      String clusterName,
-      ClusterSpec cluster,
-      SecretsBundle bundle,
-      TalosRelease shape,
-      MachineSpec.Role role) {
-    this.clusterName = clusterName;
-    this.cluster = cluster;
-    this.bundle = bundle;
-    this.role = role;
-    this.controlPlane = role == MachineSpec.Role.CONTROLPLANE;
-    this.before112 = shape.compareTo(TalosRelease.V1_12) < 0;
+  private boolean before112() {
+    return shape.compareTo(TalosRelease.V1_12) < 0;
   }
 
   ObjectNode v1alpha1() {
@@ -46,7 +37,7 @@ final class BaseConfig {
   }
 
   List<JsonNode> otherDocuments() {
-    return before112
+    return before112()
         ? List.of()
         : List.of(
             Json.object()
@@ -72,7 +63,7 @@ final class BaseConfig {
             .put("image", cluster.installer())
             .put("wipe", false);
     ObjectNode features = machine.putObject("features");
-    if (before112) {
+    if (before112()) {
       features.put("rbac", true).put("stableHostname", true).put("apidCheckExtKeyUsage", true);
     } else {
       install.put("grubUseUKICmdline", true);
@@ -80,7 +71,7 @@ final class BaseConfig {
     features.put("diskQuotaSupport", true);
     features.putObject("kubePrism").put("enabled", true).put("port", 7445);
     features.putObject("hostDNS").put("enabled", true).put("forwardKubeDNSToHost", true);
-    if (controlPlane) {
+    if (controlPlane()) {
       machine
           .putObject("nodeLabels")
           .put("node.kubernetes.io/exclude-from-external-load-balancers", "");
@@ -97,7 +88,7 @@ final class BaseConfig {
     network.set("serviceSubnets", Json.tree(cluster.clusterNetwork().serviceSubnets()));
     section.put("token", bundle.get(Part.BOOTSTRAP_TOKEN));
     section.set("ca", authority(Part.KUBERNETES_CERTIFICATE, Part.KUBERNETES_KEY));
-    if (controlPlane) {
+    if (controlPlane()) {
       controlPlane(section);
     }
     ObjectNode registries =
@@ -118,7 +109,7 @@ final class BaseConfig {
   }
 
   private void apiServer(ObjectNode apiServer) {
-    if (before112) {
+    if (before112()) {
       apiServer.putArray("certSANs").add(cluster.controlPlaneEndpoint().host());
       apiServer.put("disablePodSecurityPolicy", true);
     }
@@ -155,7 +146,7 @@ final class BaseConfig {
   private ObjectNode authority(Part certificate, Part key) {
     return Json.object()
         .put("crt", bundle.get(certificate))
-        .put("key", controlPlane ? bundle.get(key) : "");
+        .put("key", controlPlane() ? bundle.get(key) : "");
   }
 
   private String image(String component) {

@@ -18,7 +18,7 @@ public final class ConfigBatch {
   private final MachineConfigs configs;
   private final Function<SecretKeyRef, Optional<String>> secrets;
   private final Map<Settings, MachineConfigs.Draft> drafts = new HashMap<>();
-  private final ConfigText text = new ConfigText();
+  private final CachingYamlWriter text = new CachingYamlWriter();
 
   public ConfigBatch(MachineConfigs configs, Function<SecretKeyRef, Optional<String>> secrets) {
     this.configs = configs;

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
- * Finds the faults of a whole config that would cost a host its disks for nothing. It is not all of
+ * Finds the faults that would leave a host wiped and unable to boot or join. It is not all of
  * Talos' own validation.
  */
 final class ConfigCheck {
@@ -60,7 +60,8 @@ final class ConfigCheck {
           !document.type().keys().containsKey("name") || !document.id().name().isEmpty(),
           "has a " + document.id() + " without a name");
     }
-    JsonNode config = byId.getOrDefault(new ConfigDocument.Id(KeyTable.MAIN, ""), Json.object());
+    JsonNode config =
+        byId.getOrDefault(new ConfigDocument.Id(ConfigSchema.MAIN, ""), Json.object());
     require(
         config.path("version").asText().equals("v1alpha1"),
         "must have a document with version: v1alpha1");
@@ -105,11 +106,8 @@ final class ConfigCheck {
     for (String flag : reserved.split("\\s+", -1)) {
       require(
           !given.has(flag),
-          "has "
-              + flag
-              + " in "
-              + section
-              + "/extraArgs, which only Talos may set, so the program would never start");
+          "has %s in %s/extraArgs, which only Talos may set, so the program would never start"
+              .formatted(flag, section));
     }
   }
 
@@ -128,7 +126,7 @@ final class ConfigCheck {
 
   private static void require(boolean rule, String clause) {
     if (!rule) {
-      throw new Unfit(clause);
+      throw new DocumentFault(clause);
     }
   }
 }

@@ -14,7 +14,8 @@ record ConfigDocument(Id id, Section type, JsonNode content) {
   /** What a patch finds its document by. The name is empty for a kind that has none. */
   record Id(String kind, String name) {
     static Id of(JsonNode document) {
-      return new Id(document.path("kind").asText(KeyTable.MAIN), document.path("name").asText(""));
+      return new Id(
+          document.path("kind").asText(ConfigSchema.MAIN), document.path("name").asText(""));
     }
 
     @Override
@@ -23,32 +24,33 @@ record ConfigDocument(Id id, Section type, JsonNode content) {
     }
   }
 
-  static ConfigDocument read(JsonNode document, KeyTable table) {
-    Section type = typeOf(document, table);
+  static ConfigDocument read(JsonNode document, ConfigSchema schema) {
+    Section type = typeOf(document, schema);
     Id id = Id.of(document);
-    String place = id.kind().equals(KeyTable.MAIN) ? "" : id + ": ";
+    String place = id.kind().equals(ConfigSchema.MAIN) ? "" : id + ": ";
     return new ConfigDocument(
-        id, type, new Decoder(table).decode(withAutoOff(document), type, place));
+        id, type, new ConfigDecoder(schema).decode(withAutoOff(document), type, place));
   }
 
-  static Section typeOf(JsonNode document, KeyTable table) {
+  static Section typeOf(JsonNode document, ConfigSchema schema) {
     if (!document.isObject()) {
-      throw new Unfit(
+      throw new DocumentFault(
           document.isArray()
               ? "is a list where a mapping belongs; RFC 6902 operations go under configPatches"
               : "has a document that is not a mapping");
     }
     String kind = Id.of(document).kind();
     if (document.has("kind") && !document.path("apiVersion").asText().equals("v1alpha1")) {
-      throw new Unfit("needs apiVersion: v1alpha1 beside its kind");
+      throw new DocumentFault("needs apiVersion: v1alpha1 beside its kind");
     }
-    return table
+    return schema
         .kind(kind)
         .orElseThrow(
             () ->
-                new Unfit(
+                new DocumentFault(
                     "has the kind %s, which %s does not know; %s"
-                        .formatted(kind, table.talos(), Suggestions.nearest(kind, table.kinds()))));
+                        .formatted(
+                            kind, schema.talos(), Suggestions.nearest(kind, schema.kinds()))));
   }
 
   ConfigDocument with(JsonNode newContent) {
@@ -57,7 +59,7 @@ record ConfigDocument(Id id, Section type, JsonNode content) {
 
   /** As Talos would write it. */
   JsonNode written() {
-    return Encoder.encode(content, type);
+    return ConfigEncoder.encode(content, type);
   }
 
   /** Talos' manual writes {@code auto: off} without quotes, and kubectl's YAML makes that false. */

@@ -19,7 +19,8 @@ import java.util.function.Function;
  * Renders the configs of one Cluster. Each method throws {@link InvalidConfig} for what a user must
  * mend.
  *
- * @param cluster gives the current Talos and Kubernetes versions, and so the images and known keys
+ * @param cluster gives the current Talos and Kubernetes versions, which decide the images and the
+ *     known keys
  * @param shape the Talos release that the Cluster began with. Its configs keep that release's
  *     defaults and documents, since a newer release's would rename nodes and drop settings.
  */
@@ -47,7 +48,8 @@ public record MachineConfigs(
     Draft config = finish(draft(machine, secrets), machine);
     List<JsonNode> documents = config.documents().stream().map(ConfigDocument::written).toList();
     return new MachineConfig(
-        config.text().orElseGet(() -> new ConfigText().of(config.documents())), digest(documents));
+        config.text().orElseGet(() -> new CachingYamlWriter().of(config.documents())),
+        digest(documents));
   }
 
   /** Tries the Cluster's own patches for both roles. */
@@ -102,7 +104,7 @@ public record MachineConfigs(
         0, ConfigPatches.apply(base.v1alpha1(), source.settings().configPatches(), field));
     List<ConfigDocument> patched =
         StrategicPatches.apply(
-            Unfit.blame(field + ": the patched config", () -> read(documents)),
+            DocumentFault.attributeTo(field + ": the patched config", () -> read(documents)),
             source.settings().strategicPatches(),
             keys(),
             source.field() + ".strategicPatches");
@@ -124,7 +126,8 @@ public record MachineConfigs(
                             "%s.dataFrom: there is no key %s in a Secret named %s"
                                 .formatted(source.field(), from.key(), from.name())));
     String subject = source.field() + ": the given config";
-    List<ConfigDocument> documents = Unfit.blame(subject, () -> read(StrategicPatches.parse(text)));
+    List<ConfigDocument> documents =
+        DocumentFault.attributeTo(subject, () -> read(StrategicPatches.parse(text)));
     return new Draft(checked(documents, role, subject), Optional.of(text));
   }
 
@@ -134,7 +137,7 @@ public record MachineConfigs(
 
   private List<ConfigDocument> checked(
       List<ConfigDocument> documents, MachineSpec.Role role, String subject) {
-    return Unfit.blame(
+    return DocumentFault.attributeTo(
         subject,
         () -> {
           ConfigCheck.check(documents, role, bundle);
@@ -142,8 +145,8 @@ public record MachineConfigs(
         });
   }
 
-  private KeyTable keys() {
-    return KeyTable.of(TalosRelease.of(cluster.talosVersion()).orElseThrow());
+  private ConfigSchema keys() {
+    return ConfigSchema.of(TalosRelease.of(cluster.talosVersion()).orElseThrow());
   }
 
   // A given or patched config may not show these, and a change to them must not pass unseen.

@@ -14,12 +14,12 @@ final class StrategicPatches {
 
   /** {@code field} is where the patches stand, for messages. */
   static List<ConfigDocument> apply(
-      List<ConfigDocument> config, List<JsonNode> patches, KeyTable table, String field) {
+      List<ConfigDocument> config, List<JsonNode> patches, ConfigSchema schema, String field) {
     List<ConfigDocument> patched = new ArrayList<>(config);
     for (int index = 0; index < patches.size(); index++) {
       try {
-        documentsOf(patches.get(index)).forEach(patch -> apply(patched, patch, table));
-      } catch (Unfit e) {
+        documentsOf(patches.get(index)).forEach(patch -> apply(patched, patch, schema));
+      } catch (DocumentFault e) {
         throw new InvalidConfig("%s[%s] %s".formatted(field, index, e.getMessage()));
       }
     }
@@ -35,38 +35,39 @@ final class StrategicPatches {
     try {
       return Documents.read(yaml).stream().map(Document::content).toList();
     } catch (UnreadableText e) {
-      throw new Unfit("is not valid YAML, at line " + e.line());
+      throw new DocumentFault("is not valid YAML, at line " + e.line());
     }
   }
 
-  private static void apply(List<ConfigDocument> config, JsonNode given, KeyTable table) {
-    ValueType.Section type = ConfigDocument.typeOf(given, table);
+  private static void apply(List<ConfigDocument> config, JsonNode given, ConfigSchema schema) {
+    ValueType.Section type = ConfigDocument.typeOf(given, schema);
     ConfigDocument.Id id = ConfigDocument.Id.of(given);
     int index = config.stream().map(ConfigDocument::id).toList().indexOf(id);
-    if (Deletion.isMarked(given)) {
-      if (id.kind().equals(KeyTable.MAIN)) {
-        throw new Unfit("deletes the v1alpha1 document, which every node needs");
+    if (PatchDeletion.isMarked(given)) {
+      if (id.kind().equals(ConfigSchema.MAIN)) {
+        throw new DocumentFault("deletes the v1alpha1 document, which every node needs");
       }
       config.remove(existing(index, id));
       return;
     }
     ObjectNode rest = given.deepCopy();
-    for (Deletion deletion : Deletion.extract(rest)) {
+    for (PatchDeletion deletion : PatchDeletion.extract(rest)) {
       ConfigDocument old = config.get(existing(index, id));
-      config.set(index, old.with(deletion.applyTo(old, new Decoder(table))));
+      config.set(index, old.with(deletion.applyTo(old, new ConfigDecoder(schema))));
     }
-    ConfigDocument patch = ConfigDocument.read(rest, table);
+    ConfigDocument patch = ConfigDocument.read(rest, schema);
     if (index < 0) {
       config.add(patch);
     } else {
       ConfigDocument old = config.get(index);
-      config.set(index, old.with(Merge.of(old.content(), patch.content(), type, "")));
+      config.set(index, old.with(StrategicMerge.of(old.content(), patch.content(), type, "")));
     }
   }
 
   private static int existing(int index, ConfigDocument.Id id) {
     if (index < 0) {
-      throw new Unfit("has a deletion for the document " + id + ", which the config does not have");
+      throw new DocumentFault(
+          "has a deletion for the document " + id + ", which the config does not have");
     }
     return index;
   }

@@ -3,9 +3,6 @@ package dev.slipway.talos.credentials;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
-import dev.slipway.model.yaml.Document;
-import dev.slipway.model.yaml.Documents;
-import dev.slipway.model.yaml.UnreadableText;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
@@ -102,11 +99,7 @@ public final class ClientFiles {
       CertificateAuthority authority,
       Clock clock) {
     try {
-      JsonNode entry =
-          file.flatMap(text -> Documents.read(text).stream().findFirst())
-              .map(Document::content)
-              .orElseGet(Json::object)
-              .at(pointer);
+      JsonNode entry = SecretsBundle.firstDocument(file.orElse("{}"), "it").at(pointer);
       Credential found =
           Credential.fromPem(
               EncodedPem.decode(entry.path(certificateField).asText()),
@@ -114,10 +107,7 @@ public final class ClientFiles {
       found.certificate().verify(authority.credential().certificate().getPublicKey());
       return Optional.of(found)
           .filter(unused -> clock.instant().plus(RENEW_BEFORE).isBefore(found.expiresAt()));
-    } catch (UnreadableText
-        | PkiException
-        | IllegalArgumentException
-        | GeneralSecurityException e) {
+    } catch (PkiException | IllegalArgumentException | GeneralSecurityException e) {
       return Optional.empty(); // Missing, damaged or from another CA: a new one takes its place.
     }
   }

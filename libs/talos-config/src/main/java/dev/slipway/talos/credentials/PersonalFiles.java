@@ -2,10 +2,6 @@ package dev.slipway.talos.credentials;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.model.Json;
-import dev.slipway.model.yaml.Document;
-import dev.slipway.model.yaml.Documents;
-import dev.slipway.model.yaml.UnreadableText;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
@@ -23,7 +19,7 @@ import java.time.Duration;
 public record PersonalFiles(SecretsBundle bundle, String holder, Duration lifetime, Clock clock) {
 
   public String kubeconfig(String original) {
-    JsonNode file = read(original);
+    JsonNode file = SecretsBundle.firstDocument(original, "the file");
     requireAuthority(
         file.at("/clusters/0/cluster/certificate-authority-data"),
         SecretsBundle.Part.KUBERNETES_CERTIFICATE);
@@ -36,7 +32,7 @@ public record PersonalFiles(SecretsBundle bundle, String holder, Duration lifeti
   }
 
   public String talosconfig(String original) {
-    JsonNode file = read(original);
+    JsonNode file = SecretsBundle.firstDocument(original, "the file");
     JsonNode context = file.path("contexts").path(file.path("context").asText());
     requireAuthority(context.path("ca"), SecretsBundle.Part.OS_CERTIFICATE);
     replace(context, "crt", "key", issue(bundle.os(), "os:admin", KeyType.ED25519));
@@ -62,16 +58,5 @@ public record PersonalFiles(SecretsBundle bundle, String holder, Duration lifeti
     fields
         .put(certificateField, EncodedPem.encode(credential.certificatePem()))
         .put(keyField, EncodedPem.encode(credential.keyPem()));
-  }
-
-  private static JsonNode read(String text) {
-    try {
-      return Documents.read(text).stream()
-          .findFirst()
-          .map(Document::content)
-          .orElseGet(Json::object);
-    } catch (UnreadableText e) {
-      throw new IllegalArgumentException("the file is not valid YAML, at line " + e.line());
-    }
   }
 }

@@ -109,11 +109,15 @@ public final class SecretsBundle {
    * @throws IllegalArgumentException saying what is wrong with it, without quoting it
    */
   public static SecretsBundle parse(String yaml) {
+    return new SecretsBundle(firstDocument(yaml, "it"));
+  }
+
+  /** Reads YAML that holds keys, so its error names the line and quotes nothing. */
+  static JsonNode firstDocument(String yaml, String subject) {
     try {
-      return new SecretsBundle(
-          Documents.read(yaml).stream().findFirst().map(Document::content).orElseGet(Json::object));
+      return Documents.read(yaml).stream().findFirst().map(Document::content).orElse(Json.object());
     } catch (UnreadableText e) {
-      throw new IllegalArgumentException("it is not valid YAML, at line " + e.line());
+      throw new IllegalArgumentException(subject + " is not valid YAML, at line " + e.line());
     }
   }
 

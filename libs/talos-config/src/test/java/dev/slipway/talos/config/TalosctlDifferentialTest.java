@@ -116,12 +116,12 @@ class TalosctlDifferentialTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void arbitraryPatchesOverEveryKeyMergeAsInTalosctl(int seed) throws Exception {
-    KeyTable table = KeyTable.of(TalosRelease.V1_11);
+    ConfigSchema table = ConfigSchema.of(TalosRelease.V1_11);
     RandomPatches random = new RandomPatches(seed);
     List<JsonNode> patches = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
       patches.add(
-          ((ObjectNode) random.arbitrary(table.kind(KeyTable.MAIN).orElseThrow()))
+          ((ObjectNode) random.arbitrary(table.kind(ConfigSchema.MAIN).orElseThrow()))
               .put("debug", true));
     }
     assertThat(compare(patches, table)).isTrue();
@@ -152,17 +152,17 @@ class TalosctlDifferentialTest {
         "false | {kind: HostnameConfig, hostname: a}"
       })
   void deletesAndRefusesAsTalosctlDoes(boolean accepted, String patch) throws Exception {
-    assertThat(compare(documents(patch), KeyTable.of(TalosRelease.V1_12))).isEqualTo(accepted);
+    assertThat(compare(documents(patch), ConfigSchema.of(TalosRelease.V1_12))).isEqualTo(accepted);
   }
 
   /** Whether both took the patches. It fails if only one did, or if their results differ. */
-  private boolean compare(List<JsonNode> patches, KeyTable table) throws Exception {
+  private boolean compare(List<JsonNode> patches, ConfigSchema table) throws Exception {
     BaseConfig base =
         new BaseConfig(
             "edge",
             Fixtures.cluster("v1.12.6", "192.0.2.10", Fixtures.config("{}"), Fixtures.config("{}")),
             BUNDLE,
-            table == KeyTable.of(TalosRelease.V1_12) ? TalosRelease.V1_12 : TalosRelease.V1_11,
+            table == ConfigSchema.of(TalosRelease.V1_12) ? TalosRelease.V1_12 : TalosRelease.V1_11,
             MachineSpec.Role.CONTROLPLANE);
     List<JsonNode> config =
         Stream.concat(Stream.of(base.v1alpha1()), base.otherDocuments().stream()).toList();
@@ -178,7 +178,8 @@ class TalosctlDifferentialTest {
       return false;
     }
     assertSame(
-        documents(new ConfigText().of(StrategicPatches.apply(read, patches, table, "patches"))),
+        documents(
+            new CachingYamlWriter().of(StrategicPatches.apply(read, patches, table, "patches"))),
         theirs.get());
     return true;
   }

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Where one cluster's snapshots are kept. Names come from {@link Snapshots} alone. */
+/** Where one cluster's snapshots are kept. Names come from {@link SnapshotArchive} alone. */
 interface SnapshotStore extends AutoCloseable {
   List<String> list() throws IOException;
 

@@ -108,8 +108,8 @@ public final class NodeConfig {
     return text(path).equals("true");
   }
 
-  public Optional<Version> versionAt(String imagePath) {
-    return Version.ofImage(text(imagePath));
+  public Optional<ReleaseVersion> versionAt(String imagePath) {
+    return ReleaseVersion.ofImage(text(imagePath));
   }
 
   /** The paths at which the other differs. A list counts as one value. */

@@ -1,4 +1,4 @@
-/** Pure decisions on what a running node changes next, and on whose turn it is. */
+/** Decides, with no I/O, what a running node changes next and which Machines may act now. */
 @NullMarked
 package dev.slipway.talos.change;
 

@@ -12,31 +12,30 @@ import dev.slipway.common.table.ClusterId;
 import dev.slipway.model.Action;
 import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Kind;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
-import dev.slipway.model.kinds.cluster.MachineStatus;
-import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.preview.Preview;
-import dev.slipway.talos.backup.Backups;
+import dev.slipway.talos.backup.EtcdBackups;
+import dev.slipway.talos.change.FixedSettings;
 import dev.slipway.talos.change.NodeConfig;
-import dev.slipway.talos.change.Origins;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfigs;
 import dev.slipway.talos.credentials.ClientFiles;
 import dev.slipway.talos.credentials.SecretsBundle;
-import dev.slipway.talos.node.Polling;
-import dev.slipway.talos.node.Rounds;
-import dev.slipway.talos.secrets.Bundles;
-import dev.slipway.talos.secrets.OwnSecrets;
-import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.secrets.BundleStore;
+import dev.slipway.talos.secrets.ManagedSecrets;
+import dev.slipway.talos.secrets.SecretOwner;
 import dev.slipway.talos.secrets.StoredBundle;
 import dev.slipway.talos.status.ClusterReason;
 import dev.slipway.talos.status.KubernetesCalls;
+import dev.slipway.talos.status.PollInterval;
+import dev.slipway.talos.status.ResyncSchedule;
 import dev.slipway.talos.status.TalosStatus;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
@@ -49,26 +48,26 @@ import java.util.stream.Stream;
 
 /** Takes a Cluster from its secrets, through the bootstrap, to a Kubernetes API that answers. */
 @Singleton
-public class ClusterController implements Controller<ClusterSpec, ClusterStatus, Remembered> {
-  private final BundleKeeper bundles;
-  private final Backups backups;
-  private final OwnSecrets secrets;
+public class ClusterController implements Controller<ClusterSpec, ClusterStatus, ClusterProgress> {
+  private final BundleProvider bundles;
+  private final EtcdBackups backups;
+  private final ManagedSecrets secrets;
   private final WorkloadClusters workloads;
   private final ManagementCluster management;
-  private final Strays strays;
+  private final StrayEtcdMembers strays;
   private final ClusterPreview previews;
-  private final Rounds rounds;
+  private final ResyncSchedule resyncs;
 
   ClusterController(
-      Backups backups,
-      BundleKeeper bundles,
-      OwnSecrets secrets,
+      EtcdBackups backups,
+      BundleProvider bundles,
+      ManagedSecrets secrets,
       WorkloadClusters workloads,
       ManagementCluster management,
-      Strays strays,
+      StrayEtcdMembers strays,
       ClusterPreview previews,
-      Rounds rounds) {
-    this.rounds = rounds;
+      ResyncSchedule resyncs) {
+    this.resyncs = resyncs;
     this.previews = previews;
     this.management = management;
     this.strays = strays;
@@ -89,8 +88,8 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
   }
 
   @Override
-  public Class<Remembered> progressType() {
-    return Remembered.class;
+  public Class<ClusterProgress> progressType() {
+    return ClusterProgress.class;
   }
 
   @Override
@@ -109,30 +108,31 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
   }
 
   @Override
-  public Report reconcile(Run<ClusterSpec, ClusterStatus, Remembered> run) {
+  public Report reconcile(Run<ClusterSpec, ClusterStatus, ClusterProgress> run) {
     ResultRecorder recorder = run.plan(List.of());
     return KubernetesCalls.inRun(() -> backups.advance(run, recorder, bringUp(run, recorder)))
-        .recheckAfter(rounds.until(run.key(), Strays.PACE));
+        .recheckAfter(resyncs.until(run.key(), StrayEtcdMembers.INTERVAL));
   }
 
   @Override
-  public List<Preview.Change> preview(Proposal<ClusterSpec, ClusterStatus, Remembered> proposal) {
+  public List<Preview.Change> preview(
+      Proposal<ClusterSpec, ClusterStatus, ClusterProgress> proposal) {
     return previews.of(proposal);
   }
 
   @Override
   public void forget(ResourceKey key) {
     strays.forget(key);
-    rounds.forget(key);
+    resyncs.forget(key);
     backups.forget(key);
   }
 
   /** The Secrets go last: without them, no node that is left could be reached again. */
   @Override
-  public Report cleanUp(Run<ClusterSpec, ClusterStatus, Remembered> run) {
-    List<Member> machines = machinesOf(run);
+  public Report cleanUp(Run<ClusterSpec, ClusterStatus, ClusterProgress> run) {
+    List<ClusterMachine> machines = machinesOf(run);
     if (!machines.isEmpty()) {
-      Member first = machines.get(0);
+      ClusterMachine first = machines.get(0);
       ClusterStatus last = run.resource().details().orElse(ClusterStatus.NONE);
       return Report.waiting(
               Status.DELETING,
@@ -141,50 +141,47 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
                       .formatted(machines.size(), first.name(), first.readiness().message()),
                   first.name()))
           .withDetails(
-              Readiness.status(
-                  machines,
-                  last,
-                  Pools.limits(run, machines),
-                  Readiness.Own.of(last, last.secretsRef())));
+              ClusterReadiness.status(
+                  run, machines, ClusterReadiness.Findings.of(last, last.secretsRef())));
     }
     ResultRecorder recorder = run.plan(List.of());
     return KubernetesCalls.inRun(
         () -> {
           run.checkOwnership();
           if (run.spec().secretsRef() != null) {
-            bundles.forgetBootstrap(Owner.of(run.metadata()), recorder);
+            bundles.forgetBootstrap(SecretOwner.of(run.metadata()), recorder);
           }
-          secrets.prune(recorder, Owner.of(run.metadata()), Set.of());
+          secrets.prune(recorder, SecretOwner.of(run.metadata()), Set.of());
           return Report.deleted();
         });
   }
 
-  private Report bringUp(Run<ClusterSpec, ClusterStatus, Remembered> run, ResultRecorder recorder) {
-    Owner owner = Owner.of(run.metadata());
-    List<Member> machines = machinesOf(run);
+  private Report bringUp(
+      Run<ClusterSpec, ClusterStatus, ClusterProgress> run, ResultRecorder recorder) {
+    SecretOwner owner = SecretOwner.of(run.metadata());
+    List<ClusterMachine> machines = machinesOf(run);
     ClusterStatus last = run.resource().details().orElse(ClusterStatus.NONE);
     ObjectRef talosconfig = owner.secret("talosconfig");
-    recorder.expect(OwnSecrets.item(Bundles.secretOf(owner)));
-    recorder.expect(OwnSecrets.item(talosconfig));
+    recorder.expect(ManagedSecrets.item(BundleStore.secretOf(owner)));
+    recorder.expect(ManagedSecrets.item(talosconfig));
 
-    BundleKeeper.Result result =
+    BundleProvider.Result result =
         bundles.obtain(
             owner,
             Optional.ofNullable(run.spec().secretsRef()).map(ClusterSpec.SecretsRef::name),
             run.progress(),
             recorder,
             run.waker());
-    if (!(result instanceof BundleKeeper.Kept kept)) {
-      // With no secretsRef, the Machines stop too.
-      return ((BundleKeeper.Stopped) result)
+    if (!(result instanceof BundleProvider.Available kept)) {
+      // The status then has no secretsRef, which stops the Machines too.
+      return ((BundleProvider.Stopped) result)
           .report()
           .withDetails(
-              Readiness.status(
-                  machines, last, Pools.limits(run, machines), Readiness.Own.of(last, null)));
+              ClusterReadiness.status(run, machines, ClusterReadiness.Findings.of(last, null)));
     }
     StoredBundle stored = kept.stored();
     run.noteProgress(
-        new Remembered(stored.bundle().fingerprint(), stored.bootstrap().orElse(null)));
+        new ClusterProgress(stored.bundle().fingerprint(), stored.bootstrap().orElse(null)));
     secrets.ensure(
         recorder,
         owner,
@@ -194,7 +191,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
             ClientFiles.talosconfig(
                 owner.name(), stored.bundle(), endpoints(machines), previous, Clock.systemUTC()));
 
-    Optional<Report> waiting = new Bootstrapper(run, recorder, stored).advance(machines);
+    Optional<Report> waiting = new EtcdBootstrapper(run, recorder, stored).advance(machines);
     boolean initialized = waiting.isEmpty();
     ObjectRef kubeconfig = last.kubeconfigRef();
     if (initialized) {
@@ -215,23 +212,23 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
     String shape =
         initialized
                 || machines.stream().anyMatch(machine -> machine.details().infrastructureReady())
-            ? stored.keepOrigins(recorder, run.resource()).minor()
+            ? stored.fixSettings(recorder, run.resource()).minor()
             : last.configShape();
-    Origins origins = stored.origins(run.resource());
-    Optional<Report> pools = Pools.behind(run);
+    FixedSettings fixedSettings = stored.fixedSettings(run.resource());
+    Optional<Report> pools = ClusterPools.behind(run);
     Optional<Report> own =
         waiting
-            .or(() -> pools.filter(unused -> machines.stream().allMatch(Member::ready)))
+            .or(() -> pools.filter(unused -> machines.stream().allMatch(ClusterMachine::ready)))
             .or(() -> updateCoreWorkloads(run, recorder, machines));
-    List<String> strangers =
+    List<String> strayMembers =
         initialized ? strays.find(run, stored, last.strayEtcdMembers()) : List.of();
     Report report =
-        origins
+        fixedSettings
             .objection(run.spec())
-            .map(hold -> Report.waiting(TalosStatus.BLOCKED, hold))
-            .or(() -> patchFault(run, stored.bundle(), origins.shape()))
-            .orElseGet(() -> Readiness.of(machines, own));
-    return Pools.addTo(Strays.addTo(report, strangers), run)
+            .or(() -> patchFault(owner, run.spec(), stored.bundle(), fixedSettings))
+            .map(obstacle -> Report.waiting(TalosStatus.BLOCKED, obstacle))
+            .orElseGet(() -> ClusterReadiness.of(machines, own));
+    return ClusterPools.addTo(StrayEtcdMembers.addTo(report, strayMembers), run)
         .withCondition(
             "Initialized",
             initialized,
@@ -245,56 +242,48 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
                 .map(TalosStatus::obstacleOf)
                 .orElse(ClusterReason.ANSWERS.because("The Kubernetes API answers")))
         .withDetails(
-            Readiness.status(
+            ClusterReadiness.status(
+                run,
                 machines,
-                last,
-                Pools.limits(run, machines),
-                new Readiness.Own(
+                new ClusterReadiness.Findings(
                     initialized,
-                    Bundles.secretOf(owner),
+                    BundleStore.secretOf(owner),
                     talosconfig,
                     kubeconfig,
                     shape,
-                    strangers)));
+                    strayMembers)));
   }
 
-  /** The last part of an upgrade, once every Machine has had its own. */
+  /** Updates kube-proxy and CoreDNS, once every Machine is upgraded. */
   private Optional<Report> updateCoreWorkloads(
-      Run<ClusterSpec, ClusterStatus, Remembered> run,
+      Run<ClusterSpec, ClusterStatus, ClusterProgress> run,
       ResultRecorder recorder,
-      List<Member> machines) {
-    if (!machines.stream().allMatch(Member::ready)
-        || !(access(run, Owner.of(run.metadata()).secret("kubeconfig"))
+      List<ClusterMachine> machines) {
+    if (!machines.stream().allMatch(ClusterMachine::ready)
+        || !(access(run, SecretOwner.of(run.metadata()).secret("kubeconfig"))
             instanceof ClusterAccess.Granted granted)) {
       return Optional.empty();
     }
     Optional<NodeConfig> config =
         machines.stream()
-            .filter(Member::controlPlane)
+            .filter(ClusterMachine::controlPlane)
             .findFirst()
             .map(machine -> machine.details().bootstrapDataSecretRef())
-            .flatMap(
-                secret ->
-                    management.secretValue(
-                        secret.namespace(),
-                        new SecretKeyRef(secret.name(), MachineStatus.CONFIG_KEY)))
+            .flatMap(secret -> ManagedSecrets.machineConfig(management, secret))
             .map(NodeConfig::new);
     return config
         .flatMap(
             found ->
-                CoreWorkloads.advance(granted.client(), found, run.spec().talosVersion(), recorder))
+                new CoreImageUpdater(granted.client(), recorder)
+                    .advance(found, run.spec().talosVersion()))
         .map(
             name ->
-                Polling.again(
-                    run,
-                    Report.waiting(
-                        TalosStatus.UPDATING,
-                        ClusterReason.WAITING_FOR_ROLLOUT.because(
-                            "Waiting for " + name + " to roll out"))));
+                ClusterReason.WAITING_FOR_ROLLOUT.because("Waiting for " + name + " to roll out"))
+        .map(why -> PollInterval.again(run, Report.waiting(TalosStatus.UPDATING, why)));
   }
 
   private ClusterAccess access(
-      Run<ClusterSpec, ClusterStatus, Remembered> run, ObjectRef kubeconfig) {
+      Run<ClusterSpec, ClusterStatus, ClusterProgress> run, ObjectRef kubeconfig) {
     return workloads.access(
         new ClusterId(run.key().namespace(), run.key().name()),
         run.metadata().uid(),
@@ -302,7 +291,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
   }
 
   private Optional<Report> awaitKubernetes(
-      Run<ClusterSpec, ClusterStatus, Remembered> run, ObjectRef kubeconfig, String server) {
+      Run<ClusterSpec, ClusterStatus, ClusterProgress> run, ObjectRef kubeconfig, String server) {
     ClusterAccess access = access(run, kubeconfig);
     if (!(access instanceof ClusterAccess.Granted granted)) {
       return Optional.of(((ClusterAccess.Denied) access).report(TalosStatus.BOOTSTRAPPING));
@@ -317,7 +306,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
     }
     boolean answeredBefore = run.resource().details().map(ClusterStatus::kubeconfigRef).isPresent();
     return Optional.of(
-        Polling.again(
+        PollInterval.again(
             run,
             Report.waiting(
                 answeredBefore ? "Unreachable" : TalosStatus.BOOTSTRAPPING,
@@ -325,29 +314,27 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
                     "Waiting for the Kubernetes API at " + server + ": " + cause))));
   }
 
-  private static Optional<Report> patchFault(
-      Run<ClusterSpec, ClusterStatus, Remembered> run, SecretsBundle bundle, TalosRelease shape) {
+  static Optional<Obstacle> patchFault(
+      SecretOwner cluster, ClusterSpec spec, SecretsBundle bundle, FixedSettings fixedSettings) {
     try {
-      new MachineConfigs(run.key().name(), run.spec(), bundle, shape).checkPatches();
+      new MachineConfigs(cluster.name(), spec, bundle, fixedSettings.shape()).checkPatches();
       return Optional.empty();
     } catch (InvalidConfig e) {
-      return Optional.of(
-          Report.waiting(
-              TalosStatus.BLOCKED,
-              ClusterReason.CONFIG_INVALID.because(ErrorMessages.describe(e))));
+      return Optional.of(ClusterReason.CONFIG_INVALID.because(ErrorMessages.describe(e)));
     }
   }
 
-  private static List<String> endpoints(List<Member> machines) {
+  private static List<String> endpoints(List<ClusterMachine> machines) {
     return machines.stream()
         .filter(machine -> machine.controlPlane() && !machine.deleting())
         .flatMap(machine -> Stream.ofNullable(machine.talosAddress()))
         .toList();
   }
 
-  private static List<Member> machinesOf(Run<ClusterSpec, ClusterStatus, Remembered> run) {
+  private static List<ClusterMachine> machinesOf(
+      Run<ClusterSpec, ClusterStatus, ClusterProgress> run) {
     return run.inCluster(Kinds.MACHINE, run.key().name()).stream()
-        .map(machine -> Member.of(machine, run.metadata().generation()))
+        .map(machine -> ClusterMachine.of(machine, run.metadata().generation()))
         .toList();
   }
 }

@@ -16,7 +16,7 @@ import dev.slipway.model.kinds.cluster.PoolMembership.Standing;
 import dev.slipway.model.kinds.host.Address;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.change.NodeConfig;
-import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.node.NodeAddresses;
 import dev.slipway.talos.node.NodeIdentity;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
@@ -34,13 +34,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param othersAddresses those of the cluster's other Machines, none of which counts as this one's
  * @param bootId what its Talos has reported in this run
- * @param turnEnded the ticket of the last status is spent, and the next step needs a new one
+ * @param turnEnded the last status' ticket is used up, so the next step must ask for a new turn
  * @param outcomes for this run's apply result
  */
 @RecordBuilder
 public record MachineState(
     ResourceKey key,
-    Notes notes,
+    MachineProgress progress,
     MachineStatus status,
     Set<String> othersAddresses,
     @Nullable String bootId,
@@ -49,21 +49,24 @@ public record MachineState(
     implements MachineStateBuilder.With {
 
   /** What a run starts from. */
-  public static MachineState of(Snapshot<MachineSpec, MachineStatus> machine, Notes notes) {
+  public static MachineState of(
+      Snapshot<MachineSpec, MachineStatus> machine, MachineProgress progress) {
     MachineStatus status = machine.details().orElse(MachineStatus.NONE);
     PoolMembership membership = machine.spec().membership();
     if (membership != null && status.membership() == null) {
-      // Its first boot answers the restarts that were ordered before.
+      // A new member's first boot counts for all restarts that were ordered before it.
       status =
           status.withMembership(
               Standing.NONE.withDone(
                   PoolMembership.Orders.NONE.withRestarts(membership.orders().restarts())));
     }
     MachineState state =
-        new MachineState(machine.key(), notes, status, Set.of(), null, false, List.of());
-    boolean busy = notes.operation() != null || notes.failure() != null || state.outage() != null;
-    // A run that stops early must give up its turn, or no other Machine could reboot.
-    return busy && !machine.metadata().deleting() ? state : state.wanting(null);
+        new MachineState(machine.key(), progress, status, Set.of(), null, false, List.of());
+    boolean busy =
+        progress.operation() != null || progress.failure() != null || state.outage() != null;
+    // Release the turn unless a change is under way. If a run that stops early kept it, no other
+    // Machine could reboot.
+    return busy && !machine.metadata().deleting() ? state : state.withPending(null);
   }
 
   /** Talos cuts a hostname at its first dot. */
@@ -77,12 +80,12 @@ public record MachineState(
   }
 
   public List<String> ips() {
-    return Addresses.own(status, othersAddresses);
+    return NodeAddresses.own(status, othersAddresses);
   }
 
-  /** Why nothing that answers can be taken for this Machine's node, if so. */
+  /** An obstacle if what answers at its addresses may be another Machine's node. */
   public Optional<Obstacle> addressConflict() {
-    List<String> all = Addresses.of(status);
+    List<String> all = NodeAddresses.of(status);
     return all.isEmpty() || !ips().isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -96,9 +99,13 @@ public record MachineState(
     // At a shared address, the boot may be that of the other Machine's node.
     List<String> own = ips();
     String address = status.talosAddress();
-    boolean ownBoot = address != null && own.contains(Addresses.canonical(address));
+    boolean ownBoot = address != null && own.contains(NodeAddresses.canonical(address));
     return new NodeIdentity(
-        hostname(), status.nodeName() != null, ownBoot ? bootId : null, Addresses.of(status), own);
+        hostname(),
+        status.nodeName() != null,
+        ownBoot ? bootId : null,
+        NodeAddresses.of(status),
+        own);
   }
 
   /** The node, as an item of an apply result. */
@@ -118,15 +125,15 @@ public record MachineState(
     return claimItemOf(key);
   }
 
-  public MemberNotes member() {
-    return requireNonNullElse(notes.member(), MemberNotes.NONE);
+  public PoolMemberProgress member() {
+    return requireNonNullElse(progress.member(), PoolMemberProgress.NONE);
   }
 
-  public @Nullable Operation operation() {
-    return notes.operation();
+  public @Nullable NodeOperation operation() {
+    return progress.operation();
   }
 
-  public @Nullable Outage outage() {
+  public @Nullable PlannedOutage outage() {
     return member().outage();
   }
 
@@ -153,7 +160,7 @@ public record MachineState(
   public MachineState sawTalos(TalosNodes.Answered answer) {
     return withStatus(status.withTalosAddress(answer.address()).withTalosVersion(answer.version()))
         .withBootId(answer.bootId())
-        .withNotes(notes.withPlatform(answer.platform()));
+        .withProgress(progress.withPlatform(answer.platform()));
   }
 
   public MachineState sawNode(NodeView node) {
@@ -166,7 +173,7 @@ public record MachineState(
                 .withExtensions(system.extensions()));
     // Talos annotates a Node only after the kubelet has registered it.
     return node.ready() && system.schematic() != null
-        ? seen.withNotes(notes.withSchematic(system.schematic()))
+        ? seen.withProgress(progress.withSchematic(system.schematic()))
         : seen;
   }
 
@@ -178,8 +185,8 @@ public record MachineState(
             : last.withTargetPools(labelled));
   }
 
-  /** No count of restarts ever falls. */
-  public MachineState did(PoolMembership.Orders orders) {
+  /** Records the finished orders. The restart count never goes down. */
+  public MachineState withOrdersDone(PoolMembership.Orders orders) {
     return withStanding(
         standing()
             .withDone(
@@ -191,27 +198,27 @@ public record MachineState(
     return status.membership() == null ? this : withStatus(status.withMembership(standing));
   }
 
-  public MachineState withMember(MemberNotes member) {
-    return withNotes(notes.withMember(member));
+  public MachineState withMember(PoolMemberProgress member) {
+    return withProgress(progress.withMember(member));
   }
 
-  public MachineState noting(Outcome outcome) {
+  public MachineState withOutcome(Outcome outcome) {
     return withOutcomes(Stream.concat(outcomes.stream(), Stream.of(outcome)).toList());
   }
 
   MachineState applied(Outcome.Change change) {
-    return noting(Outcome.Applied.of(item(), change, null));
+    return withOutcome(Outcome.Applied.of(item(), change, null));
   }
 
-  MachineState wanting(@Nullable Pending pending) {
+  MachineState withPending(@Nullable Pending pending) {
     return withStatus(status.withPending(pending));
   }
 
-  MachineState doing(@Nullable Operation operation) {
-    return withNotes(notes.withOperation(operation));
+  MachineState withOperation(@Nullable NodeOperation operation) {
+    return withProgress(progress.withOperation(operation));
   }
 
-  MachineState during(@Nullable Outage outage) {
+  MachineState withOutage(@Nullable PlannedOutage outage) {
     return withMember(member().withOutage(outage));
   }
 

@@ -1,7 +1,7 @@
 package dev.slipway.talos.decide;
 
 import dev.slipway.model.Obstacle;
-import dev.slipway.talos.change.NextStep;
+import dev.slipway.talos.change.ChangePlanner;
 import dev.slipway.talos.change.NodeConfig;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Optional;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 @RecordBuilder
 public record NodePlan(
-    NextStep.Decision next,
+    ChangePlanner.Decision next,
     @Nullable NodeConfig running,
     boolean upgradesAgain,
     boolean mayNeedUpgrade,
@@ -26,11 +26,12 @@ public record NodePlan(
     @Nullable Obstacle objectionToImage)
     implements NodePlanBuilder.With {
   public static final NodePlan NONE =
-      NodePlanBuilder.builder().next(new NextStep.UpToDate()).build();
+      NodePlanBuilder.builder().next(new ChangePlanner.UpToDate()).build();
 
   /** The operation's change of config, unless the specs have moved on from it. */
-  public Optional<NextStep.Configure> changeOf(Operation operation) {
-    return next instanceof NextStep.Configure configure && configure.id().equals(operation.change())
+  public Optional<ChangePlanner.Configure> changeOf(NodeOperation operation) {
+    return next instanceof ChangePlanner.Configure configure
+            && configure.id().equals(operation.change())
         ? Optional.of(configure)
         : Optional.empty();
   }

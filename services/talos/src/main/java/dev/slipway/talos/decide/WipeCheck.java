@@ -3,10 +3,11 @@ package dev.slipway.talos.decide;
 import dev.slipway.common.controller.Report;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.host.HostClaimStatus;
-import dev.slipway.talos.decide.Decision.Inspect;
-import dev.slipway.talos.decide.Decision.Wait;
-import dev.slipway.talos.decide.Inspection.Scope;
+import dev.slipway.talos.decide.NodeDecision.Inspect;
+import dev.slipway.talos.decide.NodeDecision.Wait;
+import dev.slipway.talos.decide.NodeInspection.Scope;
 import dev.slipway.talos.status.MachineReason;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,10 +16,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Whether a node may be wiped unasked, for its removal or for a new image. */
+/** Whether a node may be wiped without approval, for its removal or for a new image. */
 public final class WipeCheck {
   private static final int NAMES_SHOWN = 5;
-  private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
+  private static final Duration RECHECK = Duration.ofSeconds(5);
 
   /** The wipe waits until its cause has gone, or the plan is approved. */
   public record Held(MachineReason reason, HeldPlan plan) {}
@@ -50,14 +51,14 @@ public final class WipeCheck {
         : Optional.empty();
   }
 
-  /** Goes on with {@code clear} if the cluster shows that the wipe loses nothing unasked. */
-  static Decision guard(
-      Observation seen, Function<Report, Decision> held, Supplier<Decision> clear) {
+  /** Continues with {@code clear} if the wipe loses no data, or that loss is approved. */
+  static NodeDecision guard(
+      NodeObservation seen, Function<Report, NodeDecision> held, Supplier<NodeDecision> clear) {
     MachineState state = seen.state();
     if (seen.lacks(Scope.STORAGE)) {
       return new Inspect(state, Scope.STORAGE);
     }
-    Inspection found = seen.inspected();
+    NodeInspection found = seen.inspected();
     if (!found.kubernetesAnswers()) {
       return new Wait(
           state,
@@ -65,22 +66,15 @@ public final class WipeCheck {
               "The node is not wiped while the Kubernetes API does not say what it holds"));
     }
     boolean runs = found.talos() != null || !seen.hasSecrets();
-    return decide(
-            state.hostname(),
-            runs && found.node() == null && state.status().nodeName() != null,
-            found.data())
-        // A Machine that has lost its host wipes nothing.
-        .filter(
-            hold ->
-                seen.claimStatus().filter(HostClaimStatus::provisioned).isPresent()
-                    && !hold.plan().digest().equals(seen.approved()))
-        .map(
-            hold ->
-                held.apply(
-                    seen.waiting(
-                            hold.reason().because(hold.plan().summary(), seen.machine().name()))
-                        .holding(hold.plan())
-                        .recheckAfter(LOOK_AGAIN)))
-        .orElseGet(clear);
+    boolean missing = runs && found.node() == null && state.status().nodeName() != null;
+    Held loss = decide(state.hostname(), missing, found.data()).orElse(null);
+    // A Machine that has lost its host wipes nothing.
+    if (loss == null
+        || seen.claimStatus().filter(HostClaimStatus::provisioned).isEmpty()
+        || loss.plan().digest().equals(seen.approved())) {
+      return clear.get();
+    }
+    Obstacle why = loss.reason().because(loss.plan().summary(), seen.machine().name());
+    return held.apply(seen.waiting(why).holding(loss.plan()).recheckAfter(RECHECK));
   }
 }

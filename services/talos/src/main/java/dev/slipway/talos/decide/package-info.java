@@ -1,4 +1,4 @@
-/** What to do to a node next. Nothing here reads a clock, makes a call or writes. */
+/** Decides each step of provisioning, changing and removing a node, with no clock and no I/O. */
 @NullMarked
 package dev.slipway.talos.decide;
 

@@ -13,19 +13,19 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * One look at a cluster's etcd.
+ * A cluster's etcd members and their health, at one moment.
  *
  * @param answering the control planes whose Talos API answered
  */
 record EtcdView(
-    List<ControlPlane> controlPlanes,
-    Map<ControlPlane, TalosNodes.Answered> answering,
+    List<ControlPlaneNode> controlPlanes,
+    Map<ControlPlaneNode, TalosNodes.Answered> answering,
     List<EtcdMember> members) {
   /** Empty unless a healthy control plane lists the members, and all that do agree. */
-  static Optional<EtcdView> observe(TalosNodes nodes, List<ControlPlane> controlPlanes) {
-    Map<ControlPlane, TalosNodes.Answered> answering = new LinkedHashMap<>();
+  static Optional<EtcdView> observe(TalosNodes nodes, List<ControlPlaneNode> controlPlanes) {
+    Map<ControlPlaneNode, TalosNodes.Answered> answering = new LinkedHashMap<>();
     Set<Set<EtcdMember>> lists = new HashSet<>();
-    for (ControlPlane controlPlane : controlPlanes) {
+    for (ControlPlaneNode controlPlane : controlPlanes) {
       if (nodes.probe(controlPlane.addresses()) instanceof TalosNodes.Answered answer) {
         answering.put(controlPlane, answer);
         if (answer.etcdHealthy()) {
@@ -50,13 +50,13 @@ record EtcdView(
   }
 
   /** Where a control plane can be asked, if its etcd is healthy. */
-  Optional<String> healthyAt(ControlPlane controlPlane) {
+  Optional<String> healthyAt(ControlPlaneNode controlPlane) {
     return Optional.ofNullable(answering.get(controlPlane))
         .filter(TalosNodes.Answered::etcdHealthy)
         .map(TalosNodes.Answered::address);
   }
 
-  Optional<ControlPlane> ownerOf(EtcdMember member) {
+  Optional<ControlPlaneNode> ownerOf(EtcdMember member) {
     return controlPlanes.stream()
         .filter(controlPlane -> controlPlane.memberAmong(members).equals(Optional.of(member)))
         .findFirst();
@@ -69,7 +69,7 @@ record EtcdView(
                 new QuorumCheck.Voter(
                     member.id(),
                     ownerOf(member)
-                        .map(ControlPlane::machine)
+                        .map(ControlPlaneNode::machine)
                         .orElse("member " + member.hexId() + " of no Machine"),
                     member.learner(),
                     ownerOf(member).flatMap(this::healthyAt).isPresent()))

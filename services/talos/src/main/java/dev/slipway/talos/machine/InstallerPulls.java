@@ -2,7 +2,7 @@ package dev.slipway.talos.machine;
 
 import dev.slipway.model.ResourceKey;
 import dev.slipway.process.Threads;
-import dev.slipway.talos.decide.Action;
+import dev.slipway.talos.decide.NodeAction;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.Map;
@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 class InstallerPulls {
   private static final long PATIENCE_SECONDS = 3;
 
-  private record Pull(Action action, CompletableFuture<Void> result) {}
+  private record Pull(NodeAction action, CompletableFuture<Void> result) {}
 
   /** Only a Machine that has its turn pulls, which bounds the threads. */
   private final ExecutorService threads =
@@ -33,7 +33,7 @@ class InstallerPulls {
    * Starts the call, unless it is under way, and says whether it has ended. It throws what the call
    * threw.
    */
-  boolean finish(ResourceKey machine, Action action, Runnable wake, Runnable call) {
+  boolean finish(ResourceKey machine, NodeAction action, Runnable wake, Runnable call) {
     Pull pull = pulls.get(machine);
     if (pull == null || !pull.action().equals(action)) {
       CompletableFuture<Void> started = CompletableFuture.runAsync(call, threads);

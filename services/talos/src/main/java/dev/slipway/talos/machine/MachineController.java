@@ -24,62 +24,64 @@ import dev.slipway.model.kinds.cluster.TalosConfig;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.talos.change.NodeConfig;
-import dev.slipway.talos.change.Version;
-import dev.slipway.talos.decide.MemberOrders;
-import dev.slipway.talos.decide.NodeChanges;
-import dev.slipway.talos.decide.Notes;
-import dev.slipway.talos.decide.Turns;
-import dev.slipway.talos.node.Polling;
-import dev.slipway.talos.node.Rounds;
+import dev.slipway.talos.change.ReleaseVersion;
+import dev.slipway.talos.decide.ChangeSteps;
+import dev.slipway.talos.decide.DisruptionTurns;
+import dev.slipway.talos.decide.MachineProgress;
+import dev.slipway.talos.decide.PoolOrderSteps;
 import dev.slipway.talos.node.TalosNodes;
-import dev.slipway.talos.secrets.Bundles;
-import dev.slipway.talos.secrets.OwnSecrets;
-import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.secrets.BundleStore;
+import dev.slipway.talos.secrets.ManagedSecrets;
+import dev.slipway.talos.secrets.SecretOwner;
 import dev.slipway.talos.secrets.StoredBundle;
+import dev.slipway.talos.status.KubernetesCalls;
 import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.PollInterval;
+import dev.slipway.talos.status.ResyncSchedule;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** Takes a Machine from its config, through a host, to a Ready Node, and keeps that up to date. */
 @Singleton
-public class MachineController implements Controller<MachineSpec, MachineStatus, Notes> {
-  private final Bundles bundles;
-  private final Imaging imaging;
-  private final Joining joining;
-  private final Retirement retirement;
+public class MachineController implements Controller<MachineSpec, MachineStatus, MachineProgress> {
+  private final BundleStore bundles;
+  private final MachineProvisioner provisioner;
+  private final NodeJoinMonitor joinMonitor;
+  private final MachineCleanup cleanup;
   private final ManagementCluster management;
   private final WorkloadClusters workloads;
-  private final OwnSecrets secrets;
+  private final ManagedSecrets secrets;
   private final MachinePreview previews;
-  private final Rounds rounds;
+  private final ResyncSchedule resyncs;
   private final InstallerPulls pulls;
 
   MachineController(
-      Bundles bundles,
-      Imaging imaging,
-      Joining joining,
-      Retirement retirement,
+      BundleStore bundles,
+      MachineProvisioner provisioner,
+      NodeJoinMonitor joinMonitor,
+      MachineCleanup cleanup,
       ManagementCluster management,
       WorkloadClusters workloads,
-      OwnSecrets secrets,
+      ManagedSecrets secrets,
       MachinePreview previews,
-      Rounds rounds,
+      ResyncSchedule resyncs,
       InstallerPulls pulls) {
     this.pulls = pulls;
-    this.rounds = rounds;
+    this.resyncs = resyncs;
     this.previews = previews;
     this.management = management;
     this.workloads = workloads;
     this.secrets = secrets;
     this.bundles = bundles;
-    this.imaging = imaging;
-    this.joining = joining;
-    this.retirement = retirement;
+    this.provisioner = provisioner;
+    this.joinMonitor = joinMonitor;
+    this.cleanup = cleanup;
   }
 
   @Override
@@ -93,8 +95,8 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
   }
 
   @Override
-  public Class<Notes> progressType() {
-    return Notes.class;
+  public Class<MachineProgress> progressType() {
+    return MachineProgress.class;
   }
 
   @Override
@@ -103,59 +105,54 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
   }
 
   @Override
-  public Report reconcile(Run<MachineSpec, MachineStatus, Notes> run) {
+  public Report reconcile(Run<MachineSpec, MachineStatus, MachineProgress> run) {
     return inCluster(
             run,
             (machine, cluster) ->
-                NodeMarks.keep(
+                PoolNodeLabels.keep(
                     machine,
                     () -> workloads.access(run, run.spec().clusterRef()),
                     bringUp(machine, cluster)))
-        .recheckAfter(rounds.until(run.key(), Polling.AT_REST));
+        .recheckAfter(resyncs.until(run.key(), PollInterval.AT_REST));
   }
 
   @Override
-  public Report cleanUp(Run<MachineSpec, MachineStatus, Notes> run) {
-    joining.forget(run.key());
-    return inCluster(run, retirement::advance);
+  public Report cleanUp(Run<MachineSpec, MachineStatus, MachineProgress> run) {
+    joinMonitor.forget(run.key());
+    return inCluster(run, cleanup::advance);
   }
 
   @Override
-  public List<Preview.Change> preview(Proposal<MachineSpec, MachineStatus, Notes> proposal) {
+  public List<Preview.Change> preview(
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal) {
     return previews.of(proposal);
   }
 
   @Override
   public void forget(ResourceKey key) {
-    joining.forget(key);
-    rounds.forget(key);
+    joinMonitor.forget(key);
+    resyncs.forget(key);
     pulls.forget(key);
   }
 
   private static Report inCluster(
-      Run<MachineSpec, MachineStatus, Notes> run,
+      Run<MachineSpec, MachineStatus, MachineProgress> run,
       BiFunction<MachineRun, Optional<Snapshot<ClusterSpec, ClusterStatus>>, Report> work) {
-    return MachineRun.of(
-        run,
-        machine -> {
-          Optional<Snapshot<ClusterSpec, ClusterStatus>> cluster =
-              run.find(Kinds.CLUSTER, run.spec().clusterRef());
-          cluster.ifPresent(
-              found ->
-                  machine.updateStatus(
-                      status -> status.withClusterGeneration(found.metadata().generation())));
-          Report report = work.apply(machine, cluster);
-          boolean waits = machine.status().pending() != null;
-          String name = run.key().name();
-          // Nothing watches a config Secret, so all who share one must look when the first finds it
-          // edited.
-          cluster
-              .filter(found -> !readsSecret(run.spec(), found.spec()))
-              .ifPresent(
-                  found ->
-                      run.wakeOnlyFor(Kinds.CLUSTER, found, next -> concerning(name, waits, next)));
-          return report;
-        });
+    MachineRun machine = new MachineRun(run);
+    var cluster = run.find(Kinds.CLUSTER, run.spec().clusterRef());
+    if (cluster.isPresent()) {
+      long generation = cluster.get().metadata().generation();
+      machine.updateStatus(status -> status.withClusterGeneration(generation));
+    }
+    Report report = KubernetesCalls.inRun(() -> work.apply(machine, cluster));
+    // Config Secrets are not watched. When one Machine finds an edit, the change of the Cluster's
+    // status must wake the others that read the same Secret.
+    if (cluster.isPresent() && !readsSecret(run.spec(), cluster.get().spec())) {
+      boolean waits = machine.status().pending() != null;
+      String name = run.key().name();
+      run.wakeOnlyFor(Kinds.CLUSTER, cluster.get(), next -> relevantPart(name, waits, next));
+    }
+    return report.withDetails(machine.status().withReady(report.readiness().holds()));
   }
 
   private static boolean readsSecret(MachineSpec machine, ClusterSpec cluster) {
@@ -167,16 +164,16 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
   }
 
   /**
-   * What a Machine reads of its Cluster. The rest changes with each other Machine, and would wake
-   * them all.
+   * The part of its Cluster that a Machine reads. The rest changes whenever any Machine does, and
+   * would wake them all.
    */
-  private static List<?> concerning(
+  private static List<?> relevantPart(
       String machine, boolean waits, Snapshot<ClusterSpec, ClusterStatus> cluster) {
     ClusterStatus status = cluster.details().orElse(ClusterStatus.NONE);
-    Optional<ClusterStatus.Turn> turn = Turns.of(cluster, machine);
+    Optional<ClusterStatus.Turn> turn = DisruptionTurns.of(cluster, machine);
     return Arrays.asList(
         cluster.metadata(),
-        Turns.suspended(cluster),
+        DisruptionTurns.suspended(cluster),
         status.initialized(),
         status.secretsRef(),
         status.kubeconfigRef(),
@@ -189,7 +186,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
   }
 
   private Report bringUp(MachineRun machine, Optional<Snapshot<ClusterSpec, ClusterStatus>> found) {
-    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
+    Run<MachineSpec, MachineStatus, MachineProgress> run = machine.run;
     String name = run.spec().clusterRef();
     Snapshot<ClusterSpec, ClusterStatus> cluster = found.orElse(null);
     if (cluster == null) {
@@ -210,17 +207,18 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
               "Waiting for the secrets bundle of Cluster " + name, name));
     }
     TalosNodes talos = new TalosNodes(stored.bundle());
-    Plans plans = new Plans(management, run.resource(), cluster, stored);
-    Optional<Report> claim = imaging.advance(machine, plans);
-    // A pool goes by whether its member works, whatever the claim of a written host waits for.
-    boolean looksOn =
+    NodePlanner planner = new NodePlanner(management, run.resource(), cluster, stored);
+    Optional<Report> claim = provisioner.advance(machine, planner);
+    // A pool needs to know whether its member works, also while the member's claim waits for
+    // something.
+    boolean checksHealth =
         run.spec().membership() != null
             && machine.status().infrastructureReady()
             && machine.claim().filter(own -> !own.metadata().deleting()).isPresent();
     return claim
-        .filter(unused -> !looksOn)
-        .or(() -> LiveIso.sendConfig(machine, talos, management))
-        .orElseGet(() -> maintain(machine, cluster, talos, plans, claim));
+        .filter(unused -> !checksHealth)
+        .or(() -> LiveIsoConfig.sendConfig(machine, talos, management))
+        .orElseGet(() -> maintain(machine, cluster, talos, planner, claim));
   }
 
   /** {@code claim} is what the HostClaim of a member still waits for. */
@@ -228,57 +226,51 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
       MachineRun machine,
       Snapshot<ClusterSpec, ClusterStatus> cluster,
       TalosNodes talos,
-      Plans plans,
+      NodePlanner planner,
       Optional<Report> claim) {
-    Run<MachineSpec, MachineStatus, Notes> run = machine.run;
-    Owner owner = Owner.of(run.metadata());
+    Run<MachineSpec, MachineStatus, MachineProgress> run = machine.run;
+    SecretOwner owner = SecretOwner.of(run.metadata());
     ObjectRef secret = requireNonNull(machine.status().bootstrapDataSecretRef());
     machine.recorder.expect(machine.state().item());
     secrets
         .adopt(machine.recorder, owner, secret, MachineStatus.CONFIG_KEY)
         .map(NodeConfig::new)
-        .ifPresent(plans::took);
-    plans.running().ifPresent(config -> machine.update(state -> state.sawConfig(config)));
+        .ifPresent(planner::recordApplied);
+    planner.running().ifPresent(config -> machine.update(state -> state.sawConfig(config)));
     if (run.syncRequested()) {
-      machine.update(state -> state.withNotes(state.notes().withFailure(null)));
+      machine.update(state -> state.withProgress(state.progress().withFailure(null)));
     }
-    Report health = joining.follow(machine, cluster.details().orElseThrow(), talos);
+    Report health = joinMonitor.follow(machine, cluster.details().orElseThrow(), talos);
     boolean changing = machine.state().operation() != null;
-    boolean controlPlane = run.spec().role() == MachineSpec.Role.CONTROLPLANE;
+    boolean controlPlane = machine.isControlPlane();
     ClusterAccess access = workloads.access(run, cluster.name());
-    Consumer<NodeConfig> took =
+    Consumer<NodeConfig> recordApplied =
         config -> {
           secrets.ensure(
               machine.recorder, owner, secret, MachineStatus.CONFIG_KEY, previous -> config.yaml());
-          plans.took(config);
+          planner.recordApplied(config);
         };
     Optional<Report> waiting =
-        new RunningNode(
+        new LiveNodeEnvironment(
                 machine,
                 cluster,
                 health,
-                state -> plans.plan(state, run),
-                new Inspector(
+                UUID.randomUUID().toString(),
+                state -> planner.plan(state, run),
+                new NodeInspector(
                     machine, talos, access, controlPlane && machine.status().bootstrapReady()),
-                new NodeActions(machine, talos, access, pulls, took))
+                new NodeActionExecutor(machine, talos, access, pulls, recordApplied))
             .follow(
-                run.spec().membership() != null ? MemberOrders::decide : NodeChanges::decide,
+                run.spec().membership() != null ? PoolOrderSteps::decide : ChangeSteps::decide,
                 machine.state());
-    if (controlPlane && machine.state().operation() == null) {
-      plans
-          .running()
-          .ifPresent(
-              config ->
-                  machine.updateStatus(
-                      status ->
-                          status.withControlPlaneVersion(
-                              config
-                                  .versionAt(NodeConfig.API_SERVER)
-                                  .map(Version::toString)
-                                  .orElse(null))));
+    Optional<NodeConfig> running = planner.running();
+    if (controlPlane && machine.state().operation() == null && running.isPresent()) {
+      String version =
+          running.get().versionAt(NodeConfig.API_SERVER).map(ReleaseVersion::toString).orElse(null);
+      machine.updateStatus(status -> status.withControlPlaneVersion(version));
     }
     return waiting
-        .or(() -> claim.map(report -> Polling.again(run, report)))
+        .or(() -> claim.map(report -> PollInterval.again(run, report)))
         // The health that was seen before the change ended is out of date.
         .orElseGet(() -> changing ? health.recheckAfter(Duration.ZERO) : health);
   }

@@ -6,6 +6,7 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
@@ -19,17 +20,18 @@ import dev.slipway.model.kinds.host.HostStatus;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Preview.Impact;
-import dev.slipway.talos.change.NextStep;
+import dev.slipway.talos.change.ChangePlanner;
 import dev.slipway.talos.config.InvalidConfig;
+import dev.slipway.talos.decide.MachineProgress;
 import dev.slipway.talos.decide.MachineState;
-import dev.slipway.talos.decide.MemberNotes;
-import dev.slipway.talos.decide.Notes;
+import dev.slipway.talos.decide.PoolMemberProgress;
 import dev.slipway.talos.decide.WipeCheck;
-import dev.slipway.talos.etcd.ControlPlane;
-import dev.slipway.talos.node.Drain;
+import dev.slipway.talos.etcd.ControlPlaneNode;
 import dev.slipway.talos.node.LocalVolumes;
-import dev.slipway.talos.secrets.Bundles;
-import dev.slipway.talos.secrets.Owner;
+import dev.slipway.talos.node.NodeDrain;
+import dev.slipway.talos.secrets.BundleStore;
+import dev.slipway.talos.secrets.SecretOwner;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
@@ -41,16 +43,16 @@ import java.util.stream.Stream;
 @Singleton
 class MachinePreview {
   private final ManagementCluster management;
-  private final Bundles bundles;
+  private final BundleStore bundles;
   private final WorkloadClusters workloads;
 
-  MachinePreview(ManagementCluster management, Bundles bundles, WorkloadClusters workloads) {
+  MachinePreview(ManagementCluster management, BundleStore bundles, WorkloadClusters workloads) {
     this.workloads = workloads;
     this.management = management;
     this.bundles = bundles;
   }
 
-  List<Preview.Change> of(Proposal<MachineSpec, MachineStatus, Notes> proposal) {
+  List<Preview.Change> of(Proposal<MachineSpec, MachineStatus, MachineProgress> proposal) {
     MachineStatus status = proposal.resource().details().orElse(MachineStatus.NONE);
     if (proposal.metadata().deleting()) {
       return withHold(proposal, status, removal(proposal, status));
@@ -63,34 +65,32 @@ class MachinePreview {
           change(node, Impact.HELD, "there is no Cluster named " + proposal.spec().clusterRef()),
           imaging(proposal, status));
     }
-    if (!(bundles.read(Owner.of(cluster.metadata())) instanceof Bundles.Present present)) {
+    if (!(bundles.read(SecretOwner.of(cluster.metadata()))
+        instanceof BundleStore.Present present)) {
       return List.of(
           status.infrastructureReady()
               ? change(node, Impact.HELD, "the Cluster's secrets bundle cannot be read")
               : imaging(proposal, status));
     }
-    Plans plans = new Plans(management, proposal.resource(), cluster, present.stored());
+    NodePlanner planner =
+        new NodePlanner(management, proposal.resource(), cluster, present.stored());
     try {
       if (!status.infrastructureReady()) {
-        return Stream.concat(
-                plans
-                    .objectionToNewHost()
-                    .or(
-                        () ->
-                            status.bootstrapDataSecretRef() == null
-                                ? plans.objectionToHostname(proposal)
-                                : Optional.empty())
-                    .map(hold -> change(node, Impact.HELD, hold.message()))
-                    .stream(),
-                Stream.of(imaging(proposal, status)))
-            .toList();
+        Optional<Obstacle> objection = planner.objectionToNewHost();
+        if (objection.isEmpty() && status.bootstrapDataSecretRef() == null) {
+          objection = planner.objectionToHostname(proposal);
+        }
+        Preview.Change imaging = imaging(proposal, status);
+        return objection
+            .map(why -> List.of(change(node, Impact.HELD, why.message()), imaging))
+            .orElse(List.of(imaging));
       }
       Optional<Preview.Change> ordered = ordered(proposal, status);
       if (ordered.isPresent()) {
         return withHold(proposal, status, List.of(ordered.get()));
       }
-      plans.load(status.bootstrapDataSecretRef());
-      return plans.all(status, proposal.progress().orElse(Notes.NONE)).stream()
+      planner.load(status.bootstrapDataSecretRef());
+      return planner.all(status, proposal.progress().orElse(MachineProgress.NONE)).stream()
           .map(decision -> describe(proposal, decision))
           .toList();
     } catch (InvalidConfig e) {
@@ -100,7 +100,7 @@ class MachinePreview {
 
   /** Puts the reason ahead of a wipe that would wait for approval. */
   private List<Preview.Change> withHold(
-      Proposal<MachineSpec, MachineStatus, Notes> proposal,
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal,
       MachineStatus status,
       List<Preview.Change> wipe) {
     String node = status.nodeName();
@@ -115,13 +115,10 @@ class MachinePreview {
     }
     Optional<String> held;
     try {
+      List<Node> nodes = granted.client().nodes().list().getItems();
       held =
-          WipeCheck.decide(
-                  node,
-                  false,
-                  LocalVolumes.read(
-                      granted.client(), node, granted.client().nodes().list().getItems()))
-              .map(hold -> hold.plan().summary() + ", and waits for approval");
+          WipeCheck.decide(node, false, LocalVolumes.read(granted.client(), node, nodes))
+              .map(obstacle -> obstacle.plan().summary() + ", and waits for approval");
     } catch (KubernetesClientException e) {
       held =
           Optional.of("The wipe waits until the Kubernetes API says what Node " + node + " holds");
@@ -134,21 +131,23 @@ class MachinePreview {
 
   /** A new image that a member still has coming. */
   private static Optional<Preview.Change> ordered(
-      Proposal<MachineSpec, MachineStatus, Notes> proposal, MachineStatus status) {
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal, MachineStatus status) {
     PoolMembership membership = proposal.spec().membership();
-    MemberNotes notes = proposal.progress().map(Notes::member).orElse(null);
-    return membership != null && notes != null && membership.wantsReimage(notes.reimages())
+    PoolMemberProgress progress = proposal.progress().map(MachineProgress::member).orElse(null);
+    return membership != null && progress != null && membership.wantsReimage(progress.reimages())
         ? Optional.of(imaging(proposal, status))
         : Optional.empty();
   }
 
   private static Preview.Change describe(
-      Proposal<MachineSpec, MachineStatus, Notes> proposal, NextStep.Decision decision) {
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal,
+      ChangePlanner.Decision decision) {
     ApplyRef node = MachineState.itemOf(proposal.key());
-    if (decision instanceof NextStep.Refuse refuse) {
-      return change(node, Impact.FAIL, refuse.hold().message() + ". " + refuse.hold().advice());
+    if (decision instanceof ChangePlanner.Refuse refuse) {
+      return change(
+          node, Impact.FAIL, refuse.obstacle().message() + ". " + refuse.obstacle().advice());
     }
-    NextStep.Change step = (NextStep.Change) decision;
+    ChangePlanner.Change step = (ChangePlanner.Change) decision;
     Impact impact =
         step.step() != Step.CONFIG
             ? Impact.UPGRADE
@@ -160,10 +159,10 @@ class MachinePreview {
             + (step.reboots() ? "; it drains and reboots" + quorumNote(proposal) : "; no reboot"));
   }
 
-  private static String quorumNote(Proposal<MachineSpec, MachineStatus, Notes> proposal) {
+  private static String quorumNote(Proposal<MachineSpec, MachineStatus, MachineProgress> proposal) {
     int controlPlanes =
         proposal.spec().role() == MachineSpec.Role.CONTROLPLANE
-            ? ControlPlane.allOf(proposal, proposal.spec().clusterRef()).size()
+            ? ControlPlaneNode.allOf(proposal, proposal.spec().clusterRef()).size()
             : 0;
     return switch (controlPlanes) {
       case 1 -> ", and as it is the only control plane, the Kubernetes API is down meanwhile";
@@ -173,12 +172,12 @@ class MachinePreview {
   }
 
   private static List<Preview.Change> removal(
-      Proposal<MachineSpec, MachineStatus, Notes> proposal, MachineStatus status) {
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal, MachineStatus status) {
     List<Preview.Change> changes = new ArrayList<>();
     if (status.nodeName() != null) {
       changes.add(
           change(
-              Drain.item(status.nodeName()),
+              NodeDrain.item(status.nodeName()),
               Impact.DELETE,
               "its Pods go, with their emptyDir data"));
     }
@@ -197,7 +196,7 @@ class MachinePreview {
   }
 
   private static Preview.Change imaging(
-      Proposal<MachineSpec, MachineStatus, Notes> proposal, MachineStatus status) {
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal, MachineStatus status) {
     ObjectRef host =
         status.hostRef() != null ? status.hostRef() : proposal.spec().bareMetalHostRef();
     return host != null
@@ -210,7 +209,7 @@ class MachinePreview {
   }
 
   private static Preview.Change wipe(
-      Proposal<MachineSpec, MachineStatus, Notes> proposal, ObjectRef host, String lead) {
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal, ObjectRef host, String lead) {
     String erasure =
         proposal
             .find(Kinds.HOST, host.name())
@@ -224,7 +223,8 @@ class MachinePreview {
         lead + keptDisks(proposal).orElse(erasure));
   }
 
-  private static Optional<String> keptDisks(Proposal<MachineSpec, MachineStatus, Notes> proposal) {
+  private static Optional<String> keptDisks(
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal) {
     return Optional.ofNullable(proposal.spec().membership())
         .map(PoolMembership::care)
         .filter(HostPolicy::keepsDisks)

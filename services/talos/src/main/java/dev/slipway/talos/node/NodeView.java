@@ -64,7 +64,7 @@ public record NodeView(
         node.getMetadata().getName(),
         node.getStatus().getAddresses().stream()
             .filter(address -> address.getType().endsWith("IP"))
-            .map(address -> Addresses.canonical(address.getAddress()))
+            .map(address -> NodeAddresses.canonical(address.getAddress()))
             .collect(toSet()),
         ready.filter(condition -> condition.getStatus().equals("True")).isPresent(),
         ready.map(NodeCondition::getMessage).orElse(""),

@@ -19,9 +19,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One watch on the Nodes and PersistentVolumes of each cluster, for as long as one of its Machines
@@ -44,6 +45,25 @@ public class NodeWatches {
     }
   }
 
+  /** Passes on each event with the object as it was, which is null unless it is an update. */
+  private record Changes<T>(BiConsumer<@Nullable T, T> listener)
+      implements ResourceEventHandler<T> {
+    @Override
+    public void onAdd(T object) {
+      listener.accept(null, object);
+    }
+
+    @Override
+    public void onUpdate(T before, T object) {
+      listener.accept(before, object);
+    }
+
+    @Override
+    public void onDelete(T object, boolean finalStateUnknown) {
+      listener.accept(null, object);
+    }
+  }
+
   private final Map<ResourceKey, Interest> interests = new ConcurrentHashMap<>();
   private final Map<ClusterId, Set<ResourceKey>> machinesOf = new ConcurrentHashMap<>();
   private final Map<ClusterId, Watch> watches = new HashMap<>();
@@ -63,21 +83,15 @@ public class NodeWatches {
       return Optional.empty();
     }
     // No other Node could be a better match than one with its name and boot.
-    return Optional.ofNullable(informer.getStore().getByKey(identity.hostname()))
-        .map(NodeView::of)
-        .filter(
-            named ->
-                identity.registered()
-                    && (identity.bootId() == null
-                        || identity.bootId().equals(named.system().bootId())))
-        .map(List::of)
-        .or(
-            () ->
-                Optional.of(
-                    informer.getStore().list().stream()
-                        .map(NodeView::of)
-                        .filter(identity::matches)
-                        .toList()));
+    Node named = informer.getStore().getByKey(identity.hostname());
+    if (named != null && identity.registered()) {
+      NodeView view = NodeView.of(named);
+      if (identity.bootId() == null || identity.bootId().equals(view.system().bootId())) {
+        return Optional.of(List.of(view));
+      }
+    }
+    return Optional.of(
+        informer.getStore().list().stream().map(NodeView::of).filter(identity::matches).toList());
   }
 
   /** How many volumes have their data on this Node alone; empty until they have been listed. */
@@ -123,26 +137,14 @@ public class NodeWatches {
     SharedIndexInformer<Node> informer =
         access.client().nodes().runnableInformer(0).exceptionHandler((started, failure) -> true);
     informer.addEventHandler(
-        new ResourceEventHandler<>() {
-          @Override
-          public void onAdd(Node node) {
-            wakeFor(cluster, node);
-          }
-
-          @Override
-          public void onUpdate(Node before, Node node) {
-            NodeView was = NodeView.of(before);
-            NodeView now = NodeView.of(node);
-            if (!was.equals(now)) {
-              wake(cluster, identity -> identity.matches(was) || identity.matches(now));
-            }
-          }
-
-          @Override
-          public void onDelete(Node node, boolean finalStateUnknown) {
-            wakeFor(cluster, node);
-          }
-        });
+        new Changes<>(
+            (before, node) -> {
+              NodeView now = NodeView.of(node);
+              NodeView was = before == null ? now : NodeView.of(before);
+              if (before == null || !was.equals(now)) {
+                wake(cluster, identity -> identity.matches(was) || identity.matches(now));
+              }
+            }));
     CompletableFuture<Boolean> firstTry =
         informer
             .start()
@@ -157,8 +159,8 @@ public class NodeWatches {
 
   private SharedIndexInformer<PersistentVolume> watchVolumes(
       ClusterAccess.Granted access, SharedIndexInformer<Node> nodes) {
-    Consumer<PersistentVolume> changed =
-        volume ->
+    BiConsumer<@Nullable PersistentVolume, PersistentVolume> changed =
+        (before, volume) ->
             nodes.getStore().list().stream()
                 .filter(node -> LocalVolumes.reaches(volume, node))
                 .forEach(node -> wakeFor(access.cluster(), node));
@@ -168,23 +170,7 @@ public class NodeWatches {
             .persistentVolumes()
             .runnableInformer(0)
             .exceptionHandler((started, failure) -> true);
-    volumes.addEventHandler(
-        new ResourceEventHandler<>() {
-          @Override
-          public void onAdd(PersistentVolume volume) {
-            changed.accept(volume);
-          }
-
-          @Override
-          public void onUpdate(PersistentVolume before, PersistentVolume volume) {
-            changed.accept(volume);
-          }
-
-          @Override
-          public void onDelete(PersistentVolume volume, boolean finalStateUnknown) {
-            changed.accept(volume);
-          }
-        });
+    volumes.addEventHandler(new Changes<>(changed));
     var unused = volumes.start();
     return volumes;
   }

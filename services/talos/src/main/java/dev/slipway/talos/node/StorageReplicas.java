@@ -3,6 +3,7 @@ package dev.slipway.talos.node;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -45,22 +46,19 @@ final class StorageReplicas {
   private StorageReplicas() {}
 
   static List<String> read(KubernetesClient client, String node) {
-    return LISTINGS.stream()
-        .flatMap(
-            listing ->
-                objects(client, listing)
-                    .filter(
-                        object ->
-                            object.at(listing.node()).asText().equals(node)
-                                && listing.holdsData().test(object))
-                    .map(
-                        object ->
-                            "%s/%s (%s)"
-                                .formatted(
-                                    object.at("/metadata/namespace").asText(),
-                                    object.at("/metadata/name").asText(),
-                                    listing.what())))
-        .toList();
+    List<String> found = new ArrayList<>();
+    for (Listing listing : LISTINGS) {
+      for (JsonNode object : objects(client, listing).toList()) {
+        if (object.at(listing.node()).asText().equals(node) && listing.holdsData().test(object)) {
+          String name =
+              object.at("/metadata/namespace").asText()
+                  + "/"
+                  + object.at("/metadata/name").asText();
+          found.add(name + " (" + listing.what() + ")");
+        }
+      }
+    }
+    return found;
   }
 
   /** One group may hold kinds of several versions, so each is tried until one serves the kind. */

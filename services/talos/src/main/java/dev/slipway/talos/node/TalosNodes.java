@@ -2,11 +2,9 @@ package dev.slipway.talos.node;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.slipway.pki.Credential;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.TalosConnector;
-import dev.slipway.talos.api.TalosCredentials;
 import dev.slipway.talos.api.TalosException;
 import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.credentials.ClientFiles;
@@ -20,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class TalosNodes {
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
-  /** What asking a node brought. */
+  /** The result of probing a node. */
   public sealed interface Probe {}
 
   /** {@code etcd} is null on a worker, and on a control plane early in its boot. */
@@ -53,9 +51,8 @@ public final class TalosNodes {
   }
 
   private static TalosConnector connectorFor(SecretsBundle bundle) {
-    Credential admin = ClientFiles.talosAdmin(bundle, Clock.systemUTC());
     return new TalosConnector(
-        new TalosCredentials(bundle.talosAuthority(), admin.certificate(), admin.key()));
+        bundle.talosAuthority(), ClientFiles.talosAdmin(bundle, Clock.systemUTC()));
   }
 
   /** The caller closes it. */
@@ -68,8 +65,8 @@ public final class TalosNodes {
   }
 
   /**
-   * Tries the addresses in turn. Of their failures, one that shows that something listens says the
-   * most.
+   * Tries the addresses in turn. If all fail, it prefers a failure that shows that something
+   * listens.
    */
   public Probe probe(List<String> addresses) {
     TalosFailure failure = TalosFailure.UNREACHABLE;

@@ -1,10 +1,10 @@
 package dev.slipway.talos.secrets;
 
 /**
- * Which node was chosen to found etcd. It is stored before that node is asked.
+ * Which node was chosen to bootstrap etcd. It is stored before that node is asked.
  *
  * @param endpoint the URL of the Kubernetes API that the node was given
- * @param done etcd is known to have been founded
+ * @param done etcd is known to have been bootstrapped
  */
 public record BootstrapRecord(
     String machine, String machineUid, String address, String endpoint, boolean done) {

@@ -8,7 +8,7 @@ import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.TalosRelease;
-import dev.slipway.talos.change.Origins;
+import dev.slipway.talos.change.FixedSettings;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.status.KubernetesCalls;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -27,12 +27,12 @@ public final class StoredBundle {
   private static final String SHAPE_KEY = "configShape";
   private static final String NETWORK_KEY = "clusterNetwork";
 
-  private final OwnSecrets secrets;
-  private final Owner owner;
+  private final ManagedSecrets secrets;
+  private final SecretOwner owner;
   private final SecretsBundle bundle;
   private Secret secret;
 
-  StoredBundle(OwnSecrets secrets, Owner owner, SecretsBundle bundle, Secret secret) {
+  StoredBundle(ManagedSecrets secrets, SecretOwner owner, SecretsBundle bundle, Secret secret) {
     this.secrets = secrets;
     this.owner = owner;
     this.bundle = bundle;
@@ -51,12 +51,12 @@ public final class StoredBundle {
   /**
    * What is not fixed yet follows the spec. The status stands in for a Secret from an older backup.
    */
-  public Origins origins(Snapshot<ClusterSpec, ClusterStatus> cluster) {
-    return new Origins(
+  public FixedSettings fixedSettings(Snapshot<ClusterSpec, ClusterStatus> cluster) {
+    return new FixedSettings(
         ManagementCluster.value(secret, SHAPE_KEY)
             .or(() -> cluster.details().map(ClusterStatus::configShape))
             .flatMap(TalosRelease::of)
-            .orElseGet(() -> Origins.firstShape(cluster.spec())),
+            .orElseGet(() -> FixedSettings.firstShape(cluster.spec())),
         bootstrap().map(BootstrapRecord::endpoint).orElse(null),
         ManagementCluster.value(secret, NETWORK_KEY)
             .map(json -> Json.read(json, ClusterSpec.Network.class))
@@ -64,21 +64,22 @@ public final class StoredBundle {
   }
 
   /**
-   * Fixes the configs' shape, and with the bootstrap the network. Call it once a host has a config.
+   * Stores the Talos release that the configs are shaped for and, after the bootstrap, the
+   * cluster's network. Call it once a host has a config.
    */
-  public TalosRelease keepOrigins(
+  public TalosRelease fixSettings(
       ResultRecorder recorder, Snapshot<ClusterSpec, ClusterStatus> cluster) {
-    Origins origins = origins(cluster);
-    Map<String, String> values = new HashMap<>(Map.of(SHAPE_KEY, origins.shape().minor()));
-    if (origins.network() == null && bootstrap().isPresent()) {
+    FixedSettings fixedSettings = fixedSettings(cluster);
+    Map<String, String> values = new HashMap<>(Map.of(SHAPE_KEY, fixedSettings.shape().minor()));
+    if (fixedSettings.network() == null && bootstrap().isPresent()) {
       values.put(NETWORK_KEY, Json.text(cluster.spec().clusterNetwork()));
     }
     write(recorder, () -> secrets.update(owner, secret, values));
-    return origins.shape();
+    return fixedSettings.shape();
   }
 
   public boolean madeBySlipway() {
-    return OwnSecrets.isOwn(secret);
+    return ManagedSecrets.isOwn(secret);
   }
 
   /** Labels it as this Cluster's. The bundle and the bootstrap record stay as they are. */
@@ -99,7 +100,7 @@ public final class StoredBundle {
   private void write(ResultRecorder recorder, Supplier<Secret> call) {
     KubernetesCalls.apply(
         recorder,
-        OwnSecrets.item(Bundles.secretOf(owner)),
+        ManagedSecrets.item(BundleStore.secretOf(owner)),
         () -> {
           Secret before = secret;
           secret = call.get();

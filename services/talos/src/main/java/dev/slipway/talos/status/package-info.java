@@ -1,4 +1,4 @@
-/** What Clusters and Machines report: their reasons, phases and failures. */
+/** What Clusters and Machines report: reasons, phases, failures, and when to run again. */
 @NullMarked
 package dev.slipway.talos.status;
 

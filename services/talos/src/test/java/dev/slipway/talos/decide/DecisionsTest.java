@@ -7,11 +7,11 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** One rule each, on a {@link Site} where nothing else goes wrong. */
+/** One rule each, on a {@link ModelCluster} where nothing else goes wrong. */
 class DecisionsTest {
-  private final Site site = new Site(6);
-  private final Machine machine = site.machine("pool-1");
-  private final Server server = machine.server;
+  private final ModelCluster site = new ModelCluster(6);
+  private final ModelMachine machine = site.machine("pool-1");
+  private final ModelServer server = machine.server;
 
   @Test
   void membersRestartTogetherAsFarAsThePoolAllowsAndEachOnce() {
@@ -19,7 +19,7 @@ class DecisionsTest {
 
     run(10);
 
-    assertThat(site.mostDown).isEqualTo(Site.MAX_UNAVAILABLE);
+    assertThat(site.mostDown).isEqualTo(ModelCluster.MAX_UNAVAILABLE);
     assertThat(site.machines.values())
         .filteredOn(each -> each.member)
         .extracting(each -> each.server.calls)
@@ -28,7 +28,7 @@ class DecisionsTest {
 
   @Test
   void aNodeServesWhileItsInstallerIsPulled() {
-    Server first = site.machine("cp-1").server;
+    ModelServer first = site.machine("cp-1").server;
     first.pull = Duration.ofMinutes(15);
     site.change(() -> site.version = "v1.12.6");
 
@@ -86,9 +86,9 @@ class DecisionsTest {
 
   @Test
   void aNetworkChangeThatCutsANodeOffIsNeverConfirmedAndGoesNoFurther() {
-    Server first = site.machine("cp-1").server;
+    ModelServer first = site.machine("cp-1").server;
     first.cutOffByNetworkChanges = true;
-    site.change(() -> site.config = Server.config("network", 1));
+    site.change(() -> site.config = ModelServer.config("network", 1));
 
     run(10);
 
@@ -101,7 +101,7 @@ class DecisionsTest {
   void aRebootThatOnlyTheDryRunShowsWaitsWhileAnotherNodeIsDown() {
     site.machine("cp-3").server.hung = true;
     site.tick();
-    site.change(() -> site.config = Server.config("env", 1));
+    site.change(() -> site.config = ModelServer.config("env", 1));
 
     run(10);
 
@@ -141,7 +141,7 @@ class DecisionsTest {
   @Test
   void aMemberIsNotImagedDuringATrialNorWithTheConfigThatCutItOff() {
     site.machines.values().forEach(each -> each.server.cutOffByNetworkChanges = each.member);
-    site.change(() -> site.config = Server.config("network", 1));
+    site.change(() -> site.config = ModelServer.config("network", 1));
     while (!machine.reason().equals("TryingNetwork")) {
       site.tick();
     }
@@ -158,7 +158,7 @@ class DecisionsTest {
   void aChangeWithNoRebootWaitsWhileThePoolHasNoMemberToSpare() {
     List.of("pool-5", "pool-6").forEach(name -> site.machine(name).server.hung = true);
     site.tick();
-    site.change(() -> site.config = Server.config("labels", 1));
+    site.change(() -> site.config = ModelServer.config("labels", 1));
 
     run(5);
 
@@ -168,7 +168,7 @@ class DecisionsTest {
 
   @Test
   void aWipeCountsAsDoneOnlyIfTheHostWasSeenToPowerOff() {
-    Machine unseen = site.machine("pool-2");
+    ModelMachine unseen = site.machine("pool-2");
     unseen.metal3SeesPower = false;
     machine.deleting = unseen.deleting = true;
 
@@ -210,7 +210,7 @@ class DecisionsTest {
 
   @Test
   void aControlPlaneIsDrainedThenLeavesEtcdThenIsWiped() {
-    Machine leaving = site.machine("cp-1");
+    ModelMachine leaving = site.machine("cp-1");
     leaving.deleting = true;
 
     run(5);
@@ -221,7 +221,7 @@ class DecisionsTest {
   @Test
   void aControlPlaneThatEtcdCannotSpareIsNotEvenDrained() {
     site.machine("cp-2").server.hung = true;
-    Machine leaving = site.machine("cp-1");
+    ModelMachine leaving = site.machine("cp-1");
     leaving.deleting = true;
 
     run(5);

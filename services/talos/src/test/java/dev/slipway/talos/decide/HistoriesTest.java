@@ -10,8 +10,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random changes, orders and faults. {@link Machine} and {@link Site} check each call, and this
- * that all ends well.
+ * Random changes, orders and faults. {@link ModelMachine} and {@link ModelCluster} check each call,
+ * and this that all ends well.
  */
 class HistoriesTest {
   private static final List<String> SECTIONS = List.of("labels", "env", "network");
@@ -24,9 +24,9 @@ class HistoriesTest {
   @MethodSource("seeds")
   void noNodeGoesDownUndrainedOutOfTurnOrWithDataAndAllEndUpToDate(int seed) {
     Random random = new Random(seed);
-    Site site = new Site(5);
-    site.mishaps = () -> random.nextInt(12) == 0;
-    for (Machine machine : site.machines.values()) {
+    ModelCluster site = new ModelCluster(5);
+    site.faults = () -> random.nextInt(12) == 0;
+    for (ModelMachine machine : site.machines.values()) {
       machine.server.boot = Duration.ofSeconds(random.nextInt(8) == 0 ? 900 : 40);
       machine.server.pull = Duration.ofSeconds(random.nextInt(4) == 0 ? 200 : 0);
     }
@@ -35,9 +35,9 @@ class HistoriesTest {
       site.run(Duration.ofSeconds(random.nextInt(120)));
     }
 
-    site.mishaps = () -> false;
+    site.faults = () -> false;
     site.apiAnswers = true;
-    site.change(() -> site.config = Server.config("labels", 99));
+    site.change(() -> site.config = ModelServer.config("labels", 99));
     for (int tick = 0; tick < 5000 && (tick < 5 || !isAtRest(site)); tick++) {
       site.machines.values().forEach(HistoriesTest::mend);
       site.tick();
@@ -46,7 +46,7 @@ class HistoriesTest {
     assertThat(site.machines.values())
         .allSatisfy(
             machine -> {
-              Server server = machine.server;
+              ModelServer server = machine.server;
               assertThat(machine.reason())
                   .as("%s after %s", server.name, server.calls)
                   .isEqualTo("Ready");
@@ -60,13 +60,15 @@ class HistoriesTest {
             });
   }
 
-  private static void disturb(Site site, Random random, int event) {
-    List<Machine> members = site.machines.values().stream().filter(each -> each.member).toList();
-    Machine machine = members.get(random.nextInt(members.size()));
-    Server server = machine.server;
+  private static void disturb(ModelCluster site, Random random, int event) {
+    List<ModelMachine> members =
+        site.machines.values().stream().filter(each -> each.member).toList();
+    ModelMachine machine = members.get(random.nextInt(members.size()));
+    ModelServer server = machine.server;
     switch (random.nextInt(13)) {
       case 0, 1 ->
-          site.change(() -> site.config = Server.config(SECTIONS.get(random.nextInt(3)), event));
+          site.change(
+              () -> site.config = ModelServer.config(SECTIONS.get(random.nextInt(3)), event));
       case 2 -> site.change(() -> site.version = "v1.12.6");
       case 3, 4 -> machine.orders = machine.orders.withRestarts(machine.orders.restarts() + 1);
       case 5, 6 -> machine.orders = machine.orders.withReimages(machine.orders.reimages() + 1);
@@ -80,16 +82,16 @@ class HistoriesTest {
       case 11 -> machine.withdrawn = machine.orders.reimages();
       case 9 -> server.budgetBlocks = !server.budgetBlocks;
       case 10 -> site.apiAnswers = !site.apiAnswers;
-      default -> site.machines.values().forEach(Machine::approve);
+      default -> site.machines.values().forEach(ModelMachine::approve);
     }
   }
 
-  private static void mend(Machine machine) {
+  private static void mend(ModelMachine machine) {
     machine.server.budgetBlocks = false;
     machine.approve();
   }
 
-  private static boolean isAtRest(Site site) {
+  private static boolean isAtRest(ModelCluster site) {
     return site.machines.values().stream().allMatch(machine -> machine.reason().equals("Ready"));
   }
 }

@@ -11,7 +11,7 @@ import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.talos.Fixtures;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.change.NodeConfig;
-import dev.slipway.talos.node.Addresses;
+import dev.slipway.talos.node.NodeAddresses;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
 import java.util.List;
@@ -37,7 +37,8 @@ class IdentityTest {
   @Test
   void aNodeAtAnAddressThatInspectionDidNotSeeIsKnownByItsBootAndThenByItsName() {
     MachineState state =
-        MachineState.of(Fixtures.stored("a", 0, Fixtures.machine(WORKER, null), "{}"), Notes.NONE);
+        MachineState.of(
+            Fixtures.stored("a", 0, Fixtures.machine(WORKER, null), "{}"), MachineProgress.NONE);
     NodeView own =
         new NodeView(
             "other",
@@ -93,18 +94,18 @@ class IdentityTest {
             true,
             new NodeService("etcd", "Running", true));
 
-    assertThat(Roles.mismatch(WORKER, controlPlane, null).map(Obstacle::reason))
+    assertThat(NodeRoleCheck.mismatch(WORKER, controlPlane, null).map(Obstacle::reason))
         .contains("RoleMismatch");
-    assertThat(Roles.mismatch(WORKER, Optional.empty(), runsEtcd).map(Obstacle::reason))
+    assertThat(NodeRoleCheck.mismatch(WORKER, Optional.empty(), runsEtcd).map(Obstacle::reason))
         .contains("RoleMismatch");
-    assertThat(Roles.mismatch(WORKER, worker, ANSWERS)).isEmpty();
-    assertThat(Roles.mismatch(CONTROLPLANE, controlPlane, runsEtcd)).isEmpty();
+    assertThat(NodeRoleCheck.mismatch(WORKER, worker, ANSWERS)).isEmpty();
+    assertThat(NodeRoleCheck.mismatch(CONTROLPLANE, controlPlane, runsEtcd)).isEmpty();
   }
 
   private static MachineState beside(Snapshot<MachineSpec, MachineStatus> other, String... ips) {
     var machine = Fixtures.running("a", WORKER, ips);
-    MachineState state = MachineState.of(machine, Notes.NONE);
-    return state.withOthersAddresses(Addresses.ofOthers("a", List.of(machine, other)));
+    MachineState state = MachineState.of(machine, MachineProgress.NONE);
+    return state.withOthersAddresses(NodeAddresses.ofOthers("a", List.of(machine, other)));
   }
 
   private static NodeView node(String name) {

@@ -75,7 +75,7 @@ class QuorumCheckTest {
 
   @Test
   void aMemberWithNoNameOrNoMachineIsReportedAndIsNoMachinesToRemove() {
-    ControlPlane machine = new ControlPlane("a", "a", List.of("10.0.0.1"), true);
+    ControlPlaneNode machine = new ControlPlaneNode("a", "a", List.of("10.0.0.1"), true);
     EtcdMember own = new EtcdMember(1, "a", List.of("https://10.0.0.1:2380"), false);
     List<EtcdMember> members =
         List.of(
@@ -83,15 +83,15 @@ class QuorumCheckTest {
             new EtcdMember(2, "", List.of("https://10.0.0.1:2380"), true),
             new EtcdMember(3, "stranger", List.of("https://10.0.0.3:2380"), false));
 
-    assertThat(EtcdWatch.straysIn(new EtcdView(List.of(machine), Map.of(), members)))
+    assertThat(EtcdInspector.straysIn(new EtcdView(List.of(machine), Map.of(), members)))
         .containsExactly("0000000000000002 (never started)", "0000000000000003 (stranger)");
     assertThat(machine.memberAmong(members)).contains(own);
   }
 
   @Test
   void aMemberThatLeftOneCallUnansweredIsNotTakenToBeDownAlready() {
-    List<ControlPlane> all =
-        ControlPlane.among(
+    List<ControlPlaneNode> all =
+        ControlPlaneNode.among(
             List.of(
                 Fixtures.running("a", CONTROLPLANE, "10.0.0.1"),
                 Fixtures.running("b", CONTROLPLANE, "10.0.0.2"),
@@ -104,16 +104,16 @@ class QuorumCheckTest {
             Map.of(all.get(0), answer("Failed", false), all.get(1), answer("Running", true)),
             members);
 
-    assertThat(reason(EtcdWatch.objectionTo(silent, all.get(0), QuorumCheck.Risk.REBOOT)))
+    assertThat(reason(EtcdInspector.objectionTo(silent, all.get(0), QuorumCheck.Risk.REBOOT)))
         .isEqualTo("EtcdStateUnknown");
-    assertThat(reason(EtcdWatch.objectionTo(failed, all.get(0), QuorumCheck.Risk.REBOOT)))
+    assertThat(reason(EtcdInspector.objectionTo(failed, all.get(0), QuorumCheck.Risk.REBOOT)))
         .isEqualTo("safe");
   }
 
   @Test
   void aSharedAddressLeadsToNoNodeAndToNoOtherMachinesMember() {
-    ControlPlane dead =
-        ControlPlane.among(
+    ControlPlaneNode dead =
+        ControlPlaneNode.among(
                 List.of(
                     Fixtures.running("a", CONTROLPLANE, "10.0.0.1"),
                     Fixtures.running("b", CONTROLPLANE, "10.0.0.1")))
@@ -150,19 +150,22 @@ class QuorumCheckTest {
   void matchesAMemberByAddressThenByName() {
     EtcdMember member = new EtcdMember(1, "cp-1", List.of("https://[fd00:0::1]:2380"), false);
     assertThat(
-            new ControlPlane("a", "other", List.of("fd00::1"), true).memberAmong(List.of(member)))
+            new ControlPlaneNode("a", "other", List.of("fd00::1"), true)
+                .memberAmong(List.of(member)))
         .contains(member);
     assertThat(
-            new ControlPlane("a", "cp-1", List.of("10.0.0.1"), true).memberAmong(List.of(member)))
+            new ControlPlaneNode("a", "cp-1", List.of("10.0.0.1"), true)
+                .memberAmong(List.of(member)))
         .contains(member);
     assertThat(
-            new ControlPlane("a", "other", List.of("10.0.0.1"), true).memberAmong(List.of(member)))
+            new ControlPlaneNode("a", "other", List.of("10.0.0.1"), true)
+                .memberAmong(List.of(member)))
         .isEmpty();
   }
 
   @Test
   void aMemberWithoutANameIsNobodysAndCountsAsDown() {
-    ControlPlane machine = new ControlPlane("a", "a", List.of("10.0.0.1"), true);
+    ControlPlaneNode machine = new ControlPlaneNode("a", "a", List.of("10.0.0.1"), true);
     EtcdView view =
         new EtcdView(
             List.of(machine),

@@ -148,9 +148,9 @@ class NodeWritesTest {
                 .addToLabels("theirs", "a")
                 .endMetadata()
                 .build());
-    new Labelling(Map.of("tier", "web", "old", "b"), Map.of("note", "c"))
+    new ManagedNodeLabels(Map.of("tier", "web", "old", "b"), Map.of("note", "c"))
         .applyTo(client, node.create(), recorder);
-    Labelling next = new Labelling(Map.of("tier", "api"), Map.of());
+    ManagedNodeLabels next = new ManagedNodeLabels(Map.of("tier", "api"), Map.of());
 
     next.applyTo(client, node.get(), recorder);
 
@@ -178,18 +178,19 @@ class NodeWritesTest {
                 .build());
     NodeView node = new NodeView("one", Set.of(), true, "", NodeView.Software.UNKNOWN);
 
-    assertThat(Drain.step(client, node, recorder))
-        .isEqualTo(new Drain.Held("default/web", "default/keep-web"));
+    assertThat(NodeDrain.step(client, node, recorder))
+        .isEqualTo(new NodeDrain.Held("default/web", "default/keep-web"));
     assertThat(client.nodes().withName("one").get().getSpec().getUnschedulable()).isTrue();
 
     client.policy().v1().podDisruptionBudget().inNamespace("default").delete();
-    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Stopping("default/web"));
+    assertThat(NodeDrain.step(client, node, recorder))
+        .isEqualTo(new NodeDrain.Stopping("default/web"));
     assertThat(
-            Drain.step(
+            NodeDrain.step(
                 client,
                 new NodeView("one", Set.of(), false, "", NodeView.Software.UNKNOWN),
                 recorder))
-        .isEqualTo(new Drain.Drained());
+        .isEqualTo(new NodeDrain.Drained());
     Pod agent = client.pods().inNamespace("default").withName("agent").get();
     assertThat(agent.getMetadata().getDeletionTimestamp()).isNull();
   }
@@ -229,8 +230,8 @@ class NodeWritesTest {
         .editStatus(pod -> pod.edit().editStatus().withPhase("Running").endStatus().build());
     NodeView node = new NodeView("four", Set.of(), true, "", NodeView.Software.UNKNOWN);
 
-    assertThat(Drain.step(client, node, recorder))
-        .isEqualTo(new Drain.Held("shop/db", "shop/new, shop/old"));
+    assertThat(NodeDrain.step(client, node, recorder))
+        .isEqualTo(new NodeDrain.Held("shop/db", "shop/new, shop/old"));
     assertThat(pods.withName("web").get().isMarkedForDeletion()).isTrue();
   }
 
@@ -246,15 +247,17 @@ class NodeWritesTest {
             """);
     NodeView node = new NodeView("three", Set.of(), true, "", NodeView.Software.UNKNOWN);
     placeOperator("first");
-    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Stopping("cni/first"));
+    assertThat(NodeDrain.step(client, node, recorder))
+        .isEqualTo(new NodeDrain.Stopping("cni/first"));
 
     client.pods().inNamespace("cni").withName("first").withGracePeriod(0).delete();
     placeOperator("second");
 
-    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Drained());
-    Drain.uncordon(client, "three", recorder);
+    assertThat(NodeDrain.step(client, node, recorder)).isEqualTo(new NodeDrain.Drained());
+    NodeDrain.uncordon(client, "three", recorder);
     assertThat(client.nodes().withName("three").get().getMetadata().getAnnotations()).isEmpty();
-    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Stopping("cni/second"));
+    assertThat(NodeDrain.step(client, node, recorder))
+        .isEqualTo(new NodeDrain.Stopping("cni/second"));
   }
 
   @Test
@@ -346,10 +349,10 @@ class NodeWritesTest {
         """);
     NodeView node = new NodeView("five", Set.of(), true, "", NodeView.Software.UNKNOWN);
 
-    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Detaching("orders"));
+    assertThat(NodeDrain.step(client, node, recorder)).isEqualTo(new NodeDrain.Detaching("orders"));
 
     client.storage().v1().volumeAttachments().withName("orders").delete();
-    assertThat(Drain.step(client, node, recorder)).isEqualTo(new Drain.Drained());
+    assertThat(NodeDrain.step(client, node, recorder)).isEqualTo(new NodeDrain.Drained());
   }
 
   private static void create(String objects) {

@@ -3,8 +3,8 @@ package dev.slipway.servers.kubernetes;
 import dev.slipway.pki.CertificateRequest;
 import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
-import dev.slipway.pki.Keys;
 import dev.slipway.pki.Pem;
+import dev.slipway.pki.PrivateKeys;
 import dev.slipway.pki.Subject;
 import dev.slipway.pki.Tls;
 import dev.slipway.servers.PrivateFiles;
@@ -84,7 +84,7 @@ public final class ApiServer implements Server {
     write(AUTHORITY_FILE, keys.authority().certificatePem());
     write("pki/aggregator-ca.crt", keys.aggregator().certificatePem());
     write(SERVICE_ACCOUNT_KEY_FILE, Pem.write(keys.serviceAccount()));
-    write("pki/service-account.pub", Pem.write(Keys.publicKeyOf(keys.serviceAccount())));
+    write("pki/service-account.pub", Pem.write(PrivateKeys.publicKeyOf(keys.serviceAccount())));
     write("egress.yaml", EGRESS);
     PrivateFiles.write(spec.kubeconfigFile(), spec.kubeconfig(administrator));
   }

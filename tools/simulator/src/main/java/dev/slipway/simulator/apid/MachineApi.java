@@ -1,13 +1,15 @@
 package dev.slipway.simulator.apid;
 
+import static dev.slipway.simulator.rack.GrpcErrors.refusal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
 import dev.slipway.simulator.cluster.EtcdSnapshots;
 import dev.slipway.simulator.config.AdminKubeconfig;
-import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.ParsedConfig;
 import dev.slipway.simulator.config.TalosImage;
-import dev.slipway.simulator.rack.Fault;
+import dev.slipway.simulator.rack.HostFault;
 import dev.slipway.simulator.rack.Machined;
 import dev.slipway.simulator.rack.Rack;
 import dev.slipway.simulator.rack.RackView;
@@ -45,26 +47,23 @@ import java.time.Clock;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 
-/**
- * Turns gRPC calls into questions to nodes, and their answers into replies. Methods that are not
- * here answer UNIMPLEMENTED.
- */
+/** Implements Talos' MachineService for one node. Other methods answer UNIMPLEMENTED. */
 final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
   private static final int CHUNK_BYTES = 1 << 16;
 
   private final Rack rack;
   private final Machined machined;
   private final EtcdSnapshots snapshots;
-  private final Router router;
+  private final NodeRouter router;
   private final Clock clock;
 
-  MachineApi(Rack rack, Machined machined, EtcdSnapshots snapshots, Router router, Clock clock) {
+  MachineApi(
+      Rack rack, Machined machined, EtcdSnapshots snapshots, NodeRouter router, Clock clock) {
     this.snapshots = snapshots;
     this.rack = rack;
     this.machined = machined;
@@ -76,67 +75,41 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
   public void version(Nothing call, StreamObserver<VersionReply> reply) {
     send(
         reply,
-        () ->
-            VersionReply.newBuilder()
-                .addAllMessages(
-                    router.ask(
-                        this::versionOf,
-                        (answer, origin) -> answer.toBuilder().setOrigin(origin).build(),
-                        NodeVersion.getDefaultInstance()))
-                .build());
+        this::versionOf,
+        NodeVersion.getDefaultInstance(),
+        all -> List.of(VersionReply.newBuilder().addAllMessages(all).build()));
   }
 
   @Override
   public void serviceList(Nothing call, StreamObserver<ServiceListReply> reply) {
     send(
         reply,
-        () ->
-            ServiceListReply.newBuilder()
-                .addAllMessages(
-                    router.ask(
-                        this::servicesOf,
-                        (answer, origin) -> answer.toBuilder().setOrigin(origin).build(),
-                        NodeServices.getDefaultInstance()))
-                .build());
+        this::servicesOf,
+        NodeServices.getDefaultInstance(),
+        all -> List.of(ServiceListReply.newBuilder().addAllMessages(all).build()));
   }
 
   @Override
   public void etcdMemberList(MemberListCall call, StreamObserver<MemberListReply> reply) {
     send(
         reply,
-        () ->
-            MemberListReply.newBuilder()
-                .addAllMessages(
-                    router.ask(
-                        host -> membersOf(host, call),
-                        (answer, origin) -> answer.toBuilder().setOrigin(origin).build(),
-                        MemberList.getDefaultInstance()))
-                .build());
+        host -> membersOf(host, call),
+        MemberList.getDefaultInstance(),
+        all -> List.of(MemberListReply.newBuilder().addAllMessages(all).build()));
   }
 
   @Override
   public void applyConfiguration(ApplyCall call, StreamObserver<ApplyReply> reply) {
     send(
         reply,
-        () ->
-            ApplyReply.newBuilder()
-                .addAllMessages(
-                    router.ask(
-                        host -> apply(host, call),
-                        (answer, origin) -> answer.toBuilder().setOrigin(origin).build(),
-                        Applied.getDefaultInstance()))
-                .build());
+        host -> apply(host, call),
+        Applied.getDefaultInstance(),
+        all -> List.of(ApplyReply.newBuilder().addAllMessages(all).build()));
   }
 
   @Override
   public void kubeconfig(Nothing call, StreamObserver<Chunk> reply) {
-    sendAll(
-        reply,
-        () ->
-            router.ask(
-                this::kubeconfigOf,
-                (answer, origin) -> answer.toBuilder().setOrigin(origin).build(),
-                Chunk.getDefaultInstance()));
+    send(reply, this::kubeconfigOf, Chunk.getDefaultInstance(), all -> all);
   }
 
   @Override
@@ -150,7 +123,7 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
           } else {
             machined.bootstrap(host);
           }
-          if (rack.view().host(host).faults().contains(Fault.REPLY)) {
+          if (rack.view().host(host).faults().contains(HostFault.REPLY)) {
             lossy.lose();
           }
         });
@@ -158,20 +131,18 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
 
   @Override
   public void etcdSnapshot(Nothing call, StreamObserver<Chunk> reply) {
-    sendAll(
+    send(
         reply,
-        () -> {
-          ByteString whole =
-              ByteString.copyFrom(
-                  router.ask(snapshots::take, (bytes, origin) -> bytes, new byte[0]).get(0));
-          return IntStream.iterate(0, at -> at < whole.size(), at -> at + CHUNK_BYTES)
-              .mapToObj(
-                  at ->
-                      Chunk.newBuilder()
-                          .setContent(whole.substring(at, Math.min(whole.size(), at + CHUNK_BYTES)))
-                          .build())
-              .toList();
-        });
+        host -> Chunk.newBuilder().setContent(ByteString.copyFrom(snapshots.take(host))).build(),
+        Chunk.getDefaultInstance(),
+        all -> split(all.get(0).getContent()));
+  }
+
+  private static List<Chunk> split(ByteString whole) {
+    return IntStream.iterate(0, at -> at < whole.size(), at -> at + CHUNK_BYTES)
+        .mapToObj(at -> whole.substring(at, Math.min(whole.size(), at + CHUNK_BYTES)))
+        .map(piece -> Chunk.newBuilder().setContent(piece).build())
+        .toList();
   }
 
   @Override
@@ -197,13 +168,7 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
 
   @Override
   public void read(ReadCall call, StreamObserver<Chunk> reply) {
-    sendAll(
-        reply,
-        () ->
-            router.ask(
-                host -> fileOf(host, call.getPath()),
-                (answer, origin) -> answer.toBuilder().setOrigin(origin).build(),
-                Chunk.getDefaultInstance()));
+    send(reply, host -> fileOf(host, call.getPath()), Chunk.getDefaultInstance(), all -> all);
   }
 
   @Override
@@ -273,9 +238,7 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
 
   private Chunk fileOf(String host, String path) {
     if (!path.equals(TalosClient.BOOT_ID_FILE)) {
-      throw Status.NOT_FOUND
-          .withDescription("a simulated node has no such file")
-          .asRuntimeException();
+      throw refusal(Status.NOT_FOUND, "a simulated node has no such file");
     }
     return Chunk.newBuilder()
         .setContent(ByteString.copyFromUtf8(talosOf(host).bootId() + "\n"))
@@ -283,15 +246,10 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
   }
 
   private Chunk kubeconfigOf(String host) {
-    MachineConfig config =
-        talosOf(host)
-            .config()
-            .filter(MachineConfig::controlPlane)
-            .orElseThrow(
-                () ->
-                    Status.UNIMPLEMENTED
-                        .withDescription("kubeconfig is only available on control plane nodes")
-                        .asRuntimeException());
+    ParsedConfig config = talosOf(host).config().orElse(null);
+    if (config == null || !config.controlPlane()) {
+      throw refusal(Status.UNIMPLEMENTED, "kubeconfig is only available on control plane nodes");
+    }
     byte[] text = AdminKubeconfig.of(config, clock).getBytes(UTF_8);
     ByteString.Output archive = ByteString.newOutput();
     try (var tar = new TarArchiveOutputStream(new GZIPOutputStream(archive))) {
@@ -311,8 +269,7 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
     return rack.view()
         .host(host)
         .talos()
-        .orElseThrow(
-            () -> Status.UNAVAILABLE.withDescription("the node is down").asRuntimeException());
+        .orElseThrow(() -> refusal(Status.UNAVAILABLE, "the node is down"));
   }
 
   private void acknowledge(StreamObserver<AckReply> reply, Consumer<String> action) {
@@ -323,23 +280,18 @@ final class MachineApi extends MachineServiceGrpc.MachineServiceImplBase {
         };
     send(
         reply,
-        () ->
-            AckReply.newBuilder()
-                .addAllMessages(
-                    router.ask(
-                        act,
-                        (answer, origin) -> answer.toBuilder().setOrigin(origin).build(),
-                        Ack.getDefaultInstance()))
-                .build());
+        act,
+        Ack.getDefaultInstance(),
+        all -> List.of(AckReply.newBuilder().addAllMessages(all).build()));
   }
 
-  private static <R> void send(StreamObserver<R> reply, Supplier<R> message) {
-    sendAll(reply, () -> List.of(message.get()));
-  }
-
-  private static <R> void sendAll(StreamObserver<R> reply, Supplier<List<R>> messages) {
+  /**
+   * Asks each node that the call is addressed to, and sends what {@code wrap} makes of the answers.
+   */
+  private <M extends Message, R> void send(
+      StreamObserver<R> reply, Function<String, M> ask, M empty, Function<List<M>, List<R>> wrap) {
     try {
-      messages.get().forEach(reply::onNext);
+      wrap.apply(router.ask(ask, empty)).forEach(reply::onNext);
       reply.onCompleted();
     } catch (StatusRuntimeException e) {
       reply.onError(e);

@@ -1,5 +1,7 @@
 package dev.slipway.simulator.cluster;
 
+import static dev.slipway.simulator.rack.GrpcErrors.refusal;
+
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.ServerException;
 import dev.slipway.servers.kubernetes.Etcd;
@@ -12,16 +14,7 @@ import java.nio.file.Path;
 import java.util.UUID;
 
 /** Snapshots of a cluster's real etcd, and new clusters that start from one. */
-public final class EtcdSnapshots {
-  private final Path dir;
-  private final Machined machined;
-  private final Toolchain toolchain;
-
-  public EtcdSnapshots(Path dir, Machined machined, Toolchain toolchain) {
-    this.dir = dir;
-    this.machined = machined;
-    this.toolchain = toolchain;
-  }
+public record EtcdSnapshots(Path dir, Machined machined, Toolchain toolchain) {
 
   public byte[] take(String host) {
     Path file = uploads().resolve(UUID.randomUUID().toString());
@@ -29,7 +22,7 @@ public final class EtcdSnapshots {
       etcdOf(machined.etcdClusterOf(host)).saveSnapshot(file);
       return Files.readAllBytes(file);
     } catch (IOException | ServerException e) {
-      throw Status.UNKNOWN.withDescription("failed reading etcd snapshot").asRuntimeException();
+      throw refusal(Status.UNKNOWN, "failed reading etcd snapshot");
     } finally {
       PrivateFiles.delete(file);
     }
@@ -41,11 +34,11 @@ public final class EtcdSnapshots {
     try {
       Files.write(uploads().resolve(host), snapshot);
     } catch (IOException e) {
-      throw Status.UNKNOWN.withDescription("error writing the snapshot").asRuntimeException();
+      throw refusal(Status.UNKNOWN, "error writing the snapshot");
     }
   }
 
-  /** Founds a cluster whose etcd has the data of the snapshot that the node has received. */
+  /** Bootstraps a cluster from the snapshot that the node has received. */
   public void recover(String host) {
     machined.checkBootstrap(host);
     Path snapshot = uploads().resolve(host);
@@ -57,9 +50,7 @@ public final class EtcdSnapshots {
       PrivateFiles.delete(snapshot);
     } catch (ServerException e) {
       PrivateFiles.delete(etcd.folder());
-      throw Status.UNKNOWN
-          .withDescription("the snapshot is missing or damaged")
-          .asRuntimeException();
+      throw refusal(Status.UNKNOWN, "the snapshot is missing or damaged");
     }
   }
 

@@ -21,7 +21,7 @@ public final class AdminKubeconfig {
   private AdminKubeconfig() {}
 
   /** Issues a new admin certificate, and returns it in a kubeconfig for the cluster's endpoint. */
-  public static String of(MachineConfig config, Clock clock) {
+  public static String of(ParsedConfig config, Clock clock) {
     CertificateAuthority authority = config.authority("/cluster/ca");
     Credential admin =
         authority.issue(

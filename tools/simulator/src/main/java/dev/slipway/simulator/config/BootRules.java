@@ -12,7 +12,7 @@ public final class BootRules {
 
   private BootRules() {}
 
-  public static Optional<String> objection(MachineConfig config) {
+  public static Optional<String> objection(ParsedConfig config) {
     for (JsonNode file : config.at("/machine/files")) {
       String operation = file.path("op").asText();
       String path = file.path("path").asText();

@@ -36,11 +36,11 @@ public final class RebootRules {
 
   private RebootRules() {}
 
-  public static boolean needsReboot(MachineConfig running, MachineConfig next) {
+  public static boolean needsReboot(ParsedConfig running, ParsedConfig next) {
     return !readAtBoot(running).equals(readAtBoot(next));
   }
 
-  private static JsonNode readAtBoot(MachineConfig config) {
+  private static JsonNode readAtBoot(ParsedConfig config) {
     ObjectNode rest = config.at("").deepCopy();
     rest.remove(List.of("debug", "cluster"));
     if (rest.path("machine") instanceof ObjectNode machine) {

@@ -53,7 +53,7 @@ public record TalosImage(String version, String platform, @Nullable String schem
   /**
    * Returns whether this version's installer agrees to replace the other, and can read its config.
    */
-  public boolean replaces(TalosImage running, MachineConfig config) {
+  public boolean replaces(TalosImage running, ParsedConfig config) {
     int step = minor() - running.minor();
     return step >= -1 && step <= 2 && VersionRules.unknownPart(config, this).isEmpty();
   }

@@ -14,11 +14,11 @@ final class VersionRules {
 
   private VersionRules() {}
 
-  static Optional<String> objection(MachineConfig config, TalosImage image) {
+  static Optional<String> objection(ParsedConfig config, TalosImage image) {
     return unknownPart(config, image).or(() -> wrongKubernetes(config, image));
   }
 
-  static Optional<String> unknownPart(MachineConfig config, TalosImage image) {
+  static Optional<String> unknownPart(ParsedConfig config, TalosImage image) {
     int talos = image.minor();
     if (talos < 12 && !config.document("HostnameConfig").isMissingNode()) {
       return Optional.of("Talos " + image.version() + " does not know the document HostnameConfig");
@@ -30,7 +30,7 @@ final class VersionRules {
     return Optional.empty();
   }
 
-  private static Optional<String> wrongKubernetes(MachineConfig config, TalosImage image) {
+  private static Optional<String> wrongKubernetes(ParsedConfig config, TalosImage image) {
     int talos = image.minor();
     if (talos < 11) {
       return Optional.empty();
@@ -49,10 +49,8 @@ final class VersionRules {
         .findFirst()
         .map(
             part ->
-                part
-                    + "/image names a Kubernetes version that Talos "
-                    + image.version()
-                    + " does not run");
+                "%s/image names a Kubernetes version that Talos %s does not run"
+                    .formatted(part, image.version()));
   }
 
   private static boolean runs(int talos, String tag) {

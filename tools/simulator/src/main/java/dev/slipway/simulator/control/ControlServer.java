@@ -7,16 +7,16 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.slipway.simulator.cluster.Clusters;
-import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.cluster.ClusterSupervisors;
+import dev.slipway.simulator.config.ParsedConfig;
 import dev.slipway.simulator.rack.Delays;
-import dev.slipway.simulator.rack.Fault;
+import dev.slipway.simulator.rack.HostFault;
 import dev.slipway.simulator.rack.Rack;
 import dev.slipway.simulator.rack.RackView;
-import dev.slipway.simulator.traffic.Gauge;
-import dev.slipway.simulator.traffic.Traffic;
+import dev.slipway.simulator.support.PlainJson;
+import dev.slipway.simulator.traffic.GaugeSetting;
+import dev.slipway.simulator.traffic.TrafficGenerator;
 import dev.slipway.simulator.traffic.TrafficRule;
-import dev.slipway.simulator.work.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -47,7 +47,7 @@ public final class ControlServer implements AutoCloseable {
 
   private record Reply(int status, String type, String body) {
     static Reply json(Object value) {
-      return new Reply(200, "application/json", Json.write(value));
+      return new Reply(200, "application/json", PlainJson.write(value));
     }
 
     static Reply metrics(String text) {
@@ -55,7 +55,7 @@ public final class ControlServer implements AutoCloseable {
     }
 
     static Reply error(int status, String message) {
-      return new Reply(status, "application/json", Json.write(Map.of("error", message)));
+      return new Reply(status, "application/json", PlainJson.write(Map.of("error", message)));
     }
   }
 
@@ -66,21 +66,25 @@ public final class ControlServer implements AutoCloseable {
       String running,
       @Nullable String hostname,
       @Nullable String cluster,
-      Set<Fault> faults,
+      Set<HostFault> faults,
       Delays delays,
       Map<String, String> data) {}
 
   private record TargetGroup(List<String> targets, Map<String, String> labels) {}
 
   private final Rack rack;
-  private final Clusters clusters;
-  private final Traffic traffic;
+  private final ClusterSupervisors clusters;
+  private final TrafficGenerator traffic;
   private final BooleanSupplier ready;
   private final HttpServer server;
   private final ExecutorService threads = Executors.newFixedThreadPool(2);
 
   public ControlServer(
-      int port, Rack rack, Clusters clusters, Traffic traffic, BooleanSupplier ready) {
+      int port,
+      Rack rack,
+      ClusterSupervisors clusters,
+      TrafficGenerator traffic,
+      BooleanSupplier ready) {
     this.rack = rack;
     this.clusters = clusters;
     this.traffic = traffic;
@@ -123,7 +127,7 @@ public final class ControlServer implements AutoCloseable {
       return actOn(
           action.group(1),
           request.equals("POST /hosts/" + action.group(1) + "/mend"),
-          Objects.toString(action.group(2), Fault.POWER.word()));
+          Objects.toString(action.group(2), HostFault.POWER.word()));
     }
     Matcher disk = DISK.matcher(request);
     if (disk.matches()) {
@@ -154,7 +158,7 @@ public final class ControlServer implements AutoCloseable {
       case "GET /targets" -> Reply.json(targets());
       case "PUT /delays" -> set(body, Delays.class, rack::delay);
       case "PUT /traffic" -> set(body, TrafficRule.class, traffic::set);
-      case "PUT /gauges" -> set(body, Gauge.class, traffic::set);
+      case "PUT /gauges" -> set(body, GaugeSetting.class, traffic::set);
       case "GET /gauges" -> Reply.metrics(traffic.gauges());
       default -> Reply.error(404, "There is no route " + request);
     };
@@ -164,15 +168,15 @@ public final class ControlServer implements AutoCloseable {
     if (!rack.view().hosts().containsKey(host)) {
       return Reply.error(404, "There is no host " + host);
     }
-    Optional<Fault> fault =
-        Stream.of(Fault.values()).filter(each -> each.word().equals(faultWord)).findFirst();
+    Optional<HostFault> fault =
+        Stream.of(HostFault.values()).filter(each -> each.word().equals(faultWord)).findFirst();
     if (fault.isEmpty()) {
       return Reply.error(
           400,
           "There is no fault "
               + faultWord
               + "; use one of "
-              + Stream.of(Fault.values()).map(Fault::word).toList());
+              + Stream.of(HostFault.values()).map(HostFault::word).toList());
     }
     if (mend) {
       rack.mendHost(host);
@@ -192,12 +196,12 @@ public final class ControlServer implements AutoCloseable {
     return Reply.json(summary(rack.view().host(host)));
   }
 
-  private static <T> Reply set(InputStream body, Class<T> type, Consumer<T> keeper)
+  private static <T> Reply set(InputStream body, Class<T> type, Consumer<T> setter)
       throws IOException {
     try {
-      T setting = Json.MAPPER.readValue(body.readNBytes(MOST_BODY_BYTES), type);
+      T setting = PlainJson.MAPPER.readValue(body.readNBytes(MOST_BODY_BYTES), type);
       if (setting != null) {
-        keeper.accept(setting);
+        setter.accept(setting);
         return Reply.json(setting);
       }
     } catch (UnrecognizedPropertyException e) {
@@ -222,19 +226,14 @@ public final class ControlServer implements AutoCloseable {
     List<String> self = List.of("127.0.0.1:" + server.getAddress().getPort());
     return clusters.served().entrySet().stream()
         .map(
-            cluster ->
-                new TargetGroup(
-                    self,
-                    Map.of(
-                        "__metrics_path__",
-                        "/metrics/" + cluster.getKey(),
-                        "cluster",
-                        cluster.getValue())))
+            each ->
+                Map.of("__metrics_path__", "/metrics/" + each.getKey(), "cluster", each.getValue()))
+        .map(labels -> new TargetGroup(self, labels))
         .toList();
   }
 
   private static HostSummary summary(RackView.Host host) {
-    Optional<MachineConfig> config = host.talos().flatMap(RackView.Talos::config);
+    Optional<ParsedConfig> config = host.talos().flatMap(RackView.Talos::config);
     String running =
         host.talos().isEmpty()
             ? "nothing"
@@ -247,7 +246,7 @@ public final class ControlServer implements AutoCloseable {
         host.poweredOn(),
         running,
         host.talos().flatMap(RackView.Talos::hostname).orElse(null),
-        config.map(MachineConfig::clusterName).orElse(null),
+        config.map(ParsedConfig::clusterName).orElse(null),
         host.faults(),
         host.delays(),
         host.data());

@@ -1,9 +1,9 @@
 package dev.slipway.simulator.kubelet;
 
-import dev.slipway.simulator.config.Hostnames;
-import dev.slipway.simulator.config.MachineConfig;
-import dev.slipway.simulator.rack.Fault;
-import dev.slipway.simulator.rack.Hardware;
+import dev.slipway.simulator.config.HostnameRules;
+import dev.slipway.simulator.config.ParsedConfig;
+import dev.slipway.simulator.rack.HostFault;
+import dev.slipway.simulator.rack.HostHardware;
 import dev.slipway.simulator.rack.RackView;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.TaintBuilder;
@@ -16,31 +16,26 @@ import java.util.Map;
 public record Kubelet(
     String nodeName,
     String address,
-    Hardware hardware,
+    HostHardware hardware,
     RackView.Talos talos,
-    MachineConfig config) {
+    ParsedConfig config) {
   private static final String CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 
   /** Returns, by Node name, the kubelets that run and that this control plane would let in. */
-  public static Map<String, Kubelet> joining(MachineConfig controlPlane, RackView rack) {
+  public static Map<String, Kubelet> joining(ParsedConfig controlPlane, RackView rack) {
     Map<String, Kubelet> kubelets = new LinkedHashMap<>();
     for (RackView.Host host : rack.hosts().values()) {
-      host.talos()
-          .filter(
-              talos ->
-                  talos.started()
-                      && talos.address().isPresent()
-                      && !host.faults().contains(Fault.KUBELET))
-          .ifPresent(
-              talos -> {
-                MachineConfig config = talos.config().orElseThrow();
-                if (config.joinsKubernetesOf(controlPlane)
-                    && !config.at("/machine/kubelet/skipNodeRegistration").asBoolean()) {
-                  String name = Hostnames.nodeName(config, talos.hostname().orElseThrow());
-                  kubelets.putIfAbsent(
-                      name, new Kubelet(name, published(host), host.hardware(), talos, config));
-                }
-              });
+      RackView.Talos talos = host.talos().filter(RackView.Talos::started).orElse(null);
+      if (talos == null || talos.address().isEmpty() || host.faults().contains(HostFault.KUBELET)) {
+        continue;
+      }
+      ParsedConfig config = talos.config().orElseThrow();
+      if (config.joinsKubernetesOf(controlPlane)
+          && !config.at("/machine/kubelet/skipNodeRegistration").asBoolean()) {
+        String name = HostnameRules.nodeName(config, talos.hostname().orElseThrow());
+        kubelets.putIfAbsent(
+            name, new Kubelet(name, published(host), host.hardware(), talos, config));
+      }
     }
     return kubelets;
   }
@@ -48,21 +43,16 @@ public record Kubelet(
   /** The other address is outside every rack's range, and nothing listens there. */
   private static String published(RackView.Host host) {
     String address = host.talos().flatMap(RackView.Talos::address).orElseThrow();
-    return host.faults().contains(Fault.ADDRESS)
+    return host.faults().contains(HostFault.ADDRESS)
         ? address.replaceFirst("^127\\.\\d+", "127.255")
         : address;
   }
 
   Map<String, String> labels() {
     Map<String, String> labels = config.map("/machine/nodeLabels");
-    labels.putAll(
-        Map.of(
-            "kubernetes.io/hostname",
-            nodeName,
-            "kubernetes.io/os",
-            "linux",
-            "kubernetes.io/arch",
-            "amd64"));
+    labels.put("kubernetes.io/hostname", nodeName);
+    labels.put("kubernetes.io/os", "linux");
+    labels.put("kubernetes.io/arch", "amd64");
     if (config.controlPlane()) {
       labels.put(CONTROL_PLANE, "");
     }

@@ -2,10 +2,10 @@ package dev.slipway.simulator.kubelet;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.slipway.simulator.config.MachineConfig;
-import dev.slipway.simulator.traffic.Source;
-import dev.slipway.simulator.work.Kube;
-import dev.slipway.simulator.work.WorkQueue;
+import dev.slipway.simulator.config.ParsedConfig;
+import dev.slipway.simulator.support.KubeHelpers;
+import dev.slipway.simulator.support.RetryQueue;
+import dev.slipway.simulator.traffic.TrafficSource;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -37,15 +37,15 @@ public final class Kubelets implements AutoCloseable {
 
   private record SyncPod(String key) implements Task {}
 
-  private record PlayTigera() implements Task {}
+  private record SyncTigera() implements Task {}
 
   private final KubernetesClient client;
-  private final MachineConfig controlPlane;
+  private final ParsedConfig controlPlane;
   private final PodAddresses addresses = new PodAddresses();
   private final NodeReporter reporter;
   private final PodRunner runner;
-  private final Tigera tigera;
-  private final WorkQueue<Task> queue;
+  private final TigeraOperator tigera;
+  private final RetryQueue<Task> queue;
   private final SharedIndexInformer<Node> nodes;
   private final SharedIndexInformer<Pod> pods;
   private volatile Map<String, Kubelet> running = Map.of();
@@ -53,7 +53,7 @@ public final class Kubelets implements AutoCloseable {
   /** Starts to watch an API server that answers, and owns the client from here on. */
   public Kubelets(
       KubernetesClient client,
-      MachineConfig controlPlane,
+      ParsedConfig controlPlane,
       Map<String, Kubelet> kubelets,
       Clock clock) {
     this.client = client;
@@ -61,14 +61,15 @@ public final class Kubelets implements AutoCloseable {
     this.running = kubelets;
     this.reporter = new NodeReporter(client, clock);
     this.runner = new PodRunner(client, addresses, clock);
-    this.queue = new WorkQueue<>("kubelets-" + controlPlane.clusterName(), this::run);
-    this.tigera = new Tigera(client, () -> queue.add(new PlayTigera()));
+    this.queue = new RetryQueue<>("kubelets-" + controlPlane.clusterName(), this::run);
+    this.tigera = new TigeraOperator(client, () -> queue.add(new SyncTigera()));
     this.nodes = client.nodes().runnableInformer(0);
     this.pods = client.pods().inAnyNamespace().runnableInformer(0);
     pods.addIndexers(
         Map.of(BY_NODE, pod -> Stream.ofNullable(pod.getSpec().getNodeName()).toList()));
-    nodes.addEventHandler(Kube.onAnyChange(node -> nodeChanged(node.getMetadata().getName())));
-    pods.addEventHandler(Kube.onAnyChange(this::podChanged));
+    nodes.addEventHandler(
+        KubeHelpers.onAnyChange(node -> nodeChanged(node.getMetadata().getName())));
+    pods.addEventHandler(KubeHelpers.onAnyChange(this::podChanged));
     // The first list is tried until it succeeds, like every later one.
     nodes.exceptionHandler((started, error) -> true);
     pods.exceptionHandler((started, error) -> true);
@@ -94,15 +95,15 @@ public final class Kubelets implements AutoCloseable {
   }
 
   /** Returns the Nodes and Pods that would answer requests. */
-  public List<Source> serving() {
-    List<Source> sources = new ArrayList<>();
+  public List<TrafficSource> serving() {
+    List<TrafficSource> sources = new ArrayList<>();
     for (Kubelet kubelet : running.values()) {
       Node registered = nodes.getStore().getByKey(kubelet.nodeName());
       if (registered == null) {
         continue;
       }
-      Source.Node node =
-          new Source.Node(
+      TrafficSource.Node node =
+          new TrafficSource.Node(
               kubelet.talos().bootId().toString(),
               controlPlane.clusterName(),
               kubelet.nodeName(),
@@ -110,16 +111,16 @@ public final class Kubelets implements AutoCloseable {
               kubelet.hardware().cpus());
       sources.add(node);
       for (Pod pod : pods.getIndexer().byIndex(BY_NODE, node.name())) {
-        if (Pods.ready(pod)
-            && !Pods.onHostNetwork(pod)
+        if (PodFacts.ready(pod)
+            && !PodFacts.onHostNetwork(pod)
             && !pod.getMetadata().getNamespace().equals("kube-system")) {
           sources.add(
-              new Source.Pod(
+              new TrafficSource.Pod(
                   pod.getMetadata().getUid(),
                   node,
                   pod.getMetadata().getNamespace(),
                   pod.getMetadata().getName(),
-                  Pods.workload(pod),
+                  PodFacts.workload(pod),
                   pod.getSpec().getContainers().get(0).getImage(),
                   pod.getMetadata().getLabels(),
                   Instant.parse(pod.getStatus().getStartTime())));
@@ -152,13 +153,13 @@ public final class Kubelets implements AutoCloseable {
     }
     if (pod.getSpec().getNodeName() != null) {
       queue.add(new SyncPod(key));
-      if (Pods.installsCni(pod) || StaticPods.isMirror(pod)) {
+      if (PodFacts.installsCni(pod) || StaticPods.isMirror(pod)) {
         queue.add(new SyncNode(pod.getSpec().getNodeName()));
       }
     }
-    if (Tigera.isOperator(pod)
-        || (present == null && pod.getMetadata().getNamespace().equals(Tigera.NAMESPACE))) {
-      queue.add(new PlayTigera());
+    if (TigeraOperator.isOperator(pod)
+        || (present == null && pod.getMetadata().getNamespace().equals(TigeraOperator.NAMESPACE))) {
+      queue.add(new SyncTigera());
     }
   }
 
@@ -178,9 +179,9 @@ public final class Kubelets implements AutoCloseable {
       renewLease(lease.name());
     } else if (task instanceof SyncPod pod) {
       syncPod(pod.key());
-    } else if (task instanceof PlayTigera) {
+    } else if (task instanceof SyncTigera) {
       pods.getStore().list().stream()
-          .filter(pod -> Tigera.isOperator(pod) && Pods.ready(pod))
+          .filter(pod -> TigeraOperator.isOperator(pod) && PodFacts.ready(pod))
           .findFirst()
           .ifPresent(tigera::operate);
     }
@@ -210,7 +211,7 @@ public final class Kubelets implements AutoCloseable {
           node,
           kubelet,
           pods.getIndexer().byIndex(BY_NODE, name).stream()
-              .anyMatch(pod -> Pods.installsCni(pod) && Pods.ready(pod)));
+              .anyMatch(pod -> PodFacts.installsCni(pod) && PodFacts.ready(pod)));
       StaticPods.mirror(client, node, kubelet, pods.getIndexer().byIndex(BY_NODE, name));
     }
   }

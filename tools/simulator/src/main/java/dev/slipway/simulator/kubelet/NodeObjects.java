@@ -3,9 +3,9 @@ package dev.slipway.simulator.kubelet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.slipway.simulator.rack.Hardware;
-import dev.slipway.simulator.work.Json;
-import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.rack.HostHardware;
+import dev.slipway.simulator.support.KubeHelpers;
+import dev.slipway.simulator.support.PlainJson;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeAddress;
 import io.fabric8.kubernetes.api.model.NodeCondition;
@@ -66,7 +66,7 @@ final class NodeObjects {
 
   /** Writes the status of a running kubelet. */
   static void report(Node node, Kubelet kubelet, boolean networkReady, Instant now) {
-    Hardware hardware = kubelet.hardware();
+    HostHardware hardware = kubelet.hardware();
     NodeStatus status = node.getStatus();
     Map<String, Quantity> capacity =
         Map.of(
@@ -93,37 +93,14 @@ final class NodeObjects {
             .withMachineID(kubelet.talos().identity().toString().replace("-", ""))
             .withSystemUUID(UUID.nameUUIDFromBytes(hardware.mac().getBytes(UTF_8)).toString())
             .build());
-    set(
-        node,
-        "MemoryPressure",
-        "False",
-        "KubeletHasSufficientMemory",
-        "there is enough memory",
-        now);
-    set(
-        node,
-        "DiskPressure",
-        "False",
-        "KubeletHasNoDiskPressure",
-        "there is enough disk space",
-        now);
-    set(
-        node,
-        "PIDPressure",
-        "False",
-        "KubeletHasSufficientPID",
-        "there are enough process ids",
-        now);
+    noPressure(node, "Memory", "KubeletHasSufficientMemory", "there is enough memory", now);
+    noPressure(node, "Disk", "KubeletHasNoDiskPressure", "there is enough disk space", now);
+    noPressure(node, "PID", "KubeletHasSufficientPID", "there are enough process ids", now);
     if (networkReady) {
       set(node, "Ready", "True", "KubeletReady", "kubelet is posting ready status", now);
     } else {
-      set(
-          node,
-          "Ready",
-          "False",
-          "KubeletNotReady",
-          "container runtime network not ready: cni plugin not initialized",
-          now);
+      String why = "container runtime network not ready: cni plugin not initialized";
+      set(node, "Ready", "False", "KubeletNotReady", why, now);
     }
   }
 
@@ -143,6 +120,10 @@ final class NodeObjects {
                     condition.getType().equals("Ready") && condition.getStatus().equals("True"));
   }
 
+  private static void noPressure(Node node, String on, String reason, String message, Instant now) {
+    set(node, on + "Pressure", "False", reason, message, now);
+  }
+
   private static void set(
       Node node, String type, String status, String reason, String message, Instant now) {
     List<NodeCondition> conditions = node.getStatus().getConditions();
@@ -153,7 +134,12 @@ final class NodeObjects {
       conditions.removeIf(condition -> condition.getType().equals(type));
       conditions.add(
           new NodeCondition(
-              Kube.timestamp(now), Kube.timestamp(now), message, reason, status, type));
+              KubeHelpers.timestamp(now),
+              KubeHelpers.timestamp(now),
+              message,
+              reason,
+              status,
+              type));
     }
   }
 
@@ -161,9 +147,11 @@ final class NodeObjects {
   private static List<String> swapOwned(
       Map<String, String> annotations, String note, Collection<String> keys) {
     String before =
-        keys.isEmpty() ? annotations.remove(note) : annotations.put(note, Json.write(keys));
+        keys.isEmpty() ? annotations.remove(note) : annotations.put(note, PlainJson.write(keys));
     try {
-      return before == null ? List.of() : List.of(Json.MAPPER.readValue(before, String[].class));
+      return before == null
+          ? List.of()
+          : List.of(PlainJson.MAPPER.readValue(before, String[].class));
     } catch (JsonProcessingException e) {
       return List.of();
     }

@@ -1,6 +1,6 @@
 package dev.slipway.simulator.kubelet;
 
-import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.support.KubeHelpers;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeSpec;
 import io.fabric8.kubernetes.api.model.NodeStatus;
@@ -43,7 +43,7 @@ final class NodeReporter {
     node.setStatus(new NodeStatus());
     NodeObjects.configure(node, kubelet);
     NodeObjects.report(node, kubelet, false, clock.instant());
-    Kube.createIfAbsent(client, node);
+    KubeHelpers.createIfAbsent(client, node);
     registeredBoots.put(kubelet.nodeName(), kubelet.talos().bootId());
   }
 

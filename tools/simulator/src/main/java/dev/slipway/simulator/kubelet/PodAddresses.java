@@ -17,7 +17,7 @@ final class PodAddresses {
   private final Map<String, String> byPodUid = new ConcurrentHashMap<>();
 
   void remember(Pod pod) {
-    if (Pods.finished(pod)) {
+    if (PodFacts.finished(pod)) {
       release(pod);
     } else if (pod.getStatus().getPodIP() != null) {
       byPodUid.put(pod.getMetadata().getUid(), pod.getStatus().getPodIP());

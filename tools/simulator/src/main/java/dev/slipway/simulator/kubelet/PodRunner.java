@@ -1,6 +1,6 @@
 package dev.slipway.simulator.kubelet;
 
-import dev.slipway.simulator.work.Json;
+import dev.slipway.simulator.support.PlainJson;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Takes each Pod that is bound to a simulated Node through its life, on paper. */
+/** Moves each Pod of a simulated Node through its phases. No container runs. */
 final class PodRunner {
   /** How long a container takes to become ready, to do a job, or to stop. */
   private static final Duration STEP = Duration.ofMillis(200);
 
-  private static final Duration LOOK_FOR_SOURCES = Duration.ofSeconds(1);
+  private static final Duration SOURCE_POLL = Duration.ofSeconds(1);
 
   private final KubernetesClient client;
   private final PodAddresses addresses;
@@ -40,40 +40,41 @@ final class PodRunner {
     if (busy != null) {
       return Optional.of(Duration.between(now, busy));
     }
-    if (Pods.finished(seen)) {
+    if (PodFacts.finished(seen)) {
       if (seen.isMarkedForDeletion()) {
         remove(seen);
       }
       return Optional.empty();
     }
     if (kubelet.talos().draining()
-        && !Pods.ofDaemonSet(seen)
+        && !PodFacts.ofDaemonSet(seen)
         && !StaticPods.isMirror(seen)
         && !seen.isMarkedForDeletion()) {
       client.pods().resource(seen).evict();
       return Optional.of(STEP);
     }
-    PodFate.Fate fate =
+    PodBehavior.State state =
         seen.isMarkedForDeletion()
-            ? PodFate.stopped(seen)
-            : PodFate.decide(seen, facts(seen, node, kubelet, now));
+            ? PodBehavior.stopped(seen)
+            : PodBehavior.decide(seen, facts(seen, node, kubelet, now));
     Pod pod = copy(seen);
-    PodStatuses.report(pod, fate, kubelet.hardware().address(), now);
-    if (pod.getStatus().getPodIP() == null && fate instanceof PodFate.Running) {
+    PodStatuses.report(pod, state, kubelet.hardware().address(), now);
+    if (pod.getStatus().getPodIP() == null && state instanceof PodBehavior.Running) {
       String address =
-          Pods.onHostNetwork(pod)
+          PodFacts.onHostNetwork(pod)
               ? kubelet.hardware().address()
               : addresses.assign(pod, node.getSpec().getPodCIDR());
       pod.getStatus().setPodIP(address);
       pod.getStatus().setPodIPs(List.of(new PodIP(address)));
     }
     write(seen, pod);
-    if (fate instanceof PodFate.Crashing) {
-      return Optional.of(PodFate.age(pod, now).plusSeconds(1));
+    if (state instanceof PodBehavior.Crashing) {
+      return Optional.of(PodBehavior.age(pod, now).plusSeconds(1));
     }
     boolean lacksSource =
-        fate instanceof PodFate.Waiting waiting && waiting.reason().equals(PodFate.MISSING_SOURCE);
-    return lacksSource ? Optional.of(LOOK_FOR_SOURCES) : Optional.empty();
+        state instanceof PodBehavior.Waiting waiting
+            && waiting.reason().equals(PodBehavior.MISSING_SOURCE);
+    return lacksSource ? Optional.of(SOURCE_POLL) : Optional.empty();
   }
 
   /** With no kubelet the Pod is not ready, and its deletion is never confirmed. */
@@ -83,12 +84,13 @@ final class PodRunner {
     write(seen, pod);
   }
 
-  private PodFate.Facts facts(Pod pod, Node node, Kubelet kubelet, Instant now) {
+  private PodBehavior.Facts facts(Pod pod, Node node, Kubelet kubelet, Instant now) {
     boolean networkReady = NodeObjects.ready(node, kubelet) && node.getSpec().getPodCIDR() != null;
     boolean starting =
-        "Pending".equals(pod.getStatus().getPhase()) && (networkReady || Pods.onHostNetwork(pod));
-    return new PodFate.Facts(
-        networkReady, starting ? PodSources.missing(pod, client) : Optional.empty(), now);
+        "Pending".equals(pod.getStatus().getPhase())
+            && (networkReady || PodFacts.onHostNetwork(pod));
+    return new PodBehavior.Facts(
+        networkReady, starting ? PodConfigSources.missing(pod, client) : Optional.empty(), now);
   }
 
   private void write(Pod seen, Pod pod) {
@@ -104,7 +106,8 @@ final class PodRunner {
     client.raw(
         "/api/v1/namespaces/" + meta.getNamespace() + "/pods/" + meta.getName(),
         "DELETE",
-        Json.write(Map.of("gracePeriodSeconds", 0, "preconditions", Map.of("uid", meta.getUid()))));
+        PlainJson.write(
+            Map.of("gracePeriodSeconds", 0, "preconditions", Map.of("uid", meta.getUid()))));
   }
 
   private Pod copy(Pod pod) {

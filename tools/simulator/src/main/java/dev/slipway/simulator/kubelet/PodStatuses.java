@@ -1,6 +1,6 @@
 package dev.slipway.simulator.kubelet;
 
-import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.support.KubeHelpers;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateRunning;
@@ -16,82 +16,74 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Writes a Pod's fate into its status, as a kubelet reports it. */
+/** Writes a Pod's simulated state into its status, as a kubelet would. */
 final class PodStatuses {
   private PodStatuses() {}
 
-  static void report(Pod pod, PodFate.Fate fate, String hostAddress, Instant now) {
-    String time = Kube.timestamp(now);
+  static void report(Pod pod, PodBehavior.State state, String hostAddress, Instant now) {
+    String time = KubeHelpers.timestamp(now);
     PodStatus status = pod.getStatus();
     if (status.getStartTime() == null) {
       status.setStartTime(time);
     }
     status.setHostIP(hostAddress);
     status.setHostIPs(List.of(new HostIP(hostAddress)));
-    status.setPhase(phase(fate));
+    status.setPhase(phase(state));
     List<ContainerStatus> before = status.getContainerStatuses();
     List<ContainerStatus> initBefore = status.getInitContainerStatuses();
     status.setContainerStatuses(
         pod.getSpec().getContainers().stream()
-            .map(container -> describe(container, fate, before, time))
+            .map(container -> describe(container, state, before, time))
             .toList());
     status.setInitContainerStatuses(
         pod.getSpec().getInitContainers().stream()
-            .map(container -> describeInit(container, fate, initBefore, time))
+            .map(container -> describeInit(container, state, initBefore, time))
             .toList());
 
-    boolean waiting = fate instanceof PodFate.Waiting;
-    boolean ready = fate.equals(new PodFate.Running(true));
+    boolean waiting = state instanceof PodBehavior.Waiting;
+    boolean ready = state.equals(new PodBehavior.Running(true));
     boolean gatesOpen =
         pod.getSpec().getReadinessGates().stream()
-            .allMatch(gate -> Pods.holds(pod, gate.getConditionType()));
+            .allMatch(gate -> PodFacts.holds(pod, gate.getConditionType()));
     String why =
-        fate.equals(new PodFate.Exited(0))
+        state.equals(new PodBehavior.Exited(0))
             ? "PodCompleted"
-            : fate instanceof PodFate.Exited ? "PodFailed" : "ContainersNotReady";
-    set(
-        pod,
-        "PodReadyToStartContainers",
-        !waiting && !(fate instanceof PodFate.Exited),
-        "PodSandboxNotReady",
-        time);
-    set(
-        pod,
-        "Initialized",
-        !waiting || pod.getSpec().getInitContainers().isEmpty(),
-        "ContainersNotInitialized",
-        time);
+            : state instanceof PodBehavior.Exited ? "PodFailed" : "ContainersNotReady";
+    boolean sandboxed = !waiting && !(state instanceof PodBehavior.Exited);
+    boolean initialized = !waiting || pod.getSpec().getInitContainers().isEmpty();
+    set(pod, "PodReadyToStartContainers", sandboxed, "PodSandboxNotReady", time);
+    set(pod, "Initialized", initialized, "ContainersNotInitialized", time);
     set(pod, "ContainersReady", ready, why, time);
     set(pod, "Ready", ready && gatesOpen, ready ? "ReadinessGatesNotReady" : why, time);
   }
 
   /** Writes at once what the controller-manager would write for a Pod on a silent Node. */
   static void reportSilent(Pod pod, Instant now) {
-    if (Pods.ready(pod)) {
-      set(pod, "Ready", false, "NodeNotReady", Kube.timestamp(now));
+    if (PodFacts.ready(pod)) {
+      set(pod, "Ready", false, "NodeNotReady", KubeHelpers.timestamp(now));
     }
   }
 
-  private static String phase(PodFate.Fate fate) {
-    if (fate instanceof PodFate.Exited exited) {
+  private static String phase(PodBehavior.State state) {
+    if (state instanceof PodBehavior.Exited exited) {
       return exited.code() == 0 ? "Succeeded" : "Failed";
     }
-    return fate instanceof PodFate.Waiting ? "Pending" : "Running";
+    return state instanceof PodBehavior.Waiting ? "Pending" : "Running";
   }
 
   private static ContainerStatus describeInit(
-      Container container, PodFate.Fate fate, List<ContainerStatus> before, String time) {
+      Container container, PodBehavior.State state, List<ContainerStatus> before, String time) {
     boolean sidecar = "Always".equals(container.getRestartPolicy());
-    if (sidecar || fate instanceof PodFate.Waiting) {
-      return describe(container, fate, before, time);
+    if (sidecar || state instanceof PodBehavior.Waiting) {
+      return describe(container, state, before, time);
     }
-    ContainerStatus done = describe(container, new PodFate.Exited(0), before, time);
+    ContainerStatus done = describe(container, new PodBehavior.Exited(0), before, time);
     done.setReady(true);
     return done;
   }
 
   private static ContainerStatus describe(
-      Container container, PodFate.Fate fate, List<ContainerStatus> all, String time) {
+      Container container, PodBehavior.State state, List<ContainerStatus> all, String time) {
     Optional<ContainerStatus> before =
         all.stream().filter(each -> each.getName().equals(container.getName())).findFirst();
     String startedAt =
@@ -103,29 +95,29 @@ final class PodStatuses {
     status.setName(container.getName());
     status.setImage(container.getImage());
     status.setImageID("");
-    status.setReady(fate.equals(new PodFate.Running(true)));
-    status.setStarted(fate instanceof PodFate.Running);
+    status.setReady(state.equals(new PodBehavior.Running(true)));
+    status.setStarted(state instanceof PodBehavior.Running);
     status.setRestartCount(before.map(ContainerStatus::getRestartCount).orElse(0));
     status.setLastState(before.map(ContainerStatus::getLastState).orElseGet(ContainerState::new));
-    ContainerState state = new ContainerState();
-    if (fate instanceof PodFate.Waiting waiting) {
-      state.setWaiting(new ContainerStateWaiting(waiting.message(), waiting.reason()));
-    } else if (fate instanceof PodFate.Crashing crashing) {
-      state.setWaiting(
+    ContainerState current = new ContainerState();
+    if (state instanceof PodBehavior.Waiting waiting) {
+      current.setWaiting(new ContainerStateWaiting(waiting.message(), waiting.reason()));
+    } else if (state instanceof PodBehavior.Crashing crashing) {
+      current.setWaiting(
           new ContainerStateWaiting("the container keeps exiting with code 1", "CrashLoopBackOff"));
       if (crashing.restarts() > status.getRestartCount()) {
         status.setRestartCount(crashing.restarts());
         status.setLastState(new ContainerState(null, exit(1, time, time), null));
       }
-    } else if (fate instanceof PodFate.Exited exited) {
-      state.setTerminated(
+    } else if (state instanceof PodBehavior.Exited exited) {
+      current.setTerminated(
           before
               .map(each -> each.getState().getTerminated())
               .orElseGet(() -> exit(exited.code(), startedAt, time)));
     } else {
-      state.setRunning(new ContainerStateRunning(startedAt));
+      current.setRunning(new ContainerStateRunning(startedAt));
     }
-    status.setState(state);
+    status.setState(current);
     return status;
   }
 

@@ -1,6 +1,6 @@
 package dev.slipway.simulator.kubelet;
 
-import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.support.KubeHelpers;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -31,20 +31,16 @@ final class StaticPods {
     }
     IMAGE_FIELDS.forEach(
         (program, field) -> {
-          String image =
-              kubelet
-                  .config()
-                  .string(field, "registry.k8s.io/" + program + ":" + kubelet.version());
+          String stock = "registry.k8s.io/" + program + ":" + kubelet.version();
+          String image = kubelet.config().string(field, stock);
           Pod wanted = pod(node, program, image);
+          String name = wanted.getMetadata().getName();
           Optional<Pod> present =
               onNode.stream()
-                  .filter(
-                      pod ->
-                          isMirror(pod)
-                              && pod.getMetadata().getName().equals(wanted.getMetadata().getName()))
+                  .filter(pod -> isMirror(pod) && pod.getMetadata().getName().equals(name))
                   .findFirst();
           if (present.isEmpty()) {
-            Kube.createIfAbsent(client, wanted);
+            KubeHelpers.createIfAbsent(client, wanted);
           } else if (!present.get().isMarkedForDeletion()
               && !present.get().getSpec().getContainers().get(0).getImage().equals(image)) {
             client.resource(present.get()).withGracePeriod(0).delete();

@@ -1,8 +1,8 @@
 package dev.slipway.simulator.kubelet;
 
-import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.ParsedConfig;
 import dev.slipway.simulator.config.TalosImage;
-import dev.slipway.simulator.work.Kube;
+import dev.slipway.simulator.support.KubeHelpers;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
@@ -16,9 +16,9 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 final class TalosWorkloads {
   private TalosWorkloads() {}
 
-  static void create(KubernetesClient client, MachineConfig config, TalosImage talos) {
+  static void create(KubernetesClient client, ParsedConfig config, TalosImage talos) {
     for (HasMetadata workload :
-        Kube.manifests(client, TalosWorkloads.class, "talos-workloads.yaml")) {
+        KubeHelpers.manifests(client, TalosWorkloads.class, "talos-workloads.yaml")) {
       boolean unwanted =
           switch (workload.getMetadata().getName()) {
             case "kube-flannel" ->
@@ -32,15 +32,11 @@ final class TalosWorkloads {
         container.setImage(config.string("/cluster/proxy/image", container.getImage()));
       }
       if (workload instanceof Deployment dns) {
-        dns.getSpec()
-            .getTemplate()
-            .getSpec()
-            .getContainers()
-            .get(0)
-            .setImage(config.string("/cluster/coreDNS/image", talos.coreDnsImage()));
+        Container container = dns.getSpec().getTemplate().getSpec().getContainers().get(0);
+        container.setImage(config.string("/cluster/coreDNS/image", talos.coreDnsImage()));
       }
       if (!unwanted) {
-        Kube.createIfAbsent(client, workload);
+        KubeHelpers.createIfAbsent(client, workload);
       }
     }
   }

@@ -1,4 +1,4 @@
-/** A stand-in for the kubelets of one cluster, which registers Nodes and runs Pods on paper. */
+/** A stand-in for the kubelets of one cluster, which registers Nodes and writes Pods' statuses. */
 @NullMarked
 package dev.slipway.simulator.kubelet;
 

@@ -1,7 +1,7 @@
 package dev.slipway.simulator.metal3;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.simulator.rack.Hardware;
+import dev.slipway.simulator.rack.HostHardware;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,17 +14,17 @@ final class RootDisk {
   /**
    * Returns the first disk that meets every hint. Simulated disks have no model or vendor to meet.
    */
-  static Optional<String> choose(List<Hardware.Disk> disks, JsonNode hints) {
+  static Optional<String> choose(List<HostHardware.Disk> disks, JsonNode hints) {
     return disks.stream()
         .filter(
             disk ->
                 hints.properties().stream()
                     .allMatch(hint -> meets(disk, hint.getKey(), hint.getValue())))
-        .map(Hardware.Disk::name)
+        .map(HostHardware.Disk::name)
         .findFirst();
   }
 
-  private static boolean meets(Hardware.Disk disk, String hint, JsonNode value) {
+  private static boolean meets(HostHardware.Disk disk, String hint, JsonNode value) {
     return switch (hint) {
       case "deviceName" -> disk.name().equals(value.asText());
       case "serialNumber" -> disk.serialNumber().equals(value.asText());

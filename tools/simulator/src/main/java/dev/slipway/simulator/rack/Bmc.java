@@ -13,12 +13,12 @@ public final class Bmc {
 
   public void power(String host, boolean on) {
     rack.change(
-        parts -> {
-          Server server = parts.state().server(host);
+        locked -> {
+          RackServer server = locked.state().server(host);
           if (on) {
-            powerOn(parts, server);
+            powerOn(locked, server);
           } else {
-            parts.state().cutPower(server, parts.now());
+            locked.state().cutPower(server, locked.now());
           }
         });
   }
@@ -29,21 +29,21 @@ public final class Bmc {
    */
   public Duration runAgent(String host, boolean cleans) {
     synchronized (rack) {
-      Server server = rack.read(parts -> parts.state().server(host));
-      Delays delays = rack.read(parts -> parts.state().delaysOf(server));
+      RackServer server = rack.read(locked -> locked.state().server(host));
+      Delays delays = rack.read(locked -> locked.state().delaysOf(server));
       Duration needed = cleans ? delays.cleaning() : delays.deployment();
       if (needed.isZero() || (!cleans && server.deployed)) {
         return Duration.ZERO;
       }
-      Server.Agent running = server.agent;
+      RackServer.Agent running = server.agent;
       if (running != null && running.cleans() == cleans) {
-        return rack.read(parts -> Duration.between(parts.now(), running.since().plus(needed)));
+        return rack.read(locked -> Duration.between(locked.now(), running.since().plus(needed)));
       }
       rack.change(
-          parts -> {
-            parts.state().cutPower(server, parts.now());
-            server.poweredOn = !server.faults.contains(Fault.POWER);
-            server.agent = new Server.Agent(cleans, parts.now());
+          locked -> {
+            locked.state().cutPower(server, locked.now());
+            server.poweredOn = !server.faults.contains(HostFault.POWER);
+            server.agent = new RackServer.Agent(cleans, locked.now());
           });
       return needed;
     }
@@ -52,15 +52,15 @@ public final class Bmc {
   /** Writes an image to a disk and boots it. */
   public void deploy(String host, TalosImage image, ConfigDrive drive, String disk) {
     rack.change(
-        parts -> {
-          Server server = parts.state().server(host);
+        locked -> {
+          RackServer server = locked.state().server(host);
           if (!server.deployed) {
-            parts.state().cutPower(server, parts.now());
-            eraseData(parts, server, disk, "a new image");
-            erase(parts, server, "a new image");
-            server.installation = new Server.Installation(image, drive, disk);
+            locked.state().cutPower(server, locked.now());
+            eraseData(locked, server, disk, "a new image");
+            erase(locked, server, "a new image");
+            server.installation = new RackServer.Installation(image, drive, disk);
             server.deployed = true;
-            powerOn(parts, server);
+            powerOn(locked, server);
           }
         });
   }
@@ -71,45 +71,45 @@ public final class Bmc {
    */
   public void tearDown(String host, boolean clean) {
     rack.change(
-        parts -> {
-          Server server = parts.state().server(host);
-          parts.state().cutPower(server, parts.now());
+        locked -> {
+          RackServer server = locked.state().server(host);
+          locked.state().cutPower(server, locked.now());
           server.deployed = false;
           if (clean) {
             server
                 .hardware
                 .disks()
-                .forEach(disk -> eraseData(parts, server, disk.name(), "cleaning"));
-            erase(parts, server, "cleaning of all disks");
+                .forEach(disk -> eraseData(locked, server, disk.name(), "cleaning"));
+            erase(locked, server, "cleaning of all disks");
           }
         });
   }
 
   public void retire(String host) {
-    rack.change(parts -> parts.state().server(host).retired = true);
+    rack.change(locked -> locked.state().server(host).retired = true);
   }
 
-  private static void powerOn(Rack.Parts parts, Server server) {
-    if (server.poweredOn || server.faults.contains(Fault.POWER)) {
+  private static void powerOn(Rack.Locked locked, RackServer server) {
+    if (server.poweredOn || server.faults.contains(HostFault.POWER)) {
       return;
     }
     server.poweredOn = true;
-    server.bootsAt = parts.now().plus(Lifecycle.STEP);
+    server.bootsAt = locked.now().plus(BootLifecycle.STEP);
     if (server.bootedBefore) {
-      parts.state().record("reboot", server, parts.now(), "power cycle");
+      locked.state().record("reboot", server, locked.now(), "power cycle");
     }
   }
 
-  private static void eraseData(Rack.Parts parts, Server server, String disk, String cause) {
+  private static void eraseData(Rack.Locked locked, RackServer server, String disk, String cause) {
     if (server.data.remove(disk) != null) {
-      parts.state().record("data-erased", server, parts.now(), disk + ", by " + cause);
+      locked.state().record("data-erased", server, locked.now(), disk + ", by " + cause);
     }
   }
 
-  private static void erase(Rack.Parts parts, Server server, String cause) {
+  private static void erase(Rack.Locked locked, RackServer server, String cause) {
     if (server.installation != null) {
-      parts.state().record("wipe", server, parts.now(), cause);
-      server.wipe(Shutdown.SYSTEM_DISK);
+      locked.state().record("wipe", server, locked.now(), cause);
+      server.wipe(PendingShutdown.SYSTEM_DISK);
     }
   }
 }

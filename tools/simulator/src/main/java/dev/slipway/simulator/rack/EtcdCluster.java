@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * The membership of one etcd. It exists on paper: a single real etcd holds the data of all members.
+ * The membership of one etcd. It is only a record: a single real etcd holds the data of all
+ * members.
  */
 final class EtcdCluster {
   String id = UUID.randomUUID().toString().substring(0, 8);

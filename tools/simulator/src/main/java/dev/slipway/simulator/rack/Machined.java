@@ -1,10 +1,11 @@
 package dev.slipway.simulator.rack;
 
+import static dev.slipway.simulator.rack.GrpcErrors.refusal;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.simulator.config.BadConfigException;
-import dev.slipway.simulator.config.ConfigCheck;
-import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.ConfigValidator;
+import dev.slipway.simulator.config.ParsedConfig;
 import dev.slipway.simulator.config.RebootRules;
 import dev.slipway.simulator.config.TalosImage;
 import dev.slipway.talos.api.EtcdMember;
@@ -15,7 +16,6 @@ import dev.slipway.talos.api.wire.PullCall;
 import dev.slipway.talos.api.wire.ResetCall;
 import dev.slipway.talos.api.wire.UpgradeCall;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,47 +35,48 @@ public final class Machined {
   private static final Set<String> PARTITIONS = Set.of("STATE", "EPHEMERAL", "META");
 
   private final Rack rack;
-  private final ConfigCheck check;
+  private final ConfigValidator check;
 
-  public Machined(Rack rack, ConfigCheck check) {
+  public Machined(Rack rack, ConfigValidator check) {
     this.rack = rack;
     this.check = check;
   }
 
   public void bootstrap(String host) {
-    rack.change(parts -> parts.etcd().bootstrap(bootstrappable(parts, host), parts.now()));
+    rack.change(locked -> locked.etcd().bootstrap(bootstrappable(locked, host), locked.now()));
   }
 
-  /** Founds the cluster whose data is on disk under this id already. */
+  /** Bootstraps the cluster whose data is already on disk under this id. */
   public void bootstrap(String host, String clusterId) {
     EtcdCluster cluster = new EtcdCluster();
     cluster.id = clusterId;
-    rack.change(parts -> parts.etcd().bootstrap(bootstrappable(parts, host), parts.now(), cluster));
+    rack.change(
+        locked -> locked.etcd().bootstrap(bootstrappable(locked, host), locked.now(), cluster));
   }
 
   /** Refuses as Bootstrap would. */
   public void checkBootstrap(String host) {
-    var unused = rack.read(parts -> bootstrappable(parts, host));
+    var unused = rack.read(locked -> bootstrappable(locked, host));
   }
 
   public void requireControlPlane(String host) {
-    var unused = rack.read(parts -> controlPlane(parts, host));
+    var unused = rack.read(locked -> controlPlane(locked, host));
   }
 
   /** Returns the id of the cluster in which this node's member runs. */
   public String etcdClusterOf(String host) {
     return rack.read(
-        parts ->
-            parts
+        locked ->
+            locked
                 .etcd()
-                .runningOn(controlPlane(parts, host))
+                .runningOn(controlPlane(locked, host))
                 .orElseThrow(() -> refusal(Status.UNKNOWN, "etcd does not run on this node"))
                 .id);
   }
 
-  private static Server bootstrappable(Rack.Parts parts, String host) {
-    Server server = running(parts, host);
-    MachineConfig config =
+  private static RackServer bootstrappable(Rack.Locked locked, String host) {
+    RackServer server = running(locked, host);
+    ParsedConfig config =
         server
             .started()
             .orElseThrow(
@@ -91,19 +92,19 @@ public final class Machined {
 
   public List<NodeService> services(String host) {
     return rack.read(
-        parts -> {
-          Server server = running(parts, host);
+        locked -> {
+          RackServer server = running(locked, host);
           boolean started = server.started().isPresent();
           List<NodeService> services = new ArrayList<>();
           Stream.of("apid", "containerd", "machined")
               .forEach(id -> services.add(new NodeService(id, "Running", true)));
           services.add(new NodeService("cri", started ? "Running" : "Waiting", started));
           services.add(
-              server.faults.contains(Fault.KUBELET)
+              server.faults.contains(HostFault.KUBELET)
                   ? new NodeService("kubelet", "Failed", false)
                   : new NodeService("kubelet", started ? "Running" : "Waiting", started));
-          if (server.config().filter(MachineConfig::controlPlane).isPresent()) {
-            services.add(etcdService(parts, server));
+          if (server.config().filter(ParsedConfig::controlPlane).isPresent()) {
+            services.add(etcdService(locked, server));
             services.add(new NodeService("trustd", started ? "Running" : "Waiting", started));
           }
           services.sort(Comparator.comparing(NodeService::id));
@@ -113,30 +114,27 @@ public final class Machined {
 
   public List<EtcdMember> etcdMembers(String host, boolean queryLocal) {
     return rack.read(
-        parts -> {
-          Server server = controlPlane(parts, host);
-          if (queryLocal && parts.etcd().runningOn(server).isEmpty()) {
+        locked -> {
+          RackServer server = controlPlane(locked, host);
+          if (queryLocal && locked.etcd().runningOn(server).isEmpty()) {
             throw refusal(Status.UNKNOWN, "etcd does not run on this node");
           }
-          return reachable(parts, server).members.stream()
-              .map(
-                  member ->
-                      new EtcdMember(
-                          member.id(),
-                          member.hostname(),
-                          List.of("https://" + member.address() + ":2380"),
-                          false))
-              .toList();
+          return reachable(locked, server).members.stream().map(Machined::listed).toList();
         });
+  }
+
+  private static EtcdMember listed(EtcdCluster.Member member) {
+    List<String> peerUrls = List.of("https://" + member.address() + ":2380");
+    return new EtcdMember(member.id(), member.hostname(), peerUrls, false);
   }
 
   public void leaveEtcd(String host) {
     rack.holdCall(
-        rack.read(parts -> controlPlane(parts, host)),
+        rack.read(locked -> controlPlane(locked, host)),
         (delays, waited) -> waited.compareTo(delays.leaveEtcd()) >= 0);
     rack.change(
-        parts -> {
-          if (!parts.etcd().leave(controlPlane(parts, host))) {
+        locked -> {
+          if (!locked.etcd().leave(controlPlane(locked, host))) {
             throw refusal(
                 Status.UNKNOWN,
                 "cannot leave etcd: the node is no member, or the others would have no quorum");
@@ -146,14 +144,14 @@ public final class Machined {
 
   public void removeEtcdMember(String host, long id) {
     rack.change(
-        parts -> {
-          EtcdCluster cluster = reachable(parts, controlPlane(parts, host));
+        locked -> {
+          EtcdCluster cluster = reachable(locked, controlPlane(locked, host));
           EtcdCluster.Member member =
               cluster.members.stream()
                   .filter(each -> each.id() == id)
                   .findFirst()
                   .orElseThrow(() -> refusal(Status.NOT_FOUND, "etcdserver: member not found"));
-          if (!parts.etcd().remove(cluster, member)) {
+          if (!locked.etcd().remove(cluster, member)) {
             throw refusal(Status.UNKNOWN, "etcdserver: unhealthy cluster");
           }
         });
@@ -163,9 +161,9 @@ public final class Machined {
   public ApplyCall.Mode apply(String host, ApplyCall call) {
     // The lock spans the check and the change, so that both see the same running config.
     synchronized (rack) {
-      Server server = rack.read(parts -> running(parts, host));
-      Session session = server.live().orElseThrow();
-      MachineConfig next = accept(call, requireNonNull(server.installation).image());
+      RackServer server = rack.read(locked -> running(locked, host));
+      BootSession session = server.live().orElseThrow();
+      ParsedConfig next = accept(call, requireNonNull(server.installation).image());
       ApplyCall.Mode mode = modeFor(call.getMode(), session.config, next);
       if (!call.getDryRun()) {
         Duration tryTime =
@@ -173,19 +171,14 @@ public final class Machined {
                 ? Duration.ofSeconds(
                     call.getTryTimeout().getSeconds(), call.getTryTimeout().getNanos())
                 : DEFAULT_TRY_TIME;
-        rack.change(parts -> take(server, session, next, mode, tryTime, parts.now()));
+        rack.change(locked -> take(server, session, next, mode, tryTime, locked.now()));
       }
       return mode;
     }
   }
 
   public void reboot(String host) {
-    rack.change(
-        parts ->
-            plan(
-                running(parts, host),
-                new Shutdown(
-                    parts.now().plus(Lifecycle.STEP), "Reboot call", false, List.of(), true)));
+    rack.change(locked -> planReboot(running(locked, host), "Reboot call", locked.now()));
   }
 
   public void pullImage(String host, PullCall call) {
@@ -194,7 +187,7 @@ public final class Machined {
       throw refusal(Status.INVALID_ARGUMENT, "invalid namespace " + call.getNamespace());
     }
     synchronized (rack) {
-      Server server = rack.read(parts -> running(parts, host));
+      RackServer server = rack.read(locked -> running(locked, host));
       if (server.started().isEmpty()) {
         throw refusal(Status.UNAVAILABLE, "error connecting to containerd");
       }
@@ -203,7 +196,7 @@ public final class Machined {
         if (!download(server, call.getReference())) {
           throw refusal(Status.NOT_FOUND, "error pulling image: not found");
         }
-        rack.change(parts -> server.images.add(image));
+        rack.change(locked -> server.images.add(image));
       }
     }
   }
@@ -211,21 +204,21 @@ public final class Machined {
   public void upgrade(String host, UpgradeCall call) {
     String installer = call.getInstallerImage();
     synchronized (rack) {
-      Server server = rack.read(parts -> running(parts, host));
-      Session session = server.live().orElseThrow();
+      RackServer server = rack.read(locked -> running(locked, host));
+      BootSession session = server.live().orElseThrow();
       if (!session.installers.contains(installer)) {
         if (!download(server, installer)) {
           throw refusal(
               Status.UNKNOWN, "error validating installer image \"" + installer + "\": not found");
         }
-        rack.change(parts -> session.installers.add(installer));
+        rack.change(locked -> session.installers.add(installer));
       }
-      rack.change(parts -> plan(server, Upgrades.accept(parts, server, call)));
+      rack.change(locked -> plan(server, UpgradeRules.accept(locked, server, call)));
     }
   }
 
   /** Takes as long as a pull does, and returns whether the registry has the image. */
-  private boolean download(Server server, String image) {
+  private boolean download(RackServer server, String image) {
     boolean exists =
         TalosImage.versionOfInstaller(image).isPresent() && !image.endsWith("no-such-image");
     rack.holdCall(
@@ -234,7 +227,7 @@ public final class Machined {
           if (waited.compareTo(TalosClient.PULL_TIMEOUT) >= 0) {
             throw refusal(Status.UNKNOWN, "failed to pull image \"" + image + "\": timeout");
           }
-          return !server.faults.contains(Fault.REGISTRY)
+          return !server.faults.contains(HostFault.REGISTRY)
               && (!exists || waited.compareTo(delays.pull()) >= 0);
         });
     return exists;
@@ -242,17 +235,23 @@ public final class Machined {
 
   public void reset(String host, ResetCall call) {
     rack.change(
-        parts -> {
-          Server server = running(parts, host);
-          Instant at = parts.now().plus(Lifecycle.STEP.multipliedBy(call.getGraceful() ? 3 : 1));
+        locked -> {
+          RackServer server = running(locked, host);
+          Instant at =
+              locked.now().plus(BootLifecycle.STEP.multipliedBy(call.getGraceful() ? 3 : 1));
           plan(
               server,
-              new Shutdown(
-                  at, "Reset call", call.getGraceful(), wipes(server, call), call.getReboot()));
+              new PendingShutdown(
+                  at,
+                  "Reset call",
+                  call.getGraceful(),
+                  wipes(server, call),
+                  call.getReboot(),
+                  null));
         });
   }
 
-  private MachineConfig accept(ApplyCall call, TalosImage image) {
+  private ParsedConfig accept(ApplyCall call, TalosImage image) {
     try {
       return check.accept(call.getConfig().toStringUtf8(), image);
     } catch (BadConfigException e) {
@@ -261,7 +260,7 @@ public final class Machined {
   }
 
   private static ApplyCall.Mode modeFor(
-      ApplyCall.Mode asked, @Nullable MachineConfig running, MachineConfig next) {
+      ApplyCall.Mode asked, @Nullable ParsedConfig running, ParsedConfig next) {
     if (asked == ApplyCall.Mode.UNRECOGNIZED) {
       throw refusal(Status.UNKNOWN, "unknown apply mode");
     }
@@ -287,14 +286,14 @@ public final class Machined {
   }
 
   private static void take(
-      Server server,
-      Session session,
-      MachineConfig next,
+      RackServer server,
+      BootSession session,
+      ParsedConfig next,
       ApplyCall.Mode mode,
       Duration tryTime,
       Instant now) {
     if (session.config == null) {
-      Lifecycle.configure(server, session, next, now);
+      BootLifecycle.configure(server, session, next, now);
       return;
     }
     if (mode == ApplyCall.Mode.TRY) {
@@ -309,14 +308,11 @@ public final class Machined {
     if (mode == ApplyCall.Mode.NO_REBOOT) {
       session.config = next;
     } else if (mode == ApplyCall.Mode.REBOOT) {
-      plan(
-          server,
-          new Shutdown(
-              now.plus(Lifecycle.STEP), "ApplyConfiguration call", false, List.of(), true));
+      planReboot(server, "ApplyConfiguration call", now);
     }
   }
 
-  private static List<String> wipes(Server server, ResetCall call) {
+  private static List<String> wipes(RackServer server, ResetCall call) {
     if ((call.getScope() == ResetCall.Scope.SYSTEM_DISK && call.getUserDisksCount() > 0)
         || (call.getScope() == ResetCall.Scope.USER_DISKS && call.getPartitionsCount() > 0)) {
       throw refusal(
@@ -325,7 +321,7 @@ public final class Machined {
     }
     List<String> wipes = new ArrayList<>();
     if (call.getScope() != ResetCall.Scope.USER_DISKS && call.getPartitionsCount() == 0) {
-      wipes.add(Shutdown.SYSTEM_DISK);
+      wipes.add(PendingShutdown.SYSTEM_DISK);
     }
     for (ResetCall.Partition partition : call.getPartitionsList()) {
       if (!PARTITIONS.contains(partition.getLabel())) {
@@ -346,18 +342,22 @@ public final class Machined {
     return wipes;
   }
 
+  private static void planReboot(RackServer server, String cause, Instant now) {
+    plan(server, PendingShutdown.reboot(now.plus(BootLifecycle.STEP), cause, null));
+  }
+
   /** Talos answers before it acts, so a call during another shutdown succeeds and does nothing. */
-  private static void plan(Server server, Shutdown shutdown) {
-    Session session = server.live().orElseThrow();
+  private static void plan(RackServer server, PendingShutdown shutdown) {
+    BootSession session = server.live().orElseThrow();
     if (session.shutdown == null) {
       session.shutdown = shutdown;
     }
   }
 
-  private static NodeService etcdService(Rack.Parts parts, Server server) {
-    Optional<EtcdCluster> cluster = parts.etcd().runningOn(server);
+  private static NodeService etcdService(Rack.Locked locked, RackServer server) {
+    Optional<EtcdCluster> cluster = locked.etcd().runningOn(server);
     if (cluster.isPresent()) {
-      return new NodeService("etcd", "Running", parts.etcd().hasQuorum(cluster.get()));
+      return new NodeService("etcd", "Running", locked.etcd().hasQuorum(cluster.get()));
     }
     if (server.started().isEmpty()) {
       return new NodeService("etcd", "Waiting", false);
@@ -369,30 +369,26 @@ public final class Machined {
         "etcd", server.etcdData == null && server.canRunEtcd() ? "Preparing" : "Failed", false);
   }
 
-  private static EtcdCluster reachable(Rack.Parts parts, Server server) {
-    return parts
+  private static EtcdCluster reachable(Rack.Locked locked, RackServer server) {
+    return locked
         .etcd()
         .reachableFrom(server)
         .orElseThrow(() -> refusal(Status.UNKNOWN, "etcdserver: no leader"));
   }
 
-  private static Server controlPlane(Rack.Parts parts, String host) {
-    Server server = running(parts, host);
-    if (server.config().filter(MachineConfig::controlPlane).isEmpty()) {
+  private static RackServer controlPlane(Rack.Locked locked, String host) {
+    RackServer server = running(locked, host);
+    if (server.config().filter(ParsedConfig::controlPlane).isEmpty()) {
       throw refusal(Status.UNIMPLEMENTED, "only available on control plane nodes");
     }
     return server;
   }
 
-  private static Server running(Rack.Parts parts, String host) {
-    Server server = parts.state().server(host);
+  private static RackServer running(Rack.Locked locked, String host) {
+    RackServer server = locked.state().server(host);
     if (server.live().isEmpty()) {
       throw refusal(Status.UNAVAILABLE, "the node is down");
     }
     return server;
-  }
-
-  private static StatusRuntimeException refusal(Status status, String why) {
-    return status.withDescription(why).asRuntimeException();
   }
 }

@@ -1,9 +1,11 @@
 package dev.slipway.simulator.rack;
 
+import static dev.slipway.simulator.rack.GrpcErrors.refusal;
+
 import dev.slipway.servers.PrivateFiles;
-import dev.slipway.simulator.config.ConfigCheck;
-import dev.slipway.simulator.work.Json;
-import dev.slipway.simulator.work.WorkQueue;
+import dev.slipway.simulator.config.ConfigValidator;
+import dev.slipway.simulator.support.PlainJson;
+import dev.slipway.simulator.support.RetryQueue;
 import io.grpc.Context;
 import io.grpc.Status;
 import java.nio.file.Path;
@@ -25,38 +27,38 @@ import java.util.function.Function;
  */
 public final class Rack implements AutoCloseable {
   // Certificates are renewed on the way, so no timer is needed for them.
-  private static final Duration IDLE_LOOK = Duration.ofMinutes(30);
-  private static final Duration CALL_LOOK = Duration.ofMillis(100);
+  private static final Duration IDLE_INTERVAL = Duration.ofMinutes(30);
+  private static final Duration CALL_POLL = Duration.ofMillis(100);
   private static final String TIMER = "timers";
 
-  /** What a change works with. */
-  record Parts(RackState state, Etcd etcd, Instant now) {}
+  /** The rack's state, handed out only while its lock is held. */
+  record Locked(RackState state, EtcdMembership etcd, Instant now) {}
 
   private final Path file;
   private final Clock clock;
   private final RackState state;
-  private final Etcd etcd;
-  private final Lifecycle lifecycle;
+  private final EtcdMembership etcd;
+  private final BootLifecycle lifecycle;
   private final Trustd trustd;
-  private final WorkQueue<String> timer;
+  private final RetryQueue<String> timer;
   private final List<BiConsumer<RackView, RackView>> listeners = new CopyOnWriteArrayList<>();
   private String saved = "";
   private volatile RackView view;
 
   /** Loads the rack from a folder, and adds servers until there are at least {@code hosts}. */
-  public Rack(Path dir, int hosts, ConfigCheck check, Clock clock) {
+  public Rack(Path dir, int hosts, ConfigValidator check, Clock clock) {
     this.file = dir.resolve("rack.json");
     this.clock = clock;
-    this.state = Json.load(file, RackState.class).orElseGet(RackState::new);
+    this.state = PlainJson.load(file, RackState.class).orElseGet(RackState::new);
     for (int number = state.servers.size() + 1; number <= hosts; number++) {
-      Hardware hardware = Hardware.of(number, state.range);
-      state.servers.put(hardware.name(), new Server(hardware));
+      HostHardware hardware = HostHardware.of(number, state.range);
+      state.servers.put(hardware.name(), new RackServer(hardware));
     }
-    this.etcd = new Etcd(state);
-    this.lifecycle = new Lifecycle(state, etcd, check);
+    this.etcd = new EtcdMembership(state);
+    this.lifecycle = new BootLifecycle(state, etcd, check);
     this.trustd = new Trustd(state, clock);
     this.view = RackView.of(state, etcd);
-    this.timer = new WorkQueue<>("rack", key -> settle());
+    this.timer = new RetryQueue<>("rack", key -> settle());
     settle();
   }
 
@@ -81,12 +83,12 @@ public final class Rack implements AutoCloseable {
                 .forEach(listener));
   }
 
-  public void breakHost(String host, Fault fault) {
+  public void breakHost(String host, HostFault fault) {
     change(
-        parts -> {
-          Server server = parts.state().server(host);
-          if (fault == Fault.POWER) {
-            parts.state().cutPower(server, parts.now());
+        locked -> {
+          RackServer server = locked.state().server(host);
+          if (fault == HostFault.POWER) {
+            locked.state().cutPower(server, locked.now());
           }
           server.faults.add(fault);
         });
@@ -94,25 +96,27 @@ public final class Rack implements AutoCloseable {
 
   /** Sets the delays of every server that has none of its own, also for steps under way. */
   public void delay(Delays delays) {
-    change(parts -> parts.state().delays = delays);
+    change(locked -> locked.state().delays = delays);
   }
 
   /** Gives one server delays of its own, until it is mended. */
   public void delay(String host, Delays delays) {
-    change(parts -> parts.state().server(host).delays = delays);
+    change(locked -> locked.state().server(host).delays = delays);
   }
 
   /** Stands in for a workload that writes to a disk. */
   public void write(String host, String disk, String text) {
-    change(parts -> parts.state().server(host).data.put(disk, text));
+    change(locked -> locked.state().server(host).data.put(disk, text));
   }
 
   public void mendHost(String host) {
     change(
-        parts -> {
-          Server server = parts.state().server(host);
-          if (server.faults.contains(Fault.BOOT) && server.poweredOn && server.session == null) {
-            server.bootsAt = parts.now();
+        locked -> {
+          RackServer server = locked.state().server(host);
+          if (server.faults.contains(HostFault.BOOT)
+              && server.poweredOn
+              && server.session == null) {
+            server.bootsAt = locked.now();
           }
           server.faults.clear();
           server.delays = null;
@@ -124,25 +128,25 @@ public final class Rack implements AutoCloseable {
     timer.close();
   }
 
-  synchronized void change(Consumer<Parts> change) {
-    change.accept(new Parts(state, etcd, clock.instant()));
+  synchronized void change(Consumer<Locked> change) {
+    change.accept(new Locked(state, etcd, clock.instant()));
     settle();
   }
 
-  synchronized <T> T read(Function<Parts, T> question) {
-    return question.apply(new Parts(state, etcd, clock.instant()));
+  synchronized <T> T read(Function<Locked, T> question) {
+    return question.apply(new Locked(state, etcd, clock.instant()));
   }
 
   /**
    * Holds up a gRPC call, without the lock, until the test passes for the server's delays and the
    * time waited. As in Talos, the work is dropped if the caller gives up or the node goes down.
    */
-  synchronized void holdCall(Server server, BiPredicate<Delays, Duration> done) {
+  synchronized void holdCall(RackServer server, BiPredicate<Delays, Duration> done) {
     Instant start = clock.instant();
-    Session session = server.session;
+    BootSession session = server.session;
     while (!done.test(state.delaysOf(server), Duration.between(start, clock.instant()))) {
       try {
-        wait(CALL_LOOK.toMillis());
+        wait(CALL_POLL.toMillis());
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw Status.CANCELLED.asRuntimeException();
@@ -151,7 +155,7 @@ public final class Rack implements AutoCloseable {
         throw Status.CANCELLED.asRuntimeException();
       }
       if (server.live().filter(now -> now == session).isEmpty()) {
-        throw Status.UNAVAILABLE.withDescription("the node is down").asRuntimeException();
+        throw refusal(Status.UNAVAILABLE, "the node is down");
       }
     }
   }
@@ -162,7 +166,7 @@ public final class Rack implements AutoCloseable {
     state.servers.values().forEach(server -> trustd.certify(server, now));
     etcd.settle(now);
 
-    String text = Json.write(state);
+    String text = PlainJson.write(state);
     if (!text.equals(saved)) {
       PrivateFiles.write(file, text);
       saved = text;
@@ -174,7 +178,7 @@ public final class Rack implements AutoCloseable {
         state.servers.values().stream()
             .flatMap(lifecycle::deadlines)
             .min(Comparator.naturalOrder())
-            .orElse(now.plus(IDLE_LOOK));
+            .orElse(now.plus(IDLE_INTERVAL));
     timer.addAfter(TIMER, Duration.between(clock.instant(), next));
   }
 }

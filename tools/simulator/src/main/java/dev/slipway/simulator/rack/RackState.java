@@ -18,34 +18,34 @@ import org.slf4j.LoggerFactory;
 final class RackState {
   private static final Logger LOG = LoggerFactory.getLogger(RackState.class);
 
-  Hardware.Range range = Hardware.Range.pick(new SecureRandom());
-  Map<String, Server> servers = new LinkedHashMap<>();
+  HostHardware.Range range = HostHardware.Range.pick(new SecureRandom());
+  Map<String, RackServer> servers = new LinkedHashMap<>();
 
   /** Oldest first. */
   List<EtcdCluster> clusters = new ArrayList<>();
 
-  List<Event> events = new ArrayList<>();
+  List<HostEvent> events = new ArrayList<>();
   Delays delays = Delays.NONE;
 
-  Delays delaysOf(Server server) {
+  Delays delaysOf(RackServer server) {
     return server.delays == null ? delays : server.delays;
   }
 
   /** Turns a server off from outside, whatever it is doing. */
-  void cutPower(Server server, Instant now) {
+  void cutPower(RackServer server, Instant now) {
     if (server.wiping != null) {
       record("wipe-interrupted", server, now, "the power went before the reset had wiped");
     }
     server.powerOff();
   }
 
-  Server server(String name) {
+  RackServer server(String name) {
     return requireNonNull(servers.get(name), name);
   }
 
-  void record(String event, Server server, Instant now, String cause) {
+  void record(String event, RackServer server, Instant now, String cause) {
     String cluster = server.savedConfig == null ? null : server.savedConfig.clusterName();
-    events.add(new Event(event, server.name(), now, cluster, cause));
+    events.add(new HostEvent(event, server.name(), now, cluster, cause));
     LOG.info("{}: {} ({})", server.name(), event, cause);
   }
 }

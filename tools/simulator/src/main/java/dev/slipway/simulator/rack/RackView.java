@@ -2,8 +2,9 @@ package dev.slipway.simulator.rack;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.ParsedConfig;
 import dev.slipway.simulator.config.TalosImage;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,13 +14,13 @@ import java.util.Set;
 import java.util.UUID;
 
 /** The rack at one instant, for reading without its lock. */
-public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Event> events) {
+public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<HostEvent> events) {
   /** One server, with what its disks hold and the Talos that answers on it, if any. */
   public record Host(
-      Hardware hardware,
+      HostHardware hardware,
       boolean poweredOn,
       boolean retired,
-      Set<Fault> faults,
+      Set<HostFault> faults,
       Delays delays,
       Map<String, String> data,
       Optional<Talos> talos) {}
@@ -36,7 +37,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
       TalosImage image,
       UUID bootId,
       UUID identity,
-      Optional<MachineConfig> config,
+      Optional<ParsedConfig> config,
       Optional<String> hostname,
       Optional<String> address,
       Optional<ApiCertificate> certificate,
@@ -48,53 +49,46 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Eve
    *
    * @param config that of its oldest running member; empty without quorum
    */
-  public record Cluster(String id, Optional<MachineConfig> config) {}
+  public record Cluster(String id, Optional<ParsedConfig> config) {}
 
   public Host host(String name) {
     return requireNonNull(hosts.get(name), name);
   }
 
-  static RackView of(RackState state, Etcd etcd) {
+  static RackView of(RackState state, EtcdMembership etcd) {
     Map<String, Host> hosts = new LinkedHashMap<>();
     state.servers.forEach(
-        (name, server) ->
-            hosts.put(
-                name,
-                new Host(
-                    server.hardware,
-                    server.poweredOn,
-                    server.retired,
-                    Set.copyOf(server.faults),
-                    state.delaysOf(server),
-                    Map.copyOf(server.data),
-                    talosOf(server))));
-    List<Cluster> clusters =
-        state.clusters.stream()
-            .map(
-                cluster ->
-                    new Cluster(
-                        cluster.id,
-                        etcd.hasQuorum(cluster)
-                            ? etcd.up(cluster).get(0).config()
-                            : Optional.empty()))
-            .toList();
+        (name, server) -> hosts.put(name, hostOf(server, state.delaysOf(server))));
+    List<Cluster> clusters = new ArrayList<>();
+    for (EtcdCluster each : state.clusters) {
+      Optional<ParsedConfig> config =
+          etcd.hasQuorum(each) ? etcd.up(each).get(0).config() : Optional.empty();
+      clusters.add(new Cluster(each.id, config));
+    }
     return new RackView(Collections.unmodifiableMap(hosts), clusters, List.copyOf(state.events));
   }
 
-  private static Optional<Talos> talosOf(Server server) {
-    return server
-        .live()
-        .map(
-            session ->
-                new Talos(
-                    requireNonNull(server.installation).image(),
-                    session.bootId,
-                    server.identity,
-                    server.config(),
-                    server.hostname(),
-                    server.address(),
-                    Optional.ofNullable(session.certificate),
-                    server.started().isPresent(),
-                    session.shutdown != null && session.shutdown.drains()));
+  private static Host hostOf(RackServer server, Delays delays) {
+    return new Host(
+        server.hardware,
+        server.poweredOn,
+        server.retired,
+        Set.copyOf(server.faults),
+        delays,
+        Map.copyOf(server.data),
+        server.live().map(session -> talosOf(server, session)));
+  }
+
+  private static Talos talosOf(RackServer server, BootSession session) {
+    return new Talos(
+        requireNonNull(server.installation).image(),
+        session.bootId,
+        server.identity,
+        server.config(),
+        server.hostname(),
+        server.address(),
+        Optional.ofNullable(session.certificate),
+        server.started().isPresent(),
+        session.shutdown != null && session.shutdown.drains());
   }
 }

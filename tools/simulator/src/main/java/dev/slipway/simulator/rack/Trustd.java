@@ -6,8 +6,8 @@ import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
 import dev.slipway.pki.PkiException;
 import dev.slipway.pki.Subject;
-import dev.slipway.simulator.config.Hostnames;
-import dev.slipway.simulator.config.MachineConfig;
+import dev.slipway.simulator.config.HostnameRules;
+import dev.slipway.simulator.config.ParsedConfig;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,24 +19,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives each running node the certificate for its API, if it can get one. */
-final class Trustd {
+record Trustd(RackState state, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(Trustd.class);
   private static final Duration LIFETIME = Duration.ofHours(24);
 
-  private final RackState state;
-  private final Clock clock;
-
-  Trustd(RackState state, Clock clock) {
-    this.state = state;
-    this.clock = clock;
-  }
-
-  void certify(Server server, Instant now) {
-    Session session = server.live().orElse(null);
+  void certify(RackServer server, Instant now) {
+    BootSession session = server.live().orElse(null);
     if (session == null) {
       return;
     }
-    MachineConfig config = session.config;
+    ParsedConfig config = session.config;
     ApiCertificate held = session.certificate;
     List<String> names = names(server);
     String issuer = config == null ? "" : config.pem("/machine/ca/crt");
@@ -52,23 +44,12 @@ final class Trustd {
       return;
     }
     try {
-      Credential issued =
-          authority
-              .get()
-              .issue(
-                  CertificateRequest.server(
-                      Subject.of(server.hostname().orElse("maintenance-service.talos.dev")),
-                      names,
-                      KeyType.ED25519,
-                      LIFETIME),
-                  clock);
+      Subject subject = Subject.of(server.hostname().orElse("maintenance-service.talos.dev"));
+      var request = CertificateRequest.server(subject, names, KeyType.ED25519, LIFETIME);
+      Credential issued = authority.get().issue(request, clock);
+      Instant renewAt = now.plus(LIFETIME.dividedBy(2));
       session.certificate =
-          new ApiCertificate(
-              issued.certificatePem(),
-              issued.keyPem(),
-              issuer,
-              names,
-              now.plus(LIFETIME.dividedBy(2)));
+          new ApiCertificate(issued.certificatePem(), issued.keyPem(), issuer, names, renewAt);
     } catch (PkiException | IllegalArgumentException e) {
       // One node's odd name must not stop the whole rack.
       LOG.warn("{} gets no certificate for {}: {}", server.name(), names, e.getMessage());
@@ -79,7 +60,7 @@ final class Trustd {
    * A worker has no CA key, so it needs a running control plane that has the key and knows its
    * token.
    */
-  private Optional<CertificateAuthority> signerFor(Server server, MachineConfig config) {
+  private Optional<CertificateAuthority> signerFor(RackServer server, ParsedConfig config) {
     if (server.hostname().isEmpty()) {
       return Optional.empty();
     }
@@ -100,9 +81,11 @@ final class Trustd {
         Subject.organization("talos"), KeyType.ED25519, LIFETIME, clock);
   }
 
-  private static List<String> names(Server server) {
+  private static List<String> names(RackServer server) {
     Set<String> names = new LinkedHashSet<>(server.address().stream().toList());
-    server.hostname().ifPresent(name -> names.addAll(List.of(name, Hostnames.withoutDomain(name))));
+    server
+        .hostname()
+        .ifPresent(name -> names.addAll(List.of(name, HostnameRules.withoutDomain(name))));
     server.config().ifPresent(config -> names.addAll(config.strings("/machine/certSANs")));
     return List.copyOf(names);
   }

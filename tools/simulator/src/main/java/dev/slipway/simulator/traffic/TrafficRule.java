@@ -57,10 +57,10 @@ public record TrafficRule(
     }
   }
 
-  boolean covers(Source source) {
+  boolean covers(TrafficSource source) {
     boolean forPods = namespace != null || workload != null || image != null || labels != null;
     boolean fits =
-        source instanceof Source.Pod pod
+        source instanceof TrafficSource.Pod pod
             ? forPods
                 && allows(namespace, pod.namespace())
                 && allows(workload, pod.workload())

@@ -29,27 +29,27 @@ class ConfigRulesTest {
 
   @Test
   void onlyTheListedFieldsChangeWithoutAReboot() {
-    MachineConfig running = MachineConfig.parse("machine: {features: {}}");
+    ParsedConfig running = ParsedConfig.parse("machine: {features: {}}");
 
     assertThat(
             RebootRules.needsReboot(
                 running,
-                MachineConfig.parse(
+                ParsedConfig.parse(
                     "{machine: {sysctls: {a: b}, features: {hostDNS: {}}}, cluster: {etcd: {}}}")))
         .isFalse();
     assertThat(
             RebootRules.needsReboot(
-                running, MachineConfig.parse("machine: {features: {diskQuotaSupport: true}}")))
+                running, ParsedConfig.parse("machine: {features: {diskQuotaSupport: true}}")))
         .isTrue();
     assertThat(
             RebootRules.needsReboot(
-                running, MachineConfig.parse("machine: {features: {}, files: [{path: /var/a}]}")))
+                running, ParsedConfig.parse("machine: {features: {}, files: [{path: /var/a}]}")))
         .isTrue();
   }
 
   @Test
   void nodesCheckTheKubernetesVersionFromTalos111() {
-    MachineConfig config = MachineConfig.parse("machine: {kubelet: {image: 'kubelet:v1.35.0'}}");
+    ParsedConfig config = ParsedConfig.parse("machine: {kubelet: {image: 'kubelet:v1.35.0'}}");
 
     assertThat(VersionRules.objection(config, new TalosImage("v1.12.6", "openstack", null)))
         .isEmpty();
@@ -63,7 +63,7 @@ class ConfigRulesTest {
   void anOlderTalosRefusesHostnameConfig() {
     assertThat(
             VersionRules.objection(
-                MachineConfig.parse(HOSTNAME_CONFIG), new TalosImage("v1.11.5", "openstack", null)))
+                ParsedConfig.parse(HOSTNAME_CONFIG), new TalosImage("v1.11.5", "openstack", null)))
         .isPresent();
   }
 
@@ -92,6 +92,6 @@ class ConfigRulesTest {
   }
 
   private static Optional<String> name(String config, String fromPlatform) {
-    return Hostnames.of(MachineConfig.parse(config), fromPlatform, IDENTITY, "127.9.9.1");
+    return HostnameRules.of(ParsedConfig.parse(config), fromPlatform, IDENTITY, "127.9.9.1");
   }
 }

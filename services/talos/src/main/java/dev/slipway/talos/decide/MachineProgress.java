@@ -1,0 +1,46 @@
+package dev.slipway.talos.decide;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.slipway.model.Obstacle;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a Machine's runs store for the next one. The names are those of the stored JSON.
+ *
+ * @param claimAsked a HostClaim has been asked for, and may be on its way
+ * @param claimSeen the digest of the claim's spec that a result has accounted for
+ * @param etcdMemberId the member that its clean-up set out to remove
+ * @param resetAt when the node was first asked to reset, for its clean-up or a new image
+ * @param resetUnanswered it is not known to have taken that call
+ * @param silentAt since when it has not answered after it
+ * @param installer what the node was last upgraded with
+ * @param schematic what its Node last reported while it was Ready
+ * @param platform what its Talos last reported
+ */
+@RecordBuilder
+public record MachineProgress(
+    boolean claimAsked,
+    @Nullable String claimSeen,
+    @Nullable Long etcdMemberId,
+    @Nullable Instant resetAt,
+    boolean resetUnanswered,
+    @Nullable Instant silentAt,
+    @Nullable NodeOperation operation,
+    @Nullable Failure failure,
+    @Nullable String installer,
+    @Nullable String schematic,
+    @Nullable String platform,
+    @Nullable PoolMemberProgress member)
+    implements MachineProgressBuilder.With {
+  public static final MachineProgress NONE = MachineProgressBuilder.builder().build();
+
+  /** A change that the node refused or undid. */
+  public record Failure(String change, @JsonProperty("hold") Obstacle obstacle) {}
+
+  /** Nothing that was known of the old system holds for the new one. */
+  MachineProgress forNewImage(PoolMemberProgress next) {
+    return NONE.withClaimAsked(claimAsked).withClaimSeen(claimSeen).withMember(next);
+  }
+}

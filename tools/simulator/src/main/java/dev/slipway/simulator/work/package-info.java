@@ -1,5 +1,0 @@
-/** What every part of the simulator uses: a work queue, JSON, and a Kubernetes client. */
-@NullMarked
-package dev.slipway.simulator.work;
-
-import org.jspecify.annotations.NullMarked;
