@@ -3,29 +3,26 @@ package dev.slipway.pools;
 import dev.slipway.common.controller.Controller;
 import dev.slipway.common.controller.Proposal;
 import dev.slipway.common.controller.Report;
-import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.model.preview.Preview;
-import dev.slipway.pools.probe.Probes;
-import dev.slipway.pools.probe.Target;
-import dev.slipway.pools.probe.Verdict;
+import dev.slipway.pools.probe.PoolProbes;
+import dev.slipway.pools.probe.ProbeTarget;
+import dev.slipway.pools.probe.ProbeVerdict;
 import dev.slipway.pools.scale.Autoscaler;
-import dev.slipway.pools.scale.Decision;
 import dev.slipway.pools.scale.ScaledPool;
+import dev.slipway.pools.scale.ScalingDecision;
 import dev.slipway.pools.scale.ScalingState;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class MachinePoolController
     implements Controller<MachinePoolSpec, MachinePoolStatus, PoolProgress> {
-  private final Probes probes;
+  private final PoolProbes probes;
   private final Autoscaler autoscaler;
 
-  MachinePoolController(Probes probes, Autoscaler autoscaler) {
+  MachinePoolController(PoolProbes probes, Autoscaler autoscaler) {
     this.probes = probes;
     this.autoscaler = autoscaler;
   }
@@ -69,10 +66,10 @@ public class MachinePoolController
 
   @Override
   public Set<Action.Verb> verbs() {
-    return Set.of(Action.Verb.RESTART, Action.Verb.REPLACE, Action.Verb.RETRY);
+    return PoolReconciler.VERBS;
   }
 
-  /** An old roster would bring back members that have left, and an old size remove new ones. */
+  /** A restored member list would bring back old members, and a restored size remove new ones. */
   @Override
   public boolean rebuildsProgress() {
     return true;
@@ -80,83 +77,39 @@ public class MachinePoolController
 
   @Override
   public Report reconcile(Run<MachinePoolSpec, MachinePoolStatus, PoolProgress> run) {
-    PoolProgress progress = progressOf(run);
-    for (Action action : run.actions()) {
-      Optional<String> objection = progress.objectionTo(action);
-      if (objection.isPresent()) {
-        run.refuse(action, objection.get());
-      } else {
-        progress = progress.after(action);
-        run.noteProgress(progress);
-      }
-    }
-    Steering steering =
-        new Steering(run, run.resource(), Survey.hostsFor(run), progress, Instant.now());
-    return take(run, steering.steer(new OwnSenses(run.key(), run.waker()), run::approved));
+    return new PoolReconciler(run, Instant.now())
+        .reconcile(new LiveSignals(probes, autoscaler, run.key(), run.waker()));
   }
 
   @Override
   public Report cleanUp(Run<MachinePoolSpec, MachinePoolStatus, PoolProgress> run) {
     forget(run.key());
-    run.actions().stream()
-        .filter(action -> verbs().contains(action.verb()))
-        .forEach(action -> run.refuse(action, "the pool is being deleted"));
-    return take(
-        run,
-        new Steering(run, run.resource(), List.of(), progressOf(run), Instant.now()).cleanUp());
+    return new PoolReconciler(run, Instant.now()).cleanUp();
   }
 
-  /** The Machines of a pool that is deleted answer for themselves. */
+  /** A deleted pool has no preview of its own: each of its Machines shows what it loses. */
   @Override
   public List<Preview.Change> preview(
       Proposal<MachinePoolSpec, MachinePoolStatus, PoolProgress> proposal) {
     PoolProgress progress = proposal.progress().orElse(PoolProgress.NONE);
     return proposal.metadata().deleting()
         ? List.of()
-        : PoolPreview.of(
-            proposal, proposal.resource(), Survey.hostsFor(proposal), progress, Instant.now());
+        : PoolPreview.of(proposal, proposal.resource(), progress, Instant.now());
   }
 
   @Override
   public void forget(ResourceKey key) {
-    Senses senses = new OwnSenses(key, () -> {});
-    senses.stopProbing();
-    senses.stopScaling();
+    PoolSignals signals = new LiveSignals(probes, autoscaler, key, () -> {});
+    signals.stopProbing();
+    signals.stopScaling();
   }
 
-  private static PoolProgress progressOf(
-      Run<MachinePoolSpec, MachinePoolStatus, PoolProgress> run) {
-    return run.progress().orElse(PoolProgress.NONE);
-  }
-
-  /** The requests commit with the progress, so no order goes out that the roster does not have. */
-  private static Report take(Run<MachinePoolSpec, MachinePoolStatus, PoolProgress> run, Step step) {
-    run.noteProgress(step.progress());
-    step.requests().forEach(run::request);
-    step.deletions()
-        .forEach(key -> run.requestDeletion(Kinds.named(key.kind()).orElseThrow(), key.name()));
-    boolean asked = run.syncRequested() || !run.resource().observed();
-    if (asked || step.news()) {
-      ResultRecorder ledger =
-          run.plan(step.outcomes().stream().map(Outcome::ref).toList())
-              .atRevision(step.progress().promotions().stable());
-      step.outcomes().forEach(ledger::add);
-    }
-    return step.report();
-  }
-
-  private final class OwnSenses implements Senses {
-    private final ResourceKey pool;
-    private final Runnable waker;
-
-    OwnSenses(ResourceKey pool, Runnable waker) {
-      this.pool = pool;
-      this.waker = waker;
-    }
-
+  private record LiveSignals(
+      PoolProbes probes, Autoscaler autoscaler, ResourceKey pool, Runnable waker)
+      implements PoolSignals {
     @Override
-    public Map<String, Verdict> probe(
-        PoolHealthCheck check, Map<String, Integer> namedPorts, Map<String, Target> members) {
+    public Map<String, ProbeVerdict> probe(
+        PoolHealthCheck check, Map<String, Integer> namedPorts, Map<String, ProbeTarget> members) {
       return probes.watch(pool.toString(), check, namedPorts, members, waker);
     }
 
@@ -166,7 +119,7 @@ public class MachinePoolController
     }
 
     @Override
-    public Decision scale(ScaledPool scaled, @Nullable ScalingState saved, Instant now) {
+    public ScalingDecision scale(ScaledPool scaled, @Nullable ScalingState saved, Instant now) {
       return autoscaler.decide(scaled, saved, now, waker);
     }
 

@@ -6,17 +6,16 @@ import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.host.HostSpec;
-import dev.slipway.model.kinds.host.HostStatus;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.model.preview.Preview;
-import dev.slipway.pools.canary.Promotions;
-import dev.slipway.pools.plan.Forecast;
-import dev.slipway.pools.plan.Member;
-import dev.slipway.pools.plan.Revision;
-import dev.slipway.pools.plan.Roster;
-import dev.slipway.pools.probe.Verdict;
+import dev.slipway.pools.canary.TemplatePromotion;
+import dev.slipway.pools.plan.MemberList;
+import dev.slipway.pools.plan.PlanInputs;
+import dev.slipway.pools.plan.PlanPreview;
+import dev.slipway.pools.plan.PoolMember;
+import dev.slipway.pools.plan.TemplateRevision;
+import dev.slipway.pools.probe.ProbeVerdict;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,94 +24,79 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a pool's spec would come to in the end, once the control planes and any Rollout have let it.
- */
+/** What a pool's spec would do in the end, once the control planes and any Rollout allow it. */
 final class PoolPreview {
   private PoolPreview() {}
 
   static List<Preview.Change> of(
-      ResourceReader lookup,
+      ResourceReader reader,
       Snapshot<MachinePoolSpec, MachinePoolStatus> pool,
-      List<Snapshot<HostSpec, HostStatus>> hosts,
       PoolProgress saved,
       Instant now) {
     MachinePoolSpec spec = pool.spec();
-    Survey survey = new Survey(lookup, pool, hosts);
-    Baseline baseline = new Baseline(pool, saved, survey, now);
+    PoolResources resources = new PoolResources(reader, pool);
+    PoolBaseline baseline = new PoolBaseline(pool, saved, resources, now);
     ApplyRef whole =
         ApplyRef.of(Kinds.MACHINE_POOL.name(), "slipway.dev", pool.key().namespace(), pool.name());
-    Resolution resolution = References.resolve(lookup, spec, saved.templates());
-    if (!(resolution instanceof References references)) {
-      return List.of(
-          new Preview.Change(
-              whole, Preview.Impact.HELD, ((Resolution.Missing) resolution).message(), null));
+    ResolvedReferences resolution = PoolReferences.resolve(reader, spec, saved.templates());
+    if (!(resolution instanceof PoolReferences references)) {
+      return List.of(held(whole, ((ResolvedReferences.Missing) resolution).obstacle().message()));
     }
-    Goals goals =
-        new Goals(pool, references.templates(), Revision.Base.of(references.cluster().spec()));
-    Roster roster = baseline.roster(goals);
-    int size = baseline.sizeWithoutAutoscaler(roster);
+    DesiredPoolFactory desiredPools =
+        new DesiredPoolFactory(
+            pool, references.templates(), TemplateRevision.Base.of(references.cluster().spec()));
+    MemberList memberList = baseline.memberList(desiredPools);
+    int size = baseline.sizeWithoutAutoscaler(memberList);
     if (spec.autoscaler() != null) {
       size = spec.autoscaler().bounded(size);
     }
-    Promotions promotions =
-        saved.promotions().following(pool.metadata(), spec, roster, name -> Optional.empty(), now);
+    TemplatePromotion promotion =
+        saved
+            .promotion()
+            .following(pool.metadata(), spec, memberList, name -> Optional.empty(), now);
     List<Preview.Change> changes = new ArrayList<>();
-    ShrinkGuard.plan(spec, baseline.presentSize(roster), size)
-        .ifPresent(
-            plan ->
-                changes.add(
-                    new Preview.Change(
-                        whole,
-                        Preview.Impact.HELD,
-                        plan.summary() + ", and waits for approval",
-                        null)));
+    ShrinkGuard.plan(spec, baseline.presentSize(memberList), size)
+        .ifPresent(plan -> changes.add(held(whole, plan.summary() + ", and waits for approval")));
     String template = spec.instanceTemplate();
-    if (promotions.rejected() != null) {
-      changes.add(
-          new Preview.Change(
-              whole,
-              Preview.Impact.HELD,
-              "MachineTemplate " + template + " was rolled back, and is not tried again unasked",
-              null));
-      template = requireNonNull(promotions.stable());
-    } else if (promotions.running() != null) {
-      String policy = promotions.running().spec().policyRef();
-      changes.add(
-          new Preview.Change(
-              whole,
-              Preview.Impact.UPDATE,
-              "MachineTemplate "
-                  + template
-                  + " spreads by the steps of PromotionPolicy "
-                  + policy
-                  + ", as far as it passes them",
-              null));
+    String named = "MachineTemplate " + template;
+    if (promotion.rejected() != null) {
+      changes.add(held(whole, named + " was rolled back, and is not tried again unasked"));
+      template = requireNonNull(promotion.stable());
+    } else if (promotion.running() != null) {
+      String policy = promotion.running().spec().policyRef();
+      String detail =
+          " spreads by the steps of PromotionPolicy " + policy + ", as far as it passes them";
+      changes.add(new Preview.Change(whole, Preview.Impact.UPDATE, named + detail, null));
     }
-    for (Forecast.Item item :
-        Forecast.of(
-            goals.of(size, template, null),
-            roster,
-            survey.world(roster, lastVerdicts(references, roster), references.cluster(), now))) {
-      changes.add(
-          new Preview.Change(
-              item.member() == null ? whole : Accounts.item(pool.key().namespace(), item.member()),
-              item.impact(),
-              item.detail(),
-              null));
+    PlanInputs inputs =
+        resources.inputs(
+            memberList, lastVerdicts(references, memberList), references.cluster(), now);
+    for (PlanPreview.Item item :
+        PlanPreview.of(desiredPools.of(size, template, null), memberList, inputs)) {
+      ApplyRef ref =
+          item.member() == null
+              ? whole
+              : ReportedMachines.item(pool.key().namespace(), item.member());
+      changes.add(new Preview.Change(ref, item.impact(), item.detail(), null));
     }
     return changes;
   }
 
-  /** A preview probes nothing, and who is unhealthy decides who goes first. */
-  private static @Nullable Map<String, Verdict> lastVerdicts(References references, Roster roster) {
+  private static Preview.Change held(ApplyRef pool, String why) {
+    return new Preview.Change(pool, Preview.Impact.HELD, why, null);
+  }
+
+  /** A preview cannot probe, so it takes the last known health to tell which members go first. */
+  private static @Nullable Map<String, ProbeVerdict> lastVerdicts(
+      PoolReferences references, MemberList memberList) {
     if (references.check() == null) {
       return null;
     }
-    Map<String, Verdict> verdicts = new HashMap<>();
-    for (Member member : roster.members()) {
-      Verdict.Health health = member.failing() ? Verdict.Health.UNHEALTHY : Verdict.Health.HEALTHY;
-      verdicts.put(member.name(), new Verdict(health, ""));
+    Map<String, ProbeVerdict> verdicts = new HashMap<>();
+    for (PoolMember member : memberList.members()) {
+      ProbeVerdict.Health health =
+          member.failing() ? ProbeVerdict.Health.UNHEALTHY : ProbeVerdict.Health.HEALTHY;
+      verdicts.put(member.name(), new ProbeVerdict(health, ""));
     }
     return verdicts;
   }

@@ -1,12 +1,14 @@
 package dev.slipway.pools;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.slipway.model.Action;
 import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
 import dev.slipway.model.kinds.pool.Disruption;
-import dev.slipway.pools.canary.Promotions;
-import dev.slipway.pools.plan.Revision;
-import dev.slipway.pools.plan.Roster;
+import dev.slipway.pools.canary.TemplatePromotion;
+import dev.slipway.pools.plan.MemberList;
+import dev.slipway.pools.plan.TemplateRevision;
 import dev.slipway.pools.scale.ScalingState;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,62 +18,55 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size the target size; null before the first plan
  * @param base what its templates take from the Cluster
- * @param templates those in use, so that deleting one stops nothing
+ * @param templates those in use, so that the pool keeps working if one is deleted
  */
+@RecordBuilder
 record PoolProgress(
-    Roster roster,
+    @JsonProperty("roster") MemberList memberList,
     @Nullable Integer size,
-    Revision.@Nullable Base base,
+    TemplateRevision.@Nullable Base base,
     Map<String, MachineTemplateSpec> templates,
-    Promotions promotions,
+    @JsonProperty("promotions") TemplatePromotion promotion,
     @Nullable ScalingState scaling,
-    Accounts accounts) {
+    @JsonProperty("accounts") ReportedMachines reported)
+    implements PoolProgressBuilder.With {
   static final PoolProgress NONE =
-      new PoolProgress(Roster.EMPTY, null, null, Map.of(), Promotions.NONE, null, Accounts.NONE);
+      new PoolProgress(
+          MemberList.EMPTY,
+          null,
+          null,
+          Map.of(),
+          TemplatePromotion.NONE,
+          null,
+          ReportedMachines.NONE);
 
   /** Why an action can have no effect, if so. */
   Optional<String> objectionTo(Action action) {
-    String target = action.target();
-    return switch (action.verb()) {
-      case RETRY ->
-          Optional.of("no template has been rolled back")
-              .filter(unused -> promotions.rejected() == null);
-      case RESTART, REPLACE ->
-          roster.members().stream()
-                  .anyMatch(member -> !member.leaving() && isFor(action, member.name()))
-              ? Optional.empty()
-              : Optional.of(
-                  target == null
-                      ? "the pool has no members"
-                      : "the pool has no member " + target + ", or it is leaving");
-      default -> Optional.empty();
-    };
+    if (action.verb() == Action.Verb.RETRY && promotion.rejected() == null) {
+      return Optional.of("no template has been rolled back");
+    }
+    if ((action.verb() != Action.Verb.RESTART && action.verb() != Action.Verb.REPLACE)
+        || memberList.members().stream()
+            .anyMatch(each -> !each.leaving() && isFor(action, each.name()))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        action.target() == null
+            ? "the pool has no members"
+            : "the pool has no member " + action.target() + ", or it is leaving");
   }
 
   PoolProgress after(Action action) {
     return switch (action.verb()) {
-      case RETRY ->
-          new PoolProgress(
-              roster, size, base, templates, promotions.forgiving(), scaling, accounts);
+      case RETRY -> withPromotion(promotion.withRejected(null));
       case RESTART -> asking(Disruption.RESTART, action);
       case REPLACE -> asking(Disruption.REPLACE, action);
       default -> this;
     };
   }
 
-  PoolProgress with(Accounts settled) {
-    return new PoolProgress(roster, size, base, templates, promotions, scaling, settled);
-  }
-
   private PoolProgress asking(Disruption disruption, Action action) {
-    return new PoolProgress(
-        roster.asking(disruption, name -> isFor(action, name)),
-        size,
-        base,
-        templates,
-        promotions,
-        scaling,
-        accounts);
+    return withMemberList(memberList.asking(disruption, name -> isFor(action, name)));
   }
 
   private static boolean isFor(Action action, String member) {

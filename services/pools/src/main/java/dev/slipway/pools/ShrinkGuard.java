@@ -3,10 +3,11 @@ package dev.slipway.pools;
 import dev.slipway.common.controller.Report;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.pools.plan.PoolReason;
 import java.util.List;
 import java.util.Optional;
 
-/** Holds a shrink that looks like a slip of the hand. An autoscaler has limits of its own. */
+/** Holds a shrink that looks like a typo. An autoscaler has limits of its own. */
 final class ShrinkGuard {
   private static final int MOST_UNASKED = 10;
 
@@ -24,11 +25,7 @@ final class ShrinkGuard {
   }
 
   static Report report(String pool, HeldPlan plan) {
-    return Report.waiting(
-            "Held",
-            "ShrinkNeedsApproval",
-            plan.summary(),
-            "Correct the size, or run: slipway approve machinepool " + pool)
+    return Report.waiting("Held", PoolReason.SHRINK_NEEDS_APPROVAL.because(plan.summary(), pool))
         .holding(plan);
   }
 }

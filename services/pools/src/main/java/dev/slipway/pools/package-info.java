@@ -1,4 +1,7 @@
-/** Machine pools: managed instance groups on bare metal. */
+/**
+ * The MachinePool controller: it reads a pool's resources, runs the planner, requests Machines and
+ * Rollouts, and reports.
+ */
 @NullMarked
 package dev.slipway.pools;
 

@@ -32,6 +32,6 @@ class PoolRulesTest {
           allInstancesConfig: {metadata: {role: a}}, statefulConfig: {db: {preservedState: {metadata: {role: b}}}} | is set in allInstancesConfig too
           """)
   void refusesWhatAPoolCannotKeepTo(String fields, String fault) {
-    assertThat(Fragments.faults(fields)).singleElement().asString().contains(fault);
+    assertThat(SpecFragments.faults(fields)).singleElement().asString().contains(fault);
   }
 }

@@ -12,14 +12,14 @@ import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
-import dev.slipway.pools.probe.Verdict;
+import dev.slipway.pools.probe.ProbeVerdict;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class RolloutsTest {
-  private final Surroundings site = new Surroundings();
+  private final PoolFixture site = new PoolFixture();
 
   @BeforeEach
   void askForANewTemplate() {
@@ -64,8 +64,7 @@ class RolloutsTest {
     assertThat(canary().serves()).isTrue();
 
     ask("v3");
-    assertThat(site.all(Kinds.ROLLOUT).get(0).spec().ended().cause())
-        .isEqualTo(RolloutSpec.Cause.SUPERSEDED);
+    assertThat(oldest().ended().cause()).isEqualTo(RolloutSpec.Cause.SUPERSEDED);
   }
 
   @Test
@@ -92,8 +91,7 @@ class RolloutsTest {
     step(1, 50);
     ask("v3");
 
-    assertThat(site.all(Kinds.ROLLOUT).get(0).spec().ended().cause())
-        .isEqualTo(RolloutSpec.Cause.SUPERSEDED);
+    assertThat(oldest().ended().cause()).isEqualTo(RolloutSpec.Cause.SUPERSEDED);
     assertThat(rollout().stableRevision()).isEqualTo("v1");
     assertThat(rollout().canaryRevision()).isEqualTo("v3");
     assertThat(templates()).containsOnly("v1");
@@ -117,7 +115,7 @@ class RolloutsTest {
   void aCanaryThatStaysDownInAStepWithNoDeadlineIsRolledBack() {
     step(1, 50);
     site.now = site.now.plus(Duration.ofDays(1));
-    site.health.put("general-4", Verdict.Health.UNHEALTHY);
+    site.health.put("general-4", ProbeVerdict.Health.UNHEALTHY);
     askProbed("v2");
     assertThat(canary().reached()).isEqualTo(new CanaryState.Reached(1, 25, false));
     assertThat(rollout().ended()).isNull();
@@ -131,8 +129,8 @@ class RolloutsTest {
   @Test
   void aRevertTakesTheTemplateOffCanariesThatFailTogether() {
     step(1, 50);
-    site.health.put("general-3", Verdict.Health.UNHEALTHY);
-    site.health.put("general-4", Verdict.Health.UNHEALTHY);
+    site.health.put("general-3", ProbeVerdict.Health.UNHEALTHY);
+    site.health.put("general-4", ProbeVerdict.Health.UNHEALTHY);
     askProbed("v2");
     site.now = site.now.plus(Duration.ofMinutes(20));
     site.converge();
@@ -162,7 +160,7 @@ class RolloutsTest {
         ", targetSize: 1, promotion: {policyRef: standard}, allInstancesConfig: {labels: {a: b}}";
     site.pool("instanceTemplate: v1" + labelled);
     site.converge();
-    assertThat(site.progress.roster().proven()).isEmpty();
+    assertThat(site.progress().memberList().proven()).isEmpty();
 
     site.pool("instanceTemplate: v3" + labelled);
     site.converge();
@@ -186,7 +184,7 @@ class RolloutsTest {
     step(1, 25);
     end(RolloutStatus.Result.ROLLED_BACK);
     site.pool("instanceTemplate: v2, promotion: {policyRef: standard}");
-    site.progress = PoolProgress.NONE;
+    site.runs.restoreProgress(null);
     site.converge();
 
     assertThat(templates()).hasSize(4).containsOnly("v1");
@@ -196,12 +194,12 @@ class RolloutsTest {
   @Test
   void aRolloutThatTheFirstReleaseStoredGoesOn() {
     step(1, 25);
-    ObjectNode stored = (ObjectNode) Json.tree(site.progress);
+    ObjectNode stored = (ObjectNode) Json.tree(site.progress());
     ObjectNode running = stored.withObject("/promotions/running");
     running.withObject("/spec").set("reached", running.remove("canary").get("reached"));
-    site.progress = Json.read(stored, PoolProgress.class);
+    site.runs.restoreProgress(stored.toString());
     site.now = site.now.plus(Duration.ofDays(1));
-    site.health.put("general-4", Verdict.Health.UNHEALTHY);
+    site.health.put("general-4", ProbeVerdict.Health.UNHEALTHY);
     askProbed("v2");
     assertThat(rollout().ended()).isNull();
 
@@ -287,6 +285,10 @@ class RolloutsTest {
         .findFirst()
         .orElseThrow()
         .canary();
+  }
+
+  private RolloutSpec oldest() {
+    return site.find(Kinds.ROLLOUT, site.status().rollouts().get(0).name()).orElseThrow().spec();
   }
 
   private RolloutSpec rollout() {

@@ -1,4 +1,7 @@
-/** The planner: who is a member, where, and what each is to undergo. It does no input or output. */
+/**
+ * Decides which members a pool has, in which zones, and which are updated or healed. It does no
+ * I/O.
+ */
 @NullMarked
 package dev.slipway.pools.plan;
 

@@ -29,7 +29,7 @@ final class ProbeTls {
     }
   }
 
-  SslHandler handler(Probe probe) {
+  SslHandler handler(ProbeRequest probe) {
     // Sessions are kept by the address, since all members have the same host name.
     SSLEngine engine = context.createSSLEngine(probe.address(), probe.endpoint().getPort());
     engine.setUseClientMode(true);
@@ -46,7 +46,7 @@ final class ProbeTls {
     return handler;
   }
 
-  private static List<SNIServerName> serverNames(Probe probe) {
+  private static List<SNIServerName> serverNames(ProbeRequest probe) {
     String authority = probe.authority();
     int port = authority.indexOf(':');
     String name = port < 0 ? authority : authority.substring(0, port);

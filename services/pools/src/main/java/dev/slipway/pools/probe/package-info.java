@@ -1,4 +1,4 @@
-/** Health probes of a pool's members. Start at {@link dev.slipway.pools.probe.Probes}. */
+/** Health probes of a pool's members. Start at {@link dev.slipway.pools.probe.PoolProbes}. */
 @NullMarked
 package dev.slipway.pools.probe;
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class Autoscaler {
   private final BiFunction<String, PrometheusRef, PrometheusClient> servers;
-  private final Map<List<String>, Readings> pools = new ConcurrentHashMap<>();
+  private final Map<List<String>, SignalPoller> pools = new ConcurrentHashMap<>();
 
   @Inject
   Autoscaler(PrometheusClients prometheus) {
@@ -31,31 +31,33 @@ public class Autoscaler {
     this.servers = servers;
   }
 
-  /**
-   * Call it in every run. It never waits for Prometheus: the waker is called when answers are in.
-   */
-  public Decision decide(
+  /** Call it in every run. It never waits: the waker is called when Prometheus has answered. */
+  public ScalingDecision decide(
       ScaledPool pool, @Nullable ScalingState saved, Instant now, Runnable waker) {
     PoolAutoscaler spec = pool.spec();
     ScalingState state = saved != null ? saved : ScalingState.startingAt(pool.size());
-    Readings readings =
+    SignalPoller poller =
         pools.compute(
             List.of(pool.namespace(), pool.name()),
             (key, known) ->
-                known != null && known.spec().equals(spec) ? known : new Readings(spec));
-    List<Tenure> tenures =
-        readings.forecasts() ? Tenure.updated(state.tenures(), pool.members(), now) : List.of();
-    readings.refresh(
-        pool, tenures, now, () -> servers.apply(pool.namespace(), spec.prometheus()), waker);
+                known != null && known.spec().equals(spec) ? known : new SignalPoller(spec));
+    List<MembershipPeriod> memberships =
+        poller.forecasts()
+            ? MembershipPeriod.updated(state.memberships(), pool.members(), now)
+            : List.of();
+    poller.refresh(
+        pool, memberships, now, () -> servers.apply(pool.namespace(), spec.prometheus()), waker);
 
-    List<Signal> signals = new ArrayList<>(readings.signals(now));
-    spec.scalingSignals().schedules().forEach(each -> signals.add(Signals.scheduled(each, now)));
-    Sizing sizing = Sizing.of(spec, pool.size(), List.copyOf(signals), state, now);
-    return new Decision(
-        sizing.size(),
-        sizing.status(),
-        new ScalingState(sizing.asked(), sizing.sizes(), tenures),
-        readings.untilDue(now));
+    List<Signal> signals = new ArrayList<>(poller.signals(now));
+    spec.scalingSignals()
+        .schedules()
+        .forEach(each -> signals.add(SizeRecommendations.scheduled(each, now)));
+    ScalingPolicy policy = ScalingPolicy.of(spec, pool.size(), List.copyOf(signals), state, now);
+    return new ScalingDecision(
+        policy.size(),
+        policy.status(),
+        new ScalingState(policy.asked(), policy.sizes(), memberships),
+        poller.untilDue(now));
   }
 
   public void forget(String namespace, String name) {

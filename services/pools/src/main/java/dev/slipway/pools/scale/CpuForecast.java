@@ -32,14 +32,15 @@ final class CpuForecast {
       PrometheusClient queries,
       PoolAutoscaler spec,
       double target,
-      List<Tenure> tenures,
+      List<MembershipPeriod> memberships,
       Instant now) {
     Duration ahead = PERIOD.plusSeconds(spec.cooldownPeriod());
     List<CompletableFuture<QueryResult>> days =
         IntStream.rangeClosed(1, DAYS)
-            .mapToObj(ago -> load(queries, spec, tenures, now.minus(Duration.ofDays(ago)), ahead))
+            .mapToObj(
+                ago -> load(queries, spec, memberships, now.minus(Duration.ofDays(ago)), ahead))
             .toList();
-    return Futures.all(days).thenApply(answers -> of(answers, target));
+    return SizeRecommendations.all(days).thenApply(answers -> of(answers, target));
   }
 
   /**
@@ -51,7 +52,7 @@ final class CpuForecast {
   private static Signal of(List<QueryResult> days, double target) {
     for (QueryResult day : days) {
       if (day instanceof QueryResult.Failed failure) {
-        return Signals.missing(NAME, failure);
+        return SizeRecommendations.missing(NAME, failure);
       }
     }
     List<OptionalDouble> peaks = days.stream().map(day -> peak((QueryResult.Data) day)).toList();
@@ -63,23 +64,25 @@ final class CpuForecast {
     double daily = known[known.length / 2];
     double weekly = peaks.get(DAYS - 1).orElse(0);
     return weekly > daily
-        ? Signals.shared(NAME, weekly, target, "as a week ago")
-        : Signals.shared(NAME, daily, target, "as on the median of " + known.length + " days");
+        ? SizeRecommendations.shared(NAME, weekly, target, "as a week ago")
+        : SizeRecommendations.shared(
+            NAME, daily, target, "as on the median of " + known.length + " days");
   }
 
   private static CompletableFuture<QueryResult> load(
       PrometheusClient queries,
       PoolAutoscaler spec,
-      List<Tenure> tenures,
+      List<MembershipPeriod> memberships,
       Instant start,
       Duration ahead) {
     Instant end = start.plus(ahead);
-    List<Member> members = Tenure.between(tenures, start, end);
+    List<Member> members = MembershipPeriod.between(memberships, start, end);
     if (members.isEmpty()) {
       return completedFuture(new QueryResult.Data(List.of()));
     }
     int stepSec = Math.max(60, (int) ahead.toSeconds() / MOST_STEPS);
-    String each = new PromQl(spec.nodeLabel(), members, Math.max(spec.windowSec(), stepSec)).cpu();
+    String each =
+        new MemberPromQl(spec.nodeLabel(), members, Math.max(spec.windowSec(), stepSec)).cpu();
     // The comparison drops a member's NaN, which would spoil the sum.
     return queries.range("sum((" + each + ") >= 0)", start, end, Duration.ofSeconds(stepSec));
   }
@@ -88,7 +91,7 @@ final class CpuForecast {
     return day.series().stream()
         .flatMap(series -> series.samples().stream())
         .mapToDouble(Sample::value)
-        .filter(Signals::usable)
+        .filter(SizeRecommendations::usable)
         .max();
   }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.pools.scale;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -8,11 +9,14 @@ import java.util.List;
  *
  * @param asked what the signals have asked for, over the stabilisation period
  * @param sizes the pool's target sizes, over the window of the scale-in control
- * @param tenures who was a member when, for the forecast
+ * @param memberships who was a member when, for the forecast
  */
-public record ScalingState(Trail asked, Trail sizes, List<Tenure> tenures) {
+public record ScalingState(
+    RecentPeaks asked,
+    RecentPeaks sizes,
+    @JsonProperty("tenures") List<MembershipPeriod> memberships) {
   /** Nothing is known of the time before, so the pool may have needed all that it had. */
   static ScalingState startingAt(int size) {
-    return new ScalingState(Trail.of(size), Trail.of(size), List.of());
+    return new ScalingState(RecentPeaks.of(size), RecentPeaks.of(size), List.of());
   }
 }

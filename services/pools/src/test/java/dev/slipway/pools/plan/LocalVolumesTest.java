@@ -7,18 +7,18 @@ import org.junit.jupiter.api.Test;
 class LocalVolumesTest {
   @Test
   void aShrinkTakesMembersWithoutDataFirst() {
-    Rack rack = new Rack().with("aaa");
+    FakeRack rack = new FakeRack().with("aaa");
     rack.run();
     rack.nodes.get("pool-3").localVolumes = 1;
     rack.nodes.get("pool-2").localVolumes = 1;
-    rack.wish.size = 2;
+    rack.poolSpec.size = 2;
 
     assertThat(rack.run()).containsExactly("delete pool-1");
   }
 
   @Test
   void noMemberWithDataIsMovedToEvenOutTheZones() {
-    Rack rack = new Rack().with("aaa");
+    FakeRack rack = new FakeRack().with("aaa");
     rack.run();
     rack.nodes.values().forEach(node -> node.localVolumes = 1);
     rack.with("bb");
@@ -32,19 +32,19 @@ class LocalVolumesTest {
 
   @Test
   void aMemberWithDataStaysOneUntilItsWipeIsApprovedSoTheSizeCanBeCorrected() {
-    Rack rack = new Rack().with("aaa");
+    FakeRack rack = new FakeRack().with("aaa");
     rack.run();
     rack.nodes.values().forEach(node -> node.localVolumes = 1);
 
-    rack.wish.size = 2;
+    rack.poolSpec.size = 2;
     assertThat(rack.run()).isEmpty();
     assertThat(rack.nodes.get("pool-3").ask.toLeave()).isTrue();
 
-    rack.wish.size = 3;
+    rack.poolSpec.size = 3;
     assertThat(rack.run()).isEmpty();
     assertThat(rack.nodes.values()).noneMatch(node -> node.ask.toLeave() || node.deleting);
 
-    rack.wish.size = 2;
+    rack.poolSpec.size = 2;
     rack.nodes.get("pool-3").approved = true;
     assertThat(rack.run()).containsExactly("delete pool-3");
   }

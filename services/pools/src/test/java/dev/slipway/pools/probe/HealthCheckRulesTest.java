@@ -2,7 +2,7 @@ package dev.slipway.pools.probe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.pools.Fragments;
+import dev.slipway.pools.SpecFragments;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,7 +24,7 @@ class HealthCheckRulesTest {
           https: {portSpecification: USE_SERVING_PORT} | 8080
           """)
   void findsThePort(String check, int port) {
-    assertThat(Fragments.healthCheck(check).port(Map.of("http", 8080, "admin", 9000)))
+    assertThat(SpecFragments.healthCheck(check).port(Map.of("http", 8080, "admin", 9000)))
         .contains(port);
   }
 
@@ -47,7 +47,7 @@ class HealthCheckRulesTest {
           http: {requestPath: "/ HTTP/1.0\\r\\n"} | healthCheck.http.requestPath:
           """)
   void refusesWhatCannotBeProbed(String check, String fault) {
-    assertThat(Fragments.faults("healthCheck: {" + check + "}"))
+    assertThat(SpecFragments.faults("healthCheck: {" + check + "}"))
         .singleElement()
         .asString()
         .startsWith(fault);

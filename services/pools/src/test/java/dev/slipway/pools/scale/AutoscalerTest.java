@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.slipway.common.prometheus.HttpPrometheusClient;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
-import dev.slipway.pools.Fragments;
+import dev.slipway.pools.SpecFragments;
 import dev.slipway.pools.scale.ScaledPool.Member;
 import dev.slipway.servers.FreePorts;
 import io.netty.util.NetUtil;
@@ -33,7 +33,7 @@ class AutoscalerTest {
   private static final Instant NOW = Instant.parse("2026-06-10T07:00:00Z");
   private static final String PREDICTIVE =
       "cpuUtilization: {target: 0.5, optimizeAvailability: true}";
-  private static final History HISTORY = new History();
+  private static final BackfilledPrometheus HISTORY = new BackfilledPrometheus();
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static String prometheus;
@@ -110,7 +110,7 @@ class AutoscalerTest {
           metrics: [{name: sum, singleInstanceAssignment: 1}] | 0 | 0
           """)
   void sizesThePoolByEachKindOfSignal(String signals, double value, int size) {
-    Decision decision = decide(pool(signals, 3, named("web.1", "web.2", "web.3")), null);
+    ScalingDecision decision = decide(pool(signals, 3, named("web.1", "web.2", "web.3")), null);
 
     assertThat(decision.status().signals())
         .extracting(Signal::value, Signal::recommendedSize, Signal::missing)
@@ -129,7 +129,7 @@ class AutoscalerTest {
           {name: night, cronSchedule: '0 22 * * *', durationSec: 3600, minRequiredReplicas: 9}]
         """;
 
-    Decision decision = decide(pool(signals, 3, named("web.1", "web.2", "web.3")), null);
+    ScalingDecision decision = decide(pool(signals, 3, named("web.1", "web.2", "web.3")), null);
 
     assertThat(decision.status().signals())
         .extracting(Signal::name, Signal::recommendedSize)
@@ -177,7 +177,7 @@ class AutoscalerTest {
           loadBalancingUtilization: {query: '0 / 0'} | web.2 | no usable data
           """)
   void missingDataNeverScalesIn(String signals, String node, String missing) {
-    Decision decision = decide(pool(signals, 9, named("web.1", node)), null);
+    ScalingDecision decision = decide(pool(signals, 9, named("web.1", node)), null);
 
     assertThat(decision.status().signals().get(0).missing()).startsWith(missing);
     assertThat(decision.status().limitedBy()).isEqualTo("missingData");
@@ -188,7 +188,7 @@ class AutoscalerTest {
   void holdsTheSizeWhilePrometheusIsDown() {
     url = "http://127.0.0.1:" + FreePorts.next();
 
-    Decision decision = decide(pool(PREDICTIVE, 9, named("daily")), null);
+    ScalingDecision decision = decide(pool(PREDICTIVE, 9, named("daily")), null);
 
     assertThat(decision.status().signals())
         .hasSize(2)
@@ -218,7 +218,7 @@ class AutoscalerTest {
           young  |   |     | it needs 3 days of history, and has 2
           """)
   void scalesOutAheadOfTheLoadOfPastDays(String node, Integer size, Double load, String note) {
-    Decision decision = decide(pool(PREDICTIVE, 1, named(node)), null);
+    ScalingDecision decision = decide(pool(PREDICTIVE, 1, named(node)), null);
 
     assertThat(decision.status().signals())
         .containsExactly(
@@ -231,24 +231,24 @@ class AutoscalerTest {
   @CsvSource({"12, 1.4", "180, 0.7"})
   void theForecastCountsFormerMembersForTheDaysOnWhichTheyBelonged(int leftHoursAgo, double load) {
     Instant left = NOW.minus(Duration.ofHours(leftHoursAgo));
-    List<Tenure> tenures =
-        Tenure.updated(
-            Tenure.updated(List.of(), named("daily", "gone"), left.minusSeconds(60)),
+    List<MembershipPeriod> memberships =
+        MembershipPeriod.updated(
+            MembershipPeriod.updated(List.of(), named("daily", "gone"), left.minusSeconds(60)),
             named("daily"),
             left);
-    String saved = Json.text(new ScalingState(Trail.of(1), Trail.of(1), tenures));
+    String saved = Json.text(new ScalingState(RecentPeaks.of(1), RecentPeaks.of(1), memberships));
 
-    Decision decision =
+    ScalingDecision decision =
         decide(pool(PREDICTIVE, 1, named("daily")), Json.read(saved, ScalingState.class));
 
     assertThat(decision.status().signals().get(1).value()).isEqualTo(load);
-    assertThat(Tenure.updated(tenures, named("daily"), NOW.plus(Duration.ofDays(8))))
-        .extracting(Tenure::node)
+    assertThat(MembershipPeriod.updated(memberships, named("daily"), NOW.plus(Duration.ofDays(8))))
+        .extracting(MembershipPeriod::node)
         .containsExactly("daily");
   }
 
   /** As a controller does: once to ask, and once more when it is woken. */
-  private Decision decide(ScaledPool pool, ScalingState saved) {
+  private ScalingDecision decide(ScaledPool pool, ScalingState saved) {
     CompletableFuture<Boolean> woken = new CompletableFuture<>();
     autoscaler.decide(pool, saved, NOW, () -> woken.complete(true));
     woken.orTimeout(90, SECONDS).join();
@@ -263,7 +263,8 @@ class AutoscalerTest {
     String spec =
         "minReplicas: 0, maxReplicas: 50, stabilizationSec: 0, scalingSignals: {%s}, %s"
             .formatted(signals, fields);
-    return new ScaledPool("default", "general", "edge", Fragments.autoscaler(spec), size, members);
+    return new ScaledPool(
+        "default", "general", "edge", SpecFragments.autoscaler(spec), size, members);
   }
 
   private static List<Member> named(String... nodes) {

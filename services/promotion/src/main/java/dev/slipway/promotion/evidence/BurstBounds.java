@@ -2,7 +2,8 @@ package dev.slipway.promotion.evidence;
 
 /**
  * Bounds on the true share when errors come in bursts. The evidence is then time, and more requests
- * add nothing. Each tally here counts seconds: those read, and those weighted by their bad share.
+ * add nothing. Each {@link ErrorCount} here is of seconds: those read, and those weighted by their
+ * bad share.
  *
  * <p>Take bursts that begin at random, a gap apart on average, with exponential sizes and a true
  * share q. After n gaps in which the share was x, exp(n·a·(x/q − 1/(1 − a))) is a martingale for
@@ -18,7 +19,7 @@ final class BurstBounds {
 
   private BurstBounds() {}
 
-  static double lower(Tally time, double gap) {
+  static double lower(ErrorCount time, double gap) {
     double lower = 0;
     for (double stake : STAKES) {
       double margin = 1 / (1 - stake) + SURE_OF_LOWER * gap / (stake * time.total());
@@ -28,13 +29,13 @@ final class BurstBounds {
   }
 
   /** With a stake of −1, which is the quickest for a canary at half its budget. */
-  static double upper(Tally time, double gap) {
+  static double upper(ErrorCount time, double gap) {
     double margin = 0.5 - SURE_OF_UPPER * gap / time.total();
     return margin > 0 ? Math.min(1, time.share() / margin) : 1;
   }
 
   /** The further seconds, at this share, until the upper bound is within twice the budget. */
-  static double secondsToPass(Tally time, double gap, double budget, double share) {
+  static double secondsToPass(ErrorCount time, double gap, double budget, double share) {
     double unspent = budget * time.total() - time.bad();
     return Math.max(0, 2 * SURE_OF_UPPER * gap * budget - unspent) / (budget - share);
   }

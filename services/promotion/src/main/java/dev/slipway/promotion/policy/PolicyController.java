@@ -25,12 +25,7 @@ public class PolicyController
     implements Controller<PromotionPolicySpec, PromotionPolicyStatus, Void> {
   private static final Index<RolloutSpec, RolloutStatus> ROLLOUTS_BY_POLICY =
       new Index<>(
-          Kinds.ROLLOUT,
-          rollout ->
-              Set.of(
-                  Kinds.PROMOTION_POLICY
-                      .key(rollout.key().namespace(), rollout.spec().policyRef())
-                      .toString()));
+          Kinds.ROLLOUT, each -> Set.of(each.key().namespace() + "/" + each.spec().policyRef()));
 
   private final PrometheusClients prometheus;
 
@@ -70,14 +65,10 @@ public class PolicyController
       return List.of();
     }
     PromotionPolicySpec policy = proposal.spec();
-    List<RolloutSpec> rollouts =
-        proposal.list(ROLLOUTS_BY_POLICY, proposal.key().toString()).stream()
-            .map(Snapshot::spec)
-            .toList();
-    return DryRun.of(
-        policy,
-        rollouts,
-        prometheus.connect(proposal.key().namespace(), policy.prometheus()),
-        Instant.now());
+    String namespace = proposal.key().namespace();
+    var users = proposal.list(ROLLOUTS_BY_POLICY, namespace + "/" + proposal.key().name());
+    List<RolloutSpec> rollouts = users.stream().map(Snapshot::spec).toList();
+    var client = prometheus.connect(namespace, policy.prometheus());
+    return PolicyDryRun.of(policy, rollouts, client, Instant.now());
   }
 }

@@ -2,6 +2,7 @@ package dev.slipway.promotion.rollout;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.slipway.common.controller.Controller;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
@@ -10,15 +11,17 @@ import dev.slipway.common.prometheus.PrometheusClients;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
+import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Webhook;
 import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Outcome;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Result;
-import dev.slipway.promotion.notify.Mailbox;
-import dev.slipway.promotion.notify.Webhooks;
+import dev.slipway.promotion.notify.WebhookQueue;
+import dev.slipway.promotion.notify.WebhookSender;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,23 +34,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Prometheus for the {@link Decider}, and writes nothing but the Rollout's status. */
+/** Reads Prometheus for the {@link RolloutDecider}, and writes nothing but the Rollout's status. */
 @Singleton
 public class RolloutController
     implements Controller<RolloutSpec, RolloutStatus, RolloutController.Progress> {
-  /** A round that lay about for longer, as through a suspension, is read again. */
+  /** A round that is older than this, as after a suspension, is read again. */
   private static final Duration ROUND_KEEPS = Duration.ofSeconds(10);
 
-  record Progress(Course course, Mailbox mailbox) {}
+  record Progress(
+      @JsonProperty("course") RolloutState state, @JsonProperty("mailbox") WebhookQueue queue) {}
 
-  private record Finished(Round round, Instant at) {}
+  private record Finished(AnalysisRound round, Instant at) {}
 
   private final PrometheusClients prometheus;
-  private final Webhooks webhooks;
+  private final WebhookSender webhooks;
   private final VerdictMetrics metrics;
   private final Map<ResourceKey, CompletableFuture<Finished>> rounds = new ConcurrentHashMap<>();
 
-  RolloutController(PrometheusClients prometheus, Webhooks webhooks, VerdictMetrics metrics) {
+  RolloutController(PrometheusClients prometheus, WebhookSender webhooks, VerdictMetrics metrics) {
     this.prometheus = prometheus;
     this.webhooks = webhooks;
     this.metrics = metrics;
@@ -64,8 +68,8 @@ public class RolloutController
   }
 
   @Override
-  public Class<RolloutController.Progress> progressType() {
-    return RolloutController.Progress.class;
+  public Class<Progress> progressType() {
+    return Progress.class;
   }
 
   @Override
@@ -79,44 +83,43 @@ public class RolloutController
   }
 
   @Override
-  public Report reconcile(Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run) {
+  public Report reconcile(Run<RolloutSpec, RolloutStatus, Progress> run) {
     // Prometheus counts in milliseconds.
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-    Progress before = run.progress().orElseGet(() -> new Progress(Course.NEW, Mailbox.EMPTY));
+    Progress before =
+        run.progress().orElseGet(() -> new Progress(RolloutState.NEW, WebhookQueue.EMPTY));
     SubjectReport subject = SubjectReport.read(run);
-    Course course = decide(run, subject, obey(run, before.course(), now), now);
-    run.noteProgress(new Progress(course, before.mailbox()));
+    RolloutState state = decide(run, subject, applyActions(run, before.state(), now), now);
+    run.noteProgress(new Progress(state, before.queue()));
 
-    metrics.count(before.course(), course);
+    metrics.count(before.state(), state);
 
-    Reports reports = new Reports(run.key(), run.spec(), subject, course);
-    PromotionPolicySpec policy = course.policy();
-    // New notices wait for the next run, so that none tells of a verdict that was not committed.
-    Mailbox mailbox =
+    RolloutReports reports = new RolloutReports(run.key(), run.spec(), subject, state);
+    List<Webhook> targets = state.policy() == null ? List.of() : state.policy().webhooks();
+    // New events wait for the next run, so that none tells of a verdict that was not committed.
+    WebhookQueue queue =
         webhooks
-            .deliver(run.key(), before.mailbox(), run.waker(), now)
-            .with(
-                reports.notices(run.metadata().uid()),
-                policy == null ? List.of() : policy.webhooks(),
-                now);
-    run.noteProgress(new Progress(course, mailbox));
+            .deliver(run.key(), before.queue(), run.waker(), now)
+            .with(reports.events(run.metadata().uid()), targets, now);
+    run.noteProgress(new Progress(state, queue));
 
     Report report = reports.report();
-    Outcome outcome = course.outcome();
+    Outcome outcome = state.outcome();
     if (outcome != null
         && report.phase().equals(outcome.result().phase())
         && !report.phase().equals(run.resource().status().phase())) {
       metrics.count(outcome.result());
     }
-    if (mailbox.trouble() != null) {
-      report = report.withCondition("Notified", false, "WebhookFailed", mailbox.trouble());
+    if (queue.trouble() != null) {
+      Obstacle why = RolloutReason.WEBHOOK_FAILED.because(queue.trouble());
+      report = report.withCondition("Notified", false, why);
     }
-    report = recheckAt(report, webhooks.nextTry(run.key(), mailbox), now);
-    return recheckAt(report, readWhenDue(run, course, now), now);
+    report = recheckAt(report, webhooks.nextTry(run.key(), queue), now);
+    return recheckAt(report, readWhenDue(run, state, now), now);
   }
 
   @Override
-  public Report cleanUp(Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run) {
+  public Report cleanUp(Run<RolloutSpec, RolloutStatus, Progress> run) {
     forget(run.key());
     return Report.deleted();
   }
@@ -127,45 +130,45 @@ public class RolloutController
     webhooks.forget(key);
   }
 
-  /** A person's word counts unless the Rollout has ended, or its owner has given it up. */
-  private static Course obey(
-      Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run, Course before, Instant now) {
-    Course course = before;
+  /** Applies promote and abort, unless the Rollout has ended or its owner has given it up. */
+  private static RolloutState applyActions(
+      Run<RolloutSpec, ?, ?> run, RolloutState before, Instant now) {
+    RolloutState state = before;
     for (Action action : run.actions()) {
       boolean promote = action.verb() == Action.Verb.PROMOTE;
       if (!promote && action.verb() != Action.Verb.ABORT) {
         continue;
       }
-      Outcome outcome = course.outcome();
-      if (outcome != null || run.spec().ended() != null) {
+      Outcome outcome = state.outcome();
+      if (outcome != null) {
+        boolean passed = outcome.result() == Result.PROMOTED;
         run.refuse(
-            action,
-            outcome != null && outcome.result() == Result.PROMOTED
-                ? "it has passed"
-                : "it has ended" + (outcome == null ? "" : " as " + outcome.result().phase()));
+            action, passed ? "it has passed" : "it has ended as " + outcome.result().phase());
+      } else if (run.spec().ended() != null) {
+        run.refuse(action, "it has ended");
       } else if (promote) {
-        course = course.ended(Result.PROMOTED, "PromotedByHand", "A person promoted it", now);
+        state =
+            state.ended(
+                Result.PROMOTED, RolloutReason.PROMOTED_BY_HAND, "A person promoted it", now);
       } else {
-        course = course.ended(Result.ROLLED_BACK, "Aborted", "A person aborted it", now);
+        state = state.ended(Result.ROLLED_BACK, RolloutReason.ABORTED, "A person aborted it", now);
       }
     }
-    return course;
+    return state;
   }
 
-  private Course decide(
-      Run<RolloutSpec, RolloutStatus, Progress> run,
-      SubjectReport subject,
-      Course course,
-      Instant now) {
+  private RolloutState decide(
+      Run<RolloutSpec, ?, ?> run, SubjectReport subject, RolloutState state, Instant now) {
     RolloutSpec spec = run.spec();
     PromotionPolicySpec policy =
         run.find(Kinds.PROMOTION_POLICY, spec.policyRef()).map(Snapshot::spec).orElse(null);
-    boolean approved = course.approval(spec).filter(run::approved).isPresent();
-    return Decider.decide(
-        course, new Decider.Facts(spec, subject, policy, takeRound(run.key(), now), approved, now));
+    boolean approved = state.approval(spec).filter(run::approved).isPresent();
+    return RolloutDecider.decide(
+        state,
+        new RolloutDecider.Facts(spec, subject, policy, takeRound(run.key(), now), approved, now));
   }
 
-  private @Nullable Round takeRound(ResourceKey key, Instant now) {
+  private @Nullable AnalysisRound takeRound(ResourceKey key, Instant now) {
     CompletableFuture<Finished> pending = rounds.get(key);
     if (pending == null || !pending.isDone()) {
       return null;
@@ -177,16 +180,17 @@ public class RolloutController
 
   /** Returns when to come back, unless a round in flight will say so. */
   private Optional<Instant> readWhenDue(
-      Run<RolloutSpec, RolloutStatus, RolloutController.Progress> run, Course course, Instant now) {
-    Optional<Instant> due = course.nextReading();
+      Run<RolloutSpec, ?, ?> run, RolloutState state, Instant now) {
+    Optional<Instant> due = state.nextReading();
     if (due.isEmpty() || due.get().isAfter(now)) {
       return due;
     }
     if (!rounds.containsKey(run.key())) {
       PrometheusClient queries =
-          prometheus.connect(run.key().namespace(), requireNonNull(course.policy()).prometheus());
+          prometheus.connect(run.key().namespace(), requireNonNull(state.policy()).prometheus());
       CompletableFuture<Finished> round =
-          Rounds.read(queries, course, run.spec(), run.metadata().creationTimestamp(), now)
+          new RoundReader(queries, state, run.spec())
+              .read(run.metadata().creationTimestamp(), now)
               .thenApply(read -> new Finished(read, Instant.now()));
       rounds.put(run.key(), round);
       Runnable wake = run.waker();

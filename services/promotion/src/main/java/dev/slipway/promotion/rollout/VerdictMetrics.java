@@ -22,7 +22,7 @@ class VerdictMetrics {
     List.of(Result.values()).forEach(this::counterOf);
   }
 
-  void count(Course before, Course after) {
+  void count(RolloutState before, RolloutState after) {
     for (Readings objective : after.readings()) {
       if (!before.readings().contains(objective) && !objective.readings().isEmpty()) {
         counterOf(objective.readings().get(objective.readings().size() - 1).verdict()).increment();

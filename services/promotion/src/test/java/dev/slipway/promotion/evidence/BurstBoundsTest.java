@@ -15,13 +15,13 @@ class BurstBoundsTest {
     int tooHigh = 0;
     int tooLow = 0;
     for (int run = 0; run < runs; run++) {
-      Tally time = Tally.NONE;
+      ErrorCount time = ErrorCount.NONE;
       boolean high = false;
       boolean low = false;
       for (int burst = 0; burst < 100; burst++) {
-        time = time.plus(new Tally(0, gap * random.nextExponential()));
+        time = time.plus(new ErrorCount(0, gap * random.nextExponential()));
         low |= BurstBounds.upper(time, gap) < share;
-        time = time.plus(new Tally(share * gap * random.nextExponential(), 0));
+        time = time.plus(new ErrorCount(share * gap * random.nextExponential(), 0));
         high |= BurstBounds.lower(time, gap) > share;
       }
       tooHigh += high ? 1 : 0;

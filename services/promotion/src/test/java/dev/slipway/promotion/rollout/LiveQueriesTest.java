@@ -13,8 +13,8 @@ import dev.slipway.model.kinds.promotion.RolloutSpec.Members;
 import dev.slipway.model.kinds.promotion.RolloutStatus.ErrorPattern;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Forecast;
 import dev.slipway.promotion.RecordedPrometheus;
-import dev.slipway.promotion.evidence.Finding;
-import dev.slipway.promotion.policy.DryRun;
+import dev.slipway.promotion.evidence.ObjectiveFinding;
+import dev.slipway.promotion.policy.PolicyDryRun;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -103,7 +103,8 @@ class LiveQueriesTest {
   void stablesPastSaysWhetherAFlawlessCanaryMustWait() {
     Forecast steady =
         forecast(firstReading(counted(BAD, TOTAL), "flawless", "calm", prometheus.queries));
-    Course waiting = firstReading(counted(BAD, TOTAL), "flawless", "spiky", prometheus.queries);
+    RolloutState waiting =
+        firstReading(counted(BAD, TOTAL), "flawless", "spiky", prometheus.queries);
 
     assertThat(steady.errors()).isEqualTo(ErrorPattern.STEADY);
     assertThat(steady.past()).isEqualTo(Duration.ofMinutes(29));
@@ -183,28 +184,30 @@ class LiveQueriesTest {
   }
 
   private static List<String> dryRun(String objective, List<RolloutSpec> rollouts) {
-    return DryRun.of(
+    return PolicyDryRun.of(
             policyOf(objective), rollouts, prometheus.queries, prometheus.zero.plusSeconds(32))
         .stream()
         .map(change -> change.impact() + " " + change.detail())
         .toList();
   }
 
-  private static Finding judge(String objective, String canary) {
+  private static ObjectiveFinding judge(String objective, String canary) {
     return finding(firstReading(objective, canary, "calm", prometheus.queries));
   }
 
-  private static Course firstReading(
+  private static RolloutState firstReading(
       String objective, String canary, String stable, PrometheusClient queries) {
     PromotionPolicySpec policy = policyOf(objective);
     RolloutSpec spec = spec(canary, stable);
     SubjectReport subject = SubjectReport.readyAt(1, 50);
-    Course begun =
-        Decider.decide(
-            Course.NEW, new Decider.Facts(spec, subject, policy, null, false, prometheus.zero));
+    RolloutState begun =
+        RolloutDecider.decide(
+            RolloutState.NEW,
+            new RolloutDecider.Facts(spec, subject, policy, null, false, prometheus.zero));
     Instant now = begun.nextReading().orElseThrow();
-    Round round = Rounds.read(queries, begun, spec, prometheus.zero, now).join();
-    return Decider.decide(begun, new Decider.Facts(spec, subject, policy, round, false, now));
+    AnalysisRound round = new RoundReader(queries, begun, spec).read(prometheus.zero, now).join();
+    return RolloutDecider.decide(
+        begun, new RolloutDecider.Facts(spec, subject, policy, round, false, now));
   }
 
   private static PrometheusClient rangesUpTo(Duration longest) {
@@ -224,12 +227,12 @@ class LiveQueriesTest {
     };
   }
 
-  private static Finding finding(Course course) {
-    return requireNonNull(requireNonNull(course.trial()).finding());
+  private static ObjectiveFinding finding(RolloutState state) {
+    return requireNonNull(requireNonNull(state.analysis()).finding());
   }
 
-  private static Forecast forecast(Course course) {
-    return requireNonNull(course.readings().get(0).forecast());
+  private static Forecast forecast(RolloutState state) {
+    return requireNonNull(state.readings().get(0).forecast());
   }
 
   private static RolloutSpec spec(String canary, String stable) {

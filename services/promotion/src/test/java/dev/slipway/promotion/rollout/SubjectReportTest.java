@@ -130,7 +130,7 @@ class SubjectReportTest {
         run -> {
           read.set(SubjectReport.read(run));
           return Report.ready("Progressing", "-")
-              .withDetails(Course.NEW.status(read.get().canary()));
+              .withDetails(RolloutState.NEW.status(read.get().canary()));
         });
     return read.get();
   }

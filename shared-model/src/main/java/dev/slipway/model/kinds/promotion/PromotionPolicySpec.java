@@ -7,6 +7,7 @@ import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.Spec;
 import dev.slipway.model.kinds.refs.SourceSecretRef;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param deadline for a step that gets no verdict, from when it was reached. The default grows with
  *     the time that the evidence needs; any other value is kept exactly
  */
+@RecordBuilder
 public record PromotionPolicySpec(
     @Default("{}") PrometheusRef prometheus,
     @Default("\"30s\"") Duration interval,
@@ -36,7 +38,7 @@ public record PromotionPolicySpec(
     @Default("\"30m\"") Duration deadline,
     @Default("\"rollback\"") OnInconclusive onInconclusive,
     List<Webhook> webhooks)
-    implements Spec {
+    implements Spec, PromotionPolicySpecBuilder.With {
   private static final Duration DEFAULT_DEADLINE = Duration.ofMinutes(30);
   private static final int MOST_STEPS = 50;
   private static final int MOST_OBJECTIVES = 20;
@@ -83,6 +85,7 @@ public record PromotionPolicySpec(
    *     counter that appears with the first error
    * @param allowBothTracks it is meant to judge the canary and stable together
    */
+  @RecordBuilder
   public record Objective(
       String name,
       @Nullable String bad,
@@ -93,18 +96,8 @@ public record PromotionPolicySpec(
       @Nullable Integer minSamples,
       @Nullable Integer failureLimit,
       @Nullable Boolean allowAbsent,
-      @Nullable Boolean allowBothTracks) {
-    public Objective(
-        String name,
-        @Nullable String bad,
-        @Nullable String total,
-        @Nullable String query,
-        @Nullable Double min,
-        @Nullable Double max,
-        @Nullable Integer minSamples,
-        @Nullable Integer failureLimit) {
-      this(name, bad, total, query, min, max, minSamples, failureLimit, null, null);
-    }
+      @Nullable Boolean allowBothTracks)
+      implements PromotionPolicySpecObjectiveBuilder.With {
 
     /** Its queries, or its two selectors. */
     public List<String> templates() {

@@ -1,13 +1,13 @@
 package dev.slipway.bench.decisions;
 
-import static dev.slipway.promotion.rollout.Replay.Ending.PROMOTED;
-import static dev.slipway.promotion.rollout.Replay.Ending.REJECTED;
+import static dev.slipway.promotion.rollout.RolloutReplay.Ending.PROMOTED;
+import static dev.slipway.promotion.rollout.RolloutReplay.Ending.REJECTED;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.bench.Benchmark;
 import dev.slipway.bench.Settings;
 import dev.slipway.bench.Table;
-import dev.slipway.promotion.evidence.Past;
+import dev.slipway.promotion.evidence.StableBaseline;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
@@ -101,7 +101,7 @@ public final class DecisionsBenchmark implements Benchmark {
     private final int runs;
     private final int seed;
     private final Duration past;
-    private final Map<String, List<Past>> pasts = new HashMap<>();
+    private final Map<String, List<StableBaseline>> pasts = new HashMap<>();
 
     Session(Table table, int runs, int seed, Duration past) {
       this.table = table;
@@ -117,7 +117,7 @@ public final class DecisionsBenchmark implements Benchmark {
     }
 
     private void cell(Cell cell) {
-      List<Past> learnt =
+      List<StableBaseline> learnt =
           pasts.computeIfAbsent(cell.stable() + " " + cell.rate(), key -> learn(key, cell));
       long[] seeds = seeds(cell.toString(), 4);
       IntFunction<Traffic> canary =
@@ -175,7 +175,7 @@ public final class DecisionsBenchmark implements Benchmark {
     }
 
     /** Each run has a past of its own. */
-    private List<Past> learn(String key, Cell cell) {
+    private List<StableBaseline> learn(String key, Cell cell) {
       long[] seeds = seeds(key, 2);
       return IntStream.range(0, runs)
           .parallel()

@@ -4,13 +4,13 @@ import dev.slipway.model.kinds.promotion.PrometheusRef;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Step;
-import dev.slipway.promotion.evidence.Observation;
-import dev.slipway.promotion.evidence.Past;
-import dev.slipway.promotion.evidence.Tally;
-import dev.slipway.promotion.reading.Bookmark;
-import dev.slipway.promotion.reading.Readout;
-import dev.slipway.promotion.rollout.Replay;
-import dev.slipway.promotion.rollout.Replay.Ending;
+import dev.slipway.promotion.evidence.ErrorCount;
+import dev.slipway.promotion.evidence.StableBaseline;
+import dev.slipway.promotion.evidence.WindowResult;
+import dev.slipway.promotion.query.CounterCursor;
+import dev.slipway.promotion.query.ObjectiveReading;
+import dev.slipway.promotion.rollout.RolloutReplay;
+import dev.slipway.promotion.rollout.RolloutReplay.Ending;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -31,44 +31,48 @@ final class Rules {
   private static final int ARGO_FAILURE_LIMIT = 3;
 
   private static final PromotionPolicySpec COUNTED =
-      policy(new Objective("errors", "bad", "total", null, null, BUDGET, 200, null), MINUTES);
+      policy(
+          new Objective("errors", "bad", "total", null, null, BUDGET, 200, null, null, null),
+          MINUTES);
 
   /** How one canary fared under one rule, and how many requests it failed until then. */
   record Run(Ending ending, double failedRequests, long seconds) {}
 
   private Rules() {}
 
-  static Past learn(Traffic stable, Duration span) {
-    List<Tally> windows =
+  static StableBaseline learn(Traffic stable, Duration span) {
+    List<ErrorCount> windows =
         Stream.generate(() -> stable.next((int) INTERVAL.toSeconds() / Traffic.TICK_SECONDS))
             .limit(span.dividedBy(INTERVAL))
             .toList();
-    return Past.of(windows, INTERVAL, BUDGET, Instant.EPOCH);
+    return StableBaseline.of(windows, INTERVAL, BUDGET, Instant.EPOCH);
   }
 
-  static Run slipway(Traffic canary, Traffic stable, Past past) {
-    Replay replay =
+  static Run slipway(Traffic canary, Traffic stable, StableBaseline past) {
+    RolloutReplay replay =
         replay(
             COUNTED,
             (objective, step, from, to) ->
-                new Readout(
-                    new Observation.Counts(
+                new ObjectiveReading(
+                    new WindowResult.Counts(
                         canary.between(from.getEpochSecond(), to.getEpochSecond()),
                         stable.between(from.getEpochSecond(), to.getEpochSecond())),
-                    Bookmark.NONE,
+                    CounterCursor.NONE,
                     past));
     return after(replay.length().toSeconds(), replay.ending(), canary);
   }
 
   /** A measured objective, with steps that last this long together. */
   static Run measured(BooleanSupplier breaches, @Nullable Integer failureLimit, int minutes) {
-    Replay replay =
+    RolloutReplay replay =
         replay(
             policy(
-                new Objective("latency", null, null, "query", null, 1.0, null, failureLimit),
+                new Objective(
+                    "latency", null, null, "query", null, 1.0, null, failureLimit, null, null),
                 minutes),
             (objective, step, from, to) ->
-                Readout.of(new Observation.Measure(breaches.getAsBoolean() ? 2 : 0.5, 0.5)));
+                ObjectiveReading.of(
+                    new WindowResult.Measure(breaches.getAsBoolean() ? 2 : 0.5, 0.5)));
     return new Run(replay.ending(), 0, replay.length().toSeconds());
   }
 
@@ -94,12 +98,13 @@ final class Rules {
   }
 
   private static boolean fails(Traffic canary, int minute) {
-    Tally seen = canary.between(60L * minute, 60L * minute + 60);
+    ErrorCount seen = canary.between(60L * minute, 60L * minute + 60);
     return seen.total() == 0 || seen.share() > BUDGET;
   }
 
-  private static Replay replay(PromotionPolicySpec policy, Replay.Recording recording) {
-    return Replay.of(policy, recording, Instant.EPOCH, Instant.MAX).orElseThrow();
+  private static RolloutReplay replay(
+      PromotionPolicySpec policy, RolloutReplay.Recording recording) {
+    return RolloutReplay.of(policy, recording, Instant.EPOCH, Instant.MAX).orElseThrow();
   }
 
   private static Run after(long seconds, Ending ending, Traffic canary) {

@@ -1,7 +1,7 @@
 package dev.slipway.bench.decisions;
 
 import dev.slipway.bench.decisions.Rules.Run;
-import dev.slipway.promotion.rollout.Replay.Ending;
+import dev.slipway.promotion.rollout.RolloutReplay.Ending;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;

@@ -1,6 +1,6 @@
 package dev.slipway.bench.decisions;
 
-import dev.slipway.promotion.evidence.Tally;
+import dev.slipway.promotion.evidence.ErrorCount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -17,7 +17,7 @@ final class Traffic {
   private final double perSecond;
   private final double errorRate;
   private final Bursts bursts;
-  private final List<Tally> sinceStart = new ArrayList<>(List.of(Tally.NONE));
+  private final List<ErrorCount> sinceStart = new ArrayList<>(List.of(ErrorCount.NONE));
   private boolean inBurst;
 
   /** Two with the same {@code timingSeed} have their bursts at the same times. */
@@ -30,13 +30,13 @@ final class Traffic {
     this.inBurst = timing.nextInt(bursts.oneIn()) == 0;
   }
 
-  Tally between(long fromSecond, long toSecond) {
-    Tally end = until(toSecond);
-    Tally start = until(fromSecond);
-    return new Tally(end.bad() - start.bad(), end.total() - start.total());
+  ErrorCount between(long fromSecond, long toSecond) {
+    ErrorCount end = until(toSecond);
+    ErrorCount start = until(fromSecond);
+    return new ErrorCount(end.bad() - start.bad(), end.total() - start.total());
   }
 
-  Tally until(long second) {
+  ErrorCount until(long second) {
     int tick = (int) (second / TICK_SECONDS);
     while (sinceStart.size() <= tick) {
       sinceStart.add(sinceStart.get(sinceStart.size() - 1).plus(next(1)));
@@ -45,7 +45,7 @@ final class Traffic {
   }
 
   /** Draws the next ticks as one window, and keeps nothing. */
-  Tally next(int ticks) {
+  ErrorCount next(int ticks) {
     int bursting = 0;
     for (int i = 0; i < ticks; i++) {
       bursting += inBurst ? 1 : 0;
@@ -57,7 +57,7 @@ final class Traffic {
     // In a burst of a twentieth of the time, ten times the budget would be twice all requests.
     double failing = bursting * Math.min(1, errorRate * bursts.oneIn());
     int bad = arrivals(perSecond * TICK_SECONDS * failing);
-    return new Tally(bad, bad + arrivals(perSecond * TICK_SECONDS * (ticks - failing)));
+    return new ErrorCount(bad, bad + arrivals(perSecond * TICK_SECONDS * (ticks - failing)));
   }
 
   /** Poisson: exactly for a small mean, and by the normal curve for a large one. */

@@ -19,14 +19,14 @@ import dev.slipway.model.kinds.pool.Disruption;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.pools.plan.Goal;
-import dev.slipway.pools.plan.Host;
-import dev.slipway.pools.plan.Plan;
-import dev.slipway.pools.plan.Planner;
-import dev.slipway.pools.plan.Revision;
-import dev.slipway.pools.plan.Roster;
-import dev.slipway.pools.plan.Sight;
-import dev.slipway.pools.plan.World;
+import dev.slipway.pools.plan.DesiredPool;
+import dev.slipway.pools.plan.MemberList;
+import dev.slipway.pools.plan.MemberObservation;
+import dev.slipway.pools.plan.PlanInputs;
+import dev.slipway.pools.plan.PoolHost;
+import dev.slipway.pools.plan.PoolPlan;
+import dev.slipway.pools.plan.PoolPlanner;
+import dev.slipway.pools.plan.TemplateRevision;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
@@ -61,9 +61,9 @@ public final class PlannerBenchmark implements Benchmark {
               .spec();
 
   /** What one plan is made from. */
-  private record Scene(Goal goal, Roster roster, World world) {
-    Plan plan() {
-      return Planner.plan(goal, roster, world);
+  private record Scene(DesiredPool desired, MemberList memberList, PlanInputs inputs) {
+    PoolPlan plan() {
+      return PoolPlanner.plan(desired, memberList, inputs);
     }
   }
 
@@ -106,31 +106,41 @@ public final class PlannerBenchmark implements Benchmark {
   private static Map<String, Scene> scenes(int size) {
     Scene empty =
         new Scene(
-            goal(size, "v1"), Roster.EMPTY, world(Map.of(), hosts(size + size / 10 + 3, true)));
-    Roster made = empty.plan().roster();
-    List<Host> held = hosts(size, false);
-    Map<String, Sight> sights = new HashMap<>();
+            desired(size, "v1"),
+            MemberList.EMPTY,
+            inputs(Map.of(), hosts(size + size / 10 + 3, true)));
+    MemberList made = empty.plan().memberList();
+    List<PoolHost> held = hosts(size, false);
+    Map<String, MemberObservation> observations = new HashMap<>();
     PoolMembership.Standing done =
         new PoolMembership.Standing(
             PoolMembership.Orders.FIRST, HostPolicy.NONE, List.of(), 0, 0, false);
     for (int at = 0; at < size; at++) {
-      sights.put(
+      observations.put(
           made.members().get(at).name(),
-          new Sight(
-              false, done, true, Sight.Verdict.HEALTHY, held.get(at), Sight.Obstacle.NONE, ""));
+          new MemberObservation(
+              false,
+              done,
+              true,
+              MemberObservation.ProbeState.HEALTHY,
+              held.get(at),
+              MemberObservation.Blocker.NONE,
+              ""));
     }
-    World running =
-        world(sights, Stream.concat(held.stream(), hosts(size / 10 + 3, true).stream()).toList());
-    Roster roster = Planner.plan(empty.goal(), made, running).roster();
+    PlanInputs running =
+        inputs(
+            observations,
+            Stream.concat(held.stream(), hosts(size / 10 + 3, true).stream()).toList());
+    MemberList memberList = PoolPlanner.plan(empty.desired(), made, running).memberList();
     Map<String, Scene> scenes = new LinkedHashMap<>();
     scenes.put("place them", empty);
-    scenes.put("at rest", new Scene(empty.goal(), roster, running));
-    scenes.put("a new image", new Scene(goal(size, "v2"), roster, running));
-    scenes.put("shrink by half", new Scene(goal(size / 2, "v1"), roster, running));
+    scenes.put("at rest", new Scene(empty.desired(), memberList, running));
+    scenes.put("a new image", new Scene(desired(size, "v2"), memberList, running));
+    scenes.put("shrink by half", new Scene(desired(size / 2, "v1"), memberList, running));
     return scenes;
   }
 
-  private static Goal goal(int size, String template) {
+  private static DesiredPool desired(int size, String template) {
     PoolMembership.Pins pins =
         new PoolMembership.Pins(
             "v1.12.6",
@@ -141,22 +151,25 @@ public final class PlannerBenchmark implements Benchmark {
                 Image.ChecksumType.SHA256,
                 Image.Format.RAW),
             null);
-    Revision revision =
-        Revision.of(
+    TemplateRevision revision =
+        TemplateRevision.of(
             template,
             new MachineTemplateSpec(
                 new HostSelector(Map.of(), 4, null, null), null, null, null, null, List.of()),
-            new Revision.Base(pins, new TalosConfig(null, null, null, List.of(), List.of())),
+            new TemplateRevision.Base(
+                pins, new TalosConfig(null, null, null, List.of(), List.of())),
             SPEC.allInstancesConfig());
-    return new Goal(
-        "default", "pool", SPEC, size, List.of(new Goal.Version("default", revision, null)));
+    return new DesiredPool(
+        "default", "pool", SPEC, size, List.of(new DesiredPool.Version("default", revision, null)));
   }
 
-  private static World world(Map<String, Sight> sights, List<Host> hosts) {
-    return new World(sights, hosts, name -> false, (from, to) -> Disruption.REPLACE, true, NOW);
+  private static PlanInputs inputs(
+      Map<String, MemberObservation> observations, List<PoolHost> hosts) {
+    return new PlanInputs(
+        observations, hosts, name -> false, (from, to) -> Disruption.REPLACE, true, NOW);
   }
 
-  private static List<Host> hosts(int count, boolean free) {
+  private static List<PoolHost> hosts(int count, boolean free) {
     return IntStream.range(0, count)
         .mapToObj(
             number -> {
@@ -175,7 +188,7 @@ public final class PlannerBenchmark implements Benchmark {
                       List.of(),
                       null,
                       null);
-              return new Host(
+              return new PoolHost(
                   new ObjectRef((free ? "free-" : "held-") + number, "default"),
                   zone,
                   Map.of(),
@@ -188,7 +201,7 @@ public final class PlannerBenchmark implements Benchmark {
 
   private static Duration time(Scene scene) {
     long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-    if (scene.plan().roster().size() != scene.goal().size()) {
+    if (scene.plan().memberList().size() != scene.desired().size()) {
       throw new IllegalStateException("the plan does not give the pool its size");
     }
     return Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start);

@@ -5,8 +5,8 @@ import dev.slipway.model.Json;
 import dev.slipway.model.admission.StructureCheck;
 import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.pools.probe.Probes;
-import dev.slipway.pools.probe.Target;
+import dev.slipway.pools.probe.PoolProbes;
+import dev.slipway.pools.probe.ProbeTarget;
 import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -51,12 +51,12 @@ public final class Prober {
   public static void main(String[] arguments) throws IOException {
     Job job = Json.read(arguments[0], Job.class);
     PoolHealthCheck check = check(job);
-    Map<String, Target> members = new HashMap<>();
+    Map<String, ProbeTarget> members = new HashMap<>();
     for (int i = 0; i < job.members(); i++) {
-      members.put("member-" + i, new Target(Members.address(i), null));
+      members.put("member-" + i, new ProbeTarget(Members.address(i), null));
     }
     MeterRegistry meters = new SimpleMeterRegistry();
-    try (Probes probes = new Probes(meters)) {
+    try (PoolProbes probes = new PoolProbes(meters)) {
       Usage start = Usage.soFar(meters);
       for (int round = -job.warmUp(); round < job.rounds(); round++) {
         if (round == 0) {

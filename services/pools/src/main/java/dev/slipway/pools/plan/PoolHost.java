@@ -1,0 +1,61 @@
+package dev.slipway.pools.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.model.kinds.host.HostLimits;
+import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.refs.ObjectRef;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A host, as far as placement cares.
+ *
+ * @param zone empty if it has none
+ * @param free no Machine holds or names it, and Metal3 could image it
+ * @param faulty Metal3 reports an error
+ */
+public record PoolHost(
+    ObjectRef ref,
+    String zone,
+    Map<String, String> labels,
+    HostStatus status,
+    boolean free,
+    boolean faulty) {
+  /** Whether it is what a template asks for. */
+  boolean suits(TemplateRevision revision, String ownNamespace) {
+    HostSelector selector = revision.selector();
+    return ref.namespace().equals(requireNonNullElse(selector.namespace(), ownNamespace))
+        && labels.entrySet().containsAll(selector.matchLabels().entrySet())
+        && status.cpus() >= requireNonNullElse(selector.minCpus(), 0)
+        && selector.admitsMemory(status.memoryMebibytes());
+  }
+
+  /** Why the inventory service would pass it over for this revision's image. */
+  Optional<String> misfitFor(TemplateRevision revision) {
+    return Optional.ofNullable(status.limits())
+        .flatMap(limits -> limits.against(revision.pins().talosImage()))
+        .map(HostLimits.Limit::words);
+  }
+
+  /** Whether Metal3 is writing or cleaning it, and has reported no error. */
+  boolean inMetal3sHands() {
+    return !faulty
+        && ("provisioning".equals(status.state()) || "deprovisioning".equals(status.state()));
+  }
+
+  boolean isIn(@Nullable String location) {
+    return location == null
+        || location.equals(zone)
+        || location.equals(labels.get(MachinePoolSpec.REGION_LABEL));
+  }
+
+  boolean setAsideFor(Image image) {
+    String tag = status.setAsideFor();
+    return tag != null && (tag.isEmpty() || tag.equals(image.tag()));
+  }
+}
