@@ -1,4 +1,4 @@
-/** The gateway: the one way in for specs, and the one place to read them. */
+/** The gateway: it admits specs, stores them, and serves them with their statuses. */
 @NullMarked
 package dev.slipway.gateway;
 

@@ -26,11 +26,11 @@ public final class AccessSetup implements QuarkusTestResourceLifecycleManager {
         - {name: shop, role: operator, namespaces: [shop]}
       """;
 
-  private Issuer issuer;
+  private TestOidcIssuer issuer;
 
   @Override
   public Map<String, String> start() {
-    issuer = new Issuer();
+    issuer = new TestOidcIssuer();
     Path file = Path.of("target", "access.yaml").toAbsolutePath();
     try {
       Files.writeString(file, FILE.formatted(issuer.url(), Json.text(issuer.ca())));
@@ -42,7 +42,7 @@ public final class AccessSetup implements QuarkusTestResourceLifecycleManager {
 
   @Override
   public void inject(TestInjector injector) {
-    injector.injectIntoFields(issuer, new TestInjector.MatchesType(Issuer.class));
+    injector.injectIntoFields(issuer, new TestInjector.MatchesType(TestOidcIssuer.class));
   }
 
   @Override

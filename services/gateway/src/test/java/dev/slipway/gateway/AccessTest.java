@@ -8,9 +8,9 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.ResourceCache;
-import dev.slipway.gateway.audit.Audit;
+import dev.slipway.gateway.audit.AuditTrail;
 import dev.slipway.gateway.identity.NamedTokens;
-import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
@@ -50,8 +50,8 @@ class AccessTest extends GatewayUnderTest {
 
   @Inject ManagementCluster management;
   @Inject SpecStore specs;
-  @Inject ResourceCache tables;
-  Issuer issuer;
+  @Inject ResourceCache cache;
+  TestOidcIssuer issuer;
 
   @Test
   void aNamedTokenWorksUntilItIsRevokedAndItsValueIsKeptNowhere() {
@@ -85,9 +85,10 @@ class AccessTest extends GatewayUnderTest {
     call("DELETE", "tokens/ci", "");
 
     ResourceKey shop = Kinds.APPLICATION.key(namespace, "shop");
-    tables.awaitDesired(Map.of(shop, applied, Catalog.LAST_REVOCATION, applied), Broker.PATIENCE);
-    assertThat(tables.desired().holds(shop, applied)).isTrue();
-    assertThat(tables.desired().lastSequence(Catalog.LAST_REVOCATION::equals))
+    cache.awaitDesired(
+        Map.of(shop, applied, SpecCatalog.LAST_REVOCATION, applied), Broker.PATIENCE);
+    assertThat(cache.desired().holds(shop, applied)).isTrue();
+    assertThat(cache.desired().lastSequence(SpecCatalog.LAST_REVOCATION::equals))
         .as("a database that lacks the revocation is behind the topic")
         .isGreaterThan(applied);
   }
@@ -286,7 +287,7 @@ class AccessTest extends GatewayUnderTest {
     namespace += "-busy";
     apply(IntStream.range(0, 53).mapToObj(i -> application("a" + i, "a")).toArray(String[]::new));
 
-    specs.write(catalog -> Audit.trim(catalog, 50));
+    specs.write(catalog -> AuditTrail.trim(catalog, 50));
 
     assertThat(trail("")).hasSize(50).last().extracting(AuditEntry::name).isEqualTo("a3");
     namespace = quiet;

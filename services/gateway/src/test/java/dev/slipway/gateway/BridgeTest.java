@@ -101,7 +101,7 @@ class BridgeTest extends GatewayUnderTest {
   }
 
   @Test
-  void whatCameThroughAnotherDoorIsShownAndNotUndone() {
+  void aChangeOverRestIsShownAndNotUndone() {
     kubectlApply(application("shop", "a"));
     awaitReason("applications/shop", "NotObserved");
 
@@ -227,7 +227,7 @@ class BridgeTest extends GatewayUnderTest {
         new ArrayList<>(
             List.of(Toolchain.standard().find(Tool.KUBECTL).toString(), "-n", namespace));
     command.addAll(List.of(arguments));
-    return Program.start(
+    return ExternalProgram.start(
             Map.of(
                 "KUBECONFIG",
                 kubeconfig.toString(),

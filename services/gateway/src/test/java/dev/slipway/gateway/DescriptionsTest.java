@@ -15,6 +15,7 @@ import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,11 +47,62 @@ class DescriptionsTest extends GatewayUnderTest {
     for (var path : openApi.path("paths").properties()) {
       for (JsonNode operation : path.getValue()) {
         assertThat(operation.has("summary")).as(path.getKey()).isTrue();
-        assertThat(operation.at("/responses/default").isObject())
-            .as("%s is in Exchanges", path.getKey())
-            .isTrue();
+        assertThat(operation.at("/responses/default").isObject()).as(path.getKey()).isTrue();
       }
     }
+  }
+
+  @Test
+  void everyReferenceResolvesAndEveryOperationHasItsOwnId() {
+    assertThat(openApi.findValuesAsText("$ref"))
+        .isNotEmpty()
+        .allMatch(ref -> openApi.at(ref.substring(1)).isObject());
+    assertThat(openApi.path("paths").findValuesAsText("operationId")).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aRouteTakesOnlyTheQueryParametersThatItDeclares() {
+    assertThat(get("audit?limt=1").problem().detail())
+        .contains("limt: unknown query parameter", "limit");
+    assertThat(get("tokens?limit=1").problem().detail()).contains("unknown query parameter");
+    assertThat(get("audit?who=a&who=b").problem().detail()).isEqualTo("who: is given twice");
+    for (String flag : List.of("&dryRun", "&dryRun=", "&dryRun=yes", "&dryRun=TRUE")) {
+      assertThat(applyWith(flag, application("shop", "a")).problem().detail())
+          .isEqualTo("dryRun: must be true or false");
+    }
+    assertThat(get("applications/shop").status()).isEqualTo(404);
+  }
+
+  @Test
+  void anEmptyQueryParameterCountsAsLeftOut() {
+    apply(application("shop", "a"));
+
+    assertThat(get("applications?limit=&continue=&labelSelector=").json().path("items")).hasSize(1);
+    assertThat(get("audit?kind=&name=&who=").json().path("items")).hasSize(1);
+    assertThat(call("POST", "applications/shop/actions/sync?only=&digest=&target=", "").status())
+        .isEqualTo(200);
+  }
+
+  @Test
+  void resultsAreJsonWhateverTheClientAccepts() {
+    for (String accept : List.of("text/plain", "text/event-stream", "application/yaml")) {
+      for (String path : List.of("/api/v1/whoami", "/api/v1/namespaces/none/targetpools/none")) {
+        Answer answer = send(request(path).header("Accept", accept));
+
+        assertThat(answer.contentType()).startsWith("application/json");
+        assertThat(answer.json().isContainerNode()).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void aNewTokenIsNotCached() {
+    var create =
+        request("/api/v1/namespaces/" + namespace + "/tokens")
+            .POST(HttpRequest.BodyPublishers.ofString("{name: ci, role: viewer}"));
+    var response = HTTP.sendAsync(create.build(), HttpResponse.BodyHandlers.discarding()).join();
+
+    assertThat(response.headers().allValues("Cache-Control")).containsExactly("no-store");
   }
 
   @Test

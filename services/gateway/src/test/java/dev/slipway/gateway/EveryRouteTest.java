@@ -2,7 +2,7 @@ package dev.slipway.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.gateway.access.Needs;
+import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.identity.ConsoleSessions;
 import dev.slipway.model.access.Role;
 import dev.slipway.testkit.RealServers;
@@ -40,7 +40,7 @@ class EveryRouteTest extends GatewayUnderTest {
   @Inject BeanManager beans;
   @Inject Router router;
   @Inject ConsoleSessions sessions;
-  Issuer issuer;
+  TestOidcIssuer issuer;
 
   private List<Route> routes;
 
@@ -202,7 +202,7 @@ class EveryRouteTest extends GatewayUnderTest {
   }
 
   private static Stream<Route> routesOf(Method method) {
-    Needs needs = method.getAnnotation(Needs.class);
+    RequiresRole needs = method.getAnnotation(RequiresRole.class);
     String template = (pathOf(method.getDeclaringClass()) + pathOf(method)).replace("//", "/");
     return Arrays.stream(method.getAnnotations())
         .map(annotation -> annotation.annotationType().getAnnotation(HttpMethod.class))

@@ -47,7 +47,7 @@ abstract class GatewayUnderTest {
   @TestHTTPResource("/")
   URI root;
 
-  @Inject ServiceStarter chassis;
+  @Inject ServiceStarter starter;
   Broker broker;
   String namespace;
   String token;
@@ -68,7 +68,7 @@ abstract class GatewayUnderTest {
         .atMost(Broker.PATIENCE)
         .pollDelay(Duration.ZERO)
         .untilAsserted(
-            () -> assertThat(chassis.troubles()).containsEntry("gateway", Optional.empty()));
+            () -> assertThat(starter.troubles()).containsEntry("gateway", Optional.empty()));
     broker = newBroker();
     token = RealServers.TOKEN;
     namespace = "test-" + next();

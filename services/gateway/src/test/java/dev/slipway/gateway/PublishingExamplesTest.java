@@ -34,11 +34,11 @@ class PublishingExamplesTest extends GatewayUnderTest {
   private static final Path EXAMPLES =
       Path.of(System.getProperty("slipway.checkout"), "docs/examples/publishing");
 
-  private final List<Program> started = new ArrayList<>();
+  private final List<ExternalProgram> started = new ArrayList<>();
 
   @AfterEach
   void stopPrograms() {
-    started.forEach(Program::stop);
+    started.forEach(ExternalProgram::stop);
   }
 
   @ParameterizedTest
@@ -53,8 +53,8 @@ class PublishingExamplesTest extends GatewayUnderTest {
             "slipway.spec.shop",
             "SLIPWAY_TOKEN",
             newToken("{name: ci, role: viewer}"));
-    Program refused = run(example, stranger, application("foreign", "a"));
-    Program accepted =
+    ExternalProgram refused = run(example, stranger, application("foreign", "a"));
+    ExternalProgram accepted =
         run(
             example,
             Map.of("SLIPWAY_TOKEN", token),
@@ -73,7 +73,7 @@ class PublishingExamplesTest extends GatewayUnderTest {
             "Application shop updated\nApplication blog created\nApplication shop is Ready\nApplication blog is Ready");
   }
 
-  private Program run(String example, Map<String, String> identity, String specs)
+  private ExternalProgram run(String example, Map<String, String> identity, String specs)
       throws IOException {
     Path file = Files.writeString(Files.createTempFile(Path.of("target"), "specs", ".yaml"), specs);
     List<String> command = new ArrayList<>();
@@ -102,7 +102,7 @@ class PublishingExamplesTest extends GatewayUnderTest {
             root.toString().replaceAll("/$", ""),
             "SLIPWAY_KAFKA",
             ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class)));
-    Program program = Program.start(environment, "", command);
+    ExternalProgram program = ExternalProgram.start(environment, "", command);
     started.add(program);
     return program;
   }

@@ -25,10 +25,10 @@ public record AccessFile(@Nullable Oidc oidc, List<SpecTopic> topics) {
   static final AccessFile NONE = new AccessFile(null, List.of());
 
   /**
-   * The issuer whose tokens are taken, and the roles of its users.
+   * The OIDC issuer whose tokens are accepted, and the roles of its users.
    *
-   * @param ca PEM, for an issuer that the system's authorities do not vouch for
-   * @param groupsClaim a claim's name, or a JSON pointer to one that is nested
+   * @param ca PEM, for an issuer whose certificate the system does not trust
+   * @param groupsClaim a claim's name, or a JSON pointer to a nested one
    */
   public record Oidc(
       String issuer,
@@ -49,7 +49,7 @@ public record AccessFile(@Nullable Oidc oidc, List<SpecTopic> topics) {
           .toList();
     }
 
-    /** Whoever can alter the keys on their way can be anyone. */
+    /** Signing keys must come over TLS or loopback: a forged key could sign in as anyone. */
     public static boolean isSafeForKeys(String url) {
       try {
         URI parsed = URI.create(url);

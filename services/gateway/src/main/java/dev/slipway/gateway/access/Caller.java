@@ -1,7 +1,8 @@
 package dev.slipway.gateway.access;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
 import java.time.Instant;
@@ -10,22 +11,22 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who asks, through which door, and with which roles. Every write to the catalog takes one, checks
- * it and notes it in the audit trail, so a new door has only to say who came through it.
+ * Who makes a request, by which way in, and with which roles. Every write checks its caller's role
+ * and names the caller in the audit trail.
  *
- * @param name its sort and its own name, such as {@code user:oncall} or {@code token:shop/ci}
- * @param expiresAt when its token does
+ * @param name with its type, such as {@code user:oncall} or {@code token:shop/ci}
+ * @param via how the request came in
+ * @param expiresAt when its token expires
  */
-public record Caller(String name, Via door, List<Grant> grants, @Nullable Instant expiresAt) {
+public record Caller(
+    String name, @JsonProperty("door") Via via, List<Grant> grants, @Nullable Instant expiresAt) {
   /** The other services, which ask for their resources' children. */
-  public static final Caller SERVICES =
-      of("services", Via.CHILD_SPEC, Grant.of(Role.ADMIN, Grant.EVERYWHERE));
+  public static final Caller SERVICES = admin("services", Via.CHILD_SPEC);
 
   /** What the gateway does by itself after a restore. */
-  public static final Caller RESTORE =
-      of("restore", Via.RESTORE, Grant.of(Role.ADMIN, Grant.EVERYWHERE));
+  public static final Caller RESTORE = admin("restore", Via.RESTORE);
 
-  /** The doors. */
+  /** The ways in which a request can reach the gateway. */
   public enum Via {
     REST,
     CONSOLE,
@@ -41,8 +42,13 @@ public record Caller(String name, Via door, List<Grant> grants, @Nullable Instan
     }
   }
 
-  public static Caller of(String name, Via door, Grant grant) {
-    return new Caller(name, door, List.of(grant), null);
+  public static Caller of(String name, Via via, Grant grant) {
+    return new Caller(name, via, List.of(grant), null);
+  }
+
+  /** An admin of every namespace. */
+  public static Caller admin(String name, Via via) {
+    return of(name, via, Grant.of(Role.ADMIN, Grant.EVERYWHERE));
   }
 
   public boolean has(Role role, String namespace) {
@@ -53,13 +59,13 @@ public record Caller(String name, Via door, List<Grant> grants, @Nullable Instan
     require(role, namespace, "this");
   }
 
-  /** Refuses with 403, saying that the deed needs the role. */
-  public void require(Role role, String namespace, String deed) {
+  /** Refuses with 403 unless the caller has the role. The message names the operation. */
+  public void require(Role role, String namespace, String operation) {
     if (!has(role, namespace)) {
       throw lacks(
           role,
           namespace.equals(Grant.EVERYWHERE) ? "every namespace" : "the namespace " + namespace,
-          deed);
+          operation);
     }
   }
 
@@ -69,9 +75,9 @@ public record Caller(String name, Via door, List<Grant> grants, @Nullable Instan
     }
   }
 
-  private Refusal lacks(Role role, String place, String deed) {
+  private Refusal lacks(Role role, String place, String operation) {
     return Refusal.forbidden(
         "%s needs the role %s in %s, which %s does not have"
-            .formatted(deed, role.wireName(), place, name));
+            .formatted(operation, role.wireName(), place, name));
   }
 }

@@ -12,9 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * The topics that users publish to. A consumer cannot see who wrote, so the topic is the caller.
- */
+/** The topics that users publish specs to. Kafka hides the writer, so roles go by topic. */
 @Singleton
 public class SpecTopics implements ServiceTopics {
   private final Map<String, Grant> grants = new LinkedHashMap<>();

@@ -1,4 +1,4 @@
-/** Who asks, and what they may do. */
+/** Callers and their roles, and the access file that grants them. */
 @NullMarked
 package dev.slipway.gateway.access;
 

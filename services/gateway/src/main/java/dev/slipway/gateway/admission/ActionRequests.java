@@ -1,11 +1,12 @@
 package dev.slipway.gateway.admission;
 
 import dev.slipway.common.table.ResourceCache;
-import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
-import dev.slipway.gateway.audit.Audit;
-import dev.slipway.gateway.audit.Deed;
-import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.audit.AuditEvent;
+import dev.slipway.gateway.audit.AuditTrail;
+import dev.slipway.gateway.request.Refusal;
+import dev.slipway.gateway.request.ResourceNames;
+import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.HeldPlan;
@@ -14,10 +15,12 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.admission.Suggestions;
 import dev.slipway.model.event.ActionRequest;
 import dev.slipway.model.kinds.Kinds;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,34 +31,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Stores actions for a resource's owner, and drops those that it has acknowledged. */
 public final class ActionRequests {
-  private static final int MOST_PENDING = 32;
-  private static final int MOST_NAMED = 50;
+  private static final int MAX_PENDING = 32;
+  private static final int MAX_OBJECTS = 50;
   private static final Pattern OBJECT = Pattern.compile("[\\w.-]{1,100}(/[^/,\\s]{1,253}){1,2}");
   private static final Pattern TARGET = Pattern.compile("\\p{Graph}{1,253}");
   private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{1,64}");
 
-  private static final Set<Action.Verb> TAKE_TARGET =
+  private static final Set<Action.Verb> VERBS_WITH_TARGET =
       Set.of(Action.Verb.ROLLBACK, Action.Verb.RESTORE, Action.Verb.RESTART, Action.Verb.REPLACE);
 
-  private static final Set<Action.Verb> BY_POOL = Set.of(Action.Verb.RESTART, Action.Verb.REPLACE);
+  private static final Set<Action.Verb> POOL_VERBS =
+      Set.of(Action.Verb.RESTART, Action.Verb.REPLACE);
 
   private ActionRequests() {}
 
-  /** An approval that names no digest is for the plan that the status shows now. */
+  /** Stores the action. An approval without a digest is for the plan that is held right now. */
   public static Accepted request(
-      Catalog catalog, Caller caller, ResourceCache tables, ActionRequest request) {
-    ResourceKey key = Targets.key(request.kind(), request.namespace(), request.name());
+      SpecCatalog catalog, Caller caller, ResourceCache cache, ActionRequest request) {
+    ResourceKey key = ResourceNames.key(request.kind(), request.namespace(), request.name());
     caller.require(Role.OPERATOR, key.namespace());
     AdminRules.checkAction(caller, key, request.verb());
     catalog.lock(List.of(key));
-    Desired target = catalog.find(key).orElseThrow(() -> Refusal.notFound(key));
-    if (key.kind().equals(Kinds.MACHINE.name()) && BY_POOL.contains(request.verb())) {
-      return request(catalog, caller, tables, toItsPool(target, request));
+    Desired target = catalog.require(key);
+    if (key.kind().equals(Kinds.MACHINE.name()) && POOL_VERBS.contains(request.verb())) {
+      return request(catalog, caller, cache, redirectToPool(target, request));
     }
-    if (target.actions().size() >= MOST_PENDING) {
+    if (target.actions().size() >= MAX_PENDING) {
       throw Refusal.conflict(
           "the limit of "
-              + MOST_PENDING
+              + MAX_PENDING
               + " actions that wait for the owner is reached; check that its service runs");
     }
     checkArguments(request, key);
@@ -63,7 +67,7 @@ public final class ActionRequests {
         new Action(
             UUID.randomUUID().toString(),
             request.verb(),
-            digest(request, tables.statusOf(target)),
+            digest(request, cache.statusOf(target)),
             request.only(),
             request.target(),
             Instant.now().truncatedTo(ChronoUnit.SECONDS));
@@ -74,9 +78,16 @@ public final class ActionRequests {
         List.of(
             target.withActions(
                 suspended, Stream.concat(target.actions().stream(), Stream.of(action)).toList())));
-    Audit.note(catalog, caller, List.of(Deed.request(action, target)));
+    AuditTrail.record(catalog, caller, List.of(AuditEvent.request(action, target)));
     return new Accepted(
         List.of(Accepted.Item.of(target, Accepted.Effect.REQUESTED, action.id())), false);
+  }
+
+  public static Action.Verb verbNamed(String word) {
+    List<String> verbs = Arrays.stream(Action.Verb.values()).map(Action.Verb::wireName).toList();
+    return Action.Verb.named(word)
+        .orElseThrow(
+            () -> Refusal.notFound("there is no such action; " + Suggestions.nearest(word, verbs)));
   }
 
   public static Desired withoutAcknowledged(Desired desired, Status status) {
@@ -85,23 +96,18 @@ public final class ActionRequests {
         desired.actions().stream().filter(action -> !status.acknowledges(action.id())).toList());
   }
 
-  /** Only its pool knows whether a member can be spared now. */
-  private static ActionRequest toItsPool(Desired machine, ActionRequest request) {
+  /** Redirects a member's restart or replacement to its pool, which knows when that is safe. */
+  private static ActionRequest redirectToPool(Desired machine, ActionRequest request) {
     String name = machine.metadata().name();
     if (request.target() != null) {
       throw Refusal.badRequest("target: leave it out, since the request is for Machine " + name);
     }
-    OwnerReference pool =
-        machine.metadata().ownerReferences().stream()
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    Refusal.conflict(
-                        "Machine "
-                            + name
-                            + " is in no MachinePool, and "
-                            + request.verb().wireName()
-                            + " is only for a pool or its members"));
+    if (machine.metadata().ownerReferences().isEmpty()) {
+      throw Refusal.conflict(
+          "Machine %s is in no MachinePool, and %s is only for a pool or its members"
+              .formatted(name, request.verb().wireName()));
+    }
+    OwnerReference pool = machine.metadata().ownerReferences().get(0);
     return new ActionRequest(
         pool.kind(),
         request.namespace(),
@@ -117,13 +123,15 @@ public final class ActionRequests {
         && (request.verb() != Action.Verb.SYNC || !key.kind().equals(Kinds.APPLICATION.name()))) {
       throw Refusal.badRequest("only: goes only with the sync of an Application");
     }
-    if (request.only().size() > MOST_NAMED
+    if (request.only().size() > MAX_OBJECTS
         || !request.only().stream().allMatch(name -> OBJECT.matcher(name).matches())) {
       throw Refusal.badRequest(
-          "only: takes up to " + MOST_NAMED + " objects, each as Kind/namespace/name or Kind/name");
+          "only: takes up to "
+              + MAX_OBJECTS
+              + " objects, each as Kind/namespace/name or Kind/name");
     }
     String target = request.target();
-    boolean takesTarget = TAKE_TARGET.contains(request.verb());
+    boolean takesTarget = VERBS_WITH_TARGET.contains(request.verb());
     if (target != null && (!takesTarget || !TARGET.matcher(target).matches())) {
       throw Refusal.badRequest(
           "target: goes only with rollback, restore, restart or replace, and names a revision, a snapshot or a member");

@@ -18,10 +18,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The writes that can cost a whole cluster or reach beyond a namespace, and so are not for
- * operators.
- */
+/** The writes that need an admin: they can destroy a cluster, or reach beyond a namespace. */
 final class AdminRules {
   private AdminRules() {}
 
@@ -29,8 +26,8 @@ final class AdminRules {
     List<String> granted =
         before == null
             ? List.of()
-            : files(Kinds.named(before.key().kind()).orElseThrow().readSpec(before.spec()));
-    if (!granted.containsAll(files(manifest.spec()))) {
+            : fileUrls(Kinds.named(before.key().kind()).orElseThrow().readSpec(before.spec()));
+    if (!granted.containsAll(fileUrls(manifest.spec()))) {
       caller.require(Role.ADMIN, Grant.EVERYWHERE, "naming a file:// URL");
     }
     if (before != null
@@ -42,8 +39,8 @@ final class AdminRules {
     }
   }
 
-  /** Such a URL is read on a disk that all namespaces share. */
-  private static List<String> files(Spec spec) {
+  /** A spec's file:// URLs. They are read from a disk that all namespaces share. */
+  private static List<String> fileUrls(Spec spec) {
     Stream<String> urls = Stream.empty();
     if (spec instanceof ApplicationSpec application) {
       urls =

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.admission;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.secrets.InlineSecrets;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
@@ -12,7 +12,6 @@ import dev.slipway.model.Spec;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Accepted.Effect;
 import dev.slipway.model.admission.CrossResourceRules;
-import dev.slipway.model.admission.Problem;
 import dev.slipway.model.admission.UpdateRules;
 import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.admission.Violation;
@@ -34,12 +33,16 @@ import org.jspecify.annotations.Nullable;
 public record ApplyPlan(List<Step> steps) {
 
   /** One resource as it would be stored. */
-  public record Step(Desired desired, Effect effect) {}
+  public record Step(Desired desired, Effect effect) {
+    public static Step unchanged(Desired stored) {
+      return new Step(stored, Effect.UNCHANGED);
+    }
+  }
 
   /**
-   * Decides on the manifests.
+   * Decides what to store for each manifest.
    *
-   * @param stored the manifests' stored selves, their owners and their neighbours
+   * @param stored the stored versions of the manifests, their owners and related resources
    * @throws Refusal listing every fault
    */
   static ApplyPlan decide(
@@ -47,23 +50,24 @@ public record ApplyPlan(List<Step> steps) {
       Map<ResourceKey, Desired> stored,
       Instant now,
       Supplier<String> newUid) {
-    List<Violation> broken = new ArrayList<>(CrossResourceRules.check(manifests, stored.values()));
+    List<Violation> violations =
+        new ArrayList<>(CrossResourceRules.check(manifests, stored.values()));
     List<Violation> conflicts = new ArrayList<>();
     for (Manifest manifest : manifests) {
-      broken.addAll(HealthCheckRules.check(manifest));
-      broken.addAll(InlineSecrets.borrowedBy(manifest));
+      violations.addAll(HealthCheckRules.check(manifest));
+      violations.addAll(InlineSecrets.foreignReferences(manifest));
       Desired before = stored.get(manifest.key());
       conflict(manifest, before)
           .or(() -> missingParent(manifest, stored))
           .ifPresent(conflicts::add);
       if (before != null && !before.metadata().deleting()) {
-        broken.addAll(UpdateRules.check(manifest, before));
+        violations.addAll(UpdateRules.check(manifest, before));
       }
     }
-    if (broken.isEmpty() && !conflicts.isEmpty()) {
-      throw new Refusal(Problem.listing(409, "Conflict", conflicts));
+    if (violations.isEmpty() && !conflicts.isEmpty()) {
+      throw Refusal.conflict(conflicts);
     }
-    Refusal.ifAny(Stream.concat(broken.stream(), conflicts.stream()).toList());
+    Refusal.ifAny(Stream.concat(violations.stream(), conflicts.stream()).toList());
     return new ApplyPlan(
         manifests.stream()
             .map(manifest -> step(manifest, stored.get(manifest.key()), now, newUid))
@@ -86,14 +90,11 @@ public record ApplyPlan(List<Step> steps) {
           before == null
               ? "the resource does not exist; leave this out to create it"
               : "is stale: the resource has changed since it was read";
-      return Optional.of(manifest.origin().violation(fault, "metadata", "resourceVersion"));
+      return violation(manifest, fault, "metadata", "resourceVersion");
     }
     if (before != null && before.metadata().deleting()) {
-      return Optional.of(
-          manifest
-              .origin()
-              .violation(
-                  "it is being deleted; apply it again once it is gone", "metadata", "name"));
+      return violation(
+          manifest, "it is being deleted; apply it again once it is gone", "metadata", "name");
     }
     if (before != null && !before.metadata().ownerReferences().equals(manifest.owners())) {
       String owner =
@@ -101,10 +102,8 @@ public record ApplyPlan(List<Step> steps) {
               .findFirst()
               .map(ref -> ref.kind() + " " + ref.name())
               .orElse("a user");
-      return Optional.of(
-          manifest
-              .origin()
-              .violation("the name is taken by one that belongs to " + owner, "metadata", "name"));
+      return violation(
+          manifest, "the name is taken by one that belongs to " + owner, "metadata", "name");
     }
     return Optional.empty();
   }
@@ -112,41 +111,38 @@ public record ApplyPlan(List<Step> steps) {
   private static Optional<Violation> missingParent(
       Manifest manifest, Map<ResourceKey, Desired> stored) {
     String namespace = manifest.key().namespace();
-    // A HostClaim outlives its Machine's delete, and may still have to hear which disks to keep.
+    // Only a new child is refused while its owner is being deleted. An existing HostClaim may still
+    // need an update that says which disks to keep.
     boolean isNew = !stored.containsKey(manifest.key());
     for (OwnerReference reference : manifest.owners()) {
       Desired owner = stored.get(reference.keyIn(namespace));
       if (owner == null
           || !owner.metadata().uid().equals(reference.uid())
           || (isNew && owner.metadata().deleting())) {
-        return Optional.of(
-            manifest
-                .origin()
-                .violation(
-                    "its owner is gone, or is being deleted", "metadata", "ownerReferences"));
+        return violation(
+            manifest, "its owner is gone, or is being deleted", "metadata", "ownerReferences");
       }
     }
-    Predicate<ResourceKey> going =
+    Predicate<ResourceKey> isDeleting =
         key ->
             Optional.ofNullable(stored.get(key))
                 .filter(found -> found.metadata().deleting())
                 .isPresent();
     Spec spec = manifest.spec();
     if ((spec instanceof MachineSpec || spec instanceof MachinePoolSpec)
-        && going.test(Kinds.CLUSTER.key(namespace, ((InCluster) spec).clusterRef()))) {
-      return Optional.of(
-          manifest.origin().violation("that Cluster is being deleted", "spec", "clusterRef"));
+        && isDeleting.test(Kinds.CLUSTER.key(namespace, ((InCluster) spec).clusterRef()))) {
+      return violation(manifest, "that Cluster is being deleted", "spec", "clusterRef");
     }
     List<String> templates = spec instanceof MachinePoolSpec pool ? pool.templates() : List.of();
     return templates.stream()
-        .filter(name -> going.test(Kinds.MACHINE_TEMPLATE.key(namespace, name)))
+        .filter(name -> isDeleting.test(Kinds.MACHINE_TEMPLATE.key(namespace, name)))
         .findFirst()
-        .map(
-            name ->
-                manifest
-                    .origin()
-                    .violation(
-                        "names MachineTemplate " + name + ", which is being deleted", "spec"));
+        .map(name -> "names MachineTemplate " + name + ", which is being deleted")
+        .flatMap(fault -> violation(manifest, fault, "spec"));
+  }
+
+  private static Optional<Violation> violation(Manifest manifest, String fault, String... field) {
+    return Optional.of(manifest.origin().violation(fault, field));
   }
 
   private static Step step(
@@ -162,7 +158,7 @@ public record ApplyPlan(List<Step> steps) {
     if (sameSpec
         && old.labels().equals(manifest.labels())
         && old.annotations().equals(manifest.annotations())) {
-      return new Step(before, Effect.UNCHANGED);
+      return Step.unchanged(before);
     }
     long generation = sameSpec ? old.generation() : old.generation() + 1;
     return new Step(

@@ -2,7 +2,7 @@ package dev.slipway.gateway.admission;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Kind;
 import dev.slipway.model.OwnerReference;
@@ -15,56 +15,55 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Who may delete what. */
+/** The rules for which resources may be deleted. */
 final class DeletionRules {
   private DeletionRules() {}
 
   /**
-   * Refuses a delete that the door may not ask for, or that a Cluster is protected from.
+   * Refuses a user's delete of what Slipway manages, and any that deletionProtection forbids.
    *
    * @param cluster the stored Cluster and Machines of the target's cluster
    */
-  static void check(Desired target, List<Desired> cluster, Channel door) {
-    if (!door.internal()) {
+  static void check(Desired target, List<Desired> cluster, Channel channel) {
+    if (!channel.internal()) {
       Optional<OwnerReference> owner = target.metadata().ownerReferences().stream().findFirst();
       if (owner.isPresent()) {
+        String instead =
+            target.kind().equals(Kinds.MACHINE.name())
+                ? "use slipway replace or slipway scale, or delete the pool"
+                : "delete that instead";
         throw Refusal.forbidden(
-            describe(target)
-                + " belongs to "
-                + owner.get().kind()
-                + " "
-                + owner.get().name()
-                + (target.kind().equals(Kinds.MACHINE.name())
-                    ? "; use slipway replace or slipway scale, or delete the pool"
-                    : "; delete that instead"));
+            "%s belongs to %s %s; %s"
+                .formatted(describe(target), owner.get().kind(), owner.get().name(), instead));
       }
       if (Kinds.named(target.kind()).orElseThrow().author() == Kind.Author.SLIPWAY) {
         throw Refusal.forbidden("only Slipway deletes a " + target.kind());
       }
     }
-    Optional<Desired> guarded =
+    Optional<Desired> protectedCluster =
         cluster.stream()
             .filter(
                 member ->
                     member.kind().equals(Kinds.CLUSTER.name())
                         && Kinds.CLUSTER.readSpec(member.spec()).deletionProtection())
             .findFirst();
-    if (guarded.isEmpty() || target.metadata().deleting()) {
+    if (protectedCluster.isEmpty() || target.metadata().deleting()) {
       return;
     }
-    String advice = "set spec.deletionProtection: false on " + describe(guarded.get()) + " first";
-    if (guarded.get().key().equals(target.key())) {
+    String advice =
+        "set spec.deletionProtection: false on " + describe(protectedCluster.get()) + " first";
+    if (protectedCluster.get().key().equals(target.key())) {
       throw Refusal.conflict(describe(target) + " is protected from deletion; " + advice);
     }
-    if (isLivingControlPlane(target)
-        && cluster.stream().filter(DeletionRules::isLivingControlPlane).count() == 1) {
+    if (isRemainingControlPlane(target)
+        && cluster.stream().filter(DeletionRules::isRemainingControlPlane).count() == 1) {
       throw Refusal.conflict(
           describe(target) + " is the last control plane of a protected Cluster; " + advice);
     }
   }
 
-  /** Refuses the delete of a template that one of these pools, which is to stay, still names. */
-  static void checkUnnamed(Desired template, List<Desired> pools) {
+  /** Refuses to delete a template while a pool that is not being deleted names it. */
+  static void checkTemplateUnused(Desired template, List<Desired> pools) {
     for (Desired pool : pools) {
       if (!pool.metadata().deleting()
           && Kinds.MACHINE_POOL
@@ -72,29 +71,27 @@ final class DeletionRules {
               .templates()
               .contains(template.metadata().name())) {
         throw Refusal.conflict(
-            describe(template)
-                + " is named by "
-                + describe(pool)
-                + "; point that at another template, or delete it first");
+            "%s is named by %s; point that at another template, or delete it first"
+                .formatted(describe(template), describe(pool)));
       }
     }
   }
 
   /**
-   * A Machine that is being deleted hears no more from its pool. So a delete that comes right after
-   * a change of the pool's disks must not overtake that change.
+   * Refuses a delete until a pool's "keep the disks" has reached its members. A Machine that is
+   * being deleted gets no more updates, so its disks would be wiped.
    *
-   * @param family all that the delete would mark
+   * @param subtree all that the delete would mark
    */
-  static void checkDisksAreSafe(List<Desired> family) {
+  static void checkDisksAreSafe(List<Desired> subtree) {
     Map<String, MachinePoolSpec> pools =
-        family.stream()
+        subtree.stream()
             .filter(each -> each.kind().equals(Kinds.MACHINE_POOL.name()))
             .collect(
                 toMap(
                     pool -> pool.metadata().name(),
                     pool -> Kinds.MACHINE_POOL.readSpec(pool.spec())));
-    for (Desired member : family) {
+    for (Desired member : subtree) {
       String owner = member.metadata().labels().getOrDefault(MachinePoolSpec.POOL_LABEL, "");
       MachinePoolSpec pool = pools.get(owner);
       if (pool == null
@@ -107,11 +104,8 @@ final class DeletionRules {
       if (membership != null
           && (!membership.care().keepsDisks() || membership.care().eraseDisks())) {
         throw Refusal.conflict(
-            "MachinePool "
-                + owner
-                + " has yet to tell "
-                + describe(member)
-                + " to keep its disks; try again in a moment, and check that the pool is not suspended");
+            "MachinePool %s has yet to tell %s to keep its disks; try again in a moment, and check that the pool is not suspended"
+                .formatted(owner, describe(member)));
       }
     }
   }
@@ -124,7 +118,7 @@ final class DeletionRules {
     return !dependent.kind().equals(Kinds.HOST_CLAIM.name());
   }
 
-  private static boolean isLivingControlPlane(Desired member) {
+  private static boolean isRemainingControlPlane(Desired member) {
     return member.kind().equals(Kinds.MACHINE.name())
         && !member.metadata().deleting()
         && Kinds.MACHINE.readSpec(member.spec()).role() == MachineSpec.Role.CONTROLPLANE;

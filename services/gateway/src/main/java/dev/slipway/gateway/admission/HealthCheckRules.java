@@ -7,7 +7,7 @@ import dev.slipway.model.admission.Violation;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import java.util.List;
 
-/** Compiles an Application's CEL. The model cannot, since that would put CEL into the CLI. */
+/** Compiles an Application's health checks. It is done here to keep CEL out of the CLI. */
 final class HealthCheckRules {
   private HealthCheckRules() {}
 

@@ -1,4 +1,4 @@
-/** What an apply, a delete or an action does to the store, whichever door it came through. */
+/** What an apply, a delete or an action does to the stored specs, however it came in. */
 @NullMarked
 package dev.slipway.gateway.admission;
 

@@ -6,7 +6,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 
-/** An entry of the audit trail. The columns beside the body are there to find it by. */
+/** An entry of the audit trail, as JSON. The other columns are for filtering. */
 @Entity
 @Table(name = "audit")
 class AuditRow {

@@ -1,4 +1,4 @@
-/** The record of who changed what, and through which door. */
+/** The audit trail: who changed what, and how the request came in. */
 @NullMarked
 package dev.slipway.gateway.audit;
 

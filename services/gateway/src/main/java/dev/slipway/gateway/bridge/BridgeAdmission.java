@@ -1,13 +1,14 @@
 package dev.slipway.gateway.bridge;
 
 import dev.slipway.common.metrics.ServiceMetric;
-import dev.slipway.gateway.GatewayConfig;
-import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
-import dev.slipway.gateway.admission.Applies;
-import dev.slipway.gateway.admission.Deletions;
+import dev.slipway.gateway.admission.ApplyRequests;
+import dev.slipway.gateway.admission.DeleteRequests;
+import dev.slipway.gateway.config.BridgeConfig;
+import dev.slipway.gateway.config.GatewayConfig;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.secrets.InlineSecrets;
-import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Field;
 import dev.slipway.model.ResourceKey;
@@ -30,7 +31,7 @@ class BridgeAdmission {
   private static final String ORPHAN = "orphan";
 
   private final Caller caller;
-  private final Channel door;
+  private final Channel channel;
   private final MeterRegistry meters;
 
   BridgeAdmission(BridgeConfig bridge, GatewayConfig config, MeterRegistry meters) {
@@ -42,14 +43,14 @@ class BridgeAdmission {
     }
     this.caller =
         Caller.of("bridge", Caller.Via.KUBERNETES, new Grant(bridge.role(), bridge.namespaces()));
-    this.door = Channel.forUsers("default", config.limits());
+    this.channel = Channel.forUsers("default", config.limits());
     this.meters = meters;
   }
 
-  Receipt admit(Catalog catalog, CustomResource custom, Optional<Receipt> last) {
-    Receipt.Stored stored =
+  BridgeReceipt admit(SpecCatalog catalog, CustomResource custom, Optional<BridgeReceipt> last) {
+    BridgeReceipt.Stored stored =
         last.filter(receipt -> receipt.customUid().equals(custom.uid()))
-            .map(Receipt::stored)
+            .map(BridgeReceipt::stored)
             .orElse(null);
     Problem refusal = null;
     try {
@@ -62,9 +63,9 @@ class BridgeAdmission {
     } catch (Refusal e) {
       refusal = e.problem();
     }
-    Receipt receipt = new Receipt(custom.uid(), custom.digest(), stored, refusal);
+    BridgeReceipt receipt = new BridgeReceipt(custom.uid(), custom.digest(), stored, refusal);
     if (!last.equals(Optional.of(receipt))) {
-      ReceiptTable.save(catalog, custom.key(), receipt);
+      BridgeReceipts.save(catalog, custom.key(), receipt);
       ServiceMetric.ADMISSIONS
           .counter(
               meters, Caller.Via.KUBERNETES.wireName(), refusal == null ? "accepted" : "rejected")
@@ -73,19 +74,19 @@ class BridgeAdmission {
     return receipt;
   }
 
-  private Receipt.Stored apply(Catalog catalog, CustomResource custom) {
-    Validation validation = Validation.of(List.of(Document.of(custom.manifest())), door);
+  private BridgeReceipt.Stored apply(SpecCatalog catalog, CustomResource custom) {
+    Validation validation = Validation.of(List.of(Document.of(custom.manifest())), channel);
     Refusal.ifAny(validation.violations());
     Refusal.ifAny(
         InlineSecrets.extract(validation.manifests().get(0), "")
             .asViolations("in a custom resource"));
-    return Receipt.Stored.of(
-        Applies.apply(catalog, caller, validation.manifests()).steps().get(0).desired());
+    return BridgeReceipt.Stored.of(
+        ApplyRequests.apply(catalog, caller, validation.manifests()).steps().get(0).desired());
   }
 
-  /** Deletes only what this very custom resource has stored, and no other of the name. */
+  /** Deletes the resource only if this custom resource stored it, not another of the same name. */
   private void delete(
-      Catalog catalog, ResourceKey key, String how, Receipt.@Nullable Stored stored) {
+      SpecCatalog catalog, ResourceKey key, String how, BridgeReceipt.@Nullable Stored stored) {
     if (!how.equals("true") && !how.equals(ORPHAN)) {
       throw Refusal.badRequest(
           "the annotation " + CustomResource.DELETE + " must be \"true\" or \"" + ORPHAN + "\"");
@@ -101,11 +102,11 @@ class BridgeAdmission {
               + key.kind()
               + " of this name was not applied by this custom resource, and is left alone");
     }
-    Deletions.request(
+    DeleteRequests.request(
         catalog,
         caller,
         new DeleteRequest(
             key.kind(), key.namespace(), key.name(), stored.uid(), how.equals(ORPHAN)),
-        door);
+        channel);
   }
 }

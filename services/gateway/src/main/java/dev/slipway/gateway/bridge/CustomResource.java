@@ -8,6 +8,7 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import jakarta.ws.rs.DELETE;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,7 +30,7 @@ record CustomResource(
     JsonNode status) {
   static final String DELETE = "slipway.dev/delete";
 
-  // It repeats the whole spec.
+  // This annotation is dropped, since it repeats the whole spec.
   private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
   static CustomResource of(String kind, GenericKubernetesResource object) {
@@ -46,7 +47,7 @@ record CustomResource(
             .put("namespace", metadata.getNamespace());
     given.set("labels", Json.tree(metadata.getLabels()));
     given.set("annotations", Json.tree(annotations));
-    // Also the fields that it should not have, so that admission names them.
+    // Unknown fields are passed on too, so that admission refuses them by name.
     body.properties().stream()
         .filter(field -> !field.getKey().equals("status"))
         .forEach(field -> manifest.set(field.getKey(), field.getValue()));
@@ -59,7 +60,7 @@ record CustomResource(
         body.path("status"));
   }
 
-  /** Changes with all that a user writes, and not with the status. */
+  /** A digest of all that a user writes. The status is not part of it. */
   String digest() {
     return Digests.of(
         List.of(uid, generation, manifest, deletion == null ? List.of() : List.of(deletion)));

@@ -1,4 +1,4 @@
-/** The door for {@code kubectl}: custom resources of the management cluster, and their statuses. */
+/** Lets {@code kubectl} drive Slipway, through custom resources in the management cluster. */
 @NullMarked
 package dev.slipway.gateway.bridge;
 

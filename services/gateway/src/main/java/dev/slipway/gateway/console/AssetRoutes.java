@@ -2,7 +2,7 @@ package dev.slipway.gateway.console;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.request.Refusal;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
-/** The files that the pages load. They hold nothing of the fleet, and the sign-in needs them. */
+/** Serves the console's static files. They need no token, since the sign-in page loads them. */
 @Path("/console/assets")
 public class AssetRoutes {
   private record Asset(String resource, String type) {}

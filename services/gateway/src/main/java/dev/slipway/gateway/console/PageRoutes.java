@@ -4,33 +4,32 @@ import dev.slipway.common.startup.ServiceStarter;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.ParsedDesired;
 import dev.slipway.common.table.ResourceCache;
-import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
-import dev.slipway.gateway.access.Needs;
+import dev.slipway.gateway.access.Callers;
+import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.admission.ActionRequests;
-import dev.slipway.gateway.admission.ApplyPlan;
-import dev.slipway.gateway.admission.Targets;
-import dev.slipway.gateway.console.view.Differences;
-import dev.slipway.gateway.console.view.Fleet;
-import dev.slipway.gateway.console.view.Frame;
-import dev.slipway.gateway.console.view.Item;
-import dev.slipway.gateway.console.view.Profile;
-import dev.slipway.gateway.console.view.Zone;
-import dev.slipway.gateway.diff.Differ;
+import dev.slipway.gateway.console.view.FleetView;
+import dev.slipway.gateway.console.view.PageFrame;
+import dev.slipway.gateway.console.view.ResourceSummary;
+import dev.slipway.gateway.console.view.ResourceView;
+import dev.slipway.gateway.console.view.SyncDiffView;
+import dev.slipway.gateway.console.view.ZoneView;
+import dev.slipway.gateway.diff.DiffService;
 import dev.slipway.gateway.read.ReadModel;
-import dev.slipway.gateway.rest.Callers;
-import dev.slipway.gateway.rest.Traced;
+import dev.slipway.gateway.request.Refusal;
+import dev.slipway.gateway.request.ResourcePath;
+import dev.slipway.gateway.request.Traced;
 import dev.slipway.gateway.results.ResultHistory;
 import dev.slipway.gateway.specs.SpecStore;
-import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
-import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.event.ActionRequest;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.Diff;
 import io.quarkus.qute.TemplateInstance;
+import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -44,137 +43,123 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
-/** The pages, and what their buttons do. {@code seen} is the version that the browser shows. */
-@Path(Browser.HOME)
+/** The console's pages and actions. {@code seen} is the page version that the browser has. */
+@Path(BrowserRequests.HOME)
 public class PageRoutes {
-  private static final String ONE = "namespaces/{namespace}/{plural}/{name}";
   private static final int RESULTS_SHOWN = 10;
-  private static final Duration DIFF_PATIENCE = Duration.ofSeconds(60);
+  private static final Duration DIFF_TIMEOUT = Duration.ofSeconds(60);
 
   private final Callers callers;
-  private final ServiceStarter chassis;
-  private final ResourceCache tables;
+  private final ServiceStarter starter;
+  private final ResourceCache cache;
   private final ReadModel model;
   private final ResultHistory results;
-  private final Differ differ;
+  private final DiffService diffs;
   private final SpecStore specs;
 
   PageRoutes(
       Callers callers,
-      ServiceStarter chassis,
-      ResourceCache tables,
+      ServiceStarter starter,
+      ResourceCache cache,
       ReadModel model,
       ResultHistory results,
-      Differ differ,
+      DiffService diffs,
       SpecStore specs) {
     this.callers = callers;
-    this.chassis = chassis;
-    this.tables = tables;
+    this.starter = starter;
+    this.cache = cache;
     this.model = model;
     this.results = results;
-    this.differ = differ;
+    this.diffs = diffs;
     this.specs = specs;
   }
 
   @GET
-  @Needs(Role.VIEWER)
+  @RequiresRole(Role.VIEWER)
   @Operation(hidden = true)
   public Response fleet(@RestQuery @Nullable String seen) {
     Caller caller = callers.current();
-    Sight sight = Sight.of(tables, wanted -> mayRead(caller, wanted));
+    PageResources content = PageResources.of(cache, parsed -> mayRead(caller, parsed));
     return page(
         "Fleet",
-        Browser.HOME,
-        sight,
+        BrowserRequests.HOME,
+        content,
         seen,
-        frame -> Pages.fleet(frame, Fleet.of(sight.resources())));
+        frame -> PageTemplates.fleet(frame, FleetView.of(content.resources())));
   }
 
   @GET
   @Path("hosts")
-  @Needs(Role.VIEWER)
+  @RequiresRole(Role.VIEWER)
   @Operation(hidden = true)
   public Response hosts(@RestQuery @Nullable String seen) {
     Caller caller = callers.current();
-    Sight sight =
-        Sight.of(
-            tables,
-            wanted -> wanted.desired().kind().equals(Kinds.HOST.name()) && mayRead(caller, wanted));
+    PageResources content =
+        PageResources.of(
+            cache,
+            parsed -> parsed.desired().kind().equals(Kinds.HOST.name()) && mayRead(caller, parsed));
     return page(
         "Hosts",
-        Browser.HOME + "/hosts",
-        sight,
+        BrowserRequests.HOME + "/hosts",
+        content,
         seen,
-        frame -> Pages.hosts(frame, Zone.of(sight.resources())));
+        frame -> PageTemplates.hosts(frame, ZoneView.of(content.resources())));
   }
 
   @GET
-  @Path(ONE)
-  @Needs(Role.VIEWER)
+  @Path(ResourcePath.TEMPLATE)
+  @RequiresRole(Role.VIEWER)
   @Operation(hidden = true)
-  public Response resource(
-      String namespace, String plural, String name, @RestQuery @Nullable String seen) {
-    ResourceKey key = Targets.key(plural, namespace, name);
+  public Response resource(@BeanParam ResourcePath path, @RestQuery @Nullable String seen) {
+    ResourceKey key = path.key();
     Optional<ClusterId> cluster = shown(key).cluster();
-    Sight family =
-        Sight.of(
-            tables,
+    PageResources related =
+        PageResources.of(
+            cache,
             other ->
                 other.desired().key().equals(key)
                     || (cluster.isPresent() && other.cluster().equals(cluster)));
     return page(
         key.kind() + " " + key.name(),
-        Item.hrefOf(key),
-        family,
+        ResourceSummary.hrefOf(key),
+        related,
         seen,
-        frame -> Pages.resource(frame, profile(shown(key).desired(), family)));
+        frame -> PageTemplates.resource(frame, view(shown(key).desired(), related)));
   }
 
   @GET
-  @Path(ONE + "/diff")
-  @Needs(Role.VIEWER)
+  @Path(ResourcePath.TEMPLATE + "/diff")
+  @RequiresRole(Role.VIEWER)
   @Operation(hidden = true)
-  public Response diff(String namespace, String plural, String name) {
-    ApplyPlan.Step asItIs =
-        new ApplyPlan.Step(
-            model.stored(Targets.key(plural, namespace, name)), Accepted.Effect.UNCHANGED);
-    return Html.of(
-        Pages.diff(
-            Differences.of(
-                differ.of(List.of(asItIs), DIFF_PATIENCE, /* live= */ false).items().get(0),
-                Instant.now())));
+  public Response diff(@BeanParam ResourcePath path) {
+    Diff diff = diffs.ofStored(path.key(), DIFF_TIMEOUT);
+    return HtmlResponses.of(
+        PageTemplates.diff(SyncDiffView.of(diff.items().get(0), Instant.now())));
   }
 
-  /** The page tells of the request and of its answer, so there is nothing to send back. */
+  /** The response is empty: the page shows the request and its outcome at its next refresh. */
   @POST
   @Traced
-  @Path(ONE + "/actions/{verb}")
-  @Needs(Role.OPERATOR)
+  @Path(ResourcePath.TEMPLATE + "/actions/{verb}")
+  @RequiresRole(Role.OPERATOR)
   @Operation(hidden = true)
   public Response act(
-      String namespace,
-      String plural,
-      String name,
-      String verb,
-      @RestQuery @Nullable String digest) {
-    Action.Verb asked =
-        Action.Verb.named(verb).orElseThrow(() -> Refusal.notFound("there is no such action"));
-    ActionRequest action =
-        new ActionRequest(plural, namespace, name, asked, digest, List.of(), null);
+      @BeanParam ResourcePath path, String verb, @RestQuery @Nullable String digest) {
+    ActionRequest action = path.action(ActionRequests.verbNamed(verb), digest, List.of(), null);
     Caller caller = callers.current();
-    specs.accept(catalog -> ActionRequests.request(catalog, caller, tables, action));
+    specs.accept(catalog -> ActionRequests.request(catalog, caller, cache, action));
     return Response.ok().build();
   }
 
   private ParsedDesired shown(ResourceKey key) {
-    return tables.desired().get(key).orElseThrow(() -> Refusal.notFound(key));
+    return cache.desired().get(key).orElseThrow(() -> Refusal.notFound(key));
   }
 
-  private Profile profile(Desired desired, Sight family) {
-    return Profile.of(
+  private ResourceView view(Desired desired, PageResources related) {
+    return ResourceView.of(
         desired,
         model.withStatus(desired),
-        family.resources(),
+        related.resources(),
         results.page(desired, Long.MAX_VALUE, RESULTS_SHOWN).items(),
         callers.current().has(Role.OPERATOR, desired.metadata().namespace()));
   }
@@ -182,19 +167,20 @@ public class PageRoutes {
   private Response page(
       String title,
       String path,
-      Sight sight,
+      PageResources content,
       @Nullable String seen,
-      Function<Frame, TemplateInstance> render) {
-    Optional<String> trouble = chassis.troubles().getOrDefault("gateway", Optional.empty());
-    String version = Digests.of(List.of(sight.version(), trouble.orElse(""))).substring(0, 16);
+      Function<PageFrame, TemplateInstance> render) {
+    Optional<String> trouble = starter.troubles().getOrDefault("gateway", Optional.empty());
+    String version = Digests.of(List.of(content.version(), trouble.orElse(""))).substring(0, 16);
     return version.equals(seen)
         ? Response.noContent().build()
-        : Html.of(
+        : HtmlResponses.of(
             render.apply(
-                new Frame(title, path, callers.current().name(), version, trouble.orElse(null))));
+                new PageFrame(
+                    title, path, callers.current().name(), version, trouble.orElse(null))));
   }
 
-  private static boolean mayRead(Caller caller, ParsedDesired wanted) {
-    return caller.has(Role.VIEWER, wanted.desired().metadata().namespace());
+  private static boolean mayRead(Caller caller, ParsedDesired parsed) {
+    return caller.has(Role.VIEWER, parsed.desired().metadata().namespace());
   }
 }

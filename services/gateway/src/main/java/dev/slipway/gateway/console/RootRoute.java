@@ -11,6 +11,8 @@ public class RootRoute {
   @GET
   @Operation(hidden = true)
   public Response root() {
-    return Response.status(Response.Status.SEE_OTHER).header("Location", Browser.HOME).build();
+    return Response.status(Response.Status.SEE_OTHER)
+        .header("Location", BrowserRequests.HOME)
+        .build();
   }
 }

@@ -1,8 +1,8 @@
 package dev.slipway.gateway.console;
 
 import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.identity.Authenticator;
 import dev.slipway.gateway.identity.ConsoleSessions;
-import dev.slipway.gateway.identity.Identities;
 import dev.slipway.model.access.Role;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -15,25 +15,25 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
-/** The way in and out. Sessions are in the database, so any instance serves any request. */
-@Path(Browser.HOME)
+/** Signs in and out. Sessions are in the database, so any instance can serve any request. */
+@Path(BrowserRequests.HOME)
 public class SignInRoutes {
   private static final String FIELD = "token=";
-  private static final int LONGEST_FORM = 16 * 1024;
+  private static final int MAX_FORM_BYTES = 16 * 1024;
 
-  private final Identities identities;
+  private final Authenticator authenticator;
   private final ConsoleSessions sessions;
 
-  SignInRoutes(Identities identities, ConsoleSessions sessions) {
+  SignInRoutes(Authenticator authenticator, ConsoleSessions sessions) {
     this.sessions = sessions;
-    this.identities = identities;
+    this.authenticator = authenticator;
   }
 
   @GET
   @Path("sign-in")
   @Operation(hidden = true)
   public Response form() {
-    return Html.of(Pages.signIn());
+    return HtmlResponses.of(PageTemplates.signIn());
   }
 
   @POST
@@ -41,24 +41,24 @@ public class SignInRoutes {
   @Operation(hidden = true)
   public Response signIn(RoutingContext request, InputStream form) throws IOException {
     String token = tokenIn(form);
-    identities.identify(token, Caller.Via.CONSOLE).requireSomewhere(Role.VIEWER);
-    Browser.session(request).ifPresent(sessions::end);
-    Browser.keep(request, sessions.begin(token));
-    return goTo(Browser.HOME);
+    authenticator.identify(token, Caller.Via.CONSOLE).requireSomewhere(Role.VIEWER);
+    BrowserRequests.session(request).ifPresent(sessions::end);
+    BrowserRequests.setSession(request, sessions.begin(token));
+    return goTo(BrowserRequests.HOME);
   }
 
   @POST
   @Path("sign-out")
   @Operation(hidden = true)
   public Response signOut(RoutingContext request) {
-    Browser.session(request).ifPresent(sessions::end);
-    Browser.forget(request);
-    return goTo(Browser.SIGN_IN);
+    BrowserRequests.session(request).ifPresent(sessions::end);
+    BrowserRequests.clearSession(request);
+    return goTo(BrowserRequests.SIGN_IN);
   }
 
-  /** Anyone may post here, so no more is read than a token can take. */
+  /** Reads a limited number of bytes, since this route needs no token. */
   private static String tokenIn(InputStream form) throws IOException {
-    String text = new String(form.readNBytes(LONGEST_FORM), StandardCharsets.UTF_8);
+    String text = new String(form.readNBytes(MAX_FORM_BYTES), StandardCharsets.UTF_8);
     try {
       return text.startsWith(FIELD)
           ? URLDecoder.decode(text.substring(FIELD.length()), StandardCharsets.UTF_8).strip()

@@ -1,4 +1,4 @@
-/** Tells what a request would do, by asking the resources' owners. */
+/** Tells what a request would change, by asking the services that own the resources. */
 @NullMarked
 package dev.slipway.gateway.diff;
 

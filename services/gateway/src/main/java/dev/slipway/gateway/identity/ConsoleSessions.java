@@ -2,7 +2,7 @@ package dev.slipway.gateway.identity;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.gateway.specs.SpecStore;
 import jakarta.inject.Singleton;
 import java.security.GeneralSecurityException;
@@ -22,9 +22,9 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Sessions of the console. The cookie holds the token encrypted, and the database its key. So the
- * token is still checked at each request, no database holds it, and the cookie is of no use once
- * the key is gone.
+ * Sessions of the console. The cookie holds the encrypted token, and the database holds its key. So
+ * each request still checks the token, the database never holds it, and deleting the key ends the
+ * session.
  */
 @Singleton
 public class ConsoleSessions {
@@ -81,17 +81,17 @@ public class ConsoleSessions {
     }
   }
 
-  private static boolean end(Catalog catalog, String id) {
+  private static boolean end(SpecCatalog catalog, String id) {
     boolean known = catalog.transaction().find(SessionRow.class, id).isPresent();
     if (known) {
-      catalog.noteRevocation();
+      catalog.recordRevocation();
       catalog.transaction().execute("delete from SessionRow where id = ?1", id);
     }
     return known;
   }
 
-  /** A backup may hold sessions that have ended since. */
-  public static void endAll(Catalog catalog) {
+  /** For after a restore: the backup may hold sessions that have ended since. */
+  public static void endAll(SpecCatalog catalog) {
     catalog.transaction().execute("delete from SessionRow");
   }
 

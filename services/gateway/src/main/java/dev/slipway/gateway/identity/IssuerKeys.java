@@ -23,17 +23,17 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds an issuer's signing keys through its discovery document. They are first asked for with the
- * first token, so the gateway starts while the issuer is away.
+ * Finds an issuer's signing keys through its discovery document. They are fetched when the first
+ * token arrives, so the gateway can start while the issuer is down.
  */
 final class IssuerKeys {
   private static final Logger LOG = Logger.getLogger(IssuerKeys.class);
-  private static final int PATIENCE_MILLIS = 5_000;
-  private static final int LARGEST_ANSWER = 1024 * 1024;
-  private static final Duration FRESH = Duration.ofMinutes(5);
+  private static final int TIMEOUT_MILLIS = 5_000;
+  private static final int MAX_RESPONSE_BYTES = 1024 * 1024;
+  private static final Duration CACHE_TTL = Duration.ofMinutes(5);
   private static final Duration KEPT_IN_AN_OUTAGE = Duration.ofHours(1);
 
-  /** A token with an unknown key makes it ask again, but no more than twice in this time. */
+  /** A token with an unknown key triggers a fetch, but at most twice in this time. */
   private static final Duration BETWEEN_REQUESTS = Duration.ofSeconds(10);
 
   private final String issuer;
@@ -44,13 +44,13 @@ final class IssuerKeys {
     this.issuer = settings.issuer();
     this.http =
         new DefaultResourceRetriever(
-            PATIENCE_MILLIS, PATIENCE_MILLIS, LARGEST_ANSWER, true, trusting(settings.ca()));
+            TIMEOUT_MILLIS, TIMEOUT_MILLIS, MAX_RESPONSE_BYTES, true, trusting(settings.ca()));
   }
 
   JWKSource<SecurityContext> source() {
     URL discovery = url(issuer.replaceAll("/$", "") + "/.well-known/openid-configuration");
     return JWKSourceBuilder.<SecurityContext>create(discovery, this::fetch)
-        .cache(FRESH.toMillis(), 3L * PATIENCE_MILLIS)
+        .cache(CACHE_TTL.toMillis(), 3L * TIMEOUT_MILLIS)
         .refreshAheadCache(false)
         .rateLimited(BETWEEN_REQUESTS.toMillis())
         .outageTolerant(KEPT_IN_AN_OUTAGE.toMillis())

@@ -2,11 +2,11 @@ package dev.slipway.gateway.identity;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
-import dev.slipway.gateway.audit.Audit;
-import dev.slipway.gateway.audit.Deed;
-import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.audit.AuditEvent;
+import dev.slipway.gateway.audit.AuditTrail;
+import dev.slipway.gateway.request.Refusal;
+import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
@@ -35,7 +35,7 @@ public class NamedTokens {
   private static final String CALLER_PREFIX = "token:";
   private static final String VALUE_PREFIX = "slipway_";
   private static final Pattern VALUE = Pattern.compile(VALUE_PREFIX + "[0-9a-f]{64}");
-  private static final int MOST_IN_A_NAMESPACE = 1000;
+  private static final int MAX_PER_NAMESPACE = 1000;
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final SpecStore specs;
@@ -66,7 +66,7 @@ public class NamedTokens {
         catalog -> {
           refuseIfNoRoom(lockedIn(catalog, namespace), token);
           catalog.transaction().insert(List.of(new TokenRow(digest(value), token)));
-          Audit.note(catalog, caller, deeds("created", token));
+          AuditTrail.record(catalog, caller, auditEvents("created", token));
         });
     return new NamedToken.Issued(token, value);
   }
@@ -75,16 +75,16 @@ public class NamedTokens {
     return specs.accept(
         catalog -> {
           NamedToken token = locked(catalog, namespace, name);
-          catalog.noteRevocation();
+          catalog.recordRevocation();
           catalog
               .transaction()
               .execute("delete from TokenRow where namespace = ?1 and name = ?2", namespace, name);
-          Audit.note(catalog, caller, deeds("revoked", token));
+          AuditTrail.record(catalog, caller, auditEvents("revoked", token));
           return token;
         });
   }
 
-  /** It takes what making the token took. */
+  /** Lifts a suspension. The caller needs the same roles as for making the token. */
   public NamedToken resume(Caller caller, String namespace, String name) {
 
     return specs.transact(
@@ -93,27 +93,26 @@ public class NamedTokens {
           if (caller.name().startsWith(CALLER_PREFIX)) {
             throw Refusal.forbidden("a named token cannot resume another, which would outlive it");
           }
-          token
-              .grant()
-              .namespaces()
-              .forEach(each -> caller.require(Role.ADMIN, each, "resuming this token"));
+          for (String each : token.grant().namespaces()) {
+            caller.require(Role.ADMIN, each, "resuming this token");
+          }
           store(catalog, token);
-          Audit.note(catalog, caller, deeds("resume", token));
+          AuditTrail.record(catalog, caller, auditEvents("resume", token));
           return token;
         });
   }
 
-  /** After a restore, nothing tells which were revoked since the backup. */
-  public static void suspendAll(Catalog catalog) {
+  /** For after a restore: any token in the backup may have been revoked since. */
+  public static void suspendAll(SpecCatalog catalog) {
     List<NamedToken> tokens = select(catalog, "");
     tokens.forEach(token -> store(catalog, token.withSuspended(true)));
-    Audit.note(
+    AuditTrail.record(
         catalog,
         Caller.RESTORE,
-        tokens.stream().flatMap(token -> deeds("suspend", token).stream()).toList());
+        tokens.stream().flatMap(token -> auditEvents("suspend", token).stream()).toList());
   }
 
-  private static void store(Catalog catalog, NamedToken token) {
+  private static void store(SpecCatalog catalog, NamedToken token) {
     catalog
         .transaction()
         .execute(
@@ -123,14 +122,14 @@ public class NamedTokens {
             token.name());
   }
 
-  private static NamedToken locked(Catalog catalog, String namespace, String name) {
+  private static NamedToken locked(SpecCatalog catalog, String namespace, String name) {
     return lockedIn(catalog, namespace).stream()
         .filter(each -> each.name().equals(name))
         .findFirst()
         .orElseThrow(() -> Refusal.notFound(new ResourceKey(KIND, namespace, name)));
   }
 
-  /** Those of one namespace, or of {@link Grant#EVERYWHERE}. */
+  /** The tokens of one namespace, or of all for {@link Grant#EVERYWHERE}. */
   public List<NamedToken> list(String namespace) {
     return specs.transact(
         catalog ->
@@ -139,7 +138,7 @@ public class NamedTokens {
                 : select(catalog, "where namespace = ?1", namespace));
   }
 
-  Optional<Caller> identify(String value, Caller.Via door) {
+  Optional<Caller> identify(String value, Caller.Via via) {
     if (!VALUE.matcher(value).matches()) {
       return Optional.empty();
     }
@@ -153,7 +152,7 @@ public class NamedTokens {
                     "the token is suspended, since it may have been revoked before the database was restored; an admin can run: slipway token resume %s -n %s"
                         .formatted(token.name(), token.namespace()));
               }
-              return new Caller(callerName(token), door, List.of(token.grant()), token.expiresAt());
+              return new Caller(callerName(token), via, List.of(token.grant()), token.expiresAt());
             });
   }
 
@@ -161,18 +160,18 @@ public class NamedTokens {
     if (existing.stream().anyMatch(other -> other.name().equals(token.name()))) {
       throw Refusal.conflict("name: a token has this name; revoke it, or choose another name");
     }
-    if (existing.size() >= MOST_IN_A_NAMESPACE) {
+    if (existing.size() >= MAX_PER_NAMESPACE) {
       throw Refusal.conflict(
-          "the limit of " + MOST_IN_A_NAMESPACE + " tokens in a namespace is reached; revoke some");
+          "the limit of " + MAX_PER_NAMESPACE + " tokens in a namespace is reached; revoke some");
     }
   }
 
-  private static List<NamedToken> lockedIn(Catalog catalog, String namespace) {
+  private static List<NamedToken> lockedIn(SpecCatalog catalog, String namespace) {
     catalog.transaction().lock("tokens " + namespace);
     return select(catalog, "where namespace = ?1", namespace);
   }
 
-  private static List<NamedToken> select(Catalog catalog, String where, Object... parameters) {
+  private static List<NamedToken> select(SpecCatalog catalog, String where, Object... parameters) {
     return catalog
         .transaction()
         .query("from TokenRow " + where + " order by namespace, name", TokenRow.class, parameters)
@@ -181,13 +180,14 @@ public class NamedTokens {
         .toList();
   }
 
-  /** The admins of each namespace that it reaches get to see it. */
-  private static List<Deed> deeds(String action, NamedToken token) {
+  /** One audit event for each namespace that the token reaches, so that its admins see it. */
+  private static List<AuditEvent> auditEvents(String action, NamedToken token) {
     String detail =
         "%s, %s until %s"
             .formatted(callerName(token), token.grant().role().wireName(), token.expiresAt());
     return token.grant().namespaces().stream()
-        .map(each -> new Deed(action, new ResourceKey(KIND, each, token.name()), null, detail))
+        .map(
+            each -> new AuditEvent(action, new ResourceKey(KIND, each, token.name()), null, detail))
         .toList();
   }
 

@@ -13,9 +13,9 @@ import com.nimbusds.jose.proc.SecurityContext;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import com.nimbusds.jwt.proc.DefaultJWTProcessor;
-import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.AccessFile;
 import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.Json;
 import java.text.ParseException;
 import java.time.Duration;
@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
 
 /** Checks the signed tokens of one OIDC issuer. No refusal quotes anything of a token. */
 final class OidcTokens {
-  private static final Duration ISSUER_AHEAD = Duration.ofMinutes(1);
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
   private static final Pattern USER = Pattern.compile("\\P{C}{1,255}");
 
   private final AccessFile.Oidc settings;
@@ -51,12 +51,12 @@ final class OidcTokens {
     signatures.setJWTClaimsSetVerifier((claims, context) -> {});
   }
 
-  /** Empty for what is no signed JWT. The caller may have expired. */
-  Optional<Caller> identify(String token, Caller.Via door) {
+  /** Empty if the token is not a signed JWT. {@link Authenticator} checks the expiry. */
+  Optional<Caller> identify(String token, Caller.Via via) {
     try {
       SignedJWT jwt = SignedJWT.parse(token);
       require(settings.issuer().equals(jwt.getJWTClaimsSet().getIssuer()), "is of another issuer");
-      return Optional.of(callerOf(verified(jwt), door));
+      return Optional.of(callerOf(verified(jwt), via));
     } catch (ParseException e) {
       return Optional.empty();
     }
@@ -75,14 +75,14 @@ final class OidcTokens {
     }
   }
 
-  private Caller callerOf(JWTClaimsSet claims, Caller.Via door) {
+  private Caller callerOf(JWTClaimsSet claims, Caller.Via via) {
     require(
         claims.getAudience().contains(settings.audience()),
         "is not for the audience " + settings.audience());
     require(claims.getExpirationTime() != null, "has no expiry");
     require(
         claims.getNotBeforeTime() == null
-            || claims.getNotBeforeTime().toInstant().isBefore(Instant.now().plus(ISSUER_AHEAD)),
+            || claims.getNotBeforeTime().toInstant().isBefore(Instant.now().plus(CLOCK_SKEW)),
         "is not valid yet");
     JsonNode all = Json.tree(claims.toJSONObject());
     JsonNode user = claim(all, settings.userClaim());
@@ -102,7 +102,7 @@ final class OidcTokens {
             : groups.valueStream().filter(JsonNode::isTextual).map(JsonNode::asText).toList();
     return new Caller(
         "user:" + user.asText(),
-        door,
+        via,
         settings.grantsOf(user.asText(), memberOf),
         claims.getExpirationTime().toInstant());
   }

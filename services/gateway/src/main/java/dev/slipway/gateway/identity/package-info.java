@@ -1,4 +1,4 @@
-/** Tells whose a bearer token is: the root token, a named token, or one of the OIDC issuer. */
+/** Authenticates bearer tokens: the root token, named tokens and OIDC tokens. */
 @NullMarked
 package dev.slipway.gateway.identity;
 

@@ -1,5 +1,6 @@
 package dev.slipway.gateway.pools;
 
+import dev.slipway.model.Desired;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.MachineSpec;
@@ -7,6 +8,7 @@ import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.host.Address;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,20 +26,19 @@ public final class TargetPools {
   private TargetPools() {}
 
   /**
-   * Those of the Machines that serve in the target pool.
+   * Lists the Machines that serve in the target pool.
    *
-   * @param pools the namespace's MachinePools, by name
-   * @param port a named port, without which a member is left out. With none given, the address has
-   *     the serving port if there is one.
+   * @param pools the namespace's MachinePools
+   * @param port a named port; a member without it is left out. The default is "http", if it exists.
    */
   public static List<Group> of(
-      String targetPool,
-      List<Resource> machines,
-      Map<String, MachinePoolSpec> pools,
-      @Nullable String port) {
+      String targetPool, List<Resource> machines, List<Desired> pools, @Nullable String port) {
+    Map<String, MachinePoolSpec> specs = new HashMap<>();
+    pools.forEach(
+        pool -> specs.put(pool.metadata().name(), Kinds.MACHINE_POOL.readSpec(pool.spec())));
     return machines.stream()
         .filter(machine -> serves(machine, targetPool))
-        .flatMap(machine -> group(machine, pools, port).stream())
+        .flatMap(machine -> group(machine, specs, port).stream())
         .toList();
   }
 
@@ -48,7 +49,7 @@ public final class TargetPools {
     MachineStatus status = Kinds.MACHINE.readDetails(machine.status());
     PoolMembership.Standing standing = status.membership();
     PoolMembership asked = Kinds.MACHINE.readSpec(machine.spec()).membership();
-    // The spec is the first to say that a member is out, and the status the last that it is in.
+    // Both must agree: the spec changes first when a member leaves, the status last when it joins.
     return status.available()
         && standing != null
         && standing.targetPools().contains(targetPool)
@@ -84,7 +85,7 @@ public final class TargetPools {
         .map(host -> new Group(List.of(number == null ? host : host + ":" + number), labels));
   }
 
-  /** The one that is known to answer, if there is one. */
+  /** Prefers the Talos address, which is known to answer. */
   private static Optional<String> addressOf(MachineStatus status) {
     return Optional.ofNullable(status.talosAddress())
         .or(

@@ -1,4 +1,4 @@
-/** What the gateway says of machine pools: who uses a template, and who is in a target pool. */
+/** The MachineTemplate controller, and the members of target pools. */
 @NullMarked
 package dev.slipway.gateway.pools;
 

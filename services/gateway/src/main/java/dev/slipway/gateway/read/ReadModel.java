@@ -1,9 +1,10 @@
 package dev.slipway.gateway.read;
 
 import dev.slipway.common.table.ResourceCache;
-import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
+import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Page;
@@ -21,11 +22,11 @@ public class ReadModel {
   private static final int ROWS_AT_A_TIME = 500;
 
   private final SpecStore specs;
-  private final ResourceCache tables;
+  private final ResourceCache cache;
 
-  ReadModel(SpecStore specs, ResourceCache tables) {
+  ReadModel(SpecStore specs, ResourceCache cache) {
     this.specs = specs;
-    this.tables = tables;
+    this.cache = cache;
   }
 
   public Optional<Desired> find(ResourceKey key) {
@@ -37,11 +38,11 @@ public class ReadModel {
   }
 
   public Resource withStatus(Desired desired) {
-    return Resource.of(desired, tables.statusOf(desired).orElse(null));
+    return Resource.of(desired, cache.statusOf(desired).orElse(null));
   }
 
   /** Up to {@code size} matching resources by name, from the first after the given name. */
-  public Page<Desired> page(Scope scope, String after, int size) {
+  public Page<Desired> page(ReadScope scope, String after, int size) {
     List<Desired> matching = new ArrayList<>();
     String cursor = after;
     while (true) {
@@ -60,7 +61,11 @@ public class ReadModel {
     }
   }
 
-  public List<Desired> all(Scope scope) {
+  public List<Desired> all(Kind<?, ?> kind, String namespace) {
+    return all(ReadScope.of(kind.plural(), namespace, null, null));
+  }
+
+  public List<Desired> all(ReadScope scope) {
     String name = scope.name();
     return name == null
         ? page(scope, "", Integer.MAX_VALUE).items()

@@ -1,4 +1,4 @@
-/** The read model: stored specs beside the statuses of the topic. */
+/** Reads, watches and counts the stored specs together with their statuses. */
 @NullMarked
 package dev.slipway.gateway.read;
 

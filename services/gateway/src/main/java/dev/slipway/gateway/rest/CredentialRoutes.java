@@ -1,56 +1,74 @@
 package dev.slipway.gateway.rest;
 
-import dev.slipway.gateway.GatewayConfig;
-import dev.slipway.gateway.access.Needs;
-import dev.slipway.gateway.admission.Targets;
+import dev.slipway.gateway.access.Callers;
+import dev.slipway.gateway.access.RequiresRole;
+import dev.slipway.gateway.config.GatewayConfig;
+import dev.slipway.gateway.request.ResourcePath;
 import dev.slipway.gateway.secrets.ClusterCredentials;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
+import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import jakarta.ws.rs.core.UriInfo;
 import java.time.Duration;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that hand out a Cluster's credentials. */
 @Path("/api/v1")
+@APIResponse(
+    responseCode = "200",
+    description = "OK",
+    content =
+        @Content(mediaType = MediaType.TEXT_PLAIN, schema = @Schema(type = SchemaType.STRING)))
 public class CredentialRoutes {
-  private static final String ONE = "namespaces/{namespace}/{plural}/{name}";
-  private static final Duration USUAL_LIFE = Duration.ofHours(1);
+  private static final String TTL = "How long it is valid.";
+  private static final Duration DEFAULT_TTL = Duration.ofHours(1);
 
   private final ClusterCredentials credentials;
   private final Callers callers;
-  private final Duration longestLife;
+  private final Duration maxTtl;
 
   CredentialRoutes(ClusterCredentials credentials, Callers callers, GatewayConfig config) {
     this.credentials = credentials;
     this.callers = callers;
-    this.longestLife = config.credentialsMaxTtl();
+    this.maxTtl = config.credentialsMaxTtl();
   }
 
   @GET
-  @Path(ONE + "/kubeconfig")
-  @Needs(Role.ADMIN)
-  @Operation(summary = "Issue a short-lived kubeconfig of a Cluster", description = "Query: ttl.")
-  public Response kubeconfig(String namespace, String plural, String name, UriInfo request) {
-    return issue(ClusterCredentials.File.KUBECONFIG, Targets.key(plural, namespace, name), request);
+  @Path(ResourcePath.TEMPLATE + "/kubeconfig")
+  @RequiresRole(Role.ADMIN)
+  @Operation(summary = "Issue a short-lived kubeconfig of a Cluster")
+  public Response kubeconfig(
+      @BeanParam ResourcePath path,
+      @Parameter(description = TTL, schema = @Schema(ref = "Duration")) @RestQuery
+          @Nullable String ttl) {
+    return issue(ClusterCredentials.File.KUBECONFIG, path.key(), ttl);
   }
 
   @GET
-  @Path(ONE + "/talosconfig")
-  @Needs(Role.ADMIN)
-  @Operation(summary = "Issue a short-lived talosconfig of a Cluster", description = "Query: ttl.")
-  public Response talosconfig(String namespace, String plural, String name, UriInfo request) {
-    return issue(
-        ClusterCredentials.File.TALOSCONFIG, Targets.key(plural, namespace, name), request);
+  @Path(ResourcePath.TEMPLATE + "/talosconfig")
+  @RequiresRole(Role.ADMIN)
+  @Operation(summary = "Issue a short-lived talosconfig of a Cluster")
+  public Response talosconfig(
+      @BeanParam ResourcePath path,
+      @Parameter(description = TTL, schema = @Schema(ref = "Duration")) @RestQuery
+          @Nullable String ttl) {
+    return issue(ClusterCredentials.File.TALOSCONFIG, path.key(), ttl);
   }
 
-  private Response issue(ClusterCredentials.File file, ResourceKey key, UriInfo request) {
-    Duration life = Query.of(request, "ttl").duration("ttl", USUAL_LIFE, longestLife);
+  private Response issue(ClusterCredentials.File file, ResourceKey key, @Nullable String ttl) {
+    Duration lifetime = QueryParameters.duration("ttl", ttl, DEFAULT_TTL, maxTtl);
     return Response.ok(
-            credentials.issue(file, key, callers.current(), life),
+            credentials.issue(file, key, callers.current(), lifetime),
             MediaType.TEXT_PLAIN_TYPE.withCharset("UTF-8"))
         .header("Cache-Control", "no-store")
         .build();

@@ -1,108 +1,112 @@
 package dev.slipway.gateway.rest;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.gateway.access.Caller;
-import dev.slipway.gateway.access.Needs;
-import dev.slipway.gateway.admission.Applies;
-import dev.slipway.gateway.admission.ApplyPlan;
-import dev.slipway.gateway.admission.Deletions;
-import dev.slipway.gateway.admission.Targets;
-import dev.slipway.gateway.diff.Differ;
-import dev.slipway.gateway.read.ReadModel;
+import dev.slipway.gateway.access.Callers;
+import dev.slipway.gateway.access.RequiresRole;
+import dev.slipway.gateway.admission.ApplyRequests;
+import dev.slipway.gateway.admission.DeleteRequests;
+import dev.slipway.gateway.diff.DiffService;
+import dev.slipway.gateway.request.ResourcePath;
 import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
-import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.admission.Channel;
 import dev.slipway.model.event.DeleteRequest;
 import dev.slipway.model.preview.Diff;
+import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
-import jakarta.ws.rs.core.UriInfo;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that tell what would change. They store nothing. */
 @Path("/api/v1")
 public class DiffRoutes {
-  private static final Duration USUAL_PATIENCE = Duration.ofSeconds(60);
-  private static final Duration MOST_PATIENCE = Duration.ofSeconds(100);
+  private static final String TIMEOUT = "How long the owners have to answer.";
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
+  private static final Duration MAX_TIMEOUT = Duration.ofSeconds(100);
 
   private final RestAdmission admission;
   private final SpecStore specs;
-  private final ReadModel model;
-  private final Differ differ;
+
+  private final DiffService diffs;
   private final Callers callers;
 
-  DiffRoutes(
-      RestAdmission admission, SpecStore specs, ReadModel model, Differ differ, Callers callers) {
+  DiffRoutes(RestAdmission admission, SpecStore specs, DiffService diffs, Callers callers) {
+
     this.admission = admission;
     this.specs = specs;
-    this.model = model;
-    this.differ = differ;
+
+    this.diffs = diffs;
     this.callers = callers;
   }
 
   @POST
   @Path("diff")
-  @Needs(Role.OPERATOR)
-  @Operation(
-      summary = "Tell what applying these documents would change",
-      description = "Query: namespace, timeout, live.")
-  public Response ofDocuments(UriInfo request, InputStream body) {
-    Query query = Query.of(request, "namespace", "timeout", "live");
-    Duration patience = patience(query);
+  @RequiresRole(Role.OPERATOR)
+  @Operation(summary = "Tell what applying these documents would change")
+  public Diff diffDocuments(
+      @Parameter(description = "For documents that name none.") @RestQuery
+          @Nullable String namespace,
+      @Parameter(description = TIMEOUT, schema = @Schema(ref = "Duration")) @RestQuery
+          @Nullable String timeout,
+      @Parameter(description = "Also try each PromotionPolicy's queries.") @RestQuery boolean live,
+      @Schema(ref = "Documents") InputStream body) {
+    Duration limit = timeLimit(timeout);
     Caller caller = callers.current();
     RestAdmission.Prepared prepared =
-        admission.prepare(caller, body, query.text("namespace").orElse("default"));
+        admission.prepare(caller, body, requireNonNullElse(namespace, "default"));
     Diff resources =
-        differ.of(
-            specs.transact(catalog -> Applies.plan(catalog, caller, prepared.manifests())).steps(),
-            patience,
-            query.flag("live"));
-    Stream<Diff.Item> secrets =
-        prepared.secrets().stream()
-            .map(SecretWriter.Pending::item)
-            .map(
-                item ->
-                    new Diff.Item(
-                        item.kind(),
-                        item.namespace(),
-                        item.name(),
-                        item.action(),
-                        List.of(),
-                        List.of(),
-                        null));
-    return Answers.json(new Diff(Stream.concat(secrets, resources.items().stream()).toList()));
+        diffs.of(
+            specs
+                .transact(catalog -> ApplyRequests.plan(catalog, caller, prepared.manifests()))
+                .steps(),
+            limit,
+            live);
+    List<Diff.Item> items = new ArrayList<>();
+    for (SecretWriter.Pending secret : prepared.secrets()) {
+      ResourceKey key = secret.given().key();
+      items.add(
+          new Diff.Item(
+              "Secret", key.namespace(), key.name(), secret.effect(), List.of(), List.of(), null));
+    }
+    items.addAll(resources.items());
+    return new Diff(items);
   }
 
   @GET
-  @Path("namespaces/{namespace}/{plural}/{name}/diff")
-  @Needs(Role.VIEWER)
-  @Operation(
-      summary = "Tell what its owner would change now, or what deleting it would",
-      description = "Query: delete, timeout.")
-  public Response ofResource(String namespace, String plural, String name, UriInfo request) {
-    Query query = Query.of(request, "delete", "timeout");
-    Duration patience = patience(query);
-    List<ApplyPlan.Step> steps =
-        query.flag("delete")
-            ? specs.transact(
-                catalog ->
-                    Deletions.plan(
-                        catalog,
-                        new DeleteRequest(plural, namespace, name, null, false),
-                        admission.door(namespace)))
-            : List.of(
-                new ApplyPlan.Step(
-                    model.stored(Targets.key(plural, namespace, name)), Accepted.Effect.UNCHANGED));
-    return Answers.json(differ.of(steps, patience, /* live= */ false));
+  @Path(ResourcePath.TEMPLATE + "/diff")
+  @RequiresRole(Role.VIEWER)
+  @Operation(summary = "Tell what its owner would change now, or what deleting it would")
+  public Diff diffResource(
+      @BeanParam ResourcePath path,
+      @Parameter(description = "Tell what deleting it would change.") @RestQuery boolean delete,
+      @Parameter(description = TIMEOUT, schema = @Schema(ref = "Duration")) @RestQuery
+          @Nullable String timeout) {
+    Duration limit = timeLimit(timeout);
+    if (!delete) {
+      return diffs.ofStored(path.key(), limit);
+    }
+    DeleteRequest deletion = path.deletion(null, false);
+    Channel channel = admission.channel(deletion.namespace());
+    return diffs.of(
+        specs.transact(catalog -> DeleteRequests.plan(catalog, deletion, channel)),
+        limit,
+        /* live= */ false);
   }
 
-  private static Duration patience(Query query) {
-    return query.duration("timeout", USUAL_PATIENCE, MOST_PATIENCE);
+  private static Duration timeLimit(@Nullable String timeout) {
+    return QueryParameters.duration("timeout", timeout, DEFAULT_TIMEOUT, MAX_TIMEOUT);
   }
 }

@@ -1,26 +1,38 @@
 package dev.slipway.gateway.rest;
 
-import dev.slipway.gateway.access.Needs;
-import dev.slipway.gateway.admission.Targets;
+import dev.slipway.gateway.access.RequiresRole;
+import dev.slipway.gateway.pools.TargetPools;
 import dev.slipway.gateway.read.ReadModel;
-import dev.slipway.gateway.read.Scope;
+import dev.slipway.gateway.read.ReadScope;
+import dev.slipway.gateway.request.Refusal;
+import dev.slipway.gateway.request.ResourceNames;
+import dev.slipway.gateway.request.ResourcePath;
 import dev.slipway.gateway.results.ResultHistory;
 import dev.slipway.model.Desired;
+import dev.slipway.model.Resource;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Page;
+import dev.slipway.model.apply.ApplyResult;
+import dev.slipway.model.kinds.Kinds;
+import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
-import jakarta.ws.rs.core.UriInfo;
+import jakarta.ws.rs.core.MediaType;
+import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The routes that read. {@link Watches} takes those with {@code watch=true} before they get here.
- */
+/** The routes that read. {@link WatchRoutes} intercepts requests with {@code watch=true}. */
 @Path("/api/v1")
 public class ReadRoutes {
-  private static final String ALL = "namespaces/{namespace}/{plural}";
-  private static final String ONE = ALL + "/{name}";
+
+  private static final String WATCH = "Stream changes as server-sent events.";
 
   private final ReadModel model;
   private final ResultHistory results;
@@ -31,44 +43,70 @@ public class ReadRoutes {
   }
 
   @GET
-  @Path(ALL)
-  @Needs(Role.VIEWER)
-  @Operation(
-      summary = "List resources by name",
-      description = "Query: labelSelector, limit, continue, watch (server-sent events).")
-  public Response list(String namespace, String plural, UriInfo request) {
-    Query query = Query.of(request, "labelSelector", "limit", "continue", "watch");
-    Watches.refuseMalformed(query);
-    Scope scope = Scope.of(plural, namespace, null, query.text("labelSelector").orElse(null));
+  @Path("namespaces/{namespace}/{plural}")
+  @RequiresRole(Role.VIEWER)
+  @Operation(summary = "List resources by name")
+  @APIResponse(
+      responseCode = "200",
+      description = "OK",
+      content =
+          @Content(mediaType = MediaType.SERVER_SENT_EVENTS, schema = @Schema(ref = "WatchStream")))
+  public Page<Resource> list(
+      @RestPath String namespace,
+      @Parameter(schema = @Schema(ref = "Plural")) @RestPath String plural,
+      @Parameter(description = "Terms joined by commas, such as a=b,!c.") @RestQuery
+          @Nullable String labelSelector,
+      @BeanParam PageQuery paging,
+      @Parameter(description = WATCH) @RestQuery boolean watch) {
+    refuseWatch(watch);
+    ReadScope scope = ReadScope.of(plural, namespace, null, labelSelector);
     String after =
-        query.text("continue").map(name -> Targets.key(plural, namespace, name).name()).orElse("");
-    Page<Desired> page = model.page(scope, after, (int) query.number("limit", 500, 5000));
-    return Answers.json(
-        new Page<>(page.items().stream().map(model::withStatus).toList(), page.next()));
+        paging.cursor == null ? "" : ResourceNames.key(plural, namespace, paging.cursor).name();
+    Page<Desired> page = model.page(scope, after, paging.size(500, 5000));
+    return new Page<>(page.items().stream().map(model::withStatus).toList(), page.next());
   }
 
   @GET
-  @Path(ONE)
-  @Needs(Role.VIEWER)
-  @Operation(summary = "Read one resource", description = "Query: watch (server-sent events).")
-  public Response get(String namespace, String plural, String name, UriInfo request) {
-    Watches.refuseMalformed(Query.of(request, "watch"));
-    return Answers.json(model.withStatus(model.stored(Targets.key(plural, namespace, name))));
+  @Path(ResourcePath.TEMPLATE)
+  @RequiresRole(Role.VIEWER)
+  @Operation(summary = "Read one resource")
+  @APIResponse(
+      responseCode = "200",
+      description = "OK",
+      content =
+          @Content(mediaType = MediaType.SERVER_SENT_EVENTS, schema = @Schema(ref = "WatchStream")))
+  public Resource get(
+      @BeanParam ResourcePath path, @Parameter(description = WATCH) @RestQuery boolean watch) {
+    refuseWatch(watch);
+    return model.withStatus(model.stored(path.key()));
   }
 
   @GET
-  @Path(ONE + "/results")
-  @Needs(Role.VIEWER)
-  @Operation(
-      summary = "List a resource's apply results, newest first",
-      description = "Query: limit, continue.")
-  public Response results(String namespace, String plural, String name, UriInfo request) {
-    Query query = Query.of(request, "limit", "continue");
-    Desired resource = model.stored(Targets.key(plural, namespace, name));
-    return Answers.json(
-        results.page(
-            resource,
-            query.number("continue", Long.MAX_VALUE, Long.MAX_VALUE),
-            (int) query.number("limit", 20, 1000)));
+  @Path(ResourcePath.TEMPLATE + "/results")
+  @RequiresRole(Role.VIEWER)
+  @Operation(summary = "List a resource's apply results, newest first")
+  public Page<ApplyResult> results(@BeanParam ResourcePath path, @BeanParam PageQuery paging) {
+    return results.page(model.stored(path.key()), paging.belowSequence(), paging.size(20, 1000));
+  }
+
+  /** An unknown name gets an empty list: on an error, Prometheus would keep the targets it had. */
+  @GET
+  @Path("namespaces/{namespace}/targetpools/{name}")
+  @RequiresRole(Role.VIEWER)
+  @Operation(summary = "List a target pool's healthy members, for Prometheus' HTTP discovery")
+  public List<TargetPools.Group> targetPool(
+      String namespace,
+      String name,
+      @Parameter(description = "One of the pools' namedPorts.") @RestQuery @Nullable String port) {
+    List<Resource> machines =
+        model.all(Kinds.MACHINE, namespace).stream().map(model::withStatus).toList();
+    return TargetPools.of(name, machines, model.all(Kinds.MACHINE_POOL, namespace), port);
+  }
+
+  /** A watch gets this far only with another method, such as HEAD. */
+  private static void refuseWatch(boolean watch) {
+    if (watch) {
+      throw Refusal.badRequest("watch: goes only with GET");
+    }
   }
 }

@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.metrics.ServiceMetric;
-import dev.slipway.gateway.GatewayConfig;
-import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
-import dev.slipway.gateway.admission.Applies;
 import dev.slipway.gateway.admission.ApplyPlan;
-import dev.slipway.gateway.admission.Targets;
-import dev.slipway.gateway.audit.Audit;
-import dev.slipway.gateway.audit.Deed;
+import dev.slipway.gateway.admission.ApplyRequests;
+import dev.slipway.gateway.audit.AuditEvent;
+import dev.slipway.gateway.audit.AuditTrail;
+import dev.slipway.gateway.config.GatewayConfig;
+import dev.slipway.gateway.request.Refusal;
+import dev.slipway.gateway.request.RequestBodies;
+import dev.slipway.gateway.request.ResourceNames;
 import dev.slipway.gateway.secrets.InlineSecrets;
 import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.gateway.specs.SpecStore;
@@ -20,7 +21,6 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Channel;
-import dev.slipway.model.admission.Problem;
 import dev.slipway.model.admission.ValidDocument;
 import dev.slipway.model.admission.ValidDocument.PlainSecret;
 import dev.slipway.model.admission.Validation;
@@ -29,7 +29,6 @@ import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +50,8 @@ class RestAdmission {
     this.meters = meters;
   }
 
-  Channel door(String namespace) {
-    return Channel.forUsers(Targets.namespace(namespace), limits);
+  Channel channel(String namespace) {
+    return Channel.forUsers(ResourceNames.namespace(namespace), limits);
   }
 
   /**
@@ -66,9 +65,9 @@ class RestAdmission {
   }
 
   Prepared prepare(Caller caller, InputStream body, String namespace) {
-    Validation validation = Validation.of(read(body), door(namespace));
+    Validation validation = Validation.of(read(body), channel(namespace));
     Refusal.ifAny(validation.violations());
-    // Before any Secret is looked at: "unchanged" alone would confirm a guess at its value.
+    // Check roles before reading any Secret: "unchanged" would confirm a guess at its value.
     for (ValidDocument document : validation.passed()) {
       if (document instanceof PlainSecret) {
         caller.require(Role.ADMIN, document.key().namespace(), "applying a Secret");
@@ -110,20 +109,9 @@ class RestAdmission {
 
   List<Document> read(InputStream body) {
     try {
-      byte[] text = body.readNBytes(limits.requestBytes() + 1);
-      if (text.length > limits.requestBytes()) {
-        throw new Refusal(
-            Problem.of(
-                413,
-                "Content Too Large",
-                "the request is larger than the limit of "
-                    + InputLimits.size(limits.requestBytes())));
-      }
-      return Validation.flatten(Documents.read(text, limits));
+      return Validation.flatten(Documents.read(RequestBodies.read(body, limits), limits));
     } catch (UnreadableText e) {
       throw Refusal.unreadable(e);
-    } catch (IOException e) {
-      throw Refusal.badRequest("the body broke off");
     }
   }
 
@@ -132,10 +120,10 @@ class RestAdmission {
     List<ValidDocument.Manifest> manifests = prepared.manifests();
     List<SecretWriter.Pending> plain = prepared.secrets();
 
-    // Secrets are written only once the rest has passed, and before any service can look for them.
+    // Write Secrets after the rest has passed a dry run, but before any service looks for them.
     if (!dryRun
         && (!plain.isEmpty() || extracted.stream().anyMatch(each -> !each.moved().isEmpty()))) {
-      specs.write(catalog -> Applies.plan(catalog, caller, manifests));
+      specs.write(catalog -> ApplyRequests.plan(catalog, caller, manifests));
       plain.forEach(secret -> write(caller, secret));
       extracted.forEach(secrets::write);
     }
@@ -143,8 +131,8 @@ class RestAdmission {
         specs.accept(
             catalog ->
                 dryRun
-                    ? Applies.plan(catalog, caller, manifests)
-                    : Applies.apply(catalog, caller, manifests));
+                    ? ApplyRequests.plan(catalog, caller, manifests)
+                    : ApplyRequests.apply(catalog, caller, manifests));
 
     Map<ResourceKey, Accepted.Item> items =
         Stream.concat(plan.items().stream(), plain.stream().map(SecretWriter.Pending::item))
@@ -153,11 +141,12 @@ class RestAdmission {
         prepared.keys().stream().map(key -> requireNonNull(items.get(key))).toList(), dryRun);
   }
 
-  /** A Secret stays written if the rest of its request fails, so its entry commits by itself. */
+  /** A Secret stays written if the rest of the request fails, so it is audited at once. */
   private void write(Caller caller, SecretWriter.Pending secret) {
     if (secret.effect() != Accepted.Effect.UNCHANGED) {
       secrets.write(secret);
-      specs.write(catalog -> Audit.note(catalog, caller, List.of(Deed.of(secret.item()))));
+      specs.write(
+          catalog -> AuditTrail.record(catalog, caller, List.of(AuditEvent.of(secret.item()))));
     }
   }
 }

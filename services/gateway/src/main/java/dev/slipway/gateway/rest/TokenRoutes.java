@@ -1,11 +1,14 @@
 package dev.slipway.gateway.rest;
 
-import dev.slipway.gateway.Refusal;
-import dev.slipway.gateway.access.Needs;
-import dev.slipway.gateway.admission.Targets;
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.access.Callers;
+import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.identity.NamedTokens;
+import dev.slipway.gateway.request.Refusal;
+import dev.slipway.gateway.request.ResourceNames;
 import dev.slipway.model.Field;
 import dev.slipway.model.access.Grant;
+import dev.slipway.model.access.NamedToken;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.access.TokenRequest;
 import dev.slipway.model.admission.Page;
@@ -16,12 +19,12 @@ import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.Response;
-import jakarta.ws.rs.core.UriInfo;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jboss.resteasy.reactive.ResponseHeader;
 
 /** The routes of named tokens, and the one that tells whose a token is. */
 @Path("/api/v1")
@@ -40,61 +43,52 @@ public class TokenRoutes {
 
   @GET
   @Path("whoami")
-  @Needs(Role.VIEWER)
+  @RequiresRole(Role.VIEWER)
   @Operation(summary = "Tell whose the token is, and its roles")
-  public Response whoami(UriInfo request) {
-    Query.of(request);
-    return Answers.json(callers.current());
+  public Caller whoami() {
+    return callers.current();
   }
 
   @POST
   @Path(ALL)
-  @Needs(Role.ADMIN)
-  @Operation(
-      summary = "Make a named token, whose value only this answer holds",
-      description = "Body: name, role; optionally alsoIn, ttl.")
-  public Response createToken(String namespace, UriInfo request, InputStream body) {
-    Query.of(request);
-    TokenRequest wanted = read(admission.read(body));
-    return Response.fromResponse(
-            Answers.json(tokens.create(callers.current(), Targets.namespace(namespace), wanted)))
-        .header("Cache-Control", "no-store")
-        .build();
+  @RequiresRole(Role.ADMIN)
+  @Operation(summary = "Make a named token, whose value only this answer holds")
+  @ResponseHeader(name = "Cache-Control", value = "no-store")
+  public NamedToken.Issued createToken(
+      String namespace, @Schema(implementation = TokenRequest.class) InputStream body) {
+    TokenRequest request = read(admission.read(body));
+    return tokens.create(callers.current(), ResourceNames.namespace(namespace), request);
   }
 
   @GET
   @Path(ALL)
-  @Needs(Role.ADMIN)
+  @RequiresRole(Role.ADMIN)
   @Operation(summary = "List a namespace's named tokens")
-  public Response listTokens(String namespace, UriInfo request) {
-    Query.of(request);
-    return Answers.json(new Page<>(tokens.list(Targets.namespace(namespace)), null));
+  public Page<NamedToken> listTokens(String namespace) {
+    return new Page<>(tokens.list(ResourceNames.namespace(namespace)), null);
   }
 
   @GET
   @Path("tokens")
   @Operation(summary = "List the named tokens of every namespace")
-  public Response listAllTokens(UriInfo request) {
-    Query.of(request);
-    return Answers.json(new Page<>(tokens.list(Grant.EVERYWHERE), null));
+  public Page<NamedToken> listAllTokens() {
+    return new Page<>(tokens.list(Grant.EVERYWHERE), null);
   }
 
   @DELETE
   @Path(ALL + "/{name}")
-  @Needs(Role.ADMIN)
+  @RequiresRole(Role.ADMIN)
   @Operation(summary = "Revoke a named token")
-  public Response revokeToken(String namespace, String name, UriInfo request) {
-    Query.of(request);
-    return Answers.json(tokens.revoke(callers.current(), Targets.namespace(namespace), name));
+  public NamedToken revokeToken(String namespace, String name) {
+    return tokens.revoke(callers.current(), ResourceNames.namespace(namespace), name);
   }
 
   @POST
   @Path(ALL + "/{name}/resume")
-  @Needs(Role.ADMIN)
+  @RequiresRole(Role.ADMIN)
   @Operation(summary = "Let a named token work again that a restore has suspended")
-  public Response resumeToken(String namespace, String name, UriInfo request) {
-    Query.of(request);
-    return Answers.json(tokens.resume(callers.current(), Targets.namespace(namespace), name));
+  public NamedToken resumeToken(String namespace, String name) {
+    return tokens.resume(callers.current(), ResourceNames.namespace(namespace), name);
   }
 
   private static TokenRequest read(List<Document> documents) {

@@ -1,4 +1,4 @@
-/** The REST door. */
+/** The REST API, and the filters that run before every route. */
 @NullMarked
 package dev.slipway.gateway.rest;
 

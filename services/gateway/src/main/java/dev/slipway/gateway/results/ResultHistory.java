@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.common.table.ResourceCache;
-import dev.slipway.gateway.GatewayConfig;
-import dev.slipway.gateway.specs.Catalog;
+import dev.slipway.gateway.config.GatewayConfig;
+import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
@@ -22,7 +22,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Keeps each resource's newest apply results, and serves those of which every part has arrived. */
+/** Keeps each resource's newest apply results, and serves one once all its parts have arrived. */
 @Singleton
 public class ResultHistory {
   private static final Duration IN_FLIGHT_LIMIT = Duration.ofSeconds(3);
@@ -31,12 +31,12 @@ public class ResultHistory {
   private record Part(String id, int part, String uid, long sequence, String body) {}
 
   private final SpecStore specs;
-  private final ResourceCache tables;
+  private final ResourceCache cache;
   private final int kept;
 
-  ResultHistory(SpecStore specs, ResourceCache tables, GatewayConfig config) {
+  ResultHistory(SpecStore specs, ResourceCache cache, GatewayConfig config) {
     this.specs = specs;
-    this.tables = tables;
+    this.cache = cache;
     this.kept = config.resultsKept();
   }
 
@@ -63,7 +63,7 @@ public class ResultHistory {
 
   private static Part partOf(CloudEvent event) {
     ApplyResult result = event.dataAs(EventTypes.APPLY_RESULT, ApplyResult.class);
-    // The parts of a result are numbered in one transaction; its first places it among the others.
+    // A result's parts are numbered together, so the sequence of its first part orders the results.
     return new Part(
         requireNonNull(result.id()),
         requireNonNullElse(result.part(), 1),
@@ -74,7 +74,7 @@ public class ResultHistory {
 
   /** Newest first, from the first below the given sequence. */
   public Page<ApplyResult> page(Desired resource, long below, int size) {
-    tables.statusOf(resource).flatMap(Status::lastResultId).ifPresent(this::awaitArrival);
+    cache.statusOf(resource).flatMap(Status::lastResultId).ifPresent(this::awaitArrival);
     return specs.transact(
         catalog -> {
           List<Object[]> heads =
@@ -97,8 +97,8 @@ public class ResultHistory {
   }
 
   /**
-   * A status and its result travel on different topics, and another instance may store the result.
-   * Whoever has seen the status should not get an older result as the newest.
+   * Waits briefly for the result that the status names, which comes on another topic. Otherwise a
+   * client that has seen the status could get an older result as the newest.
    */
   private void awaitArrival(String resultId) {
     Instant deadline = Instant.now().plus(IN_FLIGHT_LIMIT);
@@ -109,7 +109,7 @@ public class ResultHistory {
     }
   }
 
-  private static Optional<ApplyResult> whole(Catalog catalog, String resultId) {
+  private static Optional<ApplyResult> whole(SpecCatalog catalog, String resultId) {
     List<String> parts =
         catalog
             .transaction()

@@ -1,11 +1,11 @@
 package dev.slipway.gateway.secrets;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.gateway.Refusal;
 import dev.slipway.gateway.access.Caller;
-import dev.slipway.gateway.audit.Audit;
-import dev.slipway.gateway.audit.Deed;
+import dev.slipway.gateway.audit.AuditEvent;
+import dev.slipway.gateway.audit.AuditTrail;
 import dev.slipway.gateway.read.ReadModel;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Durations;
@@ -45,8 +45,8 @@ public class ClusterCredentials {
     this.specs = specs;
   }
 
-  /** Nothing is handed out unless the audit trail has it. */
-  public String issue(File file, ResourceKey key, Caller caller, Duration life) {
+  /** Returns the file only after its audit entry has committed. */
+  public String issue(File file, ResourceKey key, Caller caller, Duration lifetime) {
     String what = file.name().toLowerCase(Locale.ROOT);
     if (!key.kind().equals(Kinds.CLUSTER.name())) {
       throw Refusal.notFound("only a Cluster has a " + what);
@@ -66,7 +66,7 @@ public class ClusterCredentials {
           new PersonalFiles(
               SecretsBundle.among(valuesOf(key, bundle)),
               "slipway:" + caller.name(),
-              life,
+              lifetime,
               Clock.systemUTC());
       Map<String, String> own = valuesOf(key, stored);
       issued =
@@ -78,8 +78,8 @@ public class ClusterCredentials {
           "no %s can be made from the Secrets %s and %s: %s"
               .formatted(what, bundle.name(), stored.name(), e.getMessage()));
     }
-    Deed deed = new Deed(what, key, null, "valid for " + Durations.format(life));
-    specs.write(catalog -> Audit.note(catalog, caller, List.of(deed)));
+    AuditEvent event = new AuditEvent(what, key, null, "valid for " + Durations.format(lifetime));
+    specs.write(catalog -> AuditTrail.record(catalog, caller, List.of(event)));
     return issued;
   }
 

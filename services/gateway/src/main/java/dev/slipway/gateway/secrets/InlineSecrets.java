@@ -47,9 +47,9 @@ public record InlineSecrets(Manifest manifest, List<Moved> moved) {
   }
 
   /**
-   * A Secret is named for its content, so the same manifest is stored the same way again, and a
-   * changed value makes a new generation. The salt keeps a guess from being checked against the
-   * name.
+   * Takes the secret material out. Each Secret is named by a digest of its content, so the same
+   * manifest is stored the same way, and a changed value makes a new generation. The salt keeps
+   * anyone from testing a guess against the name.
    */
   public static InlineSecrets extract(Manifest manifest, String salt) {
     ObjectNode spec = (ObjectNode) Json.tree(manifest.spec());
@@ -94,46 +94,48 @@ public record InlineSecrets(Manifest manifest, List<Moved> moved) {
   }
 
   /**
-   * Finds references to what was moved out of another resource, as in a copy of what {@code get}
-   * prints. Such a Secret is deleted with that resource, and may be the only copy. A pool's member
-   * may refer to its template's and its Cluster's, since both outlast it.
+   * Finds references to another resource's inline Secret, as in a copy of what {@code get} prints.
+   * Such a Secret is deleted with that resource, and may be the only copy. A pool's member may
+   * refer to its template's and its Cluster's, since both outlast it.
    */
-  public static List<Violation> borrowedBy(Manifest manifest) {
+  public static List<Violation> foreignReferences(Manifest manifest) {
     if (manifest.spec() instanceof MachineSpec machine && machine.membership() != null) {
       return List.of();
     }
     return violations(
         manifest,
-        borrowedIn(Json.tree(manifest.spec()), List.of("spec"), prefixFor(manifest.key())),
+        foreignReferencesIn(Json.tree(manifest.spec()), List.of("spec"), prefixFor(manifest.key())),
         "refers to a "
             + NAME_PREFIX
             + " Secret of another resource, which is deleted with that one; give the data itself, or a Secret of your own");
   }
 
   /** The paths of the fields, each as far as its first list. */
-  private static Stream<List<String>> borrowedIn(JsonNode node, List<String> path, String own) {
+  private static Stream<List<String>> foreignReferencesIn(
+      JsonNode node, List<String> path, String own) {
     if (node.isObject()) {
       return node.propertyStream()
           .flatMap(
               field ->
-                  borrowedIn(
+                  foreignReferencesIn(
                       field.getValue(),
                       Stream.concat(path.stream(), Stream.of(field.getKey())).toList(),
                       own));
     }
-    boolean borrowed =
+    boolean foreign =
         node.isArray()
-            ? node.valueStream().anyMatch(item -> borrowedIn(item, path, own).findAny().isPresent())
+            ? node.valueStream()
+                .anyMatch(item -> foreignReferencesIn(item, path, own).findAny().isPresent())
             : NAME.matcher(node.asText()).matches() && !node.asText().startsWith(own);
-    return borrowed ? Stream.of(path) : Stream.empty();
+    return foreign ? Stream.of(path) : Stream.empty();
   }
 
-  // The name tells whose it is, so that no door has to ask the management cluster.
+  // The prefix identifies the resource, so a reference is checked without reading the Secret.
   private static String prefixFor(ResourceKey key) {
     return NAME_PREFIX + Digests.of(key.toString()).substring(0, 12) + "-";
   }
 
-  /** For a door that must not carry secret material at all. */
+  /** One violation for each secret field, for Kafka and custom resources, which allow none. */
   public List<Violation> asViolations(String where) {
     return violations(
         manifest,

@@ -3,14 +3,14 @@ package dev.slipway.gateway.secrets;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.common.kube.ManagementCluster;
-import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Accepted.Effect;
-import dev.slipway.model.admission.Problem;
 import dev.slipway.model.admission.ValidDocument.PlainSecret;
+import dev.slipway.model.admission.Violation;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.StatusCause;
@@ -48,22 +48,15 @@ public class SecretWriter {
     }
   }
 
-  /**
-   * Asks the API server whether it would take the Secret, so that a refusal comes before any write.
-   */
+  /** Tries the Secret in a dry run, so that a refusal comes before anything is written. */
   public Pending prepare(PlainSecret given) {
     Secret stored = management.secret(given.key().namespace(), given.key().name()).orElse(null);
     if (stored != null
         && ManagementCluster.MANAGED_BY.equals(
             stored.getMetadata().getLabels().get(ManagementCluster.MANAGED_BY_LABEL))) {
-      throw new Refusal(
-          Problem.listing(
-              409,
-              "Conflict",
-              List.of(
-                  given
-                      .origin()
-                      .violation("a Secret of Slipway's own has this name", "metadata", "name"))));
+      Violation taken =
+          given.origin().violation("a Secret of Slipway's own has this name", "metadata", "name");
+      throw Refusal.conflict(List.of(taken));
     }
     // Labels and annotations of others stay; the data is exactly what was given.
     Secret secret =
@@ -79,7 +72,7 @@ public class SecretWriter {
             .build();
     Effect effect =
         stored == null ? Effect.CREATED : secret.equals(stored) ? Effect.UNCHANGED : Effect.UPDATED;
-    tryOut(given, secret, effect);
+    dryRun(given, secret, effect);
     return new Pending(given, secret, effect);
   }
 
@@ -102,7 +95,7 @@ public class SecretWriter {
                 Map.of(MOVED_FROM_LABEL, labelFor(from)),
                 Map.of(moved.key(), moved.value())));
       } catch (KubernetesClientException e) {
-        // Its name is that of its content, so one that exists is the same.
+        // The name is a digest of the content, so an existing Secret has the same content.
         if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
           throw e;
         }
@@ -111,10 +104,10 @@ public class SecretWriter {
   }
 
   /**
-   * Deletes what was moved out of any generation of a resource.
+   * Deletes the inline Secrets of every generation of a resource.
    *
-   * @param stillStored asked once the Secrets are listed. Another gateway may have removed the
-   *     resource by then, and they may be those of the next one of its name.
+   * @param stillStored checked after the Secrets are listed. If another gateway has removed the
+   *     resource by then, they may belong to a new resource of the same name.
    */
   public void deleteMoved(Desired resource, BooleanSupplier stillStored) {
     if (!InlineSecrets.possibleFor(resource.key())) {
@@ -134,7 +127,7 @@ public class SecretWriter {
             secret -> management.client().resource(secret).lockResourceVersion().delete());
       }
     } catch (KubernetesClientException e) {
-      // A resource can be put in a namespace that is closed to the gateway, and must be able to go.
+      // A resource must be deletable even in a namespace where the gateway may not use Secrets.
       if (e.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
         throw e;
       }
@@ -142,7 +135,7 @@ public class SecretWriter {
     }
   }
 
-  private void tryOut(PlainSecret given, Secret secret, Effect effect) {
+  private void dryRun(PlainSecret given, Secret secret, Effect effect) {
     try {
       if (effect == Effect.CREATED) {
         management.client().resource(secret).dryRun().create();
@@ -151,7 +144,7 @@ public class SecretWriter {
       }
     } catch (KubernetesClientException e) {
       if (e.getCode() == UNPROCESSABLE) {
-        // Only the fields and the kinds of fault: the server's own words may repeat a value.
+        // Report only fields and reasons: the API server's message may quote a secret value.
         List<StatusCause> causes =
             e.getStatus().getDetails() == null ? List.of() : e.getStatus().getDetails().getCauses();
         String faults =
@@ -161,7 +154,7 @@ public class SecretWriter {
         Refusal.ifAny(
             List.of(given.origin().violation("the management cluster refuses it: " + faults)));
       }
-      // Not found is its namespace, which is made on writing.
+      // A 404 means that the namespace is missing. The real write creates it.
       if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
         throw e;
       }

@@ -11,7 +11,7 @@ import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import org.jspecify.annotations.Nullable;
 
-/** A stored resource. The columns beside the body are there to find it by. */
+/** A stored resource, as JSON. The other columns are for queries. */
 @Entity
 @Table(name = "spec")
 class SpecRow {
@@ -37,7 +37,7 @@ class SpecRow {
     this.clusterName = ParsedDesired.of(desired).cluster().map(ClusterId::name).orElse(null);
     this.ownerUid =
         metadata.ownerReferences().stream().findFirst().map(OwnerReference::uid).orElse(null);
-    this.sequence = Catalog.sequenceOf(desired);
+    this.sequence = SpecCatalog.sequenceOf(desired);
     this.body = Json.text(desired);
   }
 

@@ -3,7 +3,7 @@ package dev.slipway.gateway.specs;
 import dev.slipway.common.kafka.KafkaClients;
 import dev.slipway.common.store.Store;
 import dev.slipway.common.table.ResourceCache;
-import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.Topics;
 import dev.slipway.process.Threads;
@@ -15,37 +15,37 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The way to the catalog. It opens once the chassis has started the gateway. */
+/** Runs transactions on the {@link SpecCatalog}. It refuses them until the gateway has started. */
 @Singleton
 public class SpecStore {
   private static final Duration TOPIC_WAIT = Duration.ofSeconds(2);
 
   private final Topics topics;
-  private final ResourceCache tables;
+  private final ResourceCache cache;
   private final CompletableFuture<Opened> opened = new CompletableFuture<>();
 
   private record Opened(Store store, String installationId) {}
 
-  SpecStore(KafkaClients kafka, ResourceCache tables) {
-    this.tables = tables;
+  SpecStore(KafkaClients kafka, ResourceCache cache) {
+    this.cache = cache;
     this.topics = kafka.topics();
   }
 
-  /** Nobody else gets at the catalog before {@code first} has committed. */
-  public void open(Store store, Consumer<Catalog> first) {
+  /** Runs {@code first}, and allows other transactions once that has committed. */
+  public void open(Store store, Consumer<SpecCatalog> first) {
     transact(store, returningNothing(first));
     opened.complete(new Opened(store, store.claimInstallation(false)));
   }
 
-  public <T> T transact(Function<Catalog, T> work) {
+  public <T> T transact(Function<SpecCatalog, T> work) {
     return transact(opened().store(), work);
   }
 
   /**
-   * For a write that somebody is told of. It returns once the topic has it too, since a failover of
-   * the database loses the last commits. While Kafka is away, the database alone must do.
+   * For a write that is confirmed to a client. It waits until the topic has the write too, since a
+   * database failover loses the last commits. If Kafka is down, it returns after a short wait.
    */
-  public <T> T accept(Function<Catalog, T> work) {
+  public <T> T accept(Function<SpecCatalog, T> work) {
     Map<ResourceKey, Long> published = new HashMap<>();
     T result =
         transact(
@@ -54,35 +54,35 @@ public class SpecStore {
               published.putAll(catalog.published());
               return answer;
             });
-    tables.awaitDesired(published, TOPIC_WAIT);
+    cache.awaitDesired(published, TOPIC_WAIT);
     return result;
   }
 
-  public void write(Consumer<Catalog> work) {
+  public void write(Consumer<SpecCatalog> work) {
     transact(returningNothing(work));
   }
 
-  /** A random id that is in no topic. */
+  /** A random id that no topic holds, so it can serve as a salt. */
   public String installationId() {
     return opened().installationId();
   }
 
-  /** For consumers, which have nobody to refuse and simply wait. */
+  /** Blocks until the store is open. Kafka consumers wait, where a route would answer 503. */
   public void awaitOpen() {
     Threads.resultOf(opened, Duration.ofDays(3650), "the gateway's start");
   }
 
-  private <T> T transact(Store store, Function<Catalog, T> work) {
+  private <T> T transact(Store store, Function<SpecCatalog, T> work) {
     return store.transact(
         transaction -> {
-          Catalog catalog = new Catalog(transaction, topics);
+          SpecCatalog catalog = new SpecCatalog(transaction, topics);
           T result = work.apply(catalog);
           catalog.flush();
           return result;
         });
   }
 
-  private static Function<Catalog, Boolean> returningNothing(Consumer<Catalog> work) {
+  private static Function<SpecCatalog, Boolean> returningNothing(Consumer<SpecCatalog> work) {
     return catalog -> {
       work.accept(catalog);
       return true;

@@ -9,10 +9,10 @@ import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
-import dev.slipway.gateway.Issuer;
-import dev.slipway.gateway.Refusal;
+import dev.slipway.gateway.TestOidcIssuer;
 import dev.slipway.gateway.access.AccessFile;
 import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
 import java.time.Instant;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class OidcTokensTest {
-  private final Issuer issuer = new Issuer();
+  private final TestOidcIssuer issuer = new TestOidcIssuer();
   private OidcTokens tokens = tokens(issuer.ca(), "sub", "groups");
 
   @AfterEach

@@ -1,0 +1,29 @@
+package dev.slipway.gateway.console;
+
+import dev.slipway.gateway.console.view.FleetView;
+import dev.slipway.gateway.console.view.PageFrame;
+import dev.slipway.gateway.console.view.ResourceView;
+import dev.slipway.gateway.console.view.SyncDiffView;
+import dev.slipway.gateway.console.view.ZoneView;
+import dev.slipway.model.admission.Problem;
+import io.quarkus.qute.CheckedTemplate;
+import io.quarkus.qute.TemplateInstance;
+import java.util.List;
+
+/** The templates. The build checks each expression against these types, and Qute escapes it. */
+@CheckedTemplate(basePath = "console")
+final class PageTemplates {
+  private PageTemplates() {}
+
+  static native TemplateInstance fleet(PageFrame frame, FleetView fleet);
+
+  static native TemplateInstance hosts(PageFrame frame, List<ZoneView> zones);
+
+  static native TemplateInstance resource(PageFrame frame, ResourceView view);
+
+  static native TemplateInstance diff(SyncDiffView diff);
+
+  static native TemplateInstance signIn();
+
+  static native TemplateInstance problem(Problem problem);
+}

@@ -1,0 +1,82 @@
+package dev.slipway.gateway.console.view;
+
+import dev.slipway.model.Json;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Reading;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Readings;
+import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One objective of a Rollout.
+ *
+ * @param forecast how its errors come, and how long its evidence takes
+ * @param lines the newest readings, newest first; they say in words what the plot shows
+ */
+public record ObjectiveView(
+    String name,
+    String limits,
+    @Nullable String forecast,
+    @Nullable ReadingsPlot plot,
+    List<Line> lines) {
+  /** One reading. */
+  public record Line(
+      String time,
+      int step,
+      String value,
+      String bounds,
+      String counts,
+      String stable,
+      String verdict,
+      BadgeColor color,
+      String remark) {}
+
+  private static final int LINES_SHOWN = 5;
+
+  static ObjectiveView of(Readings objective) {
+    List<Reading> readings = objective.readings();
+    List<Line> lines = new ArrayList<>();
+    for (int i = readings.size() - 1; i >= 0 && lines.size() < LINES_SHOWN; i--) {
+      lines.add(line(readings.get(i)));
+    }
+    List<String> limits = new ArrayList<>();
+    if (objective.min() != null) {
+      limits.add("at least " + DisplayText.number(objective.min()));
+    }
+    if (objective.max() != null) {
+      limits.add("at most " + DisplayText.number(objective.max()));
+    }
+    return new ObjectiveView(
+        objective.name(),
+        String.join(", ", limits),
+        objective.forecast() == null ? null : objective.forecast().message(),
+        readings.isEmpty() ? null : ReadingsPlot.of(objective),
+        lines);
+  }
+
+  static BadgeColor colorOf(Verdict verdict) {
+    return switch (verdict) {
+      case PASS -> BadgeColor.GOOD;
+      case UNDECIDED -> BadgeColor.BUSY;
+      case NO_DATA -> BadgeColor.IDLE;
+      case ELSEWHERE -> BadgeColor.HELD;
+      case FAIL -> BadgeColor.BAD;
+    };
+  }
+
+  private static Line line(Reading reading) {
+    return new Line(
+        DisplayText.clock(reading.at()),
+        reading.step(),
+        DisplayText.number(reading.value()),
+        reading.upper() == null
+            ? DisplayText.NOTHING
+            : DisplayText.number(reading.lower()) + " to " + DisplayText.number(reading.upper()),
+        reading.total() == null ? DisplayText.NOTHING : reading.bad() + " of " + reading.total(),
+        DisplayText.number(reading.stable()),
+        Json.tree(reading.verdict()).asText(),
+        colorOf(reading.verdict()),
+        reading.message() != null ? reading.message() : reading.reason());
+  }
+}

@@ -1,0 +1,48 @@
+package dev.slipway.gateway.console.view;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.slipway.model.OwnerReference;
+import dev.slipway.model.Resource;
+import dev.slipway.model.kinds.Kinds;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/** A resource with what belongs to it. */
+public record ResourceTree(ResourceSummary item, CappedList<ResourceTree> children) {
+
+  /**
+   * @param inCluster the resources of the root's cluster; those without an owner go under it
+   */
+  static ResourceTree of(Resource root, List<Resource> inCluster) {
+    boolean isCluster =
+        root.kind().equals(Kinds.CLUSTER.name())
+            || root.kind().equals(Kinds.EXTERNAL_CLUSTER.name());
+    String defaultOwner = isCluster ? root.metadata().uid() : "";
+    return subtree(
+        root,
+        inCluster.stream()
+            .filter(resource -> !resource.key().equals(root.key()))
+            .collect(groupingBy(resource -> ownerOf(resource, defaultOwner))));
+  }
+
+  private static ResourceTree subtree(Resource resource, Map<String, List<Resource>> byOwner) {
+    List<ResourceTree> children = new ArrayList<>();
+    for (Resource child : byOwner.getOrDefault(resource.metadata().uid(), List.of())) {
+      children.add(subtree(child, byOwner));
+    }
+    children.sort(
+        Comparator.comparing((ResourceTree tree) -> Kinds.names().indexOf(tree.item().key().kind()))
+            .thenComparing(ResourceTree::item, ResourceSummary.WORST_FIRST));
+    return new ResourceTree(ResourceSummary.of(resource), CappedList.of(children));
+  }
+
+  private static String ownerOf(Resource resource, String defaultOwner) {
+    return resource.metadata().ownerReferences().stream()
+        .map(OwnerReference::uid)
+        .findFirst()
+        .orElse(defaultOwner);
+  }
+}

@@ -1,0 +1,187 @@
+package dev.slipway.gateway.diff;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.slipway.common.kafka.PreviewChannel;
+import dev.slipway.common.shard.Shards;
+import dev.slipway.common.store.Store;
+import dev.slipway.common.table.ClusterId;
+import dev.slipway.common.table.ParsedDesired;
+import dev.slipway.gateway.admission.ApplyPlan;
+import dev.slipway.gateway.request.Refusal;
+import dev.slipway.gateway.specs.SpecCatalog;
+import dev.slipway.gateway.specs.SpecStore;
+import dev.slipway.model.Desired;
+import dev.slipway.model.Durations;
+import dev.slipway.model.InputLimits;
+import dev.slipway.model.Json;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.Diff;
+import dev.slipway.model.preview.FieldChange;
+import dev.slipway.model.preview.Preview;
+import dev.slipway.model.preview.Question;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a diff by asking the service that owns each resource what it would change. */
+@Singleton
+public class DiffService {
+  private static final int MAX_QUESTION_BYTES = 3 * 1024 * 1024;
+  private static final Comparator<Desired> BY_NAME =
+      Comparator.comparing(resource -> resource.metadata().name());
+
+  private final SpecStore specs;
+  private final PreviewChannel previews;
+
+  DiffService(SpecStore specs, PreviewChannel previews) {
+    this.specs = specs;
+    this.previews = previews;
+  }
+
+  /** What the owner would change for a resource as it is stored. */
+  public Diff ofStored(ResourceKey key, Duration timeout) {
+    Desired stored = specs.transact(catalog -> catalog.require(key));
+    return of(List.of(ApplyPlan.Step.unchanged(stored)), timeout, /* live= */ false);
+  }
+
+  /** An owner that has not answered in time shows as a fault, never as no change. */
+  public Diff of(List<ApplyPlan.Step> proposed, Duration timeout, boolean live) {
+    Map<ResourceKey, ApplyPlan.Step> steps = new LinkedHashMap<>();
+    proposed.forEach(step -> steps.put(step.desired().key(), step));
+    Map<ResourceKey, Desired> stored =
+        specs.transact(
+            catalog -> {
+              Consumer<Desired> alsoAsk =
+                  other -> steps.putIfAbsent(other.key(), ApplyPlan.Step.unchanged(other));
+              proposed.forEach(
+                  step -> machinesAndPoolsOf(catalog, step.desired()).forEach(alsoAsk));
+              List.copyOf(steps.values())
+                  .forEach(step -> membersOnSecrets(catalog, step.desired()).forEach(alsoAsk));
+              return catalog.findAll(steps.keySet());
+            });
+    Map<String, Preview> answers =
+        ask(steps.values().stream().map(ApplyPlan.Step::desired).toList(), timeout, live);
+    return new Diff(
+        steps.values().stream()
+            .map(step -> item(step, stored.get(step.desired().key()), answers, timeout))
+            .toList());
+  }
+
+  /** A change of a Cluster is carried out by its pools, and by its Machines that are in no pool. */
+  private static Stream<Desired> machinesAndPoolsOf(SpecCatalog catalog, Desired cluster) {
+    if (!cluster.kind().equals(Kinds.CLUSTER.name())) {
+      return Stream.empty();
+    }
+    ClusterId id = new ClusterId(cluster.metadata().namespace(), cluster.metadata().name());
+    return catalog.standaloneMachinesAndPools(id).stream().sorted(BY_NAME);
+  }
+
+  /**
+   * The members of a pool that take their config from a Secret. The pool does not read that Secret,
+   * so only they can show an edit of it.
+   */
+  private static Stream<Desired> membersOnSecrets(SpecCatalog catalog, Desired pool) {
+    if (!pool.kind().equals(Kinds.MACHINE_POOL.name()) || pool.metadata().deleting()) {
+      return Stream.empty();
+    }
+    ClusterId cluster =
+        new ClusterId(
+            pool.metadata().namespace(), Kinds.MACHINE_POOL.readSpec(pool.spec()).clusterRef());
+    return catalog.inCluster(cluster, List.of(Kinds.MACHINE.name())).stream()
+        .filter(
+            machine ->
+                machine.metadata().ownerReferences().stream()
+                    .anyMatch(owner -> owner.uid().equals(pool.metadata().uid())))
+        .filter(machine -> machine.spec().at("/talosConfig/dataFrom").isObject())
+        .sorted(BY_NAME);
+  }
+
+  private Map<String, Preview> ask(List<Desired> resources, Duration timeout, boolean live) {
+    Instant deadline = Instant.now().plus(timeout);
+    var byShardGroup =
+        resources.stream()
+            .collect(
+                groupingBy(each -> Shards.groupOf(each.key(), ParsedDesired.of(each).cluster())));
+    List<Question> questions =
+        byShardGroup.values().stream()
+            .map(group -> new Question(withTemplates(group, resources), deadline, live))
+            .toList();
+    if (questions.stream().anyMatch(question -> Json.bytes(question).length > MAX_QUESTION_BYTES)) {
+      throw Refusal.badRequest(
+          "one cluster's resources are larger than the limit of "
+              + InputLimits.size(MAX_QUESTION_BYTES)
+              + " for a diff");
+    }
+    Map<String, Preview> answers = new ConcurrentHashMap<>();
+    CountDownLatch outstanding = new CountDownLatch(resources.size());
+    Consumer<Preview> collect =
+        answer -> {
+          if (answers.putIfAbsent(answer.subject(), answer) == null) {
+            outstanding.countDown();
+          }
+        };
+    List<Runnable> subscriptions =
+        questions.stream()
+            .map(question -> previews.ask(Store.sourceOf("gateway"), question, collect))
+            .toList();
+    try {
+      boolean unused = outstanding.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      subscriptions.forEach(Runnable::run);
+    }
+    return answers;
+  }
+
+  /** Adds the templates that the group's pools name. A template belongs to no cluster's group. */
+  private static List<Desired> withTemplates(List<Desired> group, List<Desired> all) {
+    Set<ResourceKey> named =
+        group.stream()
+            .filter(each -> each.kind().equals(Kinds.MACHINE_POOL.name()))
+            .flatMap(
+                pool ->
+                    Kinds.MACHINE_POOL.readSpec(pool.spec()).templates().stream()
+                        .map(name -> Kinds.MACHINE_TEMPLATE.key(pool.metadata().namespace(), name)))
+            .collect(toSet());
+    return named.isEmpty()
+        ? group
+        : Stream.concat(group.stream(), all.stream().filter(each -> named.contains(each.key())))
+            .toList();
+  }
+
+  private static Diff.Item item(
+      ApplyPlan.Step step,
+      @Nullable Desired before,
+      Map<String, Preview> answers,
+      Duration timeout) {
+    ResourceKey key = step.desired().key();
+    String silence = "its service did not answer within " + Durations.format(timeout);
+    Preview answer =
+        answers.getOrDefault(key.toString(), new Preview(key.toString(), List.of(), silence));
+    List<FieldChange> fields =
+        before == null ? List.of() : FieldChange.between(before, step.desired());
+    return new Diff.Item(
+        key.kind(),
+        key.namespace(),
+        key.name(),
+        step.effect(),
+        fields,
+        answer.changes(),
+        answer.fault());
+  }
+}
