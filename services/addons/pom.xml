@@ -44,6 +44,11 @@
     </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>
+      <artifactId>slipway-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
       <artifactId>slipway-test-run</artifactId>
       <scope>test</scope>
     </dependency>

@@ -63,7 +63,7 @@
         <configuration>
           <archive>
             <manifest>
-              <mainClass>dev.slipway.broker.Broker</mainClass>
+              <mainClass>dev.slipway.broker.KafkaBrokerMain</mainClass>
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib/</classpathPrefix>
             </manifest>

@@ -37,6 +37,16 @@
     </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>
+      <artifactId>slipway-testkit</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
       <artifactId>slipway-promotion</artifactId>
     </dependency>
     <dependency>

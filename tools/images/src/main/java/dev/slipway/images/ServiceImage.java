@@ -35,7 +35,7 @@ record ServiceImage(Path application) {
     return String.valueOf(application.getFileName());
   }
 
-  /** The layers come in the order of how seldom they change. */
+  /** The layers that change least come first. */
   JibContainerBuilder onto(JibContainerBuilder base) throws IOException {
     for (Tool tool : PROGRAMS.getOrDefault(service(), List.of())) {
       base.addFileEntriesLayer(

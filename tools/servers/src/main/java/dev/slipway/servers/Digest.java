@@ -9,7 +9,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Short names that change when what they stand for changes. */
+/** Short SHA-256 digests, for noticing that a configuration or a file has changed. */
 public final class Digest {
   private Digest() {}
 

@@ -13,16 +13,16 @@ import java.util.function.Supplier;
 
 /** Lets one process at a time work on a folder. The kernel frees the lock of one that dies. */
 public final class FolderLock {
-  /** Closing any channel to a file drops the whole process' lock on it, so threads take turns. */
-  private static final Map<Path, Semaphore> TURNS = new ConcurrentHashMap<>();
+  /** Closing any channel to a file drops the whole process' lock on it, so threads queue first. */
+  private static final Map<Path, Semaphore> THREAD_LOCKS = new ConcurrentHashMap<>();
 
   private FolderLock() {}
 
   /** Does the work under the lock; {@code onWait} runs once if another process holds it. */
   public static <T> T holding(Path folder, Runnable onWait, Supplier<T> work) {
     Path file = PrivateFiles.createFolder(folder).toAbsolutePath().resolve("lock");
-    Semaphore turn = TURNS.computeIfAbsent(file, unused -> new Semaphore(1));
-    turn.acquireUninterruptibly();
+    Semaphore threadLock = THREAD_LOCKS.computeIfAbsent(file, unused -> new Semaphore(1));
+    threadLock.acquireUninterruptibly();
     try (FileChannel channel =
         FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       if (!tryLock(channel)) {
@@ -35,7 +35,7 @@ public final class FolderLock {
     } catch (IOException e) {
       throw new ServerException("Cannot lock " + file, e);
     } finally {
-      turn.release();
+      threadLock.release();
     }
   }
 

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Files and folders that only their owner can read, written so that no reader sees half of one. */
+/** Files and folders that only their owner can read, written atomically. */
 public final class PrivateFiles {
   private PrivateFiles() {}
 

@@ -7,7 +7,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Waits for what sends no notice, such as the end of a process that is not our child. */
+/** Polls for what cannot be waited on, such as the exit of a process that is not our child. */
 public final class Waiting {
   private static final Duration STEP = Duration.ofMillis(25);
 

@@ -13,7 +13,7 @@ import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.addon.AddonSetSpec;
 import dev.slipway.process.Limit;
-import dev.slipway.servers.throwaway.UnrulyServer;
+import dev.slipway.testkit.MisbehavingServer;
 import dev.slipway.testrun.TestResources;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -112,7 +112,7 @@ class InstallTest extends AddonSetTestBase {
 
   @Test
   void saysThatARepositoryAnswersWithoutEndAndEndsADownloadWithItsSet() throws IOException {
-    try (UnrulyServer server = new UnrulyServer()) {
+    try (MisbehavingServer server = new MisbehavingServer()) {
       addons
           .want("name: a, repository: '" + server.url("http", "indexed/endless") + "', chart: web")
           .until("ChartUnavailable");

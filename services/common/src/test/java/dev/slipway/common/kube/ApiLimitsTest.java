@@ -10,7 +10,7 @@ import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.process.Limit;
 import dev.slipway.process.ReadLimits;
-import dev.slipway.servers.throwaway.UnrulyServer;
+import dev.slipway.testkit.MisbehavingServer;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -31,10 +31,10 @@ class ApiLimitsTest {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private final Vertx vertx = Vertx.vertx();
-  private final UnrulyServer server;
+  private final MisbehavingServer server;
 
   ApiLimitsTest() throws IOException {
-    server = new UnrulyServer();
+    server = new MisbehavingServer();
   }
 
   @AfterEach

@@ -8,7 +8,7 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.process.Limit;
 import dev.slipway.reconciler.render.SourceFollower.SourceStatus;
-import dev.slipway.servers.throwaway.UnrulyServer;
+import dev.slipway.testkit.MisbehavingServer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -28,10 +28,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ServerLimitsTest extends SourceFixture {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  private final UnrulyServer server;
+  private final MisbehavingServer server;
 
   ServerLimitsTest() throws IOException {
-    server = new UnrulyServer();
+    server = new MisbehavingServer();
   }
 
   @AfterEach
@@ -124,7 +124,8 @@ class ServerLimitsTest extends SourceFixture {
       throws IOException {
     limit(Map.of(limit, value));
     try (WebServer certified = new WebServer(true);
-        UnrulyServer registry = new UnrulyServer(certified.tls().getServerSocketFactory())) {
+        MisbehavingServer registry =
+            new MisbehavingServer(certified.tls().getServerSocketFactory())) {
       secret("login", certified.login("unused"));
       String url = (scheme.equals("oci") ? registry : server).url(scheme, manner);
 

@@ -34,7 +34,7 @@ public record KafkaServer(Path brokerJar, Path folder, int port, int controllerP
   /** The broker writes it once the users have their ACLs. */
   private static final String READY_FILE = "ready";
 
-  /** Who is let in. */
+  /** How clients authenticate. */
   public sealed interface Access {}
 
   /** Anyone, for tests. */

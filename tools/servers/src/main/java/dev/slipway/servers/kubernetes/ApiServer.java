@@ -41,7 +41,7 @@ public final class ApiServer implements Server {
 
   private final Toolchain toolchain;
   private final ControlPlaneSpec spec;
-  private final Flags flags;
+  private final ComponentFlags flags;
   private final Credential administrator;
   private final SSLSocketFactory tls;
 
@@ -96,8 +96,8 @@ public final class ApiServer implements Server {
         && Probes.https(spec.url().resolve("/api/v1/namespaces/default"), tls);
   }
 
-  private static Flags flags(ControlPlaneSpec spec) {
-    return new Flags()
+  private static ComponentFlags flags(ControlPlaneSpec spec) {
+    return new ComponentFlags()
         .fix("bind-address", spec.bindAddress())
         .fix("advertise-address", spec.bindAddress())
         .fix("secure-port", spec.port())

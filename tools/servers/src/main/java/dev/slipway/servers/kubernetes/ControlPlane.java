@@ -79,8 +79,8 @@ public final class ControlPlane implements AutoCloseable {
   /** Starts the controller manager and the scheduler unless they run. */
   public synchronized ControlPlane startControllers() {
     if (controllers.isEmpty()) {
-      Server manager = Controller.manager(toolchain, spec);
-      Server scheduler = Controller.scheduler(toolchain, spec);
+      Server manager = ControlPlaneComponent.manager(toolchain, spec);
+      Server scheduler = ControlPlaneComponent.scheduler(toolchain, spec);
       install(manager, scheduler);
       controllers =
           Stream.of(manager, scheduler).map(each -> Supervised.start(processes, each)).toList();

@@ -1,6 +1,7 @@
 package dev.slipway.servers.kubernetes;
 
 import dev.slipway.pki.Credential;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.Map;
  * @param apiServerFlags more flags, by name without the dashes; they win over the defaults, except
  *     for those that keep the server on loopback
  */
+@RecordBuilder
 public record ControlPlaneSpec(
     Path folder,
     ClusterKeys keys,
@@ -26,7 +28,8 @@ public record ControlPlaneSpec(
     List<String> serviceSubnets,
     Map<String, String> apiServerFlags,
     Map<String, String> controllerManagerFlags,
-    Map<String, String> schedulerFlags) {
+    Map<String, String> schedulerFlags)
+    implements ControlPlaneSpecBuilder.With {
 
   /**
    * Where the API server sends every call to a webhook, an APIService or a kubelet, as HTTP
@@ -61,20 +64,6 @@ public record ControlPlaneSpec(
         Map.of(),
         Map.of(),
         Map.of());
-  }
-
-  /** The same control plane with other flags for its API server. */
-  public ControlPlaneSpec withApiServerFlags(Map<String, String> flags) {
-    return new ControlPlaneSpec(
-        folder,
-        keys,
-        host,
-        port,
-        alternativeNames,
-        serviceSubnets,
-        flags,
-        controllerManagerFlags,
-        schedulerFlags);
   }
 
   /** Where the API is served. */

@@ -28,8 +28,8 @@ public record Etcd(Toolchain toolchain, Path folder) implements Server {
 
   @Override
   public Launch launch() {
-    Flags flags =
-        new Flags()
+    ComponentFlags flags =
+        new ComponentFlags()
             .set("name", "local")
             .set("data-dir", "etcd")
             .set("listen-client-urls", CLIENT_URL)

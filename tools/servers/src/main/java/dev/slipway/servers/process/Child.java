@@ -13,12 +13,10 @@ public final class Child {
     this.started = started;
   }
 
-  /** Names the process. */
   public ProcessId id() {
     return id;
   }
 
-  /** Says whether it still runs. */
   public boolean isAlive() {
     return started == null ? id.isAlive() : started.isAlive();
   }

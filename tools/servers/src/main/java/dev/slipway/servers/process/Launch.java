@@ -14,7 +14,7 @@ import java.util.TreeMap;
  * @param environment added to what the process inherits; secrets go here, never in the command
  * @param inheritsEnvironment if false, only the path, the locale and the like are passed on, so
  *     that a user's {@code PGPORT} or {@code ETCD_NAME} cannot change a server
- * @param revision stands for whatever else, if changed, calls for a new process
+ * @param revision any other input whose change must restart the process, such as a config file
  */
 public record Launch(
     List<String> command,

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Named processes, each with a record at {@code run/NAME.pid} and a log at {@code logs/NAME.log}.
- * One process at a time may start things in a folder.
+ * Named processes, each with a pid file ("record") at {@code run/NAME.pid} and a log at {@code
+ * logs/NAME.log}. One process at a time may start things in a folder.
  */
 public record ProcessFolder(Path root) {
   private static final String RECORD_SUFFIX = ".pid";

@@ -2,7 +2,7 @@ package dev.slipway.servers.process;
 
 /** A long-running program that {@link Supervised} can keep alive. */
 public interface Server {
-  /** Names its record and its log. */
+  /** The name of its pid file and its log. */
   String name();
 
   /** How to start it. Changes no file, since an earlier process may still run and be adopted. */
@@ -11,6 +11,6 @@ public interface Server {
   /** Makes the files that it needs. Runs before each start, once no earlier process runs. */
   default void prepare(ProcessFolder processes) {}
 
-  /** Asks it, once, whether it serves requests. */
+  /** One readiness probe. */
   boolean answers();
 }

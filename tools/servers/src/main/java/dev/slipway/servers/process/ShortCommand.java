@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Asks a program a question that it answers at once, such as its version. */
+/** Runs a quick command for its output, such as {@code helm version}. */
 public final class ShortCommand {
   private static final int LIMIT_SECONDS = 30;
 

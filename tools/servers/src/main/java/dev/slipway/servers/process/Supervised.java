@@ -10,9 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps one server running: adopts or starts it, restarts it with back-off, bounds its log. */
 public final class Supervised implements AutoCloseable {
-  /** Hears what happens to a server. */
+  /** Receives a server's lifecycle events. */
   public interface Listener {
-    /** Hears nothing. */
     Listener NONE = new Listener() {};
 
     /** Something happened that belongs in a log. */
@@ -27,7 +26,7 @@ public final class Supervised implements AutoCloseable {
   private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
   private static final Duration FIRST_BACK_OFF = Duration.ofMillis(250);
   private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(10);
-  private static final Duration LONG_LIFE = Duration.ofSeconds(20);
+  private static final Duration STABLE_UPTIME = Duration.ofSeconds(20);
 
   private final ProcessFolder processes;
   private final Server server;
@@ -50,12 +49,12 @@ public final class Supervised implements AutoCloseable {
     keeper.setDaemon(true);
   }
 
-  /** Begins to keep the server, and returns at once. */
+  /** Starts to supervise the server, and returns at once. */
   public static Supervised start(ProcessFolder processes, Server server) {
     return start(processes, server, List.of(), Listener.NONE);
   }
 
-  /** Begins to keep the server. Each start waits until the prerequisites are ready. */
+  /** Starts to supervise the server. Each start waits until the prerequisites are ready. */
   public static Supervised start(
       ProcessFolder processes, Server server, List<Supervised> prerequisites, Listener listener) {
     Supervised supervised = new Supervised(processes, server, prerequisites, listener);
@@ -114,12 +113,12 @@ public final class Supervised implements AutoCloseable {
 
   private void keep() {
     try {
-      int shortLives = 0;
+      int quickExits = 0;
       while (!released) {
         long start = System.nanoTime();
         runOnce();
-        shortLives = System.nanoTime() - start < LONG_LIFE.toNanos() ? shortLives + 1 : 0;
-        Thread.sleep(backOff(shortLives).toMillis());
+        quickExits = System.nanoTime() - start < STABLE_UPTIME.toNanos() ? quickExits + 1 : 0;
+        Thread.sleep(backOff(quickExits).toMillis());
       }
     } catch (InterruptedException e) {
       // Released.
@@ -128,8 +127,8 @@ public final class Supervised implements AutoCloseable {
     }
   }
 
-  static Duration backOff(int shortLives) {
-    Duration doubled = FIRST_BACK_OFF.multipliedBy(1L << Math.min(shortLives, 10));
+  static Duration backOff(int quickExits) {
+    Duration doubled = FIRST_BACK_OFF.multipliedBy(1L << Math.min(quickExits, 10));
     return doubled.compareTo(LONGEST_BACK_OFF) < 0 ? doubled : LONGEST_BACK_OFF;
   }
 

@@ -32,7 +32,7 @@ public enum Tool {
     return program;
   }
 
-  Requirement requirement() {
+  ToolRequirement requirement() {
     return switch (this) {
       case KCAT -> needs("kafkacat", "1.7.1", "1.7", "1", "Version", "-V");
       case JQ -> needs("jq", "1.8.2", "1.6", "1", "jq-", "--version");
@@ -65,14 +65,14 @@ public enum Tool {
     };
   }
 
-  private Requirement needs(
+  private ToolRequirement needs(
       String condaPackage,
       String pinned,
       String oldest,
       String newest,
       String versionLabel,
       String versionArguments) {
-    return new Requirement(
+    return new ToolRequirement(
         program,
         new CondaPackage(condaPackage, pinned),
         oldest,

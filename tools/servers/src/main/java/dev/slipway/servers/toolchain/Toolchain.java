@@ -22,15 +22,15 @@ public final class Toolchain {
   private final Path cache;
   private final SearchPath path;
   private final VersionCheck versions;
-  private final Installer installer;
-  private final Map<Requirement, Path> found = new ConcurrentHashMap<>();
+  private final CondaInstaller installer;
+  private final Map<ToolRequirement, Path> found = new ConcurrentHashMap<>();
 
   /** Reads {@code PATH} and the cache folder from the environment, and reports each install. */
   public Toolchain(Map<String, String> environment, Consumer<String> progress) {
     this.cache = UserFolders.cache(environment);
     this.path = SearchPath.of(environment);
     this.versions = new VersionCheck(cache.resolve("versions"));
-    this.installer = new Installer(cache.resolve("tools"), Map.copyOf(environment), progress);
+    this.installer = new CondaInstaller(cache.resolve("tools"), Map.copyOf(environment), progress);
   }
 
   /** The toolchain of this process' environment, which reports installs on standard error. */
@@ -60,7 +60,7 @@ public final class Toolchain {
         Tool.POSTGRES.requirement().onlyMajor(String.valueOf(major)), new SearchPath(folders));
   }
 
-  /** A folder for {@code PATH} that holds links to the given programs and nothing foreign. */
+  /** A folder for {@code PATH} that holds links to the given programs and no others. */
   public Path linkFolder(List<Tool> tools) {
     Path folder = PrivateFiles.createFolder(cache.resolve("bin"));
     for (Tool tool : tools) {
@@ -79,12 +79,12 @@ public final class Toolchain {
     return folder;
   }
 
-  private Path find(Requirement requirement) {
+  private Path find(ToolRequirement requirement) {
     return find(requirement, path.all(requirement.program()));
   }
 
   /** Follows links, and takes only a {@code postgres} that has its {@code initdb} beside it. */
-  private Path postgres(Requirement requirement, SearchPath where) {
+  private Path postgres(ToolRequirement requirement, SearchPath where) {
     return find(
         requirement,
         where.all(requirement.program()).stream()
@@ -93,7 +93,7 @@ public final class Toolchain {
             .toList());
   }
 
-  private Path find(Requirement requirement, List<Path> candidates) {
+  private Path find(ToolRequirement requirement, List<Path> candidates) {
     Path known = found.get(requirement);
     if (known != null && Files.isExecutable(known)) {
       return known;

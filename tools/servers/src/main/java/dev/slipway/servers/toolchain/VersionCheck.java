@@ -17,7 +17,7 @@ import java.util.Optional;
 record VersionCheck(Path answers) {
   private static final byte[] ELF = {0x7f, 'E', 'L', 'F'};
 
-  boolean fits(Path program, Requirement requirement) {
+  boolean fits(Path program, ToolRequirement requirement) {
     try {
       return answer(program, requirement).filter(requirement::isMetBy).isPresent();
     } catch (IOException unreadable) {
@@ -25,7 +25,7 @@ record VersionCheck(Path answers) {
     }
   }
 
-  private Optional<String> answer(Path program, Requirement requirement) throws IOException {
+  private Optional<String> answer(Path program, ToolRequirement requirement) throws IOException {
     List<String> command = new ArrayList<>(List.of(program.toString()));
     command.addAll(requirement.versionArguments());
     Path real = program.toRealPath();

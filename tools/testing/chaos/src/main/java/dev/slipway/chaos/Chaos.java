@@ -20,9 +20,10 @@ public final class Chaos {
     }
     Path product = Path.of(arguments[0]).toAbsolutePath();
     int faults = Integer.parseInt(numbers.get(0));
-    List<Verdict> verdicts = new ArrayList<>();
+    List<TrialResult> verdicts = new ArrayList<>();
     for (String seed : numbers.subList(1, numbers.size())) {
-      Verdict verdict = Trial.run(product, Long.parseLong(seed), faults, System.err::println);
+      TrialResult verdict =
+          ChaosTrial.run(product, Long.parseLong(seed), faults, System.err::println);
       verdict.failures().forEach(System.err::println);
       System.err.println(row(verdict));
       verdicts.add(verdict);
@@ -30,10 +31,10 @@ public final class Chaos {
     System.out.println("| Seed | Faults | Changes | At rest after | Failures | Plants caught |");
     System.out.println("| --- | --- | --- | --- | --- | --- |");
     verdicts.forEach(verdict -> System.out.println(row(verdict)));
-    System.exit(verdicts.stream().allMatch(Verdict::passed) ? 0 : 1);
+    System.exit(verdicts.stream().allMatch(TrialResult::passed) ? 0 : 1);
   }
 
-  private static String row(Verdict verdict) {
+  private static String row(TrialResult verdict) {
     return "| %d | %d | %d | %d s | %d | %d of %d |"
         .formatted(
             verdict.seed(),

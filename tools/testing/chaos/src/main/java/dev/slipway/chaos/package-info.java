@@ -1,4 +1,4 @@
-/** Trials: a site at work, faults from a seed, and then a check of each promise. */
+/** Chaos trials: inject faults into a busy site, then check each reliability promise. */
 @NullMarked
 package dev.slipway.chaos;
 

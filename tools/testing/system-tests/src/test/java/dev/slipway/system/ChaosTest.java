@@ -2,8 +2,8 @@ package dev.slipway.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.chaos.Trial;
-import dev.slipway.chaos.Verdict;
+import dev.slipway.chaos.ChaosTrial;
+import dev.slipway.chaos.TrialResult;
 import dev.slipway.chaos.check.Promise;
 import org.junit.jupiter.api.Test;
 
@@ -14,7 +14,7 @@ class ChaosTest {
 
   @Test
   void noPromiseBreaksUnderFaultsAndTheCheckerFindsEachPlantedBreach() throws Exception {
-    Verdict verdict = Trial.run(Site.PRODUCT, SEED, FAULTS, System.out::println);
+    TrialResult verdict = ChaosTrial.run(Site.PRODUCT, SEED, FAULTS, System.out::println);
 
     assertThat(verdict.failures()).isEmpty();
     assertThat(verdict.plantsCaught()).containsExactly(Promise.values());

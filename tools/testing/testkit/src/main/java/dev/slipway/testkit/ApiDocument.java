@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Holds real traffic to an OpenAPI or AsyncAPI document. It is stricter than the document: a field
- * that the document does not name is a fault.
+ * Validates real traffic against an OpenAPI or AsyncAPI document. It is stricter than the document:
+ * a field that the document does not name is a fault.
  */
 public final class ApiDocument {
   private static final JsonSchemaFactory SCHEMAS =
@@ -25,7 +25,7 @@ public final class ApiDocument {
 
   public ApiDocument(JsonNode document) {
     this.document = document.deepCopy();
-    close(this.document);
+    forbidUnknownFields(this.document);
   }
 
   /** What is wrong with a value, by the schema at this pointer. */
@@ -77,8 +77,8 @@ public final class ApiDocument {
     return SCHEMAS.getSchema(root);
   }
 
-  private static void close(JsonNode node) {
-    node.forEach(ApiDocument::close);
+  private static void forbidUnknownFields(JsonNode node) {
+    node.forEach(ApiDocument::forbidUnknownFields);
     if (node instanceof ObjectNode schema
         && schema.path("type").asText().equals("object")
         && schema.has("properties")

@@ -24,7 +24,7 @@ public final class PgBouncer implements AutoCloseable {
     this.url = url;
   }
 
-  /** Starts one before the database at this URL. Empty if the program is not on PATH. */
+  /** Starts one in front of the database at this URL. Empty if the program is not on PATH. */
   public static Optional<PgBouncer> start(Path folder, String url, String user, String password) {
     Optional<Path> program = SearchPath.of(System.getenv()).first(NAME);
     if (program.isEmpty()) {

@@ -7,7 +7,7 @@ import dev.slipway.pki.CertificateRequest;
 import dev.slipway.pki.KeyType;
 import dev.slipway.pki.Subject;
 import dev.slipway.pki.Tls;
-import dev.slipway.servers.throwaway.UnrulyServer;
+import dev.slipway.testkit.MisbehavingServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,17 +26,17 @@ final class Trouble implements AutoCloseable {
   private final CertificateAuthority authority =
       CertificateAuthority.create(
           Subject.of("bench"), KeyType.P256, Duration.ofDays(1), Clock.systemUTC());
-  private final UnrulyServer plain;
-  private final UnrulyServer secured;
+  private final MisbehavingServer plain;
+  private final MisbehavingServer secured;
   private final List<String> documents = new ArrayList<>();
 
   Trouble() throws IOException {
     CertificateRequest name =
         CertificateRequest.server(
             Subject.of("server"), List.of("127.0.0.1"), KeyType.P256, Duration.ofHours(1));
-    plain = new UnrulyServer();
+    plain = new MisbehavingServer();
     secured =
-        new UnrulyServer(
+        new MisbehavingServer(
             Tls.context(authority.certificatePem(), authority.issue(name, Clock.systemUTC()))
                 .getServerSocketFactory());
   }
@@ -46,7 +46,7 @@ final class Trouble implements AutoCloseable {
     Path charts = product.scratch(NAMESPACE);
     secret("authority", "ca.crt", authority.certificatePem());
     cluster("sound", kubeconfig);
-    for (String manner : UnrulyServer.MANNERS) {
+    for (String manner : MisbehavingServer.BEHAVIOURS) {
       String server = plain.url("http", manner);
       cluster(
           manner,

@@ -3,14 +3,12 @@ package dev.slipway.chaos.evidence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.chaos.site.Command;
-import dev.slipway.chaos.site.Gateways;
-import dev.slipway.chaos.site.Http;
-import dev.slipway.chaos.site.Patience;
-import dev.slipway.chaos.site.Site;
+import dev.slipway.chaos.site.ChaosSite;
+import dev.slipway.chaos.site.Eventually;
+import dev.slipway.chaos.site.GatewayBalancer;
+import dev.slipway.chaos.site.LoopbackHttp;
+import dev.slipway.chaos.site.ProgramRunner;
 import dev.slipway.chaos.site.TopicRecord;
-import dev.slipway.chaos.work.Entry;
-import dev.slipway.chaos.work.Journal;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
 import dev.slipway.model.yaml.Documents;
@@ -26,7 +24,9 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Looks for the users' marked values and Slipway's own keys in every place that must have none. */
+/**
+ * Searches topics, logs, data files and responses for the users' secrets and Slipway's own keys.
+ */
 final class LeakSearch {
   private static final List<String> FOLDERS = List.of("kafka", "postgres", "logs", "prometheus");
   private static final List<String> IN_THE_BUNDLE =
@@ -39,31 +39,31 @@ final class LeakSearch {
           "/certs/k8s/key",
           "/certs/etcd/key");
 
-  private final Site site;
-  private final Journal journal;
+  private final ChaosSite site;
+  private final UserJournal journal;
 
-  /** What each text that is looked for gives away. */
+  /** Maps each searched text to the name of its secret. */
   private final Map<String, String> secrets = new HashMap<>();
 
   private final TreeSet<String> found = new TreeSet<>();
 
-  LeakSearch(Site site, Journal journal) {
+  LeakSearch(ChaosSite site, UserJournal journal) {
     this.site = site;
     this.journal = journal;
-    journal.all(Entry.Confided.class).forEach(entry -> lookFor(entry.what(), entry.value()));
+    journal.all(UserEvent.SecretValue.class).forEach(entry -> lookFor(entry.what(), entry.value()));
     lookFor("admin token", site.setting("token"));
     lookFor("database password", site.setting("database.password"));
-    JsonNode bundle = Patience.get("the secrets bundle", this::secretsBundle);
+    JsonNode bundle = Eventually.get("the secrets bundle", this::secretsBundle);
     IN_THE_BUNDLE.forEach(path -> lookFor("bundle's " + path, bundle.requiredAt(path).asText()));
   }
 
   List<String> in(List<TopicRecord> records, List<Resource> resources) {
     records.forEach(record -> search("the topic " + record.topic(), record.toString()));
-    journal.all(Entry.Answered.class).forEach(answer -> search(answer.to(), answer.text()));
-    for (String process : Site.serviceProcesses()) {
+    journal.all(UserEvent.Response.class).forEach(answer -> search(answer.to(), answer.text()));
+    for (String process : ChaosSite.serviceProcesses()) {
       search(
           "the metrics of " + process,
-          Patience.get(process, () -> site.ask(process, "/q/metrics")));
+          Eventually.get(process, () -> site.ask(process, "/q/metrics")));
       site.process(process).flatMap(id -> ProcessHandle.of(id.pid())).stream()
           .flatMap(handle -> Stream.concat(Stream.of(handle), handle.descendants()))
           .forEach(handle -> search("a command line", handle.info().commandLine().orElse("")));
@@ -88,29 +88,32 @@ final class LeakSearch {
   }
 
   private void searchWhatIsServed(List<Resource> resources) {
-    Gateways gateways = site.gateways();
+    GatewayBalancer gateways = site.gateways();
     List<String> routes = new ArrayList<>(List.of("/api/v1/audit", "/api/v1/tokens"));
     List<String> pages = new ArrayList<>(List.of("", "/hosts"));
     for (Resource resource : resources) {
-      String path = Gateways.pathOf(resource.key());
+      String path = GatewayBalancer.pathOf(resource.key());
       search(path, Json.text(resource));
       routes.add(path + "/results");
       pages.add(path.replace("/api/v1", ""));
     }
     routes.forEach(
         route ->
-            search(route, Patience.get(route, () -> Http.bodyOf(gateways.call("GET", route, "")))));
+            search(
+                route,
+                Eventually.get(route, () -> LoopbackHttp.bodyOf(gateways.call("GET", route, "")))));
     pages.forEach(
         page ->
-            search("/console" + page, Patience.get("the page " + page, () -> gateways.page(page))));
+            search(
+                "/console" + page, Eventually.get("the page " + page, () -> gateways.page(page))));
   }
 
   private void searchFolders() {
     Path patterns =
         PrivateFiles.write(site.folder().resolve("marks"), String.join("\n", secrets.keySet()));
     // grep exits with 1 when it finds nothing, and with 2 when a file has gone meanwhile.
-    Command grep =
-        Command.of(
+    ProgramRunner grep =
+        ProgramRunner.of(
             "/bin/sh", "-c", "grep -rsaoFf \"$0\" \"$1\"; [ $? -le 2 ]", patterns.toString());
     for (String folder : FOLDERS) {
       grep.run(site.folder().resolve(folder).toString())
@@ -129,7 +132,7 @@ final class LeakSearch {
   }
 
   private JsonNode secretsBundle() {
-    try (KubernetesClient management = Site.client(site.managementKubeconfig(), "kubectl")) {
+    try (KubernetesClient management = ChaosSite.client(site.managementKubeconfig(), "kubectl")) {
       return management.secrets().inNamespace("default").list().getItems().stream()
           .flatMap(secret -> secret.getData().values().stream())
           .map(value -> new String(Base64.getDecoder().decode(value), UTF_8))

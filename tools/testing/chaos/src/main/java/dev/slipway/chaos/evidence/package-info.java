@@ -1,4 +1,4 @@
-/** What the outside world has seen. Nothing here reads the state of a service. */
+/** What a trial observes from outside. Nothing here reads a service's own state. */
 @NullMarked
 package dev.slipway.chaos.evidence;
 

@@ -1,4 +1,4 @@
-/** What goes wrong during a trial. */
+/** The faults of a trial, and their injection. */
 @NullMarked
 package dev.slipway.chaos.fault;
 

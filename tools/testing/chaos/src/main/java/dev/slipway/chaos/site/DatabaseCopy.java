@@ -13,27 +13,28 @@ public record DatabaseCopy(Path site) {
   public static DatabaseCopy take(Path site) {
     DatabaseCopy copy = new DatabaseCopy(site);
     copy.whileFrozen(
-        unused -> Command.of("cp", "-a").run(copy.live().toString(), copy.saved().toString()));
+        unused ->
+            ProgramRunner.of("cp", "-a").run(copy.live().toString(), copy.saved().toString()));
     return copy;
   }
 
   /** Kills PostgreSQL, which its supervisor then starts on the copy. Nobody tells the services. */
   public void putBack() {
-    Signals.whilePaused(
+    ProcessPauser.whilePaused(
         List.of(process("supervisor")),
         () ->
             whileFrozen(
                 server -> {
                   server.forEach(ProcessId::kill);
                   PrivateFiles.delete(live());
-                  Command.of("mv").run(saved().toString(), live().toString());
+                  ProgramRunner.of("mv").run(saved().toString(), live().toString());
                 }));
   }
 
   /** The postmaster is stopped first, so that it starts no process that would go on writing. */
   private void whileFrozen(Consumer<List<ProcessId>> work) {
     ProcessId postmaster = process("postgres");
-    Signals.whilePaused(
+    ProcessPauser.whilePaused(
         List.of(postmaster),
         () -> {
           List<ProcessId> children =
@@ -41,7 +42,7 @@ public record DatabaseCopy(Path site) {
                   .flatMap(ProcessHandle::descendants)
                   .flatMap(child -> ProcessId.of(child.pid()).stream())
                   .toList();
-          Signals.whilePaused(
+          ProcessPauser.whilePaused(
               children,
               () -> work.accept(Stream.concat(children.stream(), Stream.of(postmaster)).toList()));
         });

@@ -22,7 +22,7 @@ public record TopicRecord(
     return Optional.ofNullable(value).map(text -> Json.read(text, CloudEvent.class));
   }
 
-  /** Its writer's number for it, which a tombstone has in a header. */
+  /** The CloudEvent sequence. A tombstone carries it in a header. */
   public long sequence() {
     return Long.parseLong(
         event().map(CloudEvent::sequence).orElse(headers.getOrDefault("slipway-sequence", "0")));

@@ -10,12 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.chaos.evidence.ApiCall;
-import dev.slipway.chaos.evidence.Evidence;
-import dev.slipway.chaos.evidence.RackEvent;
-import dev.slipway.chaos.evidence.Tape;
+import dev.slipway.chaos.evidence.SimulatorEvent;
+import dev.slipway.chaos.evidence.TopicRecorder;
+import dev.slipway.chaos.evidence.TrialEvidence;
+import dev.slipway.chaos.evidence.UserEvent;
+import dev.slipway.chaos.evidence.UserJournal;
 import dev.slipway.chaos.site.TopicRecord;
-import dev.slipway.chaos.work.Entry;
-import dev.slipway.chaos.work.Journal;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.apply.ApplyRef;
@@ -30,10 +30,10 @@ import org.junit.jupiter.api.Test;
 class PromiseTest {
   private static final ApplyRef PAGE = ApplyRef.of("ConfigMap", "shop/page");
 
-  private final Journal journal = new Journal();
+  private final UserJournal journal = new UserJournal();
   private final List<TopicRecord> records = new ArrayList<>();
   private final List<ApiCall> calls = new ArrayList<>();
-  private final List<RackEvent> rack = new ArrayList<>();
+  private final List<SimulatorEvent> rack = new ArrayList<>();
 
   @Test
   void aResultMayNotClaimMoreCreationsThanThereWere() {
@@ -41,11 +41,11 @@ class PromiseTest {
         "{id: %s, subject: Application/default/shop, applied: [{kind: ConfigMap, name: shop/page, action: created}]}";
     call(1, "patch", "configmaps", "page", 201, "{}");
     call(2, "patch", "configmaps", "page", 200, "{}");
-    publish(Tape.NAMES.applyResults(), result.formatted("first"));
+    publish(TopicRecorder.NAMES.applyResults(), result.formatted("first"));
     assertThat(breaches(EVERY_OBJECT_IS_ACCOUNTED_FOR))
         .noneMatch(breach -> breach.contains("page"));
 
-    publish(Tape.NAMES.applyResults(), result.formatted("second"));
+    publish(TopicRecorder.NAMES.applyResults(), result.formatted("second"));
 
     assertThat(breaches(EVERY_OBJECT_IS_ACCOUNTED_FOR))
         .anyMatch(breach -> breach.contains("page is said to be created 2 times"));
@@ -53,7 +53,7 @@ class PromiseTest {
 
   @Test
   void anObjectMayGoOnlyAfterItWasWithdrawn() {
-    journal.add(new Entry.Withdrawn(PAGE, at(5)));
+    journal.add(new UserEvent.Withdrawn(PAGE, at(5)));
     call(6, "delete", "configmaps", "page", 200, "{}");
     assertThat(breaches(ABSENCE_DELETES_NOTHING)).isEmpty();
 
@@ -66,11 +66,11 @@ class PromiseTest {
   void aHostMayBeWipedOnlyWhileItsMachineIsBeingDeleted() {
     bind(1, "host-3", "edge-cp-3");
     journal.add(
-        new Entry.Deleted(new ResourceKey("Machine", "default", "edge-cp-3"), at(10), at(20)));
-    rack.add(new RackEvent("wipe", "host-3", at(15), "cleaning"));
+        new UserEvent.Deleted(new ResourceKey("Machine", "default", "edge-cp-3"), at(10), at(20)));
+    rack.add(new SimulatorEvent("wipe", "host-3", at(15), "cleaning"));
     assertThat(breaches(ABSENCE_DELETES_NOTHING)).isEmpty();
 
-    rack.add(new RackEvent("wipe", "host-3", at(30), "cleaning"));
+    rack.add(new SimulatorEvent("wipe", "host-3", at(30), "cleaning"));
 
     assertThat(breaches(ABSENCE_DELETES_NOTHING))
         .singleElement()
@@ -82,27 +82,27 @@ class PromiseTest {
   void aPoolMayNotLoseMoreMembersThanItWasToldTo() {
     bind(1, "host-4", "edge-worker-1");
     bind(2, "host-5", "edge-worker-2");
-    journal.add(new Entry.MemberSpared(at(10)));
-    rack.add(new RackEvent("wipe", "host-5", at(11), "reset"));
-    rack.add(new RackEvent("wipe", "host-5", at(12), "cleaning"));
+    journal.add(new UserEvent.MemberMayGo(at(10)));
+    rack.add(new SimulatorEvent("wipe", "host-5", at(11), "reset"));
+    rack.add(new SimulatorEvent("wipe", "host-5", at(12), "cleaning"));
     assertThat(breaches(ABSENCE_DELETES_NOTHING)).isEmpty();
 
-    rack.add(new RackEvent("wipe", "host-4", at(13), "cleaning"));
+    rack.add(new SimulatorEvent("wipe", "host-4", at(13), "cleaning"));
 
     assertThat(breaches(ABSENCE_DELETES_NOTHING)).singleElement().asString().contains("host-4");
   }
 
   @Test
   void aHostMayNotBeWipedWhileItsNodeHoldsAVolume() {
-    journal.add(new Entry.VolumeBound("orders", "host-4", at(10)));
-    journal.add(new Entry.VolumeDeleted("orders", at(20)));
-    rack.add(new RackEvent("wipe", "host-4", at(5), "cleaning"));
-    rack.add(new RackEvent("reboot", "host-4", at(15), "power cycle"));
-    rack.add(new RackEvent("wipe", "host-5", at(15), "cleaning"));
-    rack.add(new RackEvent("wipe", "host-4", at(25), "cleaning"));
+    journal.add(new UserEvent.VolumeBound("orders", "host-4", at(10)));
+    journal.add(new UserEvent.VolumeDeleted("orders", at(20)));
+    rack.add(new SimulatorEvent("wipe", "host-4", at(5), "cleaning"));
+    rack.add(new SimulatorEvent("reboot", "host-4", at(15), "power cycle"));
+    rack.add(new SimulatorEvent("wipe", "host-5", at(15), "cleaning"));
+    rack.add(new SimulatorEvent("wipe", "host-4", at(25), "cleaning"));
     assertThat(breaches(ONLY_WHAT_IS_OWNED_IS_PRUNED)).isEmpty();
 
-    rack.add(new RackEvent("wipe", "host-4", at(15), "reset"));
+    rack.add(new SimulatorEvent("wipe", "host-4", at(15), "reset"));
 
     assertThat(breaches(ONLY_WHAT_IS_OWNED_IS_PRUNED))
         .singleElement()
@@ -116,7 +116,7 @@ class PromiseTest {
     call(2, "delete", "configmaps", "page", 200, "{}");
     assertThat(breaches(ONLY_WHAT_IS_OWNED_IS_PRUNED)).isEmpty();
 
-    journal.add(new Entry.Guarded(PAGE));
+    journal.add(new UserEvent.PruneHeld(PAGE));
 
     assertThat(breaches(ONLY_WHAT_IS_OWNED_IS_PRUNED))
         .singleElement()
@@ -126,15 +126,15 @@ class PromiseTest {
 
   @Test
   void aClaimHoldsOneHostAndEtcdIsFoundedOnceAndKeepsItsQuorum() {
-    rack.add(new RackEvent("bootstrap", "host-1", at(1), ""));
+    rack.add(new SimulatorEvent("bootstrap", "host-1", at(1), ""));
     bind(1, "host-1", "edge-cp-1");
     bind(2, "host-1", "");
     bind(3, "host-2", "edge-cp-1");
     assertThat(breaches(HOSTS_AND_ETCD_ARE_SAFE)).isEmpty();
 
     bind(4, "host-3", "edge-cp-1");
-    rack.add(new RackEvent("bootstrap", "host-2", at(5), ""));
-    rack.add(new RackEvent("quorum-lost", "host-2", at(6), ""));
+    rack.add(new SimulatorEvent("bootstrap", "host-2", at(5), ""));
+    rack.add(new SimulatorEvent("quorum-lost", "host-2", at(6), ""));
 
     assertThat(String.join("\n", breaches(HOSTS_AND_ETCD_ARE_SAFE)))
         .contains("host-3 beside another host", "bootstrapped 2 times", "lost its quorum");
@@ -142,7 +142,7 @@ class PromiseTest {
 
   @Test
   void anUnprovenImageMayRunOnlyAsACanary() {
-    journal.add(new Entry.Unproven("web:2"));
+    journal.add(new UserEvent.Unproven("web:2"));
     call(1, "patch", "deployments", "web-canary-1", 201, "{containers: [{image: 'web:2'}]}");
     assertThat(breaches(NO_DATA_IS_NOT_A_PASS)).isEmpty();
 
@@ -157,8 +157,8 @@ class PromiseTest {
     var write =
         new Accepted.Item(
             "Application", "default", "shop", "uid", 2L, Accepted.Effect.UPDATED, null);
-    journal.add(new Entry.Stored(write));
-    journal.add(new Entry.Stored(write));
+    journal.add(new UserEvent.Stored(write));
+    journal.add(new UserEvent.Stored(write));
 
     assertThat(String.join("\n", breaches(ANY_PROCESS_MAY_DIE))).contains("is lost", "two writes");
   }
@@ -167,12 +167,12 @@ class PromiseTest {
   void neitherAStatusNorAnObjectMayGoBack() {
     String status =
         "{kind: Application, namespace: default, name: shop, uid: a, status: {phase: Synced, observedGeneration: %d}}";
-    publish(Tape.NAMES.status(), status.formatted(2));
+    publish(TopicRecorder.NAMES.status(), status.formatted(2));
     call(1, "patch", "configmaps", "page", 200, "{data: {version: '2'}}");
     call(2, "patch", "configmaps", "page", 409, "{data: {version: '1'}}");
     assertThat(breaches(ANY_PROCESS_MAY_DIE)).isEmpty();
 
-    publish(Tape.NAMES.status(), status.formatted(1));
+    publish(TopicRecorder.NAMES.status(), status.formatted(1));
     call(3, "patch", "configmaps", "page", 200, "{data: {version: '1'}}");
 
     assertThat(String.join("\n", breaches(ANY_PROCESS_MAY_DIE)))
@@ -183,7 +183,7 @@ class PromiseTest {
     List<ApiCall> hosts =
         calls.stream().filter(call -> call.resource().equals("baremetalhosts")).toList();
     return promise.breaches(
-        new Evidence(
+        new TrialEvidence(
             journal,
             records,
             hosts,
