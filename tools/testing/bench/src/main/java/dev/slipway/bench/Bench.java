@@ -5,6 +5,9 @@ import dev.slipway.bench.cli.CliBenchmark;
 import dev.slipway.bench.clusters.BindingBenchmark;
 import dev.slipway.bench.clusters.RenderBenchmark;
 import dev.slipway.bench.decisions.DecisionsBenchmark;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
 import dev.slipway.bench.pools.PlannerBenchmark;
 import dev.slipway.bench.pools.RestartBenchmark;
 import dev.slipway.bench.probes.ProbesBenchmark;
@@ -60,10 +63,10 @@ public final class Bench {
         System.exit(2);
       }
     }
-    Settings settings = new Settings(given);
-    System.out.println(Hardware.describe());
+    BenchSettings settings = new BenchSettings(given);
+    System.out.println(HardwareSummary.describe());
     for (Benchmark benchmark : chosen.isEmpty() ? known.values() : chosen) {
-      Table table = new Table();
+      ResultTable table = new ResultTable();
       benchmark.run(settings, table);
       System.out.print("\n## " + benchmark.name() + "\n\n" + table.markdown());
     }

@@ -3,10 +3,12 @@ package dev.slipway.bench.addons;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Site;
-import dev.slipway.bench.Table;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
+import dev.slipway.bench.harness.SimulatedSite;
+import dev.slipway.bench.harness.Subprocess;
+import dev.slipway.bench.harness.Tasks;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import java.io.IOException;
@@ -14,20 +16,18 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.TimeoutException;
 
 /**
- * Installs the example charts on two like clusters, one by an AddonSet and one by a script, and
- * then goes over each again.
+ * Installs the example charts on two equal clusters, one by an AddonSet and one by a script. Then
+ * it times a pass with nothing changed on each.
  */
 public final class AddonsBenchmark implements Benchmark {
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final String BASE = "/api/v1/namespaces/default/";
   private static final String RESULTS = BASE + "addonsets/base/results?limit=1";
   private static final int SCRIPT_PASSES = 3;
@@ -49,21 +49,21 @@ public final class AddonsBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) throws Exception {
+  public void run(BenchSettings settings, ResultTable table) throws Exception {
     Path charts = Path.of("docs/examples/charts").toAbsolutePath();
     int passes = settings.number("addonPasses", 20);
-    try (Site site = new Site(settings.product())) {
+    try (SimulatedSite site = new SimulatedSite(settings.product())) {
       site.start(2);
       site.addCluster("ours");
       site.addCluster("theirs");
       var unused = awaitNodes(site, "ours", charts);
       Map<String, String> variables = awaitNodes(site, "theirs", charts);
-      Path script = site.folder.resolve("chain.sh");
+      Path script = site.folder.path.resolve("chain.sh");
       try (InputStream text =
           requireNonNull(AddonsBenchmark.class.getResourceAsStream("chain.sh"))) {
         Files.copy(text, script);
       }
-      Callable<String> chain = () -> site.run(variables, "bash", script.toString());
+      Callable<String> chain = () -> Subprocess.run(variables, "bash", script.toString());
 
       Duration theirs = timed(1, chain);
       Duration ours =
@@ -74,13 +74,13 @@ public final class AddonsBenchmark implements Benchmark {
               "created");
       table.row(
           "First install",
-          Table.time(ours),
-          Table.time(theirs),
+          ResultTable.time(ours),
+          ResultTable.time(theirs),
           "at most half as long",
-          Table.ratio(theirs, ours) >= 2);
+          ResultTable.ratio(theirs, ours) >= 2);
 
       Duration theirsAgain = timed(SCRIPT_PASSES, chain);
-      String children = site.childrenOfTheServices();
+      String children = site.childProcessFingerprint();
       List<Duration> syncs = new ArrayList<>();
       for (int i = 0; i < passes; i++) {
         syncs.add(
@@ -90,14 +90,14 @@ public final class AddonsBenchmark implements Benchmark {
                 () -> site.call("POST", BASE + "addonsets/base/actions/sync", "{}"),
                 "unchanged"));
       }
-      Duration oursAgain = Table.percentile(syncs, 50);
+      Duration oursAgain = ResultTable.percentile(syncs, 50);
       table.row(
           "A pass with nothing changed",
-          Table.time(oursAgain),
-          Table.time(theirsAgain),
+          ResultTable.time(oursAgain),
+          ResultTable.time(theirsAgain),
           "20 times faster",
-          Table.ratio(theirsAgain, oursAgain) >= 20);
-      boolean none = children.equals(site.childrenOfTheServices());
+          ResultTable.ratio(theirsAgain, oursAgain) >= 20);
+      boolean none = children.equals(site.childProcessFingerprint());
       table.row(
           "Processes that such a pass starts",
           none ? "none" : "some",
@@ -114,7 +114,7 @@ public final class AddonsBenchmark implements Benchmark {
   }
 
   /** Returns the environment in which the script works on this cluster. */
-  private static Map<String, String> awaitNodes(Site site, String cluster, Path charts)
+  private static Map<String, String> awaitNodes(SimulatedSite site, String cluster, Path charts)
       throws Exception {
     await(
         Duration.ofMillis(500),
@@ -122,7 +122,7 @@ public final class AddonsBenchmark implements Benchmark {
             site.call("GET", BASE + "clusters/" + cluster, "").path("status").has("kubeconfigRef"));
     Path kubeconfig =
         Files.writeString(
-            site.folder.resolve(cluster + ".kubeconfig"), site.slipway("kubeconfig", cluster));
+            site.folder.path.resolve(cluster + ".kubeconfig"), site.slipway("kubeconfig", cluster));
     String kubectl = Toolchain.standard().find(Tool.KUBECTL).toString();
     Map<String, String> variables =
         Map.of(
@@ -135,12 +135,12 @@ public final class AddonsBenchmark implements Benchmark {
             "CHARTS",
             charts.toString(),
             "HOME",
-            site.folder.toString());
+            site.folder.path.toString());
     // The default ServiceAccount shows that the controller manager has started.
     await(
         Duration.ofMillis(500),
         () ->
-            site.run(variables, kubectl, "get", "nodes,serviceaccounts", "--output=name")
+            Subprocess.run(variables, kubectl, "get", "nodes,serviceaccounts", "--output=name")
                     .lines()
                     .count()
                 == 3);
@@ -149,7 +149,8 @@ public final class AddonsBenchmark implements Benchmark {
 
   /** The time from the call to a new result, in which every item must have this action. */
   private static Duration untilResult(
-      Site site, Duration interval, Callable<JsonNode> call, String action) throws Exception {
+      SimulatedSite site, Duration interval, Callable<JsonNode> call, String action)
+      throws Exception {
     String before = action.equals("created") ? "" : newest(site).path("id").asText();
     long start = System.nanoTime();
     call.call();
@@ -164,18 +165,12 @@ public final class AddonsBenchmark implements Benchmark {
     return time;
   }
 
-  private static JsonNode newest(Site site) throws IOException, InterruptedException {
+  private static JsonNode newest(SimulatedSite site) throws IOException, InterruptedException {
     return site.call("GET", RESULTS, "").at("/items/0");
   }
 
-  private static void await(Duration interval, Callable<Boolean> reached) throws Exception {
-    Instant end = Instant.now().plus(PATIENCE);
-    while (!reached.call()) {
-      if (Instant.now().isAfter(end)) {
-        throw new TimeoutException("no progress within " + PATIENCE.toMinutes() + " minutes");
-      }
-      Thread.sleep(interval.toMillis());
-    }
+  private static void await(Duration interval, Callable<Boolean> reached) {
+    Tasks.await("a cluster or a result", interval, TIMEOUT, reached);
   }
 
   private static Duration timed(int times, Callable<?> work) throws Exception {
@@ -185,6 +180,6 @@ public final class AddonsBenchmark implements Benchmark {
       work.call();
       samples.add(Duration.ofNanos(System.nanoTime() - start));
     }
-    return Table.percentile(samples, 50);
+    return ResultTable.percentile(samples, 50);
   }
 }

@@ -1,9 +1,9 @@
 package dev.slipway.bench.cli;
 
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Site;
-import dev.slipway.bench.Table;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
+import dev.slipway.bench.harness.SimulatedSite;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,23 +19,23 @@ public final class CliBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) throws Exception {
+  public void run(BenchSettings settings, ResultTable table) throws Exception {
     int calls = settings.number("calls", 21);
-    try (Site site = new Site(settings.product())) {
+    try (SimulatedSite site = new SimulatedSite(settings.product())) {
       site.start(5);
       Duration get = median(site, calls, "get", "hosts");
       table.row(
           "`slipway get hosts`, 10 of them",
-          Table.time(get),
-          "`slipway --version`: " + Table.time(median(site, calls, "--version")),
-          "under " + Table.time(TARGET),
+          ResultTable.time(get),
+          "`slipway --version`: " + ResultTable.time(median(site, calls, "--version")),
+          "under " + ResultTable.time(TARGET),
           get.compareTo(TARGET) < 0);
     }
     table.note("From the start of the process to its end, as the median of " + calls + " calls.");
   }
 
-  /** As many calls go first, while the site settles. */
-  private static Duration median(Site site, int calls, String... arguments)
+  /** The first half of the calls is a warm-up, and is not counted. */
+  private static Duration median(SimulatedSite site, int calls, String... arguments)
       throws IOException, InterruptedException {
     List<Duration> times = new ArrayList<>();
     for (int call = 0; call < 2 * calls; call++) {
@@ -43,6 +43,6 @@ public final class CliBenchmark implements Benchmark {
       site.slipway(arguments);
       times.add(Duration.ofNanos(System.nanoTime() - start));
     }
-    return Table.percentile(times.subList(calls, 2 * calls), 50);
+    return ResultTable.percentile(times.subList(calls, 2 * calls), 50);
   }
 }

@@ -1,8 +1,9 @@
 package dev.slipway.bench.clusters;
 
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Table;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
+import dev.slipway.bench.harness.Tasks;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.inventory.claim.HostBinder;
 import dev.slipway.inventory.claim.HostBinding;
@@ -13,7 +14,6 @@ import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.kinds.refs.ObjectRef;
-import dev.slipway.process.Threads;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.testrun.TestResources;
 import dev.slipway.testrun.TestRun;
@@ -22,25 +22,18 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.function.BooleanSupplier;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 
 /** How the time to bind claims grows with the fleet, on a real API server. */
 public final class BindingBenchmark implements Benchmark {
   private static final int TARGET = 16;
-  private static final int THREADS = 16;
   private static final int HOSTS_PER_CLAIM = 10;
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final Image IMAGE =
       new Image(
           "http://images.example.com/a.raw", "abc", Image.ChecksumType.SHA256, Image.Format.RAW);
@@ -73,7 +66,7 @@ public final class BindingBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) throws Exception {
+  public void run(BenchSettings settings, ResultTable table) throws Exception {
     int many = settings.number("claims", 1000);
     int few = Math.max(1, many / 10);
     try (ThrowawayKubernetes kubernetes = ThrowawayKubernetes.start();
@@ -92,15 +85,15 @@ public final class BindingBenchmark implements Benchmark {
       for (int round = 0; round < 6; round++) {
         rounds.add(fleet.bind("small", round * few, few));
       }
-      Duration small = Table.percentile(rounds.subList(3, 6), 50);
+      Duration small = ResultTable.percentile(rounds.subList(3, 6), 50);
       fleet.register("large", many * HOSTS_PER_CLAIM);
       Duration large = fleet.bind("large", 0, many);
 
-      double ratio = Table.ratio(large, small);
+      double ratio = ResultTable.ratio(large, small);
       table.row(
           "Bind %s claims among %s hosts".formatted(many, many * HOSTS_PER_CLAIM),
-          "%s, %s times as long".formatted(Table.time(large), Table.rounded(ratio)),
-          "%s among %s: %s".formatted(few, few * HOSTS_PER_CLAIM, Table.time(small)),
+          "%s, %s times as long".formatted(ResultTable.time(large), ResultTable.rounded(ratio)),
+          "%s among %s: %s".formatted(few, few * HOSTS_PER_CLAIM, ResultTable.time(small)),
           "at most " + TARGET + " times as long",
           ratio <= TARGET);
       table.note("The baseline is the median of three rounds, after three that warm the JVM up.");
@@ -114,7 +107,9 @@ public final class BindingBenchmark implements Benchmark {
               new NamespaceBuilder().withNewMetadata().withName(namespace).endMetadata().build())
           .create();
       String path = "/apis/metal3.io/v1alpha1/namespaces/" + namespace + "/baremetalhosts";
-      inParallel(0, hosts, i -> client.raw(path, "POST", HOST.formatted(i, i % 3, 8 << (i % 4))));
+      Tasks.inParallel(
+          Tasks.numbers(0, hosts),
+          i -> client.raw(path, "POST", HOST.formatted(i, i % 3, 8 << (i % 4))));
       awaitThat(
           () ->
               cache.all().filter(host -> host.ref().namespace().equals(namespace)).count()
@@ -124,9 +119,8 @@ public final class BindingBenchmark implements Benchmark {
     Duration bind(String namespace, int first, int claims) throws Exception {
       Set<ObjectRef> taken = ConcurrentHashMap.newKeySet();
       long start = System.nanoTime();
-      inParallel(
-          first,
-          claims,
+      Tasks.inParallel(
+          Tasks.numbers(first, first + claims),
           i -> {
             HostSelector selector =
                 new HostSelector(Map.of("zone", "z" + i % 3), 8 << (i % 2), "8Gi", null);
@@ -145,27 +139,7 @@ public final class BindingBenchmark implements Benchmark {
     }
   }
 
-  private static void inParallel(int first, int count, IntConsumer work) throws Exception {
-    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-    try {
-      for (Future<?> task :
-          IntStream.range(first, first + count)
-              .mapToObj(i -> threads.submit(() -> work.accept(i)))
-              .toList()) {
-        task.get();
-      }
-    } finally {
-      threads.shutdownNow();
-    }
-  }
-
-  private static void awaitThat(BooleanSupplier condition) {
-    Instant deadline = Instant.now().plus(PATIENCE);
-    while (!condition.getAsBoolean()) {
-      if (Instant.now().isAfter(deadline) || Threads.stopping()) {
-        throw new IllegalStateException("The benchmark made no progress");
-      }
-      Threads.pause(Duration.ofMillis(50));
-    }
+  private static void awaitThat(Callable<Boolean> condition) {
+    Tasks.await("the hosts or a claim", Duration.ofMillis(50), TIMEOUT, condition);
   }
 }

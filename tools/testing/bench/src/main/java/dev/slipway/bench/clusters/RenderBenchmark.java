@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Table;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.servers.PrivateFiles;
@@ -55,7 +55,7 @@ public final class RenderBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) throws Exception {
+  public void run(BenchSettings settings, ResultTable table) throws Exception {
     int machines = settings.number("machines", 1000);
     int calls = Math.min(machines, settings.number("talosctl-calls", machines));
     String talosctl = Toolchain.standard().find(Tool.TALOSCTL).toString();
@@ -89,12 +89,12 @@ public final class RenderBenchmark implements Benchmark {
         checkEqual(folder, "node-" + i + ".yaml");
       }
       Duration theirs = loop.multipliedBy(machines).dividedBy(calls);
-      Duration median = Table.percentile(ours, 50);
-      double ratio = Table.ratio(theirs, median);
+      Duration median = ResultTable.percentile(ours, 50);
+      double ratio = ResultTable.ratio(theirs, median);
       table.row(
           "Render %s Machines, JVM start included".formatted(machines),
-          "%s, %s times as fast".formatted(Table.time(median), Table.rounded(ratio)),
-          "`talosctl` loop: " + Table.time(theirs),
+          "%s, %s times as fast".formatted(ResultTable.time(median), ResultTable.rounded(ratio)),
+          "`talosctl` loop: " + ResultTable.time(theirs),
           TARGET + " times as fast",
           ratio >= TARGET);
       table.note(

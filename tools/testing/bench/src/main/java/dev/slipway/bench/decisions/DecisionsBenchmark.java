@@ -4,9 +4,9 @@ import static dev.slipway.promotion.rollout.RolloutReplay.Ending.PROMOTED;
 import static dev.slipway.promotion.rollout.RolloutReplay.Ending.REJECTED;
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Table;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
 import dev.slipway.promotion.evidence.StableBaseline;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -33,7 +33,8 @@ public final class DecisionsBenchmark implements Benchmark {
   private static final Map<Double, Double> FORMER_MINUTES = Map.of(5.0, 5.7, 50.0, 4.1, 500.0, 4.1);
 
   /** Stable is always at half the budget. */
-  private record Cell(Bursts stable, Bursts canary, boolean shared, double times, double rate) {
+  private record Cell(
+      BurstPattern stable, BurstPattern canary, boolean shared, double times, double rate) {
     @Override
     public String toString() {
       return "Stable %s; canary %s%s; %s %%; %s/s"
@@ -47,26 +48,26 @@ public final class DecisionsBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) {
+  public void run(BenchSettings settings, ResultTable table) {
     Session session =
         new Session(
             table,
             settings.number("replays", 2000),
             settings.number("seed", 1),
             Duration.ofMinutes(settings.number("past", 1440)));
-    List<Bursts> patterns = patterns(settings.text("bursts", "20/10,5/10,60/10,20/20"));
-    List<String> parts = List.of(settings.text("rows", String.join(",", PARTS)).split(",", -1));
-    if (!PARTS.containsAll(parts)) {
-      throw new IllegalArgumentException("rows must be some of " + String.join(",", PARTS));
-    }
+    List<BurstPattern> patterns = patterns(settings.text("bursts", "20/10,5/10,60/10,20/20"));
+    List<String> parts = settings.someOf("rows", PARTS);
     if (parts.contains("steady")) {
       session.cells(
-          Bursts.NONE, Bursts.NONE, false, Stream.concat(Stream.of(THIN), RATES.stream()).toList());
+          BurstPattern.NONE,
+          BurstPattern.NONE,
+          false,
+          Stream.concat(Stream.of(THIN), RATES.stream()).toList());
     }
-    for (Bursts bursts : parts.contains("bursty") ? patterns : List.<Bursts>of()) {
+    for (BurstPattern bursts : parts.contains("bursty") ? patterns : List.<BurstPattern>of()) {
       session.cells(bursts, bursts, false, RATES);
       session.cells(bursts, bursts, true, RATES);
-      session.cells(Bursts.NONE, bursts, false, RATES);
+      session.cells(BurstPattern.NONE, bursts, false, RATES);
     }
     if (parts.contains("measured")) {
       session.measured();
@@ -77,7 +78,7 @@ public final class DecisionsBenchmark implements Benchmark {
             + " runs.");
   }
 
-  private static List<Bursts> patterns(String text) {
+  private static List<BurstPattern> patterns(String text) {
     return Arrays.stream(text.split(",", -1))
         .map(
             each -> {
@@ -87,7 +88,7 @@ public final class DecisionsBenchmark implements Benchmark {
                         + each);
               }
               String[] parts = each.split("/", -1);
-              return new Bursts(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]));
+              return new BurstPattern(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]));
             })
         .toList();
   }
@@ -97,20 +98,20 @@ public final class DecisionsBenchmark implements Benchmark {
   }
 
   private static final class Session {
-    private final Table table;
+    private final ResultTable table;
     private final int runs;
     private final int seed;
     private final Duration past;
     private final Map<String, List<StableBaseline>> pasts = new HashMap<>();
 
-    Session(Table table, int runs, int seed, Duration past) {
+    Session(ResultTable table, int runs, int seed, Duration past) {
       this.table = table;
       this.runs = runs;
       this.seed = seed;
       this.past = past;
     }
 
-    void cells(Bursts stable, Bursts canary, boolean shared, List<Double> rates) {
+    void cells(BurstPattern stable, BurstPattern canary, boolean shared, List<Double> rates) {
       for (double times : TIMES_THE_BUDGET) {
         rates.forEach(rate -> cell(new Cell(stable, canary, shared, times, rate)));
       }
@@ -120,38 +121,39 @@ public final class DecisionsBenchmark implements Benchmark {
       List<StableBaseline> learnt =
           pasts.computeIfAbsent(cell.stable() + " " + cell.rate(), key -> learn(key, cell));
       long[] seeds = seeds(cell.toString(), 4);
-      IntFunction<Traffic> canary =
+      IntFunction<SeededTraffic> canary =
           i ->
-              new Traffic(
+              new SeededTraffic(
                   seeds[4 * i],
                   seeds[4 * i + 1],
                   cell.rate(),
-                  cell.times() * Rules.BUDGET,
+                  cell.times() * CanaryRules.BUDGET,
                   cell.canary());
-      IntFunction<Traffic> stable =
+      IntFunction<SeededTraffic> stable =
           i -> stable(cell, seeds[4 * i + (cell.shared() ? 0 : 2)], seeds[4 * i + 3]);
-      Runs ours =
-          Runs.of(runs, i -> Rules.slipway(canary.apply(i), stable.apply(i), learnt.get(i)));
-      Runs flagger = Runs.of(runs, i -> Rules.flagger(canary.apply(i)));
-      Runs argo = Runs.of(runs, i -> Rules.argo(canary.apply(i)));
+      RunStatistics ours =
+          RunStatistics.of(
+              runs, i -> CanaryRules.slipway(canary.apply(i), stable.apply(i), learnt.get(i)));
+      RunStatistics flagger = RunStatistics.of(runs, i -> CanaryRules.flagger(canary.apply(i)));
+      RunStatistics argo = RunStatistics.of(runs, i -> CanaryRules.argo(canary.apply(i)));
       String theirs = "Flagger " + flagger.summary() + ", Argo " + argo.summary();
       boolean good = cell.times() < 1;
       boolean few = ours.percent(REJECTED) <= 1;
       boolean most = ours.percent(PROMOTED) >= 95;
       BiConsumer<String, Boolean> row =
           (target, met) -> table.row(cell.toString(), ours.summary(), theirs, target, met);
-      if (!cell.stable().equals(Bursts.NONE)) {
+      if (!cell.stable().equals(BurstPattern.NONE)) {
         int limit = cell.times() == 2 ? 6 : 1;
         row.accept(
             good ? "≤ 1 % rejected, ≥ 95 % promoted" : "≤ " + limit + " % promoted",
             good ? few && most : ours.percent(PROMOTED) <= limit);
-      } else if (good && (cell.rate() == THIN || !cell.canary().equals(Bursts.NONE))) {
+      } else if (good && (cell.rate() == THIN || !cell.canary().equals(BurstPattern.NONE))) {
         row.accept("≤ 1 % rejected", few);
-      } else if (!cell.canary().equals(Bursts.NONE)) {
+      } else if (!cell.canary().equals(BurstPattern.NONE)) {
         // No rule can tell these from a flawless canary in the time that the steps last.
         long quiet =
             IntStream.range(0, runs)
-                .filter(i -> canary.apply(i).until(60L * Rules.MINUTES).bad() == 0)
+                .filter(i -> canary.apply(i).until(60L * CanaryRules.MINUTES).bad() == 0)
                 .count();
         table.row(
             cell.toString(),
@@ -174,21 +176,22 @@ public final class DecisionsBenchmark implements Benchmark {
       }
     }
 
-    /** Each run has a past of its own. */
+    /** Gives each run its own history of stable's errors. */
     private List<StableBaseline> learn(String key, Cell cell) {
       long[] seeds = seeds(key, 2);
       return IntStream.range(0, runs)
           .parallel()
-          .mapToObj(i -> Rules.learn(stable(cell, seeds[2 * i], seeds[2 * i + 1]), past))
+          .mapToObj(i -> CanaryRules.learn(stable(cell, seeds[2 * i], seeds[2 * i + 1]), past))
           .toList();
     }
 
-    private static Traffic stable(Cell cell, long timingSeed, long seed) {
-      return new Traffic(timingSeed, seed, cell.rate(), Rules.BUDGET / 2, cell.stable());
+    private static SeededTraffic stable(Cell cell, long timingSeed, long seed) {
+      return new SeededTraffic(
+          timingSeed, seed, cell.rate(), CanaryRules.BUDGET / 2, cell.stable());
     }
 
     void measured() {
-      for (int minutes : List.of(Rules.MINUTES, 40)) {
+      for (int minutes : List.of(CanaryRules.MINUTES, 40)) {
         for (int percent : List.of(1, 5, 20, 50, 100)) {
           String name =
               "Measured; %s %% of readings breach; %s minutes".formatted(percent, minutes);
@@ -204,16 +207,17 @@ public final class DecisionsBenchmark implements Benchmark {
 
     private String measured(String name, int percent, @Nullable Integer failureLimit, int minutes) {
       long[] seeds = seeds(name, 1);
-      return Runs.of(
+      return RunStatistics.of(
               runs,
               i -> {
                 SplittableRandom random = new SplittableRandom(seeds[i]);
-                return Rules.measured(() -> random.nextInt(100) < percent, failureLimit, minutes);
+                return CanaryRules.measured(
+                    () -> random.nextInt(100) < percent, failureLimit, minutes);
               })
           .endings();
     }
 
-    /** They go by the row's name, so a row is the same whichever others are run. */
+    /** Seeds depend on the row's name, so its result is the same whichever other rows are run. */
     private long[] seeds(String row, int forEachRun) {
       return new SplittableRandom(((long) seed << 32) + row.hashCode())
           .longs((long) runs * forEachRun)

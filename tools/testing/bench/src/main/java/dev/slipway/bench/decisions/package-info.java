@@ -1,4 +1,4 @@
-/** How often a canary is judged rightly, and at what cost in failed requests. */
+/** How often a canary is judged correctly, and how many requests fail until then. */
 @NullMarked
 package dev.slipway.bench.decisions;
 

@@ -2,7 +2,7 @@ package dev.slipway.bench.light;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.slipway.bench.Endpoint;
+import dev.slipway.bench.harness.HttpEndpoint;
 import dev.slipway.model.Json;
 import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
@@ -31,7 +31,7 @@ public final class LightCluster {
 
   private final Vertx vertx;
   private final String address;
-  private final LightApi api;
+  private final LightKubeApi api;
   private final CompletableFuture<CertificateAuthority> talosAuthority = new CompletableFuture<>();
   private final CompletableFuture<Boolean> serving = new CompletableFuture<>();
   private final List<Runnable> unanswered = new ArrayList<>();
@@ -40,7 +40,7 @@ public final class LightCluster {
   LightCluster(Vertx vertx, String address, Consumer<JsonNode> written) {
     this.vertx = vertx;
     this.address = address;
-    this.api = new LightApi(vertx, written);
+    this.api = new LightKubeApi(vertx, written);
   }
 
   public String address() {
@@ -54,7 +54,7 @@ public final class LightCluster {
             CertificateRequest.server(
                 Subject.of("kube-apiserver"), List.of(address), KeyType.P256, CERTIFICATE_LIFE),
             Clock.systemUTC());
-    Endpoint.await(
+    HttpEndpoint.await(
         vertx
             .createHttpServer(
                 new HttpServerOptions()
@@ -78,13 +78,13 @@ public final class LightCluster {
     serving.complete(true);
   }
 
-  /** From now on, its API and its nodes take connections and answer no call. */
+  /** Makes its API and its nodes accept connections but answer no call. */
   public synchronized void hang() {
     hangs = true;
   }
 
-  /** It answers again. The calls that were left waiting are cut off. */
-  public synchronized void mend() {
+  /** Ends a hang. The calls that were waiting are cut off. */
+  public synchronized void resume() {
     hangs = false;
     unanswered.forEach(Runnable::run);
     unanswered.clear();

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.bench.Endpoint;
+import dev.slipway.bench.harness.HttpEndpoint;
 import dev.slipway.model.Json;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pki.CertificateAuthority;
@@ -40,8 +40,8 @@ public final class LightSite implements AutoCloseable {
   public static final String KUBERNETES = "v1.34.3";
   public static final String SECRETS = "/api/v1/namespaces/default/secrets";
 
-  /** What one block of addresses holds. */
-  public static final int MOST = 250 * 250;
+  /** The number of addresses in one block. */
+  public static final int MAX_HOSTS = 250 * 250;
 
   private static final int ZONES = 3;
 
@@ -50,7 +50,7 @@ public final class LightSite implements AutoCloseable {
       java.util.logging.Logger.getLogger("io.grpc");
 
   private final Vertx vertx;
-  private final Endpoint management;
+  private final HttpEndpoint management;
   private final Consumer<JsonNode> written;
   private final int block = 2 * ThreadLocalRandom.current().nextInt(50, 120);
   private final Map<String, LightCluster> clusters = new ConcurrentHashMap<>();
@@ -62,14 +62,14 @@ public final class LightSite implements AutoCloseable {
   private volatile String seenVersion = "0";
 
   /** {@code written} is told of each object as it arrives at a cluster, and must not block. */
-  public LightSite(Vertx vertx, Endpoint management, Consumer<JsonNode> written) {
+  public LightSite(Vertx vertx, HttpEndpoint management, Consumer<JsonNode> written) {
     // gRPC logs a stack trace for each client that leaves during a handshake.
     GRPC_LOG.setLevel(Level.SEVERE);
     this.vertx = vertx;
     this.management = management;
     this.written = written;
     management.post(
-        "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", HostObjects.DEFINITION);
+        "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", BareMetalHostJson.DEFINITION);
     watch();
   }
 
@@ -79,8 +79,8 @@ public final class LightSite implements AutoCloseable {
 
   public void addHost(int number) {
     management.post(
-        HostObjects.PATH,
-        HostObjects.available(hostName(number), address(block, number), number % ZONES));
+        BareMetalHostJson.PATH,
+        BareMetalHostJson.available(hostName(number), address(block, number), number % ZONES));
   }
 
   /** The cluster that is, or will be, at the address of this number. */
@@ -101,15 +101,15 @@ public final class LightSite implements AutoCloseable {
     nodes.forEach(Server::shutdownNow);
   }
 
-  /** It waits until hosts are served. The server ends a watch that falls behind. */
+  /** Retries until the CRD is served. The server ends a watch that falls behind. */
   private void watch() {
     Instant deadline = Instant.now().plusSeconds(30);
     while (true) {
       try {
         var unused =
             management.lines(
-                HostObjects.PATH + "?watch=true&resourceVersion=" + seenVersion,
-                this::take,
+                BareMetalHostJson.PATH + "?watch=true&resourceVersion=" + seenVersion,
+                this::onHostEvent,
                 this::watchAgain);
         return;
       } catch (CompletionException notServedYet) {
@@ -132,7 +132,7 @@ public final class LightSite implements AutoCloseable {
     return null;
   }
 
-  private void take(String event) {
+  private void onHostEvent(String event) {
     JsonNode host = Json.read(event, JsonNode.class).path("object");
     // An error has no version, and the next watch then starts with every host.
     seenVersion = host.at("/metadata/resourceVersion").asText("0");
@@ -163,12 +163,12 @@ public final class LightSite implements AutoCloseable {
                   cluster.register(hostname, address);
                   return true;
                 });
-    Endpoint.await(
+    HttpEndpoint.await(
         management.call(
             HttpMethod.PATCH,
-            HostObjects.PATH + "/" + host.at("/metadata/name").asText(),
+            BareMetalHostJson.PATH + "/" + host.at("/metadata/name").asText(),
             "application/merge-patch+json",
-            HostObjects.PROVISIONED));
+            BareMetalHostJson.PROVISIONED));
     return boot;
   }
 

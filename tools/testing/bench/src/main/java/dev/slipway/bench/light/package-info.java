@@ -1,4 +1,6 @@
-/** Servers and clusters that are light enough to run by the thousand, behind the real protocols. */
+/**
+ * Minimal fakes of servers and clusters. They speak the real protocols, and run by the thousand.
+ */
 @NullMarked
 package dev.slipway.bench.light;
 

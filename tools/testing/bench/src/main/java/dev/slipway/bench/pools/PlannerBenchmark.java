@@ -2,9 +2,9 @@ package dev.slipway.bench.pools;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Table;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
 import dev.slipway.model.InputLimits;
 import dev.slipway.model.admission.Channel;
 import dev.slipway.model.admission.Validation;
@@ -61,7 +61,7 @@ public final class PlannerBenchmark implements Benchmark {
               .spec();
 
   /** What one plan is made from. */
-  private record Scene(DesiredPool desired, MemberList memberList, PlanInputs inputs) {
+  private record PlanInput(DesiredPool desired, MemberList memberList, PlanInputs inputs) {
     PoolPlan plan() {
       return PoolPlanner.plan(desired, memberList, inputs);
     }
@@ -73,28 +73,29 @@ public final class PlannerBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) {
+  public void run(BenchSettings settings, ResultTable table) {
     int members = settings.number("members", 10_000);
     int runs = settings.number("plans", 100);
     int fewMembers = Math.max(1, members / 10);
-    Map<String, Scene> small = scenes(fewMembers);
-    scenes(members)
+    Map<String, PlanInput> small = inputs(fewMembers);
+    inputs(members)
         .forEach(
             (name, large) -> {
-              Scene base = requireNonNull(small.get(name));
+              PlanInput base = requireNonNull(small.get(name));
               List<Duration> few = new ArrayList<>();
               List<Duration> many = new ArrayList<>();
               for (int run = 0; run < 2 * runs; run++) {
                 few.add(time(base));
                 many.add(time(large));
               }
-              Duration ours = Table.percentile(many.subList(runs, 2 * runs), 50);
-              Duration tenth = Table.percentile(few.subList(runs, 2 * runs), 50);
-              double ratio = Table.ratio(ours, tenth);
+              Duration ours = ResultTable.percentile(many.subList(runs, 2 * runs), 50);
+              Duration tenth = ResultTable.percentile(few.subList(runs, 2 * runs), 50);
+              double ratio = ResultTable.ratio(ours, tenth);
               table.row(
                   "Plan %s members: %s".formatted(members, name),
-                  "%s, %s times as long".formatted(Table.time(ours), Table.rounded(ratio)),
-                  "%s members: %s".formatted(fewMembers, Table.time(tenth)),
+                  "%s, %s times as long"
+                      .formatted(ResultTable.time(ours), ResultTable.rounded(ratio)),
+                  "%s members: %s".formatted(fewMembers, ResultTable.time(tenth)),
                   "at most " + TARGET + " times",
                   ratio <= TARGET);
             });
@@ -103,9 +104,9 @@ public final class PlannerBenchmark implements Benchmark {
             .formatted(runs));
   }
 
-  private static Map<String, Scene> scenes(int size) {
-    Scene empty =
-        new Scene(
+  private static Map<String, PlanInput> inputs(int size) {
+    PlanInput empty =
+        new PlanInput(
             desired(size, "v1"),
             MemberList.EMPTY,
             inputs(Map.of(), hosts(size + size / 10 + 3, true)));
@@ -132,12 +133,12 @@ public final class PlannerBenchmark implements Benchmark {
             observations,
             Stream.concat(held.stream(), hosts(size / 10 + 3, true).stream()).toList());
     MemberList memberList = PoolPlanner.plan(empty.desired(), made, running).memberList();
-    Map<String, Scene> scenes = new LinkedHashMap<>();
-    scenes.put("place them", empty);
-    scenes.put("at rest", new Scene(empty.desired(), memberList, running));
-    scenes.put("a new image", new Scene(desired(size, "v2"), memberList, running));
-    scenes.put("shrink by half", new Scene(desired(size / 2, "v1"), memberList, running));
-    return scenes;
+    Map<String, PlanInput> inputs = new LinkedHashMap<>();
+    inputs.put("place them", empty);
+    inputs.put("at rest", new PlanInput(empty.desired(), memberList, running));
+    inputs.put("a new image", new PlanInput(desired(size, "v2"), memberList, running));
+    inputs.put("shrink by half", new PlanInput(desired(size / 2, "v1"), memberList, running));
+    return inputs;
   }
 
   private static DesiredPool desired(int size, String template) {
@@ -199,9 +200,9 @@ public final class PlannerBenchmark implements Benchmark {
         .toList();
   }
 
-  private static Duration time(Scene scene) {
+  private static Duration time(PlanInput input) {
     long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-    if (scene.plan().memberList().size() != scene.desired().size()) {
+    if (input.plan().memberList().size() != input.desired().size()) {
       throw new IllegalStateException("the plan does not give the pool its size");
     }
     return Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start);

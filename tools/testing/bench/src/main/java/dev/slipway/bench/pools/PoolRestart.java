@@ -1,11 +1,11 @@
 package dev.slipway.bench.pools;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.bench.ProcessorTime;
-import dev.slipway.bench.Site;
+import dev.slipway.bench.harness.CpuTime;
+import dev.slipway.bench.harness.SimulatedSite;
+import dev.slipway.bench.harness.Tasks;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
-import dev.slipway.process.Threads;
 import dev.slipway.servers.FreePorts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
 
 /**
  * What the restart of one pool took, from the request until every member had rebooted and the pool
@@ -22,7 +23,7 @@ import java.util.Set;
  */
 record PoolRestart(int members, Duration time, Duration processor) {
   private static final String POOL = "/api/v1/namespaces/default/machinepools/general";
-  private static final Duration PATIENCE = Duration.ofMinutes(45);
+  private static final Duration TIMEOUT = Duration.ofMinutes(45);
   private static final Duration POLL = Duration.ofMillis(250);
   private static final String SPECS =
       """
@@ -59,14 +60,10 @@ record PoolRestart(int members, Duration time, Duration processor) {
         waitForInstances: {enabled: true, status: UPDATED}
       """;
 
-  private interface Condition {
-    boolean holds() throws IOException, InterruptedException;
-  }
-
   /** Builds the pool on a site of its own, so that no other pool adds to its cost. */
   static PoolRestart measure(Path product, int members, int unavailable)
       throws IOException, InterruptedException {
-    try (Site site = new Site(product)) {
+    try (SimulatedSite site = new SimulatedSite(product)) {
       site.startWithHosts(members + 1);
       site.call("POST", "/api/v1/apply", SPECS.formatted(FreePorts.next()));
       await(
@@ -99,20 +96,20 @@ record PoolRestart(int members, Duration time, Duration processor) {
     return processor.dividedBy(members);
   }
 
-  private static Duration processorTime(Site site) throws IOException {
-    return ProcessorTime.withChildren(site.services())
-        .minus(ProcessorTime.ofCompilers(site.services()));
+  private static Duration processorTime(SimulatedSite site) throws IOException {
+    return CpuTime.withChildren(site.services()).minus(CpuTime.ofCompilers(site.services()));
   }
 
-  private static List<String> reboots(Site site) throws IOException, InterruptedException {
-    return site.record()
+  private static List<String> reboots(SimulatedSite site) throws IOException, InterruptedException {
+    return site.simulatorRecord()
         .valueStream()
         .filter(entry -> entry.path("event").asText().equals("reboot"))
         .map(entry -> entry.path("host").asText())
         .toList();
   }
 
-  private static boolean isWhole(Site site, int members) throws IOException, InterruptedException {
+  private static boolean isWhole(SimulatedSite site, int members)
+      throws IOException, InterruptedException {
     JsonNode pool = site.call("GET", POOL, "");
     return isReady(pool) && pool.at("/status/available").asInt() == members;
   }
@@ -121,14 +118,7 @@ record PoolRestart(int members, Duration time, Duration processor) {
     return Json.read(resource, Resource.class).ready();
   }
 
-  private static void await(String what, Condition condition)
-      throws IOException, InterruptedException {
-    Instant deadline = Instant.now().plus(PATIENCE);
-    while (!condition.holds()) {
-      if (Instant.now().isAfter(deadline)) {
-        throw new IllegalStateException("Waited " + PATIENCE.toMinutes() + " minutes for " + what);
-      }
-      Threads.pause(POLL);
-    }
+  private static void await(String what, Callable<Boolean> condition) {
+    Tasks.await(what, POLL, TIMEOUT, condition);
   }
 }

@@ -1,8 +1,12 @@
 package dev.slipway.bench.pools;
 
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Table;
+import static dev.slipway.bench.harness.ResultTable.ratio;
+import static dev.slipway.bench.harness.ResultTable.rounded;
+import static dev.slipway.bench.harness.ResultTable.time;
+
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +18,13 @@ public final class RestartBenchmark implements Benchmark {
 
   private record Pair(PoolRestart large, PoolRestart small) {
     double growth() {
-      return Table.ratio(large.processorForEach(), small.processorForEach());
+      return ratio(large.processorForEach(), small.processorForEach());
     }
 
     String processor() {
       return "%s and %s, %s times"
           .formatted(
-              Table.time(large.processorForEach()),
-              Table.time(small.processorForEach()),
-              Table.rounded(growth()));
+              time(large.processorForEach()), time(small.processorForEach()), rounded(growth()));
     }
   }
 
@@ -32,7 +34,8 @@ public final class RestartBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) throws IOException, InterruptedException {
+  public void run(BenchSettings settings, ResultTable table)
+      throws IOException, InterruptedException {
     int members = settings.number("members", 60);
     int unavailable = settings.number("unavailable", 20);
     int few = settings.number("few", 6);
@@ -48,20 +51,20 @@ public final class RestartBenchmark implements Benchmark {
 
     String large = "Restart %d members, %d at a time".formatted(members, unavailable);
     if (theirs == null) {
-      table.row(large, Table.time(ours.large().time()), "");
+      table.row(large, time(ours.large().time()), "");
     } else {
-      double speedup = Table.ratio(theirs.large().time(), ours.large().time());
+      double speedup = ratio(theirs.large().time(), ours.large().time());
       table.row(
           large,
-          Table.time(ours.large().time()) + ", " + Table.rounded(speedup) + " times as fast",
-          Table.time(theirs.large().time()),
+          time(ours.large().time()) + ", " + rounded(speedup) + " times as fast",
+          time(theirs.large().time()),
           "10 times",
           speedup >= LEAST_SPEEDUP);
     }
     table.row(
         "Restart %d members, %d at a time".formatted(few, fewUnavailable),
-        Table.time(ours.small().time()),
-        theirs == null ? "" : Table.time(theirs.small().time()));
+        time(ours.small().time()),
+        theirs == null ? "" : time(theirs.small().time()));
     table.row(
         "Processor time for each member, of %d and of %d".formatted(members, few),
         ours.processor(),

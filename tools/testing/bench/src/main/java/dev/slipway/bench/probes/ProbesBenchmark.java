@@ -1,10 +1,10 @@
 package dev.slipway.bench.probes;
 
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Table;
-import dev.slipway.bench.probes.Prober.Job;
-import dev.slipway.bench.probes.Prober.Usage;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.ResultTable;
+import dev.slipway.bench.probes.ProberProcess.Job;
+import dev.slipway.bench.probes.ProberProcess.Usage;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.pool.PoolHealthCheck;
 import dev.slipway.servers.process.Jvm;
@@ -35,23 +35,23 @@ public final class ProbesBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) throws Exception {
+  public void run(BenchSettings settings, ResultTable table) throws Exception {
     int count = settings.number("members", 5000);
     int warmUp = settings.number("warmup", 6);
     int rounds = settings.number("rounds", 4);
-    String baseline = "a bare connection: " + Table.time(bareConnection());
+    String baseline = "a bare connection: " + ResultTable.time(bareConnection());
     for (String name : settings.text("types", "tcp,http,grpc,ssl,https,http2").split(",", -1)) {
       PoolHealthCheck.Type type = PoolHealthCheck.Type.valueOf(name.toUpperCase(Locale.ROOT));
-      try (Members members = new Members()) {
+      try (ProbedServers members = new ProbedServers()) {
         Usage usage = measure(new Job(type, members.serve(type), count, warmUp, rounds));
         double share = (double) usage.cpuNanos() / usage.wallNanos();
         double done = usage.passed() / count / rounds;
         table.row(
-            "Probe %s members every %s s, `%s`".formatted(count, Prober.INTERVAL_SEC, name),
+            "Probe %s members every %s s, `%s`".formatted(count, ProberProcess.INTERVAL_SEC, name),
             "%s of a core, %s a probe; %s %% of those due passed"
                 .formatted(
-                    Table.rounded(share),
-                    Table.time(Duration.ofNanos((long) (usage.cpuNanos() / usage.probes()))),
+                    ResultTable.rounded(share),
+                    ResultTable.time(Duration.ofNanos((long) (usage.cpuNanos() / usage.probes()))),
                     Math.round(100 * done)),
             baseline,
             "under " + TARGET + " of a core",
@@ -69,7 +69,7 @@ public final class ProbesBenchmark implements Benchmark {
         List.of(
             "-cp",
             System.getProperty("java.class.path"),
-            Prober.class.getName(),
+            ProberProcess.class.getName(),
             Json.text(job),
             result.toString());
     Process prober = new ProcessBuilder(Jvm.service(512, arguments)).inheritIO().start();
@@ -87,14 +87,14 @@ public final class ProbesBenchmark implements Benchmark {
   /** The processor time of opening a connection and closing it, with nothing sent. */
   private static Duration bareConnection() throws IOException {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-    try (Members members = new Members()) {
+    try (ProbedServers members = new ProbedServers()) {
       int port = members.serve(PoolHealthCheck.Type.TCP);
       long start = 0;
       for (int i = -CONNECTIONS; i < CONNECTIONS; i++) {
         if (i == 0) {
           start = threads.getCurrentThreadCpuTime();
         }
-        InetAddress member = InetAddress.getByName(Members.address(Math.abs(i)));
+        InetAddress member = InetAddress.getByName(ProbedServers.address(Math.abs(i)));
         SocketChannel.open(new InetSocketAddress(member, port)).close();
       }
       return Duration.ofNanos((threads.getCurrentThreadCpuTime() - start) / CONNECTIONS);

@@ -1,10 +1,15 @@
 package dev.slipway.bench.reconciler;
 
+import static dev.slipway.bench.harness.ResultTable.percentile;
+import static dev.slipway.bench.harness.ResultTable.ratio;
+import static dev.slipway.bench.harness.ResultTable.rounded;
+import static dev.slipway.bench.harness.ResultTable.time;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Endpoint;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Table;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.HttpEndpoint;
+import dev.slipway.bench.harness.ResultTable;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.io.IOException;
@@ -31,72 +36,72 @@ public final class IsolationBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) throws Exception {
+  public void run(BenchSettings settings, ResultTable table) throws Exception {
     Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
-    try (Target target = new Target(vertx);
-        Trouble trouble = new Trouble();
-        Product product =
-            new Product(
+    try (TargetApiServer target = new TargetApiServer(vertx);
+        BrokenServers broken = new BrokenServers();
+        ReconcilerProcess reconciler =
+            new ReconcilerProcess(
                 vertx, settings.product(), false, Map.of("SLIPWAY_JAVA_OPTIONS", "-Xmx512m"))) {
-      Applications applications = new Applications(product.gateway(), target.kubeconfig());
-      Path repository = product.scratch(NAME);
-      Rig.git(repository, "init", "--quiet");
+      ApplicationsApi applications = new ApplicationsApi(reconciler.gateway(), target.kubeconfig());
+      Path repository = reconciler.scratch(NAME);
+      SyncDriver.git(repository, "init", "--quiet");
       change(repository);
-      applications.create(List.of(Applications.of(NAME, repository, ".", "default")));
+      applications.create(List.of(ApplicationsApi.of(NAME, repository, ".", "default")));
       for (int i = 0; i < WARM_UP; i++) {
-        applications.arrival(NAME, change(repository));
+        applications.timeToCommit(NAME, change(repository));
       }
       List<Duration> usual = new ArrayList<>();
       while (usual.size() < USUAL) {
         usual.add(sample(applications, repository));
       }
 
-      trouble.begin(product, target.kubeconfig());
+      broken.begin(reconciler, target.kubeconfig());
       int seconds = settings.number("seconds", 75);
       Instant end = Instant.now().plusSeconds(seconds);
-      List<Duration> troubled = new ArrayList<>();
+      List<Duration> disturbed = new ArrayList<>();
       while (Instant.now().isBefore(end)) {
-        troubled.add(sample(applications, repository));
+        disturbed.add(sample(applications, repository));
       }
 
-      compare(table, "A commit arrives, median of " + troubled.size(), troubled, usual, 50);
-      compare(table, "The same, p90", troubled, usual, 90);
-      compare(table, "The same, the slowest", troubled, usual, 100);
+      compare(table, "A commit arrives, median of " + disturbed.size(), disturbed, usual, 50);
+      compare(table, "The same, p90", disturbed, usual, 90);
+      compare(table, "The same, the slowest", disturbed, usual, 100);
       table.row(
-          "The services' process, with " + product.heapLimit() + " MiB of usable heap",
-          product.lives() ? "lives, and holds " + product.liveHeap() + " MiB" : "died",
+          "The services' process, with " + reconciler.heapLimit() + " MiB of usable heap",
+          reconciler.isAlive() ? "lives, and holds " + reconciler.liveHeap() + " MiB" : "died",
           "",
           "lives",
-          product.lives());
-      Map<String, JsonNode> readiness = trouble.readiness(product);
+          reconciler.isAlive());
+      Map<String, JsonNode> readiness = broken.readiness(reconciler);
       readiness.forEach((name, ready) -> System.err.println(name + ": " + ready));
-      long told =
+      long notReady =
           readiness.values().stream()
               .filter(ready -> ready.path("status").asText().equals("False"))
               .count();
       table.row(
           "Resources with a broken server that are not Ready, and say why",
-          told + " of " + readiness.size(),
+          notReady + " of " + readiness.size(),
           "",
           "all",
-          told == readiness.size());
+          notReady == readiness.size());
       table.note(
-          "The broken servers were called %d times in %d s.".formatted(trouble.calls(), seconds));
+          "The broken servers were called %d times in %d s.".formatted(broken.calls(), seconds));
     } finally {
-      Endpoint.await(vertx.close());
+      HttpEndpoint.await(vertx.close());
     }
   }
 
   static String commit(Path repository) throws IOException, InterruptedException {
-    Rig.git(repository, "add", "--all");
-    Rig.git(repository, "commit", "--quiet", "--message=Change");
-    return Rig.git(repository, "rev-parse", "HEAD").strip();
+    SyncDriver.git(repository, "add", "--all");
+    SyncDriver.git(repository, "commit", "--quiet", "--message=Change");
+    return SyncDriver.git(repository, "rev-parse", "HEAD").strip();
   }
 
-  private static Duration sample(Applications applications, Path repository)
+  private static Duration sample(ApplicationsApi applications, Path repository)
       throws IOException, InterruptedException {
     Thread.sleep(PAUSE.toMillis());
-    return applications.arrival(NAME, change(repository));
+    return applications.timeToCommit(NAME, change(repository));
   }
 
   private static String change(Path repository) throws IOException, InterruptedException {
@@ -108,14 +113,18 @@ public final class IsolationBenchmark implements Benchmark {
   }
 
   private static void compare(
-      Table table, String measure, List<Duration> troubled, List<Duration> usual, int percent) {
-    Duration now = Table.percentile(troubled, percent);
-    Duration before = Table.percentile(usual, percent);
-    double ratio = Table.ratio(now, before);
+      ResultTable table,
+      String measure,
+      List<Duration> disturbed,
+      List<Duration> usual,
+      int percent) {
+    Duration now = percentile(disturbed, percent);
+    Duration before = percentile(usual, percent);
+    double ratio = ratio(now, before);
     table.row(
         measure,
-        Table.time(now) + ", " + Table.rounded(ratio) + " times",
-        "before: " + Table.time(before),
+        time(now) + ", " + rounded(ratio) + " times",
+        "before: " + time(before),
         "2 times",
         ratio <= 2);
   }

@@ -1,9 +1,9 @@
 package dev.slipway.bench.scale;
 
-import dev.slipway.bench.Benchmark;
-import dev.slipway.bench.Endpoint;
-import dev.slipway.bench.Settings;
-import dev.slipway.bench.Table;
+import dev.slipway.bench.harness.BenchSettings;
+import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.HttpEndpoint;
+import dev.slipway.bench.harness.ResultTable;
 import dev.slipway.servers.PrivateFiles;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 /** Brings a light fleet up, and runs on it the parts that the setting {@code parts} names. */
 public final class ScaleBenchmark implements Benchmark {
   private interface Part {
-    void measure(Parts parts) throws Exception;
+    void measure(FleetMeasurements parts) throws Exception;
   }
 
   private interface WithFleet {
-    void run(Growth growth, Parts parts) throws Exception;
+    void run(FleetGrowth growth, FleetMeasurements parts) throws Exception;
   }
 
   private static final String GROWTH = "growth";
@@ -30,11 +30,11 @@ public final class ScaleBenchmark implements Benchmark {
   /** In the order that they run in: after the takeover, every service has two instances. */
   private static final List<Map.Entry<String, Part>> PARTS =
       List.of(
-          Map.entry("rest", Parts::rest),
-          Map.entry("latency", Parts::latency),
-          Map.entry("unreachable", Parts::unreachable),
-          Map.entry("admission", Parts::admission),
-          Map.entry("takeover", Parts::takeover));
+          Map.entry("rest", FleetMeasurements::rest),
+          Map.entry("latency", FleetMeasurements::latency),
+          Map.entry("unreachable", FleetMeasurements::unreachable),
+          Map.entry("admission", FleetMeasurements::admission),
+          Map.entry("takeover", FleetMeasurements::takeover));
 
   @Override
   public String name() {
@@ -42,16 +42,13 @@ public final class ScaleBenchmark implements Benchmark {
   }
 
   @Override
-  public void run(Settings settings, Table table) throws Exception {
+  public void run(BenchSettings settings, ResultTable table) throws Exception {
     List<String> known =
         Stream.concat(Stream.of(GROWTH), PARTS.stream().map(Map.Entry::getKey)).toList();
-    List<String> chosen = List.of(settings.text("parts", String.join(",", known)).split(",", -1));
-    if (!known.containsAll(chosen)) {
-      throw new IllegalArgumentException("parts must be some of " + known + ", but is " + chosen);
-    }
-    Size size = Size.of(settings);
+    List<String> chosen = settings.someOf("parts", known);
+    FleetSize size = FleetSize.of(settings);
     table.note("The fleet has " + size.describe() + ".");
-    List<Growth> tenth = new ArrayList<>();
+    List<FleetGrowth> tenth = new ArrayList<>();
     if (chosen.contains(GROWTH)) {
       withFleet(size.tenth(), settings, table, (growth, parts) -> tenth.add(growth));
     }
@@ -69,8 +66,8 @@ public final class ScaleBenchmark implements Benchmark {
         });
   }
 
-  private static void withFleet(Size size, Settings settings, Table table, WithFleet work)
-      throws Exception {
+  private static void withFleet(
+      FleetSize size, BenchSettings settings, ResultTable table, WithFleet work) throws Exception {
     Optional<Path> profiles =
         Optional.of(settings.text("profile", ""))
             .filter(folder -> !folder.isEmpty())
@@ -78,20 +75,22 @@ public final class ScaleBenchmark implements Benchmark {
                 folder ->
                     PrivateFiles.createFolder(
                         Path.of(folder, "scale-" + size.clusters()).toAbsolutePath()));
-    Duration patience = Duration.ofSeconds(settings.number("patienceSeconds", 1200));
+    Duration timeout = Duration.ofSeconds(settings.number("patienceSeconds", 1200));
     Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2));
-    try (Deployment deployment = new Deployment(vertx, settings.product())) {
-      deployment.up(1);
-      Meter meter = new Meter(deployment, profiles);
-      try (Fleet fleet = new Fleet(vertx, deployment, size, patience)) {
-        work.run(Growth.measure(fleet, meter), new Parts(fleet, meter, settings, table));
+    try (SplitServices services = new SplitServices(vertx, settings.product())) {
+      services.up(1);
+      CostMeter meter = new CostMeter(services, profiles);
+      try (FleetDriver fleet = new FleetDriver(vertx, services, size, timeout)) {
+        work.run(
+            FleetGrowth.measure(fleet, meter),
+            new FleetMeasurements(fleet, meter, settings, table));
       } finally {
         if (profiles.isPresent()) {
-          deployment.copyLogs(profiles.get());
+          services.copyLogs(profiles.get());
         }
       }
     } finally {
-      Endpoint.await(vertx.close());
+      HttpEndpoint.await(vertx.close());
     }
   }
 }

@@ -1,0 +1,201 @@
+package dev.slipway.bench.scale;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.bench.harness.CpuTime;
+import dev.slipway.bench.harness.HttpEndpoint;
+import dev.slipway.bench.harness.SlipwayFolder;
+import dev.slipway.bench.harness.Subprocess;
+import dev.slipway.servers.PrivateFiles;
+import dev.slipway.servers.kafka.KafkaUser;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClientOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+
+/** Runs {@code slipway up --split}, with each service limited to its target heap. */
+final class SplitServices implements AutoCloseable {
+  static final int HEAP_MEBIBYTES = 512;
+  static final List<String> SERVICES =
+      List.of("gateway", "inventory", "talos", "pools", "addons", "reconciler", "promotion");
+
+  private static final Pattern LIVE_BYTES = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
+
+  private final SlipwayFolder folder;
+  private final Vertx vertx;
+  private final String javaOptions;
+  private final Thread atExit = new Thread(this::stop, "slipway down");
+  private final Properties settings = new Properties();
+  private final Map<String, ProcessHandle> processes = new ConcurrentHashMap<>();
+  private final Map<String, HttpEndpoint> endpoints = new HashMap<>();
+  private final Set<String> frozen = ConcurrentHashMap.newKeySet();
+
+  SplitServices(Vertx vertx, Path installed) throws IOException {
+    this.vertx = vertx;
+    this.folder = new SlipwayFolder(installed);
+    // As on a machine of more than two cores. The caller's own options come later, and win.
+    this.javaOptions =
+        "-XX:TieredStopAtLevel=4 "
+            + requireNonNullElse(System.getenv("SLIPWAY_JAVA_OPTIONS"), "")
+            + " -Xmx"
+            + HEAP_MEBIBYTES
+            + "m";
+    Runtime.getRuntime().addShutdownHook(atExit);
+  }
+
+  /** Starts this many instances of each service, and waits for them. Running ones are kept. */
+  void up(int instances) throws IOException, InterruptedException {
+    folder.slipway(
+        Map.of("SLIPWAY_JAVA_OPTIONS", javaOptions),
+        "up",
+        "--split",
+        "--instances",
+        Integer.toString(instances));
+    settings.putAll(folder.settings());
+    for (Path record : PrivateFiles.list(folder.path.resolve("run"))) {
+      String file = record.getFileName().toString();
+      if (file.endsWith(".pid") && !file.startsWith("supervisor")) {
+        String name = file.replace(".pid", "");
+        folder.process(name).ifPresent(process -> processes.put(name, process));
+      }
+    }
+  }
+
+  String address(String process) {
+    return "127.0.0.1:" + settings.getProperty("port." + process);
+  }
+
+  /** The settings of a client that may do everything. The Kafka of 0.1.0 wants no login. */
+  Map<String, Object> kafka() {
+    return Files.exists(KafkaUser.SERVICES.fileIn(folder.path))
+        ? KafkaUser.SERVICES.clientSettingsIn(folder.path)
+        : Map.of("bootstrap.servers", address("kafka"));
+  }
+
+  String databasePassword() {
+    return settings.getProperty("database.password");
+  }
+
+  HttpEndpoint management() throws IOException {
+    return HttpEndpoint.ofKubernetes(
+        vertx, Files.readString(folder.path.resolve("management/kubeconfig")));
+  }
+
+  /** Throws if a process has died, as a service does when its heap is full. */
+  void check() {
+    processes.forEach(
+        (name, process) -> {
+          if (!process.isAlive()) {
+            throw new IllegalStateException(name + " has died; profile=FOLDER keeps its log");
+          }
+        });
+  }
+
+  /** The CPU time of each process so far. JIT compilers are summed under their own key. */
+  Map<String, Duration> processorTimes() throws IOException {
+    Map<String, ProcessHandle> all = new HashMap<>(processes);
+    all.put("benchmark", ProcessHandle.current());
+    Map<String, Duration> times = new TreeMap<>();
+    for (Map.Entry<String, ProcessHandle> each : all.entrySet()) {
+      ProcessHandle process = each.getValue();
+      Duration compiling = CpuTime.ofCompilers(process);
+      times.merge("compilers", compiling, Duration::plus);
+      times.put(
+          each.getKey(),
+          (each.getKey().equals("postgres") ? CpuTime.withChildren(process) : CpuTime.of(process))
+              .minus(compiling));
+    }
+    return times;
+  }
+
+  /** The objects that a full collection leaves, by class. */
+  String histogram(String service) throws IOException, InterruptedException {
+    return jcmd(service, "GC.class_histogram");
+  }
+
+  static double mebibytesIn(String histogram) {
+    return Long.parseLong(
+            LIVE_BYTES.matcher(histogram).results().findFirst().orElseThrow().group(1))
+        / (double) (1 << 20);
+  }
+
+  /** The sum of a metric's series. */
+  double metric(String process, String name) {
+    return endpoints
+        .computeIfAbsent(
+            process,
+            unused ->
+                new HttpEndpoint(
+                    vertx,
+                    URI.create("http://" + address(process)),
+                    new HttpClientOptions(),
+                    Map.of()))
+        .get("/q/metrics")
+        .lines()
+        .filter(line -> line.startsWith(name + "{"))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+        .sum();
+  }
+
+  /** Pauses a process with SIGSTOP, which its peers see as a lost machine. */
+  void freeze(String process) throws IOException, InterruptedException {
+    frozen.add(process);
+    signal("-STOP", process);
+  }
+
+  void thaw(String process) throws IOException, InterruptedException {
+    signal("-CONT", process);
+    frozen.remove(process);
+  }
+
+  String jcmd(String service, String command) throws IOException, InterruptedException {
+    return Subprocess.jcmd(process(service), command);
+  }
+
+  void copyLogs(Path target) throws IOException {
+    for (Path log : PrivateFiles.list(folder.path.resolve("logs"))) {
+      Files.copy(log, target.resolve(log.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+    }
+  }
+
+  @Override
+  public void close() {
+    Runtime.getRuntime().removeShutdownHook(atExit);
+    stop();
+  }
+
+  private void signal(String signal, String process) throws IOException, InterruptedException {
+    Subprocess.run("sh", "-c", "kill " + signal + " " + process(process).pid());
+  }
+
+  private ProcessHandle process(String name) {
+    return requireNonNull(processes.get(name));
+  }
+
+  private void stop() {
+    try {
+      for (String process : frozen) {
+        thaw(process);
+      }
+      folder.remove();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
