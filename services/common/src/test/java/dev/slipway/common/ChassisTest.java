@@ -47,7 +47,7 @@ import dev.slipway.model.kinds.host.HostSpec;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Question;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -88,17 +88,18 @@ class ChassisTest {
   @Inject TopicFollower follower;
   @Inject PreviewChannel previewChannel;
   @Inject ScriptedController controller;
-  private Broker broker;
+  private KafkaTestClient broker;
 
   @BeforeEach
   void awaitStart() {
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .pollDelay(Duration.ZERO)
         .untilAsserted(
             () -> assertThat(chassis.troubles()).containsEntry("scripted", Optional.empty()));
     broker =
-        new Broker(ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
+        new KafkaTestClient(
+            ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
   }
 
   @AfterEach
@@ -154,11 +155,11 @@ class ChassisTest {
     publish(application("own", "uid-1", 1), actedOn - 1);
     publish(application("ghost", "uid-1", 1), actedOn - 1);
     tombstone("tombstoned", actedOn - 1);
-    follower.awaitCaughtUp(Broker.PATIENCE);
+    follower.awaitCaughtUp(KafkaTestClient.PATIENCE);
     publish(application("reading", "uid-1", 1));
     await()
         .during(Duration.ofSeconds(2))
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .untilAsserted(() -> assertThat(runs).isEmpty());
 
     publish(externalCluster("read", 2), actedOn);
@@ -167,7 +168,7 @@ class ChassisTest {
     publish(application("ghost", "uid-2", 2));
 
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .untilAsserted(
             () ->
                 assertThat(runs)
@@ -222,7 +223,7 @@ class ChassisTest {
                             actedOn - 1,
                             StatusUpdate.of(
                                 ResourceKey.parse(key(name)).orElseThrow(), "uid-1", ready)))));
-    follower.awaitCaughtUp(Broker.PATIENCE);
+    follower.awaitCaughtUp(KafkaTestClient.PATIENCE);
 
     publish(application("hen", "uid-1", 1));
     Status waiting = awaitStatus("hen", status -> status.condition("Outdated").isPresent());
@@ -245,7 +246,7 @@ class ChassisTest {
                         && run.find(Kinds.EXTERNAL_CLUSTER, "noted").isPresent())));
     long first = SEQUENCE.addAndGet(4) - 3;
     publish(externalCluster("noted", 1), first);
-    follower.awaitCaughtUp(Broker.PATIENCE);
+    follower.awaitCaughtUp(KafkaTestClient.PATIENCE);
     publish(application("noting", "uid-1", 1), first + 1);
     awaitStatus("noting", status -> status.readyAt(1));
     publish(application("noting", "uid-1", 2), first + 2);
@@ -260,7 +261,7 @@ class ChassisTest {
 
     tombstone("noting", first + 3);
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .untilAsserted(
             () ->
                 assertThat(select("sequence", "grave", "noting"))
@@ -463,7 +464,7 @@ class ChassisTest {
 
     awaitStatus("marked", status -> status.phase().equals(Status.DELETED));
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> broker.last(TOPICS.status(), key("orphaned")).orElseThrow().value() == null);
     assertThat(controller.cleanedUp).containsExactly("marked");
   }
@@ -488,7 +489,9 @@ class ChassisTest {
 
     tombstone("reborn", SEQUENCE.incrementAndGet());
 
-    await().atMost(Broker.PATIENCE).until(() -> select("sequence", "grave", "reborn") != null);
+    await()
+        .atMost(KafkaTestClient.PATIENCE)
+        .until(() -> select("sequence", "grave", "reborn") != null);
     assertThat(select("uid", "resource_state", "reborn")).isEqualTo("of another instance");
   }
 
@@ -502,7 +505,7 @@ class ChassisTest {
         TOPICS.status(), key("hidden"), null, RecordSender.SEQUENCE_HEADER, Long.toString(later));
 
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> broker.last(TOPICS.status(), key("hidden")).orElseThrow().value() != null);
     assertThat(Long.parseLong(select("status_sequence", "resource_state", "hidden")))
         .isGreaterThan(later);
@@ -586,10 +589,10 @@ class ChassisTest {
     Runnable hangUp =
         previewChannel.ask(
             "/test",
-            new Question(request, Instant.now().plus(Broker.PATIENCE), false),
+            new Question(request, Instant.now().plus(KafkaTestClient.PATIENCE), false),
             answers::add);
 
-    await().atMost(Broker.PATIENCE).until(() -> answers.size() == 2);
+    await().atMost(KafkaTestClient.PATIENCE).until(() -> answers.size() == 2);
     hangUp.run();
     assertThat(answers)
         .containsExactlyInAnyOrder(
@@ -634,7 +637,7 @@ class ChassisTest {
       leaving.start();
       staying.start();
       await()
-          .atMost(Broker.PATIENCE)
+          .atMost(KafkaTestClient.PATIENCE)
           .until(
               () ->
                   leaving.shardsHeld() == KafkaClients.SHARDS / 2
@@ -649,7 +652,9 @@ class ChassisTest {
 
       leaving.close();
 
-      await().atMost(Broker.PATIENCE).until(() -> staying.shardsHeld() == KafkaClients.SHARDS);
+      await()
+          .atMost(KafkaTestClient.PATIENCE)
+          .until(() -> staying.shardsHeld() == KafkaClients.SHARDS);
       assertThatThrownBy(() -> store.write(former.get(0)::fence)).isInstanceOf(LeaseLost.class);
     }
   }
@@ -797,7 +802,7 @@ class ChassisTest {
 
   private Status awaitStatus(String name, Predicate<Status> wanted) {
     return await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(
             () ->
                 broker

@@ -24,7 +24,7 @@ import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
 import dev.slipway.talos.credentials.ClientFiles;
 import dev.slipway.talos.credentials.SecretsBundle;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -86,7 +86,7 @@ class AccessTest extends GatewayUnderTest {
 
     ResourceKey shop = Kinds.APPLICATION.key(namespace, "shop");
     cache.awaitDesired(
-        Map.of(shop, applied, SpecCatalog.LAST_REVOCATION, applied), Broker.PATIENCE);
+        Map.of(shop, applied, SpecCatalog.LAST_REVOCATION, applied), KafkaTestClient.PATIENCE);
     assertThat(cache.desired().holds(shop, applied)).isTrue();
     assertThat(cache.desired().lastSequence(SpecCatalog.LAST_REVOCATION::equals))
         .as("a database that lacks the revocation is behind the topic")
@@ -227,8 +227,8 @@ class AccessTest extends GatewayUnderTest {
               return HttpResponse.BodySubscribers.discarding();
             });
 
-    assertThat(status).succeedsWithin(Broker.PATIENCE).isEqualTo(200);
-    await().atMost(Broker.PATIENCE).until(watch::isDone);
+    assertThat(status).succeedsWithin(KafkaTestClient.PATIENCE).isEqualTo(200);
+    await().atMost(KafkaTestClient.PATIENCE).until(watch::isDone);
     assertThat(get("clusters").problem().detail()).startsWith("the token expired at");
   }
 
@@ -343,7 +343,7 @@ class AccessTest extends GatewayUnderTest {
     }
     report(resource("clusters/edge"), "Running", details);
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> resource("clusters/edge").status().phase().equals("Running"));
     return bundle;
   }

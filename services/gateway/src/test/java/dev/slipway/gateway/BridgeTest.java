@@ -15,7 +15,7 @@ import dev.slipway.model.schema.Crds;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -188,7 +188,7 @@ class BridgeTest extends GatewayUnderTest {
     kubectl(0, "", "delete", "applications/shop");
 
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> receiptsOf("Application/" + namespace + "/shop").isEmpty());
     assertThat(resource("applications/shop").metadata().deleting()).isFalse();
   }
@@ -204,7 +204,7 @@ class BridgeTest extends GatewayUnderTest {
   private void installCrds() {
     kubectl(0, YamlWriter.writeAll(Crds.all()), "apply", "--server-side", "-f", "-");
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .ignoreExceptions()
         .until(
             () ->
@@ -245,7 +245,7 @@ class BridgeTest extends GatewayUnderTest {
   private JsonNode awaitReason(String path, String reason) {
     String url = "/apis/" + Kind.API_VERSION + "/namespaces/" + namespace + "/" + path;
     return await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .pollDelay(Duration.ZERO)
         .until(
             () -> Json.read(management.client().raw(url), JsonNode.class),

@@ -11,7 +11,7 @@ import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
 import dev.slipway.model.Status;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -150,7 +150,7 @@ class ConsoleTest extends GatewayUnderTest {
 
   private String awaitPage(String path, String text) {
     return await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> visit(path).body(), page -> page.contains(text));
   }
 

@@ -10,7 +10,7 @@ import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.testkit.ApiDocument;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -199,7 +199,7 @@ class DescriptionsTest extends GatewayUnderTest {
     for (var topic : Map.of(TOPICS.specReplies(), 4, TOPICS.desiredState(), 3).entrySet()) {
       assertThat(
               await()
-                  .atMost(Broker.PATIENCE)
+                  .atMost(KafkaTestClient.PATIENCE)
                   .until(
                       () -> broker.events(topic.getKey(), ours),
                       events -> events.size() >= topic.getValue()))

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -37,11 +37,12 @@ record ExternalProgram(Process process, CompletableFuture<String> printed) {
   /** Waits for it to end with this exit code, and returns what it printed. */
   String output(int exitCode) {
     try {
-      await().atMost(Broker.PATIENCE.multipliedBy(2)).until(() -> !process.isAlive());
+      await().atMost(KafkaTestClient.PATIENCE.multipliedBy(2)).until(() -> !process.isAlive());
     } finally {
       stop();
     }
-    String output = printed.orTimeout(Broker.PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    String output =
+        printed.orTimeout(KafkaTestClient.PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
     assertThat(process.exitValue()).as(output).isEqualTo(exitCode);
     return output;
   }

@@ -17,7 +17,7 @@ import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.StatusUpdate;
 import dev.slipway.model.event.Topics;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.http.TestHTTPResource;
 import jakarta.inject.Inject;
@@ -48,7 +48,7 @@ abstract class GatewayUnderTest {
   URI root;
 
   @Inject ServiceStarter starter;
-  Broker broker;
+  KafkaTestClient broker;
   String namespace;
   String token;
 
@@ -65,7 +65,7 @@ abstract class GatewayUnderTest {
   @BeforeEach
   void awaitStart() {
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .pollDelay(Duration.ZERO)
         .untilAsserted(
             () -> assertThat(starter.troubles()).containsEntry("gateway", Optional.empty()));
@@ -79,8 +79,9 @@ abstract class GatewayUnderTest {
     broker.close();
   }
 
-  static Broker newBroker() {
-    return new Broker(ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
+  static KafkaTestClient newBroker() {
+    return new KafkaTestClient(
+        ConfigProvider.getConfig().getValue("kafka.bootstrap.servers", String.class));
   }
 
   static long next() {
@@ -136,7 +137,7 @@ abstract class GatewayUnderTest {
   }
 
   void awaitGone(String path) {
-    await().atMost(Broker.PATIENCE).until(() -> get(path).status() == 404);
+    await().atMost(KafkaTestClient.PATIENCE).until(() -> get(path).status() == 404);
   }
 
   void report(Resource resource, String phase, Action.Acknowledgement... answers) {

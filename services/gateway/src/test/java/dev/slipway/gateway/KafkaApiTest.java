@@ -17,7 +17,7 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -232,7 +232,7 @@ class KafkaApiTest extends GatewayUnderTest {
             EventTypes.SPEC_DELETE,
             1,
             "{kind: HostClaim, namespace: " + namespace + ", name: cp}"));
-    await().atMost(Broker.PATIENCE).until(() -> keysWithASequence().contains(key));
+    await().atMost(KafkaTestClient.PATIENCE).until(() -> keysWithASequence().contains(key));
 
     passDays(13);
     assertThat(keysWithASequence()).contains(key);
@@ -334,7 +334,7 @@ class KafkaApiTest extends GatewayUnderTest {
     publish(
         TOPICS.childSpec(),
         event(EventTypes.SPEC_APPLY, 1, claimOf(resource("machines/cp").metadata().uid())));
-    await().atMost(Broker.PATIENCE).until(() -> get("hostclaims/cp").status() == 200);
+    await().atMost(KafkaTestClient.PATIENCE).until(() -> get("hostclaims/cp").status() == 200);
 
     assertThat(call("DELETE", "hostclaims/cp", "").status()).isEqualTo(403);
     call("DELETE", "machines/cp", "");
@@ -348,7 +348,7 @@ class KafkaApiTest extends GatewayUnderTest {
                 "userDataSecret",
                 "requests: {care: {disks: [sdb], eraseDisks: false}}, userDataSecret")));
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> resource("hostclaims/cp").metadata().generation() == 2);
     assertThat(resource("hostclaims/cp").metadata().deleting()).isFalse();
 
@@ -391,11 +391,11 @@ class KafkaApiTest extends GatewayUnderTest {
 
     JsonNode again =
         await()
-            .atMost(Broker.PATIENCE)
+            .atMost(KafkaTestClient.PATIENCE)
             .ignoreExceptions()
             .until(
                 () -> {
-                  try (Broker fresh = newBroker()) {
+                  try (KafkaTestClient fresh = newBroker()) {
                     return fresh
                         .last(TOPICS.desiredState(), shop.key())
                         .filter(record -> !record.value().equals(firstEvent))
@@ -424,7 +424,7 @@ class KafkaApiTest extends GatewayUnderTest {
     broker.deleteRecords(TOPICS.desiredState());
 
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(
             () ->
                 broker

@@ -15,7 +15,7 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.MachineTemplateStatus;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -74,7 +74,7 @@ class PoolsTest extends GatewayUnderTest {
     apply(pool("two", ""));
     assertThat(call("DELETE", "machinetemplates/one", "").status()).isEqualTo(200);
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> resource("machinetemplates/one").status().phase().equals(Status.DELETING));
     assertThat(apply(pool("one", "")).problem().detail())
         .contains("MachineTemplate one, which is being deleted");
@@ -107,7 +107,7 @@ class PoolsTest extends GatewayUnderTest {
     report(resource("clusters/edge"), Status.DELETED);
     report(resource("machinepools/web"), Status.DELETED);
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> resource("machinepools/web").status().phase().equals(Status.DELETED));
     assertThat(get("clusters/edge").status()).isEqualTo(200);
 
@@ -155,7 +155,7 @@ class PoolsTest extends GatewayUnderTest {
     reportMember(addMember("web-2", ""), true, "[ingress]", "fd00::1");
 
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .untilAsserted(
             () -> assertThat(targets("ingress")).containsExactly("10.0.0.1:80", "[fd00::1]:80"));
     assertThat(targets("ingress?port=node-stats"))
@@ -198,13 +198,13 @@ class PoolsTest extends GatewayUnderTest {
         TOPICS.childSpec(),
         key,
         Json.text(CloudEvent.of("/test", EventTypes.SPEC_APPLY, key, next(), member)));
-    await().atMost(Broker.PATIENCE).until(() -> get("machines/" + name).status() == 200);
+    await().atMost(KafkaTestClient.PATIENCE).until(() -> get("machines/" + name).status() == 200);
     return resource("machines/" + name);
   }
 
   private void awaitUse(String template, MachineTemplateStatus use) {
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(
             () -> resource("machinetemplates/" + template).status(),
             status ->

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.slipway.model.Json;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -60,7 +60,7 @@ class PublishingExamplesTest extends GatewayUnderTest {
             Map.of("SLIPWAY_TOKEN", token),
             application("shop", "new") + "---\n" + application("blog", "a"));
     assertThat(refused.output(1)).contains("refused: this needs the role operator");
-    await().atMost(Broker.PATIENCE).until(() -> get("applications/blog").status() == 200);
+    await().atMost(KafkaTestClient.PATIENCE).until(() -> get("applications/blog").status() == 200);
     reportReady(resource("applications/blog"), Json.object());
     await()
         .during(Duration.ofMillis(500))

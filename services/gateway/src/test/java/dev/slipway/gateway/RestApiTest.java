@@ -28,7 +28,7 @@ import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.preview.Diff;
 import dev.slipway.model.preview.FieldChange;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
@@ -384,7 +384,7 @@ class RestApiTest extends GatewayUnderTest {
     await().until(() -> seen.size() == 3);
     call("DELETE", "applications/shop?orphan=true", "");
 
-    assertThat(reading).succeedsWithin(Broker.PATIENCE);
+    assertThat(reading).succeedsWithin(KafkaTestClient.PATIENCE);
     lines.close();
     assertThat(seen)
         .containsExactly("ADDED Pending", "SYNCED", "MODIFIED Synced", "DELETED Synced");
@@ -413,7 +413,7 @@ class RestApiTest extends GatewayUnderTest {
     publish(parts.get(0), 20);
     publish(older, 10);
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(
             () ->
                 get("applications/shop/results")

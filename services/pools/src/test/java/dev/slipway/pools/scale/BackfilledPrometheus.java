@@ -9,7 +9,7 @@ import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.Server;
-import dev.slipway.servers.process.Supervised;
+import dev.slipway.servers.process.SupervisedServer;
 import dev.slipway.servers.prometheus.PrometheusServer;
 import dev.slipway.servers.toolchain.Toolchain;
 import java.io.IOException;
@@ -39,7 +39,7 @@ final class BackfilledPrometheus implements AutoCloseable {
   private static final int REACH_SEC = 600;
 
   private final Map<String, NavigableMap<Long, Double>> series = new TreeMap<>();
-  private Supervised process;
+  private SupervisedServer process;
 
   void gauge(String name, Instant around, double value) {
     add(name, around, second -> value);
@@ -63,7 +63,7 @@ final class BackfilledPrometheus implements AutoCloseable {
   String serve(Path folder) throws IOException, InterruptedException {
     PrometheusServer server =
         new PrometheusServer(Toolchain.standard(), folder, FreePorts.next(), "");
-    process = Supervised.start(new ProcessFolder(folder), new Writable(server));
+    process = SupervisedServer.start(new ProcessFolder(folder), new Writable(server));
     process.awaitReady(PATIENCE);
     HttpRequest write =
         HttpRequest.newBuilder(server.url().resolve("/api/v1/write"))

@@ -6,7 +6,7 @@ import dev.slipway.cli.backup.StateStores;
 import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.servers.Waiting;
 import dev.slipway.servers.process.ProcessFolder;
-import dev.slipway.servers.process.Supervised;
+import dev.slipway.servers.process.SupervisedServer;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import java.nio.file.Path;
@@ -76,16 +76,17 @@ public record FolderStores(LocalFolder folder, Toolchain tools, Consumer<String>
             .map(Component::name)
             .filter(name -> processes.find(name).isEmpty())
             .toList();
-    Map<String, Supervised> supervised = new LinkedHashMap<>();
+    Map<String, SupervisedServer> supervised = new LinkedHashMap<>();
     try {
       for (Component component : components) {
         supervised.put(
-            component.name(), component.start(processes, supervised, Supervised.Listener.NONE));
+            component.name(),
+            component.start(processes, supervised, SupervisedServer.Listener.NONE));
       }
       supervised.values().forEach(server -> server.awaitReady(START_LIMIT));
       work.accept(stores(settings));
     } finally {
-      supervised.values().forEach(Supervised::release);
+      supervised.values().forEach(SupervisedServer::release);
       Waiting.forAll(stopped, processes::stop);
     }
   }

@@ -145,8 +145,8 @@ record LocalComponents(
     Launch launch =
         Launch.of(Jvm.command(1024, arguments), home)
             .inheriting(Map.of())
-            .atRevision(revision(jar, "lib"))
-            .stoppedBy(StopPolicy.terminateWithin(20));
+            .withRevision(revision(jar, "lib"))
+            .withStop(StopPolicy.terminateWithin(20));
     return new JarServer(
         SIMULATOR, launch, settings.url(SIMULATOR).resolve("/ready"), settings.management());
   }
@@ -190,7 +190,7 @@ record LocalComponents(
     Launch launch =
         Launch.of(Jvm.service(heap, arguments), home)
             .inheriting(environment)
-            .atRevision(revision(jar, "quarkus"));
+            .withRevision(revision(jar, "quarkus"));
     return new JarServer(
         name, launch, settings.url(name).resolve("/q/health/ready"), settings.management());
   }

@@ -4,7 +4,7 @@ import dev.slipway.cli.doctor.DoctorFinding;
 import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.Waiting;
-import dev.slipway.servers.process.Child;
+import dev.slipway.servers.process.ChildProcess;
 import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.ProcessId;
@@ -112,7 +112,7 @@ final class StartupWaiter {
     String name = component.name();
     Launch launch = launches.computeIfAbsent(name, unused -> component.server().launch());
     // A process that was started with other options is about to be replaced.
-    Optional<ProcessId> process = processes.adopt(name, launch).map(Child::id);
+    Optional<ProcessId> process = processes.adopt(name, launch).map(ChildProcess::id);
     if (process.isEmpty()) {
       return false;
     }

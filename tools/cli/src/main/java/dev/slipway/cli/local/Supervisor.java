@@ -7,7 +7,7 @@ import dev.slipway.servers.Waiting;
 import dev.slipway.servers.process.Jvm;
 import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
-import dev.slipway.servers.process.Supervised;
+import dev.slipway.servers.process.SupervisedServer;
 import dev.slipway.servers.toolchain.Toolchain;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,11 +23,11 @@ import java.util.Map;
  * The background process that keeps a folder's components running. It holds no state of its own, so
  * it can be killed at any time: the next one adopts what still runs. SIGTERM stops everything.
  */
-public final class Supervisor implements Supervised.Listener {
+public final class Supervisor implements SupervisedServer.Listener {
   static final String NAME = "supervisor";
 
   private final LocalFolder folder;
-  private final Map<String, Supervised> supervised = new LinkedHashMap<>();
+  private final Map<String, SupervisedServer> supervised = new LinkedHashMap<>();
 
   private Supervisor(LocalFolder folder) {
     this.folder = folder;
@@ -58,7 +58,7 @@ public final class Supervisor implements Supervised.Listener {
     components.forEach(component -> digests.add(component.server().launch().fingerprint()));
     return Launch.of(command, folder.path())
         .inheriting(Map.of(Launch.OWNER_VARIABLE, folder.ownerMark()))
-        .atRevision(Digest.of(digests));
+        .withRevision(Digest.of(digests));
   }
 
   private void run() {
@@ -92,7 +92,7 @@ public final class Supervisor implements Supervised.Listener {
 
   private void stopEverything() {
     noted(NAME, "stopping");
-    supervised.values().forEach(Supervised::release);
+    supervised.values().forEach(SupervisedServer::release);
     FolderShutdown.stopComponents(folder);
     PrivateFiles.delete(folder.subfolder("run").resolve(NAME + ".pid"));
   }

@@ -79,9 +79,9 @@ public record KafkaServer(Path brokerJar, Path folder, int port, int controllerP
       }
     }
     return Launch.of(Jvm.command(512, arguments), folder)
-        .withOnly(environment)
-        .atRevision(Digest.ofFile(brokerJar))
-        .stoppedBy(StopPolicy.terminateWithin(20));
+        .withEnvironment(environment)
+        .withRevision(Digest.ofFile(brokerJar))
+        .withStop(StopPolicy.terminateWithin(20));
   }
 
   @Override

@@ -63,8 +63,8 @@ public final class ApiServer implements Server {
   public Launch launch() {
     // It holds no data, and would otherwise wait a minute for open watches to end.
     return Launch.of(flags.command(toolchain.find(Tool.KUBE_APISERVER)), spec.folder())
-        .atRevision(spec.keys().digest() + spec.alternativeNames())
-        .stoppedBy(StopPolicy.terminateWithin(1));
+        .withRevision(spec.keys().digest() + spec.alternativeNames())
+        .withStop(StopPolicy.terminateWithin(1));
   }
 
   @Override

@@ -3,7 +3,7 @@ package dev.slipway.servers.kubernetes;
 import dev.slipway.servers.Waiting;
 import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.Server;
-import dev.slipway.servers.process.Supervised;
+import dev.slipway.servers.process.SupervisedServer;
 import dev.slipway.servers.toolchain.Toolchain;
 import java.time.Duration;
 import java.util.List;
@@ -22,9 +22,9 @@ public final class ControlPlane implements AutoCloseable {
   private final ControlPlaneSpec spec;
   private final ProcessFolder processes;
   private final ApiServer apiServerProgram;
-  private final Supervised etcd;
-  private volatile @Nullable Supervised apiServer;
-  private List<Supervised> controllers = List.of();
+  private final SupervisedServer etcd;
+  private volatile @Nullable SupervisedServer apiServer;
+  private List<SupervisedServer> controllers = List.of();
 
   private ControlPlane(Toolchain toolchain, ControlPlaneSpec spec) {
     this.toolchain = toolchain;
@@ -33,7 +33,7 @@ public final class ControlPlane implements AutoCloseable {
     this.apiServerProgram = new ApiServer(toolchain, spec);
     Etcd etcdProgram = new Etcd(toolchain, spec.folder());
     install(etcdProgram, apiServerProgram);
-    this.etcd = Supervised.start(processes, etcdProgram);
+    this.etcd = SupervisedServer.start(processes, etcdProgram);
   }
 
   /** Starts etcd and the API server, and returns once the API answers. */
@@ -55,7 +55,7 @@ public final class ControlPlane implements AutoCloseable {
 
   /** Says whether the API server runs and has answered. */
   public boolean isServing() {
-    Supervised current = apiServer;
+    SupervisedServer current = apiServer;
     return current != null && current.isReady();
   }
 
@@ -63,7 +63,8 @@ public final class ControlPlane implements AutoCloseable {
   public synchronized void startApiServer() {
     if (apiServer == null) {
       apiServer =
-          Supervised.start(processes, apiServerProgram, List.of(etcd), Supervised.Listener.NONE);
+          SupervisedServer.start(
+              processes, apiServerProgram, List.of(etcd), SupervisedServer.Listener.NONE);
     }
     apiServer.awaitReady(START_LIMIT);
   }
@@ -83,7 +84,9 @@ public final class ControlPlane implements AutoCloseable {
       Server scheduler = ControlPlaneComponent.scheduler(toolchain, spec);
       install(manager, scheduler);
       controllers =
-          Stream.of(manager, scheduler).map(each -> Supervised.start(processes, each)).toList();
+          Stream.of(manager, scheduler)
+              .map(each -> SupervisedServer.start(processes, each))
+              .toList();
     }
     controllers.forEach(controller -> controller.awaitReady(START_LIMIT));
     return this;
@@ -94,7 +97,7 @@ public final class ControlPlane implements AutoCloseable {
   public synchronized void close() {
     Waiting.forAll(
         Stream.concat(controllers.stream(), Stream.ofNullable(apiServer)).toList(),
-        Supervised::close);
+        SupervisedServer::close);
     controllers = List.of();
     apiServer = null;
     etcd.close();

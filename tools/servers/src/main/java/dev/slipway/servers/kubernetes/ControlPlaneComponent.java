@@ -52,8 +52,8 @@ record ControlPlaneComponent(
   @Override
   public Launch launch() {
     return Launch.of(flags.command(toolchain.find(tool)), spec.folder())
-        .atRevision(spec.keys().digest() + spec.url())
-        .stoppedBy(StopPolicy.terminateWithin(1));
+        .withRevision(spec.keys().digest() + spec.url())
+        .withStop(StopPolicy.terminateWithin(1));
   }
 
   @Override

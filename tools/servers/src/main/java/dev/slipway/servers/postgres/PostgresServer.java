@@ -102,7 +102,7 @@ public record PostgresServer(
     }
     // SIGTERM would wait for every client to leave.
     return Launch.of(account().command(command), folder)
-        .stoppedBy(new StopPolicy(StopPolicy.Signal.INT, Duration.ofSeconds(20)));
+        .withStop(new StopPolicy(StopPolicy.Signal.INT, Duration.ofSeconds(20)));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.slipway.servers.process;
 
 import dev.slipway.servers.Digest;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,13 +17,15 @@ import java.util.TreeMap;
  *     that a user's {@code PGPORT} or {@code ETCD_NAME} cannot change a server
  * @param revision any other input whose change must restart the process, such as a config file
  */
+@RecordBuilder
 public record Launch(
     List<String> command,
     Path workingFolder,
     Map<String, String> environment,
     boolean inheritsEnvironment,
     StopPolicy stop,
-    String revision) {
+    String revision)
+    implements LaunchBuilder.With {
 
   /** Always passed on, so that its owner can find every process that descends from its own. */
   public static final String OWNER_VARIABLE = "SLIPWAY_PROCESS_OWNER";
@@ -51,22 +54,7 @@ public record Launch(
 
   /** Passes on this process' whole environment, with the given additions. */
   public Launch inheriting(Map<String, String> additions) {
-    return new Launch(command, workingFolder, additions, true, stop, revision);
-  }
-
-  /** Adds variables to the bare environment. */
-  public Launch withOnly(Map<String, String> additions) {
-    return new Launch(command, workingFolder, additions, false, stop, revision);
-  }
-
-  /** Sets how the process is stopped. */
-  public Launch stoppedBy(StopPolicy policy) {
-    return new Launch(command, workingFolder, environment, inheritsEnvironment, policy, revision);
-  }
-
-  /** Sets the revision. */
-  public Launch atRevision(String value) {
-    return new Launch(command, workingFolder, environment, inheritsEnvironment, stop, value);
+    return withEnvironment(additions).withInheritsEnvironment(true);
   }
 
   /** Edits the builder's own map, which keeps inherited values byte for byte in any locale. */

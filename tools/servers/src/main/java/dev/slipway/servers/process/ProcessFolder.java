@@ -53,18 +53,18 @@ public record ProcessFolder(Path root) {
   }
 
   /** The process of the given name, if it runs and was started in just this way. */
-  public Optional<Child> adopt(String name, Launch launch) {
+  public Optional<ChildProcess> adopt(String name, Launch launch) {
     return running(name)
         .filter(record -> record.fingerprint().equals(launch.fingerprint()))
-        .map(record -> new Child(record.id(), null));
+        .map(record -> new ChildProcess(record.id(), null));
   }
 
   /** Starts a process, after stopping any that has the name. */
-  public Child start(String name, Launch launch) {
+  public ChildProcess start(String name, Launch launch) {
     return start(name, launch, "");
   }
 
-  private Child start(String name, Launch launch, String input) {
+  private ChildProcess start(String name, Launch launch, String input) {
     stop(name);
     PrivateFiles.createFolder(root.resolve("run"));
     PrivateFiles.createFolder(root.resolve("logs"));
@@ -85,7 +85,7 @@ public record ProcessFolder(Path root) {
                 .orElseThrow(() -> new ServerException(name + " ended before it could start"));
         new ProcessRecord(id, launch.stop(), launch.fingerprint()).write(recordFile(name));
         gate.write(("\n" + input).getBytes(UTF_8));
-        return new Child(id, process);
+        return new ChildProcess(id, process);
       }
     } catch (IOException e) {
       throw new ServerException("Cannot start " + name, e);
@@ -94,7 +94,7 @@ public record ProcessFolder(Path root) {
 
   /** Runs a program to its end with a short input, and fails unless it exits with 0. */
   public void run(String name, Launch launch, String input, Duration limit) {
-    Child child = start(name, launch, input);
+    ChildProcess child = start(name, launch, input);
     try {
       if (!Waiting.until(limit, () -> !child.isAlive())) {
         throw new ServerException(

@@ -1,6 +1,6 @@
 package dev.slipway.servers.process;
 
-/** A long-running program that {@link Supervised} can keep alive. */
+/** A long-running program that {@link SupervisedServer} can keep alive. */
 public interface Server {
   /** The name of its pid file and its log. */
   String name();

@@ -62,7 +62,7 @@ public record PrometheusServer(
     if (password.isPresent()) {
       command.add("--web.config.file=" + WEB_FILE);
     }
-    return Launch.of(command, folder).atRevision(configuration + password.orElse(""));
+    return Launch.of(command, folder).withRevision(configuration + password.orElse(""));
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.slipway.servers.throwaway;
 
 import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.Server;
-import dev.slipway.servers.process.Supervised;
+import dev.slipway.servers.process.SupervisedServer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ public abstract sealed class ThrowawayServer implements AutoCloseable
   private final ThrowawayFolder folder;
   private final ProcessFolder processes;
   private final Server server;
-  private @Nullable Supervised running;
+  private @Nullable SupervisedServer running;
 
   ThrowawayServer(ThrowawayFolder folder, Server server) {
     this.folder = folder;
@@ -41,10 +41,10 @@ public abstract sealed class ThrowawayServer implements AutoCloseable
 
   /** Starts the server unless it runs, and returns once it answers. */
   public final void resume() {
-    Supervised current;
+    SupervisedServer current;
     synchronized (this) {
       if (running == null) {
-        running = Supervised.start(processes, server);
+        running = SupervisedServer.start(processes, server);
       }
       current = running;
     }

@@ -41,12 +41,12 @@ class ProcessFolderTest {
   @Test
   void adoptsOnlyAProcessThatWasStartedTheSameWay() throws Exception {
     Launch launch = shell("exec sleep 60");
-    Child child = processes.start("a", launch);
+    ChildProcess child = processes.start("a", launch);
     ProcessFolder later = new ProcessFolder(processes.root());
 
     assertThat(Files.readAllLines(record("a")).get(0)).isEqualTo("" + child.id().pid());
-    assertThat(later.adopt("a", launch).map(Child::id)).contains(child.id());
-    assertThat(later.adopt("a", launch.atRevision("2"))).isEmpty();
+    assertThat(later.adopt("a", launch).map(ChildProcess::id)).contains(child.id());
+    assertThat(later.adopt("a", launch.withRevision("2"))).isEmpty();
   }
 
   @Test
@@ -76,7 +76,7 @@ class ProcessFolderTest {
   void killsAProcessThatIgnoresTheSignalAndItsChildren() {
     Launch stubborn =
         shell("trap '' TERM; sleep 60 & echo $!; wait")
-            .stoppedBy(new StopPolicy(StopPolicy.Signal.TERM, Duration.ofMillis(100)));
+            .withStop(new StopPolicy(StopPolicy.Signal.TERM, Duration.ofMillis(100)));
     ProcessId parent = processes.start("a", stubborn).id();
     String pid = await().until(() -> processes.log("a").tail(1), line -> !line.isEmpty());
     ProcessId child = ProcessId.of(Long.parseLong(pid)).orElseThrow();
@@ -95,7 +95,8 @@ class ProcessFolderTest {
 
   @Test
   void restartsAServerThatWasKilled() {
-    try (Supervised kept = Supervised.start(processes, script("a", "touch a; exec sleep 60"))) {
+    try (SupervisedServer kept =
+        SupervisedServer.start(processes, script("a", "touch a; exec sleep 60"))) {
       kept.awaitReady(LIMIT);
       ProcessId first = processes.find("a").orElseThrow();
 
@@ -110,8 +111,8 @@ class ProcessFolderTest {
   @Test
   void aServerThatKeepsDyingIsReportedAndHoldsBackThoseThatNeedIt() {
     List<String> failing = new CopyOnWriteArrayList<>();
-    Supervised.Listener listener =
-        new Supervised.Listener() {
+    SupervisedServer.Listener listener =
+        new SupervisedServer.Listener() {
           @Override
           public void keepsFailing(String name, String explanation) {
             failing.add(name);
@@ -120,8 +121,8 @@ class ProcessFolderTest {
     Server broken = script("store", "echo no room; exit 7");
     Server client = script("client", "touch client; exec sleep 60");
 
-    try (var store = Supervised.start(processes, broken, List.of(), listener);
-        var waiting = Supervised.start(processes, client, List.of(store), listener)) {
+    try (var store = SupervisedServer.start(processes, broken, List.of(), listener);
+        var waiting = SupervisedServer.start(processes, client, List.of(store), listener)) {
       assertThatThrownBy(() -> waiting.awaitReady(LIMIT))
           .hasMessageContainingAll("store exited with status 7", "no room");
       await().untilAsserted(() -> assertThat(failing).containsOnly("store"));
@@ -131,7 +132,7 @@ class ProcessFolderTest {
 
   @Test
   void theBackOffDoublesUpToTenSeconds() {
-    assertThat(List.of(0, 1, 2, 6, 1000).stream().map(n -> Supervised.backOff(n).toMillis()))
+    assertThat(List.of(0, 1, 2, 6, 1000).stream().map(n -> SupervisedServer.backOff(n).toMillis()))
         .containsExactly(250L, 500L, 1000L, 10_000L, 10_000L);
   }
 
@@ -141,7 +142,7 @@ class ProcessFolderTest {
     String thenWrite = "while :; do echo more; sleep 0.1; done";
     Path log = processes.log("a").path();
 
-    try (var kept = Supervised.start(processes, script("a", flood + "; " + thenWrite))) {
+    try (var kept = SupervisedServer.start(processes, script("a", flood + "; " + thenWrite))) {
       kept.awaitReady(LIMIT);
       await().until(() -> Files.size(log) < 10_000 && processes.log("a").tail(1).equals("more"));
     }

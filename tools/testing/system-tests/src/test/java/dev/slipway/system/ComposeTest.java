@@ -20,7 +20,7 @@ import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.throwaway.ThrowawayKafka;
 import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.throwaway.ThrowawayPostgres;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -109,7 +109,7 @@ class ComposeTest {
 
   @Test
   void aSpecTravelsFromKafkaThroughTheServicesToTheApi() {
-    try (Broker broker = new Broker(kafka.bootstrapServers())) {
+    try (KafkaTestClient broker = new KafkaTestClient(kafka.bootstrapServers())) {
       broker.send(
           Topics.DEFAULT.spec(),
           null,

@@ -9,7 +9,7 @@ import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
@@ -104,8 +104,8 @@ final class LoginChecks {
   }
 
   void aPublisherAndAReaderForgeNothing() {
-    try (Broker publisher = site.broker(KafkaUser.PUBLISHER);
-        Broker reader = site.broker(KafkaUser.READER)) {
+    try (KafkaTestClient publisher = site.broker(KafkaUser.PUBLISHER);
+        KafkaTestClient reader = site.broker(KafkaUser.READER)) {
       for (String topic :
           List.of(
               TOPICS.status(),

@@ -14,7 +14,7 @@ import dev.slipway.model.schema.AsyncApi;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.testkit.ApiDocument;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -183,7 +183,7 @@ abstract class MainJob {
   @Test
   @Order(6)
   void aSpecFromAPlainProducerIsAppliedPastGarbage() {
-    try (Broker broker = site.broker(KafkaUser.SERVICES)) {
+    try (KafkaTestClient broker = site.broker(KafkaUser.SERVICES)) {
       var garbage = broker.send(TOPICS.spec(), "one-partition", "%%% not a spec");
       var spec =
           broker.send(
@@ -343,7 +343,7 @@ abstract class MainJob {
   @Test
   @Order(99)
   void allThatWasPublishedIsAsTheAsyncApiDocumentSays() {
-    try (Broker broker = site.broker(KafkaUser.SERVICES)) {
+    try (KafkaTestClient broker = site.broker(KafkaUser.SERVICES)) {
       assertThat(
               new ApiDocument(AsyncApi.of(TOPICS))
                   .faultsOnTopics(

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.Waiting;
-import dev.slipway.servers.process.Child;
+import dev.slipway.servers.process.ChildProcess;
 import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
 import java.io.IOException;
@@ -62,7 +62,7 @@ final class Podman implements AutoCloseable {
   void serveTestcontainers() {
     Path socket = folder.resolve("api.sock");
     String address = "unix://" + socket;
-    Child service =
+    ChildProcess service =
         processes.start(
             "podman",
             Launch.of(command("system", "service", "--time=900", address), folder)

@@ -9,7 +9,7 @@ import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.URI;
@@ -123,8 +123,8 @@ final class Site implements AutoCloseable {
     return environment.path(name).asText();
   }
 
-  Broker broker(KafkaUser user) {
-    return new Broker(user.clientSettingsIn(folder));
+  KafkaTestClient broker(KafkaUser user) {
+    return new KafkaTestClient(user.clientSettingsIn(folder));
   }
 
   /** Saves the cluster's credentials where {@link #kubectl} and {@link #talosctl} look. */

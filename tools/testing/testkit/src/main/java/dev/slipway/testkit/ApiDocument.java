@@ -34,7 +34,7 @@ public final class ApiDocument {
   }
 
   /** What is wrong with the records that are on these topics now, by an AsyncAPI document. */
-  public List<String> faultsOnTopics(Broker broker, String... topics) {
+  public List<String> faultsOnTopics(KafkaTestClient broker, String... topics) {
     List<String> faults = new ArrayList<>();
     for (String topic : topics) {
       List<JsonNode> events = broker.events(topic, event -> true);

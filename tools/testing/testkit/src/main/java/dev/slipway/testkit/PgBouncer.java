@@ -58,7 +58,7 @@ public final class PgBouncer implements AutoCloseable {
     ProcessFolder processes = new ProcessFolder(folder);
     processes.start(NAME, Launch.of(List.of(program.get().toString(), "pgbouncer.ini"), folder));
     await()
-        .atMost(Broker.PATIENCE)
+        .atMost(KafkaTestClient.PATIENCE)
         .until(() -> processes.log(NAME).tail(20), log -> log.contains("process up"));
     return Optional.of(
         new PgBouncer(processes, "postgresql://127.0.0.1:" + port + server.getPath()));

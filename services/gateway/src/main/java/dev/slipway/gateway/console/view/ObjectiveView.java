@@ -42,10 +42,10 @@ public record ObjectiveView(
     }
     List<String> limits = new ArrayList<>();
     if (objective.min() != null) {
-      limits.add("at least " + DisplayText.number(objective.min()));
+      limits.add("at least " + PageText.number(objective.min()));
     }
     if (objective.max() != null) {
-      limits.add("at most " + DisplayText.number(objective.max()));
+      limits.add("at most " + PageText.number(objective.max()));
     }
     return new ObjectiveView(
         objective.name(),
@@ -67,14 +67,14 @@ public record ObjectiveView(
 
   private static Line line(Reading reading) {
     return new Line(
-        DisplayText.clock(reading.at()),
+        PageText.clock(reading.at()),
         reading.step(),
-        DisplayText.number(reading.value()),
+        PageText.number(reading.value()),
         reading.upper() == null
-            ? DisplayText.NOTHING
-            : DisplayText.number(reading.lower()) + " to " + DisplayText.number(reading.upper()),
-        reading.total() == null ? DisplayText.NOTHING : reading.bad() + " of " + reading.total(),
-        DisplayText.number(reading.stable()),
+            ? PageText.NOTHING
+            : PageText.number(reading.lower()) + " to " + PageText.number(reading.upper()),
+        reading.total() == null ? PageText.NOTHING : reading.bad() + " of " + reading.total(),
+        PageText.number(reading.stable()),
         Json.tree(reading.verdict()).asText(),
         colorOf(reading.verdict()),
         reading.message() != null ? reading.message() : reading.reason());

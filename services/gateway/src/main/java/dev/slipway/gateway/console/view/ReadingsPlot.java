@@ -54,7 +54,7 @@ public record ReadingsPlot(
     }
 
     Label label(double value, String prefix) {
-      return new Label(heightOf(value), prefix + DisplayText.number(value));
+      return new Label(heightOf(value), prefix + PageText.number(value));
     }
   }
 
@@ -93,7 +93,7 @@ public record ReadingsPlot(
         steps,
         Stream.of(0, readings.size() - 1)
             .distinct()
-            .map(i -> new Label(marks.get(i).x(), DisplayText.clock(readings.get(i).at())))
+            .map(i -> new Label(marks.get(i).x(), PageText.clock(readings.get(i).at())))
             .toList(),
         marks);
   }

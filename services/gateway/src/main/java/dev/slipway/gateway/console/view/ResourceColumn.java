@@ -23,14 +23,14 @@ record ResourceColumn(String label, Function<Resource, String> read) {
           JsonNode details = resource.status().details();
           return details.has(whole)
               ? details.path(part).asInt() + " of " + details.path(whole).asInt()
-              : DisplayText.NOTHING;
+              : PageText.NOTHING;
         });
   }
 
   private static String text(JsonNode value) {
     if (value.isFloatingPointNumber()) {
-      return DisplayText.number(value.asDouble());
+      return PageText.number(value.asDouble());
     }
-    return value.isMissingNode() ? DisplayText.NOTHING : DisplayText.revision(value.asText());
+    return value.isMissingNode() ? PageText.NOTHING : PageText.revision(value.asText());
   }
 }

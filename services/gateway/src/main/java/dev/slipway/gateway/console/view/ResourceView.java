@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param results newest first
  */
 public record ResourceView(
-    ResourceTree tree,
+    OwnerTreeView tree,
     List<ResourceKey> owners,
     List<Fact> facts,
     Status status,
@@ -38,7 +38,7 @@ public record ResourceView(
       boolean mayAct) {
     Status status = resource.status();
     return new ResourceView(
-        ResourceTree.of(resource, inCluster),
+        OwnerTreeView.of(resource, inCluster),
         resource.metadata().ownerReferences().stream()
             .map(owner -> owner.keyIn(resource.metadata().namespace()))
             .toList(),

@@ -47,7 +47,7 @@ public record ResultSummary(Instant finishedAt, String trigger, String revision,
     return new ResultSummary(
         result.finishedAt(),
         result.trigger(),
-        DisplayText.revision(result.revision()),
+        PageText.revision(result.revision()),
         totals.isEmpty() ? "nothing to do" : totals);
   }
 

@@ -52,7 +52,7 @@ public record ZoneView(String name, int total, long free, CappedList<Host> hosts
             ? "Not inspected"
             : status.cpus()
                 + " CPUs, "
-                + DisplayText.number(status.memoryMebibytes() / 1024.0)
+                + PageText.number(status.memoryMebibytes() / 1024.0)
                 + " GiB";
     return new Host(ResourceSummary.of(resource), hardware, status.poweredOn(), status.consumer());
   }

@@ -11,7 +11,7 @@ import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.Topics;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.toolchain.Tool;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -99,7 +99,7 @@ public final class FixtureScenario {
     String deletion =
         """
         {"kind": "MachineTemplate", "name": "passing"}""";
-    try (Broker broker = site.broker()) {
+    try (KafkaTestClient broker = site.broker()) {
       request(broker, "MachineTemplate/default/passing", EventTypes.SPEC_APPLY, template);
       request(broker, "MachineTemplate/default/passing", EventTypes.SPEC_DELETE, deletion);
       request(broker, "Application/default/shop", EventTypes.SPEC_ACTION, action.formatted("shop"));
@@ -112,7 +112,7 @@ public final class FixtureScenario {
     }
   }
 
-  private static void request(Broker broker, String key, String type, String data) {
+  private static void request(KafkaTestClient broker, String key, String type, String data) {
     CloudEvent event = CloudEvent.of("/ci", type, key, 1, Json.read(data, JsonNode.class));
     broker.send(Topics.DEFAULT.spec(), key, Json.text(event));
     broker.awaitEvent(

@@ -14,7 +14,7 @@ import dev.slipway.servers.UserFolders;
 import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
@@ -165,8 +165,8 @@ public final class FixtureSite {
     return json(send(HttpRequest.newBuilder(URI.create(url))));
   }
 
-  Broker broker() {
-    return new Broker(kafka());
+  KafkaTestClient broker() {
+    return new KafkaTestClient(kafka());
   }
 
   Map<String, Object> kafka() {
@@ -176,7 +176,7 @@ public final class FixtureSite {
   /** The structured events that are on Slipway's topics now. */
   public List<RecordedEvent> events() {
     Topics topics = Topics.DEFAULT;
-    try (Broker broker = broker()) {
+    try (KafkaTestClient broker = broker()) {
       return Stream.of(
               topics.spec(),
               topics.childSpec(),

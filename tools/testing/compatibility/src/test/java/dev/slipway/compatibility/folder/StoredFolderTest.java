@@ -11,7 +11,7 @@ import dev.slipway.compatibility.events.JsonLosses;
 import dev.slipway.compatibility.release.RecordedRelease;
 import dev.slipway.model.event.Topics;
 import dev.slipway.servers.kafka.KafkaUser;
-import dev.slipway.testkit.Broker;
+import dev.slipway.testkit.KafkaTestClient;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -51,7 +51,7 @@ class StoredFolderTest {
   }
 
   private static List<JsonNode> deadLettersSince(FixtureSite site, Instant time) {
-    try (Broker broker = site.broker()) {
+    try (KafkaTestClient broker = site.broker()) {
       return broker.events(
           Topics.DEFAULT.deadLetter(),
           letter -> Instant.parse(letter.path("time").asText()).isAfter(time));
@@ -59,7 +59,8 @@ class StoredFolderTest {
   }
 
   private static void letsAPublisherInAndNoFurther(FixtureSite site) {
-    try (Broker publisher = new Broker(KafkaUser.PUBLISHER.clientSettingsIn(site.folder()))) {
+    try (KafkaTestClient publisher =
+        new KafkaTestClient(KafkaUser.PUBLISHER.clientSettingsIn(site.folder()))) {
       assertThatCode(() -> publisher.records(Topics.DEFAULT.specReplies()))
           .doesNotThrowAnyException();
       assertThatThrownBy(() -> publisher.send(Topics.DEFAULT.status(), "key", "forged"))

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Formats values for the console's pages. */
-public final class DisplayText {
+public final class PageText {
   static final String NOTHING = "–";
 
   private static final Pattern HASH = Pattern.compile("(sha256:)?[0-9a-f]{40,64}");
@@ -21,7 +21,7 @@ public final class DisplayText {
   private static final DateTimeFormatter CLOCK =
       DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneOffset.UTC);
 
-  private DisplayText() {}
+  private PageText() {}
 
   @TemplateExtension
   static String moment(Instant time) {

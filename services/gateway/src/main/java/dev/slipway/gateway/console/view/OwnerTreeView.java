@@ -11,12 +11,12 @@ import java.util.List;
 import java.util.Map;
 
 /** A resource with what belongs to it. */
-public record ResourceTree(ResourceSummary item, CappedList<ResourceTree> children) {
+public record OwnerTreeView(ResourceSummary item, CappedList<OwnerTreeView> children) {
 
   /**
    * @param inCluster the resources of the root's cluster; those without an owner go under it
    */
-  static ResourceTree of(Resource root, List<Resource> inCluster) {
+  static OwnerTreeView of(Resource root, List<Resource> inCluster) {
     boolean isCluster =
         root.kind().equals(Kinds.CLUSTER.name())
             || root.kind().equals(Kinds.EXTERNAL_CLUSTER.name());
@@ -28,15 +28,16 @@ public record ResourceTree(ResourceSummary item, CappedList<ResourceTree> childr
             .collect(groupingBy(resource -> ownerOf(resource, defaultOwner))));
   }
 
-  private static ResourceTree subtree(Resource resource, Map<String, List<Resource>> byOwner) {
-    List<ResourceTree> children = new ArrayList<>();
+  private static OwnerTreeView subtree(Resource resource, Map<String, List<Resource>> byOwner) {
+    List<OwnerTreeView> children = new ArrayList<>();
     for (Resource child : byOwner.getOrDefault(resource.metadata().uid(), List.of())) {
       children.add(subtree(child, byOwner));
     }
     children.sort(
-        Comparator.comparing((ResourceTree tree) -> Kinds.names().indexOf(tree.item().key().kind()))
-            .thenComparing(ResourceTree::item, ResourceSummary.WORST_FIRST));
-    return new ResourceTree(ResourceSummary.of(resource), CappedList.of(children));
+        Comparator.comparing(
+                (OwnerTreeView tree) -> Kinds.names().indexOf(tree.item().key().kind()))
+            .thenComparing(OwnerTreeView::item, ResourceSummary.WORST_FIRST));
+    return new OwnerTreeView(ResourceSummary.of(resource), CappedList.of(children));
   }
 
   private static String ownerOf(Resource resource, String defaultOwner) {

@@ -32,18 +32,18 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Plain Kafka clients, as another system would use them. */
-public final class Broker implements AutoCloseable {
+public final class KafkaTestClient implements AutoCloseable {
   public static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final KafkaProducer<String, String> producer;
   private final KafkaConsumer<String, String> consumer;
   private final Admin admin;
 
-  public Broker(String servers) {
+  public KafkaTestClient(String servers) {
     this(Map.of("bootstrap.servers", servers));
   }
 
-  public Broker(Map<String, Object> settings) {
+  public KafkaTestClient(Map<String, Object> settings) {
     Map<String, Object> impatient = new HashMap<>(settings);
     impatient.put("fetch.max.wait.ms", 20);
     producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());

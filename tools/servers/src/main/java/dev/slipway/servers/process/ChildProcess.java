@@ -4,11 +4,11 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** A process that was started here, or adopted from an earlier run. */
-public final class Child {
+public final class ChildProcess {
   private final ProcessId id;
   private final @Nullable Process started;
 
-  Child(ProcessId id, @Nullable Process started) {
+  ChildProcess(ProcessId id, @Nullable Process started) {
     this.id = id;
     this.started = started;
   }

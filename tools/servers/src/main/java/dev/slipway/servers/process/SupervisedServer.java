@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one server running: adopts or starts it, restarts it with back-off, bounds its log. */
-public final class Supervised implements AutoCloseable {
+public final class SupervisedServer implements AutoCloseable {
   /** Receives a server's lifecycle events. */
   public interface Listener {
     Listener NONE = new Listener() {};
@@ -30,17 +30,20 @@ public final class Supervised implements AutoCloseable {
 
   private final ProcessFolder processes;
   private final Server server;
-  private final List<Supervised> prerequisites;
+  private final List<SupervisedServer> prerequisites;
   private final Listener listener;
   private final Thread keeper;
   private final CompletableFuture<Void> keeperEnded = new CompletableFuture<>();
   private volatile boolean released;
-  private volatile @Nullable Child answering;
+  private volatile @Nullable ChildProcess answering;
   private volatile @Nullable String failure;
   private int failedStarts;
 
-  private Supervised(
-      ProcessFolder processes, Server server, List<Supervised> prerequisites, Listener listener) {
+  private SupervisedServer(
+      ProcessFolder processes,
+      Server server,
+      List<SupervisedServer> prerequisites,
+      Listener listener) {
     this.processes = processes;
     this.server = server;
     this.prerequisites = List.copyOf(prerequisites);
@@ -50,26 +53,29 @@ public final class Supervised implements AutoCloseable {
   }
 
   /** Starts to supervise the server, and returns at once. */
-  public static Supervised start(ProcessFolder processes, Server server) {
+  public static SupervisedServer start(ProcessFolder processes, Server server) {
     return start(processes, server, List.of(), Listener.NONE);
   }
 
   /** Starts to supervise the server. Each start waits until the prerequisites are ready. */
-  public static Supervised start(
-      ProcessFolder processes, Server server, List<Supervised> prerequisites, Listener listener) {
-    Supervised supervised = new Supervised(processes, server, prerequisites, listener);
+  public static SupervisedServer start(
+      ProcessFolder processes,
+      Server server,
+      List<SupervisedServer> prerequisites,
+      Listener listener) {
+    SupervisedServer supervised = new SupervisedServer(processes, server, prerequisites, listener);
     supervised.keeper.start();
     return supervised;
   }
 
   /** Says whether the present process has answered and still runs. */
   public boolean isReady() {
-    Child child = answering;
+    ChildProcess child = answering;
     return child != null && child.id().isAlive();
   }
 
   /** Waits for the server; fails, with the end of its log, if it keeps dying or takes too long. */
-  public Supervised awaitReady(Duration limit) {
+  public SupervisedServer awaitReady(Duration limit) {
     Waiting.until(limit, () -> isReady() || failure().isPresent() || released);
     if (isReady()) {
       return this;
@@ -135,7 +141,7 @@ public final class Supervised implements AutoCloseable {
   private void runOnce() {
     String name = server.name();
     try {
-      Child child = adoptOrStart();
+      ChildProcess child = adoptOrStart();
       listener.noted(
           name, (child.isAdopted() ? "adopted" : "started") + ", pid " + child.id().pid());
       boolean answered = watch(child);
@@ -159,14 +165,14 @@ public final class Supervised implements AutoCloseable {
     }
   }
 
-  private Child adoptOrStart() {
+  private ChildProcess adoptOrStart() {
     Launch launch = server.launch();
-    Optional<Child> adopted = processes.adopt(server.name(), launch);
+    Optional<ChildProcess> adopted = processes.adopt(server.name(), launch);
     if (adopted.isPresent()) {
       return adopted.get();
     }
     processes.stop(server.name());
-    while (!prerequisites.stream().allMatch(Supervised::isReady)) {
+    while (!prerequisites.stream().allMatch(SupervisedServer::isReady)) {
       Waiting.pause(PROBE_INTERVAL);
     }
     server.prepare(processes);
@@ -174,7 +180,7 @@ public final class Supervised implements AutoCloseable {
   }
 
   /** Returns when the process has ended or is released, and says whether it ever answered. */
-  private boolean watch(Child child) {
+  private boolean watch(ChildProcess child) {
     boolean answered = false;
     while (!released && child.isAlive()) {
       if (!answered && server.answers()) {
