@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PlainTreeTest extends SourceFixture {
+class PlainManifestReaderTest extends SourceFixture {
   @Test
   void readsManifestsAndLinksInsideTheRepositoryAndNothingElse() throws Exception {
     repository

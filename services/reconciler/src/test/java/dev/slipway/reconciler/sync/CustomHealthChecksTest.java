@@ -7,7 +7,7 @@ import dev.slipway.model.kinds.application.HealthCheck;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class CustomHealthTest extends SyncFixture {
+class CustomHealthChecksTest extends SyncFixture {
   @Test
   void aWaveWaitsForTheUsersExpression() {
     TestApplication shop =

@@ -11,7 +11,7 @@ import dev.slipway.reconciler.source.SourceLimits;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class BlueprintTest {
+class CanaryManifestsTest {
   private static final String SHOP =
       """
       {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{image: 'web:%s'}]}}}}

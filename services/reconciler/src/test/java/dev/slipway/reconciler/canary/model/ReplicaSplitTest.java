@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class TrackTest {
+class ReplicaSplitTest {
   private static final ObjectId WEB = new ObjectId("apps", "Deployment", "shop", "web");
   private static final Health HEALTHY = new Health(Health.State.HEALTHY, "healthy");
   private static final Duration TIMEOUT = Duration.ofMinutes(10);

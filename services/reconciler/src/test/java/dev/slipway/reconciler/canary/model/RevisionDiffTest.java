@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ComparisonTest {
+class RevisionDiffTest {
   private static final String CONFIG =
       """
       {apiVersion: v1, kind: ConfigMap, metadata: {name: conf}, data: {a: "%1$s"}}

@@ -11,7 +11,7 @@ import dev.slipway.reconciler.source.SourceException;
 import dev.slipway.reconciler.source.SourceLimits;
 import org.junit.jupiter.api.Test;
 
-class ManifestsFuzzTest {
+class ManifestParserFuzzTest {
   private static final String MAP = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
 
   @Test
