@@ -45,7 +45,6 @@ public enum KafkaUser {
     return folder.resolve("logins").resolve(username + ".properties");
   }
 
-  /** Reads that file. */
   public Map<String, Object> clientSettingsIn(Path folder) {
     return PrivateFiles.read(fileIn(folder))
         .orElseThrow(() -> new ServerException(fileIn(folder) + " is missing."))

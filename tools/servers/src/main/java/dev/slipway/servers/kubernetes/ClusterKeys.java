@@ -22,7 +22,6 @@ public record ClusterKeys(
     CertificateAuthority authority, CertificateAuthority aggregator, PrivateKey serviceAccount) {
   static final Duration LIFETIME = Duration.ofDays(3650);
 
-  /** Makes the keys of a new cluster. */
   public static ClusterKeys generate() {
     return new ClusterKeys(
         newAuthority("kubernetes"),

@@ -66,7 +66,6 @@ public record ControlPlaneSpec(
         Map.of());
   }
 
-  /** Where the API is served. */
   public URI url() {
     return URI.create("https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port);
   }

@@ -34,7 +34,6 @@ public record ProcessId(long pid, String started) {
         .map(fields -> new ProcessId(pid, BOOT + "/" + fields[START_TICK]));
   }
 
-  /** This JVM. */
   public static ProcessId current() {
     return of(ProcessHandle.current().pid())
         .orElseThrow(() -> new ServerException("Cannot read /proc; Slipway needs Linux"));

@@ -47,7 +47,6 @@ public final class ThrowawayKubernetes implements AutoCloseable {
     return controlPlane.spec().kubeconfigFile();
   }
 
-  /** The text of that kubeconfig. */
   public String kubeconfig() {
     return PrivateFiles.read(kubeconfigFile()).orElseThrow();
   }

@@ -47,7 +47,6 @@ public final class ThrowawayPostgres extends ThrowawayServer {
     return server.url();
   }
 
-  /** The address for a JDBC driver. */
   public String jdbcUrl() {
     return "jdbc:" + url();
   }
@@ -57,7 +56,6 @@ public final class ThrowawayPostgres extends ThrowawayServer {
     return PostgresServer.USER;
   }
 
-  /** That user's password. */
   public String password() {
     return server.password();
   }

@@ -29,7 +29,6 @@ public final class ThrowawayPrometheus extends ThrowawayServer {
     return started(folder, new ThrowawayPrometheus(folder, server));
   }
 
-  /** Where its API is served. */
   public URI url() {
     return server.url();
   }

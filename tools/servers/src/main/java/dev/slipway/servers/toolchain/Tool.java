@@ -27,7 +27,6 @@ public enum Tool {
     this.program = program;
   }
 
-  /** The name of the program's file. */
   public String program() {
     return program;
   }

@@ -37,18 +37,11 @@ public final class SiteKafka {
 
   SiteKafka(Map<String, Object> login) {
     settings = new HashMap<>(login);
-    settings.putAll(
-        Map.of(
-            "request.timeout.ms",
-            TIMEOUT_MILLIS,
-            "default.api.timeout.ms",
-            TIMEOUT_MILLIS,
-            "max.block.ms",
-            TIMEOUT_MILLIS,
-            "delivery.timeout.ms",
-            2 * TIMEOUT_MILLIS,
-            "fetch.max.wait.ms",
-            20));
+    settings.put("request.timeout.ms", TIMEOUT_MILLIS);
+    settings.put("default.api.timeout.ms", TIMEOUT_MILLIS);
+    settings.put("max.block.ms", TIMEOUT_MILLIS);
+    settings.put("delivery.timeout.ms", 2 * TIMEOUT_MILLIS);
+    settings.put("fetch.max.wait.ms", 20);
   }
 
   public void send(List<TopicRecord> records) {

@@ -15,6 +15,7 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.apply.ApplyRef;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,6 +45,12 @@ record ChaosUser(ChaosSite site, GatewayBalancer gateways, UserJournal journal) 
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Journals that a ConfigMap is no longer declared, which permits its deletion. */
+  void withdraw(String namespace, String configMap) {
+    ApplyRef object = ApplyRef.of("ConfigMap", null, namespace, configMap);
+    journal.add(new UserEvent.Withdrawn(object, Instant.now()));
   }
 
   void apply(String documents) {

@@ -1,10 +1,8 @@
 package dev.slipway.chaos.workload;
 
-import dev.slipway.chaos.evidence.UserEvent;
 import dev.slipway.chaos.site.Eventually;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -31,8 +29,7 @@ record GitPruneScenario(ScenarioRepository repository) implements UserScenario {
       Eventually.run(
           "a stranger's delete", () -> configMaps.withName("file-" + (number + 1)).delete());
     }
-    user.journal()
-        .add(new UserEvent.Withdrawn(repository.configMap("file-" + (number - 1)), Instant.now()));
+    user.withdraw(repository.name(), "file-" + (number - 1));
     repository.commitConfigMaps(declaredIn(number));
     List<String> expected = new ArrayList<>(declaredIn(number));
     expected.add("stranger");

@@ -2,18 +2,15 @@ package dev.slipway.chaos.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.chaos.evidence.TopicRecorder;
-import dev.slipway.chaos.evidence.UserEvent;
 import dev.slipway.chaos.site.Eventually;
 import dev.slipway.chaos.site.SiteKafka;
 import dev.slipway.chaos.site.TopicRecord;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
-import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.yaml.Documents;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
@@ -44,10 +41,7 @@ record InlineUpdateScenario(ChaosUser user, Api api) implements UserScenario {
   }
 
   private void write(int version) {
-    user.journal()
-        .add(
-            new UserEvent.Withdrawn(
-                ApplyRef.of("ConfigMap", null, name(), "page-" + (version - 1)), Instant.now()));
+    user.withdraw(name(), "page-" + (version - 1));
     JsonNode resource = Documents.read(application(version)).get(0).content();
     if (api == Api.REST) {
       user.change(key(), spec -> spec.set("source", resource.at("/spec/source")));

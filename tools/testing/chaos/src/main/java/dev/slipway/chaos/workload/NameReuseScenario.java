@@ -1,10 +1,7 @@
 package dev.slipway.chaos.workload;
 
-import dev.slipway.chaos.evidence.UserEvent;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.Kinds;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
@@ -19,10 +16,7 @@ record NameReuseScenario(ChaosUser user) implements UserScenario {
 
   @Override
   public void round(int number) {
-    user.journal()
-        .add(
-            new UserEvent.Withdrawn(
-                ApplyRef.of("ConfigMap", null, "guest", "visit-" + (number - 1)), Instant.now()));
+    user.withdraw("guest", "visit-" + (number - 1));
     user.delete(GUEST);
     create(number);
     user.awaitReady(GUEST);
