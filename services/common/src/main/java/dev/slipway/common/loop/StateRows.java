@@ -83,7 +83,7 @@ final class StateRows {
     return store.transact(
         transaction -> {
           Map<String, StateRow> rows = rowsOf(transaction, keys);
-          Map<ResourceKey, Long> graves =
+          Map<ResourceKey, Long> deletions =
               DeletedKeys.of(
                   transaction,
                   keys.stream().filter(key -> !rows.containsKey(key.toString())).toList());
@@ -92,7 +92,7 @@ final class StateRows {
                   key ->
                       new Loaded(
                           Optional.ofNullable(rows.get(key.toString())),
-                          graves.getOrDefault(key, 0L)))
+                          deletions.getOrDefault(key, 0L)))
               .toList();
         });
   }

@@ -1,5 +1,12 @@
 package dev.slipway.architecture;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.groupingBy;
+import dev.slipway.common.controller.Run;
+import com.tngtech.archunit.core.domain.JavaClass;
+import java.util.Map;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -68,14 +75,35 @@ class BoundariesTest {
   }
 
   @Test
-  void thePackagesOfTheApplyEngineAndOfTheReconcilerFormNoCycle() {
-    for (String root : List.of("kube", "helm", "reconciler")) {
-      SlicesRuleDefinition.slices()
-          .matching("dev.slipway." + root + ".(**)")
-          .should()
-          .beFreeOfCycles()
-          .check(PRODUCT);
-    }
+  void packagesFormNoCycle() {
+    SlicesRuleDefinition.slices().matching("dev.slipway.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    Map<String, List<String>> byName =
+        PRODUCT.stream()
+            .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+            .collect(groupingBy(JavaClass::getSimpleName, mapping(JavaClass::getName, toList())));
+
+    assertThat(byName.values()).filteredOn(classes -> classes.size() > 1).isEmpty();
+  }
+
+  @Test
+  void whatShipsHoldsNoTestDouble() {
+    noClasses()
+        .should()
+        .haveNameMatching(".*[.$](Fake|Stub|Mock|Dummy|Scripted|Test)[A-Z]\\w*")
+        .orShould()
+        .dependOnClassesThat()
+        .resideInAnyPackage("dev.slipway.testkit..", "dev.slipway.testrun..", "org.junit..", "org.assertj..")
+        .check(PRODUCT);
+  }
+
+  /** A Run that commits nothing, as TestRun is, would be a test double by another name. */
+  @Test
+  void onlyTheChassisImplementsARun() {
+    classes().that().implement(Run.class).should().resideInAPackage("dev.slipway.common.loop").check(PRODUCT);
   }
 
   @Test
