@@ -48,7 +48,7 @@
     <argLine></argLine>
     <quarkus.version>3.33.2</quarkus.version>
     <record-builder.version>52</record-builder.version>
-    <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
+    <errorprone.flags>-Xplugin:ErrorProne -Xep:ClassName:ERROR -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
     <errorprone.source>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.slipway -XepOpt:NullAway:ExternalInitAnnotations=jakarta.persistence.Entity</errorprone.source>
   </properties>
 

@@ -55,11 +55,6 @@
       <artifactId>slipway-servers</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>dev.slipway</groupId>
-      <artifactId>slipway-test-run</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

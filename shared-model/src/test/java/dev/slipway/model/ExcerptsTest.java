@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class BriefTest {
+class ExcerptsTest {
   @Test
   void cutsOnlyATextThatIsTooLong() {
     assertThat(Excerpts.text("abc", 3)).isEqualTo("abc");

@@ -51,19 +51,6 @@ public record Report(
     return of(phase, Fact.of(Condition.READY, false, obstacle), new Requeue.Retry());
   }
 
-  // GOING: the three with reasons as text.
-  public static Report waiting(String phase, String reason, String message, String advice) {
-    return waiting(phase, new Obstacle(reason, message, advice));
-  }
-
-  public static Report retrying(String phase, String reason, String message, String advice) {
-    return retrying(phase, new Obstacle(reason, message, advice));
-  }
-
-  public Report withCondition(String type, boolean holds, String reason, String message) {
-    return withCondition(type, holds, new Obstacle(reason, message, ""));
-  }
-
   /** The clean-up is complete, and the resource may go. */
   public static Report deleted() {
     return of(

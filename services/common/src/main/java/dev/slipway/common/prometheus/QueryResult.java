@@ -49,11 +49,6 @@ public sealed interface QueryResult {
       return reason;
     }
 
-    /** GOING. */
-    public String reason() {
-      return reason;
-    }
-
     @Override
     public String advice() {
       return advice;

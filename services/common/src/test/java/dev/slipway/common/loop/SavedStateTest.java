@@ -9,7 +9,7 @@ import dev.slipway.model.event.StatusUpdate;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class SavedTest {
+class SavedStateTest {
   private static final ResourceKey KEY = new ResourceKey("Machine", "default", "a");
   private static final Status NEWER =
       new Status(2, "Running", List.of(), null, List.of(), Json.object());

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class ReadyClockTest {
+class TimeToReadyTest {
   private final TimeToReady clock = new TimeToReady();
 
   @Test

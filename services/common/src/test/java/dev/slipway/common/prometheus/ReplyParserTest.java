@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RepliesTest {
+class ReplyParserTest {
   private static final String VECTOR =
       "{\"status\":\"success\",\"data\":{\"resultType\":\"vector\"";
 

@@ -13,7 +13,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
-class BatchesTest {
+class GroupCommitTest {
   private final List<Set<Integer>> seen = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Boolean> gate = new CompletableFuture<>();
   private final GroupCommit<Integer, Integer> inverses =

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
-class TableTest {
+class TopicTableTest {
   @Test
   void forgetsAnOldTombstoneUnlessItsNameIsInUseAgain() {
     ResourceKey gone = new ResourceKey("Rollout", "default", "gone");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import org.junit.jupiter.api.Test;
 
-class SelectorTest {
+class SeriesSelectorTest {
   @Test
   void findsSelectorsAndNoOtherWord() {
     String query =
