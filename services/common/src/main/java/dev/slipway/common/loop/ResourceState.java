@@ -174,7 +174,7 @@ final class ResourceState {
                     "delete from StateRow where resourceKey = ?1 and uid = ?2",
                     key.toString(),
                     saved.uid());
-                DeletedKeys.dig(transaction, key, deadBelow);
+                DeletedKeys.record(transaction, key, deadBelow);
                 if (transaction.find(StateRow.class, key.toString()).isEmpty()) {
                   transaction.tombstone(context.topics().status(), key);
                 }

@@ -11,8 +11,8 @@ import java.util.Map;
 
 /**
  * The names that have been deleted, each with the sequence below which its desired states are to be
- * ignored. They last as long as a tombstone, and stand in for one that a topic has lost. Their table
- * is {@code grave}, as release 0.1.0 named it.
+ * ignored. They last as long as a tombstone, and stand in for one that a topic has lost. Their
+ * table is {@code grave}, as release 0.1.0 named it.
  */
 public final class DeletedKeys {
   private static final String OLDEST =
@@ -23,7 +23,7 @@ public final class DeletedKeys {
   private DeletedKeys() {}
 
   /** Also drops those that have expired, unless another transaction has locked them. */
-  public static void dig(Transaction transaction, ResourceKey key, long sequence) {
+  public static void record(Transaction transaction, ResourceKey key, long sequence) {
     transaction.sql(
         "with expired as (delete from grave where resource_key in (select resource_key from grave where resource_key <> ?1 and dug_at < "
             + OLDEST

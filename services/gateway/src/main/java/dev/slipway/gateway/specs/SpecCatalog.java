@@ -163,7 +163,7 @@ public final class SpecCatalog {
   public void remove(ResourceKey key) {
     deleteRow(key);
     long sequence = transaction.tombstone(topics.desiredState(), key);
-    DeletedKeys.dig(transaction, key, sequence);
+    DeletedKeys.record(transaction, key, sequence);
     published.put(key, sequence);
   }
 

@@ -1,24 +1,24 @@
 package dev.slipway.architecture;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.groupingBy;
-import dev.slipway.common.controller.Run;
-import com.tngtech.archunit.core.domain.JavaClass;
-import java.util.Map;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_STREAMS;
 import static com.tngtech.archunit.library.GeneralCodingRules.NO_CLASSES_SHOULD_USE_FIELD_INJECTION;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import dev.slipway.common.controller.Run;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -76,7 +76,11 @@ class BoundariesTest {
 
   @Test
   void packagesFormNoCycle() {
-    SlicesRuleDefinition.slices().matching("dev.slipway.(**)").should().beFreeOfCycles().check(PRODUCT);
+    SlicesRuleDefinition.slices()
+        .matching("dev.slipway.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(PRODUCT);
   }
 
   @Test
@@ -96,14 +100,20 @@ class BoundariesTest {
         .haveNameMatching(".*[.$](Fake|Stub|Mock|Dummy|Scripted|Test)[A-Z]\\w*")
         .orShould()
         .dependOnClassesThat()
-        .resideInAnyPackage("dev.slipway.testkit..", "dev.slipway.testrun..", "org.junit..", "org.assertj..")
+        .resideInAnyPackage(
+            "dev.slipway.testkit..", "dev.slipway.testrun..", "org.junit..", "org.assertj..")
         .check(PRODUCT);
   }
 
   /** A Run that commits nothing, as TestRun is, would be a test double by another name. */
   @Test
   void onlyTheChassisImplementsARun() {
-    classes().that().implement(Run.class).should().resideInAPackage("dev.slipway.common.loop").check(PRODUCT);
+    classes()
+        .that()
+        .implement(Run.class)
+        .should()
+        .resideInAPackage("dev.slipway.common.loop")
+        .check(PRODUCT);
   }
 
   @Test
