@@ -29,6 +29,7 @@ import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
@@ -275,7 +276,7 @@ class ChassisTest {
         run ->
             run.find(Kinds.EXTERNAL_CLUSTER, "later").isPresent()
                 ? Report.ready("Synced", "found")
-                : Report.waiting("Pending", "Missing", "not there", "apply it"));
+                : Report.waiting("Pending", new Obstacle("Missing", "not there", "apply it")));
     publish(application("reader", "uid-1", 1));
     awaitStatus("reader", status -> status.phase().equals("Pending"));
 
@@ -532,7 +533,7 @@ class ChassisTest {
         "parent",
         run -> {
           run.request(ChildResource.owned(Kinds.HOST, "child", Map.of(), new HostSpec()));
-          return Report.waiting("Pending", "WaitingForChild", "no child yet", "wait");
+          return Report.waiting("Pending", new Obstacle("WaitingForChild", "no child yet", "wait"));
         });
     Desired parent = application("parent", "uid-1", 1);
     publish(parent);

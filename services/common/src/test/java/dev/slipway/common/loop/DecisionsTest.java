@@ -10,6 +10,7 @@ import dev.slipway.model.Desired;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
+import dev.slipway.model.Obstacle;
 import dev.slipway.model.Status;
 import java.time.Instant;
 import java.util.List;
@@ -23,7 +24,7 @@ class DecisionsTest {
   private static final Instant NOW = EARLIER.plusSeconds(60);
   private static final HeldPlan PLAN = HeldPlan.of("prune", List.of("a", "b"));
   private static final Report WAITING =
-      Report.waiting("Pending", "NoHost", "no host fits", "add one");
+      Report.waiting("Pending", new Obstacle("NoHost", "no host fits", "add one"));
   private static final Desired DESIRED = generation(1);
 
   @Test
@@ -85,11 +86,19 @@ class DecisionsTest {
     Status last = status(null, WAITING, EARLIER);
 
     assertThat(
-            ready(status(last, Report.waiting("Pending", "NoHost", "still none", "add one"), NOW))
+            ready(
+                    status(
+                        last,
+                        Report.waiting("Pending", new Obstacle("NoHost", "still none", "add one")),
+                        NOW))
                 .lastTransitionTime())
         .isEqualTo(EARLIER);
     assertThat(
-            ready(status(last, Report.waiting("Pending", "Booting", "it boots", "wait"), NOW))
+            ready(
+                    status(
+                        last,
+                        Report.waiting("Pending", new Obstacle("Booting", "it boots", "wait")),
+                        NOW))
                 .lastTransitionTime())
         .isEqualTo(NOW);
   }
