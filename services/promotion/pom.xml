@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>
-      <artifactId>slipway-servers</artifactId>
+      <artifactId>slipway-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -33,4 +33,14 @@ public record Backoff(Duration first, Duration longest) {
       }
     }
   }
+
+  /** As {@link #persist}, for work that has no result. */
+  public void retry(Runnable work, Consumer<RuntimeException> onFailure) {
+    persist(
+        () -> {
+          work.run();
+          return true;
+        },
+        onFailure);
+  }
 }

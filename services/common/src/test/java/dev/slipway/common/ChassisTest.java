@@ -340,7 +340,8 @@ class ChassisTest {
   @Test
   void aStatusThatKafkaWouldRefuseBecomesAnError() {
     ApplicationStatus huge =
-        new ApplicationStatus("x".repeat(KafkaClients.LARGEST_VALUE), null, null, List.of());
+        new ApplicationStatus(
+            "x".repeat(KafkaClients.LARGEST_VALUE), null, null, List.of(), null, List.of());
     controller.scripts.put("huge", run -> Report.ready("Synced", "all is well").withDetails(huge));
     publish(application("huge", "uid-1", 1));
 

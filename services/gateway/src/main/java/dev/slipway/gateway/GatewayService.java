@@ -75,11 +75,10 @@ class GatewayService implements Service {
 
   @Override
   public void start(Store store) {
-    Backoff.SERVERS.persist(
+    Backoff.SERVERS.retry(
         () -> {
           receiptRecovery.recover(store);
           specs.open(store, restoreRecovery::recover);
-          return true;
         },
         failure -> LOG.warnf("The gateway waits: %s", ErrorMessages.describe(failure)));
     maintenance.start();

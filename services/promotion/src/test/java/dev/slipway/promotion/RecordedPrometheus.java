@@ -7,7 +7,8 @@ import com.sun.net.httpserver.HttpServer;
 import dev.slipway.common.prometheus.HttpPrometheusClient;
 import dev.slipway.common.prometheus.PrometheusClient;
 import dev.slipway.common.prometheus.QueryResult;
-import dev.slipway.servers.throwaway.ThrowawayPrometheus;
+import dev.slipway.process.ReadLimits;
+import dev.slipway.testkit.throwaway.ThrowawayPrometheus;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -48,7 +49,12 @@ public final class RecordedPrometheus implements AutoCloseable {
                 .formatted(exporter.getAddress().getPort()));
     queries =
         new HttpPrometheusClient(
-            HttpClient.newHttpClient(), server.url().toString(), Map.of(), Duration.ofMinutes(1));
+            HttpClient.newHttpClient(),
+            server.url().toString(),
+            Map.of(),
+            Duration.ofMinutes(1),
+            ReadLimits.of(Map.of()),
+            "");
   }
 
   /** Each line is a series, then second=value from {@link #zero}. Returns once they are stored. */

@@ -1,6 +1,6 @@
 package dev.slipway.reconciler;
 
-import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** The API server that this module's tests share. It goes when the last has run. */

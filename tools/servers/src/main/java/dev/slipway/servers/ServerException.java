@@ -2,8 +2,6 @@ package dev.slipway.servers;
 
 /** A program could not be found, started or stopped. The message is written for the user. */
 public final class ServerException extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   public ServerException(String message) {
     super(message);
   }

@@ -4,11 +4,10 @@ import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
 import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
+import dev.slipway.pki.Pem;
 import dev.slipway.pki.Subject;
-import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
 
 /** A certificate for 127.0.0.1 and no other name, from an authority of its own. */
@@ -29,10 +28,6 @@ public record ServerIdentity(String authorityPem, Credential credential) {
    * The key and the certificate in one text. The key is PKCS #8, the only form that Kafka reads.
    */
   public String pem() {
-    String key =
-        Base64.getMimeEncoder(64, "\n".getBytes(StandardCharsets.US_ASCII))
-            .encodeToString(credential.key().getEncoded());
-    return "-----BEGIN PRIVATE KEY-----\n%s\n-----END PRIVATE KEY-----\n%s"
-        .formatted(key, credential.certificatePem());
+    return Pem.writePkcs8(credential.key()) + credential.certificatePem();
   }
 }

@@ -9,8 +9,10 @@ import dev.slipway.process.Limit;
 import dev.slipway.process.LimitPassed;
 import java.net.HttpURLConnection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +95,24 @@ public final class ApiFailure extends RuntimeException {
         message,
         fieldsIn(code, status, IMMUTABLE.asPredicate()),
         fieldsIn(code, status, any -> true));
+  }
+
+  /** The call's result, or empty if it fails in the tolerated way. Any other failure is thrown. */
+  public static <T> Optional<T> tolerating(Predicate<ApiFailure> tolerated, Supplier<T> call) {
+    try {
+      return Optional.of(call.get());
+    } catch (ApiFailure failure) {
+      if (tolerated.test(failure)) {
+        return Optional.empty();
+      }
+      throw failure;
+    }
+  }
+
+  /** As {@link #tolerating}, for a call that may itself find nothing. */
+  public static <T> Optional<T> emptyIf(
+      Predicate<ApiFailure> tolerated, Supplier<Optional<T>> call) {
+    return tolerating(tolerated, call).flatMap(found -> found);
   }
 
   public String message() {

@@ -49,14 +49,7 @@ public final class Discovery {
 
   /** Like {@link #find}, but an aggregated API whose Pod does not run has no kinds. */
   public Optional<ResourceType> findIfAvailable(String apiVersion, String kind) {
-    try {
-      return find(apiVersion, kind);
-    } catch (ApiFailure failure) {
-      if (failure.unavailable()) {
-        return Optional.empty();
-      }
-      throw failure;
-    }
+    return ApiFailure.emptyIf(ApiFailure::unavailable, () -> find(apiVersion, kind));
   }
 
   /** The live object that a manifest declares; empty if it or its kind does not exist. */

@@ -99,14 +99,7 @@ public final class KubeApi {
 
   /** Empty only if the server says that there is no such thing. */
   public Optional<ObjectNode> find(String path) {
-    try {
-      return Optional.of(get(path));
-    } catch (ApiFailure e) {
-      if (e.notFound()) {
-        return Optional.empty();
-      }
-      throw e;
-    }
+    return ApiFailure.tolerating(ApiFailure::notFound, () -> get(path));
   }
 
   /** Asks for another form of the answer, such as the whole discovery at once. */
@@ -238,15 +231,9 @@ public final class KubeApi {
   public boolean delete(ResourceType type, ObjectId id, String uid) {
     ObjectNode options = Json.object().put("propagationPolicy", "Background");
     options.putObject("preconditions").put("uid", uid);
-    try {
-      send(request(type.path(id)).delete(JSON, Json.text(options)), type.isSecret());
-      return true;
-    } catch (ApiFailure failure) {
-      if (failure.notFound()) {
-        return false;
-      }
-      throw failure;
-    }
+    HttpRequest.Builder request = request(type.path(id)).delete(JSON, Json.text(options));
+    return ApiFailure.tolerating(ApiFailure::notFound, () -> send(request, type.isSecret()))
+        .isPresent();
   }
 
   /** Opens a watch. Events arrive on an event loop, so the consumer must not block. */

@@ -299,12 +299,7 @@ public final class ObjectWriter {
 
   /** Empty if the call is refused. A failure of the whole cluster is thrown. */
   private static Optional<ObjectNode> attempt(Supplier<ObjectNode> call) {
-    try {
-      return Optional.of(call.get());
-    } catch (ApiFailure failure) {
-      failure.rethrowIfWholeCluster();
-      return Optional.empty();
-    }
+    return ApiFailure.tolerating(failure -> !failure.concernsWholeCluster(), call);
   }
 
   private static <T> T untilNoConflict(Supplier<T> readAndWrite) {

@@ -98,7 +98,9 @@ public final class DataGuard {
       return Optional.empty();
     }
     Optional<Map<String, String>> claims =
-        claimsByOwnerUid.computeIfAbsent(id.namespace(), this::readClaims);
+        claimsByOwnerUid.computeIfAbsent(
+            id.namespace(),
+            namespace -> ApiFailure.tolerating(ApiFailure::forbidden, () -> readClaims(namespace)));
     if (claims.isEmpty()) {
       return Optional.of("any volume that it owns (claims cannot be listed)")
           .filter(unknown -> id.isCustom());
@@ -106,20 +108,12 @@ public final class DataGuard {
     return Optional.ofNullable(claims.get().get(uid)).map(name -> "the claim " + name);
   }
 
-  private Optional<Map<String, String>> readClaims(String namespace) {
+  private Map<String, String> readClaims(String namespace) {
     Map<String, String> byOwner = new HashMap<>();
-    try {
-      for (ObjectNode claim : api.list(ResourceType.CLAIM, namespace, "")) {
-        ObjectId id = ObjectId.of(claim);
-        addOwners(claim, id, byOwner, MAX_OWNER_DEPTH);
-      }
-      return Optional.of(byOwner);
-    } catch (ApiFailure failure) {
-      if (failure.forbidden()) {
-        return Optional.empty();
-      }
-      throw failure;
+    for (ObjectNode claim : api.list(ResourceType.CLAIM, namespace, "")) {
+      addOwners(claim, ObjectId.of(claim), byOwner, MAX_OWNER_DEPTH);
     }
+    return byOwner;
   }
 
   // The claim of a Pod is an ephemeral volume, which goes whenever the Pod does.

@@ -34,4 +34,9 @@ record Conditions(JsonNode list) {
             .orElseGet(() -> reason(type));
     return cause.isEmpty() ? summary : summary + ": " + cause;
   }
+
+  /** Healthy if this condition is true, and progressing until then. */
+  Health healthBy(String type) {
+    return isTrue(type) ? Health.HEALTHY : Health.progressing(explain("not " + type, type));
+  }
 }

@@ -34,12 +34,7 @@ final class ConventionalHealth {
     for (String type : READINESS) {
       Optional<JsonNode> condition = conditions.find(type);
       if (condition.isPresent()) {
-        if (behind(condition.get(), object)) {
-          return NOT_OBSERVED;
-        }
-        return conditions.isTrue(type)
-            ? Health.HEALTHY
-            : Health.progressing(conditions.explain("not " + type, type));
+        return behind(condition.get(), object) ? NOT_OBSERVED : conditions.healthBy(type);
       }
     }
     return Health.HEALTHY;

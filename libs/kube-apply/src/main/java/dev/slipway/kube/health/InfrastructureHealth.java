@@ -7,18 +7,18 @@ final class InfrastructureHealth {
   private InfrastructureHealth() {}
 
   static Health node(JsonNode node) {
-    return whenTrue(node, "Ready");
+    return Conditions.of(node).healthBy("Ready");
   }
 
   static Health apiService(JsonNode service) {
-    return whenTrue(service, "Available");
+    return Conditions.of(service).healthBy("Available");
   }
 
   static Health definition(JsonNode definition) {
     Conditions conditions = Conditions.of(definition);
     return conditions.isFalse("NamesAccepted")
         ? Health.degraded(conditions.explain("its names are refused", "NamesAccepted"))
-        : whenTrue(definition, "Established");
+        : conditions.healthBy("Established");
   }
 
   static Health volumeClaim(JsonNode claim) {
@@ -39,12 +39,5 @@ final class InfrastructureHealth {
     return object.at("/status/loadBalancer/ingress").isEmpty()
         ? Health.progressing("no load balancer has given it an address yet")
         : Health.HEALTHY;
-  }
-
-  private static Health whenTrue(JsonNode object, String type) {
-    Conditions conditions = Conditions.of(object);
-    return conditions.isTrue(type)
-        ? Health.HEALTHY
-        : Health.progressing(conditions.explain("not " + type, type));
   }
 }

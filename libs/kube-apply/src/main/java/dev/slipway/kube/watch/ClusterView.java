@@ -91,14 +91,10 @@ public final class ClusterView {
   }
 
   private List<ObjectNode> listIfAllowed(ResourceType type, String namespace, String query) {
-    try {
-      return api.list(type, namespace, query);
-    } catch (ApiFailure failure) {
-      if (failure.forbidden() || failure.notFound()) {
-        return List.of();
-      }
-      throw failure;
-    }
+    return ApiFailure.tolerating(
+            failure -> failure.forbidden() || failure.notFound(),
+            () -> api.list(type, namespace, query))
+        .orElse(List.of());
   }
 
   public Discovery discovery() {

@@ -172,18 +172,8 @@ public final class TargetCluster {
   }
 
   private Optional<ResourceType> typeInAnyVersion(ObjectName object) {
-    try {
-      return type(object)
-          .or(
-              () ->
-                  object.apiVersion() == null
-                      ? Optional.empty()
-                      : view.typeInAnyVersion(object.id()));
-    } catch (ApiFailure failure) {
-      if (failure.unavailable()) {
-        return Optional.empty();
-      }
-      throw failure;
-    }
+    Supplier<Optional<ResourceType>> inOtherVersion =
+        () -> object.apiVersion() == null ? Optional.empty() : view.typeInAnyVersion(object.id());
+    return ApiFailure.emptyIf(ApiFailure::unavailable, () -> type(object).or(inOtherVersion));
   }
 }

@@ -253,17 +253,10 @@ record ReleaseDeployer(
   // With --create-namespace, Helm applies a bare Namespace over an existing one, and drops the
   // labels that a chart gave it.
   private boolean namespaceMissing() {
-    try {
-      return context
-          .target()
-          .read(new ObjectName("v1", "Namespace", "", release.namespace()))
-          .isEmpty();
-    } catch (ApiFailure e) {
-      if (e.forbidden()) {
-        return false;
-      }
-      throw e;
-    }
+    ObjectName namespace = new ObjectName("v1", "Namespace", "", release.namespace());
+    return ApiFailure.tolerating(
+            ApiFailure::forbidden, () -> context.target().read(namespace).isEmpty())
+        .orElse(false);
   }
 
   /**

@@ -79,7 +79,7 @@ public class PreviewChannel {
 
   private void run() {
     try {
-      Backoff.SERVERS.persist(
+      Backoff.SERVERS.retry(
           this::listen,
           failure -> LOG.debugf("Questions wait: %s", ErrorMessages.describe(failure)));
     } catch (RuntimeException stopped) {
@@ -89,7 +89,7 @@ public class PreviewChannel {
 
   // From the start, so that none falls into the moment of joining. The topics keep minutes, and
   // questions expire.
-  private boolean listen() {
+  private void listen() {
     KafkaConsumer<String, byte[]> consumer =
         kafka.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) POLL.toMillis()));
     try {
@@ -99,7 +99,6 @@ public class PreviewChannel {
       while (!Threads.stopping()) {
         consumer.poll(POLL).forEach(this::receive);
       }
-      return true;
     } finally {
       KafkaClients.close(consumer, Duration.ZERO);
     }

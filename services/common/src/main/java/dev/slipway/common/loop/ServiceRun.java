@@ -18,7 +18,6 @@ import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.OwnerReference;
-import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.apply.ApplyRef;
@@ -101,7 +100,7 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
         .desired()
         .get(follow(kind, name))
         .map(ParsedDesired::desired)
-        .map(found -> Resource.of(found, context.cache().statusOf(found).orElse(null)).ready());
+        .map(found -> context.cache().withStatus(found).ready());
   }
 
   private ResourceKey follow(Kind<?, ?> kind, String name) {

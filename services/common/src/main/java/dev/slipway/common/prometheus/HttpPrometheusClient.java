@@ -34,13 +34,7 @@ public final class HttpPrometheusClient implements PrometheusClient {
   private final Duration timeout;
   private final Supplier<BoundedBody> bodies;
 
-  /** With the default limit, and a budget of its own. */
   public HttpPrometheusClient(
-      HttpClient http, String url, Map<String, String> headers, Duration timeout) {
-    this(http, url, headers, timeout, ReadLimits.of(Map.of()), "");
-  }
-
-  HttpPrometheusClient(
       HttpClient http,
       String url,
       Map<String, String> headers,

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class PrometheusCredentials {
   /** Names keys, never values. */
   static final class Unusable extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     Unusable(String message) {
       super(message);
     }

@@ -128,7 +128,7 @@ public final class ShardOwnership implements AutoCloseable {
 
   private void run() {
     try {
-      Backoff.SERVERS.persist(
+      Backoff.SERVERS.retry(
           this::participate,
           failure -> LOG.warnf("%s lost its group: %s", service, ErrorMessages.describe(failure)));
     } catch (RuntimeException stopped) {
@@ -136,7 +136,7 @@ public final class ShardOwnership implements AutoCloseable {
     }
   }
 
-  private boolean participate() {
+  private void participate() {
     KafkaConsumer<String, byte[]> consumer = kafka.consumer(settings());
     try {
       consumer.subscribe(List.of(kafka.topics().shards()), new Rebalances());
@@ -145,7 +145,6 @@ public final class ShardOwnership implements AutoCloseable {
         takeAssigned(consumer);
         joined = member && leases.size() == consumer.assignment().size();
       }
-      return true;
     } finally {
       member = false;
       joined = false;

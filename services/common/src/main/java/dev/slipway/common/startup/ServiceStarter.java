@@ -29,7 +29,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /**
@@ -103,10 +103,13 @@ public class ServiceStarter {
 
   private void bringUp(Service service) {
     try {
-      Store store = persist(service, "PostgreSQL", () -> stores.open(service.name()));
+      Store store =
+          Backoff.SERVERS.persist(
+              () -> stores.open(service.name()), waitingFor("PostgreSQL", service));
       notStarted.put(service.name(), "catching up with the topics");
-      persist(service, "the topics", this::catchUp);
-      persist(service, "PostgreSQL", () -> store.claimInstallation(service.hasPublished(cache)));
+      Backoff.SERVERS.retry(
+          () -> follower.awaitCaughtUp(Duration.ofSeconds(30)), waitingFor("the topics", service));
+      withDatabase(service, () -> store.claimInstallation(service.hasPublished(cache)));
       guardAgainstRollback(service, store);
       store.startRelay();
       previewChannel.start();
@@ -122,13 +125,7 @@ public class ServiceStarter {
   }
 
   private void guardAgainstRollback(Service service, Store store) {
-    persist(
-        service,
-        "PostgreSQL",
-        () -> {
-          store.noticeRollback(service.lastPublished(cache));
-          return true;
-        });
+    withDatabase(service, () -> store.noticeRollback(service.lastPublished(cache)));
     // A mark that a later service of this process left would make the process start again.
     compared.countDown();
     try {
@@ -136,31 +133,25 @@ public class ServiceStarter {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    persist(
+    withDatabase(
         service,
-        "PostgreSQL",
-        () -> {
-          store.watchForRollback(() -> service.lastPublished(cache), () -> Quarkus.asyncExit(1));
-          return true;
-        });
+        () ->
+            store.watchForRollback(() -> service.lastPublished(cache), () -> Quarkus.asyncExit(1)));
   }
 
-  private boolean catchUp() {
-    follower.awaitCaughtUp(Duration.ofSeconds(30));
-    return true;
+  private void withDatabase(Service service, Runnable step) {
+    Backoff.SERVERS.retry(step, waitingFor("PostgreSQL", service));
   }
 
-  private <T> T persist(Service service, String awaited, Supplier<T> step) {
-    return Backoff.SERVERS.persist(
-        step,
-        failure -> {
-          // The tries go on either way, since someone may mend the database.
-          String trouble =
-              (failure instanceof WrongDatabase ? FAILED : "waiting for " + awaited + ": ")
-                  + ErrorMessages.describe(failure);
-          if (!trouble.equals(notStarted.put(service.name(), trouble))) {
-            LOG.warnf("%s: %s", service.name(), trouble);
-          }
-        });
+  private Consumer<RuntimeException> waitingFor(String awaited, Service service) {
+    return failure -> {
+      // The tries go on either way, since someone may mend the database.
+      String trouble =
+          (failure instanceof WrongDatabase ? FAILED : "waiting for " + awaited + ": ")
+              + ErrorMessages.describe(failure);
+      if (!trouble.equals(notStarted.put(service.name(), trouble))) {
+        LOG.warnf("%s: %s", service.name(), trouble);
+      }
+    };
   }
 }

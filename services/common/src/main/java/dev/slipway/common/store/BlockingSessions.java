@@ -20,16 +20,8 @@ import org.hibernate.reactive.mutiny.Mutiny;
  * context, while git, Helm and fabric8 block. So the session stays on its event loop, and the
  * calling thread hands it one step at a time.
  */
-final class BlockingSessions {
+record BlockingSessions(Mutiny.SessionFactory factory, Vertx vertx) {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
-
-  private final Mutiny.SessionFactory factory;
-  private final Vertx vertx;
-
-  BlockingSessions(Mutiny.SessionFactory factory, Vertx vertx) {
-    this.factory = factory;
-    this.vertx = vertx;
-  }
 
   /** A session in an open transaction. */
   record Session(Context context, Mutiny.StatelessSession session) {

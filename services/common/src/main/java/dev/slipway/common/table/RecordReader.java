@@ -22,31 +22,19 @@ import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 
-/** Reads one record of either compacted topic into the cache. */
-final class RecordReader {
-  private final ResourceCache cache;
-  private final Topics topics;
-  private final DeadLetters deadLetters;
-  private final EventLag lag;
-  private final Set<String> kinds;
-
-  /** Held without the details of their statuses, unless they are among {@link #kinds} too. */
-  private final Set<String> awaited;
-
-  RecordReader(
-      ResourceCache cache,
-      Topics topics,
-      DeadLetters deadLetters,
-      EventLag lag,
-      Set<String> kinds,
-      Set<String> awaited) {
-    this.cache = cache;
-    this.topics = topics;
-    this.deadLetters = deadLetters;
-    this.lag = lag;
-    this.kinds = kinds;
-    this.awaited = awaited;
-  }
+/**
+ * Reads one record of either compacted topic into the cache.
+ *
+ * @param awaited held without the details of their statuses, unless they are among {@code kinds}
+ *     too
+ */
+record RecordReader(
+    ResourceCache cache,
+    Topics topics,
+    DeadLetters deadLetters,
+    EventLag lag,
+    Set<String> kinds,
+    Set<String> awaited) {
 
   void accept(ConsumerRecord<String, byte[]> record) {
     lag.taken(record);

@@ -75,7 +75,7 @@ public class ResourceCache {
     return desired
         .get(key)
         .map(ParsedDesired::desired)
-        .filter(wanted -> !Resource.of(wanted, statusOf(wanted).orElse(null)).observed())
+        .filter(wanted -> !withStatus(wanted).observed())
         .isPresent();
   }
 
@@ -89,6 +89,10 @@ public class ResourceCache {
         .get(resource.key())
         .filter(update -> update.uid().equals(resource.metadata().uid()))
         .map(StatusUpdate::status);
+  }
+
+  public Resource withStatus(Desired resource) {
+    return Resource.of(resource, statusOf(resource).orElse(null));
   }
 
   public <S extends Spec, D> Optional<Snapshot<S, D>> find(

@@ -84,7 +84,7 @@ public class TopicFollower {
               () -> kafka.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 250)),
               this::note);
       try {
-        Backoff.SERVERS.persist(() -> follow(admin, consumer, reader), this::note);
+        Backoff.SERVERS.retry(() -> follow(admin, consumer, reader), this::note);
       } finally {
         KafkaClients.close(consumer, Duration.ZERO);
         admin.close(Duration.ZERO);
@@ -94,7 +94,7 @@ public class TopicFollower {
     }
   }
 
-  private boolean follow(Admin admin, KafkaConsumer<String, byte[]> consumer, RecordReader reader) {
+  private void follow(Admin admin, KafkaConsumer<String, byte[]> consumer, RecordReader reader) {
     while (!Threads.stopping()) {
       audit(admin, consumer, reader);
       trouble = null;
@@ -109,7 +109,6 @@ public class TopicFollower {
         consumer.poll(POLL).forEach(reader::accept);
       }
     }
-    return true;
   }
 
   private void catchUp(KafkaConsumer<String, byte[]> consumer, RecordReader reader) {

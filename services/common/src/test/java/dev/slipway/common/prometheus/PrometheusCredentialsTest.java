@@ -13,6 +13,7 @@ import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
 import dev.slipway.pki.Subject;
 import dev.slipway.pki.Tls;
+import dev.slipway.process.ReadLimits;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -118,7 +119,9 @@ class PrometheusCredentialsTest {
                 credentials.newClient(),
                 "https://127.0.0.1:" + server.getAddress().getPort(),
                 credentials.headers(tenant),
-                Duration.ofMinutes(1))
+                Duration.ofMinutes(1),
+                ReadLimits.of(Map.of()),
+                "")
             .instant("2", Instant.EPOCH)
             .join();
     return answer instanceof QueryResult.Failed failed ? failed.cause().name() : "data";

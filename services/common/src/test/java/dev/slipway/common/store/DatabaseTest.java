@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.slipway.common.config.ServiceConfig;
-import dev.slipway.servers.throwaway.ThrowawayPostgres;
 import dev.slipway.testkit.PgBouncer;
+import dev.slipway.testkit.throwaway.ThrowawayPostgres;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnectOptions;

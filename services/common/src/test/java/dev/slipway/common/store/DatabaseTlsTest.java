@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.servers.ServerIdentity;
-import dev.slipway.servers.throwaway.ThrowawayPostgres;
+import dev.slipway.testkit.throwaway.ThrowawayPostgres;
 import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.sqlclient.Pool;

@@ -26,7 +26,7 @@ record PageResources(List<Resource> resources, String version) {
       ParsedDesired parsed = cache.desired().get(key).filter(shown).orElse(null);
       if (parsed != null) {
         sum += sequences;
-        resources.add(Resource.of(parsed.desired(), cache.statusOf(parsed.desired()).orElse(null)));
+        resources.add(cache.withStatus(parsed.desired()));
       }
     }
     return new PageResources(resources, resources.size() + "/" + sum);

@@ -158,7 +158,7 @@ class GatewayConsumers {
     }
     // Taking them one by one isolates a bad record, and retries while the database is down.
     for (ConsumerRecord<byte[], byte[]> record : batch) {
-      Backoff.SERVERS.persist(
+      Backoff.SERVERS.retry(
           () -> handle(record, () -> handler.accept(List.of(record))),
           failure ->
               LOG.warnf(
@@ -166,7 +166,7 @@ class GatewayConsumers {
     }
   }
 
-  private boolean handle(ConsumerRecord<byte[], byte[]> record, Runnable handler) {
+  private void handle(ConsumerRecord<byte[], byte[]> record, Runnable handler) {
     try {
       handler.run();
     } catch (StoreUnavailable e) {
@@ -178,6 +178,5 @@ class GatewayConsumers {
               : "it could not be processed (" + e.getClass().getSimpleName() + ")";
       KafkaClients.answer(deadLetters.report(Store.sourceOf("gateway"), record, fault));
     }
-    return true;
   }
 }

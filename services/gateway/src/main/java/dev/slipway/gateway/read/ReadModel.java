@@ -38,7 +38,7 @@ public class ReadModel {
   }
 
   public Resource withStatus(Desired desired) {
-    return Resource.of(desired, cache.statusOf(desired).orElse(null));
+    return cache.withStatus(desired);
   }
 
   /** Up to {@code size} matching resources by name, from the first after the given name. */

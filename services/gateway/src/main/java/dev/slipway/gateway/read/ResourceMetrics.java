@@ -72,7 +72,7 @@ public class ResourceMetrics {
     Map<String, Integer> nowHeld = new HashMap<>();
     Map<String, Instant> oldest = new HashMap<>();
     for (Desired desired : cache.desired().values().map(parsed -> parsed.desired()).toList()) {
-      Resource resource = Resource.of(desired, cache.statusOf(desired).orElse(null));
+      Resource resource = cache.withStatus(desired);
       Optional<Condition> ready = resource.status().condition(Condition.READY);
       counts.merge(
           ServiceMetric.RESOURCES.tags(

@@ -70,7 +70,7 @@ public final class WatchState {
   }
 
   private Resource recordSent(Desired desired) {
-    Resource resource = Resource.of(desired, cache.statusOf(desired).orElse(null));
+    Resource resource = cache.withStatus(desired);
     sent.put(desired.key(), new Sent(desired, resource));
     return resource;
   }

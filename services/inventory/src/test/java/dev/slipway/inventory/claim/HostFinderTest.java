@@ -16,7 +16,7 @@ import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.yaml.Documents;
-import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;

@@ -9,6 +9,7 @@ import dev.slipway.model.Json;
 import dev.slipway.model.kinds.pool.MachinePoolStatus.Signal;
 import dev.slipway.pools.SpecFragments;
 import dev.slipway.pools.scale.ScaledPool.Member;
+import dev.slipway.process.ReadLimits;
 import dev.slipway.servers.FreePorts;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -42,7 +43,8 @@ class AutoscalerTest {
   private final Autoscaler autoscaler =
       new Autoscaler(
           (namespace, ref) ->
-              new HttpPrometheusClient(HTTP, url, Map.of(), Duration.ofSeconds(60)));
+              new HttpPrometheusClient(
+                  HTTP, url, Map.of(), Duration.ofSeconds(60), ReadLimits.of(Map.of()), ""));
 
   @BeforeAll
   static void start(@TempDir Path folder) throws IOException, InterruptedException {

@@ -26,6 +26,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.IntToDoubleFunction;
 import java.util.regex.Pattern;
@@ -62,7 +63,7 @@ final class BackfilledPrometheus implements AutoCloseable {
   /** Gives its URL. */
   String serve(Path folder) throws IOException, InterruptedException {
     PrometheusServer server =
-        new PrometheusServer(Toolchain.standard(), folder, FreePorts.next(), "");
+        new PrometheusServer(Toolchain.standard(), folder, FreePorts.next(), "", Optional.empty());
     process = SupervisedServer.start(new ProcessFolder(folder), new Writable(server));
     process.awaitReady(PATIENCE);
     HttpRequest write =

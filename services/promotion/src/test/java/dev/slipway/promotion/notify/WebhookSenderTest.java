@@ -12,7 +12,7 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Webhook;
 import dev.slipway.model.kinds.promotion.RolloutSpec.Subject;
 import dev.slipway.model.kinds.refs.SourceSecretRef;
-import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;

@@ -59,16 +59,12 @@ public final class ApplicationClient {
   }
 
   private JsonNode read(SyncPlan.Item item, KubeApi reader) {
-    try {
-      return view.discovery()
-          .findIfAvailable(item.manifest().apiVersion(), item.id().kind())
-          .<JsonNode>flatMap(type -> reader.find(type.path(item.id())))
-          .orElse(MissingNode.getInstance());
-    } catch (ApiFailure failure) {
-      if (failure.forbidden()) {
-        return MissingNode.getInstance();
-      }
-      throw failure;
-    }
+    return ApiFailure.<JsonNode>emptyIf(
+            ApiFailure::forbidden,
+            () ->
+                view.discovery()
+                    .findIfAvailable(item.manifest().apiVersion(), item.id().kind())
+                    .flatMap(type -> reader.find(type.path(item.id()))))
+        .orElse(MissingNode.getInstance());
   }
 }

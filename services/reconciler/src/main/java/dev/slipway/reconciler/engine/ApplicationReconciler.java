@@ -416,7 +416,12 @@ public final class ApplicationReconciler {
   private ApplicationStatus statusWithoutHealth(@Nullable SyncState sync) {
     String revision = inventory.round().revision();
     return new ApplicationStatus(
-        revision.isEmpty() ? null : revision, sync, null, inventory.revisions.history());
+        revision.isEmpty() ? null : revision,
+        sync,
+        null,
+        inventory.revisions.history(),
+        null,
+        List.of());
   }
 
   private static ClusterAccess.Denied denial(Run<ApplicationSpec, ?, ?> run, ApiFailure failure) {

@@ -164,15 +164,9 @@ final class ObjectPreview {
   }
 
   private Change creation(Item item, DesiredObject wanted) {
-    try {
-      return new Change(
-          wanted.id().ref(), Impact.CREATE, null, diff(item, null, writer.dryRun(wanted, null)));
-    } catch (ApiFailure failure) {
-      if (failure.notFound()) {
-        return asDeclared(item, "once its namespace exists");
-      }
-      throw failure;
-    }
+    return ApiFailure.tolerating(ApiFailure::notFound, () -> writer.dryRun(wanted, null))
+        .map(made -> new Change(wanted.id().ref(), Impact.CREATE, null, diff(item, null, made)))
+        .orElseGet(() -> asDeclared(item, "once its namespace exists"));
   }
 
   private Optional<Change> update(Item item, DesiredObject wanted, ObjectNode live) {

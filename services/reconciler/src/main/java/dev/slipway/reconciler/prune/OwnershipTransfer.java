@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Gives up the objects that another Application now declares, by removing this one's label. The
  * other then adopts them in place.
  */
-public final class OwnershipTransfer {
+public record OwnershipTransfer(SyncContext context, ResultRecorder result) {
   /**
    * What is left for the prune.
    *
@@ -36,14 +36,6 @@ public final class OwnershipTransfer {
       List<OwnedObject> unclaimed,
       NeighbourRegistry.@Nullable Awaited awaited,
       List<String> failures) {}
-
-  private final SyncContext context;
-  private final ResultRecorder result;
-
-  public OwnershipTransfer(SyncContext context, ResultRecorder result) {
-    this.context = context;
-    this.result = result;
-  }
 
   /** For a deletion. It comes from no commit, so neighbours need not fetch first. */
   public Remainder ofEverything(List<OwnedObject> everything) {

@@ -156,14 +156,11 @@ final class ApplicationChart {
     if (installedByHelm == null) {
       String query =
           WatchSelector.labelQuery(ChartRelease.recordLabels(inputs.name()) + ",status=deployed");
-      try {
-        installedByHelm = !cluster.list(ResourceType.SECRET, inputs.namespace(), query).isEmpty();
-      } catch (ApiFailure failure) {
-        if (!failure.forbidden()) {
-          throw failure;
-        }
-        installedByHelm = false;
-      }
+      installedByHelm =
+          ApiFailure.tolerating(
+                  ApiFailure::forbidden,
+                  () -> !cluster.list(ResourceType.SECRET, inputs.namespace(), query).isEmpty())
+              .orElse(false);
     }
     return installedByHelm;
   }

@@ -21,15 +21,9 @@ import java.util.concurrent.ConcurrentHashMap;
  * Evaluates {@code spec.healthChecks}. Watches keep no object bodies, so each new version of an
  * object is read once. That also keeps users' expressions off the event loop.
  */
-final class CustomHealthChecks {
+record CustomHealthChecks(Map<ObjectId, CachedHealth> healthCache) {
 
   private record Subject(ObjectId id, ResourceType type, HealthCheck check, long version) {}
-
-  private final Map<ObjectId, CachedHealth> healthCache;
-
-  CustomHealthChecks(Map<ObjectId, CachedHealth> healthCache) {
-    this.healthCache = healthCache;
-  }
 
   /** Replaces the built-in health of each live object of the wave that has a check. */
   void evaluate(SyncContext context, SyncPlan.Wave wave, Map<ObjectId, ObjectStatus> statuses) {

@@ -114,7 +114,12 @@ public record SyncSummary(
             && pruned.equals(Pruner.Findings.NONE)
             && applied.statuses().stream().allMatch(ObjectStatus::inSync);
     return new ApplicationStatus(
-        revision, synced ? SyncState.SYNCED : SyncState.OUT_OF_SYNC, health(), history);
+        revision,
+        synced ? SyncState.SYNCED : SyncState.OUT_OF_SYNC,
+        health(),
+        history,
+        null,
+        List.of());
   }
 
   private Report mostPressing() {

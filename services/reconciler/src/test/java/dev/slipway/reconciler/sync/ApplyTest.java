@@ -155,7 +155,7 @@ class ApplyTest extends SyncFixture {
     String awkward = "on \u0085 \u007f \u2028 / \\ é \uD83D\uDE00";
     ObjectNode object = (ObjectNode) Documents.read(configMap("a")).get(0).content();
     object.putObject("data").put("colour", awkward);
-    application("shop", new ApplicationSpec.Source(null, List.of(object))).wake();
+    application("shop", new ApplicationSpec.Source(null, null, List.of(object))).wake();
     assertThat(colourOf("a")).isEqualTo(awkward);
   }
 

@@ -12,9 +12,9 @@ import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.source.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;
 import dev.slipway.reconciler.source.git.TestRepository;
-import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import dev.slipway.testrun.TestResources;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,7 +80,8 @@ class CorpusTest {
     "podinfo/deploy/webapp, webapp, 11"
   })
   void syncsUneditedAndASecondSyncWritesNothing(String path, String namespace, int objects) {
-    Source source = new Source(new Git(repository.url(), null, path), List.of());
+    Source source =
+        new Source(new Git(repository.url(), null, path, null, null, null), null, List.of());
     try (TestApplication application =
         new TestApplication(
             new TestResources(), namespace, namespace, engine, cluster.access(), source)) {

@@ -172,7 +172,9 @@ class DriftTest extends SyncFixture {
     TestApplication shop = synced(configMap("a"));
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String url = "http://127.0.0.1:" + silent.getLocalPort() + "/shop.git";
-      shop.source = new ApplicationSpec.Source(new ApplicationSpec.Git(url, null, "."), List.of());
+      shop.source =
+          new ApplicationSpec.Source(
+              new ApplicationSpec.Git(url, null, ".", null, null, null), null, List.of());
       shop.wake();
       cluster.patch(CONFIG_MAP, ns, "a", "data: {colour: red}");
       shop.awaitChanges("updated a");

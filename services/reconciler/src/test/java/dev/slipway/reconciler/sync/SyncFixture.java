@@ -14,9 +14,9 @@ import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.source.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;
 import dev.slipway.reconciler.source.git.TestRepository;
-import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import dev.slipway.testrun.TestResources;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -138,11 +138,13 @@ abstract class SyncFixture {
   }
 
   Source git(String path) {
-    return new Source(new ApplicationSpec.Git(repository.url(), null, path), List.of());
+    return new Source(
+        new ApplicationSpec.Git(repository.url(), null, path, null, null, null), null, List.of());
   }
 
   static Source inline(String... objects) {
     return new Source(
+        null,
         null,
         Stream.of(objects)
             .map(yaml -> (ObjectNode) Documents.read(yaml).get(0).content())

@@ -7,6 +7,7 @@ import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
 import dev.slipway.model.kinds.refs.InCluster;
 import dev.slipway.model.kinds.refs.SourceSecretRef;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param serviceAccountName a service account of the cluster to act as, which limits what may be
  *     applied
  */
+@RecordBuilder
 public record ApplicationSpec(
     @SetOnce String clusterRef,
     @Default("\"default\"") String targetNamespace,
@@ -31,7 +33,7 @@ public record ApplicationSpec(
     List<IgnoreDifference> ignoreDifferences,
     @Nullable String serviceAccountName,
     @Nullable Promotion promotion)
-    implements InCluster {
+    implements InCluster, ApplicationSpecBuilder.With {
 
   /**
    * On a Secret of an inline source: the gateway has moved the object into the management cluster's
@@ -47,9 +49,6 @@ public record ApplicationSpec(
    * @param inline the objects themselves
    */
   public record Source(@Nullable Git git, @Nullable Helm helm, List<ObjectNode> inline) {
-    public Source(@Nullable Git git, List<ObjectNode> inline) {
-      this(git, null, inline);
-    }
 
     void check(Field source) {
       source.require(
@@ -95,10 +94,6 @@ public record ApplicationSpec(
       @Nullable Chart chart) {
     private static final Pattern RANGE =
         Pattern.compile("[<>=^~].*|.*[*| ].*|v?\\d+(\\.\\d+)?\\.[xX](\\.[xX])?");
-
-    public Git(String url, @Nullable String revision, String path) {
-      this(url, revision, path, null, null, null);
-    }
 
     /** Whether a revision that names no branch or tag is to be read as a semver range. */
     public static boolean looksLikeRange(String revision) {

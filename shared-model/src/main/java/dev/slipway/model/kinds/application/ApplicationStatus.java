@@ -20,14 +20,6 @@ public record ApplicationStatus(
     List<Synced> history,
     @Nullable Promotion promotion,
     List<RolloutObservation> rollouts) {
-  /** For an Application with no canary. */
-  public ApplicationStatus(
-      @Nullable String revision,
-      @Nullable SyncState sync,
-      @Nullable HealthState health,
-      List<Synced> history) {
-    this(revision, sync, health, history, null, List.of());
-  }
 
   /**
    * How a revision fares that is not the stable one yet.

@@ -88,7 +88,8 @@ record LocalComponents(
         folder.subfolder("postgres"),
         settings.port("postgres"),
         settings.databasePassword(),
-        /* durable= */ true);
+        /* durable= */ true,
+        Optional.empty());
   }
 
   private Server prometheus() {

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.cli.failure.CommandFailure;
-import dev.slipway.servers.throwaway.ThrowawayPostgres;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.testkit.throwaway.ThrowawayPostgres;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;

@@ -55,12 +55,6 @@ public record PostgresServer(
     }
   }
 
-  /** A server without TLS. */
-  public PostgresServer(
-      Toolchain toolchain, Path folder, int port, String password, boolean durable) {
-    this(toolchain, folder, port, password, durable, Optional.empty());
-  }
-
   /** The address in the form {@code postgresql://127.0.0.1:PORT/slipway}. */
   public String url() {
     return "postgresql://127.0.0.1:" + port + "/" + DATABASE;

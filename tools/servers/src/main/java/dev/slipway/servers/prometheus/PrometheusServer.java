@@ -32,11 +32,6 @@ public record PrometheusServer(
   /** The least that bcrypt allows. The password is random, so more would only cost time. */
   private static final int BCRYPT_COST = 4;
 
-  /** One that is open to anyone, for tests. */
-  public PrometheusServer(Toolchain toolchain, Path folder, int port, String configuration) {
-    this(toolchain, folder, port, configuration, Optional.empty());
-  }
-
   /** Where its API and pages are served. */
   public URI url() {
     return URI.create("http://127.0.0.1:" + port);

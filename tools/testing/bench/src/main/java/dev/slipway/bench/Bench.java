@@ -30,19 +30,18 @@ public final class Bench {
   private Bench() {}
 
   private static List<Benchmark> benchmarks() {
-    List<Benchmark> all = new ArrayList<>();
-    all.add(new ReconcilerBenchmark());
-    all.add(new IsolationBenchmark());
-    all.add(new RenderBenchmark());
-    all.add(new BindingBenchmark());
-    all.add(new PlannerBenchmark());
-    all.add(new RestartBenchmark());
-    all.add(new AddonsBenchmark());
-    all.add(new ProbesBenchmark());
-    all.add(new DecisionsBenchmark());
-    all.add(new CliBenchmark());
-    all.add(new ScaleBenchmark());
-    return all;
+    return List.of(
+        new ReconcilerBenchmark(),
+        new IsolationBenchmark(),
+        new RenderBenchmark(),
+        new BindingBenchmark(),
+        new PlannerBenchmark(),
+        new RestartBenchmark(),
+        new AddonsBenchmark(),
+        new ProbesBenchmark(),
+        new DecisionsBenchmark(),
+        new CliBenchmark(),
+        new ScaleBenchmark());
   }
 
   public static void main(String[] arguments) throws Exception {

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
-import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.slipway.testkit;
 
-import dev.slipway.servers.throwaway.ThrowawayKafka;
-import dev.slipway.servers.throwaway.ThrowawayPostgres;
+import dev.slipway.testkit.throwaway.ThrowawayKafka;
+import dev.slipway.testkit.throwaway.ThrowawayPostgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;

@@ -27,15 +27,6 @@ public record SourceRevision(
 
   /** The spec as it was for this revision, as far as a rendering depends on it. */
   public ApplicationSpec in(ApplicationSpec spec) {
-    return new ApplicationSpec(
-        spec.clusterRef(),
-        targetNamespace,
-        source,
-        spec.dependsOn(),
-        spec.healthChecks(),
-        spec.sync(),
-        spec.ignoreDifferences(),
-        spec.serviceAccountName(),
-        spec.promotion());
+    return spec.withTargetNamespace(targetNamespace).withSource(source);
   }
 }

@@ -8,10 +8,7 @@ import dev.slipway.pki.Tls;
 import java.net.Proxy;
 import java.net.URL;
 import java.net.http.HttpClient;
-import java.security.GeneralSecurityException;
 import java.time.Duration;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
 import org.eclipse.jgit.transport.CredentialItem;
 import org.eclipse.jgit.transport.TransportHttp;
 import org.eclipse.jgit.transport.URIish;
@@ -51,12 +48,10 @@ final class HttpTransportSetup {
         });
   }
 
-  private static HttpClient newClient(Server server) throws GeneralSecurityException {
+  private static HttpClient newClient(Server server) {
     HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
     if (!server.authority().isEmpty()) {
-      SSLContext tls = SSLContext.getInstance("TLS");
-      tls.init(null, new TrustManager[] {Tls.trustManager(server.authority())}, null);
-      client.sslContext(tls);
+      client.sslContext(Tls.context(server.authority()));
     }
     return client.build();
   }

@@ -65,7 +65,7 @@ public final class AddonsBenchmark implements Benchmark {
       }
       Callable<String> chain = () -> Subprocess.run(variables, "bash", script.toString());
 
-      Duration theirs = timed(1, chain);
+      Duration theirs = Tasks.timeEach(1, chain).get(0);
       Duration ours =
           untilResult(
               site,
@@ -79,7 +79,7 @@ public final class AddonsBenchmark implements Benchmark {
           "at most half as long",
           ResultTable.ratio(theirs, ours) >= 2);
 
-      Duration theirsAgain = timed(SCRIPT_PASSES, chain);
+      Duration theirsAgain = ResultTable.percentile(Tasks.timeEach(SCRIPT_PASSES, chain), 50);
       String children = site.childProcessFingerprint();
       List<Duration> syncs = new ArrayList<>();
       for (int i = 0; i < passes; i++) {
@@ -171,15 +171,5 @@ public final class AddonsBenchmark implements Benchmark {
 
   private static void await(Duration interval, Callable<Boolean> reached) {
     Tasks.await("a cluster or a result", interval, TIMEOUT, reached);
-  }
-
-  private static Duration timed(int times, Callable<?> work) throws Exception {
-    List<Duration> samples = new ArrayList<>();
-    for (int i = 0; i < times; i++) {
-      long start = System.nanoTime();
-      work.call();
-      samples.add(Duration.ofNanos(System.nanoTime() - start));
-    }
-    return ResultTable.percentile(samples, 50);
   }
 }

@@ -4,9 +4,8 @@ import dev.slipway.bench.harness.BenchSettings;
 import dev.slipway.bench.harness.Benchmark;
 import dev.slipway.bench.harness.ResultTable;
 import dev.slipway.bench.harness.SimulatedSite;
-import java.io.IOException;
+import dev.slipway.bench.harness.Tasks;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 
 /** How long a person waits for {@code slipway get}. */
@@ -36,13 +35,8 @@ public final class CliBenchmark implements Benchmark {
 
   /** The first half of the calls is a warm-up, and is not counted. */
   private static Duration median(SimulatedSite site, int calls, String... arguments)
-      throws IOException, InterruptedException {
-    List<Duration> times = new ArrayList<>();
-    for (int call = 0; call < 2 * calls; call++) {
-      long start = System.nanoTime();
-      site.slipway(arguments);
-      times.add(Duration.ofNanos(System.nanoTime() - start));
-    }
+      throws Exception {
+    List<Duration> times = Tasks.timeEach(2 * calls, () -> site.slipway(arguments));
     return ResultTable.percentile(times.subList(calls, 2 * calls), 50);
   }
 }

@@ -4,6 +4,7 @@ import dev.slipway.bench.harness.BenchSettings;
 import dev.slipway.bench.harness.Benchmark;
 import dev.slipway.bench.harness.ResultTable;
 import dev.slipway.bench.harness.Tasks;
+import dev.slipway.bench.light.BareMetalHostJson;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.inventory.claim.HostBinder;
 import dev.slipway.inventory.claim.HostBinding;
@@ -14,7 +15,7 @@ import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.kinds.refs.ObjectRef;
-import dev.slipway.servers.throwaway.ThrowawayKubernetes;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import dev.slipway.testrun.TestResources;
 import dev.slipway.testrun.TestRun;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
@@ -37,21 +38,6 @@ public final class BindingBenchmark implements Benchmark {
   private static final Image IMAGE =
       new Image(
           "http://images.example.com/a.raw", "abc", Image.ChecksumType.SHA256, Image.Format.RAW);
-  private static final String CRD =
-      """
-      apiVersion: apiextensions.k8s.io/v1
-      kind: CustomResourceDefinition
-      metadata: {name: baremetalhosts.metal3.io}
-      spec:
-        group: metal3.io
-        scope: Namespaced
-        names: {kind: BareMetalHost, plural: baremetalhosts}
-        versions:
-          - name: v1alpha1
-            served: true
-            storage: true
-            schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-      """;
   private static final String HOST =
       """
       {"apiVersion": "metal3.io/v1alpha1", "kind": "BareMetalHost",
@@ -75,7 +61,7 @@ public final class BindingBenchmark implements Benchmark {
                 .withConfig(Config.fromKubeconfig(kubernetes.kubeconfig()))
                 .build();
         HostCache cache = new HostCache(new Metal3Client(new ManagementCluster(client)))) {
-      client.resource(CRD).create();
+      client.resource(BareMetalHostJson.DEFINITION).create();
       cache.subscribe(host -> {});
       awaitThat(() -> cache.outage().isEmpty());
       Fleet fleet = new Fleet(client, cache, new HostBinder(new ManagementCluster(client), cache));

@@ -3,6 +3,7 @@ package dev.slipway.bench.harness;
 import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -51,5 +52,16 @@ public final class Tasks {
     } catch (Exception e) {
       throw new IllegalStateException("Gave up waiting for " + what, e);
     }
+  }
+
+  /** Does the work this many times, and returns how long each took. */
+  public static List<Duration> timeEach(int times, Callable<?> work) throws Exception {
+    List<Duration> samples = new ArrayList<>();
+    for (int i = 0; i < times; i++) {
+      long start = System.nanoTime();
+      work.call();
+      samples.add(Duration.ofNanos(System.nanoTime() - start));
+    }
+    return samples;
   }
 }

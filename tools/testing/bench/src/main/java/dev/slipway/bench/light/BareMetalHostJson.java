@@ -1,11 +1,11 @@
 package dev.slipway.bench.light;
 
 /** The BareMetalHost CRD and objects of the light servers. */
-final class BareMetalHostJson {
+public final class BareMetalHostJson {
   static final String PATH = "/apis/metal3.io/v1alpha1/namespaces/default/baremetalhosts";
 
   /** It has no status subresource, so that one write makes a host that is inspected already. */
-  static final String DEFINITION =
+  public static final String DEFINITION =
       """
       {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
        "metadata": {"name": "baremetalhosts.metal3.io"},

@@ -3,27 +3,20 @@ package dev.slipway.bench.probes;
 import static dev.slipway.bench.harness.HttpEndpoint.await;
 
 import dev.slipway.model.kinds.pool.PoolHealthCheck;
-import dev.slipway.pki.CertificateAuthority;
-import dev.slipway.pki.CertificateRequest;
-import dev.slipway.pki.KeyType;
-import dev.slipway.pki.Subject;
 import dev.slipway.pki.Tls;
 import dev.slipway.servers.FreePorts;
+import dev.slipway.servers.ServerIdentity;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
-import java.time.Clock;
-import java.time.Duration;
-import java.util.List;
 import java.util.stream.IntStream;
 
 /** Healthy servers of one type. They have many loopback addresses, so that ports do not run out. */
 final class ProbedServers implements AutoCloseable {
   private static final int ADDRESSES = 100;
-  private static final Duration DAY = Duration.ofDays(1);
 
   /** A gRPC message of two bytes, whose first field is SERVING. */
   private static final byte[] SERVING = {0, 0, 0, 0, 2, 8, 1};
@@ -80,12 +73,6 @@ final class ProbedServers implements AutoCloseable {
   }
 
   private static KeyCertOptions key() {
-    Clock clock = Clock.systemUTC();
-    return KeyCertOptions.wrap(
-        Tls.keyManager(
-            CertificateAuthority.create(Subject.of("bench"), KeyType.P256, DAY, clock)
-                .issue(
-                    CertificateRequest.server(Subject.of("member"), List.of(), KeyType.P256, DAY),
-                    clock)));
+    return KeyCertOptions.wrap(Tls.keyManager(ServerIdentity.generate().credential()));
   }
 }

@@ -2,17 +2,12 @@ package dev.slipway.bench.reconciler;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Json;
-import dev.slipway.pki.CertificateAuthority;
-import dev.slipway.pki.CertificateRequest;
-import dev.slipway.pki.KeyType;
-import dev.slipway.pki.Subject;
 import dev.slipway.pki.Tls;
+import dev.slipway.servers.ServerIdentity;
 import dev.slipway.testkit.MisbehavingServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,22 +18,16 @@ final class BrokenServers implements AutoCloseable {
   private static final String NAMESPACE = "trouble";
   private static final int CHARTS_IN_GIT = 4;
 
-  private final CertificateAuthority authority =
-      CertificateAuthority.create(
-          Subject.of("bench"), KeyType.P256, Duration.ofDays(1), Clock.systemUTC());
+  private final ServerIdentity identity = ServerIdentity.generate();
   private final MisbehavingServer plain;
   private final MisbehavingServer secured;
   private final List<String> documents = new ArrayList<>();
 
   BrokenServers() throws IOException {
-    CertificateRequest name =
-        CertificateRequest.server(
-            Subject.of("server"), List.of("127.0.0.1"), KeyType.P256, Duration.ofHours(1));
     plain = new MisbehavingServer();
     secured =
         new MisbehavingServer(
-            Tls.context(authority.certificatePem(), authority.issue(name, Clock.systemUTC()))
-                .getServerSocketFactory());
+            Tls.context(identity.authorityPem(), identity.credential()).getServerSocketFactory());
   }
 
   /**
@@ -47,7 +36,7 @@ final class BrokenServers implements AutoCloseable {
   void begin(ReconcilerProcess reconciler, String kubeconfig)
       throws IOException, InterruptedException {
     Path charts = reconciler.scratch(NAMESPACE);
-    secret("authority", "ca.crt", authority.certificatePem());
+    secret("authority", "ca.crt", identity.authorityPem());
     cluster("sound", kubeconfig);
     for (String manner : MisbehavingServer.BEHAVIOURS) {
       String server = plain.url("http", manner);

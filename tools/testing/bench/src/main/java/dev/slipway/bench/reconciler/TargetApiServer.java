@@ -2,9 +2,9 @@ package dev.slipway.bench.reconciler;
 
 import dev.slipway.bench.harness.HttpEndpoint;
 import dev.slipway.bench.harness.Subprocess;
-import dev.slipway.servers.throwaway.ThrowawayKubernetes;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

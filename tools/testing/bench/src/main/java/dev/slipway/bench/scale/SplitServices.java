@@ -9,6 +9,7 @@ import dev.slipway.bench.harness.SlipwayFolder;
 import dev.slipway.bench.harness.Subprocess;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.kafka.KafkaUser;
+import dev.slipway.servers.process.ProcessFolder;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import java.io.IOException;
@@ -66,10 +67,8 @@ final class SplitServices implements AutoCloseable {
         "--instances",
         Integer.toString(instances));
     settings.putAll(folder.settings());
-    for (Path record : PrivateFiles.list(folder.path.resolve("run"))) {
-      String file = record.getFileName().toString();
-      if (file.endsWith(".pid") && !file.startsWith("supervisor")) {
-        String name = file.replace(".pid", "");
+    for (String name : new ProcessFolder(folder.path).names()) {
+      if (!name.equals("supervisor")) {
         folder.process(name).ifPresent(process -> processes.put(name, process));
       }
     }

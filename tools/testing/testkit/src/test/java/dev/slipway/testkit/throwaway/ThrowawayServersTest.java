@@ -1,4 +1,4 @@
-package dev.slipway.servers.throwaway;
+package dev.slipway.testkit.throwaway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.slipway.servers.throwaway;
+package dev.slipway.testkit.throwaway;
 
 import dev.slipway.servers.process.ProcessFolder;
 import dev.slipway.servers.process.Server;

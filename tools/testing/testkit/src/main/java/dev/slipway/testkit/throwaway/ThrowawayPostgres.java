@@ -1,4 +1,4 @@
-package dev.slipway.servers.throwaway;
+package dev.slipway.testkit.throwaway;
 
 import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.ServerIdentity;

@@ -1,5 +1,5 @@
 /** Real servers in temporary folders, for tests. */
 @NullMarked
-package dev.slipway.servers.throwaway;
+package dev.slipway.testkit.throwaway;
 
 import org.jspecify.annotations.NullMarked;

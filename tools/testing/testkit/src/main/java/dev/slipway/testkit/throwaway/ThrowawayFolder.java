@@ -1,4 +1,4 @@
-package dev.slipway.servers.throwaway;
+package dev.slipway.testkit.throwaway;
 
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.ServerException;

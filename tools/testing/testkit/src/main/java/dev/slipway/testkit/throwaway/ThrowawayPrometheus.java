@@ -1,10 +1,11 @@
-package dev.slipway.servers.throwaway;
+package dev.slipway.testkit.throwaway;
 
 import dev.slipway.servers.FreePorts;
 import dev.slipway.servers.prometheus.PrometheusServer;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import java.net.URI;
+import java.util.Optional;
 
 /** A Prometheus for a test. */
 public final class ThrowawayPrometheus extends ThrowawayServer {
@@ -25,7 +26,8 @@ public final class ThrowawayPrometheus extends ThrowawayServer {
             Toolchain.standard(),
             folder.path().resolve("prometheus"),
             FreePorts.next(),
-            configuration);
+            configuration,
+            Optional.empty());
     return started(folder, new ThrowawayPrometheus(folder, server));
   }
 
