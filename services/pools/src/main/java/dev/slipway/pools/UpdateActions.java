@@ -25,7 +25,7 @@ import java.util.Optional;
 /** Finds the least disruptive action that takes a member from one revision to another. */
 final class UpdateActions {
   /** Rendering a config needs keys. Any will do, since both sides of the diff get the same. */
-  private static final class DummyKeys {
+  private static final class PlaceholderKeys {
     static final SecretsBundle BUNDLE =
         SecretsBundle.generate(KeyType.RSA_2048.generate().getPrivate(), Clock.systemUTC());
   }
@@ -90,7 +90,7 @@ final class UpdateActions {
             false,
             null);
     return ConfigDiff.documentsOf(
-        new MachineConfigs(cluster.name(), spec, DummyKeys.BUNDLE, shape)
+        new MachineConfigs(cluster.name(), spec, PlaceholderKeys.BUNDLE, shape)
             .render(machine, secret -> Optional.empty())
             .yaml());
   }

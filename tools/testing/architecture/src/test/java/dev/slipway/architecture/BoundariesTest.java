@@ -88,6 +88,8 @@ class BoundariesTest {
     Map<String, List<String>> byName =
         PRODUCT.stream()
             .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+            // Talos names its own messages.
+            .filter(type -> !type.getPackageName().startsWith("dev.slipway.talos.api.wire"))
             .collect(groupingBy(JavaClass::getSimpleName, mapping(JavaClass::getName, toList())));
 
     assertThat(byName.values()).filteredOn(classes -> classes.size() > 1).isEmpty();
