@@ -28,6 +28,6 @@ public record SourceSecretName(String namespace, String name, String field) {
   public SourceException fault(String problem) {
     return SourceException.unavailable(
         "The Secret " + name + " of " + field + " " + problem,
-        "Apply the Secret as docs/sources.md describes it; it is read again by itself.");
+        "Apply the Secret as docs/guides/deploy-from-git.md describes it; it is read again by itself.");
   }
 }

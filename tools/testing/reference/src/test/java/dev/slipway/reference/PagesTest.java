@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-class ManualTest {
+class PagesTest {
   private static final int WORD_LIMIT = 15_000;
   private static final Pattern WORD = Pattern.compile("\\S*[\\p{L}\\d]\\S*");
 
