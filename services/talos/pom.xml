@@ -55,6 +55,11 @@
       <artifactId>slipway-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-test-run</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -23,6 +23,10 @@
       <artifactId>slipway-talos-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-talos-config</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
       <exclusions>

@@ -26,6 +26,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-simulator</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.microsoft.playwright</groupId>
       <artifactId>playwright</artifactId>
       <version>1.64.0</version>

@@ -73,15 +73,15 @@ public final class Formats {
 
   /** The keys of labels or annotations. */
   public static void keys(Map<String, String> entries, Field field) {
-    for (String key : entries.keySet()) {
-      int slash = key.indexOf('/');
-      boolean prefixFits = slash < 0 || isDnsName(key.substring(0, slash), 253);
-      field
-          .at(key)
-          .require(
-              prefixFits && LABEL_WORD.matcher(key.substring(slash + 1)).matches(),
-              "is not a valid key: write an optional DNS name and '/', then at most 63 letters, digits, '-', '_' or '.'");
-    }
+    entries.keySet().forEach(key -> key(key, field.at(key)));
+  }
+
+  public static void key(String key, Field field) {
+    int slash = key.indexOf('/');
+    boolean prefixFits = slash < 0 || isDnsName(key.substring(0, slash), 253);
+    field.require(
+        prefixFits && LABEL_WORD.matcher(key.substring(slash + 1)).matches(),
+        "is not a valid key: write an optional DNS name and '/', then at most 63 letters, digits, '-', '_' or '.'");
   }
 
   public static void host(String text, Field field) {
@@ -89,6 +89,14 @@ public final class Formats {
     field.require(
         isAddress(text) || (!numeric && isDnsName(text.toLowerCase(Locale.ROOT), 253)),
         "must be a host name or an IP address, with no scheme or port");
+    notLinkLocal(text, field);
+  }
+
+  /** An IP address that Slipway dials. */
+  public static void address(String text, Field field) {
+    field.require(
+        isAddress(text) && !new IPAddressString(text).isZero(),
+        "must be an IP address, with no prefix length or port");
     notLinkLocal(text, field);
   }
 
@@ -103,10 +111,12 @@ public final class Formats {
   }
 
   public static void cidr(String text, Field field) {
+    field.require(isCidr(text), "must be in CIDR notation, such as 10.244.0.0/16");
+  }
+
+  public static boolean isCidr(String text) {
     Matcher parts = CIDR.matcher(text);
-    field.require(
-        parts.matches() && isAddress(parts.group(1)) && new IPAddressString(text).isValid(),
-        "must be in CIDR notation, such as 10.244.0.0/16");
+    return parts.matches() && isAddress(parts.group(1)) && new IPAddressString(text).isValid();
   }
 
   /**
@@ -146,7 +156,7 @@ public final class Formats {
   }
 
   // The library alone also takes ranges, wildcards and octal, which no server does.
-  private static boolean isAddress(String text) {
+  public static boolean isAddress(String text) {
     return text.length() <= 45
         && (IPV4.matcher(text).matches() || IPV6.matcher(text).matches())
         && new IPAddressString(text).isValid();

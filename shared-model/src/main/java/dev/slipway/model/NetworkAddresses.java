@@ -30,6 +30,11 @@ public final class NetworkAddresses {
         && address(host).filter(IPAddress::isLoopback).isEmpty();
   }
 
+  /** One spelling for each IP address. Any other text stays as it is. */
+  public static String canonical(String host) {
+    return address(host).map(IPAddress::toCanonicalString).orElse(host);
+  }
+
   /** Of a URL, or of git's {@code user@host:path}. */
   public static String hostOf(String url) {
     Matcher parts = HOST.matcher(url);

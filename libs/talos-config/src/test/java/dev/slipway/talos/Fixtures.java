@@ -9,22 +9,26 @@ import dev.slipway.model.Json;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.pki.KeyType;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
 import dev.slipway.talos.credentials.SecretsBundle;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Specs, a bundle and the real talosctl. */
 public final class Fixtures {
   public static final SecretsBundle BUNDLE = newBundle();
-  private static final Path TALOSCTL = Toolchain.standard().find(Tool.TALOSCTL);
+  public static final Path TALOSCTL = Toolchain.standard().find(Tool.TALOSCTL);
 
   private Fixtures() {}
 
@@ -79,10 +83,30 @@ public final class Fixtures {
     return ran.output();
   }
 
+  /** The first talosctl on {@code PATH} that is of this very release. */
+  public static Optional<Path> talosctlOf(TalosRelease release)
+      throws IOException, InterruptedException {
+    for (String entry : System.getenv("PATH").split(File.pathSeparator, -1)) {
+      Path program = Path.of(entry, "talosctl").toAbsolutePath();
+      if (Files.isExecutable(program)
+          && run(program, program.getParent(), "version --client --short")
+              .output()
+              .contains(release.minor() + ".")) {
+        return Optional.of(program);
+      }
+    }
+    return Optional.empty();
+  }
+
   public static Ran tryTalosctl(Path folder, String arguments)
       throws IOException, InterruptedException {
+    return run(TALOSCTL, folder, arguments);
+  }
+
+  public static Ran run(Path talosctl, Path folder, String arguments)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of(arguments.split(" ", -1)));
-    command.add(0, TALOSCTL.toString());
+    command.add(0, talosctl.toString());
     Process process =
         new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);

@@ -15,7 +15,7 @@ public enum InventoryReason implements ConditionReason {
   HOST_PAUSED("Remove its baremetalhost.metal3.io/paused or /detached annotation."),
   HOST_SET_ASIDE(
       "Mend it, then: kubectl annotate baremetalhost -n {NAMESPACE} {HOST} slipway.dev/set-aside-"),
-  NO_HOST_FITS("Add or free a host, or loosen hostSelector. See: slipway get hosts"),
+  NO_HOST_FITS("Add or free a host, or loosen hostSelector or rootDisk. See: slipway get hosts"),
   HOST_NOT_FOUND(
       "Register it with Metal3, or check bareMetalHostRef against: slipway get hosts -n {NAMESPACE}"),
   HOST_IN_OTHER_NAMESPACE(
@@ -24,6 +24,7 @@ public enum InventoryReason implements ConditionReason {
   HOST_CHANGED("Nothing: Slipway looks again."),
   DISK_AT_RISK(
       "Mend the pool's disks, or the host's rootDeviceHints. See: slipway describe host {HOST}"),
+  WAITING_FOR_CONFIG("If this lasts, see: slipway describe machine {MACHINE}"),
   PROVISIONING("See: kubectl describe baremetalhost -n {NAMESPACE} {HOST}"),
   DEPROVISIONING("See: slipway describe host -n {NAMESPACE} {HOST}"),
   CHANGE_NOT_SUPPORTED("Revert the change, or delete the Machine and apply it again."),

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 record DesiredPoolFactory(
     Snapshot<MachinePoolSpec, MachinePoolStatus> pool,
     Map<String, MachineTemplateSpec> templates,
-    TemplateRevision.Base base) {
+    TemplateRevision.Base base,
+    Map<String, TemplateRevision> known) {
 
   /** The version name for a Rollout's canaries: canary, numbered if the spec uses that name. */
   static String canaryVersion(MachinePoolSpec spec) {
@@ -36,7 +37,11 @@ record DesiredPoolFactory(
 
   TemplateRevision revision(String template) {
     return TemplateRevision.of(
-        template, requireNonNull(templates.get(template)), base, pool.spec().allInstancesConfig());
+        template,
+        requireNonNull(templates.get(template)),
+        base,
+        pool.spec().allInstancesConfig(),
+        known);
   }
 
   /** The canaries come out of the default version's members. */

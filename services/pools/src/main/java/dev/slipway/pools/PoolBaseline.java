@@ -9,6 +9,7 @@ import dev.slipway.pools.plan.MemberList;
 import dev.slipway.pools.plan.MemberMachines;
 import dev.slipway.pools.plan.TemplateRevision;
 import java.time.Instant;
+import java.util.Map;
 
 /** The members and the size that a plan starts from. */
 record PoolBaseline(
@@ -28,6 +29,11 @@ record PoolBaseline(
         ? memberList
         : MemberMachines.regain(
             memberList, size, pool.name(), spec, revision, resources.orphanedHosts(), now);
+  }
+
+  /** The revisions that its members have, by id. */
+  Map<String, TemplateRevision> revisions() {
+    return resources.completing(saved.memberList(), pool.spec()).revisions();
   }
 
   /** Its size now, without members that an earlier plan has yet to remove. */

@@ -44,7 +44,10 @@ final class PoolPreview {
     }
     DesiredPoolFactory desiredPools =
         new DesiredPoolFactory(
-            pool, references.templates(), TemplateRevision.Base.of(references.cluster().spec()));
+            pool,
+            references.templates(),
+            TemplateRevision.Base.of(references.cluster().spec()),
+            baseline.revisions());
     MemberList memberList = baseline.memberList(desiredPools);
     int size = baseline.sizeWithoutAutoscaler(memberList);
     if (spec.autoscaler() != null) {

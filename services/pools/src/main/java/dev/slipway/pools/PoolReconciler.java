@@ -98,7 +98,8 @@ final class PoolReconciler {
             ? saved.base()
             : asked;
     Map<String, MachineTemplateSpec> templates = new TreeMap<>(references.templates());
-    DesiredPoolFactory desiredPools = new DesiredPoolFactory(pool, templates, base);
+    DesiredPoolFactory desiredPools =
+        new DesiredPoolFactory(pool, templates, base, baseline.revisions());
     MemberList memberList = baseline.memberList(desiredPools);
 
     Function<String, Optional<RolloutStatus>> statusOf =

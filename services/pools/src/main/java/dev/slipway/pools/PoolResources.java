@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.Index;
@@ -21,6 +22,7 @@ import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.host.Address;
 import dev.slipway.model.kinds.host.HostSpec;
 import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.network.NetworkReason;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.model.kinds.refs.ObjectRef;
@@ -50,6 +52,8 @@ final class PoolResources {
   private static final Set<String> WITHOUT_HOST =
       Set.of("NoHostFits", "HostNotFound", "HostNotAvailable");
 
+  private static final Set<String> WITHOUT_NETWORK =
+      Stream.of(NetworkReason.values()).map(NetworkReason::wireName).collect(toSet());
   private static final Set<String> NOT_BEGUN =
       Set.of("WaitingForTurn", "ClusterSuspended", "DiskAtRisk", "ConfigNotSafe");
 
@@ -238,6 +242,9 @@ final class PoolResources {
     }
     if (reason.equals("WaitingForCni")) {
       return Blocker.NO_CNI;
+    }
+    if (!status.infrastructureReady() && WITHOUT_NETWORK.contains(reason)) {
+      return Blocker.NO_NETWORK;
     }
     if (machine.status().held() != null) {
       return Blocker.NEEDS_APPROVAL;

@@ -48,14 +48,20 @@ final class UpdateActions {
     if ((from.ownImage() || to.ownImage()) && !before.talosImage().equals(after.talosImage())) {
       return Disruption.REPLACE;
     }
-    return before.talosVersion().equals(after.talosVersion())
+    boolean otherExtensions =
+        after.followedSchematic().isPresent()
+            && !after.followedSchematic().equals(before.followedSchematic());
+    return !otherExtensions
+            && before.talosVersion().equals(after.talosVersion())
             && Objects.equals(before.installerImage(), after.installerImage())
         ? Disruption.REFRESH
         : Disruption.RESTART;
   }
 
   private Disruption ofConfig(TemplateRevision from, TemplateRevision to) {
-    if (from.config().equals(to.config()) && from.patches().equals(to.patches())) {
+    if (from.config().equals(to.config())
+        && from.patches().equals(to.patches())
+        && from.pins().strategicPatches().equals(to.pins().strategicPatches())) {
       return Disruption.REFRESH;
     }
     try {
@@ -63,7 +69,9 @@ final class UpdateActions {
       if (!ConfigPaths.fixedAmong(paths).isEmpty()) {
         return Disruption.REPLACE;
       }
-      return ConfigPaths.needReboot(paths) ? Disruption.RESTART : Disruption.REFRESH;
+      return ConfigPaths.needReboot(paths, to.pins().talosVersion())
+          ? Disruption.RESTART
+          : Disruption.REFRESH;
     } catch (InvalidConfig e) {
       // It is in a Secret, or broken. The Machine says if it needs a reboot, or what is wrong.
       return Disruption.REFRESH;
@@ -85,13 +93,16 @@ final class UpdateActions {
             MachineSpec.Role.WORKER,
             null,
             revision.selector(),
+            revision.rootDisk(),
             revision.config(),
             revision.patches(),
             false,
+            null,
+            null,
             null);
     return ConfigDiff.documentsOf(
         new MachineConfigs(cluster.name(), spec, PlaceholderKeys.BUNDLE, shape)
-            .render(machine, secret -> Optional.empty())
+            .render(machine, secret -> Optional.of(""))
             .yaml());
   }
 }

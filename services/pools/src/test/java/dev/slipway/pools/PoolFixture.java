@@ -109,7 +109,8 @@ final class PoolFixture implements PoolSignals {
             null,
             List.of(),
             null,
-            null));
+            null,
+            List.of()));
   }
 
   void template(String name, String spec) {

@@ -3,6 +3,7 @@ package dev.slipway.model.admission;
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.model.Desired;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.admission.ValidDocument.Manifest;
@@ -73,6 +74,16 @@ public final class CrossResourceRules {
                 key.namespace(),
                 "the bootstrap mark of Cluster " + machine.clusterRef(),
                 List.of("spec", "bootstrap")));
+      }
+      if (machine.existing() != null) {
+        privileges.add(
+            new Privilege(
+                key.namespace(),
+                "the node at "
+                    + NetworkAddresses.canonical(machine.existing().address())
+                    + " of Cluster "
+                    + machine.clusterRef(),
+                List.of("spec", "existing", "address")));
       }
       ObjectRef host = machine.bareMetalHostRef();
       if (host != null) {

@@ -18,6 +18,8 @@ import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.host.HostSpec;
 import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.model.kinds.network.AddressPoolSpec;
+import dev.slipway.model.kinds.network.AddressPoolStatus;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
@@ -34,6 +36,13 @@ public final class Kinds {
   public static final Kind<HostClaimSpec, HostClaimStatus> HOST_CLAIM =
       new Kind<>(
           "HostClaim", "hostclaims", Author.SLIPWAY, HostClaimSpec.class, HostClaimStatus.class);
+  public static final Kind<AddressPoolSpec, AddressPoolStatus> ADDRESS_POOL =
+      new Kind<>(
+          "AddressPool",
+          "addresspools",
+          Author.USER,
+          AddressPoolSpec.class,
+          AddressPoolStatus.class);
   public static final Kind<ClusterSpec, ClusterStatus> CLUSTER =
       new Kind<>("Cluster", "clusters", Author.USER, ClusterSpec.class, ClusterStatus.class);
   public static final Kind<MachineSpec, MachineStatus> MACHINE =
@@ -83,6 +92,7 @@ public final class Kinds {
       List.of(
           HOST,
           HOST_CLAIM,
+          ADDRESS_POOL,
           CLUSTER,
           MACHINE,
           MACHINE_TEMPLATE,

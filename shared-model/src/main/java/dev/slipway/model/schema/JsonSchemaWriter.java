@@ -57,13 +57,18 @@ public enum JsonSchemaWriter {
         .forEach(
             (name, member) -> {
               properties.set(name, property(member));
-              if (member.required()) {
+              if (isRequired(member)) {
                 schema.withArrayProperty("required").add(name);
               }
             });
     if (this == INPUT) {
       schema.put("additionalProperties", false);
     }
+  }
+
+  /** A field that is always written may still be left to its default. */
+  private boolean isRequired(Member member) {
+    return member.required() && (this == OUTPUT || member.fallback() == null);
   }
 
   private ObjectNode property(Member member) {
@@ -78,7 +83,7 @@ public enum JsonSchemaWriter {
     if (this == INPUT && fallback != null) {
       schema.set("default", fallback);
     }
-    if (this == INPUT && !member.required() && schema.has("type")) {
+    if (this == INPUT && !isRequired(member) && schema.has("type")) {
       String type = schema.path("type").asText();
       schema.putArray("type").add(type).add("null");
       if (schema.has("enum")) {

@@ -72,6 +72,28 @@ class ValidationTest {
             });
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          hostSelector: {matchExpressions: [{key: a, operator: in}]} | operator: must be one of In, NotIn, Exists, DoesNotExist
+          hostSelector: {matchExpressions: [{key: a, operator: In}]} | values: needs at least one value for In
+          hostSelector: {matchExpressions: [{key: a, operator: Exists, values: [b]}]} | values: must be left out for Exists
+          hostSelector: {matchExpressions: [{key: a b, operator: Exists}]} | key: is not a valid key
+          rootDisk: {minSize: 200GB} | minSize: must be a size
+          rootDisk: {}, talosImage: {url: "http://images.example.com/a.iso", checksum: abc, format: live-iso} | rootDisk: cannot be used with a live-iso image
+          """)
+  void refusesAHostOrDiskRuleThatCouldNotBeFollowed(String spec, String fault) {
+    String head = "apiVersion: slipway.dev/v1alpha1\nkind: MachineTemplate\nmetadata: {name: a}\n";
+
+    assertThat(validate(head + "spec: {" + spec + "}").violations())
+        .extracting(Violation::describe)
+        .singleElement()
+        .asString()
+        .contains(fault);
+  }
+
   @Test
   void aFieldThatIsNotImplementedIsRefusedAsSuch() {
     String secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nimmutable: true";

@@ -22,6 +22,7 @@ import dev.slipway.cli.command.apply.ScaleCommand;
 import dev.slipway.cli.command.apply.ValidateCommand;
 import dev.slipway.cli.command.backup.BackupCommand;
 import dev.slipway.cli.command.backup.RestoreCommand;
+import dev.slipway.cli.command.importer.ImportCommand;
 import dev.slipway.cli.command.offline.CompletionCommand;
 import dev.slipway.cli.command.offline.CrdsCommand;
 import dev.slipway.cli.command.offline.ExplainCommand;
@@ -96,6 +97,7 @@ public final class Slipway {
           KubeconfigCommand.class,
           TalosconfigCommand.class,
           TalosCommand.class,
+          ImportCommand.class,
           WhoamiCommand.class,
           TokenCommand.class,
           AuditCommand.class,

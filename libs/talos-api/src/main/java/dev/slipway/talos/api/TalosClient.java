@@ -18,6 +18,8 @@ import dev.slipway.talos.api.wire.ReadCall;
 import dev.slipway.talos.api.wire.RebootCall;
 import dev.slipway.talos.api.wire.RemoveMemberCall;
 import dev.slipway.talos.api.wire.ResetCall;
+import dev.slipway.talos.api.wire.ResourceCall;
+import dev.slipway.talos.api.wire.StateGrpc;
 import dev.slipway.talos.api.wire.UpgradeCall;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
@@ -37,6 +39,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SSLException;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -53,6 +57,14 @@ public final class TalosClient implements AutoCloseable {
   /** The port of the Talos API on every node. */
   public static final int PORT = 50000;
 
+  /** The resource that holds the config that a node runs with. */
+  public static final ResourceCall ACTIVE_CONFIG =
+      ResourceCall.newBuilder()
+          .setNamespace("config")
+          .setType("MachineConfigs.config.talos.dev")
+          .setId("v1alpha1")
+          .build();
+
   public static final String BOOT_ID_FILE = "/proc/sys/kernel/random/boot_id";
 
   /** How long Talos keeps trying to pull an image. */
@@ -64,6 +76,12 @@ public final class TalosClient implements AutoCloseable {
   private static final int MAX_KUBECONFIG_BYTES = 1 << 20;
   private static final int MAX_BOOT_ID_BYTES = 64;
 
+  private static final Pattern MINOR = Pattern.compile("v1\\.(\\d{1,4})\\..*");
+
+  // The minor releases of Talos that brought each.
+  private static final int STREAMS_UPGRADES = 13;
+  private static final int HAS_ETCD_VOLUME = 14;
+
   /** The one call that carries a config. The node's errors may quote that, so they are dropped. */
   private static final String APPLY = "ApplyConfiguration";
 
@@ -72,6 +90,13 @@ public final class TalosClient implements AutoCloseable {
     NOW,
     /** The node already had etcd data. */
     BEFORE
+  }
+
+  /** How a node took the request to upgrade. */
+  public enum Upgrading {
+    REBOOTS_ITSELF,
+    /** It has installed the new Talos, and runs the old one until it is rebooted. */
+    AWAITS_REBOOT
   }
 
   private final String address;
@@ -136,6 +161,22 @@ public final class TalosClient implements AutoCloseable {
   public String bootId() {
     ReadCall file = ReadCall.newBuilder().setPath(BOOT_ID_FILE).build();
     return call("Read", node -> receive(node.read(file), MAX_BOOT_ID_BYTES)).toStringUtf8().strip();
+  }
+
+  /** Returns the config that the node runs with. It holds the cluster's keys. */
+  public String activeConfig() {
+    try {
+      return StateGrpc.newBlockingStub(channel)
+          .withDeadlineAfter(timeout.toMillis(), TimeUnit.MILLISECONDS)
+          .get(ACTIVE_CONFIG)
+          .getResource()
+          .getSpec()
+          .getConfig()
+          .getYaml()
+          .toStringUtf8();
+    } catch (StatusRuntimeException e) {
+      throw failure("Get", e.getStatus());
+    }
   }
 
   public List<NodeService> services() {
@@ -227,13 +268,16 @@ public final class TalosClient implements AutoCloseable {
    * acts.
    */
   public void eraseEphemeral() {
-    ResetCall reset =
+    ResetCall.Builder reset =
         ResetCall.newBuilder()
             .setReboot(true)
             .setScope(ResetCall.Scope.SYSTEM_DISK)
-            .addPartitions(ResetCall.Partition.newBuilder().setLabel("EPHEMERAL").setWipe(true))
-            .build();
-    call("Reset", node -> node.reset(reset));
+            .addPartitions(ResetCall.Partition.newBuilder().setLabel("EPHEMERAL").setWipe(true));
+    if (runsAtLeast(HAS_ETCD_VOLUME)) {
+      // It may be a partition of its own. If it is not, Talos takes it as part of EPHEMERAL.
+      reset.addPartitions(ResetCall.Partition.newBuilder().setLabel("ETCD").setWipe(true));
+    }
+    call("Reset", node -> node.reset(reset.build()));
   }
 
   /** Returns a new admin kubeconfig. A control plane makes one whether or not Kubernetes runs. */
@@ -296,10 +340,14 @@ public final class TalosClient implements AutoCloseable {
    * Pulls an image into the system namespace, and blocks for up to {@link #PULL_TIMEOUT}. Fails
    * with {@link TalosFailure#NOT_FOUND} if the registry has no such image.
    *
-   * <p>This proves that the node can get the image, but {@link #upgrade} downloads it again: Talos
-   * serves the two calls from different containerd instances.
+   * <p>This proves that the node can get the image. Before Talos 1.13 {@link #upgrade} downloads it
+   * again, since Talos serves the two calls from different containerd instances.
    */
   public void pullImage(String reference) {
+    if (runsAtLeast(STREAMS_UPGRADES)) {
+      var unused = new StreamingUpgrade(address, channel).pull(reference);
+      return;
+    }
     PullCall pull =
         PullCall.newBuilder()
             .setNamespace(PullCall.Namespace.NS_SYSTEM)
@@ -312,10 +360,14 @@ public final class TalosClient implements AutoCloseable {
   }
 
   /**
-   * Asks the node to install another Talos and reboot, keeping its data. It pulls the installer and
-   * checks etcd, answers, and then acts; if the installer fails, it comes back on its old version.
+   * Asks the node to install another Talos, keeping its data. Before Talos 1.13 it pulls the
+   * installer, answers, and then acts; if the installer fails, it comes back on its old version.
    */
-  public void upgrade(String installerImage) {
+  public Upgrading upgrade(String installerImage) {
+    if (runsAtLeast(STREAMS_UPGRADES)) {
+      new StreamingUpgrade(address, channel).install(installerImage);
+      return Upgrading.AWAITS_REBOOT;
+    }
     call(
         "Upgrade",
         node ->
@@ -324,6 +376,7 @@ public final class TalosClient implements AutoCloseable {
                     .setInstallerImage(installerImage)
                     .setPreserve(true)
                     .build()));
+    return Upgrading.REBOOTS_ITSELF;
   }
 
   /** Asks for a reboot. The node answers before it goes down. */
@@ -352,6 +405,11 @@ public final class TalosClient implements AutoCloseable {
   @Override
   public void close() {
     channel.shutdownNow();
+  }
+
+  private boolean runsAtLeast(int minor) {
+    Matcher version = MINOR.matcher(version());
+    return version.matches() && Integer.parseInt(version.group(1)) >= minor;
   }
 
   private ApplyMode apply(String config, ApplyMode mode, boolean dryRun) {

@@ -52,7 +52,8 @@ public final class TalosException extends RuntimeException {
       case UNAVAILABLE, CANCELLED -> TalosFailure.UNREACHABLE;
       case DEADLINE_EXCEEDED -> TalosFailure.TIMED_OUT;
       case PERMISSION_DENIED, UNAUTHENTICATED -> TalosFailure.NOT_PERMITTED;
-      case FAILED_PRECONDITION -> TalosFailure.NOT_READY;
+      case FAILED_PRECONDITION ->
+          said.contains("already in progress") ? TalosFailure.BUSY : TalosFailure.NOT_READY;
       case ALREADY_EXISTS -> TalosFailure.ALREADY_EXISTS;
       case NOT_FOUND -> TalosFailure.NOT_FOUND;
       case INVALID_ARGUMENT ->

@@ -11,6 +11,7 @@ public enum TalosFailure {
       "the node refused the TLS connection; it may not accept the client's certificate", true),
   NOT_PERMITTED("the client's role does not allow this", false),
   NOT_READY("the node cannot do this in its present state", true),
+  BUSY("the node is still at work on an earlier call", true),
   ALREADY_EXISTS("this has been done before", false),
   NOT_FOUND("the node does not know what the call names", false),
   NEEDS_REBOOT("the change cannot be applied without a reboot", false),

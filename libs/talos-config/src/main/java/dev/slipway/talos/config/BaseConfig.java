@@ -17,7 +17,7 @@ record BaseConfig(
     SecretsBundle bundle,
     TalosRelease shape,
     MachineSpec.Role role) {
-  private boolean controlPlane() {
+  boolean controlPlane() {
     return role == MachineSpec.Role.CONTROLPLANE;
   }
 
@@ -25,18 +25,32 @@ record BaseConfig(
    * Talos 1.12 dropped switches that had become the only behaviour, and began to split the config.
    */
   private boolean before112() {
-    return shape.compareTo(TalosRelease.V1_12) < 0;
+    return !shape.isAtLeast(TalosRelease.V1_12);
+  }
+
+  /** Talos 1.14 moved most settings into documents of their own. */
+  private boolean split() {
+    return shape.isAtLeast(TalosRelease.V1_14);
   }
 
   ObjectNode v1alpha1() {
     ObjectNode config =
         Json.object().put("version", "v1alpha1").put("debug", false).put("persist", true);
     machine(config.putObject("machine"));
-    cluster(config.putObject("cluster"));
+    ObjectNode section = config.putObject("cluster").put("token", bundle.get(Part.BOOTSTRAP_TOKEN));
+    if (controlPlane()) {
+      section.putObject("etcd").set("ca", authority(Part.ETCD_CERTIFICATE, Part.ETCD_KEY));
+    }
+    if (!split()) {
+      cluster(section);
+    }
     return config;
   }
 
   List<JsonNode> otherDocuments() {
+    if (split()) {
+      return new BaseDocuments(this).all();
+    }
     return before112()
         ? List.of()
         : List.of(
@@ -50,25 +64,29 @@ record BaseConfig(
     machine.put("type", role.wireName()).put("token", bundle.get(Part.TRUSTD_TOKEN));
     machine.set("ca", authority(Part.OS_CERTIFICATE, Part.OS_KEY));
     machine.putArray("certSANs");
+    ObjectNode features = machine.putObject("features").put("diskQuotaSupport", true);
+    if (split()) {
+      return;
+    }
     machine
         .putObject("kubelet")
-        .put("image", "ghcr.io/siderolabs/kubelet:" + cluster.kubernetesVersion())
+        .put("image", kubeletImage())
         .put("defaultRuntimeSeccompProfileEnabled", true)
         .put("disableManifestsDirectory", true);
-    machine.putObject("network");
+    if (!shape.isAtLeast(TalosRelease.V1_13)) {
+      machine.putObject("network");
+    }
     ObjectNode install =
         machine
             .putObject("install")
             .put("disk", "/dev/sda")
             .put("image", cluster.installer())
             .put("wipe", false);
-    ObjectNode features = machine.putObject("features");
     if (before112()) {
       features.put("rbac", true).put("stableHostname", true).put("apidCheckExtKeyUsage", true);
     } else {
       install.put("grubUseUKICmdline", true);
     }
-    features.put("diskQuotaSupport", true);
     features.putObject("kubePrism").put("enabled", true).put("port", 7445);
     features.putObject("hostDNS").put("enabled", true).put("forwardKubeDNSToHost", true);
     if (controlPlane()) {
@@ -86,7 +104,6 @@ record BaseConfig(
         section.putObject("network").put("dnsDomain", cluster.clusterNetwork().dnsDomain());
     network.set("podSubnets", Json.tree(cluster.clusterNetwork().podSubnets()));
     network.set("serviceSubnets", Json.tree(cluster.clusterNetwork().serviceSubnets()));
-    section.put("token", bundle.get(Part.BOOTSTRAP_TOKEN));
     section.set("ca", authority(Part.KUBERNETES_CERTIFICATE, Part.KUBERNETES_KEY));
     if (controlPlane()) {
       controlPlane(section);
@@ -105,7 +122,6 @@ record BaseConfig(
     section.putObject("controllerManager").put("image", image("controller-manager"));
     section.putObject("proxy").put("image", image("proxy"));
     section.putObject("scheduler").put("image", image("scheduler"));
-    section.putObject("etcd").set("ca", authority(Part.ETCD_CERTIFICATE, Part.ETCD_KEY));
   }
 
   private void apiServer(ObjectNode apiServer) {
@@ -113,12 +129,17 @@ record BaseConfig(
       apiServer.putArray("certSANs").add(cluster.controlPlaneEndpoint().host());
       apiServer.put("disablePodSecurityPolicy", true);
     }
+    apiServer
+        .putArray("admissionControl")
+        .addObject()
+        .put("name", "PodSecurity")
+        .set("configuration", podSecurity());
+    apiServer.set("auditPolicy", auditPolicy());
+  }
+
+  static JsonNode podSecurity() {
     ObjectNode podSecurity =
-        apiServer
-            .putArray("admissionControl")
-            .addObject()
-            .put("name", "PodSecurity")
-            .putObject("configuration")
+        Json.object()
             .put("apiVersion", "pod-security.admission.config.k8s.io/v1alpha1")
             .put("kind", "PodSecurityConfiguration");
     podSecurity
@@ -133,13 +154,13 @@ record BaseConfig(
     exemptions.putArray("namespaces").add("kube-system");
     exemptions.putArray("runtimeClasses");
     exemptions.putArray("usernames");
-    apiServer
-        .putObject("auditPolicy")
-        .put("apiVersion", "audit.k8s.io/v1")
-        .put("kind", "Policy")
-        .putArray("rules")
-        .addObject()
-        .put("level", "Metadata");
+    return podSecurity;
+  }
+
+  static JsonNode auditPolicy() {
+    ObjectNode policy = Json.object().put("apiVersion", "audit.k8s.io/v1").put("kind", "Policy");
+    policy.putArray("rules").addObject().put("level", "Metadata");
+    return policy;
   }
 
   /** A worker gets no CA's key. */
@@ -149,7 +170,11 @@ record BaseConfig(
         .put("key", controlPlane() ? bundle.get(key) : "");
   }
 
-  private String image(String component) {
+  String kubeletImage() {
+    return "ghcr.io/siderolabs/kubelet:" + cluster.kubernetesVersion();
+  }
+
+  String image(String component) {
     return "registry.k8s.io/kube-" + component + ":" + cluster.kubernetesVersion();
   }
 }

@@ -2,6 +2,7 @@ package dev.slipway.talos.config;
 
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.network.NodeNetwork;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,12 +28,18 @@ public final class ConfigBatch {
 
   /** The same text as {@link MachineConfigs#render} gives. */
   public String yaml(MachineSpec machine) {
-    MachineConfigs.Draft config =
+    return yaml(machine, null);
+  }
+
+  public String yaml(MachineSpec machine, @Nullable NodeNetwork network) {
+    MachineConfigs.Draft patched =
         configs.finish(
             drafts.computeIfAbsent(
                 new Settings(machine.role(), machine.talosConfig()),
                 unused -> configs.draft(machine, secrets)),
-            machine);
+            machine,
+            secrets);
+    MachineConfigs.Draft config = configs.withNetwork(patched, machine, network);
     return config.text().orElseGet(() -> text.of(config.documents()));
   }
 }

@@ -1,10 +1,13 @@
 package dev.slipway.talos.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.Json;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.talos.credentials.SecretsBundle.Part;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,8 +63,8 @@ final class ConfigCheck {
           !document.type().keys().containsKey("name") || !document.id().name().isEmpty(),
           "has a " + document.id() + " without a name");
     }
-    JsonNode config =
-        byId.getOrDefault(new ConfigDocument.Id(ConfigSchema.MAIN, ""), Json.object());
+    DocumentRules.check(documents);
+    JsonNode config = MovedSettings.asV1alpha1(byId.values());
     require(
         config.path("version").asText().equals("v1alpha1"),
         "must have a document with version: v1alpha1");
@@ -71,23 +74,35 @@ final class ConfigCheck {
         "must have " + role.wireName() + " at /machine/type, to fit the role");
     require(
         config.at("/machine/ca/crt").asText().equals(bundle.get(Part.OS_CERTIFICATE))
-            && config
-                .at("/cluster/ca/crt")
-                .asText()
-                .equals(bundle.get(Part.KUBERNETES_CERTIFICATE)),
-        "must have the CAs of the Cluster's secrets bundle at /machine/ca and /cluster/ca, or Slipway cannot reach the node");
+            && samePem(
+                config.at("/cluster/ca/crt").asText(), bundle.get(Part.KUBERNETES_CERTIFICATE)),
+        "must have the CAs of the Cluster's secrets bundle at /machine/ca and at /cluster/ca or in KubeAPIServerCAConfig, or Slipway cannot reach the node");
     config.at("/machine/files").forEach(ConfigCheck::checkFile);
+    Set<String> kinds = byId.keySet().stream().map(ConfigDocument.Id::kind).collect(toSet());
     new TreeMap<>(RESERVED_FLAGS)
         .forEach(
             (section, flags) -> {
               // A worker runs nothing from /cluster.
               if (role == MachineSpec.Role.CONTROLPLANE || section.startsWith("/machine")) {
-                checkFlags(config.at(section + "/extraArgs"), section, flags);
+                String place = section + "/extraArgs";
+                checkFlags(config.at(place), MovedSettings.pathOf(place, kinds), flags);
               }
             });
     JsonNode hostname = byId.get(new ConfigDocument.Id("HostnameConfig", ""));
     if (hostname != null) {
       checkHostname(config, hostname);
+    }
+  }
+
+  /** Both are base64. YAML's ways to write a block differ in its last line break. */
+  private static boolean samePem(String one, String other) {
+    try {
+      Base64.Decoder decoder = Base64.getMimeDecoder();
+      return new String(decoder.decode(one), UTF_8)
+          .strip()
+          .equals(new String(decoder.decode(other), UTF_8).strip());
+    } catch (IllegalArgumentException e) {
+      return false;
     }
   }
 
@@ -102,12 +117,12 @@ final class ConfigCheck {
         "has an entry of /machine/files that creates a file outside /var, so the node would fail at each boot");
   }
 
-  private static void checkFlags(JsonNode given, String section, String reserved) {
+  private static void checkFlags(JsonNode given, String place, String reserved) {
     for (String flag : reserved.split("\\s+", -1)) {
       require(
           !given.has(flag),
-          "has %s in %s/extraArgs, which only Talos may set, so the program would never start"
-              .formatted(flag, section));
+          "has %s in %s, which only Talos may set, so the program would never start"
+              .formatted(flag, place));
     }
   }
 

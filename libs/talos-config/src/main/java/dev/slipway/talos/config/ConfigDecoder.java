@@ -31,10 +31,13 @@ record ConfigDecoder(ConfigSchema schema) {
           (key, entry) ->
               entries.set(
                   key,
-                  entry.isNull() && map.value() == Plain.TEXT
+                  entry.isNull() && (map.value() == Plain.TEXT || map.value() == Plain.ARG)
                       ? TextNode.valueOf("")
                       : decode(entry, map.value(), DocumentFault.below(path, key))));
       return entries;
+    }
+    if (bare == Plain.ARG && value.isArray()) {
+      return decode(value, new ValueType.ListOf(Plain.TEXT), path);
     }
     return plain(value, (Plain) bare, path);
   }
@@ -67,7 +70,7 @@ record ConfigDecoder(ConfigSchema schema) {
 
   private static JsonNode plain(JsonNode value, Plain type, String path) {
     switch (type) {
-      case TEXT -> {
+      case TEXT, ARG -> {
         // A fraction has lost its spelling by now: 1.10 has become 1.1.
         expect(
             value.isTextual() || value.isBoolean() || value.isIntegralNumber(),

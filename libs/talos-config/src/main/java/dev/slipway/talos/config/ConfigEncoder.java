@@ -36,7 +36,7 @@ final class ConfigEncoder {
       value.forEachEntry((key, entry) -> sorted.put(key, encode(entry, map.value())));
       return NODES.objectNode().setAll(sorted);
     }
-    return value;
+    return bare == Plain.ARG && isZero(value) ? NullNode.instance : value;
   }
 
   /** Whether it is "", 0, false or left out. */
@@ -90,7 +90,7 @@ final class ConfigEncoder {
       case TEXT -> Optional.of(NODES.textNode(""));
       case BOOL -> Optional.of(BooleanNode.FALSE);
       case INT, UINT -> Optional.of(NODES.numberNode(0));
-      case SCALAR, ANY -> Optional.empty();
+      case SCALAR, ARG, ANY -> Optional.empty();
     };
   }
 }

@@ -22,8 +22,9 @@ import java.util.concurrent.ConcurrentHashMap;
  * The documents and keys that one Talos release knows, from {@code keys.txt}.
  *
  * <p>A line there is a section's name and its keys, each as {@code key:type}. A key with {@code !}
- * is always written. Before a type, {@code *} is settable, {@code []} a list and <code>{}</code> a
- * map. A word ending in <code>@10-12</code> holds for Talos 1.10 to 1.12 only.
+ * is always written, and a patch replaces one with {@code =} whole. Before a type, {@code *} is
+ * settable, {@code []} a list and <code>{}</code> a map. A word ending in <code>@10-12</code> holds
+ * for Talos 1.10 to 1.12 only.
  */
 final class ConfigSchema {
   /** The kind of the one document that has no {@code kind}. */
@@ -81,8 +82,9 @@ final class ConfigSchema {
         .forEach(
             parts ->
                 keys.put(
-                    parts[0].replace("!", ""),
-                    new ValueType.Key(type(parts[1]), parts[0].endsWith("!"))));
+                    parts[0].replaceAll("[!=]", ""),
+                    new ValueType.Key(
+                        type(parts[1]), parts[0].contains("!"), parts[0].contains("="))));
     return new Section(name, keys);
   }
 

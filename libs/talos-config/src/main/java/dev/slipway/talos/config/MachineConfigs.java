@@ -8,12 +8,14 @@ import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.TalosConfig;
 import dev.slipway.model.kinds.cluster.TalosRelease;
+import dev.slipway.model.kinds.network.NodeNetwork;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.talos.credentials.SecretsBundle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Renders the configs of one Cluster. Each method throws {@link InvalidConfig} for what a user must
@@ -45,19 +47,27 @@ public record MachineConfigs(
   /** {@code secrets} looks up a {@code dataFrom}. */
   public MachineConfig render(
       MachineSpec machine, Function<SecretKeyRef, Optional<String>> secrets) {
-    Draft config = finish(draft(machine, secrets), machine);
+    return render(machine, null, secrets);
+  }
+
+  /** The same, with the network that the Machine's host has been given. */
+  public MachineConfig render(
+      MachineSpec machine,
+      @Nullable NodeNetwork network,
+      Function<SecretKeyRef, Optional<String>> secrets) {
+    Draft config = withNetwork(finish(draft(machine, secrets), machine, secrets), machine, network);
     List<JsonNode> documents = config.documents().stream().map(ConfigDocument::written).toList();
     return new MachineConfig(
         config.text().orElseGet(() -> new CachingYamlWriter().of(config.documents())),
         digest(documents));
   }
 
-  /** Tries the Cluster's own patches for both roles. */
+  /** Tries the Cluster's own patches for both roles, except those in Secrets. */
   public void checkPatches() {
     for (MachineSpec.Role role : MachineSpec.Role.values()) {
       Source source = fallback(role);
       if (source.settings().generateType() != TalosConfig.GenerateType.NONE) {
-        var unused = generated(source, role);
+        var unused = generated(source, role, from -> Optional.of(""));
       }
     }
   }
@@ -67,18 +77,31 @@ public record MachineConfigs(
     Source source = sourceOf(machine);
     return isGivenWhole(machine)
         ? given(source, machine.role(), secrets)
-        : generated(source, machine.role());
+        : generated(source, machine.role(), secrets);
   }
 
-  Draft finish(Draft draft, MachineSpec machine) {
+  Draft finish(Draft draft, MachineSpec machine, Function<SecretKeyRef, Optional<String>> secrets) {
     if (machine.extraPatches().isEmpty()) {
       return draft;
     }
     String field = "spec.extraPatches";
     List<ConfigDocument> patched =
-        StrategicPatches.apply(draft.documents(), machine.extraPatches(), keys(), field);
+        StrategicPatches.apply(draft.documents(), machine.extraPatches(), secrets, keys(), field);
     return new Draft(
         checked(patched, machine.role(), field + ": the patched config"), Optional.empty());
+  }
+
+  /** It comes last, so that it sees what every patch has set. */
+  Draft withNetwork(Draft draft, MachineSpec machine, @Nullable NodeNetwork network) {
+    if (network == null) {
+      return draft;
+    }
+    List<JsonNode> patches =
+        new NetworkPatches(network, cluster, machine, draft.documents()).patches();
+    return new Draft(
+        StrategicPatches.apply(
+            draft.documents(), patches, from -> Optional.empty(), keys(), "hostNetwork"),
+        Optional.empty());
   }
 
   public boolean isGivenWhole(MachineSpec machine) {
@@ -96,7 +119,8 @@ public record MachineConfigs(
         : new Source(cluster.workerConfig(), "The Cluster's spec.workerConfig");
   }
 
-  private Draft generated(Source source, MachineSpec.Role role) {
+  private Draft generated(
+      Source source, MachineSpec.Role role, Function<SecretKeyRef, Optional<String>> secrets) {
     BaseConfig base = new BaseConfig(clusterName, cluster, bundle, shape, role);
     String field = source.field() + ".configPatches";
     List<JsonNode> documents = new ArrayList<>(base.otherDocuments());
@@ -104,12 +128,15 @@ public record MachineConfigs(
         0, ConfigPatches.apply(base.v1alpha1(), source.settings().configPatches(), field));
     List<ConfigDocument> patched =
         StrategicPatches.apply(
-            DocumentFault.attributeTo(field + ": the patched config", () -> read(documents)),
+            withClusterPatches(
+                DocumentFault.attributeTo(field + ": the patched config", () -> read(documents)),
+                secrets),
             source.settings().strategicPatches(),
+            secrets,
             keys(),
             source.field() + ".strategicPatches");
     return new Draft(
-        checked(patched, role, source.field() + ": the patched config"), Optional.empty());
+        checked(patched, role, subject(source, "the patched config")), Optional.empty());
   }
 
   private Draft given(
@@ -128,7 +155,27 @@ public record MachineConfigs(
     String subject = source.field() + ": the given config";
     List<ConfigDocument> documents =
         DocumentFault.attributeTo(subject, () -> read(StrategicPatches.parse(text)));
-    return new Draft(checked(documents, role, subject), Optional.of(text));
+    return new Draft(
+        checked(withClusterPatches(documents, secrets), role, subject(source, "the given config")),
+        Optional.of(text).filter(unused -> cluster.strategicPatches().isEmpty()));
+  }
+
+  private List<ConfigDocument> withClusterPatches(
+      List<ConfigDocument> documents, Function<SecretKeyRef, Optional<String>> secrets) {
+    return StrategicPatches.apply(
+        documents,
+        cluster.strategicPatches(),
+        secrets,
+        keys(),
+        "The Cluster's spec.strategicPatches");
+  }
+
+  /** Names each field that may have brought a fault of the whole config. */
+  private String subject(Source source, String config) {
+    return source.field()
+        + (cluster.strategicPatches().isEmpty() ? "" : " with the Cluster's spec.strategicPatches")
+        + ": "
+        + config;
   }
 
   private List<ConfigDocument> read(List<JsonNode> documents) {

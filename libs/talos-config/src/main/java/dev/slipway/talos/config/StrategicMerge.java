@@ -13,32 +13,31 @@ import java.util.stream.IntStream;
 
 /** Merges a patch into a value by Talos' rules. Neither of the two is changed. */
 final class StrategicMerge {
-  /** The keys whose value a patch replaces whole. */
-  private static final Set<String> REPLACED =
-      Set.of(
-          "ClusterNetworkConfig.podSubnets",
-          "ClusterNetworkConfig.serviceSubnets",
-          "APIServerConfig.auditPolicy",
-          "kind/NetworkRuleConfig.ingress",
-          "network.RulePortSelector.ports");
+  private static final String IMAGE_RULE = "security.ImageVerificationRuleV1Alpha1";
 
   /** The list items that merge where the first of these keys that the patch has is equal. */
   private static final Map<String, List<String>> MATCHED_BY =
       Map.of(
-          "Device", List.of("interface", "deviceSelector"),
-          "Vlan", List.of("vlanId"),
-          "AdmissionPluginConfig", List.of("name"),
-          "extensions.ConfigFile", List.of("mountPath"));
+          "Device",
+          List.of("interface", "deviceSelector"),
+          "Vlan",
+          List.of("vlanId"),
+          "AdmissionPluginConfig",
+          List.of("name"),
+          "extensions.ConfigFile",
+          List.of("mountPath"),
+          IMAGE_RULE,
+          List.of("image"));
 
-  /** A certificate and its key are replaced together. */
-  private static final Set<String> KEY_MATERIAL = Set.of("Authority", "Key");
+  /** The sections that a patch replaces whole, such as a certificate with its key. */
+  private static final Set<String> ATOMIC = Set.of("Authority", "Key", IMAGE_RULE);
 
   private StrategicMerge() {}
 
   static JsonNode of(JsonNode old, JsonNode patch, ValueType type, String path) {
     ValueType bare = type.bare();
     if (bare instanceof Section section) {
-      return KEY_MATERIAL.contains(section.name()) ? patch : section(old, patch, section, path);
+      return ATOMIC.contains(section.name()) ? patch : section(old, patch, section, path);
     }
     if (bare instanceof ValueType.ListOf list) {
       return list(old, patch, list.item(), path);
@@ -49,7 +48,8 @@ final class StrategicMerge {
     if (bare == Plain.ANY) {
       return unstructured(old, patch, path);
     }
-    boolean overwrites = type instanceof ValueType.Settable || patch.isBoolean();
+    boolean overwrites =
+        type instanceof ValueType.Settable || bare == Plain.ARG || patch.isBoolean();
     return overwrites || !ConfigEncoder.isZero(patch) ? patch : old;
   }
 
@@ -62,7 +62,7 @@ final class StrategicMerge {
       if (change == null) {
         continue;
       }
-      if (REPLACED.contains(section.name() + "." + name)) {
+      if (key.getValue().replaced()) {
         if (change.isArray() || !change.isEmpty()) {
           merged.set(name, change);
         }

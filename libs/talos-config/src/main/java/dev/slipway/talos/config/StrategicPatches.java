@@ -2,11 +2,15 @@ package dev.slipway.talos.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.kinds.cluster.TalosConfig;
+import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Applies patches in Talos' own format to a config of several documents. */
 final class StrategicPatches {
@@ -14,11 +18,15 @@ final class StrategicPatches {
 
   /** {@code field} is where the patches stand, for messages. */
   static List<ConfigDocument> apply(
-      List<ConfigDocument> config, List<JsonNode> patches, ConfigSchema schema, String field) {
+      List<ConfigDocument> config,
+      List<JsonNode> patches,
+      Function<SecretKeyRef, Optional<String>> secrets,
+      ConfigSchema schema,
+      String field) {
     List<ConfigDocument> patched = new ArrayList<>(config);
     for (int index = 0; index < patches.size(); index++) {
       try {
-        documentsOf(patches.get(index)).forEach(patch -> apply(patched, patch, schema));
+        documentsOf(patches.get(index), secrets).forEach(patch -> apply(patched, patch, schema));
       } catch (DocumentFault e) {
         throw new InvalidConfig("%s[%s] %s".formatted(field, index, e.getMessage()));
       }
@@ -26,8 +34,20 @@ final class StrategicPatches {
     return patched;
   }
 
-  /** A patch is one document, or YAML text with any number of them. */
-  private static List<JsonNode> documentsOf(JsonNode patch) {
+  /** A patch is one document, YAML text with any number of them, or a Secret with such text. */
+  private static List<JsonNode> documentsOf(
+      JsonNode patch, Function<SecretKeyRef, Optional<String>> secrets) {
+    SecretKeyRef from = TalosConfig.secretOf(patch).orElse(null);
+    if (from != null) {
+      return parse(
+          secrets
+              .apply(from)
+              .orElseThrow(
+                  () ->
+                      new DocumentFault(
+                          "cannot be read: there is no key %s in a Secret named %s"
+                              .formatted(from.key(), from.name()))));
+    }
     return patch.isTextual() ? parse(patch.asText()) : List.of(patch);
   }
 

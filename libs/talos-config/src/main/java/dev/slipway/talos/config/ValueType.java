@@ -12,6 +12,8 @@ sealed interface ValueType {
     UINT,
     /** One that Talos parses further, such as a duration, a size or an address. */
     SCALAR,
+    /** The value of a flag: text, or a list of texts that repeats the flag. */
+    ARG,
     /** Anything: Talos hands it on unread. */
     ANY
   }
@@ -26,8 +28,13 @@ sealed interface ValueType {
   /** A mapping with fixed keys, in the order in which Talos writes them. */
   record Section(String name, Map<String, Key> keys) implements ValueType {}
 
-  /** {@code always}: Talos writes it even when it is empty. */
-  record Key(ValueType type, boolean always) {}
+  /**
+   * One key of a section.
+   *
+   * @param always Talos writes it even when it is empty
+   * @param replaced a patch replaces its value whole
+   */
+  record Key(ValueType type, boolean always, boolean replaced) {}
 
   /** This type, whether or not it is {@link Settable}. */
   default ValueType bare() {

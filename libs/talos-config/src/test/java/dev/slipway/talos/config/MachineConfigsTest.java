@@ -250,7 +250,7 @@ class MachineConfigsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"v1.8,spec.talosVersion", "v1.13.0,spec.talosVersion", "v1.120,spec.talosVersion"})
+  @CsvSource({"v1.8,spec.talosVersion", "v1.15.0,spec.talosVersion", "v1.120,spec.talosVersion"})
   void refusesAnUnsupportedTalosAtAdmission(String version, String field) {
     Field root = Field.root();
     cluster(version, "10.0.0.1", PLAIN, PLAIN).check(root.at("spec"));

@@ -11,11 +11,15 @@ import dev.slipway.model.Json;
 import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.ValueType.Plain;
 import dev.slipway.talos.config.ValueType.Section;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Seeded patches: sensible ones that leave a config valid, and arbitrary ones over every key. */
 final class RandomPatches {
@@ -57,6 +61,36 @@ final class RandomPatches {
           "{apiVersion: v1alpha1, kind: LinkConfig, name: enp#, mtu: 900#, addresses: [{address: 'fd00:#::3/64'}]}",
           "{apiVersion: v1alpha1, kind: StaticHostConfig, name: 192.0.2.#, hostnames: [h#]}");
 
+  private static final List<String> SINCE_1_13 =
+      List.of(
+          "{apiVersion: v1alpha1, kind: EnvironmentConfig, variables: {A#: b}}",
+          "{apiVersion: v1alpha1, kind: TCPProbeConfig, name: p, endpoint: '192.0.2.#:80', interval: #s}",
+          "{apiVersion: v1alpha1, kind: BlackholeRouteConfig, name: 10.#.0.0/16, metric: #}",
+          "{apiVersion: v1alpha1, kind: RoutingRuleConfig, name: '100#', src: 10.1.0.0/16, table: '100'}",
+          "{apiVersion: v1alpha1, kind: ImageVerificationConfig, rules: [{image: 'r#.example.com/*', skip: true}]}");
+  private static final List<String> SINCE_1_14 =
+      List.of(
+          "{apiVersion: v1alpha1, kind: KubeletConfig, config: {maxPods: 11#}, extraArgs: {node-labels: [a=#, b=#]}}",
+          "{apiVersion: v1alpha1, kind: KubeNodeConfig, labels: {rack: r#}, nodeIP: {validSubnets: [10.#.0.0/16]}}",
+          "{apiVersion: v1alpha1, kind: KubeNetworkConfig, podSubnets: [10.#.0.0/16], serviceSubnets: [10.9#.0.0/16]}",
+          "{apiVersion: v1alpha1, kind: ResolverConfig, nameservers: [{address: 192.0.2.#}]}",
+          "{apiVersion: v1alpha1, kind: UnattendedInstallConfig, provisioning: {diskSelector: {match: 'disk.serial == \"s#\"'}}}",
+          "{apiVersion: v1alpha1, kind: DiscoveryServiceConfig, name: default, endpoint: 'https://d#.example.com/'}",
+          "{apiVersion: v1alpha1, kind: SysctlConfig, params: {vm.max_map_count: 26214#}}",
+          "{apiVersion: v1alpha1, kind: EtcFileConfig, name: f#.conf, mode: 420, contents: c#}");
+  private static final Map<TalosRelease, List<String>> SINCE =
+      new EnumMap<>(
+          Map.of(
+              TalosRelease.V1_12,
+              SINCE_1_12,
+              TalosRelease.V1_13,
+              SINCE_1_13,
+              TalosRelease.V1_14,
+              SINCE_1_14));
+  private static final Pattern MOVED =
+      Pattern.compile(
+          "install|kubelet|kubePrism|hostDNS|node[LAT]|apiServer|proxy|discovery|Subnets|/cluster/network|/cluster/clusterName");
+
   /** Their text must be base64, a token or a known word. */
   private static final Set<String> STRICT_KEYS = Set.of("ca", "token", "crt", "key");
 
@@ -66,16 +100,51 @@ final class RandomPatches {
     this.random = new Random(seed * 0x9E3779B97F4A7C15L);
   }
 
-  List<JsonNode> operations() {
-    return pick(OPERATIONS, 4).stream().flatMap(JsonNode::valueStream).toList();
+  List<JsonNode> operations(TalosRelease release) {
+    return pick(forRelease(OPERATIONS, release), 4).stream()
+        .flatMap(JsonNode::valueStream)
+        .toList();
   }
 
   List<JsonNode> strategic(TalosRelease release, int count) {
-    return pick(
-        release == TalosRelease.V1_12
-            ? Stream.concat(STRATEGIC.stream(), SINCE_1_12.stream()).toList()
-            : STRATEGIC,
-        count);
+    List<String> templates = new ArrayList<>(forRelease(STRATEGIC, release));
+    SINCE.forEach((first, more) -> templates.addAll(release.isAtLeast(first) ? more : List.of()));
+    return pick(templates, count);
+  }
+
+  /** Without those that need a section which the release no longer generates. */
+  private static List<String> forRelease(List<String> templates, TalosRelease release) {
+    return templates.stream()
+        .filter(
+            text -> !release.isAtLeast(TalosRelease.V1_13) || !text.contains("/machine/network"))
+        .filter(text -> !release.isAtLeast(TalosRelease.V1_14) || !MOVED.matcher(text).find())
+        .toList();
+  }
+
+  /** A document of this kind, unless it must have a value that Talos parses. */
+  Optional<JsonNode> document(ConfigSchema table, String kind) {
+    Section type = table.kind(kind).orElseThrow();
+    ObjectNode document =
+        ((ObjectNode) arbitrary(type)).put("apiVersion", "v1alpha1").put("kind", kind);
+    if (type.keys().containsKey("name")) {
+      document.put("name", kind);
+    }
+    if (kind.equals("UnattendedInstallConfig")) {
+      // talosctl drops a selector that a patch leaves out. Slipway keeps it.
+      document.withObject("/provisioning/diskSelector").put("match", "disk.rotational");
+    }
+    return Optional.<JsonNode>of(document).filter(unused -> !needsScalar(type));
+  }
+
+  private static boolean needsScalar(ValueType type) {
+    if (type.bare() instanceof ValueType.ListOf list) {
+      return list.item() instanceof Section && needsScalar(list.item());
+    }
+    return type.bare() instanceof Section section
+        && section.keys().values().stream()
+            .anyMatch(
+                key ->
+                    (key.always() && key.type().bare() == Plain.SCALAR) || needsScalar(key.type()));
   }
 
   /** Any value of the type, from so few words and numbers that two patches often meet. */
@@ -112,6 +181,7 @@ final class RandomPatches {
                       "{count: #, list: [a#], flag: %s, word: '%s'}"
                           .formatted(random.nextBoolean(), word())))
               .get(0);
+      case ARG -> random.nextBoolean() ? Json.tree(List.of("a", word())) : TextNode.valueOf(word());
       case TEXT, SCALAR -> TextNode.valueOf(word());
     };
   }

@@ -2,10 +2,10 @@ package dev.slipway.talos.config;
 
 import static dev.slipway.talos.Fixtures.BUNDLE;
 import static dev.slipway.talos.Fixtures.documents;
-import static dev.slipway.talos.Fixtures.talosctl;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -31,7 +31,10 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Compares configs with the real talosctl's. {@code -Dslipway.seeds=N} tries more patches. */
+/**
+ * Compares configs with the real talosctl's. Releases after 1.12 are skipped unless their own
+ * talosctl is on {@code PATH}. {@code -Dslipway.seeds=N} tries more patches.
+ */
 class TalosctlDifferentialTest {
   private static final int SEEDS = Integer.getInteger("slipway.seeds", 1);
 
@@ -52,13 +55,14 @@ class TalosctlDifferentialTest {
   }
 
   @TempDir Path folder;
+  private Path program = Fixtures.TALOSCTL;
 
   static Stream<Arguments> clusters() {
     List<Arguments> cases = new ArrayList<>();
     for (int round = 0; round < SEEDS; round++) {
-      for (String version : List.of("v1.9.6", "v1.10.4", "v1.11.2", "v1.12.6")) {
+      for (TalosRelease release : TalosRelease.values()) {
         for (Network network : Network.values()) {
-          cases.add(Arguments.of(version, network, cases.size()));
+          cases.add(Arguments.of(release.minor() + ".1", network, cases.size()));
         }
       }
     }
@@ -73,6 +77,8 @@ class TalosctlDifferentialTest {
   @MethodSource("clusters")
   void aPatchedConfigEqualsTalosctlsAndIsValid(String version, Network network, int seed)
       throws Exception {
+    TalosRelease release = TalosRelease.of(version).orElseThrow();
+    useTalosctlOf(release);
     ObjectNode spec =
         (ObjectNode)
             Json.tree(
@@ -81,10 +87,9 @@ class TalosctlDifferentialTest {
     spec.withObject("/clusterNetwork").setAll((ObjectNode) documents(network.subnets).get(0));
     generate(Kinds.CLUSTER.readSpec(spec), network);
     RandomPatches random = new RandomPatches(seed);
-    TalosRelease release = TalosRelease.of(version).orElseThrow();
 
     for (MachineSpec.Role role : MachineSpec.Role.values()) {
-      List<JsonNode> operations = random.operations();
+      List<JsonNode> operations = random.operations(release);
       List<JsonNode> strategic = random.strategic(release, 14);
       List<JsonNode> extra = random.strategic(release, 4);
       spec.set(
@@ -108,7 +113,7 @@ class TalosctlDifferentialTest {
           patched(theirs, Stream.concat(strategic.stream(), extra.stream()).toList())
               .orElseThrow());
       Files.writeString(folder.resolve("ours.yaml"), ours);
-      assertThat(talosctl(folder, "validate -m cloud -c ours.yaml")).contains("is valid");
+      assertThat(talosctl("validate -m cloud -c ours.yaml")).contains("is valid");
       assertThat(new ConfigBatch(configs, from -> Optional.empty()).yaml(machine)).isEqualTo(ours);
     }
   }
@@ -124,7 +129,71 @@ class TalosctlDifferentialTest {
           ((ObjectNode) random.arbitrary(table.kind(ConfigSchema.MAIN).orElseThrow()))
               .put("debug", true));
     }
-    assertThat(compare(patches, table)).isTrue();
+    assertThat(compare(patches, TalosRelease.V1_11)).isTrue();
+  }
+
+  static Stream<Arguments> laterReleases() {
+    return Stream.of(TalosRelease.values())
+        .filter(release -> release.isAtLeast(TalosRelease.V1_13))
+        .flatMap(
+            release -> IntStream.range(0, 3 * SEEDS).mapToObj(seed -> Arguments.of(release, seed)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("laterReleases")
+  void arbitraryPatchesOfEveryKindMergeAsInTalosctl(TalosRelease release, int seed)
+      throws Exception {
+    useTalosctlOf(release);
+    ConfigSchema table = ConfigSchema.of(release);
+    RandomPatches random = new RandomPatches(seed);
+    List<JsonNode> patches = new ArrayList<>();
+    for (int round = 0; round < 2; round++) {
+      patches.add(
+          ((ObjectNode) random.arbitrary(table.kind(ConfigSchema.MAIN).orElseThrow()))
+              .put("debug", true));
+      table.kinds().forEach(kind -> random.document(table, kind).ifPresent(patches::add));
+    }
+    boolean taken = compare(patches, release);
+    assertThat(taken).as(Files.readString(folder.resolve("said"))).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "machine: {install: {disk: /dev/vda}}",
+        "machine: {kubelet: {extraArgs: {v: '2'}}}",
+        "machine: {nodeLabels: {a: b}}",
+        "machine: {network: {nameservers: [192.0.2.53]}}",
+        "machine: {network: {disableSearchDomain: false}}",
+        "machine: {features: {hostDNS: {enabled: true}}}",
+        "machine: {features: {kubePrism: {enabled: false}}}",
+        "machine: {sysctls: {a: b}, certSANs: [a], time: {servers: [a]}}",
+        "cluster: {network: {cni: {name: none}}}",
+        "cluster: {proxy: {disabled: true}}",
+        "cluster: {coreDNS: {disabled: true}}",
+        "cluster: {apiServer: {certSANs: [a]}}",
+        "cluster: {allowSchedulingOnControlPlanes: false}",
+        "cluster: {discovery: {enabled: false}}",
+        "{apiVersion: v1alpha1, kind: KubeProxyConfig, enabled: false}"
+      })
+  void oldFieldsBesideTheirDocumentsAreRefusedAsTalosctlDoes(String patch) throws Exception {
+    useTalosctlOf(TalosRelease.V1_14);
+    generate(
+        Fixtures.cluster("v1.14.0", "192.0.2.10", Fixtures.config("{}"), Fixtures.config("{}")),
+        Network.IPV4);
+    for (MachineSpec.Role role : MachineSpec.Role.values()) {
+      List<JsonNode> theirs =
+          patched(
+                  documents(Files.readString(folder.resolve(role.wireName() + ".yaml"))),
+                  documents(patch))
+              .orElseThrow();
+      Fixtures.Ran verdict = Fixtures.run(program, folder, "validate -m cloud -c out.yaml");
+
+      assertThat(DocumentRules.objection(theirs, TalosRelease.V1_14).isEmpty())
+          .as(role + ": " + verdict.output())
+          .isEqualTo(verdict.succeeded());
+    }
   }
 
   @ParameterizedTest
@@ -152,17 +221,18 @@ class TalosctlDifferentialTest {
         "false | {kind: HostnameConfig, hostname: a}"
       })
   void deletesAndRefusesAsTalosctlDoes(boolean accepted, String patch) throws Exception {
-    assertThat(compare(documents(patch), ConfigSchema.of(TalosRelease.V1_12))).isEqualTo(accepted);
+    assertThat(compare(documents(patch), TalosRelease.V1_12)).isEqualTo(accepted);
   }
 
   /** Whether both took the patches. It fails if only one did, or if their results differ. */
-  private boolean compare(List<JsonNode> patches, ConfigSchema table) throws Exception {
+  private boolean compare(List<JsonNode> patches, TalosRelease release) throws Exception {
+    ConfigSchema table = ConfigSchema.of(release);
     BaseConfig base =
         new BaseConfig(
             "edge",
             Fixtures.cluster("v1.12.6", "192.0.2.10", Fixtures.config("{}"), Fixtures.config("{}")),
             BUNDLE,
-            table == ConfigSchema.of(TalosRelease.V1_12) ? TalosRelease.V1_12 : TalosRelease.V1_11,
+            release,
             MachineSpec.Role.CONTROLPLANE);
     List<JsonNode> config =
         Stream.concat(Stream.of(base.v1alpha1()), base.otherDocuments().stream()).toList();
@@ -171,7 +241,8 @@ class TalosctlDifferentialTest {
     Optional<List<JsonNode>> theirs = patched(config, patches);
     if (theirs.isEmpty()) {
       assertThatThrownBy(
-              () -> StrategicPatches.apply(read, patches, table, "patches"),
+              () ->
+                  StrategicPatches.apply(read, patches, from -> Optional.empty(), table, "patches"),
               Files.readString(folder.resolve("said")))
           .isInstanceOf(InvalidConfig.class)
           .hasMessageStartingWith("patches[");
@@ -179,17 +250,36 @@ class TalosctlDifferentialTest {
     }
     assertSame(
         documents(
-            new CachingYamlWriter().of(StrategicPatches.apply(read, patches, table, "patches"))),
+            new CachingYamlWriter()
+                .of(
+                    StrategicPatches.apply(
+                        read, patches, from -> Optional.empty(), table, "patches"))),
         theirs.get());
     return true;
+  }
+
+  private void useTalosctlOf(TalosRelease release) throws Exception {
+    if (release.isAtLeast(TalosRelease.V1_13)) {
+      Optional<Path> own = Fixtures.talosctlOf(release);
+      assumeTrue(own.isPresent(), "no talosctl " + release.minor() + " is on PATH");
+      program = own.orElseThrow();
+    }
+  }
+
+  private String talosctl(String arguments) throws Exception {
+    Fixtures.Ran ran = Fixtures.run(program, folder, arguments);
+    assertThat(ran.succeeded()).as(ran.output()).isTrue();
+    return ran.output();
   }
 
   private void generate(ClusterSpec cluster, Network network) throws Exception {
     Files.writeString(folder.resolve("secrets.yaml"), BUNDLE.yaml());
     Files.writeString(
-        folder.resolve("network.yaml"), "cluster: {network: " + network.subnets + "}");
+        folder.resolve("network.yaml"),
+        TalosRelease.V1_14.isReachedBy(cluster.talosVersion())
+            ? "{apiVersion: v1alpha1, kind: KubeNetworkConfig, " + network.subnets.substring(1)
+            : "cluster: {network: " + network.subnets + "}");
     talosctl(
-        folder,
         "gen config edge %s --with-secrets secrets.yaml --with-docs=false --with-examples=false --talos-version %s --kubernetes-version 1.32.3 --dns-domain edge.local --install-image %s --config-patch @network.yaml"
             .formatted(
                 cluster.controlPlaneEndpoint().url(), cluster.talosVersion(), cluster.installer()));
@@ -203,7 +293,7 @@ class TalosctlDifferentialTest {
       Files.writeString(folder.resolve("patch" + i), YamlWriter.write(patches.get(i)));
       command.append(" -p @patch").append(i);
     }
-    Fixtures.Ran ran = Fixtures.tryTalosctl(folder, command.toString());
+    Fixtures.Ran ran = Fixtures.run(program, folder, command.toString());
     Files.writeString(folder.resolve("said"), ran.output().replace("%", "%%"));
     return ran.succeeded()
         ? Optional.of(documents(Files.readString(folder.resolve("out.yaml"))))

@@ -23,7 +23,10 @@ public record PresetFacts(boolean talos, List<String> podSubnets, List<String> k
   private static final List<String> ALWAYS_MOUNTED = List.of("/var/mnt", "/var/lib/kubelet");
 
   public static PresetFacts of(ClusterSpec cluster) {
-    String patches = Json.text(List.of(cluster.controlPlaneConfig(), cluster.workerConfig()));
+    String patches =
+        Json.text(
+            List.of(
+                cluster.strategicPatches(), cluster.controlPlaneConfig(), cluster.workerConfig()));
     return new PresetFacts(
         true,
         cluster.clusterNetwork().podSubnets(),

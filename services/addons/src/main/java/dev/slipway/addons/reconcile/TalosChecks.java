@@ -42,7 +42,7 @@ final class TalosChecks {
               type,
               false,
               AddonReason.FLANNEL_RUNS.because(
-                  "The cluster still runs Talos' default CNI beside Calico. Set cluster.network.cni.name to none in the Cluster's controlPlaneConfig, then delete the DaemonSet kube-system/kube-flannel."));
+                  "The cluster still runs Talos' default CNI beside Calico. Set cluster.network.cni.name to none in the Cluster's controlPlaneConfig (if it began with Talos 1.14, delete the document KubeFlannelCNIConfig there), then delete the DaemonSet kube-system/kube-flannel."));
     } catch (ApiFailure e) {
       e.rethrowIfWholeCluster();
       return report.withCondition(

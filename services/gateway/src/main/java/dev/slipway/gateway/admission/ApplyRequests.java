@@ -4,6 +4,7 @@ import dev.slipway.common.table.ClusterId;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.audit.AuditEvent;
 import dev.slipway.gateway.audit.AuditTrail;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.model.Desired;
 import dev.slipway.model.ResourceKey;
@@ -59,6 +60,10 @@ public final class ApplyRequests {
                 .inCluster(cluster, CrossResourceRules.KINDS)
                 .forEach(neighbour -> stored.put(neighbour.key(), neighbour)));
     addDependencies(catalog, manifests, stored);
+    Refusal.ifAny(
+        manifests.stream()
+            .flatMap(each -> AddressPoolRules.checkShrink(catalog, each).stream())
+            .toList());
     return ApplyPlan.decide(
         manifests,
         stored,

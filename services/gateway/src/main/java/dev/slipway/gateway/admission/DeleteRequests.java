@@ -87,6 +87,9 @@ public final class DeleteRequests {
       DeletionRules.checkTemplateUnused(
           target, catalog.page(Kinds.MACHINE_POOL.name(), key.namespace(), "", Integer.MAX_VALUE));
     }
+    if (key.kind().equals(Kinds.ADDRESS_POOL.name())) {
+      AddressPoolRules.checkDelete(catalog, key);
+    }
     return target;
   }
 

@@ -18,6 +18,7 @@ import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.cluster.TalosConfig;
 import dev.slipway.model.preview.Diff;
 import dev.slipway.model.preview.FieldChange;
 import dev.slipway.model.preview.Preview;
@@ -106,7 +107,7 @@ public class DiffService {
             machine ->
                 machine.metadata().ownerReferences().stream()
                     .anyMatch(owner -> owner.uid().equals(pool.metadata().uid())))
-        .filter(machine -> machine.spec().at("/talosConfig/dataFrom").isObject())
+        .filter(machine -> TalosConfig.namesSecret(machine.spec()))
         .sorted(BY_NAME);
   }
 
@@ -118,7 +119,12 @@ public class DiffService {
                 groupingBy(each -> Shards.groupOf(each.key(), ParsedDesired.of(each).cluster())));
     List<Question> questions =
         byShardGroup.values().stream()
-            .map(group -> new Question(withTemplates(group, resources), deadline, live))
+            .map(
+                group ->
+                    new Question(
+                        withAddressPools(withTemplates(group, resources), resources),
+                        deadline,
+                        live))
             .toList();
     if (questions.stream().anyMatch(question -> Json.bytes(question).length > MAX_QUESTION_BYTES)) {
       throw Refusal.badRequest(
@@ -162,6 +168,22 @@ public class DiffService {
         ? group
         : Stream.concat(group.stream(), all.stream().filter(each -> named.contains(each.key())))
             .toList();
+  }
+
+  /** A Machine's owner must see the AddressPools that come with it. */
+  private static List<Desired> withAddressPools(List<Desired> group, List<Desired> all) {
+    Set<String> namespaces =
+        group.stream()
+            .filter(each -> each.kind().equals(Kinds.MACHINE.name()))
+            .map(machine -> machine.metadata().namespace())
+            .collect(toSet());
+    Stream<Desired> pools =
+        all.stream()
+            .filter(
+                each ->
+                    each.kind().equals(Kinds.ADDRESS_POOL.name())
+                        && namespaces.contains(each.metadata().namespace()));
+    return Stream.concat(group.stream(), pools).toList();
   }
 
   private static Diff.Item item(

@@ -2,15 +2,20 @@ package dev.slipway.inventory.claim;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.inventory.InventoryReason;
+import dev.slipway.inventory.address.AddressAllocator;
 import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.host.HostSelector;
+import java.time.Duration;
 import java.util.Optional;
 
 /** Builds the report of a claim from the state of its host. */
 final class ClaimReports {
   static final String PHASE = "Provisioning";
+
+  /** Nothing wakes a claim when another Machine's own address becomes free. */
+  private static final Duration ADDRESS_RETRY = Duration.ofSeconds(15);
 
   private ClaimReports() {}
 
@@ -37,10 +42,12 @@ final class ClaimReports {
   }
 
   static Report diskAtRisk(Metal3Host host, String risk) {
-    return Report.waiting(
-        "Blocked",
-        InventoryReason.DISK_AT_RISK.because(
-            "Host " + host.name() + " is not imaged, since it " + risk, host.name()));
+    return Report.waiting("Blocked", risk(host, risk));
+  }
+
+  private static Obstacle risk(Metal3Host host, String risk) {
+    return InventoryReason.DISK_AT_RISK.because(
+        "Host " + host.name() + " is not imaged, since it " + risk, host.name());
   }
 
   static HostClaimStatus status(HostClaim claim, Metal3Host host) {
@@ -52,7 +59,34 @@ final class ClaimReports {
         host.annotations().reimages(),
         ProvisioningRules.powerCyclesDone(host),
         ProvisioningRules.diskRisk(claim, host).orElse(null),
-        !host.poweredOn());
+        !host.poweredOn(),
+        null);
+  }
+
+  /** Adds the network to a report that has details, and says if the claim waits for it. */
+  static Report withNetwork(
+      Report report, HostClaim claim, Metal3Host host, AddressAllocator.Allocation allocation) {
+    if (!(report.details() instanceof HostClaimStatus status)) {
+      return report;
+    }
+    HostClaimStatus details = status.withNetwork(allocation.assignment());
+    if (allocation.refusal().isPresent()) {
+      return Report.waiting(report.phase(), allocation.refusal().get())
+          .withDetails(details)
+          .recheckAfter(ADDRESS_RETRY);
+    }
+    boolean waits =
+        !host.hasImage()
+            && host.isIn(Metal3Host.AVAILABLE)
+            && host.error() == null
+            && !allocation.isConfiguredIn(claim.spec());
+    Obstacle reserved =
+        InventoryReason.WAITING_FOR_CONFIG.because(
+            "Host "
+                + host.name()
+                + " is reserved, and waits for a config with its NICs and addresses",
+            claim.key().name());
+    return (waits ? Report.waiting(PHASE, reserved) : report).withDetails(details);
   }
 
   private static Optional<Obstacle> obstacle(
@@ -71,6 +105,10 @@ final class ClaimReports {
               "%s was provisioned, and is now %s by no request of Slipway's"
                   .formatted(name, host.stateInWords())));
     }
+    Optional<String> risk = ProvisioningRules.diskRisk(claim, host);
+    if (!host.hasImage() && risk.isPresent()) {
+      return Optional.of(risk(host, risk.get()));
+    }
     if (!claim.imaging().equals(host.imaging())) {
       return Optional.of(
           InventoryReason.CHANGE_NOT_SUPPORTED.because(
@@ -85,6 +123,12 @@ final class ClaimReports {
           InventoryReason.CHANGE_NOT_SUPPORTED.because(
               name
                   + " does not fit the changed hostSelector, and a Machine never moves to another host"));
+    }
+    if (!host.hardware().limits().admits(claim.spec().rootDisk(), host.hardware().disks())) {
+      return Optional.of(
+          InventoryReason.CHANGE_NOT_SUPPORTED.because(
+              name
+                  + " has its image on a disk that does not fit rootDisk, and an image never moves to another disk"));
     }
     if (host.isIn(Metal3Host.PROVISIONED)) {
       return Optional.empty();

@@ -8,6 +8,7 @@ import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.network.NetworkRequest;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Optional;
 
@@ -34,6 +35,13 @@ record HostClaim(ResourceKey key, String uid, HostClaimSpec spec) {
     return named != null
         ? named.namespace()
         : requireNonNullElse(requireNonNull(spec.hostSelector()).namespace(), key.namespace());
+  }
+
+  /** Why the host cannot have the network that the claim wants, if so. */
+  Optional<String> networkMisfit(Metal3Host host) {
+    return Optional.ofNullable(spec.network())
+        .map(NetworkRequest::wanted)
+        .flatMap(wanted -> wanted.misfit(host.hardware().nics()));
   }
 
   boolean holds(Metal3Host host) {

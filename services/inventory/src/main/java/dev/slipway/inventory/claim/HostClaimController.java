@@ -31,7 +31,7 @@ public class HostClaimController
   private static final Duration SEARCH_INTERVAL = Duration.ofSeconds(15);
 
   private static final HostClaimStatus NO_HOST =
-      new HostClaimStatus(null, List.of(), false, null, 0, 0, null, false);
+      new HostClaimStatus(null, List.of(), false, null, 0, 0, null, false, null);
 
   private final HostCache cache;
 
@@ -62,7 +62,7 @@ public class HostClaimController
 
   @Override
   public List<Kind<?, ?>> reads() {
-    return List.of(Kinds.MACHINE, Kinds.MACHINE_POOL);
+    return List.of(Kinds.MACHINE, Kinds.MACHINE_POOL, Kinds.ADDRESS_POOL, Kinds.CLUSTER);
   }
 
   @Override

@@ -98,6 +98,7 @@ final class HostFinder {
             host ->
                 binding.stage() == HostBinding.Stage.INTENDED
                     && host.resourceVersion().equals(binding.resourceVersion())
+                    && HostMatcher.incompatible(claim.spec(), host).isEmpty()
                     && ProvisioningRules.diskRisk(claim, host).isEmpty())
         .map(Free::new);
   }
@@ -125,7 +126,7 @@ final class HostFinder {
               own));
     }
     Optional<HostMatcher.Mismatch> mismatch =
-        HostMatcher.unusable(host).or(() -> HostMatcher.incompatible(claim.spec().image(), host));
+        HostMatcher.unusable(host).or(() -> HostMatcher.incompatible(claim.spec(), host));
     if (mismatch.isPresent()) {
       String user = host.consumer() == null ? "" : " by " + host.consumer().key();
       return none(

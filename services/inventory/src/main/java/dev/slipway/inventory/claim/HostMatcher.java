@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.kinds.host.Address;
+import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostLimits;
 import dev.slipway.model.kinds.host.HostSelector;
-import dev.slipway.model.kinds.host.Image;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -32,8 +32,11 @@ final class HostMatcher {
     MEMORY("with too little memory"),
     ARCHITECTURE(HostLimits.Limit.ARCHITECTURE.words()),
     NO_ROOT_DISK(HostLimits.Limit.NO_ROOT_DISK.words()),
+    ROOT_DISK(HostLimits.Limit.ROOT_DISK.words()),
+    ROOT_DISK_ON_ISO(HostLimits.Limit.ROOT_DISK_ON_ISO.words()),
     STAYS_ON(HostLimits.Limit.STAYS_ON.words()),
     DISKS("that cannot keep the named disks"),
+    NICS("without the NICs of hostNetwork"),
     NO_ADDRESS("without a known IP address"),
     RESERVED("named by another Machine or a pool");
 
@@ -50,16 +53,18 @@ final class HostMatcher {
 
   private HostMatcher() {}
 
-  /** Why the host could not boot this image, or could never be released again. */
-  static Optional<Mismatch> incompatible(Image image, Metal3Host host) {
+  /** Why the host could not boot the claim's image, or could never be released again. */
+  static Optional<Mismatch> incompatible(HostClaimSpec claim, Metal3Host host) {
     return host.hardware()
         .limits()
-        .against(image)
+        .against(claim.image(), claim.rootDisk(), host.hardware().disks())
         .map(
             limit ->
                 switch (limit) {
                   case ARCHITECTURE -> Mismatch.ARCHITECTURE;
                   case NO_ROOT_DISK -> Mismatch.NO_ROOT_DISK;
+                  case ROOT_DISK -> Mismatch.ROOT_DISK;
+                  case ROOT_DISK_ON_ISO -> Mismatch.ROOT_DISK_ON_ISO;
                   case STAYS_ON -> Mismatch.STAYS_ON;
                 });
   }
@@ -70,8 +75,9 @@ final class HostMatcher {
     return Stream.of(
             selectorMismatch(requireNonNull(claim.spec().hostSelector()), host),
             unusable(host),
-            incompatible(claim.spec().image(), host),
+            incompatible(claim.spec(), host),
             ProvisioningRules.diskRisk(claim, host).map(unused -> Mismatch.DISKS),
+            claim.networkMisfit(host).map(unused -> Mismatch.NICS),
             Optional.of(Mismatch.CLOSED).filter(unused -> !host.isOpenTo(claim.key().namespace())),
             Optional.of(Mismatch.SET_ASIDE)
                 .filter(unused -> host.annotations().setAsideFor(claim.spec().image())))
@@ -122,7 +128,7 @@ final class HostMatcher {
 
   /** Why this host is not what the selector asks for. */
   static Optional<Mismatch> selectorMismatch(HostSelector selector, Metal3Host host) {
-    if (!host.labels().entrySet().containsAll(selector.matchLabels().entrySet())) {
+    if (!selector.admitsLabels(host.labels())) {
       return Optional.of(Mismatch.LABELS);
     }
     if (host.hardware().cpus() < requireNonNullElse(selector.minCpus(), 0)) {

@@ -37,6 +37,19 @@ record HostWriter(
                 host, claim.asConsumer(), claim.spec(), ConfigDrives.driveOf(claim, host.ref())));
   }
 
+  Optional<Metal3Host> reserve(Metal3Host host) {
+    return recordPatch(
+        planHost(host),
+        host,
+        () -> metal3.reserve(host, claim.asConsumer(), claim.spec().clusterRef()));
+  }
+
+  Optional<Metal3Host> recordAddresses(Metal3Host host, String addresses) {
+    return addresses.equals(host.annotations().addresses())
+        ? Optional.of(host)
+        : recordPatch(planHost(host), host, () -> metal3.recordAddresses(host, addresses));
+  }
+
   Optional<Metal3Host> adopt(Metal3Host host) {
     return recordPatch(
         planWithDrive(host, false),

@@ -52,7 +52,10 @@ final class ProvisioningRules {
   /** Why writing the claim's image could destroy a disk that must be kept; empty if it is safe. */
   static Optional<String> diskRisk(HostClaim claim, Metal3Host host) {
     HostPolicy policy = claim.spec().care();
-    return policy.risk(claim.spec().image()).or(() -> policy.risk(host.hardware().disks()));
+    Metal3Host.Hardware hardware = host.hardware();
+    return policy
+        .risk(claim.spec().image())
+        .or(() -> hardware.limits().risk(claim.spec().rootDisk(), hardware.disks(), policy));
   }
 
   /** Cleaning is off while there are disks to keep. Otherwise it is as the host's owner set it. */

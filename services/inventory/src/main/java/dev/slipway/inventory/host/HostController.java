@@ -123,7 +123,8 @@ public class HostController implements Controller<HostSpec, HostStatus, Void> {
                 host.annotations().setAsideReason().isEmpty()
                     ? null
                     : host.annotations().failedImage(),
-                hardware.limits()));
+                hardware.limits(),
+                hardware.nics()));
   }
 
   private static Report readiness(Metal3Host host) {

@@ -19,6 +19,7 @@ import java.util.Set;
  *     written in the same patch as the request, so none is passed on twice.
  * @param powerCycles the same for power cycles
  * @param cleaningBefore the owner's cleaning mode while Slipway overrides it; else empty
+ * @param addresses the static addresses that its claim holds
  */
 public record HostAnnotations(
     String cluster,
@@ -27,14 +28,22 @@ public record HostAnnotations(
     String failedImage,
     int reimages,
     int powerCycles,
-    String cleaningBefore) {
+    String cleaningBefore,
+    String addresses) {
   public static final String OPEN_TO = "slipway.dev/open-to";
   public static final String SET_ASIDE = "slipway.dev/set-aside";
   static final String SET_ASIDE_FOR = "slipway.dev/set-aside-for";
   static final String REIMAGES = "slipway.dev/reimages";
   static final String POWER_CYCLES = "slipway.dev/power-cycles";
   static final String CLEANING_BEFORE = "slipway.dev/cleaning-before";
+  static final String ADDRESSES = "slipway.dev/addresses";
   static final String CLUSTER = "slipway.dev/cluster";
+
+  /** The {@code rootDeviceHints} that Slipway wrote. Any others are the owner's. */
+  static final String ROOT_HINTS = "slipway.dev/root-device-hints";
+
+  /** The host is held, and its claim has never had it imaged. */
+  static final String RESERVED = "slipway.dev/reserved";
 
   /** The claim's user data Secret, where the host's {@code userData} does not name that itself. */
   static final String USER_DATA = "slipway.dev/user-data";
@@ -50,7 +59,8 @@ public record HostAnnotations(
         annotations.path(SET_ASIDE_FOR).asText(),
         annotations.path(REIMAGES).asInt(),
         annotations.path(POWER_CYCLES).asInt(),
-        annotations.path(CLEANING_BEFORE).asText());
+        annotations.path(CLEANING_BEFORE).asText(),
+        annotations.path(ADDRESSES).asText());
   }
 
   /** An annotation that a person added names no image, and so applies to every image. */

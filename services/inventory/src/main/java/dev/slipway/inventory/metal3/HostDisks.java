@@ -21,20 +21,51 @@ final class HostDisks {
                     disk.path("sizeBytes").asLong(),
                     text(disk.path("wwn")),
                     text(disk.path("serialNumber")),
+                    busPath(disk),
+                    disk.path("rotational").asBoolean(),
                     mayBeRoot(spec, disk)))
         .toList();
   }
 
   /** With no hints Metal3 asks for /dev/sda, which a server with only NVMe disks does not have. */
-  static boolean hasRoot(JsonNode spec, JsonNode status) {
+  static boolean hasDefaultRoot(JsonNode status) {
     JsonNode storage = status.at("/hardware/storage");
     return storage.isEmpty()
-        || !spec.path("rootDeviceHints").isEmpty()
-        || hasRaid(spec)
         || storage
             .valueStream()
             .map(HostDisks::deviceName)
             .anyMatch(name -> name.startsWith("/dev/sd") || name.startsWith("/dev/disk/"));
+  }
+
+  /** Whether the host's owner has said where an image goes. */
+  static boolean hasOwnHints(JsonNode spec, JsonNode annotations) {
+    return hasRaid(spec)
+        || (!spec.path("rootDeviceHints").isEmpty() && !hasOurHints(spec, annotations));
+  }
+
+  static boolean hasOurHints(JsonNode spec, JsonNode annotations) {
+    return spec.path("rootDeviceHints")
+        .toString()
+        .equals(annotations.path(HostAnnotations.ROOT_HINTS).textValue());
+  }
+
+  /** The disk that Slipway's hints name, or Metal3's default on a host that was imaged without. */
+  static @Nullable String settledRoot(
+      JsonNode spec, JsonNode annotations, List<HostStatus.Disk> disks) {
+    if (hasOurHints(spec, annotations)) {
+      return disks.stream()
+          .filter(HostStatus.Disk::system)
+          .map(HostStatus.Disk::name)
+          .findFirst()
+          .orElse("");
+    }
+    boolean imaged = spec.hasNonNull("consumerRef") && !annotations.has(HostAnnotations.RESERVED);
+    return imaged && !hasOwnHints(spec, annotations) ? "/dev/sda" : null;
+  }
+
+  private static @Nullable String busPath(JsonNode disk) {
+    String name = disk.path("name").asText();
+    return name.startsWith("/dev/disk/by-path/") ? name : null;
   }
 
   private static boolean hasRaid(JsonNode spec) {

@@ -23,6 +23,7 @@ import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,7 @@ public class Metal3Client {
           .build();
 
   private static final String CLEANING_MODE = "automatedCleaningMode";
+  private static final String ROOT_HINTS = "rootDeviceHints";
   private static final int MAX_REASON_LENGTH = 300;
 
   /** The Secrets of a config drive, in the host's namespace. */
@@ -70,8 +72,8 @@ public class Metal3Client {
   }
 
   /**
-   * Takes the host and has Metal3 write it. Its root device hints stay, and so does its cleaning
-   * mode unless it has disks to keep.
+   * Takes the host and has Metal3 write it. Root device hints that it has stay, and so does its
+   * cleaning mode unless it has disks to keep.
    */
   public Optional<Metal3Host> provision(
       Metal3Host host,
@@ -88,8 +90,19 @@ public class Metal3Client {
         counts(wanted.requests())
             .put(HostAnnotations.CLUSTER, wanted.clusterRef())
             .put(HostAnnotations.USER_DATA, namesIt ? null : wanted.userDataSecret())
+            .putNull(HostAnnotations.RESERVED)
             .putNull(HostAnnotations.SET_ASIDE)
             .putNull(HostAnnotations.SET_ASIDE_FOR);
+    List<HostStatus.Disk> disks = host.hardware().disks();
+    host.hardware()
+        .limits()
+        .choose(wanted.rootDisk(), disks, wanted.care())
+        .flatMap(root -> root.hintAmong(disks))
+        .ifPresent(
+            hint -> {
+              ObjectNode hints = spec.putObject(ROOT_HINTS).put(hint.getKey(), hint.getValue());
+              annotations.put(HostAnnotations.ROOT_HINTS, hints.toString());
+            });
     if (wanted.care().keepsDisks()) {
       setCleaning(host, HostStatus.NO_CLEANING, spec, annotations);
     }
@@ -107,6 +120,24 @@ public class Metal3Client {
       annotations.putNull(HostAnnotations.CLEANING_BEFORE);
     }
     return patchIfUnchanged(host, Json.object().set("consumerRef", Json.tree(claim)), annotations);
+  }
+
+  /** Takes the host, and leaves its power and disks alone. */
+  public Optional<Metal3Host> reserve(Metal3Host host, Metal3Host.Consumer claim, String cluster) {
+    return patchIfUnchanged(
+        host,
+        Json.object().set("consumerRef", Json.tree(claim)),
+        Json.object()
+            .put(HostAnnotations.CLUSTER, cluster)
+            .put(HostAnnotations.RESERVED, "true")
+            .putNull(HostAnnotations.ADDRESSES));
+  }
+
+  public Optional<Metal3Host> recordAddresses(Metal3Host host, String addresses) {
+    return patchIfUnchanged(
+        host,
+        Json.object(),
+        Json.object().put(HostAnnotations.ADDRESSES, addresses.isEmpty() ? null : addresses));
   }
 
   public Optional<Metal3Host> setCleaning(Metal3Host host, String mode) {
@@ -132,13 +163,15 @@ public class Metal3Client {
     return patchIfUnchanged(host, spec, annotations);
   }
 
-  /** Frees the host, with the cleaning mode that its owner had set. */
+  /** Frees the host, with the cleaning mode and the root device hints that its owner had set. */
   public Optional<Metal3Host> release(Metal3Host host) {
     ObjectNode spec = Json.object().putNull("consumerRef");
     if (!host.annotations().cleaningBefore().isEmpty()) {
       spec.put(CLEANING_MODE, host.annotations().cleaningBefore());
     }
-    return patchIfUnchanged(host, spec, withoutAnnotations());
+    ObjectNode annotations = withoutAnnotations();
+    removeOurRootHints(host, spec, annotations);
+    return patchIfUnchanged(host, spec, annotations);
   }
 
   /**
@@ -147,14 +180,18 @@ public class Metal3Client {
    * No consumer takes a host before it is available again.
    */
   public Optional<Metal3Host> setAside(Metal3Host host, String failure, @Nullable Image image) {
-    return patchIfUnchanged(
-        host,
-        withoutImage().putNull("consumerRef"),
+    ObjectNode spec = withoutImage().putNull("consumerRef");
+    ObjectNode annotations =
         withoutAnnotations()
             .put(
                 HostAnnotations.SET_ASIDE,
                 failure.substring(0, Math.min(failure.length(), MAX_REASON_LENGTH)))
-            .put(HostAnnotations.SET_ASIDE_FOR, image == null ? null : image.tag()));
+            .put(HostAnnotations.SET_ASIDE_FOR, image == null ? null : image.tag());
+    // Where data stays on the host, the hints keep the next image off it.
+    if (host.cleans()) {
+      removeOurRootHints(host, spec, annotations);
+    }
+    return patchIfUnchanged(host, spec, annotations);
   }
 
   /** The API server's message for a failure, if it sent one. */
@@ -198,8 +235,17 @@ public class Metal3Client {
   private static ObjectNode withoutAnnotations() {
     return counts(HostClaimSpec.Requests.NONE)
         .putNull(HostAnnotations.CLUSTER)
+        .putNull(HostAnnotations.RESERVED)
         .putNull(HostAnnotations.USER_DATA)
+        .putNull(HostAnnotations.ADDRESSES)
         .putNull(HostAnnotations.CLEANING_BEFORE);
+  }
+
+  private static void removeOurRootHints(Metal3Host host, ObjectNode spec, ObjectNode annotations) {
+    annotations.putNull(HostAnnotations.ROOT_HINTS);
+    if (host.hasOurRootHints()) {
+      spec.putNull(ROOT_HINTS);
+    }
   }
 
   private static ObjectNode counts(HostClaimSpec.Requests requests) {

@@ -12,6 +12,7 @@ import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.host.HostLimits;
 import dev.slipway.model.kinds.host.HostStatus;
 import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.network.Nic;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param hasImage whether anyone has given it an image or a custom deploy
  * @param imaging its image and user data; null unless a claim could have asked for them
  * @param rebooting Metal3 has been asked for a reboot, and has not yet seen the host off
+ * @param hasOurRootHints its {@code rootDeviceHints} are as Slipway wrote them
  * @param error Metal3's error type and message
  * @param failures how often the current operation has failed; it stays after {@code error} is
  *     cleared
@@ -44,6 +46,7 @@ public record Metal3Host(
     boolean poweredOn,
     boolean rebooting,
     Hardware hardware,
+    boolean hasOurRootHints,
     String cleaningMode,
     @Nullable HostError error,
     int failures,
@@ -81,7 +84,8 @@ public record Metal3Host(
       long memoryMebibytes,
       List<Address> addresses,
       List<HostStatus.Disk> disks,
-      HostLimits limits) {}
+      HostLimits limits,
+      List<Nic> nics) {}
 
   /** An error that Metal3 reports. */
   public record HostError(String type, String message) {
@@ -112,7 +116,8 @@ public record Metal3Host(
         imaging(spec, annotations),
         status.path("poweredOn").asBoolean(),
         annotations.has(Metal3Client.REBOOT),
-        hardware(spec, status),
+        hardware(spec, status, annotations),
+        HostDisks.hasOurHints(spec, annotations),
         spec.path("automatedCleaningMode").asText(HostStatus.METADATA_CLEANING),
         errorType.isEmpty() ? null : new HostError(errorType, status.path("errorMessage").asText()),
         status.path("errorCount").asInt(),
@@ -182,7 +187,7 @@ public record Metal3Host(
     }
   }
 
-  private static Hardware hardware(JsonNode spec, JsonNode status) {
+  private static Hardware hardware(JsonNode spec, JsonNode status, JsonNode annotations) {
     JsonNode found = status.path("hardware");
     // The NIC that booted over the network comes first, as the likeliest to be reachable.
     Stream<Address> ips =
@@ -194,6 +199,8 @@ public record Metal3Host(
             .filter(
                 ip -> !ip.address().startsWith("fe80:") && !ip.address().startsWith("169.254."));
     Address hostname = new Address(Address.HOSTNAME, found.path("hostname").asText());
+    List<HostStatus.Disk> disks = HostDisks.of(spec, status);
+    boolean ownHints = HostDisks.hasOwnHints(spec, annotations);
     return new Hardware(
         found.at("/cpu/count").asInt(),
         found.path("ramMebibytes").asLong(),
@@ -201,10 +208,13 @@ public record Metal3Host(
             .filter(each -> !each.address().isEmpty())
             .distinct()
             .toList(),
-        HostDisks.of(spec, status),
+        disks,
         new HostLimits(
             found.at("/cpu/arch").asText(),
-            !HostDisks.hasRoot(spec, status),
-            spec.path("disablePowerOff").asBoolean()));
+            !ownHints && !HostDisks.hasDefaultRoot(status),
+            spec.path("disablePowerOff").asBoolean(),
+            ownHints,
+            HostDisks.settledRoot(spec, annotations, disks)),
+        HostNics.of(spec, found));
   }
 }

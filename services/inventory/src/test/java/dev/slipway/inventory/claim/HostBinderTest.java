@@ -319,6 +319,45 @@ class HostBinderTest {
   }
 
   @Test
+  void theChosenRootDiskStaysUntilTheHostIsFreed() {
+    registerWithoutHints("a");
+    bindAfresh(rootedOn("1Ti", HostPolicy.NONE));
+    assertThat(stored("a").at("/spec/rootDeviceHints")).hasToString("{\"wwn\":\"0x5000c5\"}");
+    enter("a", "provisioned");
+
+    assertThat(bindAfresh(rootedOn("100Gi", HostPolicy.NONE)).readiness().reason())
+        .isEqualTo("Ready");
+    assertThat(bindAfresh(rootedOn("3Ti", HostPolicy.NONE)).readiness().reason())
+        .isEqualTo("ChangeNotSupported");
+    assertThat(stored("a").at("/spec/rootDeviceHints/wwn").asText()).isEqualTo("0x5000c5");
+
+    freeFully(rootedOn("1Ti", HostPolicy.NONE), "a");
+    assertThat(stored("a").path("spec").has("rootDeviceHints")).isFalse();
+    assertThat(stored("a").at("/metadata/annotations")).isEmpty();
+  }
+
+  @Test
+  void hintsThatTheOwnerChangedAreNotRemoved() {
+    registerWithoutHints("a");
+    bindAfresh(rootedOn("1Ti", HostPolicy.NONE));
+    edit("a", host -> host.withObject("/spec/rootDeviceHints").put("rotational", false));
+
+    freeFully(rootedOn("1Ti", HostPolicy.NONE), "a");
+    assertThat(stored("a").at("/spec/rootDeviceHints")).hasSize(2);
+  }
+
+  @Test
+  void aHostThatIsSetAsideWithDataKeepsTheHintsThatProtectIt() {
+    registerWithoutHints("a");
+    HostClaim claim = rootedOn("100Gi", new HostPolicy(List.of("SYSTEM"), false, null));
+    bindAfresh(claim);
+    enter("a", "provisioned");
+
+    freeFully(claim, "a");
+    assertThat(stored("a").at("/spec/rootDeviceHints/wwn").asText()).isEqualTo("0x5000c5");
+  }
+
+  @Test
   void aHostThatHealingGaveUpIsFreedWithNoWaitForItsCleaning() {
     register("a", 8);
     HostClaim claim = requesting(0, 0, new HostPolicy(List.of(), false, "it never came back"));
@@ -436,7 +475,11 @@ class HostBinderTest {
         Kinds.HOST_CLAIM.key(namespace, name),
         "uid-" + name,
         new HostClaimSpec(
-            "edge", null, new HostSelector(Map.of(), null, null, rack), image, "config"));
+            "edge",
+            null,
+            new HostSelector(Map.of(), List.of(), null, null, rack),
+            image,
+            "config"));
   }
 
   private HostClaim requesting(int reimages, int powerCycles, HostPolicy policy) {
@@ -476,6 +519,31 @@ class HostBinderTest {
               .put("serialNumber", "DATA")
               .put("wwn", "0x5000c5");
         });
+  }
+
+  private void registerWithoutHints(String name) {
+    registerWithDisks(name);
+    edit(
+        name,
+        host -> {
+          host.withObject("/spec").remove("rootDeviceHints");
+          host.withObject("/status/hardware/storage/0").put("sizeBytes", 200L << 30);
+          host.withObject("/status/hardware/storage/1").put("sizeBytes", 2L << 40);
+        });
+  }
+
+  private HostClaim rootedOn(String minSize, HostPolicy policy) {
+    HostClaim plain = requesting(0, 0, policy);
+    ObjectNode spec = (ObjectNode) Json.tree(plain.spec());
+    spec.putObject("rootDisk").put("minSize", minSize);
+    return new HostClaim(plain.key(), plain.uid(), Json.read(spec, HostClaimSpec.class));
+  }
+
+  private void freeFully(HostClaim claim, String host) {
+    var runs = HostFixtures.runsOf(claim);
+    runs.run(binder::free);
+    enter(host, "available");
+    assertThat(runs.run(binder::free)).isEqualTo(Report.deleted());
   }
 
   private static Image image(Image.Format format) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.host.HostStatus;
 import dev.slipway.model.kinds.host.Image;
@@ -35,7 +36,7 @@ class HostDecisionsTest {
     assertThat(
             HostMatcher.whyNoneFits(
                 HostFixtures.claim(
-                    "m", "uid", new HostSelector(Map.of("rack", "a"), 4, "8Gi", null)),
+                    "m", "uid", new HostSelector(Map.of("rack", "a"), List.of(), 4, "8Gi", null)),
                 hosts,
                 host -> host.name().equals("named")))
         .isEqualTo(
@@ -44,12 +45,13 @@ class HostDecisionsTest {
 
   @Test
   void passesOverAHostThatCouldNotBootTheImageOrBeFreed() {
-    Image amd64 =
+    Image image =
         new Image(
             "http://images.example.com/openstack-amd64.raw",
             "abc",
             Image.ChecksumType.SHA256,
             Image.Format.RAW);
+    HostClaimSpec amd64 = new HostClaimSpec("edge", null, HostFixtures.ANY, image, "config");
     ObjectNode nvme = HostFixtures.available("h", 8);
     nvme.withArray("/status/hardware/storage").addObject().put("name", "/dev/nvme0n1");
     ObjectNode staysOn = HostFixtures.available("h", 8);
@@ -144,6 +146,27 @@ class HostDecisionsTest {
   }
 
   @Test
+  void aHostAtTheAddressOfAnExistingMachineIsNotTaken() {
+    Metal3Host host = Metal3Host.of(HostFixtures.available("h", 8));
+    var runs = HostFixtures.runsOf(CLAIM);
+    ReservedHosts reserved = new ReservedHosts(runs);
+    assertThat(reserved.existingOn(host)).isEmpty();
+
+    runs.resources()
+        .apply(
+            Kinds.MACHINE,
+            "default",
+            "old",
+            Kinds.MACHINE.readSpec(
+                Documents.read("{clusterRef: old, role: worker, existing: {address: 10.0.0.1}}")
+                    .get(0)
+                    .content()));
+
+    assertThat(HostMatcher.mismatch(CLAIM, host, reserved)).contains(HostMatcher.Mismatch.RESERVED);
+    assertThat(reserved.existingOn(host)).contains(Kinds.MACHINE.key("default", "old"));
+  }
+
+  @Test
   void aHostSaysWhatTakingItErases() {
     ObjectNode json = HostFixtures.available("h", 8);
     json.withArray("/status/hardware/storage")
@@ -169,7 +192,8 @@ class HostDecisionsTest {
             host.cleaningMode(),
             List.of(),
             null,
-            null)
+            null,
+            List.of())
         .erasure();
   }
 
@@ -181,7 +205,8 @@ class HostDecisionsTest {
         .isEqualTo("ChangeNotSupported");
     assertThat(
             reason(
-                HostFixtures.claim("m", "uid", new HostSelector(Map.of(), 99, null, null)),
+                HostFixtures.claim(
+                    "m", "uid", new HostSelector(Map.of(), List.of(), 99, null, null)),
                 written(HostFixtures.IMAGE.url(), "provisioned", "")))
         .isEqualTo("ChangeNotSupported");
     assertThat(

@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -45,7 +46,8 @@ class HostFinderTest {
 
   private final String rack = "r" + UUID.randomUUID();
   private final HostClaim claim =
-      HostFixtures.claim(rack, "uid", new HostSelector(Map.of("rack", rack), null, null, null));
+      HostFixtures.claim(
+          rack, "uid", new HostSelector(Map.of("rack", rack), List.of(), null, null, null));
   private final HostFinder finder = new HostFinder(cache, metal3);
 
   @BeforeAll
@@ -139,7 +141,7 @@ class HostFinderTest {
     assertThat(
             finder.find(
                 HostFixtures.claim(
-                    rack, "uid", new HostSelector(Map.of("rack", rack), 4, "8Gi", null)),
+                    rack, "uid", new HostSelector(Map.of("rack", rack), List.of(), 4, "8Gi", null)),
                 Optional.empty(),
                 any -> false))
         .isEqualTo(new HostFinder.Free(fit));

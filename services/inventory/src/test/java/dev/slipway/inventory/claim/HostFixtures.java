@@ -10,14 +10,13 @@ import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.testrun.TestResources;
 import dev.slipway.testrun.TestRun;
-import java.util.Map;
 
 /** BareMetalHosts and claims for tests. */
 final class HostFixtures {
   static final Image IMAGE =
       new Image(
           "http://images.example.com/a.raw", "abc", Image.ChecksumType.SHA256, Image.Format.RAW);
-  static final HostSelector ANY = new HostSelector(Map.of(), null, null, null);
+  static final HostSelector ANY = HostSelector.ANY;
 
   static final String CRD =
       """

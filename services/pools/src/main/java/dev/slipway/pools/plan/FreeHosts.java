@@ -120,7 +120,7 @@ final class FreeHosts {
     if (!host.suits(revision, desired.namespace())) {
       return Optional.of("not matching its hostSelector");
     }
-    if (poolsDisks.risk(host.status().disks()).isPresent()) {
+    if (host.diskRisk(revision, poolsDisks).isPresent()) {
       return Optional.of(
           "without " + String.join(" and ", poolsDisks.disks()) + " beside the system disk");
     }

@@ -99,6 +99,7 @@ final class MemberHealing {
         || observed == null
         || observed.host() == null
         || observed.host().inMetal3sHands()
+        || observed.blocker() == MemberObservation.Blocker.NO_NETWORK
         || observed.blocker() == MemberObservation.Blocker.NO_CNI) {
       return false;
     }

@@ -70,6 +70,7 @@ public final class MemberMachines {
         MachineSpec.Role.WORKER,
         member.namedHost,
         member.namedHost == null ? selector(spec, member, revision.selector()) : null,
+        revision.rootDisk(),
         revision.config(),
         patches,
         false,
@@ -84,7 +85,9 @@ public final class MemberMachines {
             requireNonNullElse(drains, 0),
             hostPolicy(spec, member),
             member.askedToLeave,
-            member.reimagesWithdrawn));
+            member.reimagesWithdrawn),
+        revision.network(),
+        null);
   }
 
   /**
@@ -280,7 +283,12 @@ public final class MemberMachines {
     if (spec.location() != null && !spec.location().equals(member.zone)) {
       labels.put(MachinePoolSpec.REGION_LABEL, spec.location());
     }
-    return new HostSelector(labels, template.minCpus(), template.minMemory(), template.namespace());
+    return new HostSelector(
+        labels,
+        template.matchExpressions(),
+        template.minCpus(),
+        template.minMemory(),
+        template.namespace());
   }
 
   /** Admission allows no character in a source that would need escaping here. */
@@ -312,13 +320,15 @@ public final class MemberMachines {
     return new TemplateRevision(
         id,
         membership.template(),
-        requireNonNullElse(spec.hostSelector(), new HostSelector(Map.of(), null, null, null)),
+        requireNonNullElse(spec.hostSelector(), HostSelector.ANY),
+        spec.rootDisk(),
         membership.pins(),
         false,
         "",
         requireNonNull(spec.talosConfig()),
         spec.extraPatches().stream().filter(patch -> !isReadOnlyMount(patch)).toList(),
-        new MachinePoolSpec.AllInstances(membership.nodeLabels(), membership.nodeAnnotations()));
+        new MachinePoolSpec.AllInstances(membership.nodeLabels(), membership.nodeAnnotations()),
+        spec.hostNetwork());
   }
 
   private static Optional<Integer> numberIn(String member, String pool) {

@@ -34,6 +34,8 @@ public record MemberObservation(
     /** Its Talos API does not answer, as during a boot. */
     SILENT,
     NO_CNI,
+    /** Its host is not imaged, for want of an address or a NIC. No healing would help. */
+    NO_NETWORK,
     /** It tries new network settings, which Talos takes back if they cut it off. */
     ON_TRIAL,
     /** It has not begun on its orders, and serves meanwhile. */

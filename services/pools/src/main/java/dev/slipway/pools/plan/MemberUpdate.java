@@ -7,6 +7,7 @@ import dev.slipway.model.kinds.host.HostPolicy;
 import dev.slipway.model.kinds.pool.Disruption;
 import dev.slipway.model.kinds.pool.PoolMemberConfig;
 import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,7 @@ record MemberUpdate(
     }
     return hostPolicy
         .risk(revision.pins().talosImage())
-        .or(() -> hostPolicy.risk(host.status().disks()))
+        .or(() -> host.diskRisk(revision, hostPolicy))
         .map(risk -> "its host " + host.ref().name() + " " + risk)
         .flatMap(why -> HeldChange.ofUpdate(member, PoolReason.DISK_AT_RISK.because(why)));
   }
@@ -64,14 +65,25 @@ record MemberUpdate(
     PoolHost host = draft.host(member);
     TemplateRevision present = draft.revision(member);
     boolean sameSelector = present.selector().equals(target.revision().selector());
-    if (host == null && !sameSelector) {
+    boolean sameRootDisk = Objects.equals(present.rootDisk(), target.revision().rootDisk());
+    if (host == null && !(sameSelector && sameRootDisk)) {
       return this; // Which host it has decides what it needs.
     }
-    boolean moves =
+    boolean lacksNics =
+        host != null
+            && !Objects.equals(present.network(), target.revision().network())
+            && host.lacksNicsOf(target.revision());
+    boolean unselected =
         host != null && !sameSelector && !host.suits(target.revision(), draft.desired.namespace());
+    boolean moves =
+        unselected
+            || lacksNics
+            || (host != null && !sameRootDisk && !host.admitsRootDisk(target.revision()));
     if (moves && draft.spec.recreates()) {
       String why =
-          "RECREATE keeps its host, which does not match the hostSelector of MachineTemplate "
+          "RECREATE keeps its host, which does not match the "
+              + (unselected ? "hostSelector" : lacksNics ? "hostNetwork" : "rootDisk")
+              + " of MachineTemplate "
               + target.revision().template();
       return holding(HeldChange.ofUpdate(member, PoolReason.HOST_DOES_NOT_FIT.because(why)));
     }

@@ -8,6 +8,7 @@ import dev.slipway.model.preview.Preview.Impact;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,20 @@ public final class PlanPreview {
   private void addNew(PoolMember member) {
     String host = member.zone.isEmpty() ? "a host" : "a host in zone " + member.zone;
     String template = draft.revision(member).template();
-    wipe(member, host + " is imaged from MachineTemplate " + template + disks(member, false));
+    wipe(
+        member,
+        host
+            + " is imaged from MachineTemplate "
+            + template
+            + addresses(draft.revision(member))
+            + disks(member, false));
+  }
+
+  private static String addresses(TemplateRevision revision) {
+    List<String> pools = revision.network() == null ? List.of() : revision.network().pools();
+    return pools.isEmpty()
+        ? ""
+        : ", with an address from AddressPool " + String.join(" and ", pools);
   }
 
   private void addMoves(VersionAssignment assignment) {
@@ -130,6 +144,9 @@ public final class PlanPreview {
     }
     if (!from.pins().kubernetesVersion().equals(to.pins().kubernetesVersion())) {
       parts.add("Kubernetes " + to.pins().kubernetesVersion());
+    }
+    if (!Objects.equals(from.network(), to.network())) {
+      parts.add("hostNetwork" + addresses(to));
     }
     if (!from.nodeMetadata().equals(to.nodeMetadata())) {
       parts.add("allInstancesConfig");

@@ -3,6 +3,7 @@ package dev.slipway.pools.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.model.kinds.host.HostLimits;
+import dev.slipway.model.kinds.host.HostPolicy;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.host.HostStatus;
 import dev.slipway.model.kinds.host.Image;
@@ -30,16 +31,38 @@ public record PoolHost(
   boolean suits(TemplateRevision revision, String ownNamespace) {
     HostSelector selector = revision.selector();
     return ref.namespace().equals(requireNonNullElse(selector.namespace(), ownNamespace))
-        && labels.entrySet().containsAll(selector.matchLabels().entrySet())
+        && selector.admitsLabels(labels)
         && status.cpus() >= requireNonNullElse(selector.minCpus(), 0)
         && selector.admitsMemory(status.memoryMebibytes());
   }
 
-  /** Why the inventory service would pass it over for this revision's image. */
+  /** Why the inventory service would pass it over for this revision's image or network. */
   Optional<String> misfitFor(TemplateRevision revision) {
+    if (lacksNicsOf(revision)) {
+      return Optional.of("without the NICs of hostNetwork");
+    }
     return Optional.ofNullable(status.limits())
-        .flatMap(limits -> limits.against(revision.pins().talosImage()))
+        .flatMap(
+            limits ->
+                limits.against(revision.pins().talosImage(), revision.rootDisk(), status.disks()))
         .map(HostLimits.Limit::words);
+  }
+
+  boolean admitsRootDisk(TemplateRevision revision) {
+    HostLimits limits = status.limits();
+    return limits == null || limits.admits(revision.rootDisk(), status.disks());
+  }
+
+  /** Why this revision's image could cost it a disk that the policy keeps. */
+  Optional<String> diskRisk(TemplateRevision revision, HostPolicy policy) {
+    HostLimits limits = status.limits();
+    return limits == null
+        ? policy.risk(status.disks())
+        : limits.risk(revision.rootDisk(), status.disks(), policy);
+  }
+
+  boolean lacksNicsOf(TemplateRevision revision) {
+    return revision.network() != null && revision.network().misfit(status.nics()).isPresent();
   }
 
   /** Whether Metal3 is writing or cleaning it, and has reported no error. */

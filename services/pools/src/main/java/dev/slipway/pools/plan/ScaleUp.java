@@ -109,11 +109,6 @@ final class ScaleUp {
       return refuse(name, "no host has the disk " + source);
     }
     String subject = "host " + host.ref().name() + ", which has the disk " + source + ", ";
-    Optional<String> risk =
-        MemberMachines.hostPolicy(draft.spec, name, config, null).risk(host.status().disks());
-    if (risk.isPresent()) {
-      return refuse(name, subject + risk.get());
-    }
     List<String> zones = draft.spec.distributionPolicy().zones();
     if (!host.isIn(draft.spec.location()) || !(zones.isEmpty() || zones.contains(host.zone()))) {
       return refuse(name, subject + "is outside the pool's location or zones");
@@ -124,6 +119,14 @@ final class ScaleUp {
             .findFirst();
     if (version.isEmpty()) {
       return refuse(name, subject + "does not match the template's hostSelector");
+    }
+    TemplateRevision revision = version.get().revision();
+    Optional<String> risk =
+        host.admitsRootDisk(revision)
+            ? host.diskRisk(revision, MemberMachines.hostPolicy(draft.spec, name, config, null))
+            : Optional.of("has no system disk that fits the template's rootDisk");
+    if (risk.isPresent()) {
+      return refuse(name, subject + risk.get());
     }
     if (!host.free() || !draft.freeHosts.take(host.ref())) {
       return refuse(name, subject + "is not free");

@@ -10,37 +10,40 @@ import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
 import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.cluster.TalosConfig;
 import dev.slipway.model.kinds.host.HostSelector;
+import dev.slipway.model.kinds.host.RootDisk;
+import dev.slipway.model.kinds.network.HostNetwork;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that members of one version have in common: a template, with what it leaves to the Cluster
  * filled in, and the pool's Node labels and annotations.
  *
- * @param ownImage the image is the template's. The Cluster's is only for new hosts, and is no part
- *     of the id.
+ * @param ownImage the image is the template's. The Cluster's is only for new hosts, and only its
+ *     schematic is part of the id.
  * @param base the digest of the {@link Base} that it was last made from
  */
 public record TemplateRevision(
     String id,
     String template,
     HostSelector selector,
+    @Nullable RootDisk rootDisk,
     PoolMembership.Pins pins,
     boolean ownImage,
     String base,
     TalosConfig config,
     List<JsonNode> patches,
-    @JsonProperty("marks") MachinePoolSpec.AllInstances nodeMetadata) {
+    @JsonProperty("marks") MachinePoolSpec.AllInstances nodeMetadata,
+    @Nullable HostNetwork network) {
   /** What templates inherit from their Cluster. */
-  public record Base(PoolMembership.Pins pins, TalosConfig workerConfig) {
+  public record Base(
+      PoolMembership.Pins pins, TalosConfig workerConfig, @Nullable HostNetwork network) {
     public static Base of(ClusterSpec cluster) {
       return new Base(
-          new PoolMembership.Pins(
-              cluster.talosVersion(),
-              cluster.kubernetesVersion(),
-              cluster.talosImage(),
-              cluster.installerImage()),
-          cluster.workerConfig());
+          PoolMembership.Pins.of(cluster), cluster.workerConfig(), cluster.hostNetwork());
     }
 
     public String digest() {
@@ -48,23 +51,17 @@ public record TemplateRevision(
     }
   }
 
+  /** {@code known} are the revisions that the pool's members have, by id. */
   public static TemplateRevision of(
       String name,
       MachineTemplateSpec template,
       Base base,
-      MachinePoolSpec.AllInstances nodeMetadata) {
-    PoolMembership.Pins inherited = base.pins();
-    PoolMembership.Pins pins =
-        new PoolMembership.Pins(
-            requireNonNullElse(template.talosVersion(), inherited.talosVersion()),
-            inherited.kubernetesVersion(),
-            requireNonNullElse(template.talosImage(), inherited.talosImage()),
-            template.installerImage() != null
-                ? template.installerImage()
-                : inherited.installerImage());
+      MachinePoolSpec.AllInstances nodeMetadata,
+      Map<String, TemplateRevision> known) {
+    PoolMembership.Pins pins = base.pins().overriddenBy(template);
     TalosConfig config = requireNonNullElse(template.talosConfig(), base.workerConfig());
-    String digest =
-        Digests.of(
+    List<Object> parts =
+        new ArrayList<>(
             List.of(
                 name,
                 template,
@@ -73,15 +70,31 @@ public record TemplateRevision(
                 String.valueOf(pins.installerImage()),
                 config,
                 nodeMetadata));
+    parts.addAll(pins.strategicPatches());
+    HostNetwork network = template.hostNetwork() != null ? template.hostNetwork() : base.network();
+    if (network != null) {
+      parts.add(network);
+    }
+    // Release 0.1.0 left the schematic out. Its members keep their id, or they would be updated.
+    TemplateRevision earlier = known.get(idOf(parts));
+    if (earlier == null || !earlier.pins().followedSchematic().equals(pins.followedSchematic())) {
+      pins.followedSchematic().ifPresent(parts::add);
+    }
     return new TemplateRevision(
-        digest.substring(0, 12),
+        idOf(parts),
         name,
         template.hostSelector(),
+        template.rootDisk(),
         pins,
         template.talosImage() != null,
         base.digest(),
         config,
         template.extraPatches(),
-        nodeMetadata);
+        nodeMetadata,
+        network);
+  }
+
+  private static String idOf(List<Object> parts) {
+    return Digests.of(parts).substring(0, 12);
   }
 }

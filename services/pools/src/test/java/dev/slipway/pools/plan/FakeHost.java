@@ -53,8 +53,9 @@ final class FakeHost {
         || (view.status().setAsideFor() != null) != setAside) {
       List<HostStatus.Disk> disks =
           List.of(
-              new HostStatus.Disk("/dev/sda", 1, null, null, true),
-              new HostStatus.Disk("/dev/sdb", 1, null, "serial-" + ref.name(), false));
+              new HostStatus.Disk(
+                  "/dev/sda", (long) cpus << 32, null, "root-" + ref.name(), null, false, true),
+              new HostStatus.Disk("/dev/sdb", 1, null, "serial-" + ref.name(), null, false, false));
       HostStatus status =
           new HostStatus(
               null,
@@ -68,7 +69,8 @@ final class FakeHost {
               null,
               List.of(),
               setAside ? "" : null,
-              limits);
+              limits,
+              List.of());
       view = new PoolHost(ref, zone, Map.of(), status, free(), faulty);
     }
     return view;

@@ -83,7 +83,8 @@ final class FakeMachine {
                             ? each.ref.equals(ask.namedHost())
                             : !each.setAside
                                 && each.zone.equals(ask.zone())
-                                && each.cpus >= ask.template().minCpus()))
+                                && each.cpus >= ask.template().minCpus()
+                                && each.view().admitsRootDisk(ask.template().revision())))
             .min(Comparator.comparingInt(each -> each.cpus))
             .orElse(null);
     if (server == null) {

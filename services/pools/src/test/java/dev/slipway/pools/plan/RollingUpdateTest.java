@@ -2,6 +2,7 @@ package dev.slipway.pools.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.model.kinds.host.HostLimits;
 import dev.slipway.model.kinds.pool.Disruption;
 import dev.slipway.model.kinds.pool.FixedOrPercent;
 import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
@@ -179,6 +180,20 @@ class RollingUpdateTest {
     rack.with("AAA").run();
 
     assertThat(rack.nodes.values()).hasSize(3).allMatch(node -> node.server.cpus == 32);
+  }
+
+  @Test
+  void aMemberWhoseSystemDiskNoLongerFitsMovesToAHostWithOneThatDoes() {
+    FakeRack mixed = new FakeRack().with("aaa");
+    mixed.servers.forEach(host -> host.limits = new HostLimits("", false, false, false, null));
+    mixed.run();
+    mixed.with("AAA").servers.stream()
+        .filter(host -> host.limits == null)
+        .forEach(host -> host.limits = new HostLimits("", false, false, false, null));
+    mixed.poolSpec.template = FakeTemplate.ROOMY;
+    mixed.run();
+
+    assertThat(mixed.nodes.values()).hasSize(3).allMatch(node -> node.server.cpus == 32);
   }
 
   @Test

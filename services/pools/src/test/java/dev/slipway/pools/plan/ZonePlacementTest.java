@@ -142,7 +142,7 @@ class ZonePlacementTest {
   @Test
   void aHostThatCouldNotBeFreedIsPassedOverWithTheReason() {
     FakeRack rack = new FakeRack().with("aaa");
-    rack.servers.get(2).limits = new HostLimits("x86_64", false, true);
+    rack.servers.get(2).limits = new HostLimits("x86_64", false, true, false, null);
 
     assertThat(rack.run()).containsExactly("create pool-1", "create pool-2");
     assertThat(rack.plan.holds())

@@ -13,7 +13,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** Decides the next change that brings a running node nearer to its spec. */
@@ -39,6 +39,10 @@ public final class ChangePlanner {
       @Nullable String schematic,
       String platform)
       implements ChangePlannerNodeBuilder.With {
+    boolean rebootsFor(List<String> paths) {
+      return ConfigPaths.needReboot(paths, talosVersion);
+    }
+
     /** As it will be after a step that works. */
     public Node after(Change change) {
       return change instanceof Upgrade upgrade
@@ -146,7 +150,7 @@ public final class ChangePlanner {
       // The change may be what it needs to join, and Talos cannot upgrade before it has.
       return paths.isEmpty()
           ? new UpToDate()
-          : new Configure(Step.CONFIG, goal.config(), paths, ConfigPaths.needReboot(paths));
+          : new Configure(Step.CONFIG, goal.config(), paths, node.rebootsFor(paths));
     }
     Optional<Upgrade> upgrade = upgrade(node, running, goal);
     objection =
@@ -167,7 +171,33 @@ public final class ChangePlanner {
     if (upgrade.isPresent() && (paths.isEmpty() || runs(upgrade.get().version(), running))) {
       return upgrade.get();
     }
-    return paths.isEmpty() ? new UpToDate() : configure(running, goal, paths);
+    return paths.isEmpty() ? new UpToDate() : configure(node, running, goal, paths);
+  }
+
+  /**
+   * Release 0.1.0 wrote the plain installer into a config whatever the image's schematic. Such a
+   * node is left as it is until the Cluster's schematic or Talos version changes.
+   *
+   * @param firstInstaller the Cluster's when it was first noted for this node
+   */
+  public static NodeConfig keepingPlainInstaller(
+      NodeConfig wanted,
+      @Nullable NodeConfig running,
+      ClusterSpec cluster,
+      @Nullable String firstInstaller) {
+    String installer = cluster.installer();
+    String plain = PLAIN_INSTALLER + ":" + ImageName.of(installer).tag();
+    return running != null
+            && cluster.installerImage() == null
+            && cluster.talosImage().schematic().isPresent()
+            && (firstInstaller == null
+                || ImageName.of(firstInstaller)
+                    .repository()
+                    .equals(ImageName.of(installer).repository()))
+            && running.text(NodeConfig.INSTALLER).equals(plain)
+            && wanted.text(NodeConfig.INSTALLER).equals(installer)
+        ? wanted.withText(NodeConfig.INSTALLER, plain)
+        : wanted;
   }
 
   /** Every decision on the way, if each step works. A refusal ends the list. */
@@ -185,7 +215,7 @@ public final class ChangePlanner {
   }
 
   /** A new kubelet is a step of its own, since every control plane must be ahead of it. */
-  private static Configure configure(NodeConfig running, Goal goal, List<String> paths) {
+  private static Configure configure(Node node, NodeConfig running, Goal goal, List<String> paths) {
     boolean newKubelet =
         changed(running, goal, NodeConfig.KUBELET).isPresent()
             && !running.text(NodeConfig.KUBELET).isEmpty();
@@ -194,15 +224,15 @@ public final class ChangePlanner {
     }
     NodeConfig next =
         newKubelet
-            ? goal.config().withValuesOf(running, List.of(NodeConfig.KUBELET))
+            ? goal.config().withText(NodeConfig.KUBELET, running.text(NodeConfig.KUBELET))
             : goal.config();
     List<String> now = running.pathsChangedIn(next);
     // Talos cannot try a config that needs a reboot, so new network settings are tried without that
     // part.
-    if (ConfigPaths.touchNetwork(now) && ConfigPaths.needReboot(now)) {
+    if (ConfigPaths.touchNetwork(now) && node.rebootsFor(now)) {
       next =
           next.withValuesOf(
-              running, now.stream().filter(path -> ConfigPaths.needReboot(List.of(path))).toList());
+              running, now.stream().filter(path -> node.rebootsFor(List.of(path))).toList());
       now = running.pathsChangedIn(next);
     }
     return new Configure(
@@ -211,7 +241,7 @@ public final class ChangePlanner {
             : Step.CONFIG,
         next,
         now,
-        ConfigPaths.needReboot(now));
+        node.rebootsFor(now));
   }
 
   private static Optional<Upgrade> upgrade(Node node, NodeConfig running, Goal goal) {
@@ -250,21 +280,38 @@ public final class ChangePlanner {
   }
 
   /**
-   * The default installer is built for metal and has no extensions, so the one for the node's own
-   * platform and schematic stands in for it. The config goes on naming the default, which only an
+   * A default installer gives way to the one for the node's own platform. It has the schematic of
+   * the Cluster's image, or else the node's. The config goes on naming the default, which only an
    * ISO runs.
    */
   private static String forNode(Node node, Goal goal, String installer) {
     ImageName name = ImageName.of(installer);
-    return goal.cluster().installerImage() == null
-            && name.repository().equals(PLAIN_INSTALLER)
-            && !name.pinned()
-        ? Schematics.installerFor(node.platform(), schematicOf(node)) + ":" + name.tag()
+    if (goal.cluster().installerImage() != null || name.pinned()) {
+      return installer;
+    }
+    if (isPlain(name)) {
+      return Schematics.installerFor(node.platform(), schematicOf(node, goal), name.tag())
+          + ":"
+          + name.tag();
+    }
+    return name.repository().equals(ImageName.of(goal.cluster().installer()).repository())
+        ? installer.replaceFirst(
+            "/[a-z]+-installer", Matcher.quoteReplacement("/" + node.platform() + "-installer"))
         : installer;
   }
 
-  private static String schematicOf(Node node) {
-    return requireNonNullElse(node.schematic(), Schematics.PLAIN);
+  /** Whether it is the default installer of an image that names no schematic. */
+  private static boolean isPlain(ImageName installer) {
+    return installer
+            .repository()
+            .equals(Schematics.installerFor(Schematics.METAL, Schematics.PLAIN, installer.tag()))
+        || installer.repository().equals(PLAIN_INSTALLER);
+  }
+
+  /** Until its Node has told, a node is taken to run the Cluster's image. */
+  private static String schematicOf(Node node, Goal goal) {
+    return requireNonNullElse(
+        node.schematic(), goal.cluster().talosImage().schematic().orElse(Schematics.PLAIN));
   }
 
   private static Optional<Obstacle> platformSwap(Node node, Upgrade upgrade) {
@@ -277,7 +324,8 @@ public final class ChangePlanner {
                         .formatted(upgrade.installer(), platform, node.platform()),
                     Schematics.installerFor(
                         node.platform(),
-                        Schematics.installedBy(upgrade.installer()).orElse(Schematics.PLAIN))));
+                        Schematics.installedBy(upgrade.installer()).orElse(Schematics.PLAIN),
+                        upgrade.version())));
   }
 
   /** The config's own installer. A tag that only names another release is replaced. */
@@ -303,21 +351,26 @@ public final class ChangePlanner {
 
   private static Optional<Obstacle> installerSwap(
       Node node, NodeConfig running, Goal goal, boolean upgrading) {
-    Predicate<NodeConfig> plain =
-        config ->
-            ImageName.of(installer(config, goal.cluster(), "v1.0.0"))
-                .repository()
-                .equals(PLAIN_INSTALLER);
-    boolean custom =
-        !plain.test(running) || (node.extended() && schematicOf(node).equals(Schematics.PLAIN));
+    String version = goal.cluster().talosVersion();
+    String own = schematicOf(node, goal);
+    String last = installer(running, goal.cluster(), "v1.0.0");
+    // The default installer keeps the node's schematic, and nothing else of a custom build.
+    boolean kept =
+        Schematics.installedBy(last)
+            .filter(
+                id ->
+                    id.equals(Schematics.PLAIN)
+                        || (id.equals(own) && last.startsWith(Schematics.FACTORY)))
+            .isPresent();
+    boolean custom = !kept || (node.extended() && own.equals(Schematics.PLAIN));
     return upgrading
             && custom
-            && plain.test(goal.config())
+            && isPlain(ImageName.of(installer(goal.config(), goal.cluster(), version)))
             && goal.cluster().installerImage() == null
         ? Optional.of(
             MachineReason.INSTALLER_REQUIRED.because(
                 "The node runs a custom Talos, and the plain installer would take its extensions away",
-                Schematics.installerFor(node.platform(), Schematics.PLAIN)))
+                Schematics.installerFor(node.platform(), Schematics.PLAIN, version)))
         : Optional.empty();
   }
 

@@ -70,14 +70,19 @@ public record FixedSettings(
    */
   public Optional<Obstacle> objectionToNewHost(
       ClusterSpec spec, MachineConfig config, @Nullable String controlPlanes) {
-    Optional<ReleaseVersion> kubelet = new NodeConfig(config.yaml()).versionAt(NodeConfig.KUBELET);
+    if (spec.talosImage().leftOut()) {
+      return Optional.of(
+          MachineReason.IMAGE_REQUIRED.because("The Cluster names no image to write to a host"));
+    }
+    NodeConfig first = new NodeConfig(config.yaml());
+    Optional<ReleaseVersion> kubelet = first.versionAt(NodeConfig.KUBELET);
     return objection(spec)
-        .or(() -> imagedVersion(spec).flatMap(imaged -> unsuitable(imaged, kubelet, spec)))
+        .or(() -> imagedVersion(spec).flatMap(imaged -> unsuitable(imaged, first, spec)))
         .or(() -> kubelet.flatMap(version -> VersionSkew.ofKubelet(version, controlPlanes)));
   }
 
-  private Optional<Obstacle> unsuitable(
-      String imaged, Optional<ReleaseVersion> kubelet, ClusterSpec spec) {
+  private Optional<Obstacle> unsuitable(String imaged, NodeConfig config, ClusterSpec spec) {
+    Optional<ReleaseVersion> kubelet = config.versionAt(NodeConfig.KUBELET);
     String message =
         "talosImage holds Talos %s, which cannot boot with this cluster's config and Kubernetes version"
             .formatted(imaged);
@@ -85,6 +90,7 @@ public record FixedSettings(
         .filter(
             release ->
                 release.compareTo(shape) < 0
+                    || config.objectionOf(release).isPresent()
                     || (kubelet.isPresent() && !release.runs(kubelet.get().toString())))
         .map(release -> MachineReason.IMAGE_NOT_SUITABLE.because(message, spec.talosVersion()));
   }

@@ -6,12 +6,17 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.slipway.model.Digests;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.talos.config.ConfigDiff;
+import dev.slipway.talos.config.DocumentRules;
+import dev.slipway.talos.config.MovedSettings;
+import inet.ipaddr.IPAddress;
 import inet.ipaddr.IPAddressString;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -41,10 +46,12 @@ public final class NodeConfig {
   private final String yaml;
 
   private final Map<String, JsonNode> documents;
+  private final JsonNode settings;
 
   public NodeConfig(String yaml) {
     this.yaml = yaml;
     this.documents = PARSED.get(yaml);
+    this.settings = MovedSettings.asV1alpha1(documents.values());
   }
 
   private static Caffeine<Object, Object> briefly() {
@@ -59,9 +66,19 @@ public final class NodeConfig {
     return Digests.of(documents);
   }
 
-  /** The text at a path of the v1alpha1 document; empty if there is none. */
+  /** The text of a setting, by its path in a v1alpha1 document; empty if there is none. */
   public String text(String path) {
-    return documents.getOrDefault("", MissingNode.getInstance()).at(path).asText("");
+    return settings.at(path).asText("");
+  }
+
+  /** Where this config has the setting that a v1alpha1 document has at that path. */
+  public String pathOf(String path) {
+    return MovedSettings.pathOf(path, documents.keySet());
+  }
+
+  /** Why that Talos would not take this config, as a clause. */
+  Optional<String> objectionOf(TalosRelease release) {
+    return DocumentRules.objection(documents.values(), release);
   }
 
   /** The hostname that it sets, in either of Talos' ways. */
@@ -100,6 +117,35 @@ public final class NodeConfig {
         .toList();
   }
 
+  /** Whether it asks for DHCP on some link, in so many words. */
+  public boolean usesDhcp() {
+    return documents.keySet().stream().anyMatch(name -> name.startsWith("DHCP"))
+        || main().at("/machine/network/interfaces").findValues("dhcp").stream()
+            .anyMatch(JsonNode::asBoolean);
+  }
+
+  /** Those of its static addresses that etcd is tied to. Without subnets it listens everywhere. */
+  public List<String> etcdAddresses() {
+    List<IPAddress> subnets =
+        main()
+            .at("/cluster/etcd/advertisedSubnets")
+            .valueStream()
+            .map(subnet -> new IPAddressString(subnet.asText()).getAddress())
+            .filter(subnet -> subnet != null && !subnet.getLower().isZero())
+            .map(IPAddress::toPrefixBlock)
+            .toList();
+    return addresses().stream()
+        .filter(
+            own ->
+                subnets.stream()
+                    .anyMatch(subnet -> subnet.contains(new IPAddressString(own).getAddress())))
+        .toList();
+  }
+
+  private JsonNode main() {
+    return documents.getOrDefault("", MissingNode.getInstance());
+  }
+
   public boolean controlPlane() {
     return Set.of("controlplane", "init").contains(text("/machine/type"));
   }
@@ -133,21 +179,47 @@ public final class NodeConfig {
     return new NodeConfig(YamlWriter.writeAll(List.copyOf(changed.values())));
   }
 
-  /** This config with what the other has, or lacks, at these paths of the v1alpha1 document. */
-  NodeConfig withValuesOf(NodeConfig other, List<String> paths) {
-    ObjectNode main = requireNonNull(documents.get("")).deepCopy();
-    for (String path : paths) {
-      JsonPointer pointer = JsonPointer.compile(path);
-      JsonNode value = requireNonNull(other.documents.get("")).at(pointer);
-      if (value.isMissingNode()) {
-        remove(main, pointer);
-      } else {
-        main.withObject(pointer.head()).set(pointer.last().getMatchingProperty(), value);
-      }
-    }
+  /** This config with other text for a setting, by its path in a v1alpha1 document. */
+  public NodeConfig withText(String path, String text) {
     Map<String, JsonNode> changed = new LinkedHashMap<>(documents);
-    changed.put("", main);
+    put(changed, pathOf(path), TextNode.valueOf(text));
     return new NodeConfig(YamlWriter.writeAll(List.copyOf(changed.values())));
+  }
+
+  /** This config with what the other has, or lacks, at these paths. */
+  NodeConfig withValuesOf(NodeConfig other, List<String> paths) {
+    Map<String, JsonNode> changed = new LinkedHashMap<>(documents);
+    for (String path : paths) {
+      String name = documentOf(path);
+      put(
+          changed,
+          path,
+          other
+              .documents
+              .getOrDefault(name, MissingNode.getInstance())
+              .at(path.substring(name.length())));
+    }
+    return new NodeConfig(YamlWriter.writeAll(List.copyOf(changed.values())));
+  }
+
+  private static String documentOf(String path) {
+    return path.split("/", -1)[0];
+  }
+
+  private static void put(Map<String, JsonNode> documents, String path, JsonNode value) {
+    String name = documentOf(path);
+    if (name.equals(path)) {
+      documents.compute(name, (unused, old) -> value.isMissingNode() ? null : value);
+      return;
+    }
+    ObjectNode document = requireNonNull(documents.get(name)).deepCopy();
+    JsonPointer pointer = JsonPointer.compile(path.substring(name.length()));
+    if (value.isMissingNode()) {
+      remove(document, pointer);
+    } else {
+      document.withObject(pointer.head()).set(pointer.last().getMatchingProperty(), value);
+    }
+    documents.put(name, document);
   }
 
   /** To Talos an empty section may differ from none, so those that this empties go too. */

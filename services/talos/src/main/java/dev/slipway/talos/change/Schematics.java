@@ -2,6 +2,8 @@ package dev.slipway.talos.change;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.model.kinds.cluster.TalosRelease;
+import dev.slipway.model.kinds.host.Image;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -9,12 +11,12 @@ import java.util.regex.Pattern;
 /** The Image Factory's ids, which tell two builds of one Talos version apart. */
 public final class Schematics {
   /** The id of an image with nothing added. It also stands for a Talos that names none. */
-  public static final String PLAIN =
-      "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
+  public static final String PLAIN = Image.PLAIN_SCHEMATIC;
 
   public static final String METAL = "metal";
 
   static final String PLAIN_INSTALLER = "ghcr.io/siderolabs/installer";
+  static final String FACTORY = "factory.talos.dev/";
   private static final Pattern ID = Pattern.compile("[0-9a-f]{64}");
 
   private static final Pattern FACTORY_INSTALLER =
@@ -23,10 +25,12 @@ public final class Schematics {
   private Schematics() {}
 
   /** The repository of the public installer that leaves a node on this platform and schematic. */
-  static String installerFor(String platform, String schematic) {
-    return platform.equals(METAL) && schematic.equals(PLAIN)
+  static String installerFor(String platform, String schematic, String talosVersion) {
+    return platform.equals(METAL)
+            && schematic.equals(PLAIN)
+            && !TalosRelease.V1_14.isReachedBy(talosVersion)
         ? PLAIN_INSTALLER
-        : "factory.talos.dev/" + platform + "-installer/" + schematic;
+        : FACTORY + platform + "-installer/" + schematic;
   }
 
   /** The platform that this installer leaves a node on; empty if its name does not tell. */

@@ -23,6 +23,11 @@ final class BootstrapPlanner {
 
   record Wait(Obstacle obstacle) implements Decision {}
 
+  /**
+   * Store that the cluster runs already, so that this holds once its Machines are gone; then wait.
+   */
+  record AwaitExisting(Obstacle obstacle) implements Decision {}
+
   private BootstrapPlanner() {}
 
   static Decision decide(
@@ -32,8 +37,25 @@ final class BootstrapPlanner {
     }
     Optional<ClusterMachine> joined =
         machines.stream().filter(machine -> machine.controlPlane() && machine.joined()).findFirst();
+    boolean existing =
+        recorded.filter(BootstrapRecord::existing).isPresent()
+            || machines.stream().anyMatch(ClusterMachine::existing);
     if (joined.isPresent()) {
-      return new Done(recorded.orElseGet(() -> recordOf(joined.get(), endpoint)).completed());
+      return new Done(
+          recorded
+              .filter(record -> !record.existing())
+              .orElseGet(() -> recordOf(joined.get(), endpoint, existing))
+              .completed());
+    }
+    if (existing) {
+      return new AwaitExisting(
+          ClusterReason.WAITING_FOR_EXISTING_ETCD.because(
+              "Waiting for the running cluster's etcd. "
+                  + machines.stream()
+                      .filter(machine -> machine.existing() && machine.controlPlane())
+                      .findFirst()
+                      .map(machine -> machine.name() + ": " + machine.waitsFor())
+                      .orElse("No existing Machine is a control plane")));
     }
     List<ClusterMachine> staying =
         machines.stream().filter(machine -> !machine.deleting()).toList();
@@ -74,15 +96,17 @@ final class BootstrapPlanner {
           ClusterReason.WAITING_FOR_BOOTSTRAP_MACHINE.because(
               "Waiting for Machine " + first.name() + ": " + first.waitsFor(), first.name()));
     }
-    return new Ask(recordOf(first, endpoint));
+    return new Ask(recordOf(first, endpoint, false));
   }
 
-  private static BootstrapRecord recordOf(ClusterMachine machine, String endpoint) {
+  private static BootstrapRecord recordOf(
+      ClusterMachine machine, String endpoint, boolean existing) {
     return new BootstrapRecord(
         machine.name(),
         machine.uid(),
         requireNonNullElse(machine.talosAddress(), ""),
         endpoint,
-        false);
+        false,
+        existing);
   }
 }

@@ -5,6 +5,7 @@ import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.Status;
 import dev.slipway.talos.credentials.SecretsBundle;
+import dev.slipway.talos.secrets.BootstrapRecord;
 import dev.slipway.talos.secrets.BundleStore;
 import dev.slipway.talos.secrets.ManagedSecrets;
 import dev.slipway.talos.secrets.SecretOwner;
@@ -52,6 +53,28 @@ class BundleProvider {
     return given.isPresent() && progress.isEmpty()
         ? takeOver(cluster, given.get(), recorder)
         : obtain(cluster, progress, recorder, wake);
+  }
+
+  /**
+   * Copies the bundle again while no existing node has accepted it, so that wrong secrets can be
+   * mended. Returns the progress to go on with.
+   */
+  Optional<ClusterProgress> followUnproven(
+      SecretOwner cluster,
+      String given,
+      Optional<ClusterProgress> progress,
+      ResultRecorder recorder) {
+    if (progress.filter(last -> BootstrapRecord.EXISTING.equals(last.bootstrap())).isEmpty()
+        || !(bundles.read(cluster, given) instanceof BundleStore.Present wanted)
+        || !(bundles.read(cluster) instanceof BundleStore.Present copy)
+        || copy.stored().bootstrap().filter(BootstrapRecord::done).isPresent()) {
+      return progress;
+    }
+    SecretsBundle bundle = wanted.stored().bundle();
+    if (!copy.stored().bundle().fingerprint().equals(bundle.fingerprint())) {
+      copy.stored().replaceBundle(recorder, bundle);
+    }
+    return Optional.of(new ClusterProgress(bundle.fingerprint(), BootstrapRecord.EXISTING));
   }
 
   /** Leaves a Secret of the user's as it was before the Cluster, ready for another. */

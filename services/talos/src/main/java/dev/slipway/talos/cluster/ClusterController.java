@@ -18,6 +18,7 @@ import dev.slipway.model.Status;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.preview.Preview;
@@ -28,6 +29,7 @@ import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfigs;
 import dev.slipway.talos.credentials.ClientFiles;
 import dev.slipway.talos.credentials.SecretsBundle;
+import dev.slipway.talos.secrets.BootstrapRecord;
 import dev.slipway.talos.secrets.BundleStore;
 import dev.slipway.talos.secrets.ManagedSecrets;
 import dev.slipway.talos.secrets.SecretOwner;
@@ -165,13 +167,15 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
     recorder.expect(ManagedSecrets.item(BundleStore.secretOf(owner)));
     recorder.expect(ManagedSecrets.item(talosconfig));
 
-    BundleProvider.Result result =
-        bundles.obtain(
-            owner,
-            Optional.ofNullable(run.spec().secretsRef()).map(ClusterSpec.SecretsRef::name),
-            run.progress(),
-            recorder,
-            run.waker());
+    Optional<String> given =
+        Optional.ofNullable(run.spec().secretsRef()).map(ClusterSpec.SecretsRef::name);
+    Optional<ClusterProgress> progress =
+        given.isPresent()
+                && machines.stream()
+                    .allMatch(machine -> machine.details().bootstrapDataSecretRef() == null)
+            ? bundles.followUnproven(owner, given.get(), run.progress(), recorder)
+            : run.progress();
+    BundleProvider.Result result = bundles.obtain(owner, given, progress, recorder, run.waker());
     if (!(result instanceof BundleProvider.Available kept)) {
       // The status then has no secretsRef, which stops the Machines too.
       return ((BundleProvider.Stopped) result)
@@ -215,11 +219,16 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
             ? stored.fixSettings(recorder, run.resource()).minor()
             : last.configShape();
     FixedSettings fixedSettings = stored.fixedSettings(run.resource());
+    // A cluster that was taken over keeps the CoreDNS that it has until its Talos is upgraded.
+    boolean keepsDns =
+        stored.bootstrap().filter(BootstrapRecord::existing).isPresent()
+            && TalosRelease.of(run.spec().talosVersion())
+                .equals(Optional.of(fixedSettings.shape()));
     Optional<Report> pools = ClusterPools.behind(run);
     Optional<Report> own =
         waiting
             .or(() -> pools.filter(unused -> machines.stream().allMatch(ClusterMachine::ready)))
-            .or(() -> updateCoreWorkloads(run, recorder, machines));
+            .or(() -> updateCoreWorkloads(run, recorder, machines, keepsDns));
     List<String> strayMembers =
         initialized ? strays.find(run, stored, last.strayEtcdMembers()) : List.of();
     Report report =
@@ -258,7 +267,8 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
   private Optional<Report> updateCoreWorkloads(
       Run<ClusterSpec, ClusterStatus, ClusterProgress> run,
       ResultRecorder recorder,
-      List<ClusterMachine> machines) {
+      List<ClusterMachine> machines,
+      boolean keepsDns) {
     if (!machines.stream().allMatch(ClusterMachine::ready)
         || !(access(run, SecretOwner.of(run.metadata()).secret("kubeconfig"))
             instanceof ClusterAccess.Granted granted)) {
@@ -275,7 +285,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
         .flatMap(
             found ->
                 new CoreImageUpdater(granted.client(), recorder)
-                    .advance(found, run.spec().talosVersion()))
+                    .advance(found, keepsDns ? null : run.spec().talosVersion()))
         .map(
             name ->
                 ClusterReason.WAITING_FOR_ROLLOUT.because("Waiting for " + name + " to roll out"))

@@ -26,6 +26,7 @@ record ClusterMachine(
     MachineSpec.Role role,
     String pool,
     boolean marked,
+    boolean existing,
     boolean deleting,
     @Nullable String talosAddress,
     boolean joined,
@@ -42,6 +43,7 @@ record ClusterMachine(
             ? ""
             : machine.metadata().labels().getOrDefault(MachinePoolSpec.POOL_LABEL, ""),
         machine.spec().bootstrap(),
+        machine.spec().existing() != null,
         machine.metadata().deleting(),
         status.map(MachineStatus::talosAddress).orElse(null),
         status.map(MachineStatus::bootstrapReady).orElse(false),
@@ -86,7 +88,7 @@ record ClusterMachine(
         controlPlane(),
         pool,
         current,
-        joined && !deleting && !details.available(),
+        (joined || existing) && !deleting && !details.available(),
         details.pending());
   }
 

@@ -4,6 +4,7 @@ import dev.slipway.common.controller.Proposal;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.preview.Preview;
@@ -61,7 +62,11 @@ class ClusterPreview {
     if (fault.isPresent()) {
       return List.of(change(etcd, Impact.FAIL, fault.get().message()));
     }
-    if (!status.initialized() && stored.flatMap(StoredBundle::bootstrap).isEmpty()) {
+    if (!status.initialized()
+        && proposal.inCluster(Kinds.MACHINE, owner.name()).stream()
+            .anyMatch(machine -> machine.spec().existing() != null)) {
+      changes.add(change(etcd, Impact.NOTE, "the running etcd is taken over as it is"));
+    } else if (!status.initialized() && stored.flatMap(StoredBundle::bootstrap).isEmpty()) {
       changes.add(change(etcd, Impact.CREATE, "the marked Machine is bootstrapped"));
     }
     ClusterSpec before =

@@ -20,10 +20,10 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the images of kube-proxy and CoreDNS in step, since Talos creates both and never updates
@@ -34,31 +34,21 @@ record CoreImageUpdater(KubernetesClient client, ResultRecorder recorder) {
   static final ApplyRef DNS = ApplyRef.of("Deployment", "apps", "kube-system", "coredns");
 
   private static final String NAMESPACE = "kube-system";
-  private static final String STOCK_DNS = "registry.k8s.io/coredns/coredns";
-
-  /** The CoreDNS that the later patch releases of each Talos install. */
-  private static final Map<TalosRelease, String> DNS_OF =
-      Map.of(
-          TalosRelease.V1_9,
-          "v1.12.0",
-          TalosRelease.V1_10,
-          "v1.12.1",
-          TalosRelease.V1_11,
-          "v1.12.4",
-          TalosRelease.V1_12,
-          "v1.13.2");
 
   /**
    * The CoreDNS to run. With no image in the config, Talos' default is only upgraded, and a custom
-   * image is left alone.
+   * image is left alone. So is any image if no Talos version is given.
    */
-  static String dnsImage(String configured, String running, String talosVersion) {
+  static String dnsImage(String configured, String running, @Nullable String talosVersion) {
     if (!configured.isEmpty()) {
       return configured;
     }
-    String stock = STOCK_DNS + ":" + DNS_OF.get(TalosRelease.of(talosVersion).orElseThrow());
+    if (talosVersion == null) {
+      return running;
+    }
+    String stock = TalosRelease.of(talosVersion).orElseThrow().coreDnsImage();
     boolean behind =
-        ImageName.of(running).repository().equals(STOCK_DNS)
+        ImageName.of(running).repository().equals(ImageName.of(stock).repository())
             && ReleaseVersion.ofImage(running)
                 .filter(
                     version -> version.compareTo(ReleaseVersion.ofImage(stock).orElseThrow()) < 0)
@@ -69,7 +59,7 @@ record CoreImageUpdater(KubernetesClient client, ResultRecorder recorder) {
   /**
    * The name of the one that has not rolled out yet, if any. {@code config} is a control plane's.
    */
-  Optional<String> advance(NodeConfig config, String talosVersion) {
+  Optional<String> advance(NodeConfig config, @Nullable String talosVersion) {
     String proxyImage = config.text("/cluster/proxy/image");
     DaemonSet proxy =
         config.isSet("/cluster/proxy/disabled") || proxyImage.isEmpty()

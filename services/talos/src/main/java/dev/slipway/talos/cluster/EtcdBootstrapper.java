@@ -35,6 +35,13 @@ record EtcdBootstrapper(
     if (decision instanceof BootstrapPlanner.Wait wait) {
       return Optional.of(Report.waiting(TalosStatus.PROVISIONING, wait.obstacle()));
     }
+    if (decision instanceof BootstrapPlanner.AwaitExisting existing) {
+      keep(stored.bootstrap().orElse(BootstrapRecord.EXISTING));
+      // The Secret that secretsRef names is not watched.
+      return Optional.of(
+          Report.waiting(TalosStatus.PROVISIONING, existing.obstacle())
+              .recheckAfter(PollInterval.SOON));
+    }
     if (decision instanceof BootstrapPlanner.Ask ask) {
       return ask(ask.record());
     }

@@ -7,7 +7,7 @@ import dev.slipway.talos.api.TalosFailure;
 public sealed interface ActionReply {
   record Ok() implements ActionReply {}
 
-  /** A dry run found the config valid, and that it takes a reboot. */
+  /** A dry run found that a valid config takes a reboot, or an installed upgrade awaits one. */
   record NeedsReboot() implements ActionReply {}
 
   /** The action is to be repeated in a later run. */

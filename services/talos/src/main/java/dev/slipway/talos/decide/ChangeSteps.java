@@ -6,6 +6,7 @@ import dev.slipway.common.controller.Report;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
 import dev.slipway.model.kinds.cluster.PoolMembership;
@@ -36,6 +37,11 @@ public final class ChangeSteps {
 
   /** Done if the node is as its specs ask. */
   public static NodeDecision decide(NodeObservation seen) {
+    MachineStatus status = seen.state().status();
+    // It would pass for a node that has not joined, which is changed with no drain.
+    if (seen.existing() && (status.nodeName() == null || !status.bootstrapReady())) {
+      return new Wait(seen.state(), seen.health());
+    }
     NodeOperation operation = seen.state().operation();
     return (operation != null && operation.begun()
             ? OperationSteps.resume(seen, operation)
@@ -134,7 +140,7 @@ public final class ChangeSteps {
       NodeObservation seen, ChangePlanner.Change change) {
     String oldest = seen.cluster().details().map(ClusterStatus::kubernetesVersion).orElse(null);
     return change instanceof ChangePlanner.Configure configure
-            && configure.paths().contains(NodeConfig.KUBELET)
+            && configure.paths().contains(configure.config().pathOf(NodeConfig.KUBELET))
         ? configure
             .config()
             .versionAt(NodeConfig.KUBELET)

@@ -99,12 +99,14 @@ public final class HostClaimSteps {
         machine.clusterRef(),
         machine.bareMetalHostRef(),
         machine.hostSelector(),
+        machine.rootDisk(),
         imaging.image(),
         imaging.userDataSecret(),
         membership == null
             ? HostClaimSpec.Requests.NONE
             : new HostClaimSpec.Requests(
-                progress.reimages(), progress.powerCycles(), membership.care()));
+                progress.reimages(), progress.powerCycles(), membership.care()),
+        null);
   }
 
   /** Done once the claim is stored as it was asked for, and its host is provisioned. */

@@ -12,18 +12,21 @@ import org.jspecify.annotations.Nullable;
  * @param claimAsked a HostClaim has been asked for, and may be on its way
  * @param claimSeen the digest of the claim's spec that a result has accounted for
  * @param etcdMemberId the member that its clean-up set out to remove
+ * @param resetApproved a person has allowed its existing node to be removed and reset
  * @param resetAt when the node was first asked to reset, for its clean-up or a new image
  * @param resetUnanswered it is not known to have taken that call
  * @param silentAt since when it has not answered after it
  * @param installer what the node was last upgraded with
  * @param schematic what its Node last reported while it was Ready
  * @param platform what its Talos last reported
+ * @param firstInstaller the Cluster's installer when Slipway first noted it for this node
  */
 @RecordBuilder
 public record MachineProgress(
     boolean claimAsked,
     @Nullable String claimSeen,
     @Nullable Long etcdMemberId,
+    boolean resetApproved,
     @Nullable Instant resetAt,
     boolean resetUnanswered,
     @Nullable Instant silentAt,
@@ -32,6 +35,7 @@ public record MachineProgress(
     @Nullable String installer,
     @Nullable String schematic,
     @Nullable String platform,
+    @Nullable String firstInstaller,
     @Nullable PoolMemberProgress member)
     implements MachineProgressBuilder.With {
   public static final MachineProgress NONE = MachineProgressBuilder.builder().build();

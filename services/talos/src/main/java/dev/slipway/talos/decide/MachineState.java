@@ -3,6 +3,7 @@ package dev.slipway.talos.decide;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
@@ -99,7 +100,7 @@ public record MachineState(
     // At a shared address, the boot may be that of the other Machine's node.
     List<String> own = ips();
     String address = status.talosAddress();
-    boolean ownBoot = address != null && own.contains(NodeAddresses.canonical(address));
+    boolean ownBoot = address != null && own.contains(NetworkAddresses.canonical(address));
     return new NodeIdentity(
         hostname(),
         status.nodeName() != null,

@@ -8,7 +8,7 @@ import dev.slipway.talos.node.NodeView;
 public sealed interface NodeAction {
   record DryRun(NodeConfig config) implements NodeAction {}
 
-  /** Shows that the node can get the installer. The upgrade fetches it again. */
+  /** Shows that the node can get the installer. Before Talos 1.13 the upgrade fetches it again. */
   record Pull(String installer) implements NodeAction {}
 
   record Configure(NodeConfig config, ApplyMode mode) implements NodeAction {}

@@ -56,6 +56,17 @@ public record NodeObservation(
     return machine.spec().membership();
   }
 
+  boolean existing() {
+    return machine.spec().existing() != null;
+  }
+
+  /**
+   * Whether the node's disk is this Machine's to wipe. One that has lost its host wipes nothing.
+   */
+  boolean ownsDisk() {
+    return existing() || claimStatus().filter(HostClaimStatus::provisioned).isPresent();
+  }
+
   boolean works() {
     return health.readiness().holds();
   }

@@ -43,6 +43,8 @@ public record NodeOperation(
     PREPARED,
     /** It was asked for, and no answer is known. */
     ASKED,
+    /** The new Talos is on disk, and the node has not been heard to take its reboot. */
+    INSTALLED,
     RESTARTING,
     VERIFYING
   }

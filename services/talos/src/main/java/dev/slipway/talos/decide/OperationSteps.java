@@ -3,6 +3,7 @@ package dev.slipway.talos.decide;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
@@ -19,7 +20,6 @@ import dev.slipway.talos.decide.NodeDecision.Wait;
 import dev.slipway.talos.decide.NodeInspection.Scope;
 import dev.slipway.talos.decide.NodeOperation.Stage;
 import dev.slipway.talos.etcd.QuorumCheck;
-import dev.slipway.talos.node.NodeAddresses;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.status.MachineReason;
@@ -120,7 +120,7 @@ final class OperationSteps {
   static NodeDecision afterFailure(
       NodeObservation seen, Step step, String change, ActionReply.Failed failed, Report passing) {
     TalosFailure failure = failed.failure();
-    if (step == Step.TALOS && !failed.unanswered()) {
+    if (step == Step.TALOS && !failed.unanswered() && failure != TalosFailure.BUSY) {
       return fail(
           seen.state(),
           change,
@@ -180,7 +180,8 @@ final class OperationSteps {
         && (running == null || !running.addresses().contains(address))
         && seen.claimStatus().stream()
             .flatMap(claim -> claim.addresses().stream())
-            .noneMatch(inspected -> NodeAddresses.canonical(inspected.address()).equals(address));
+            .noneMatch(
+                inspected -> NetworkAddresses.canonical(inspected.address()).equals(address));
   }
 
   private static NodeDecision apply(NodeObservation seen, NodeOperation operation) {
@@ -216,6 +217,7 @@ final class OperationSteps {
   private static NodeDecision restart(NodeObservation seen, NodeOperation operation) {
     Report notYet = away(seen, "it has not rebooted yet");
     if (operation.stage() != Stage.PREPARED
+        && operation.stage() != Stage.INSTALLED
         && !seen.hasPassed(
             operation.since(),
             operation.stage() == Stage.ASKED ? REPEAT_UNANSWERED : REPEAT_IGNORED)) {
@@ -224,6 +226,16 @@ final class OperationSteps {
     Optional<Obstacle> objection = seen.inspected().etcdObjection(riskOf(operation.step(), true));
     if (objection.isPresent()) {
       return new Wait(seen.state(), seen.polling(seen.waiting(objection.get())));
+    }
+    if (operation.stage() == Stage.INSTALLED) {
+      // Only the reboot is repeated: a second install would overwrite the Talos to fall back to.
+      return new Act(
+          seen.state(),
+          new NodeAction.Reboot(),
+          reply ->
+              reply instanceof ActionReply.Failed failed
+                  ? new Wait(seen.state(), away(seen, failed.failure().meaning()))
+                  : new Wait(at(seen, operation, Stage.RESTARTING), notYet));
     }
     MachineState asked = at(seen, operation, Stage.ASKED);
     return new Act(
@@ -234,6 +246,10 @@ final class OperationSteps {
         reply -> {
           if (reply instanceof ActionReply.Unfinished pulling) {
             return new Wait(asked, pulling.report());
+          }
+          if (reply instanceof ActionReply.NeedsReboot) {
+            // The next run looks at etcd again, since the installer took its time.
+            return new Wait(at(seen, operation, Stage.INSTALLED), notYet);
           }
           return reply instanceof ActionReply.Failed failed
               ? afterFailure(seen.withState(asked), operation, failed)

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
@@ -32,6 +34,26 @@ public final class RemovalSteps {
   /** Done once the host may be freed. */
   public static NodeDecision decide(NodeObservation seen) {
     MachineState state = seen.state();
+    if (seen.existing() && !state.status().infrastructureReady()) {
+      return new Done(
+          state.withOutcome(
+              Outcome.NotAttempted.of(
+                  state.item(),
+                  Outcome.Reason.FILTERED,
+                  "it was never taken over, and is left as it is")));
+    }
+    if (seen.existing() && !state.progress().resetApproved()) {
+      HeldPlan plan = WipeCheck.resetOf(seen.machine());
+      // The approval is put on record, since a later one for its volumes takes its place.
+      return plan.digest().equals(seen.approved())
+          ? new NodeDecision.Continue(state.withProgress(state.progress().withResetApproved(true)))
+          : new Wait(
+              state,
+              seen.waiting(
+                      MachineReason.RESET_NEEDS_APPROVAL.because(
+                          plan.summary(), seen.machine().name()))
+                  .holding(plan));
+    }
     boolean clusterStays = !seen.cluster().metadata().deleting();
     if (!seen.hasSecrets() && clusterStays && seen.controlPlane()) {
       return new Wait(

@@ -1,10 +1,14 @@
 package dev.slipway.talos.decide;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.common.controller.Report;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Obstacle;
-import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.talos.decide.NodeDecision.Inspect;
 import dev.slipway.talos.decide.NodeDecision.Wait;
 import dev.slipway.talos.decide.NodeInspection.Scope;
@@ -51,6 +55,17 @@ public final class WipeCheck {
         : Optional.empty();
   }
 
+  /** What must be approved before an existing node is drained, taken out of etcd or reset. */
+  public static HeldPlan resetOf(Snapshot<MachineSpec, MachineStatus> machine) {
+    String node = "the existing node at " + requireNonNull(machine.spec().existing()).address();
+    return HeldPlan.of(
+            "Deleting the Machine would take "
+                + node
+                + " out of its cluster, wipe its system disk and power it off",
+            List.of("Reset " + node))
+        .boundTo(machine.metadata().uid());
+  }
+
   /** Continues with {@code clear} if the wipe loses no data, or that loss is approved. */
   static NodeDecision guard(
       NodeObservation seen, Function<Report, NodeDecision> held, Supplier<NodeDecision> clear) {
@@ -68,10 +83,7 @@ public final class WipeCheck {
     boolean runs = found.talos() != null || !seen.hasSecrets();
     boolean missing = runs && found.node() == null && state.status().nodeName() != null;
     Held loss = decide(state.hostname(), missing, found.data()).orElse(null);
-    // A Machine that has lost its host wipes nothing.
-    if (loss == null
-        || seen.claimStatus().filter(HostClaimStatus::provisioned).isEmpty()
-        || loss.plan().digest().equals(seen.approved())) {
+    if (loss == null || !seen.ownsDisk() || loss.plan().digest().equals(seen.approved())) {
       return clear.get();
     }
     Obstacle why = loss.reason().because(loss.plan().summary(), seen.machine().name());

@@ -29,8 +29,6 @@ final class WipeSteps {
    */
   private static final Duration WIPING = Duration.ofMinutes(2);
 
-  private static final String ONLY_METAL3 = "; only Metal3's cleaning erases its disk";
-
   private WipeSteps() {}
 
   /** Continues with {@code then} once it is safe for Metal3 to cut the power. */
@@ -43,7 +41,7 @@ final class WipeSteps {
     if (progress.resetAt() == null) {
       Optional<String> obstacle = obstacle(seen);
       if (obstacle.isPresent()) {
-        String why = "it is not reset, since " + obstacle.get() + ONLY_METAL3;
+        String why = "it is not reset, since " + obstacle.get() + whatErases(seen);
         return then.apply(
             state.withOutcome(Outcome.NotAttempted.of(state.item(), Outcome.Reason.FILTERED, why)));
       }
@@ -53,6 +51,17 @@ final class WipeSteps {
           then);
     }
     if (seen.inspected().talos() == null) {
+      if (seen.existing()) {
+        // Nothing will cut its power, and nothing could show that it has powered off.
+        return then.apply(
+            progress.resetUnanswered()
+                ? state.withOutcome(
+                    Outcome.Failed.of(
+                        state.item(),
+                        "it fell silent without answering the call to reset it",
+                        false))
+                : state.applied(Outcome.Change.UPDATED));
+      }
       Instant silentAt = requireNonNullElse(progress.silentAt(), seen.now());
       if (seen.claimStatus().filter(HostClaimStatus::poweredOff).isPresent()) {
         return then.apply(state.withOutcome(Outcome.Pruned.of(state.item(), true)));
@@ -68,7 +77,7 @@ final class WipeSteps {
     }
     MachineState running = state.withProgress(progress.withSilentAt(null));
     if (seen.hasPassed(progress.resetAt(), STOPPING)) {
-      return then.apply(failed(running, "it still runs after its reset"));
+      return then.apply(failed(seen, running, "it still runs after its reset"));
     }
     return progress.resetUnanswered()
             && seen.hasPassed(progress.resetAt(), OperationSteps.REPEAT_UNANSWERED)
@@ -81,7 +90,7 @@ final class WipeSteps {
     if (!seen.hasSecrets()) {
       return Optional.of("the Cluster's secrets cannot be read");
     }
-    if (seen.claimStatus().filter(HostClaimStatus::provisioned).isEmpty()) {
+    if (!seen.ownsDisk()) {
       return Optional.of("its host is not provisioned for this Machine");
     }
     if (seen.state().addressConflict().isPresent()) {
@@ -108,7 +117,7 @@ final class WipeSteps {
             // A node that has taken the first call refuses the second.
             return failed.unanswered() || again
                 ? resetting(seen, asking)
-                : then.apply(failed(asking, failed.message()));
+                : then.apply(failed(seen, asking, failed.message()));
           }
           return resetting(
               seen,
@@ -118,8 +127,14 @@ final class WipeSteps {
         });
   }
 
-  private static MachineState failed(MachineState state, String why) {
-    return state.withOutcome(Outcome.Failed.of(state.item(), why + ONLY_METAL3, false));
+  private static MachineState failed(NodeObservation seen, MachineState state, String why) {
+    return state.withOutcome(Outcome.Failed.of(state.item(), why + whatErases(seen), false));
+  }
+
+  private static String whatErases(NodeObservation seen) {
+    return seen.existing()
+        ? "; its disk keeps the cluster's keys until you erase it"
+        : "; only Metal3's cleaning erases its disk";
   }
 
   private static NodeDecision resetting(NodeObservation seen, MachineState state) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
@@ -67,6 +68,6 @@ public record ControlPlaneNode(
 
   private boolean isAt(String peerUrl) {
     String host = requireNonNullElse(URI.create(peerUrl).getHost(), "");
-    return addresses.contains(NodeAddresses.canonical(host));
+    return addresses.contains(NetworkAddresses.canonical(host));
   }
 }

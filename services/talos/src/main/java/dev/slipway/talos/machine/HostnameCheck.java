@@ -1,5 +1,6 @@
 package dev.slipway.talos.machine;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Json;
 import dev.slipway.model.Obstacle;
@@ -16,16 +17,18 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Keeps two nodes of a cluster from one hostname. A joining node evicts the etcd member that has
  * its hostname, and takes over the Node.
  *
  * @param clusterSettings those that a Machine with none of its own gets
+ * @param clusterPatches those that every Machine gets
  */
 record HostnameCheck(
-    Function<MachineSpec, MachineConfig> render, List<TalosConfig> clusterSettings) {
+    Function<MachineSpec, MachineConfig> render,
+    List<TalosConfig> clusterSettings,
+    List<JsonNode> clusterPatches) {
   private static final Comparator<Snapshot<MachineSpec, MachineStatus>> OLDEST_FIRST =
       Comparator.comparing(
               (Snapshot<MachineSpec, MachineStatus> machine) ->
@@ -63,10 +66,9 @@ record HostnameCheck(
       return shortened(node.get()).equals(hostname);
     }
     // To render every Machine's config for each new one would take too long in a large cluster.
-    String sources = machine.name() + Json.text(machine.spec()) + Json.text(clusterSettings);
-    boolean fromSecret =
-        Stream.concat(Stream.ofNullable(machine.spec().talosConfig()), clusterSettings.stream())
-            .anyMatch(settings -> settings.dataFrom() != null);
+    String sources =
+        machine.name() + Json.text(machine.spec()) + Json.text(clusterSettings) + clusterPatches;
+    boolean fromSecret = TalosConfig.namesSecret(machine.spec(), clusterSettings, clusterPatches);
     if (!fromSecret && !sources.toLowerCase(Locale.ROOT).contains(hostname)) {
       return false;
     }

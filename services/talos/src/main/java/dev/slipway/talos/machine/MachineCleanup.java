@@ -40,6 +40,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A Machine's clean-up: leave the cluster, free the host, then remove the Node and the Secrets. */
 @Singleton
@@ -76,6 +77,13 @@ class MachineCleanup {
               state.withProgress(
                   progress.withClaimAsked(true).withClaimSeen(Digests.of(claim.get().spec()))));
       return release(machine, cluster, claim.get());
+    }
+    if (run.spec().existing() != null && machine.status().infrastructureReady()) {
+      Optional<Report> held =
+          leaveCluster(machine, cluster, machine.status().bootstrapDataSecretRef());
+      if (held.isPresent()) {
+        return held.get();
+      }
     }
     if (progress.claimAsked()
         && progress.claimSeen() == null
@@ -179,7 +187,24 @@ class MachineCleanup {
     if (machine.status().hostRef() == null) {
       return Optional.empty();
     }
-    if (cluster.isEmpty()) {
+    return leaveCluster(
+        machine,
+        cluster,
+        claim
+            .details()
+            .filter(HostClaimStatus::provisioned)
+            .map(HostClaimStatus::imaging)
+            .map(written -> new ObjectRef(written.userDataSecret(), machine.run.key().namespace()))
+            .orElse(null));
+  }
+
+  /** {@code configSecret} holds the config that the node last took. */
+  private Optional<Report> leaveCluster(
+      MachineRun machine,
+      Optional<Snapshot<ClusterSpec, ClusterStatus>> found,
+      @Nullable ObjectRef configSecret) {
+    Snapshot<ClusterSpec, ClusterStatus> cluster = found.orElse(null);
+    if (cluster == null) {
       return Optional.of(
           Report.waiting(
               Status.DELETING,
@@ -190,22 +215,12 @@ class MachineCleanup {
                           + ", so it is unknown whether the node can be spared")
                   .withAdvice("Apply the Cluster again, or delete this Machine with --orphan.")));
     }
-    return leaveCluster(machine, cluster.get(), claim);
-  }
 
-  private Optional<Report> leaveCluster(
-      MachineRun machine,
-      Snapshot<ClusterSpec, ClusterStatus> cluster,
-      Snapshot<HostClaimSpec, HostClaimStatus> claim) {
     Run<MachineSpec, MachineStatus, MachineProgress> run = machine.run;
     Optional<StoredBundle> stored = bundles.of(cluster);
-    TalosNodes talos = stored.map(found -> new TalosNodes(found.bundle())).orElse(null);
+    TalosNodes talos = stored.map(StoredBundle::bundle).map(TalosNodes::new).orElse(null);
     Optional<NodeConfig> config =
-        claim
-            .details()
-            .filter(HostClaimStatus::provisioned)
-            .map(HostClaimStatus::imaging)
-            .map(written -> new ObjectRef(written.userDataSecret(), run.key().namespace()))
+        Optional.ofNullable(configSecret)
             .flatMap(secret -> ManagedSecrets.machineConfig(management, secret))
             .map(NodeConfig::new);
     config.ifPresent(running -> machine.update(state -> state.sawConfig(running)));

@@ -28,6 +28,7 @@ import dev.slipway.talos.change.ReleaseVersion;
 import dev.slipway.talos.decide.ChangeSteps;
 import dev.slipway.talos.decide.DisruptionTurns;
 import dev.slipway.talos.decide.MachineProgress;
+import dev.slipway.talos.decide.NetworkSteps;
 import dev.slipway.talos.decide.PoolOrderSteps;
 import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.secrets.BundleStore;
@@ -101,7 +102,8 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
 
   @Override
   public List<Kind<?, ?>> reads() {
-    return List.of(Kinds.HOST, Kinds.HOST_CLAIM, Kinds.CLUSTER, Kinds.EXTERNAL_CLUSTER);
+    return List.of(
+        Kinds.HOST, Kinds.HOST_CLAIM, Kinds.CLUSTER, Kinds.EXTERNAL_CLUSTER, Kinds.ADDRESS_POOL);
   }
 
   @Override
@@ -160,7 +162,10 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
         machine.role() == MachineSpec.Role.CONTROLPLANE
             ? cluster.controlPlaneConfig()
             : cluster.workerConfig();
-    return requireNonNullElse(machine.talosConfig(), ofRole).dataFrom() != null;
+    return TalosConfig.namesSecret(
+        requireNonNullElse(machine.talosConfig(), ofRole),
+        cluster.strategicPatches(),
+        machine.extraPatches());
   }
 
   /**
@@ -208,11 +213,22 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
     }
     TalosNodes talos = new TalosNodes(stored.bundle());
     NodePlanner planner = new NodePlanner(management, run.resource(), cluster, stored);
-    Optional<Report> claim = provisioner.advance(machine, planner);
+    if (machine.state().progress().firstInstaller() == null) {
+      String installer = planner.configs().cluster().installer();
+      machine.update(state -> state.withProgress(state.progress().withFirstInstaller(installer)));
+    }
+    if (run.spec().existing() != null) {
+      return MachineTakeover.advance(
+              machine, new ExistingNode(run.resource(), stored.bundle(), planner), secrets)
+          .orElseGet(() -> maintain(machine, cluster, talos, planner, Optional.empty()));
+    }
+    Optional<Report> claim =
+        MachineTakeover.holdNewMachine(machine, cluster)
+            .or(() -> provisioner.advance(machine, planner));
     // A pool needs to know whether its member works, also while the member's claim waits for
     // something.
     boolean checksHealth =
-        run.spec().membership() != null
+        (run.spec().membership() != null || planner.network() instanceof NetworkSteps.Denied)
             && machine.status().infrastructureReady()
             && machine.claim().filter(own -> !own.metadata().deleting()).isPresent();
     return claim
@@ -237,10 +253,22 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
         .map(NodeConfig::new)
         .ifPresent(planner::recordApplied);
     planner.running().ifPresent(config -> machine.update(state -> state.sawConfig(config)));
+    planner
+        .assignedNetwork()
+        .flatMap(
+            network ->
+                planner
+                    .running()
+                    .map(config -> NetworkSteps.withAddresses(machine.status(), network, config)))
+        .ifPresent(next -> machine.updateStatus(unused -> next));
     if (run.syncRequested()) {
       machine.update(state -> state.withProgress(state.progress().withFailure(null)));
     }
     Report health = joinMonitor.follow(machine, cluster.details().orElseThrow(), talos);
+    Optional<Report> awaited = planner.awaitingNetwork();
+    if (awaited.isPresent()) {
+      return claim.orElse(awaited.get());
+    }
     boolean changing = machine.state().operation() != null;
     boolean controlPlane = machine.isControlPlane();
     ClusterAccess access = workloads.access(run, cluster.name());

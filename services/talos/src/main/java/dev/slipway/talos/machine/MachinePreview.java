@@ -24,6 +24,7 @@ import dev.slipway.talos.change.ChangePlanner;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.decide.MachineProgress;
 import dev.slipway.talos.decide.MachineState;
+import dev.slipway.talos.decide.NetworkSteps;
 import dev.slipway.talos.decide.PoolMemberProgress;
 import dev.slipway.talos.decide.WipeCheck;
 import dev.slipway.talos.etcd.ControlPlaneNode;
@@ -31,6 +32,8 @@ import dev.slipway.talos.node.LocalVolumes;
 import dev.slipway.talos.node.NodeDrain;
 import dev.slipway.talos.secrets.BundleStore;
 import dev.slipway.talos.secrets.SecretOwner;
+import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
@@ -38,6 +41,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a request would do to one Machine. It names the paths of a config, and never a value. */
 @Singleton
@@ -55,16 +59,41 @@ class MachinePreview {
   List<Preview.Change> of(Proposal<MachineSpec, MachineStatus, MachineProgress> proposal) {
     MachineStatus status = proposal.resource().details().orElse(MachineStatus.NONE);
     if (proposal.metadata().deleting()) {
-      return withHold(proposal, status, removal(proposal, status));
+      return proposal.spec().existing() != null
+          ? removalOfExisting(proposal, status)
+          : withHold(proposal, status, removal(proposal, status));
     }
     ApplyRef node = MachineState.itemOf(proposal.key());
     Snapshot<ClusterSpec, ClusterStatus> cluster =
         proposal.find(Kinds.CLUSTER, proposal.spec().clusterRef()).orElse(null);
+    if (proposal.spec().existing() != null && !status.infrastructureReady()) {
+      return List.of(takeover(proposal, cluster));
+    }
+    if (cluster == null && proposal.spec().existing() != null) {
+      return List.of(
+          change(node, Impact.HELD, "there is no Cluster named " + proposal.spec().clusterRef()));
+    }
     if (cluster == null) {
       return List.of(
           change(node, Impact.HELD, "there is no Cluster named " + proposal.spec().clusterRef()),
           imaging(proposal, status));
     }
+    NetworkPreview network = new NetworkPreview(proposal, cluster.spec());
+    if (network.answer() instanceof NetworkSteps.Denied && status.infrastructureReady()) {
+      return network.changes();
+    }
+    return Stream.concat(
+            network.changes().stream(),
+            ofNode(proposal, status, cluster, network.answer()).stream())
+        .toList();
+  }
+
+  private List<Preview.Change> ofNode(
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal,
+      MachineStatus status,
+      Snapshot<ClusterSpec, ClusterStatus> cluster,
+      NetworkSteps.Answer network) {
+    ApplyRef node = MachineState.itemOf(proposal.key());
     if (!(bundles.read(SecretOwner.of(cluster.metadata()))
         instanceof BundleStore.Present present)) {
       return List.of(
@@ -74,6 +103,7 @@ class MachinePreview {
     }
     NodePlanner planner =
         new NodePlanner(management, proposal.resource(), cluster, present.stored());
+    planner.useNetwork(network);
     try {
       if (!status.infrastructureReady()) {
         Optional<Obstacle> objection = planner.objectionToNewHost();
@@ -96,6 +126,57 @@ class MachinePreview {
     } catch (InvalidConfig e) {
       return List.of(change(node, Impact.FAIL, ErrorMessages.describe(e)));
     }
+  }
+
+  /** A request's own Secrets are not stored for a diff, so the node cannot always be asked. */
+  private Preview.Change takeover(
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal,
+      @Nullable Snapshot<ClusterSpec, ClusterStatus> cluster) {
+    ApplyRef node = MachineState.itemOf(proposal.key());
+    if (cluster == null) {
+      return change(node, Impact.HELD, "there is no Cluster named " + proposal.spec().clusterRef());
+    }
+    Preview.Change unread =
+        change(
+            node,
+            Impact.NOTE,
+            "nothing changes on the node. It is compared with its specs once their Secrets are stored, and a difference waits for approval");
+    SecretOwner owner = SecretOwner.of(cluster.metadata());
+    ClusterSpec.SecretsRef given = cluster.spec().secretsRef();
+    boolean initialized = cluster.details().filter(ClusterStatus::initialized).isPresent();
+    if (!((given == null || initialized ? bundles.read(owner) : bundles.read(owner, given.name()))
+        instanceof BundleStore.Present present)) {
+      return unread;
+    }
+    NodePlanner planner =
+        new NodePlanner(management, proposal.resource(), cluster, present.stored());
+    if (!(new ExistingNode(proposal.resource(), present.stored().bundle(), planner).examine(null)
+        instanceof ExistingNode.Waits waits)) {
+      return change(node, Impact.NOTE, "nothing changes on the node, which is as its specs ask");
+    }
+    Obstacle why = TalosStatus.obstacleOf(waits.report());
+    if (why.is(MachineReason.CONFIG_INVALID) && planner.lacksSecret()) {
+      return unread;
+    }
+    boolean passes = waits.report().held() != null || why.is(MachineReason.NODE_UNREACHABLE);
+    return change(
+        node,
+        passes ? Impact.HELD : Impact.FAIL,
+        why.message() + ". Until that is settled, nothing changes on the node");
+  }
+
+  private List<Preview.Change> removalOfExisting(
+      Proposal<MachineSpec, MachineStatus, MachineProgress> proposal, MachineStatus status) {
+    ApplyRef node = MachineState.itemOf(proposal.key());
+    if (!status.infrastructureReady()) {
+      return List.of(change(node, Impact.NOTE, "it was never taken over, and is left as it is"));
+    }
+    List<Preview.Change> changes = new ArrayList<>();
+    changes.add(
+        change(node, Impact.HELD, "an existing node is removed only after slipway approve"));
+    changes.addAll(removal(proposal, status));
+    changes.add(change(node, Impact.WIPE, "Talos wipes the system disk and powers off"));
+    return withHold(proposal, status, changes);
   }
 
   /** Puts the reason ahead of a wipe that would wait for approval. */

@@ -7,6 +7,7 @@ import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.apply.Outcome;
@@ -15,12 +16,14 @@ import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
+import dev.slipway.model.kinds.network.NetworkRequest;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.change.NodeConfig;
 import dev.slipway.talos.config.InvalidConfig;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.decide.HostClaimSteps;
 import dev.slipway.talos.decide.MachineProgress;
+import dev.slipway.talos.decide.NetworkSteps;
 import dev.slipway.talos.decide.NodeDecision;
 import dev.slipway.talos.secrets.ManagedSecrets;
 import dev.slipway.talos.secrets.SecretOwner;
@@ -28,6 +31,7 @@ import dev.slipway.talos.status.MachineReason;
 import dev.slipway.talos.status.TalosStatus;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -55,10 +59,12 @@ class MachineProvisioner {
     if (stage instanceof HostClaimSteps.Blocked blocked) {
       return Optional.of(blocked.report());
     }
+    planner.useNetwork(NetworkSteps.answer(planner.networkQuestion(), claim));
+    boolean assigned = planner.network() instanceof NetworkSteps.Assigned;
     HostClaimStatus.Imaging imaging;
-    if (stage instanceof HostClaimSteps.Written written) {
-      machine.keep(written.state());
-      imaging = written.imaging();
+    if (stage instanceof HostClaimSteps.Written done) {
+      machine.keep(done.state());
+      imaging = done.imaging();
       pruneEarlierConfigs(machine, claim.orElseThrow(), imaging.userDataSecret());
     } else {
       machine.keep(((HostClaimSteps.Unwritten) stage).state());
@@ -69,15 +75,48 @@ class MachineProvisioner {
       imaging =
           new HostClaimStatus.Imaging(
               planner.configs().cluster().talosImage(),
-              requireNonNull(machine.status().bootstrapDataSecretRef()).name());
+              assigned
+                  ? requireNonNull(machine.status().bootstrapDataSecretRef()).name()
+                  : claim.map(own -> own.spec().userDataSecret()).orElse(""));
     }
-    HostClaimSpec spec = HostClaimSteps.claimFor(run.spec(), machine.state().member(), imaging);
+    boolean written = stage instanceof HostClaimSteps.Written;
+    NetworkRequest network =
+        NetworkSteps.request(
+            planner.networkQuestion(),
+            planner.network(),
+            claim,
+            written,
+            () -> addressesAtRest(machine, planner));
+    HostClaimSpec spec =
+        HostClaimSteps.claimFor(run.spec(), machine.state().member(), imaging).withNetwork(network);
     run.request(ChildResource.owned(Kinds.HOST_CLAIM, run.key().name(), Map.of(), spec));
     NodeDecision decision = HostClaimSteps.follow(claim, spec, machine.state());
     machine.keep(decision.state());
-    return decision instanceof NodeDecision.Wait wait
+    boolean goesOn =
+        written && assigned && claim.filter(own -> onlyNetworkLags(own, spec)).isPresent();
+    return decision instanceof NodeDecision.Wait wait && !goesOn
         ? Optional.of(wait.report())
         : Optional.empty();
+  }
+
+  /** A node need not wait while its claim is told which addresses it has, or has given up. */
+  private static boolean onlyNetworkLags(
+      Snapshot<HostClaimSpec, HostClaimStatus> claim, HostClaimSpec asked) {
+    return (claim.spec().network() != null
+            || claim.details().map(HostClaimStatus::network).isPresent())
+        && claim.readyCondition().holds()
+        && claim.spec().withNetwork(null).equals(asked.withNetwork(null));
+  }
+
+  /** During a change, the node may have addresses that no stored config shows. */
+  private static Optional<List<String>> addressesAtRest(MachineRun machine, NodePlanner planner) {
+    if (machine.state().operation() != null) {
+      return Optional.empty();
+    }
+    planner.load(machine.status().bootstrapDataSecretRef());
+    return planner
+        .running()
+        .map(config -> config.addresses().stream().map(NetworkAddresses::canonical).toList());
   }
 
   private void pruneEarlierConfigs(
@@ -136,6 +175,11 @@ class MachineProvisioner {
     if (objection.isPresent()) {
       machine.recorder.notAttempted(item, Outcome.Reason.FILTERED, objection.get().message());
       return Optional.of(Report.waiting(TalosStatus.BLOCKED, objection.get()));
+    }
+    if (!(planner.network() instanceof NetworkSteps.Assigned)) {
+      // All else is in order, so a host may be reserved. Its NICs and addresses complete the
+      // config.
+      return Optional.empty();
     }
     // Keep an existing Secret: it may record the config that an orphaned node has taken since.
     secrets.ensure(

@@ -25,6 +25,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,10 +87,22 @@ record NodeActionExecutor(
 
   private ActionReply onNode(NodeAction action) {
     if (action instanceof NodeAction.Pull pull) {
-      return pulling(action, pull.installer(), node -> node.pullImage(pull.installer()));
+      return pulling(
+          action,
+          pull.installer(),
+          node -> {
+            node.pullImage(pull.installer());
+            return OK;
+          });
     }
     if (action instanceof NodeAction.Upgrade upgrade) {
-      return pulling(action, upgrade.installer(), node -> node.upgrade(upgrade.installer()));
+      return pulling(
+          action,
+          upgrade.installer(),
+          node ->
+              node.upgrade(upgrade.installer()) == TalosClient.Upgrading.AWAITS_REBOOT
+                  ? new ActionReply.NeedsReboot()
+                  : OK);
     }
     try (TalosClient node = requireNonNull(talos).connect(address(), CALL_TIMEOUT)) {
       if (action instanceof NodeAction.DryRun trial) {
@@ -114,24 +127,26 @@ record NodeActionExecutor(
     }
   }
 
-  private ActionReply pulling(NodeAction action, String installer, Consumer<TalosClient> call) {
+  private ActionReply pulling(
+      NodeAction action, String installer, Function<TalosClient, ActionReply> call) {
     TalosNodes nodes = requireNonNull(talos);
     String address = address();
-    boolean done =
+    Optional<ActionReply> done =
         pulls.finish(
             machine.run.key(),
             action,
             machine.run.waker(),
             () -> {
               try (TalosClient node = nodes.connect(address, TalosClient.PULL_TIMEOUT)) {
-                call.accept(node);
+                return call.apply(node);
               }
             });
     Obstacle why =
         MachineReason.PULLING_INSTALLER.because("Waiting for the node to pull " + installer);
-    return done
-        ? OK
-        : new ActionReply.Unfinished(PollInterval.again(machine.run, Report.waiting(phase(), why)));
+    return done.orElseGet(
+        () ->
+            new ActionReply.Unfinished(
+                PollInterval.again(machine.run, Report.waiting(phase(), why))));
   }
 
   private static ActionReply unless(Optional<Report> waiting) {

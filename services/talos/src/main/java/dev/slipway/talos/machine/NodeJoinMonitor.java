@@ -112,7 +112,10 @@ class NodeJoinMonitor {
       TalosFailure failure = ((TalosNodes.Silent) probe).failure();
       return Optional.of(
           PollInterval.again(
-              run, NodeJoinReports.talosApi(machine.state().ips(), failure, run.spec().role())));
+              run,
+              run.spec().existing() != null
+                  ? NodeJoinReports.existingNode(machine.state().ips(), failure)
+                  : NodeJoinReports.talosApi(machine.state().ips(), failure, run.spec().role())));
     }
     machine.update(state -> state.sawTalos(answer));
     if (run.spec().role() == MachineSpec.Role.WORKER) {
@@ -123,7 +126,7 @@ class NodeJoinMonitor {
       return Optional.empty();
     }
     return Optional.of(
-        cluster.initialized()
+        cluster.initialized() || run.spec().existing() != null
             ? PollInterval.again(
                 run, NodeJoinReports.etcd(answer.address(), machine.status().bootstrapReady()))
             : NodeJoinReports.bootstrap(run.spec().clusterRef()));

@@ -34,6 +34,14 @@ final class NodeJoinReports {
     return Report.waiting(TalosStatus.BOOTING, silent);
   }
 
+  static Report existingNode(List<String> addresses, TalosFailure failure) {
+    Report silent = talosApi(addresses, failure, MachineSpec.Role.CONTROLPLANE);
+    return Report.waiting(
+        TalosStatus.BOOTING,
+        TalosStatus.obstacleOf(silent)
+            .withAdvice("If this lasts, check the node's power, console and address."));
+  }
+
   static Report bootstrap(String cluster) {
     return Report.waiting(
         TalosStatus.JOINING,

@@ -2,18 +2,23 @@ package dev.slipway.talos.machine;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.InstallerImages;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.network.NetworkRequest;
+import dev.slipway.model.kinds.network.NodeNetwork;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.talos.change.ChangePlanner;
 import dev.slipway.talos.change.FixedSettings;
@@ -26,15 +31,17 @@ import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.config.MachineConfigs;
 import dev.slipway.talos.decide.MachineProgress;
 import dev.slipway.talos.decide.MachineState;
+import dev.slipway.talos.decide.NetworkSteps;
 import dev.slipway.talos.decide.NodeOperation;
 import dev.slipway.talos.decide.NodePlan;
-import dev.slipway.talos.node.NodeAddresses;
 import dev.slipway.talos.secrets.ManagedSecrets;
 import dev.slipway.talos.secrets.StoredBundle;
 import dev.slipway.talos.status.MachineReason;
+import dev.slipway.talos.status.TalosStatus;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what {@link ChangePlanner} decides on, for a run or a preview. It writes nothing. */
@@ -50,6 +57,8 @@ final class NodePlanner {
   private @Nullable NodeConfig running;
   private @Nullable MachineConfig rendered;
   private @Nullable Step lastStep;
+  private NetworkSteps.Answer network = NetworkSteps.NO_NETWORK;
+  private boolean lacksSecret;
 
   NodePlanner(
       ManagementCluster management,
@@ -72,10 +81,46 @@ final class NodePlanner {
     return configs;
   }
 
+  NetworkRequest networkQuestion() {
+    return machine.spec().networkRequestIn(cluster.spec());
+  }
+
+  /** Call it before anything is rendered. */
+  void useNetwork(NetworkSteps.Answer answer) {
+    network = answer;
+  }
+
+  NetworkSteps.Answer network() {
+    return network;
+  }
+
+  Optional<NodeNetwork> assignedNetwork() {
+    return Optional.ofNullable(
+        network instanceof NetworkSteps.Assigned assigned ? assigned.network() : null);
+  }
+
+  private Optional<Obstacle> objectionToNetwork() {
+    if (network instanceof NetworkSteps.Awaited) {
+      return Optional.of(
+          MachineReason.WAITING_FOR_CLAIM.because(
+              "Waiting for the inventory service to assign its network"));
+    }
+    return network instanceof NetworkSteps.Denied denied
+        ? Optional.of(denied.obstacle())
+        : Optional.empty();
+  }
+
+  /** What the Machine reports while its network is awaited. */
+  Optional<Report> awaitingNetwork() {
+    return objectionToNetwork()
+        .filter(unused -> network instanceof NetworkSteps.Awaited)
+        .map(why -> TalosStatus.outOfDate(Report.waiting(TalosStatus.UPDATING, why)));
+  }
+
   /** The config that the specs ask for. It throws {@link InvalidConfig}. */
   MachineConfig wanted() {
     if (rendered == null) {
-      rendered = render(machine.spec());
+      rendered = render(machine.spec(), assignedNetwork().orElse(null));
     }
     return rendered;
   }
@@ -91,15 +136,28 @@ final class NodePlanner {
         : config.withHostname(machine.name());
   }
 
-  private MachineConfig render(MachineSpec spec) {
-    return configs.render(spec, from -> management.secretValue(machine.key().namespace(), from));
+  private MachineConfig render(MachineSpec spec, @Nullable NodeNetwork assigned) {
+    return configs.render(
+        spec,
+        assigned,
+        from -> {
+          Optional<String> value = management.secretValue(machine.key().namespace(), from);
+          lacksSecret |= value.isEmpty();
+          return value;
+        });
+  }
+
+  /** Whether a config could not be made because a Secret that it names is not there. */
+  boolean lacksSecret() {
+    return lacksSecret;
   }
 
   /** Why the hostname of the {@link #wanted} config cannot be this Machine's, if so. */
   Optional<Obstacle> objectionToHostname(ResourceReader resources) {
     return new HostnameCheck(
-            this::render,
-            List.of(cluster.spec().controlPlaneConfig(), cluster.spec().workerConfig()))
+            spec -> render(spec, null),
+            List.of(cluster.spec().controlPlaneConfig(), cluster.spec().workerConfig()),
+            cluster.spec().strategicPatches())
         .objection(
             machine,
             new NodeConfig(wanted().yaml()),
@@ -119,7 +177,7 @@ final class NodePlanner {
    */
   static Optional<Obstacle> objectionToAddresses(NodeConfig config, Set<String> taken) {
     return config.addresses().stream()
-        .map(NodeAddresses::canonical)
+        .map(NetworkAddresses::canonical)
         .filter(taken::contains)
         .findFirst()
         .map(
@@ -174,15 +232,27 @@ final class NodePlanner {
     Optional<Obstacle> taken = renames ? objectionToHostname(resources) : Optional.empty();
     return taken.isEmpty() && ConfigPaths.touchNetwork(change.paths())
         ? objectionToAddresses(change.config(), state.othersAddresses())
+            .or(() -> objectionToMove(change, state.status()))
         : taken;
   }
 
+  private Optional<Obstacle> objectionToMove(ChangePlanner.Configure change, MachineStatus status) {
+    return running()
+        .filter(unused -> status.bootstrapReady())
+        .flatMap(now -> NetworkSteps.objectionToMove(now, change.config()));
+  }
+
   private ChangePlanner.Decision next(MachineStatus status, MachineProgress progress) {
+    // A config without the network would take the node off it.
+    Optional<Obstacle> objection = objectionToNetwork();
+    if (objection.isPresent()) {
+      return new ChangePlanner.Refuse(objection.get());
+    }
     ChangePlanner.Node node = node(status, progress);
     boolean named = isNamedInConfig(status);
     try {
       if (lastStep == null || !lastStep.node().equals(node) || lastStep.named() != named) {
-        lastStep = new Step(node, named, ChangePlanner.decide(node, goal(named)));
+        lastStep = new Step(node, named, ChangePlanner.decide(node, goal(named, progress)));
       }
       return lastStep.next();
     } catch (InvalidConfig e) {
@@ -192,7 +262,7 @@ final class NodePlanner {
 
   private Optional<Obstacle> objectionToNewImage() {
     try {
-      return objectionToNewHost();
+      return objectionToNetwork().or(this::objectionToNewHost);
     } catch (InvalidConfig e) {
       return Optional.of(invalid(e));
     }
@@ -217,7 +287,17 @@ final class NodePlanner {
 
   /** It throws {@link InvalidConfig}. */
   List<ChangePlanner.Decision> all(MachineStatus status, MachineProgress progress) {
-    return ChangePlanner.all(node(status, progress), goal(isNamedInConfig(status)));
+    List<ChangePlanner.Decision> all =
+        ChangePlanner.all(node(status, progress), goal(isNamedInConfig(status), progress));
+    return all.stream()
+        .flatMap(
+            step ->
+                step instanceof ChangePlanner.Configure change
+                    ? objectionToMove(change, status).stream()
+                    : Stream.empty())
+        .findFirst()
+        .map(why -> List.<ChangePlanner.Decision>of(new ChangePlanner.Refuse(why)))
+        .orElse(all);
   }
 
   private ChangePlanner.Node node(MachineStatus status, MachineProgress progress) {
@@ -225,11 +305,22 @@ final class NodePlanner {
         running,
         status.talosVersion(),
         status.kubeletVersion(),
-        progress.installer(),
+        lastInstaller(progress),
         status.bootstrapReady() && status.nodeName() != null,
         status.extensions(),
         progress.schematic(),
         requireNonNullElse(progress.platform(), imagedPlatform()));
+  }
+
+  /**
+   * An existing node's config may name another schematic than it runs, which is no cause to act.
+   */
+  private @Nullable String lastInstaller(MachineProgress progress) {
+    if (progress.installer() != null || machine.spec().existing() == null || running == null) {
+      return progress.installer();
+    }
+    String named = running.text(NodeConfig.INSTALLER);
+    return named.isEmpty() ? configs.cluster().installer() : named;
   }
 
   /** The fallback for a node that has not reported its platform. */
@@ -246,12 +337,26 @@ final class NodePlanner {
         : MachineState.hostnameOf(machine.name()).equals(status.nodeName());
   }
 
-  private ChangePlanner.Goal goal(boolean named) {
+  private ChangePlanner.Goal goal(boolean named, MachineProgress progress) {
     return new ChangePlanner.Goal(
         configs.cluster(),
         fixedSettings,
-        named ? firstConfig() : new NodeConfig(wanted().yaml()),
+        ChangePlanner.keepingPlainInstaller(
+            withOwnInstallerTag(named ? firstConfig() : new NodeConfig(wanted().yaml())),
+            running,
+            configs.cluster(),
+            progress.firstInstaller()),
         cluster.details().map(ClusterStatus::kubernetesVersion).orElse(null),
         cluster.details().map(ClusterStatus::kubeletVersion).orElse(null));
+  }
+
+  /** talosctl's upgrades leave the tag in a config behind, and an existing node never runs it. */
+  private NodeConfig withOwnInstallerTag(NodeConfig wanted) {
+    return machine.spec().existing() != null
+            && running != null
+            && InstallerImages.differOnlyInRelease(
+                running.text(NodeConfig.INSTALLER), wanted.text(NodeConfig.INSTALLER))
+        ? wanted.withText(NodeConfig.INSTALLER, running.text(NodeConfig.INSTALLER))
+        : wanted;
   }
 }

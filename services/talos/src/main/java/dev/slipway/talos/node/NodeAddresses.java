@@ -3,11 +3,10 @@ package dev.slipway.talos.node;
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.host.Address;
-import inet.ipaddr.IPAddress;
-import inet.ipaddr.IPAddressString;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -28,7 +27,7 @@ public final class NodeAddresses {
             machine.addresses().stream()
                 .filter(address -> address.type().equals(Address.INTERNAL_IP))
                 .map(Address::address))
-        .map(NodeAddresses::canonical)
+        .map(NetworkAddresses::canonical)
         .distinct()
         .toList();
   }
@@ -44,14 +43,5 @@ public final class NodeAddresses {
         .flatMap(other -> other.details().filter(MachineStatus::infrastructureReady).stream())
         .flatMap(status -> of(status).stream())
         .collect(toSet());
-  }
-
-  /** One spelling for each IPv6 address. Any other text stays as it is. */
-  public static String canonical(String text) {
-    IPAddress address =
-        text.contains(":")
-            ? new IPAddressString(text.replace("[", "").replace("]", "")).getAddress()
-            : null;
-    return address == null ? text : address.toCanonicalString();
   }
 }

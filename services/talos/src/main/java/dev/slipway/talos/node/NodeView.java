@@ -2,6 +2,7 @@ package dev.slipway.talos.node;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.slipway.model.NetworkAddresses;
 import dev.slipway.talos.change.Schematics;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
@@ -64,7 +65,7 @@ public record NodeView(
         node.getMetadata().getName(),
         node.getStatus().getAddresses().stream()
             .filter(address -> address.getType().endsWith("IP"))
-            .map(address -> NodeAddresses.canonical(address.getAddress()))
+            .map(address -> NetworkAddresses.canonical(address.getAddress()))
             .collect(toSet()),
         ready.filter(condition -> condition.getStatus().equals("True")).isPresent(),
         ready.map(NodeCondition::getMessage).orElse(""),

@@ -57,7 +57,7 @@ public final class StoredBundle {
             .or(() -> cluster.details().map(ClusterStatus::configShape))
             .flatMap(TalosRelease::of)
             .orElseGet(() -> FixedSettings.firstShape(cluster.spec())),
-        bootstrap().map(BootstrapRecord::endpoint).orElse(null),
+        founding().map(BootstrapRecord::endpoint).orElse(null),
         ManagementCluster.value(secret, NETWORK_KEY)
             .map(json -> Json.read(json, ClusterSpec.Network.class))
             .orElse(null));
@@ -71,11 +71,21 @@ public final class StoredBundle {
       ResultRecorder recorder, Snapshot<ClusterSpec, ClusterStatus> cluster) {
     FixedSettings fixedSettings = fixedSettings(cluster);
     Map<String, String> values = new HashMap<>(Map.of(SHAPE_KEY, fixedSettings.shape().minor()));
-    if (fixedSettings.network() == null && bootstrap().isPresent()) {
+    if (fixedSettings.network() == null && founding().isPresent()) {
       values.put(NETWORK_KEY, Json.text(cluster.spec().clusterNetwork()));
     }
     write(recorder, () -> secrets.update(owner, secret, values));
     return fixedSettings.shape();
+  }
+
+  /** Until an existing cluster has been seen, its specs may be wrong, and must not be fixed. */
+  private Optional<BootstrapRecord> founding() {
+    return bootstrap().filter(record -> !record.equals(BootstrapRecord.EXISTING));
+  }
+
+  /** Only for a bundle with which no node has been reached or imaged. */
+  public void replaceBundle(ResultRecorder recorder, SecretsBundle other) {
+    write(recorder, () -> secrets.update(owner, secret, Map.of(BUNDLE_KEY, other.yaml())));
   }
 
   public boolean madeBySlipway() {

@@ -31,6 +31,8 @@ public enum ClusterReason implements ConditionReason {
   SNAPSHOT_STORED(""),
   STRAY_ETCD_MEMBER(""),
   WAITING_FOR_BOOTSTRAP_MACHINE("See: slipway describe machine {MACHINE}"),
+  WAITING_FOR_EXISTING_ETCD(
+      "Slipway never bootstraps a cluster that has had an existing Machine. Apply an existing control plane whose etcd is healthy; see: slipway get machines"),
   WAITING_FOR_KUBERNETES_API(
       "If this lasts, check that controlPlaneEndpoint leads to the control planes, that they can pull images, and that most of them are up."),
   WAITING_FOR_MACHINES("See: slipway describe machine {MACHINE}"),

@@ -31,6 +31,7 @@ public enum MachineReason implements ConditionReason {
       "Bring the control planes back; see: talosctl etcd members. To give up the whole cluster, delete the Cluster."),
   HOSTNAME_TAKEN("Give this Machine a name that differs before its first dot."),
   IMAGE_NOT_SUITABLE("Point talosImage at an image of Talos {VERSION}."),
+  IMAGE_REQUIRED("Set the Cluster's talosImage."),
   INSTALLER_NOT_SUITABLE("Set installerImage to {INSTALLER}, or to your copy of it."),
   INSTALLER_REQUIRED(
       "Set the Cluster's installerImage: to the custom one, or to {INSTALLER} if the extensions are to go."),
@@ -39,21 +40,32 @@ public enum MachineReason implements ConditionReason {
   LEAVING("If this lasts, check that the pools service runs."),
   LEAVING_ETCD("Slipway keeps trying. See: talosctl etcd members"),
   LEAVING_TARGET_POOLS("Nothing: this takes a second."),
-  NETWORK_CHANGE_REVERTED("Mend the patch. To try again: slipway sync machine {MACHINE}"),
+  NETWORK_CHANGE_REVERTED(
+      "Mend hostNetwork or the patch. To try again: slipway sync machine {MACHINE}"),
+  NODE_MISMATCH(
+      "Run slipway import talos with the config and the Talos version that the node has now, and apply that. The node has not been touched."),
   NODE_NOT_FOUND(
       "Restart its kubelet, which registers the Node again. To wipe it as it is: slipway approve machine {MACHINE}"),
   NODE_NOT_LABELLED("See: slipway describe cluster {CLUSTER}"),
   NODE_NOT_READY("Check the host's power and network. See: kubectl describe node {NODE}"),
+  NODE_UNREACHABLE(
+      "Check existing.address, and that Slipway reaches its port 50000. The node has not been touched."),
   POWER_CYCLING("If this lasts, see: slipway describe hostclaim {MACHINE}"),
   PULLING_INSTALLER("Talos keeps trying for 20 minutes. Check that the node reaches the registry."),
   QUORUM_AT_RISK("Bring those back, or replace their Machines."),
   REBOOT_NOT_ALLOWED("See what the pool waits for, or run: slipway restart machine {MACHINE}"),
   REIMAGING("If this lasts, see: slipway describe hostclaim {MACHINE}"),
   RELEASING_HOST("See: slipway describe hostclaim {MACHINE}"),
-  RESETTING("Nothing: Metal3 takes over within seven minutes in any case."),
+  RESET_NEEDS_APPROVAL(
+      "To reset it: slipway approve machine {MACHINE}. To leave it running, delete the Machine with --orphan."),
+  RESETTING("Nothing: this ends within seven minutes in any case."),
   RESTARTING("If this lasts, see: slipway describe hostclaim {MACHINE}"),
   ROLE_MISMATCH(
       "Delete the Machine with --orphan, and apply it with the node's role. The node has not been touched."),
+  SECRETS_MISMATCH(
+      "Put the running cluster's bundle into the Secret that the Cluster's secretsRef names; talosctl gen secrets --from-controlplane-config makes it. The node has not been touched."),
+  TAKEOVER_NEEDS_APPROVAL(
+      "Import the config that the node has now, and apply that. To make these changes: slipway approve machine {MACHINE}"),
   TALOS_CALL_FAILED("Slipway keeps trying. See the node's console."),
   TRYING_NETWORK("Nothing: unless it does, Talos goes back to the old ones after a minute."),
   UPGRADE_FELL_BACK(
@@ -77,6 +89,7 @@ public enum MachineReason implements ConditionReason {
   WAITING_FOR_RETURN(
       "No other node is changed until it does. If this lasts, see its console; then revert the change, or delete the Machine."),
   WAITING_FOR_SECRETS("See: slipway describe cluster {CLUSTER}"),
+  WAITING_FOR_TAKEOVER("See: slipway describe cluster {CLUSTER}"),
   WAITING_FOR_TALOS_API(
       "A server takes minutes to boot. If this lasts, either talosImage is a metal or nocloud image, which never reads its config from Metal3: use the openstack one; or Talos refused the config (see the console); or the host has another address than at inspection."),
   WAITING_FOR_TURN(

@@ -58,6 +58,112 @@ class ChangePlannerTest {
   }
 
   @Test
+  void fromTalos114APlainMetalNodeTakesTheImageFactorysInstaller() {
+    assertThat(steps(with(FIRST, "{talosVersion: v1.12.6}"), "{talosVersion: v1.14.0}"))
+        .containsExactly(
+            "TALOS upgrade to Talos v1.14.0 with factory.talos.dev/metal-installer/"
+                + Schematics.PLAIN
+                + ":v1.14.0 REBOOT",
+            "CONFIG change /machine/install/image");
+  }
+
+  @Test
+  void aConfigOfTalos114GetsItsKubeletLastToo() {
+    assertThat(steps(with(FIRST, "{talosVersion: v1.14.0}"), "{kubernetesVersion: v1.33.1}"))
+        .satisfiesExactly(
+            step ->
+                assertThat(step)
+                    .startsWith("CONTROL_PLANE")
+                    .contains("v1.33.1", "KubeAPIServerConfig/image")
+                    .doesNotContain("Kubelet", "REBOOT"),
+            step -> assertThat(step).isEqualTo("KUBELET upgrade the kubelet to v1.33.1"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "v1.13.9 | {apiVersion: v1alpha1, kind: EnvironmentConfig, variables: {A: b}} | CONFIG change EnvironmentConfig REBOOT",
+        "v1.13.9 | {machine: {udev: {rules: [a]}}} | CONFIG change /machine/udev/rules REBOOT",
+        "v1.14.0 | {machine: {udev: {rules: [a]}}} | CONFIG change /machine/udev/rules",
+        "v1.14.0 | {machine: {env: {A: b}}} | CONFIG change /machine/env/A REBOOT",
+        "v1.14.0 | {apiVersion: v1alpha1, kind: SecurityProfileConfig, workloadIsolation: false} | CONFIG change SecurityProfileConfig/workloadIsolation REBOOT",
+        "v1.14.0 | {apiVersion: v1alpha1, kind: KubeletConfig, config: {maxPods: 9}} | CONFIG change KubeletConfig/config/maxPods",
+        "v1.14.0 | {apiVersion: v1alpha1, kind: KubeNetworkConfig, dnsDomain: other} | ChangeNotSupported",
+        "v1.14.0 | {apiVersion: v1alpha1, kind: KubeServiceAccountConfig, $patch: delete} | ChangeNotSupported"
+      })
+  void whatAChangeTakesDependsOnTheRelease(String version, String patch, String step) {
+    assertThat(
+            steps(
+                with(FIRST, "{talosVersion: " + version + "}"),
+                "{strategicPatches: [" + patch + "]}"))
+        .containsExactly(step);
+  }
+
+  @Test
+  void aNetworkDocumentIsTriedAheadOfOneThatNeedsAReboot() {
+    assertThat(
+            steps(
+                with(FIRST, "{talosVersion: v1.13.9}"),
+                """
+                strategicPatches:
+                - {apiVersion: v1alpha1, kind: EnvironmentConfig, variables: {A: b}}
+                - {apiVersion: v1alpha1, kind: BlackholeRouteConfig, name: 10.9.0.0/16}"""))
+        .containsExactly(
+            "CONFIG change BlackholeRouteConfig[10.9.0.0/16]",
+            "CONFIG change EnvironmentConfig REBOOT");
+  }
+
+  @Test
+  void anotherSchematicInTheImageIsInstalledOnRunningNodes() {
+    ClusterSpec first = withSchematic("a");
+
+    assertThat(steps(openstack(first, null, "a".repeat(64)), first, first)).isEmpty();
+    assertThat(steps(openstack(first, null, "a".repeat(64)), first, withSchematic("b")))
+        .containsExactly(
+            "TALOS upgrade to Talos v1.11.5 with factory.talos.dev/openstack-installer/"
+                + "b".repeat(64)
+                + ":v1.11.5 REBOOT",
+            "CONFIG change /machine/install/image");
+  }
+
+  @Test
+  void anImageThatNamesNoSchematicLeavesNodesTheirs() {
+    ClusterSpec first = withSchematic("a");
+
+    assertThat(
+            steps(
+                    openstack(first, null, "a".repeat(64)),
+                    first,
+                    with(FIRST, "{talosVersion: v1.12.6}"))
+                .get(0))
+        .contains("openstack-installer/" + "a".repeat(64) + ":v1.12.6");
+  }
+
+  @Test
+  void aConfigOfRelease010KeepsThePlainInstallerUntilTheSchematicOrVersionChanges() {
+    NodeConfig running = config(FIRST, FIRST);
+    ClusterSpec stored = withSchematic("a");
+    Function<ClusterSpec, List<String>> changed =
+        now ->
+            running.pathsChangedIn(
+                ChangePlanner.keepingPlainInstaller(
+                    config(FIRST, now), running, now, stored.installer()));
+
+    assertThat(changed.apply(stored)).isEmpty();
+    assertThat(changed.apply(withSchematic("b"))).containsExactly(NodeConfig.INSTALLER);
+    assertThat(changed.apply(with(stored, "{talosVersion: v1.12.6}")))
+        .containsExactly(NodeConfig.INSTALLER);
+  }
+
+  private static ClusterSpec withSchematic(String digit) {
+    return with(
+        FIRST,
+        "talosImage: {url: 'http://images.example.com/%s/v1.11.5/openstack.raw', checksum: a, checksumType: sha256, format: raw}"
+            .formatted(digit.repeat(64)));
+  }
+
+  @Test
   void aNodeOnItsVersionIsLeftAloneWhicheverInstallerItLastHad() {
     String metal = "factory.talos.dev/installer/" + "a".repeat(64);
     ClusterSpec custom = with(FIRST, "{installerImage: " + metal + "}");

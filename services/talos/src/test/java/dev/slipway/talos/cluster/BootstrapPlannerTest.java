@@ -8,15 +8,17 @@ import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.talos.secrets.BootstrapRecord;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class BootstrapPlannerTest {
   private static final String ENDPOINT = "https://10.0.0.9:6443";
   private static final BootstrapRecord ASKED_A =
-      new BootstrapRecord("a", "uid-a", "ip-a", ENDPOINT, false);
+      new BootstrapRecord("a", "uid-a", "ip-a", ENDPOINT, false, false);
 
   @Test
   void asksTheMarkedMachineOnceItsTalosApiAnswers() {
@@ -29,6 +31,7 @@ class BootstrapPlannerTest {
             MachineSpec.Role.CONTROLPLANE,
             "",
             true,
+            false,
             false,
             null,
             false,
@@ -59,6 +62,7 @@ class BootstrapPlannerTest {
             MachineSpec.Role.CONTROLPLANE,
             "",
             true,
+            false,
             false,
             "ip-a",
             false,
@@ -93,6 +97,7 @@ class BootstrapPlannerTest {
                         "",
                         true,
                         false,
+                        false,
                         "ip-a",
                         true,
                         current,
@@ -101,6 +106,57 @@ class BootstrapPlannerTest {
                 Optional.empty());
     assertThat(report.apply(true).readiness().holds()).isTrue();
     assertThat(report.apply(false).readiness().holds()).isFalse();
+  }
+
+  @Test
+  void aRunningClusterIsRecordedAsSuchWithTheEndpointThatItWasTakenOverAt() {
+    assertThat(decide(BootstrapRecord.EXISTING, existing("a", MachineSpec.Role.CONTROLPLANE, true)))
+        .isEqualTo(
+            new BootstrapPlanner.Done(new BootstrapRecord("a", "uid-a", "", ENDPOINT, true, true)));
+  }
+
+  @Test
+  void noNodeIsAskedOnceTheClusterHasHadAnExistingMachine() {
+    for (int seed = 0; seed < 200; seed++) {
+      Random random = new Random(seed);
+      BootstrapRecord recorded = null;
+      for (int run = 0; run < 8; run++) {
+        // The marked Machine is always ready to obey. The existing one comes, goes and falls
+        // silent.
+        List<ClusterMachine> machines = new ArrayList<>(List.of(up("new", true, false)));
+        if (run == 0 || random.nextBoolean()) {
+          machines.add(
+              existing(
+                  "old",
+                  random.nextBoolean() ? MachineSpec.Role.CONTROLPLANE : MachineSpec.Role.WORKER,
+                  random.nextInt(6) == 0));
+        }
+        var decision = decide(recorded, machines.toArray(ClusterMachine[]::new));
+        assertThat(decision)
+            .as("seed %s", seed)
+            .isInstanceOfAny(BootstrapPlanner.AwaitExisting.class, BootstrapPlanner.Done.class);
+        recorded =
+            decision instanceof BootstrapPlanner.Done done
+                ? done.record()
+                : BootstrapRecord.EXISTING;
+      }
+    }
+  }
+
+  private static ClusterMachine existing(String name, MachineSpec.Role role, boolean joined) {
+    return new ClusterMachine(
+        name,
+        "uid-" + name,
+        role,
+        "",
+        false,
+        true,
+        false,
+        null,
+        joined,
+        true,
+        waiting("NodeUnreachable"),
+        MachineStatus.NONE);
   }
 
   private static BootstrapPlanner.Decision decide(
@@ -119,6 +175,7 @@ class BootstrapPlannerTest {
         MachineSpec.Role.CONTROLPLANE,
         "",
         marked,
+        false,
         false,
         "ip-" + name,
         joined,

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 
 class BundleProviderTest {
   private static final BootstrapRecord ASKED =
-      new BootstrapRecord("a", "uid-a", "10.0.0.1", "https://10.0.0.9:6443", false);
+      new BootstrapRecord("a", "uid-a", "10.0.0.1", "https://10.0.0.9:6443", false, false);
   private static ThrowawayKubernetes kubernetes;
   private static ManagementCluster management;
   private static ManagedSecrets secrets;
@@ -117,7 +117,7 @@ class BundleProviderTest {
             () ->
                 other.record(
                     recorder,
-                    new BootstrapRecord("b", "uid-b", "10.0.0.2", ASKED.endpoint(), false)))
+                    new BootstrapRecord("b", "uid-b", "10.0.0.2", ASKED.endpoint(), false, false)))
         .isInstanceOf(KubernetesClientException.class);
     assertThat(stored(obtain(cluster, null)).bootstrap()).contains(ASKED);
   }

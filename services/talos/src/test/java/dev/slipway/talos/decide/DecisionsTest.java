@@ -230,6 +230,66 @@ class DecisionsTest {
     assertThat(leaving.server.cordoned).isFalse();
   }
 
+  @Test
+  void existingNodesThatAreAsTheirSpecsAskGetNoCall() {
+    site.makeExisting(() -> site.config);
+    run(5);
+
+    assertThat(site.machines.values())
+        .allMatch(each -> each.reason().equals("Ready") && each.server.calls.isEmpty());
+  }
+
+  @Test
+  void anExistingNodeThatDiffersIsChangedOnlyOnceThatVeryChangeIsApproved() {
+    site.makeExisting(() -> site.config);
+    ModelMachine old = site.machine("old-1");
+    old.standForExisting(ModelServer.config("labels", 7));
+    run(1);
+    old.approve();
+    site.change(() -> site.config = ModelServer.config("labels", 1));
+    run(5);
+    assertThat(old.reason()).isEqualTo("TakeoverNeedsApproval");
+    assertThat(old.server.calls).isEmpty();
+
+    site.machines.values().forEach(ModelMachine::approve);
+    run(5);
+    assertThat(old.server.config).isEqualTo(site.config);
+  }
+
+  @Test
+  void anExistingNodeIsResetOnlyAfterAnApprovalAndItsVolumesNeedTheirOwn() {
+    site.makeExisting(() -> site.config);
+    run(1);
+    ModelMachine old = site.machine("cp-1");
+    old.server.volumes.add("shop/db");
+    old.deleting = true;
+    run(5);
+    assertThat(old.reason()).isEqualTo("ResetNeedsApproval");
+    assertThat(site.hasTurn("cp-1")).isFalse();
+
+    old.approve();
+    run(5);
+    assertThat(old.reason()).isEqualTo("VolumesAtRisk");
+    assertThat(old.server.calls).isEmpty();
+
+    old.approve();
+    run(5);
+    assertThat(old.server.calls).containsExactly("Drain", "LeaveEtcd", "Reset");
+    assertThat(old.gone).isTrue();
+  }
+
+  @Test
+  void deletingAMachineThatNeverTookItsNodeOverLeavesTheNodeAlone() {
+    site.makeExisting(() -> ModelServer.config("labels", 7));
+    run(1);
+    ModelMachine old = site.machine("cp-1");
+    old.deleting = true;
+    run(1);
+
+    assertThat(old.gone).isTrue();
+    assertThat(old.server.calls).isEmpty();
+  }
+
   private void run(int minutes) {
     site.run(Duration.ofMinutes(minutes));
   }

@@ -17,7 +17,7 @@ class HistoriesTest {
   private static final List<String> SECTIONS = List.of("labels", "env", "network");
 
   static IntStream seeds() {
-    return IntStream.range(0, 150);
+    return IntStream.range(0, 250);
   }
 
   @ParameterizedTest
@@ -25,12 +25,18 @@ class HistoriesTest {
   void noNodeGoesDownUndrainedOutOfTurnOrWithDataAndAllEndUpToDate(int seed) {
     Random random = new Random(seed);
     ModelCluster site = new ModelCluster(5);
+    if (seed >= 150) {
+      site.makeExisting(() -> ModelServer.config(random.nextInt(3) == 0 ? "env" : "labels", 0));
+    }
     site.faults = () -> random.nextInt(12) == 0;
     for (ModelMachine machine : site.machines.values()) {
       machine.server.boot = Duration.ofSeconds(random.nextInt(8) == 0 ? 900 : 40);
       machine.server.pull = Duration.ofSeconds(random.nextInt(4) == 0 ? 200 : 0);
     }
     for (int event = 0; event < 25; event++) {
+      if (seed >= 150) {
+        disturbExisting(site, random);
+      }
       disturb(site, random, event);
       site.run(Duration.ofSeconds(random.nextInt(120)));
     }
@@ -86,7 +92,19 @@ class HistoriesTest {
     }
   }
 
+  private static void disturbExisting(ModelCluster site, Random random) {
+    for (ModelMachine machine : site.machines.values()) {
+      if (machine.existing && !machine.status.infrastructureReady()) {
+        machine.server.hung = random.nextInt(3) == 0;
+      }
+      if (machine.existing && !machine.server.controlPlane && random.nextInt(15) == 0) {
+        machine.deleting = true;
+      }
+    }
+  }
+
   private static void mend(ModelMachine machine) {
+    machine.server.hung = false;
     machine.server.budgetBlocks = false;
     machine.approve();
   }

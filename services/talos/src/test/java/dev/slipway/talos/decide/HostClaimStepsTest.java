@@ -28,7 +28,8 @@ class HostClaimStepsTest {
           0,
           0,
           null,
-          false);
+          false,
+          null);
 
   @Test
   void aWrittenHostIsLeftToTheDecisionsThatDrainAndCheckIt() {

@@ -26,7 +26,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A cluster of three control planes and a pool, with the real {@link DisruptionBudget} and
@@ -216,6 +218,17 @@ final class ModelCluster {
         machine.status.clusterGeneration() == generation,
         !machine.deleting && !machine.status.available(),
         machine.status.pending());
+  }
+
+  /** The control planes, and two more workers outside the pool, were built by someone else. */
+  void makeExisting(Supplier<NodeConfig> configs) {
+    Stream.of("old-1", "old-2")
+        .forEach(
+            name ->
+                machines.put(name, new ModelMachine(this, new ModelServer(name, false), false)));
+    machines.values().stream()
+        .filter(machine -> !machine.member)
+        .forEach(machine -> machine.standForExisting(configs.get()));
   }
 
   private void add(ModelServer server) {

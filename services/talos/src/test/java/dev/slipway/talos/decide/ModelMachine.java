@@ -37,6 +37,8 @@ final class ModelMachine implements NodeEnvironment {
   final List<Outcome> outcomes = new ArrayList<>();
   PoolMembership.Orders orders = PoolMembership.Orders.FIRST;
   boolean deleting;
+  boolean existing;
+  boolean resetApproved;
   boolean askedToLeave;
   boolean gone;
   boolean metal3SeesPower = true;
@@ -48,6 +50,8 @@ final class ModelMachine implements NodeEnvironment {
   private MachineProgress progress = MachineProgress.NONE;
   private NodeConfig recorded = ModelServer.FIRST_CONFIG;
   private HeldPlan approved;
+  private boolean takeoverApproved;
+  private int runsUntilNodeIsSeen;
   private int powerCycles;
   private int reimages;
   private MachineState state;
@@ -76,6 +80,46 @@ final class ModelMachine implements NodeEnvironment {
 
   void approve() {
     approved = report.held() == null ? approved : report.held();
+    resetApproved |= reason().equals("ResetNeedsApproval");
+    takeoverApproved |= reason().equals("TakeoverNeedsApproval");
+  }
+
+  /** Makes it a new Machine for a node that runs already, with this config. */
+  void standForExisting(NodeConfig config) {
+    existing = true;
+    server.config = recorded = config;
+    status = MachineStatus.NONE;
+    report = Report.waiting("Pending", MachineReason.NODE_UNREACHABLE.because(""));
+    runsUntilNodeIsSeen = 3;
+  }
+
+  /** Empty once the node is taken over. */
+  private Optional<Report> takeOver() {
+    if (!server.answers()) {
+      return Optional.of(
+          Report.waiting("Blocked", TakeoverCheck.silent("10.0.0.1", TalosFailure.UNREACHABLE)));
+    }
+    MachineState found = state.sawTalos(server.talos());
+    ChangePlanner.Decision next = observe(found, null).plan().next();
+    Optional<Report> held =
+        TakeoverCheck.hold(
+            snapshot().metadata(),
+            server.version,
+            next instanceof ChangePlanner.UpToDate ? List.of() : List.of(next),
+            approved == null ? null : approved.digest());
+    if (held.isEmpty()) {
+      require(
+          takeoverApproved
+              || (server.config.equals(site.config) && server.version.equals(site.version)),
+          server.name + " is taken over to be changed, with no approval");
+      state =
+          found.withStatus(
+              found
+                  .status()
+                  .withInfrastructureReady(true)
+                  .withAddresses(List.of(new Address(Address.INTERNAL_IP, "10.0.0.1"))));
+    }
+    return held;
   }
 
   void run() {
@@ -93,6 +137,23 @@ final class ModelMachine implements NodeEnvironment {
     state =
         state.withStatus(
             state.status().withAvailable(works).withClusterGeneration(site.generation));
+    if (existing && !deleting && !status.infrastructureReady()) {
+      report = takeOver().orElse(report);
+      status = state.status().withAvailable(false);
+      return;
+    }
+    if (existing && status.infrastructureReady() && status.nodeName() == null) {
+      boolean seen = works && runsUntilNodeIsSeen-- <= 0;
+      health =
+          seen ? health : Report.waiting("Joining", MachineReason.WAITING_FOR_NODE.because(""));
+      state =
+          state.withStatus(
+              state
+                  .status()
+                  .withAvailable(seen)
+                  .withBootstrapReady(seen)
+                  .withNodeName(seen ? server.name : null));
+    }
     try {
       Optional<Report> waiting =
           follow(
@@ -105,7 +166,13 @@ final class ModelMachine implements NodeEnvironment {
       status = state.status();
       report = waiting.orElse(health);
       outcomes.addAll(state.outcomes());
-      if (deleting && waiting.isEmpty()) {
+      if (deleting && waiting.isEmpty() && existing) {
+        // Nothing cuts its power, so it need not have ended its wipe.
+        require(
+            resetApproved || server.calls.isEmpty(),
+            server.name + " is forgotten after " + server.calls);
+        gone = true;
+      } else if (deleting && waiting.isEmpty()) {
         checkLoss("freed");
         require(
             server.wipedAt == null || server.poweredOff, server.name + " is freed while it wipes");
@@ -121,7 +188,7 @@ final class ModelMachine implements NodeEnvironment {
   @Override
   public NodeObservation observe(MachineState given, NodeInspection inspection) {
     ChangePlanner.Decision next = new ChangePlanner.UpToDate();
-    if (!given.status().talosVersion().equals(site.version)) {
+    if (!site.version.equals(given.status().talosVersion())) {
       next = new ChangePlanner.Upgrade(ModelServer.INSTALLER + site.version, site.version);
     } else if (!recorded.equals(site.config)) {
       next =
@@ -143,11 +210,14 @@ final class ModelMachine implements NodeEnvironment {
             reimages,
             powerCycles,
             null,
-            server.poweredOff && metal3SeesPower);
+            server.poweredOff && metal3SeesPower,
+            null);
     return new NodeObservation(
         snapshot(),
         site.cluster(),
-        ModelCluster.snapshot(server.name, 1, false, ModelCluster.CLAIM, claim, null),
+        existing
+            ? null
+            : ModelCluster.snapshot(server.name, 1, false, ModelCluster.CLAIM, claim, null),
         true,
         given,
         health,
@@ -205,6 +275,14 @@ final class ModelMachine implements NodeEnvironment {
 
   private void check(NodeAction action) {
     String what = server.name + " gets " + action;
+    if (existing) {
+      require(status.infrastructureReady(), what + " before it is taken over");
+      require(deleting ? resetApproved : state.status().nodeName() != null, what + " too early");
+      require(
+          deleting
+              || !(action instanceof NodeAction.Reset || action instanceof NodeAction.LeaveEtcd),
+          what + " though it is to stay");
+    }
     if (action instanceof NodeAction.Upgrade upgrade) {
       require(upgrade.installer().equals(server.pulled), what + " with no pull");
     }
@@ -261,7 +339,7 @@ final class ModelMachine implements NodeEnvironment {
             ? null
             : new PoolMembership(
                 "v1",
-                new PoolMembership.Pins("", "", ModelCluster.CLUSTER.talosImage(), null),
+                new PoolMembership.Pins("", "", ModelCluster.CLUSTER.talosImage(), null, List.of()),
                 orders,
                 true,
                 Map.of(),
@@ -278,9 +356,12 @@ final class ModelMachine implements NodeEnvironment {
             null,
             null,
             null,
+            null,
             List.of(),
             false,
-            membership);
+            membership,
+            null,
+            existing ? new MachineSpec.Existing("10.0.0.1") : null);
     return ModelCluster.snapshot(server.name, 1, deleting, spec, status, report.held());
   }
 }

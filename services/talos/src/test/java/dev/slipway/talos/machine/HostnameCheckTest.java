@@ -73,7 +73,7 @@ class HostnameCheckTest {
             "edge", Fixtures.cluster("v1.12.6", "10.0.0.9", ofCluster, PLAIN), Fixtures.BUNDLE);
     Function<MachineSpec, MachineConfig> render =
         spec -> configs.render(spec, from -> Optional.empty());
-    return new HostnameCheck(render, List.of(ofCluster, PLAIN))
+    return new HostnameCheck(render, List.of(ofCluster, PLAIN), List.of())
         .objection(
             machine, new NodeConfig(render.apply(machine.spec()).yaml()), List.of(machine, other))
         .map(Obstacle::message);

@@ -1,5 +1,6 @@
 package dev.slipway.model.kinds.cluster;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
@@ -7,6 +8,7 @@ import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
 import dev.slipway.model.Spec;
 import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.network.HostNetwork;
 import dev.slipway.model.kinds.pool.FixedOrPercent;
 import java.util.List;
 import java.util.Optional;
@@ -18,71 +20,63 @@ import org.jspecify.annotations.Nullable;
  *
  * @param talosVersion the Talos that nodes run; {@code v1.12} takes any patch release
  * @param kubernetesVersion one that this Talos supports, such as {@code v1.34.3}
+ * @param talosImage what hosts are imaged with. A Cluster with a {@code secretsRef} needs it only
+ *     for Machines that are not {@code existing}.
  * @param installerImage what installs and upgrades Talos; without a tag it follows {@code
- *     talosVersion}
+ *     talosVersion}, and left out it follows the schematic of {@code talosImage}
+ * @param strategicPatches patches in Talos' own format for every node, applied before the {@code
+ *     strategicPatches} of its role or Machine
  * @param controlPlaneConfig how the control planes' machine config is made
  * @param workerConfig how the workers' machine config is made
  * @param deletionProtection while it is on, neither the Cluster nor its last control plane can be
  *     deleted
  * @param maxUnavailableWorkers how many workers of all pools may be down at once for changes: a
  *     number, or a share such as {@code 25%}
+ * @param hostNetwork the nodes' links and addresses; left out, DHCP on every NIC
  */
 public record ClusterSpec(
     Endpoint controlPlaneEndpoint,
     String talosVersion,
     String kubernetesVersion,
-    Image talosImage,
+    @JsonInclude(JsonInclude.Include.ALWAYS) @Default("{\"url\": \"\", \"checksum\": \"\"}")
+        Image talosImage,
     @Nullable String installerImage,
     @Default("{}") Network clusterNetwork,
+    List<JsonNode> strategicPatches,
     @Default("{}") TalosConfig controlPlaneConfig,
     @Default("{}") TalosConfig workerConfig,
     @SetOnce @Nullable SecretsRef secretsRef,
     @Nullable EtcdBackup etcdBackup,
     @Default("true") boolean deletionProtection,
-    @Nullable JsonNode maxUnavailableWorkers)
+    @Nullable JsonNode maxUnavailableWorkers,
+    @Nullable HostNetwork hostNetwork)
     implements Spec {
   static final Pattern TALOS_VERSION = Pattern.compile("v\\d{1,4}\\.\\d{1,4}(\\.\\d{1,4})?");
   private static final Pattern KUBERNETES_VERSION =
       Pattern.compile("v\\d{1,4}\\.\\d{1,4}\\.\\d{1,4}");
   private static final Pattern COUNT_OR_SHARE = Pattern.compile("[1-9]\\d{0,4}|([1-9]\\d?|100)%");
 
-  public ClusterSpec(
-      Endpoint controlPlaneEndpoint,
-      String talosVersion,
-      String kubernetesVersion,
-      Image talosImage,
-      @Nullable String installerImage,
-      Network clusterNetwork,
-      TalosConfig controlPlaneConfig,
-      TalosConfig workerConfig,
-      @Nullable SecretsRef secretsRef,
-      @Nullable EtcdBackup etcdBackup,
-      boolean deletionProtection) {
-    this(
-        controlPlaneEndpoint,
-        talosVersion,
-        kubernetesVersion,
-        talosImage,
-        installerImage,
-        clusterNetwork,
-        controlPlaneConfig,
-        workerConfig,
-        secretsRef,
-        etcdBackup,
-        deletionProtection,
-        null);
-  }
-
   /**
    * Where the Kubernetes API answers.
    *
    * @param host the name or address of your VIP or load balancer
    * @param port its port
+   * @param vip the control planes hold {@code host} themselves, on their first link
    */
-  public record Endpoint(String host, @Default("6443") int port) {
+  public record Endpoint(String host, @Default("6443") int port, @Nullable Boolean vip) {
     void check(Field endpoint) {
       Formats.host(host, endpoint.at("host"));
       endpoint.at("port").require(port >= 1 && port <= 65535, "must be from 1 to 65535");
+      endpoint
+          .at("host")
+          .require(
+              virtualIp().isEmpty() || Formats.isAddress(host),
+              "must be an IP address to be a VIP");
+    }
+
+    /** The address that the control planes share, if they do. */
+    public Optional<String> virtualIp() {
+      return vip != null && vip ? Optional.of(host) : Optional.empty();
     }
 
     public String url() {
@@ -131,7 +125,11 @@ public record ClusterSpec(
         && KUBERNETES_VERSION.matcher(kubernetesVersion).matches()) {
       TalosRelease.check(talosVersion, kubernetesVersion, spec);
     }
-    talosImage.check(spec.at("talosImage"));
+    if (talosImage.leftOut()) {
+      spec.at("talosImage").require(secretsRef != null, "is required");
+    } else {
+      talosImage.check(spec.at("talosImage"));
+    }
     if (installerImage != null) {
       InstallerImages.check(installerImage, talosVersion, spec.at("installerImage"));
     }
@@ -147,7 +145,11 @@ public record ClusterSpec(
                 || maxUnavailableWorkers.isNull()
                 || COUNT_OR_SHARE.matcher(maxUnavailableWorkers.asText()).matches(),
             "must be a number from 1 up, or a share from 1% to 100%");
+    if (hostNetwork != null) {
+      hostNetwork.check(false, spec.at("hostNetwork"));
+    }
     clusterNetwork.check(spec.at("clusterNetwork"));
+    spec.at("strategicPatches").each(strategicPatches, TalosConfig::checkStrategic);
     controlPlaneConfig.check(MachineSpec.Role.CONTROLPLANE, spec.at("controlPlaneConfig"));
     workerConfig.check(MachineSpec.Role.WORKER, spec.at("workerConfig"));
   }
@@ -162,7 +164,7 @@ public record ClusterSpec(
 
   /** The image that installs {@code talosVersion}, with its tag or digest. */
   public String installer() {
-    return InstallerImages.reference(installerImage, talosVersion);
+    return InstallerImages.reference(installerImage, talosVersion, talosImage);
   }
 
   @Override

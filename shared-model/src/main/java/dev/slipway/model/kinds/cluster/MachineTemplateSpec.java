@@ -9,6 +9,8 @@ import dev.slipway.model.SetOnce;
 import dev.slipway.model.Spec;
 import dev.slipway.model.kinds.host.HostSelector;
 import dev.slipway.model.kinds.host.Image;
+import dev.slipway.model.kinds.host.RootDisk;
+import dev.slipway.model.kinds.network.HostNetwork;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -21,18 +23,28 @@ import org.jspecify.annotations.Nullable;
  * @param talosVersion the Talos that members run
  * @param installerImage what installs and upgrades Talos
  * @param extraPatches strategic patches for each member
+ * @param hostNetwork takes the place of the Cluster's
  */
 public record MachineTemplateSpec(
     @SetOnce @Default("{}") HostSelector hostSelector,
+    @SetOnce @Nullable RootDisk rootDisk,
     @SetOnce @Nullable String talosVersion,
     @SetOnce @Nullable Image talosImage,
     @SetOnce @Nullable String installerImage,
     @SetOnce @Nullable TalosConfig talosConfig,
-    @SetOnce List<JsonNode> extraPatches)
+    @SetOnce List<JsonNode> extraPatches,
+    @SetOnce @Nullable HostNetwork hostNetwork)
     implements Spec {
   @Override
   public void check(Field spec) {
     hostSelector.check(spec.at("hostSelector"));
+    if (rootDisk != null) {
+      rootDisk.check(spec.at("rootDisk"));
+      spec.at("rootDisk")
+          .require(
+              talosImage == null || talosImage.format() != Image.Format.LIVE_ISO,
+              "cannot be used with a live-iso image: patch machine.install.diskSelector");
+    }
     if (talosVersion != null) {
       spec.at("talosVersion")
           .require(
@@ -51,6 +63,9 @@ public record MachineTemplateSpec(
     }
     if (talosConfig != null) {
       talosConfig.check(MachineSpec.Role.WORKER, spec.at("talosConfig"));
+    }
+    if (hostNetwork != null) {
+      hostNetwork.check(false, spec.at("hostNetwork"));
     }
     spec.at("extraPatches").each(extraPatches, TalosConfig::checkStrategic);
   }

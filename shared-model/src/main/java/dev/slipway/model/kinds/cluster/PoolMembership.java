@@ -1,11 +1,15 @@
 package dev.slipway.model.kinds.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Default;
 import dev.slipway.model.kinds.host.HostPolicy;
 import dev.slipway.model.kinds.host.Image;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,12 +49,37 @@ public record PoolMembership(
     return orders.reimages() > Math.max(begun, reimagesWithdrawn);
   }
 
-  /** The versions that a member keeps until its pool moves it on. */
+  /** The versions and Cluster-wide patches that a member keeps until its pool moves it on. */
   public record Pins(
       String talosVersion,
       String kubernetesVersion,
       Image talosImage,
-      @Nullable String installerImage) {
+      @Nullable String installerImage,
+      List<JsonNode> strategicPatches) {
+    public static Pins of(ClusterSpec cluster) {
+      return new Pins(
+          cluster.talosVersion(),
+          cluster.kubernetesVersion(),
+          cluster.talosImage(),
+          cluster.installerImage(),
+          cluster.strategicPatches());
+    }
+
+    /** These, with what the template sets itself. */
+    public Pins overriddenBy(MachineTemplateSpec template) {
+      return new Pins(
+          requireNonNullElse(template.talosVersion(), talosVersion),
+          kubernetesVersion,
+          requireNonNullElse(template.talosImage(), talosImage),
+          template.installerImage() != null ? template.installerImage() : installerImage,
+          strategicPatches);
+    }
+
+    /** The image's schematic, if the installer follows it. */
+    public Optional<String> followedSchematic() {
+      return installerImage == null ? talosImage.schematic() : Optional.empty();
+    }
+
     /** The Cluster as this member sees it. */
     public ClusterSpec over(ClusterSpec cluster) {
       return new ClusterSpec(
@@ -60,12 +89,14 @@ public record PoolMembership(
           talosImage,
           installerImage,
           cluster.clusterNetwork(),
+          strategicPatches,
           cluster.controlPlaneConfig(),
           cluster.workerConfig(),
           cluster.secretsRef(),
           cluster.etcdBackup(),
           cluster.deletionProtection(),
-          cluster.maxUnavailableWorkers());
+          cluster.maxUnavailableWorkers(),
+          cluster.hostNetwork());
     }
   }
 

@@ -3,9 +3,11 @@ package dev.slipway.model.kinds.cluster;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Field;
+import dev.slipway.model.Json;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param generateType which config is generated; left out, it follows the Machine's role
  * @param data a whole config; the gateway moves it into a Secret and sets {@code dataFrom}
  * @param dataFrom the key of a Secret that holds a whole config
- * @param strategicPatches patches in Talos' own format, applied after the {@code configPatches}
+ * @param strategicPatches patches in Talos' own format, applied after the {@code configPatches}.
+ *     One that holds secrets can name the key of a Secret instead, in {@code dataFrom}.
  */
 public record TalosConfig(
     @Nullable GenerateType generateType,
@@ -23,6 +26,8 @@ public record TalosConfig(
     @Nullable SecretKeyRef dataFrom,
     List<Patch> configPatches,
     List<JsonNode> strategicPatches) {
+
+  private static final String DATA_FROM = "dataFrom";
 
   /** Which config is generated, if any. */
   public enum GenerateType {
@@ -113,9 +118,32 @@ public record TalosConfig(
     config.at("strategicPatches").each(strategicPatches, TalosConfig::checkStrategic);
   }
 
+  /** Where a strategic patch is kept, if it only names a Secret. */
+  public static Optional<SecretKeyRef> secretOf(JsonNode patch) {
+    return Optional.ofNullable(patch.get(DATA_FROM))
+        .map(from -> new SecretKeyRef(from.path("name").asText(), from.path("key").asText()));
+  }
+
+  /** Whether any of these parts of specs takes a config or a patch from a Secret. */
+  public static boolean namesSecret(Object... parts) {
+    return Json.tree(parts).findValue(DATA_FROM) != null;
+  }
+
   static void checkStrategic(JsonNode patch, Field field) {
     field.require(patch.isObject() || patch.isTextual(), "must be a mapping, or YAML text");
     field.require(!patch.has("op"), "is an RFC 6902 operation; those go under configPatches");
+    if (patch.has(DATA_FROM)) {
+      JsonNode from = patch.path(DATA_FROM);
+      boolean wellFormed =
+          patch.size() == 1
+              && from.size() == 2
+              && from.path("name").isTextual()
+              && from.path("key").isTextual();
+      field.require(wellFormed, "must be {dataFrom: {name: SECRET, key: KEY}}, and nothing else");
+      if (wellFormed) {
+        secretOf(patch).orElseThrow().check(field.at(DATA_FROM));
+      }
+    }
   }
 
   @Override

@@ -6,24 +6,30 @@ import dev.slipway.model.Field;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The minor releases of Talos that Slipway makes configs for, and the Kubernetes that each runs.
+ * The minor releases of Talos that Slipway makes configs for: the oldest and newest Kubernetes that
+ * each runs, and the CoreDNS that its later patch releases install.
  */
 public enum TalosRelease {
-  V1_9("v1.9", 27, 32),
-  V1_10("v1.10", 28, 33),
-  V1_11("v1.11", 29, 34),
-  V1_12("v1.12", 30, 35);
+  V1_9("v1.9", 27, 32, "v1.12.0"),
+  V1_10("v1.10", 28, 33, "v1.12.1"),
+  V1_11("v1.11", 29, 34, "v1.12.4"),
+  V1_12("v1.12", 30, 35, "v1.13.2"),
+  V1_13("v1.13", 31, 36, "v1.14.6"),
+  V1_14("v1.14", 32, 37, "v1.14.6");
 
   private final String minor;
   private final int oldestKubernetes;
   private final int newestKubernetes;
+  private final String coreDns;
 
-  TalosRelease(String minor, int oldestKubernetes, int newestKubernetes) {
+  TalosRelease(String minor, int oldestKubernetes, int newestKubernetes, String coreDns) {
     this.minor = minor;
     this.oldestKubernetes = oldestKubernetes;
     this.newestKubernetes = newestKubernetes;
+    this.coreDns = coreDns;
   }
 
   /** The release of a version such as {@code v1.12} or {@code v1.12.6}. */
@@ -41,6 +47,19 @@ public enum TalosRelease {
   /** Such as {@code v1.12}. */
   public String minor() {
     return minor;
+  }
+
+  public String coreDnsImage() {
+    return "registry.k8s.io/coredns/coredns:" + coreDns;
+  }
+
+  public boolean isAtLeast(TalosRelease other) {
+    return compareTo(other) >= 0;
+  }
+
+  /** Whether a version is of this release or of a later one that is known. */
+  public boolean isReachedBy(@Nullable String version) {
+    return version != null && of(version).filter(release -> release.isAtLeast(this)).isPresent();
   }
 
   public boolean runs(String kubernetesVersion) {

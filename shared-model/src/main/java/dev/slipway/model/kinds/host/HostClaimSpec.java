@@ -4,6 +4,7 @@ import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
+import dev.slipway.model.kinds.network.NetworkRequest;
 import dev.slipway.model.kinds.refs.InCluster;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.Objects;
@@ -14,15 +15,17 @@ import org.jspecify.annotations.Nullable;
  * Machine's name, which becomes the hostname.
  *
  * @param userDataSecret the Secret, in the claim's namespace, whose {@code userData} key the host
- *     boots with
+ *     boots with; empty while the config waits for the network
  */
 public record HostClaimSpec(
     @SetOnce String clusterRef,
     @SetOnce @Nullable ObjectRef bareMetalHostRef,
     @Nullable HostSelector hostSelector,
+    @Nullable RootDisk rootDisk,
     Image image,
     String userDataSecret,
-    @Default("{}") Requests requests)
+    @Default("{}") Requests requests,
+    @Nullable NetworkRequest network)
     implements InCluster {
   /** What is asked beyond the first imaging. Each count is carried out once when it rises. */
   public record Requests(
@@ -36,7 +39,15 @@ public record HostClaimSpec(
       @Nullable HostSelector hostSelector,
       Image image,
       String userDataSecret) {
-    this(clusterRef, bareMetalHostRef, hostSelector, image, userDataSecret, Requests.NONE);
+    this(
+        clusterRef,
+        bareMetalHostRef,
+        hostSelector,
+        null,
+        image,
+        userDataSecret,
+        Requests.NONE,
+        null);
   }
 
   /** A claim that was stored before there were requests has none. */
@@ -50,7 +61,19 @@ public record HostClaimSpec(
 
   public HostClaimSpec with(Requests next) {
     return new HostClaimSpec(
-        clusterRef, bareMetalHostRef, hostSelector, image, userDataSecret, next);
+        clusterRef, bareMetalHostRef, hostSelector, rootDisk, image, userDataSecret, next, network);
+  }
+
+  public HostClaimSpec withNetwork(@Nullable NetworkRequest next) {
+    return new HostClaimSpec(
+        clusterRef,
+        bareMetalHostRef,
+        hostSelector,
+        rootDisk,
+        image,
+        userDataSecret,
+        requests,
+        next);
   }
 
   @Override
@@ -59,6 +82,8 @@ public record HostClaimSpec(
         (bareMetalHostRef == null) != (hostSelector == null),
         "needs exactly one of bareMetalHostRef and hostSelector");
     image.check(spec.at("image"));
-    Formats.objectName(userDataSecret, spec.at("userDataSecret"));
+    if (network == null || !userDataSecret.isEmpty()) {
+      Formats.objectName(userDataSecret, spec.at("userDataSecret"));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.model.kinds.host;
 
+import dev.slipway.model.kinds.network.NetworkAssignment;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
@@ -25,7 +26,8 @@ public record HostClaimStatus(
     int reimages,
     int powerCycles,
     @Nullable String diskRisk,
-    boolean poweredOff)
+    boolean poweredOff,
+    @Nullable NetworkAssignment network)
     implements HostClaimStatusBuilder.With {
   /** What a host is written with. */
   public record Imaging(Image image, String userDataSecret) {}

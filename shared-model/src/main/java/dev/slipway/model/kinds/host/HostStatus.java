@@ -2,7 +2,11 @@ package dev.slipway.model.kinds.host;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.slipway.model.kinds.network.Nic;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param openTo the other namespaces that may claim it, or {@code *}
  * @param setAsideFor set while selectors pass it over: the {@link Image#tag} that they do so for,
  *     or empty for all
+ * @param nics its network cards
  */
 public record HostStatus(
     @Nullable String state,
@@ -27,7 +32,8 @@ public record HostStatus(
     @Nullable String cleaningMode,
     List<String> openTo,
     @Nullable String setAsideFor,
-    @Nullable HostLimits limits) {
+    @Nullable HostLimits limits,
+    List<Nic> nics) {
   /** Metal3's default, which erases every disk's partition table. */
   public static final String METADATA_CLEANING = "metadata";
 
@@ -36,6 +42,7 @@ public record HostStatus(
   /**
    * A disk that inspection found.
    *
+   * @param busPath its name in {@code /dev/disk/by-path}
    * @param system the image may be written to it
    */
   public record Disk(
@@ -43,7 +50,31 @@ public record HostStatus(
       long sizeBytes,
       @Nullable String wwn,
       @Nullable String serialNumber,
+      @Nullable String busPath,
+      boolean rotational,
       boolean system) {
+    /**
+     * A root device hint that names this disk at every boot, and no other. Volumes of one RAID
+     * controller may share a WWN, and namespaces of one NVMe drive a serial number.
+     */
+    public Optional<Map.Entry<String, String>> hintAmong(List<Disk> all) {
+      return hint("wwn", Disk::wwn, all)
+          .or(() -> hint("serialNumber", Disk::serialNumber, all))
+          .or(() -> hint("deviceName", Disk::busPath, all));
+    }
+
+    private Optional<Map.Entry<String, String>> hint(
+        String key, Function<Disk, @Nullable String> id, List<Disk> all) {
+      return Optional.ofNullable(id.apply(this))
+          .filter(
+              own -> all.stream().filter(disk -> own.equalsIgnoreCase(id.apply(disk))).count() == 1)
+          .map(own -> Map.entry(key, own));
+    }
+
+    Disk withSystem(boolean chosen) {
+      return new Disk(name, sizeBytes, wwn, serialNumber, busPath, rotational, chosen);
+    }
+
     /**
      * Whether this is its device name, with or without {@code /dev/}, its WWN or its serial number.
      */

@@ -86,6 +86,8 @@ public final class ResourceColumns {
               address,
               status("CONSUMER", "/consumer"));
       case "HostClaim" -> List.of(cluster, host, address);
+      case "AddressPool" ->
+          List.of(spec("SUBNET", "/subnet"), status("USED", "/used"), status("FREE", "/free"));
       case "Cluster" ->
           List.of(
               share("CONTROL-PLANES", "/readyControlPlanes", "/totalControlPlanes"),

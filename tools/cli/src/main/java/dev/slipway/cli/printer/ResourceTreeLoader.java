@@ -97,6 +97,9 @@ public final class ResourceTreeLoader {
     add(needs, Kinds.MACHINE_TEMPLATE, spec.path("instanceTemplate"));
     spec.path("versions")
         .forEach(version -> add(needs, Kinds.MACHINE_TEMPLATE, version.path("instanceTemplate")));
+    spec.path("hostNetwork").findValues("addressPoolRefs").stream()
+        .flatMap(JsonNode::valueStream)
+        .forEach(pool -> add(needs, Kinds.ADDRESS_POOL, pool));
     add(needs, Kinds.PROMOTION_POLICY, spec.at("/promotion/policyRef"));
     for (JsonNode other : spec.path("dependsOn")) {
       Kinds.named(other.path("kind").asText())

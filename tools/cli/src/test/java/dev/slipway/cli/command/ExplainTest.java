@@ -35,6 +35,8 @@ class ExplainTest {
                   The name or address of your VIP or load balancer.
               port <integer>, default 6443
                   Its port.
+              vip <boolean>
+                  The control planes hold `host` themselves, on their first link.
             """);
     assertThat(gateway.requests).isEmpty();
   }

@@ -65,6 +65,43 @@ class RenderTest {
   }
 
   @Test
+  void aPoolGetsTheConfigOfItsFirstMember() throws Exception {
+    String pool =
+        """
+        ---
+        apiVersion: slipway.dev/v1alpha1
+        kind: MachinePool
+        metadata: {name: big}
+        spec: {clusterRef: edge, instanceTemplate: big-v1, targetSize: 2}
+        """;
+    String template =
+        """
+        ---
+        apiVersion: slipway.dev/v1alpha1
+        kind: MachineTemplate
+        metadata: {name: big-v1}
+        spec:
+          talosVersion: v1.13.9
+          hostNetwork: {links: [{name: uplink, nics: [eno1], addressPoolRefs: [rack]}]}
+          extraPatches: [{apiVersion: v1alpha1, kind: EnvironmentConfig, variables: {SIZE: big}}]
+        ---
+        apiVersion: slipway.dev/v1alpha1
+        kind: AddressPool
+        metadata: {name: rack}
+        spec: {subnet: 192.0.2.0/24, ranges: [192.0.2.20-192.0.2.29]}
+        """;
+
+    assertThat(render(SPECS + pool, BUNDLE).err())
+        .contains("the MachineTemplate big-v1 is not in the input");
+    assertThat(render(SPECS + pool.replace("big}", "worker}") + template, BUNDLE).err())
+        .contains("the name of Machine worker-1");
+    assertThat(render(SPECS + pool + template, BUNDLE).exitCode()).isZero();
+    assertThat(out("big-1.yaml"))
+        .content()
+        .contains("type: worker", "installer:v1.13.9", "SIZE: big", "192.0.2.20/24");
+  }
+
+  @Test
   void aFaultyPatchIsLocatedAndNothingIsWritten() throws Exception {
     Ran ran = render(SPECS.replace("nodeLabels", "nodeLabel"), BUNDLE);
     assertThat(ran.exitCode()).isEqualTo(1);

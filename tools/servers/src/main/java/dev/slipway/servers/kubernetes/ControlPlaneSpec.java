@@ -70,6 +70,10 @@ public record ControlPlaneSpec(
     return URI.create("https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port);
   }
 
+  public Path egressSocket() {
+    return folder.resolve(EGRESS_SOCKET);
+  }
+
   /** An administrator's kubeconfig, written before the API server starts. */
   public Path kubeconfigFile() {
     return folder.resolve("kubeconfig");

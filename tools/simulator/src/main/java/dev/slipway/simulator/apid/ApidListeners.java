@@ -11,8 +11,9 @@ import dev.slipway.simulator.rack.Rack;
 import dev.slipway.simulator.rack.RackView;
 import dev.slipway.simulator.support.RetryQueue;
 import dev.slipway.talos.api.TalosClient;
+import dev.slipway.talos.api.wire.ImageServiceGrpc;
+import dev.slipway.talos.api.wire.LifecycleServiceGrpc;
 import io.grpc.Server;
-import io.grpc.ServerInterceptors;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.handler.ssl.ClientAuth;
@@ -22,6 +23,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +34,8 @@ public final class ApidListeners implements AutoCloseable {
    * What a listener's TLS is made from. Without authorities it is in maintenance mode and lets
    * anyone in.
    */
-  private record Setup(String address, ApiCertificate certificate, Optional<String> authorities) {}
+  private record Setup(
+      List<String> addresses, ApiCertificate certificate, Optional<String> authorities) {}
 
   private record Listener(Setup setup, Server server) {}
 
@@ -83,11 +86,11 @@ public final class ApidListeners implements AutoCloseable {
 
   private static Optional<Setup> setupOf(RackView.Host host) {
     RackView.Talos talos = host.talos().orElse(null);
-    if (talos == null || talos.address().isEmpty()) {
+    if (talos == null || talos.addresses().isEmpty()) {
       return Optional.empty();
     }
     Optional<String> authorities = talos.config().map(ParsedConfig::acceptedAuthorities);
-    return talos.certificate().map(own -> new Setup(talos.address().get(), own, authorities));
+    return talos.certificate().map(own -> new Setup(talos.addresses(), own, authorities));
   }
 
   private Server listen(HostHardware hardware, Setup setup) {
@@ -100,13 +103,22 @@ public final class ApidListeners implements AutoCloseable {
             pem ->
                 tls.clientAuth(ClientAuth.REQUIRE)
                     .trustManager(new ClientTrustManager(Tls.trustManager(pem))));
-    MachineApi api =
-        new MachineApi(rack, machined, snapshots, new NodeRouter(rack, hardware.name()), clock);
+    NodeRouter router = new NodeRouter(rack, hardware.name());
+    UpgradeApi upgrades = new UpgradeApi(machined, router);
+    List<InetSocketAddress> sockets =
+        setup.addresses().stream()
+            .map(address -> new InetSocketAddress(address, TalosClient.PORT))
+            .toList();
+    NettyServerBuilder server = NettyServerBuilder.forAddress(sockets.get(0));
+    sockets.stream().skip(1).forEach(server::addListenAddress);
     try {
-      return NettyServerBuilder.forAddress(new InetSocketAddress(setup.address(), TalosClient.PORT))
+      return server
           .sslContext(GrpcSslContexts.configure(tls, SslProvider.JDK).build())
-          .addService(
-              ServerInterceptors.intercept(api, new RoleInterceptor(setup.authorities().isEmpty())))
+          .addService(new MachineApi(rack, machined, snapshots, router, clock))
+          .addService(new ResourceApi(rack, hardware.name()))
+          .addService(ImageServiceGrpc.bindService(upgrades))
+          .addService(LifecycleServiceGrpc.bindService(upgrades))
+          .intercept(new RoleInterceptor(setup.authorities().isEmpty()))
           .build()
           .start();
     } catch (IOException e) {

@@ -31,17 +31,8 @@ record NodeRouter(Rack rack, String own) {
   <M extends Message> List<M> ask(Function<String, M> answer, M empty) {
     RoleInterceptor.Targets targets = RoleInterceptor.TARGETS.get();
     RackView view = rack.view();
-    if (targets.nodes().isEmpty()) {
-      return List.of(answer.apply(own));
-    }
-    if (configOf(view.host(own)).filter(ParsedConfig::controlPlane).isEmpty()) {
-      if (targets.nodes().size() > 1 || !isCalled(view.host(own), targets.nodes().get(0))) {
-        throw refusal(Status.PERMISSION_DENIED, "no request forwarding");
-      }
-      return List.of(answer.apply(own));
-    }
-    if (!targets.merged()) {
-      return List.of(answer.apply(find(view, targets.nodes().get(0))));
+    if (!targets.merged() || !forwards(view)) {
+      return List.of(answer.apply(onlyTarget()));
     }
     List<M> answers = new ArrayList<>();
     for (String node : targets.nodes()) {
@@ -58,6 +49,29 @@ record NodeRouter(Rack rack, String own) {
       }
     }
     return answers;
+  }
+
+  /** Returns the host of a call that can go to one node only. */
+  String onlyTarget() {
+    List<String> nodes = RoleInterceptor.TARGETS.get().nodes();
+    RackView view = rack.view();
+    if (nodes.isEmpty()) {
+      return own;
+    }
+    if (!forwards(view)) {
+      if (nodes.size() > 1 || !isCalled(view.host(own), nodes.get(0))) {
+        throw refusal(Status.PERMISSION_DENIED, "no request forwarding");
+      }
+      return own;
+    }
+    if (nodes.size() > 1) {
+      throw refusal(Status.INVALID_ARGUMENT, "this call goes to one node only");
+    }
+    return find(view, nodes.get(0));
+  }
+
+  private boolean forwards(RackView view) {
+    return configOf(view.host(own)).filter(ParsedConfig::controlPlane).isPresent();
   }
 
   /** Sets the field {@code origin}, in which each kind of answer says who gave it. */

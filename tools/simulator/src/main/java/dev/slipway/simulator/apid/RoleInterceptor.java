@@ -48,6 +48,8 @@ record RoleInterceptor(boolean maintenance) implements ServerInterceptor {
           Set.of("os:operator", "os:etcd:backup"),
           "ImagePull",
           Set.of("os:operator"),
+          "Pull",
+          Set.of("os:operator"),
           "Reboot",
           Set.of("os:operator"));
 

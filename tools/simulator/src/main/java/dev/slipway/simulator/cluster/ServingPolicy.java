@@ -28,7 +28,7 @@ final class ServingPolicy {
       if (!cluster.id().equals(id)) {
         endpoint.ifPresent(taken::add);
       } else if (cluster.config().isEmpty()) {
-        return new Withhold("etcd has no quorum");
+        return new Withhold("etcd has no quorum, or no member can hold the VIP");
       } else if (endpoint.isEmpty()) {
         return new Withhold(
             "its endpoint "

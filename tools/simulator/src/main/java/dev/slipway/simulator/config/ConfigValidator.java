@@ -2,6 +2,7 @@ package dev.slipway.simulator.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.pki.Pem;
 import dev.slipway.pki.PkiException;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import java.util.List;
 
 /**
  * Refuses the configs that a node would. The real {@code talosctl} judges the schema, so that no
- * rule is missed.
+ * rule is missed. Of what came after Talos 1.12, only keys, types and conflicts are checked.
  */
 public final class ConfigValidator {
   private final Path talosctl;
@@ -23,7 +24,9 @@ public final class ConfigValidator {
 
   /** Returns the config, or throws {@link BadConfigException}. */
   public ParsedConfig accept(String text, TalosImage image) {
-    validate(text, image.mode());
+    validate(
+        image.isAtLeast(TalosRelease.V1_13) ? OlderConfigView.of(ParsedConfig.parse(text)) : text,
+        image.mode());
     ParsedConfig config = ParsedConfig.parse(text);
     VersionRules.objection(config, image)
         .ifPresent(

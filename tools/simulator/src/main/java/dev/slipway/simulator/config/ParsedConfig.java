@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.model.yaml.UnreadableText;
 import dev.slipway.pki.CertificateAuthority;
-import java.io.IOException;
+import dev.slipway.talos.config.MovedSettings;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A parsed Talos machine config. Two are equal when their texts are. */
 public final class ParsedConfig {
-  private static final YAMLMapper YAML = new YAMLMapper();
-
   private final String text;
   private final JsonNode main;
   private final List<JsonNode> documents;
@@ -36,18 +35,16 @@ public final class ParsedConfig {
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static ParsedConfig parse(String text) {
     List<JsonNode> documents;
-    try (JsonParser parser = YAML.createParser(text)) {
-      documents = YAML.readValues(parser, JsonNode.class).readAll();
-    } catch (IOException e) {
+    try {
+      documents = Documents.read(text).stream().map(Document::content).toList();
+    } catch (UnreadableText e) {
       throw new BadConfigException("the config is not YAML");
     }
-    JsonNode main =
-        documents.stream()
-            .filter(
-                document -> document != null && !document.has("kind") && document.has("machine"))
-            .findFirst()
-            .orElseThrow(() -> new BadConfigException("the config has no v1alpha1 document"));
-    return new ParsedConfig(text, main, documents);
+    if (documents.stream()
+        .noneMatch(document -> !document.has("kind") && document.has("machine"))) {
+      throw new BadConfigException("the config has no v1alpha1 document");
+    }
+    return new ParsedConfig(text, MovedSettings.asV1alpha1(documents), documents);
   }
 
   @JsonValue
@@ -55,7 +52,7 @@ public final class ParsedConfig {
     return text;
   }
 
-  /** Returns the part of the v1alpha1 document at a JSON pointer, or a missing node. */
+  /** Returns a setting by its JSON pointer in a v1alpha1 document, or a missing node. */
   public JsonNode at(String pointer) {
     return main.at(pointer);
   }
@@ -145,11 +142,26 @@ public final class ParsedConfig {
     return Stream.of(pointers).allMatch(pointer -> at(pointer).equals(other.at(pointer)));
   }
 
-  JsonNode document(String kind) {
+  /** Returns whether etcd's data is on a partition of its own, and not on EPHEMERAL. */
+  public boolean hasEtcdPartition() {
     return documents.stream()
-        .filter(document -> document != null && document.path("kind").asText().equals(kind))
-        .findFirst()
-        .orElse(MissingNode.getInstance());
+        .anyMatch(
+            document ->
+                document.path("kind").asText().equals("VolumeConfig")
+                    && document.path("name").asText().equals("ETCD")
+                    && document.has("provisioning"));
+  }
+
+  List<JsonNode> documents() {
+    return documents;
+  }
+
+  JsonNode document(String kind) {
+    return documents(kind).findFirst().orElse(MissingNode.getInstance());
+  }
+
+  Stream<JsonNode> documents(String kind) {
+    return documents.stream().filter(document -> document.path("kind").asText().equals(kind));
   }
 
   @Override

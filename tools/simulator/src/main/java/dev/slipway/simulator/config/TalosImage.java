@@ -1,5 +1,6 @@
 package dev.slipway.simulator.config;
 
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -60,13 +61,11 @@ public record TalosImage(String version, String platform, @Nullable String schem
 
   /** Returns the CoreDNS that the last patch releases of this Talos install. */
   public String coreDnsImage() {
-    return "registry.k8s.io/coredns/coredns:"
-        + switch (minor()) {
-          case 9 -> "v1.12.0";
-          case 10 -> "v1.12.1";
-          case 11 -> "v1.12.4";
-          default -> "v1.13.2";
-        };
+    return TalosRelease.of(version).orElse(TalosRelease.V1_12).coreDnsImage();
+  }
+
+  public boolean isAtLeast(TalosRelease release) {
+    return minor() >= release.minorNumber();
   }
 
   public boolean readsConfigDrive() {

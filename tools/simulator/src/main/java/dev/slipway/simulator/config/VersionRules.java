@@ -1,5 +1,7 @@
 package dev.slipway.simulator.config;
 
+import dev.slipway.model.kinds.cluster.TalosRelease;
+import dev.slipway.talos.config.DocumentRules;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -19,15 +21,9 @@ final class VersionRules {
   }
 
   static Optional<String> unknownPart(ParsedConfig config, TalosImage image) {
-    int talos = image.minor();
-    if (talos < 12 && !config.document("HostnameConfig").isMissingNode()) {
-      return Optional.of("Talos " + image.version() + " does not know the document HostnameConfig");
-    }
-    if (talos < 12 && !config.at("/machine/install/grubUseUKICmdline").isMissingNode()) {
-      return Optional.of(
-          "Talos " + image.version() + " does not know machine.install.grubUseUKICmdline");
-    }
-    return Optional.empty();
+    return TalosRelease.of(image.version())
+        .flatMap(release -> DocumentRules.objection(config.documents(), release))
+        .map(clause -> "the config " + clause);
   }
 
   private static Optional<String> wrongKubernetes(ParsedConfig config, TalosImage image) {

@@ -62,6 +62,7 @@ public final class ControlServer implements AutoCloseable {
   private record HostSummary(
       String name,
       String address,
+      List<String> answersAt,
       boolean poweredOn,
       String running,
       @Nullable String hostname,
@@ -243,6 +244,7 @@ public final class ControlServer implements AutoCloseable {
     return new HostSummary(
         host.hardware().name(),
         host.hardware().address(),
+        host.talos().map(RackView.Talos::addresses).orElse(List.of()),
         host.poweredOn(),
         running,
         host.talos().flatMap(RackView.Talos::hostname).orElse(null),

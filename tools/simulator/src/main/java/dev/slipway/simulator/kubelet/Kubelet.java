@@ -26,7 +26,9 @@ public record Kubelet(
     Map<String, Kubelet> kubelets = new LinkedHashMap<>();
     for (RackView.Host host : rack.hosts().values()) {
       RackView.Talos talos = host.talos().filter(RackView.Talos::started).orElse(null);
-      if (talos == null || talos.address().isEmpty() || host.faults().contains(HostFault.KUBELET)) {
+      if (talos == null
+          || talos.addresses().isEmpty()
+          || host.faults().contains(HostFault.KUBELET)) {
         continue;
       }
       ParsedConfig config = talos.config().orElseThrow();
@@ -42,7 +44,7 @@ public record Kubelet(
 
   /** The other address is outside every rack's range, and nothing listens there. */
   private static String published(RackView.Host host) {
-    String address = host.talos().flatMap(RackView.Talos::address).orElseThrow();
+    String address = host.talos().orElseThrow().addresses().get(0);
     return host.faults().contains(HostFault.ADDRESS)
         ? address.replaceFirst("^127\\.\\d+", "127.255")
         : address;

@@ -58,11 +58,11 @@ final class PodRunner {
             ? PodBehavior.stopped(seen)
             : PodBehavior.decide(seen, facts(seen, node, kubelet, now));
     Pod pod = copy(seen);
-    PodStatuses.report(pod, state, kubelet.hardware().address(), now);
+    PodStatuses.report(pod, state, kubelet.talos().addresses().get(0), now);
     if (pod.getStatus().getPodIP() == null && state instanceof PodBehavior.Running) {
       String address =
           PodFacts.onHostNetwork(pod)
-              ? kubelet.hardware().address()
+              ? kubelet.talos().addresses().get(0)
               : addresses.assign(pod, node.getSpec().getPodCIDR());
       pod.getStatus().setPodIP(address);
       pod.getStatus().setPodIPs(List.of(new PodIP(address)));

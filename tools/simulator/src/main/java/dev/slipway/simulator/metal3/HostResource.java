@@ -176,11 +176,17 @@ final class HostResource {
         .put("ip", hardware.address())
         .put("pxe", true)
         .put("speedGbps", 25);
+    found
+        .withArrayProperty("nics")
+        .addObject()
+        .put("name", "eth1")
+        .put("mac", hardware.nics().get("eth1"))
+        .put("speedGbps", 25);
     ArrayNode storage = found.putArray("storage");
     for (HostHardware.Disk disk : hardware.disks()) {
-      storage
-          .addObject()
-          .put("name", disk.name())
+      ObjectNode listed = storage.addObject().put("name", disk.busPath());
+      listed.putArray("alternateNames").add(disk.name()).add(disk.busPath());
+      listed
           .put("sizeBytes", disk.sizeBytes())
           .put("rotational", disk.rotational())
           .put("type", disk.rotational() ? "HDD" : "SSD")

@@ -59,6 +59,9 @@ final class HostStateMachine {
 
   record ClearReboot() implements Step {}
 
+  /** From then on, only errorCount tells of the failure while the host is cleaned. */
+  record ClearError() implements Step {}
+
   /** Lets the object be deleted. */
   record Release() implements Step {}
 
@@ -88,7 +91,7 @@ final class HostStateMachine {
       case PROVISIONING ->
           host.failed() || host.wantedUrl().isEmpty() ? new Enter(DEPROVISIONING) : new Deploy();
       case PROVISIONED -> whileProvisioned(host);
-      case DEPROVISIONING -> new TearDown(AVAILABLE);
+      case DEPROVISIONING -> host.failed() ? new ClearError() : new TearDown(AVAILABLE);
       default -> new Enter(REGISTERING);
     };
   }

@@ -33,12 +33,13 @@ record ImageWriter(KubernetesClient client, Bmc bmc) {
     JsonNode image = host.spec().path("image");
     String url = image.path("url").asText();
     boolean liveIso = image.path("format").asText().equals("live-iso");
+    bmc.provide(server.hardware().name(), host.isCleaned());
     if (server.faults().contains(HostFault.PROVISIONING)
         || server.faults().contains(HostFault.POWER)) {
       return Optional.of("The image could not be written to the disk");
     }
     Optional<String> disk =
-        RootDisk.choose(server.hardware().disks(), host.spec().path("rootDeviceHints"));
+        RootDeviceHints.choose(server.hardware().disks(), host.spec().path("rootDeviceHints"));
     if (disk.isEmpty()) {
       return Optional.of("No disk matches the root device hints");
     }

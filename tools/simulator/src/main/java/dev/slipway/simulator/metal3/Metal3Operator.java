@@ -193,10 +193,8 @@ public final class Metal3Operator implements AutoCloseable {
     }
     if (step instanceof HostStateMachine.Enter enter) {
       host.enter(enter.state());
-      if (enter.state().equals(HostStateMachine.DEPROVISIONING)) {
-        // As in Metal3, only errorCount tells of the failure while the host is cleaned.
-        host.clearError();
-      }
+    } else if (step instanceof HostStateMachine.ClearError) {
+      host.clearError();
     } else if (step instanceof HostStateMachine.Inspect) {
       host.setHardware(server.hardware());
       host.enter(HostStateMachine.PREPARING);

@@ -49,6 +49,17 @@ public final class Bmc {
     }
   }
 
+  /** Metal3 cleans a new server not when it is registered, but before its first image. */
+  public void provide(String host, boolean clean) {
+    synchronized (rack) {
+      RackServer server = rack.read(locked -> locked.state().server(host));
+      if (!server.provided && !server.deployed) {
+        tearDown(host, clean);
+      }
+      rack.change(locked -> server.provided = true);
+    }
+  }
+
   /** Writes an image to a disk and boots it. */
   public void deploy(String host, TalosImage image, ConfigDrive drive, String disk) {
     rack.change(

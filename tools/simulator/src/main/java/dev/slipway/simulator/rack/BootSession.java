@@ -1,6 +1,7 @@
 package dev.slipway.simulator.rack;
 
 import dev.slipway.simulator.config.ParsedConfig;
+import dev.slipway.simulator.config.TalosImage;
 import java.time.Instant;
 import java.util.Set;
 import java.util.TreeSet;
@@ -22,6 +23,9 @@ final class BootSession {
 
   /** What Upgrade has pulled. It has a containerd of its own, which keeps nothing on disk. */
   Set<String> installers = new TreeSet<>();
+
+  /** What the streaming Upgrade has written for the next boot. */
+  @Nullable TalosImage installed;
 
   /** When a config that is being tried gives way to {@link #beforeTry}. */
   @Nullable Instant tryEndsAt;

@@ -98,6 +98,7 @@ final class EtcdMembership {
     state.clusters.removeIf(cluster -> holders(cluster).findAny().isEmpty());
     state.servers.values().forEach(server -> join(server, now));
     for (EtcdCluster cluster : state.clusters) {
+      cluster.members.replaceAll(member -> atPresentAddress(cluster, member));
       List<String> up = up(cluster).stream().map(RackServer::name).toList();
       boolean holds = hasQuorum(cluster);
       if (!holds
@@ -116,6 +117,14 @@ final class EtcdMembership {
       }
       cluster.quorum = holds ? up : List.of();
     }
+  }
+
+  /** Talos updates its member's peer URL when its address changes. */
+  private Member atPresentAddress(EtcdCluster cluster, Member member) {
+    RackServer server = state.server(member.host());
+    return holdsDataOf(cluster, member) && server.canRunEtcd()
+        ? new Member(member.id(), member.hostname(), member.host(), server.addresses().get(0))
+        : member;
   }
 
   private void join(RackServer server, Instant now) {
@@ -147,7 +156,11 @@ final class EtcdMembership {
   private void add(EtcdCluster cluster, RackServer server) {
     long id = ThreadLocalRandom.current().nextLong();
     cluster.members.add(
-        new Member(id, memberName(server), server.name(), server.hardware.address()));
+        new Member(
+            id,
+            memberName(server),
+            server.name(),
+            server.addresses().stream().findFirst().orElse(server.hardware.address())));
     server.etcdData = new RackServer.EtcdData(cluster.id, id);
   }
 

@@ -1,7 +1,9 @@
 package dev.slipway.simulator.rack;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 
 /** What a server is made of. It follows from the server's number and the rack's address range. */
 public record HostHardware(
@@ -22,6 +24,11 @@ public record HostHardware(
     public String wwn() {
       return "0x5000c500%08x".formatted(serialNumber.hashCode());
     }
+
+    /** Its name by its place on the bus, which follows from the last letter of its device. */
+    public String busPath() {
+      return "/dev/disk/by-path/pci-0000:00:17.0-ata-" + (name.charAt(name.length() - 1) - 'a' + 1);
+    }
   }
 
   /** The loopback addresses from 127.second.third.1 upwards. */
@@ -29,6 +36,11 @@ public record HostHardware(
     static Range pick(Random random) {
       return new Range(random.nextInt(16, 250), random.nextInt(256 - MOST_HOSTS / HOSTS_PER_BLOCK));
     }
+  }
+
+  /** The MAC address of each NIC, by its name. The server boots from the first. */
+  public Map<String, String> nics() {
+    return new TreeMap<>(Map.of("eth0", mac, "eth1", mac.replaceFirst("^02:00", "02:01")));
   }
 
   static HostHardware of(int number, Range range) {

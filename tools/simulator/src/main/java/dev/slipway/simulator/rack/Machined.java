@@ -3,6 +3,7 @@ package dev.slipway.simulator.rack;
 import static dev.slipway.simulator.rack.GrpcErrors.refusal;
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.simulator.config.BadConfigException;
 import dev.slipway.simulator.config.ConfigValidator;
 import dev.slipway.simulator.config.ParsedConfig;
@@ -12,6 +13,9 @@ import dev.slipway.talos.api.EtcdMember;
 import dev.slipway.talos.api.NodeService;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.wire.ApplyCall;
+import dev.slipway.talos.api.wire.Containerd;
+import dev.slipway.talos.api.wire.ImagePullCall;
+import dev.slipway.talos.api.wire.InstallCall;
 import dev.slipway.talos.api.wire.PullCall;
 import dev.slipway.talos.api.wire.ResetCall;
 import dev.slipway.talos.api.wire.UpgradeCall;
@@ -23,6 +27,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -163,8 +168,9 @@ public final class Machined {
     synchronized (rack) {
       RackServer server = rack.read(locked -> running(locked, host));
       BootSession session = server.live().orElseThrow();
-      ParsedConfig next = accept(call, requireNonNull(server.installation).image());
-      ApplyCall.Mode mode = modeFor(call.getMode(), session.config, next);
+      TalosImage image = requireNonNull(server.installation).image();
+      ParsedConfig next = accept(call, image);
+      ApplyCall.Mode mode = modeFor(call.getMode(), image, session.config, next);
       if (!call.getDryRun()) {
         Duration tryTime =
             call.hasTryTimeout()
@@ -217,10 +223,67 @@ public final class Machined {
     }
   }
 
+  /** ImageService's Pull. Returns the image's name by digest. */
+  public String pullImage(String host, ImagePullCall call) {
+    requireStreamingUpgrade(host, call.getContainerd());
+    pullImage(
+        host,
+        PullCall.newBuilder()
+            .setNamespace(call.getContainerd().getNamespace())
+            .setReference(call.getReference())
+            .build());
+    return UpgradeRules.pinned(call.getReference());
+  }
+
+  /** LifecycleService's Upgrade. Returns the installer's exit code. */
+  public int install(String host, InstallCall call) {
+    requireStreamingUpgrade(host, call.getContainerd());
+    String name = call.getSource().getImageName();
+    String store = call.getContainerd().getNamespace() + "/";
+    AtomicInteger exitCode = new AtomicInteger();
+    rack.change(
+        locked -> {
+          RackServer server = running(locked, host);
+          String installer =
+              server.images.stream()
+                  .filter(image -> image.startsWith(store))
+                  .map(image -> image.substring(store.length()))
+                  .filter(image -> image.equals(name) || UpgradeRules.pinned(image).equals(name))
+                  .findFirst()
+                  .orElseThrow(
+                      () ->
+                          refusal(
+                              Status.INTERNAL,
+                              "upgrade failed: installer image \""
+                                  + name
+                                  + "\" not found in containerd store"));
+          exitCode.set(UpgradeRules.installForNextBoot(server, installer));
+        });
+    return exitCode.get();
+  }
+
+  private void requireStreamingUpgrade(String host, Containerd store) {
+    TalosImage image =
+        rack.read(locked -> requireNonNull(running(locked, host).installation).image());
+    if (!image.isAtLeast(TalosRelease.V1_13)) {
+      throw refusal(Status.UNIMPLEMENTED, "unknown service");
+    }
+    if (store.getDriver() != Containerd.Driver.CRI) {
+      throw refusal(Status.UNIMPLEMENTED, "a simulated node has only the CRI's containerd");
+    }
+  }
+
   /** Takes as long as a pull does, and returns whether the registry has the image. */
   private boolean download(RackServer server, String image) {
     boolean exists =
-        TalosImage.versionOfInstaller(image).isPresent() && !image.endsWith("no-such-image");
+        TalosImage.versionOfInstaller(image)
+                // From Talos 1.14 on, only the Image Factory has installers.
+                .filter(
+                    version ->
+                        !image.startsWith("ghcr.io/siderolabs/installer:")
+                            || !TalosRelease.V1_14.isReachedBy(version))
+                .isPresent()
+            && !image.endsWith("no-such-image");
     rack.holdCall(
         server,
         (delays, waited) -> {
@@ -260,18 +323,26 @@ public final class Machined {
   }
 
   private static ApplyCall.Mode modeFor(
-      ApplyCall.Mode asked, @Nullable ParsedConfig running, ParsedConfig next) {
+      ApplyCall.Mode asked, TalosImage image, @Nullable ParsedConfig running, ParsedConfig next) {
     if (asked == ApplyCall.Mode.UNRECOGNIZED) {
       throw refusal(Status.UNKNOWN, "unknown apply mode");
     }
     if (running == null) {
+      if (image.isAtLeast(TalosRelease.V1_13)) {
+        return ApplyCall.Mode.NO_REBOOT;
+      }
       if (asked == ApplyCall.Mode.NO_REBOOT || asked == ApplyCall.Mode.STAGED) {
         throw refusal(
             Status.UNIMPLEMENTED, "mode " + asked + " is not supported in maintenance mode");
       }
       return ApplyCall.Mode.REBOOT;
     }
-    boolean needsReboot = RebootRules.needsReboot(running, next);
+    // From 1.14 on it takes any change at once, even one that it reads only as it boots.
+    boolean neverReboots = image.isAtLeast(TalosRelease.V1_14);
+    if (neverReboots && asked == ApplyCall.Mode.REBOOT) {
+      throw refusal(Status.UNIMPLEMENTED, "the REBOOT mode is not supported");
+    }
+    boolean needsReboot = !neverReboots && RebootRules.needsReboot(running, next);
     if (needsReboot && (asked == ApplyCall.Mode.NO_REBOOT || asked == ApplyCall.Mode.TRY)) {
       // Talos puts an unredacted diff here. So does this, to catch a caller that logs it.
       throw refusal(
@@ -324,7 +395,7 @@ public final class Machined {
       wipes.add(PendingShutdown.SYSTEM_DISK);
     }
     for (ResetCall.Partition partition : call.getPartitionsList()) {
-      if (!PARTITIONS.contains(partition.getLabel())) {
+      if (!PARTITIONS.contains(partition.getLabel()) && !isEtcdVolume(server, partition, call)) {
         throw refusal(
             Status.UNKNOWN, "reset failed: there is no partition " + partition.getLabel());
       }
@@ -340,6 +411,16 @@ public final class Machined {
       wipes.add(disk);
     }
     return wipes;
+  }
+
+  /** One that is only a folder can be wiped only along with EPHEMERAL. */
+  private static boolean isEtcdVolume(
+      RackServer server, ResetCall.Partition partition, ResetCall call) {
+    return partition.getLabel().equals("ETCD")
+        && requireNonNull(server.installation).image().isAtLeast(TalosRelease.V1_14)
+        && (server.config().filter(ParsedConfig::hasEtcdPartition).isPresent()
+            || call.getPartitionsList().stream()
+                .anyMatch(other -> other.getWipe() && other.getLabel().equals("EPHEMERAL")));
   }
 
   private static void planReboot(RackServer server, String cause, Instant now) {

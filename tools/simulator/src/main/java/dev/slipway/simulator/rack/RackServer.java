@@ -1,5 +1,7 @@
 package dev.slipway.simulator.rack;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.slipway.simulator.config.HostnameRules;
@@ -7,6 +9,7 @@ import dev.slipway.simulator.config.NetworkRules;
 import dev.slipway.simulator.config.ParsedConfig;
 import dev.slipway.simulator.config.TalosImage;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -47,6 +50,9 @@ final class RackServer {
 
   @Nullable Installation installation;
   boolean bootedBefore;
+
+  /** Ironic has had it ready for an image, and cleans it again only when it takes one off. */
+  boolean provided;
 
   /** What a user has put on each disk, by its device path. */
   Map<String, String> data = new TreeMap<>();
@@ -105,17 +111,21 @@ final class RackServer {
         .flatMap(config -> HostnameRules.of(config, offered, identity, hardware.address()));
   }
 
-  /** Returns where the server answers; empty if its config cuts it off. */
-  Optional<String> address() {
-    return config()
-        .map(config -> NetworkRules.address(config, hardware.address()))
-        .orElse(Optional.of(hardware.address()));
+  /** Returns where the server answers, its own address first; none if its config cuts it off. */
+  List<String> addresses() {
+    return network()
+        .map(network -> network.addresses(hardware.address()))
+        .orElse(List.of(hardware.address()));
+  }
+
+  Optional<NetworkRules> network() {
+    return config().map(config -> new NetworkRules(config, hardware.nics()));
   }
 
   /** Returns whether etcd would run here, given data or peers. */
   boolean canRunEtcd() {
     return started().filter(ParsedConfig::controlPlane).isPresent()
-        && address().isPresent()
+        && !addresses().isEmpty()
         && !faults.contains(HostFault.ETCD)
         && !live().orElseThrow().leftEtcd;
   }
@@ -125,7 +135,16 @@ final class RackServer {
     return wiping != null || (agent != null && agent.cleans());
   }
 
+  /** Makes this the Talos that boots next. */
+  void install(TalosImage image) {
+    Installation old = requireNonNull(installation);
+    installation = new Installation(image, old.drive(), old.disk());
+  }
+
   void stop() {
+    if (session != null && session.installed != null) {
+      install(session.installed);
+    }
     wiping = null;
     agent = null;
     session = null;
@@ -140,8 +159,12 @@ final class RackServer {
 
   void wipe(String target) {
     boolean all = target.equals(PendingShutdown.SYSTEM_DISK);
-    if (all || target.equals("EPHEMERAL")) {
+    if (all
+        || target.equals(
+            savedConfig != null && savedConfig.hasEtcdPartition() ? "ETCD" : "EPHEMERAL")) {
       etcdData = null;
+    }
+    if (all || target.equals("EPHEMERAL")) {
       images.clear();
     }
     if (all || target.equals("STATE")) {

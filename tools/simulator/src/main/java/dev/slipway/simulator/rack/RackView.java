@@ -29,7 +29,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Hos
    * A running Talos.
    *
    * @param config empty in maintenance mode
-   * @param address empty if it is cut off
+   * @param addresses where it answers, its own first; none if it is cut off
    * @param started whether its services are up
    * @param draining whether a graceful reset or an upgrade is under way
    */
@@ -39,7 +39,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Hos
       UUID identity,
       Optional<ParsedConfig> config,
       Optional<String> hostname,
-      Optional<String> address,
+      List<String> addresses,
       Optional<ApiCertificate> certificate,
       boolean started,
       boolean draining) {}
@@ -47,7 +47,8 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Hos
   /**
    * One etcd cluster.
    *
-   * @param config that of its oldest running member; empty without quorum
+   * @param config that of its oldest running member; empty without quorum, or if no member can hold
+   *     the VIP
    */
   public record Cluster(String id, Optional<ParsedConfig> config) {}
 
@@ -62,10 +63,19 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Hos
     List<Cluster> clusters = new ArrayList<>();
     for (EtcdCluster each : state.clusters) {
       Optional<ParsedConfig> config =
-          etcd.hasQuorum(each) ? etcd.up(each).get(0).config() : Optional.empty();
+          etcd.hasQuorum(each) && etcd.up(each).stream().anyMatch(RackView::mayHoldEndpoint)
+              ? etcd.up(each).get(0).config()
+              : Optional.empty();
       clusters.add(new Cluster(each.id, config));
     }
     return new RackView(Collections.unmodifiableMap(hosts), clusters, List.copyOf(state.events));
+  }
+
+  /** An endpoint that no config has as a VIP stands for a load balancer. */
+  private static boolean mayHoldEndpoint(RackServer member) {
+    String host =
+        member.config().orElseThrow().endpoint().replaceAll("^\\w+://\\[?|]?(:\\d+)?/?$", "");
+    return !member.network().orElseThrow().strandsVip(host);
   }
 
   private static Host hostOf(RackServer server, Delays delays) {
@@ -86,7 +96,7 @@ public record RackView(Map<String, Host> hosts, List<Cluster> clusters, List<Hos
         server.identity,
         server.config(),
         server.hostname(),
-        server.address(),
+        server.addresses(),
         Optional.ofNullable(session.certificate),
         server.started().isPresent(),
         session.shutdown != null && session.shutdown.drains());

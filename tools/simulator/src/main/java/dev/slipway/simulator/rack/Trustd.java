@@ -82,7 +82,7 @@ record Trustd(RackState state, Clock clock) {
   }
 
   private static List<String> names(RackServer server) {
-    Set<String> names = new LinkedHashSet<>(server.address().stream().toList());
+    Set<String> names = new LinkedHashSet<>(server.addresses());
     server
         .hostname()
         .ifPresent(name -> names.addAll(List.of(name, HostnameRules.withoutDomain(name))));

@@ -3,6 +3,7 @@ package dev.slipway.simulator.rack;
 import static dev.slipway.simulator.rack.GrpcErrors.refusal;
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.model.Digests;
 import dev.slipway.simulator.config.ParsedConfig;
 import dev.slipway.simulator.config.TalosImage;
 import dev.slipway.talos.api.wire.UpgradeCall;
@@ -46,7 +47,26 @@ final class UpgradeRules {
         || !next.replaces(old.image(), requireNonNull(server.savedConfig))) {
       return false;
     }
-    server.installation = new RackServer.Installation(next, old.drive(), old.disk());
+    server.install(next);
     return true;
+  }
+
+  /** Runs the installer beside the running Talos, and returns its exit code. */
+  static int installForNextBoot(RackServer server, String installer) {
+    TalosImage running = requireNonNull(server.installation).image();
+    TalosImage next = running.after(installer);
+    if (!next.replaces(running, server.config().orElseThrow())) {
+      return 1;
+    }
+    server.live().orElseThrow().installed =
+        server.faults.contains(HostFault.FALLBACK) ? null : next;
+    return 0;
+  }
+
+  /** Returns the name that a pull gives an image: its repository and a digest. */
+  static String pinned(String reference) {
+    return reference.contains("@")
+        ? reference
+        : reference.replaceFirst(":[^:/]*$", "") + "@sha256:" + Digests.of(reference);
   }
 }

@@ -41,7 +41,7 @@ class ServingPolicyTest {
   @Test
   void aClusterWithoutQuorumKeepsItsDataAndAWipedOneDoesNot() {
     assertThat(ServingPolicy.decide("a", List.of(new RackView.Cluster("a", Optional.empty()))))
-        .isEqualTo(new ServingPolicy.Withhold("etcd has no quorum"));
+        .isEqualTo(new ServingPolicy.Withhold("etcd has no quorum, or no member can hold the VIP"));
     assertThat(ServingPolicy.decide("a", List.of())).isEqualTo(new ServingPolicy.Gone());
   }
 

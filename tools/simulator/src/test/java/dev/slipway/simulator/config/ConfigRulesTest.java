@@ -68,6 +68,21 @@ class ConfigRulesTest {
   }
 
   @Test
+  void aNodeKnowsTheKindsOfItsOwnRelease() {
+    ParsedConfig config =
+        ParsedConfig.parse(
+            """
+            machine: {files: [{path: /var/a, op: create, permissions: 0o644}]}
+            ---
+            {apiVersion: v1alpha1, kind: EnvironmentConfig, variables: {A: b}}""");
+    TalosImage running = new TalosImage("v1.13.9", "openstack", null);
+    TalosImage older = new TalosImage("v1.12.6", "openstack", null);
+
+    assertThat(VersionRules.objection(config, running)).isEmpty();
+    assertThat(older.replaces(running, config)).isFalse();
+  }
+
+  @Test
   void theUrlTellsTheVersionAndWhetherTheConfigDriveIsRead() {
     assertThat(TalosImage.at("http://metal.example.com/v1.11.5/openstack-amd64.raw", false))
         .isEqualTo(new TalosImage("v1.11.5", "openstack", null));

@@ -63,6 +63,14 @@ class HostStateMachineTest {
   }
 
   @Test
+  void anErrorIsClearedOnlyOnceTheHostIsDeprovisioning() {
+    assertThat(
+            HostStateMachine.next(
+                new Host("deprovisioning", true, true, false, "a.raw", "", Set.of())))
+        .isEqualTo(new HostStateMachine.ClearError());
+  }
+
+  @Test
   void rootDeviceHintsMustAllMatch() {
     var disks =
         List.of(
@@ -70,9 +78,11 @@ class HostStateMachineTest {
             new HostHardware.Disk("/dev/sdb", 900L << 30, true, "B"));
     ObjectNode large = PlainJson.MAPPER.createObjectNode().put("minSizeGigabytes", 500);
 
-    assertThat(RootDisk.choose(disks, MissingNode.getInstance())).contains("/dev/sda");
-    assertThat(RootDisk.choose(disks, large)).contains("/dev/sdb");
-    assertThat(RootDisk.choose(disks, large.put("rotational", false))).isEmpty();
+    assertThat(RootDeviceHints.choose(disks, MissingNode.getInstance())).contains("/dev/sda");
+    assertThat(RootDeviceHints.choose(disks, large)).contains("/dev/sdb");
+    assertThat(RootDeviceHints.choose(disks, large.put("deviceName", disks.get(1).busPath())))
+        .contains("/dev/sdb");
+    assertThat(RootDeviceHints.choose(disks, large.put("rotational", false))).isEmpty();
   }
 
   private static Step available(boolean online, String url) {

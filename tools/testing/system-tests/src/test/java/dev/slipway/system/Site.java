@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -46,6 +47,14 @@ final class Site implements AutoCloseable {
   final Path folder;
   final Path repo;
   final Path examples;
+
+  /** The first three parts of the example rack's addresses, which a reader may be using too. */
+  final String rackSubnet =
+      "127.%d.%d."
+          .formatted(
+              ThreadLocalRandom.current().nextInt(11, 16),
+              ThreadLocalRandom.current().nextInt(256));
+
   private final Map<String, String> variables = new HashMap<>();
 
   /** What {@code slipway env} prints, kept since each start of the CLI costs a JVM. */
@@ -68,6 +77,7 @@ final class Site implements AutoCloseable {
     run("cp", "-R", CHECKOUT.resolve("docs/examples").toString(), examples.toString()).ok();
     // A demo may be running on the examples' own port.
     edit("cluster.yaml", text -> text.replace("16443", Integer.toString(FreePorts.next())));
+    edit("rack/cluster.yaml", text -> text.replace("127.10.0.", rackSubnet));
     git("init", "--quiet");
     commit("Add the examples");
   }

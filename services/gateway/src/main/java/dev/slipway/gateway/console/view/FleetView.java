@@ -29,6 +29,7 @@ public record FleetView(
           Kinds.CLUSTER,
           Kinds.EXTERNAL_CLUSTER,
           Kinds.MACHINE_POOL,
+          Kinds.ADDRESS_POOL,
           Kinds.ADDON_SET,
           Kinds.APPLICATION,
           Kinds.ROLLOUT);

@@ -39,6 +39,11 @@ public record ResourceTable(String id, String title, List<String> headings, Capp
               ResourceColumn.status("CPUs", "/cpus"),
               ResourceColumn.status("Memory (MiB)", "/memoryMebibytes"),
               ResourceColumn.status("Held by", "/consumer")),
+          Kinds.ADDRESS_POOL,
+          List.of(
+              ResourceColumn.spec("Subnet", "/subnet"),
+              ResourceColumn.status("Used", "/used"),
+              ResourceColumn.status("Free", "/free")),
           Kinds.ADDON_SET,
           List.of(ResourceColumn.CLUSTER),
           Kinds.APPLICATION,

@@ -5,7 +5,11 @@ import dev.slipway.cli.command.apply.ValidatedSpecs;
 import dev.slipway.cli.printer.DisplayText;
 import dev.slipway.model.admission.ValidDocument;
 import dev.slipway.model.admission.Violation;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.cluster.PoolMembership;
+import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.servers.Waiting;
 import dev.slipway.talos.config.ConfigBatch;
 import dev.slipway.talos.config.InvalidConfig;
@@ -15,6 +19,7 @@ import dev.slipway.talos.credentials.SecretsBundle;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +33,7 @@ import picocli.CommandLine.Option;
     name = "render",
     description = {
       "Write the machine configs of one Cluster, with no server.",
-      "DIR gets MACHINE.yaml for each Machine, secrets.yaml and talosconfig. All hold keys."
+      "DIR gets MACHINE.yaml for each Machine, POOL-1.yaml for each MachinePool, secrets.yaml and talosconfig. All hold keys."
     },
     footer =
         "%nExample:%n  slipway talos render -f cluster.yaml --secrets secrets.yaml --out configs")
@@ -82,19 +87,67 @@ public final class RenderCommand extends SpecCommand {
       throw specs.refuse(List.of(fault(input.cluster(), e)));
     }
     ConfigBatch batch = new ConfigBatch(cluster, input::secret);
+    OfflineNetworks networks = new OfflineNetworks(input, specs.specs().passed());
     Map<String, String> configs = new LinkedHashMap<>();
     List<Violation> faults = new ArrayList<>();
     for (ValidDocument.Manifest machine : input.machines()) {
       try {
-        configs.put(machine.key().name(), batch.yaml((MachineSpec) machine.spec()));
+        MachineSpec spec = (MachineSpec) machine.spec();
+        String name = machine.key().name();
+        configs.put(name, batch.yaml(spec, networks.assign(name, spec)));
       } catch (InvalidConfig e) {
         faults.add(fault(machine, e));
+      }
+    }
+    for (ValidDocument.Manifest pool : input.pools()) {
+      String member = pool.key().name() + "-1";
+      try {
+        if (configs.put(member, firstMember(input, pool, cluster, networks)) != null) {
+          faults.add(
+              pool.origin()
+                  .violation(
+                      "its first member would have the name of Machine "
+                          + member
+                          + "; rename one"));
+        }
+      } catch (InvalidConfig e) {
+        faults.add(fault(input.templateOf(pool), e));
       }
     }
     if (!faults.isEmpty()) {
       throw specs.refuse(faults);
     }
     return configs;
+  }
+
+  private static String firstMember(
+      RenderInput input,
+      ValidDocument.Manifest pool,
+      MachineConfigs cluster,
+      OfflineNetworks networks) {
+    MachineTemplateSpec template = (MachineTemplateSpec) input.templateOf(pool).spec();
+    ClusterSpec pinned =
+        PoolMembership.Pins.of(input.spec()).overriddenBy(template).over(input.spec());
+    // A template can be on an older Talos only in a cluster that began with one.
+    TalosRelease shape =
+        Collections.min(
+            List.of(cluster.shape(), TalosRelease.of(pinned.talosVersion()).orElseThrow()));
+    MachineSpec member =
+        new MachineSpec(
+            input.name(),
+            MachineSpec.Role.WORKER,
+            null,
+            template.hostSelector(),
+            template.rootDisk(),
+            template.talosConfig(),
+            template.extraPatches(),
+            false,
+            null,
+            template.hostNetwork(),
+            null);
+    return new MachineConfigs(input.name(), pinned, cluster.bundle(), shape)
+        .render(member, networks.assign(pool.key().name() + "-1", member), input::secret)
+        .yaml();
   }
 
   private static Violation fault(ValidDocument.Manifest resource, InvalidConfig cause) {

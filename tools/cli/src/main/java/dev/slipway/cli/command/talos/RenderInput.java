@@ -10,7 +10,8 @@ import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.admission.ValidDocument.PlainSecret;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
-import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.pool.MachinePoolSpec;
+import dev.slipway.model.kinds.refs.InCluster;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.talos.credentials.SecretsBundle;
 import java.util.Base64;
@@ -18,9 +19,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** One Cluster, its Machines, and the Secrets of the same input. */
-public record RenderInput(Manifest cluster, List<Manifest> machines, List<PlainSecret> secrets) {
+/** One Cluster, its Machines and pools, and the templates and Secrets of the same input. */
+public record RenderInput(
+    Manifest cluster,
+    List<Manifest> machines,
+    List<Manifest> pools,
+    List<Manifest> templates,
+    List<PlainSecret> secrets) {
   public static RenderInput of(List<ValidDocument> documents) {
     List<Manifest> clusters = manifests(documents, Kinds.CLUSTER);
     if (clusters.size() != 1) {
@@ -30,17 +37,20 @@ public record RenderInput(Manifest cluster, List<Manifest> machines, List<PlainS
     }
     ResourceKey cluster = clusters.get(0).key();
     List<Manifest> machines = manifests(documents, Kinds.MACHINE);
-    for (Manifest machine : machines) {
-      if (!machine.key().namespace().equals(cluster.namespace())
-          || !((MachineSpec) machine.spec()).clusterRef().equals(cluster.name())) {
+    List<Manifest> pools = manifests(documents, Kinds.MACHINE_POOL);
+    for (Manifest part : Stream.concat(machines.stream(), pools.stream()).toList()) {
+      if (!part.key().namespace().equals(cluster.namespace())
+          || !((InCluster) part.spec()).clusterRef().equals(cluster.name())) {
         throw new CommandFailure(
-            "Machine %s: spec.clusterRef: its Cluster is not in the input, which holds %s"
-                .formatted(machine.key().name(), cluster));
+            "%s %s: spec.clusterRef: its Cluster is not in the input, which holds %s"
+                .formatted(part.key().kind(), part.key().name(), cluster));
       }
     }
     return new RenderInput(
         clusters.get(0),
         machines,
+        pools,
+        manifests(documents, Kinds.MACHINE_TEMPLATE),
         documents.stream()
             .filter(
                 document ->
@@ -56,6 +66,21 @@ public record RenderInput(Manifest cluster, List<Manifest> machines, List<PlainS
 
   public ClusterSpec spec() {
     return (ClusterSpec) cluster.spec();
+  }
+
+  public Manifest templateOf(Manifest pool) {
+    String name = ((MachinePoolSpec) pool.spec()).instanceTemplate();
+    return templates.stream()
+        .filter(
+            template ->
+                template.key().name().equals(name)
+                    && template.key().namespace().equals(pool.key().namespace()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new CommandFailure(
+                    "MachinePool %s: spec.instanceTemplate: the MachineTemplate %s is not in the input"
+                        .formatted(pool.key().name(), name)));
   }
 
   public Optional<String> secret(SecretKeyRef ref) {

@@ -109,7 +109,7 @@ public final class BindingBenchmark implements Benchmark {
           Tasks.numbers(first, first + claims),
           i -> {
             HostSelector selector =
-                new HostSelector(Map.of("zone", "z" + i % 3), 8 << (i % 2), "8Gi", null);
+                new HostSelector(Map.of("zone", "z" + i % 3), List.of(), 8 << (i % 2), "8Gi", null);
             TestResources resources = new TestResources();
             HostClaimSpec spec = new HostClaimSpec("edge", null, selector, IMAGE, "config");
             resources.apply(Kinds.HOST_CLAIM, namespace, "node-" + i, spec);

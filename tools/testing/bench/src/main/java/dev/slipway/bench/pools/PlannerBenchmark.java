@@ -151,15 +151,24 @@ public final class PlannerBenchmark implements Benchmark {
                 "abc",
                 Image.ChecksumType.SHA256,
                 Image.Format.RAW),
-            null);
+            null,
+            List.of());
     TemplateRevision revision =
         TemplateRevision.of(
             template,
             new MachineTemplateSpec(
-                new HostSelector(Map.of(), 4, null, null), null, null, null, null, List.of()),
+                new HostSelector(Map.of(), List.of(), 4, null, null),
+                null,
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                null),
             new TemplateRevision.Base(
-                pins, new TalosConfig(null, null, null, List.of(), List.of())),
-            SPEC.allInstancesConfig());
+                pins, new TalosConfig(null, null, null, List.of(), List.of()), null),
+            SPEC.allInstancesConfig(),
+            Map.of());
     return new DesiredPool(
         "default", "pool", SPEC, size, List.of(new DesiredPool.Version("default", revision, null)));
   }
@@ -188,7 +197,8 @@ public final class PlannerBenchmark implements Benchmark {
                       null,
                       List.of(),
                       null,
-                      null);
+                      null,
+                      List.of());
               return new PoolHost(
                   new ObjectRef((free ? "free-" : "held-") + number, "default"),
                   zone,

@@ -27,6 +27,13 @@ spec:
   bareMetalHostRef: {name: host-1, namespace: default}
 ---
 apiVersion: slipway.dev/v1alpha1
+kind: AddressPool
+metadata:
+  name: spare
+spec:
+  subnet: 127.9.0.0/24
+---
+apiVersion: slipway.dev/v1alpha1
 kind: MachineTemplate
 metadata:
   name: worker-v1

@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** Chooses the disk that an image is written to. */
-final class RootDisk {
+final class RootDeviceHints {
   private static final long GIB = 1L << 30;
 
-  private RootDisk() {}
+  private RootDeviceHints() {}
 
   /**
    * Returns the first disk that meets every hint. Simulated disks have no model or vendor to meet.
@@ -26,7 +26,7 @@ final class RootDisk {
 
   private static boolean meets(HostHardware.Disk disk, String hint, JsonNode value) {
     return switch (hint) {
-      case "deviceName" -> disk.name().equals(value.asText());
+      case "deviceName" -> List.of(disk.name(), disk.busPath()).contains(value.asText());
       case "serialNumber" -> disk.serialNumber().equals(value.asText());
       case "wwn" -> disk.wwn().equals(value.asText());
       case "minSizeGigabytes" -> disk.sizeBytes() / GIB >= value.asLong();

@@ -1,0 +1,12 @@
+package dev.slipway.cli.command.importer;
+
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "import",
+    description = "Write the specs for what another tool has built, with no server.",
+    footer =
+        "%nExample:%n  slipway import talos --secrets secrets.yaml --config 192.0.2.31=cp-1.yaml",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = ImportTalosCommand.class)
+public final class ImportCommand {}
