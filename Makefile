@@ -11,7 +11,7 @@ SOURCES_BUILT := target/slipway/.sources
 PROGRESS = sed -un -e '/^\[\(ERROR\|FATAL\)/,$$p' -e 's/^\[INFO\] Building \(slipway[a-z-]*\) .*\(\[.*\]\)$$/  \2 \1/p'
 
 # What takes minutes runs in `make test-system`, and all else in `make test`.
-LONG_TESTS := ChaosTest ClusterLifeTest ComposeTest CrashTest HostsAndBackupsTest ImagesTest ManualTest PoolLifeTest \
+LONG_TESTS := ChaosTest ClusterLifeTest ComposeTest CrashTest FleetLifeTest HostsAndBackupsTest ImagesTest ManualTest PoolLifeTest \
   RealMetal3Test ServerSafetyTest SplitTest StaticNetworkTest StoredFolderTest TakeoverTest TalosVersionsTest
 comma := ,
 

@@ -59,7 +59,7 @@ groups:
           summary: A run of {{ $labels.service }} did not account for every object.
           runbook_url: docs/operations/runbooks.md#slipwaycontractbreached
       - alert: SlipwayResourceStuck
-        expr: max by (kind) (slipway_longest_wait_seconds{kind!~"Host|Rollout"}) > 3600
+        expr: max by (kind) (slipway_longest_wait_seconds{kind!~"Fleet|Host|Rollout"}) > 3600
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -72,6 +72,13 @@ groups:
         annotations:
           summary: A resource of the kind {{ $labels.kind }} waits for approval.
           runbook_url: docs/operations/runbooks.md#slipwayapprovalwaiting
+      - alert: SlipwayReleaseStalled
+        expr: max(slipway_fleet_longest_stall_seconds) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A Fleet's release has not moved for over an hour.
+          runbook_url: docs/operations/runbooks.md#slipwayreleasestalled
       - alert: SlipwayRolledBack
         expr: sum(increase(slipway_rollouts_total{result="RolledBack"}[30m])) > 0
         labels: {severity: info}

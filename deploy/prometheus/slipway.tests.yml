@@ -138,3 +138,15 @@ tests:
             exp_annotations:
               summary: A canary was rolled back.
               runbook_url: docs/operations/runbooks.md#slipwayrolledback
+  - interval: 1m
+    input_series:
+      - {series: slipway_fleet_longest_stall_seconds, values: 3300+60x35}
+    alert_rule_test:
+      - {alertname: SlipwayReleaseStalled, eval_time: 4m}
+      - alertname: SlipwayReleaseStalled
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A Fleet's release has not moved for over an hour.
+              runbook_url: docs/operations/runbooks.md#slipwayreleasestalled

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param only for {@code sync}, the objects to sync, each as {@code Kind/namespace/name} or {@code
  *     Kind/name}; empty for all
  * @param target for {@code rollback} a revision, for {@code restore} a snapshot, and for {@code
- *     restart} and {@code replace} the name of one member; none for all
+ *     restart} and {@code replace} the name of one member, none for all; for {@code open} a
+ *     duration
  */
 public record Action(
     String id,
@@ -44,7 +45,9 @@ public record Action(
     /** Reboots a MachinePool's members, within its update policy. */
     RESTART,
     /** Wipes and replaces a MachinePool's members, within its update policy. */
-    REPLACE;
+    REPLACE,
+    /** Opens a cluster's maintenance window for a time. The gateway does that itself. */
+    OPEN;
 
     public static Optional<Verb> named(String name) {
       return Arrays.stream(values()).filter(verb -> verb.wireName().equals(name)).findFirst();

@@ -49,6 +49,13 @@ public final class Field {
     }
   }
 
+  /** Takes over a fault that was found with this field as the root. */
+  public void reject(Fault within) {
+    String whole = within.field().isEmpty() ? path : path + "." + within.field();
+    new Field(whole, pointer.append(JsonPointer.compile(within.pointer())), faults)
+        .reject(within.message());
+  }
+
   /** Whether the document has so many faults that further ones are dropped. */
   public boolean isPastCounting() {
     return faults.size() > MOST_FAULTS;

@@ -66,6 +66,15 @@ public record ZonedCron(Cron wallClock, Set<Integer> years, ZoneId zone) {
     return false;
   }
 
+  /** Its first start after this time. It must have no years. */
+  public Instant nextStart(Instant after) {
+    LocalDateTime start = next(LocalDateTime.ofInstant(after, zone).minus(MARGIN));
+    while (!start.atZone(zone).toInstant().isAfter(after)) {
+      start = next(start);
+    }
+    return start.atZone(zone).toInstant();
+  }
+
   private LocalDateTime next(LocalDateTime after) {
     return LocalDateTime.ofInstant(wallClock.next(after.toInstant(ZoneOffset.UTC)), ZoneOffset.UTC);
   }

@@ -309,7 +309,8 @@ class ChassisTest {
     Desired listed = externalCluster("listed", 1);
     publish(
         listed.with(
-            listed.metadata(), Json.tree(new ExternalClusterSpec(new SecretKeyRef("mine", "k")))));
+            listed.metadata(),
+            Json.tree(new ExternalClusterSpec(new SecretKeyRef("mine", "k"), null, null))));
     awaitStatus("lister", status -> status.phase().equals("Found1"));
     publish(externalCluster("listed", 2));
     awaitStatus("lister", status -> status.phase().equals("Found0"));
@@ -591,7 +592,7 @@ class ChassisTest {
     Runnable hangUp =
         previewChannel.ask(
             "/test",
-            new Question(request, Instant.now().plus(KafkaTestClient.PATIENCE), false),
+            new Question(request, Instant.now().plus(KafkaTestClient.PATIENCE), false, List.of()),
             answers::add);
 
     await().atMost(KafkaTestClient.PATIENCE).until(() -> answers.size() == 2);
@@ -799,7 +800,7 @@ class ChassisTest {
     return Desired.of(
         "ExternalCluster",
         metadata(name, "uid-2", generation),
-        Json.tree(new ExternalClusterSpec(new SecretKeyRef("s", "k"))));
+        Json.tree(new ExternalClusterSpec(new SecretKeyRef("s", "k"), null, null)));
   }
 
   private Status awaitStatus(String name, Predicate<Status> wanted) {

@@ -129,8 +129,15 @@ final class PoolReconciler {
     int size = held.isPresent() ? present : wanted;
     DesiredPool desired = desiredPools.of(size, stable, promotion.running());
     PlanInputs inputs =
-        resources.inputs(
-            memberList, probe(signals, references, memberList), references.cluster(), now);
+        resources
+            .inputs(memberList, probe(signals, references, memberList), references.cluster(), now)
+            .withClosure(
+                references
+                    .cluster()
+                    .spec()
+                    .closure(references.cluster().metadata(), now)
+                    .orElse(null))
+            .withWithdrawn(promotion.withdrawnSince(saved.promotion()).orElse(null));
     PoolPlan plan = PoolPlanner.plan(desired, memberList, inputs);
     // Members that this plan has seen to start are probed afresh.
     var unused = probe(signals, references, plan.memberList());

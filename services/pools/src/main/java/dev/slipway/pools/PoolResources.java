@@ -192,7 +192,9 @@ final class PoolResources {
                 && reader.find(Kinds.MACHINE, name).filter(machine -> !owns(machine)).isPresent(),
         new UpdateActions(cluster)::between,
         reachable.filter(Condition::holds).isPresent(),
-        now);
+        now,
+        null,
+        null);
   }
 
   private MemberObservation observed(

@@ -19,6 +19,7 @@ import dev.slipway.reconciler.context.RelatedApplications;
 import dev.slipway.reconciler.engine.ApplicationReconciler;
 import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.preview.PreviewContext;
+import dev.slipway.reconciler.render.SourceRenderer;
 import dev.slipway.reconciler.state.ApplicationProgress;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
@@ -110,6 +111,10 @@ public class ApplicationController
   @Override
   public void forget(ResourceKey key) {
     Optional.ofNullable(applications.remove(key)).ifPresent(ApplicationReconciler::close);
+  }
+
+  SourceRenderer sources() {
+    return engine.sources();
   }
 
   @PreDestroy

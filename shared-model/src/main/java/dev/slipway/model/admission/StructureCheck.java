@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Default}. No message quotes a value, since a value may be a secret.
  */
 public final class StructureCheck {
+  static final String UNKNOWN_FIELD = "unknown field; ";
+
   /** What admission asks of a field. */
   public record Component(Type type, boolean required, @Nullable JsonNode fallback) {}
 
@@ -92,7 +94,7 @@ public final class StructureCheck {
         field.at(name).reject("is not implemented yet");
       } else if (!components.containsKey(name) && !field.isPastCounting()) {
         List<String> known = Stream.concat(components.keySet().stream(), planned.stream()).toList();
-        field.at(name).reject("unknown field; " + Suggestions.nearest(name, known));
+        field.at(name).reject(UNKNOWN_FIELD + Suggestions.nearest(name, known));
       }
     }
     ObjectNode filled = Json.object();

@@ -11,6 +11,7 @@ import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.admission.ValidDocument.Origin;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.fleet.FleetSpec;
 import dev.slipway.model.yaml.Document;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -167,6 +168,9 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
     spec.ifPresent(given -> given.check(root.at("spec")));
     if (spec.orElse(null) instanceof ApplicationSpec application) {
       root.at("spec").at("dependsOn").each(application.dependsOn(), Validation::checkKindOf);
+    }
+    if (spec.orElse(null) instanceof FleetSpec fleet) {
+      FleetTemplateCheck.check(fleet, root.at("spec"));
     }
     return metadata.flatMap(
         given ->

@@ -14,6 +14,10 @@ import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
 import dev.slipway.model.kinds.cluster.MachineTemplateStatus;
+import dev.slipway.model.kinds.fleet.FleetSourceSpec;
+import dev.slipway.model.kinds.fleet.FleetSourceStatus;
+import dev.slipway.model.kinds.fleet.FleetSpec;
+import dev.slipway.model.kinds.fleet.FleetStatus;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.host.HostSpec;
@@ -88,6 +92,16 @@ public final class Kinds {
   public static final Kind<RolloutSpec, RolloutStatus> ROLLOUT =
       new Kind<>("Rollout", "rollouts", Author.SLIPWAY, RolloutSpec.class, RolloutStatus.class);
 
+  public static final Kind<FleetSpec, FleetStatus> FLEET =
+      new Kind<>("Fleet", "fleets", Author.USER, FleetSpec.class, FleetStatus.class);
+  public static final Kind<FleetSourceSpec, FleetSourceStatus> FLEET_SOURCE =
+      new Kind<>(
+          "FleetSource",
+          "fleetsources",
+          Author.SLIPWAY,
+          FleetSourceSpec.class,
+          FleetSourceStatus.class);
+
   public static final List<Kind<?, ?>> ALL =
       List.of(
           HOST,
@@ -101,7 +115,9 @@ public final class Kinds {
           ADDON_SET,
           APPLICATION,
           PROMOTION_POLICY,
-          ROLLOUT);
+          ROLLOUT,
+          FLEET,
+          FLEET_SOURCE);
 
   public static final List<Kind<?, ?>> WRITTEN_BY_USERS =
       ALL.stream().filter(kind -> kind.author() == Author.USER).toList();

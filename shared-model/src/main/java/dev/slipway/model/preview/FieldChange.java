@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
+import dev.slipway.model.Spec;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +29,13 @@ public record FieldChange(String field, @Nullable JsonNode before, @Nullable Jso
         Json.tree(after.metadata().annotations()),
         changes);
     compare("spec", before.spec(), after.spec(), changes);
+    return changes;
+  }
+
+  /** The same for two specs. */
+  public static List<FieldChange> between(Spec before, Spec after) {
+    List<FieldChange> changes = new ArrayList<>();
+    compare("spec", Json.tree(before), Json.tree(after), changes);
     return changes;
   }
 

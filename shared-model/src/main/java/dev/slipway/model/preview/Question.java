@@ -9,5 +9,7 @@ import java.util.List;
  * question.v1}.
  *
  * @param live owners also try the queries that the specs hold
+ * @param context other resources of the request, which the owners read and do not answer for
  */
-public record Question(List<Desired> resources, Instant expiresAt, boolean live) {}
+public record Question(
+    List<Desired> resources, Instant expiresAt, boolean live, List<Desired> context) {}

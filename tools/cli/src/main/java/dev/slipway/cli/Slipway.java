@@ -7,6 +7,7 @@ import dev.slipway.cli.command.access.TokenCommand;
 import dev.slipway.cli.command.access.WhoamiCommand;
 import dev.slipway.cli.command.action.AbortCommand;
 import dev.slipway.cli.command.action.ApproveCommand;
+import dev.slipway.cli.command.action.OpenCommand;
 import dev.slipway.cli.command.action.PromoteCommand;
 import dev.slipway.cli.command.action.ReplaceCommand;
 import dev.slipway.cli.command.action.RestartCommand;
@@ -113,6 +114,7 @@ public final class Slipway {
           ReplaceCommand.class,
           HistoryCommand.class,
           RollbackCommand.class,
+          OpenCommand.class,
           BackupCommand.class,
           RestoreCommand.class);
 

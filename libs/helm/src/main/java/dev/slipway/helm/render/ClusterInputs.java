@@ -29,6 +29,11 @@ public final class ClusterInputs {
     this.lookups = lookups.digests(own);
   }
 
+  /** Whether the rendering has no generated value, and nothing that was looked up. */
+  public boolean isPortable() {
+    return !traits.generates() && lookups.isEmpty();
+  }
+
   /**
    * Whether the cluster would still give the same answers. A lookup that fails counts as unchanged.
    */

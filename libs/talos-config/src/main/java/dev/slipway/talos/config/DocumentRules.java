@@ -128,8 +128,13 @@ public final class DocumentRules {
               .ifPresent(
                   field -> {
                     throw new DocumentFault(
-                        "sets %s, which Talos refuses beside a %s document; make the setting in that document"
-                            .formatted(field, kind));
+                        "sets %s, which Talos refuses beside a %s document; make the setting in that document%s"
+                            .formatted(
+                                field,
+                                kind,
+                                main.at(field).has("cni")
+                                    ? ", and for no CNI, delete the KubeFlannelCNIConfig document with $patch: delete"
+                                    : ""));
                   });
         }
       }

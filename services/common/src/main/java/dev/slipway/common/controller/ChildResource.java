@@ -9,21 +9,31 @@ import dev.slipway.model.OwnerReference;
 import dev.slipway.model.Spec;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** A resource that a controller asks the gateway for, in the namespace of the run. */
+/**
+ * A resource that a controller asks the gateway for, in the namespace of the run.
+ *
+ * @param adopts the resourceVersion of a user's resource of this name, which becomes the child
+ */
 public record ChildResource(
-    Kind<?, ?> kind, String name, Map<String, String> labels, Spec spec, boolean owned) {
+    Kind<?, ?> kind,
+    String name,
+    Map<String, String> labels,
+    Spec spec,
+    boolean owned,
+    @Nullable String adopts) {
 
   /** One that exists on behalf of the resource of the run, and goes with it. */
   public static <S extends Spec> ChildResource owned(
       Kind<S, ?> kind, String name, Map<String, String> labels, S spec) {
-    return new ChildResource(kind, name, labels, spec, true);
+    return new ChildResource(kind, name, labels, spec, true, null);
   }
 
   /** One that mirrors something in the world. */
   public static <S extends Spec> ChildResource unowned(
       Kind<S, ?> kind, String name, Map<String, String> labels, S spec) {
-    return new ChildResource(kind, name, labels, spec, false);
+    return new ChildResource(kind, name, labels, spec, false, null);
   }
 
   public JsonNode document(String namespace, List<OwnerReference> owners) {
@@ -31,6 +41,9 @@ public record ChildResource(
         Json.object().put("apiVersion", Kind.API_VERSION).put("kind", kind.name());
     ObjectNode metadata =
         document.putObject("metadata").put("name", name).put("namespace", namespace);
+    if (adopts != null) {
+      metadata.put("resourceVersion", adopts);
+    }
     metadata.set("labels", Json.tree(labels));
     metadata.set("ownerReferences", Json.tree(owners));
     return document.set("spec", Json.tree(spec));

@@ -9,10 +9,12 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,10 +103,20 @@ public final class Proposal<S extends Spec, D, P> implements ResourceReader {
     return List.copyOf(members.values());
   }
 
-  /** Only the stored ones. */
   @Override
   public <T extends Spec, E> List<Snapshot<T, E>> list(Index<T, E> index, String value) {
-    return cache.list(index, value);
+    Stream<Snapshot<T, E>> requested =
+        request.values().stream()
+            .filter(wanted -> wanted.desired().kind().equals(index.kind().name()))
+            .map(wanted -> snapshot(index.kind(), wanted))
+            .filter(found -> index.values().apply(found).contains(value));
+    return Stream.concat(
+            cache.list(index, value).stream().filter(found -> !request.containsKey(found.key())),
+            requested)
+        .sorted(
+            Comparator.comparing((Snapshot<T, E> found) -> found.key().namespace())
+                .thenComparing(Snapshot::name))
+        .toList();
   }
 
   private <T extends Spec, E> Snapshot<T, E> snapshot(Kind<T, E> of, ParsedDesired wanted) {

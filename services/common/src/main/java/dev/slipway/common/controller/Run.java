@@ -11,6 +11,7 @@ import dev.slipway.model.Spec;
 import dev.slipway.model.apply.ApplyRef;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -106,6 +107,11 @@ public interface Run<S extends Spec, D, P> extends ResourceReader {
 
   /** Asks the gateway for a child, unless it is stored as given already. */
   void request(ChildResource child);
+
+  /** Why the gateway refused the last request for a child, by the child's key. */
+  default Map<String, String> refusedChildren() {
+    return Map.of();
+  }
 
   /**
    * Asks the gateway to delete a resource that Slipway wrote, unless it is being deleted already.

@@ -1,5 +1,6 @@
 package dev.slipway.common.loop;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.slipway.common.controller.Controller;
@@ -20,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Answers the gateway's questions about the resources that this instance owns. It writes nothing.
@@ -59,8 +61,10 @@ final class PreviewResponder implements AutoCloseable {
 
   private void respond(String questionId, Question question) {
     Map<ResourceKey, ParsedDesired> request =
-        question.resources().stream().collect(toMap(Desired::key, ParsedDesired::of));
-    for (ParsedDesired wanted : request.values()) {
+        Stream.concat(question.resources().stream(), question.context().stream())
+            .collect(toMap(Desired::key, ParsedDesired::of));
+    for (Desired asked : question.resources()) {
+      ParsedDesired wanted = requireNonNull(request.get(asked.key()));
       Controller<?, ?, ?> controller = controllers.get(wanted.desired().kind());
       if (controller != null && owned.test(wanted)) {
         pool.of(wanted.desired().key().namespace())

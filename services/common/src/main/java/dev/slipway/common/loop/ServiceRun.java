@@ -40,6 +40,7 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
   private final ResourceState state;
 
   private final Snapshot<S, D> resource;
+  private final Map<String, String> refusedChildren;
   private final Set<String> readable;
   private final List<Kind<?, ?>> awaitable;
   private final Set<Trigger> triggers;
@@ -62,6 +63,7 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
     this.state = state;
     this.progressType = controller.progressType();
     this.resource = Snapshot.of(controller.kind(), wanted, state.saved().status());
+    this.refusedChildren = wanted.desired().refusedChildren();
     this.readable =
         Stream.concat(Stream.of(controller.kind()), controller.reads().stream())
             .map(Kind::name)
@@ -212,6 +214,11 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
     if (stored.filter(present -> child.isStoredAs(present, owners)).isEmpty()) {
       children.apply(child, key().namespace(), owners, stored);
     }
+  }
+
+  @Override
+  public Map<String, String> refusedChildren() {
+    return refusedChildren;
   }
 
   @Override

@@ -40,6 +40,14 @@ public enum ServiceMetric {
       Type.COUNTER, "Objects that were written because they had drifted.", "service", "kind"),
   READINGS(Type.COUNTER, "Readings of Rollouts' objectives.", "verdict"),
   ROLLOUTS(Type.COUNTER, "Rollouts that have ended.", "result"),
+  FLEET_STAGES(Type.GAUGE, "Stages of Fleets. Each gateway counts all of them.", "verdict"),
+  FLEET_CLUSTERS(
+      Type.GAUGE,
+      "Clusters of Fleets, once for each Fleet. Each gateway counts all of them.",
+      "state"),
+  FLEET_LONGEST_STALL(
+      Type.SECONDS_GAUGE,
+      "The longest that a release has not moved in a stage, while it waits for neither a time nor an approval."),
   PROBES(Type.COUNTER, "Health probes of pool members.", "outcome"),
   RUNS(
       Type.TIMER,

@@ -1,5 +1,8 @@
 package dev.slipway.gateway.admission;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.common.table.ParsedDesired;
 import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.audit.AuditEvent;
@@ -9,6 +12,7 @@ import dev.slipway.gateway.request.ResourceNames;
 import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
+import dev.slipway.model.Durations;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.OwnerReference;
 import dev.slipway.model.ResourceKey;
@@ -18,10 +22,15 @@ import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.admission.Suggestions;
 import dev.slipway.model.event.ActionRequest;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.cluster.MaintenanceSchedule;
+import dev.slipway.model.kinds.cluster.SelectableCluster;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -38,7 +47,12 @@ public final class ActionRequests {
   private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{1,64}");
 
   private static final Set<Action.Verb> VERBS_WITH_TARGET =
-      Set.of(Action.Verb.ROLLBACK, Action.Verb.RESTORE, Action.Verb.RESTART, Action.Verb.REPLACE);
+      Set.of(
+          Action.Verb.ROLLBACK,
+          Action.Verb.RESTORE,
+          Action.Verb.RESTART,
+          Action.Verb.REPLACE,
+          Action.Verb.OPEN);
 
   private static final Set<Action.Verb> POOL_VERBS =
       Set.of(Action.Verb.RESTART, Action.Verb.REPLACE);
@@ -55,6 +69,9 @@ public final class ActionRequests {
     Desired target = catalog.require(key);
     if (key.kind().equals(Kinds.MACHINE.name()) && POOL_VERBS.contains(request.verb())) {
       return request(catalog, caller, cache, redirectToPool(target, request));
+    }
+    if (request.verb() == Action.Verb.OPEN) {
+      return openWindow(catalog, caller, target, request);
     }
     if (target.actions().size() >= MAX_PENDING) {
       throw Refusal.conflict(
@@ -96,6 +113,40 @@ public final class ActionRequests {
         desired.actions().stream().filter(action -> !status.acknowledges(action.id())).toList());
   }
 
+  /** Several services read the window, so it is kept in the cluster's metadata. */
+  private static Accepted openWindow(
+      SpecCatalog catalog, Caller caller, Desired cluster, ActionRequest request) {
+    checkArguments(request, cluster.key());
+    if (!(ParsedDesired.of(cluster).spec() instanceof SelectableCluster spec)
+        || spec.maintenance() == null) {
+      throw Refusal.conflict(
+          "open is for a Cluster or an ExternalCluster that has spec.maintenance");
+    }
+    Duration duration =
+        Durations.parse(requireNonNullElse(request.target(), "1h"))
+            .filter(given -> given.compareTo(MaintenanceSchedule.LONGEST_WINDOW) <= 0)
+            .orElseThrow(
+                () ->
+                    Refusal.badRequest(
+                        "target: must be a duration of at most "
+                            + Durations.format(MaintenanceSchedule.LONGEST_WINDOW)
+                            + ", such as 2h"));
+    String until = Instant.now().truncatedTo(ChronoUnit.SECONDS).plus(duration).toString();
+    Map<String, String> annotations = new HashMap<>(cluster.metadata().annotations());
+    annotations.put(MaintenanceSchedule.OPEN_UNTIL, until);
+    catalog.update(List.of(cluster.with(cluster.metadata().withAnnotations(annotations))));
+    AuditTrail.record(
+        catalog,
+        caller,
+        List.of(
+            new AuditEvent(
+                request.verb().wireName(),
+                cluster.key(),
+                cluster.metadata().generation(),
+                "until " + until)));
+    return new Accepted(List.of(Accepted.Item.of(cluster, Accepted.Effect.UPDATED)), false);
+  }
+
   /** Redirects a member's restart or replacement to its pool, which knows when that is safe. */
   private static ActionRequest redirectToPool(Desired machine, ActionRequest request) {
     String name = machine.metadata().name();
@@ -134,7 +185,7 @@ public final class ActionRequests {
     boolean takesTarget = VERBS_WITH_TARGET.contains(request.verb());
     if (target != null && (!takesTarget || !TARGET.matcher(target).matches())) {
       throw Refusal.badRequest(
-          "target: goes only with rollback, restore, restart or replace, and names a revision, a snapshot or a member");
+          "target: goes only with rollback, restore, restart, replace or open, and names a revision, a snapshot, a member or a duration");
     }
   }
 

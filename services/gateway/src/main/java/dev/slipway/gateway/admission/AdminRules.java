@@ -3,6 +3,7 @@ package dev.slipway.gateway.admission;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
+import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.access.Grant;
@@ -13,6 +14,8 @@ import dev.slipway.model.kinds.addon.AddonSetSpec;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.MachineTemplateSpec;
+import dev.slipway.model.kinds.fleet.FleetSpec;
+import dev.slipway.model.kinds.fleet.FleetTemplate;
 import dev.slipway.model.kinds.host.Image;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,13 +45,10 @@ final class AdminRules {
   /** A spec's file:// URLs. They are read from a disk that all namespaces share. */
   private static List<String> fileUrls(Spec spec) {
     Stream<String> urls = Stream.empty();
-    if (spec instanceof ApplicationSpec application) {
-      urls =
-          Stream.concat(
-              Stream.ofNullable(application.source().git()).map(ApplicationSpec.Git::url),
-              Stream.ofNullable(application.source().helm()).map(ApplicationSpec.Helm::repository));
-    } else if (spec instanceof AddonSetSpec addons) {
-      urls = addons.releases().stream().map(AddonSetSpec.Release::repository);
+    if (spec instanceof ApplicationSpec || spec instanceof AddonSetSpec) {
+      urls = FleetTemplate.fileUrlsIn(Json.tree(spec));
+    } else if (spec instanceof FleetSpec fleet) {
+      urls = fleet.template().fileUrls().stream();
     } else if (spec instanceof ClusterSpec cluster) {
       urls = Stream.of(cluster.talosImage().url());
     } else if (spec instanceof MachineTemplateSpec template) {

@@ -96,7 +96,12 @@ public record ApplyPlan(List<Step> steps) {
       return violation(
           manifest, "it is being deleted; apply it again once it is gone", "metadata", "name");
     }
-    if (before != null && !before.metadata().ownerReferences().equals(manifest.owners())) {
+    // A Fleet takes over a user's resource by naming the version that it has seen.
+    boolean adopts =
+        version != null && before != null && before.metadata().ownerReferences().isEmpty();
+    if (before != null
+        && !adopts
+        && !before.metadata().ownerReferences().equals(manifest.owners())) {
       String owner =
           before.metadata().ownerReferences().stream()
               .findFirst()
@@ -157,7 +162,8 @@ public record ApplyPlan(List<Step> steps) {
     boolean sameSpec = Json.same(spec, before.spec());
     if (sameSpec
         && old.labels().equals(manifest.labels())
-        && old.annotations().equals(manifest.annotations())) {
+        && old.annotations().equals(manifest.annotations())
+        && old.ownerReferences().equals(manifest.owners())) {
       return Step.unchanged(before);
     }
     long generation = sameSpec ? old.generation() : old.generation() + 1;

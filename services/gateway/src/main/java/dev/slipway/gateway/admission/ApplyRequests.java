@@ -31,10 +31,10 @@ public final class ApplyRequests {
   private ApplyRequests() {}
 
   /** What storing them would do. It writes nothing. */
-  public static ApplyPlan plan(SpecCatalog catalog, Caller caller, List<Manifest> manifests) {
+  public static ApplyPlan plan(SpecCatalog catalog, Caller caller, List<Manifest> given) {
     List<ResourceKey> keys = new ArrayList<>();
     Set<ClusterId> clusters = new HashSet<>();
-    for (Manifest manifest : manifests) {
+    for (Manifest manifest : given) {
       ResourceKey key = manifest.key();
       caller.require(Role.OPERATOR, key.namespace());
       keys.add(key);
@@ -53,6 +53,8 @@ public final class ApplyRequests {
     }
     catalog.lock(keys);
     Map<ResourceKey, Desired> stored = catalog.findAll(keys);
+    List<Manifest> manifests =
+        given.stream().map(each -> ClusterMerge.of(each, stored.get(each.key()))).toList();
     manifests.forEach(each -> AdminRules.checkApply(caller, each, stored.get(each.key())));
     clusters.forEach(
         cluster ->

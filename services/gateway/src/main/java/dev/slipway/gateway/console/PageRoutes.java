@@ -8,7 +8,7 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Callers;
 import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.admission.ActionRequests;
-import dev.slipway.gateway.console.view.FleetView;
+import dev.slipway.gateway.console.view.Overview;
 import dev.slipway.gateway.console.view.PageFrame;
 import dev.slipway.gateway.console.view.ResourceSummary;
 import dev.slipway.gateway.console.view.ResourceView;
@@ -77,15 +77,15 @@ public class PageRoutes {
   @GET
   @RequiresRole(Role.VIEWER)
   @Operation(hidden = true)
-  public Response fleet(@RestQuery @Nullable String seen) {
+  public Response overview(@RestQuery @Nullable String seen) {
     Caller caller = callers.current();
     PageResources content = PageResources.of(cache, parsed -> mayRead(caller, parsed));
     return page(
-        "Fleet",
+        "Overview",
         BrowserRequests.HOME,
         content,
         seen,
-        frame -> PageTemplates.fleet(frame, FleetView.of(content.resources())));
+        frame -> PageTemplates.overview(frame, Overview.of(content.resources())));
   }
 
   @GET
@@ -118,6 +118,10 @@ public class PageRoutes {
             cache,
             other ->
                 other.desired().key().equals(key)
+                    || other.desired().metadata().ownerReferences().stream()
+                        .anyMatch(
+                            owner ->
+                                owner.keyIn(other.desired().metadata().namespace()).equals(key))
                     || (cluster.isPresent() && other.cluster().equals(cluster)));
     return page(
         key.kind() + " " + key.name(),

@@ -1,6 +1,6 @@
 package dev.slipway.gateway.console;
 
-import dev.slipway.gateway.console.view.FleetView;
+import dev.slipway.gateway.console.view.Overview;
 import dev.slipway.gateway.console.view.PageFrame;
 import dev.slipway.gateway.console.view.ResourceView;
 import dev.slipway.gateway.console.view.SyncDiffView;
@@ -15,7 +15,7 @@ import java.util.List;
 final class PageTemplates {
   private PageTemplates() {}
 
-  static native TemplateInstance fleet(PageFrame frame, FleetView fleet);
+  static native TemplateInstance overview(PageFrame frame, Overview overview);
 
   static native TemplateInstance hosts(PageFrame frame, List<ZoneView> zones);
 

@@ -16,7 +16,9 @@ import dev.slipway.model.Desired;
 import dev.slipway.model.Durations;
 import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
+import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.TalosConfig;
 import dev.slipway.model.preview.Diff;
@@ -45,6 +47,14 @@ public class DiffService {
   private static final Comparator<Desired> BY_NAME =
       Comparator.comparing(resource -> resource.metadata().name());
 
+  /** The kinds of other shard groups that a kind's preview lists. */
+  private static final Map<String, List<Kind<?, ?>>> READS =
+      Map.of(
+          Kinds.MACHINE.name(),
+          List.of(Kinds.ADDRESS_POOL),
+          Kinds.FLEET.name(),
+          List.of(Kinds.CLUSTER, Kinds.EXTERNAL_CLUSTER));
+
   private final SpecStore specs;
   private final PreviewChannel previews;
 
@@ -68,8 +78,18 @@ public class DiffService {
             catalog -> {
               Consumer<Desired> alsoAsk =
                   other -> steps.putIfAbsent(other.key(), ApplyPlan.Step.unchanged(other));
-              proposed.forEach(
-                  step -> machinesAndPoolsOf(catalog, step.desired()).forEach(alsoAsk));
+              FleetEffects.fleetsOf(catalog, proposed).forEach(alsoAsk);
+              proposed.stream()
+                  .flatMap(step -> FleetEffects.raisedClusters(catalog, step.desired()))
+                  .forEach(
+                      raised ->
+                          steps.merge(
+                              raised.desired().key(),
+                              raised,
+                              (own, unused) ->
+                                  own.effect() == Accepted.Effect.UNCHANGED ? raised : own));
+              List.copyOf(steps.values())
+                  .forEach(step -> machinesAndPoolsOf(catalog, step.desired()).forEach(alsoAsk));
               List.copyOf(steps.values())
                   .forEach(step -> membersOnSecrets(catalog, step.desired()).forEach(alsoAsk));
               return catalog.findAll(steps.keySet());
@@ -119,12 +139,7 @@ public class DiffService {
                 groupingBy(each -> Shards.groupOf(each.key(), ParsedDesired.of(each).cluster())));
     List<Question> questions =
         byShardGroup.values().stream()
-            .map(
-                group ->
-                    new Question(
-                        withAddressPools(withTemplates(group, resources), resources),
-                        deadline,
-                        live))
+            .map(group -> new Question(group, deadline, live, contextOf(group, resources)))
             .toList();
     if (questions.stream().anyMatch(question -> Json.bytes(question).length > MAX_QUESTION_BYTES)) {
       throw Refusal.badRequest(
@@ -154,9 +169,9 @@ public class DiffService {
     return answers;
   }
 
-  /** Adds the templates that the group's pools name. A template belongs to no cluster's group. */
-  private static List<Desired> withTemplates(List<Desired> group, List<Desired> all) {
-    Set<ResourceKey> named =
+  /** What the request has of the resources that the group reads, and that are in other groups. */
+  private static List<Desired> contextOf(List<Desired> group, List<Desired> all) {
+    Set<ResourceKey> templates =
         group.stream()
             .filter(each -> each.kind().equals(Kinds.MACHINE_POOL.name()))
             .flatMap(
@@ -164,26 +179,20 @@ public class DiffService {
                     Kinds.MACHINE_POOL.readSpec(pool.spec()).templates().stream()
                         .map(name -> Kinds.MACHINE_TEMPLATE.key(pool.metadata().namespace(), name)))
             .collect(toSet());
-    return named.isEmpty()
-        ? group
-        : Stream.concat(group.stream(), all.stream().filter(each -> named.contains(each.key())))
-            .toList();
-  }
-
-  /** A Machine's owner must see the AddressPools that come with it. */
-  private static List<Desired> withAddressPools(List<Desired> group, List<Desired> all) {
-    Set<String> namespaces =
+    Set<String> kinds =
         group.stream()
-            .filter(each -> each.kind().equals(Kinds.MACHINE.name()))
-            .map(machine -> machine.metadata().namespace())
+            .flatMap(each -> READS.getOrDefault(each.kind(), List.of()).stream())
+            .map(Kind::name)
             .collect(toSet());
-    Stream<Desired> pools =
-        all.stream()
-            .filter(
-                each ->
-                    each.kind().equals(Kinds.ADDRESS_POOL.name())
-                        && namespaces.contains(each.metadata().namespace()));
-    return Stream.concat(group.stream(), pools).toList();
+    String namespace = group.get(0).metadata().namespace();
+    return all.stream()
+        .filter(
+            each ->
+                templates.contains(each.key())
+                    || (kinds.contains(each.kind())
+                        && each.metadata().namespace().equals(namespace)))
+        .filter(each -> !group.contains(each))
+        .toList();
   }
 
   private static Diff.Item item(

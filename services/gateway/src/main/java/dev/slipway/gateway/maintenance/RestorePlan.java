@@ -32,6 +32,8 @@ record RestorePlan(
   static final String ROLLED_OUT = "a Rollout of it has moved on since the backup";
   static final String GATED = "it may have forgotten that a template was rejected";
 
+  static final String FLEET = "it may have forgotten that a release has failed";
+
   /** The other kinds change nothing outside Slipway by themselves. */
   private static final Set<String> ACTING =
       Set.of(
@@ -83,6 +85,9 @@ record RestorePlan(
     backup.values().stream()
         .filter(old -> old.kind().equals(Kinds.MACHINE_POOL.name()) && old.spec().has("promotion"))
         .forEach(pool -> plan.suspend(pool.key(), GATED));
+    backup.keySet().stream()
+        .filter(key -> key.kind().equals(Kinds.FLEET.name()))
+        .forEach(key -> plan.suspend(key, FLEET));
     return plan;
   }
 

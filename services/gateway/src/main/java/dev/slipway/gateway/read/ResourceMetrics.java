@@ -6,6 +6,7 @@ import dev.slipway.model.Condition;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.cluster.MaintenanceSchedule;
 import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -35,6 +36,7 @@ public class ResourceMetrics {
   private final ResourceCache cache;
   private final MeterRegistry meters;
   private final MultiGauge resources;
+  private final FleetMetrics fleets = new FleetMetrics();
   private final AtomicBoolean changed = new AtomicBoolean(true);
   private final ScheduledExecutorService counter =
       Executors.newSingleThreadScheduledExecutor(Threads.named("census"));
@@ -54,6 +56,7 @@ public class ResourceMetrics {
       ServiceMetric.RESOURCES_HELD.gauge(meters, () -> held.getOrDefault(kind, 0), kind);
       ServiceMetric.LONGEST_WAIT.gauge(meters, () -> longestWait(kind).toSeconds(), kind);
     }
+    fleets.register(meters);
     cache.subscribe(change -> changed.set(true));
     var unused =
         counter.scheduleWithFixedDelay(this::count, 0, SECONDS_BETWEEN_COUNTS, TimeUnit.SECONDS);
@@ -87,6 +90,7 @@ public class ResourceMetrics {
       }
       ready
           .filter(condition -> !condition.holds() && !desired.suspended())
+          .filter(condition -> !condition.reason().equals(MaintenanceSchedule.AWAITING_WINDOW))
           .map(Condition::lastTransitionTime)
           .ifPresent(
               since -> oldest.merge(resource.kind(), since, (a, b) -> a.isBefore(b) ? a : b));
@@ -96,6 +100,7 @@ public class ResourceMetrics {
             .<MultiGauge.Row<?>>map(count -> MultiGauge.Row.of(count.getKey(), count.getValue()))
             .toList(),
         /* overwrite= */ true);
+    fleets.count(cache);
     held = nowHeld;
     waitingSince = oldest;
   }

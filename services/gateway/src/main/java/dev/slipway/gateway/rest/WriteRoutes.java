@@ -101,7 +101,7 @@ public class WriteRoutes {
       @Parameter(description = "For approve, the held plan.") @RestQuery @Nullable String digest,
       @Parameter(description = "For sync, the objects, joined by commas.") @RestQuery
           @Nullable String only,
-      @Parameter(description = "A revision, a snapshot or a member.") @RestQuery
+      @Parameter(description = "A revision, a snapshot, a member or a duration.") @RestQuery
           @Nullable String target) {
     Action.Verb asked = ActionRequests.verbNamed(verb);
     List<String> objects = only == null ? List.of() : List.of(only.split(",", -1));

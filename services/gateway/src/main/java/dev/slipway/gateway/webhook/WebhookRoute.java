@@ -15,6 +15,7 @@ import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
 import dev.slipway.model.InputLimits;
+import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
@@ -69,7 +70,7 @@ public class WebhookRoute {
   @Operation(
       operationId = "push",
       summary =
-          "Take a push from GitHub, GitLab or Gitea, and sync the Applications that follow it",
+          "Take a push from GitHub, GitLab or Gitea, and sync the Applications and Fleets that follow it",
       description = "Signed with the key secret of the namespace's Secret git-webhook.")
   @SecurityRequirements
   @RequestBody(
@@ -94,7 +95,9 @@ public class WebhookRoute {
 
   private List<Accepted.Item> sync(String namespace, GitPush push) {
     List<ResourceKey> concerned =
-        resources.all(Kinds.APPLICATION, namespace).stream()
+        Stream.concat(
+                resources.all(Kinds.APPLICATION, namespace).stream(),
+                resources.all(Kinds.FLEET_SOURCE, namespace).stream())
             .filter(application -> !application.suspended() && !application.metadata().deleting())
             .filter(application -> follows(application, push))
             .map(Desired::key)
@@ -121,7 +124,8 @@ public class WebhookRoute {
   }
 
   private static boolean follows(Desired application, GitPush push) {
-    ApplicationSpec.Git git = Kinds.APPLICATION.readSpec(application.spec()).source().git();
+    ApplicationSpec.Git git =
+        Json.read(application.spec().path("source"), ApplicationSpec.Source.class).git();
     return git != null && push.concerns(git);
   }
 

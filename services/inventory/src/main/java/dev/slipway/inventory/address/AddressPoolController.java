@@ -189,7 +189,11 @@ public class AddressPoolController implements Controller<AddressPoolSpec, Addres
         .filter(lease -> lease.pool().equals(run.key().name()) || pool.offers(lease.address()))
         .forEach(lease -> holders.put(lease.address(), lease.claim()));
     long taken =
-        Stream.concat(holders.keySet().stream(), NamespaceAddresses.endpoints(run).stream())
+        Stream.of(
+                holders.keySet().stream(),
+                NamespaceAddresses.endpoints(run).stream(),
+                pool.services())
+            .flatMap(addresses -> addresses)
             .distinct()
             .filter(pool::offers)
             .count();

@@ -18,6 +18,7 @@ import dev.slipway.model.kinds.host.Address;
 import dev.slipway.model.kinds.host.HostClaimSpec;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.network.AddressPoolSpec;
+import dev.slipway.model.kinds.network.AddressPoolStatus;
 import dev.slipway.model.kinds.network.NetworkResolver;
 import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.HashMap;
@@ -31,6 +32,9 @@ import java.util.stream.Stream;
 final class NamespaceAddresses implements NetworkResolver.AddressBook {
   private static final Index<ClusterSpec, ClusterStatus> CLUSTERS_BY_NAMESPACE =
       new Index<>(Kinds.CLUSTER, cluster -> Set.of(cluster.key().namespace()));
+
+  private static final Index<AddressPoolSpec, AddressPoolStatus> POOLS_BY_NAMESPACE =
+      new Index<>(Kinds.ADDRESS_POOL, pool -> Set.of(pool.key().namespace()));
 
   /**
    * It finds the addresses that have no lease: those from DHCP, from patches, and of existing
@@ -83,6 +87,13 @@ final class NamespaceAddresses implements NetworkResolver.AddressBook {
       pool.ifPresent(found -> run.wakeOnlyFor(Kinds.ADDRESS_POOL, found, Snapshot::spec));
     }
     return pool.map(Snapshot::spec);
+  }
+
+  @Override
+  public List<AddressPoolSpec> pools() {
+    return run.list(POOLS_BY_NAMESPACE, run.key().namespace()).stream()
+        .map(Snapshot::spec)
+        .toList();
   }
 
   @Override

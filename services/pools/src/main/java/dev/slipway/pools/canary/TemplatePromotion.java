@@ -158,6 +158,7 @@ public record TemplatePromotion(
             from,
             spec.instanceTemplate(),
             List.of(),
+            null,
             null);
     TemplateRollout first = new TemplateRollout(name, rollout, CanaryState.STARTING, null, 0, now);
     return withRunning(first).withRejected(null).withBegun(begun + 1);

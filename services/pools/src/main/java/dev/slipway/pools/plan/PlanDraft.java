@@ -3,6 +3,7 @@ package dev.slipway.pools.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.kinds.cluster.MaintenanceSchedule;
 import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.model.kinds.pool.Disruption;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
@@ -216,6 +217,22 @@ final class PlanDraft {
   void hold(PoolMember member, HeldChange hold) {
     held.putIfAbsent(member.name, hold);
     holds.add(hold);
+  }
+
+  /** Holds the member if it serves, and may not be taken down or upgraded at this hour. */
+  boolean awaitsWindow(PoolMember member) {
+    MaintenanceSchedule.Closure closure = inputs.closure();
+    if (closure == null
+        || availability(member).idle()
+        || revision(member).template().equals(inputs.withdrawn())
+        || reached(closure.until())) {
+      return false;
+    }
+    HeldChange.ofUpdate(
+            member,
+            PoolReason.AWAITING_WINDOW.because("the Cluster " + closure.why(), spec.clusterRef()))
+        .ifPresent(why -> hold(member, why));
+    return true;
   }
 
   /** Whether a time has come. If not, the pool is planned again then. */

@@ -69,6 +69,8 @@ public enum PoolReason implements ConditionReason {
       "Use a template that its host matches, or SUBSTITUTE in a pool that is not stateful."),
   /** An update takes a member down, and maxUnavailable comes to 0. */
   NO_UNAVAILABILITY("Raise updatePolicy.maxUnavailable, or set minimalAction to REPLACE."),
+  /** The Cluster's maintenance window is closed. */
+  AWAITING_WINDOW("Wait, or run: slipway open cluster {CLUSTER}"),
   /** An update needs more than mostDisruptiveAction allows. */
   TOO_DISRUPTIVE("Raise that, or revert the change.");
 

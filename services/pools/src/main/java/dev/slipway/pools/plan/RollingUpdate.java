@@ -69,7 +69,15 @@ final class RollingUpdate {
     MemberUpdate update = MemberUpdate.of(draft, member, target);
     update.held().ifPresent(hold -> draft.hold(member, hold));
     boolean substitutes = update.action() == Disruption.REPLACE && !draft.spec.recreates();
-    if (substitutes ? substitute(member, target) : changeInPlace(member, update)) {
+    boolean upgrades =
+        update.version() != null
+            && !draft
+                .revision(member)
+                .pins()
+                .kubernetesVersion()
+                .equals(target.revision().pins().kubernetesVersion());
+    boolean waits = (update.action().takesDown() || upgrades) && draft.awaitsWindow(member);
+    if (!waits && (substitutes ? substitute(member, target) : changeInPlace(member, update))) {
       if (update.action().takesDown()) {
         stalled.remove(member.name);
       }

@@ -77,7 +77,7 @@ final class ZoneRebalancing {
                   "Move their data, or set updatePolicy.regionalRedistributionType to NONE."));
       return Optional.empty();
     }
-    if (draft.room() < 1 && draft.spareUnavailability() < 1) {
+    if ((draft.room() < 1 && draft.spareUnavailability() < 1) || draft.awaitsWindow(member)) {
       draft.waiting.add(member.name);
       return Optional.empty();
     }

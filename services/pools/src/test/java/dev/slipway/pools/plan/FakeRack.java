@@ -2,6 +2,7 @@ package dev.slipway.pools.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.slipway.model.kinds.cluster.MaintenanceSchedule;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -18,6 +19,8 @@ import java.util.function.BooleanSupplier;
  * every plan is held to the pool's promises.
  */
 final class FakeRack {
+  MaintenanceSchedule.Closure closure;
+  String withdrawn;
   private static final Duration TICK = Duration.ofSeconds(10);
 
   final EditablePoolSpec poolSpec = new EditablePoolSpec();
@@ -112,7 +115,8 @@ final class FakeRack {
   }
 
   PlanInputs inputs() {
-    return new PlanInputs(seen, hosts, name -> false, FakeTemplate::updateAction, reachable, now);
+    return new PlanInputs(
+        seen, hosts, name -> false, FakeTemplate::updateAction, reachable, now, closure, withdrawn);
   }
 
   List<String> names() {

@@ -2,10 +2,12 @@ package dev.slipway.pools.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.model.kinds.cluster.MaintenanceSchedule;
 import dev.slipway.model.kinds.host.HostLimits;
 import dev.slipway.model.kinds.pool.Disruption;
 import dev.slipway.model.kinds.pool.FixedOrPercent;
 import dev.slipway.model.kinds.pool.PoolUpdatePolicy;
+import java.time.Instant;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +26,21 @@ class RollingUpdateTest {
     assertThat(rack.run()).containsExactly("refresh pool-1", "refresh pool-2", "refresh pool-3");
 
     poolSpec.template = FakeTemplate.UPGRADED;
+    assertThat(rack.run()).containsExactly("reboot pool-1", "reboot pool-2", "reboot pool-3");
+  }
+
+  @Test
+  void aClosedWindowHoldsOnlyWhatTakesAMemberDownAndNoRollback() {
+    rack.closure =
+        new MaintenanceSchedule.Closure(Instant.parse("2999-01-01T00:00:00Z"), "is frozen");
+    poolSpec.template = FakeTemplate.TUNED;
+    assertThat(rack.run()).containsExactly("refresh pool-1", "refresh pool-2", "refresh pool-3");
+
+    poolSpec.template = FakeTemplate.UPGRADED;
+    assertThat(rack.run()).isEmpty();
+    assertThat(rack.holds()).containsExactly(MaintenanceSchedule.AWAITING_WINDOW);
+
+    rack.withdrawn = FakeTemplate.TUNED.revision().template();
     assertThat(rack.run()).containsExactly("reboot pool-1", "reboot pool-2", "reboot pool-3");
   }
 

@@ -42,9 +42,11 @@ public final class PolicyDryRun {
   private static final int MOST_REPLAYED = 8;
   private static final QueryVariables ANY = anyValue(".+");
 
-  /** An = before a variable. That before pods or nodes is a real mistake, and is left to fail. */
+  /**
+   * An = before a variable. That before a list of members is a real mistake, and is left to fail.
+   */
   private static final Pattern EQUALS_VARIABLE =
-      Pattern.compile("(?<![!=])=(?=\\s*+[\"'`][^\"'`$]*+\\$\\{(?!pods|nodes)[a-z])");
+      Pattern.compile("(?<![!=])=(?=\\s*+[\"'`][^\"'`$]*+\\$\\{(?!pods|nodes|clusters)[a-z])");
 
   /** With a real canary's series, each of these may come out otherwise. */
   private static final List<Cause> DEPENDS_ON_DATA =
@@ -117,13 +119,21 @@ public final class PolicyDryRun {
     Map<String, String> values = new HashMap<>(anyValue(track).values());
     values.put("pods", "slipway-" + track + "-.+");
     values.put("nodes", "slipway-" + track + "-.+");
+    values.put("clusters", "slipway-" + track + "-.+");
     return new QueryVariables(values);
   }
 
   private static List<Change> replay(
       PromotionPolicySpec policy, List<RolloutSpec> rollouts, MetricHistoryReader history) {
     List<Objective> objectives = policy.objectives().stream().map(PolicyDryRun::widened).toList();
-    PromotionPolicySpec replayed = policy.withQueryDelay(Duration.ZERO).withObjectives(objectives);
+    PromotionPolicySpec replayed =
+        policy
+            .withQueryDelay(Duration.ZERO)
+            .withObjectives(objectives)
+            .withSteps(
+                policy.steps().isEmpty()
+                    ? List.of(new PromotionPolicySpec.Step(100, false, false, null))
+                    : policy.steps());
     List<BacktestWorkload> judged = BacktestWorkload.judgedBy(rollouts);
     List<BacktestWorkload> all =
         judged.isEmpty()

@@ -21,7 +21,7 @@ public record QueryVariables(Map<String, String> values) {
   }
 
   /** One that the objective uses and that has no value. Left empty, it could match other series. */
-  Optional<String> lacking(Objective objective) {
+  public Optional<String> lacking(Objective objective) {
     return objective.templates().stream()
         .flatMap(template -> QueryTemplate.variables(template).stream())
         .filter(name -> !name.equals(QueryTemplate.WINDOW) && !values.containsKey(name))
@@ -36,8 +36,15 @@ public record QueryVariables(Map<String, String> values) {
   }
 
   private static QueryVariables of(String cluster, Target target, String track, Members members) {
-    Map<String, String> values =
-        new HashMap<>(Map.of("cluster", cluster, "name", target.name(), "track", track));
+    Map<String, String> values = new HashMap<>(Map.of("name", target.name(), "track", track));
+    if (target.canary().clusters().isEmpty()) {
+      values.put("cluster", cluster);
+    }
+    if (!members.clusters().isEmpty()) {
+      values.put(
+          "clusters",
+          String.join("|", members.clusters().stream().map(QueryTemplate::literal).toList()));
+    }
     if (target.namespace() != null) {
       values.put("namespace", target.namespace());
     }

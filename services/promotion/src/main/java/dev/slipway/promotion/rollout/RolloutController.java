@@ -88,7 +88,11 @@ public class RolloutController
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     Progress before =
         run.progress().orElseGet(() -> new Progress(RolloutState.NEW, WebhookQueue.EMPTY));
-    SubjectReport subject = SubjectReport.read(run);
+    // A Fleet watches the health of its clusters itself.
+    SubjectReport subject =
+        run.spec().stage() == null
+            ? SubjectReport.read(run)
+            : SubjectReport.readyAt(run.spec().stage().complete() ? 2 : before.state().step(), 100);
     RolloutState state = decide(run, subject, applyActions(run, before.state(), now), now);
     run.noteProgress(new Progress(state, before.queue()));
 
@@ -161,7 +165,10 @@ public class RolloutController
       Run<RolloutSpec, ?, ?> run, SubjectReport subject, RolloutState state, Instant now) {
     RolloutSpec spec = run.spec();
     PromotionPolicySpec policy =
-        run.find(Kinds.PROMOTION_POLICY, spec.policyRef()).map(Snapshot::spec).orElse(null);
+        run.find(Kinds.PROMOTION_POLICY, spec.policyRef())
+            .map(Snapshot::spec)
+            .filter(found -> spec.stage() != null || !found.steps().isEmpty())
+            .orElse(null);
     boolean approved = state.approval(spec).filter(run::approved).isPresent();
     return RolloutDecider.decide(
         state,

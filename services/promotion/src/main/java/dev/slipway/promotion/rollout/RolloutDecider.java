@@ -48,7 +48,10 @@ public final class RolloutDecider {
     if (policy == null) {
       return before;
     }
-    RolloutState state = withPolicy(policy, before);
+    RolloutState state = withPolicy(policy, facts.spec().stage(), before);
+    if (state.spreading() && requireNonNull(facts.spec().stage()).complete()) {
+      return advance(state, now).withAnalysis(StepAnalysis.begin(now));
+    }
     StepAnalysis analysis = state.analysis();
     if (analysis == null) {
       return facts.subject().reached(state.step())
@@ -81,17 +84,25 @@ public final class RolloutDecider {
     return state.place() + " got no verdict in " + deadline + ". " + why;
   }
 
-  private static RolloutState withPolicy(PromotionPolicySpec policy, RolloutState state) {
+  private static RolloutState withPolicy(
+      PromotionPolicySpec policy, RolloutSpec.@Nullable Stage stage, RolloutState state) {
     PromotionPolicySpec old = state.policy();
     if (old == null) {
-      return RolloutState.NEW.withPolicy(policy).withSteps(policy.steps());
+      return RolloutState.NEW
+          .withPolicy(policy)
+          .withSteps(stage == null ? policy.steps() : stage.steps())
+          .withOfStage(stage != null);
     }
     boolean sameQueries =
         old.objectives().equals(policy.objectives())
             && old.prometheus().equals(policy.prometheus());
     return sameQueries
         ? state.withPolicy(policy)
-        : RolloutState.NEW.withPolicy(policy).withSteps(state.steps()).withStep(state.step());
+        : RolloutState.NEW
+            .withPolicy(policy)
+            .withSteps(state.steps())
+            .withStep(state.step())
+            .withOfStage(state.ofStage());
   }
 
   private static RolloutState judge(RolloutState state, PromotionPolicySpec policy, Facts facts) {
@@ -103,6 +114,7 @@ public final class RolloutDecider {
     }
     boolean passed =
         !state.current().approval()
+            && !state.spreading()
             && analysis.passing()
             && state.lastedItsDuration()
             && facts.subject().ready(state.step());

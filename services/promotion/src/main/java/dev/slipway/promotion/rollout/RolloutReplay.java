@@ -82,6 +82,7 @@ public record RolloutReplay(Ending ending, Duration length, RolloutState state) 
         "stable",
         "canary",
         List.of(new RolloutSpec.Target(null, "stable", none, none)),
+        null,
         null);
   }
 }

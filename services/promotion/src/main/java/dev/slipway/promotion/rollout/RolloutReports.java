@@ -49,7 +49,7 @@ record RolloutReports(
     }
     List<WebhookEvent> events = new ArrayList<>();
     int passed = state.step() - 1;
-    if (passed > 0) {
+    if (passed > 0 && !state.ofStage()) {
       String message = "Step " + passed + " of " + state.steps().size() + " has passed";
       events.add(eventOf(uid, "StepPassed", passed, "StepPassed", message));
     }
@@ -87,7 +87,10 @@ record RolloutReports(
       return ended(outcome);
     }
     if (state.policy() == null) {
-      String message = "There is no PromotionPolicy " + spec.policyRef();
+      String message =
+          "There is no PromotionPolicy "
+              + spec.policyRef()
+              + (spec.stage() == null ? " with steps" : "");
       return Report.waiting(Status.PENDING, onSubject(RolloutReason.POLICY_NOT_FOUND, message));
     }
     StepAnalysis analysis = state.analysis();
@@ -113,7 +116,11 @@ record RolloutReports(
     }
     if (finding.verdict() == Verdict.PASS) {
       Duration duration = requireNonNullElse(state.current().duration(), Duration.ZERO);
-      String text = " meets its objectives, and lasts at least " + Durations.format(duration);
+      String text =
+          " meets its objectives, and "
+              + (state.spreading()
+                  ? "the release is still spreading"
+                  : "lasts at least " + Durations.format(duration));
       return progressing(onRollout(RolloutReason.AWAITING_DURATION, text));
     }
     Obstacle why = finding.obstacle().withMessage(" holds. " + finding.message());

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * A Rollout's stored state. It commits with the status, so a restart goes on from here.
  *
  * @param policy the last version that was seen; none before it is found
+ * @param ofStage it judges a Fleet's stage
  * @param step counts from 1
  * @param analysis none until the step is reached
  * @param histories what goes on from step to step, by {@link ObjectiveCheck#key}
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public record RolloutState(
     @Nullable PromotionPolicySpec policy,
     List<Step> steps,
+    boolean ofStage,
     int step,
     @JsonProperty("trial") @Nullable StepAnalysis analysis,
     Map<String, RolloutEvidence> histories,
@@ -41,7 +43,7 @@ public record RolloutState(
     @Nullable Outcome outcome)
     implements RolloutStateBuilder.With {
   public static final RolloutState NEW =
-      new RolloutState(null, List.of(), 1, null, Map.of(), List.of(), null);
+      new RolloutState(null, List.of(), false, 1, null, Map.of(), List.of(), null);
 
   /** When the next round may begin; empty while there is nothing to read. */
   public Optional<Instant> nextReading() {
@@ -81,14 +83,21 @@ public record RolloutState(
 
   /**
    * Whether the step is past its deadline. An approval has none, and a step that meets its
-   * objectives may last for its whole duration.
+   * objectives may last for its whole duration. So may any of a stage, which can be longer than the
+   * deadline.
    */
   boolean overdue() {
     return policy != null
         && analysis != null
         && !current().approval()
+        && !spreading()
         && analysis.lasted(analysis.deadline(policy).plus(analysis.unwatched()))
-        && (lastedItsDuration() || !analysis.passing());
+        && (lastedItsDuration() || (!analysis.passing() && !ofStage));
+  }
+
+  /** A stage's release is still reaching its clusters, so it can fail but not pass. */
+  boolean spreading() {
+    return ofStage && step == 1;
   }
 
   RolloutEvidence historyOf(ObjectiveCheck check) {
@@ -100,7 +109,7 @@ public record RolloutState(
   }
 
   String place() {
-    return "Step " + step + " of " + steps.size();
+    return ofStage ? "The stage" : "Step " + step + " of " + steps.size();
   }
 
   /** An approval keeps the traffic of the step before. */

@@ -14,6 +14,7 @@ import dev.slipway.promotion.query.QueryValidator;
 import dev.slipway.promotion.query.QueryVariables;
 import dev.slipway.promotion.query.QueryWindow;
 import dev.slipway.promotion.query.WindowReader;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -63,19 +64,27 @@ record RoundReader(PrometheusClient prometheus, RolloutState state, RolloutSpec 
       read = read.thenCompose(reading -> validated(reading, validator, canary, stable));
     }
     return objective.counted() && state.historyOf(check).needsBaseline(window.end())
-        ? read.thenCompose(reading -> withBaseline(reading, objective, stable, window.end()))
+        ? read.thenCompose(reading -> withBaseline(reading, objective, canary, stable, window))
         : read;
   }
 
   private CompletableFuture<ObjectiveReading> withBaseline(
-      ObjectiveReading reading, Objective objective, QueryVariables stable, Instant end) {
+      ObjectiveReading reading,
+      Objective objective,
+      QueryVariables canary,
+      QueryVariables stable,
+      QueryWindow window) {
     if (!reading.hasData()) {
       return completedFuture(reading);
     }
-    var history =
-        new MetricHistoryReader(prometheus, requireNonNull(state.policy()).interval(), end);
-    return history
-        .read(objective, stable)
+    Duration interval = requireNonNull(state.policy()).interval();
+    var history = new MetricHistoryReader(prometheus, interval, window.end());
+    // A Fleet's last stage leaves no cluster to compare with, so its own past stands in.
+    boolean alone = state.ofStage() && stable.lacking(objective).isPresent();
+    return (alone
+            ? new MetricHistoryReader(prometheus, interval, window.rolloutStart())
+                .read(objective, canary)
+            : history.read(objective, stable))
         .thenApply(
             windows ->
                 windows.fault() == null

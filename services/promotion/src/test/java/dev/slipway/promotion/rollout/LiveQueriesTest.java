@@ -248,6 +248,7 @@ class LiveQueriesTest {
                 "web",
                 new Members(List.of(canary + "-.+"), List.of()),
                 new Members(List.of(stable + "-.+"), List.of()))),
+        null,
         null);
   }
 

@@ -51,6 +51,7 @@ class RolloutDeciderTest {
   private List<String> targets = List.of("web");
   private @Nullable Reached reached;
   private RolloutSpec.@Nullable Ended ended;
+  private RolloutSpec.@Nullable Stage stage;
   private boolean approved;
   private boolean canaryServes;
   private @Nullable String staleBecause;
@@ -73,6 +74,29 @@ class RolloutDeciderTest {
     assertThat(read(counts(0, 10, 0))).isEqualTo("Progressing NotEnoughEvidence");
     assertThat(read(GOOD)).isEqualTo("Promoted Ready");
     assertThat(read(BAD)).isEqualTo("Promoted Ready");
+  }
+
+  @Test
+  void aStagePassesOnlyOnceItsReleaseHasSpreadAndHasLasted() {
+    stage = new RolloutSpec.Stage("early", Duration.ofMinutes(1), false);
+    begin(ONE_STEP, ERRORS, "deadline: 1m");
+    for (int reading = 0; reading < 10; reading++) {
+      assertThat(read(GOOD)).startsWith("Progressing");
+    }
+
+    stage = new RolloutSpec.Stage("early", Duration.ofMinutes(1), true);
+    decide(null);
+    reach();
+    assertThat(read(GOOD)).isEqualTo("Progressing AwaitingDuration");
+    assertThat(read(GOOD)).isEqualTo("Promoted Ready");
+  }
+
+  @Test
+  void aStageFailsWhileItsReleaseIsStillSpreading() {
+    stage = new RolloutSpec.Stage("early", Duration.ofHours(4), false);
+    begin(ONE_STEP, ERRORS, "");
+
+    assertThat(read(BAD)).isEqualTo("RolledBack ObjectiveFailed");
   }
 
   @Test
@@ -575,7 +599,8 @@ class RolloutDeciderTest {
         "a",
         "b",
         targets.stream().map(name -> new Target("shop", name, none, none)).toList(),
-        ended);
+        ended,
+        stage);
   }
 
   private SubjectReport subject() {

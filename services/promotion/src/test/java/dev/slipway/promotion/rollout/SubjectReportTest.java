@@ -33,6 +33,7 @@ class SubjectReportTest {
           "a",
           "b",
           List.of(),
+          null,
           null);
   private static final CanaryState READY =
       new CanaryState(new CanaryState.Reached(1, 25, true), null, true);

@@ -38,6 +38,10 @@ public final class SyncEngine implements AutoCloseable {
     return new ApplicationPreview(context, sources, views, neighbours).run();
   }
 
+  public SourceRenderer sources() {
+    return sources;
+  }
+
   @Override
   public void close() {
     views.close();

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.helm.render.ChartRelease;
 import dev.slipway.helm.render.ChartRenderer;
+import dev.slipway.helm.render.ClusterInputs;
 import dev.slipway.helm.render.RenderFailure;
 import dev.slipway.helm.render.RenderedChart;
 import dev.slipway.kube.api.ApiFailure;
@@ -33,10 +34,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Renders a chart for one Application. The result is never shared, since generated values are
- * secret.
- */
+/** Renders a chart for one Application. */
 final class ApplicationChart {
 
   private static final int RENDERING_ID_LENGTH = 12;
@@ -50,6 +48,14 @@ final class ApplicationChart {
       String clusterUid,
       @Nullable String account,
       String renewal) {}
+
+  private record SharingKey(
+      String tenant,
+      Object files,
+      String version,
+      String name,
+      String namespace,
+      ObjectNode values) {}
 
   private final RenderRequest request;
   private final SourcePrograms programs;
@@ -94,6 +100,36 @@ final class ApplicationChart {
                 .filter(last -> sameFiles.test(last.reads()))
                 .filter(last -> requireNonNull(last.chart()).upgrade() == upgrades(last.digest()))
                 .filter(last -> requireNonNull(last.cluster()).stillHold(asApplication)));
+  }
+
+  Record sharingKey(String version) {
+    return new SharingKey(
+        request.application().namespace(),
+        inputs.files(),
+        version,
+        inputs.name(),
+        inputs.namespace(),
+        inputs.values());
+  }
+
+  /**
+   * Another Application's rendering of the same chart and values, if this cluster would get the
+   * same.
+   */
+  Optional<RenderedSource> borrowed(RenderedSource other) {
+    ClusterInputs read = requireNonNull(other.cluster());
+    Rendering.Chart chart = requireNonNull(other.chart());
+    return orWait(
+        () ->
+            read.isPortable()
+                    && chart.renewal().isEmpty()
+                    && inputs.renewal().isEmpty()
+                    && chart.upgrade() == upgrades(other.digest())
+                    && read.stillHold(asApplication)
+                ? Optional.of(
+                    new RenderedSource(
+                        inputs, other.reads(), read, other.manifests(), other.digest(), chart))
+                : Optional.empty());
   }
 
   RenderedSource render(Path chart, Map<String, String> valuesFiles, CommitTree.Reads reads) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.model.Digests;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.application.ApplicationSpec.Chart;
@@ -30,6 +31,7 @@ import dev.slipway.reconciler.source.git.GitRepository;
 import dev.slipway.reconciler.status.SourceReason;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -65,6 +67,7 @@ final class RemoteSourceRenderer implements AutoCloseable {
   private final ChartRepositories charts;
   private final RenderCache renders = new RenderCache();
 
+  private final SharedCharts sharedCharts = new SharedCharts();
   private final ReadLimits limits;
 
   // The pools bound the memory of renderings in progress. There are two, so that a slow program
@@ -99,6 +102,65 @@ final class RemoteSourceRenderer implements AutoCloseable {
     }
   }
 
+  /** The commit or the chart's version that the source names now. */
+  CompletableFuture<String> newest(RenderRequest request) {
+    return CompletableFuture.supplyAsync(
+            () -> request.spec().source().git() == null ? null : repositoryOf(request), callers)
+        .thenCompose(
+            repository ->
+                repository == null
+                    ? charts
+                        .fetchSince(chartOf(request), request.since(), request.handle())
+                        .thenApply(fetch -> fetch.orThrow().version())
+                    : repository
+                        .fetchSince(request.since(), request.handle())
+                        .thenApply(
+                            fetch ->
+                                repository.resolve(fetch.orThrow(), request.git().revision())));
+  }
+
+  /** A chart renders only for a cluster, so its files stand for it. The future does not fail. */
+  CompletableFuture<SourcePoller.Fingerprint> fingerprint(RenderRequest request) {
+    return request
+        .handle()
+        .run(readers, () -> chartFiles(request))
+        .thenCompose(
+            files ->
+                files.isPresent()
+                    ? CompletableFuture.completedFuture(
+                        new SourcePoller.Fingerprint(files.get(), null, null))
+                    : fetch(request)
+                        .thenApply(
+                            read ->
+                                new SourcePoller.Fingerprint(read.orThrow().digest(), null, read)))
+        .exceptionally(failure -> new SourcePoller.Fingerprint("", faultOf(failure), null));
+  }
+
+  private Optional<String> chartFiles(RenderRequest request) {
+    Git git = request.git();
+    GitRepository repository = repositoryOf(request);
+    String commit = requireNonNull(request.revision());
+    if (!repository.has(commit)) {
+      throw new SourceException(
+          SourceReason.REVISION_NOT_FOUND, git.url() + " has no commit " + commit + " any more");
+    }
+    return new Folder(repository, commit, git.path())
+        .read(
+            (tree, top) -> {
+              if (SourceLayout.of(tree, top, git.chart() != null) != SourceLayout.CHART) {
+                return Optional.empty();
+              }
+              // The copy stops short of the values files while dependencies are missing.
+              List<String> values = git.chart() == null ? List.of() : git.chart().valuesFiles();
+              values.forEach(name -> tree.find(top.child(name)));
+              try (PrivateFolder scratch = programs.scratch()) {
+                var unused = GitChartCopier.copy(tree, top, values, programs, Map.of(), scratch);
+              }
+              return Optional.of(
+                  Digests.of(List.of(tree.reads().asked(), tree.reads().contents())));
+            });
+  }
+
   /** Whether the requested revision can be rendered without a fetch. */
   boolean isCached(RenderRequest request) {
     return request.spec().source().git() == null
@@ -118,11 +180,12 @@ final class RemoteSourceRenderer implements AutoCloseable {
   private CompletableFuture<RenderResult> readGit(RenderRequest request) {
     Git git = request.git();
     GitRepository repository = repositoryOf(request);
-    String asked = request.revision();
-    if (asked != null && repository.has(asked)) {
-      return readCommit(request, repository, request.since(), () -> asked);
+    String revision = request.revision() == null ? git.revision() : request.revision();
+    // A commit never changes, so one that is here needs no fetch.
+    if (revision != null && repository.has(revision)) {
+      return readCommit(
+          request, repository, System.nanoTime(), () -> revision.toLowerCase(Locale.ROOT));
     }
-    String revision = asked == null ? git.revision() : asked;
     request.awaiting().accept(git.url());
     return repository
         .fetchSince(request.since(), request.handle())
@@ -208,8 +271,11 @@ final class RemoteSourceRenderer implements AutoCloseable {
             List.of(folder.repository(), folder.path(), chart.valuesFiles()),
             chart.releaseName(),
             chart.values());
-    return unlessUnchanged(
-        render.unchanged(folder::matches),
+    return sharedCharts.render(
+        render,
+        folder::matches,
+        folder.commit(),
+        callers,
         () -> new GitChartRender(request, folder, chart, render).with(Map.of()));
   }
 
@@ -285,20 +351,16 @@ final class RemoteSourceRenderer implements AutoCloseable {
     ApplicationChart render =
         new ApplicationChart(
             request, programs, archive.digest(), helm.releaseName(), helm.values());
-    return unlessUnchanged(
-        render.unchanged(none -> true),
+    return sharedCharts.render(
+        render,
+        none -> true,
+        archive.digest(),
+        callers,
         () ->
             request
                 .handle()
                 .run(
                     runners, () -> render.render(archive.path(), Map.of(), CommitTree.Reads.NONE)));
-  }
-
-  private static RenderCache.Render unlessUnchanged(
-      Optional<RenderedSource> unchanged, Supplier<CompletableFuture<RenderedSource>> render) {
-    return unchanged
-        .map(RenderCache.Render::of)
-        .orElseGet(() -> new RenderCache.Render(render.get()));
   }
 
   private CompletableFuture<RenderResult> after(
@@ -322,7 +384,7 @@ final class RemoteSourceRenderer implements AutoCloseable {
     return new RenderResult(fetchedAt, "", null, faultOf(failure));
   }
 
-  private SourceException faultOf(Throwable failure) {
+  SourceException faultOf(Throwable failure) {
     return RenderResult.faultOf(failure, programs.limits());
   }
 

@@ -42,8 +42,7 @@ final class RenderCache {
    *
    * @param shared held so that it stays in the cache
    */
-  record Render(
-      CompletableFuture<RenderedSource> result, @Nullable SharedTask<RenderedSource> shared) {
+  record Render(CompletableFuture<RenderedSource> result, @Nullable Object shared) {
     Render(CompletableFuture<RenderedSource> result) {
       this(result, null);
     }

@@ -70,6 +70,11 @@ public final class SourceRenderer implements AutoCloseable {
     return remotes.fetch(request).thenApply(read -> read.orThrow().as(spec, read.revision()));
   }
 
+  /** Starts to follow a Fleet's source. */
+  public SourcePoller poll(ResourceKey source, Runnable waker) {
+    return new SourcePoller(remotes, source, waker);
+  }
+
   @Override
   public void close() {
     threads.shutdownNow();

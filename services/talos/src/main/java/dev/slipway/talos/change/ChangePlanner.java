@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.ReleaseVersion;
 import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.ConfigPaths;
 import dev.slipway.talos.status.MachineReason;

@@ -2,6 +2,7 @@ package dev.slipway.talos.change;
 
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.cluster.ReleaseVersion;
 import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.config.MachineConfig;
 import dev.slipway.talos.status.MachineReason;

@@ -11,6 +11,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.slipway.model.Digests;
+import dev.slipway.model.kinds.cluster.ReleaseVersion;
 import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.talos.config.ConfigDiff;
@@ -155,7 +156,7 @@ public final class NodeConfig {
   }
 
   public Optional<ReleaseVersion> versionAt(String imagePath) {
-    return ReleaseVersion.ofImage(text(imagePath));
+    return ImageName.versionOf(text(imagePath));
   }
 
   /** The paths at which the other differs. A list counts as one value. */

@@ -1,6 +1,7 @@
 package dev.slipway.talos.change;
 
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.kinds.cluster.ReleaseVersion;
 import dev.slipway.talos.status.MachineReason;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +19,12 @@ public final class VersionSkew {
   static Optional<Obstacle> ofTalos(@Nullable String running, String wanted) {
     int to = ReleaseVersion.of(wanted).orElseThrow().minor();
     return ReleaseVersion.of(running)
-        .filter(from -> to - from.minor() > 2 || to - from.minor() < -1)
+        .filter(from -> to - from.minor() > ReleaseVersion.TALOS_STEP || to - from.minor() < -1)
         .map(
             from ->
                 MachineReason.UPGRADE_NOT_SUPPORTED.because(
                     "Talos cannot go from " + running + " to " + wanted + " in one step",
-                    (from.minor() + (to > from.minor() ? 2 : -1))));
+                    (from.minor() + (to > from.minor() ? ReleaseVersion.TALOS_STEP : -1))));
   }
 
   /**
@@ -32,7 +33,10 @@ public final class VersionSkew {
   static Optional<Obstacle> ofControlPlane(
       ReleaseVersion wanted, @Nullable String oldestControlPlane) {
     return ReleaseVersion.of(oldestControlPlane)
-        .filter(from -> wanted.minor() < from.minor() || wanted.minor() > from.minor() + 1)
+        .filter(
+            from ->
+                wanted.minor() < from.minor()
+                    || wanted.minor() > from.minor() + ReleaseVersion.KUBERNETES_STEP)
         .map(
             from ->
                 MachineReason.UPGRADE_NOT_SUPPORTED

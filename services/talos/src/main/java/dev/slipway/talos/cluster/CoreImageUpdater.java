@@ -10,7 +10,6 @@ import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.cluster.TalosRelease;
 import dev.slipway.talos.change.ImageName;
 import dev.slipway.talos.change.NodeConfig;
-import dev.slipway.talos.change.ReleaseVersion;
 import dev.slipway.talos.status.KubernetesCalls;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -49,9 +48,8 @@ record CoreImageUpdater(KubernetesClient client, ResultRecorder recorder) {
     String stock = TalosRelease.of(talosVersion).orElseThrow().coreDnsImage();
     boolean behind =
         ImageName.of(running).repository().equals(ImageName.of(stock).repository())
-            && ReleaseVersion.ofImage(running)
-                .filter(
-                    version -> version.compareTo(ReleaseVersion.ofImage(stock).orElseThrow()) < 0)
+            && ImageName.versionOf(running)
+                .filter(version -> version.compareTo(ImageName.versionOf(stock).orElseThrow()) < 0)
                 .isPresent();
     return behind ? stock : running;
   }

@@ -9,6 +9,7 @@ import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus.Pending;
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.MaintenanceSchedule;
 import dev.slipway.model.kinds.cluster.PoolMembership;
 import dev.slipway.talos.change.ChangePlanner;
 import dev.slipway.talos.change.NodeConfig;
@@ -25,6 +26,7 @@ import dev.slipway.talos.node.TalosNodes;
 import dev.slipway.talos.status.MachineReason;
 import dev.slipway.talos.status.PollInterval;
 import dev.slipway.talos.status.TalosStatus;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -84,6 +86,20 @@ public final class ChangeSteps {
             OperationSteps.end(
                 state,
                 ended -> new Wait(DisruptionTurns.yieldTurn(ended, change.step(), reboots), why));
+    // A node that is down has nothing to lose, and the change may be its repair.
+    Optional<MaintenanceSchedule.Closure> closure =
+        membership == null
+                && state.operation() == null
+                && seen.works()
+                && (reboots || change.step() != Step.CONFIG)
+            ? seen.cluster().spec().closure(seen.cluster().metadata(), seen.now())
+            : Optional.empty();
+    if (closure.isPresent()) {
+      String why = "Waiting to " + change.summary() + ": the Cluster " + closure.get().why();
+      return yieldTurn.apply(
+          seen.waiting(MachineReason.AWAITING_WINDOW.because(why, seen.cluster().name()))
+              .recheckAfter(Duration.between(seen.now(), closure.get().until())));
+    }
     Report forTurn = DisruptionTurns.waiting(seen, change.summary());
     boolean queued = DisruptionTurns.anotherActs(seen) && state.operation() == null;
     if (DisruptionTurns.suspended(seen.cluster()) || (queued && membership == null)) {

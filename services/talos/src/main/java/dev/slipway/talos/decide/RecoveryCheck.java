@@ -1,9 +1,9 @@
 package dev.slipway.talos.decide;
 
 import dev.slipway.model.kinds.cluster.MachineStatus.Step;
+import dev.slipway.model.kinds.cluster.ReleaseVersion;
 import dev.slipway.talos.change.ChangePlanner;
 import dev.slipway.talos.change.NodeConfig;
-import dev.slipway.talos.change.ReleaseVersion;
 import dev.slipway.talos.change.Schematics;
 import dev.slipway.talos.node.NodeView;
 import dev.slipway.talos.node.TalosNodes;

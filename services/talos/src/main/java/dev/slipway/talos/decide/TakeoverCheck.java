@@ -9,9 +9,9 @@ import dev.slipway.model.Metadata;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.MachineSpec;
+import dev.slipway.model.kinds.cluster.ReleaseVersion;
 import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.change.ChangePlanner;
-import dev.slipway.talos.change.ReleaseVersion;
 import dev.slipway.talos.config.ConfigPaths;
 import dev.slipway.talos.config.RunningConfig;
 import dev.slipway.talos.credentials.SecretsBundle;
@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * it. A node that its specs would change waits for approval, so a first apply changes nothing.
  */
 public final class TakeoverCheck {
+  private static final String TO_CORRECT =
+      "Delete the Machine, which leaves the node as it is, and apply it again. For the last control plane, turn deletionProtection off meanwhile.";
+
   private TakeoverCheck() {}
 
   /** Why a node that did not answer is not taken over. */
@@ -60,15 +63,13 @@ public final class TakeoverCheck {
                       + config.role().wireName()
                       + ", and the Machine's role is "
                       + machine.role().wireName())
-              .withAdvice(
-                  "Delete the Machine, which leaves the node as it is, and apply it with the node's role."));
+              .withAdvice("Check existing.address and role. " + TO_CORRECT));
     }
     if (config.isVip(address)) {
       return Optional.of(
           MachineReason.NODE_MISMATCH
               .because(address + " is a VIP, which moves between nodes")
-              .withAdvice(
-                  "Delete the Machine, which leaves the node as it is, and apply it with the node's own address."));
+              .withAdvice("Use the node's own address. " + TO_CORRECT));
     }
     // A worker may reach the API another way, and does not hand out addresses.
     if (machine.role() == MachineSpec.Role.WORKER) {

@@ -48,6 +48,9 @@ final class NetworkPreview implements NetworkResolver.AddressBook {
           Kinds.HOST,
           host -> Set.of(new ObjectRef(host.name(), host.key().namespace()).toString()));
 
+  private static final Index<AddressPoolSpec, AddressPoolStatus> POOLS_BY_NAMESPACE =
+      new Index<>(Kinds.ADDRESS_POOL, pool -> Set.of(pool.key().namespace()));
+
   private final Proposal<MachineSpec, MachineStatus, MachineProgress> proposal;
   private final ClusterSpec cluster;
   private final @Nullable NodeNetwork present;
@@ -165,6 +168,13 @@ final class NetworkPreview implements NetworkResolver.AddressBook {
   @Override
   public Optional<AddressPoolSpec> pool(String name) {
     return proposal.find(Kinds.ADDRESS_POOL, name).map(Snapshot::spec);
+  }
+
+  @Override
+  public List<AddressPoolSpec> pools() {
+    return proposal.list(POOLS_BY_NAMESPACE, proposal.key().namespace()).stream()
+        .map(Snapshot::spec)
+        .toList();
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.slipway.model.ConditionReason;
 
 /** Why a Machine is not Ready. A Cluster passes on the reason of a change that its nodes refuse. */
 public enum MachineReason implements ConditionReason {
+  AWAITING_WINDOW("Wait, or run: slipway open cluster {CLUSTER}"),
   ADDRESS_SHARED("Delete the Machine whose host is dead, and reserve each host's address."),
   ADDRESS_TAKEN("Give it another. A template's patch sets the same for every member."),
   CHANGE_NOT_SUPPORTED("Revert the change, or replace the Machine. The node has not been touched."),

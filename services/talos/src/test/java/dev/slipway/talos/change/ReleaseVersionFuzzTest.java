@@ -3,6 +3,7 @@ package dev.slipway.talos.change;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.fuzz.Fuzz;
+import dev.slipway.model.kinds.cluster.ReleaseVersion;
 import org.junit.jupiter.api.Test;
 
 class ReleaseVersionFuzzTest {
@@ -12,7 +13,7 @@ class ReleaseVersionFuzzTest {
         .check(
             1000,
             image ->
-                ReleaseVersion.ofImage(image)
+                ImageName.versionOf(image)
                     .ifPresent(
                         version ->
                             assertThat(ReleaseVersion.of(version.toString())).contains(version)));

@@ -3,6 +3,7 @@ package dev.slipway.talos.decide;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.cluster.MaintenanceSchedule;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -59,6 +60,27 @@ class DecisionsTest {
     run(20);
 
     assertThat(server.calls).containsExactly("Drain", "Reboot", "Uncordon");
+  }
+
+  @Test
+  void anUpgradeStartsOnlyInAWindowAndIsFinishedOutsideIt() {
+    ModelServer first = site.machine("cp-1").server;
+    first.boot = Duration.ofMinutes(15);
+    site.spec =
+        site.spec.withMaintenance(
+            new MaintenanceSchedule(
+                "UTC",
+                List.of(new MaintenanceSchedule.Window("0 1 * * *", Duration.ofMinutes(5))),
+                List.of()));
+    site.change(() -> site.version = "v1.12.6");
+
+    run(59);
+    assertThat(site.machine("cp-1").reason()).isEqualTo(MaintenanceSchedule.AWAITING_WINDOW);
+    assertThat(first.calls).isEmpty();
+
+    run(60);
+    assertThat(first.calls).containsExactly("Pull", "Drain", "Upgrade", "Uncordon");
+    assertThat(site.machine("cp-2").server.calls).isEmpty();
   }
 
   @Test

@@ -44,6 +44,7 @@ final class ModelCluster {
 
   final Map<String, ModelMachine> machines = new LinkedHashMap<>();
   Instant now = Instant.EPOCH;
+  ClusterSpec spec = CLUSTER;
   long generation = 1;
   String version = "v1.12.5";
   NodeConfig config = ModelServer.FIRST_CONFIG;
@@ -158,7 +159,7 @@ final class ModelCluster {
         "edge",
         generation,
         false,
-        CLUSTER,
+        spec,
         new ClusterStatus(
             true, true, 3, 3, 0, 0, secret, secret, secret, null, null, null, null, turns, null,
             List.of()),

@@ -9,10 +9,11 @@ import dev.slipway.model.SetOnce;
 import dev.slipway.model.kinds.refs.InCluster;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -143,23 +144,31 @@ public record AddonSetSpec(
     }
   }
 
+  /** Of its own releases and of its presets'. */
+  public List<String> releaseNames() {
+    return Stream.concat(releases.stream().map(Release::name), ofPresets().stream()).toList();
+  }
+
+  private List<String> ofPresets() {
+    return Stream.of(calico, openebs, argocd)
+        .filter(Objects::nonNull)
+        .flatMap(preset -> preset.releaseNames().stream())
+        .toList();
+  }
+
   @Override
   public void check(Field spec) {
     Formats.name(clusterRef, spec.at("clusterRef"));
     spec.at("releases").each(releases, Release::check);
-    List<String> ofPresets = new ArrayList<>();
     if (calico != null) {
       calico.check(spec.at("calico"));
-      ofPresets.addAll(calico.releaseNames());
     }
     if (openebs != null) {
       openebs.check(spec.at("openebs"));
-      ofPresets.addAll(openebs.releaseNames());
     }
     if (argocd != null) {
       argocd.check(spec.at("argocd"));
-      ofPresets.addAll(argocd.releaseNames());
     }
-    AddonSetDependencies.check(releases, ofPresets, spec.at("releases"));
+    AddonSetDependencies.check(releases, ofPresets(), spec.at("releases"));
   }
 }

@@ -48,7 +48,9 @@ public record ApplicationSpec(
    *
    * @param inline the objects themselves
    */
-  public record Source(@Nullable Git git, @Nullable Helm helm, List<ObjectNode> inline) {
+  @RecordBuilder
+  public record Source(@Nullable Git git, @Nullable Helm helm, List<ObjectNode> inline)
+      implements ApplicationSpecSourceBuilder.With {
 
     void check(Field source) {
       source.require(
@@ -85,13 +87,15 @@ public record ApplicationSpec(
    * @param decryptionSecretRef holds the age keys of the files that SOPS encrypted
    * @param chart only for a path that is a chart
    */
+  @RecordBuilder
   public record Git(
       String url,
       @Nullable String revision,
       @Default("\".\"") String path,
       @Nullable SourceSecretRef secretRef,
       @Nullable SourceSecretRef decryptionSecretRef,
-      @Nullable Chart chart) {
+      @Nullable Chart chart)
+      implements ApplicationSpecGitBuilder.With {
     private static final Pattern RANGE =
         Pattern.compile("[<>=^~].*|.*[*| ].*|v?\\d+(\\.\\d+)?\\.[xX](\\.[xX])?");
 
@@ -129,8 +133,10 @@ public record ApplicationSpec(
    * @param valuesFiles files of the same commit, from the chart's folder; later ones win
    * @param values values that win over the files
    */
+  @RecordBuilder
   public record Chart(
-      @Nullable String releaseName, List<String> valuesFiles, @Default("{}") ObjectNode values) {}
+      @Nullable String releaseName, List<String> valuesFiles, @Default("{}") ObjectNode values)
+      implements ApplicationSpecChartBuilder.With {}
 
   /**
    * A chart of a chart repository or an OCI registry.
@@ -142,13 +148,15 @@ public record ApplicationSpec(
    * @param releaseName the release's name; left out, the Application's
    * @param secretRef holds username, password and ca.crt
    */
+  @RecordBuilder
   public record Helm(
       String repository,
       String chart,
       @Nullable String version,
       @Default("{}") ObjectNode values,
       @Nullable String releaseName,
-      @Nullable SourceSecretRef secretRef) {
+      @Nullable SourceSecretRef secretRef)
+      implements ApplicationSpecHelmBuilder.With {
     void check(Field helm) {
       Formats.url(repository, List.of("https", "http", "oci", "file"), helm.at("repository"));
       Formats.objectName(chart, helm.at("chart"));

@@ -2,14 +2,15 @@ package dev.slipway.model.kinds.cluster;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.CountOrShare;
 import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
-import dev.slipway.model.Spec;
 import dev.slipway.model.kinds.host.Image;
 import dev.slipway.model.kinds.network.HostNetwork;
-import dev.slipway.model.kinds.pool.FixedOrPercent;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -33,7 +34,12 @@ import org.jspecify.annotations.Nullable;
  * @param maxUnavailableWorkers how many workers of all pools may be down at once for changes: a
  *     number, or a share such as {@code 25%}
  * @param hostNetwork the nodes' links and addresses; left out, DHCP on every NIC
+ * @param values for the placeholders of Fleets, in place of theirs
+ * @param versionsFrom lets a Fleet raise {@code talosVersion} and {@code kubernetesVersion}. An
+ *     apply then lowers neither.
+ * @param maintenance left out, a release, a reboot or an upgrade may start at any time
  */
+@RecordBuilder
 public record ClusterSpec(
     Endpoint controlPlaneEndpoint,
     String talosVersion,
@@ -49,12 +55,21 @@ public record ClusterSpec(
     @Nullable EtcdBackup etcdBackup,
     @Default("true") boolean deletionProtection,
     @Nullable JsonNode maxUnavailableWorkers,
-    @Nullable HostNetwork hostNetwork)
-    implements Spec {
+    @Nullable HostNetwork hostNetwork,
+    @Nullable ObjectNode values,
+    @Nullable VersionsFrom versionsFrom,
+    @Nullable MaintenanceSchedule maintenance)
+    implements SelectableCluster, ClusterSpecBuilder.With {
   static final Pattern TALOS_VERSION = Pattern.compile("v\\d{1,4}\\.\\d{1,4}(\\.\\d{1,4})?");
   private static final Pattern KUBERNETES_VERSION =
       Pattern.compile("v\\d{1,4}\\.\\d{1,4}\\.\\d{1,4}");
-  private static final Pattern COUNT_OR_SHARE = Pattern.compile("[1-9]\\d{0,4}|([1-9]\\d?|100)%");
+
+  /**
+   * Who may raise the versions.
+   *
+   * @param fleetRef a Fleet of the same namespace
+   */
+  public record VersionsFrom(String fleetRef) {}
 
   /**
    * Where the Kubernetes API answers.
@@ -117,14 +132,7 @@ public record ClusterSpec(
   @Override
   public void check(Field spec) {
     controlPlaneEndpoint.check(spec.at("controlPlaneEndpoint"));
-    spec.at("talosVersion")
-        .require(TALOS_VERSION.matcher(talosVersion).matches(), "must look like v1.12 or v1.12.6");
-    spec.at("kubernetesVersion")
-        .require(KUBERNETES_VERSION.matcher(kubernetesVersion).matches(), "must look like v1.34.3");
-    if (TALOS_VERSION.matcher(talosVersion).matches()
-        && KUBERNETES_VERSION.matcher(kubernetesVersion).matches()) {
-      TalosRelease.check(talosVersion, kubernetesVersion, spec);
-    }
+    checkVersions(talosVersion, kubernetesVersion, spec);
     if (talosImage.leftOut()) {
       spec.at("talosImage").require(secretsRef != null, "is required");
     } else {
@@ -139,12 +147,13 @@ public record ClusterSpec(
     if (etcdBackup != null) {
       etcdBackup.check(spec.at("etcdBackup"));
     }
-    spec.at("maxUnavailableWorkers")
-        .require(
-            maxUnavailableWorkers == null
-                || maxUnavailableWorkers.isNull()
-                || COUNT_OR_SHARE.matcher(maxUnavailableWorkers.asText()).matches(),
-            "must be a number from 1 up, or a share from 1% to 100%");
+    CountOrShare.check(maxUnavailableWorkers, 1, spec.at("maxUnavailableWorkers"));
+    if (versionsFrom != null) {
+      Formats.name(versionsFrom.fleetRef(), spec.at("versionsFrom").at("fleetRef"));
+    }
+    if (maintenance != null) {
+      maintenance.check(spec.at("maintenance"));
+    }
     if (hostNetwork != null) {
       hostNetwork.check(false, spec.at("hostNetwork"));
     }
@@ -156,19 +165,34 @@ public record ClusterSpec(
 
   /** How many of so many workers may be down at once. A share rounds down, but not to 0. */
   public int unavailableWorkers(int workers) {
-    String given = maxUnavailableWorkers == null ? "100%" : maxUnavailableWorkers.asText("100%");
-    int number = Integer.parseInt(given.replace("%", ""));
-    return Math.max(
-        1, given.endsWith("%") ? FixedOrPercent.percent(number).roundedDown(workers) : number);
+    return Math.max(1, CountOrShare.of(maxUnavailableWorkers, workers).orElse(workers));
+  }
+
+  /** A version that is left out passes. */
+  public static void checkVersions(
+      @Nullable String talos, @Nullable String kubernetes, Field spec) {
+    boolean talosFits = talos != null && TALOS_VERSION.matcher(talos).matches();
+    boolean kubernetesFits = kubernetes != null && KUBERNETES_VERSION.matcher(kubernetes).matches();
+    spec.at("talosVersion").require(talos == null || talosFits, "must look like v1.12 or v1.12.6");
+    spec.at("kubernetesVersion")
+        .require(kubernetes == null || kubernetesFits, "must look like v1.34.3");
+    if (talos != null && talosFits) {
+      TalosRelease.check(talos, kubernetesFits ? kubernetes : null, spec);
+    }
+  }
+
+  public boolean followsVersionsOf(String fleet) {
+    return versionsFrom != null && versionsFrom.fleetRef().equals(fleet);
+  }
+
+  /** With each of these versions that is above its own. */
+  public ClusterSpec atLeast(@Nullable String talos, @Nullable String kubernetes) {
+    return withTalosVersion(ReleaseVersion.later(talosVersion, talos))
+        .withKubernetesVersion(ReleaseVersion.later(kubernetesVersion, kubernetes));
   }
 
   /** The image that installs {@code talosVersion}, with its tag or digest. */
   public String installer() {
     return InstallerImages.reference(installerImage, talosVersion, talosImage);
-  }
-
-  @Override
-  public Optional<String> cluster(String resourceName) {
-    return Optional.of(resourceName);
   }
 }

@@ -1,23 +1,27 @@
 package dev.slipway.model.kinds.cluster;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Field;
-import dev.slipway.model.Spec;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster that Slipway did not build. It shares its names with Cluster.
  *
  * @param kubeconfigSecretRef the key of a Secret that holds its kubeconfig
+ * @param values for the placeholders of Fleets, in place of theirs
+ * @param maintenance left out, a Fleet's release may start at any time
  */
-public record ExternalClusterSpec(SecretKeyRef kubeconfigSecretRef) implements Spec {
+public record ExternalClusterSpec(
+    SecretKeyRef kubeconfigSecretRef,
+    @Nullable ObjectNode values,
+    @Nullable MaintenanceSchedule maintenance)
+    implements SelectableCluster {
   @Override
   public void check(Field spec) {
     kubeconfigSecretRef.check(spec.at("kubeconfigSecretRef"));
-  }
-
-  @Override
-  public Optional<String> cluster(String resourceName) {
-    return Optional.of(resourceName);
+    if (maintenance != null) {
+      maintenance.check(spec.at("maintenance"));
+    }
   }
 }

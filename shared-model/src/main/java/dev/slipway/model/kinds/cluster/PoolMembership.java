@@ -82,21 +82,14 @@ public record PoolMembership(
 
     /** The Cluster as this member sees it. */
     public ClusterSpec over(ClusterSpec cluster) {
-      return new ClusterSpec(
-          cluster.controlPlaneEndpoint(),
-          talosVersion,
-          kubernetesVersion,
-          talosImage,
-          installerImage,
-          cluster.clusterNetwork(),
-          strategicPatches,
-          cluster.controlPlaneConfig(),
-          cluster.workerConfig(),
-          cluster.secretsRef(),
-          cluster.etcdBackup(),
-          cluster.deletionProtection(),
-          cluster.maxUnavailableWorkers(),
-          cluster.hostNetwork());
+      return cluster
+          .with()
+          .talosVersion(talosVersion)
+          .kubernetesVersion(kubernetesVersion)
+          .talosImage(talosImage)
+          .installerImage(installerImage)
+          .strategicPatches(strategicPatches)
+          .build();
     }
   }
 

@@ -67,7 +67,7 @@ public enum TalosRelease {
         .anyMatch(each -> kubernetesVersion.startsWith("v1." + each + "."));
   }
 
-  static void check(String talosVersion, String kubernetesVersion, Field spec) {
+  static void check(String talosVersion, @Nullable String kubernetesVersion, Field spec) {
     TalosRelease release = of(talosVersion).orElse(null);
     if (release == null) {
       spec.at("talosVersion")
@@ -78,7 +78,7 @@ public enum TalosRelease {
     }
     spec.at("kubernetesVersion")
         .require(
-            release.runs(kubernetesVersion),
+            kubernetesVersion == null || release.runs(kubernetesVersion),
             "must be from v1.%s to v1.%s, which Talos %s supports"
                 .formatted(release.oldestKubernetes, release.newestKubernetes, release.minor));
   }

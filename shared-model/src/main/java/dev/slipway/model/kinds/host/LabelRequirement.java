@@ -13,7 +13,7 @@ import java.util.Map;
  * @param values for {@code In} and {@code NotIn} only
  */
 public record LabelRequirement(String key, Operator operator, List<String> values) {
-  /** How the label is tested. A host without the label meets {@code NotIn}. */
+  /** How the label is tested. Whatever lacks the label meets {@code NotIn}. */
   public enum Operator {
     IN("In"),
     NOT_IN("NotIn"),
@@ -32,7 +32,7 @@ public record LabelRequirement(String key, Operator operator, List<String> value
     }
   }
 
-  boolean isMetBy(Map<String, String> labels) {
+  public boolean isMetBy(Map<String, String> labels) {
     String value = labels.get(key);
     return switch (operator) {
       case IN -> value != null && values.contains(value);
@@ -42,7 +42,7 @@ public record LabelRequirement(String key, Operator operator, List<String> value
     };
   }
 
-  void check(Field requirement) {
+  public void check(Field requirement) {
     Formats.key(key, requirement.at("key"));
     Field listed = requirement.at("values");
     if (operator == Operator.IN || operator == Operator.NOT_IN) {

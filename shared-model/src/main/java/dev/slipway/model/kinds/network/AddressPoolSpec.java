@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param subnet IPv4 or IPv6, such as {@code 192.0.2.0/24}
  * @param ranges the addresses to give out, each as {@code FIRST-LAST} or one address; left out, the
- *     whole subnet. The gateway and the Clusters' endpoints are never given out.
+ *     whole subnet. Gateways, nameservers and the Clusters' endpoints are never given out.
  * @param gateway the default route of the nodes
  * @param nameservers the DNS servers of the nodes
  */
@@ -79,6 +80,12 @@ public record AddressPoolSpec(
         && spans().stream().anyMatch(range -> range.contains(address));
   }
 
+  /** The addresses of its gateway and nameservers, which no pool gives to a node. */
+  public Stream<String> services() {
+    return Stream.concat(Stream.ofNullable(gateway), nameservers.stream())
+        .map(NetworkAddresses::canonical);
+  }
+
   /** How many addresses it gives out. */
   public BigInteger size() {
     boolean withGateway =
@@ -109,7 +116,7 @@ public record AddressPoolSpec(
     return IpRange.prefixOf(subnet);
   }
 
-  private boolean isGateway(String canonical) {
+  boolean isGateway(String canonical) {
     return gateway != null && NetworkAddresses.canonical(gateway).equals(canonical);
   }
 

@@ -1,6 +1,7 @@
 package dev.slipway.model.kinds.network;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.Obstacle;
@@ -21,6 +22,8 @@ public final class NetworkResolver {
   /** What is known of the addresses in the Machine's namespace. All are in canonical form. */
   public interface AddressBook {
     Optional<AddressPoolSpec> pool(String name);
+
+    List<AddressPoolSpec> pools();
 
     /** Whether the pool gives out no more addresses, because it is being deleted. */
     default boolean isClosed(String pool) {
@@ -49,6 +52,7 @@ public final class NetworkResolver {
 
   private final AddressBook book;
   private final Set<String> chosen = new HashSet<>();
+  private final Set<String> resolvers = new HashSet<>();
   private final List<Obstacle> obstacles = new ArrayList<>();
 
   private NetworkResolver(AddressBook book) {
@@ -81,7 +85,8 @@ public final class NetworkResolver {
 
   private Result network(
       HostNetwork wanted, @Nullable String vip, Function<HostNetwork.Link, List<String>> nicsOf) {
-    // First, so that no pool gives this Machine an address that another of its links names.
+    // First, so that no pool gives this Machine an address that its own network names.
+    wanted.nameservers().stream().map(NetworkAddresses::canonical).forEach(resolvers::add);
     Map<String, List<NodeNetwork.StaticAddress>> addresses = new HashMap<>();
     wanted.links().forEach(link -> addresses.put(link.name(), new ArrayList<>(fixed(link))));
     List<NodeNetwork.NodeLink> links = new ArrayList<>();
@@ -121,6 +126,11 @@ public final class NetworkResolver {
       String address = NetworkAddresses.canonical(IpRange.addressOf(cidr));
       if (!book.own().containsKey(address)) {
         book.holderOf(address).ifPresent(holder -> inUse("The address " + address, holder));
+        if (book.pools().stream().anyMatch(pool -> pool.isGateway(address))) {
+          obstacles.add(
+              NetworkReason.ADDRESS_IN_USE.because(
+                  "The address " + address + " is the gateway of an AddressPool"));
+        }
       }
       chosen.add(address);
       String gateway =
@@ -168,10 +178,14 @@ public final class NetworkResolver {
               "AddressPool " + name + " is being deleted"));
       return Optional.empty();
     }
+    Set<String> services =
+        book.pools().stream().flatMap(AddressPoolSpec::services).collect(toSet());
     Optional<String> free =
         pool.pick(
             address ->
                 chosen.contains(address)
+                    || services.contains(address)
+                    || resolvers.contains(address)
                     || book.holderOf(address).isPresent()
                     || book.isEndpoint(address),
             book.waitingAhead(name));
@@ -188,6 +202,11 @@ public final class NetworkResolver {
       obstacles.add(
           NetworkReason.ADDRESS_IN_USE.because(
               "The VIP " + vip + " is also this Machine's own address"));
+    }
+    if (first.addresses().stream().anyMatch(own -> vip.equals(own.gateway()))) {
+      obstacles.add(
+          NetworkReason.ADDRESS_IN_USE.because(
+              "The VIP " + vip + " is the gateway of link " + first.name()));
     }
     book.holderOf(vip).ifPresent(holder -> inUse("The VIP " + vip, holder));
     if (!first.dhcp() && first.addresses().stream().noneMatch(own -> own.sharesSubnetWith(vip))) {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * of the objectives or the Prometheus starts its current step again, with no evidence carried over.
  * If the policy is deleted, a Rollout that has begun ends by the last version that it saw.
  *
+ * @param steps of a canary. A Fleet has its stages instead, so a policy for Fleets needs none.
  * @param interval the time between two readings, and so the length of a window
  * @param queryDelay how far behind the clock a window ends, so that its samples have arrived
  * @param deadline for a step that gets no verdict, from when it was reached. The default grows with
@@ -201,8 +202,13 @@ public record PromotionPolicySpec(
 
   private void checkSteps(Field list) {
     list.require(steps.size() <= MOST_STEPS, "takes at most " + MOST_STEPS + " steps");
+    boolean forFleets =
+        steps.isEmpty()
+            && objectives.stream()
+                .flatMap(objective -> objective.templates().stream())
+                .anyMatch(query -> query.contains("${clusters}"));
     list.require(
-        steps.stream().anyMatch(step -> !step.approval()),
+        forFleets || steps.stream().anyMatch(step -> !step.approval()),
         "needs a step with a weight or shadow: true");
     int highest = 0;
     for (int i = 0; i < steps.size(); i++) {

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 public final class QueryTemplate {
   public static final String WINDOW = "window";
   public static final List<String> VARIABLES =
-      List.of("cluster", "namespace", "name", "track", "pods", "nodes", WINDOW);
+      List.of("cluster", "namespace", "name", "track", "pods", "nodes", "clusters", WINDOW);
 
   private static final int LONGEST = 4000;
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}]*+)}");

@@ -6,11 +6,13 @@ import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
 import dev.slipway.model.kinds.refs.InCluster;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt to move a subject, an Application or a MachinePool, to a revision.
+ * One attempt to move a subject, an Application, a MachinePool or a Fleet's stage, to a revision.
  *
  * <p>The subject's owner writes this spec, moves the traffic, and reports what it sees as a {@link
  * RolloutObservation} in the subject's status. The promotion service writes only the {@link
@@ -36,7 +38,9 @@ import org.jspecify.annotations.Nullable;
  * the action {@code retry}. {@code promote}, {@code abort} and {@code approve} go to the Rollout.
  * The owner deletes the Rollouts that it no longer wants to show.
  *
+ * @param clusterRef the subject's cluster, or a Fleet's own name
  * @param targets what is judged; the owner may change them as members come and go
+ * @param stage only for a Fleet; it takes the place of the policy's steps
  */
 @RecordBuilder
 public record RolloutSpec(
@@ -46,18 +50,32 @@ public record RolloutSpec(
     String stableRevision,
     @SetOnce String canaryRevision,
     List<Target> targets,
-    @Nullable Ended ended)
+    @Nullable Ended ended,
+    @Nullable Stage stage)
     implements InCluster, RolloutSpecBuilder.With {
   /** Its value is the subject's name. */
   public static final String SUBJECT_LABEL = "slipway.dev/subject";
 
   public static final int MOST_TARGETS = 500;
 
+  /**
+   * A Fleet's stage. While the release spreads it can only fail. It can pass once it is complete.
+   *
+   * @param complete all clusters that are to be judged are among the targets
+   */
+  public record Stage(String name, Duration duration, boolean complete) {
+    public List<PromotionPolicySpec.Step> steps() {
+      return List.of(
+          new PromotionPolicySpec.Step(100, false, false, null),
+          new PromotionPolicySpec.Step(100, false, false, duration));
+    }
+  }
+
   /** A resource of the Rollout's namespace. */
   public record Subject(String kind, String name) {}
 
   /**
-   * A Deployment that has a canary, or a pool.
+   * A Deployment that has a canary, a pool, or a Fleet.
    *
    * @param namespace for {@code ${namespace}}: the Deployment's, in the workload cluster; none for
    *     a pool
@@ -71,8 +89,13 @@ public record RolloutSpec(
    * @param pods for {@code ${pods}}: regular expressions (RE2) for whole Pod names, which must not
    *     match the other track's; see {@link QueryTemplate#literal}
    * @param nodes for {@code ${nodes}}: Node names, as they are
+   * @param clusters for {@code ${clusters}}: the names of a Fleet's clusters
    */
-  public record Members(List<String> pods, List<String> nodes) {}
+  public record Members(List<String> pods, List<String> nodes, List<String> clusters) {
+    public Members(List<String> pods, List<String> nodes) {
+      this(pods, nodes, List.of());
+    }
+  }
 
   /** The owner has given up on this attempt, and says why. */
   public record Ended(Cause cause, String message) {}
@@ -85,6 +108,11 @@ public record RolloutSpec(
     /** Another revision is wanted now. The Rollout becomes Superseded. */
     @JsonProperty("Superseded")
     SUPERSEDED
+  }
+
+  @Override
+  public Optional<String> cluster(String resourceName) {
+    return stage == null ? Optional.of(clusterRef) : Optional.empty();
   }
 
   @Override

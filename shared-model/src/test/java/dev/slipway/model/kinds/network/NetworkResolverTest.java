@@ -87,6 +87,18 @@ class NetworkResolverTest implements NetworkResolver.AddressBook {
   }
 
   @Test
+  void noNodeTakesTheAddressOfAGatewayOrANameserver() {
+    pools.put(
+        "other",
+        new AddressPoolSpec(
+            "192.0.2.0/29", List.of("192.0.2.6"), "192.0.2.3", List.of("192.0.2.4")));
+
+    assertThat(resolved(FROM_POOL).ips()).containsExactly("192.0.2.5");
+    assertThat(refusal("{name: up, addresses: [192.0.2.1/29]}", null)).isEqualTo("AddressInUse");
+    assertThat(refusal(FROM_POOL, "192.0.2.1")).isEqualTo("AddressInUse");
+  }
+
+  @Test
   void refusesWithTheCause() {
     holders.put("192.0.2.5", "other");
     assertThat(refusal("{name: up, addresses: [192.0.2.5/29]}", null)).isEqualTo("AddressInUse");
@@ -122,6 +134,11 @@ class NetworkResolverTest implements NetworkResolver.AddressBook {
   @Override
   public Optional<AddressPoolSpec> pool(String name) {
     return Optional.ofNullable(pools.get(name));
+  }
+
+  @Override
+  public List<AddressPoolSpec> pools() {
+    return List.copyOf(pools.values());
   }
 
   @Override

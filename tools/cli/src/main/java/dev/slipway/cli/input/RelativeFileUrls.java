@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Makes relative file URLs absolute: the server does not know where a spec file was. */
 final class RelativeFileUrls {
@@ -22,12 +23,18 @@ final class RelativeFileUrls {
 
   /** Changes the resource in place, so that its fields keep their lines. */
   static void makeAbsolute(JsonNode resource, Path folder) {
-    makeAbsolute(resource.at("/spec/source/git"), "url", folder);
-    makeAbsolute(resource.at("/spec/source/helm"), "repository", folder);
+    JsonNode spec = resource.path("spec");
+    Stream.concat(Stream.of(spec, spec.path("addonSet")), spec.path("applications").valueStream())
+        .forEach(each -> inSpec(each, folder));
+  }
+
+  private static void inSpec(JsonNode spec, Path folder) {
+    makeAbsolute(spec.at("/source/git"), "url", folder);
+    makeAbsolute(spec.at("/source/helm"), "repository", folder);
     for (String preset : List.of("calico", "openebs", "argocd")) {
-      makeAbsolute(resource.path("spec").path(preset), "repository", folder);
+      makeAbsolute(spec.path(preset), "repository", folder);
     }
-    resource.at("/spec/releases").forEach(release -> makeAbsolute(release, "repository", folder));
+    spec.path("releases").forEach(release -> makeAbsolute(release, "repository", folder));
   }
 
   private static void makeAbsolute(JsonNode parent, String field, Path folder) {

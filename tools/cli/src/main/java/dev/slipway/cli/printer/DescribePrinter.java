@@ -36,6 +36,8 @@ public final class DescribePrinter {
         resource.kind().equals(Kinds.MACHINE_POOL.name()) ? PoolTables.takeFrom(details) : Map.of();
     if (resource.kind().equals(Kinds.ROLLOUT.name())) {
       RolloutPrinter.sections(resource, now).forEach((title, body) -> section(lines, title, body));
+    } else if (resource.kind().equals(Kinds.FLEET.name())) {
+      FleetTables.of(resource, now).forEach((title, body) -> section(lines, title, body));
     } else {
       section(lines, "Status", yaml(details));
     }

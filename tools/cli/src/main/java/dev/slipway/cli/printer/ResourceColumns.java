@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
+import dev.slipway.model.kinds.fleet.FleetStatus;
 import dev.slipway.model.kinds.host.Address;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
@@ -123,6 +125,10 @@ public final class ResourceColumns {
                   "REVISION", it -> shortRevision(it.spec().path("canaryRevision").asText(""))),
               new Column("STEP", ResourceColumns::step),
               new Column("WEIGHT", ResourceColumns::weight));
+      case "Fleet" ->
+          List.of(
+              status("RELEASE", "/releases/0/number"),
+              new Column("CLUSTERS", ResourceColumns::healthyClusters));
       default -> List.of();
     };
   }
@@ -151,6 +157,13 @@ public final class ResourceColumns {
 
   private static Column count(String title, String pointer) {
     return new Column(title, resource -> String.valueOf(resource.spec().at(pointer).size()));
+  }
+
+  private static String healthyClusters(Resource fleet) {
+    List<String> states = detail(fleet, "/stages").findValuesAsText("state");
+    return Collections.frequency(states, FleetStatus.MemberState.HEALTHY.label())
+        + "/"
+        + states.size();
   }
 
   private static String pools(Resource template) {

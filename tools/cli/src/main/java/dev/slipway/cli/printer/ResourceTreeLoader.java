@@ -1,6 +1,9 @@
 package dev.slipway.cli.printer;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.cli.printer.ResourceTree.Relation;
@@ -17,18 +20,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what a resource owns and needs. It lists each kind once, and only if it has to. */
 public final class ResourceTreeLoader {
   private static final Map<String, List<Kind<?, ?>>> CHILD_KINDS =
       Map.of(
-          "Cluster", List.of(Kinds.MACHINE, Kinds.MACHINE_POOL, Kinds.ADDON_SET, Kinds.APPLICATION),
-          "ExternalCluster", List.of(Kinds.ADDON_SET, Kinds.APPLICATION),
-          "MachinePool", List.of(Kinds.MACHINE, Kinds.ROLLOUT),
-          "Machine", List.of(Kinds.HOST_CLAIM),
-          "Application", List.of(Kinds.ROLLOUT));
+          "Cluster",
+          List.of(Kinds.MACHINE, Kinds.MACHINE_POOL, Kinds.ADDON_SET, Kinds.APPLICATION),
+          "ExternalCluster",
+          List.of(Kinds.ADDON_SET, Kinds.APPLICATION),
+          "MachinePool",
+          List.of(Kinds.MACHINE, Kinds.ROLLOUT),
+          "Machine",
+          List.of(Kinds.HOST_CLAIM),
+          "Application",
+          List.of(Kinds.ROLLOUT),
+          "Fleet",
+          List.of(Kinds.FLEET_SOURCE, Kinds.ROLLOUT));
 
   private record Listing(
       Map<String, List<Resource>> byName, Map<String, List<Resource>> byParent) {}
@@ -55,6 +67,9 @@ public final class ResourceTreeLoader {
       needs(resource, relation == null).forEach(need -> children.add(needed(need)));
     }
     if (relation != Relation.NEEDS) {
+      if (resource.kind().equals(Kinds.FLEET.name())) {
+        children.addAll(stagesOf(resource));
+      }
       for (Kind<?, ?> kind : CHILD_KINDS.getOrDefault(resource.kind(), List.of())) {
         Relation toChild =
             kind.equals(Kinds.ADDON_SET) || kind.equals(Kinds.APPLICATION)
@@ -71,6 +86,24 @@ public final class ResourceTreeLoader {
         DisplayText.phase(resource),
         resource.ready() ? null : NotReadyCause.of(resource).what(),
         children);
+  }
+
+  /** The children of a cluster that has left the Fleet come after the stages. */
+  private List<ResourceTree> stagesOf(Resource fleet) {
+    Map<String, List<ResourceTree>> byCluster =
+        Stream.of(Kinds.ADDON_SET, Kinds.APPLICATION)
+            .flatMap(kind -> childrenOf(fleet, kind).stream())
+            .collect(
+                groupingBy(
+                    child -> child.spec().path("clusterRef").asText(),
+                    TreeMap::new,
+                    mapping(child -> tree(child, Relation.RUNS), toList())));
+    List<ResourceTree> branches =
+        new ArrayList<>(
+            FleetTables.stages(
+                fleet, cluster -> requireNonNullElse(byCluster.remove(cluster), List.of())));
+    byCluster.values().forEach(branches::addAll);
+    return branches;
   }
 
   private ResourceTree needed(Need need) {
@@ -91,7 +124,7 @@ public final class ResourceTreeLoader {
   private static Set<Need> needs(Resource resource, boolean root) {
     JsonNode spec = resource.spec();
     Set<Need> needs = new LinkedHashSet<>();
-    if (root) {
+    if (root && !spec.has("stage")) {
       add(needs, Kinds.CLUSTER, spec.path("clusterRef"));
     }
     add(needs, Kinds.MACHINE_TEMPLATE, spec.path("instanceTemplate"));
@@ -139,16 +172,25 @@ public final class ResourceTreeLoader {
         unused -> {
           List<Resource> all = list.apply(kind);
           return new Listing(
-              all.stream().collect(groupingBy(each -> each.metadata().name())),
-              all.stream().collect(groupingBy(ResourceTreeLoader::parentOf)));
+              all.stream().collect(groupingBy(each -> each.metadata().name())), byParent(all));
         });
   }
 
-  /** Its owner's uid, or else its cluster's name. */
-  private static String parentOf(Resource resource) {
-    return resource.metadata().ownerReferences().stream()
-        .findFirst()
-        .map(OwnerReference::uid)
-        .orElseGet(() -> resource.spec().path("clusterRef").asText());
+  /** By its owner's uid, or else its cluster's name. A Fleet's child is under both. */
+  private static Map<String, List<Resource>> byParent(List<Resource> all) {
+    Map<String, List<Resource>> byParent = new HashMap<>();
+    for (Resource resource : all) {
+      List<OwnerReference> owners = resource.metadata().ownerReferences();
+      owners.forEach(
+          owner ->
+              byParent.computeIfAbsent(owner.uid(), unused -> new ArrayList<>()).add(resource));
+      if (owners.stream().allMatch(owner -> owner.kind().equals(Kinds.FLEET.name()))) {
+        byParent
+            .computeIfAbsent(
+                resource.spec().path("clusterRef").asText(), unused -> new ArrayList<>())
+            .add(resource);
+      }
+    }
+    return byParent;
   }
 }

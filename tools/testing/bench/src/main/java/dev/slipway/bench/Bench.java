@@ -13,6 +13,7 @@ import dev.slipway.bench.pools.RestartBenchmark;
 import dev.slipway.bench.probes.ProbesBenchmark;
 import dev.slipway.bench.reconciler.IsolationBenchmark;
 import dev.slipway.bench.reconciler.ReconcilerBenchmark;
+import dev.slipway.bench.scale.FleetBenchmark;
 import dev.slipway.bench.scale.ScaleBenchmark;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,7 +42,8 @@ public final class Bench {
         new ProbesBenchmark(),
         new DecisionsBenchmark(),
         new CliBenchmark(),
-        new ScaleBenchmark());
+        new ScaleBenchmark(),
+        new FleetBenchmark());
   }
 
   public static void main(String[] arguments) throws Exception {

@@ -14,12 +14,12 @@ record ConsoleTour(Site site, Console console) {
 
   void lookAround() {
     console.awaitText(".tallies li", "5 of 5 Ready");
-    console.photograph("fleet");
+    console.photograph("overview");
     console.follow("Hosts");
     console.awaitText(".hosts li", "edge-cp-1");
     assertThat(console.page.locator("h2").count()).isEqualTo(3);
     console.photograph("hosts");
-    console.follow("Fleet");
+    console.follow("Overview");
     console.follow("edge");
     console.awaitText(".tree li", "edge-worker-2");
     console.photograph("cluster");
@@ -43,17 +43,17 @@ record ConsoleTour(Site site, Console console) {
                 + application.formatted(
                     "odd-path",
                     "{git: {url: '%s', path: '%s'}}".formatted(site.repo.toUri(), MARKUP)));
-    console.follow("Fleet");
+    console.follow("Overview");
     site.slipway("apply", "-f", file.toString()).ok();
 
     console.awaitText(".attention li", MARKUP);
     assertThat(console.page.locator("main img").count()).isZero();
-    console.photograph("fleet-in-trouble");
+    console.photograph("overview-in-trouble");
     console.follow("odd-name");
     console.awaitText("td", "odd/" + MARKUP);
     assertThat(console.page.locator("main img").count()).isZero();
 
-    console.follow("Fleet");
+    console.follow("Overview");
     site.slipway("delete", "application", "odd-name", "--wait").ok();
     site.slipway("delete", "application", "odd-path", "--wait").ok();
   }
@@ -92,7 +92,7 @@ record ConsoleTour(Site site, Console console) {
   }
 
   private void open(String rollout) {
-    console.follow("Fleet");
+    console.follow("Overview");
     console.follow(rollout);
   }
 }

@@ -269,7 +269,7 @@ final class Site implements AutoCloseable {
     return run(List.of("git", "-C", repo.toString()), arguments).ok();
   }
 
-  private Finished kubectlWith(String kubeconfig, String... arguments) {
+  Finished kubectlWith(String kubeconfig, String... arguments) {
     return run(
         List.of(
             tool(Tool.KUBECTL),

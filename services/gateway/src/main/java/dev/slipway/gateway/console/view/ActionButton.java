@@ -20,7 +20,12 @@ import org.jspecify.annotations.Nullable;
 public record ActionButton(String label, String verb, String href, @Nullable String question) {
   private static final Set<String> SYNCED =
       Stream.of(
-              Kinds.CLUSTER, Kinds.MACHINE, Kinds.MACHINE_POOL, Kinds.ADDON_SET, Kinds.APPLICATION)
+              Kinds.CLUSTER,
+              Kinds.MACHINE,
+              Kinds.MACHINE_POOL,
+              Kinds.ADDON_SET,
+              Kinds.APPLICATION,
+              Kinds.FLEET)
           .map(Kind::name)
           .collect(Collectors.toSet());
 
@@ -49,6 +54,15 @@ public record ActionButton(String label, String verb, String href, @Nullable Str
               "",
               "Promote the canary now, with no more steps and no more evidence?"));
       buttons.add(of(resource, "Abort", Action.Verb.ABORT, "", "Roll the canary back?"));
+    }
+    if (resource.kind().equals(Kinds.FLEET.name()) && !resource.ready()) {
+      buttons.add(
+          of(
+              resource,
+              "Abort",
+              Action.Verb.ABORT,
+              "",
+              "Roll back every release that is under way?"));
     }
     return buttons;
   }

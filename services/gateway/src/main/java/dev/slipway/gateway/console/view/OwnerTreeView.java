@@ -25,7 +25,7 @@ public record OwnerTreeView(ResourceSummary item, CappedList<OwnerTreeView> chil
         root,
         inCluster.stream()
             .filter(resource -> !resource.key().equals(root.key()))
-            .collect(groupingBy(resource -> ownerOf(resource, defaultOwner))));
+            .collect(groupingBy(resource -> ownerOf(resource, root, defaultOwner))));
   }
 
   private static OwnerTreeView subtree(Resource resource, Map<String, List<Resource>> byOwner) {
@@ -40,8 +40,13 @@ public record OwnerTreeView(ResourceSummary item, CappedList<OwnerTreeView> chil
     return new OwnerTreeView(ResourceSummary.of(resource), CappedList.of(children));
   }
 
-  private static String ownerOf(Resource resource, String defaultOwner) {
+  /** A Fleet is in no cluster, so on any other page its children count as having no owner. */
+  private static String ownerOf(Resource resource, Resource root, String defaultOwner) {
     return resource.metadata().ownerReferences().stream()
+        .filter(
+            owner ->
+                !owner.kind().equals(Kinds.FLEET.name())
+                    || owner.uid().equals(root.metadata().uid()))
         .map(OwnerReference::uid)
         .findFirst()
         .orElse(defaultOwner);

@@ -44,6 +44,8 @@ public record ResourceTable(String id, String title, List<String> headings, Capp
               ResourceColumn.spec("Subnet", "/subnet"),
               ResourceColumn.status("Used", "/used"),
               ResourceColumn.status("Free", "/free")),
+          Kinds.FLEET,
+          List.of(ResourceColumn.status("Newest release", "/releases/0/number")),
           Kinds.ADDON_SET,
           List.of(ResourceColumn.CLUSTER),
           Kinds.APPLICATION,

@@ -25,6 +25,7 @@ public record ResourceView(
     List<ActionButton> buttons,
     List<String> requests,
     @Nullable CanaryView canary,
+    @Nullable StagesView stages,
     CappedList<ResultSummary.Entry> objects,
     List<ResultSummary> results) {
   /** A labelled value. */
@@ -49,6 +50,7 @@ public record ResourceView(
         mayAct ? ActionButton.of(resource) : List.of(),
         requests(desired, status),
         resource.kind().equals(Kinds.ROLLOUT.name()) ? CanaryView.of(resource) : null,
+        resource.kind().equals(Kinds.FLEET.name()) ? StagesView.of(resource) : null,
         ResultSummary.objects(results),
         results.stream().map(ResultSummary::of).toList());
   }

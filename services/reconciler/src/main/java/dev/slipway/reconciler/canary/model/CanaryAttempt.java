@@ -52,7 +52,8 @@ public record CanaryAttempt(
             .filter(workload -> workload.routed() || !mirrored)
             .map(this::target)
             .toList(),
-        progress.ended());
+        progress.ended(),
+        null);
   }
 
   /** What the Application's status tells the promotion service. */

@@ -5,8 +5,8 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "abort",
-    description = "Roll a Rollout back now.",
-    footer = "%nExample:%n  slipway abort shop-3")
+    description = "Roll back a Rollout, or a Fleet's releases that are under way.",
+    footer = "%nExamples:%n  slipway abort shop-3%n  slipway abort fleet stores")
 public final class AbortCommand extends RolloutCommand {
 
   public AbortCommand() {

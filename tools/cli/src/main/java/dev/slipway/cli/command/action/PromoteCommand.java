@@ -5,8 +5,9 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "promote",
-    description = "Promote a Rollout now, whatever steps and evidence are missing.",
-    footer = "%nExample:%n  slipway promote shop-3")
+    description =
+        "Promote a Rollout, or pass a Fleet's present stage, whatever steps and evidence are missing.",
+    footer = "%nExamples:%n  slipway promote shop-3%n  slipway promote fleet stores")
 public final class PromoteCommand extends RolloutCommand {
 
   public PromoteCommand() {

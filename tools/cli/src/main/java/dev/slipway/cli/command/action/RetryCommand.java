@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "retry",
-    description = "Try an Application's or a MachinePool's rolled-back revision again.",
+    description = "Try the rolled-back revision of an Application, a MachinePool or a Fleet again.",
     footer = "%nExamples:%n  slipway retry application shop%n  slipway retry machinepool general")
 public final class RetryCommand extends ActionCommand {
 

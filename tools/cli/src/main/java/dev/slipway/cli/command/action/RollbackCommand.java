@@ -8,7 +8,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "rollback",
-    description = "Take an Application back to an earlier revision, until its source moves on.",
+    description =
+        "Take an Application or a Fleet back to an earlier revision, until its source moves on.",
     footer =
         "%nExamples:%n  slipway rollback application shop"
             + "%n  slipway rollback application shop --to 9f2c41d")
@@ -16,7 +17,8 @@ public final class RollbackCommand extends ActionCommand {
   @Option(
       names = "--to",
       paramLabel = "REVISION",
-      description = "One from `slipway history`. Default: the one before.")
+      description =
+          "One from `slipway history`, or the number of a Fleet's release. Default: the one before.")
   private @Nullable String revision;
 
   public RollbackCommand() {

@@ -3,21 +3,26 @@ package dev.slipway.cli.command.action;
 import dev.slipway.cli.command.ActionTimeoutOption;
 import dev.slipway.cli.command.ArgumentConverters;
 import dev.slipway.cli.command.ClientCommand;
+import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.model.Action;
+import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
-/** Ends a Rollout by hand, without waiting for its readings. */
+/** Ends a Rollout or a Fleet's stage by hand, without waiting for its readings. */
 abstract class RolloutCommand extends ClientCommand {
   @Parameters(
-      index = "0",
-      paramLabel = "NAME",
-      converter = ArgumentConverters.ToName.class,
-      description = "The Rollout's name, from `slipway get rollouts`.")
-  private String name = "";
+      arity = "1..2",
+      paramLabel = "[KIND] NAME",
+      hideParamSyntax = true,
+      description = "A Rollout's name, from `slipway get rollouts`; or fleet and a Fleet's name.")
+  private List<String> words = new ArrayList<>();
 
   @Mixin private ActionTimeoutOption timeout = new ActionTimeoutOption();
 
@@ -29,7 +34,15 @@ abstract class RolloutCommand extends ClientCommand {
 
   @Override
   protected final int run() throws InterruptedException {
-    ResourceKey key = Kinds.ROLLOUT.key(namespace, name);
+    ResourceKey key;
+    try {
+      Kind<?, ?> kind =
+          words.size() == 1 ? Kinds.ROLLOUT : new ArgumentConverters.ToKind().convert(words.get(0));
+      key =
+          kind.key(namespace, new ArgumentConverters.ToName().convert(words.get(words.size() - 1)));
+    } catch (TypeConversionException e) {
+      throw new UsageFailure(String.valueOf(e.getMessage()));
+    }
     return requestAction(key, verb, ApiPath.action(key, verb), timeout.value());
   }
 }

@@ -13,11 +13,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The networks of Machines whose hosts are unknown. NICs keep the names that the specs give them,
- * and addresses are given as if no other Machine had any.
+ * and addresses are given as if there were no Machines but those of the input.
  */
 final class OfflineNetworks implements NetworkResolver.AddressBook {
   private final ClusterSpec cluster;
@@ -26,6 +27,18 @@ final class OfflineNetworks implements NetworkResolver.AddressBook {
 
   OfflineNetworks(RenderInput input, List<ValidDocument> documents) {
     this.cluster = input.spec();
+    for (ValidDocument.Manifest manifest : input.machines()) {
+      MachineSpec machine = (MachineSpec) manifest.spec();
+      Stream.concat(
+              Stream.ofNullable(machine.existing()).map(MachineSpec.Existing::address),
+              Stream.ofNullable(machine.hostNetwork())
+                  .flatMap(network -> network.links().stream())
+                  .flatMap(link -> link.addresses().stream())
+                  .map(cidr -> cidr.substring(0, cidr.indexOf('/'))))
+          .forEach(
+              address ->
+                  holders.putIfAbsent(NetworkAddresses.canonical(address), manifest.key().name()));
+    }
     for (ValidDocument document : documents) {
       if (document instanceof ValidDocument.Manifest manifest
           && manifest.spec() instanceof AddressPoolSpec pool
@@ -41,6 +54,7 @@ final class OfflineNetworks implements NetworkResolver.AddressBook {
     if (request.wanted() == null) {
       return null;
     }
+    holders.values().removeIf(name::equals);
     NetworkResolver.Result result =
         NetworkResolver.resolveWithoutHost(request.wanted(), request.vip(), this);
     if (result instanceof NetworkResolver.Refused refused) {
@@ -54,6 +68,11 @@ final class OfflineNetworks implements NetworkResolver.AddressBook {
   @Override
   public Optional<AddressPoolSpec> pool(String name) {
     return Optional.ofNullable(pools.get(name));
+  }
+
+  @Override
+  public List<AddressPoolSpec> pools() {
+    return List.copyOf(pools.values());
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -65,7 +66,8 @@ final class LightKubeApi {
 
   private static Optional<ObjectNode> fixed(String path) {
     return switch (path) {
-      case "/readyz", "/api" -> Optional.of(Json.object());
+      case "/readyz", "/apis", "/api/v1/namespaces/shop/secrets" -> Optional.of(Json.object());
+      case "/api" -> Optional.of(Json.object().set("versions", Json.tree(List.of("v1"))));
       case "/version" -> Optional.of(Json.object().put("gitVersion", LightSite.KUBERNETES));
       case "/api/v1" -> Optional.of(discovery());
       default -> Optional.of(Json.object()).filter(unused -> NAMESPACE.matcher(path).matches());

@@ -176,7 +176,14 @@ public final class PlannerBenchmark implements Benchmark {
   private static PlanInputs inputs(
       Map<String, MemberObservation> observations, List<PoolHost> hosts) {
     return new PlanInputs(
-        observations, hosts, name -> false, (from, to) -> Disruption.REPLACE, true, NOW);
+        observations,
+        hosts,
+        name -> false,
+        (from, to) -> Disruption.REPLACE,
+        true,
+        NOW,
+        null,
+        null);
   }
 
   private static List<PoolHost> hosts(int count, boolean free) {

@@ -19,7 +19,7 @@ import java.util.TreeMap;
  */
 record CostMeter(SplitServices services, Optional<Path> profiles) {
   private static final List<String> BUSY_SERVICES =
-      List.of("gateway", "inventory", "talos", "reconciler");
+      List.of("gateway", "inventory", "talos", "reconciler", "promotion");
 
   /** Something to measure. */
   interface Work {

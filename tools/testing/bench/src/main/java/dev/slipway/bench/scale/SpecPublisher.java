@@ -54,8 +54,16 @@ final class SpecPublisher implements AutoCloseable {
 
   /** Sends a spec, which must differ from the last one of its name. */
   Version apply(ResourceKey key, JsonNode spec) {
+    return apply(key, Map.of(), spec);
+  }
+
+  Version apply(ResourceKey key, Map<String, String> labels, JsonNode spec) {
     ObjectNode resource = Json.object().put("apiVersion", Kind.API_VERSION).put("kind", key.kind());
-    resource.putObject("metadata").put("name", key.name()).put("namespace", key.namespace());
+    resource
+        .putObject("metadata")
+        .put("name", key.name())
+        .put("namespace", key.namespace())
+        .set("labels", Json.tree(labels));
     resource.set("spec", spec);
     send(
         Topics.DEFAULT.spec(),

@@ -38,40 +38,41 @@ final class SplitServices implements AutoCloseable {
 
   private final SlipwayFolder folder;
   private final Vertx vertx;
-  private final String javaOptions;
+  private final Map<String, String> variables;
   private final Thread atExit = new Thread(this::stop, "slipway down");
   private final Properties settings = new Properties();
   private final Map<String, ProcessHandle> processes = new ConcurrentHashMap<>();
   private final Map<String, HttpEndpoint> endpoints = new HashMap<>();
   private final Set<String> frozen = ConcurrentHashMap.newKeySet();
 
-  SplitServices(Vertx vertx, Path installed) throws IOException {
+  SplitServices(Vertx vertx, Path installed, Map<String, String> variables) throws IOException {
     this.vertx = vertx;
     this.folder = new SlipwayFolder(installed);
     // As on a machine of more than two cores. The caller's own options come later, and win.
-    this.javaOptions =
+    String javaOptions =
         "-XX:TieredStopAtLevel=4 "
             + requireNonNullElse(System.getenv("SLIPWAY_JAVA_OPTIONS"), "")
             + " -Xmx"
             + HEAP_MEBIBYTES
             + "m";
+    this.variables = new HashMap<>(variables);
+    this.variables.put("SLIPWAY_JAVA_OPTIONS", javaOptions);
     Runtime.getRuntime().addShutdownHook(atExit);
   }
 
   /** Starts this many instances of each service, and waits for them. Running ones are kept. */
   void up(int instances) throws IOException, InterruptedException {
-    folder.slipway(
-        Map.of("SLIPWAY_JAVA_OPTIONS", javaOptions),
-        "up",
-        "--split",
-        "--instances",
-        Integer.toString(instances));
+    folder.slipway(variables, "up", "--split", "--instances", Integer.toString(instances));
     settings.putAll(folder.settings());
     for (String name : new ProcessFolder(folder.path).names()) {
       if (!name.equals("supervisor")) {
         folder.process(name).ifPresent(process -> processes.put(name, process));
       }
     }
+  }
+
+  void slipway(String... arguments) throws IOException, InterruptedException {
+    folder.slipway(Map.of(), arguments);
   }
 
   String address(String process) {

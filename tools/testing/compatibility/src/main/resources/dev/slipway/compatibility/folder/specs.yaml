@@ -107,6 +107,7 @@ apiVersion: slipway.dev/v1alpha1
 kind: ExternalCluster
 metadata:
   name: outside
+  labels: {role: store}
 spec:
   kubeconfigSecretRef: {name: outside-kubeconfig, key: value}
 ---
@@ -121,3 +122,15 @@ spec:
     inline:
       - {apiVersion: v1, kind: ConfigMap, metadata: {name: notes}, data: {greeting: Ahoy}}
       - {apiVersion: v1, kind: Secret, metadata: {name: notes}, stringData: {password: throwaway}}
+---
+apiVersion: slipway.dev/v1alpha1
+kind: Fleet
+metadata:
+  name: stores
+spec:
+  clusterSelector: {matchLabels: {role: store}}
+  applications:
+    - name: shop
+      targetNamespace: store
+      source:
+        git: {url: "http://127.83.76.1:9418/shop/.git", revision: main}

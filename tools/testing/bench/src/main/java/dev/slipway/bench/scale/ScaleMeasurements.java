@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.function.BiFunction;
 
 /** One method for each measurement on a running fleet. Each leaves the fleet Ready. */
-record FleetMeasurements(
-    FleetDriver fleet, CostMeter meter, BenchSettings settings, ResultTable table) {
+record ScaleMeasurements(
+    ScaleDriver fleet, CostMeter meter, BenchSettings settings, ResultTable table) {
   private static final int LATENCY_TARGET = 5;
   private static final int ADMISSION_TARGET = 2000;
   private static final int SLOWDOWN_TARGET_PERCENT = 20;
@@ -49,7 +49,7 @@ record FleetMeasurements(
     int samples = settings.number("samples", 500);
     List<Duration> ours = new ArrayList<>();
     List<Duration> bare = new ArrayList<>();
-    byte[] payload = Json.bytes(FleetSpecs.application(0, 0, 1));
+    byte[] payload = Json.bytes(ScaleSpecs.application(0, 0, 1));
     try (LatencyBaseline bareHops = new LatencyBaseline(fleet.services, fleet.publisher)) {
       meter.measure(
           "latency",
@@ -97,12 +97,12 @@ record FleetMeasurements(
     lost.forEach(cluster -> fleet.site.cluster(cluster).hang());
     List<Version> stuck =
         new ArrayList<>(
-            FleetDriver.each(lost, fleet.size.applications(), fleet::changeApplication));
+            ScaleDriver.each(lost, fleet.size.applications(), fleet::changeApplication));
     List<Version> machines =
-        FleetDriver.each(
+        ScaleDriver.each(
             lost,
             fleet.size.machines(),
-            (cluster, machine) -> new Version(FleetSpecs.machineKey(cluster, machine), 1));
+            (cluster, machine) -> new Version(ScaleSpecs.machineKey(cluster, machine), 1));
     meter.measure(
         "outage", () -> fleet.awaitEach(machines, machine -> !fleet.publisher.ready(machine)));
     String outage = ", with %d clusters unreachable".formatted(lost.size());
@@ -132,7 +132,7 @@ record FleetMeasurements(
     double secondBefore = services.metric(SECOND, CHANGES);
     Cost shared =
         meter.measure(
-            "shared", () -> fleet.awaitReady(FleetDriver.each(all, 1, fleet::changeApplication)));
+            "shared", () -> fleet.awaitReady(ScaleDriver.each(all, 1, fleet::changeApplication)));
     double first = services.metric(FIRST, CHANGES) - firstBefore;
     double second = services.metric(SECOND, CHANGES) - secondBefore;
     long share = Math.round(100 * first / (first + second));
@@ -149,7 +149,7 @@ record FleetMeasurements(
         () -> {
           long start = System.nanoTime();
           services.freeze(SECOND);
-          List<Version> changed = FleetDriver.each(all, 1, fleet::changeApplication);
+          List<Version> changed = ScaleDriver.each(all, 1, fleet::changeApplication);
           fleet.awaitMetric(FIRST, SHARDS_HELD, held -> held == KafkaClients.SHARDS);
           takeoverRow("One stops; the other holds every shard after", start, "");
           fleet.awaitEach(changed, version -> fleet.writtenAt(version).isPresent());
@@ -174,7 +174,7 @@ record FleetMeasurements(
             name,
             () -> {
               sent.addAll(
-                  FleetDriver.each(
+                  ScaleDriver.each(
                       Tasks.numbers(0, fleet.size.clusters()),
                       fleet.size.applications(),
                       fleet::changeApplication));
@@ -202,7 +202,7 @@ record FleetMeasurements(
         () -> {
           for (int round = 0; round < count; round++) {
             long start = System.nanoTime();
-            fleet.awaitReady(FleetDriver.each(clusters, 1, change));
+            fleet.awaitReady(ScaleDriver.each(clusters, 1, change));
             rounds.add(Duration.ofNanos(System.nanoTime() - start));
           }
         });

@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param attention what is not Ready, worst first
  */
-public record FleetView(
+public record Overview(
     List<ReadyCount> counts, CappedList<ResourceSummary> attention, List<ResourceTable> tables) {
   /** How many of a kind are Ready. */
   public record ReadyCount(String title, long ready, long total) {}
@@ -30,16 +30,17 @@ public record FleetView(
           Kinds.EXTERNAL_CLUSTER,
           Kinds.MACHINE_POOL,
           Kinds.ADDRESS_POOL,
+          Kinds.FLEET,
           Kinds.ADDON_SET,
           Kinds.APPLICATION,
           Kinds.ROLLOUT);
 
-  public static FleetView of(List<Resource> resources) {
-    return new FleetView(
+  public static Overview of(List<Resource> resources) {
+    return new Overview(
         COUNTED.stream().map(kind -> count(kind, resources)).toList(),
         CappedList.of(
             resources.stream()
-                .filter(FleetView::needsAttention)
+                .filter(Overview::needsAttention)
                 .map(ResourceSummary::of)
                 .sorted(ResourceSummary.WORST_FIRST)
                 .toList(),

@@ -2,6 +2,7 @@ package dev.slipway.bench.scale;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.bench.harness.BenchSettings;
 import dev.slipway.bench.harness.HttpEndpoint;
 import dev.slipway.bench.harness.Tasks;
 import dev.slipway.bench.light.LightSite;
@@ -11,9 +12,12 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.pki.KeyType;
 import dev.slipway.process.Threads;
+import dev.slipway.servers.PrivateFiles;
 import dev.slipway.talos.credentials.SecretsBundle;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.security.PrivateKey;
 import java.time.Clock;
 import java.time.Duration;
@@ -27,21 +31,26 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.DoublePredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Creates and changes a fleet of light servers through Slipway, and waits for the results. */
-final class FleetDriver implements AutoCloseable {
+final class ScaleDriver implements AutoCloseable {
   /** These are created first, to warm the JVMs up, and are numbered after the measured ones. */
   static final int WARM_UP_CLUSTERS = 10;
 
   private static final Duration POLL = Duration.ofMillis(10);
 
+  interface Work<T> {
+    T run(ScaleDriver driver, CostMeter meter) throws Exception;
+  }
+
   private record Write(long generation, long arrivedAt) {}
 
   final SplitServices services;
-  final FleetSize size;
+  final ScaleSize size;
   final SpecPublisher publisher;
   final LightSite site;
 
@@ -49,14 +58,55 @@ final class FleetDriver implements AutoCloseable {
   private final Duration timeout;
   private final Map<ResourceKey, Write> writes = new ConcurrentHashMap<>();
 
-  FleetDriver(Vertx vertx, SplitServices services, FleetSize size, Duration timeout)
+  private volatile Consumer<JsonNode> written = this::recordWrite;
+
+  private ScaleDriver(Vertx vertx, SplitServices services, ScaleSize size, Duration timeout)
       throws IOException {
     this.services = services;
     this.size = size;
     this.timeout = timeout;
     this.management = services.management();
-    this.site = new LightSite(vertx, management, this::recordWrite);
+    this.site = new LightSite(vertx, management, object -> written.accept(object));
     this.publisher = new SpecPublisher(services.kafka());
+  }
+
+  /** Starts the services, with these variables, and stops them after the work. */
+  static <T> T with(
+      ScaleSize size, BenchSettings settings, Map<String, String> variables, Work<T> work)
+      throws Exception {
+    Optional<Path> profiles =
+        Optional.of(settings.text("profile", ""))
+            .filter(folder -> !folder.isEmpty())
+            .map(
+                folder ->
+                    PrivateFiles.createFolder(
+                        Path.of(folder, "scale-" + size.clusters()).toAbsolutePath()));
+    Duration timeout = Duration.ofSeconds(settings.number("patienceSeconds", 1200));
+    Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2));
+    try (SplitServices services = new SplitServices(vertx, settings.product(), variables)) {
+      services.up(1);
+      try (ScaleDriver driver = new ScaleDriver(vertx, services, size, timeout)) {
+        return work.run(driver, new CostMeter(services, profiles));
+      } finally {
+        if (profiles.isPresent()) {
+          services.copyLogs(profiles.get());
+        }
+      }
+    } finally {
+      HttpEndpoint.await(vertx.close());
+    }
+  }
+
+  /** The listener is told of each object as it arrives at a cluster, and must not block. */
+  void onWrite(Consumer<JsonNode> listener) {
+    written = listener;
+  }
+
+  void storeSecret(String name, String key, String value) {
+    ObjectNode secret = Json.object();
+    secret.putObject("metadata").put("name", name);
+    secret.putObject("stringData").put(key, value);
+    management.post(LightSite.SECRETS, Json.text(secret));
   }
 
   /** The bundles share one RSA key, since making each its own would take longer than all else. */
@@ -64,16 +114,11 @@ final class FleetDriver implements AutoCloseable {
     PrivateKey serviceAccountKey = KeyType.RSA_4096.generate().getPrivate();
     Tasks.inParallel(
         clusters,
-        cluster -> {
-          ObjectNode secret = Json.object();
-          secret.putObject("metadata").put("name", FleetSpecs.bundleSecret(cluster));
-          secret
-              .putObject("stringData")
-              .put(
-                  SecretsBundle.KEY,
-                  SecretsBundle.generate(serviceAccountKey, Clock.systemUTC()).yaml());
-          management.post(LightSite.SECRETS, Json.text(secret));
-        });
+        cluster ->
+            storeSecret(
+                ScaleSpecs.bundleSecret(cluster),
+                SecretsBundle.KEY,
+                SecretsBundle.generate(serviceAccountKey, Clock.systemUTC()).yaml()));
   }
 
   void addHosts(List<Integer> clusters) throws InterruptedException {
@@ -91,8 +136,8 @@ final class FleetDriver implements AutoCloseable {
     for (int cluster : clusters) {
       all.add(
           publisher.apply(
-              FleetSpecs.clusterKey(cluster),
-              FleetSpecs.cluster(cluster, site.cluster(cluster).address())));
+              ScaleSpecs.clusterKey(cluster),
+              ScaleSpecs.cluster(cluster, site.cluster(cluster).address())));
       all.addAll(each(List.of(cluster), size.machines(), this::changeMachine));
     }
     awaitReady(all);
@@ -108,15 +153,15 @@ final class FleetDriver implements AutoCloseable {
   }
 
   Version changeMachine(int cluster, int machine) {
-    ResourceKey key = FleetSpecs.machineKey(cluster, machine);
+    ResourceKey key = ScaleSpecs.machineKey(cluster, machine);
     return publisher.apply(
-        key, FleetSpecs.machine(cluster, machine, publisher.generationOf(key) + 1));
+        key, ScaleSpecs.machine(cluster, machine, publisher.generationOf(key) + 1));
   }
 
   Version changeApplication(int cluster, int application) {
-    ResourceKey key = FleetSpecs.applicationKey(cluster, application);
+    ResourceKey key = ScaleSpecs.applicationKey(cluster, application);
     return publisher.apply(
-        key, FleetSpecs.application(cluster, application, publisher.generationOf(key) + 1));
+        key, ScaleSpecs.application(cluster, application, publisher.generationOf(key) + 1));
   }
 
   /** When this generation of an Application reached its cluster, by {@link System#nanoTime}. */
@@ -197,7 +242,7 @@ final class FleetDriver implements AutoCloseable {
 
   private void recordWrite(JsonNode object) {
     long now = System.nanoTime();
-    FleetSpecs.versionIn(object)
+    ScaleSpecs.versionIn(object)
         .ifPresent(
             version ->
                 writes.merge(

@@ -18,8 +18,8 @@ import java.util.function.Function;
  *
  * @param heapsBefore after the warm-up alone
  */
-record FleetGrowth(
-    FleetSize size,
+record ScaleGrowth(
+    ScaleSize size,
     Cost hosts,
     Cost clusters,
     Cost applications,
@@ -28,16 +28,16 @@ record FleetGrowth(
   private static final int TIME_TARGET = 14;
   private static final int MEMORY_TARGET = 11;
 
-  static FleetGrowth measure(FleetDriver fleet, CostMeter meter) throws Exception {
+  static ScaleGrowth measure(ScaleDriver fleet, CostMeter meter) throws Exception {
     int count = fleet.size.clusters();
-    List<Integer> warmUp = Tasks.numbers(count, count + FleetDriver.WARM_UP_CLUSTERS);
-    fleet.storeBundles(Tasks.numbers(0, count + FleetDriver.WARM_UP_CLUSTERS));
+    List<Integer> warmUp = Tasks.numbers(count, count + ScaleDriver.WARM_UP_CLUSTERS);
+    fleet.storeBundles(Tasks.numbers(0, count + ScaleDriver.WARM_UP_CLUSTERS));
     fleet.addHosts(warmUp);
     fleet.addClusters(warmUp);
     fleet.addApplications(warmUp);
     Map<String, Double> before = meter.liveHeaps();
     List<Integer> all = Tasks.numbers(0, count);
-    return new FleetGrowth(
+    return new ScaleGrowth(
         fleet.size,
         meter.measure("hosts", () -> fleet.addHosts(all)),
         meter.measure("clusters", () -> fleet.addClusters(all)),
@@ -47,7 +47,7 @@ record FleetGrowth(
   }
 
   /** Adds the rows that compare this with a fleet of a tenth of its size. */
-  void report(FleetGrowth tenth, ResultTable table) {
+  void report(ScaleGrowth tenth, ResultTable table) {
     timeRow(
         table,
         "%,d hosts become Ready".formatted(size.clusters() * size.hosts()),

@@ -9,8 +9,8 @@ import dev.slipway.model.kinds.Kinds;
 import java.util.Optional;
 
 /** The specs of a fleet. Each generation of a resource differs from the one before. */
-final class FleetSpecs {
-  private FleetSpecs() {}
+final class ScaleSpecs {
+  private ScaleSpecs() {}
 
   static ResourceKey clusterKey(int cluster) {
     return Kinds.CLUSTER.key("default", "c" + cluster);

@@ -4,10 +4,10 @@ import dev.slipway.bench.harness.BenchSettings;
 import dev.slipway.bench.light.LightSite;
 
 /** How large a fleet is. All but the clusters are counted for each cluster. */
-record FleetSize(int clusters, int hosts, int machines, int applications) {
-  static FleetSize of(BenchSettings settings) {
-    FleetSize size =
-        new FleetSize(
+record ScaleSize(int clusters, int hosts, int machines, int applications) {
+  static ScaleSize of(BenchSettings settings) {
+    ScaleSize size =
+        new ScaleSize(
             settings.number("clusters", 1000),
             settings.number("hostsEach", 10),
             settings.number("machinesEach", 1),
@@ -15,7 +15,7 @@ record FleetSize(int clusters, int hosts, int machines, int applications) {
     if (size.clusters < 10
         || size.machines > size.hosts
         || size.applications > 100
-        || (long) (size.clusters + FleetDriver.WARM_UP_CLUSTERS) * size.hosts
+        || (long) (size.clusters + ScaleDriver.WARM_UP_CLUSTERS) * size.hosts
             > LightSite.MAX_HOSTS) {
       throw new IllegalArgumentException(
           "A fleet has at least 10 clusters, at most "
@@ -25,8 +25,8 @@ record FleetSize(int clusters, int hosts, int machines, int applications) {
     return size;
   }
 
-  FleetSize tenth() {
-    return new FleetSize(clusters / 10, hosts, machines, applications);
+  ScaleSize tenth() {
+    return new ScaleSize(clusters / 10, hosts, machines, applications);
   }
 
   String describe() {

@@ -1,4 +1,4 @@
-package dev.slipway.talos.change;
+package dev.slipway.model.kinds.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A release of Talos, Kubernetes or CoreDNS. All are at major version 1. */
 public record ReleaseVersion(int minor, int patch) implements Comparable<ReleaseVersion> {
+  /** The minor releases that Talos' installer goes up by at most. */
+  public static final int TALOS_STEP = 2;
+
+  public static final int KUBERNETES_STEP = 1;
+
   private static final Pattern FORM =
       Pattern.compile("v1\\.(\\d{1,4})(?:\\.(\\d{1,4}))?(?:[-+].*)?");
 
@@ -26,8 +31,14 @@ public record ReleaseVersion(int minor, int patch) implements Comparable<Release
                     Integer.parseInt(requireNonNullElse(parts.group(2), "0"))));
   }
 
-  public static Optional<ReleaseVersion> ofImage(String image) {
-    return of(ImageName.of(image).tag());
+  /** The other if it is known and above the first; else the first. */
+  public static String later(String first, @Nullable String other) {
+    return other != null && isAbove(other, first) ? other : first;
+  }
+
+  /** False if either is unknown. */
+  public static boolean isAbove(@Nullable String one, @Nullable String other) {
+    return of(one).flatMap(own -> of(other).map(own::compareTo)).orElse(0) > 0;
   }
 
   /** The oldest of those that are known. */
