@@ -11,8 +11,9 @@ SOURCES_BUILT := target/slipway/.sources
 PROGRESS = sed -un -e '/^\[\(ERROR\|FATAL\)/,$$p' -e 's/^\[INFO\] Building \(slipway[a-z-]*\) .*\(\[.*\]\)$$/  \2 \1/p'
 
 # What takes minutes runs in `make test-system`, and all else in `make test`.
-LONG_TESTS := ChaosTest ClusterLifeTest ComposeTest CrashTest FleetLifeTest HostsAndBackupsTest ImagesTest ManualTest PoolLifeTest \
-  RealMetal3Test ServerSafetyTest SplitTest StaticNetworkTest StoredFolderTest TakeoverTest TalosVersionsTest
+LONG_TESTS := ChaosTest ClusterLifeTest ComposeTest CrashTest FleetLifeTest FluxImportTest HostsAndBackupsTest \
+  ImagesTest ManualTest PoolLifeTest RealMetal3Test ServerSafetyTest SplitTest StaticNetworkTest StoredFolderTest \
+  TakeoverTest TalosVersionsTest
 comma := ,
 
 .PHONY: build test test-system reference format dist images clean demo bench chaos fixtures

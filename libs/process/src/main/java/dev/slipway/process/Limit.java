@@ -35,11 +35,11 @@ public enum Limit {
   GIT_SILENCE_TIME(Duration.ofMinutes(1)),
   /** A chart repository's index. */
   CHART_INDEX_BYTES(128L << 20),
-  /** A chart, from a repository or a registry. */
+  /** A chart, an OCI artefact, or a kustomization's remote file. */
   CHART_BYTES(64L << 20),
   /**
-   * The download of an index or a chart. Except with a registry, Helm gives up after two minutes
-   * whatever this says.
+   * The download of an index, a chart, an artefact or a remote file. Except with a registry, Helm
+   * gives up after two minutes whatever this says.
    */
   CHART_TIME(Duration.ofMinutes(2)),
   /** How long an Application stays Ready while its source does not answer. */

@@ -15,7 +15,8 @@ public enum AddonReason implements ConditionReason {
   AWAITING_APPROVAL("To {VERB} it, run `slipway approve addonset {NAME}`."),
 
   // Inputs
-  VALUES_UNAVAILABLE("Apply the Secret that valuesFrom names."),
+  VALUES_UNAVAILABLE(
+      "Apply the Secret that valuesFrom or substitute names, or give the variable a value."),
   CREDENTIALS_UNAVAILABLE("Apply the Secret that credentialsSecretRef names."),
   SECRET_UNAVAILABLE("Apply the Secret that the spec names."),
   DOWNLOADING("If this lasts, check that the service can reach {REPOSITORY}."),

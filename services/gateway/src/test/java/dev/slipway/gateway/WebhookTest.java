@@ -41,6 +41,16 @@ class WebhookTest extends GatewayUnderTest {
         apply(
             secret(SECRET),
             following("head", shop),
+            document(
+                "Application",
+                "manual",
+                "{clusterRef: edge, sync: {manual: true}, source: {git: {" + shop + "}}}"),
+            document(
+                "Application",
+                "values",
+                "{clusterRef: edge, source: {helm: {repository: 'https://charts.example.com', chart: web, valuesGit: {files: [a.yaml], "
+                    + shop
+                    + "}}}}"),
             following(
                 "main",
                 "url: 'ssh://git@git.example.com:2222/acme/shop.git', revision: main, secretRef: {name: a}"),
@@ -53,7 +63,7 @@ class WebhookTest extends GatewayUnderTest {
 
     String main = GITHUB.formatted("refs/heads/main");
     assertThat(synced(deliver(main, "X-Hub-Signature-256", "sha256=" + hmac(main))))
-        .containsExactly("head", "main");
+        .containsExactly("head", "main", "values");
     assertThat(actionsOf("head")).containsExactly(Action.Verb.SYNC);
     assertThat(actionsOf("scp")).isEmpty();
 

@@ -66,7 +66,7 @@ public class FleetSourceController
       Report fetching =
           Report.waiting(
               FleetSourceStatus.FETCHING,
-              SourceReason.FETCHING.because("Waiting for " + SourcePoller.serverOf(run.spec())));
+              SourceReason.FETCHING.because("Waiting for " + run.spec().source().server()));
       // After a restart, what was known stands until the routine fetch ends.
       boolean routine = progress.generation() == generation && run.resource().ready();
       return (routine ? ready(progress) : fetching)

@@ -8,6 +8,7 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
 import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,31 +18,42 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Applications that wait for each other would wait for ever. No other kind waits for one. */
+/** Applications and AddonSets that wait for each other would wait for ever. */
 public final class DependencyCycles {
   private static final int NAMES_SHOWN = 20;
 
+  private static final Set<String> WAITING =
+      Set.of(Kinds.APPLICATION.name(), Kinds.ADDON_SET.name());
+
   private DependencyCycles() {}
 
-  /** The Applications that it waits for. */
+  public static List<ApplicationSpec.Dependency> dependsOn(Spec spec) {
+    return spec instanceof ApplicationSpec application
+        ? application.dependsOn()
+        : spec instanceof AddonSetSpec set ? set.dependsOn() : List.of();
+  }
+
+  /** The Applications and AddonSets that it waits for. */
   public static List<ResourceKey> needs(Manifest manifest) {
     return needs(manifest.key(), manifest.spec());
   }
 
   /** One that is being deleted waits for nothing. */
   public static List<ResourceKey> needs(Desired stored) {
-    return stored.kind().equals(Kinds.APPLICATION.name()) && !stored.metadata().deleting()
-        ? needs(stored.key(), Kinds.APPLICATION.readSpec(stored.spec()))
+    return WAITING.contains(stored.kind()) && !stored.metadata().deleting()
+        ? needs(stored.key(), Kinds.named(stored.kind()).orElseThrow().readSpec(stored.spec()))
         : List.of();
   }
 
   private static List<ResourceKey> needs(ResourceKey key, Spec spec) {
-    return spec instanceof ApplicationSpec application
-        ? application.dependsOn().stream()
-            .filter(dependency -> dependency.kind().equals(key.kind()))
-            .map(dependency -> Kinds.APPLICATION.key(key.namespace(), dependency.name()))
-            .toList()
-        : List.of();
+    return dependsOn(spec).stream()
+        .filter(dependency -> WAITING.contains(dependency.kind()))
+        .map(
+            dependency ->
+                Kinds.named(dependency.kind())
+                    .orElseThrow()
+                    .key(key.namespace(), dependency.name()))
+        .toList();
   }
 
   /** The stored ones must include all that the submitted ones wait for, at any distance. */

@@ -10,6 +10,7 @@ import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.fleet.FleetSpec;
 import dev.slipway.model.kinds.fleet.FleetTemplate;
 import dev.slipway.model.kinds.fleet.Placeholders;
+import java.util.List;
 
 /**
  * Checks a Fleet's entries as the specs that they will become. What depends on a placeholder is
@@ -28,6 +29,18 @@ final class FleetTemplateCheck {
     if (addons != null) {
       Field field = spec.at("addonSet");
       checkEntry(addons, false, AddonSetSpec.class, field);
+      List<String> applications = fleet.applications().stream().map(FleetTemplate::nameOf).toList();
+      field
+          .at("dependsOn")
+          .require(
+              addons
+                  .path("dependsOn")
+                  .valueStream()
+                  .noneMatch(
+                      other ->
+                          other.path("kind").asText().equals("Application")
+                              && applications.contains(other.path("name").asText())),
+              "names one of the Fleet's Applications, and those wait for its add-ons");
       field
           .at("releases")
           .each(

@@ -166,9 +166,11 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
     Optional<? extends Spec> spec =
         StructureCheck.bind(envelope.spec(), kind.specType(), root.at("spec"));
     spec.ifPresent(given -> given.check(root.at("spec")));
-    if (spec.orElse(null) instanceof ApplicationSpec application) {
-      root.at("spec").at("dependsOn").each(application.dependsOn(), Validation::checkKindOf);
-    }
+    spec.ifPresent(
+        given ->
+            root.at("spec")
+                .at("dependsOn")
+                .each(DependencyCycles.dependsOn(given), Validation::checkKindOf));
     if (spec.orElse(null) instanceof FleetSpec fleet) {
       FleetTemplateCheck.check(fleet, root.at("spec"));
     }

@@ -38,7 +38,7 @@ public record Preview(String subject, List<Change> changes, @Nullable String fau
     HELD,
     /** The change would be refused. */
     FAIL,
-    /** Nothing would change. The detail tells what trying a policy has shown. */
+    /** Nothing would change. The detail tells of an adoption, or what trying a policy has shown. */
     NOTE;
 
     @JsonValue

@@ -25,6 +25,14 @@ class ApplicationRulesTest {
   }
 
   @Test
+  void aCycleThroughAnAddonSetIsRefusedToo() {
+    String set =
+        "{apiVersion: slipway.dev/v1alpha1, kind: AddonSet, metadata: {name: base}, spec: {clusterRef: edge, dependsOn: [{kind: Application, name: a}]}}";
+    assertThat(faults(application("a", "dependsOn: [{kind: AddonSet, name: base}]"), set))
+        .containsExactly("Application a: spec.dependsOn: makes a cycle: a -> base -> a");
+  }
+
+  @Test
   void shortensALongCycle() {
     String[] ring =
         IntStream.range(0, 1000)
@@ -63,8 +71,15 @@ class ApplicationRulesTest {
           ignoreDifferences: [{kind: Deployment}] | [0].jsonPointers: needs a pointer
           ignoreDifferences: [{kind: deployment, jsonPointers: [/spec]}] | [0].kind: must be a kind
           serviceAccountName: "kube-system:admin" | spec.serviceAccountName
+          exclude: [{}] | spec.exclude[0]: needs a group
+          exclude: [{kind: secret}] | must be a kind
+          exclude: [{group: apps/v1}] | with no version
+          exclude: [{name: "w*"}] | no wildcard
+          exclude: [{namespace: shop}] | needs a kind
+          substitute: {values: {a-b: c}} | must be named with letters
+          namespaceLabels: {a: b c} | spec.namespaceLabels
           """)
-  void refusesABadIgnoreRuleOrAccount(String field, String fault) {
+  void refusesABadField(String field, String fault) {
     assertThat(faults(application("a", field))).singleElement().asString().contains(fault);
   }
 

@@ -79,6 +79,15 @@ public final class Redaction {
   public String masked(String text) {
     BitSet hidden = placesIn(text);
     ENCODED.matcher(text).results().forEach(found -> hidden.set(found.start(), found.end()));
+    return without(text, hidden);
+  }
+
+  /** Like {@link #masked}, but leaves other text that looks encoded, such as an image's digest. */
+  public String maskedExactly(String text) {
+    return without(text, placesIn(text));
+  }
+
+  private static String without(String text, BitSet hidden) {
     StringBuilder shown = new StringBuilder();
     int at = 0;
     for (int start = hidden.nextSetBit(0); start >= 0; start = hidden.nextSetBit(at)) {

@@ -25,8 +25,15 @@ public final class ObjectDiff {
   private static final List<String> BOOKKEEPING =
       List.of("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp");
 
-  /** It repeats the whole object, with a Secret's values. */
-  private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+  /**
+   * How other tools know their objects. The first repeats the whole object, with a Secret's values.
+   */
+  private static final List<String> TRACKING =
+      List.of(
+          "kubectl.kubernetes.io/last-applied-configuration",
+          "argocd.argoproj.io/tracking-id",
+          "kustomize.toolkit.fluxcd.io/name",
+          "kustomize.toolkit.fluxcd.io/namespace");
 
   private ObjectDiff() {}
 
@@ -61,7 +68,8 @@ public final class ObjectDiff {
     ObjectNode copy = Json.read(Json.canonical(object), ObjectNode.class).without("status");
     OwnerMark.unmark(copy);
     ObjectNode metadata = copy.withObjectProperty("metadata").remove(BOOKKEEPING);
-    metadata.withObjectProperty("annotations").remove(LAST_APPLIED);
+    metadata.withObjectProperty("annotations").remove(TRACKING);
+    metadata.withObjectProperty("labels").remove(TRACKING);
     Stream.of("labels", "annotations")
         .filter(map -> metadata.path(map).isEmpty())
         .forEach(metadata::remove);

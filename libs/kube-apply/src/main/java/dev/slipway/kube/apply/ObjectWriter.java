@@ -151,6 +151,26 @@ public final class ObjectWriter {
     return apply(wanted, body(wanted, live).object(), true).object();
   }
 
+  /**
+   * The result of a {@link #dryRun} once its leftovers are gone, and the server has put defaults
+   * back.
+   */
+  public ObjectNode withoutLeftovers(DesiredObject wanted, ObjectNode result) {
+    if (!fields.hasLeftovers(result, wanted.adopting())) {
+      return result;
+    }
+    ObjectNode pruned = fields.withoutLeftovers(result, wanted.adopting());
+    return attempt(() -> api.update(wanted.type(), wanted.id(), pruned, manager.id(), true))
+        .orElse(pruned);
+  }
+
+  /** Takes the fields that Flux has applied, or the next apply could not remove any of them. */
+  public void inherit(DesiredObject wanted) {
+    if (read(wanted).filter(fields::hasInherited).isPresent()) {
+      takeOver(wanted);
+    }
+  }
+
   /** Whether an apply would change a value. An edit that was undone by hand would not. */
   public boolean differs(DesiredObject wanted, ObjectNode live) {
     return differsIfKnown(wanted, live).orElse(true);

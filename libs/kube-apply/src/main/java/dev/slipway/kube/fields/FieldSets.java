@@ -2,10 +2,10 @@ package dev.slipway.kube.fields;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Json;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Works on the trees of field names in {@code managedFields}. */
 final class FieldSets {
@@ -22,21 +22,26 @@ final class FieldSets {
                 whole.has(field.getKey()) && covers(whole.get(field.getKey()), field.getValue()));
   }
 
-  /** The fields of {@code part} that {@code whole} lacks, as dotted paths. */
-  static Stream<String> missingFrom(JsonNode whole, JsonNode part, String path) {
-    return part.propertyStream()
-        .filter(field -> !field.getKey().equals("."))
-        .flatMap(
-            field -> {
-              String name = field.getKey();
-              String here =
-                  name.startsWith("f:")
-                      ? path + (path.isEmpty() ? "" : ".") + name.substring(2)
-                      : path + "[" + name.substring(2) + "]";
-              return whole.has(name)
-                  ? missingFrom(whole.get(name), field.getValue(), here)
-                  : Stream.of(here);
-            });
+  /** Removes from a value the fields that are {@code leaving} and not {@code staying}. */
+  static void prune(JsonNode value, JsonNode leaving, JsonNode staying) {
+    for (int i = value.size() - 1; i >= 0 && value instanceof ArrayNode list; i--) {
+      String name = nameOfItem(leaving, list.get(i));
+      if (staying.has(name)) {
+        prune(list.get(i), leaving.path(name), staying.get(name));
+      } else if (!name.isEmpty()) {
+        list.remove(i);
+      }
+    }
+    for (Map.Entry<String, JsonNode> field : leaving.properties()) {
+      if (value instanceof ObjectNode object && field.getKey().startsWith("f:")) {
+        String key = field.getKey().substring(2);
+        if (staying.has(field.getKey())) {
+          prune(object.path(key), field.getValue(), staying.get(field.getKey()));
+        } else {
+          object.remove(key);
+        }
+      }
+    }
   }
 
   /**

@@ -97,14 +97,25 @@ public record ManagedFields(FieldManager manager) {
         && entries(object).anyMatch(entry -> !leftovers(entry, adopting).isEmpty());
   }
 
-  /** Those of the leftovers that Slipway does not own as well. */
-  public List<String> namesOfLeftovers(JsonNode object, boolean adopting) {
-    return entries(object)
-        .filter(entry -> removesLeftovers(object))
-        .flatMap(entry -> FieldSets.missingFrom(ours(object), leftovers(entry, adopting), ""))
-        .distinct()
-        .sorted()
-        .toList();
+  /** A copy without the leftovers that nobody else owns as well. */
+  public ObjectNode withoutLeftovers(ObjectNode object, boolean adopting) {
+    ObjectNode leaving = Json.object();
+    ObjectNode staying = Json.object();
+    for (JsonNode entry : entries(object).toList()) {
+      ObjectNode taken = leftovers(entry, adopting);
+      FieldSets.merge(leaving, taken);
+      if (taken.isEmpty()) {
+        FieldSets.merge(staying, entry.path(FIELDS));
+      }
+    }
+    ObjectNode copy = object.deepCopy();
+    FieldSets.prune(copy, leaving, staying);
+    return copy;
+  }
+
+  /** Whether some fields count as ours, while the API server has them under another name. */
+  public boolean hasInherited(JsonNode object) {
+    return entries(object).anyMatch(this::isInherited);
   }
 
   /** Whether Slipway owns the same fields of both, apart from these. */
@@ -202,7 +213,15 @@ public record ManagedFields(FieldManager manager) {
 
   // The operation does not matter, because Helm 3 wrote by update, and its releases still do.
   private boolean isOurs(JsonNode entry) {
-    return entry.path("manager").asText().equals(manager.id()) && !entry.has("subresource");
+    return (entry.path("manager").asText().equals(manager.id()) && !entry.has("subresource"))
+        || isInherited(entry);
+  }
+
+  /** Flux runs Helm under another name. */
+  private boolean isInherited(JsonNode entry) {
+    return manager == FieldManager.HELM
+        && entry.path("manager").asText().equals("helm-controller")
+        && !entry.has("subresource");
   }
 
   private boolean isEdit(JsonNode entry) {

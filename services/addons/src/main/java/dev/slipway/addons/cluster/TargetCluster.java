@@ -165,9 +165,11 @@ public final class TargetCluster {
     boolean scaled =
         IgnoredFields.mayBeScaled(id)
             && !id.namespace().isEmpty()
-            && requireNonNull(watches).of(WatchSelector.autoscalersIn(id.namespace()))
-                instanceof Subscriptions.Watched autoscalers
-            && autoscalers.watch().scales(id);
+            && (watches == null
+                ? view.autoscaledIn(id.namespace()).contains(id)
+                : (watches.of(WatchSelector.autoscalersIn(id.namespace()))
+                        instanceof Subscriptions.Watched autoscalers
+                    && autoscalers.watch().scales(id)));
     return IgnoredFields.of(id, List.of(), scaled);
   }
 

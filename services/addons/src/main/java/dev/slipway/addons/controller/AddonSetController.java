@@ -65,6 +65,12 @@ public class AddonSetController implements Controller<AddonSetSpec, AddonSetStat
     return WorkloadClusters.KINDS;
   }
 
+  /** {@code dependsOn} may name any kind. */
+  @Override
+  public List<Kind<?, ?>> awaits() {
+    return Kinds.ALL;
+  }
+
   @Override
   public Set<Action.Verb> verbs() {
     return Set.of(Action.Verb.REGENERATE);

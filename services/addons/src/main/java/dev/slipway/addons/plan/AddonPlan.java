@@ -2,6 +2,7 @@ package dev.slipway.addons.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.graph.StepGraph;
 import dev.slipway.model.Json;
@@ -59,10 +60,15 @@ public record AddonPlan(List<PlanItem> items, @Nullable ApplyRef argoCd) {
       Stream<ApplyRef> named =
           release.dependsOn().stream()
               .flatMap(name -> requireNonNull(lastItems.get(name)).stream());
+      Stream<ApplyRef> labelled =
+          release.namespaceLabels().isEmpty() ? Stream.empty() : Stream.of(label(items, release));
       items.add(
           new PlanItem.Chart(
               ReleaseDefinition.of(release),
-              Stream.concat(network.stream(), named).distinct().toList(),
+              Stream.of(network.stream(), named, labelled)
+                  .flatMap(refs -> refs)
+                  .distinct()
+                  .toList(),
               null));
     }
     // Presets may share a namespace. The first one wins, since its labels allow the most.
@@ -73,6 +79,40 @@ public record AddonPlan(List<PlanItem> items, @Nullable ApplyRef argoCd) {
         spec.argocd() == null
             ? null
             : ReleaseDefinition.ref(spec.argocd().namespace(), AddonSetPreset.ArgoCd.RELEASE));
+  }
+
+  /** Adds a release's labels to the one item for its namespace. */
+  private static ApplyRef label(List<PlanItem> items, Release release) {
+    PlanItem fresh = namespace(release.namespace(), false);
+    items.add(fresh);
+    PlanItem first =
+        items.stream().filter(item -> item.ref().equals(fresh.ref())).findFirst().orElseThrow();
+    release
+        .namespaceLabels()
+        .forEach(((PlanItem.Manifest) first).manifest().withObject("/metadata/labels")::put);
+    return fresh.ref();
+  }
+
+  /**
+   * Adds the labels that another set gives a Namespace of this plan. All sets write as one field
+   * manager, and would remove each other's. Returns a label that the two disagree on.
+   */
+  Optional<String> shareLabelsOf(PlanItem other) {
+    if (!other.ref().kind().equals("Namespace")
+        || !(find(other.ref()).orElse(null) instanceof PlanItem.Manifest own)) {
+      return Optional.empty();
+    }
+    Optional<String> disputed = Optional.empty();
+    for (var label : ((PlanItem.Manifest) other).manifest().at("/metadata/labels").properties()) {
+      JsonNode ours =
+          own.manifest()
+              .withObject("/metadata/labels")
+              .putIfAbsent(label.getKey(), label.getValue());
+      if (ours != null && !ours.equals(label.getValue())) {
+        disputed = Optional.of(label.getKey());
+      }
+    }
+    return disputed;
   }
 
   public Optional<PlanItem> find(ApplyRef ref) {

@@ -18,32 +18,47 @@ import java.util.function.BinaryOperator;
  *
  * @param plan empty while the set is being deleted
  * @param otherSets for each item that other sets of the cluster list, the oldest of those sets
+ * @param labelConflicts for a Namespace, which of its labels an older set gives another value
  */
 public record DesiredAddons(
     Metadata metadata,
     AddonSetSpec spec,
     PresetFacts facts,
     AddonPlan plan,
-    Map<ApplyRef, Metadata> otherSets) {
+    Map<ApplyRef, Metadata> otherSets,
+    Map<ApplyRef, String> labelConflicts) {
   private static final Comparator<Metadata> OLDEST_FIRST =
       Comparator.comparing(Metadata::creationTimestamp).thenComparing(Metadata::name);
 
   public static DesiredAddons read(ResourceReader resources, Metadata metadata, AddonSetSpec spec) {
-    Map<ApplyRef, Metadata> otherSets = new HashMap<>();
-    for (var other : resources.inCluster(Kinds.ADDON_SET, spec.clusterRef())) {
-      if (!other.key().equals(resources.key()) && !other.metadata().deleting()) {
-        for (PlanItem item : AddonPlan.of(other.spec(), PresetFacts.UNKNOWN).items()) {
-          otherSets.merge(item.ref(), other.metadata(), BinaryOperator.minBy(OLDEST_FIRST));
-        }
-      }
-    }
     PresetFacts facts =
         resources
             .find(Kinds.CLUSTER, spec.clusterRef())
             .map(cluster -> PresetFacts.of(cluster.spec()))
             .orElse(PresetFacts.UNKNOWN);
     AddonPlan plan = metadata.deleting() ? AddonPlan.EMPTY : AddonPlan.of(spec, facts);
-    return new DesiredAddons(metadata, spec, facts, plan, otherSets);
+    Map<ApplyRef, Metadata> otherSets = new HashMap<>();
+    Map<ApplyRef, String> labelConflicts = new HashMap<>();
+    for (var other :
+        resources.inCluster(Kinds.ADDON_SET, spec.clusterRef()).stream()
+            .sorted(Comparator.comparing(set -> set.metadata(), OLDEST_FIRST))
+            .toList()) {
+      if (!other.key().equals(resources.key()) && !other.metadata().deleting()) {
+        for (PlanItem item : AddonPlan.of(other.spec(), PresetFacts.UNKNOWN).items()) {
+          otherSets.merge(item.ref(), other.metadata(), BinaryOperator.minBy(OLDEST_FIRST));
+          plan.shareLabelsOf(item)
+              .filter(label -> OLDEST_FIRST.compare(other.metadata(), metadata) < 0)
+              .ifPresent(
+                  label ->
+                      labelConflicts.putIfAbsent(
+                          item.ref(),
+                          "the AddonSet %s gives its label %s another value, and is older"
+                              .formatted(other.name(), label)));
+        }
+      }
+    }
+
+    return new DesiredAddons(metadata, spec, facts, plan, otherSets, labelConflicts);
   }
 
   /** The set's name as a CLI command takes it, such as {@code base -n team}. */
@@ -62,6 +77,10 @@ public record DesiredAddons(
    * turns for ever.
    */
   public Optional<Obstacle> conflictOver(PlanItem item) {
+    if (item.ref().kind().equals("Namespace")) {
+      return Optional.ofNullable(labelConflicts.get(item.ref()))
+          .map(AddonReason.RELEASE_CLAIMED::because);
+    }
     String what = item instanceof PlanItem.Chart ? "release" : "object";
     return Optional.ofNullable(otherSets.get(item.ref()))
         .filter(other -> OLDEST_FIRST.compare(other, metadata) < 0)

@@ -2,6 +2,7 @@ package dev.slipway.addons.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.addons.AddonReason;
 import dev.slipway.addons.context.StepContext;
 import dev.slipway.addons.context.StepErrors;
 import dev.slipway.addons.graph.StepGraph;
@@ -20,9 +21,12 @@ import dev.slipway.addons.step.WaitStep;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.ApplyRef;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -102,11 +106,35 @@ final class StepRunner {
   }
 
   private StepState advance(PlanItem item, Optional<StepState> blocked) {
-    StepState state = StepErrors.catching(context, () -> runStep(item, blocked));
+    StepState state =
+        StepErrors.catching(context, () -> runStep(item, unmetDependency().or(() -> blocked)));
     if (item instanceof PlanItem.HostKey) {
       hostKeyState = state;
     }
     return state;
+  }
+
+  /** It holds up what would be installed or upgraded, and no healing. */
+  private Optional<StepState> unmetDependency() {
+    for (ApplicationSpec.Dependency each : context.desired().spec().dependsOn()) {
+      Optional<Boolean> ready =
+          context.run().isReady(Kinds.named(each.kind()).orElseThrow(), each.name());
+      if (!ready.orElse(false)) {
+        String message =
+            "waiting for %s %s%s"
+                .formatted(
+                    each.kind(),
+                    each.name(),
+                    ready.isEmpty() ? ", which does not exist" : " to be Ready");
+        String advice =
+            "See what it waits for: slipway describe %s %s"
+                .formatted(each.kind().toLowerCase(Locale.ROOT), each.name());
+        return Optional.of(
+            StepState.blocked(
+                AddonReason.WAITING_FOR_DEPENDENCY.because(message).withAdvice(advice)));
+      }
+    }
+    return Optional.empty();
   }
 
   private StepState runStep(PlanItem item, Optional<StepState> blocked) {
@@ -118,8 +146,7 @@ final class StepRunner {
     }
     TrackedItem tracked = progress.find(item.ref()).orElseThrow();
     Optional<Obstacle> conflict = context.desired().conflictOver(item);
-    // Sets may share a Namespace, because none of them removes a label from it.
-    if (conflict.isPresent() && !tracked.busy() && !item.ref().kind().equals("Namespace")) {
+    if (conflict.isPresent() && !tracked.busy()) {
       return StepState.withheld(conflict.get());
     }
     if (item instanceof PlanItem.Manifest manifest) {

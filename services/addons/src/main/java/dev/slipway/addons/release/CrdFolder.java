@@ -12,13 +12,19 @@ import dev.slipway.kube.apply.DesiredObject;
 import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.Health;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
 import dev.slipway.model.preview.Preview;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The objects of a chart's {@code crds/} folders. Helm installs them, and never upgrades them. */
-record CrdFolder(TargetCluster target, TrackedItem tracked, List<RenderedObject> crds) {
+record CrdFolder(
+    TargetCluster target,
+    TrackedItem tracked,
+    List<RenderedObject> crds,
+    AddonSetSpec.@Nullable Crds policy) {
 
   List<Preview.Change> changes() {
     return outdated().stream()
@@ -73,7 +79,8 @@ record CrdFolder(TargetCluster target, TrackedItem tracked, List<RenderedObject>
         .map(this::nameOf)
         .filter(
             name ->
-                name.id().isDefinition()
+                policy != AddonSetSpec.Crds.SKIP
+                    && name.id().isDefinition()
                     && target.read(name).filter(live -> Health.of(live).healthy()).isEmpty())
         .findFirst();
   }
@@ -84,12 +91,16 @@ record CrdFolder(TargetCluster target, TrackedItem tracked, List<RenderedObject>
 
   private boolean isOutdated(RenderedObject crd) {
     ObjectNode live = target.read(nameOf(crd)).orElse(null);
-    return live == null
-        || (mayUpgrade(live) && target.writer(FieldManager.HELM).differs(desiredObject(crd), live));
+    return (live == null && policy != AddonSetSpec.Crds.SKIP)
+        || (live != null
+            && mayUpgrade(live)
+            && target.writer(FieldManager.HELM).differs(desiredObject(crd), live));
   }
 
   private boolean mayUpgrade(JsonNode crd) {
-    return tracked.storageIn(target).mayManage(crd) && !SyncOption.SKIP.isIn(crd);
+    return (policy == null || policy == AddonSetSpec.Crds.UPGRADE)
+        && tracked.storageIn(target).mayManage(crd)
+        && !SyncOption.SKIP.isIn(crd);
   }
 
   private DesiredObject desiredObject(RenderedObject crd) {

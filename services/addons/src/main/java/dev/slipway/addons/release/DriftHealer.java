@@ -202,7 +202,7 @@ final class DriftHealer {
     return !differs.orElse(true);
   }
 
-  private static boolean optsOutOfHealing(JsonNode object) {
+  static boolean optsOutOfHealing(JsonNode object) {
     return !Collections.disjoint(
         SyncOption.of(object), Set.of(SyncOption.NO_HEALING, SyncOption.SKIP));
   }

@@ -22,6 +22,7 @@ import dev.slipway.helm.run.HelmCommand.Verb;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
 import dev.slipway.model.kinds.addon.AddonSetSpec.Release;
 import dev.slipway.process.ProgramFailure;
 import dev.slipway.process.Threads;
@@ -113,7 +114,8 @@ record ReleaseDeployer(
               history,
               operations.storage(),
               Threads.resultOf(rendering, Duration.ZERO, "helm"),
-              values);
+              values,
+              release.crds());
       Optional<StepState> obstacle = obstacleTo(plan, verb, inputs);
       if (obstacle.isPresent()) {
         return obstacle.get();
@@ -238,6 +240,9 @@ record ReleaseDeployer(
     if (history.latest().isPresent()) {
       flags.add("--replace");
       operations.storage().trimFailedInstalls(history);
+    }
+    if (release.crds() == AddonSetSpec.Crds.SKIP) {
+      flags.add("--skip-crds");
     }
     if (release.createNamespace() && namespaceMissing()) {
       flags.add("--create-namespace");

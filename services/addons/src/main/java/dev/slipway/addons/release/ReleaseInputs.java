@@ -19,10 +19,15 @@ import dev.slipway.helm.run.Redaction;
 import dev.slipway.model.Digests;
 import dev.slipway.model.kinds.addon.AddonSetSpec.Release;
 import dev.slipway.model.kinds.addon.AddonSetValues;
+import dev.slipway.model.kinds.application.Substitute;
+import dev.slipway.model.kinds.application.Variables;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
+import dev.slipway.model.kinds.refs.SourceSecretRef;
+import dev.slipway.model.yaml.YamlWriter;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,9 +57,9 @@ record ReleaseInputs(ReleaseDefinition definition, ObjectNode values, String dig
    * @throws IllegalArgumentException saying which is missing or wrong
    */
   static ReleaseInputs read(ReleaseDefinition definition, SecretReader secrets) {
-    Release release = definition.release();
-    List<ObjectNode> fromSecrets = new ArrayList<>(List.of(definition.defaults()));
     List<String> versions = new ArrayList<>();
+    Release release = substituted(definition.release(), secrets, versions);
+    List<ObjectNode> fromSecrets = new ArrayList<>(List.of(definition.defaults()));
     for (SecretKeyRef ref : release.valuesFrom()) {
       String where = "key " + ref.key() + " of the Secret " + ref.name();
       Secret secret = secrets.named(ref.name());
@@ -80,6 +85,27 @@ record ReleaseInputs(ReleaseDefinition definition, ObjectNode values, String dig
                 definition.patch() == null ? "" : definition.patch().digest(),
                 versions));
     return new ReleaseInputs(definition, AddonSetValues.merged(fromSecrets, release), digest);
+  }
+
+  /** Adds what the variables depend on to {@code versions}. */
+  private static Release substituted(Release release, SecretReader secrets, List<String> versions) {
+    Substitute substitute = release.substitute();
+    if (substitute == null) {
+      return release;
+    }
+    Map<String, String> fromSecrets = new HashMap<>();
+    versions.add(Digests.of(substitute.values()));
+    for (SourceSecretRef ref : substitute.from()) {
+      Secret secret = secrets.named(ref.name());
+      fromSecrets.putAll(ManagementCluster.values(secret));
+      versions.add(secret.getMetadata().getUid() + " " + secret.getMetadata().getResourceVersion());
+    }
+    Variables variables = new Variables(substitute.values(), fromSecrets);
+    String yaml = release.valuesYaml();
+    return release
+        .withValuesYaml(
+            yaml == null ? null : YamlWriter.write(variables.expand(AddonSetValues.read(yaml))))
+        .withValues(variables.expand(release.values()));
   }
 
   String source() {
@@ -155,8 +181,18 @@ record ReleaseInputs(ReleaseDefinition definition, ObjectNode values, String dig
     return history
         .lastGood()
         .filter(good -> good.chart().equals(release.chart()))
-        .map(ReleaseRevision::chartVersion)
+        .map(this::versionOf)
         .orElse(null);
+  }
+
+  /** Flux adds a chart's digest to the version that it installs. The registry has no such tag. */
+  String versionOf(ReleaseRevision revision) {
+    Release release = definition.release();
+    String version = revision.chartVersion();
+    return release.repository().startsWith("oci:")
+            && (release.version() == null || !Versions.same(release.version(), version))
+        ? version.replaceFirst("\\+[0-9a-f]{12}$", "")
+        : version;
   }
 
   /**
@@ -172,7 +208,7 @@ record ReleaseInputs(ReleaseDefinition definition, ObjectNode values, String dig
     return (last == null || last.source().equals(source()))
         && latest.chart().equals(definition.release().chart())
         && version != null
-        && Versions.same(version, latest.chartVersion())
+        && Versions.same(version, versionOf(latest))
         && valuesFor(latest::chartValues)
             .equals(ReleaseInputs::compareAsHelmStores, latest.values());
   }

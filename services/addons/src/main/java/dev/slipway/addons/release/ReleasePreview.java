@@ -2,6 +2,8 @@ package dev.slipway.addons.release;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.addons.cluster.TargetCluster;
 import dev.slipway.addons.context.ChartLoader;
 import dev.slipway.addons.context.SecretReader;
 import dev.slipway.addons.history.ReleaseHistory;
@@ -14,6 +16,10 @@ import dev.slipway.helm.chart.Login;
 import dev.slipway.helm.chart.Versions;
 import dev.slipway.helm.render.RenderFailure;
 import dev.slipway.helm.render.RenderedChart;
+import dev.slipway.kube.api.ObjectId;
+import dev.slipway.kube.apply.DesiredObject;
+import dev.slipway.kube.fields.FieldManager;
+import dev.slipway.kube.health.TaskState;
 import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.Obstacle;
@@ -24,6 +30,7 @@ import dev.slipway.process.TaskHandle;
 import dev.slipway.process.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -62,7 +69,7 @@ public record ReleasePreview(TrackedItem tracked, ReleaseHistory history, Releas
           Impact.UPDATE, "recover it: revision " + latest.number() + " is " + latest.status());
     }
     if (inputs.matches(history, tracked.deployed)) {
-      return List.of();
+      return tracked.deployed == null ? adoption(latest) : List.of();
     }
     Change summary = summary(inputs, latest);
     try {
@@ -92,6 +99,45 @@ public record ReleasePreview(TrackedItem tracked, ReleaseHistory history, Releas
     return Optional.of(change(Impact.HELD, detail));
   }
 
+  /** A release is healed once it is adopted, so earlier edits to its objects are undone. */
+  private List<Change> adoption(ReleaseRevision latest) {
+    TargetCluster target = storage.target();
+    List<Change> changes = new ArrayList<>(only(Impact.NOTE, "it is adopted with no upgrade"));
+    latest
+        .manifestsByName()
+        .forEach(
+            (object, manifest) -> {
+              if (target.type(object).isEmpty()
+                  || TaskState.of(manifest) != null
+                  || DriftHealer.optsOutOfHealing(manifest)) {
+                return;
+              }
+              ObjectId id = target.id(object);
+              DesiredObject wanted =
+                  target.desiredObject(
+                      object,
+                      manifest,
+                      TargetCluster.markOf(tracked.namespace, tracked.name),
+                      target.autoscaledFields(id));
+              ObjectNode live = target.read(object).orElse(null);
+              if (live == null) {
+                changes.add(
+                    new Change(
+                        id.ref(), Impact.CREATE, "the release has it, and it was deleted", null));
+              } else if (storage.mayManage(live)
+                  && !DriftHealer.optsOutOfHealing(live)
+                  && target.writer(FieldManager.HELM).differs(wanted, live)) {
+                changes.add(
+                    new Change(
+                        id.ref(),
+                        Impact.UPDATE,
+                        "it differs from the release, and is put back",
+                        null));
+              }
+            });
+    return changes;
+  }
+
   private UpgradePlan plan(
       ReleaseInputs inputs, SecretReader secrets, ChartLoader charts, TaskHandle caller) {
     Login login = inputs.login(secrets);
@@ -107,13 +153,18 @@ public record ReleasePreview(TrackedItem tracked, ReleaseHistory history, Releas
             RENDER_LIMIT,
             "helm");
     return new UpgradePlan(
-        tracked, history, storage, rendered, inputs.valuesFor(() -> ChartFiles.values(chart)));
+        tracked,
+        history,
+        storage,
+        rendered,
+        inputs.valuesFor(() -> ChartFiles.values(chart)),
+        inputs.definition().release().crds());
   }
 
   private Change summary(ReleaseInputs inputs, ReleaseRevision latest) {
     String chart = inputs.definition().release().chart();
     String version = requireNonNullElse(inputs.version(tracked.deployed, history), "the newest");
-    if (!latest.chart().equals(chart) || !Versions.same(version, latest.chartVersion())) {
+    if (!latest.chart().equals(chart) || !Versions.same(version, inputs.versionOf(latest))) {
       return change(
           Impact.UPGRADE,
           "upgrade from %s %s to %s %s"

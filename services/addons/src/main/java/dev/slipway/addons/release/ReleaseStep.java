@@ -79,7 +79,7 @@ public record ReleaseStep(StepContext context, TrackedItem tracked, ReleaseDefin
     String version =
         known != null && known.revisionUid().equals(latest.uid())
             ? known.version()
-            : latest.chartVersion();
+            : inputs.versionOf(latest);
     tracked.deployed =
         new TrackedItem.Deployed(latest.uid(), inputs.digest(), inputs.source(), version);
     tracked.failure = null;

@@ -28,6 +28,7 @@ import dev.slipway.kube.fields.UnsetFields;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.Json;
+import dev.slipway.model.kinds.addon.AddonSetSpec;
 import dev.slipway.model.preview.Preview;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -78,10 +79,11 @@ final class UpgradePlan {
       ReleaseHistory history,
       ReleaseStorage storage,
       RenderedChart rendered,
-      ObjectNode values) {
+      ObjectNode values,
+      AddonSetSpec.@Nullable Crds crdPolicy) {
     this.target = storage.target();
     this.tracked = tracked;
-    this.crds = new CrdFolder(target, tracked, rendered.crds());
+    this.crds = new CrdFolder(target, tracked, rendered.crds(), crdPolicy);
     this.writer = target.writer(FieldManager.HELM);
     this.mark = TargetCluster.markOf(tracked.namespace, tracked.name);
     Optional<ReleaseRevision> previous =
@@ -213,6 +215,9 @@ final class UpgradePlan {
         continue;
       }
       JsonNode previous = previousManifests.get(target.id(name));
+      if (upgrade && previous != null && serverSide && !tracked.installed) {
+        writer.inherit(desiredObject(object, mark));
+      }
       if (upgrade && previous != null && !object.isHook() && differs(previous, object.content())) {
         altered |= handOverFields(name, object, previous);
       }

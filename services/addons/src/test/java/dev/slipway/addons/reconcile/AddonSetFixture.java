@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.addons.history.ReleaseRevision;
@@ -165,11 +166,14 @@ final class AddonSetFixture implements AutoCloseable {
 
   private AddonSetSpec specOf(String presets, String... releases) {
     ObjectNode given = AddonSetValues.read("{" + presets + "}");
-    given.forEach(
-        preset ->
-            ((ObjectNode) preset)
-                .put("repository", SharedCluster.EXAMPLES.toUri().toString())
-                .put("namespace", namespace));
+    given
+        .valueStream()
+        .filter(JsonNode::isObject)
+        .forEach(
+            preset ->
+                ((ObjectNode) preset)
+                    .put("repository", SharedCluster.EXAMPLES.toUri().toString())
+                    .put("namespace", namespace));
     given.put("clusterRef", "edge");
     ArrayNode list = given.putArray("releases");
     for (String fields : releases) {

@@ -294,6 +294,22 @@ class UpgradeTest extends AddonSetTestBase {
   }
 
   @Test
+  void theCrdPolicyDecidesWhatIsDoneWithCrds() throws IOException {
+    Path file = Files.createDirectories(charts.resolve("db/crds")).resolve("thing.yaml");
+    var live =
+        client.apiextensions().v1().customResourceDefinitions().withName("things." + group());
+    Files.writeString(file, crd("v1"));
+    addons.want(next(MAP) + ", crds: SKIP").until("Ready");
+    addons.want(next(MAP) + ", crds: SKIP").until("Ready");
+    assertThat(live.get()).isNull();
+
+    addons.want(next(MAP) + ", crds: CREATE").until("Ready");
+    Files.writeString(file, crd("v2"));
+    addons.want(next(MAP) + ", crds: CREATE").until("Ready");
+    assertThat(live.get().getSpec().getVersions().get(0).getName()).isEqualTo("v1");
+  }
+
+  @Test
   void anUpgradeDropsNoPodWithItsReplicasAndGetsPastADefault() throws IOException {
     addons.want(next(WEB.formatted("replicas: 6,")));
     addons.until("WaitingForObjects");

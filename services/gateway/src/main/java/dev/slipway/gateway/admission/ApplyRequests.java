@@ -95,7 +95,7 @@ public final class ApplyRequests {
         .toList();
   }
 
-  /** Loads the Applications that dependsOn leads to, for the cycle check. One query a level. */
+  /** Loads the resources that dependsOn leads to, for the cycle check. One query a level. */
   private static void addDependencies(
       SpecCatalog catalog, List<Manifest> manifests, Map<ResourceKey, Desired> stored) {
     Set<ResourceKey> seen = new HashSet<>(manifests.stream().map(Manifest::key).toList());

@@ -124,9 +124,12 @@ public class WebhookRoute {
   }
 
   private static boolean follows(Desired application, GitPush push) {
-    ApplicationSpec.Git git =
-        Json.read(application.spec().path("source"), ApplicationSpec.Source.class).git();
-    return git != null && push.concerns(git);
+    // A sync would let the commit through, and with sync.manual only a person may ask for that.
+    return !application.spec().at("/sync/manual").asBoolean()
+        && Json.read(application.spec().path("source"), ApplicationSpec.Source.class)
+            .followed()
+            .filter(push::concerns)
+            .isPresent();
   }
 
   private Optional<String> secretOf(String namespace) {

@@ -139,13 +139,15 @@ final class ChildMatching {
                 source.git().path().replaceAll("^\\./|/+$", ""))
             : source.helm() != null
                 ? List.of(source.helm().repository(), source.helm().chart())
-                : source.inline().stream()
-                    .map(
-                        object ->
-                            object.path("kind").asText()
-                                + "/"
-                                + object.at("/metadata/name").asText())
-                    .collect(toSet());
+                : source.oci() != null
+                    ? List.of(source.oci().url(), source.oci().path())
+                    : source.inline().stream()
+                        .map(
+                            object ->
+                                object.path("kind").asText()
+                                    + "/"
+                                    + object.at("/metadata/name").asText())
+                        .collect(toSet());
     return List.of(application.targetNamespace(), origin);
   }
 

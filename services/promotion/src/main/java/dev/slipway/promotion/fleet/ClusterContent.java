@@ -88,14 +88,13 @@ record ClusterContent(
     for (Map.Entry<String, InCluster> child : children.entrySet()) {
       if (child.getValue() instanceof ApplicationSpec application
           && application.source().inline().isEmpty()) {
-        String revision = pins.get(FleetSources.idOf(application.source()));
-        if (revision == null) {
+        ApplicationSpec.Source source =
+            FleetSources.pinned(application.source(), pins).orElse(null);
+        if (source == null) {
           return held(
               "The source of " + child.getKey() + " had no revision when this release was made");
         }
-        pinned.put(
-            child.getKey(),
-            application.withSource(FleetSources.at(application.source(), revision)));
+        pinned.put(child.getKey(), application.withSource(source));
       }
     }
     return new ClusterContent(versions, pinned, fault);

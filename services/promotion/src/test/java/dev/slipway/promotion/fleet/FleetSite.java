@@ -379,7 +379,7 @@ final class FleetSite {
     return ((InCluster) spec).clusterRef()
         + " "
         + (spec instanceof ApplicationSpec application
-            ? application.source().git().revision()
+            ? application.source().followed().orElseThrow().revision()
             : "add-ons");
   }
 }

@@ -67,6 +67,17 @@ class FleetTest {
   }
 
   @Test
+  void aCommitToTheValuesOfARepositorysChartIsAReleaseToo() {
+    String source =
+        "source: {helm: {repository: 'https://charts.example.com', chart: web, valuesGit: {url: 'https://git.example.com/shop.git', files: [a.yaml]}}}\n";
+    site = FleetSite.running(FleetSite.SPEC.replaceFirst("(?s)source:.*(?=promotion:)", source));
+    release("c2");
+
+    assertThat(site.resources.all(Kinds.FLEET_SOURCE)).hasSize(2);
+    assertThat(site.writes).containsExactly("lab-1 c2");
+  }
+
+  @Test
   void aCommitGoesStageByStageAndWaitsOutEachDuration() {
     release("c2");
     site.now = site.now.plus(Duration.ofMinutes(29));

@@ -51,7 +51,13 @@ public final class StableRevision {
     String digest = revisions.isOf(head) ? head.digest() : null;
     SourceRevision last =
         new SourceRevision(
-            round.revision(), round.sourceKey(), spec.source(), spec.targetNamespace(), digest);
+            round.revision(),
+            round.sourceKey(),
+            spec.source(),
+            spec.targetNamespace(),
+            spec.substitute(),
+            spec.exclude(),
+            digest);
     return synced ? Optional.of(last) : Optional.empty();
   }
 

@@ -63,13 +63,13 @@ public record RelatedApplications(ResourceReader resources, ApplicationSpec spec
   }
 
   private boolean sharesRepository(ApplicationSpec other) {
-    ApplicationSpec.Git ours = spec.source().git();
-    ApplicationSpec.Git theirs = other.source().git();
+    ApplicationSpec.Git ours = spec.source().folder();
+    ApplicationSpec.Git theirs = other.source().folder();
     return ours != null && theirs != null && repositoryOf(ours).equals(repositoryOf(theirs));
   }
 
   private static String branchOf(ApplicationSpec of) {
-    return requireNonNullElse(requireNonNull(of.source().git()).revision(), "HEAD")
+    return requireNonNullElse(requireNonNull(of.source().folder()).revision(), "HEAD")
         .replaceFirst("^refs/heads/", "");
   }
 

@@ -165,7 +165,7 @@ public final class SyncContext {
             && !live.health().healthy()
             && VolumeClaims.awaitsConsumer(view.api(), id)
         ? new Health(Health.State.HEALTHY, "it is bound when a Pod first uses it")
-        : live.health();
+        : client.secrets.masked(live.health());
   }
 
   /** The data that deleting an object would destroy, if any. */

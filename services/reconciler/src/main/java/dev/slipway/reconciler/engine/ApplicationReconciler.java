@@ -60,6 +60,7 @@ public final class ApplicationReconciler {
   private final Inventory inventory;
   private final SourceFollower source;
   private final ManualRollback rollbacks;
+  private final ManualSync manual;
   private final CanaryCoordinator canaries;
   private final ClusterViews views;
   private final PlanCache plans = new PlanCache();
@@ -83,13 +84,16 @@ public final class ApplicationReconciler {
         sources.follow(key, inventory.revisions::installation, waker, SyncPlan::withoutCluster);
     // After a restore the stored revision may be outdated, and healing to it would undo a later
     // sync.
-    if (!progress.isBehind(
-        firstRun.resource().details().map(ApplicationStatus::history).orElse(List.of()))) {
+    boolean outdated =
+        progress.isBehind(
+            firstRun.resource().details().map(ApplicationStatus::history).orElse(List.of()));
+    if (!outdated) {
       source.resume(
           firstRun.spec(), access, progress.round().sourceKey(), progress.round().revision());
     }
     this.self = neighbours.join(OwnerMark.of(key, uid), waker);
     this.rollbacks = new ManualRollback(key, sources, inventory, waker);
+    this.manual = new ManualSync(key, sources, inventory, outdated, waker);
     this.canaries = new CanaryCoordinator(key, uid, inventory, sources, plans, waker);
   }
 
@@ -110,7 +114,8 @@ public final class ApplicationReconciler {
           canaries.attempts.retry().ifPresent(why -> run.refuse(action, why));
         }
       }
-      SourceStatus sourceStatus = rollbacks.override(run.spec(), access, head);
+      SourceStatus sourceStatus =
+          manual.override(run.spec(), access, rollbacks.override(run.spec(), access, head));
       canaries.attempts.advance(run, access, sourceStatus, granted -> context(run, granted));
       Report report = canaries.finish(run, syncSource(run, access, sourceStatus));
       if (!head.fetching() && !sourceStatus.fetching()) {
@@ -118,7 +123,7 @@ public final class ApplicationReconciler {
             head.obstacle() == null && planned != null && planned.equals(head.rendering());
         self.answered(run.metadata().generation(), inventory.round().revision(), declaresHead);
       }
-      return rollbacks.annotate(report, head).pollAfter(sourceStatus.recheck());
+      return rollbacks.annotate(manual.annotate(report), head).pollAfter(sourceStatus.recheck());
     } finally {
       inventory.noteChanges(run);
     }
@@ -429,8 +434,11 @@ public final class ApplicationReconciler {
   }
 
   private static Report sourceReport(SourceStatus sourceStatus) {
-    return Report.waiting(
-        sourceStatus.fetching() ? ApplicationPhases.SYNCING : ApplicationPhases.FAILED,
-        requireNonNull(sourceStatus.obstacle()));
+    Obstacle obstacle = requireNonNull(sourceStatus.obstacle());
+    String phase =
+        obstacle.is(ApplicationReason.WAITING_FOR_SYNC)
+            ? ApplicationPhases.WAITING
+            : ApplicationPhases.FAILED;
+    return Report.waiting(sourceStatus.fetching() ? ApplicationPhases.SYNCING : phase, obstacle);
   }
 }

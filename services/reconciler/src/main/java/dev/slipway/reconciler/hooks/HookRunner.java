@@ -84,6 +84,35 @@ public final class HookRunner {
    */
   public Optional<Pending> run(Phase phase, Reason reason, @Nullable String blockedBecause) {
     List<Item> hooks = plan.hooks().stream().filter(item -> isDue(item, phase)).toList();
+    Optional<Pending> pending = advanceAll(hooks, phase, reason, blockedBecause);
+    if (pending.isEmpty()) {
+      finish(phase);
+    }
+    return pending;
+  }
+
+  /** Like {@link #run}, for the sync hooks of one wave. Call {@link #finish} after the last. */
+  public Optional<Pending> runWave(int wave, Reason reason, @Nullable String blockedBecause) {
+    List<Item> hooks =
+        plan.hooks().stream()
+            .filter(item -> item.manifest().wave() == wave && isDue(item, Phase.SYNC))
+            .toList();
+    return advanceAll(hooks, Phase.SYNC, reason, blockedBecause);
+  }
+
+  /**
+   * Deletes hooks only after their whole phase: a Job may need the ServiceAccount of an earlier
+   * wave.
+   */
+  public void finish(Phase phase) {
+    plan.hooks().stream()
+        .filter(item -> hook(item).deleteOnSuccess() && isDue(item, phase))
+        .forEach(
+            item -> tracker.hook(item.id(), phase).ifPresent(run -> deleteFinished(item, run)));
+  }
+
+  private Optional<Pending> advanceAll(
+      List<Item> hooks, Phase phase, Reason reason, @Nullable String blockedBecause) {
     List<Pending> pending = new ArrayList<>();
     String blocked = blockedBecause;
     int wave = Integer.MIN_VALUE;
@@ -96,13 +125,6 @@ public final class HookRunner {
       wave = item.manifest().wave();
       advance(item, phase, blockedBecause == null ? Reason.DEPENDENCY_FAILED : reason, blocked)
           .ifPresent(pending::add);
-    }
-    // Delete only after the whole phase: a Job may need the ServiceAccount of an earlier wave.
-    if (pending.isEmpty()) {
-      hooks.stream()
-          .filter(item -> hook(item).deleteOnSuccess())
-          .forEach(
-              item -> tracker.hook(item.id(), phase).ifPresent(run -> deleteFinished(item, run)));
     }
     return pending.stream().min(Comparator.comparing(Pending::why));
   }
@@ -198,7 +220,8 @@ public final class HookRunner {
     Health health = item.id().isVolumeClaim() ? context.healthOf(item.id(), live) : live.health();
     return switch (health.state()) {
       case HEALTHY -> tracker.note(run.withState(State.SUCCEEDED));
-      case DEGRADED -> tracker.note(run.failed(live.health().message()));
+      case DEGRADED ->
+          tracker.note(run.failed(context.client.secrets.masked(live.health()).message()));
       case PROGRESSING, SUSPENDED ->
           run.state() == State.STARTED ? run : tracker.note(run.withState(State.STARTED));
     };
@@ -220,7 +243,12 @@ public final class HookRunner {
     Instant deadline = run.since().plus(context.run.spec().sync().timeout());
     Duration timeLeft = Duration.between(Instant.now(), deadline);
     Pending running =
-        new Pending(run.phase(), item.id(), Why.RUNNING, live.health().message(), timeLeft);
+        new Pending(
+            run.phase(),
+            item.id(),
+            Why.RUNNING,
+            context.client.secrets.masked(live.health()).message(),
+            timeLeft);
     return run.over() ? Optional.empty() : Optional.of(running);
   }
 

@@ -170,14 +170,17 @@ public final class SyncPlan {
     return items.keySet();
   }
 
+  /** A wave that has only hooks is there too, and is empty. */
   public List<Wave> waves() {
     Map<Integer, Wave> waves = new LinkedHashMap<>();
-    for (Item item : objects) {
+    for (Item item : items.values()) {
       Wave wave =
           waves.computeIfAbsent(
               item.manifest().wave(),
               number -> new Wave(number, new ArrayList<>(), new ArrayList<>()));
-      (item.id().isFoundation() ? wave.foundations() : wave.rest()).add(item);
+      if (item.manifest().hook() == null) {
+        (item.id().isFoundation() ? wave.foundations() : wave.rest()).add(item);
+      }
     }
     return List.copyOf(waves.values());
   }

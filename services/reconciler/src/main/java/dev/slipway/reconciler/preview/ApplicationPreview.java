@@ -21,6 +21,7 @@ import dev.slipway.process.Threads;
 import dev.slipway.reconciler.context.NeighbourRegistry;
 import dev.slipway.reconciler.plan.GeneratedValueMerge;
 import dev.slipway.reconciler.plan.OwnedObject;
+import dev.slipway.reconciler.plan.SecretMasker;
 import dev.slipway.reconciler.plan.SyncPlan;
 import dev.slipway.reconciler.plan.SyncPlan.Item;
 import dev.slipway.reconciler.prune.NamespacesAndCrdsInUse;
@@ -30,9 +31,11 @@ import dev.slipway.reconciler.render.ChartInstallState;
 import dev.slipway.reconciler.render.Rendering;
 import dev.slipway.reconciler.render.SourceRenderer;
 import dev.slipway.reconciler.render.manifest.Hook;
+import dev.slipway.reconciler.render.manifest.Manifest;
 import dev.slipway.reconciler.state.ApplicationProgress;
 import dev.slipway.reconciler.state.HookRun;
 import dev.slipway.reconciler.state.Inventory;
+import dev.slipway.reconciler.sync.NamespaceLabels;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -89,7 +92,13 @@ public final class ApplicationPreview {
     Rendering rendering = render();
     SyncPlan plan = plan(rendering, objects);
     CanaryPreview canary = new CanaryPreview(context, inventory, rendering, plan);
-    List<Change> changes = new ArrayList<>(hooks(objects, plan, rendering, Hook.Phase.PRE_SYNC));
+    List<Change> changes = new ArrayList<>();
+    NamespaceLabels labels = new NamespaceLabels(context.spec(), context.owner());
+    if (labels.matter(inventory.tracker) && !plan.ids().contains(labels.id())) {
+      labels.preview(objects.client.api).ifPresent(changes::add);
+    }
+    changes.addAll(hooks(objects, plan, rendering, Hook.Phase.PRE_SYNC));
+    changes.addAll(hooks(objects, plan, rendering, Hook.Phase.SYNC));
     changes.addAll(each(plan.items(), item -> objects.ofDeclared(item, plan)).values());
     changes.addAll(hooks(objects, plan, rendering, Hook.Phase.POST_SYNC));
     List<OwnedObject> undeclared =
@@ -129,15 +138,18 @@ public final class ApplicationPreview {
     if (!inventory.all().isEmpty()) {
       throw new IllegalStateException(denied.message());
     }
-    return context.metadata().deleting()
-        ? List.of()
-        : SyncPlan.withoutCluster(render()).items().stream()
-            .map(ApplicationPreview::creation)
-            .toList();
+    if (context.metadata().deleting()) {
+      return List.of();
+    }
+    Rendering rendering = render();
+    SecretMasker secrets = new SecretMasker();
+    return secrets.add(rendering, SyncPlan.withoutCluster(rendering)).items().stream()
+        .map(item -> creation(item, secrets))
+        .toList();
   }
 
-  private static Change creation(Item item) {
-    String diff = ObjectDiff.between(null, item.manifest().tree(), List.of());
+  private static Change creation(Item item, SecretMasker secrets) {
+    String diff = secrets.diff(item.manifest(), null, item.manifest().tree());
     return new Change(item.id().ref(), Impact.CREATE, "once the cluster can be reached", diff);
   }
 
@@ -217,8 +229,9 @@ public final class ApplicationPreview {
     Impact impact = hold == null ? Impact.DELETE : Impact.HELD;
     leaving.forEach(
         (owned, live) -> {
-          // A diff masks a Secret's values, but not generated values in other kinds.
-          boolean hidden = owned.generated() && !owned.id().isSecret();
+          // A diff masks a Secret's values, but not generated or substituted ones in other kinds.
+          boolean hidden =
+              (owned.generated() || Manifest.isSalted(owned.digest())) && !owned.id().isSecret();
           String diff = hidden ? null : ObjectDiff.between(live, null, List.of());
           changes.add(new Change(owned.id().ref(), impact, hold, diff));
         });

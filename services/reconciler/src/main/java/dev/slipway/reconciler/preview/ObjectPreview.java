@@ -6,10 +6,8 @@ import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.apply.DesiredObject;
-import dev.slipway.kube.apply.ObjectDiff;
 import dev.slipway.kube.apply.ObjectWriter;
 import dev.slipway.kube.data.WriteLoss;
-import dev.slipway.kube.fields.FieldManager;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.fields.SyncOption;
@@ -26,7 +24,6 @@ import dev.slipway.reconciler.plan.SyncPlan;
 import dev.slipway.reconciler.plan.SyncPlan.Item;
 import dev.slipway.reconciler.render.manifest.Hook;
 import dev.slipway.reconciler.state.Inventory;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,7 +62,7 @@ final class ObjectPreview {
   }
 
   private String diff(Item item, @Nullable ObjectNode live, ObjectNode wanted) {
-    return ObjectDiff.between(live, wanted, client.secrets.fieldsOf(item.manifest(), wanted));
+    return client.secrets.diff(item.manifest(), live, wanted);
   }
 
   Optional<ResourceType> typeOf(String apiVersion, String kind) {
@@ -208,26 +205,14 @@ final class ObjectPreview {
               detail,
               asDeclared(item, null).diff()));
     }
-    List<String> notes = new ArrayList<>();
-    if (!holder.is(owner)) {
-      notes.add("it is adopted");
+    String diff = diff(item, live, writer.withoutLeftovers(wanted, result));
+    boolean adopted = !holder.is(owner);
+    if (diff.isEmpty()) {
+      return Optional.of(new Change(item.id().ref(), Impact.NOTE, "it is adopted as it is", null))
+          .filter(note -> adopted);
     }
-    List<String> leftovers =
-        FieldManager.APPLICATION.fields().namesOfLeftovers(result, wanted.adopting());
-    if (!leftovers.isEmpty()) {
-      notes.add(
-          "these undeclared fields are removed or reset: "
-              + Excerpts.list(leftovers, FIELDS_NAMED));
-    }
-    String diff = diff(item, live, result);
-    return notes.isEmpty() && diff.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new Change(
-                wanted.id().ref(),
-                Impact.UPDATE,
-                notes.isEmpty() ? null : String.join("; ", notes),
-                diff.isEmpty() ? null : diff));
+    return Optional.of(
+        new Change(item.id().ref(), Impact.UPDATE, adopted ? "it is adopted" : null, diff));
   }
 
   private List<String> ignored(ObjectId id, SyncPlan plan) {

@@ -11,6 +11,7 @@ import dev.slipway.helm.render.ChartRenderer;
 import dev.slipway.helm.render.ClusterInputs;
 import dev.slipway.helm.render.RenderFailure;
 import dev.slipway.helm.render.RenderedChart;
+import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ResourceType;
@@ -18,13 +19,18 @@ import dev.slipway.kube.fields.OwnerMark;
 import dev.slipway.kube.watch.WatchSelector;
 import dev.slipway.model.Digests;
 import dev.slipway.model.ErrorMessages;
+import dev.slipway.model.Json;
 import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.Exclusion;
+import dev.slipway.model.kinds.application.Variables;
 import dev.slipway.reconciler.render.manifest.ManifestParser;
 import dev.slipway.reconciler.source.SourceException;
 import dev.slipway.reconciler.source.SourcePrograms;
 import dev.slipway.reconciler.source.git.CommitTree;
 import dev.slipway.reconciler.status.SourceReason;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,24 +50,28 @@ final class ApplicationChart {
       Object files,
       String name,
       String namespace,
-      ObjectNode values,
+      Given given,
       String clusterUid,
       @Nullable String account,
       String renewal) {}
 
   private record SharingKey(
-      String tenant,
-      Object files,
-      String version,
-      String name,
-      String namespace,
-      ObjectNode values) {}
+      String tenant, Object files, String version, String name, String namespace, Given given) {}
+
+  /** What the spec and its Secrets give the chart. */
+  private record Given(ObjectNode values, SecretInputs secrets, List<Exclusion> exclude) {
+    @Override
+    public String toString() {
+      return "Given";
+    }
+  }
 
   private final RenderRequest request;
   private final SourcePrograms programs;
   private final Inputs inputs;
   private final KubeApi cluster;
   private final KubeApi asApplication;
+  private final Set<String> secrets;
   private @Nullable Boolean installedByHelm;
 
   ApplicationChart(
@@ -69,7 +79,8 @@ final class ApplicationChart {
       SourcePrograms programs,
       Object files,
       @Nullable String releaseName,
-      ObjectNode values) {
+      ObjectNode values,
+      SecretInputs fromSecrets) {
     if (request.access() instanceof ClusterAccess.Denied denied) {
       throw new SourceException(
           SourceReason.WAITING_FOR_CLUSTER, denied.message(), denied.obstacle().advice());
@@ -78,12 +89,26 @@ final class ApplicationChart {
     ApplicationSpec spec = request.spec();
     this.request = request;
     this.programs = programs;
+    this.secrets = new HashSet<>(fromSecrets.values());
+    ObjectNode substituted = values;
+    if (spec.substitute() != null) {
+      Variables variables = fromSecrets.with(spec.substitute());
+      try {
+        substituted = variables.expand(values);
+      } catch (IllegalArgumentException e) {
+        throw new SourceException(
+            SourceReason.SUBSTITUTION_FAILED,
+            "In the chart's values, " + e.getMessage(),
+            "Check spec.substitute.");
+      }
+      secrets.addAll(variables.revealed());
+    }
     this.inputs =
         new Inputs(
             files,
             requireNonNullElse(releaseName, request.application().name()),
             spec.targetNamespace(),
-            values,
+            new Given(substituted, fromSecrets, spec.exclusions()),
             access.clusterUid(),
             spec.serviceAccountName(),
             request.installation().renewal());
@@ -109,7 +134,7 @@ final class ApplicationChart {
         version,
         inputs.name(),
         inputs.namespace(),
-        inputs.values());
+        inputs.given());
   }
 
   /**
@@ -128,21 +153,31 @@ final class ApplicationChart {
                     && read.stillHold(asApplication)
                 ? Optional.of(
                     new RenderedSource(
-                        inputs, other.reads(), read, other.manifests(), other.digest(), chart))
+                        inputs,
+                        other.reads(),
+                        Map.of(),
+                        read,
+                        other.manifests(),
+                        other.digest(),
+                        chart,
+                        other.secrets()))
                 : Optional.empty());
   }
 
   RenderedSource render(Path chart, Map<String, String> valuesFiles, CommitTree.Reads reads) {
     boolean regenerate = request.installation().renewing();
+    Given given = inputs.given();
+    Map<String, String> allValues = new LinkedHashMap<>(valuesFiles);
+    allValues.putAll(given.secrets().valuesFiles());
     ChartRelease release =
         new ChartRelease(
             inputs.name(),
             inputs.namespace(),
-            valuesFiles,
-            inputs.values(),
+            allValues,
+            given.values(),
             List.of(),
             markedAs(OwnerMark.of(request.application(), "").name()),
-            this::upgrades,
+            output -> upgrades(digestOf(output)),
             false,
             regenerate);
     RenderedChart rendered;
@@ -151,30 +186,56 @@ final class ApplicationChart {
           orWait(
               () ->
                   ChartRenderer.render(
-                      programs.helm(), programs.folder(), chart, release, asApplication, Set.of()));
+                      programs.helm(), programs.folder(), chart, release, asApplication, secrets));
     } catch (RenderFailure e) {
       throw new SourceException(
           SourceReason.RENDER_FAILED, "helm template failed: " + e.getMessage());
     } catch (IllegalArgumentException e) {
-      throw SourceException.invalid(ErrorMessages.describe(e));
+      throw SourceException.invalid(masked(ErrorMessages.describe(e)));
     }
-    String id =
-        Digests.of(List.of(rendered.digest(), inputs.renewal())).substring(0, RENDERING_ID_LENGTH);
-    ManifestParser manifests = new ManifestParser(programs.limits());
-    Stream.concat(rendered.crds().stream(), rendered.withLastingNames().stream())
-        .forEach(object -> manifests.addRendered(object, id));
+    String digest = digestOf(rendered.digest());
+    String id = Digests.of(List.of(digest, inputs.renewal())).substring(0, RENDERING_ID_LENGTH);
+    ManifestParser manifests = new ManifestParser(programs.limits(), given.exclude());
+    Redaction fromSecrets = new Redaction(secrets);
+    try {
+      Stream.concat(rendered.crds().stream(), rendered.withLastingNames().stream())
+          .forEach(
+              object ->
+                  manifests.addRendered(
+                      object,
+                      id,
+                      !secrets.isEmpty() && fromSecrets.isIn(Json.text(object.stable()))
+                          ? given.secrets().salt()
+                          : null));
+    } catch (SourceException e) {
+      throw new SourceException(e.obstacle().withMessage(masked(e.obstacle().message())));
+    }
     return new RenderedSource(
         inputs,
         reads,
+        Map.of(),
         rendered.inputs(),
         manifests.list(),
-        rendered.digest(),
+        digest,
         new Rendering.Chart(
             rendered.upgrade(),
             inputs.renewal(),
             regenerate,
             rendered.derivations(),
-            rendered.lookedUp()));
+            rendered.lookedUp()),
+        Set.copyOf(secrets));
+  }
+
+  /** The digest to store for Helm's output. */
+  private String digestOf(String output) {
+    Given given = inputs.given();
+    return given.secrets().salt().isEmpty() && given.exclude().isEmpty()
+        ? output
+        : Digests.of(List.of(output, given.secrets().salt(), given.exclude()));
+  }
+
+  private String masked(String message) {
+    return secrets.isEmpty() ? message : new Redaction(secrets).masked(message);
   }
 
   private static Predicate<JsonNode> markedAs(String application) {

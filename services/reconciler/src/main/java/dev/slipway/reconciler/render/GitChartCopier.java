@@ -6,7 +6,6 @@ import dev.slipway.helm.chart.Versions;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.Json;
-import dev.slipway.model.yaml.Documents;
 import dev.slipway.process.PrivateFolder;
 import dev.slipway.process.ProgramFailure;
 import dev.slipway.reconciler.render.manifest.ManifestParser;
@@ -14,19 +13,14 @@ import dev.slipway.reconciler.render.sops.Sops;
 import dev.slipway.reconciler.source.SourceException;
 import dev.slipway.reconciler.source.SourcePrograms;
 import dev.slipway.reconciler.source.chart.ChartRepositories.Archive;
-import dev.slipway.reconciler.source.chart.ChartRepositories.ChartRef;
 import dev.slipway.reconciler.source.git.CommitTree;
 import dev.slipway.reconciler.source.git.CommitTree.Entry;
-import dev.slipway.reconciler.status.SourceReason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Copies a chart that lies in git to a folder, with its dependencies and with no links. */
@@ -38,17 +32,13 @@ final class GitChartCopier {
 
   private final CommitTree tree;
   private final SourcePrograms programs;
-  private final Map<ChartRef, Archive> fetched;
-  private final Set<ChartRef> missing = new HashSet<>();
+  private final Dependencies fetched;
   private final PrivateFolder scratch;
   private final TreeWalkBudget budget;
   private final PlaceholderFiles placeholders = new PlaceholderFiles();
 
   private GitChartCopier(
-      CommitTree tree,
-      SourcePrograms programs,
-      Map<ChartRef, Archive> fetched,
-      PrivateFolder scratch) {
+      CommitTree tree, SourcePrograms programs, Dependencies fetched, PrivateFolder scratch) {
     this.tree = tree;
     this.programs = programs;
     this.fetched = fetched;
@@ -56,51 +46,26 @@ final class GitChartCopier {
     this.budget = new TreeWalkBudget(programs.limits());
   }
 
-  /**
-   * The copy, and the text of each values file by its name.
-   *
-   * @param missing dependencies that must be fetched first; with any, the copy is of no use
-   */
-  public record Copy(Path chart, Map<String, String> valuesFiles, Set<ChartRef> missing) {}
+  /** The copy, and the text of each values file by its name. */
+  public record Copy(Path chart, Map<String, String> valuesFiles) {}
 
   public static Copy copy(
       CommitTree tree,
       Entry folder,
       List<String> valuesFiles,
       SourcePrograms programs,
-      Map<ChartRef, Archive> fetched,
+      Dependencies fetched,
       PrivateFolder scratch) {
     GitChartCopier chart = new GitChartCopier(tree, programs, fetched, scratch);
     chart.copyChart(folder, "chart", 0);
-    if (!chart.missing.isEmpty()) {
-      return new Copy(scratch.resolve("chart"), Map.of(), chart.missing);
-    }
-    Map<String, String> values = new LinkedHashMap<>();
-    for (String name : valuesFiles) {
-      // A file that is listed twice takes its last position, as in Helm.
-      values.remove(name);
-      values.put(name, chart.readValues(folder, name));
-    }
+    fetched.requireAll();
+    Map<String, String> values = ValuesFiles.read(tree, folder, valuesFiles, programs.limits());
     Optional<String> unreadable =
         chart.placeholders.readBy(scratch.resolve("chart"), List.copyOf(values.values()));
     if (unreadable.isPresent()) {
       throw SourceException.placeholder(unreadable.get());
     }
-    return new Copy(scratch.resolve("chart"), values, Set.of());
-  }
-
-  private String readValues(Entry chart, String name) {
-    Entry file =
-        tree.find(chart.child(name))
-            .filter(found -> found.type() == CommitTree.Type.FILE)
-            .orElseThrow(
-                () ->
-                    new SourceException(
-                        SourceReason.PATH_NOT_FOUND,
-                        "The values file %s does not exist in commit %s"
-                            .formatted(name, tree.commit()),
-                        "Check spec.source.git.chart.valuesFiles; they start at the chart's folder."));
-    return Documents.text(unencrypted(file), programs.limits().ofOneFile());
+    return new Copy(scratch.resolve("chart"), values);
   }
 
   private void copyChart(Entry folder, String to, int depth) {
@@ -124,7 +89,7 @@ final class GitChartCopier {
           Optional.of(repository.substring(LOCAL.length()))
               .filter(path -> !path.startsWith("/"))
               .flatMap(path -> tree.find(parent.child(path)))
-              .filter(found -> found.type() == CommitTree.Type.FOLDER)
+              .filter(found -> found.type() != CommitTree.Type.FILE)
               .orElseThrow(
                   () -> SourceException.invalid(what + " is no folder of this repository"));
       copyChart(folder, to, depth + 1);
@@ -136,10 +101,9 @@ final class GitChartCopier {
       throw SourceException.invalid(
           what + " is not in charts/, and its repository " + url.faults().get(0).message());
     }
-    ChartRef wanted = new ChartRef(repository, name, dependency.path("version").asText(null), null);
-    Archive archive = fetched.get(wanted);
+    Archive archive =
+        fetched.chart(repository, name, dependency.path("version").asText(null)).orElse(null);
     if (archive == null) {
-      missing.add(wanted);
       return;
     }
     try {

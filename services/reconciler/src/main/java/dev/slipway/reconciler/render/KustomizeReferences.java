@@ -1,6 +1,9 @@
 package dev.slipway.reconciler.render;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.slipway.kube.fields.FieldPointers;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -22,6 +25,9 @@ final class KustomizeReferences {
 
   /** Kustomize tries the text as a URL too, and a fragment may hold anything. */
   private static final Pattern URL = Pattern.compile("(?is)\\s*https?:.*");
+
+  private static final Pattern NO_FILES =
+      Pattern.compile("(?is).*/(helmCharts|(common)?(labels|annotations))/.*");
 
   private KustomizeReferences() {}
 
@@ -51,6 +57,18 @@ final class KustomizeReferences {
             as(Use.OTHER, paths(plugin, "replacements")),
             as(secret ? Use.SECRET_VALUES : Use.OTHER, generated(plugin)))
         .flatMap(Function.identity());
+  }
+
+  /** Gives the files that some settings name their new names. */
+  static void rename(JsonNode settings, Map<String, String> names) {
+    for (JsonPointer field : FieldPointers.leaves(settings, JsonNode::isTextual)) {
+      String text = settings.at(field).asText();
+      int start = field.toString().matches("(?i).*/files/\\d+") ? text.indexOf('=') + 1 : 0;
+      String name = names.get(text.substring(start));
+      if (name != null && !NO_FILES.matcher(field.toString()).matches()) {
+        FieldPointers.set(settings, field, TextNode.valueOf(text.substring(0, start) + name));
+      }
+    }
   }
 
   static boolean isInline(String text) {

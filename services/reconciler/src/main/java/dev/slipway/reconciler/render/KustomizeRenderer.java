@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
+import dev.slipway.model.kinds.application.Kustomize;
 import dev.slipway.model.yaml.YamlWriter;
 import dev.slipway.process.PrivateFolder;
-import dev.slipway.reconciler.render.manifest.Manifest;
 import dev.slipway.reconciler.render.manifest.ManifestParser;
 import dev.slipway.reconciler.render.sops.Sops;
 import dev.slipway.reconciler.source.SourceException;
@@ -16,12 +18,15 @@ import dev.slipway.reconciler.source.SourcePrograms;
 import dev.slipway.reconciler.source.git.CommitTree;
 import dev.slipway.reconciler.source.git.CommitTree.Entry;
 import dev.slipway.reconciler.status.SourceReason;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,47 +36,100 @@ import org.jspecify.annotations.Nullable;
  */
 final class KustomizeRenderer {
   private static final String COPY = "repository/";
-  private static final Pattern REMOTE =
-      Pattern.compile("(?is)\\s*([a-z][-+.a-z0-9]*:[/:]|https?:|[^/]+@[^/]+:|github\\.com[/:]).*");
+
+  /** In a copied folder, for what its kustomization gets from elsewhere. */
+  private static final String ADDED = ".slipway/";
+
   private static final List<String> PLUGIN_FIELDS =
       List.of("generators", "transformers", "validators");
   private static final Set<String> FIELDS_OF_A_PLAIN_LIST =
       Set.of("apiVersion", "kind", "resources");
 
+  /** What the copies of all repositories share. */
+  private record Build(
+      Sops sops,
+      SourcePrograms programs,
+      Dependencies dependencies,
+      PrivateFolder scratch,
+      TreeWalkBudget budget,
+      Set<String> visited,
+      Set<String> written,
+      SortedSet<String> remoteContents) {}
+
+  /** Kustomize's output, and digests of what it read from other servers. */
+  static final class Output {
+    final byte[] objects;
+    final Set<String> remoteContents;
+
+    Output(byte[] objects, Set<String> remoteContents) {
+      this.objects = objects;
+      this.remoteContents = remoteContents;
+    }
+  }
+
   private final CommitTree tree;
+  private final String copy;
+  private final Build build;
   private final Sops sops;
   private final SourceLimits limits;
   private final PrivateFolder scratch;
   private final TreeWalkBudget budget;
-  private final Set<String> visited = new HashSet<>();
-  private final Set<String> written = new HashSet<>();
 
-  private KustomizeRenderer(
-      CommitTree tree, Sops sops, SourceLimits limits, PrivateFolder scratch) {
+  /** {@code copy} is the folder that the tree's files go to, with a slash at its end. */
+  private KustomizeRenderer(CommitTree tree, String copy, Build build) {
     this.tree = tree;
-    this.sops = sops;
-    this.limits = limits;
-    this.scratch = scratch;
-    this.budget = new TreeWalkBudget(limits);
+    this.copy = copy;
+    this.build = build;
+    this.sops = build.sops();
+    this.limits = build.programs().limits();
+    this.scratch = build.scratch();
+    this.budget = build.budget();
   }
 
-  public static List<Manifest> render(
-      CommitTree tree, Entry top, Sops sops, SourcePrograms programs) {
-    byte[] output;
+  /** A path that has no kustomization gets one that lists what is below it. */
+  static Output render(
+      CommitTree tree,
+      Entry top,
+      SourceLayout layout,
+      @Nullable Kustomize changes,
+      Sops sops,
+      SourcePrograms programs,
+      Dependencies dependencies) {
     try (PrivateFolder scratch = programs.scratch()) {
-      new KustomizeRenderer(tree, sops, programs.limits(), scratch).addFolder(top, null, 0);
-      output =
+      Build build =
+          new Build(
+              sops,
+              programs,
+              dependencies,
+              scratch,
+              new TreeWalkBudget(programs.limits()),
+              new HashSet<>(),
+              new HashSet<>(),
+              new TreeSet<>());
+      Entry folder = top.isFolder() ? top : SourceLayout.top(tree, top.path() + "/..");
+      KustomizeRenderer root = new KustomizeRenderer(tree, COPY, build);
+      boolean plain = layout == SourceLayout.PLAIN;
+      String file =
+          plain
+              ? folder.child(SourceLayout.KUSTOMIZATION_FILES.get(0))
+              : root.kustomizationIn(folder);
+      ObjectNode content = plain ? root.listing(top, folder) : root.kustomization(file);
+      if (changes != null) {
+        changes.applyTo(content);
+      }
+      build.visited().add(COPY + folder.path());
+      root.addKustomization(content, folder, file, null, 0);
+      dependencies.requireAll();
+      byte[] output =
           programs
               .kustomize()
               .run(
                   scratch,
-                  List.of("build", scratch.resolve(COPY + top.path()).toString()),
+                  List.of("build", scratch.resolve(COPY + folder.path()).toString()),
                   Map.of("GIT_ALLOW_PROTOCOL", "none"))
               .orThrow(message -> failed(message, sops));
+      return new Output(output, build.remoteContents());
     }
-    ManifestParser manifests = new ManifestParser(programs.limits());
-    manifests.addOutput("the kustomization's output", output);
-    return manifests.list();
   }
 
   private static SourceException failed(String message, Sops sops) {
@@ -83,15 +141,35 @@ final class KustomizeRenderer {
         "Run kustomize build on the path, and mend what it reports.");
   }
 
+  private ObjectNode listing(Entry top, Entry folder) {
+    ObjectNode content = Json.object();
+    ArrayNode resources = content.putArray("resources");
+    PlainManifestReader.list(tree, top, limits)
+        .forEach(entry -> resources.add("./" + entry.path().substring(folder.child("").length())));
+    return content;
+  }
+
+  private ObjectNode kustomization(String file) {
+    if (documents(file, read(file, file)).stream().findFirst().orElseGet(Json::object)
+        instanceof ObjectNode content) {
+      return content;
+    }
+    throw SourceException.invalid(file + " must hold a mapping");
+  }
+
   /** With {@code pluginsOf}, the folder lists plugin settings for the kustomization there. */
   private void addFolder(Entry folder, @Nullable Entry pluginsOf, int depth) {
     budget.visit(folder, depth);
-    if (!visited.add(folder.path() + (pluginsOf == null ? "" : "\0" + pluginsOf.path()))) {
-      return;
+    if (build
+        .visited()
+        .add(copy + folder.path() + (pluginsOf == null ? "" : "\0" + pluginsOf.path()))) {
+      String file = kustomizationIn(folder);
+      addKustomization(kustomization(file), folder, file, pluginsOf, depth);
     }
-    String file = kustomizationIn(folder);
-    JsonNode content =
-        documents(file, read(file, file)).stream().findFirst().orElseGet(Json::object);
+  }
+
+  private void addKustomization(
+      ObjectNode content, Entry folder, String file, @Nullable Entry pluginsOf, int depth) {
     if (pluginsOf != null
         && !content
             .propertyStream()
@@ -107,8 +185,12 @@ final class KustomizeRenderer {
         KustomizeReferences.fields(content, PLUGIN_FIELDS.toArray(String[]::new)).toList()) {
       addEntries(list, folder, file, folder, depth);
     }
-    KustomizeReferences.ofKustomization(content)
-        .forEach(reference -> addFile(reference, folder, file));
+    addFiles(KustomizeReferences.ofKustomization(content), content, folder, file);
+    for (byte[] objects :
+        new KustomizeCharts(tree, folder, file, build.programs(), build.dependencies())
+            .takeFrom(content)) {
+      content.withArrayProperty("resources").add(addRemote(budget.spend(objects), folder));
+    }
     writeChecked(file, List.of(content));
   }
 
@@ -125,24 +207,30 @@ final class KustomizeRenderer {
         entries.set(i, YamlWriter.writeAll(settings));
         continue;
       }
+      if (pluginsOf == null && RemoteUrls.isRemote(name)) {
+        entries.set(
+            i,
+            RemoteUrls.isFile(name)
+                ? addRemoteFile(name, folder, file)
+                : addRemoteBase(name, folder, file, depth));
+        continue;
+      }
       Entry target = locate(name, folder, file);
       if (target.type() != CommitTree.Type.FILE) {
-        // The copy has no links, so a folder is named by where it really is.
-        if (KustomizeReferences.isInline(target.path())) {
-          throw SourceException.invalid(
-              file + " refers to a folder with a ':' or line break in its name");
-        }
-        entries.set(i, "../".repeat(depthOf(folder)) + "./" + target.path());
+        entries.set(i, "../".repeat(depthOf(folder)) + "./" + pathOf(target, file));
         addFolder(target, pluginsOf, depth + 1);
       } else if (pluginsOf == null) {
-        addFile(
-            new KustomizeReferences.Reference(name, KustomizeReferences.Use.MANIFESTS),
-            folder,
-            file);
+        entries.set(
+            i,
+            addFile(
+                new KustomizeReferences.Reference(name, KustomizeReferences.Use.MANIFESTS),
+                folder,
+                file));
       } else {
         List<JsonNode> settings = documents(target.path(), read(target.path(), file));
         addPlugins(settings, pluginsOf, target.path());
-        writeChecked(folder.child(name), settings);
+        entries.set(i, inside(name));
+        writeChecked(folder.child(inside(name)), settings);
       }
     }
   }
@@ -154,11 +242,111 @@ final class KustomizeRenderer {
         throw SourceException.invalid(
             file + ": " + kind + " is a plugin, and only those built into kustomize are run");
       }
-      KustomizeReferences.ofPlugin(plugin).forEach(reference -> addFile(reference, folder, file));
+      addFiles(KustomizeReferences.ofPlugin(plugin), plugin, folder, file);
     }
   }
 
-  private void addFile(KustomizeReferences.Reference reference, Entry folder, String namedIn) {
+  // The copy has no links, so a folder is named by where it really is.
+  private static String pathOf(Entry folder, String namedIn) {
+    if (KustomizeReferences.isInline(folder.path())) {
+      throw SourceException.invalid(
+          namedIn + " refers to a folder with a ':' or line break in its name");
+    }
+    return folder.path();
+  }
+
+  /** Returns the name of the copy, which is of no use while the repository is yet to be fetched. */
+  private String addRemoteBase(String name, Entry folder, String namedIn, int depth) {
+    RemoteUrls.Base base =
+        RemoteUrls.base(name)
+            .orElseThrow(
+                () ->
+                    SourceException.invalid(
+                        namedIn
+                            + " refers to "
+                            + RemoteUrls.shown(name)
+                            + ", which is no git repository or YAML file"));
+    CommitTree.Checkout checkout =
+        build.dependencies().revision(tree.url(), base.url(), base.revision()).orElse(null);
+    if (checkout == null) {
+      return "";
+    }
+    String remoteCopy = "remote-" + checkout.commit() + "/";
+    return checkout
+        .repository()
+        .read(
+            checkout.commit(),
+            build.dependencies(),
+            remote -> {
+              Entry target =
+                  remote
+                      .find(base.path())
+                      .filter(Entry::isFolder)
+                      .orElseThrow(
+                          () ->
+                              SourceException.invalid(
+                                  namedIn
+                                      + " refers to "
+                                      + RemoteUrls.shown(name)
+                                      + ", which is no folder in "
+                                      + remote.name()));
+              new KustomizeRenderer(remote, remoteCopy, build).addFolder(target, null, depth + 1);
+              build.remoteContents().add(remote.reads().contents());
+              return "../".repeat(depthOf(folder) + 1) + remoteCopy + pathOf(target, namedIn);
+            });
+  }
+
+  private String addRemoteFile(String url, Entry folder, String namedIn) {
+    byte[] content = budget.spend(build.dependencies().file(url).orElse("").getBytes(UTF_8));
+    // Any server that Slipway reaches can be named, so no error may quote what it answers.
+    try {
+      new ManifestParser(limits).addFile("", content);
+    } catch (SourceException e) {
+      throw SourceException.invalid(
+          namedIn
+              + " refers to "
+              + RemoteUrls.shown(url)
+              + ", which does not hold Kubernetes objects");
+    }
+    return addRemote(content, folder);
+  }
+
+  private String addRemote(byte[] objects, Entry folder) {
+    String digest = Digests.sha256(objects);
+    build.remoteContents().add(digest);
+    return write(folder, ADDED + digest + ".yaml", objects);
+  }
+
+  private void addFiles(
+      Stream<KustomizeReferences.Reference> references,
+      JsonNode settings,
+      Entry folder,
+      String namedIn) {
+    Map<String, String> copies = new HashMap<>();
+    references.forEach(
+        reference -> copies.put(reference.path(), addFile(reference, folder, namedIn)));
+    KustomizeReferences.rename(settings, copies);
+  }
+
+  /**
+   * Flux lets a kustomization name files above its folder. They are copied into it, so that
+   * kustomize can still refuse to read anything else.
+   */
+  private static String inside(String name) {
+    return List.of(name.split("/", -1)).contains("..")
+        ? ADDED + Digests.of(name).substring(0, 12) + name.substring(name.lastIndexOf('/'))
+        : name;
+  }
+
+  private String write(Entry folder, String name, byte[] content) {
+    if (build.written().add(scratch.resolve(copy + folder.child(name)).toString())) {
+      scratch.write(copy + folder.child(name), content);
+    }
+    return name;
+  }
+
+  /** Returns the name of the copy. */
+  private String addFile(KustomizeReferences.Reference reference, Entry folder, String namedIn) {
     Entry file = locate(reference.path(), folder, namedIn);
     budget.visit(file, 0);
     byte[] content = read(file.path(), namedIn);
@@ -171,18 +359,15 @@ final class KustomizeRenderer {
             yield content;
           }
         };
-    if (written.add(scratch.resolve(COPY + folder.child(reference.path())).toString())) {
-      scratch.write(COPY + folder.child(reference.path()), usable);
-    }
+    return write(folder, inside(reference.path()), usable);
   }
 
   private Entry locate(String name, Entry folder, String namedIn) {
-    if (REMOTE.matcher(name).matches()) {
+    if (RemoteUrls.isRemote(name)) {
       throw new SourceException(
           SourceReason.INVALID_SOURCE,
-          // A URL may hold a token.
-          namedIn + " refers to " + name.replaceFirst("//[^/]*@", "//") + ", which is remote",
-          "A source cannot reach outside its repository. Commit a copy of it.");
+          namedIn + " refers to " + RemoteUrls.shown(name) + ", which is remote",
+          "Only resources, components and helmCharts may be remote. Commit a copy of it.");
     }
     return Optional.of(name)
         .filter(path -> !path.startsWith("/"))
@@ -190,8 +375,8 @@ final class KustomizeRenderer {
         .map(
             path ->
                 scratch
-                    .resolve(COPY)
-                    .relativize(scratch.resolve(COPY).resolve(folder.child(path)).normalize()))
+                    .resolve(copy)
+                    .relativize(scratch.resolve(copy).resolve(folder.child(path)).normalize()))
         .flatMap(path -> tree.find(path.toString()))
         .orElseThrow(
             () ->
@@ -226,8 +411,9 @@ final class KustomizeRenderer {
   }
 
   private void writeChecked(String file, List<JsonNode> documents) {
-    written.add(
-        scratch.write(COPY + file, YamlWriter.writeAll(documents).getBytes(UTF_8)).toString());
+    build
+        .written()
+        .add(scratch.write(copy + file, YamlWriter.writeAll(documents).getBytes(UTF_8)).toString());
   }
 
   private static int depthOf(Entry folder) {

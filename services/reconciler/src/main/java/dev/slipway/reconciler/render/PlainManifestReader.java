@@ -1,6 +1,5 @@
 package dev.slipway.reconciler.render;
 
-import dev.slipway.reconciler.render.manifest.Manifest;
 import dev.slipway.reconciler.render.manifest.ManifestParser;
 import dev.slipway.reconciler.render.sops.Sops;
 import dev.slipway.reconciler.source.SourceException;
@@ -24,45 +23,61 @@ final class PlainManifestReader {
       Pattern.compile(
           "(?is).*\\.(md|txt|rst|adoc|png|svg|jpe?g)|(.*/)?(README|LICENSE|OWNERS|CODEOWNERS)");
 
+  private final List<Entry> found = new ArrayList<>();
   private final List<String> unread = new ArrayList<>();
   private final CommitTree tree;
-  private final Sops sops;
-  private final SourceLimits limits;
-  private final ManifestParser manifests;
   private final TreeWalkBudget budget;
 
-  private PlainManifestReader(CommitTree tree, Sops sops, SourceLimits limits) {
+  private PlainManifestReader(CommitTree tree, SourceLimits limits) {
     this.tree = tree;
-    this.sops = sops;
-    this.limits = limits;
-    this.manifests = new ManifestParser(limits);
     this.budget = new TreeWalkBudget(limits);
   }
 
-  public static List<Manifest> read(CommitTree tree, Entry top, Sops sops, SourceLimits limits) {
+  /** The files below a path, and the folders that have a kustomization, in place of their files. */
+  static List<Entry> list(CommitTree tree, Entry top, SourceLimits limits) {
+    return walk(tree, top, limits).found;
+  }
+
+  /** Adds the objects of a path that has no kustomization at any depth. */
+  static void read(
+      CommitTree tree, Entry top, Sops sops, SourceLimits limits, ManifestParser manifests) {
+    PlainManifestReader walked = walk(tree, top, limits);
+    for (Entry file : walked.found) {
+      manifests.addFile(
+          file.path(), sops.manifests(file.path(), tree.content(tree.follow(file), limits)));
+    }
+    if (manifests.list().isEmpty() && !walked.unread.isEmpty()) {
+      throw cannotRead(walked.unread.get(0));
+    }
+  }
+
+  private static PlainManifestReader walk(CommitTree tree, Entry top, SourceLimits limits) {
     if (top.type() == CommitTree.Type.FILE && !MANIFEST.matcher(top.path()).matches()) {
       throw SourceLayout.badPath(tree, top.path(), "is neither a folder nor a YAML or JSON file");
     }
-    PlainManifestReader reading = new PlainManifestReader(tree, sops, limits);
+    PlainManifestReader reading = new PlainManifestReader(tree, limits);
     reading.add(top, 0);
-    if (reading.manifests.list().isEmpty() && !reading.unread.isEmpty()) {
+    if (reading.found.isEmpty() && !reading.unread.isEmpty()) {
       throw cannotRead(reading.unread.get(0));
     }
-    return reading.manifests.list();
+    return reading;
   }
 
   private void add(Entry entry, int depth) {
     budget.visit(entry, depth);
-    if (entry.type() == CommitTree.Type.FOLDER || entry.type() == CommitTree.Type.SUBMODULE) {
+    if (entry.isFolder()) {
       // Hidden files, such as those of a CI system, are not meant for the cluster.
       List<Entry> children =
           tree.children(entry).stream().filter(child -> !child.name().startsWith(".")).toList();
-      children.forEach(PlainManifestReader::refuseOtherLayouts);
+      if (children.stream().map(Entry::name).anyMatch(SourceLayout.KUSTOMIZATION_FILES::contains)) {
+        found.add(entry);
+        return;
+      }
+      children.forEach(PlainManifestReader::refuseChart);
       children.forEach(child -> add(child, depth + 1));
     } else if (MANIFEST.matcher(entry.path()).matches()) {
-      Entry file = tree.follow(entry);
-      if (file.type() == CommitTree.Type.FILE) {
-        manifests.addFile(entry.path(), sops.manifests(entry.path(), tree.content(file, limits)));
+      if (tree.follow(entry).type() == CommitTree.Type.FILE) {
+        found.add(entry);
       }
     } else if (JSONNET.matcher(entry.path()).matches()) {
       throw cannotRead(entry.path());
@@ -78,14 +93,12 @@ final class PlainManifestReader {
         "Commit what it renders to, and point spec.source.git.path at that alone.");
   }
 
-  // Their patches and templates would be taken for whole objects.
-  private static void refuseOtherLayouts(Entry file) {
-    boolean chart = file.name().equals(SourceLayout.CHART_FILE);
-    if (chart || SourceLayout.KUSTOMIZATION_FILES.contains(file.name())) {
+  // Its templates would be taken for whole objects.
+  private static void refuseChart(Entry file) {
+    if (file.name().equals(SourceLayout.CHART_FILE)) {
       throw new SourceException(
           SourceReason.INVALID_SOURCE,
-          "%s is %s inside a tree of plain files"
-              .formatted(file.path(), chart ? "a Helm chart" : "a kustomization"),
+          file.path() + " is a Helm chart inside a tree of plain files",
           "Point spec.source.git.path at its folder, or at one with only plain YAML or JSON files.");
     }
   }

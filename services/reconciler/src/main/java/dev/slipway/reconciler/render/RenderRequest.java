@@ -1,7 +1,5 @@
 package dev.slipway.reconciler.render;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.application.ApplicationSpec;
@@ -33,15 +31,19 @@ record RenderRequest(
     TaskHandle handle,
     Consumer<@Nullable String> awaiting) {
 
+  /** The folder of the source, or the repository of its values. */
   ApplicationSpec.Git git() {
-    return requireNonNull(spec.source().git());
+    return Optional.ofNullable(spec.source().folder()).or(spec.source()::followed).orElseThrow();
   }
 
   Optional<RenderedSource> previousFrom(Record inputs) {
     return Optional.ofNullable(previous).filter(last -> last.inputs().equals(inputs));
   }
 
+  /** {@code field} is below the kind of source, as in {@code secretRef}. */
   @Nullable SourceSecretName secret(@Nullable SourceSecretRef ref, String field) {
-    return SourceSecretName.of(application.namespace(), ref, field);
+    ApplicationSpec.Source source = spec.source();
+    String kind = source.git() != null ? "git" : source.helm() != null ? "helm" : "oci";
+    return SourceSecretName.of(application.namespace(), ref, "spec.source." + kind + "." + field);
   }
 }

@@ -39,7 +39,7 @@ record RenderResult(
       return SourceException.unavailable(
           "The rendering was ended: " + passed.message(), "Check the source, or raise that limit.");
     }
-    if (cause instanceof CancellationException) {
+    if (cause instanceof CancellationException || cause instanceof Dependencies.Missing) {
       return SourceException.unavailable("The source is no longer wanted", "Nothing.");
     }
     if (cause instanceof ProgramFailure program) {

@@ -6,6 +6,8 @@ import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.render.manifest.Manifest;
 import dev.slipway.reconciler.source.git.CommitTree;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,29 +15,22 @@ import org.jspecify.annotations.Nullable;
  * same results.
  *
  * @param inputs what the spec says of how to render them
+ * @param dependencies what it used of other servers
  * @param digest of the objects, without generated values
  */
 record RenderedSource(
     Record inputs,
     CommitTree.Reads reads,
+    Map<Dependencies.Dependency, Record> dependencies,
     @Nullable ClusterInputs cluster,
     List<Manifest> manifests,
     String digest,
-    Rendering.@Nullable Chart chart) {
+    Rendering.@Nullable Chart chart,
+    Set<String> secrets) {
 
-  /**
-   * A digest of a Secret's values must not be stored, so the digest of the files is used for them.
-   */
-  static RenderedSource ofFiles(Record inputs, CommitTree.Reads reads, List<Manifest> manifests) {
-    boolean secrets = manifests.stream().anyMatch(manifest -> manifest.secretValues() != null);
-    List<String> objects = manifests.stream().map(Manifest::digest).sorted().toList();
-    return new RenderedSource(
-        inputs,
-        reads,
-        null,
-        manifests,
-        Digests.of(List.of(objects, secrets ? reads.contents() : "")),
-        null);
+  @Override
+  public String toString() {
+    return "RenderedSource[" + digest + "]";
   }
 
   Rendering as(ApplicationSpec spec, String revision) {
@@ -45,7 +40,8 @@ record RenderedSource(
         spec.targetNamespace(),
         manifests,
         digestIn(spec.targetNamespace(), digest),
-        chart);
+        chart,
+        secrets);
   }
 
   static String digestIn(String targetNamespace, String digest) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceKey a digest of the parts of the spec that it was made from
  * @param digest the same for every revision that declares the same objects; a change starts a sync
  * @param chart null unless the source is one
+ * @param secrets the texts in it that come from {@code substitute.from} or {@code valuesFrom}
  */
 public record Rendering(
     String sourceKey,
@@ -21,7 +22,13 @@ public record Rendering(
     String targetNamespace,
     List<Manifest> manifests,
     String digest,
-    @Nullable Chart chart) {
+    @Nullable Chart chart,
+    Set<String> secrets) {
+
+  @Override
+  public String toString() {
+    return "Rendering[" + revision + "]";
+  }
 
   /**
    * How a chart was rendered.
@@ -46,7 +53,7 @@ public record Rendering(
   public static Rendering inline(
       String sourceKey, String revision, String targetNamespace, List<Manifest> manifests) {
     String digest = Digests.of(List.of(revision, targetNamespace));
-    return new Rendering(sourceKey, revision, targetNamespace, manifests, digest, null);
+    return new Rendering(sourceKey, revision, targetNamespace, manifests, digest, null, Set.of());
   }
 
   /** Whether this is a stored revision, or a later commit that declares the same objects. */

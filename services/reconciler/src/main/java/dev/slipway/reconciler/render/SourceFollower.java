@@ -13,7 +13,9 @@ import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.source.SourceException;
 import dev.slipway.reconciler.status.SourceReason;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -296,17 +298,20 @@ public final class SourceFollower {
 
   private Obstacle unanswered(ApplicationSpec.Source source) {
     String waitsFor = awaited.get();
-    String server =
-        source.git() != null ? source.git().url() : requireNonNull(source.helm()).repository();
+
     return waitsFor == null
         ? SourceReason.RENDERING.because(
-            server + " has answered, and the source is being rendered or waits for its turn")
+            source.server()
+                + " has answered, and the source is being rendered or waits for its turn")
         : SourceReason.FETCHING.because("Waiting for " + waitsFor);
   }
 
   /** A digest of the parts of a spec that a rendering is made from. */
   public static String keyOf(ApplicationSpec spec) {
-    return Digests.of(List.of(spec.source(), spec.targetNamespace()));
+    List<Object> parts = new ArrayList<>(List.of(spec.source(), spec.targetNamespace()));
+    Optional.ofNullable(spec.substitute()).ifPresent(parts::add);
+    parts.addAll(spec.exclude());
+    return Digests.of(parts);
   }
 
   private static Duration shorter(Duration one, Duration other) {

@@ -50,7 +50,6 @@ enum SourceLayout {
 
   static SourceException badPath(CommitTree tree, String path, String problem) {
     return new SourceException(
-        SourceReason.PATH_NOT_FOUND,
-        "The path " + path + " " + problem + " in commit " + tree.commit());
+        SourceReason.PATH_NOT_FOUND, "The path " + path + " " + problem + " in " + tree.name());
   }
 }

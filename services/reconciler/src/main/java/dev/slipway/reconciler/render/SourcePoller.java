@@ -57,12 +57,6 @@ public final class SourcePoller {
     this.handle = new TaskHandle(owner.namespace());
   }
 
-  public static String serverOf(FleetSourceSpec spec) {
-    return spec.source().git() != null
-        ? spec.source().git().url()
-        : requireNonNull(spec.source().helm()).repository();
-  }
-
   /** Empty until this spec has had an answer. */
   public Optional<Answer> read(
       FleetSourceSpec spec, @Nullable String revision, boolean askAgain, Duration afterFailure) {
@@ -86,7 +80,8 @@ public final class SourcePoller {
                 SourceReason.SOURCE_STALE.because(
                     "There may be a newer revision: %s has not answered within %s"
                         .formatted(
-                            serverOf(spec), remotes.limits().describe(Limit.SOURCE_STALE_TIME)))));
+                            spec.source().server(),
+                            remotes.limits().describe(Limit.SOURCE_STALE_TIME)))));
       }
       start(spec, revision, now);
     }
@@ -109,7 +104,13 @@ public final class SourcePoller {
     dueAt = now.plus(remotes.limits().time(Limit.SOURCE_STALE_TIME));
     pending =
         remotes
-            .newest(request(spec.source(), null))
+            .newest(
+                request(
+                    ApplicationSpecBuilder.builder()
+                        .source(spec.source())
+                        .exclude(List.of())
+                        .build(),
+                    null))
             .thenCompose(
                 newest ->
                     spec.source().git() == null || revision == null || newest.equals(revision)
@@ -174,23 +175,36 @@ public final class SourcePoller {
             repository.secretRef(),
             folder.decryptionSecretRef(),
             folder.chart()
-                ? new ApplicationSpec.Chart(null, folder.valuesFiles(), Json.object())
-                : null);
+                ? new ApplicationSpec.Chart(null, folder.valuesFiles(), List.of(), Json.object())
+                : null,
+            folder.kustomize(),
+            folder.remotes());
+    ApplicationSpec application =
+        ApplicationSpecBuilder.builder()
+            .source(ApplicationSpec.Source.of(git))
+            .substitute(folder.substitute())
+            .exclude(folder.exclude())
+            .build();
     return fingerprints.computeIfAbsent(
         new Key(commit, folder),
         unused ->
-            remotes.fingerprint(request(new ApplicationSpec.Source(git, null, List.of()), commit)));
+            remotes.fingerprint(
+                request(application, commit), folder.chart() ? List.of() : folder.valuesFiles()));
   }
 
-  /** The fault may also be in a Secret with age keys, which can be mended without a commit. */
+  /**
+   * The fault may also be in a Secret with age keys or variables, which can be mended without a
+   * commit.
+   */
   private static boolean isPassingFault(CompletableFuture<Fingerprint> known) {
     SourceException fault = known.isDone() ? known.join().fault() : null;
     return fault != null
-        && (fault.retryable() || fault.obstacle().is(SourceReason.DECRYPTION_FAILED));
+        && (fault.retryable()
+            || fault.obstacle().is(SourceReason.DECRYPTION_FAILED)
+            || fault.obstacle().is(SourceReason.SUBSTITUTION_FAILED));
   }
 
-  private RenderRequest request(ApplicationSpec.Source source, @Nullable String revision) {
-    ApplicationSpec spec = ApplicationSpecBuilder.builder().source(source).build();
+  private RenderRequest request(ApplicationSpec spec, @Nullable String revision) {
     ClusterAccess none =
         new ClusterAccess.Denied(
             Outcome.Reason.NO_BINDING,

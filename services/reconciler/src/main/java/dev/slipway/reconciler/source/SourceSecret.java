@@ -4,6 +4,7 @@ import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.helm.chart.Login;
 import dev.slipway.model.ErrorMessages;
 import io.fabric8.kubernetes.api.model.Secret;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -32,6 +33,15 @@ public final class SourceSecret {
     } catch (IllegalArgumentException e) {
       throw fault(ErrorMessages.describe(e));
     }
+  }
+
+  /** Every key, with its value as it is. */
+  public Map<String, String> values() {
+    return ManagementCluster.values(secret);
+  }
+
+  public String uid() {
+    return secret.getMetadata().getUid();
   }
 
   public Stream<String> all() {

@@ -3,6 +3,7 @@ package dev.slipway.reconciler.state;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.reconciler.canary.model.CanaryProgress;
+import dev.slipway.reconciler.canary.model.SourceRevision;
 import dev.slipway.reconciler.plan.OwnedObject;
 import dev.slipway.reconciler.render.Rendering;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -47,6 +48,8 @@ public record ApplicationProgress(
    * @param unknown those of its keys that named no object
    * @param notices warnings about generated values that may not match each other
    * @param approved the deletions and replacements that were approved, and are under way
+   * @param manual with {@code sync.manual}, the revision that was last let through
+   * @param labelled whether the target namespace may have labels of {@code spec.namespaceLabels}
    */
   @RecordBuilder
   public record Notes(
@@ -63,12 +66,14 @@ public record ApplicationProgress(
       @Nullable StoredRendering rendering,
       @Nullable Renewal renewal,
       List<String> notices,
-      List<String> approved)
+      List<String> approved,
+      @Nullable SourceRevision manual,
+      boolean labelled)
       implements ApplicationProgressNotesBuilder.With {
     public static final Notes NONE =
         new Notes(
             "spec", List.of(), List.of(), List.of(), false, List.of(), List.of(), List.of(), null,
-            null, null, null, List.of(), List.of());
+            null, null, null, List.of(), List.of(), null, false);
   }
 
   /**

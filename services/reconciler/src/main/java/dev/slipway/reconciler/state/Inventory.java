@@ -73,6 +73,10 @@ public final class Inventory {
     return syncAsked;
   }
 
+  public synchronized void dropSyncRequest() {
+    syncAsked = false;
+  }
+
   public synchronized void askForSync() {
     syncAsked = true;
   }

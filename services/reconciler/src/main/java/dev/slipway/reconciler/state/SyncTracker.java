@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.reconciler.canary.model.CanaryProgress;
+import dev.slipway.reconciler.canary.model.SourceRevision;
 import dev.slipway.reconciler.plan.SyncSelection;
 import dev.slipway.reconciler.render.manifest.Hook;
 import java.util.ArrayList;
@@ -147,6 +148,22 @@ public final class SyncTracker {
   public synchronized void canaries(CanaryProgress next) {
 
     notes = notes.withCanaries(next.equals(CanaryProgress.NONE) ? null : next);
+  }
+
+  public synchronized @Nullable SourceRevision manual() {
+    return notes.manual();
+  }
+
+  public synchronized void manual(@Nullable SourceRevision synced) {
+    notes = notes.withManual(synced);
+  }
+
+  public synchronized boolean labelled() {
+    return notes.labelled();
+  }
+
+  public synchronized void labelled(boolean labelled) {
+    notes = notes.withLabelled(labelled);
   }
 
   public synchronized String trigger() {

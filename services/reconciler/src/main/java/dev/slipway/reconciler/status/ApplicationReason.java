@@ -10,6 +10,10 @@ public enum ApplicationReason implements ConditionReason {
   SUPERSEDED("Nothing; its sync starts at once."),
   UNKNOWN_OBJECT("Name it as Kind/namespace/name, or run: slipway sync application {NAME}"),
   PARTLY_SYNCED("The next commit brings the rest, and so does: slipway sync application {NAME}"),
+  WAITING_FOR_SYNC(
+      "See what would change with slipway diff, and then run: slipway sync application {NAME}"),
+  NAMESPACE_NOT_LABELLED(
+      "Check spec.namespaceLabels. If the label is of an Application that is gone, remove it with kubectl label."),
   APPLY_FAILED("See them all: slipway results application {NAME}"),
   UNSUPPORTED_KIND("Install the kind's CRD, or check the object's apiVersion and kind."),
   OWNERSHIP_CONFLICT(

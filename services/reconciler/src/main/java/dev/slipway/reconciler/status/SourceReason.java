@@ -13,8 +13,10 @@ public enum SourceReason implements ConditionReason {
   REVISION_NOT_FOUND("Set spec.source.git.revision to a branch, tag, commit or semver range."),
   PATH_NOT_FOUND("Check spec.source.git.path."),
   INVALID_SOURCE("Mend it in the source."),
-  NOT_IMPLEMENTED("Give that repository an Application of its own."),
+
   RENDER_FAILED("Mend the chart, or its values."),
+  SUBSTITUTION_FAILED(
+      "Check spec.substitute. The annotation kustomize.toolkit.fluxcd.io/substitute: disabled leaves an object as it is."),
   DECRYPTION_FAILED(
       "Check that sops decrypt works on it with the Secret's key, and edit it only with sops."),
   SECRET_MISSING("Apply the Application again, with the Secret's values."),

@@ -22,13 +22,15 @@ import dev.slipway.reconciler.status.ApplicationReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The order of a sync: pre-sync hooks, waves, post-sync hooks, prune; or else the on-failure hooks.
+ * The order of a sync: pre-sync hooks, waves with their hooks, post-sync hooks, prune; or else the
+ * on-failure hooks.
  */
 public final class SyncSequence {
   static final String UNSELECTED = "sync --only leaves it out";
@@ -58,7 +60,7 @@ public final class SyncSequence {
     HeldPlan lost = LostValueGuard.hold(context, plan, rendering.digest()).orElse(null);
     Obstacle blocker =
         lost == null
-            ? obstacle
+            ? obstacle == null ? labelNamespace() : obstacle
             : ApplicationReason.GENERATED_VALUE_LOST.because(
                 lost.summary(), application, application);
     SyncSelection selection = tracker.selection();
@@ -67,8 +69,21 @@ public final class SyncSequence {
 
     Optional<HookRunner.Pending> before = runHooks(hooks, Phase.PRE_SYNC, blocked);
     blocked = blockedBy(before, blocked);
+    List<HookRunner.Pending> during = new ArrayList<>();
     WaveApplier.Findings applied =
-        new WaveApplier(context, plan, result, rendering.targetNamespace(), blocked).run();
+        new WaveApplier(context, plan, result, rendering.targetNamespace(), blocked)
+            .run(
+                (wave, waits) -> {
+                  Optional<HookRunner.Pending> hook = runSyncHooks(hooks, wave, waits);
+                  hook.ifPresent(during::add);
+                  return blockedBy(hook, waits);
+                });
+    if (during.isEmpty() && heldBecause == null) {
+      hooks.finish(Phase.SYNC);
+    }
+    Optional<HookRunner.Pending> beside =
+        during.stream().min(Comparator.comparing(HookRunner.Pending::why));
+    blocked = blockedBy(beside, blocked);
     if (blocked == null && !applied.statuses().stream().allMatch(SyncSequence::done)) {
       blocked = "not every declared object is applied";
     }
@@ -82,7 +97,7 @@ public final class SyncSequence {
     Optional<HookRunner.Pending> after =
         runHooks(hooks, Phase.POST_SYNC, held ? heldBecause : postSyncBlocked)
             .filter(hook -> !held);
-    Optional<HookRunner.Pending> pending = before.or(() -> after);
+    Optional<HookRunner.Pending> pending = before.or(() -> beside).or(() -> after);
     blocked = blockedBy(after, blocked);
     if (blocked == null && !held && healthy && !selection.partial()) {
       tracker.complete();
@@ -132,6 +147,18 @@ public final class SyncSequence {
         timeLeft);
   }
 
+  /** The labels go first, since they may decide whether Pods are admitted. */
+  private @Nullable Obstacle labelNamespace() {
+    NamespaceLabels labels = new NamespaceLabels(context.run.spec(), context.owner);
+    if (!labels.matter(tracker) || !rendering.targetNamespace().equals(labels.id().name())) {
+      return null;
+    }
+    return labels
+        .keep(context, result, plan.ids().contains(labels.id()))
+        .map(why -> ApplicationReason.NAMESPACE_NOT_LABELLED.because(labels.id() + ": " + why))
+        .orElse(null);
+  }
+
   private @Nullable HeldPlan heldWrites(
       WaveApplier.Findings applied, Map<ObjectId, WriteLoss> hooks) {
     List<String> lines = new ArrayList<>(applied.replacements());
@@ -160,6 +187,16 @@ public final class SyncSequence {
     return tracker.selection().partial()
         ? hooks.run(phase, Reason.FILTERED, UNSELECTED)
         : hooks.run(phase, Reason.DEPENDENCY_FAILED, blocked);
+  }
+
+  /** While a canary holds a revision back, its sync hooks wait as its post-sync hooks do. */
+  private Optional<HookRunner.Pending> runSyncHooks(
+      HookRunner hooks, int wave, @Nullable String blocked) {
+    return (tracker.selection().partial()
+            ? hooks.runWave(wave, Reason.FILTERED, UNSELECTED)
+            : hooks.runWave(
+                wave, Reason.DEPENDENCY_FAILED, heldBecause == null ? blocked : heldBecause))
+        .filter(hook -> heldBecause == null);
   }
 
   /** A partial sync runs no hooks, and waits only for one that is running already. */

@@ -151,7 +151,10 @@ public record SyncSummary(
 
   private Report waitingOrReady() {
     if (blocker != null
-        && (any(State.WITHHELD) || pruned.waiting() > 0 || hooks.pending() != null)) {
+        && (blocker.is(ApplicationReason.NAMESPACE_NOT_LABELLED)
+            || any(State.WITHHELD)
+            || pruned.waiting() > 0
+            || hooks.pending() != null)) {
       return Report.waiting(WAITING, blocker);
     }
     if (replacements != null) {

@@ -111,7 +111,16 @@ public final class WaveApplier {
     this.blockedBecause = blockedBecause;
   }
 
+  /** Runs the hooks of a wave, and says why later waves must wait, if they must. */
+  interface WaveHooks {
+    @Nullable String run(int wave, @Nullable String blockedBecause);
+  }
+
   public Findings run() {
+    return run((wave, blocked) -> blocked);
+  }
+
+  Findings run(WaveHooks hooks) {
     Set<ObjectId> healed = healFirst();
     UnhealthyWave first = null;
     for (SyncPlan.Wave wave : plan.waves()) {
@@ -120,6 +129,7 @@ public final class WaveApplier {
       }
       apply(
           wave.rest().stream().filter(item -> !healed.contains(item.id())).toList(), wave.number());
+      blockedBecause = hooks.run(wave.number(), blockedBecause);
       new CustomHealthChecks(context.inventory.healthCache).evaluate(context, wave, statuses);
       List<ObjectStatus> unsettled =
           statusesOf(wave.all())

@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.yaml.Document;
+import dev.slipway.model.yaml.Documents;
+import dev.slipway.reconciler.render.manifest.Manifest;
+import dev.slipway.reconciler.source.git.TestRepository;
+import dev.slipway.servers.toolchain.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -73,9 +78,7 @@ class KustomizeRendererTest extends SourceFixture {
       repository.write("made/kustomization.yaml", "{resources: [], namePrefix: a}");
       Map<String, String> refusals = new LinkedHashMap<>();
       Stream.of(
-              "resources: [" + url + "]",
-              "Resources: [" + url + "]",
-              "bases: ['" + repository.url() + "']",
+              "transformers: [" + url + "]",
               "patches: [{path: " + url + "}]",
               "patchesStrategicMerge: [" + url + "]",
               "configMapGenerator: [{name: a, files: [" + url.replace("'http", "'key=http") + "]}]",
@@ -88,7 +91,11 @@ class KustomizeRendererTest extends SourceFixture {
               path -> refusals.put("resources: [" + path + "]", "which is not in the repository"));
       refusals.put("generators: [exec.yaml]", "Run is a plugin");
       refusals.put("transformers: [made]", "may only have resources");
-      refusals.put("helmCharts: [{name: web}]", "--enable-helm");
+      refusals.put("helmCharts: [{name: web}]", "has no repo, and is not in the folder charts");
+      refusals.put(
+          "helmCharts: [{name: web, repo: 'file:///charts'}]", "file:///charts, which must");
+      refusals.put("helmCharts: [{name: web, postRenderer: sh}]", "which Slipway does not know");
+      refusals.put("helmCharts: [{name: '--post-renderer=sh'}]", "needs the name of a chart");
 
       for (Map.Entry<String, String> refusal : refusals.entrySet()) {
         repository.write("kustomization.yaml", refusal.getKey());
@@ -96,6 +103,97 @@ class KustomizeRendererTest extends SourceFixture {
       }
       assertThat(server.fetches).hasValue(0);
     }
+  }
+
+  @Test
+  void theSpecsChangesGoIntoTheKustomizationOrOnTopOfPlainFiles() throws Exception {
+    repository
+        .write(
+            "plain/pod.yaml",
+            "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: a, image: 'web:1'}]}}")
+        .write(
+            "extra/kustomization.yaml",
+            "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, resources: [a.yaml]}")
+        .write("extra/a.yaml", OBJECT.formatted("extra"))
+        .write(
+            "live/kustomization.yaml",
+            "{namespace: old, resources: [../plain/pod.yaml], images: [{name: web, newName: shop/web, newTag: '2'}]}");
+    String changes =
+        """
+        kustomize: {namespace: new, images: [{name: web, newTag: '3'}], components: [../extra],
+          patches: [{target: {kind: Pod}, patch: '[{"op": "add", "path": "/spec/priority", "value": 1}]'}]}""";
+
+    for (var image :
+        Map.of("live", "shop/web:3", "plain", "web:3", "plain/pod.yaml", "web:3").entrySet()) {
+      String source = git("path: " + image.getKey() + ", " + changes);
+      JsonNode pod = object(source, "web");
+      assertThat(pod.at("/spec/containers/0/image").asText()).isEqualTo(image.getValue());
+      assertThat(pod.at("/spec/priority").asInt()).isOne();
+      assertThat(object(source, "extra").at("/metadata/namespace").asText()).isEqualTo("new");
+    }
+  }
+
+  @Test
+  void aFolderOfKustomizationsIsBuiltAsFluxBuildsIt() throws Exception {
+    repository
+        .write("apps/loose.yaml", OBJECT.formatted("loose"))
+        .write(
+            "apps/team/web/kustomization.yaml",
+            "{namePrefix: web-, resources: [a.yaml], configMapGenerator: [{name: conf, files: [../../../conf/app.ini]}]}")
+        .write("apps/team/web/a.yaml", OBJECT.formatted("a"))
+        .write("apps/team/web/unlisted.yaml", OBJECT.formatted("unlisted"))
+        .write("conf/app.ini", "size=3");
+    String source = git("path: apps");
+
+    assertThat(names(source)).hasSize(3).contains("loose", "web-a");
+    assertThat(object(source, "web-conf").at("/data/app.ini").asText()).isEqualTo("size=3");
+  }
+
+  @Test
+  void helmChartsGiveWhatKustomizeItselfGives() throws Exception {
+    // The real helm takes a path with a '%' for a broken URL.
+    repository = new TestRepository(folder.resolve("plain"));
+    repository
+        .write("charts/web/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
+        .write("charts/web/values.yaml", "{a: chart, b: chart, c: chart, d: chart}")
+        .write(
+            "charts/web/templates/a.yaml",
+            """
+            apiVersion: v1
+            kind: ConfigMap
+            metadata:
+              name: {{ .Release.Name }}-a
+            data: {{ merge (dict "in" .Release.Namespace) .Values | toJson }}
+            ---
+            {apiVersion: v1, kind: ConfigMap, metadata: {name: b-{{ .Release.Name }}, namespace: kube-system}}
+            """)
+        .write("file.yaml", "{b: file, c: file}")
+        .write("more.yaml", "{d: more}")
+        .write(
+            "kustomization.yaml",
+            """
+            namespace: outer
+            nameSuffix: -x
+            helmCharts:
+              - {name: web, valuesFile: file.yaml, valuesInline: {c: inline, d: inline}, additionalValuesFiles: [more.yaml]}
+              - {name: web, releaseName: two, namespace: inner, valuesFile: file.yaml, valuesInline: {c: inline}, valuesMerge: merge}
+            """);
+    String expected =
+        run(
+            Tool.KUSTOMIZE,
+            "build",
+            "--enable-helm",
+            "--helm-command=" + tool(Tool.HELM),
+            repository.folder().toString());
+
+    assertThat(render(git("")).manifests())
+        .hasSize(4)
+        .<JsonNode>extracting(Manifest::tree)
+        .containsExactlyInAnyOrderElementsOf(
+            Documents.read(expected).stream().map(Document::content).toList());
+
+    repository.write("charts/web/templates/b.yaml", OBJECT.formatted("{{ randAlpha 9 | lower }}"));
+    assertFault(git("")).contains("the chart web generates a value");
   }
 
   @Test

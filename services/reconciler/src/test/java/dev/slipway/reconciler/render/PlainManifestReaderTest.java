@@ -40,7 +40,6 @@ class PlainManifestReaderTest extends SourceFixture {
   @ParameterizedTest
   @CsvSource({
     "deploy/a.yaml, deplyo, The path deplyo does not exist",
-    "deploy/web/kustomization.yaml, deploy, deploy/web/kustomization.yaml is a kustomization",
     "deploy/web/Chart.yaml, deploy, deploy/web/Chart.yaml is a Helm chart"
   })
   void aPathThatIsNoPlainTreeIsAnError(String file, String path, String message) throws Exception {

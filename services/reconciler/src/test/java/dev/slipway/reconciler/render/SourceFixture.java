@@ -73,6 +73,9 @@ abstract class SourceFixture {
   TestRepository repository;
   SourceRenderer sources;
 
+  /** Fields of the spec beside its source. */
+  String otherFields = "";
+
   @BeforeEach
   void open() {
     repository = new TestRepository(folder.resolve("my repo 100%"));
@@ -117,6 +120,10 @@ abstract class SourceFixture {
 
   /** A spec as a user writes it, which has passed admission. */
   static ApplicationSpec spec(String source) {
+    return spec(source, "");
+  }
+
+  static ApplicationSpec spec(String source, String otherFields) {
     Validation validation =
         Validation.of(
             Documents.read(
@@ -124,9 +131,9 @@ abstract class SourceFixture {
                 apiVersion: slipway.dev/v1alpha1
                 kind: Application
                 metadata: {name: shop}
-                spec: {clusterRef: edge, targetNamespace: shop, source: {%s}}
+                spec: {clusterRef: edge, targetNamespace: shop, source: {%s}, %s}
                 """
-                    .formatted(source)),
+                    .formatted(source, otherFields)),
             Channel.forUsers("default", InputLimits.DEFAULT));
     assertThat(validation.violations()).isEmpty();
     return (ApplicationSpec) validation.manifests().get(0).spec();
@@ -146,7 +153,7 @@ abstract class SourceFixture {
     return Threads.resultOf(
         sources.render(
             Kinds.APPLICATION.key(namespace, "shop"),
-            spec(source),
+            spec(source, otherFields),
             access(),
             ChartInstallState.NONE,
             revision),

@@ -51,7 +51,12 @@ class ApplyTest extends SyncFixture {
     TestApplication shop = application("shop", git());
     shop.policy =
         new ApplicationSpec.Sync(
-            true, true, Duration.ofMillis(200), shop.policy.timeout(), shop.policy.pruneLimit());
+            true,
+            true,
+            false,
+            Duration.ofMillis(200),
+            shop.policy.timeout(),
+            shop.policy.pruneLimit());
     shop.wake();
     shop.awaitChanges("created a");
     repository.write("deploy/b.yaml", configMap("b")).commit();
@@ -155,7 +160,7 @@ class ApplyTest extends SyncFixture {
     String awkward = "on \u0085 \u007f \u2028 / \\ é \uD83D\uDE00";
     ObjectNode object = (ObjectNode) Documents.read(configMap("a")).get(0).content();
     object.putObject("data").put("colour", awkward);
-    application("shop", new ApplicationSpec.Source(null, null, List.of(object))).wake();
+    application("shop", new ApplicationSpec.Source(null, null, null, List.of(object))).wake();
     assertThat(colourOf("a")).isEqualTo(awkward);
   }
 

@@ -80,8 +80,7 @@ class CorpusTest {
     "podinfo/deploy/webapp, webapp, 11"
   })
   void syncsUneditedAndASecondSyncWritesNothing(String path, String namespace, int objects) {
-    Source source =
-        new Source(new Git(repository.url(), null, path, null, null, null), null, List.of());
+    Source source = Source.of(Git.of(repository.url(), null, null).withPath(path));
     try (TestApplication application =
         new TestApplication(
             new TestResources(), namespace, namespace, engine, cluster.access(), source)) {

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -172,9 +171,7 @@ class DriftTest extends SyncFixture {
     TestApplication shop = synced(configMap("a"));
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String url = "http://127.0.0.1:" + silent.getLocalPort() + "/shop.git";
-      shop.source =
-          new ApplicationSpec.Source(
-              new ApplicationSpec.Git(url, null, ".", null, null, null), null, List.of());
+      shop.source = ApplicationSpec.Source.of(ApplicationSpec.Git.of(url, null, null));
       shop.wake();
       cluster.patch(CONFIG_MAP, ns, "a", "data: {colour: red}");
       shop.awaitChanges("updated a");

@@ -55,6 +55,38 @@ class HookTest extends SyncFixture {
   }
 
   @Test
+  void aSyncHookRunsInItsWaveAndHoldsUpTheNext() {
+    String wave = "argocd.argoproj.io/sync-wave: '%d'";
+    String hook =
+        "argocd.argoproj.io/hook: Sync, argocd.argoproj.io/hook-delete-policy: HookSucceeded, "
+            + wave;
+    TestApplication shop =
+        application(
+            "shop",
+            inline(
+                deployment("web"),
+                job("up", hook.formatted(1)),
+                configMap("beside", wave.formatted(1)),
+                configMap("later", wave.formatted(2)),
+                job("down", hook.formatted(3))));
+    shop.wake();
+    shop.awaitReason("WaitingForHealth");
+    assertThat(uid("up")).isEmpty();
+
+    cluster.finishRollout(ns, "web");
+    shop.awaitReason("WaitingForHook");
+    assertThat(exists("beside")).isTrue();
+    assertThat(exists("later")).isFalse();
+
+    cluster.finishJob(ns, "up", true);
+    shop.until(() -> shop.changes().contains("created down"));
+    assertThat(exists("later")).isTrue();
+    cluster.finishJob(ns, "down", true);
+    shop.awaitReason("Ready");
+    assertThat(shop.changes()).contains("pruned up", "pruned down");
+  }
+
+  @Test
   void aHookRunsOnceForARevisionThroughRestartsHealsAndSyncs() {
     TestApplication shop = application("shop", inline(configMap("a"), job("migrate", PRE)));
     shop.wake();

@@ -86,8 +86,7 @@ class PreviewTest extends SyncFixture {
     shop.awaitReason("Drifted");
 
     Change change = shop.preview(shop.source).get(0);
-    assertThat(change.diff()).contains("-  colour: red", "+  colour: blue");
-    assertThat(change.detail()).contains("data.extra");
+    assertThat(change.diff()).contains("-  colour: red", "+  colour: blue", "-  extra: field");
   }
 
   @Test

@@ -89,7 +89,12 @@ class RevisionTest extends SyncFixture {
     TestApplication shop = application("shop", git());
     shop.policy =
         new ApplicationSpec.Sync(
-            true, true, Duration.ofSeconds(1), Duration.ofMinutes(1), shop.policy.pruneLimit());
+            true,
+            true,
+            false,
+            Duration.ofSeconds(1),
+            Duration.ofMinutes(1),
+            shop.policy.pruneLimit());
     repository.write("deploy/hook.yaml", job("migrate", "slipway.dev/hook: pre-sync"));
     commitAndSync(shop, "blue");
     cluster.finishJob(ns, "migrate", false);
@@ -105,7 +110,12 @@ class RevisionTest extends SyncFixture {
     TestApplication shop = application("shop", git());
     shop.policy =
         new ApplicationSpec.Sync(
-            true, true, Duration.ofSeconds(5), Duration.ofMinutes(1), shop.policy.pruneLimit());
+            true,
+            true,
+            false,
+            Duration.ofSeconds(5),
+            Duration.ofMinutes(1),
+            shop.policy.pruneLimit());
     repository.write(
         "deploy/web.yaml",
         "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 99999}]}}");

@@ -10,6 +10,7 @@ import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationSpec.IgnoreDifference;
 import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.preview.Preview;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -179,8 +180,22 @@ class SharedFieldsTest extends SyncFixture {
     JsonNode before = web();
 
     TestApplication shop = application("shop", inline(deployment("web")));
-    assertThat(shop.preview(shop.source).get(0).detail())
-        .contains("adopted", "metadata.labels.tracking");
+    assertThat(
+            shop.preview(shop.source)
+                .get(0)
+                .diff()
+                .lines()
+                .skip(2)
+                .filter(line -> line.matches("[-+].*")))
+        .containsExactly(
+            "-  annotations:",
+            "-    example.com/tool: old",
+            "-    tracking: old",
+            "-  minReadySeconds: 9");
+    assertThat(shop.preview(inline(theirs)))
+        .singleElement()
+        .extracting(Preview.Change::impact)
+        .isEqualTo(Preview.Impact.NOTE);
     shop.wake();
 
     assertThat(shop.last().changes()).containsExactly("updated web");

@@ -95,7 +95,7 @@ abstract class SyncFixture {
                 folder.resolve(workFolder),
                 true,
                 folder.resolve("helm").toString(),
-                "kustomize",
+                Toolchain.standard().find(Tool.KUSTOMIZE).toString(),
                 "sops",
                 SourceLimits.DEFAULT,
                 ReadLimits.of(Map.of())),
@@ -138,12 +138,12 @@ abstract class SyncFixture {
   }
 
   Source git(String path) {
-    return new Source(
-        new ApplicationSpec.Git(repository.url(), null, path, null, null, null), null, List.of());
+    return Source.of(ApplicationSpec.Git.of(repository.url(), null, null).withPath(path));
   }
 
   static Source inline(String... objects) {
     return new Source(
+        null,
         null,
         null,
         Stream.of(objects)

@@ -20,7 +20,9 @@ import dev.slipway.model.kinds.application.ApplicationSpec.PruneLimit;
 import dev.slipway.model.kinds.application.ApplicationSpec.Source;
 import dev.slipway.model.kinds.application.ApplicationSpec.Sync;
 import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.kinds.application.Exclusion;
 import dev.slipway.model.kinds.application.HealthCheck;
+import dev.slipway.model.kinds.application.Substitute;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.process.Threads;
 import dev.slipway.reconciler.context.RelatedApplications;
@@ -33,6 +35,7 @@ import dev.slipway.testrun.TestRun;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -75,6 +78,9 @@ final class TestApplication implements AutoCloseable {
 
   final Set<String> crashes = ConcurrentHashMap.newKeySet();
   volatile String serviceAccount;
+  volatile Map<String, String> namespaceLabels = Map.of();
+  volatile Substitute substitute;
+  volatile List<Exclusion> exclude = List.of();
   volatile ApplicationSpec.Promotion promotion;
   final TestRollouts rollouts;
   volatile List<ApplicationSpec.IgnoreDifference> ignoreDifferences = List.of();
@@ -114,7 +120,7 @@ final class TestApplication implements AutoCloseable {
   }
 
   static Sync policy(boolean prune, boolean selfHeal, Duration timeout) {
-    return new Sync(prune, selfHeal, Duration.ofHours(1), timeout, new PruneLimit(50, 10));
+    return new Sync(prune, selfHeal, false, Duration.ofHours(1), timeout, new PruneLimit(50, 10));
   }
 
   /** Returns after a run. */
@@ -168,7 +174,8 @@ final class TestApplication implements AutoCloseable {
             "default",
             "base",
             new ApplicationSpec(
-                "other", namespace, source, List.of(), List.of(), policy, List.of(), null, null));
+                "other", namespace, Map.of(), source, null, List.of(), List.of(), List.of(), policy,
+                List.of(), null, null));
     dependsOn = List.of(new ApplicationSpec.Dependency("Application", "base"));
   }
 
@@ -361,7 +368,10 @@ final class TestApplication implements AutoCloseable {
     return new ApplicationSpec(
         "test",
         namespace,
+        namespaceLabels,
         source,
+        substitute,
+        exclude,
         dependsOn,
         healthChecks,
         policy,

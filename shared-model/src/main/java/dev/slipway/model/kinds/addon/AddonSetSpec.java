@@ -6,9 +6,13 @@ import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
+import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.Substitute;
 import dev.slipway.model.kinds.refs.InCluster;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,13 +25,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clusterRef the Cluster or ExternalCluster to install into
  */
+@RecordBuilder
 public record AddonSetSpec(
     @SetOnce String clusterRef,
+    List<ApplicationSpec.Dependency> dependsOn,
     AddonSetPreset.@Nullable Calico calico,
     AddonSetPreset.@Nullable OpenEbs openebs,
     AddonSetPreset.@Nullable ArgoCd argocd,
     List<Release> releases)
-    implements InCluster {
+    implements InCluster, AddonSetSpecBuilder.With {
+
+  /** What is done with the CRDs in a chart's {@code crds/} folder. */
+  public enum Crds {
+    /** They are created and upgraded. */
+    UPGRADE,
+    /** Missing ones are created. */
+    CREATE,
+    /** They are left to someone else. */
+    SKIP
+  }
 
   /**
    * A Secret of the set's namespace with a chart repository's {@code username} and {@code
@@ -47,6 +63,9 @@ public record AddonSetSpec(
    *     status
    * @param namespace where it is installed; a change removes the release and installs a new one
    * @param createNamespace whether a missing namespace is created; it is never deleted
+   * @param namespaceLabels labels for that namespace, which are set before the release is installed
+   * @param crds for the chart's {@code crds/} folder; left out, UPGRADE
+   * @param substitute variables for {@code valuesYaml} and {@code values}
    * @param timeout how long a run of Helm may take, and then how long the release has to become
    *     ready
    * @param valuesFrom keys of Secrets, each holding a values file
@@ -55,6 +74,7 @@ public record AddonSetSpec(
    * @param set single values by path, as with {@code helm --set}
    * @param dependsOn the releases of this set that must be ready first
    */
+  @RecordBuilder
   public record Release(
       String name,
       String repository,
@@ -63,13 +83,17 @@ public record AddonSetSpec(
       @Nullable String version,
       @Default("\"default\"") String namespace,
       @Default("true") boolean createNamespace,
+      Map<String, String> namespaceLabels,
+      @Nullable Crds crds,
+      @Nullable Substitute substitute,
       @Default("\"10m\"") Duration timeout,
       List<SecretKeyRef> valuesFrom,
       @Nullable String valuesYaml,
       @Default("{}") ObjectNode values,
       Map<String, JsonNode> set,
       List<String> dependsOn,
-      List<WaitFor> waitFor) {
+      List<WaitFor> waitFor)
+      implements AddonSetSpecReleaseBuilder.With {
     private static final int LONGEST_HELM_NAME = 53;
     private static final Pattern VERSION =
         Pattern.compile("v?\\d+\\.\\d+\\.\\d+(-[-0-9A-Za-z.]+)?(\\+[-0-9A-Za-z.]+)?");
@@ -99,6 +123,13 @@ public record AddonSetSpec(
               version == null || VERSION.matcher(version).matches(),
               "must be one exact version, such as 3.13.0 or v1.2.0-rc.1");
       Formats.namespace(namespace, release.at("namespace"));
+      Formats.labels(namespaceLabels, release.at("namespaceLabels"));
+      release
+          .at("namespaceLabels")
+          .require(
+              createNamespace || namespaceLabels.isEmpty(),
+              "would create a missing namespace, so it needs createNamespace");
+      Substitute.check(substitute, release.at("substitute"));
       Formats.positive(timeout, release.at("timeout"));
       release.at("valuesFrom").each(valuesFrom, SecretKeyRef::check);
       AddonSetValues.check(this, release);
@@ -159,7 +190,26 @@ public record AddonSetSpec(
   @Override
   public void check(Field spec) {
     Formats.name(clusterRef, spec.at("clusterRef"));
+    spec.at("dependsOn").each(dependsOn, ApplicationSpec.Dependency::check);
     spec.at("releases").each(releases, Release::check);
+    Map<List<String>, String> labels = new HashMap<>();
+    spec.at("releases")
+        .each(
+            releases,
+            (release, field) ->
+                release
+                    .namespaceLabels()
+                    .forEach(
+                        (key, value) ->
+                            field
+                                .at("namespaceLabels")
+                                .at(key)
+                                .require(
+                                    labels
+                                        .computeIfAbsent(
+                                            List.of(release.namespace(), key), unused -> value)
+                                        .equals(value),
+                                    "differs from what an earlier release gives the same namespace")));
     if (calico != null) {
       calico.check(spec.at("calico"));
     }

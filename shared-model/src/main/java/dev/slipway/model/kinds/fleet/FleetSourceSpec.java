@@ -3,6 +3,9 @@ package dev.slipway.model.kinds.fleet;
 import dev.slipway.model.Field;
 import dev.slipway.model.Spec;
 import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.Exclusion;
+import dev.slipway.model.kinds.application.Kustomize;
+import dev.slipway.model.kinds.application.Substitute;
 import dev.slipway.model.kinds.refs.SourceSecretRef;
 import java.time.Duration;
 import java.util.List;
@@ -24,13 +27,35 @@ public record FleetSourceSpec(
   /**
    * A path, with what its rendering depends on.
    *
-   * @param valuesFiles those of a chart
+   * @param valuesFiles those of a chart; without {@code chart}, the files of a {@code valuesGit}
    */
   public record Folder(
       String path,
       @Nullable SourceSecretRef decryptionSecretRef,
       boolean chart,
-      List<String> valuesFiles) {}
+      List<String> valuesFiles,
+      @Nullable Kustomize kustomize,
+      @Nullable Substitute substitute,
+      List<Exclusion> exclude,
+      List<ApplicationSpec.Remote> remotes) {
+
+    public static Folder of(ApplicationSpec application, ApplicationSpec.Git git) {
+      ApplicationSpec.Chart chart = git.chart();
+      return new Folder(
+          git.path(),
+          git.decryptionSecretRef(),
+          chart != null,
+          chart == null ? List.of() : chart.valuesFiles(),
+          git.kustomize(),
+          chart == null ? application.substitute() : null,
+          application.exclusions(),
+          git.remotes());
+    }
+
+    public static Folder of(ApplicationSpec.ValuesGit values) {
+      return new Folder(".", null, false, values.files(), null, null, List.of(), List.of());
+    }
+  }
 
   /** It is made from specs that have been checked. */
   @Override

@@ -39,7 +39,8 @@ public record FleetTemplate(
                 spec.path("releases").valueStream())
             .flatMap(each -> each);
     return Stream.concat(
-            Stream.of(spec.at("/source/git/url")), charts.map(chart -> chart.path("repository")))
+            Stream.of(spec.at("/source/git/url"), spec.at("/source/helm/valuesGit/url")),
+            charts.map(chart -> chart.path("repository")))
         .map(JsonNode::asText)
         .filter(url -> url.startsWith("file:"));
   }

@@ -31,6 +31,7 @@ final class RelativeFileUrls {
   private static void inSpec(JsonNode spec, Path folder) {
     makeAbsolute(spec.at("/source/git"), "url", folder);
     makeAbsolute(spec.at("/source/helm"), "repository", folder);
+    makeAbsolute(spec.at("/source/helm/valuesGit"), "url", folder);
     for (String preset : List.of("calico", "openebs", "argocd")) {
       makeAbsolute(spec.path(preset), "repository", folder);
     }

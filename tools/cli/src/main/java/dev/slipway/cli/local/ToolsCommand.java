@@ -26,7 +26,8 @@ public final class ToolsCommand implements Runnable {
   public void run() {
     PrintWriter err = spec.commandLine().getErr();
     Toolchain tools = new Toolchain(System.getenv(), err::println);
-    for (Tool tool : EnumSet.complementOf(EnumSet.of(Tool.KCAT, Tool.JQ, Tool.DOCKER_COMPOSE))) {
+    for (Tool tool :
+        EnumSet.complementOf(EnumSet.of(Tool.KCAT, Tool.JQ, Tool.DOCKER_COMPOSE, Tool.FLUX))) {
       tools.find(tool);
     }
     Path links = tools.linkFolder(FOR_USERS);

@@ -19,7 +19,9 @@ public enum Tool {
   POSTGRES("postgres"),
   TALOSCTL("talosctl"),
   /** Only the tests run it. */
-  DOCKER_COMPOSE("docker-compose");
+  DOCKER_COMPOSE("docker-compose"),
+  /** Only the tests run it, to compare renderings. */
+  FLUX("flux");
 
   private final String program;
 
@@ -59,6 +61,7 @@ public enum Tool {
           needs("postgresql", "18.6", "14.0", "18", "postgres \\(PostgreSQL\\)", "--version");
       case TALOSCTL ->
           needs("talosctl", "1.12.6", "1.12", "1.12", "Talos", "version --client --short");
+      case FLUX -> needs("flux", "2.8.8", "2.8", "2", "flux version", "--version");
       case DOCKER_COMPOSE ->
           needs("docker-compose", "5.5.1", "2.24", "5", "Docker Compose version", "version");
     };

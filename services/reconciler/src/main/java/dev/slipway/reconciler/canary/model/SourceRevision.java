@@ -1,7 +1,10 @@
 package dev.slipway.reconciler.canary.model;
 
 import dev.slipway.model.kinds.application.ApplicationSpec;
+import dev.slipway.model.kinds.application.Exclusion;
+import dev.slipway.model.kinds.application.Substitute;
 import dev.slipway.reconciler.render.Rendering;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A revision, with all that is needed to render it again after the spec has changed. */
@@ -10,6 +13,8 @@ public record SourceRevision(
     String sourceKey,
     ApplicationSpec.Source source,
     String targetNamespace,
+    @Nullable Substitute substitute,
+    List<Exclusion> exclude,
     @Nullable String digest) {
   /** The rendering must have been made from this spec. */
   public static SourceRevision of(Rendering rendering, ApplicationSpec spec) {
@@ -18,6 +23,8 @@ public record SourceRevision(
         rendering.sourceKey(),
         spec.source(),
         spec.targetNamespace(),
+        spec.substitute(),
+        spec.exclude(),
         rendering.digest());
   }
 
@@ -27,6 +34,9 @@ public record SourceRevision(
 
   /** The spec as it was for this revision, as far as a rendering depends on it. */
   public ApplicationSpec in(ApplicationSpec spec) {
-    return spec.withTargetNamespace(targetNamespace).withSource(source);
+    return spec.withTargetNamespace(targetNamespace)
+        .withSource(source)
+        .withSubstitute(substitute)
+        .withExclude(exclude);
   }
 }

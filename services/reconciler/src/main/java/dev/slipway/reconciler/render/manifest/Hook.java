@@ -20,6 +20,8 @@ public record Hook(
   /** Where in a sync or a deletion a hook runs. */
   public enum Phase {
     PRE_SYNC,
+    /** Beside the objects of its wave. */
+    SYNC,
     POST_SYNC,
     ON_FAILURE,
     PRE_DELETE,

@@ -44,11 +44,18 @@ public final class HookAnnotations {
           new Dialect(
               "argocd.argoproj.io/hook",
               Map.of(
-                  "PreSync", Event.always(Phase.PRE_SYNC),
-                  "PostSync", Event.always(Phase.POST_SYNC),
-                  "SyncFail", Event.always(Phase.ON_FAILURE),
-                  "PreDelete", Event.always(Phase.PRE_DELETE),
-                  "PostDelete", Event.always(Phase.POST_DELETE)),
+                  "PreSync",
+                  Event.always(Phase.PRE_SYNC),
+                  "Sync",
+                  Event.always(Phase.SYNC),
+                  "PostSync",
+                  Event.always(Phase.POST_SYNC),
+                  "SyncFail",
+                  Event.always(Phase.ON_FAILURE),
+                  "PreDelete",
+                  Event.always(Phase.PRE_DELETE),
+                  "PostDelete",
+                  Event.always(Phase.POST_DELETE)),
               Set.of("Skip")),
           new Dialect(
               HELM,

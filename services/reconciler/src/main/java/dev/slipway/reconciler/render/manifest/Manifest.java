@@ -3,6 +3,7 @@ package dev.slipway.reconciler.render.manifest;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.helm.generated.GeneratedField;
 import dev.slipway.kube.fields.SyncOption;
+import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
@@ -36,6 +37,26 @@ public record Manifest(
     List<String> ignored,
     List<GeneratedField> generated)
     implements ManifestBuilder.With {
+
+  private static final String SALTED = "s";
+
+  /** With a salt, it holds a value from a Secret, which its digest must not give away. */
+  Manifest salted(@Nullable String salt) {
+    if (salt == null) {
+      return this;
+    }
+    String own = digest.replaceFirst("-.*", "");
+    return withDigest(
+        SALTED + Digests.of(List.of(own, salt)).substring(0, own.length()) + renderingIn(digest));
+  }
+
+  /**
+   * Whether the object with this digest holds a value from {@code substitute} or {@code
+   * valuesFrom}.
+   */
+  public static boolean isSalted(String digest) {
+    return digest.startsWith(SALTED);
+  }
 
   /** Whether it holds a value that a chart generated, other than a checksum or a timestamp. */
   public boolean holdsGenerated() {

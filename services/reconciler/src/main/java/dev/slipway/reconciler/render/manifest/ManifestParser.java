@@ -1,6 +1,5 @@
 package dev.slipway.reconciler.render.manifest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,21 +8,21 @@ import dev.slipway.helm.render.RenderedObject;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
+import dev.slipway.model.kinds.application.Exclusion;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import dev.slipway.reconciler.source.SourceException;
 import dev.slipway.reconciler.source.SourceLimits;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Parses and checks the objects of one source, file by file. */
 public final class ManifestParser {
   private static final int DIGEST_LENGTH = 32;
-  private static final Pattern DOCUMENT_START = Pattern.compile("(?md)^---\n");
 
   private static final Pattern API_VERSION = Pattern.compile("([a-z0-9][a-z0-9.-]*/)?[a-z0-9-]+");
   private static final Pattern KIND = Pattern.compile("[A-Za-z][A-Za-z0-9-]*");
@@ -36,9 +35,15 @@ public final class ManifestParser {
 
   private final List<Manifest> manifests = new ArrayList<>();
   private final SourceLimits limits;
+  private final List<Exclusion> exclude;
   private long size;
 
   public ManifestParser(SourceLimits limits) {
+    this(limits, List.of());
+  }
+
+  public ManifestParser(SourceLimits limits, List<Exclusion> exclude) {
+    this.exclude = exclude;
     this.limits = limits;
   }
 
@@ -55,30 +60,29 @@ public final class ManifestParser {
     forEach(file, content, document -> add(new LocatedDocument(file, document)));
   }
 
-  /**
-   * Adds what a program printed, a document at a time, since a tree takes many times the memory of
-   * its text.
-   */
-  public void addOutput(String name, byte[] output) {
-    int number = 0;
-    Iterator<String> documents = DOCUMENT_START.splitAsStream(new String(output, UTF_8)).iterator();
-    while (documents.hasNext()) {
-      String document = documents.next();
-      String origin = name + ", document " + ++number;
-      // Line numbers are left out, since they would match no file.
-      forEach(origin, document.getBytes(UTF_8), each -> addObject(origin, each.content()));
-    }
+  public void addObject(String origin, JsonNode object) {
+    addObject(origin, object, null);
   }
 
-  public void addObject(String origin, JsonNode object) {
+  /** With a {@code salt}, the object holds a value from a Secret. */
+  public void addObject(String origin, JsonNode object, @Nullable String salt) {
+    int before = manifests.size();
     add(new LocatedDocument(origin, Document.of(object)));
+    manifests.subList(before, manifests.size()).replaceAll(added -> added.salted(salt));
+  }
+
+  public boolean excludes(JsonNode object) {
+    return exclude.stream().anyMatch(rule -> rule.matches(object));
   }
 
   /**
    * Adds an object of a chart. Its digest leaves out generated values, and names the rendering
    * instead, so that a generated checksum changes only with the rendering.
    */
-  public void addRendered(RenderedObject object, String rendering) {
+  public void addRendered(RenderedObject object, String rendering, @Nullable String salt) {
+    if (excludes(object.content())) {
+      return;
+    }
     Manifest manifest = of(object.origin(), object.content());
     String digest =
         object.stable().equals(object.content()) ? manifest.digest() : digestOf(object.stable());
@@ -89,7 +93,8 @@ public final class ManifestParser {
     add(
         manifest
             .withDigest(stamped ? digest + "-" + rendering : digest)
-            .withGenerated(object.generated()));
+            .withGenerated(object.generated())
+            .salted(salt));
   }
 
   public static Manifest of(String origin, JsonNode object) {
@@ -124,7 +129,9 @@ public final class ManifestParser {
       addItems(located);
       return;
     }
-    add(read(located));
+    if (!excludes(content)) {
+      add(read(located));
+    }
   }
 
   private void add(Manifest manifest) {

@@ -8,12 +8,12 @@ import dev.slipway.helm.chart.PlaceholderFiles;
 import dev.slipway.model.Digests;
 import dev.slipway.reconciler.source.SourceException;
 import dev.slipway.reconciler.source.SourceLimits;
-import dev.slipway.reconciler.status.SourceReason;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,21 +22,25 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.eclipse.jgit.errors.ConfigInvalidException;
+import org.eclipse.jgit.lib.Config;
+import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.FileMode;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectLoader;
 import org.eclipse.jgit.lib.ObjectReader;
-import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.treewalk.TreeWalk;
 
 /**
  * The files of one commit, read from git's object store. Paths and symbolic links are resolved here
- * and never on disk, so they can reach nothing but the same commit.
+ * and never on disk, so they can reach nothing but the same commit and its submodules.
  */
-public final class CommitTree {
+public final class CommitTree implements AutoCloseable {
 
   private static final int MOST_LINKS = 16;
   private static final int LONGEST_LINK = 4096;
+  private static final int LONGEST_MODULES = 1 << 20;
   private static final int ENTRIES_KEPT = 20_000;
 
   /** What an entry is. */
@@ -53,20 +57,39 @@ public final class CommitTree {
       return path.substring(path.lastIndexOf('/') + 1);
     }
 
+    public boolean isFolder() {
+      return type == Type.FOLDER || type == Type.SUBMODULE;
+    }
+
     public String child(String name) {
       return path.isEmpty() ? name : path + "/" + name;
     }
   }
 
-  private final ObjectReader reader;
-  private final RevCommit commit;
+  /** A commit, and the copy that has it. */
+  public record Checkout(GitRepository repository, String commit) {}
+
+  /** Finds a submodule's commit. {@code url} may be relative to {@code parent}. */
+  public interface Submodules {
+    Checkout find(String parent, String url, String commit);
+  }
+
+  /** The top of a commit. {@code name} is for messages. */
+  record Root(String url, String name, ObjectReader reader, ObjectId tree) {}
+
+  /** By path, with a slash at its end: the commit itself, and each submodule that was entered. */
+  private final Map<String, Root> roots = new HashMap<>();
+
+  private final Root commit;
+  private final Submodules submodules;
   private final Map<String, String> asked = new HashMap<>();
   private final Map<String, ObjectId> listings = new HashMap<>();
   private final NavigableSet<String> contents = new TreeSet<>();
   private final Cache<Entry, Map<String, Entry>> listed;
 
-  CommitTree(ObjectReader reader, RevCommit commit, Cache<Entry, Map<String, Entry>> listed) {
-    this.reader = reader;
+  CommitTree(Root commit, Submodules submodules, Cache<Entry, Map<String, Entry>> listed) {
+    roots.put("", commit);
+    this.submodules = submodules;
     this.commit = commit;
     this.listed = listed;
   }
@@ -81,8 +104,18 @@ public final class CommitTree {
         .build();
   }
 
-  public String commit() {
+  /** As in "commit 1a2b". */
+  public String name() {
     return commit.name();
+  }
+
+  public String url() {
+    return commit.url();
+  }
+
+  @Override
+  public void close() {
+    roots.values().forEach(root -> root.reader().close());
   }
 
   /**
@@ -131,7 +164,7 @@ public final class CommitTree {
   }
 
   private Optional<Entry> resolve(String path) {
-    Deque<Entry> reached = new ArrayDeque<>(List.of(new Entry("", Type.FOLDER, commit.getTree())));
+    Deque<Entry> reached = new ArrayDeque<>(List.of(new Entry("", Type.FOLDER, commit.tree())));
     Deque<String> steps = new ArrayDeque<>(List.of(path.split("/", -1)));
     int links = 0;
     while (!steps.isEmpty()) {
@@ -198,7 +231,7 @@ public final class CommitTree {
 
   private Optional<byte[]> content(Entry file, int mostBytes) {
     try {
-      ObjectLoader blob = reader.open(file.id());
+      ObjectLoader blob = rootOf(file.path()).getValue().reader().open(file.id());
       return blob.getSize() > mostBytes
           ? Optional.empty()
           : Optional.of(blob.getCachedBytes(mostBytes));
@@ -209,16 +242,59 @@ public final class CommitTree {
 
   private Map<String, Entry> byName(Entry folder) {
     if (folder.type() == Type.SUBMODULE) {
-      throw new SourceException(
-          SourceReason.NOT_IMPLEMENTED,
-          folder.path() + " is a submodule, which is not implemented yet");
+      return byName(new Entry(folder.path(), Type.FOLDER, enter(folder).tree()));
     }
     return folder.type() == Type.FOLDER ? listed.get(folder, this::list) : Map.of();
   }
 
+  /** The innermost commit that a path lies in. */
+  private Map.Entry<String, Root> rootOf(String path) {
+    return roots.entrySet().stream()
+        .filter(root -> path.startsWith(root.getKey()))
+        .max(Comparator.comparingInt(root -> root.getKey().length()))
+        .orElseThrow();
+  }
+
+  private Root enter(Entry submodule) {
+    Root root = roots.get(submodule.child(""));
+    if (root == null) {
+      Map.Entry<String, Root> parent = rootOf(submodule.path());
+      Checkout found =
+          submodules.find(
+              parent.getValue().url(), urlOf(submodule, parent.getKey()), submodule.id().name());
+      root = found.repository().open(found.commit());
+      roots.put(submodule.child(""), root);
+    }
+    return root;
+  }
+
+  private String urlOf(Entry submodule, String parent) {
+    String file = parent + Constants.DOT_GIT_MODULES;
+    Config modules = new Config();
+    try {
+      modules.fromText(
+          resolve(file)
+              .filter(found -> found.type() == Type.FILE)
+              .flatMap(found -> content(found, LONGEST_MODULES))
+              .map(text -> new String(text, UTF_8).replace("\uFEFF", ""))
+              .orElse(""));
+    } catch (ConfigInvalidException e) {
+      throw SourceException.invalid(file + " is not a valid git config file");
+    }
+    return modules.getSubsections("submodule").stream()
+        .filter(
+            name -> submodule.path().equals(parent + modules.getString("submodule", name, "path")))
+        .flatMap(name -> Stream.ofNullable(modules.getString("submodule", name, "url")))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                SourceException.invalid(
+                    submodule.path() + " is a submodule, and " + file + " gives no URL for it"));
+  }
+
   private Map<String, Entry> list(Entry folder) {
     Map<String, Entry> entries = new LinkedHashMap<>();
-    try (TreeWalk walk = new TreeWalk(reader)) {
+    try (TreeWalk walk = new TreeWalk(rootOf(folder.child("")).getValue().reader())) {
       walk.addTree(folder.id());
       while (walk.next()) {
         String name = walk.getNameString();

@@ -8,14 +8,21 @@ import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.source.FetchResult;
 import dev.slipway.reconciler.source.SharedFetch;
 import dev.slipway.reconciler.source.SourceException;
+import dev.slipway.reconciler.source.SourceLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.eclipse.jgit.errors.NoRemoteRepositoryException;
 import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.lib.Ref;
+import org.eclipse.jgit.lib.RefUpdate;
+import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.jspecify.annotations.Nullable;
 
@@ -66,13 +73,58 @@ public final class GitRepository {
   }
 
   /** Reads from a commit's files. The tree is of no use afterwards. */
-  public <T> T read(String commit, Function<CommitTree, T> reading) {
-    try (RevWalk walk = new RevWalk(store)) {
-      return reading.apply(
-          new CommitTree(
-              walk.getObjectReader(), walk.parseCommit(ObjectId.fromString(commit)), listings));
-    } catch (IOException | UncheckedIOException e) {
+  public <T> T read(
+      String commit, CommitTree.Submodules submodules, Function<CommitTree, T> reading) {
+    try (CommitTree tree = new CommitTree(open(commit), submodules, listings)) {
+      return reading.apply(tree);
+    } catch (UncheckedIOException e) {
       throw unreadable(e);
+    }
+  }
+
+  /** The commit that an OCI artefact's files are stored as. */
+  public Optional<String> artifact(String digest) {
+    try {
+      return Optional.ofNullable(store.exactRef(refOf(digest)))
+          .map(Ref::getObjectId)
+          .map(ObjectId::name);
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  /** Stores an artefact's layer, and returns its commit. */
+  public synchronized String addArtifact(String digest, byte[] layer, SourceLimits limits)
+      throws IOException {
+    create();
+    try (ObjectInserter inserter = store.getObjectDatabase().newPackInserter()) {
+      RefUpdate ref = store.updateRef(refOf(digest));
+      ref.setNewObjectId(TarImport.commit(inserter, layer, digest, limits));
+      ref.forceUpdate();
+      return ref.getNewObjectId().name();
+    }
+  }
+
+  CommitTree.Root open(String commit) {
+    ObjectReader reader = store.newObjectReader();
+    try (RevWalk walk = new RevWalk(reader)) {
+      RevCommit parsed = walk.parseCommit(ObjectId.fromString(commit));
+      String name =
+          url.startsWith("oci:") ? "the artefact " + parsed.getShortMessage() : "commit " + commit;
+      return new CommitTree.Root(url, name, reader, parsed.getTree());
+    } catch (IOException e) {
+      reader.close();
+      throw unreadable(e);
+    }
+  }
+
+  private static String refOf(String digest) {
+    return "refs/artifacts/" + digest.replace(':', '-');
+  }
+
+  private void create() throws IOException {
+    if (!store.getObjectDatabase().exists()) {
+      store.create(true);
     }
   }
 
@@ -82,9 +134,7 @@ public final class GitRepository {
 
   private Refs download() {
     try {
-      if (!store.getObjectDatabase().exists()) {
-        store.create(true);
-      }
+      create();
       return new Refs(server.fetchInto(store));
     } catch (LimitPassed e) {
       throw SourceException.unavailable(
@@ -109,7 +159,7 @@ public final class GitRepository {
   private SourceException unfetchable(String cause) {
     return SourceException.unavailable(
         "Cannot fetch " + url + ": " + cause,
-        "Check spec.source.git.url, and the credentials of spec.source.git.secretRef.");
+        "Check the URL, and the credentials of its secretRef, or of spec.source.git.remotes for what the source refers to.");
   }
 
   private SourceException unreadable(Exception cause) {

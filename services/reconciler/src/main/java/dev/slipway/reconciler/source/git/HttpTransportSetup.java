@@ -1,14 +1,11 @@
 package dev.slipway.reconciler.source.git;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.slipway.helm.chart.Login;
 import dev.slipway.model.NetworkAddresses;
-import dev.slipway.pki.Tls;
+import dev.slipway.reconciler.source.HttpClients;
 import java.net.Proxy;
 import java.net.URL;
 import java.net.http.HttpClient;
-import java.time.Duration;
 import org.eclipse.jgit.transport.CredentialItem;
 import org.eclipse.jgit.transport.TransportHttp;
 import org.eclipse.jgit.transport.URIish;
@@ -18,21 +15,13 @@ import org.eclipse.jgit.transport.http.HttpConnectionFactory;
 
 /** Gives a fetch over HTTP its connections, its password and the authorities that it trusts. */
 final class HttpTransportSetup {
-  private record Server(String host, String authority) {}
-
-  /** An idle client is dropped, since a firewall may have forgotten its connections. */
-  private static final LoadingCache<Server, HttpClient> CLIENTS =
-      Caffeine.newBuilder()
-          .expireAfterAccess(Duration.ofSeconds(90))
-          .build(HttpTransportSetup::newClient);
-
   private HttpTransportSetup() {}
 
   static void configure(TransportHttp transport, Login login, FetchMeter meter) {
     if (!login.username().isEmpty()) {
       transport.setCredentialsProvider(new ForOneHost(login, transport.getURI()));
     }
-    HttpClient client = CLIENTS.get(new Server(transport.getURI().getHost(), login.authority()));
+    HttpClient client = HttpClients.of(transport.getURI().getHost(), login.authority());
     transport.setHttpConnectionFactory(
         new HttpConnectionFactory() {
           @Override
@@ -46,14 +35,6 @@ final class HttpTransportSetup {
             return create(url);
           }
         });
-  }
-
-  private static HttpClient newClient(Server server) {
-    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
-    if (!server.authority().isEmpty()) {
-      client.sslContext(Tls.context(server.authority()));
-    }
-    return client.build();
   }
 
   /** A redirect must not lead the password to another host, or out of TLS. */

@@ -44,8 +44,6 @@ class ManifestParserFuzzTest {
     SourceLimits limits = new SourceLimits(1000, 100_000);
     byte[] output = (("---\n" + MAP + "\n").repeat(1001) + "---\n[").getBytes(UTF_8);
 
-    assertThatThrownBy(() -> new ManifestParser(limits).addOutput("chart", output))
-        .hasMessageContaining("limit of 1000 objects");
     assertThatThrownBy(() -> new ManifestParser(limits).addFile("a.yaml", output))
         .hasMessageContaining("limit of 1000 documents");
   }

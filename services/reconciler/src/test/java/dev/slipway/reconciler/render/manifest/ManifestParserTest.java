@@ -47,7 +47,7 @@ class ManifestParserTest {
           {name: ../a} | f.yaml:3: metadata.name is not valid
           {name: a, annotations: {slipway.dev/wave: soon}} | slipway.dev/wave must be a whole number
           {name: a, annotations: {slipway.dev/hook: presync}} | slipway.dev/hook must be of on-failure, post-delete, post-sync, pre-delete, pre-sync
-          {name: a, annotations: {argocd.argoproj.io/hook: Sync}} | hook must be of PostDelete, PostSync, PreDelete, PreSync, SyncFail, not Sync
+          {name: a, annotations: {argocd.argoproj.io/hook: sync}} | hook must be of PostDelete, PostSync, PreDelete, PreSync, Sync, SyncFail, not sync
           {name: a, annotations: {slipway.dev/hook: pre-sync, slipway.dev/hook-delete-policy: soon}} | hook-delete-policy must be of
           """)
   void refusesWithFileLineAndField(String metadata, String message) {

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
     name = "import",
     description = "Write the specs for what another tool has built, with no server.",
     footer =
-        "%nExample:%n  slipway import talos --secrets secrets.yaml --config 192.0.2.31=cp-1.yaml",
+        "%nExamples:%n  slipway import flux clusters/edge --cluster edge%n  slipway import talos --secrets secrets.yaml --config 192.0.2.31=cp-1.yaml",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = ImportTalosCommand.class)
+    subcommands = {ImportFluxCommand.class, ImportArgoCdCommand.class, ImportTalosCommand.class})
 public final class ImportCommand {}
