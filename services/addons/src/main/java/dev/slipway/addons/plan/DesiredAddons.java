@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BinaryOperator;
 
 /**
  * What one AddonSet asks for, with what it needs to know of the resources around it.
@@ -45,7 +44,7 @@ public record DesiredAddons(
             .toList()) {
       if (!other.key().equals(resources.key()) && !other.metadata().deleting()) {
         for (PlanItem item : AddonPlan.of(other.spec(), PresetFacts.UNKNOWN).items()) {
-          otherSets.merge(item.ref(), other.metadata(), BinaryOperator.minBy(OLDEST_FIRST));
+          otherSets.putIfAbsent(item.ref(), other.metadata());
           plan.shareLabelsOf(item)
               .filter(label -> OLDEST_FIRST.compare(other.metadata(), metadata) < 0)
               .ifPresent(

@@ -59,7 +59,13 @@ final class StepRunner {
   Optional<HeldPlan> advanceAll() {
     states.clear();
     removeUnwanted();
-    states.putAll(StepGraph.advance(plan.items(), PlanItem::ref, PlanItem::needs, this::advance));
+    Optional<StepState> waiting = plan.items().isEmpty() ? Optional.empty() : unmetDependency();
+    states.putAll(
+        StepGraph.advance(
+            plan.items(),
+            PlanItem::ref,
+            PlanItem::needs,
+            (item, blocked) -> advance(item, waiting.or(() -> blocked))));
     List<StepContext.PendingApproval> pending = context.takeApprovals();
     if (pending.isEmpty()) {
       return Optional.empty();
@@ -106,8 +112,7 @@ final class StepRunner {
   }
 
   private StepState advance(PlanItem item, Optional<StepState> blocked) {
-    StepState state =
-        StepErrors.catching(context, () -> runStep(item, unmetDependency().or(() -> blocked)));
+    StepState state = StepErrors.catching(context, () -> runStep(item, blocked));
     if (item instanceof PlanItem.HostKey) {
       hostKeyState = state;
     }

@@ -91,10 +91,10 @@ record CrdFolder(
 
   private boolean isOutdated(RenderedObject crd) {
     ObjectNode live = target.read(nameOf(crd)).orElse(null);
-    return (live == null && policy != AddonSetSpec.Crds.SKIP)
-        || (live != null
-            && mayUpgrade(live)
-            && target.writer(FieldManager.HELM).differs(desiredObject(crd), live));
+    if (live == null) {
+      return policy != AddonSetSpec.Crds.SKIP;
+    }
+    return mayUpgrade(live) && target.writer(FieldManager.HELM).differs(desiredObject(crd), live);
   }
 
   private boolean mayUpgrade(JsonNode crd) {

@@ -13,7 +13,6 @@ import dev.slipway.kube.health.Health;
 import dev.slipway.model.Json;
 import dev.slipway.reconciler.render.Rendering;
 import dev.slipway.reconciler.render.manifest.Manifest;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -69,7 +68,7 @@ public final class SecretMasker {
 
   /** A diff that shows no such value, nor one that the live object has from an earlier Secret. */
   public String diff(Manifest manifest, @Nullable ObjectNode live, ObjectNode wanted) {
-    List<JsonPointer> hidden = new ArrayList<>(fieldsOf(manifest, wanted));
+    List<JsonPointer> hidden = fieldsOf(manifest, wanted);
     if (live == null
         || !(Manifest.isSalted(OwnerMark.manifestDigest(live))
             || Manifest.isSalted(manifest.digest()))) {

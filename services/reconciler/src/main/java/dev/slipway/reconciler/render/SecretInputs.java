@@ -1,7 +1,5 @@
 package dev.slipway.reconciler.render;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.model.kinds.addon.AddonSetValues;
@@ -12,6 +10,7 @@ import dev.slipway.model.kinds.refs.SourceSecretRef;
 import dev.slipway.reconciler.source.SourceSecret;
 import dev.slipway.reconciler.source.SourceSecretName;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,16 +20,21 @@ import java.util.Set;
  * What a rendering takes from Secrets, besides keys and logins.
  *
  * @param valuesFiles each as text, by a name for messages
+ * @param values the texts and numbers of those files
  * @param salt the Secrets' uids, which Slipway stores nowhere. A digest that is made with them can
  *     be stored, since it lets nobody guess a value.
  */
-record SecretInputs(Map<String, String> variables, Map<String, String> valuesFiles, String salt) {
-  static final SecretInputs NONE = new SecretInputs(Map.of(), Map.of(), "");
+record SecretInputs(
+    Map<String, String> variables,
+    Map<String, String> valuesFiles,
+    Set<String> values,
+    String salt) {
 
   static SecretInputs read(
       RenderRequest request, List<SecretKeyRef> valuesFrom, ManagementCluster management) {
     Map<String, String> variables = new HashMap<>();
     Map<String, String> valuesFiles = new LinkedHashMap<>();
+    Set<String> values = new HashSet<>();
     StringBuilder salt = new StringBuilder();
     String namespace = request.application().namespace();
     Substitute substitute = request.spec().substitute();
@@ -49,7 +53,7 @@ record SecretInputs(Map<String, String> variables, Map<String, String> valuesFil
         throw secret.fault("has no key " + ref.key());
       }
       try {
-        var unused = AddonSetValues.read(text);
+        values.addAll(Redaction.scalarsOf(AddonSetValues.read(text)));
       } catch (IllegalArgumentException e) {
         throw secret.fault("has a key " + ref.key() + " that " + e.getMessage());
       }
@@ -57,18 +61,11 @@ record SecretInputs(Map<String, String> variables, Map<String, String> valuesFil
       valuesFiles.put("secret-" + valuesFiles.size() + ".yaml", text);
       salt.append(secret.uid());
     }
-    return new SecretInputs(variables, valuesFiles, salt.toString());
+    return new SecretInputs(variables, valuesFiles, values, salt.toString());
   }
 
   Variables with(Substitute substitute) {
     return new Variables(substitute.values(), variables);
-  }
-
-  /** The texts and numbers of the values files. */
-  Set<String> values() {
-    return valuesFiles.values().stream()
-        .flatMap(text -> Redaction.scalarsOf(AddonSetValues.read(text)).stream())
-        .collect(toSet());
   }
 
   @Override
