@@ -52,6 +52,11 @@ public final class ChartFiles {
     return document(chart, "Chart.yaml").path("version").asText();
   }
 
+  /** The text of each file, also of its sub-charts. */
+  public static Stream<String> texts(Path chart) {
+    return all(chart, name -> true).values().stream().map(content -> new String(content, UTF_8));
+  }
+
   /** Changes whenever a file does. */
   public static String digest(Path chart) {
     try {

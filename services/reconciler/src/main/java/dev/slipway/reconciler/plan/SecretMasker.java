@@ -31,10 +31,16 @@ public final class SecretMasker {
       Pattern.compile(
           "[a-z][A-Za-z]*|([a-z.]+\\.)?(slipway\\.dev|kubernetes\\.io|fluxcd\\.io|argoproj\\.io)/[-a-z]+");
 
+  private static final String WITHHELD =
+      "the details are withheld, since the chart has values from a Secret";
+
   private final List<SyncPlan> plans = new CopyOnWriteArrayList<>();
   private final Set<String> lookedUp = ConcurrentHashMap.newKeySet();
 
   private final Set<String> given = ConcurrentHashMap.newKeySet();
+
+  /** Whether a chart got such values. It may have transformed them, so no mask can be trusted. */
+  private volatile boolean transformed;
 
   /** Returns the plan. */
   public SyncPlan add(Rendering rendering, SyncPlan plan) {
@@ -43,6 +49,9 @@ public final class SecretMasker {
     if (rendering.chart() != null) {
       lookedUp.addAll(rendering.chart().lookedUp());
       plans.add(plan);
+      if (!rendering.secrets().isEmpty()) {
+        transformed = true;
+      }
     }
     return plan;
   }
@@ -56,18 +65,24 @@ public final class SecretMasker {
         .forEach(
             manifest ->
                 secrets.addAll(GeneratedField.secretsIn(manifest.tree(), manifest.generated())));
-    return secrets.isEmpty() ? message : new Redaction(secrets).masked(message);
+    // The API server puts quotes around what it was sent.
+    String shown = transformed ? message.replaceAll("\"(?:[^\"\\\\]++|\\\\.)*+\"", "***") : message;
+    return secrets.isEmpty() ? shown : new Redaction(secrets).masked(shown);
   }
 
   /** A controller's message may quote the object. */
   public Health masked(Health health) {
     return given.isEmpty() || health.message().isEmpty()
         ? health
-        : new Health(health.state(), new Redaction(given).masked(health.message()));
+        : new Health(
+            health.state(), transformed ? WITHHELD : new Redaction(given).masked(health.message()));
   }
 
   /** A diff that shows no such value, nor one that the live object has from an earlier Secret. */
   public String diff(Manifest manifest, @Nullable ObjectNode live, ObjectNode wanted) {
+    if (transformed) {
+      return ObjectDiff.between(live, wanted, List.of()).isEmpty() ? "" : WITHHELD;
+    }
     List<JsonPointer> hidden = fieldsOf(manifest, wanted);
     if (live == null
         || !(Manifest.isSalted(OwnerMark.manifestDigest(live))

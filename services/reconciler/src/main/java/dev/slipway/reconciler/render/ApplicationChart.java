@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.common.kube.ClusterAccess;
+import dev.slipway.helm.chart.ChartFiles;
 import dev.slipway.helm.render.ChartRelease;
 import dev.slipway.helm.render.ChartRenderer;
 import dev.slipway.helm.render.ClusterInputs;
 import dev.slipway.helm.render.RenderFailure;
 import dev.slipway.helm.render.RenderedChart;
+import dev.slipway.helm.render.RenderedObject;
 import dev.slipway.helm.run.Redaction;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.KubeApi;
@@ -22,6 +24,7 @@ import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.Exclusion;
+import dev.slipway.model.kinds.application.Substitute;
 import dev.slipway.model.kinds.application.Variables;
 import dev.slipway.reconciler.render.manifest.ManifestParser;
 import dev.slipway.reconciler.source.SourceException;
@@ -37,6 +40,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +48,7 @@ import org.jspecify.annotations.Nullable;
 final class ApplicationChart {
 
   private static final int RENDERING_ID_LENGTH = 12;
+  private static final Pattern TEMPLATE = Pattern.compile("templates/[-\\w./]++(:\\d++)?");
 
   /** {@code files} identifies the chart's files. */
   private record Inputs(
@@ -72,6 +77,10 @@ final class ApplicationChart {
   private final KubeApi cluster;
   private final KubeApi asApplication;
   private final Set<String> secrets;
+
+  /** The spec's values, before any variable is filled in. */
+  private final ObjectNode declared;
+
   private @Nullable Boolean installedByHelm;
 
   ApplicationChart(
@@ -90,6 +99,7 @@ final class ApplicationChart {
     this.request = request;
     this.programs = programs;
     this.secrets = new HashSet<>(fromSecrets.values());
+    this.declared = values;
     ObjectNode substituted = values;
     if (spec.substitute() != null) {
       Variables variables = fromSecrets.with(spec.substitute());
@@ -189,24 +199,38 @@ final class ApplicationChart {
                       programs.helm(), programs.folder(), chart, release, asApplication, secrets));
     } catch (RenderFailure e) {
       throw new SourceException(
-          SourceReason.RENDER_FAILED, "helm template failed: " + e.getMessage());
+          SourceReason.RENDER_FAILED,
+          "helm template failed" + withheld(String.valueOf(e.getMessage())));
     } catch (IllegalArgumentException e) {
       throw SourceException.invalid(masked(ErrorMessages.describe(e)));
+    }
+    List<RenderedObject> objects =
+        Stream.concat(rendered.crds().stream(), rendered.withLastingNames().stream()).toList();
+    if (!secrets.isEmpty()) {
+      SecretNames.refuse(
+          objects.stream().<JsonNode>map(RenderedObject::content).toList(),
+          secrets,
+          () ->
+              Stream.of(
+                      Stream.of(
+                          inputs.name(),
+                          inputs.namespace(),
+                          Json.text(declared),
+                          Json.text(
+                              Optional.ofNullable(request.spec().substitute())
+                                  .map(Substitute::values)
+                                  .orElse(Map.of()))),
+                      valuesFiles.values().stream(),
+                      ChartFiles.texts(chart))
+                  .flatMap(texts -> texts));
     }
     String digest = digestOf(rendered.digest());
     String id = Digests.of(List.of(digest, inputs.renewal())).substring(0, RENDERING_ID_LENGTH);
     ManifestParser manifests = new ManifestParser(programs.limits(), given.exclude());
-    Redaction fromSecrets = new Redaction(secrets);
+    // A template can make anything of a value, so any object may hold one.
+    String salt = secrets.isEmpty() ? null : given.secrets().salt();
     try {
-      Stream.concat(rendered.crds().stream(), rendered.withLastingNames().stream())
-          .forEach(
-              object ->
-                  manifests.addRendered(
-                      object,
-                      id,
-                      !secrets.isEmpty() && fromSecrets.isIn(Json.text(object.stable()))
-                          ? given.secrets().salt()
-                          : null));
+      objects.forEach(object -> manifests.addRendered(object, id, salt));
     } catch (SourceException e) {
       throw new SourceException(e.obstacle().withMessage(masked(e.obstacle().message())));
     }
@@ -232,6 +256,20 @@ final class ApplicationChart {
     return given.secrets().salt().isEmpty() && given.exclude().isEmpty()
         ? output
         : Digests.of(List.of(output, given.secrets().salt(), given.exclude()));
+  }
+
+  /** With values from Secrets, only the place of Helm's error is told. */
+  private String withheld(String error) {
+    if (secrets.isEmpty()) {
+      return ": " + error;
+    }
+    return TEMPLATE
+            .matcher(error)
+            .results()
+            .findFirst()
+            .map(place -> " in " + masked(place.group()))
+            .orElse("")
+        + "; its message is withheld, since it may quote a Secret's value";
   }
 
   private String masked(String message) {

@@ -1,6 +1,7 @@
 package dev.slipway.reconciler.render;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.helm.run.Redaction;
@@ -19,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns kustomize's output into manifests, with its variables substituted object by object. */
@@ -73,6 +75,18 @@ final class PostBuild {
     int usesBefore = values.secretUses();
     List<Document> expanded;
     try {
+      // Statuses, results and the inventory name every object.
+      var unused =
+          values.expand(
+              Stream.of("/apiVersion", "/kind", "/metadata/namespace", "/metadata/name")
+                  .map(field -> object.at(field).asText())
+                  .collect(joining(" ")));
+      if (values.secretUses() > usesBefore) {
+        throw new SourceException(
+            SourceReason.SUBSTITUTION_FAILED,
+            id + ": its name would show a Secret's value",
+            "If the value is no secret, move it to spec.substitute.values.");
+      }
       expanded = Documents.read(values.expand(text).getBytes(UTF_8), limits.ofOneFile());
     } catch (UnreadableText e) {
       throw failed(id, "a variable's value makes it invalid YAML");

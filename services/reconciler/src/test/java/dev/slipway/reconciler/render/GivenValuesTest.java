@@ -2,6 +2,7 @@ package dev.slipway.reconciler.render;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -40,6 +41,16 @@ class GivenValuesTest extends SourceFixture {
         .write("b.yaml", OBJECT.formatted("b, namespace: other"));
     otherFields = "exclude: [{kind: ConfigMap, namespace: shop}]";
     assertThat(names(git(""))).containsExactly("b");
+  }
+
+  @Test
+  void aSecretsValueCannotNameAnObject() throws Exception {
+    secret("vars", Map.of("DOMAIN", "hunter2.example.com"));
+    otherFields = "substitute: {from: [{name: vars}]}";
+    for (String name : List.of("'${DOMAIN/./-}-tls'", "a, namespace: '${DOMAIN%%.*}'")) {
+      repository.write("a.yaml", OBJECT.formatted(name));
+      assertFault(git("")).contains("would show a Secret's value").doesNotContain("hunter2");
+    }
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.slipway.reconciler.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.model.Json;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.Substitute;
 import dev.slipway.model.kinds.refs.SourceSecretRef;
 import java.util.List;
@@ -53,6 +54,41 @@ class SubstitutedSecretsTest extends SyncFixture {
     shop.awaitReason("ApplyFailed");
     assertThat(shop.report + " " + shop.results + shop.stored())
         .doesNotContainIgnoringCase("example.com");
+  }
+
+  @Test
+  void whatAChartMakesOfAValueIsNotShownEither() throws Exception {
+    setDomain("hunter2.example.com");
+    String slug = "{{ .Values.domain | replace \".\" \"-\" }}";
+    repository
+        .write("deploy/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
+        .write("deploy/templates/a.yaml", configMap("a").replace("blue", "'" + slug + "'"))
+        .commit();
+    ApplicationSpec.Chart chart =
+        new ApplicationSpec.Chart(
+            null, List.of(), List.of(), Json.object().put("domain", "${DOMAIN}"));
+    TestApplication shop =
+        application("shop", ApplicationSpec.Source.of(git().git().withChart(chart)));
+    shop.substitute = new Substitute(Map.of(), List.of(new SourceSecretRef(ns)));
+    assertThat(Json.text(shop.preview(shop.source))).contains("withheld").doesNotContain("hunter2");
+    shop.sync();
+    assertThat(colourOf("a")).isEqualTo("hunter2-example-com");
+    assertThat(shop.preview(shop.source)).isEmpty();
+
+    Map<String, String> faults =
+        Map.of(
+            configMap("b, labels: {a: '" + slug + "!'}"),
+            "Invalid value",
+            configMap("b-" + slug),
+            "into an object's name",
+            "{{ fail (.Values.domain | replace \".\" \"-\") }}",
+            "failed in templates/b.yaml");
+    for (var fault : faults.entrySet()) {
+      repository.write("deploy/templates/b.yaml", fault.getKey()).commit();
+      shop.askForSync();
+      shop.until(() -> shop.report.readiness().message().contains(fault.getValue()));
+      assertThat(shop.report + " " + shop.results + shop.stored()).doesNotContain("hunter2");
+    }
   }
 
   private void setDomain(String domain) {
