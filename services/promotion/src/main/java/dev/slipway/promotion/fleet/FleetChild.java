@@ -54,6 +54,8 @@ record FleetChild(
                   "PathNotFound",
                   "RevisionNotFound",
                   "DecryptionFailed",
+                  "SubstitutionFailed",
+                  "NamespaceNotLabelled",
                   "SourceTooLarge",
                   "FileSourceRefused",
                   "DependencyNotFound",

@@ -299,6 +299,18 @@ class FleetTest {
   }
 
   @Test
+  void aMissingVariableOrADisputedLabelHoldsItsCluster() {
+    for (String reason : List.of("SubstitutionFailed", "NamespaceNotLabelled")) {
+      site = FleetSite.running(FleetSite.SPEC);
+      site.troubles.put("rest-1 c2", reason);
+      release("c2");
+      site.finish();
+      assertThat(lagging())
+          .containsExactly("rest-1 Held: Application stores-rest-1-shop: " + reason);
+    }
+  }
+
+  @Test
   void absentClustersArePassedOverUpToTheLimitAndNamed() {
     List.of("early-2", "early-3").forEach(name -> site.cluster(name, "role=store,ring=early"));
     site.settle();
