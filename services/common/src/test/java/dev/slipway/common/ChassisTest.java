@@ -592,7 +592,8 @@ class ChassisTest {
     Runnable hangUp =
         previewChannel.ask(
             "/test",
-            new Question(request, Instant.now().plus(KafkaTestClient.PATIENCE), false, List.of()),
+            Question.aboutChanges(
+                request, Instant.now().plus(KafkaTestClient.PATIENCE), false, List.of()),
             answers::add);
 
     await().atMost(KafkaTestClient.PATIENCE).until(() -> answers.size() == 2);

@@ -156,6 +156,7 @@ class DescriptionsTest extends GatewayUnderTest {
     }
     check("get", ONE, 404, get("applications/none"));
     check("get", ONE + "/results", 200, get("applications/shop/results"));
+    check("get", ONE + "/objects", 200, get("applications/shop/objects"));
     check("get", ONE + "/diff", 200, get("applications/shop/diff?timeout=1ms"));
     check("post", ONE + "/actions/{verb}", 200, call("POST", "applications/shop/actions/sync", ""));
     String tokens = "/api/v1/namespaces/{namespace}/tokens";

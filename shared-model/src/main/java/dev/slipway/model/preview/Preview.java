@@ -10,8 +10,14 @@ import org.jspecify.annotations.Nullable;
  * An owner's answer about one resource: the data of {@code answer.v1}.
  *
  * @param fault why it cannot be told what would change; the changes then say nothing
+ * @param objects the answer to a question about objects
  */
-public record Preview(String subject, List<Change> changes, @Nullable String fault) {
+public record Preview(
+    String subject, List<Change> changes, @Nullable String fault, @Nullable ObjectReport objects) {
+
+  public Preview(String subject, List<Change> changes, @Nullable String fault) {
+    this(subject, changes, fault, null);
+  }
 
   /**
    * What would happen to one item.

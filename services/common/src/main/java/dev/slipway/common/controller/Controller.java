@@ -4,6 +4,7 @@ import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Spec;
+import dev.slipway.model.preview.ObjectReport;
 import dev.slipway.model.preview.Preview;
 import java.util.Collection;
 import java.util.List;
@@ -74,6 +75,11 @@ public interface Controller<S extends Spec, D, P> {
    */
   default List<Preview.Change> preview(Proposal<S, D, P> proposal) {
     return List.of();
+  }
+
+  /** How the resource's objects fare now. It runs as {@link #preview} does, and is polled. */
+  default ObjectReport objects(Proposal<S, D, P> stored) {
+    return ObjectReport.ofFault("this kind has no objects");
   }
 
   /** Called once, before any run, with what wakes a resource of this kind. It must not block. */

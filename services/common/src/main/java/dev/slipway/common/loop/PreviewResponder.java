@@ -74,7 +74,7 @@ final class PreviewResponder implements AutoCloseable {
                     previewChannel.answer(
                         Store.sourceOf(context.service()),
                         questionId,
-                        preview(controller, wanted, request, question.live()));
+                        preview(controller, wanted, request, question));
                   }
                 });
       }
@@ -85,7 +85,7 @@ final class PreviewResponder implements AutoCloseable {
       Controller<S, D, P> controller,
       ParsedDesired wanted,
       Map<ResourceKey, ParsedDesired> request,
-      boolean live) {
+      Question question) {
     String subject = wanted.desired().key().toString();
     try {
       P progress =
@@ -96,10 +96,12 @@ final class PreviewResponder implements AutoCloseable {
               .map(row -> row.progress)
               .map(json -> Json.read(json, controller.progressType()))
               .orElse(null);
-      return withinLimit(
-          subject,
-          controller.preview(
-              new Proposal<>(controller.kind(), wanted, request, context.cache(), progress, live)));
+      Proposal<S, D, P> proposal =
+          new Proposal<>(
+              controller.kind(), wanted, request, context.cache(), progress, question.live());
+      return question.objects()
+          ? new Preview(subject, List.of(), null, controller.objects(proposal))
+          : withinLimit(subject, controller.preview(proposal));
     } catch (RuntimeException e) {
       return new Preview(subject, List.of(), ErrorMessages.describe(e));
     }

@@ -139,7 +139,7 @@ public class DiffService {
                 groupingBy(each -> Shards.groupOf(each.key(), ParsedDesired.of(each).cluster())));
     List<Question> questions =
         byShardGroup.values().stream()
-            .map(group -> new Question(group, deadline, live, contextOf(group, resources)))
+            .map(group -> Question.aboutChanges(group, deadline, live, contextOf(group, resources)))
             .toList();
     if (questions.stream().anyMatch(question -> Json.bytes(question).length > MAX_QUESTION_BYTES)) {
       throw Refusal.badRequest(

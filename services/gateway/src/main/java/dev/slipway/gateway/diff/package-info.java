@@ -1,4 +1,4 @@
-/** Tells what a request would change, by asking the services that own the resources. */
+/** Asks the services that own resources what a request would change, and how objects fare. */
 @NullMarked
 package dev.slipway.gateway.diff;
 

@@ -65,6 +65,9 @@ public record ApplicationStatus(
     HEALTHY,
     @JsonProperty("Suspended")
     SUSPENDED,
+    /** Nobody looks, as while the Application is suspended. */
+    @JsonProperty("Unknown")
+    UNKNOWN,
     @JsonProperty("Progressing")
     PROGRESSING,
     @JsonProperty("Missing")
