@@ -2,6 +2,7 @@ package dev.slipway.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.testkit.Console;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

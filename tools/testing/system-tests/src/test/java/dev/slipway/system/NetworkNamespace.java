@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.slipway.servers.process.Jvm;
+import dev.slipway.testkit.Programs;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.util.ArrayList;

@@ -3,7 +3,9 @@ package dev.slipway.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.slipway.testkit.Console;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +70,7 @@ class OneProcessTest extends MainJob {
   @Order(2)
   void aPersonFollowsRolloutsInTheConsole() throws IOException {
 
-    try (Console console = new Console(site, Programs.require("chromium", "google-chrome"))) {
+    try (Console console = new Console(URI.create(site.env("SLIPWAY_URL")))) {
       console.signIn(site.env("SLIPWAY_TOKEN"));
       ConsoleTour tour = new ConsoleTour(site, console);
       tour.lookAround();

@@ -8,6 +8,7 @@ import dev.slipway.servers.Waiting;
 import dev.slipway.servers.process.ChildProcess;
 import dev.slipway.servers.process.Launch;
 import dev.slipway.servers.process.ProcessFolder;
+import dev.slipway.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package dev.slipway.system;
+package dev.slipway.testkit;
 
 import static org.junit.jupiter.api.Assumptions.abort;
 
@@ -8,11 +8,11 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Programs that conda-forge does not have. */
-final class Programs {
+public final class Programs {
   private Programs() {}
 
   /** The first of these on PATH. With none, the test is reported as skipped. */
-  static Path require(String... names) {
+  public static Path require(String... names) {
     return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
         .flatMap(folder -> Stream.of(names).map(name -> Path.of(folder, name)))
         .filter(Files::isExecutable)
