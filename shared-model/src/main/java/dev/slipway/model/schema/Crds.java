@@ -6,6 +6,7 @@ import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Status;
 import dev.slipway.model.admission.Violation;
+import dev.slipway.model.kinds.KindAliases;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.schema.TypeSchema.Member;
 import java.time.Instant;
@@ -43,6 +44,8 @@ public final class Crds {
         .put("singular", kind.name().toLowerCase(Locale.ROOT))
         .putArray("categories")
         .add("slipway");
+    KindAliases.shortNamesOfCrd(kind)
+        .forEach(name -> spec.withArray("/names/shortNames").add(name));
     ObjectNode version =
         spec.putArray("versions")
             .addObject()

@@ -1,5 +1,6 @@
 package dev.slipway.cli.command;
 
+import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.printer.OutputFormat;
 import dev.slipway.cli.terminal.Printable;
 import dev.slipway.model.Durations;
@@ -8,11 +9,13 @@ import dev.slipway.model.Formats;
 import dev.slipway.model.Kind;
 import dev.slipway.model.LabelSelector;
 import dev.slipway.model.admission.Suggestions;
+import dev.slipway.model.kinds.KindAliases;
 import dev.slipway.model.kinds.Kinds;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -23,7 +26,28 @@ public final class ArgumentConverters {
   public static final class ToKind implements ITypeConverter<Kind<?, ?>> {
     @Override
     public Kind<?, ?> convert(String word) {
-      return Kinds.typed(word).orElseThrow(() -> wrong(word, Suggestions.unknownKind(word)));
+      return KindAliases.find(word).orElseThrow(() -> wrong(word, Suggestions.unknownKind(word)));
+    }
+  }
+
+  public static final class ToResource implements ITypeConverter<ResourceArgument> {
+    @Override
+    public ResourceArgument convert(String word) {
+      int slash = word.indexOf('/');
+      return slash < 0
+          ? new ResourceArgument(new ToKind().convert(word), null)
+          : new ResourceArgument(
+              new ToKind().convert(word.substring(0, slash)),
+              new ToName().convert(word.substring(slash + 1)));
+    }
+  }
+
+  /** For a word whose meaning depends on the others, and so is known only after parsing. */
+  public static <T> T convert(Function<String, T> converter, String word) {
+    try {
+      return converter.apply(word);
+    } catch (TypeConversionException e) {
+      throw new UsageFailure(String.valueOf(e.getMessage()));
     }
   }
 

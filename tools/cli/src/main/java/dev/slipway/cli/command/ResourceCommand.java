@@ -5,38 +5,45 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.model.Json;
-import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.admission.Accepted;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Parameters;
 
-/** A command about one resource, which is given as {@code KIND NAME}. */
+/** A command about one resource, which is given as {@code KIND NAME} or {@code KIND/NAME}. */
 public abstract class ResourceCommand extends ClientCommand {
-  public static final String KIND_HELP = "The kind, in any case, singular or plural.";
-
   @Parameters(
       index = "0",
-      paramLabel = "KIND",
+      paramLabel = ResourceArgument.LABEL,
       completionCandidates = ArgumentConverters.KindNames.class,
-      converter = ArgumentConverters.ToKind.class,
-      description = KIND_HELP)
-  private @Nullable Kind<?, ?> kind;
+      converter = ArgumentConverters.ToResource.class,
+      description = ResourceArgument.KIND_HELP)
+  private @Nullable ResourceArgument first;
 
   @Parameters(
       index = "1",
+      arity = "0..1",
       paramLabel = "NAME",
-      converter = ArgumentConverters.ToName.class,
-      description = "The resource's name.")
-  private String name = "";
+      description = ResourceArgument.NAME_HELP)
+  private @Nullable String second;
+
+  /** The word after {@code KIND} or {@code KIND/NAME}. */
+  protected final @Nullable String secondWord() {
+    return second;
+  }
+
+  /** The second word, unless the command has another use for it. */
+  protected @Nullable String nameWord() {
+    return second;
+  }
 
   protected ResourceKey key() {
-    return requireNonNull(kind).key(namespace, name);
+    return requireNonNull(first).followedBy(nameWord()).key(namespace);
   }
 
   protected ApiPath route() {
-    return ApiPath.of(requireNonNull(kind), namespace).at(name);
+    return ApiPath.listing(key()).at(key().name());
   }
 
   protected String label() {

@@ -70,7 +70,7 @@ class AccessCommandsTest {
   void readsMoreOfTheTrailThanOnePageHolds() {
     AuditEntry entry =
         new AuditEntry(THEN, "root", "rest", "updated", "Cluster", "default", "edge", 2L, "spec.a");
-    String first = "GET /namespaces/default/audit?kind=cluster&name=edge&who=root&limit=1000";
+    String first = "GET /namespaces/default/audit?kind=Cluster&name=edge&who=root&limit=1000";
     gateway.on(first, json(200, new Page<>(List.of(entry), "7")));
     gateway.on(first + "&continue=7", json(200, new Page<>(List.of(entry), null)));
 

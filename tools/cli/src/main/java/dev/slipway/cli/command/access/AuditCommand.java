@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.cli.command.ArgumentConverters;
+import dev.slipway.cli.command.ResourceArgument;
 import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.model.Json;
+import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.AuditEntry;
+import dev.slipway.model.kinds.KindAliases;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +27,8 @@ public final class AuditCommand extends ListingCommand {
   @Parameters(
       index = "0",
       arity = "0..1",
-      paramLabel = "KIND",
+      paramLabel = ResourceArgument.LABEL,
+      completionCandidates = ArgumentConverters.KindNames.class,
       description = "Only this kind, which may also be secret or token.")
   private @Nullable String kind;
 
@@ -48,8 +52,16 @@ public final class AuditCommand extends ListingCommand {
       throw new UsageFailure("--limit must be at least 1");
     }
     ApiPath route = routeTo("audit");
-    route = kind == null ? route : route.with("kind", kind);
-    route = name == null ? route : route.with("name", name);
+    if (kind != null) {
+      // Secrets and tokens are no kinds of resource, so the gateway judges the word.
+      String[] parts = kind.split("/", 2);
+      if (parts.length == 2 && name != null) {
+        throw new UsageFailure("give KIND NAME or KIND/NAME, and only one resource");
+      }
+      route = route.with("kind", KindAliases.find(parts[0]).map(Kind::name).orElse(parts[0]));
+      String only = parts.length == 2 ? parts[1] : name;
+      route = only == null ? route : route.with("name", only);
+    }
     route = who == null ? route : route.with("who", who);
     return print(
         gateway().first(limit, route),

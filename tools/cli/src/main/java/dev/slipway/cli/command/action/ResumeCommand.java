@@ -1,9 +1,9 @@
 package dev.slipway.cli.command.action;
 
 import dev.slipway.cli.command.ActionTimeoutOption;
-import dev.slipway.cli.command.ArgumentConverters;
 import dev.slipway.cli.command.ClientCommand;
-import dev.slipway.cli.command.ResourceCommand;
+import dev.slipway.cli.command.OptionalResource;
+import dev.slipway.cli.command.ResourceArgument;
 import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.cli.gateway.GatewayClient;
@@ -13,33 +13,17 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "resume",
     description = "Let Slipway act on a suspended resource again.",
     footer = "%nExamples:%n  slipway resume application shop%n  slipway resume --all")
 public final class ResumeCommand extends ClientCommand {
-  @Parameters(
-      index = "0",
-      arity = "0..1",
-      paramLabel = "KIND",
-      completionCandidates = ArgumentConverters.KindNames.class,
-      converter = ArgumentConverters.ToKind.class,
-      description = ResourceCommand.KIND_HELP)
-  private @Nullable Kind<?, ?> kind;
-
-  @Parameters(
-      index = "1",
-      arity = "0..1",
-      paramLabel = "NAME",
-      converter = ArgumentConverters.ToName.class,
-      description = "The resource's name.")
-  private @Nullable String name;
+  @Mixin private OptionalResource target = new OptionalResource();
 
   @Option(
       names = "--all",
@@ -51,23 +35,21 @@ public final class ResumeCommand extends ClientCommand {
 
   @Override
   protected int run() throws InterruptedException {
-    if (all && name == null) {
-      return resumeAll(gateway());
+    ResourceArgument given = target.given().orElse(null);
+    if (all && (given == null || given.name() == null)) {
+      return resumeAll(gateway(), given == null ? Kinds.ALL : List.of(given.kind()));
     }
-    if (all || kind == null || name == null) {
+    if (all || given == null) {
       throw new UsageFailure("give either KIND and NAME, or --all");
     }
-    ResourceKey key = kind.key(namespace, name);
+    ResourceKey key = given.key(namespace);
     return requestAction(
         key, Action.Verb.RESUME, ApiPath.action(key, Action.Verb.RESUME), timeout.value());
   }
 
-  private int resumeAll(GatewayClient gateway) {
+  private int resumeAll(GatewayClient gateway, List<Kind<?, ?>> kinds) {
     boolean any = false;
-    for (Kind<?, ?> each : Kinds.ALL) {
-      if (kind != null && !kind.equals(each)) {
-        continue;
-      }
+    for (Kind<?, ?> each : kinds) {
       for (Resource resource : gateway.resources(each, namespace)) {
         if (resource.status().condition("Suspended").filter(Condition::holds).isPresent()) {
           print(gateway.post(ApiPath.action(resource.key(), Action.Verb.RESUME)));

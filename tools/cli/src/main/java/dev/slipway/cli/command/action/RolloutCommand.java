@@ -1,19 +1,16 @@
 package dev.slipway.cli.command.action;
 
 import dev.slipway.cli.command.ActionTimeoutOption;
-import dev.slipway.cli.command.ArgumentConverters;
 import dev.slipway.cli.command.ClientCommand;
-import dev.slipway.cli.failure.UsageFailure;
+import dev.slipway.cli.command.ResourceArgument;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.model.Action;
-import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.TypeConversionException;
 
 /** Ends a Rollout or a Fleet's stage by hand, without waiting for its readings. */
 abstract class RolloutCommand extends ClientCommand {
@@ -34,15 +31,12 @@ abstract class RolloutCommand extends ClientCommand {
 
   @Override
   protected final int run() throws InterruptedException {
-    ResourceKey key;
-    try {
-      Kind<?, ?> kind =
-          words.size() == 1 ? Kinds.ROLLOUT : new ArgumentConverters.ToKind().convert(words.get(0));
-      key =
-          kind.key(namespace, new ArgumentConverters.ToName().convert(words.get(words.size() - 1)));
-    } catch (TypeConversionException e) {
-      throw new UsageFailure(String.valueOf(e.getMessage()));
-    }
+    ResourceArgument given =
+        words.size() == 1 && !words.get(0).contains("/")
+            ? new ResourceArgument(Kinds.ROLLOUT, null).followedBy(words.get(0))
+            : ResourceArgument.parse(words.get(0))
+                .followedBy(words.size() > 1 ? words.get(1) : null);
+    ResourceKey key = given.key(namespace);
     return requestAction(key, verb, ApiPath.action(key, verb), timeout.value());
   }
 }

@@ -1,23 +1,21 @@
 package dev.slipway.cli.command.apply;
 
-import dev.slipway.cli.command.ArgumentConverters;
 import dev.slipway.cli.command.ClientCommand;
 import dev.slipway.cli.command.FormatOption;
-import dev.slipway.cli.command.ResourceCommand;
+import dev.slipway.cli.command.OptionalResource;
+import dev.slipway.cli.command.ResourceArgument;
 import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.cli.printer.DiffPrinter;
 import dev.slipway.cli.printer.OutputFormat;
 import dev.slipway.model.Json;
-import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.preview.Diff;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "diff",
@@ -34,22 +32,7 @@ public final class DiffCommand extends ClientCommand {
       description = "Specs to compare with what runs. May be repeated.")
   private List<String> sources = new ArrayList<>();
 
-  @Parameters(
-      index = "0",
-      arity = "0..1",
-      paramLabel = "KIND",
-      completionCandidates = ArgumentConverters.KindNames.class,
-      converter = ArgumentConverters.ToKind.class,
-      description = ResourceCommand.KIND_HELP)
-  private @Nullable Kind<?, ?> kind;
-
-  @Parameters(
-      index = "1",
-      arity = "0..1",
-      paramLabel = "NAME",
-      converter = ArgumentConverters.ToName.class,
-      description = "A resource to compare with what runs.")
-  private @Nullable String name;
+  @Mixin private OptionalResource resource = new OptionalResource();
 
   @Mixin private FormatOption output = new FormatOption();
 
@@ -69,10 +52,12 @@ public final class DiffCommand extends ClientCommand {
   }
 
   private Diff fetch() {
-    if (sources.isEmpty() && kind != null && name != null) {
-      return gateway().diff(ApiPath.of(kind, namespace).at(name).at("diff"));
+    ResourceArgument given = resource.given().orElse(null);
+    if (sources.isEmpty() && given != null) {
+      ResourceKey key = given.key(namespace);
+      return gateway().diff(ApiPath.listing(key).at(key.name()).at("diff"));
     }
-    if (sources.isEmpty() || kind != null) {
+    if (sources.isEmpty() || given != null) {
       throw new UsageFailure("give either -f FILE or KIND NAME");
     }
     ValidatedSpecs input = new ValidatedSpecs(shell, sources, namespace, "nothing was compared");

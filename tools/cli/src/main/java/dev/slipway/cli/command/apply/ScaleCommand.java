@@ -17,6 +17,7 @@ import dev.slipway.model.Json;
 import dev.slipway.model.admission.Accepted;
 import dev.slipway.model.kinds.Kinds;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,8 +33,13 @@ import picocli.CommandLine.Parameters;
 public final class ScaleCommand extends ResourceCommand {
   private static final int MOST_TRIES = 5;
 
-  @Parameters(index = "2", paramLabel = "SIZE", description = "How many members it is to have.")
-  private int size;
+  @Parameters(
+      index = "2",
+      arity = "0..1",
+      hideParamSyntax = true,
+      paramLabel = "SIZE",
+      description = "How many members it is to have.")
+  private @Nullable String thirdWord;
 
   @Option(names = "--wait", description = "Show progress until the pool is Ready.")
   private boolean wait;
@@ -43,24 +49,37 @@ public final class ScaleCommand extends ResourceCommand {
 
   @Mixin private WaitTimeoutOption timeout = new WaitTimeoutOption();
 
+  /** In {@code scale KIND/NAME SIZE} the second word is the size. */
+  @Override
+  protected @Nullable String nameWord() {
+    return thirdWord == null ? null : secondWord();
+  }
+
+  private int size() {
+    String word = thirdWord == null ? secondWord() : thirdWord;
+    if (word == null || !word.matches("\\d{1,9}")) {
+      throw new UsageFailure("SIZE must be 0 or more, as in: slipway scale machinepool general 5");
+    }
+    return Integer.parseInt(word);
+  }
+
   @Override
   protected int run() throws InterruptedException {
     timeout.check(wait, dryRun);
+    int size = size();
     if (!key().kind().equals(Kinds.MACHINE_POOL.name())) {
       throw new UsageFailure("only a MachinePool can be scaled");
-    }
-    if (size < 0) {
-      throw new UsageFailure("SIZE must be 0 or more");
     }
 
     GatewayClient gateway = gateway();
     if (dryRun) {
       shell
           .out()
-          .lines(DiffPrinter.lines(gateway.diff(ApiPath.diff(), resized(gateway)), namespace));
+          .lines(
+              DiffPrinter.lines(gateway.diff(ApiPath.diff(), resized(gateway, size)), namespace));
       return DONE;
     }
-    Accepted.Item item = itemIn(store(gateway));
+    Accepted.Item item = itemIn(store(gateway, size));
     shell.out().line(label() + ": targetSize is " + size);
     if (!wait) {
       return DONE;
@@ -76,10 +95,10 @@ public final class ScaleCommand extends ResourceCommand {
   /**
    * Sends the pool with the resourceVersion that was read, so that no concurrent change is lost.
    */
-  private Accepted store(GatewayClient gateway) {
+  private Accepted store(GatewayClient gateway, int size) {
     for (int tries = 1; ; tries++) {
       try {
-        return gateway.post(ApiPath.apply(), resized(gateway));
+        return gateway.post(ApiPath.apply(), resized(gateway, size));
       } catch (RequestRefused e) {
         if (tries == MOST_TRIES
             || e.violations().stream()
@@ -90,7 +109,7 @@ public final class ScaleCommand extends ResourceCommand {
     }
   }
 
-  private byte[] resized(GatewayClient gateway) {
+  private byte[] resized(GatewayClient gateway, int size) {
     ObjectNode pool = (ObjectNode) gateway.get(route());
     if (pool.path("spec").hasNonNull("autoscaler")) {
       throw new CommandFailure(

@@ -4,13 +4,12 @@ import dev.slipway.cli.backup.BackupRestorer;
 import dev.slipway.cli.command.ActionTimeoutOption;
 import dev.slipway.cli.command.ArgumentConverters;
 import dev.slipway.cli.command.ClientCommand;
+import dev.slipway.cli.command.ResourceArgument;
 import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.model.Action;
-import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.admission.Suggestions;
-import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.KindAliases;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -83,12 +82,20 @@ public final class RestoreCommand extends ClientCommand {
 
   @Override
   protected int run() throws InterruptedException {
-    return name == null ? restoreSlipway() : restoreEtcd(name);
+    return name != null || isKindSlashName() ? restoreEtcd() : restoreSlipway();
+  }
+
+  /** A file of that name comes first. */
+  private boolean isKindSlashName() {
+    String[] parts = subject.split("/", -1);
+    return parts.length == 2
+        && KindAliases.find(parts[0]).isPresent()
+        && !Files.exists(shell.workingDirectory().resolve(subject));
   }
 
   private int restoreSlipway() {
     Path file = shell.workingDirectory().resolve(subject);
-    if (Kinds.typed(subject).isPresent() && !Files.isRegularFile(file)) {
+    if (KindAliases.find(subject).isPresent() && !Files.isRegularFile(file)) {
       throw new UsageFailure("name the Cluster: slipway restore cluster NAME");
     }
     refuse(FOR_A_CLUSTER, "slipway restore cluster NAME");
@@ -110,11 +117,9 @@ public final class RestoreCommand extends ClientCommand {
     return DONE;
   }
 
-  private int restoreEtcd(String cluster) throws InterruptedException {
-    Kind<?, ?> kind =
-        Kinds.typed(subject).orElseThrow(() -> new UsageFailure(Suggestions.unknownKind(subject)));
+  private int restoreEtcd() throws InterruptedException {
+    ResourceKey key = ResourceArgument.parse(subject).followedBy(name).key(namespace);
     refuse(FOR_A_FILE, "slipway restore FILE");
-    ResourceKey key = kind.key(namespace, cluster);
     ApiPath request = ApiPath.action(key, Action.Verb.RESTORE);
     return requestAction(
         key,

@@ -7,7 +7,7 @@ import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.printer.FieldExplanation;
 import dev.slipway.model.Kind;
 import dev.slipway.model.admission.Suggestions;
-import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.KindAliases;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -54,7 +54,7 @@ public final class ExplainCommand extends BaseCommand {
   private static FieldExplanation find(List<String> words) {
     String typed = words.get(0);
     Kind<?, ?> kind =
-        Kinds.typed(typed)
+        KindAliases.find(typed)
             .orElseThrow(
                 () -> new UsageFailure("\"" + typed + "\": " + Suggestions.unknownKind(typed)));
     FieldExplanation found = FieldExplanation.of(kind);

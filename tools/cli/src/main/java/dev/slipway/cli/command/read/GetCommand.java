@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.cli.command.ArgumentConverters;
 import dev.slipway.cli.command.ClientCommand;
 import dev.slipway.cli.command.FormatOption;
-import dev.slipway.cli.command.ResourceCommand;
+import dev.slipway.cli.command.ResourceArgument;
 import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.cli.gateway.GatewayClient;
@@ -37,7 +37,7 @@ public final class GetCommand extends ClientCommand {
       paramLabel = "KIND",
       completionCandidates = ArgumentConverters.KindNames.class,
       converter = ArgumentConverters.ToKind.class,
-      description = ResourceCommand.KIND_HELP + " One of: ${COMPLETION-CANDIDATES}.")
+      description = ResourceArgument.KIND_HELP + " One of: ${COMPLETION-CANDIDATES}.")
   private @Nullable Kind<?, ?> givenKind;
 
   @Parameters(
