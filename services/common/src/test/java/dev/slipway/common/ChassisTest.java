@@ -310,7 +310,8 @@ class ChassisTest {
     publish(
         listed.with(
             listed.metadata(),
-            Json.tree(new ExternalClusterSpec(new SecretKeyRef("mine", "k"), null, null))));
+            Json.tree(
+                new ExternalClusterSpec(new SecretKeyRef("mine", "k"), null, null, List.of()))));
     awaitStatus("lister", status -> status.phase().equals("Found1"));
     publish(externalCluster("listed", 2));
     awaitStatus("lister", status -> status.phase().equals("Found0"));
@@ -801,7 +802,7 @@ class ChassisTest {
     return Desired.of(
         "ExternalCluster",
         metadata(name, "uid-2", generation),
-        Json.tree(new ExternalClusterSpec(new SecretKeyRef("s", "k"), null, null)));
+        Json.tree(new ExternalClusterSpec(new SecretKeyRef("s", "k"), null, null, List.of())));
   }
 
   private Status awaitStatus(String name, Predicate<Status> wanted) {

@@ -103,7 +103,7 @@ public class ApplicationController
         new PreviewContext(
             proposal.metadata(),
             proposal.spec(),
-            clusters.access(proposal, proposal.spec().clusterRef()),
+            clusters.accessFor(proposal, proposal.spec()),
             proposal.progress(),
             new RelatedApplications(proposal, proposal.spec())));
   }
@@ -124,7 +124,7 @@ public class ApplicationController
 
   private Supplier<ClusterAccess> accessOf(
       Run<ApplicationSpec, ApplicationStatus, ApplicationProgress> run) {
-    return () -> clusters.accessUnlessAway(run, run.spec().clusterRef());
+    return () -> clusters.accessFor(run, run.spec());
   }
 
   // Not computeIfAbsent: opening reads the git cache, which would block other keys.

@@ -46,6 +46,10 @@ public final class ApiFailure extends RuntimeException {
     return new ApiFailure(HttpURLConnection.HTTP_CONFLICT, message, List.of(), List.of());
   }
 
+  static ApiFailure forbidden(String message) {
+    return new ApiFailure(HttpURLConnection.HTTP_FORBIDDEN, message, List.of(), List.of());
+  }
+
   public static ApiFailure noAnswer(Throwable failure) {
     Throwable root = failure;
     while (root.getCause() != null) {

@@ -55,23 +55,34 @@ public final class KubeApi {
   private final ReadLimits limits;
   private final Semaphore permits;
   private final @Nullable String actingAs;
+  private final @Nullable Confinement confinement;
   private final UnaryOperator<String> masking;
 
   public KubeApi(KubernetesClient client) {
+    this(client, null);
+  }
+
+  public KubeApi(KubernetesClient client, @Nullable Confinement confinement) {
     this.http = client.getHttpClient();
     this.limits = ReplyLimits.of(http);
     this.server = client.getMasterUrl().toString().replaceFirst("/+$", "");
     this.permits = new Semaphore(CALLS_AT_ONCE, true);
-    this.actingAs = null;
+    this.actingAs = confinement == null ? null : confinement.user();
+    this.confinement = confinement;
     this.masking = UnaryOperator.identity();
   }
 
-  private KubeApi(KubeApi base, @Nullable String user, UnaryOperator<String> masking) {
+  private KubeApi(
+      KubeApi base,
+      @Nullable String user,
+      @Nullable Confinement confinement,
+      UnaryOperator<String> masking) {
     this.http = base.http;
     this.limits = base.limits;
     this.server = base.server;
     this.permits = base.permits;
     this.actingAs = user;
+    this.confinement = confinement;
     this.masking = masking;
   }
 
@@ -79,14 +90,30 @@ public final class KubeApi {
    * The same connection, with error messages masked, because the server quotes what it was sent.
    */
   public KubeApi masking(UnaryOperator<String> mask) {
-    return new KubeApi(this, actingAs, mask);
+    return new KubeApi(this, actingAs, confinement, mask);
   }
 
-  /** The same connection, with no rights but those of a service account, if one is named. */
+  /**
+   * The same connection, with no rights but those of a service account, if one is named. A tenant
+   * keeps its own.
+   */
   public KubeApi as(String namespace, @Nullable String serviceAccount) {
-    return serviceAccount == null
+    return serviceAccount == null || confinement != null
         ? this
-        : new KubeApi(this, "system:serviceaccount:" + namespace + ":" + serviceAccount, masking);
+        : new KubeApi(this, userOf(namespace, serviceAccount), null, masking);
+  }
+
+  /** With Slipway's own rights. Nothing that it reads may be shown to a tenant. */
+  public KubeApi asSlipway() {
+    return new KubeApi(this, null, null, masking);
+  }
+
+  public Optional<Confinement> confinement() {
+    return Optional.ofNullable(confinement);
+  }
+
+  static String userOf(String namespace, String serviceAccount) {
+    return "system:serviceaccount:" + namespace + ":" + serviceAccount;
   }
 
   public ReadLimits limits() {
@@ -249,6 +276,12 @@ public final class KubeApi {
   }
 
   private HttpRequest.Builder request(String path) {
+    confinement()
+        .flatMap(tenant -> tenant.refusal(path))
+        .ifPresent(
+            refusal -> {
+              throw refusal;
+            });
     HttpRequest.Builder request =
         http.newHttpRequestBuilder()
             .uri(server + path)

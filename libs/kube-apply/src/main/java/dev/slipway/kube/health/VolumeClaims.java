@@ -22,7 +22,8 @@ public final class VolumeClaims {
               claim -> !claim.at("/metadata/annotations").has("volume.kubernetes.io/selected-node"))
           .map(claim -> claim.at("/spec/storageClassName").asText())
           .filter(name -> !name.isEmpty())
-          .flatMap(name -> api.find(CLASS.path(CLASS.id("", name))))
+          // Classes are outside a tenant's namespaces, and it learns only this answer.
+          .flatMap(name -> api.asSlipway().find(CLASS.path(CLASS.id("", name))))
           .filter(found -> found.path("volumeBindingMode").asText().equals("WaitForFirstConsumer"))
           .isPresent();
     } catch (ApiFailure failure) {

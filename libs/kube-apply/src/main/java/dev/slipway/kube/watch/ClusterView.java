@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.Confinement;
 import dev.slipway.kube.api.Discovery;
 import dev.slipway.kube.api.KubeApi;
 import dev.slipway.kube.api.ObjectId;
@@ -18,8 +19,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
-/** One cluster, shared by its Applications. A kind is watched while any of them uses it. */
+/**
+ * One cluster, shared by its Applications, or by those of one tenant. A kind is watched while any
+ * of them uses it.
+ */
 public final class ClusterView {
 
   private final KubernetesClient client;
@@ -29,9 +34,9 @@ public final class ClusterView {
   private final Map<WatchSelector, KindWatch> watches = new HashMap<>();
   private final Map<ObjectId, CompletableFuture<Boolean>> inUse = new ConcurrentHashMap<>();
 
-  ClusterView(KubernetesClient client, Executor background) {
+  ClusterView(KubernetesClient client, @Nullable Confinement confinement, Executor background) {
     this.client = client;
-    this.api = new KubeApi(client);
+    this.api = new KubeApi(client, confinement);
     this.discovery = new Discovery(api);
     this.background = background;
   }
@@ -72,7 +77,7 @@ public final class ClusterView {
   public Optional<LiveObject> peek(ResourceType type, ObjectId id) {
     KindWatch watch;
     synchronized (this) {
-      watch = watches.get(WatchSelector.ofApplications(type));
+      watch = watches.get(WatchSelector.ofApplications(type, scopeOf(id.namespace())));
     }
     return watch == null || watch.lastFailure().isPresent() ? Optional.empty() : watch.find(id);
   }
@@ -101,6 +106,11 @@ public final class ClusterView {
     return discovery;
   }
 
+  /** The namespace of the watch that shows an object: all at once, except for a tenant. */
+  String scopeOf(String namespace) {
+    return api.confinement().isPresent() ? namespace : "";
+  }
+
   /** Its client is closed when the cluster is deleted. */
   boolean abandoned() {
     return client.getHttpClient().isClosed();
@@ -120,6 +130,11 @@ public final class ClusterView {
     }
     watch.subscribe(ownerUid, waker);
     return watch;
+  }
+
+  /** Ends an owner's subscriptions. */
+  public void leave(String ownerUid) {
+    unsubscribe(ownerUid, Set.of());
   }
 
   /** Ends an owner's subscriptions, except these. */

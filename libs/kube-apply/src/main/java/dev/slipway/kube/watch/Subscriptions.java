@@ -28,7 +28,7 @@ public final class Subscriptions {
   /** It cannot be listed. */
   public record Unreadable(ApiFailure failure) implements Lookup {}
 
-  private record Name(String apiVersion, String kind) {}
+  private record Name(String apiVersion, String kind, String scope) {}
 
   private final ClusterView view;
   private final String ownerUid;
@@ -43,20 +43,25 @@ public final class Subscriptions {
     this.waker = waker;
   }
 
-  /** The objects of a kind that any Application has marked. */
-  public Lookup of(String apiVersion, String kind) {
+  /** The objects of a kind that any Application has marked, at least those of this namespace. */
+  public Lookup of(String apiVersion, String kind, String namespace) {
     return answers.computeIfAbsent(
-        new Name(apiVersion, kind), unused -> watch(() -> view.discovery().find(apiVersion, kind)));
+        new Name(apiVersion, kind, view.scopeOf(namespace)),
+        name -> watch(() -> view.discovery().find(apiVersion, kind), name.scope()));
+  }
+
+  /** The watch that shows this object. */
+  public Lookup of(String apiVersion, ObjectId id) {
+    return of(apiVersion, id.kind(), id.namespace());
   }
 
   /** Like {@link #of}, but any version of the kind will do. */
-  public Lookup ofAnyVersion(String apiVersion, String kind) {
-    Lookup exact = of(apiVersion, kind);
+  public Lookup ofAnyVersion(String apiVersion, ObjectId id) {
+    Lookup exact = of(apiVersion, id);
     return exact instanceof Unknown
         ? answersInAnyVersion.computeIfAbsent(
-            new Name(apiVersion, kind),
-            unused ->
-                watch(() -> view.discovery().findInAnyVersion(ObjectId.groupOf(apiVersion), kind)))
+            new Name(apiVersion, id.kind(), view.scopeOf(id.namespace())),
+            name -> watch(() -> view.typeInAnyVersion(id), name.scope()))
         : exact;
   }
 
@@ -70,23 +75,29 @@ public final class Subscriptions {
     view.unsubscribe(ownerUid, used);
   }
 
-  private Lookup watch(Supplier<Optional<ResourceType>> discover) {
+  private Lookup watch(Supplier<Optional<ResourceType>> discover, String scope) {
     Optional<ResourceType> type;
     try {
       type = discover.get();
     } catch (ApiFailure failure) {
       return unreadable(failure);
     }
-    return type.isEmpty() ? new Unknown() : of(WatchSelector.ofApplications(type.get()));
+    return type.isEmpty() ? new Unknown() : of(WatchSelector.ofApplications(type.get(), scope));
   }
 
   /** Wakes the owner when these objects change. It does not wait for the server. */
   public void follow(WatchSelector selector) {
-    used.add(selector);
-    view.subscribe(selector, ownerUid, waker);
+    if (refusalOf(selector).isEmpty()) {
+      used.add(selector);
+      view.subscribe(selector, ownerUid, waker);
+    }
   }
 
   public Lookup of(WatchSelector selector) {
+    Optional<ApiFailure> refusal = refusalOf(selector);
+    if (refusal.isPresent()) {
+      return new Unreadable(refusal.get());
+    }
     used.add(selector);
     KindWatch watch = view.subscribe(selector, ownerUid, waker);
     Optional<ApiFailure> lastFailure = watch.lastFailure();
@@ -95,6 +106,11 @@ public final class Subscriptions {
       return new Unknown();
     }
     return lastFailure.map(Subscriptions::unreadable).orElseGet(() -> new Watched(watch));
+  }
+
+  /** A watch that a tenant may not have is not started, or it would retry for ever. */
+  private Optional<ApiFailure> refusalOf(WatchSelector selector) {
+    return view.api().confinement().flatMap(tenant -> tenant.refusal(selector.path()));
   }
 
   private static Lookup unreadable(ApiFailure failure) {

@@ -20,10 +20,10 @@ public record WatchSelector(
    * The objects that any Application has marked. All autoscalers are included, because their
    * targets matter.
    */
-  public static WatchSelector ofApplications(ResourceType type) {
+  public static WatchSelector ofApplications(ResourceType type, String namespace) {
     return type.equals(ResourceType.AUTOSCALER)
-        ? autoscalersIn("")
-        : new WatchSelector(type, "", labelQuery(OwnerMark.LABEL), FieldManager.APPLICATION);
+        ? autoscalersIn(namespace)
+        : new WatchSelector(type, namespace, labelQuery(OwnerMark.LABEL), FieldManager.APPLICATION);
   }
 
   public static WatchSelector autoscalersIn(String namespace) {

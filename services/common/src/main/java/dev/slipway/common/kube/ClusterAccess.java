@@ -3,10 +3,14 @@ package dev.slipway.common.kube;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.kube.api.ApiFailure;
+import dev.slipway.kube.api.Confinement;
+import dev.slipway.kube.watch.ClusterView;
+import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Whether a workload cluster can be called. */
 public sealed interface ClusterAccess {
@@ -16,9 +20,28 @@ public sealed interface ClusterAccess {
    * close it; when the credentials change it is closed and replaced, and watches must move over.
    *
    * @param clusterUid tells this cluster from an earlier one of its name
+   * @param confinement set for a tenant, whose calls must all go through it
    */
-  record Granted(ClusterId cluster, String clusterUid, KubernetesClient client, String kubeconfig)
+  record Granted(
+      ClusterId cluster,
+      String clusterUid,
+      KubernetesClient client,
+      String kubeconfig,
+      @Nullable Confinement confinement)
       implements ClusterAccess {
+    public Granted(
+        ClusterId cluster, String clusterUid, KubernetesClient client, String kubeconfig) {
+      this(cluster, clusterUid, client, kubeconfig, null);
+    }
+
+    public Granted confinedTo(Confinement limits) {
+      return new Granted(cluster, clusterUid, client, "", limits);
+    }
+
+    public ClusterView viewIn(ClusterViews views) {
+      return views.of(cluster.toString(), client, confinement);
+    }
+
     @Override
     public String toString() {
       return "Granted[" + cluster + "]";

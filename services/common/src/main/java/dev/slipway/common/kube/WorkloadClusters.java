@@ -11,8 +11,10 @@ import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.cluster.ClusterSpec;
+import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
+import dev.slipway.model.kinds.cluster.ExternalClusterSpec;
+import dev.slipway.model.kinds.refs.ClusterRef;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** One shared client for each workload cluster. */
 @Singleton
@@ -55,37 +58,12 @@ public class WorkloadClusters {
         });
   }
 
-  /** The cluster that a {@code clusterRef} names. The run is woken when that changes. */
+  /**
+   * The cluster of the run's namespace that a {@code clusterRef} names. The run is woken when that
+   * changes.
+   */
   public ClusterAccess access(ResourceReader run, String clusterRef) {
-    ClusterId id = new ClusterId(run.key().namespace(), clusterRef);
-    Optional<Snapshot<ClusterSpec, ClusterStatus>> built = run.find(Kinds.CLUSTER, clusterRef);
-    if (built.isPresent()) {
-      return built
-          .flatMap(Snapshot::details)
-          .map(ClusterStatus::kubeconfigRef)
-          .map(
-              secret ->
-                  access(
-                      id,
-                      built.get().metadata().uid(),
-                      new SecretKeyRef(secret.name(), ClusterStatus.KUBECONFIG_KEY)))
-          .orElseGet(
-              () ->
-                  new ClusterAccess.Denied(
-                      Outcome.Reason.NO_BINDING,
-                      ClusterAccessReason.WAITING_FOR_CLUSTER.because(
-                          "Waiting for the Kubernetes API of Cluster " + clusterRef, clusterRef)));
-    }
-    return run.find(Kinds.EXTERNAL_CLUSTER, clusterRef)
-        .map(
-            external ->
-                access(id, external.metadata().uid(), external.spec().kubeconfigSecretRef()))
-        .orElseGet(
-            () ->
-                new ClusterAccess.Denied(
-                    Outcome.Reason.NO_BINDING,
-                    ClusterAccessReason.CLUSTER_NOT_FOUND.because(
-                        "There is no Cluster or ExternalCluster named " + clusterRef)));
+    return inOwnNamespace(run, clusterRef, this::accessTo);
   }
 
   /**
@@ -93,13 +71,54 @@ public class WorkloadClusters {
    * hangs, and the cluster's own probe notices sooner.
    */
   public ClusterAccess accessUnlessAway(ResourceReader run, String clusterRef) {
-    ClusterAccess access = access(run, clusterRef);
+    return inOwnNamespace(run, clusterRef, this::accessUnlessAway);
+  }
+
+  /** The same for an Application, which may be a tenant of another namespace's cluster. */
+  public ClusterAccess accessFor(ResourceReader run, ApplicationSpec application) {
+    return ClusterRef.parse(application.clusterRef()).namespace() == null
+        ? accessUnlessAway(run, application.clusterRef())
+        : Tenancies.access(run, application, this::accessUnlessAway);
+  }
+
+  private static ClusterAccess inOwnNamespace(
+      ResourceReader run, String name, Function<Snapshot<?, ?>, ClusterAccess> access) {
+    return run.find(Kinds.CLUSTER, name)
+        .map(access)
+        .or(() -> run.find(Kinds.EXTERNAL_CLUSTER, name).map(access))
+        .orElseGet(
+            () ->
+                new ClusterAccess.Denied(
+                    Outcome.Reason.NO_BINDING,
+                    ClusterAccessReason.CLUSTER_NOT_FOUND.because(
+                        "There is no Cluster or ExternalCluster named " + name)));
+  }
+
+  private ClusterAccess accessTo(Snapshot<?, ?> cluster) {
+    ClusterId id = new ClusterId(cluster.key().namespace(), cluster.name());
+    String uid = cluster.metadata().uid();
+    if (cluster.spec() instanceof ExternalClusterSpec external) {
+      return access(id, uid, external.kubeconfigSecretRef());
+    }
+    return cluster
+        .details()
+        .map(ClusterStatus.class::cast)
+        .map(ClusterStatus::kubeconfigRef)
+        .map(
+            secret ->
+                access(id, uid, new SecretKeyRef(secret.name(), ClusterStatus.KUBECONFIG_KEY)))
+        .orElseGet(
+            () ->
+                new ClusterAccess.Denied(
+                    Outcome.Reason.NO_BINDING,
+                    ClusterAccessReason.WAITING_FOR_CLUSTER.because(
+                        "Waiting for the Kubernetes API of Cluster " + id.name(), id.name())));
+  }
+
+  private ClusterAccess accessUnlessAway(Snapshot<?, ?> cluster) {
+    ClusterAccess access = accessTo(cluster);
     return access instanceof ClusterAccess.Granted
-        ? KINDS.stream()
-            .flatMap(kind -> run.find(kind, clusterRef).stream())
-            .flatMap(cluster -> outageOf(clusterRef, cluster.status()).stream())
-            .findFirst()
-            .orElse(access)
+        ? outageOf(cluster.name(), cluster.status()).orElse(access)
         : access;
   }
 

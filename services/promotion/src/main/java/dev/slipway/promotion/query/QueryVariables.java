@@ -1,5 +1,7 @@
 package dev.slipway.promotion.query;
 
+import dev.slipway.model.kinds.refs.ClusterRef;
+
 import dev.slipway.model.Durations;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.promotion.QueryTemplate;
@@ -38,7 +40,7 @@ public record QueryVariables(Map<String, String> values) {
   private static QueryVariables of(String cluster, Target target, String track, Members members) {
     Map<String, String> values = new HashMap<>(Map.of("name", target.name(), "track", track));
     if (target.canary().clusters().isEmpty()) {
-      values.put("cluster", cluster);
+      values.put("cluster", ClusterRef.parse(cluster).name());
     }
     if (!members.clusters().isEmpty()) {
       values.put(

@@ -438,7 +438,7 @@ class FleetTest {
     site.cluster(
         "lab-1",
         "role=store,ring=lab",
-        new ExternalClusterSpec(new SecretKeyRef("s", "k"), null, nights));
+        new ExternalClusterSpec(new SecretKeyRef("s", "k"), null, nights, List.of()));
     site.troubles.put("early-1 c2", "WaveTimedOut");
     release("c2");
     assertThat(site.writes).isEmpty();

@@ -20,10 +20,13 @@ final class OrphanedCanaries {
   static void recover(SyncContext context, SyncPlan plan, CanaryLifecycle attempts) {
     Set<List<String>> kinds =
         plan.items().stream()
-            .map(item -> List.of(item.manifest().apiVersion(), item.id().kind()))
+            .map(
+                item ->
+                    List.of(item.manifest().apiVersion(), item.id().kind(), item.id().namespace()))
             .collect(toSet());
     for (List<String> kind : kinds) {
-      if (context.kinds.of(kind.get(0), kind.get(1)) instanceof Subscriptions.Watched watched) {
+      if (context.kinds.of(kind.get(0), kind.get(1), kind.get(2))
+          instanceof Subscriptions.Watched watched) {
         for (ObjectId id : watched.watch().ownedBy(context.owner)) {
           if (context.inventory.find(id) == null && attempts.mayHaveMade(id)) {
             context.inventory.recover(id, kind.get(0));

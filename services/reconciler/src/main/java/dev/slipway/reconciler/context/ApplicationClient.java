@@ -43,8 +43,8 @@ public final class ApplicationClient {
     return read(item, api);
   }
 
-  /** Like {@link #read}, with Slipway's own permissions. */
-  public JsonNode readAsSlipway(SyncPlan.Item item) {
+  /** Like {@link #read}, with the permissions of the watches: Slipway's own, or a tenant's. */
+  public JsonNode readAsWatched(SyncPlan.Item item) {
     return read(item, view.api());
   }
 

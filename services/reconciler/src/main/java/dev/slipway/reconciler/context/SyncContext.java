@@ -75,7 +75,7 @@ public final class SyncContext {
     this.owner = neighbour.owner;
     this.inventory = inventory;
     this.views = views;
-    this.view = views.of(access.cluster().toString(), access.client());
+    this.view = access.viewIn(views);
     this.kinds = new Subscriptions(view, owner.uid(), neighbour::wake);
     this.client = new ApplicationClient(view, run.spec());
     this.api = client.api;
@@ -141,12 +141,15 @@ public final class SyncContext {
 
   /** Empty if the cluster does not serve the object's kind, or Slipway may not list it. */
   public Optional<KindWatch> watchOf(Manifest manifest) {
-    return kinds.of(manifest.apiVersion(), manifest.kind()) instanceof Subscriptions.Watched kind
+    String namespace =
+        manifest.namespace().isEmpty() ? run.spec().targetNamespace() : manifest.namespace();
+    return kinds.of(manifest.apiVersion(), manifest.kind(), namespace)
+            instanceof Subscriptions.Watched kind
         ? Optional.of(kind.watch())
         : Optional.empty();
   }
 
-  /** Reads an object from the API server, with Slipway's own permissions. */
+  /** Reads an object from the API server, with the permissions of the watches. */
   public Optional<ObjectNode> read(ResourceType type, ObjectId id) {
     return view.api().find(type.path(id));
   }
@@ -204,7 +207,10 @@ public final class SyncContext {
 
   // If autoscalers cannot be listed, the last known answer is used.
   private boolean autoscaled(ObjectId id) {
-    return kinds.of(ResourceType.AUTOSCALER.apiVersion(), ResourceType.AUTOSCALER.kind())
+    return kinds.of(
+                ResourceType.AUTOSCALER.apiVersion(),
+                ResourceType.AUTOSCALER.kind(),
+                id.namespace())
             instanceof Subscriptions.Watched autoscalers
         ? autoscalers.watch().scales(id)
         : inventory.tracker.ignored(id).contains(IgnoredFields.REPLICAS);

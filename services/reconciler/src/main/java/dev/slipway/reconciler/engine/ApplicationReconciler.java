@@ -8,10 +8,10 @@ import dev.slipway.common.controller.ResultRecorder;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.queue.Trigger;
-import dev.slipway.common.table.ClusterId;
 import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.fields.OwnerMark;
+import dev.slipway.kube.watch.ClusterView;
 import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.model.Action;
 import dev.slipway.model.Obstacle;
@@ -65,7 +65,7 @@ public final class ApplicationReconciler {
   private final ClusterViews views;
   private final PlanCache plans = new PlanCache();
   private @Nullable Rendering planned;
-  private @Nullable ClusterId watched;
+  private @Nullable ClusterView watched;
 
   ApplicationReconciler(
       Run<ApplicationSpec, ApplicationStatus, ApplicationProgress> firstRun,
@@ -403,14 +403,18 @@ public final class ApplicationReconciler {
 
   private void stopWatching() {
     if (watched != null) {
-      views.leave(watched.toString(), self.owner.uid());
+      watched.leave(self.owner.uid());
     }
   }
 
   private SyncContext context(
       Run<ApplicationSpec, ?, ApplicationProgress> run, ClusterAccess.Granted access) {
-    watched = access.cluster();
-    return new SyncContext(run, self, inventory, views, access);
+    SyncContext context = new SyncContext(run, self, inventory, views, access);
+    if (!context.view.equals(watched)) {
+      stopWatching();
+      watched = context.view;
+    }
+    return context;
   }
 
   private ApplicationStatus outOfSync() {

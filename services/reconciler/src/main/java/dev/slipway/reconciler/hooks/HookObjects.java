@@ -142,7 +142,7 @@ final class HookObjects {
   }
 
   private KindWatch watch(Item item) {
-    Subscriptions.Lookup kind = context.kinds.of(item.manifest().apiVersion(), item.id().kind());
+    Subscriptions.Lookup kind = context.kinds.of(item.manifest().apiVersion(), item.id());
     if (kind instanceof Subscriptions.Watched watched) {
       return watched.watch();
     }

@@ -77,7 +77,7 @@ public final class ApplicationPreview {
     if (context.access() instanceof ClusterAccess.Denied denied) {
       return withoutCluster(denied);
     }
-    ClusterView view = viewOf((ClusterAccess.Granted) context.access());
+    ClusterView view = ((ClusterAccess.Granted) context.access()).viewIn(views);
     ObjectPreview objects = new ObjectPreview(context, inventory, view);
     if (context.metadata().deleting()) {
       List<Change> changes =
@@ -108,10 +108,6 @@ public final class ApplicationPreview {
     changes.addAll(removals(objects, undeclared, plan));
     return canary.amend(
         changes, view, stable -> plan(render(stable.in(context.spec()), stable.id()), objects));
-  }
-
-  private ClusterView viewOf(ClusterAccess.Granted access) {
-    return views.of(access.cluster().toString(), access.client());
   }
 
   private SyncPlan plan(Rendering rendering, ObjectPreview objects) {

@@ -65,7 +65,7 @@ public record OwnershipTransfer(SyncContext context, ResultRecorder result) {
               Map<OwnedObject, KindWatch> moving = new LinkedHashMap<>();
               for (OwnedObject owned : unclaimed) {
                 if (declared.contains(owned.id())
-                    && context.kinds.ofAnyVersion(owned.apiVersion(), owned.id().kind())
+                    && context.kinds.ofAnyVersion(owned.apiVersion(), owned.id())
                         instanceof Subscriptions.Watched kind) {
                   moving.put(owned, kind.watch());
                 }

@@ -192,7 +192,7 @@ public final class Pruner {
     List<Target> unseen = new ArrayList<>();
     for (OwnedObject owned : candidates) {
       ObjectId id = owned.id();
-      Subscriptions.Lookup kind = context.kinds.ofAnyVersion(owned.apiVersion(), id.kind());
+      Subscriptions.Lookup kind = context.kinds.ofAnyVersion(owned.apiVersion(), id);
       if (kind instanceof Subscriptions.Watched watched) {
         Optional<LiveObject> live =
             watched.watch().find(id).filter(found -> found.owner().is(context.owner));

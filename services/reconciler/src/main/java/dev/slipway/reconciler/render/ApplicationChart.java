@@ -122,7 +122,7 @@ final class ApplicationChart {
             access.clusterUid(),
             spec.serviceAccountName(),
             request.installation().renewal());
-    this.cluster = new KubeApi(access.client());
+    this.cluster = new KubeApi(access.client(), access.confinement());
     this.asApplication = cluster.as(spec.targetNamespace(), spec.serviceAccountName());
   }
 

@@ -214,7 +214,7 @@ public final class WaveApplier {
 
   /** Returns the call that an object needs. If it needs none, records its outcome. */
   private Optional<Call> decide(Item item, SyncAction.Situation situation) {
-    Subscriptions.Lookup kind = context.kinds.of(item.manifest().apiVersion(), item.id().kind());
+    Subscriptions.Lookup kind = context.kinds.of(item.manifest().apiVersion(), item.id());
     if (!(kind instanceof Subscriptions.Watched watched)) {
       withoutKind(item, kind);
       return Optional.empty();
@@ -269,7 +269,7 @@ public final class WaveApplier {
       Item item, DesiredObject wanted, @Nullable OwnedObject owned) {
     Set<SyncOption> options = item.manifest().options();
     if ((owned != null || options.contains(SyncOption.CREATE_ONLY))
-        && context.client.readAsSlipway(item) instanceof ObjectNode object) {
+        && context.client.readAsWatched(item) instanceof ObjectNode object) {
       return Optional.of(LiveObject.of(wanted.type(), object))
           .filter(live -> ObjectWriter.leavesAlone(options, live.options()));
     }

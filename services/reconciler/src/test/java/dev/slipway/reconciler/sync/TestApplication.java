@@ -78,6 +78,7 @@ final class TestApplication implements AutoCloseable {
 
   final Set<String> crashes = ConcurrentHashMap.newKeySet();
   volatile String serviceAccount;
+  volatile String clusterRef = "test";
   volatile Map<String, String> namespaceLabels = Map.of();
   volatile Substitute substitute;
   volatile List<Exclusion> exclude = List.of();
@@ -366,7 +367,7 @@ final class TestApplication implements AutoCloseable {
 
   private ApplicationSpec specWith(Source source) {
     return new ApplicationSpec(
-        "test",
+        clusterRef,
         namespace,
         namespaceLabels,
         source,

@@ -6,6 +6,7 @@ import dev.slipway.model.Default;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
+import dev.slipway.model.kinds.refs.ClusterRef;
 import dev.slipway.model.kinds.refs.InCluster;
 import dev.slipway.model.kinds.refs.SecretKeyRef;
 import dev.slipway.model.kinds.refs.SourceSecretRef;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Objects that are kept in step with their source.
  *
- * @param clusterRef the Cluster or ExternalCluster to apply them to
+ * @param clusterRef the Cluster or ExternalCluster to apply them to. One of another namespace is
+ *     {@code NAMESPACE/NAME}, and must list this namespace under {@code tenants}.
  * @param targetNamespace for objects that name none; it is created if missing, and never deleted
  * @param namespaceLabels labels for the target namespace
  * @param substitute variables for the objects of a folder, or for a chart's {@code values}
@@ -458,7 +460,7 @@ public record ApplicationSpec(
 
   @Override
   public void check(Field spec) {
-    Formats.name(clusterRef, spec.at("clusterRef"));
+    ClusterRef.parse(clusterRef).check(spec.at("clusterRef"));
     Formats.namespace(targetNamespace, spec.at("targetNamespace"));
     Formats.labels(namespaceLabels, spec.at("namespaceLabels"));
     source.check(spec.at("source"));

@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param versionsFrom lets a Fleet raise {@code talosVersion} and {@code kubernetesVersion}. An
  *     apply then lowers neither.
  * @param maintenance left out, a release, a reboot or an upgrade may start at any time
+ * @param tenants other namespaces whose Applications may deploy here
  */
 @RecordBuilder
 public record ClusterSpec(
@@ -58,7 +59,8 @@ public record ClusterSpec(
     @Nullable HostNetwork hostNetwork,
     @Nullable ObjectNode values,
     @Nullable VersionsFrom versionsFrom,
-    @Nullable MaintenanceSchedule maintenance)
+    @Nullable MaintenanceSchedule maintenance,
+    List<Tenant> tenants)
     implements SelectableCluster, ClusterSpecBuilder.With {
   static final Pattern TALOS_VERSION = Pattern.compile("v\\d{1,4}\\.\\d{1,4}(\\.\\d{1,4})?");
   private static final Pattern KUBERNETES_VERSION =
@@ -132,6 +134,7 @@ public record ClusterSpec(
   @Override
   public void check(Field spec) {
     controlPlaneEndpoint.check(spec.at("controlPlaneEndpoint"));
+    Tenant.check(tenants, spec.at("tenants"));
     checkVersions(talosVersion, kubernetesVersion, spec);
     if (talosImage.leftOut()) {
       spec.at("talosImage").require(secretsRef != null, "is required");

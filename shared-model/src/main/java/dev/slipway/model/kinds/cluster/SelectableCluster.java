@@ -4,14 +4,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.Spec;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The spec of a Cluster or an ExternalCluster, as far as a Fleet reads it. */
+/** What the specs of a Cluster and an ExternalCluster share. */
 public interface SelectableCluster extends Spec {
   @Nullable ObjectNode values();
 
   @Nullable MaintenanceSchedule maintenance();
+
+  List<Tenant> tenants();
 
   /** Empty while changes may start. */
   default Optional<MaintenanceSchedule.Closure> closure(Metadata own, Instant now) {

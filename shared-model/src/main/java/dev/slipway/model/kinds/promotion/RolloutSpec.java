@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.SetOnce;
+import dev.slipway.model.kinds.refs.ClusterRef;
 import dev.slipway.model.kinds.refs.InCluster;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
@@ -117,7 +118,7 @@ public record RolloutSpec(
 
   @Override
   public void check(Field spec) {
-    Formats.name(clusterRef, spec.at("clusterRef"));
+    ClusterRef.parse(clusterRef).check(spec.at("clusterRef"));
     Formats.name(subject.name(), spec.at("subject").at("name"));
     Formats.name(policyRef, spec.at("policyRef"));
     spec.at("targets").require(targets.size() <= MOST_TARGETS, "takes at most " + MOST_TARGETS);

@@ -1,5 +1,7 @@
 package dev.slipway.cli.printer;
 
+import dev.slipway.model.kinds.refs.ClusterRef;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
@@ -124,7 +126,8 @@ public final class ResourceTreeLoader {
   private static Set<Need> needs(Resource resource, boolean root) {
     JsonNode spec = resource.spec();
     Set<Need> needs = new LinkedHashSet<>();
-    if (root && !spec.has("stage")) {
+    // A tenant may not read the cluster that it deploys to.
+if (root && !spec.has("stage") && ClusterRef.parse(spec.path("clusterRef").asText()).namespace() == null) {
       add(needs, Kinds.CLUSTER, spec.path("clusterRef"));
     }
     add(needs, Kinds.MACHINE_TEMPLATE, spec.path("instanceTemplate"));

@@ -131,6 +131,6 @@ class RunResultsTest {
   }
 
   private static ExternalClusterSpec spec(String secret) {
-    return new ExternalClusterSpec(new SecretKeyRef(secret, "kubeconfig"), null, null);
+    return new ExternalClusterSpec(new SecretKeyRef(secret, "kubeconfig"), null, null, List.of());
   }
 }
