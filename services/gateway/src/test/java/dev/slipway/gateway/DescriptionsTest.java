@@ -151,6 +151,7 @@ class DescriptionsTest extends GatewayUnderTest {
     check("put", ONE, 200, call("PUT", "applications/shop", application("shop", "b")));
     check("get", ALL, 200, get("applications?limit=1"));
     check("get", ALL, 200, get("rollouts"));
+    check("get", "/api/v1/{plural}", 200, send(request("/api/v1/applications?limit=1")));
     for (String path : List.of("applications/shop", "clusters/edge", "machines/cp-1")) {
       check("get", ONE, 200, get(path));
     }

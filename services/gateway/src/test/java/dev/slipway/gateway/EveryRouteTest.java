@@ -85,6 +85,8 @@ class EveryRouteTest extends GatewayUnderTest {
         .contains(
             "POST /api/v1/apply",
             "GET /api/v1/namespaces/{namespace}/{plural}?watch=true",
+            "GET /api/v1/{plural}",
+            "GET /api/v1/{plural}?watch=true",
             "POST /console/namespaces/{namespace}/{plural}/{name}/actions/{verb}",
             "GET /q/openapi",
             "GET /q/metrics");
@@ -232,7 +234,7 @@ class EveryRouteTest extends GatewayUnderTest {
   }
 
   private static Route vertxRoute(String method, String template) {
-    if (template.startsWith("/api/v1/namespaces/") && method.equals("GET")) {
+    if (template.startsWith("/api/v1/") && method.equals("GET")) {
       return new Route(method, template + "?watch=true", Role.VIEWER);
     }
     return new Route(method, template, template.startsWith("/q/openapi") ? Role.VIEWER : null);

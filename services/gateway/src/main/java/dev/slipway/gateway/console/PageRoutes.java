@@ -1,34 +1,28 @@
 package dev.slipway.gateway.console;
 
-import dev.slipway.common.startup.ServiceStarter;
-import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.ParsedDesired;
 import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Callers;
 import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.admission.ActionRequests;
-import dev.slipway.gateway.console.view.Overview;
-import dev.slipway.gateway.console.view.PageFrame;
 import dev.slipway.gateway.console.view.ResourceSummary;
 import dev.slipway.gateway.console.view.ResourceView;
 import dev.slipway.gateway.console.view.SyncDiffView;
-import dev.slipway.gateway.console.view.ZoneView;
 import dev.slipway.gateway.diff.DiffService;
+import dev.slipway.gateway.read.Namespaces;
 import dev.slipway.gateway.read.ReadModel;
+import dev.slipway.gateway.read.ResourceIndex;
 import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.request.ResourcePath;
 import dev.slipway.gateway.request.Traced;
 import dev.slipway.gateway.results.ResultHistory;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
-import dev.slipway.model.Digests;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.event.ActionRequest;
-import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.preview.Diff;
-import io.quarkus.qute.TemplateInstance;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -37,8 +31,6 @@ import jakarta.ws.rs.core.Response;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +42,8 @@ public class PageRoutes {
   private static final Duration DIFF_TIMEOUT = Duration.ofSeconds(60);
 
   private final Callers callers;
-  private final ServiceStarter starter;
+  private final LivePages pages;
+  private final ResourceIndex index;
   private final ResourceCache cache;
   private final ReadModel model;
   private final ResultHistory results;
@@ -59,14 +52,16 @@ public class PageRoutes {
 
   PageRoutes(
       Callers callers,
-      ServiceStarter starter,
+      LivePages pages,
+      ResourceIndex index,
       ResourceCache cache,
       ReadModel model,
       ResultHistory results,
       DiffService diffs,
       SpecStore specs) {
     this.callers = callers;
-    this.starter = starter;
+    this.pages = pages;
+    this.index = index;
     this.cache = cache;
     this.model = model;
     this.results = results;
@@ -75,58 +70,17 @@ public class PageRoutes {
   }
 
   @GET
-  @RequiresRole(Role.VIEWER)
-  @Operation(hidden = true)
-  public Response overview(@RestQuery @Nullable String seen) {
-    Caller caller = callers.current();
-    PageResources content = PageResources.of(cache, parsed -> mayRead(caller, parsed));
-    return page(
-        "Overview",
-        BrowserRequests.HOME,
-        content,
-        seen,
-        frame -> PageTemplates.overview(frame, Overview.of(content.resources())));
-  }
-
-  @GET
-  @Path("hosts")
-  @RequiresRole(Role.VIEWER)
-  @Operation(hidden = true)
-  public Response hosts(@RestQuery @Nullable String seen) {
-    Caller caller = callers.current();
-    PageResources content =
-        PageResources.of(
-            cache,
-            parsed -> parsed.desired().kind().equals(Kinds.HOST.name()) && mayRead(caller, parsed));
-    return page(
-        "Hosts",
-        BrowserRequests.HOME + "/hosts",
-        content,
-        seen,
-        frame -> PageTemplates.hosts(frame, ZoneView.of(content.resources())));
-  }
-
-  @GET
   @Path(ResourcePath.TEMPLATE)
   @RequiresRole(Role.VIEWER)
   @Operation(hidden = true)
   public Response resource(@BeanParam ResourcePath path, @RestQuery @Nullable String seen) {
     ResourceKey key = path.key();
-    Optional<ClusterId> cluster = shown(key).cluster();
     PageResources related =
-        PageResources.of(
-            cache,
-            other ->
-                other.desired().key().equals(key)
-                    || other.desired().metadata().ownerReferences().stream()
-                        .anyMatch(
-                            owner ->
-                                owner.keyIn(other.desired().metadata().namespace()).equals(key))
-                    || (cluster.isPresent() && other.cluster().equals(cluster)));
-    return page(
+        PageResources.of(index.family(key, Namespaces.readableBy(callers.current())));
+    return pages.answer(
         key.kind() + " " + key.name(),
         ResourceSummary.hrefOf(key),
-        related,
+        related.version(),
         seen,
         frame -> PageTemplates.resource(frame, view(shown(key).desired(), related)));
   }
@@ -166,25 +120,5 @@ public class PageRoutes {
         related.resources(),
         results.page(desired, Long.MAX_VALUE, RESULTS_SHOWN).items(),
         callers.current().has(Role.OPERATOR, desired.metadata().namespace()));
-  }
-
-  private Response page(
-      String title,
-      String path,
-      PageResources content,
-      @Nullable String seen,
-      Function<PageFrame, TemplateInstance> render) {
-    Optional<String> trouble = starter.troubles().getOrDefault("gateway", Optional.empty());
-    String version = Digests.of(List.of(content.version(), trouble.orElse(""))).substring(0, 16);
-    return version.equals(seen)
-        ? Response.noContent().build()
-        : HtmlResponses.of(
-            render.apply(
-                new PageFrame(
-                    title, path, callers.current().name(), version, trouble.orElse(null))));
-  }
-
-  private static boolean mayRead(Caller caller, ParsedDesired parsed) {
-    return caller.has(Role.VIEWER, parsed.desired().metadata().namespace());
   }
 }

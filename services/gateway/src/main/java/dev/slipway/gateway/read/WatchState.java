@@ -23,15 +23,22 @@ public final class WatchState {
   private final ResourceCache cache;
   private final Map<ResourceKey, Sent> sent = new HashMap<>();
 
-  private record Sent(Desired desired, Resource resource) {}
+  private record Sent(Desired desired, Resource resource) {
+    String uid() {
+      return desired.metadata().uid();
+    }
+  }
 
   public WatchState(ReadScope scope, ResourceCache cache) {
     this.scope = scope;
     this.cache = cache;
   }
 
-  public WatchEvent existing(Desired stored) {
-    return new WatchEvent(WatchEvent.Type.ADDED, recordSent(stored));
+  /** Empty if the resource is not in the state that the watch asks for. */
+  public Optional<WatchEvent> existing(Desired stored) {
+    return Optional.of(withStatus(stored))
+        .filter(this::selected)
+        .map(now -> send(WatchEvent.Type.ADDED, now));
   }
 
   /** The events, if any, that bring the watcher up to date on a key. */
@@ -43,35 +50,44 @@ public final class WatchState {
             .entry(key)
             .filter(
                 entry -> last == null || entry.sequence() > SpecCatalog.sequenceOf(last.desired()));
-    Optional<Desired> now =
+    Sent now =
         (newer.isPresent()
                 ? newer.map(TopicTable.Entry::value).map(ParsedDesired::desired)
                 : Optional.ofNullable(last).map(Sent::desired))
-            .filter(scope::selects);
-
+            .filter(scope::selects)
+            .map(this::withStatus)
+            .orElse(null);
     List<WatchEvent> events = new ArrayList<>();
-    boolean same =
-        last != null
-            && now.filter(
-                    desired -> desired.metadata().uid().equals(last.desired().metadata().uid()))
-                .isPresent();
-    if (last != null && !same) {
+    if (last != null && now != null && last.uid().equals(now.uid())) {
+      if (!selected(now)) {
+        // It has recovered. It leaves with its new status, so the watcher can tell that it exists.
+        sent.remove(key);
+        events.add(new WatchEvent(WatchEvent.Type.DELETED, now.resource()));
+      } else if (!now.resource().equals(last.resource())) {
+        events.add(send(WatchEvent.Type.MODIFIED, now));
+      }
+      return events;
+    }
+    if (last != null) {
       sent.remove(key);
       events.add(new WatchEvent(WatchEvent.Type.DELETED, last.resource()));
     }
-    now.map(this::recordSent)
-        .filter(resource -> last == null || !resource.equals(last.resource()))
-        .ifPresent(
-            resource ->
-                events.add(
-                    new WatchEvent(
-                        same ? WatchEvent.Type.MODIFIED : WatchEvent.Type.ADDED, resource)));
+    if (now != null && selected(now)) {
+      events.add(send(WatchEvent.Type.ADDED, now));
+    }
     return events;
   }
 
-  private Resource recordSent(Desired desired) {
-    Resource resource = cache.withStatus(desired);
-    sent.put(desired.key(), new Sent(desired, resource));
-    return resource;
+  private Sent withStatus(Desired desired) {
+    return new Sent(desired, cache.withStatus(desired));
+  }
+
+  private boolean selected(Sent now) {
+    return scope.selectsStateOf(now.resource());
+  }
+
+  private WatchEvent send(WatchEvent.Type type, Sent now) {
+    sent.put(now.desired().key(), now);
+    return new WatchEvent(type, now.resource());
   }
 }

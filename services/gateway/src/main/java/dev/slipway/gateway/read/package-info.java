@@ -1,4 +1,4 @@
-/** Reads, watches and counts the stored specs together with their statuses. */
+/** Reads, watches, searches and counts the stored specs together with their statuses. */
 @NullMarked
 package dev.slipway.gateway.read;
 

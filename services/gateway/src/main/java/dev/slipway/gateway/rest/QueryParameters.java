@@ -37,11 +37,17 @@ class QueryParameters {
     refuseUnknown(given, List.copyOf(declared.keySet()));
     given.forEach(
         (name, values) -> {
-          if (declared.get(name) == boolean.class
-              && !List.of("true", "false").containsAll(values)) {
-            throw Refusal.badRequest(name + ": must be true or false");
+          if (declared.get(name) == boolean.class) {
+            var unused = flag(name, values);
           }
         });
+  }
+
+  static boolean flag(String name, List<String> values) {
+    if (!List.of("true", "false").containsAll(values)) {
+      throw Refusal.badRequest(name + ": must be true or false");
+    }
+    return values.contains("true");
   }
 
   static void refuseUnknown(Map<String, List<String>> given, List<String> known) {

@@ -1,5 +1,6 @@
 package dev.slipway.gateway.rest;
 
+import dev.slipway.gateway.access.Callers;
 import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.pools.TargetPools;
 import dev.slipway.gateway.read.ReadModel;
@@ -8,8 +9,8 @@ import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.request.ResourceNames;
 import dev.slipway.gateway.request.ResourcePath;
 import dev.slipway.gateway.results.ResultHistory;
-import dev.slipway.model.Desired;
 import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.admission.Page;
 import dev.slipway.model.apply.ApplyResult;
@@ -33,11 +34,18 @@ import org.jspecify.annotations.Nullable;
 public class ReadRoutes {
 
   private static final String WATCH = "Stream changes as server-sent events.";
+  private static final String SELECTOR = "Terms joined by commas, such as a=b,!c.";
+  private static final String NOT_READY =
+      "Only what needs attention: not Ready, held or suspended.";
+  private static final int PAGE_SIZE = 500;
+  private static final int LARGEST_PAGE = 5000;
 
+  private final Callers callers;
   private final ReadModel model;
   private final ResultHistory results;
 
-  ReadRoutes(ReadModel model, ResultHistory results) {
+  ReadRoutes(Callers callers, ReadModel model, ResultHistory results) {
+    this.callers = callers;
     this.model = model;
     this.results = results;
   }
@@ -54,16 +62,39 @@ public class ReadRoutes {
   public Page<Resource> list(
       @RestPath String namespace,
       @Parameter(schema = @Schema(ref = "Plural")) @RestPath String plural,
-      @Parameter(description = "Terms joined by commas, such as a=b,!c.") @RestQuery
-          @Nullable String labelSelector,
+      @Parameter(description = SELECTOR) @RestQuery @Nullable String labelSelector,
+      @Parameter(description = NOT_READY) @RestQuery boolean notReady,
       @BeanParam PageQuery paging,
       @Parameter(description = WATCH) @RestQuery boolean watch) {
+    ReadScope scope = ReadScope.of(plural, namespace, null, labelSelector, notReady);
     refuseWatch(watch);
-    ReadScope scope = ReadScope.of(plural, namespace, null, labelSelector);
-    String after =
-        paging.cursor == null ? "" : ResourceNames.key(plural, namespace, paging.cursor).name();
-    Page<Desired> page = model.page(scope, after, paging.size(500, 5000));
-    return new Page<>(page.items().stream().map(model::withStatus).toList(), page.next());
+    ResourceKey after =
+        paging.cursor == null ? scope.start() : ResourceNames.key(plural, namespace, paging.cursor);
+    return model.page(scope, after, paging.size(PAGE_SIZE, LARGEST_PAGE), ResourceKey::name);
+  }
+
+  @GET
+  @Path("{plural}")
+  @RequiresRole(Role.VIEWER)
+  @Operation(summary = "List resources in every namespace that the caller may read")
+  @APIResponse(
+      responseCode = "200",
+      description = "OK",
+      content =
+          @Content(mediaType = MediaType.SERVER_SENT_EVENTS, schema = @Schema(ref = "WatchStream")))
+  public Page<Resource> listAcrossNamespaces(
+      @Parameter(schema = @Schema(ref = "Plural")) @RestPath String plural,
+      @Parameter(description = SELECTOR) @RestQuery @Nullable String labelSelector,
+      @Parameter(description = NOT_READY) @RestQuery boolean notReady,
+      @BeanParam PageQuery paging,
+      @Parameter(description = WATCH) @RestQuery boolean watch) {
+    ReadScope scope = ReadScope.across(plural, callers.current(), labelSelector, notReady);
+    refuseWatch(watch);
+    return model.page(
+        scope,
+        paging.cursor == null ? scope.start() : keyIn(paging.cursor, plural),
+        paging.size(PAGE_SIZE, LARGEST_PAGE),
+        last -> last.namespace() + "/" + last.name());
   }
 
   @GET
@@ -77,8 +108,9 @@ public class ReadRoutes {
           @Content(mediaType = MediaType.SERVER_SENT_EVENTS, schema = @Schema(ref = "WatchStream")))
   public Resource get(
       @BeanParam ResourcePath path, @Parameter(description = WATCH) @RestQuery boolean watch) {
+    ResourceKey key = path.key();
     refuseWatch(watch);
-    return model.withStatus(model.stored(path.key()));
+    return model.withStatus(model.stored(key));
   }
 
   @GET
@@ -101,6 +133,14 @@ public class ReadRoutes {
     List<Resource> machines =
         model.all(Kinds.MACHINE, namespace).stream().map(model::withStatus).toList();
     return TargetPools.of(name, machines, model.all(Kinds.MACHINE_POOL, namespace), port);
+  }
+
+  private static ResourceKey keyIn(String cursor, String plural) {
+    String[] parts = cursor.split("/", -1);
+    if (parts.length != 2) {
+      throw Refusal.badRequest("continue: must be as the page before gave it");
+    }
+    return ResourceNames.key(plural, parts[0], parts[1]);
   }
 
   /** A watch gets this far only with another method, such as HEAD. */

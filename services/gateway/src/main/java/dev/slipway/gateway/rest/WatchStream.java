@@ -77,7 +77,7 @@ final class WatchStream {
         .setChunked(true)
         .putHeader("Content-Type", "text/event-stream")
         .putHeader("Cache-Control", "no-store");
-    existing.forEach(stored -> send(state.existing(stored)));
+    existing.forEach(stored -> state.existing(stored).ifPresent(this::send));
     send(new WatchEvent(WatchEvent.Type.SYNCED, null));
     synced = true;
     flush();

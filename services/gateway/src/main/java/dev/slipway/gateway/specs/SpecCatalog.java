@@ -127,6 +127,25 @@ public final class SpecCatalog {
         size);
   }
 
+  /** Resources of the key's kind by namespace and name, from the first after that key. */
+  public List<Desired> pageEverywhere(ResourceKey after, int size) {
+    flush();
+    return transaction
+        .sql(
+            """
+            select body from spec where kind = ?1 and (namespace collate "C", name) > (?2, ?3)
+            order by namespace collate "C", name limit ?4
+            """,
+            String.class,
+            after.kind(),
+            after.namespace(),
+            after.name(),
+            size)
+        .stream()
+        .map(body -> Json.read(body, Desired.class))
+        .toList();
+  }
+
   /** The sequence of every stored resource. */
   public Map<ResourceKey, Long> sequences() {
     flush();

@@ -67,6 +67,11 @@ public class SpecStore {
     return opened().installationId();
   }
 
+  /** Refuses with 503 until the gateway has started, and so has caught up with the topics. */
+  public void requireOpen() {
+    var unused = opened();
+  }
+
   /** Blocks until the store is open. Kafka consumers wait, where a route would answer 503. */
   public void awaitOpen() {
     Threads.resultOf(opened, Duration.ofDays(3650), "the gateway's start");

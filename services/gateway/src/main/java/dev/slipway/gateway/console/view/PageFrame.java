@@ -9,4 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param trouble why what the page shows may be out of date
  */
 public record PageFrame(
-    String title, String path, String viewer, String version, @Nullable String trouble) {}
+    String title, String path, String viewer, String version, @Nullable String trouble) {
+
+  /** The address that answers with the page once it has changed. */
+  public String poll() {
+    return path + (path.contains("?") ? "&" : "?") + "seen=" + version;
+  }
+}
