@@ -123,7 +123,8 @@ public final class ApplicationReconciler {
             head.obstacle() == null && planned != null && planned.equals(head.rendering());
         self.answered(run.metadata().generation(), inventory.round().revision(), declaresHead);
       }
-      return rollbacks.annotate(manual.annotate(report), head).pollAfter(sourceStatus.recheck());
+      return withSourceRevision(rollbacks.annotate(manual.annotate(report), head), run.spec())
+          .pollAfter(sourceStatus.recheck());
     } finally {
       inventory.noteChanges(run);
     }
@@ -147,6 +148,18 @@ public final class ApplicationReconciler {
     source.close();
     stopWatching();
     self.leave();
+  }
+
+  /** A Ready status leaves it out, so that the fetch after a restart does not change it. */
+  private Report withSourceRevision(Report report, ApplicationSpec spec) {
+    if (!(report.details() instanceof ApplicationStatus status)) {
+      return report;
+    }
+    Optional<String> newest =
+        source
+            .newestRevision(spec)
+            .filter(found -> !report.readiness().holds() || !found.equals(status.revision()));
+    return report.withDetails(status.withSourceRevision(newest.orElse(null)));
   }
 
   private void askForSync(Run<ApplicationSpec, ?, ?> run) {

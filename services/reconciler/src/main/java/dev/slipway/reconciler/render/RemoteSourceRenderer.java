@@ -182,11 +182,12 @@ final class RemoteSourceRenderer implements AutoCloseable {
                       Snapshot files = fetch.orThrow();
                       Folder folder =
                           new Folder(files.checkout(), request.git().path(), dependencies);
-                      return CompletableFuture.completedFuture(folder)
-                          .thenComposeAsync(
-                              same -> folders.render(request, same), readersOf(request))
-                          .thenCompose(
-                              render -> after(fetch.startedAt(), files.revision(), render));
+                      return after(
+                          fetch.startedAt(),
+                          files.revision(),
+                          CompletableFuture.completedFuture(folder)
+                              .thenComposeAsync(
+                                  same -> folders.render(request, same), readersOf(request)));
                     }));
   }
 
@@ -209,9 +210,11 @@ final class RemoteSourceRenderer implements AutoCloseable {
     Archive archive = chart.orThrow();
     ApplicationSpec.ValuesGit values = requireNonNull(request.spec().source().helm()).valuesGit();
     if (values == null) {
-      return CompletableFuture.supplyAsync(
-              () -> folders.renderArchive(request, archive, Map.of()), folders.callers)
-          .thenCompose(render -> after(chart.startedAt(), archive.version(), render));
+      return after(
+          chart.startedAt(),
+          archive.version(),
+          CompletableFuture.supplyAsync(
+              () -> folders.renderArchive(request, archive, Map.of()), folders.callers));
     }
     return snapshot(request, commitIn(request))
         .thenCompose(
@@ -220,19 +223,18 @@ final class RemoteSourceRenderer implements AutoCloseable {
               // The next poll asks for fetches that are newer than both.
               long fetchedAt =
                   fetch.startedAt() - chart.startedAt() > 0 ? fetch.startedAt() : chart.startedAt();
-              return CompletableFuture.supplyAsync(
-                      () ->
-                          root.read(
-                              (tree, top) -> ValuesFiles.read(tree, top, values.files(), sizes)),
-                      readersOf(request))
-                  .thenApplyAsync(
-                      files -> folders.renderArchive(request, archive, files), folders.callers)
-                  .thenCompose(
-                      render ->
-                          after(
-                              fetchedAt,
-                              archive.version() + AT + root.checkout().commit(),
-                              render));
+              return after(
+                  fetchedAt,
+                  archive.version() + AT + root.checkout().commit(),
+                  CompletableFuture.supplyAsync(
+                          () ->
+                              root.read(
+                                  (tree, top) ->
+                                      ValuesFiles.read(tree, top, values.files(), sizes)),
+                          readersOf(request))
+                      .thenApplyAsync(
+                          files -> folders.renderArchive(request, archive, files),
+                          folders.callers));
             });
   }
 
@@ -244,11 +246,11 @@ final class RemoteSourceRenderer implements AutoCloseable {
         .exceptionally(failure -> failed(fetchedAt, failure));
   }
 
-  /** It fails only for missing dependencies. Any other failure is kept with its rendering. */
+  /** It fails only for missing dependencies. Any other failure is kept with its revision. */
   private CompletableFuture<RenderResult> after(
-      long fetchedAt, String revision, RenderCache.Render render) {
-    return render
-        .result()
+      long fetchedAt, String revision, CompletableFuture<RenderCache.Render> started) {
+    return started
+        .thenCompose(RenderCache.Render::result)
         .handle(
             (done, failure) -> {
               Optional<Dependencies.Missing> missing = Dependencies.Missing.in(failure);
@@ -256,7 +258,10 @@ final class RemoteSourceRenderer implements AutoCloseable {
                 throw missing.get();
               }
               return new RenderResult(
-                  fetchedAt, revision, render, failure == null ? null : faultOf(failure));
+                  fetchedAt,
+                  revision,
+                  started.isCompletedExceptionally() ? null : started.join(),
+                  failure == null ? null : faultOf(failure));
             });
   }
 

@@ -179,6 +179,14 @@ public final class SourceFollower {
         pending == null ? untilDue().plusMillis(1).abs() : whilePending);
   }
 
+  /** The revision that the last read found, even if it cannot be rendered. */
+  public Optional<String> newestRevision(ApplicationSpec spec) {
+    return Optional.ofNullable(last)
+        .filter(unused -> lastIsCurrent && spec.source().inline().isEmpty())
+        .map(RenderResult::revision)
+        .filter(revision -> !revision.isEmpty());
+  }
+
   /** Stops the fetches and programs that no other Application waits for. */
   public void close() {
     handle.close();

@@ -45,6 +45,32 @@ class RevisionTest extends SyncFixture {
   }
 
   @Test
+  void namesTheCommitThatCannotBeRenderedUntilItIsMended() throws Exception {
+    TestApplication shop = application("shop", git());
+    String blue = commitAndSync(shop, "blue");
+    assertThat(shop.status().sourceRevision()).isNull();
+
+    String typo = repository.write("deploy/typo.yaml", "kind: [").commit();
+    shop.askForSync();
+    shop.awaitReason("InvalidSource");
+    assertThat(shop.status().revision()).isEqualTo(blue);
+    assertThat(shop.status().sourceRevision()).isEqualTo(typo);
+
+    String moved =
+        repository
+            .remove("deploy/a.yaml")
+            .remove("deploy/typo.yaml")
+            .write("other/a.yaml", configMap("a"))
+            .commit();
+    shop.askForSync();
+    shop.awaitReason("PathNotFound");
+    assertThat(shop.status().sourceRevision()).isEqualTo(moved);
+
+    commitAndSync(shop, "red");
+    assertThat(shop.status().sourceRevision()).isNull();
+  }
+
+  @Test
   void rollsBackToANamedRevisionOfTheHistoryAndToNoOther() throws Exception {
     TestApplication shop = application("shop", git());
     String blue = commitAndSync(shop, "blue");

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param history the last revisions that were applied in full, newest first
  * @param promotion set while a revision is on its way through a canary, or kept back by one
  * @param rollouts what it sees of the canary of each Rollout that still needs to know
+ * @param sourceRevision the newest revision of the source, even if it cannot be rendered. It is
+ *     left out once the Application is Ready on it, and while the source has not answered
  */
 public record ApplicationStatus(
     @Nullable String revision,
@@ -19,7 +21,22 @@ public record ApplicationStatus(
     @Nullable HealthState health,
     List<Synced> history,
     @Nullable Promotion promotion,
-    List<RolloutObservation> rollouts) {
+    List<RolloutObservation> rollouts,
+    @Nullable String sourceRevision) {
+
+  public ApplicationStatus(
+      @Nullable String revision,
+      @Nullable SyncState sync,
+      @Nullable HealthState health,
+      List<Synced> history,
+      @Nullable Promotion promotion,
+      List<RolloutObservation> rollouts) {
+    this(revision, sync, health, history, promotion, rollouts, null);
+  }
+
+  public ApplicationStatus withSourceRevision(@Nullable String newest) {
+    return new ApplicationStatus(revision, sync, health, history, promotion, rollouts, newest);
+  }
 
   /**
    * How a revision fares that is not the stable one yet.
