@@ -13,6 +13,11 @@ public final class Excerpts {
     return text.length() <= longest ? text : text.substring(0, longest) + "...";
   }
 
+  /** Cuts a commit id or a digest to what people compare. */
+  public static String revision(String revision) {
+    return revision.replaceAll("(\\p{XDigit}{12})\\p{XDigit}{28,}", "$1");
+  }
+
   /** Such as "a, b and 3 more". */
   public static String list(Collection<String> names, int shown) {
     int others = names.size() - shown;

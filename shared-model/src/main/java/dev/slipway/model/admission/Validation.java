@@ -10,8 +10,8 @@ import dev.slipway.model.Spec;
 import dev.slipway.model.admission.ValidDocument.Manifest;
 import dev.slipway.model.admission.ValidDocument.Origin;
 import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.fleet.FleetSpec;
+import dev.slipway.model.kinds.notifier.NotifierSpec;
 import dev.slipway.model.yaml.Document;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -143,12 +143,9 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
   }
 
   // Not in the spec's own check, since the list of kinds depends on every spec.
-  private static void checkKindOf(ApplicationSpec.Dependency dependency, Field field) {
-    field
-        .at("kind")
-        .require(
-            Kinds.named(dependency.kind()).isPresent(),
-            "must be one of " + String.join(", ", Kinds.names()));
+  private static void checkKind(String name, Field field) {
+    field.require(
+        Kinds.named(name).isPresent(), "must be one of " + String.join(", ", Kinds.names()));
   }
 
   private static Optional<ValidDocument> manifest(
@@ -170,7 +167,12 @@ public record Validation(List<ValidDocument> passed, List<Violation> violations)
         given ->
             root.at("spec")
                 .at("dependsOn")
-                .each(DependencyCycles.dependsOn(given), Validation::checkKindOf));
+                .each(
+                    DependencyCycles.dependsOn(given),
+                    (dependency, field) -> checkKind(dependency.kind(), field.at("kind"))));
+    if (spec.orElse(null) instanceof NotifierSpec notifier) {
+      root.at("spec").at("kinds").each(notifier.kinds(), Validation::checkKind);
+    }
     if (spec.orElse(null) instanceof FleetSpec fleet) {
       FleetTemplateCheck.check(fleet, root.at("spec"));
     }

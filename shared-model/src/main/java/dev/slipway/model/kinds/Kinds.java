@@ -24,6 +24,8 @@ import dev.slipway.model.kinds.host.HostSpec;
 import dev.slipway.model.kinds.host.HostStatus;
 import dev.slipway.model.kinds.network.AddressPoolSpec;
 import dev.slipway.model.kinds.network.AddressPoolStatus;
+import dev.slipway.model.kinds.notifier.NotifierSpec;
+import dev.slipway.model.kinds.notifier.NotifierStatus;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.model.kinds.pool.MachinePoolStatus;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec;
@@ -102,6 +104,9 @@ public final class Kinds {
           FleetSourceSpec.class,
           FleetSourceStatus.class);
 
+  public static final Kind<NotifierSpec, NotifierStatus> NOTIFIER =
+      new Kind<>("Notifier", "notifiers", Author.USER, NotifierSpec.class, NotifierStatus.class);
+
   public static final List<Kind<?, ?>> ALL =
       List.of(
           HOST,
@@ -117,7 +122,8 @@ public final class Kinds {
           PROMOTION_POLICY,
           ROLLOUT,
           FLEET,
-          FLEET_SOURCE);
+          FLEET_SOURCE,
+          NOTIFIER);
 
   public static final List<Kind<?, ?>> WRITTEN_BY_USERS =
       ALL.stream().filter(kind -> kind.author() == Author.USER).toList();

@@ -8,6 +8,7 @@ import dev.slipway.common.kafka.EventLag;
 import dev.slipway.common.kafka.RecordSender;
 import dev.slipway.common.store.Store;
 import dev.slipway.model.Desired;
+import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
@@ -93,6 +94,7 @@ record RecordReader(
 
   private static StatusUpdate withoutDetails(StatusUpdate update) {
     Status whole = update.status();
+    HeldPlan held = whole.held();
     return StatusUpdate.of(
         update.key(),
         update.uid(),
@@ -100,7 +102,7 @@ record RecordReader(
             whole.observedGeneration(),
             whole.phase(),
             whole.conditions(),
-            null,
+            held == null ? null : new HeldPlan(held.digest(), held.summary(), List.of()),
             List.of(),
             Json.object()));
   }

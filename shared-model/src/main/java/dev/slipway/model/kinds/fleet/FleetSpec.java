@@ -50,15 +50,20 @@ public record FleetSpec(
   private static final int MOST_STAGES = 20;
 
   /**
-   * Selects clusters by their labels. An empty one selects all.
+   * Selects resources by their labels. An empty one selects all.
    *
-   * @param matchLabels labels that a cluster must have
+   * @param matchLabels labels that a resource must have
    * @param matchExpressions rules that its labels must meet
    */
   public record Selector(Map<String, String> matchLabels, List<LabelRequirement> matchExpressions) {
     public boolean matches(Map<String, String> labels) {
       return labels.entrySet().containsAll(matchLabels.entrySet())
           && matchExpressions.stream().allMatch(rule -> rule.isMetBy(labels));
+    }
+
+    public void check(Field selector) {
+      Formats.labels(matchLabels, selector.at("matchLabels"));
+      selector.at("matchExpressions").each(matchExpressions, LabelRequirement::check);
     }
   }
 
@@ -161,11 +166,7 @@ public record FleetSpec(
 
   @Override
   public void check(Field spec) {
-    Field selector = spec.at("clusterSelector");
-    Formats.labels(clusterSelector.matchLabels(), selector.at("matchLabels"));
-    selector
-        .at("matchExpressions")
-        .each(clusterSelector.matchExpressions(), LabelRequirement::check);
+    clusterSelector.check(spec.at("clusterSelector"));
     spec.require(
         versions != null || addonSet != null || !applications.isEmpty(),
         "needs versions, an addonSet or applications");

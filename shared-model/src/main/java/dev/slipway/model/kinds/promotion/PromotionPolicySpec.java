@@ -150,7 +150,7 @@ public record PromotionPolicySpec(
   }
 
   /**
-   * Where verdicts are posted.
+   * Where events are posted.
    *
    * @param secretRef holds the URL under the key {@code url}, since it is often the credential too
    */

@@ -134,3 +134,19 @@ spec:
       targetNamespace: store
       source:
         git: {url: "http://127.83.76.1:9418/shop/.git", revision: main}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: chat
+stringData: {url: "http://127.83.76.1:9418/chat"}
+---
+apiVersion: slipway.dev/v1alpha1
+kind: Notifier
+metadata:
+  name: chat
+spec:
+  kinds: [Application]
+  selector: {matchLabels: {team: none}}
+  events: [Failed, Recovered]
+  webhook: {secretRef: {name: chat}, format: slack}
