@@ -2,6 +2,7 @@ package dev.slipway.model;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param target for {@code rollback} a revision, for {@code restore} a snapshot, and for {@code
  *     restart} and {@code replace} the name of one member, none for all; for {@code open} a
  *     duration
+ * @param requestedBy the caller, as the audit trail names it
  */
 public record Action(
     String id,
@@ -24,7 +26,10 @@ public record Action(
     @Nullable String digest,
     List<String> only,
     @Nullable String target,
-    Instant requestedAt) {
+    Instant requestedAt,
+    @Nullable String requestedBy) {
+
+  private static final int LONGEST_PLAN = 300;
 
   /** What can be asked. */
   public enum Verb {
@@ -61,6 +66,44 @@ public record Action(
 
   /**
    * The owner's answer. An action that was not accepted had no effect, and the message says why.
+   *
+   * @param requestedBy the caller, as the audit trail names it
+   * @param digest for {@code approve}, the plan that was named
+   * @param plan the summary of that plan, if it was the one held
+   * @param target the revision, snapshot or member that was named
    */
-  public record Acknowledgement(String id, Verb verb, boolean accepted, @Nullable String message) {}
+  public record Acknowledgement(
+      String id,
+      Verb verb,
+      boolean accepted,
+      @Nullable String message,
+      @Nullable Instant answeredAt,
+      @Nullable String requestedBy,
+      @Nullable String digest,
+      @Nullable String plan,
+      @Nullable String target) {
+
+    public Acknowledgement refused(String why) {
+      return new Acknowledgement(
+          id, verb, false, why, answeredAt, requestedBy, digest, plan, target);
+    }
+  }
+
+  /** The answer that accepts this action, given while that plan is held. */
+  public Acknowledgement accept(@Nullable HeldPlan held, Instant now) {
+    String plan =
+        held != null && held.digest().equals(digest)
+            ? Excerpts.text(held.summary(), LONGEST_PLAN)
+            : null;
+    return new Acknowledgement(
+        id,
+        verb,
+        true,
+        null,
+        now.truncatedTo(ChronoUnit.SECONDS),
+        requestedBy,
+        digest,
+        plan,
+        target);
+  }
 }

@@ -3,6 +3,7 @@ package dev.slipway.common;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -615,13 +616,13 @@ class ChassisTest {
 
   @Test
   void aVerbThatTheControllerDoesNotTakeIsAnsweredWithNo() {
-    Action restore = new Action("id", Action.Verb.RESTORE, null, List.of(), null, Instant.EPOCH);
+    Action restore =
+        new Action("id", Action.Verb.RESTORE, null, List.of(), null, Instant.EPOCH, null);
     publish(application("restored", "uid-1", 1).withActions(false, List.of(restore)));
 
     assertThat(awaitStatus("restored", status -> status.acknowledges("id")).acknowledgedActions())
-        .containsExactly(
-            new Action.Acknowledgement(
-                "id", Action.Verb.RESTORE, false, "this kind has no such action"));
+        .extracting(Action.Acknowledgement::accepted, Action.Acknowledgement::message)
+        .containsExactly(tuple(false, "this kind has no such action"));
   }
 
   @Test

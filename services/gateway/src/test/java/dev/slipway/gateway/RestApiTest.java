@@ -343,7 +343,11 @@ class RestApiTest extends GatewayUnderTest {
                     .filter(record -> record.value().contains(id))
                     .isPresent());
 
-    report(shop, "Synced", new Action.Acknowledgement(id, Action.Verb.SUSPEND, true, null));
+    report(
+        shop,
+        "Synced",
+        new Action.Acknowledgement(
+            id, Action.Verb.SUSPEND, true, null, null, null, null, null, null));
 
     await()
         .untilAsserted(

@@ -21,7 +21,13 @@ final class ShrinkGuard {
       return Optional.empty();
     }
     String summary = "Shrinking from %s to %s would wipe %s members".formatted(from, to, leaving);
-    return Optional.of(HeldPlan.of(summary, List.of(summary)));
+    // The approval is for a number. The pool chooses the members batch by batch.
+    List<String> items =
+        List.of(
+            summary,
+            "Unavailable members go first, then outdated ones, then the newest of the largest zone",
+            "Members with local volumes go last, and each waits for an approval of its own");
+    return Optional.of(HeldPlan.of(summary, List.of(summary)).spelledOut(items, summary::equals));
   }
 
   static Report report(String pool, HeldPlan plan) {

@@ -178,7 +178,7 @@ final class PoolFixture implements PoolSignals {
   }
 
   void act(Action.Verb verb, String target) {
-    runs.ask(new Action("1", verb, null, List.of(), target, now));
+    runs.ask(new Action("1", verb, null, List.of(), target, now, null));
     reconcile();
   }
 

@@ -31,9 +31,11 @@ public final class StepContext {
    * A change that waits for {@code slipway approve}.
    *
    * @param lines its lines in the held plan
+   * @param withData those of them that take data with them
    * @param grant records the approval in the progress
    */
-  public record PendingApproval(boolean upgrade, List<String> lines, Runnable grant) {}
+  public record PendingApproval(
+      boolean upgrade, List<String> lines, List<String> withData, Runnable grant) {}
 
   private final Run<?, ?, AddonProgress> run;
   private final DesiredAddons desired;
@@ -112,17 +114,19 @@ public final class StepContext {
 
   /** Adds the removal of an item to the plan that waits for approval. */
   public void askToRemove(TrackedItem tracked, String line) {
-    approvals.add(new PendingApproval(false, List.of(line), () -> tracked.approved = true));
+    approvals.add(
+        new PendingApproval(false, List.of(line), List.of(line), () -> tracked.approved = true));
   }
 
   /** Adds what an upgrade with these inputs would lose to the plan that waits for approval. */
-  public void askToUpgrade(TrackedItem tracked, String inputs, List<String> losses) {
+  public void askToUpgrade(
+      TrackedItem tracked, String inputs, List<String> losses, List<String> withData) {
     Runnable grant =
         () -> {
           tracked.approvedInputs = inputs;
           tracked.approvedLosses = losses;
         };
-    approvals.add(new PendingApproval(true, losses, grant));
+    approvals.add(new PendingApproval(true, losses, withData, grant));
   }
 
   /** What the steps have asked to have approved since the last call. */

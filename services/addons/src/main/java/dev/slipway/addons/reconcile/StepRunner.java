@@ -1,6 +1,7 @@
 package dev.slipway.addons.reconcile;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.addons.AddonReason;
 import dev.slipway.addons.context.StepContext;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,8 +77,12 @@ final class StepRunner {
             ? "Go ahead with changes that take data or settings away"
             : "Uninstall what holds data, or what other workloads may depend on";
     List<String> lines = pending.stream().flatMap(each -> each.lines().stream()).toList();
+    Set<String> withData =
+        pending.stream().flatMap(each -> each.withData().stream()).collect(toSet());
     // Bound to the generation, so that the approval cannot cover a later loss of the same thing.
-    HeldPlan held = HeldPlan.of(title, lines).boundTo(context.run().metadata().generation());
+    HeldPlan held =
+        HeldPlan.of(title, lines, withData::contains)
+            .boundTo(context.run().metadata().generation());
     if (!context.run().approved(held)) {
       return Optional.of(held);
     }

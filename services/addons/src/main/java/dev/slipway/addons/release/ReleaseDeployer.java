@@ -183,7 +183,7 @@ record ReleaseDeployer(
     if (!losses.isEmpty()
         && !(tracked.approvedInputs.equals(inputs.digest())
             && tracked.approvedLosses.containsAll(losses))) {
-      context.askToUpgrade(tracked, inputs.digest(), losses);
+      context.askToUpgrade(tracked, inputs.digest(), losses, plan.dataLosses());
       String message =
           "its %s would %s".formatted(verb.word(), plan.describeLosses())
               + (tracked.regenerate ? "; --regenerate waits for that too" : "");

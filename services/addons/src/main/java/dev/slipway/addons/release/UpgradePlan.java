@@ -115,12 +115,18 @@ final class UpgradePlan {
 
   /** What must be approved, each as a line of a held plan. */
   List<String> losses() {
-    return Stream.of(
-            deletionLosses.keySet().stream().map(this::lossOf),
-            lostByWrites().map(loss -> loss + " of " + tracked.ref().name()),
+    return Stream.concat(
+            dataLosses().stream(),
             valuesLost.stream()
                 .map(path -> "reset the value " + path + " of " + tracked.ref().name()))
-        .flatMap(lines -> lines)
+        .toList();
+  }
+
+  /** The losses of data, as against those of settings. */
+  List<String> dataLosses() {
+    return Stream.concat(
+            deletionLosses.keySet().stream().map(this::lossOf),
+            lostByWrites().map(loss -> loss + " of " + tracked.ref().name()))
         .toList();
   }
 

@@ -6,6 +6,7 @@ import dev.slipway.model.Action.Acknowledgement;
 import dev.slipway.model.Desired;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Status;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,9 @@ record PendingActions(
       Desired desired,
       Set<Action.Verb> ownVerbs,
       @Nullable Status last,
-      @Nullable String approvedBefore) {
+      @Nullable String approvedBefore,
+      Instant now) {
+    HeldPlan held = last == null ? null : last.held();
     List<Acknowledgement> answers =
         new ArrayList<>(last == null ? List.of() : last.acknowledgedActions());
     List<Action> accepted = new ArrayList<>();
@@ -43,10 +46,10 @@ record PendingActions(
       }
       Optional<String> refusal =
           FOR_EVERY_KIND.contains(action.verb()) || ownVerbs.contains(action.verb())
-              ? refusal(action, desired.suspended(), last == null ? null : last.held())
+              ? refusal(action, desired.suspended(), held)
               : Optional.of("this kind has no such action");
-      answers.add(
-          new Acknowledgement(action.id(), action.verb(), refusal.isEmpty(), refusal.orElse(null)));
+      Acknowledgement answer = action.accept(held, now);
+      answers.add(refusal.map(answer::refused).orElse(answer));
       if (refusal.isEmpty()) {
         accepted.add(action);
         approved = action.verb() == Action.Verb.APPROVE ? action.digest() : approved;
@@ -68,8 +71,7 @@ record PendingActions(
             .map(
                 answer ->
                     refusals.containsKey(answer.id())
-                        ? new Acknowledgement(
-                            answer.id(), answer.verb(), false, refusals.get(answer.id()))
+                        ? answer.refused(refusals.get(answer.id()))
                         : answer)
             .toList();
     return new PendingActions(answers, accepted, approvedDigest);

@@ -65,7 +65,8 @@ final class RunExecutor<S extends Spec, D, P> {
       return new Requeue.Idle();
     }
     PendingActions actions =
-        PendingActions.decide(desired, controller.verbs(), last, saved.approvedDigest());
+        PendingActions.decide(
+            desired, controller.verbs(), last, saved.approvedDigest(), Instant.now());
     if (desired.suspended()) {
       Status status = StatusFactory.suspended(desired, last, actions, Instant.now());
       commit(

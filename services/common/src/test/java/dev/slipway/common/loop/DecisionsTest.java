@@ -33,12 +33,25 @@ class DecisionsTest {
         status(null, WAITING.holding(HeldPlan.of("prune", List.of("a", "b", "c"))), EARLIER);
 
     PendingActions actions =
-        PendingActions.decide(asking(Verb.APPROVE, PLAN.digest()), Set.of(), holding, null);
+        PendingActions.decide(asking(Verb.APPROVE, PLAN.digest()), Set.of(), holding, null, NOW);
 
     assertThat(actions.approvedDigest()).isNull();
     assertThat(actions.acknowledgements())
         .extracting(Action.Acknowledgement::accepted)
         .containsExactly(false);
+  }
+
+  @Test
+  void anAnswerHasItsTimeAuthorAndPlan() {
+    Status holding = status(null, WAITING.holding(PLAN), EARLIER);
+
+    PendingActions actions =
+        PendingActions.decide(asking(Verb.APPROVE, PLAN.digest()), Set.of(), holding, null, NOW);
+
+    assertThat(actions.refusing(Map.of("id", "no")).acknowledgements())
+        .containsExactly(
+            new Action.Acknowledgement(
+                "id", Verb.APPROVE, false, "no", NOW, "user:ada", PLAN.digest(), "prune", null));
   }
 
   @Test
@@ -48,7 +61,8 @@ class DecisionsTest {
             asking(Verb.APPROVE, PLAN.digest()),
             Set.of(),
             status(null, WAITING.holding(PLAN), EARLIER),
-            null);
+            null,
+            NOW);
 
     assertThat(actions.approvalAfter(WAITING)).isEqualTo(PLAN.digest());
     assertThat(actions.approvalAfter(Report.ready("Synced", "done"))).isNull();
@@ -58,11 +72,15 @@ class DecisionsTest {
   @Test
   void anAcknowledgedActionIsNotCarriedOutAgain() {
     Desired asked = asking(Verb.SYNC, null);
-    PendingActions first = PendingActions.decide(asked, Set.of(), null, null);
+    PendingActions first = PendingActions.decide(asked, Set.of(), null, null, NOW);
 
     PendingActions second =
         PendingActions.decide(
-            asked, Set.of(), StatusFactory.of(asked, null, WAITING, Map.of(), first, NOW), null);
+            asked,
+            Set.of(),
+            StatusFactory.of(asked, null, WAITING, Map.of(), first, NOW),
+            null,
+            NOW);
 
     assertThat(first.accepted()).isNotEmpty();
     assertThat(second.accepted()).isEmpty();
@@ -109,7 +127,10 @@ class DecisionsTest {
 
     Status suspended =
         StatusFactory.suspended(
-            generation(2), last, PendingActions.decide(generation(2), Set.of(), last, null), NOW);
+            generation(2),
+            last,
+            PendingActions.decide(generation(2), Set.of(), last, null, NOW),
+            NOW);
 
     assertThat(suspended.observedGeneration()).isEqualTo(1);
     assertThat(ready(suspended).reason()).isEqualTo("Suspended");
@@ -121,7 +142,7 @@ class DecisionsTest {
         last,
         report,
         Map.of(),
-        PendingActions.decide(DESIRED, Set.of(), last, null),
+        PendingActions.decide(DESIRED, Set.of(), last, null, NOW),
         time);
   }
 
@@ -131,7 +152,7 @@ class DecisionsTest {
 
   private static Desired asking(Verb verb, String digest) {
     return DESIRED.withActions(
-        false, List.of(new Action("id", verb, digest, List.of(), null, NOW)));
+        false, List.of(new Action("id", verb, digest, List.of(), null, EARLIER, "user:ada")));
   }
 
   private static Desired generation(long generation) {

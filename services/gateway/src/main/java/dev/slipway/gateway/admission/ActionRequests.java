@@ -87,7 +87,8 @@ public final class ActionRequests {
             digest(request, cache.statusOf(target)),
             request.only(),
             request.target(),
-            Instant.now().truncatedTo(ChronoUnit.SECONDS));
+            Instant.now().truncatedTo(ChronoUnit.SECONDS),
+            caller.name());
     boolean suspended =
         request.verb() == Action.Verb.SUSPEND
             || (target.suspended() && request.verb() != Action.Verb.RESUME);

@@ -35,6 +35,14 @@ public record AuditEvent(
         arguments.isEmpty() ? null : arguments);
   }
 
+  /** The owner's refusal of an action. It names the action as that one's own entry does. */
+  static AuditEvent refusal(Action action, Action.Acknowledgement answer, Desired target) {
+    AuditEvent request = request(action, target);
+    String asked = request.action() + (request.detail() == null ? "" : " " + request.detail());
+    return new AuditEvent(
+        "refused", request.subject(), request.generation(), asked + ": " + answer.message());
+  }
+
   /** An update, with the names of the changed fields as the detail. */
   public static AuditEvent update(Desired before, Desired after) {
     List<FieldChange> changes = FieldChange.between(before, after);

@@ -1,9 +1,14 @@
 package dev.slipway.gateway.audit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.common.store.Transaction;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.specs.SpecCatalog;
+import dev.slipway.model.Action;
+import dev.slipway.model.Desired;
 import dev.slipway.model.Excerpts;
+import dev.slipway.model.Status;
 import dev.slipway.model.access.AuditEntry;
 import dev.slipway.model.admission.Page;
 import java.time.Instant;
@@ -37,12 +42,22 @@ public final class AuditTrail {
     if (caller.via() == Caller.Via.CHILD_SPEC) {
       return;
     }
-    Transaction transaction = catalog.transaction();
-    Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-    auditEvents.forEach(
-        event ->
-            transaction.append(
-                new AuditRow(transaction.nextSequence(), entry(now, caller, event))));
+    auditEvents.forEach(event -> append(catalog, caller.name(), caller.via().wireName(), event));
+  }
+
+  /**
+   * Records which of the pending actions the status refuses, under the names of those who asked.
+   * Call it in the transaction that drops them, so that each is recorded once.
+   */
+  public static void recordRefusals(SpecCatalog catalog, Desired target, Status status) {
+    for (Action action : target.actions()) {
+      String who = requireNonNullElse(action.requestedBy(), "unknown");
+      status.acknowledgedActions().stream()
+          .filter(answer -> answer.id().equals(action.id()) && !answer.accepted())
+          .forEach(
+              answer ->
+                  append(catalog, who, "service", AuditEvent.refusal(action, answer, target)));
+    }
   }
 
   /** Entries with these values, newest first, from below the sequence {@code before}. */
@@ -89,16 +104,19 @@ public final class AuditTrail {
     }
   }
 
-  private static AuditEntry entry(Instant now, Caller caller, AuditEvent event) {
-    return new AuditEntry(
-        now,
-        caller.name(),
-        caller.via().wireName(),
-        event.action(),
-        event.subject().kind(),
-        event.subject().namespace(),
-        event.subject().name(),
-        event.generation(),
-        event.detail() == null ? null : Excerpts.text(event.detail(), MAX_DETAIL_LENGTH));
+  private static void append(SpecCatalog catalog, String who, String door, AuditEvent event) {
+    AuditEntry entry =
+        new AuditEntry(
+            Instant.now().truncatedTo(ChronoUnit.MILLIS),
+            who,
+            door,
+            event.action(),
+            event.subject().kind(),
+            event.subject().namespace(),
+            event.subject().name(),
+            event.generation(),
+            event.detail() == null ? null : Excerpts.text(event.detail(), MAX_DETAIL_LENGTH));
+    Transaction transaction = catalog.transaction();
+    transaction.append(new AuditRow(transaction.nextSequence(), entry));
   }
 }

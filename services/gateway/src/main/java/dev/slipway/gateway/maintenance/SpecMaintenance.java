@@ -9,6 +9,7 @@ import dev.slipway.common.table.ResourceCache;
 import dev.slipway.common.table.TopicTable;
 import dev.slipway.gateway.admission.ActionRequests;
 import dev.slipway.gateway.admission.DeleteRequests;
+import dev.slipway.gateway.audit.AuditTrail;
 import dev.slipway.gateway.secrets.SecretWriter;
 import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.gateway.specs.SpecStore;
@@ -151,7 +152,10 @@ public class SpecMaintenance {
             .entry(stored.key())
             .filter(entry -> entry.sequence() > sequence)
             .isPresent();
-    Desired withoutAcknowledged = withoutAcknowledged(stored);
+    Optional<Status> status = cache.statusOf(stored);
+    status.ifPresent(answers -> AuditTrail.recordRefusals(catalog, stored, answers));
+    Desired withoutAcknowledged =
+        status.map(answers -> ActionRequests.withoutAcknowledged(stored, answers)).orElse(stored);
     if (overtaken || !withoutAcknowledged.equals(stored)) {
       catalog.update(List.of(withoutAcknowledged));
     } else if (!cache.desired().holds(stored.key(), sequence)) {

@@ -45,7 +45,8 @@ class RestorePlanTest {
 
   @Test
   void suspendsWhatTheTopicCannotVouchForAndDropsItsActions() {
-    Action replace = new Action("id", Action.Verb.REPLACE, null, List.of(), null, Instant.EPOCH);
+    Action replace =
+        new Action("id", Action.Verb.REPLACE, null, List.of(), null, Instant.EPOCH, null);
     Desired cluster = resource("Cluster", "edge", 10);
     Desired host = resource("Host", "host-1", 10);
 

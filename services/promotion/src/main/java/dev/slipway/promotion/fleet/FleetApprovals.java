@@ -102,10 +102,12 @@ final class FleetApprovals {
       if (results.get(index).verdict() == FleetStatus.Verdict.AWAITING_APPROVAL) {
         String stage = draft.seen.spec().stages().get(index).name();
         Release release = draft.release(requireNonNull(draft.stage(stage).trial()).release());
+        ReleaseCutter.Changes changes = ReleaseCutter.changesIn(draft, stage, release);
         HeldPlan plan =
             HeldPlan.of(
-                "Release " + release.number() + " waits to enter stage " + stage,
-                ReleaseCutter.changesIn(draft, stage, release));
+                    "Release " + release.number() + " waits to enter stage " + stage,
+                    changes.inShort())
+                .spelledOut(changes.inFull(), item -> false);
         return offer(
             plan.boundTo(List.of(stage, release.createdAt())),
             stage,
@@ -126,7 +128,8 @@ final class FleetApprovals {
         : offer(
             HeldPlan.of(
                 "The Fleet would delete what it no longer asks for, with all that this has deployed",
-                itemsOf(toDelete, "Delete")),
+                itemsOf(toDelete, "Delete"),
+                item -> true),
             null,
             0,
             toDelete.stream().map(FleetApprovals::deletionOf).collect(toSet()),

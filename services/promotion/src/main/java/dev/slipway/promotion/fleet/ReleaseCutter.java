@@ -20,6 +20,28 @@ import java.util.stream.Stream;
 final class ReleaseCutter {
   private static final int NAMES_SHOWN = 3;
 
+  /**
+   * What a release brings.
+   *
+   * @param revalued the clusters that get new values
+   */
+  record Changes(List<String> common, List<String> revalued) {
+    List<String> inShort() {
+      return withValuesOf(
+          revalued.isEmpty() ? List.of() : List.of(Excerpts.list(revalued, NAMES_SHOWN)));
+    }
+
+    List<String> inFull() {
+      return withValuesOf(revalued);
+    }
+
+    private List<String> withValuesOf(List<String> clusters) {
+      return Stream.concat(
+              common.stream(), clusters.stream().map(names -> "new values of " + names))
+          .toList();
+    }
+  }
+
   private ReleaseCutter() {}
 
   static void cutIfDue(FleetDraft draft) {
@@ -48,6 +70,7 @@ final class ReleaseCutter {
                         draft.seen.clusters().stream()
                             .filter(
                                 cluster -> differ(draft, last, cluster, cluster.inputsFrom(0)))))
+            .map(Changes::inShort)
             .orElse(List.of("The first release"));
     if (changes.isEmpty()) {
       return;
@@ -127,10 +150,10 @@ final class ReleaseCutter {
   }
 
   /** All that a release would bring to a stage, with what earlier ones have not brought there. */
-  static List<String> changesIn(FleetDraft draft, String stage, Release release) {
+  static Changes changesIn(FleetDraft draft, String stage, Release release) {
     int passed = draft.passed(stage);
     if (passed == 0) {
-      return List.of("Its first release");
+      return new Changes(List.of("Its first release"), List.of());
     }
     Release last = draft.release(passed);
     return changes(
@@ -161,7 +184,7 @@ final class ReleaseCutter {
             .build());
   }
 
-  private static List<String> changes(
+  private static Changes changes(
       Release last,
       FleetTemplate template,
       String templateDigest,
@@ -185,11 +208,7 @@ final class ReleaseCutter {
                     + revision.replaceFirst("^(\\p{XDigit}{12})\\p{XDigit}{28}$", "$1"));
           }
         });
-    List<String> revalued = withNewValues.map(FleetCluster::name).toList();
-    if (!revalued.isEmpty()) {
-      changes.add("new values of " + Excerpts.list(revalued, NAMES_SHOWN));
-    }
-    return changes;
+    return new Changes(changes, withNewValues.map(FleetCluster::name).toList());
   }
 
   /** A label or a value that no placeholder uses makes no release. */

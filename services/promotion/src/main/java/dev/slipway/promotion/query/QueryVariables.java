@@ -1,12 +1,11 @@
 package dev.slipway.promotion.query;
 
-import dev.slipway.model.kinds.refs.ClusterRef;
-
 import dev.slipway.model.Durations;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Objective;
 import dev.slipway.model.kinds.promotion.QueryTemplate;
 import dev.slipway.model.kinds.promotion.RolloutSpec.Members;
 import dev.slipway.model.kinds.promotion.RolloutSpec.Target;
+import dev.slipway.model.kinds.refs.ClusterRef;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -32,7 +32,11 @@ import java.util.stream.Stream;
 
 /** Adds a round to a step's evidence and to the readings that people see. */
 final class RoundEvaluator {
-  private static final int READINGS_KEPT = 10;
+  /** Three hours at the default interval. */
+  private static final int READINGS_KEPT = 360;
+
+  /** Among all objectives, since each round publishes the whole status. */
+  private static final int READINGS_KEPT_IN_ALL = 2400;
 
   /** A measured objective's outlier may come just before the deadline, and must be made up for. */
   private static final int READINGS_AFTER_AN_OUTLIER = 20;
@@ -162,10 +166,12 @@ final class RoundEvaluator {
     Optional<Readings> before =
         state.readings().stream().filter(each -> each.name().equals(objective.name())).findFirst();
     List<Reading> earlier = before.map(Readings::readings).orElse(List.of());
+    int objectives = requireNonNull(state.policy()).objectives().size();
+    int room = Math.min(READINGS_KEPT, READINGS_KEPT_IN_ALL / objectives) - 1;
     Stream<Reading> kept =
         earlier.stream()
-            .skip(Math.max(0, earlier.size() - READINGS_KEPT + 1))
-            .map(Reading::withoutMessage);
+            .skip(Math.max(0, earlier.size() - room))
+            .map(reading -> reading.message() == null ? reading : reading.withoutMessage());
     VerdictEstimate estimate = judged.judgement().estimate();
     return new Readings(
         objective.name(),

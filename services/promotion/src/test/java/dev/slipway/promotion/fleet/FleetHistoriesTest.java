@@ -138,7 +138,7 @@ class FleetHistoriesTest {
           Action.Verb verb =
               List.of(Action.Verb.ABORT, Action.Verb.RETRY, Action.Verb.ROLLBACK)
                   .get(random.nextInt(3));
-          return List.of(new Action("id", verb, null, List.of(), null, site.now));
+          return List.of(new Action("id", verb, null, List.of(), null, site.now, null));
         }
         default -> site.now = site.now.plus(Duration.ofMinutes(random.nextInt(90)));
       }

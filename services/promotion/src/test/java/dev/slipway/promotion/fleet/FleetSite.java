@@ -122,7 +122,8 @@ final class FleetSite {
   }
 
   void cluster(String name, String labels) {
-    cluster(name, labels, new ExternalClusterSpec(new SecretKeyRef("s", "k"), null, null, List.of()));
+    cluster(
+        name, labels, new ExternalClusterSpec(new SecretKeyRef("s", "k"), null, null, List.of()));
   }
 
   void cluster(String name, String labels, SelectableCluster spec) {
@@ -142,7 +143,8 @@ final class FleetSite {
         cluster,
         old.metadata().labels(),
         List.of(),
-        new ExternalClusterSpec(new SecretKeyRef("s", "k"), read(yaml, ObjectNode.class), null, List.of()));
+        new ExternalClusterSpec(
+            new SecretKeyRef("s", "k"), read(yaml, ObjectNode.class), null, List.of()));
     reach(cluster, true);
   }
 

@@ -147,6 +147,14 @@ class FleetTest {
   }
 
   @Test
+  void anApprovalNamesEveryClusterThatGetsNewValues() {
+    var changes = new ReleaseCutter.Changes(List.of(), List.of("a", "b", "c", "d"));
+
+    assertThat(changes.inShort()).containsExactly("new values of a, b, c and 1 more");
+    assertThat(changes.inFull()).hasSize(4).endsWith("new values of d");
+  }
+
+  @Test
   void aFirstReleaseThatIsAbortedIsNotCalledRolledBack() {
     site = new FleetSite(FleetSite.SPEC);
     site.cluster("lab-1", "role=store,ring=lab");

@@ -233,6 +233,18 @@ class RolloutDeciderTest {
   }
 
   @Test
+  void theOldestReadingsGoAfterThreeHours() {
+    begin("[{weight: 10}, {approval: true}]", ERRORS, "deadline: 1m");
+    read(GOOD);
+    reach();
+    for (int i = 0; i < 360; i++) {
+      read(GOOD);
+    }
+
+    assertThat(state.readings().get(0).readings()).hasSize(360).allMatch(each -> each.step() == 2);
+  }
+
+  @Test
   void aCanaryThatStartsToFailDuringALongWaitForApprovalIsRolledBack() {
     begin("[{weight: 10}, {approval: true}]", ERRORS, "deadline: 1m");
     read(GOOD);
@@ -242,7 +254,7 @@ class RolloutDeciderTest {
     }
 
     assertThat(state.wanted()).isEqualTo(new Wanted(2, 10, false));
-    assertThat(state.readings().get(0).readings()).hasSize(10);
+    assertThat(state.readings().get(0).readings()).hasSize(101);
     assertThat(read(BAD)).isEqualTo("RolledBack ObjectiveFailed");
     assertThat(reports().report().held()).isNull();
   }

@@ -1,5 +1,7 @@
 package dev.slipway.reconciler.prune;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
@@ -9,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Says which deletions take data with them or look like an accident, and so wait for approval. */
 public final class PruneGuard {
@@ -28,7 +31,10 @@ public final class PruneGuard {
       return Optional.empty();
     }
     if (staying.isEmpty()) {
-      return hold("The source declares no object, so the prune would remove everything", leaving);
+      return hold(
+          "The source declares no object, so the prune would remove everything",
+          leaving,
+          dataAtRisk);
     }
     // Objects that were added since do not count, or replacing the whole source would pass.
     int lastDeclared =
@@ -43,18 +49,20 @@ public final class PruneGuard {
       return hold(
           "The prune would remove %s of %s objects, which is past sync.pruneLimit"
               .formatted(leaving.size(), before),
-          leaving);
+          leaving,
+          dataAtRisk);
     }
     return forContents("The prune", leaving, dataAtRisk);
   }
 
   /** For objects that may have moved to an Application which cannot read its source. */
   public static Optional<HeldPlan> onUnreadNeighbour(
-      String application, List<OwnedObject> leaving) {
+      String application, List<OwnedObject> leaving, Map<ObjectId, String> dataAtRisk) {
     return hold(
         "The Application %s has not read this commit, which may have moved these objects to it"
             .formatted(application),
-        leaving);
+        leaving,
+        dataAtRisk);
   }
 
   /** For the objects of an Application that is being deleted. */
@@ -79,11 +87,22 @@ public final class PruneGuard {
             .toList();
     return named.isEmpty()
         ? Optional.empty()
-        : hold(subject + " would remove " + Excerpts.list(named, 3), leaving);
+        : hold(subject + " would remove " + Excerpts.list(named, 3), leaving, dataAtRisk);
   }
 
-  private static Optional<HeldPlan> hold(String summary, List<OwnedObject> leaving) {
+  /** A Secret alone holds no prune, but its value may exist nowhere else, so it is listed first. */
+  private static Optional<HeldPlan> hold(
+      String summary, List<OwnedObject> leaving, Map<ObjectId, String> dataAtRisk) {
+    List<ObjectId> ids = leaving.stream().map(OwnedObject::id).toList();
+    Set<String> withData =
+        ids.stream()
+            .filter(
+                id ->
+                    dataAtRisk.containsKey(id)
+                        || (id.group().isEmpty() && id.kind().equals("Secret")))
+            .map(id -> id.ref().key())
+            .collect(toSet());
     return Optional.of(
-        HeldPlan.of(summary, leaving.stream().map(owned -> owned.id().ref().key()).toList()));
+        HeldPlan.of(summary, ids.stream().map(id -> id.ref().key()).toList(), withData::contains));
   }
 }

@@ -131,10 +131,11 @@ public final class Pruner {
             .filter(owned -> plan.object(owned.id()).isPresent())
             .toList();
     List<Target> unapproved = unapproved(targets);
+    Map<ObjectId, String> dataAtRisk = dataAtRisk(unapproved);
     Optional<HeldPlan> guard =
-        PruneGuard.onPrune(owned(unapproved), staying, policy.pruneLimit(), dataAtRisk(unapproved));
+        PruneGuard.onPrune(owned(unapproved), staying, policy.pruneLimit(), dataAtRisk);
     if (guard.isEmpty() && awaited != null && !unapproved.isEmpty()) {
-      guard = PruneGuard.onUnreadNeighbour(awaited.name(), owned(unapproved));
+      guard = PruneGuard.onUnreadNeighbour(awaited.name(), owned(unapproved), dataAtRisk);
     }
     return delete(targets, guard, () -> true);
   }

@@ -35,7 +35,10 @@ final class LostValueGuard {
       return Optional.empty();
     }
     HeldPlan held =
-        HeldPlan.of("The cluster has lost the generated key " + Excerpts.list(lost, 3), lines)
+        HeldPlan.of(
+                "The cluster has lost the generated key " + Excerpts.list(lost, 3),
+                lines,
+                line -> true)
             // An approval lasts until the Application is Ready, and must not cover a later loss.
             .boundTo(
                 List.of(

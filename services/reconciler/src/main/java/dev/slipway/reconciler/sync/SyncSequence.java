@@ -171,7 +171,7 @@ public final class SyncSequence {
     if (lines.isEmpty()) {
       return null;
     }
-    HeldPlan shown = HeldPlan.of(SyncSummary.firstOf(reasons), lines);
+    HeldPlan shown = HeldPlan.of(SyncSummary.firstOf(reasons), lines, line -> true);
     // Bind it to the rendering, so that an approval does not cover a later change.
     HeldPlan held = shown.boundTo(rendering.digest());
     if (!context.run.approved(held)) {

@@ -3,8 +3,10 @@ package dev.slipway.reconciler.prune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.kube.api.ObjectId;
+import dev.slipway.model.HeldPlan;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.plan.OwnedObject;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -49,21 +51,25 @@ class PruneGuardTest {
         .isEqualTo("The deletion would remove ConfigMap shop/c0 (the claim data)");
   }
 
+  @Test
+  void aLargePruneListsEveryObjectWithDataAndSecretsFirst() {
+    List<OwnedObject> leaving = new ArrayList<>(configMaps(230, 1));
+    leaving.add(owned(new ObjectId("", "Secret", "shop", "key"), 1));
+    Map<ObjectId, String> stakes = Map.of(leaving.get(99).id(), "a generated key");
+
+    HeldPlan plan = PruneGuard.onPrune(leaving, configMaps(1, 1), LIMIT, stakes).orElseThrow();
+
+    assertThat(plan.items()).hasSize(231);
+    assertThat(plan.itemsWithData()).containsExactly("ConfigMap/shop/c99", "Secret/shop/key");
+  }
+
   private static List<OwnedObject> configMaps(int count, int round) {
     return IntStream.range(0, count)
-        .mapToObj(
-            i ->
-                new OwnedObject(
-                    new ObjectId("", "ConfigMap", "shop", "c" + i),
-                    "v1",
-                    0,
-                    round,
-                    round,
-                    "d",
-                    "f",
-                    false,
-                    List.of(),
-                    null))
+        .mapToObj(i -> owned(new ObjectId("", "ConfigMap", "shop", "c" + i), round))
         .toList();
+  }
+
+  private static OwnedObject owned(ObjectId id, int round) {
+    return new OwnedObject(id, "v1", 0, round, round, "d", "f", false, List.of(), null);
   }
 }

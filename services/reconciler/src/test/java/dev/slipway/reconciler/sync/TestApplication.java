@@ -146,7 +146,7 @@ final class TestApplication implements AutoCloseable {
 
   void act(Action.Verb verb, List<String> only, String target) {
     refusal = null;
-    runAfter(() -> runs.ask(new Action("id", verb, null, only, target, Instant.now())));
+    runAfter(() -> runs.ask(new Action("id", verb, null, only, target, Instant.now(), null)));
   }
 
   /** What would happen with this source; with none, on deletion. */

@@ -4,7 +4,6 @@ import dev.slipway.model.HeldPlan;
 import dev.slipway.talos.backup.BackupTarget.Etcd;
 import dev.slipway.talos.backup.BackupTarget.Node;
 import io.soabase.recordbuilder.core.RecordBuilder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -104,17 +103,20 @@ final class RestorePlanner {
 
   private static AwaitApproval awaitApproval(
       Request request, List<String> broken, List<String> silent) {
-    List<String> items = new ArrayList<>();
     String erase =
         "Machine %s: erase its EPHEMERAL partition, with etcd's data and local volumes, and reboot";
     String skip =
         "Machine %s: does not answer and is left out; it must not come back with its old data";
-    broken.stream().map(erase::formatted).forEach(items::add);
-    silent.stream().map(skip::formatted).forEach(items::add);
-    items.add("Restore " + request.snapshot() + " (request " + request.id() + ")");
+    List<String> losses =
+        plus(
+            broken.stream().map(erase::formatted).toList(),
+            List.of("Restore " + request.snapshot() + " (request " + request.id() + ")"));
+    List<String> items = plus(losses, silent.stream().map(skip::formatted).toList());
     return new AwaitApproval(
         HeldPlan.of(
-            "Restore etcd from " + request.snapshot() + ", losing all later changes", items),
+            "Restore etcd from " + request.snapshot() + ", losing all later changes",
+            items,
+            losses::contains),
         request
             .withToErase(plus(request.toErase(), broken))
             .withPassedOver(plus(request.passedOver(), silent)));

@@ -37,8 +37,8 @@ public final class WipeCheck {
    * @param data what would go with its disks
    */
   public static Optional<Held> decide(String node, boolean missing, List<String> data) {
-    List<String> items = new ArrayList<>();
-    data.forEach(volume -> items.add("Erase " + volume));
+    List<String> erased = data.stream().map(volume -> "Erase " + volume).toList();
+    List<String> items = new ArrayList<>(erased);
     if (missing) {
       items.add("Wipe " + node + " with no drain");
     }
@@ -46,7 +46,8 @@ public final class WipeCheck {
       String summary =
           "Wiping Node %s would erase the local volumes of %s"
               .formatted(node, Excerpts.list(data, NAMES_SHOWN));
-      return Optional.of(new Held(MachineReason.VOLUMES_AT_RISK, HeldPlan.of(summary, items)));
+      return Optional.of(
+          new Held(MachineReason.VOLUMES_AT_RISK, HeldPlan.of(summary, items, erased::contains)));
     }
     String summary =
         "The node still runs, but its Node " + node + " is gone, so it cannot be drained";
@@ -62,7 +63,8 @@ public final class WipeCheck {
             "Deleting the Machine would take "
                 + node
                 + " out of its cluster, wipe its system disk and power it off",
-            List.of("Reset " + node))
+            List.of("Reset " + node),
+            item -> true)
         .boundTo(machine.metadata().uid());
   }
 

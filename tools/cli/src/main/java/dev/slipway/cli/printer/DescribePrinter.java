@@ -62,7 +62,17 @@ public final class DescribePrinter {
   public static List<String> held(HeldPlan plan) {
     List<String> lines = new ArrayList<>();
     lines.add("Held for approval (digest " + plan.digest() + "): " + plan.summary());
-    lines.addAll(indented(plan.items()));
+    if (plan.dataItems() == 0 || plan.itemsWithoutData().isEmpty()) {
+      lines.addAll(indented(plan.items()));
+    } else {
+      lines.add("  With data (" + plan.dataItems() + "):");
+      lines.addAll(indented(indented(plan.itemsWithData())));
+      lines.add("  Others (" + plan.itemsWithoutData().size() + "):");
+      lines.addAll(indented(indented(plan.itemsWithoutData())));
+    }
+    if (plan.omittedItems() > 0) {
+      lines.add("  and " + plan.omittedItems() + " more, which `slipway results` lists");
+    }
     return lines;
   }
 

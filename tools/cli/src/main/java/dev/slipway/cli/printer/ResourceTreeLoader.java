@@ -1,7 +1,5 @@
 package dev.slipway.cli.printer;
 
-import dev.slipway.model.kinds.refs.ClusterRef;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
@@ -14,6 +12,7 @@ import dev.slipway.model.OwnerReference;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.refs.ClusterRef;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -127,7 +126,9 @@ public final class ResourceTreeLoader {
     JsonNode spec = resource.spec();
     Set<Need> needs = new LinkedHashSet<>();
     // A tenant may not read the cluster that it deploys to.
-if (root && !spec.has("stage") && ClusterRef.parse(spec.path("clusterRef").asText()).namespace() == null) {
+    if (root
+        && !spec.has("stage")
+        && ClusterRef.parse(spec.path("clusterRef").asText()).namespace() == null) {
       add(needs, Kinds.CLUSTER, spec.path("clusterRef"));
     }
     add(needs, Kinds.MACHINE_TEMPLATE, spec.path("instanceTemplate"));

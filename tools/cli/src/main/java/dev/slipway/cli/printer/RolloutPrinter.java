@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A Rollout's steps and readings, for {@code describe}. */
 final class RolloutPrinter {
+  private static final int READINGS_SHOWN = 10;
+
   private RolloutPrinter() {}
 
   /** The lines of each section, by its title. */
@@ -92,7 +94,9 @@ final class RolloutPrinter {
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("AGE", "STEP", "TARGET", "VALUE", "BOUNDS", "BAD/TOTAL", "STABLE", "VERDICT"));
     List<String> messages = new ArrayList<>();
-    for (Reading reading : objective.readings()) {
+    List<Reading> all = objective.readings();
+    int earlier = Math.max(0, all.size() - READINGS_SHOWN);
+    for (Reading reading : all.subList(earlier, all.size())) {
       rows.add(
           List.of(
               DisplayText.age(reading.at(), now),
@@ -110,6 +114,9 @@ final class RolloutPrinter {
       }
     }
     List<String> lines = new ArrayList<>(TextTable.of(rows));
+    if (earlier > 0) {
+      lines.add(earlier + " earlier readings are in the console, and in `slipway get -o yaml`");
+    }
     lines.addAll(messages);
     if (objective.forecast() != null) {
       lines.add(objective.forecast().message());

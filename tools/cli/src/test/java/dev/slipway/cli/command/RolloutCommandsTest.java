@@ -54,8 +54,10 @@ class RolloutCommandsTest {
     Status answers =
         Samples.holding(
             null,
-            new Action.Acknowledgement("a", Action.Verb.PROMOTE, true, null),
-            new Action.Acknowledgement("b", Action.Verb.ABORT, false, "it has ended"));
+            new Action.Acknowledgement(
+                "a", Action.Verb.PROMOTE, true, null, null, null, null, null, null),
+            new Action.Acknowledgement(
+                "b", Action.Verb.ABORT, false, "it has ended", null, null, null, null, null));
     gateway.on(
         "GET /namespaces/default/externalclusters/lab?watch=true",
         events(added(Samples.lab(1, answers)), SYNCED));

@@ -230,8 +230,12 @@ class WaitingTest {
   @Test
   void anActionReportsTheAnswerToItsOwnId() {
     gateway.on("POST " + LAB + "/actions/sync", accepted(Accepted.Effect.REQUESTED, 1, "mine"));
-    var theirs = new Action.Acknowledgement("theirs", Action.Verb.SYNC, true, null);
-    var mine = new Action.Acknowledgement("mine", Action.Verb.SYNC, false, "it is suspended");
+    var theirs =
+        new Action.Acknowledgement(
+            "theirs", Action.Verb.SYNC, true, null, null, null, null, null, null);
+    var mine =
+        new Action.Acknowledgement(
+            "mine", Action.Verb.SYNC, false, "it is suspended", null, null, null, null, null);
     gateway.on(
         WATCH,
         events(
@@ -249,7 +253,9 @@ class WaitingTest {
     gateway.on("GET " + LAB, json(200, Samples.lab(1, Samples.holding(PLAN))));
     gateway.on(
         "POST " + LAB + "/actions/approve?digest=d1", accepted(Accepted.Effect.REQUESTED, 1, "a"));
-    var answer = new Action.Acknowledgement("a", Action.Verb.APPROVE, true, null);
+    var answer =
+        new Action.Acknowledgement(
+            "a", Action.Verb.APPROVE, true, null, null, null, null, null, null);
     gateway.on(WATCH, events(added(Samples.lab(1, Samples.holding(null, answer))), SYNCED));
 
     assertThat(gateway.run(ApproveCommand::new, "externalcluster", "lab"))

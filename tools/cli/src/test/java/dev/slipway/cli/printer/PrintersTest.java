@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -99,6 +100,15 @@ class PrintersTest {
             "failed         Service          shop/web  port taken (retryable)",
             "not attempted  Widget.acme.io   shop/w    unsupported-kind: no CRD",
             "1 applied (1 updated), 1 pruned, 1 not attempted, 1 failed");
+  }
+
+  @Test
+  void aHeldPlanIsPrintedWholeWithWhatHoldsDataFirst() {
+    List<String> items = IntStream.range(0, 231).mapToObj(i -> "Object/" + i).toList();
+
+    assertThat(DescribePrinter.held(HeldPlan.of("prune", items, "Object/99"::equals)))
+        .hasSize(234)
+        .containsSequence("  With data (1):", "    Object/99", "  Others (230):", "    Object/0");
   }
 
   @Test

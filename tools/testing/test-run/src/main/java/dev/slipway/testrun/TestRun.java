@@ -140,7 +140,7 @@ public final class TestRun<S extends Spec, D, P> implements Run<S, D, P> {
   }
 
   public void ask(Action.Verb verb) {
-    ask(new Action(UUID.randomUUID().toString(), verb, null, List.of(), null, Instant.now()));
+    ask(new Action(UUID.randomUUID().toString(), verb, null, List.of(), null, Instant.now(), null));
   }
 
   /** It lasts until another plan is approved, or null is. */
