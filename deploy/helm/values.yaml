@@ -63,6 +63,9 @@ gateway:
   access: {}
   # The role of custom resources in `namespaces`: operator, admin, or viewer to refuse them all.
   bridgeRole: operator
+  # Where people reach the gateway, for sign-in and for links in notifications. Left empty,
+  # https:// and ingress.host.
+  publicUrl: ""
   serviceType: ClusterIP
   ingress:
     # Left empty, there is no Ingress.

@@ -41,6 +41,12 @@ SLIPWAY_PROMETHEUS_CREDENTIALS_DIR: /etc/slipway/prometheus
 {{- end }}
 {{- end }}
 
+{{- if .Values.gateway.publicUrl }}
+SLIPWAY_PUBLIC_URL: {{ quote .Values.gateway.publicUrl }}
+{{- else if and .Values.gateway.ingress.host (not (hasPrefix "*" .Values.gateway.ingress.host)) }}
+SLIPWAY_PUBLIC_URL: {{ printf "https://%s" .Values.gateway.ingress.host | quote }}
+{{- end }}
+
 {{- with .Values.tracing.endpoint }}
 OTEL_EXPORTER_OTLP_ENDPOINT: {{ quote . }}
 {{- end }}

@@ -1,6 +1,7 @@
 package dev.slipway.common.config;
 
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,6 +31,13 @@ public interface ServiceConfig {
    */
   @WithDefault("false")
   boolean allowFileSources();
+
+  /**
+   * Where people reach the gateway, such as {@code https://slipway.example.com}. Notifications link
+   * to it, and the OIDC issuer sends people back to it. {@code slipway up} sets it.
+   */
+  @WithConverter(PublicUrl.FromSetting.class)
+  Optional<PublicUrl> publicUrl();
 
   DatabaseConfig database();
 

@@ -177,6 +177,9 @@ record LocalComponents(
     environment.put(
         "SLIPWAY_PROMETHEUS_NAMESPACES",
         System.getenv().getOrDefault("SLIPWAY_PROMETHEUS_NAMESPACES", "default"));
+    environment.put(
+        "SLIPWAY_PUBLIC_URL",
+        System.getenv().getOrDefault("SLIPWAY_PUBLIC_URL", settings.url("gateway").toString()));
     environment.put("SLIPWAY_HELM", tools.find(Tool.HELM).toString());
     environment.put("SLIPWAY_KUSTOMIZE", tools.find(Tool.KUSTOMIZE).toString());
     environment.put("SLIPWAY_SOPS", tools.find(Tool.SOPS).toString());

@@ -96,6 +96,15 @@ class ChartTest {
   }
 
   @Test
+  void thePublicUrlIsTheIngressUnlessItIsSet() {
+    assertThat(settings("promotion"))
+        .containsEntry("SLIPWAY_PUBLIC_URL", "https://slipway.example.com");
+    assertThat(chart.template(EXAMPLE, "--set=gateway.publicUrl=https://ops.example.com").out())
+        .contains("https://ops.example.com")
+        .doesNotContain("https://slipway.example.com");
+  }
+
+  @Test
   void theGatewayGetsItsAccessFileAndIsReplacedWhenThatChanges() {
     JsonNode pod = installed("Deployment", "gateway").at("/spec/template");
     assertThat(settings("gateway"))
@@ -203,6 +212,7 @@ class ChartTest {
     "services.talos.replica=3, replica",
     "services.tallos.replicas=3, tallos",
     "database.sslmode=prefer, sslmode",
+    "gateway.publicUrl=slipway.example.com, publicUrl",
     "gateway.tokenSecret=, gateway.access.oidc",
     "networkPolicy.egress[0].ports[0].port=443, services.pools.egress",
     "'database.sslmode=disable,database.caSecret=ca', database.caSecret is set"
