@@ -95,6 +95,11 @@ class OneProcessTest extends MainJob {
   @Test
   @Order(13)
   void anApplicationOnAnExternalClusterTakesEachCommand() throws IOException {
-    new ApplicationDay(site).diffSyncOnlyApproveHistoryAndRollback();
-  }
+    new ApplicationDay(site).diffSyncOnlyApproveHistoryAndRollback(); }
+
+@Test
+@Order(14)
+void aTenantDeploysToAnotherNamespacesCluster() throws IOException {
+new TenantDay(site).deployOnlyWhileListedAndNeverReachTheCredentials();
+}
 }
