@@ -47,6 +47,15 @@ public final class NeighbourRegistry {
     return member;
   }
 
+  /**
+   * Whether another Application declares one of these objects. It is quicker than {@link #claims}.
+   */
+  public boolean anyDeclares(List<ObjectId> objects, OwnerMark except) {
+    return members.values().stream()
+        .filter(member -> !member.owner.is(except))
+        .anyMatch(member -> objects.stream().anyMatch(member.declared::contains));
+  }
+
   /** The siblings that run here, each with what it last declared. */
   public Map<Registration, Set<ObjectId>> claims(List<RelatedApplications.Sibling> siblings) {
     Map<Registration, Set<ObjectId>> claims = new LinkedHashMap<>();

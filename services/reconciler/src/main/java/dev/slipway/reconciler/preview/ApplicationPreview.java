@@ -191,8 +191,7 @@ public final class ApplicationPreview {
   private List<Change> removals(
       ObjectPreview objects, List<OwnedObject> undeclared, @Nullable SyncPlan plan) {
     List<Change> changes = new ArrayList<>();
-    Map<NeighbourRegistry.Registration, Set<ObjectId>> claims =
-        neighbours.claims(context.related().siblings());
+    Map<NeighbourRegistry.Registration, Set<ObjectId>> claims = claimsOn(undeclared);
     NamespacesAndCrdsInUse inUse =
         new NamespacesAndCrdsInUse(plan, context.spec().targetNamespace(), claims.values());
     Map<OwnedObject, ObjectNode> leaving = new LinkedHashMap<>();
@@ -232,6 +231,19 @@ public final class ApplicationPreview {
           changes.add(new Change(owned.id().ref(), impact, hold, diff));
         });
     return changes;
+  }
+
+  /**
+   * Listing thousands of siblings for each Application of a request would take most of its time.
+   */
+  private Map<NeighbourRegistry.Registration, Set<ObjectId>> claimsOn(
+      List<OwnedObject> undeclared) {
+    List<ObjectId> ids = undeclared.stream().map(OwnedObject::id).toList();
+    boolean concernsOthers =
+        !ids.isEmpty()
+            && (ids.stream().anyMatch(ObjectId::isNamespace)
+                || neighbours.anyDeclares(ids, context.owner()));
+    return concernsOthers ? neighbours.claims(context.related().siblings()) : Map.of();
   }
 
   private Optional<String> hold(
