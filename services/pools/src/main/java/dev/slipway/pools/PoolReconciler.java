@@ -168,6 +168,10 @@ final class PoolReconciler {
     for (Instant time : recheckTimes) {
       report = report.recheckAfter(time.isAfter(now) ? Duration.between(now, time) : Duration.ZERO);
     }
+    if (report.phase().equals("Ready")) {
+      resources.wakeOnlyForHostsOf(
+          run, desired.versions().stream().map(DesiredPool.Version::revision).toList());
+    }
     ReportedMachines reported = requests.record(startResult(stable), saved.reported());
     ScalingState scalingState = scaling.map(ScalingDecision::state).orElse(null);
     run.noteProgress(

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.common.controller.ResourceReader;
+import dev.slipway.common.controller.Run;
 import dev.slipway.common.table.Index;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
@@ -34,6 +35,7 @@ import dev.slipway.pools.plan.MemberObservation.ProbeState;
 import dev.slipway.pools.plan.PlanInputs;
 import dev.slipway.pools.plan.PoolHost;
 import dev.slipway.pools.plan.PoolMember;
+import dev.slipway.pools.plan.TemplateRevision;
 import dev.slipway.pools.probe.ProbeVerdict;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,6 +69,7 @@ final class PoolResources {
   private final List<MachineStatus> controlPlanes = new ArrayList<>();
   private final Map<ObjectRef, PoolHost> hosts = new LinkedHashMap<>();
   private final Map<String, PoolHost> hostsByClaim = new HashMap<>();
+  private final List<Snapshot<HostSpec, HostStatus>> listed = new ArrayList<>();
 
   PoolResources(ResourceReader reader, Snapshot<MachinePoolSpec, MachinePoolStatus> pool) {
     this.reader = reader;
@@ -91,8 +94,40 @@ final class PoolResources {
           .sorted(
               comparing((Snapshot<?, ?> host) -> host.key().namespace())
                   .thenComparing(Snapshot::name))
-          .forEach(host -> host.details().ifPresent(status -> enter(host, status, reserved)));
+          .forEach(listed::add);
+      listed.forEach(host -> host.details().ifPresent(status -> enter(host, status, reserved)));
     }
+  }
+
+  /**
+   * For a pool that lacks no host: only its members' hosts, and those that it could take, can
+   * change its plan.
+   */
+  void wakeOnlyForHostsOf(Run<?, ?, ?> run, List<TemplateRevision> revisions) {
+    String namespace = pool.namespace();
+    Set<String> claims =
+        machines.keySet().stream()
+            .map(name -> Kinds.HOST_CLAIM.key(namespace, name).toString())
+            .collect(toSet());
+    run.wakeOnlyFor(
+        HOSTS_BY_USER,
+        listed,
+        host ->
+            host.details()
+                .filter(
+                    status ->
+                        status.consumer() != null
+                            ? claims.contains(status.consumer())
+                            : revisions.stream()
+                                .anyMatch(
+                                    revision ->
+                                        PoolHost.suits(
+                                            host.key().namespace(),
+                                            host.metadata().labels(),
+                                            status,
+                                            revision,
+                                            namespace)))
+                .isPresent());
   }
 
   private static Set<String> usersOf(Snapshot<HostSpec, HostStatus> host) {

@@ -77,6 +77,24 @@ class PoolReconcilerTest {
   }
 
   @Test
+  void aPoolAtRestIsWokenOnlyByItsOwnHostsAndThoseThatItCouldTake() {
+    site.pool(THREE);
+    site.converge();
+    site.host(1, "provisioned", "HostClaim/default/" + site.members().get(0).name());
+    site.host(6, "provisioned", "HostClaim/default/of-another-pool");
+    site.host(7, "available", null);
+
+    site.converge();
+    assertThat(site.runs.ignored()).containsExactly(Kinds.HOST.key("default", "host-6"));
+
+    site.template("large", "{hostSelector: {minCpus: 64}}");
+    site.pool("instanceTemplate: large, targetSize: 4");
+    site.converge();
+    assertThat(site.report.readiness().holds()).isFalse();
+    assertThat(site.runs.ignored()).isEmpty();
+  }
+
+  @Test
   void aShrinkOfMostOfALargePoolWaitsForApproval() {
     fill(60);
 

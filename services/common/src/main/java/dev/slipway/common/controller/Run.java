@@ -1,6 +1,7 @@
 package dev.slipway.common.controller;
 
 import dev.slipway.common.queue.Trigger;
+import dev.slipway.common.table.Index;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.HeldPlan;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,14 @@ public interface Run<S extends Spec, D, P> extends ResourceReader {
    */
   <T extends Spec, E> void wakeOnlyFor(
       Kind<T, E> kind, Snapshot<T, E> found, Function<Snapshot<T, E>, ?> part);
+
+  /**
+   * Says which of the resources that this run has listed it cares about. Until the next run, any
+   * other wakes it only by coming to pass the test. That is called on another thread, and must be
+   * quick.
+   */
+  <T extends Spec, E> void wakeOnlyFor(
+      Index<T, E> index, List<Snapshot<T, E>> listed, Predicate<Snapshot<T, E>> matters);
 
   /**
    * Asks for another run, from any thread and at any later time. Hand it to watches and futures.

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /** What each resource's last run read, so that a change wakes exactly its readers. */
 final class ReadDependencies {
@@ -23,11 +23,16 @@ final class ReadDependencies {
 
   private record Listed(Index.Entry entry) implements Subject {}
 
+  private record Indexed(Index<?, ?> index) implements Subject {}
+
   private final Map<ResourceKey, Set<Subject>> subjectsOf = new HashMap<>();
   private final Map<Subject, Set<ResourceKey>> readersOf = new HashMap<>();
 
-  /** For a reader that needs only some changes of a resource: whether the present state is one. */
-  private final Map<ResourceKey, Map<ResourceKey, BooleanSupplier>> filters = new HashMap<>();
+  /**
+   * For a reader that needs only some changes of a resource or an index: whether the changed
+   * resource now matters.
+   */
+  private final Map<ResourceKey, Map<Subject, Predicate<ResourceKey>>> filters = new HashMap<>();
 
   /** Call before the read, so that no change falls between the two. */
   void onResource(ResourceKey reader, ResourceKey read) {
@@ -42,8 +47,17 @@ final class ReadDependencies {
     add(reader, new Listed(entry));
   }
 
-  synchronized void narrow(ResourceKey reader, ResourceKey read, BooleanSupplier matters) {
-    filters.computeIfAbsent(reader, unused -> new HashMap<>()).put(read, matters);
+  void narrow(ResourceKey reader, ResourceKey read, Predicate<ResourceKey> matters) {
+    narrow(reader, new One(read), matters);
+  }
+
+  void narrow(ResourceKey reader, Index<?, ?> index, Predicate<ResourceKey> matters) {
+    narrow(reader, new Indexed(index), matters);
+  }
+
+  private synchronized void narrow(
+      ResourceKey reader, Subject subject, Predicate<ResourceKey> matters) {
+    filters.computeIfAbsent(reader, unused -> new HashMap<>()).put(subject, matters);
   }
 
   synchronized void clear(ResourceKey reader) {
@@ -60,13 +74,7 @@ final class ReadDependencies {
   /** A resource is not its own reader, or each status that it reports would wake it again. */
   synchronized Set<ResourceKey> readers(ResourceCache.Change change) {
     ResourceKey changed = change.key();
-    Set<ResourceKey> readers = new HashSet<>(readersOf.getOrDefault(new One(changed), Set.of()));
-    readers.removeIf(
-        reader ->
-            !filters
-                .getOrDefault(reader, Map.of())
-                .getOrDefault(changed, () -> true)
-                .getAsBoolean());
+    Set<ResourceKey> readers = concerned(new One(changed), new One(changed), changed);
     change
         .cluster()
         .ifPresent(
@@ -74,8 +82,21 @@ final class ReadDependencies {
                 readers.addAll(readersOf.getOrDefault(new Members(changed.kind(), id), Set.of())));
     change
         .entries()
-        .forEach(entry -> readers.addAll(readersOf.getOrDefault(new Listed(entry), Set.of())));
+        .forEach(
+            entry ->
+                readers.addAll(concerned(new Listed(entry), new Indexed(entry.index()), changed)));
     readers.remove(changed);
+    return readers;
+  }
+
+  private Set<ResourceKey> concerned(Subject read, Subject filtered, ResourceKey changed) {
+    Set<ResourceKey> readers = new HashSet<>(readersOf.getOrDefault(read, Set.of()));
+    readers.removeIf(
+        reader ->
+            !filters
+                .getOrDefault(reader, Map.of())
+                .getOrDefault(filtered, any -> true)
+                .test(changed));
     return readers;
   }
 

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -138,7 +139,7 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
         .narrow(
             key(),
             read,
-            () -> !cache.find(kind, read.namespace(), read.name()).map(part).equals(used));
+            changed -> !cache.find(kind, read.namespace(), read.name()).map(part).equals(used));
   }
 
   @Override
@@ -146,6 +147,24 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
     checkReadable(index.kind());
     context.dependencies().onEntry(key(), new Index.Entry(index, value));
     return context.cache().list(index, value);
+  }
+
+  @Override
+  public <T extends Spec, E> void wakeOnlyFor(
+      Index<T, E> index, List<Snapshot<T, E>> listed, Predicate<Snapshot<T, E>> matters) {
+    ResourceCache cache = context.cache();
+    Set<ResourceKey> used = listed.stream().filter(matters).map(Snapshot::key).collect(toSet());
+    context
+        .dependencies()
+        .narrow(
+            key(),
+            index,
+            changed ->
+                used.contains(changed)
+                    || cache
+                        .find(index.kind(), changed.namespace(), changed.name())
+                        .filter(matters)
+                        .isPresent());
   }
 
   @Override

@@ -29,8 +29,17 @@ public record PoolHost(
     boolean faulty) {
   /** Whether it is what a template asks for. */
   boolean suits(TemplateRevision revision, String ownNamespace) {
+    return suits(ref.namespace(), labels, status, revision, ownNamespace);
+  }
+
+  public static boolean suits(
+      String namespace,
+      Map<String, String> labels,
+      HostStatus status,
+      TemplateRevision revision,
+      String ownNamespace) {
     HostSelector selector = revision.selector();
-    return ref.namespace().equals(requireNonNullElse(selector.namespace(), ownNamespace))
+    return namespace.equals(requireNonNullElse(selector.namespace(), ownNamespace))
         && selector.admitsLabels(labels)
         && status.cpus() >= requireNonNullElse(selector.minCpus(), 0)
         && selector.admitsMemory(status.memoryMebibytes());

@@ -30,6 +30,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,7 @@ public final class TestRun<S extends Spec, D, P> implements Run<S, D, P> {
   private final List<ResultRecorder> recorders = new ArrayList<>();
   private final List<ApplyResult> results = new CopyOnWriteArrayList<>();
   private final List<ChildResource> requested = new ArrayList<>();
+  private final List<ResourceKey> ignored = new ArrayList<>();
   private final List<ResourceKey> deletions = new ArrayList<>();
   private final List<String> refusals = new ArrayList<>();
   private Snapshot<S, D> resource;
@@ -86,7 +88,7 @@ public final class TestRun<S extends Spec, D, P> implements Run<S, D, P> {
     actions = List.copyOf(pending);
     pending.removeAll(actions);
     noted = committed;
-    Stream.of(recorders, requested, deletions, refusals).forEach(List::clear);
+    Stream.of(recorders, requested, deletions, refusals, ignored).forEach(List::clear);
     Instant startedAt = Instant.now();
     Report report;
     try {
@@ -239,6 +241,17 @@ public final class TestRun<S extends Spec, D, P> implements Run<S, D, P> {
   @Override
   public <T extends Spec, E> void wakeOnlyFor(
       Kind<T, E> other, Snapshot<T, E> found, Function<Snapshot<T, E>, ?> part) {}
+
+  @Override
+  public <T extends Spec, E> void wakeOnlyFor(
+      Index<T, E> index, List<Snapshot<T, E>> listed, Predicate<Snapshot<T, E>> matters) {
+    listed.stream().filter(matters.negate()).map(Snapshot::key).forEach(ignored::add);
+  }
+
+  /** What the last run listed, and is not woken by. */
+  public List<ResourceKey> ignored() {
+    return List.copyOf(ignored);
+  }
 
   @Override
   public Runnable waker() {
