@@ -21,6 +21,7 @@ public class AssetRoutes {
   private static final Map<String, Asset> ASSETS =
       Map.of(
           "console.css", new Asset("console/console.css", "text/css;charset=UTF-8"),
+          "lists.css", new Asset("console/lists.css", "text/css;charset=UTF-8"),
           "console.js", new Asset("console/console.js", "text/javascript"),
           "icon.svg", new Asset("console/icon.svg", "image/svg+xml"),
           "htmx.js", new Asset(htmxInItsJar(), "text/javascript"));

@@ -2,27 +2,25 @@ package dev.slipway.gateway.console;
 
 import dev.slipway.gateway.access.Callers;
 import dev.slipway.gateway.access.RequiresRole;
+import dev.slipway.gateway.console.view.ListPage;
+import dev.slipway.gateway.console.view.ListQuery;
 import dev.slipway.gateway.console.view.Overview;
-import dev.slipway.gateway.console.view.ZoneView;
-import dev.slipway.gateway.read.IndexedResource;
 import dev.slipway.gateway.read.Namespaces;
-import dev.slipway.gateway.read.ResourceFilter;
 import dev.slipway.gateway.read.ResourceIndex;
-import dev.slipway.model.Attention;
-import dev.slipway.model.Kind;
-import dev.slipway.model.Resource;
+import dev.slipway.gateway.read.VisibleResources;
+import dev.slipway.gateway.request.ResourceNames;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.kinds.Kinds;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
-import java.util.EnumSet;
+import jakarta.ws.rs.core.UriInfo;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
-/** The console's pages about many resources. */
+/** The console's pages about many resources. A poll that finds no change reads no resource. */
 @Path(BrowserRequests.HOME)
 public class ListPageRoutes {
   private final Callers callers;
@@ -39,34 +37,31 @@ public class ListPageRoutes {
   @RequiresRole(Role.VIEWER)
   @Operation(hidden = true)
   public Response overview(@RestQuery @Nullable String seen) {
-    Namespaces readable = Namespaces.readableBy(callers.current());
+    VisibleResources visible = visible();
     return pages.answer(
         "Overview",
         BrowserRequests.HOME,
-        index.version(Kinds.ALL, readable),
+        index.version(Kinds.ALL, visible.namespaces()),
         seen,
-        frame -> PageTemplates.overview(frame, Overview.of(all(Kinds.ALL, readable))));
+        frame -> PageTemplates.overview(frame, Overview.of(visible)));
   }
 
   @GET
-  @Path("hosts")
+  @Path("{plural}")
   @RequiresRole(Role.VIEWER)
   @Operation(hidden = true)
-  public Response hosts(@RestQuery @Nullable String seen) {
-    Namespaces readable = Namespaces.readableBy(callers.current());
+  public Response list(String plural, UriInfo uri, @RestQuery @Nullable String seen) {
+    ListQuery query = ListQuery.of(ResourceNames.kind(plural), uri.getQueryParameters()::getFirst);
+    VisibleResources visible = visible();
     return pages.answer(
-        "Hosts",
-        BrowserRequests.HOME + "/hosts",
-        index.version(List.of(Kinds.HOST), readable),
+        query.title(),
+        query.href(),
+        index.version(List.of(query.kind()), visible.namespaces()),
         seen,
-        frame -> PageTemplates.hosts(frame, ZoneView.of(all(List.of(Kinds.HOST), readable))));
+        frame -> PageTemplates.list(frame, ListPage.of(query, visible)));
   }
 
-  private List<Resource> all(List<Kind<?, ?>> kinds, Namespaces readable) {
-    ResourceFilter any = ResourceFilter.of(readable, EnumSet.allOf(Attention.class));
-    return kinds.stream()
-        .flatMap(kind -> index.search(kind, any, 0, Integer.MAX_VALUE).items().stream())
-        .map(IndexedResource::resource)
-        .toList();
+  private VisibleResources visible() {
+    return new VisibleResources(index, Namespaces.readableBy(callers.current()));
   }
 }

@@ -1,14 +1,13 @@
 package dev.slipway.gateway.console;
 
+import dev.slipway.gateway.console.view.ListPage;
 import dev.slipway.gateway.console.view.Overview;
 import dev.slipway.gateway.console.view.PageFrame;
 import dev.slipway.gateway.console.view.ResourceView;
 import dev.slipway.gateway.console.view.SyncDiffView;
-import dev.slipway.gateway.console.view.ZoneView;
 import dev.slipway.model.admission.Problem;
 import io.quarkus.qute.CheckedTemplate;
 import io.quarkus.qute.TemplateInstance;
-import java.util.List;
 
 /** The templates. The build checks each expression against these types, and Qute escapes it. */
 @CheckedTemplate(basePath = "console")
@@ -17,7 +16,7 @@ final class PageTemplates {
 
   static native TemplateInstance overview(PageFrame frame, Overview overview);
 
-  static native TemplateInstance hosts(PageFrame frame, List<ZoneView> zones);
+  static native TemplateInstance list(PageFrame frame, ListPage list);
 
   static native TemplateInstance resource(PageFrame frame, ResourceView view);
 

@@ -9,6 +9,7 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.refs.ClusterRef;
 import jakarta.inject.Singleton;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -109,8 +110,14 @@ public class ResourceIndex {
         parsed.desired(),
         resource,
         Attention.of(resource),
-        parsed.cluster().orElse(null),
+        parsed.cluster().map(ResourceIndex::resolved).orElse(null),
         version);
+  }
+
+  /** A tenant's cluster is in another namespace. */
+  private static ClusterId resolved(ClusterId written) {
+    ClusterRef ref = ClusterRef.parse(written.name());
+    return new ClusterId(ref.namespaceOr(written.namespace()), ref.name());
   }
 
   private KindIndex of(String kind) {

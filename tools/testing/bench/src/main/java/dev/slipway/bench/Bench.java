@@ -15,6 +15,7 @@ import dev.slipway.bench.reconciler.IsolationBenchmark;
 import dev.slipway.bench.reconciler.ReconcilerBenchmark;
 import dev.slipway.bench.scale.FleetBenchmark;
 import dev.slipway.bench.scale.ScaleBenchmark;
+import dev.slipway.bench.scale.SearchBenchmark;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -43,6 +44,7 @@ public final class Bench {
         new DecisionsBenchmark(),
         new CliBenchmark(),
         new ScaleBenchmark(),
+        new SearchBenchmark(),
         new FleetBenchmark());
   }
 

@@ -17,8 +17,8 @@ record ConsoleTour(Site site, Console console) {
     console.awaitText(".tallies li", "5 of 5 Ready");
     console.photograph("overview");
     console.follow("Hosts");
-    console.awaitText(".hosts li", "edge-cp-1");
-    assertThat(console.page.locator("h2").count()).isEqualTo(3);
+    console.awaitText(".resources td", "edge-cp-1");
+    assertThat(console.page.locator(".zones li").count()).isEqualTo(3);
     console.photograph("hosts");
     console.follow("Overview");
     console.follow("edge");

@@ -6,6 +6,7 @@ import java.math.MathContext;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,11 @@ public final class PageText {
   @TemplateExtension
   static String moment(Instant time) {
     return MOMENT.format(time);
+  }
+
+  @TemplateExtension
+  static String count(Integer number) {
+    return String.format(Locale.ROOT, "%,d", number);
   }
 
   static String clock(Instant time) {

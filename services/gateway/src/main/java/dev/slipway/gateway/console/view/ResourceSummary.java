@@ -1,5 +1,6 @@
 package dev.slipway.gateway.console.view;
 
+import dev.slipway.model.Attention;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
@@ -9,7 +10,6 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
 import io.quarkus.qute.TemplateExtension;
 import java.util.Comparator;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,29 +18,30 @@ import org.jspecify.annotations.Nullable;
  * @param waiting its Ready condition, while that does not hold
  */
 public record ResourceSummary(
-    ResourceKey key, String phase, BadgeColor color, @Nullable Condition waiting) {
+    ResourceKey key,
+    Attention attention,
+    String phase,
+    BadgeColor color,
+    @Nullable Condition waiting) {
   static final Comparator<ResourceSummary> WORST_FIRST =
-      Comparator.comparing(ResourceSummary::color)
+      Comparator.comparing(ResourceSummary::attention)
           .thenComparing(item -> item.key().namespace())
           .thenComparing(item -> item.key().name());
 
-  private static final Set<String> BAD_PHASES =
-      Set.of("Error", "Failed", RolloutStatus.Result.ROLLED_BACK.phase());
-  private static final Set<String> IDLE_PHASES =
-      Set.of("Suspended", RolloutStatus.Result.SUPERSEDED.phase());
-
   public static ResourceSummary of(Resource resource) {
     Status status = resource.status();
-    if (!resource.observed() && status.observedGeneration() != 0) {
-      // The status is about an earlier generation, so it is not shown as the current state.
-      String phase = resource.metadata().deleting() ? Status.DELETING : Status.PENDING;
-      return new ResourceSummary(resource.key(), phase, BadgeColor.BUSY, null);
-    }
+    Attention attention = Attention.of(resource);
+    // A status that is about an earlier generation is not shown as the current state.
+    boolean outdated = !resource.observed() && status.observedGeneration() != 0;
     return new ResourceSummary(
         resource.key(),
-        status.phase(),
-        colorOf(resource),
-        status.condition(Condition.READY).filter(ready -> !ready.holds()).orElse(null));
+        attention,
+        phaseOf(resource, attention, outdated),
+        colorOf(resource, attention),
+        status
+            .condition(Condition.READY)
+            .filter(ready -> !ready.holds() && !outdated)
+            .orElse(null));
   }
 
   @TemplateExtension(matchName = "href")
@@ -49,17 +50,31 @@ public record ResourceSummary(
     return "/console/namespaces/" + key.namespace() + "/" + plural + "/" + key.name();
   }
 
-  private static BadgeColor colorOf(Resource resource) {
+  private static String phaseOf(Resource resource, Attention attention, boolean outdated) {
+    if (attention == Attention.SUSPENDED) {
+      return "Suspended";
+    }
+    if (outdated) {
+      return resource.metadata().deleting() ? Status.DELETING : Status.PENDING;
+    }
     String phase = resource.status().phase();
-    if (resource.status().held() != null || phase.equals(RolloutStatus.PAUSED)) {
-      return BadgeColor.HELD;
+    // Colour alone must not be what tells it from one that needs nothing.
+    return phase.equals(Condition.READY) && attention != Attention.NONE && resource.ready()
+        ? ListState.of(attention).label()
+        : phase;
+  }
+
+  /** A Rollout that has ended asks for no attention, but still shows how it went. */
+  private static BadgeColor colorOf(Resource resource, Attention attention) {
+    if (attention != Attention.NONE) {
+      return BadgeColor.of(attention);
     }
-    if (BAD_PHASES.contains(phase)) {
-      return BadgeColor.BAD;
-    }
-    if (IDLE_PHASES.contains(phase)) {
+    String phase = resource.status().phase();
+    if (phase.equals(RolloutStatus.Result.SUPERSEDED.phase())) {
       return BadgeColor.IDLE;
     }
-    return resource.ready() ? BadgeColor.GOOD : BadgeColor.BUSY;
+    return phase.equals(RolloutStatus.Result.ROLLED_BACK.phase())
+        ? BadgeColor.BAD
+        : BadgeColor.GOOD;
   }
 }

@@ -1,16 +1,35 @@
 package dev.slipway.gateway.console.view;
 
+import dev.slipway.gateway.read.IndexedResource;
+import dev.slipway.gateway.read.Matches;
+import dev.slipway.gateway.read.VisibleResources;
 import dev.slipway.model.Kind;
-import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
-import java.util.Comparator;
+import dev.slipway.model.kinds.refs.InCluster;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The resources of one kind as a table, those in trouble first. */
-public record ResourceTable(String id, String title, List<String> headings, CappedList<Row> rows) {
+/**
+ * Some resources of one kind as a table, most urgent first.
+ *
+ * @param total how many the whole list has
+ */
+public record ResourceTable(ListQuery list, List<String> headings, List<Row> rows, int total) {
   /** A resource and its columns. */
-  public record Row(ResourceSummary item, List<String> cells) {}
+  public record Row(ResourceSummary item, List<Cell> cells) {}
+
+  /** A name is a link if the viewer can open what it names. */
+  public record Cell(String label, String text, @Nullable String href) {
+    public boolean blank() {
+      return text.equals(PageText.NOTHING);
+    }
+  }
+
+  private static final String NAMESPACE = "Namespace";
 
   private static final Map<Kind<?, ?>, List<ResourceColumn>> COLUMNS =
       Map.of(
@@ -24,21 +43,21 @@ public record ResourceTable(String id, String title, List<String> headings, Capp
           List.of(
               ResourceColumn.CLUSTER,
               ResourceColumn.spec("Role", "/role"),
-              ResourceColumn.status("Host", "/hostRef/name"),
+              ResourceColumn.HOST,
               ResourceColumn.status("Talos", "/talosVersion"),
               ResourceColumn.status("Kubelet", "/kubeletVersion")),
           Kinds.MACHINE_POOL,
           List.of(
               ResourceColumn.CLUSTER,
-              ResourceColumn.spec("Template", "/instanceTemplate"),
+              ResourceColumn.reference("Template", "/instanceTemplate", Kinds.MACHINE_TEMPLATE),
               ResourceColumn.ratio("Available", "available", "targetSize"),
               ResourceColumn.ratio("Updated", "updated", "targetSize")),
           Kinds.HOST,
           List.of(
-              ResourceColumn.status("Zone", "/zone"),
-              ResourceColumn.status("CPUs", "/cpus"),
-              ResourceColumn.status("Memory (MiB)", "/memoryMebibytes"),
-              ResourceColumn.status("Held by", "/consumer")),
+              ResourceColumn.ZONE,
+              ResourceColumn.POWER,
+              ResourceColumn.HARDWARE,
+              ResourceColumn.CONSUMER),
           Kinds.ADDRESS_POOL,
           List.of(
               ResourceColumn.spec("Subnet", "/subnet"),
@@ -46,8 +65,8 @@ public record ResourceTable(String id, String title, List<String> headings, Capp
               ResourceColumn.status("Free", "/free")),
           Kinds.FLEET,
           List.of(ResourceColumn.status("Newest release", "/releases/0/number")),
-          Kinds.ADDON_SET,
-          List.of(ResourceColumn.CLUSTER),
+          Kinds.HOST_CLAIM,
+          List.of(ResourceColumn.CLUSTER, ResourceColumn.HOST),
           Kinds.APPLICATION,
           List.of(
               ResourceColumn.CLUSTER,
@@ -56,37 +75,56 @@ public record ResourceTable(String id, String title, List<String> headings, Capp
               ResourceColumn.status("Revision", "/revision")),
           Kinds.ROLLOUT,
           List.of(
-              ResourceColumn.spec("Subject", "/subject/name"),
+              ResourceColumn.CLUSTER,
+              ResourceColumn.SUBJECT,
               ResourceColumn.spec("Stable", "/stableRevision"),
               ResourceColumn.spec("Canary", "/canaryRevision"),
               ResourceColumn.status("Weight reached (%)", "/canary/reached/weight")));
 
   static List<ResourceColumn> columnsOf(Kind<?, ?> kind) {
-    return COLUMNS.getOrDefault(kind, List.of());
+    boolean inCluster = InCluster.class.isAssignableFrom(kind.specType());
+    return COLUMNS.getOrDefault(kind, inCluster ? List.of(ResourceColumn.CLUSTER) : List.of());
   }
 
-  static ResourceTable of(Kind<?, ?> kind, List<Resource> resources) {
-    List<ResourceColumn> columns = columnsOf(kind);
-    List<Row> rows =
-        resources.stream()
-            .filter(resource -> resource.kind().equals(kind.name()))
-            .map(
-                resource ->
-                    new Row(
-                        ResourceSummary.of(resource),
-                        columns.stream().map(column -> column.read().apply(resource)).toList()))
-            .sorted(Comparator.comparing(Row::item, ResourceSummary.WORST_FIRST))
-            .toList();
+  static ResourceTable of(ListQuery list, Matches found, VisibleResources visible) {
+    List<ResourceColumn> columns = new ArrayList<>(columnsOf(list.kind()));
+    if (found.items().stream()
+        .anyMatch(item -> !item.resource().metadata().ownerReferences().isEmpty())) {
+      columns.add(ResourceColumn.OWNER);
+    }
     return new ResourceTable(
-        kind.plural(),
-        titleOf(kind),
-        columns.stream().map(ResourceColumn::label).toList(),
-        CappedList.of(rows));
+        list,
+        Stream.concat(Stream.of(NAMESPACE), columns.stream().map(ResourceColumn::label)).toList(),
+        found.items().stream().map(item -> row(item, columns, list, visible)).toList(),
+        found.total());
   }
 
-  /** The kind's plural, in the kind's own capitals. */
-  static String titleOf(Kind<?, ?> kind) {
-    int stem = kind.name().length() - 1;
-    return kind.name().substring(0, stem) + kind.plural().substring(stem);
+  /** In columns, with the name and the phase. */
+  public int width() {
+    return headings.size() + 2;
+  }
+
+  private static Row row(
+      IndexedResource item,
+      List<ResourceColumn> columns,
+      ListQuery list,
+      VisibleResources visible) {
+    String namespace = item.key().namespace();
+    List<Cell> cells = new ArrayList<>();
+    cells.add(new Cell(NAMESPACE, namespace, list.with("namespace", namespace).href()));
+    for (ResourceColumn column : columns) {
+      String text = column.read().apply(item.resource());
+      Optional<String> href =
+          column.equals(ResourceColumn.ZONE) && !text.equals(PageText.NOTHING)
+              ? Optional.of(list.with("zone", text).href())
+              : column
+                  .targets()
+                  .apply(item)
+                  .filter(visible::has)
+                  .findFirst()
+                  .map(ResourceSummary::hrefOf);
+      cells.add(new Cell(column.label(), text, href.orElse(null)));
+    }
+    return new Row(ResourceSummary.of(item.resource()), cells);
   }
 }

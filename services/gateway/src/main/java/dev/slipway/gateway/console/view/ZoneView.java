@@ -1,64 +1,34 @@
 package dev.slipway.gateway.console.view;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-
-import dev.slipway.model.Resource;
-import dev.slipway.model.kinds.Kinds;
-import dev.slipway.model.kinds.host.HostStatus;
+import dev.slipway.gateway.read.ZoneCount;
 import java.util.Comparator;
 import java.util.List;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The hosts of one zone.
+ * A zone above the list of Hosts.
  *
- * @param free those that are Ready and that nothing holds
+ * @param list its Hosts
  */
-public record ZoneView(String name, int total, long free, CappedList<Host> hosts) {
-  /** One server. */
-  public record Host(
-      ResourceSummary item, String hardware, boolean poweredOn, @Nullable String consumer) {}
+public record ZoneView(String name, ZoneCount count, ListQuery list) {
+  private static final int SHOWN = 12;
 
-  private static final String UNLABELLED = "No zone";
-
-  public static List<ZoneView> of(List<Resource> hosts) {
-    return hosts.stream()
-        .collect(groupingBy(ZoneView::nameOf, TreeMap::new, toList()))
-        .entrySet()
-        .stream()
-        .map(zone -> zone(zone.getKey(), zone.getValue()))
-        .toList();
+  /** Those with failed Hosts come first. */
+  static CappedList<ZoneView> of(ListQuery hosts, List<ZoneCount> zones) {
+    ListQuery all = ListQuery.of(hosts.kind()).with("namespace", hosts.value("namespace"));
+    return new CappedList<>(
+        zones.stream()
+            .sorted(Comparator.comparingInt(ZoneCount::failed).reversed())
+            .limit(SHOWN)
+            .map(zone -> new ZoneView(nameOf(zone), zone, all.with("zone", zone.zone())))
+            .toList(),
+        Math.max(0, zones.size() - SHOWN));
   }
 
-  private static ZoneView zone(String name, List<Resource> resources) {
-    List<Host> hosts =
-        resources.stream()
-            .map(ZoneView::host)
-            .sorted(Comparator.comparing(Host::item, ResourceSummary.WORST_FIRST))
-            .toList();
-    long free =
-        hosts.stream()
-            .filter(host -> host.consumer() == null && host.item().color() == BadgeColor.GOOD)
-            .count();
-    return new ZoneView(name, hosts.size(), free, CappedList.of(hosts));
+  public String failedHref() {
+    return list.in(ListState.FAILED).href();
   }
 
-  private static Host host(Resource resource) {
-    HostStatus status = Kinds.HOST.readDetails(resource.status());
-    String hardware =
-        status.cpus() == 0
-            ? "Not inspected"
-            : status.cpus()
-                + " CPUs, "
-                + PageText.number(status.memoryMebibytes() / 1024.0)
-                + " GiB";
-    return new Host(ResourceSummary.of(resource), hardware, status.poweredOn(), status.consumer());
-  }
-
-  private static String nameOf(Resource host) {
-    String zone = Kinds.HOST.readDetails(host.status()).zone();
-    return zone == null ? UNLABELLED : "Zone " + zone;
+  private static String nameOf(ZoneCount zone) {
+    return zone.zone().equals(ZoneCount.NO_ZONE) ? "No zone" : "Zone " + zone.zone();
   }
 }

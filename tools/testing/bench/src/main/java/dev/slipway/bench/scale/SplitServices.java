@@ -71,8 +71,8 @@ final class SplitServices implements AutoCloseable {
     }
   }
 
-  void slipway(String... arguments) throws IOException, InterruptedException {
-    folder.slipway(Map.of(), arguments);
+  String slipway(String... arguments) throws IOException, InterruptedException {
+    return folder.slipway(Map.of(), arguments);
   }
 
   String address(String process) {
@@ -120,6 +120,11 @@ final class SplitServices implements AutoCloseable {
               .minus(compiling));
     }
     return times;
+  }
+
+  /** The CPU time of one service so far, without its JIT compilers. */
+  Duration processorTime(String service) throws IOException {
+    return CpuTime.of(process(service)).minus(CpuTime.ofCompilers(process(service)));
   }
 
   /** The objects that a full collection leaves, by class. */
