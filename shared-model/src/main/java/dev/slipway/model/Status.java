@@ -27,6 +27,15 @@ public record Status(
   public static final String PENDING = "Pending";
   public static final String DELETING = "Deleting";
 
+  /** The phase of what has failed. */
+  public static final String FAILED = "Failed";
+
+  /** The phase of what has a part that has failed. */
+  public static final String DEGRADED = "Degraded";
+
+  /** Both a phase and a condition. */
+  public static final String SUSPENDED = "Suspended";
+
   /** The phase by which an owner says that its clean-up is complete. */
   public static final String DELETED = "Deleted";
 
@@ -76,6 +85,10 @@ public record Status(
 
   public Optional<Condition> condition(String type) {
     return conditions.stream().filter(condition -> condition.type().equals(type)).findFirst();
+  }
+
+  public boolean suspended() {
+    return condition(SUSPENDED).filter(Condition::holds).isPresent();
   }
 
   public boolean readyAt(long generation) {

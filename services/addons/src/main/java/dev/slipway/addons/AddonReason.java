@@ -6,6 +6,7 @@ import dev.slipway.model.ConditionReason;
 public enum AddonReason implements ConditionReason {
   // Order and ownership
   WAITING_FOR_DEPENDENCY("It starts by itself after that."),
+  DEGRADED("It was ready. Look at that Pod with kubectl describe and kubectl logs."),
   DEPENDENCY_FAILED("See to that first."),
   QUEUED("It starts by itself."),
   RELEASE_CLAIMED("Take it out of one of the two sets."),

@@ -3,6 +3,7 @@ package dev.slipway.pools;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.common.table.Snapshot;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.pool.MachinePoolStatus;
@@ -67,6 +68,12 @@ record MemberStates(
         && requests.stored(member)
         && machine != null
         && machine.ready();
+  }
+
+  /** Its Machine has worked, and has stopped. */
+  boolean failed(PoolMember member) {
+    Snapshot<MachineSpec, MachineStatus> machine = resources.machines().get(member.name());
+    return machine != null && machine.status().phase().equals(Status.FAILED);
   }
 
   /** What keeps a member from being {@link #settled}. */

@@ -4,6 +4,7 @@ import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.ResourceReader;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
 import dev.slipway.pools.canary.TemplatePromotion;
@@ -103,7 +104,9 @@ final class PoolConditions {
     Optional<PoolMember> unsettled =
         states.members().stream()
             .filter(member -> !states.settled(member))
-            .min(Comparator.comparing(member -> member.stage() == PoolMember.Stage.OUTGOING));
+            .min(
+                Comparator.comparing((PoolMember member) -> !states.failed(member))
+                    .thenComparing(member -> member.stage() == PoolMember.Stage.OUTGOING));
     if (unsettled.isPresent()) {
       PoolMember member = unsettled.get();
       String message =
@@ -122,6 +125,9 @@ final class PoolConditions {
     if (member.healing()) {
       return "Healing";
     }
+    if (states.failed(member)) {
+      return Status.DEGRADED;
+    }
     if (!states.plan().behind().isEmpty() || (member.startedAt().isEmpty() && !member.fresh())) {
       return UPDATING;
     }
@@ -129,7 +135,7 @@ final class PoolConditions {
       return "Resizing";
     }
     return states.plan().availability().get(member.name()) == MemberAvailability.DOWN
-        ? "Degraded"
+        ? Status.DEGRADED
         : "Verifying";
   }
 

@@ -271,7 +271,7 @@ final class PoolResources {
   private static Blocker blockerOf(
       PoolMember member, Snapshot<MachineSpec, MachineStatus> machine, MachineStatus status) {
     String reason = machine.readyCondition().reason();
-    if (reason.equals("WaitingForTalosApi")) {
+    if (reason.equals("WaitingForTalosApi") || reason.equals("NodeDown")) {
       return Blocker.SILENT;
     }
     if (reason.equals("TryingNetwork")) {

@@ -8,12 +8,14 @@ import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationStatus;
+import dev.slipway.model.preview.ObjectReport;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.reconciler.context.RelatedApplications;
 import dev.slipway.reconciler.engine.ApplicationReconciler;
@@ -106,6 +108,21 @@ public class ApplicationController
             clusters.accessFor(proposal, proposal.spec()),
             proposal.progress(),
             new RelatedApplications(proposal, proposal.spec())));
+  }
+
+  @Override
+  public ObjectReport objects(
+      Proposal<ApplicationSpec, ApplicationStatus, ApplicationProgress> stored) {
+    Snapshot<ApplicationSpec, ApplicationStatus> application = stored.resource();
+    return Optional.ofNullable(applications.get(stored.key()))
+        .filter(sync -> !application.status().suspended() && application.details().isPresent())
+        .flatMap(ApplicationReconciler::objects)
+        .orElseGet(
+            () ->
+                ObjectReport.ofFault(
+                    application.ready()
+                        ? "the reconciler has not looked at them since it started"
+                        : application.readyCondition().message()));
   }
 
   @Override

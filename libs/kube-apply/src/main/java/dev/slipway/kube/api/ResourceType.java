@@ -11,6 +11,7 @@ public record ResourceType(String apiVersion, String kind, String plural, boolea
       new ResourceType("v1", "Namespace", "namespaces", false);
   public static final ResourceType NODE = new ResourceType("v1", "Node", "nodes", false);
   public static final ResourceType POD = new ResourceType("v1", "Pod", "pods", true);
+  public static final ResourceType EVENT = new ResourceType("v1", "Event", "events", true);
   public static final ResourceType SECRET = new ResourceType("v1", "Secret", "secrets", true);
   public static final ResourceType CLAIM =
       new ResourceType("v1", "PersistentVolumeClaim", "persistentvolumeclaims", true);

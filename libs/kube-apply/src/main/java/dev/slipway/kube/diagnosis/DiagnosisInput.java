@@ -17,7 +17,6 @@ public record DiagnosisInput(
     List<JsonNode> nodes, List<JsonNode> pods, List<JsonNode> events, List<JsonNode> workloads) {
 
   private static final String LIST_LIMIT = "limit=500";
-  private static final ResourceType EVENT = new ResourceType("v1", "Event", "events", true);
   private static final List<ResourceType> WORKLOADS =
       List.of(
           new ResourceType("apps/v1", "Deployment", "deployments", true),
@@ -27,16 +26,17 @@ public record DiagnosisInput(
 
   /** Reads the Nodes and these namespaces. What cannot be read is added to {@code unread}. */
   public static DiagnosisInput read(KubeApi api, List<String> namespaces, List<String> unread) {
-    Comparator<JsonNode> byTime =
-        Comparator.comparing(
-            event ->
-                event
-                    .path("lastTimestamp")
-                    .asText(event.at("/metadata/creationTimestamp").asText()));
+    Comparator<JsonNode> byTime = Comparator.comparing(KubeTimes::lastSeen);
     return new DiagnosisInput(
         list(api, ResourceType.NODE, List.of(""), LIST_LIMIT, unread),
         list(api, ResourceType.POD, namespaces, LIST_LIMIT, unread),
-        list(api, EVENT, namespaces, LIST_LIMIT + "&fieldSelector=type%3DWarning", unread).stream()
+        list(
+                api,
+                ResourceType.EVENT,
+                namespaces,
+                LIST_LIMIT + "&fieldSelector=type%3DWarning",
+                unread)
+            .stream()
             .sorted(byTime.reversed())
             .toList(),
         WORKLOADS.stream()

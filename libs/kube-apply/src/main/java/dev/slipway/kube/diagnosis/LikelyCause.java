@@ -2,6 +2,7 @@ package dev.slipway.kube.diagnosis;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.kube.health.Health;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -11,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks the one fact that best explains why something did not come up. */
 public final class LikelyCause {
-  private static final Set<String> PULL_FAULTS =
-      Set.of("ErrImagePull", "ImagePullBackOff", "InvalidImageName");
 
   private LikelyCause() {}
 
@@ -35,35 +34,7 @@ public final class LikelyCause {
   }
 
   private static @Nullable String ofContainer(JsonNode pod) {
-    JsonNode container = DiagnosisInput.troubledContainer(pod).orElse(null);
-    if (container == null) {
-      return null;
-    }
-    String who =
-        "container " + container.path("name").asText() + " of Pod " + DiagnosisInput.name(pod);
-    String reason = container.at("/state/waiting/reason").asText();
-    JsonNode end =
-        container
-            .path(container.path("state").has("terminated") ? "state" : "lastState")
-            .path("terminated");
-    if (PULL_FAULTS.contains(reason)) {
-      return "the image "
-          + container.path("image").asText()
-          + " cannot be pulled for Pod "
-          + DiagnosisInput.name(pod);
-    }
-    if (reason.startsWith("CreateContainer")) {
-      return who + " cannot start: " + container.at("/state/waiting/message").asText();
-    }
-    if (end.path("reason").asText().equals("OOMKilled")) {
-      return who + " ran out of memory";
-    }
-    if (reason.equals("CrashLoopBackOff") || container.path("state").has("terminated")) {
-      return who
-          + (reason.isEmpty() ? " failed" : " keeps crashing")
-          + (end.has("exitCode") ? ", with exit code " + end.path("exitCode").asInt() : "");
-    }
-    return null;
+    return PodFaults.ofContainers(pod, Instant.now()).map(PodFault::message).orElse(null);
   }
 
   // Events outlive their cause, so one counts only while no Pod of its object is healthy.
@@ -78,13 +49,7 @@ public final class LikelyCause {
     }
     String message = event.path("message").asText();
     if (reason.equals("FailedCreate") && pods.isEmpty()) {
-      return message.contains("violates PodSecurity")
-          ? "Pod Security refuses the Pods of "
-              + object.path("kind").asText()
-              + " "
-              + name
-              + "; if they may use the host, label the namespace pod-security.kubernetes.io/enforce=privileged"
-          : object.path("kind").asText() + " " + name + " cannot make its Pods: " + message;
+      return PodFaults.ofRefusal(event).message();
     }
     return !pods.isEmpty() && Set.of("FailedMount", "FailedCreatePodSandBox").contains(reason)
         ? "Pod " + name + " cannot start: " + message
@@ -92,15 +57,8 @@ public final class LikelyCause {
   }
 
   private static Optional<String> unscheduled(DiagnosisInput input) {
-    for (JsonNode pod : input.pods()) {
-      for (JsonNode condition : pod.at("/status/conditions")) {
-        if (condition.path("reason").asText().equals("Unschedulable")) {
-          String why = condition.path("message").asText();
-          return Optional.of("Pod " + DiagnosisInput.name(pod) + " fits no Node: " + why);
-        }
-      }
-    }
-    return Optional.empty();
+    return first(
+        input.pods(), pod -> PodFaults.unschedulable(pod).map(PodFault::message).orElse(null));
   }
 
   private static Optional<String> unready(DiagnosisInput input) {

@@ -89,12 +89,6 @@ public final class ClusterView {
         .collect(toSet());
   }
 
-  /** The Pods of a namespace that have a label; none if that may not be asked. */
-  public List<ObjectNode> pods(String namespace, String label, String value) {
-    return listIfAllowed(
-        ResourceType.POD, namespace, WatchSelector.labelQuery(label + "=" + value));
-  }
-
   private List<ObjectNode> listIfAllowed(ResourceType type, String namespace, String query) {
     return ApiFailure.tolerating(
             failure -> failure.forbidden() || failure.notFound(),

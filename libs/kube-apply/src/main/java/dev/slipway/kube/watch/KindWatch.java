@@ -13,6 +13,7 @@ import dev.slipway.process.LimitPassed;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,9 @@ public final class KindWatch {
   private static final int GRACE_SECONDS = 15;
   private static final int DEPARTED_KEPT = 1000;
 
+  /** Kubernetes cuts a longer name to make those of Pods. */
+  private static final int LONGEST_UNCUT_NAME = 45;
+
   private final KubeApi api;
   private final ResourceType type;
   private final Executor background;
@@ -45,6 +49,10 @@ public final class KindWatch {
   private final WatchSelector selector;
   private final Map<String, Runnable> subscribers = new ConcurrentHashMap<>();
   private final Set<String> followingEveryChange = ConcurrentHashMap.newKeySet();
+
+  /** For the subscribers that are woken only by objects named after these. */
+  private final Map<String, Set<String>> followedNames = new ConcurrentHashMap<>();
+
   private final CompletableFuture<Boolean> firstTry = new CompletableFuture<>();
 
   private Map<ObjectId, LiveObject> objects = new HashMap<>();
@@ -142,6 +150,28 @@ public final class KindWatch {
     followingEveryChange.add(owner.uid());
   }
 
+  /**
+   * Wakes this subscriber only for objects that are named after this or another such name. Returns
+   * a number that changes when they do.
+   */
+  synchronized long followNamedAfter(String ownerUid, String name) {
+    followedNames.computeIfAbsent(ownerUid, unused -> new HashSet<>()).add(name);
+    return objects.entrySet().stream()
+        .filter(object -> isNamedAfter(object.getKey(), name))
+        .mapToLong(object -> object.getValue().version())
+        .sum();
+  }
+
+  /** As Pods are after their workload, and events after their object. */
+  private static boolean isNamedAfter(ObjectId id, String name) {
+    if (name.length() > LONGEST_UNCUT_NAME) {
+      return id.name().regionMatches(0, name, 0, LONGEST_UNCUT_NAME);
+    }
+    return id.name().startsWith(name)
+        && (id.name().length() == name.length()
+            || !Character.isLetterOrDigit(id.name().charAt(name.length())));
+  }
+
   /** Drops an object that was deleted or lost its mark, without waiting for the event. */
   public synchronized void forget(ObjectId id) {
     objects.remove(id);
@@ -176,6 +206,7 @@ public final class KindWatch {
     changes.take(ownerUid);
     subscribers.remove(ownerUid);
     followingEveryChange.remove(ownerUid);
+    followedNames.remove(ownerUid);
     return subscribers.isEmpty();
   }
 
@@ -322,7 +353,13 @@ public final class KindWatch {
       objects.put(id, live);
     }
     if (!selector.byOwner()) {
-      wakeAll();
+      subscribers.forEach(
+          (uid, waker) -> {
+            Set<String> names = followedNames.get(uid);
+            if (names == null || names.stream().anyMatch(name -> isNamedAfter(id, name))) {
+              waker.run();
+            }
+          });
       return;
     }
     if (gone

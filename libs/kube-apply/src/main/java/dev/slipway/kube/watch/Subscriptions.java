@@ -65,6 +65,20 @@ public final class Subscriptions {
         : exact;
   }
 
+  /**
+   * Wakes the owner when objects change that are named after this name. Returns a number that
+   * changes when they do, or -1 if they cannot be watched, for whatever reason.
+   */
+  public long followNamedAfter(WatchSelector selector, String name) {
+    try {
+      return of(selector) instanceof Watched watched
+          ? watched.watch().followNamedAfter(ownerUid, name)
+          : -1;
+    } catch (ApiFailure failure) {
+      return -1;
+    }
+  }
+
   /** Call when definitions have been applied. */
   public void askAgainForUnknown() {
     answers.values().removeIf(Unknown.class::isInstance);

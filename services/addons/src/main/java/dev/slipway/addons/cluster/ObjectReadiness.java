@@ -4,13 +4,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
+import dev.slipway.kube.diagnosis.WorkloadPods;
 import dev.slipway.kube.fields.SyncOption;
 import dev.slipway.kube.health.Health;
 import dev.slipway.kube.health.VolumeClaims;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.kube.watch.WatchSelector;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -34,6 +38,7 @@ public final class ObjectReadiness {
 
   private final TargetCluster target;
   private final List<String> awaited = new ArrayList<>();
+  private final Map<ObjectId, LiveObject> unhealthyWorkloads = new LinkedHashMap<>();
   private boolean kindMissing;
 
   public ObjectReadiness(TargetCluster target) {
@@ -87,6 +92,10 @@ public final class ObjectReadiness {
     return awaited.stream().distinct().toList();
   }
 
+  public Map<ObjectId, LiveObject> unhealthyWorkloads() {
+    return unhealthyWorkloads;
+  }
+
   /** Whether a kind is not served yet. No watch reports when it is, so the caller must poll. */
   public boolean kindMissing() {
     return kindMissing;
@@ -96,6 +105,13 @@ public final class ObjectReadiness {
     Optional<String> fault =
         live.isEmpty() ? Optional.of("it does not exist") : faultOf(live.get());
     fault.ifPresent(why -> awaited.add(target.describe(object) + " (" + why + ")"));
+    if (fault.isPresent() && live.isPresent() && WorkloadPods.isWorkload(ObjectId.of(live.get()))) {
+      ObjectNode workload = live.get();
+      target
+          .type(object)
+          .ifPresent(
+              type -> unhealthyWorkloads.put(ObjectId.of(workload), LiveObject.of(type, workload)));
+    }
   }
 
   private Optional<String> faultOf(JsonNode live) {

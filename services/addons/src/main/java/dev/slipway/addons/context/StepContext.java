@@ -93,6 +93,10 @@ public final class StepContext {
     return target;
   }
 
+  public Subscriptions watches() {
+    return watches;
+  }
+
   public String setUid() {
     return desired.metadata().uid();
   }

@@ -67,6 +67,9 @@ public final class TrackedItem {
   /** For each object that matched its manifest, its fingerprint at that time. */
   public Map<String, String> sound = new TreeMap<>();
 
+  /** The revision that was last seen to be ready. */
+  public String readyRevision = "";
+
   /** The revision that {@link #sound} is about. */
   public String soundRevision = "";
 

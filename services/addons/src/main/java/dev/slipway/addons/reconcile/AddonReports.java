@@ -105,10 +105,15 @@ final class AddonReports {
         || state.why().is(AddonReason.WAITING_FOR_DEPENDENCY)) {
       return 3;
     }
-    return state instanceof StepState.Failed ? 0 : state instanceof StepState.Held ? 1 : 2;
+    return state instanceof StepState.Failed || state.why().is(AddonReason.DEGRADED)
+        ? 0
+        : state instanceof StepState.Held ? 1 : 2;
   }
 
   private static String phase(StepState first) {
+    if (first.why().is(AddonReason.DEGRADED)) {
+      return Status.DEGRADED;
+    }
     return first instanceof StepState.Failed
         ? "Failed"
         : first instanceof StepState.Held ? "Waiting" : "Installing";

@@ -43,9 +43,14 @@ final class ReleaseHealth {
           new ObjectName(object.apiVersion(), object.kind(), namespace, object.name()));
     }
     if (!readiness.awaited().isEmpty()) {
-      return ObjectWaits.untilReady(context, readiness, tracked.startWaiting(), release.timeout());
+      StepState waiting =
+          ObjectWaits.untilReady(context, readiness, tracked.startWaiting(), release.timeout());
+      return waiting instanceof StepState.Working && tracked.readyRevision.equals(deployed.uid())
+          ? ReleasePods.degraded(context, deployed.uid(), readiness).orElse(waiting)
+          : waiting;
     }
     tracked.waitingSince = null;
+    tracked.readyRevision = deployed.uid();
     Outcome outcome = Outcome.Applied.of(tracked.ref(), tracked.change, deployed.uid());
     String ready = "revision " + deployed.number() + " is ready";
     return new StepState.Done(

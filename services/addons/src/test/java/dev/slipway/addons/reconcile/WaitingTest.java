@@ -24,6 +24,48 @@ class WaitingTest extends AddonSetTestBase {
   }
 
   @Test
+  void aReleaseThatWasReadyIsDegradedWhenItsPodCrashes() {
+    String counts = "{observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: %s}";
+    addons.want("name: a, values: {workload: StatefulSet}").until("WaitingForObjects");
+    addons.setStatus("apps/v1", "StatefulSet", "a", counts.formatted(1));
+    addons.until("Ready");
+    String uid =
+        client
+            .apps()
+            .statefulSets()
+            .inNamespace(addons.namespace)
+            .withName("a")
+            .get()
+            .getMetadata()
+            .getUid();
+    client
+        .resource("apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: default}")
+        .inNamespace(addons.namespace)
+        .create();
+    client
+        .resource(
+            """
+            apiVersion: v1
+            kind: Pod
+            metadata: {name: a-0, labels: {app: a}, ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: a, uid: "%s"}]}
+            spec: {containers: [{name: main, image: none}]}
+            """
+                .formatted(uid))
+        .inNamespace(addons.namespace)
+        .create();
+
+    addons.setStatus(
+        "v1",
+        "Pod",
+        "a-0",
+        "{containerStatuses: [{name: main, image: none, imageID: '', ready: false, restartCount: 3, state: {waiting: {reason: CrashLoopBackOff}}}]}");
+    addons.setStatus("apps/v1", "StatefulSet", "a", counts.formatted(0));
+
+    assertThat(addons.until("Degraded").message()).endsWith("/a-0 keeps crashing");
+    assertThat(addons.report.phase()).isEqualTo("Degraded");
+  }
+
+  @Test
   void takesADaemonSetForReadyOnlyOnceItRunsOnANode() {
     addons.want("name: a, values: {workload: DaemonSet}").until("WaitingForObjects");
     addons.setStatus("apps/v1", "DaemonSet", "a", "{observedGeneration: 1}");

@@ -16,6 +16,8 @@ import dev.slipway.model.Obstacle;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.Status;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.application.ApplicationStatus;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -28,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a status of what a run found. */
 public final class StatusFactory {
-  static final String SUSPENDED = "Suspended";
   static final String OUTDATED = "Outdated";
   static final String CHILDREN_ACCEPTED = "ChildrenAccepted";
   private static final int LONGEST_MESSAGE = 4096;
@@ -85,7 +86,10 @@ public final class StatusFactory {
         details);
   }
 
-  /** The last status still stands, and claims no generation that it has not seen. */
+  /**
+   * Nobody looks at a suspended resource, so what was Ready is now not known to be. The details
+   * stay, since others go by them: a suspended Machine must not be healed.
+   */
   static Status suspended(
       Desired desired, @Nullable Status last, PendingActions actions, Instant now) {
     Status base = last != null ? last : Resource.of(desired, null).status();
@@ -96,23 +100,32 @@ public final class StatusFactory {
     Obstacle suspended =
         CommonReason.SUSPENDED.because(
             message, desired.kind().toLowerCase(Locale.ROOT), desired.metadata().name());
-    boolean stillReady = base.readyAt(desired.metadata().generation());
+    boolean wasReady =
+        base.observedGeneration() == desired.metadata().generation()
+            && base.condition(Condition.READY)
+                .filter(earlier -> earlier.status() != Condition.Truth.FALSE)
+                .isPresent();
+    Condition.Truth ready = wasReady ? Condition.Truth.UNKNOWN : Condition.Truth.FALSE;
     List<Condition> conditions = new ArrayList<>();
     for (Condition condition : base.conditions()) {
-      if (condition.type().equals(Condition.READY) && !stillReady) {
-        conditions.add(condition(Fact.of(Condition.READY, false, suspended), last, now));
-      } else if (!List.of(SUSPENDED, OUTDATED).contains(condition.type())) {
+      if (condition.type().equals(Condition.READY)) {
+        conditions.add(condition(Fact.of(Condition.READY, false, suspended), ready, last, now));
+      } else if (!List.of(Status.SUSPENDED, OUTDATED).contains(condition.type())) {
         conditions.add(condition);
       }
     }
-    conditions.add(condition(Fact.of(SUSPENDED, true, suspended), last, now));
+    conditions.add(condition(Fact.of(Status.SUSPENDED, true, suspended), last, now));
+    ObjectNode details = base.details().deepCopy();
+    if (desired.kind().equals(Kinds.APPLICATION.name())) {
+      ApplicationStatus.markUnwatched(details);
+    }
     return new Status(
         base.observedGeneration(),
-        base.phase(),
+        Status.SUSPENDED,
         conditions,
         base.held(),
         actions.acknowledgements(),
-        base.details().deepCopy());
+        details);
   }
 
   /** Ready stays as it was: a Machine that lost it here would be healed for no fault of its own. */
@@ -149,7 +162,11 @@ public final class StatusFactory {
   }
 
   private static Condition condition(Fact fact, @Nullable Status last, Instant now) {
-    Condition.Truth truth = fact.holds() ? Condition.Truth.TRUE : Condition.Truth.FALSE;
+    return condition(fact, fact.holds() ? Condition.Truth.TRUE : Condition.Truth.FALSE, last, now);
+  }
+
+  private static Condition condition(
+      Fact fact, Condition.Truth truth, @Nullable Status last, Instant now) {
     Instant since =
         Optional.ofNullable(last)
             .flatMap(status -> status.condition(fact.type()))

@@ -17,7 +17,8 @@ final class TimeToReady {
   /** Returns how long it took, if this run is the one that got there. */
   Optional<Duration> afterRun(
       Metadata resource, @Nullable Status before, Status after, Instant startedAt, Instant now) {
-    if (before != null && before.readyAt(resource.generation())) {
+    // A suspension is no time on the way.
+    if (before != null && (before.suspended() || before.readyAt(resource.generation()))) {
       since = after.readyAt(resource.generation()) ? null : now;
       return Optional.empty();
     }

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.common.controller.Report;
 import dev.slipway.model.Action;
 import dev.slipway.model.Action.Verb;
+import dev.slipway.model.Attention;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Desired;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.Resource;
 import dev.slipway.model.Status;
 import java.time.Instant;
 import java.util.List;
@@ -134,6 +136,27 @@ class DecisionsTest {
 
     assertThat(suspended.observedGeneration()).isEqualTo(1);
     assertThat(ready(suspended).reason()).isEqualTo("Suspended");
+  }
+
+  @Test
+  void aSuspendedApplicationIsNeitherReadyNorSyncedNorHealthy() {
+    Status last =
+        status(
+            null,
+            Report.ready("Ready", "done")
+                .withDetails(Map.of("revision", "r", "sync", "Synced", "health", "Healthy")),
+            EARLIER);
+    PendingActions none = PendingActions.decide(DESIRED, Set.of(), last, null, NOW);
+
+    Status suspended = StatusFactory.suspended(DESIRED, last, none, NOW);
+
+    assertThat(suspended.phase()).isEqualTo("Suspended");
+    assertThat(ready(suspended).status()).isEqualTo(Condition.Truth.UNKNOWN);
+    assertThat(suspended.details())
+        .isEqualTo(Json.tree(Map.of("revision", "r", "health", "Unknown")));
+    assertThat(Attention.of(Resource.of(DESIRED, suspended))).isEqualTo(Attention.SUSPENDED);
+    assertThat(StatusFactory.suspended(DESIRED, suspended, none, NOW.plusSeconds(9)))
+        .isEqualTo(suspended);
   }
 
   private static Status status(Status last, Report report, Instant time) {

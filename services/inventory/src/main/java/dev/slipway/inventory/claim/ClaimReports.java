@@ -5,6 +5,7 @@ import dev.slipway.inventory.InventoryReason;
 import dev.slipway.inventory.address.AddressAllocator;
 import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.model.kinds.host.HostSelector;
 import java.time.Duration;
@@ -22,9 +23,16 @@ final class ClaimReports {
   static Report report(HostClaim claim, HostBinding binding, Metal3Host host) {
     String phase = host.isIn(Metal3Host.PROVISIONED) ? "Provisioned" : PHASE;
     return obstacle(claim, binding, host)
-        .map(obstacle -> Report.waiting(phase, obstacle))
+        .map(
+            obstacle -> Report.waiting(hasFailed(host, obstacle) ? Status.FAILED : phase, obstacle))
         .orElseGet(() -> Report.ready(phase, "Host " + host.name() + " is provisioned"))
         .withDetails(status(claim, host));
+  }
+
+  /** Whether the host was provisioned, and that no longer holds or helps. */
+  private static boolean hasFailed(Metal3Host host, Obstacle obstacle) {
+    return obstacle.is(InventoryReason.HOST_DEPROVISIONED)
+        || (obstacle.is(InventoryReason.HOST_ERROR) && host.isIn(Metal3Host.PROVISIONED));
   }
 
   static Report deprovisioning(String phase, HostClaim claim, Metal3Host host) {
@@ -141,8 +149,14 @@ final class ClaimReports {
   }
 
   private static Obstacle hostError(Metal3Host host, String what) {
-    return InventoryReason.HOST_ERROR.because(
-        "Host " + host.name() + ": Metal3 " + what, host.ref().namespace(), host.name());
+    Obstacle error =
+        InventoryReason.HOST_ERROR.because(
+            "Host " + host.name() + ": Metal3 " + what, host.ref().namespace(), host.name());
+    return host.isIn(Metal3Host.PROVISIONED)
+        ? error.withAdvice(
+            "It has its image, so check its power and its BMC. See: kubectl describe baremetalhost -n %s %s"
+                .formatted(host.ref().namespace(), host.name()))
+        : error;
   }
 
   private static Obstacle paused(Metal3Host host) {

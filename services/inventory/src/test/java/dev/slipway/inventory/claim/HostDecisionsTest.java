@@ -3,6 +3,7 @@ package dev.slipway.inventory.claim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.common.controller.Report;
 import dev.slipway.inventory.metal3.Metal3Host;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.Kinds;
@@ -212,6 +213,20 @@ class HostDecisionsTest {
     assertThat(
             reason(CLAIM, written(HostFixtures.IMAGE.url(), "provisioning", "provisioning error")))
         .isEqualTo("HostError");
+  }
+
+  @Test
+  void anErrorOfAHostThatHasItsImageIsAFailureAndNotPutDownToTheImage() {
+    Metal3Host host = written(HostFixtures.IMAGE.url(), "provisioned", "power management error");
+
+    Report report =
+        ClaimReports.report(
+            CLAIM,
+            new HostBinding(host.ref(), "1", HostFixtures.ANY, HostBinding.Stage.PROVISIONED, 0),
+            host);
+
+    assertThat(report.phase()).isEqualTo("Failed");
+    assertThat(report.readiness().advice()).contains("power").doesNotContain("checksum");
   }
 
   private static String reason(HostClaim claim, Metal3Host host) {

@@ -89,10 +89,7 @@ record FleetChild(
 
   static FleetChild of(Snapshot<? extends InCluster, ?> child) {
     boolean answered = child.observed() && !child.metadata().deleting();
-    if (answered
-        && child.ready()
-        && !isRolledBack(child)
-        && child.status().condition("Suspended").filter(Condition::holds).isEmpty()) {
+    if (answered && child.ready() && !isRolledBack(child)) {
       return new FleetChild(child.metadata(), child.spec(), MemberState.HEALTHY, true, false, "");
     }
     String name = child.key().kind() + " " + child.name();
@@ -106,7 +103,9 @@ record FleetChild(
           name + " has not reported on its newest spec");
     }
     Condition ready = child.readyCondition();
-    if (child.ready()) {
+    // Ready is Unknown for a child that was Ready when it was suspended.
+    if (child.ready()
+        || (child.status().suspended() && ready.status() == Condition.Truth.UNKNOWN)) {
       return new FleetChild(
           child.metadata(),
           child.spec(),

@@ -10,6 +10,7 @@ import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.kube.fields.IgnoredFields;
 import dev.slipway.kube.health.Health;
+import dev.slipway.kube.watch.LiveObject;
 import dev.slipway.model.Json;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Wanted;
@@ -22,6 +23,7 @@ import dev.slipway.reconciler.canary.model.StableDeployment;
 import dev.slipway.reconciler.context.SyncContext;
 import dev.slipway.reconciler.plan.SyncPlan;
 import dev.slipway.reconciler.plan.SyncPlan.Item;
+import dev.slipway.reconciler.sync.DegradedObjects;
 import dev.slipway.reconciler.sync.ObjectStatus;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -225,15 +227,12 @@ final class LiveCanary {
   /** Adds why a canary Pod is not ready, which its Deployment does not say. */
   private ReplicaSplit withPodTrouble(ReplicaSplit replicas) {
     ReplicaSplit.Pods canary = replicas.canary();
-    if (canary.available() >= canary.wanted()) {
+    ObjectId id = attempt.names().copyOf(replicas.workload().id());
+    if (canary.available() >= canary.wanted() || !(deployment(id) instanceof ObjectNode live)) {
       return replicas;
     }
-    String namespace = replicas.workload().id().namespace();
-    return context.view.pods(namespace, CanaryManifests.CANARY_LABEL, canary.deployment()).stream()
-        .map(Health::of)
-        .filter(health -> health.state() == Health.State.DEGRADED)
-        .findFirst()
-        .map(health -> replicas.withCanary(canary.withCause(health.message())))
+    return DegradedObjects.causeOf(context, id, LiveObject.of(StableDeployment.TYPE, live))
+        .map(cause -> replicas.withCanary(canary.withCause(cause)))
         .orElse(replicas);
   }
 

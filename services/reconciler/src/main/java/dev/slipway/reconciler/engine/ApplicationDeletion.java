@@ -24,6 +24,7 @@ import dev.slipway.reconciler.state.RevisionHistory;
 import dev.slipway.reconciler.status.ApplicationPhases;
 import dev.slipway.reconciler.status.ApplicationReason;
 import dev.slipway.reconciler.status.CanaryReason;
+import dev.slipway.reconciler.sync.DegradedObjects;
 import dev.slipway.reconciler.sync.SyncSummary;
 import java.time.Duration;
 import java.util.List;
@@ -154,6 +155,10 @@ final class ApplicationDeletion {
         ApplicationReason.REMOVING_HOOKS.because("Its hooks have run, and go next");
     return new HookReports(name, pending, null, run.spec().sync().timeout())
         .report()
+        .map(
+            hook ->
+                DegradedObjects.find(context, plan, List.of(), pending, List.of())
+                    .amend(hook, name))
         .map(this::whileDeleting)
         .orElseGet(
             () ->

@@ -21,10 +21,12 @@ import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.kinds.application.ApplicationStatus.SyncState;
+import dev.slipway.model.preview.ObjectReport;
 import dev.slipway.reconciler.canary.CanaryCoordinator;
 import dev.slipway.reconciler.context.NeighbourRegistry;
 import dev.slipway.reconciler.context.RelatedApplications;
 import dev.slipway.reconciler.context.SyncContext;
+import dev.slipway.reconciler.objects.ObjectReporter;
 import dev.slipway.reconciler.plan.OwnedObject;
 import dev.slipway.reconciler.plan.PlanCache;
 import dev.slipway.reconciler.plan.SyncPlan;
@@ -65,6 +67,13 @@ public final class ApplicationReconciler {
   private final ClusterViews views;
   private final PlanCache plans = new PlanCache();
   private @Nullable Rendering planned;
+
+  /** Null unless the run under way has seen the objects. */
+  private @Nullable ObjectReporter seen;
+
+  /** What the last run that ended has seen. */
+  private volatile @Nullable ObjectReporter objects;
+
   private @Nullable ClusterView watched;
 
   ApplicationReconciler(
@@ -102,6 +111,7 @@ public final class ApplicationReconciler {
     if (run.syncRequested() && !refusesToRegenerate(run)) {
       askForSync(run);
     }
+    seen = null;
     boolean askAgain = self.takeFetchRequest() || run.syncRequested();
     try {
       SourceStatus head = source.read(run.spec(), access, askAgain);
@@ -126,6 +136,7 @@ public final class ApplicationReconciler {
       return withSourceRevision(rollbacks.annotate(manual.annotate(report), head), run.spec())
           .pollAfter(sourceStatus.recheck());
     } finally {
+      objects = seen;
       inventory.noteChanges(run);
     }
   }
@@ -133,6 +144,7 @@ public final class ApplicationReconciler {
   /** Deletes what the Application owns. It needs the source only for its hooks. */
   public Report cleanUp(
       Run<ApplicationSpec, ?, ApplicationProgress> run, Supplier<ClusterAccess> access) {
+    objects = null;
     Function<ClusterAccess.Granted, SyncContext> connect = granted -> context(run, granted);
     try {
       // End the canary first, or a route or Deployment that is kept would stay modified.
@@ -141,6 +153,11 @@ public final class ApplicationReconciler {
     } finally {
       inventory.noteChanges(run);
     }
+  }
+
+  /** Empty if the last run did not get to the objects. It may be called from any thread. */
+  public Optional<ObjectReport> objects() {
+    return Optional.ofNullable(objects).map(reporter -> reporter.report(views));
   }
 
   /** Ends its watches, fetches and programs, and changes nothing in the cluster. */
@@ -384,6 +401,7 @@ public final class ApplicationReconciler {
     SyncSummary summary =
         new SyncSequence(context, target, result).run(name, target.undeclared(), blocker);
     canaries.afterSync(context, head, target, result, summary);
+    seen = new ObjectReporter(context, target, summary);
     context.kinds.dropUnused();
     // A Ready Application stays Ready during the routine fetch after a restart.
     boolean routine =

@@ -70,6 +70,14 @@ public final class SecretMasker {
     return secrets.isEmpty() ? shown : new Redaction(secrets).masked(shown);
   }
 
+  /** For what Kubernetes says of a Pod. Where no mask can be trusted, only the summary is shown. */
+  public String maskedOr(String message, String summary) {
+    if (!transformed) {
+      return masked(message);
+    }
+    return summary.isEmpty() ? WITHHELD : masked(summary) + "; " + WITHHELD;
+  }
+
   /** A controller's message may quote the object. */
   public Health masked(Health health) {
     return given.isEmpty() || health.message().isEmpty()

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.common.controller.Run;
 import dev.slipway.kube.api.ObjectId;
 import dev.slipway.kube.apply.HealBackoff;
+import dev.slipway.kube.diagnosis.WorkloadDiagnoses;
 import dev.slipway.kube.health.Health;
 import dev.slipway.kube.health.TaskState;
 import dev.slipway.kube.watch.LiveObject;
@@ -36,6 +37,9 @@ public final class Inventory {
 
   /** The health of one version of an object. */
   public record CachedHealth(HealthCheck check, long version, Health health) {}
+
+  /** Never stored. */
+  public final WorkloadDiagnoses diagnoses = new WorkloadDiagnoses();
 
   public final SyncTracker tracker;
   public final RevisionHistory revisions;

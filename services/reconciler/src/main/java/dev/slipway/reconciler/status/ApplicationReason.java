@@ -22,6 +22,8 @@ public enum ApplicationReason implements ConditionReason {
           + "."),
   WAITING_FOR_HEALTH(
       "Look at the object with kubectl describe. The sync goes on when it is healthy."),
+  DEGRADED(
+      "See its Pods and events: slipway describe application {NAME}. Mend the cause, and it recovers by itself."),
   WAVE_TIMED_OUT(WAITING_FOR_HEALTH.advice),
   DRIFTED("To put it back, run: slipway sync application {NAME}"),
   CONTESTED(

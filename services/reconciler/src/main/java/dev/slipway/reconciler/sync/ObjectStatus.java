@@ -31,7 +31,7 @@ public record ObjectStatus(ObjectId id, State state, String detail, @Nullable He
     FAILED
   }
 
-  boolean inSync() {
+  public boolean inSync() {
     return state == State.IN_SYNC || state == State.LEFT_ALONE;
   }
 

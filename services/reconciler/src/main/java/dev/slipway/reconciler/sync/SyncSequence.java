@@ -40,6 +40,7 @@ public final class SyncSequence {
   private final SyncTracker tracker;
   private final RevisionHistory revisions;
   private final SyncPlan plan;
+  private final List<SyncPlan.Item> canary;
   private final ResultRecorder result;
   private final Rendering rendering;
   private final @Nullable String heldBecause;
@@ -49,6 +50,7 @@ public final class SyncSequence {
     this.tracker = context.inventory.tracker;
     this.revisions = context.inventory.revisions;
     this.plan = target.plan();
+    this.canary = target.canary();
     this.result = result;
     this.rendering = target.shown();
     this.heldBecause = target.heldBecause();
@@ -104,8 +106,11 @@ public final class SyncSequence {
     }
 
     Duration timeout = context.run.spec().sync().timeout();
+    DegradedObjects degraded =
+        DegradedObjects.find(context, plan, applied.statuses(), pending.orElse(null), canary);
     if (!held) {
-      revisions.noteHealth(healthy && tracker.completed(), timeout, Instant.now());
+      boolean works = healthy && tracker.completed() && degraded.causes().isEmpty();
+      revisions.noteHealth(works, timeout, Instant.now());
     }
     Duration timeLeft = timeLeft(applied, timeout);
     boolean failed =
@@ -138,6 +143,7 @@ public final class SyncSequence {
         heldWrites(applied, hooks.held()),
         pruned,
         new HookReports(application, pending.orElse(null), onFailureHook.orElse(null), timeout),
+        degraded,
         tracker.unknownKeys(),
         revisions.notices(),
         plan.all().stream().flatMap(item -> item.issues().leftOut().stream()).toList(),

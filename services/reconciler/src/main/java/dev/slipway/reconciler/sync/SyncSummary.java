@@ -45,6 +45,7 @@ public record SyncSummary(
     @Nullable HeldPlan replacements,
     Pruner.Findings pruned,
     HookReports hooks,
+    DegradedObjects degraded,
     List<String> unmatched,
     List<String> notices,
     List<String> leftOut,
@@ -76,7 +77,7 @@ public record SyncSummary(
   }
 
   public Report report() {
-    Report report = hooks.annotate(mostPressing());
+    Report report = degraded.amend(hooks.annotate(mostPressing()), application);
     if (!notices.isEmpty() || !leftOut.isEmpty()) {
       List<String> all = Stream.concat(leftOut.stream(), notices.stream()).distinct().toList();
       String message =
@@ -243,13 +244,16 @@ public record SyncSummary(
   }
 
   private HealthState health() {
+    if (!degraded.causes().isEmpty()) {
+      return HealthState.DEGRADED;
+    }
     return applied.statuses().stream()
         .map(status -> healthOf(status.health()))
         .max(Comparator.naturalOrder())
         .orElse(HealthState.HEALTHY);
   }
 
-  private static HealthState healthOf(@Nullable Health health) {
+  public static HealthState healthOf(@Nullable Health health) {
     if (health == null) {
       return HealthState.MISSING;
     }

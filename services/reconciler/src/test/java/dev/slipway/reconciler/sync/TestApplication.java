@@ -23,6 +23,7 @@ import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.kinds.application.Exclusion;
 import dev.slipway.model.kinds.application.HealthCheck;
 import dev.slipway.model.kinds.application.Substitute;
+import dev.slipway.model.preview.ObjectReport;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.process.Threads;
 import dev.slipway.reconciler.context.RelatedApplications;
@@ -92,7 +93,7 @@ final class TestApplication implements AutoCloseable {
 
   private volatile Throwable fault;
   private SyncEngine engine;
-  private ApplicationReconciler sync;
+  private volatile ApplicationReconciler sync;
   private Future<?> timer = CompletableFuture.completedFuture(null);
 
   TestApplication(
@@ -160,6 +161,10 @@ final class TestApplication implements AutoCloseable {
             access,
             runs.progress(),
             new RelatedApplications(runs, spec)));
+  }
+
+  ObjectReport objects() {
+    return sync.objects().orElseThrow();
   }
 
   /** The progress as the database has it. */

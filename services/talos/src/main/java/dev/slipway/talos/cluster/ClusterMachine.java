@@ -3,6 +3,7 @@ package dev.slipway.talos.cluster;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
 import dev.slipway.model.kinds.pool.MachinePoolSpec;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param joined for a control plane: it has been seen to run etcd
  * @param current its status is of its own newest generation and of the Cluster's
  * @param readiness its Ready condition
+ * @param failed it has worked, and has stopped
  */
 record ClusterMachine(
     String name,
@@ -32,7 +34,8 @@ record ClusterMachine(
     boolean joined,
     boolean current,
     Condition readiness,
-    MachineStatus details) {
+    MachineStatus details,
+    boolean failed) {
   static ClusterMachine of(Snapshot<MachineSpec, MachineStatus> machine, long clusterGeneration) {
     Optional<MachineStatus> status = machine.details();
     return new ClusterMachine(
@@ -50,7 +53,8 @@ record ClusterMachine(
         machine.observed()
             && status.filter(seen -> seen.clusterGeneration() == clusterGeneration).isPresent(),
         machine.readyCondition(),
-        status.orElse(MachineStatus.NONE));
+        status.orElse(MachineStatus.NONE),
+        machine.status().phase().equals(Status.FAILED));
   }
 
   boolean controlPlane() {

@@ -3,6 +3,7 @@ package dev.slipway.talos.cluster;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus;
@@ -76,20 +77,22 @@ final class ClusterReadiness {
     ClusterMachine first =
         Collections.min(
             waiting,
-            Comparator.comparing(ClusterMachine::waitsForTurn)
+            Comparator.comparing((ClusterMachine machine) -> !machine.failed())
+                .thenComparing(ClusterMachine::waitsForTurn)
                 .thenComparing(machine -> !machine.hasTicket()));
+    String message =
+        "%s of %s Machines are Ready. %s: %s"
+            .formatted(
+                machines.size() - waiting.size(), machines.size(), first.name(), first.waitsFor());
+    if (first.failed()) {
+      return Report.waiting(
+          Status.DEGRADED, ClusterReason.MACHINE_FAILED.because(message, first.name()));
+    }
     return Report.waiting(
         waiting.stream().anyMatch(ClusterMachine::behind)
             ? TalosStatus.UPDATING
             : TalosStatus.PROVISIONING,
-        ClusterReason.WAITING_FOR_MACHINES.because(
-            "%s of %s Machines are Ready. %s: %s"
-                .formatted(
-                    machines.size() - waiting.size(),
-                    machines.size(),
-                    first.name(),
-                    first.waitsFor()),
-            first.name()));
+        ClusterReason.WAITING_FOR_MACHINES.because(message, first.name()));
   }
 
   /**

@@ -143,6 +143,7 @@ public final class HostClaimSteps {
     if (!claim.get().observed()) {
       return new Wait(state, waiting);
     }
+    boolean failed = List.of(Status.FAILED, "Lost").contains(claim.get().status().phase());
     Obstacle why = Obstacle.of(claim.get().readyCondition());
     return new Wait(
         state,
@@ -150,7 +151,7 @@ public final class HostClaimSteps {
             ? TalosStatus.outOfDate(
                 Report.waiting(
                     TalosStatus.BLOCKED, MachineReason.CHANGE_NOT_SUPPORTED.because(why.message())))
-            : Report.waiting(TalosStatus.PROVISIONING, why));
+            : Report.waiting(failed ? Status.FAILED : TalosStatus.PROVISIONING, why));
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.slipway.talos.decide;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.slipway.model.Obstacle;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param schematic what its Node last reported while it was Ready
  * @param platform what its Talos last reported
  * @param firstInstaller the Cluster's installer when Slipway first noted it for this node
+ * @param worked its Node has been Ready since its host was imaged
  */
 @RecordBuilder
 public record MachineProgress(
@@ -36,7 +38,8 @@ public record MachineProgress(
     @Nullable String schematic,
     @Nullable String platform,
     @Nullable String firstInstaller,
-    @Nullable PoolMemberProgress member)
+    @Nullable PoolMemberProgress member,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean worked)
     implements MachineProgressBuilder.With {
   public static final MachineProgress NONE = MachineProgressBuilder.builder().build();
 

@@ -138,6 +138,14 @@ public record MachineState(
     return member().outage();
   }
 
+  /** Whether the node has worked, and Slipway has not taken it down. */
+  public boolean shouldWork() {
+    PlannedOutage outage = outage();
+    return progress.worked()
+        && operation() == null
+        && (outage == null || !outage.before().working());
+  }
+
   public Standing standing() {
     return requireNonNullElse(status.membership(), Standing.NONE);
   }

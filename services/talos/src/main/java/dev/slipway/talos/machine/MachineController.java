@@ -299,6 +299,7 @@ public class MachineController implements Controller<MachineSpec, MachineStatus,
     }
     return waiting
         .or(() -> claim.map(report -> PollInterval.again(run, report)))
+        .map(report -> changing ? report : NodeFailureReports.over(report, health))
         // The health that was seen before the change ended is out of date.
         .orElseGet(() -> changing ? health.recheckAfter(Duration.ZERO) : health);
   }

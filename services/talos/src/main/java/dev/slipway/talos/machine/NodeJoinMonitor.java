@@ -1,14 +1,18 @@
 package dev.slipway.talos.machine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.queue.Trigger;
+import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineSpec;
 import dev.slipway.model.kinds.cluster.MachineStatus;
+import dev.slipway.model.kinds.host.HostClaimStatus;
 import dev.slipway.talos.api.TalosFailure;
 import dev.slipway.talos.decide.MachineProgress;
 import dev.slipway.talos.decide.PlannedOutage;
@@ -45,12 +49,14 @@ class NodeJoinMonitor {
     boolean wasAvailable = machine.status().available();
     machine.updateStatus(status -> status.withAvailable(false));
     PlannedOutage outage = machine.state().outage();
-    if (run.triggers().contains(Trigger.TIMER)
-        || run.syncRequested()
-        || machine.status().talosVersion() == null
-        || machine.state().operation() != null
-        || outage != null
-        || !healthy.contains(run.key())) {
+    boolean asksTalos =
+        run.triggers().contains(Trigger.TIMER)
+            || run.syncRequested()
+            || machine.status().talosVersion() == null
+            || machine.state().operation() != null
+            || outage != null
+            || !healthy.contains(run.key());
+    if (asksTalos) {
       healthy.remove(run.key());
       Optional<Report> waiting = askTalos(machine, cluster, talos);
       if (waiting.isPresent()) {
@@ -80,12 +86,23 @@ class NodeJoinMonitor {
       machine.loadOthersAddresses();
     }
     NodeView node = machine.state().identity().among(candidates).orElse(null);
+    boolean failed = machine.state().shouldWork() && (node == null || !node.ready());
+    if (failed && !asksTalos) {
+      // Only Talos can tell a host that is down from a kubelet that is.
+      healthy.remove(run.key());
+      return follow(machine, cluster, talos);
+    }
+    String address = requireNonNullElse(machine.status().talosAddress(), "ADDRESS");
     if (node == null) {
       return machine
           .state()
           .addressConflict()
           .map(obstacle -> Report.waiting(TalosStatus.BLOCKED, obstacle))
-          .orElseGet(() -> NodeJoinReports.node(machine.state().ips()));
+          .orElseGet(
+              () ->
+                  failed
+                      ? NodeFailureReports.nodeGone(machine.state().hostname(), address)
+                      : NodeJoinReports.node(machine.state().ips()));
     }
     machine.update(state -> state.sawNode(node));
     machine.updateStatus(status -> status.withBootstrapReady(true).withAvailable(node.ready()));
@@ -96,7 +113,10 @@ class NodeJoinMonitor {
           .map(machine.state()::withStanding)
           .ifPresent(machine::keep);
     }
-    return NodeJoinReports.readiness(node);
+    if (node.ready()) {
+      machine.update(state -> state.withProgress(state.progress().withWorked(true)));
+    }
+    return failed ? NodeFailureReports.notReady(node, address) : NodeJoinReports.readiness(node);
   }
 
   void forget(ResourceKey machine) {
@@ -110,6 +130,16 @@ class NodeJoinMonitor {
     TalosNodes.Probe probe = talos.probe(machine.state().ips());
     if (!(probe instanceof TalosNodes.Answered answer)) {
       TalosFailure failure = ((TalosNodes.Silent) probe).failure();
+      if (machine.state().shouldWork()) {
+        boolean off =
+            machine
+                .claim()
+                .flatMap(Snapshot::details)
+                .filter(HostClaimStatus::poweredOff)
+                .isPresent();
+        return Optional.of(
+            PollInterval.again(run, NodeFailureReports.down(machine.state().ips(), failure, off)));
+      }
       return Optional.of(
           PollInterval.again(
               run,
@@ -124,6 +154,9 @@ class NodeJoinMonitor {
     if (answer.etcdHealthy()) {
       machine.updateStatus(status -> status.withBootstrapReady(true));
       return Optional.empty();
+    }
+    if (machine.state().shouldWork()) {
+      return Optional.of(PollInterval.again(run, NodeFailureReports.etcd(answer.address())));
     }
     return Optional.of(
         cluster.initialized() || run.spec().existing() != null

@@ -12,6 +12,7 @@ public enum ClusterReason implements ConditionReason {
   CHECKING(""),
   CONFIG_INVALID("Mend the patch. No host is touched until then."),
   GENERATING_SECRETS("Nothing: this takes a few seconds."),
+  MACHINE_FAILED("See: slipway describe machine {MACHINE}"),
   NO_BOOTSTRAP_MACHINE("Set spec.bootstrap: true on exactly one control plane Machine."),
   NO_CONTROL_PLANE("Apply its Machines."),
   NOT_BOOTSTRAPPED(""),

@@ -30,6 +30,8 @@ public enum MachineReason implements ConditionReason {
   DRAINING("If this lasts, look at their finalizers and grace periods."),
   ETCD_STATE_UNKNOWN(
       "Bring the control planes back; see: talosctl etcd members. To give up the whole cluster, delete the Cluster."),
+  ETCD_UNHEALTHY(
+      "Check the other control planes, and this one's disk. See: talosctl -n {ADDRESS} service etcd"),
   HOSTNAME_TAKEN("Give this Machine a name that differs before its first dot."),
   IMAGE_NOT_SUITABLE("Point talosImage at an image of Talos {VERSION}."),
   IMAGE_REQUIRED("Set the Cluster's talosImage."),
@@ -43,6 +45,11 @@ public enum MachineReason implements ConditionReason {
   LEAVING_TARGET_POOLS("Nothing: this takes a second."),
   NETWORK_CHANGE_REVERTED(
       "Mend hostNetwork or the patch. To try again: slipway sync machine {MACHINE}"),
+  NODE_DOWN(
+      "It was running, so check its power, network and console. A pool with autoHealing heals it. Otherwise restart its host, or replace the Machine."),
+  NODE_FAILED(
+      "Talos answers, so see: talosctl -n {ADDRESS} service kubelet, and kubectl describe node {NODE}"),
+  NODE_LOST("Its kubelet registers it again: talosctl -n {ADDRESS} service kubelet restart"),
   NODE_MISMATCH(
       "Run slipway import talos with the config and the Talos version that the node has now, and apply that. The node has not been touched."),
   NODE_NOT_FOUND(

@@ -37,7 +37,8 @@ class BootstrapPlannerTest {
             false,
             true,
             waiting("Booting"),
-            MachineStatus.NONE);
+            MachineStatus.NONE,
+            false);
     assertThat(reason(decide(null, up("b", false, false), booting)))
         .isEqualTo("WaitingForBootstrapMachine");
   }
@@ -68,7 +69,8 @@ class BootstrapPlannerTest {
             false,
             true,
             waiting("Booting"),
-            MachineStatus.NONE);
+            MachineStatus.NONE,
+            false);
     assertThat(reason(decide(ASKED_A, successor))).isEqualTo("BootstrapOutcomeUnknown");
     assertThat(decide(ASKED_A.completed(), successor))
         .isEqualTo(new BootstrapPlanner.Done(ASKED_A.completed()));
@@ -102,7 +104,8 @@ class BootstrapPlannerTest {
                         true,
                         current,
                         ready,
-                        MachineStatus.NONE)),
+                        MachineStatus.NONE,
+                        false)),
                 Optional.empty());
     assertThat(report.apply(true).readiness().holds()).isTrue();
     assertThat(report.apply(false).readiness().holds()).isFalse();
@@ -156,7 +159,8 @@ class BootstrapPlannerTest {
         joined,
         true,
         waiting("NodeUnreachable"),
-        MachineStatus.NONE);
+        MachineStatus.NONE,
+        false);
   }
 
   private static BootstrapPlanner.Decision decide(
@@ -181,7 +185,8 @@ class BootstrapPlannerTest {
         joined,
         true,
         waiting("Joining"),
-        MachineStatus.NONE);
+        MachineStatus.NONE,
+        false);
   }
 
   private static Condition waiting(String reason) {

@@ -1,6 +1,8 @@
 package dev.slipway.model.kinds.application;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.model.Json;
 import dev.slipway.model.kinds.promotion.RolloutObservation;
 import java.time.Instant;
 import java.util.List;
@@ -32,6 +34,12 @@ public record ApplicationStatus(
       @Nullable Promotion promotion,
       List<RolloutObservation> rollouts) {
     this(revision, sync, health, history, promotion, rollouts, null);
+  }
+
+  /** Takes out of a status, in its JSON form, what holds only while the cluster is watched. */
+  public static void markUnwatched(ObjectNode details) {
+    details.remove("sync");
+    details.set("health", Json.tree(HealthState.UNKNOWN));
   }
 
   public ApplicationStatus withSourceRevision(@Nullable String newest) {

@@ -21,7 +21,8 @@ public final class DisplayText {
 
   /** The phase of an earlier generation is not shown: it could say Ready of what is not. */
   public static String phase(Resource resource) {
-    if (resource.status().observedGeneration() >= resource.metadata().generation()) {
+    if (resource.status().suspended()
+        || resource.status().observedGeneration() >= resource.metadata().generation()) {
       return resource.status().phase();
     }
     return resource.metadata().deleting() ? Status.DELETING : Status.PENDING;

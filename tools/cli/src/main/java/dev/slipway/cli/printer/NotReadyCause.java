@@ -17,7 +17,7 @@ public record NotReadyCause(
   public static NotReadyCause of(Resource resource) {
     Metadata metadata = resource.metadata();
     long observed = resource.status().observedGeneration();
-    if (observed > 0 && observed < metadata.generation()) {
+    if (observed > 0 && observed < metadata.generation() && !resource.status().suspended()) {
       String change = metadata.deleting() ? "its deletion" : "generation " + metadata.generation();
       return owner(resource, "act on " + change, metadata.deletionTimestamp());
     }

@@ -135,8 +135,18 @@ class PoolLifeTest {
   @Order(3)
   void aMemberOnADeadHostIsReplacedInItsZone() throws Exception {
     String dead = members("web", "host").get(0);
-    apply(web("v2", "targetSize: 3, autoHealing: {initialDelaySec: 5}"));
+    String member = members("web", "name").get(0);
     site.slipway("sim", "break", dead).ok();
+    patiently()
+        .untilAsserted(
+            () -> {
+              assertThat(site.slipway("describe", "machine", member).ok().out())
+                  .containsPattern("Phase: +Failed")
+                  .containsPattern("Advice: It (was running|has its image)");
+              assertThat(site.slipway("get", "machinepool", "web").ok().out()).containsPattern("Degraded|Healing");
+              assertThat(site.slipway("get", "clusters").ok().out()).contains("Degraded", member);
+            });
+    apply(web("v2", "targetSize: 3, autoHealing: {initialDelaySec: 5}"));
 
     patiently().until(() -> members("web", "name").contains("web-7"));
     assertThat(awaitReady("web").path("zones")).hasToString("{\"a\":1,\"b\":1,\"c\":1}");

@@ -50,7 +50,11 @@ public record CanaryReports(String application, String cluster, CanaryProgress s
       return report;
     }
     Report.Fact fact = Report.Fact.of(Condition.READY, false, canary.obstacle());
-    if (REPLACEABLE_REASONS.contains(sync.readiness().reason())) {
+    String reason = sync.readiness().reason();
+    // A Fleet must learn of a rejection, however stable fares.
+    boolean rejection = canary.obstacle().is(CanaryReason.REVISION_REJECTED);
+    if (REPLACEABLE_REASONS.contains(reason)
+        || (rejection && reason.equals(ApplicationReason.DEGRADED.wireName()))) {
       List<Report.Fact> facts =
           Stream.concat(Stream.of(fact), sync.facts().stream().skip(1)).toList();
       report = new Report(canary.phase(), facts, report.details(), sync.held(), sync.next());

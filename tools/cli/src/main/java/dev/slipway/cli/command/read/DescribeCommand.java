@@ -6,10 +6,14 @@ import dev.slipway.cli.command.FormatOption;
 import dev.slipway.cli.command.ResourceCommand;
 import dev.slipway.cli.gateway.GatewayClient;
 import dev.slipway.cli.printer.DescribePrinter;
+import dev.slipway.cli.printer.ObjectsPrinter;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
 import dev.slipway.model.apply.ApplyResult;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.ObjectReport;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,9 +38,15 @@ public final class DescribeCommand extends ResourceCommand {
     return DONE;
   }
 
-  private static List<String> describe(JsonNode resource, List<JsonNode> results) {
+  private List<String> describe(JsonNode resource, List<JsonNode> results) {
     List<ApplyResult> newest =
         results.stream().map(json -> Json.read(json, ApplyResult.class)).toList();
-    return DescribePrinter.lines(Json.read(resource, Resource.class), newest, Instant.now());
+    Resource read = Json.read(resource, Resource.class);
+    List<String> lines = new ArrayList<>(DescribePrinter.lines(read, newest, Instant.now()));
+    if (read.kind().equals(Kinds.APPLICATION.name()) && !read.ready()) {
+      ObjectReport objects = Json.read(gateway().get(route().at("objects")), ObjectReport.class);
+      lines.addAll(ObjectsPrinter.lines(objects, Instant.now()));
+    }
+    return lines;
   }
 }
