@@ -128,6 +128,7 @@ class ListPagesTest extends ConsoleInBrowser {
     assertThat(console.scrollsSideways()).isFalse();
     console.follow("1 failed");
     console.awaitText(".pager", "1–1 of 1");
+    assertThat(console.texts(".zones li")).isEmpty();
     assertThat(linksOfRows(console)).contains(pageOf("machines/worker"));
     console.open("/console/machines");
     assertThat(linksOfRows(console))

@@ -68,6 +68,11 @@ public record ListPage(
     return List.of(ListState.values());
   }
 
+  /** On a phone they fill the screen, and would hide what a search or a link has found. */
+  public boolean showsZones() {
+    return page == 1 && !zones.shown().isEmpty() && !query.with("namespace", "").filtered();
+  }
+
   /** Such as "51–100 of 300". */
   public String range() {
     int before = (page - 1) * ROWS;
