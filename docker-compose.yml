@@ -63,6 +63,7 @@ services:
       <<: *settings
       SLIPWAY_TOKEN: ${SLIPWAY_TOKEN:?set it in .env}
       SLIPWAY_ACCESS_FILE: ${SLIPWAY_ACCESS_FILE:+/etc/slipway/access.yaml}
+      SLIPWAY_OIDC_CLIENT_SECRET: ${SLIPWAY_OIDC_CLIENT_SECRET:-}
       SLIPWAY_BRIDGE_ROLE: ${SLIPWAY_BRIDGE_ROLE:-operator}
       SLIPWAY_BRIDGE_NAMESPACES: ${SLIPWAY_BRIDGE_NAMESPACES:-*}
     volumes: [*management-access, /tmp, "${SLIPWAY_ACCESS_FILE:-/dev/null}:/etc/slipway/access.yaml:ro"]

@@ -61,6 +61,8 @@ gateway:
   tokenSecret: slipway-token
   # The access file of docs/operations/access.md: `oidc` and `topics`.
   access: {}
+  # With clientSecret, if the OIDC issuer gave the gateway's client one.
+  oidcClientSecret: ""
   # The role of custom resources in `namespaces`: operator, admin, or viewer to refuse them all.
   bridgeRole: operator
   # Where people reach the gateway, for sign-in and for links in notifications. Left empty,

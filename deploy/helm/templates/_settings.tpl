@@ -60,6 +60,9 @@ SLIPWAY_TOKEN: {name: {{ .Values.gateway.tokenSecret | quote }}, key: token}
 {{- if .Values.gateway.access }}
 SLIPWAY_ACCESS_FILE: /etc/slipway/access/access.yaml
 {{- end }}
+{{- with .Values.gateway.oidcClientSecret }}
+SLIPWAY_OIDC_CLIENT_SECRET: {name: {{ quote . }}, key: clientSecret}
+{{- end }}
 SLIPWAY_BRIDGE_ROLE: {{ .Values.gateway.bridgeRole }}
 {{- if not .Values.allNamespaces }}
 SLIPWAY_BRIDGE_NAMESPACES: {{ uniq .Values.namespaces | join "," | required "namespaces must name one, unless allNamespaces is true" | quote }}

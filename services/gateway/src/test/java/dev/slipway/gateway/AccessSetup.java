@@ -1,6 +1,7 @@
 package dev.slipway.gateway;
 
 import dev.slipway.model.Json;
+import dev.slipway.servers.FreePorts;
 import io.quarkus.test.common.QuarkusTestResourceLifecycleManager;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,7 +38,16 @@ public final class AccessSetup implements QuarkusTestResourceLifecycleManager {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return Map.of("slipway.access-file", file.toString());
+    // The issuer sends browsers back to the public URL, so the port must be known beforehand.
+    int port = FreePorts.next();
+    System.setProperty("quarkus.http.test-port", String.valueOf(port));
+    return Map.of(
+        "slipway.access-file",
+        file.toString(),
+        "slipway.oidc-client-secret",
+        TestOidcIssuer.CLIENT_SECRET,
+        "slipway.public-url",
+        "http://127.0.0.1:" + port);
   }
 
   @Override

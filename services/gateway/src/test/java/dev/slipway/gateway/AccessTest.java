@@ -2,10 +2,12 @@ package dev.slipway.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.common.kube.KubernetesClients;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.audit.AuditTrail;
@@ -20,12 +22,18 @@ import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.yaml.Documents;
+import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.Credential;
 import dev.slipway.pki.KeyType;
+import dev.slipway.servers.kubernetes.ControlPlaneSpec;
 import dev.slipway.talos.credentials.ClientFiles;
 import dev.slipway.talos.credentials.SecretsBundle;
 import dev.slipway.testkit.KafkaTestClient;
 import dev.slipway.testkit.RealServers;
+import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusTest;
 import jakarta.inject.Inject;
@@ -39,6 +47,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
 @QuarkusTest
@@ -48,6 +57,28 @@ class AccessTest extends GatewayUnderTest {
   private static final String SECRET =
       "{apiVersion: v1, kind: Secret, metadata: {name: git}, stringData: {password: hunter2}}\n";
 
+  private static final String POD =
+      """
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: default}
+      spec: {containers: [{name: web, image: web}]}
+      """;
+  private static final String GIT_SECRET =
+      """
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: git, namespace: default}
+      """;
+  private static final String SECRETS_FOR_VIEW =
+      """
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRole
+      metadata: {name: careless, labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}}
+      rules: [{apiGroups: [""], resources: [secrets], verbs: [list]}]
+      """;
+
+  @Inject KubernetesClients clients;
   @Inject ManagementCluster management;
   @Inject SpecStore specs;
   @Inject ResourceCache cache;
@@ -296,7 +327,8 @@ class AccessTest extends GatewayUnderTest {
 
   @Test
   void credentialsAreNewShortLivedAndInTheCallersName() throws Exception {
-    SecretsBundle bundle = runningCluster();
+    SecretsBundle bundle = newBundle();
+    runningCluster(bundle, "https://127.0.0.1:6443");
     token = issuer.sign(issuer.claims("platform"));
 
     Credential kubernetes =
@@ -319,20 +351,129 @@ class AccessTest extends GatewayUnderTest {
     assertThat(trail("?who=user:tester"))
         .extracting(AuditEntry::action, AuditEntry::detail)
         .containsExactly(
-            tuple("talosconfig", "valid for 10m"), tuple("kubeconfig", "valid for 1h"));
+            tuple("talosconfig", "valid for 10m"), tuple("kubeconfig", "admin, valid for 1h"));
+  }
+
+  @Test
+  void aKubeconfigHasTheRoleOfItsCallerInTheClusterOrIsNotIssued() {
+    String viewer = newToken("{name: viewer, role: viewer}");
+    String operator = newToken("{name: operator, role: operator}");
+    try (ThrowawayKubernetes cluster = ThrowawayKubernetes.start();
+        KubernetesClient admin = clients.create(Config.fromKubeconfig(cluster.kubeconfig()))) {
+      ControlPlaneSpec plane = cluster.controlPlane().spec();
+      runningCluster(bundleWith(plane.keys().authority()), plane.url().toString());
+      token = viewer;
+      assertThat(get("clusters/edge/kubeconfig").problem().detail())
+          .as("nothing has filled the ClusterRole view")
+          .contains("does not let the group slipway:view list pods");
+
+      cluster.controlPlane().startControllers();
+      await()
+          .atMost(KafkaTestClient.PATIENCE)
+          .ignoreExceptions()
+          .until(() -> admin.resource(POD).create() != null);
+      admin.resource(GIT_SECRET).create();
+
+      try (KubernetesClient view = clientOf("")) {
+        assertThat(view.pods().inAnyNamespace().list().getItems()).hasSize(1);
+        assertThat(view.raw("/api/v1/namespaces/default/pods/web/log")).isEmpty();
+        assertThat(view.nodes().list().getItems()).isEmpty();
+        assertForbidden(() -> view.secrets().inNamespace("default").withName("git").get());
+        assertForbidden(() -> view.secrets().inAnyNamespace().list());
+        assertForbidden(() -> view.raw("/api/v1/namespaces/default/pods/web/exec?command=id"));
+        assertForbidden(() -> view.raw("/api/v1/nodes/a/proxy/pods"));
+        assertForbidden(() -> view.pods().inNamespace("default").withName("web").delete());
+      }
+      assertThat(get("clusters/edge/kubeconfig?role=edit").problem().detail())
+          .startsWith("a kubeconfig for edit needs the role operator");
+      assertThat(get("clusters/edge/kubeconfig?role=root").problem().detail())
+          .isEqualTo("role: must be one of view, edit, admin");
+
+      token = operator;
+      assertThat(get("clusters/edge/kubeconfig?role=admin").status()).isEqualTo(403);
+      try (KubernetesClient edit = clientOf("")) {
+        assertThat(edit.pods().inNamespace("default").withName("web").delete()).hasSize(1);
+        assertForbidden(() -> edit.rbac().clusterRoleBindings().withName("slipway:view").delete());
+      }
+
+      admin.rbac().clusterRoleBindings().withName("slipway:view").delete();
+      try (KubernetesClient view = clientOf("?role=view")) {
+        assertThat(view.configMaps().inAnyNamespace().list().getItems()).isNotEmpty();
+        assertForbidden(() -> view.secrets().inAnyNamespace().list());
+      }
+      token = RealServers.TOKEN;
+      assertThat(trail("?kind=cluster"))
+          .filteredOn(entry -> entry.action().equals("kubeconfig"))
+          .extracting(AuditEntry::detail)
+          .containsExactly("view, valid for 1h", "edit, valid for 1h", "view, valid for 1h");
+
+      admin.resource(SECRETS_FOR_VIEW).create();
+      token = viewer;
+      await()
+          .atMost(KafkaTestClient.PATIENCE)
+          .until(() -> get("clusters/edge/kubeconfig").text().contains("kubeconfig list secrets"));
+    }
+    assertThat(get("clusters/edge/kubeconfig").problem().detail())
+        .contains("its Kubernetes API does not answer");
+    token = RealServers.TOKEN;
+    assertThat(get("clusters/edge/kubeconfig").status()).isEqualTo(200);
+  }
+
+  @Test
+  void aRoleInATenantsNamespaceGivesNoKubeconfigOfTheCluster() {
+    runningCluster(newBundle(), "https://127.0.0.1:6443");
+    String platform = namespace;
+    String tenant = platform + "-tenant";
+    String shared =
+        ", tenants: [{namespace: %s, targetNamespaces: [shop], serviceAccountName: a}]}\n"
+            .formatted(tenant);
+    assertThat(apply(cluster(true).replaceAll("}\n$", shared)).status()).isEqualTo(200);
+    namespace = tenant;
+    token = newToken("{name: boss, role: admin}");
+
+    assertThat(get("clusters/edge/kubeconfig?role=view").status()).isEqualTo(404);
+    assertThat(get("clusters/" + platform + "%2Fedge/kubeconfig").status()).isIn(400, 404);
+    namespace = platform;
+    assertThat(get("clusters/edge/kubeconfig?role=view").status()).isEqualTo(403);
+  }
+
+  /** Waits until the gateway issues the kubeconfig. */
+  private KubernetesClient clientOf(String query) {
+    Answer file =
+        await()
+            .atMost(KafkaTestClient.PATIENCE)
+            .until(() -> get("clusters/edge/kubeconfig" + query), answer -> answer.status() == 200);
+    return clients.create(Config.fromKubeconfig(file.text()));
+  }
+
+  private static void assertForbidden(ThrowingCallable call) {
+    assertThatThrownBy(call)
+        .isInstanceOfSatisfying(
+            KubernetesClientException.class, e -> assertThat(e.getCode()).isEqualTo(403));
+  }
+
+  private static SecretsBundle newBundle() {
+    return SecretsBundle.generate(KeyType.P256.generate().getPrivate(), Clock.systemUTC());
+  }
+
+  private static SecretsBundle bundleWith(CertificateAuthority kubernetes) {
+    JsonNode bundle = Documents.read(newBundle().yaml()).get(0).content();
+    bundle
+        .withObject("/certs/k8s")
+        .put("crt", Base64.getEncoder().encodeToString(kubernetes.certificatePem().getBytes(UTF_8)))
+        .put("key", Base64.getEncoder().encodeToString(kubernetes.keyPem().getBytes(UTF_8)));
+    return SecretsBundle.parse(Json.text(bundle));
   }
 
   /** Stores and reports what the talos service would. */
-  private SecretsBundle runningCluster() {
+  private void runningCluster(SecretsBundle bundle, String server) {
     Clock clock = Clock.systemUTC();
-    SecretsBundle bundle = SecretsBundle.generate(KeyType.P256.generate().getPrivate(), clock);
     Map<String, String> values =
         Map.of(
             SecretsBundle.KEY,
             bundle.yaml(),
             ClusterStatus.KUBECONFIG_KEY,
-            ClientFiles.kubeconfig(
-                "edge", bundle, "https://127.0.0.1:6443", Optional.empty(), clock),
+            ClientFiles.kubeconfig("edge", bundle, server, Optional.empty(), clock),
             ClusterStatus.TALOSCONFIG_KEY,
             ClientFiles.talosconfig("edge", bundle, List.of("127.0.0.1"), Optional.empty(), clock));
     management.createSecret(ManagementCluster.ownSecret(namespace, "all", Map.of(), values));
@@ -345,7 +486,6 @@ class AccessTest extends GatewayUnderTest {
     await()
         .atMost(KafkaTestClient.PATIENCE)
         .until(() -> resource("clusters/edge").status().phase().equals("Running"));
-    return bundle;
   }
 
   private static Credential credentialIn(

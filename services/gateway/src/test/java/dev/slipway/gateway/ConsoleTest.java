@@ -41,7 +41,7 @@ class ConsoleTest extends GatewayUnderTest {
     assertThat(visit("/console/assets/htmx.js").body()).contains("htmx");
     assertThat(post("/console/sign-in", "token=wrong", true).statusCode()).isEqualTo(401);
 
-    assertThat(signIn(RealServers.TOKEN)).contains("HTTPOnly", "SameSite=Strict", "Path=/console");
+    assertThat(signIn(RealServers.TOKEN)).contains("HTTPOnly", "SameSite=Lax", "Path=/console");
 
     assertThat(visit("/console").statusCode()).isEqualTo(200);
     assertThat(visit("/console/hosts").statusCode()).isEqualTo(200);
@@ -59,7 +59,7 @@ class ConsoleTest extends GatewayUnderTest {
     assertThat(visit("/console").statusCode()).isEqualTo(200);
 
     for (String altered :
-        List.of(intact + "AA", intact.substring(0, intact.indexOf('.') + 3), "slipway=" + value)) {
+        List.of(intact + "AA", intact.substring(0, intact.length() - 1), "slipway=" + value)) {
       cookie = altered;
       assertThat(visit("/console").statusCode()).isEqualTo(303);
     }

@@ -3,7 +3,7 @@ package dev.slipway.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.gateway.access.RequiresRole;
-import dev.slipway.gateway.identity.ConsoleSessions;
+import dev.slipway.gateway.identity.UserSessions;
 import dev.slipway.model.access.Role;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
@@ -39,7 +39,7 @@ class EveryRouteTest extends GatewayUnderTest {
 
   @Inject BeanManager beans;
   @Inject Router router;
-  @Inject ConsoleSessions sessions;
+  @Inject UserSessions sessions;
   TestOidcIssuer issuer;
 
   private List<Route> routes;
@@ -48,7 +48,12 @@ class EveryRouteTest extends GatewayUnderTest {
   record Route(String method, String template, Role role) {
     boolean isOpen() {
       return template.matches(
-          "/q/(metrics|health(/(live|ready|started))?)|/|/console/(sign-in|sign-out|assets/.*)");
+          "/q/(metrics|health(/(live|ready|started))?)|/|/console/(sign-in|sign-out|oidc/(start|callback)|assets/.*)|/api/v1/log(in|out)");
+    }
+
+    /** It changes nothing but the caller's own sessions. */
+    boolean isPersonal() {
+      return template.equals("/console/cli-login");
     }
 
     boolean isConsole() {
@@ -84,6 +89,7 @@ class EveryRouteTest extends GatewayUnderTest {
         .extracting(route -> route.method() + " " + route.template())
         .contains(
             "POST /api/v1/apply",
+            "DELETE /api/v1/sessions",
             "GET /api/v1/namespaces/{namespace}/{plural}?watch=true",
             "GET /api/v1/{plural}",
             "GET /api/v1/{plural}?watch=true",
@@ -95,10 +101,11 @@ class EveryRouteTest extends GatewayUnderTest {
   @Test
   void writesNeedAnOperatorAndWhatIsSensitiveAnAdmin() {
     assertThat(routes)
-        .filteredOn(route -> !route.method().equals("GET") && !route.isOpen())
+        .filteredOn(
+            route -> !route.method().equals("GET") && !route.isOpen() && !route.isPersonal())
         .noneMatch(route -> route.role() == Role.VIEWER);
     assertThat(routes)
-        .filteredOn(route -> route.template().matches(".*(config|/tokens.*|/audit)"))
+        .filteredOn(route -> route.template().matches(".*(talosconfig|/tokens.*|/audit|/sessions)"))
         .hasSizeGreaterThan(2)
         .allMatch(route -> route.role() == null || route.role() == Role.ADMIN);
   }
@@ -145,7 +152,7 @@ class EveryRouteTest extends GatewayUnderTest {
     for (Route route : guarded()) {
       boolean reads = route.method().equals("GET");
       Answer answer = attempt(route, neighbour, reads ? "" : application("hidden-one", "b"));
-      if (route.namesANamespace() || !reads) {
+      if (route.namesANamespace() || (!reads && !route.isPersonal())) {
         softly.assertThat(answer.status()).as("%s", route).isEqualTo(403);
       } else {
         softly.assertThat(answer.text()).as("%s", route).doesNotContain("hidden-one");
@@ -190,7 +197,7 @@ class EveryRouteTest extends GatewayUnderTest {
     }
     return send(
         route.isConsole()
-            ? request.header("Cookie", "slipway=" + sessions.begin(token))
+            ? request.header("Cookie", "slipway=" + sessions.begin("user:tester", token, null))
             : request.header("Authorization", "Bearer " + token));
   }
 

@@ -2,6 +2,9 @@ package dev.slipway.cli;
 
 import dev.slipway.cli.command.access.AuditCommand;
 import dev.slipway.cli.command.access.KubeconfigCommand;
+import dev.slipway.cli.command.access.LoginCommand;
+import dev.slipway.cli.command.access.LogoutCommand;
+import dev.slipway.cli.command.access.SessionCommand;
 import dev.slipway.cli.command.access.TalosconfigCommand;
 import dev.slipway.cli.command.access.TokenCommand;
 import dev.slipway.cli.command.access.WhoamiCommand;
@@ -61,7 +64,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = {
       "Takes bare servers to running applications.",
       "",
-      "Commands talk to the gateway at SLIPWAY_URL, with SLIPWAY_TOKEN. Without SLIPWAY_URL, they talk to the Slipway that `slipway up` started in SLIPWAY_DIR, or else in the default folder. SLIPWAY_CLI_JVM_OPTIONS has options for the JVM of this command.",
+      "Commands talk to the gateway at SLIPWAY_URL, with SLIPWAY_TOKEN. Without SLIPWAY_URL, they talk to the Slipway that `slipway up` started in SLIPWAY_DIR, or else to that of `slipway login`, or else to that in the default folder. SLIPWAY_CLI_JVM_OPTIONS has options for the JVM of this command.",
       "",
       "Data and progress go to standard output, and messages to standard error. The exit code is 0 for success, 1 for a refusal, a failure or a timeout, and 2 for wrong usage. An action, such as sync, prints the answer of the service, and its work may go on after that. Write a duration as 90s, 5m or 1h30m."
     },
@@ -99,7 +102,10 @@ public final class Slipway {
           TalosconfigCommand.class,
           TalosCommand.class,
           ImportCommand.class,
+          LoginCommand.class,
+          LogoutCommand.class,
           WhoamiCommand.class,
+          SessionCommand.class,
           TokenCommand.class,
           AuditCommand.class,
           SyncCommand.class,

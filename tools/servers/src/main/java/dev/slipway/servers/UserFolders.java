@@ -17,6 +17,11 @@ public final class UserFolders {
     return base(environment, "XDG_DATA_HOME", ".local/share").resolve("slipway");
   }
 
+  /** Holds the user's own settings. */
+  public static Path config(Map<String, String> environment) {
+    return base(environment, "XDG_CONFIG_HOME", ".config").resolve("slipway");
+  }
+
   private static Path base(Map<String, String> environment, String variable, String underHome) {
     String configured = environment.getOrDefault(variable, "");
     if (configured.startsWith("/")) {

@@ -18,7 +18,7 @@ import java.time.Duration;
  */
 public record PersonalFiles(SecretsBundle bundle, String holder, Duration lifetime, Clock clock) {
 
-  public String kubeconfig(String original) {
+  public String kubeconfig(String original, String group) {
     JsonNode file = SecretsBundle.firstDocument(original, "the file");
     requireAuthority(
         file.at("/clusters/0/cluster/certificate-authority-data"),
@@ -27,7 +27,7 @@ public record PersonalFiles(SecretsBundle bundle, String holder, Duration lifeti
         file.at("/users/0/user"),
         "client-certificate-data",
         "client-key-data",
-        issue(bundle.kubernetes(), "system:masters", KeyType.P256));
+        issue(bundle.kubernetes(), group, KeyType.P256));
     return YamlWriter.write(file);
   }
 

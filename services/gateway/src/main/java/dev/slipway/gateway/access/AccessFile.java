@@ -3,6 +3,7 @@ package dev.slipway.gateway.access;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.model.Default;
+import dev.slipway.model.Durations;
 import dev.slipway.model.Field;
 import dev.slipway.model.Formats;
 import dev.slipway.model.access.Grant;
@@ -12,6 +13,7 @@ import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -29,6 +31,9 @@ public record AccessFile(@Nullable Oidc oidc, List<SpecTopic> topics) {
    *
    * @param ca PEM, for an issuer whose certificate the system does not trust
    * @param groupsClaim a claim's name, or a JSON pointer to a nested one
+   * @param clientId the gateway's name at the issuer; left out, the audience
+   * @param scopes what a sign-in asks for beside {@code openid}
+   * @param sessionTtl how long a sign-in lasts
    */
   public record Oidc(
       String issuer,
@@ -36,7 +41,11 @@ public record AccessFile(@Nullable Oidc oidc, List<SpecTopic> topics) {
       @Nullable String ca,
       @Default("\"sub\"") String userClaim,
       @Default("\"groups\"") String groupsClaim,
+      @Nullable String clientId,
+      List<String> scopes,
+      @Default("\"12h\"") Duration sessionTtl,
       List<Binding> bindings) {
+    private static final Duration LONGEST_SESSION = Duration.ofDays(7);
     private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d+){3}|\\[::1]");
 
     public List<Grant> grantsOf(String user, Collection<String> groups) {
@@ -66,6 +75,14 @@ public record AccessFile(@Nullable Oidc oidc, List<SpecTopic> topics) {
       oidc.at("issuer")
           .require(isSafeForKeys(issuer), "must be an https:// URL, or http:// on loopback");
       oidc.at("audience").require(!audience.isBlank(), "must not be empty");
+      oidc.at("clientId").require(clientId == null || !clientId.isBlank(), "must not be empty");
+      oidc.at("scopes")
+          .each(
+              scopes, (scope, field) -> field.require(scope.matches("[!-~]+"), "must be one word"));
+      oidc.at("sessionTtl")
+          .require(
+              !sessionTtl.isZero() && sessionTtl.compareTo(LONGEST_SESSION) <= 0,
+              "must be longer than 0s, and at most " + Durations.format(LONGEST_SESSION));
       oidc.at("bindings").require(!bindings.isEmpty(), "must give someone a role");
       oidc.at("bindings").each(bindings, Binding::check);
     }

@@ -54,7 +54,7 @@ public class OpenApiModelFilter implements OASFilter {
     }
     APIResponses responses = operation.getResponses();
     Type returned = JandexReflection.loadType(route.returnType());
-    if (returned != Response.class) {
+    if (returned != Response.class && returned != void.class) {
       add(
           responses.getAPIResponse("200").getContent(),
           MediaType.APPLICATION_JSON,

@@ -20,6 +20,9 @@ public interface GatewayConfig {
   /** A file that names the OIDC issuer, its users' roles, and the spec topics. */
   Optional<Path> accessFile();
 
+  /** The secret of the gateway's client at the OIDC issuer. Left out, it is a public client. */
+  Optional<String> oidcClientSecret();
+
   /** The longest life of a kubeconfig or a talosconfig. */
   @WithDefault("24h")
   Duration credentialsMaxTtl();

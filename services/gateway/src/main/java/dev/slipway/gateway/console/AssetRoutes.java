@@ -24,6 +24,7 @@ public class AssetRoutes {
           "lists.css", new Asset("console/lists.css", "text/css;charset=UTF-8"),
           "console.js", new Asset("console/console.js", "text/javascript"),
           "icon.svg", new Asset("console/icon.svg", "image/svg+xml"),
+          "sign-in.css", new Asset("console/sign-in.css", "text/css;charset=UTF-8"),
           "htmx.js", new Asset(htmxInItsJar(), "text/javascript"));
 
   @GET

@@ -1,6 +1,5 @@
 package dev.slipway.gateway.console;
 
-import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.admission.Problem;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.CookieSameSite;
@@ -21,9 +20,9 @@ public final class BrowserRequests {
   static final String SIGN_IN = HOME + "/sign-in";
 
   private static final String COOKIE = "slipway";
-  private static final int MAX_COOKIE_LENGTH = 4000;
   private static final Pattern CONSOLE = Pattern.compile("/|/console(/.*)?");
-  private static final Pattern OPEN = Pattern.compile("/|/console/(sign-(in|out)|assets/[^/]+)");
+  private static final Pattern OPEN =
+      Pattern.compile("/|/console/(sign-(in|out)|oidc/(start|callback)|assets/[^/]+)");
 
   private BrowserRequests() {}
 
@@ -60,10 +59,11 @@ public final class BrowserRequests {
             .status(problem.status());
     if (problem.status() == HttpURLConnection.HTTP_UNAUTHORIZED
         && !request.normalizedPath().equals(SIGN_IN)) {
+      String signIn = pageOf(request).through(SIGN_IN);
       if (isFromHtmx(request)) {
-        response.header("HX-Redirect", SIGN_IN);
+        response.header("HX-Redirect", signIn);
       } else {
-        response.status(Response.Status.SEE_OTHER).header("Location", SIGN_IN);
+        response.status(Response.Status.SEE_OTHER).header("Location", signIn);
       }
     }
     return response.build();
@@ -77,25 +77,36 @@ public final class BrowserRequests {
     var unused = response.end(refusal.getEntity().toString());
   }
 
-  static void setSession(RoutingContext request, String value) {
-    if (value.length() > MAX_COOKIE_LENGTH) {
-      throw Refusal.badRequest("token: is too long for a browser to keep; use a named token");
-    }
-    request.response().addCookie(cookie(request, value));
+  static void setSession(RoutingContext request, String value, boolean secure) {
+    request.response().addCookie(cookie(COOKIE, value, secure));
   }
 
   static void clearSession(RoutingContext request) {
-    request.response().addCookie(cookie(request, "").setMaxAge(0));
+    request.response().addCookie(cookie(COOKIE, "", postsOverTls(request)).setMaxAge(0));
   }
 
-  private static Cookie cookie(RoutingContext request, String value) {
-    // Behind a proxy that terminates TLS, only the Origin header shows that the browser uses it.
+  /** Behind a proxy that terminates TLS, only the Origin header shows that the browser uses it. */
+  static boolean postsOverTls(RoutingContext request) {
     String origin = request.request().getHeader("Origin");
-    return Cookie.cookie(COOKIE, value)
+    return origin != null && origin.startsWith("https:");
+  }
+
+  /** Lax, since a Strict cookie would not come with a link from a chat or from the issuer. */
+  static Cookie cookie(String name, String value, boolean secure) {
+    return Cookie.cookie(name, value)
         .setPath(HOME)
         .setHttpOnly(true)
-        .setSameSite(CookieSameSite.STRICT)
-        .setSecure(origin != null && origin.startsWith("https:"));
+        .setSameSite(CookieSameSite.LAX)
+        .setSecure(secure);
+  }
+
+  /** The page in the address bar, which for a refresh or a button is not the one requested. */
+  private static ReturnPath pageOf(RoutingContext request) {
+    String url =
+        isFromHtmx(request)
+            ? request.request().getHeader("HX-Current-URL")
+            : request.request().uri();
+    return ReturnPath.of(url == null ? null : url.replaceAll("^https?://[^/]*|#.*", ""));
   }
 
   private static boolean isFromHtmx(RoutingContext request) {

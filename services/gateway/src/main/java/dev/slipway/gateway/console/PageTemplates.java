@@ -4,6 +4,7 @@ import dev.slipway.gateway.console.view.ListPage;
 import dev.slipway.gateway.console.view.Overview;
 import dev.slipway.gateway.console.view.PageFrame;
 import dev.slipway.gateway.console.view.ResourceView;
+import dev.slipway.gateway.console.view.SignInView;
 import dev.slipway.gateway.console.view.SyncDiffView;
 import dev.slipway.model.admission.Problem;
 import io.quarkus.qute.CheckedTemplate;
@@ -22,7 +23,11 @@ final class PageTemplates {
 
   static native TemplateInstance diff(SyncDiffView diff);
 
-  static native TemplateInstance signIn();
+  static native TemplateInstance signIn(SignInView view);
+
+  static native TemplateInstance cliLogin(String who, String server, String confirmPath);
+
+  static native TemplateInstance cliCode(String code, long minutes);
 
   static native TemplateInstance problem(Problem problem);
 }

@@ -19,9 +19,11 @@ public class Authenticator {
 
   private final Optional<byte[]> rootDigest;
   private final NamedTokens named;
+  private final UserSessions sessions;
   private final Optional<OidcTokens> oidc;
+  private final Optional<AuthorizationCodeFlow> signIn;
 
-  Authenticator(GatewayConfig config, AccessFile file, NamedTokens named) {
+  Authenticator(GatewayConfig config, AccessFile file, NamedTokens named, UserSessions sessions) {
     if (config.token().isEmpty() && file.oidc() == null) {
       throw new IllegalArgumentException(
           "SLIPWAY_TOKEN is required, unless SLIPWAY_ACCESS_FILE names an OIDC issuer");
@@ -32,7 +34,24 @@ public class Authenticator {
     }
     this.rootDigest = config.token().map(Authenticator::digest);
     this.named = named;
-    this.oidc = Optional.ofNullable(file.oidc()).map(OidcTokens::new);
+    this.sessions = sessions;
+    AccessFile.Oidc settings = file.oidc();
+    if (settings == null) {
+      this.oidc = Optional.empty();
+      this.signIn = Optional.empty();
+    } else {
+      IssuerClient issuer = new IssuerClient(settings);
+      OidcTokens tokens = new OidcTokens(settings, issuer);
+      this.oidc = Optional.of(tokens);
+      this.signIn =
+          Optional.of(
+              new AuthorizationCodeFlow(settings, issuer, tokens, config.oidcClientSecret()));
+    }
+  }
+
+  /** Empty without an OIDC issuer. */
+  public Optional<AuthorizationCodeFlow> signIn() {
+    return signIn;
   }
 
   /** Checks for the root token only. That does not block, so it may run on an event loop. */
@@ -51,12 +70,21 @@ public class Authenticator {
     Caller caller =
         root(token, via)
             .or(() -> named.identify(token, via))
+            .or(() -> sessions.ofCli(token, via))
             .or(() -> oidc.flatMap(issuer -> issuer.identify(token, via)))
             .orElseThrow(() -> Refusal.unauthorized("the token is not known, or was revoked"));
     if (caller.expiresAt() != null && !Instant.now().isBefore(caller.expiresAt())) {
       throw Refusal.unauthorized("the token expired at " + caller.expiresAt());
     }
     return caller;
+  }
+
+  /**
+   * Finds the caller of a console's cookie. It may block and refuse as {@link #identify} does,
+   * since a token that was pasted in is checked again each time.
+   */
+  public Caller ofCookie(String cookie) {
+    return sessions.ofConsole(cookie, token -> identify(token, Caller.Via.CONSOLE));
   }
 
   // Digests have one length, so the time that a comparison takes reveals nothing of the token.

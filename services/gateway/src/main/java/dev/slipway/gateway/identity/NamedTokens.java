@@ -1,14 +1,11 @@
 package dev.slipway.gateway.identity;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.audit.AuditEvent;
 import dev.slipway.gateway.audit.AuditTrail;
 import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.gateway.specs.SpecStore;
-import dev.slipway.model.Digests;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Grant;
@@ -16,10 +13,8 @@ import dev.slipway.model.access.NamedToken;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.access.TokenRequest;
 import jakarta.inject.Singleton;
-import java.security.SecureRandom;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -36,7 +31,6 @@ public class NamedTokens {
   private static final String VALUE_PREFIX = "slipway_";
   private static final Pattern VALUE = Pattern.compile(VALUE_PREFIX + "[0-9a-f]{64}");
   private static final int MAX_PER_NAMESPACE = 1000;
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   private final SpecStore specs;
 
@@ -61,11 +55,11 @@ public class NamedTokens {
             now,
             now.plus(request.lifetime()),
             false);
-    String value = newValue();
+    String value = VALUE_PREFIX + RandomValues.hex(32);
     specs.write(
         catalog -> {
           refuseIfNoRoom(lockedIn(catalog, namespace), token);
-          catalog.transaction().insert(List.of(new TokenRow(digest(value), token)));
+          catalog.transaction().insert(List.of(new TokenRow(RandomValues.digest(value), token)));
           AuditTrail.record(catalog, caller, auditEvents("created", token));
         });
     return new NamedToken.Issued(token, value);
@@ -143,7 +137,7 @@ public class NamedTokens {
       return Optional.empty();
     }
     return specs
-        .transact(catalog -> catalog.transaction().find(TokenRow.class, digest(value)))
+        .transact(catalog -> catalog.transaction().find(TokenRow.class, RandomValues.digest(value)))
         .map(TokenRow::token)
         .map(
             token -> {
@@ -193,16 +187,5 @@ public class NamedTokens {
 
   private static String callerName(NamedToken token) {
     return CALLER_PREFIX + token.namespace() + "/" + token.name();
-  }
-
-  private static String newValue() {
-    byte[] bytes = new byte[32];
-    RANDOM.nextBytes(bytes);
-    return VALUE_PREFIX + HexFormat.of().formatHex(bytes);
-  }
-
-  // 256 random bits cannot be guessed, so a slow hash would add nothing.
-  private static String digest(String value) {
-    return Digests.sha256(value.getBytes(UTF_8));
   }
 }

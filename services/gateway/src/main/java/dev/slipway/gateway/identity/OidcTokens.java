@@ -8,11 +8,18 @@ import com.nimbusds.jose.KeySourceException;
 import com.nimbusds.jose.jwk.source.RateLimitReachedException;
 import com.nimbusds.jose.proc.BadJOSEException;
 import com.nimbusds.jose.proc.DefaultJOSEObjectTypeVerifier;
+import com.nimbusds.jose.proc.JWSKeySelector;
 import com.nimbusds.jose.proc.JWSVerificationKeySelector;
 import com.nimbusds.jose.proc.SecurityContext;
+import com.nimbusds.jwt.JWT;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
+import com.nimbusds.jwt.proc.BadJWTException;
 import com.nimbusds.jwt.proc.DefaultJWTProcessor;
+import com.nimbusds.oauth2.sdk.id.ClientID;
+import com.nimbusds.oauth2.sdk.id.Issuer;
+import com.nimbusds.openid.connect.sdk.Nonce;
+import com.nimbusds.openid.connect.sdk.validators.IDTokenValidator;
 import dev.slipway.gateway.access.AccessFile;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.request.Refusal;
@@ -33,14 +40,16 @@ final class OidcTokens {
 
   private final AccessFile.Oidc settings;
   private final IssuerKeys keys;
+  private final JWSKeySelector<SecurityContext> signingKeys;
   private final DefaultJWTProcessor<SecurityContext> signatures = new DefaultJWTProcessor<>();
 
-  OidcTokens(AccessFile.Oidc settings) {
+  OidcTokens(AccessFile.Oidc settings, IssuerClient client) {
     this.settings = settings;
-    this.keys = new IssuerKeys(settings);
+    this.keys = new IssuerKeys(settings.issuer(), client);
     Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
     algorithms.addAll(List.of(JWSAlgorithm.ES256, JWSAlgorithm.ES384, JWSAlgorithm.ES512));
-    signatures.setJWSKeySelector(new JWSVerificationKeySelector<>(algorithms, keys.source()));
+    this.signingKeys = new JWSVerificationKeySelector<>(algorithms, keys.source());
+    signatures.setJWSKeySelector(signingKeys);
     signatures.setJWSTypeVerifier(
         new DefaultJOSEObjectTypeVerifier<>(
             JOSEObjectType.JWT,
@@ -62,17 +71,36 @@ final class OidcTokens {
     }
   }
 
+  /** Checks the ID token that ends a sign-in. */
+  OidcUser signedIn(JWT idToken, ClientID client, Nonce nonce) {
+    try {
+      new IDTokenValidator(new Issuer(settings.issuer()), client, signingKeys, null)
+          .validate(idToken, nonce);
+      return userIn(idToken.getJWTClaimsSet());
+    } catch (BadJWTException e) {
+      throw Refusal.unauthorized("the issuer's ID token is refused: " + e.getMessage());
+    } catch (BadJOSEException | JOSEException | ParseException e) {
+      throw unverified(e);
+    }
+  }
+
   private JWTClaimsSet verified(SignedJWT jwt) {
     try {
       return signatures.process(jwt, null);
     } catch (BadJOSEException | JOSEException e) {
-      boolean keysUnknown =
-          e instanceof RateLimitReachedException ? keys.failing() : e instanceof KeySourceException;
-      throw keysUnknown
-          ? Refusal.unavailable("the OIDC issuer's keys cannot be read; the gateway's log says why")
-          : Refusal.unauthorized(
-              "the token is no ID or access token signed with a key of the issuer");
+      throw unverified(e);
     }
+  }
+
+  private Refusal unverified(Exception cause) {
+    boolean keysUnknown =
+        cause instanceof RateLimitReachedException
+            ? keys.failing()
+            : cause instanceof KeySourceException;
+    return keysUnknown
+        ? Refusal.unavailable("the OIDC issuer's keys cannot be read; the gateway's log says why")
+        : Refusal.unauthorized(
+            "the token is no ID or access token signed with a key of the issuer");
   }
 
   private Caller callerOf(JWTClaimsSet claims, Caller.Via via) {
@@ -84,6 +112,10 @@ final class OidcTokens {
         claims.getNotBeforeTime() == null
             || claims.getNotBeforeTime().toInstant().isBefore(Instant.now().plus(CLOCK_SKEW)),
         "is not valid yet");
+    return userIn(claims).asCaller(settings, via, claims.getExpirationTime().toInstant());
+  }
+
+  private OidcUser userIn(JWTClaimsSet claims) {
     JsonNode all = Json.tree(claims.toJSONObject());
     JsonNode user = claim(all, settings.userClaim());
     require(
@@ -100,11 +132,7 @@ final class OidcTokens {
         groups.isTextual()
             ? List.of(groups.asText())
             : groups.valueStream().filter(JsonNode::isTextual).map(JsonNode::asText).toList();
-    return new Caller(
-        "user:" + user.asText(),
-        via,
-        settings.grantsOf(user.asText(), memberOf),
-        claims.getExpirationTime().toInstant());
+    return new OidcUser(OidcUser.sourceOf(settings), user.asText(), memberOf);
   }
 
   private static JsonNode claim(JsonNode claims, String name) {

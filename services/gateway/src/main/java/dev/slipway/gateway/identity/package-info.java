@@ -1,4 +1,4 @@
-/** Authenticates bearer tokens: the root token, named tokens and OIDC tokens. */
+/** Finds out who calls: tokens of each type, sign-in at the OIDC issuer, and sessions. */
 @NullMarked
 package dev.slipway.gateway.identity;
 

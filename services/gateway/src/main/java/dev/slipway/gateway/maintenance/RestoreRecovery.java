@@ -7,8 +7,8 @@ import dev.slipway.common.table.TopicTable;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.audit.AuditEvent;
 import dev.slipway.gateway.audit.AuditTrail;
-import dev.slipway.gateway.identity.ConsoleSessions;
 import dev.slipway.gateway.identity.NamedTokens;
+import dev.slipway.gateway.identity.UserSessions;
 import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.model.Action;
 import dev.slipway.model.Desired;
@@ -39,7 +39,7 @@ public class RestoreRecovery {
       return;
     }
     NamedTokens.suspendAll(catalog);
-    ConsoleSessions.endAll(catalog);
+    UserSessions.endAll(catalog);
     Map<ResourceKey, Desired> backup = catalog.findAll(catalog.sequences().keySet());
     RestorePlan plan = RestorePlan.decide(backup, onTheTopic());
     plan.removed().forEach(catalog::remove);

@@ -76,7 +76,7 @@ public class AuditRoutes {
   }
 
   private static String kindNamed(String word) {
-    return Stream.of("Secret", "Token")
+    return Stream.of("Secret", "Session", "Token")
         .filter(kind -> word.equalsIgnoreCase(kind) || word.equalsIgnoreCase(kind + "s"))
         .findFirst()
         .orElseGet(() -> ResourceNames.kind(word).name());

@@ -4,7 +4,6 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Callers;
 import dev.slipway.gateway.console.BrowserRequests;
 import dev.slipway.gateway.identity.Authenticator;
-import dev.slipway.gateway.identity.ConsoleSessions;
 import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
@@ -35,9 +34,10 @@ class AuthenticationFilter {
 
   private static final Duration BETWEEN_CHECKS_OF_A_STREAM = Duration.ofSeconds(10);
 
-  /** Health and metrics, and the webhook, which checks its own signature. */
+  /** Health and metrics, and the routes that check a signature, a code or a session themselves. */
   private static final Pattern OPEN =
-      Pattern.compile("/q/(metrics|health(/(live|ready|started))?)/?|/api/v1/webhooks/[-a-z0-9]+");
+      Pattern.compile(
+          "/q/(metrics|health(/(live|ready|started))?)/?|/api/v1/(webhooks/[-a-z0-9]+|login|logout)");
 
   private static final Pattern IN_A_NAMESPACE = Pattern.compile("/api/v1/namespaces/([^/]+)/.*");
 
@@ -46,10 +46,8 @@ class AuthenticationFilter {
       Pattern.compile("/api/v1/.*|/console(/.*)?|/q/openapi(\\.(json|yaml|yml))?|/q/asyncapi");
 
   private final Authenticator authenticator;
-  private final ConsoleSessions sessions;
 
-  AuthenticationFilter(Authenticator authenticator, ConsoleSessions sessions) {
-    this.sessions = sessions;
+  AuthenticationFilter(Authenticator authenticator) {
     this.authenticator = authenticator;
   }
 
@@ -100,12 +98,10 @@ class AuthenticationFilter {
   }
 
   private Caller signedIn(Optional<String> cookie) {
-    String token =
-        cookie.flatMap(sessions::tokenIn).orElseThrow(() -> Refusal.unauthorized("sign in first"));
-    return authenticator.identify(token, Caller.Via.CONSOLE);
+    return authenticator.ofCookie(cookie.orElseThrow(() -> Refusal.unauthorized("sign in first")));
   }
 
-  private static Optional<String> bearerToken(RoutingContext request) {
+  static Optional<String> bearerToken(RoutingContext request) {
     return Optional.ofNullable(request.request().getHeader("Authorization"))
         .filter(header -> header.regionMatches(true, 0, SCHEME, 0, SCHEME.length()))
         .map(header -> header.substring(SCHEME.length()).strip());

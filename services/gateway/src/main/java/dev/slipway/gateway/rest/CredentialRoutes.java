@@ -1,11 +1,14 @@
 package dev.slipway.gateway.rest;
 
+import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Callers;
 import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.config.GatewayConfig;
+import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.request.ResourcePath;
 import dev.slipway.gateway.secrets.ClusterCredentials;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.access.KubeconfigRole;
 import dev.slipway.model.access.Role;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
@@ -13,6 +16,8 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
@@ -31,6 +36,8 @@ import org.jspecify.annotations.Nullable;
         @Content(mediaType = MediaType.TEXT_PLAIN, schema = @Schema(type = SchemaType.STRING)))
 public class CredentialRoutes {
   private static final String TTL = "How long it is valid.";
+  private static final String ROLE =
+      "view, edit or admin. Left out, the highest that the caller's role allows.";
   private static final Duration DEFAULT_TTL = Duration.ofHours(1);
 
   private final ClusterCredentials credentials;
@@ -45,13 +52,17 @@ public class CredentialRoutes {
 
   @GET
   @Path(ResourcePath.TEMPLATE + "/kubeconfig")
-  @RequiresRole(Role.ADMIN)
+  @RequiresRole(Role.VIEWER)
   @Operation(summary = "Issue a short-lived kubeconfig of a Cluster")
   public Response kubeconfig(
       @BeanParam ResourcePath path,
       @Parameter(description = TTL, schema = @Schema(ref = "Duration")) @RestQuery
-          @Nullable String ttl) {
-    return issue(ClusterCredentials.File.KUBECONFIG, path.key(), ttl);
+          @Nullable String ttl,
+      @Parameter(description = ROLE) @RestQuery @Nullable String role) {
+    Caller caller = callers.current();
+    ResourceKey key = path.key();
+    KubeconfigRole chosen = role == null ? highestOf(caller, key.namespace()) : roleNamed(role);
+    return text(credentials.kubeconfig(key, caller, chosen, lifetime(ttl)));
   }
 
   @GET
@@ -62,14 +73,29 @@ public class CredentialRoutes {
       @BeanParam ResourcePath path,
       @Parameter(description = TTL, schema = @Schema(ref = "Duration")) @RestQuery
           @Nullable String ttl) {
-    return issue(ClusterCredentials.File.TALOSCONFIG, path.key(), ttl);
+    return text(credentials.talosconfig(path.key(), callers.current(), lifetime(ttl)));
   }
 
-  private Response issue(ClusterCredentials.File file, ResourceKey key, @Nullable String ttl) {
-    Duration lifetime = QueryParameters.duration("ttl", ttl, DEFAULT_TTL, maxTtl);
-    return Response.ok(
-            credentials.issue(file, key, callers.current(), lifetime),
-            MediaType.TEXT_PLAIN_TYPE.withCharset("UTF-8"))
+  private static KubeconfigRole highestOf(Caller caller, String namespace) {
+    return Stream.of(KubeconfigRole.values())
+        .filter(role -> caller.has(role.needs(), namespace))
+        .max(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
+  private static KubeconfigRole roleNamed(String name) {
+    return Stream.of(KubeconfigRole.values())
+        .filter(role -> role.wireName().equals(name))
+        .findFirst()
+        .orElseThrow(() -> Refusal.badRequest("role: must be one of view, edit, admin"));
+  }
+
+  private Duration lifetime(@Nullable String ttl) {
+    return QueryParameters.duration("ttl", ttl, DEFAULT_TTL, maxTtl);
+  }
+
+  private static Response text(String file) {
+    return Response.ok(file, MediaType.TEXT_PLAIN_TYPE.withCharset("UTF-8"))
         .header("Cache-Control", "no-store")
         .build();
   }

@@ -41,6 +41,9 @@ class AccessFileTest {
           topics: [{name: a, role: admin, namespaces: ["team-*"]}] | topics[0].namespaces[0]: must be 1 to 63
           topics: [{name: a, role: admin, namespaces: [a]}, {name: a, role: admin, namespaces: [b]}] | topics[1].name: is given twice
           oidc: {issuer: "http://id.example.com", audience: a} | oidc.issuer: must be an https:// URL
+          oidc: {issuer: "https://id.example.com", audience: a, sessionTtl: 169h} | oidc.sessionTtl: must be longer than 0s, and at most 168h
+          oidc: {issuer: "https://id.example.com", audience: a, scopes: ["a b"]} | oidc.scopes[0]: must be one word
+          oidc: {issuer: "https://id.example.com", audience: a, clientSecret: b} | oidc.clientSecret: unknown field
           oidc: {issuer: "https://id.example.com"} | oidc.audience: is required
           oidc: {issuer: "https://id.example.com", audience: a, bindings: [{role: admin, namespaces: [a]}]} | oidc.bindings[0]: needs users or groups
           """)

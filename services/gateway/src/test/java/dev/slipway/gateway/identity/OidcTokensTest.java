@@ -15,6 +15,7 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.access.Grant;
 import dev.slipway.model.access.Role;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -97,18 +98,22 @@ class OidcTokensTest {
   }
 
   private OidcTokens tokens(String ca, String userClaim, String groupsClaim) {
-    return new OidcTokens(
+    var settings =
         new AccessFile.Oidc(
             issuer.url(),
             "slipway",
             ca,
             userClaim,
             groupsClaim,
+            null,
+            List.of(),
+            Duration.ofHours(1),
             List.of(
                 new AccessFile.Binding(
                     List.of(), List.of("shop-team"), Role.OPERATOR, List.of("shop")),
                 new AccessFile.Binding(
-                    List.of("tester@example.com"), List.of(), Role.VIEWER, List.of("*")))));
+                    List.of("tester@example.com"), List.of(), Role.VIEWER, List.of("*"))));
+    return new OidcTokens(settings, new IssuerClient(settings));
   }
 
   private Caller identify(JWTClaimsSet.Builder claims) {

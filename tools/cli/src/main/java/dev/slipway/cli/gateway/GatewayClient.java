@@ -71,6 +71,11 @@ public final class GatewayClient {
     return object(call(method, route, JSON, json), expectedField);
   }
 
+  /** Ends the session whose token this client has. */
+  public void logout() {
+    call("POST", ApiPath.ROOT.at("logout"), JSON, NO_BODY);
+  }
+
   public String text(ApiPath route) {
     return new String(call("GET", route, "*/*", NO_BODY), UTF_8);
   }
@@ -210,7 +215,9 @@ public final class GatewayClient {
       connection.setInstanceFollowRedirects(false);
       connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
       connection.setReadTimeout((int) timeout.toMillis());
-      connection.setRequestProperty("Authorization", "Bearer " + endpoint.token());
+      if (!endpoint.token().isEmpty()) {
+        connection.setRequestProperty("Authorization", "Bearer " + endpoint.token());
+      }
       connection.setRequestProperty("Accept", accept);
       if (method.equals("POST")) {
         connection.setDoOutput(true);

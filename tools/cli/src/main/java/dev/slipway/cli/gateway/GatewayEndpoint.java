@@ -5,24 +5,40 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.regex.Pattern;
 
-/** Where a gateway is, and the token that it takes. */
-public record GatewayEndpoint(String url, String token) {
+/**
+ * Where a gateway is, and the token that it takes.
+ *
+ * @param token empty for the routes that need none
+ * @param fromLogin both come from {@code slipway login}, and not from variables
+ */
+public record GatewayEndpoint(String url, String token, boolean fromLogin) {
   private static final Pattern HEADER_WORD = Pattern.compile("\\p{Graph}+");
 
   /** Checks both without quoting either: a mistyped value may be the token. */
   public static GatewayEndpoint of(String url, String token) {
-    if (!isServerUrl(url)) {
-      throw new CommandFailure(
-          "SLIPWAY_URL must look like https://HOST or http://127.0.0.1:PORT, with no user name, password or query");
-    }
-    if (!HEADER_WORD.matcher(token).matches()) {
+    String server = serverUrl(url, "SLIPWAY_URL");
+    if (!isToken(token)) {
       throw new CommandFailure(
           "SLIPWAY_TOKEN must be one word of ASCII, with no space or line break");
     }
-    return new GatewayEndpoint(url.replaceAll("/+$", ""), token);
+    return new GatewayEndpoint(server, token, false);
   }
 
-  private static boolean isServerUrl(String text) {
+  /** Checks a gateway's URL, and drops a slash at its end. A failure calls it by {@code name}. */
+  public static String serverUrl(String url, String name) {
+    if (!isServerUrl(url)) {
+      throw new CommandFailure(
+          name
+              + " must look like https://HOST or http://127.0.0.1:PORT, with no user name, password or query");
+    }
+    return url.replaceAll("/+$", "");
+  }
+
+  static boolean isToken(String text) {
+    return HEADER_WORD.matcher(text).matches();
+  }
+
+  static boolean isServerUrl(String text) {
     try {
       URI url = new URI(text);
       return ("http".equals(url.getScheme()) || "https".equals(url.getScheme()))

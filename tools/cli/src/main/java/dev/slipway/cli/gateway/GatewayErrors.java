@@ -20,8 +20,10 @@ record GatewayErrors(GatewayEndpoint endpoint) {
   CommandFailure unreachable(IOException cause) {
     String advice =
         cause instanceof SSLException
-            ? "check the scheme of SLIPWAY_URL, and that Java trusts the server's certificate"
-            : "start it with `slipway up`, or check SLIPWAY_URL";
+            ? "check the scheme of %s, and that Java trusts the server's certificate"
+                .formatted(urlSource())
+            : (endpoint.fromLogin() ? "check " : "start it with `slipway up`, or check ")
+                + urlSource();
     return new GatewayUnavailable(
         "cannot reach Slipway at %s (%s); %s".formatted(endpoint, why(cause), advice));
   }
@@ -38,9 +40,14 @@ record GatewayErrors(GatewayEndpoint endpoint) {
   CommandFailure answered(int status, byte[] body) {
     Optional<Problem> problem = problem(body);
     if (status == HTTP_UNAUTHORIZED) {
+      String advice =
+          endpoint.fromLogin()
+              ? "run `slipway login " + endpoint + "`"
+              : "set SLIPWAY_TOKEN to a valid one, such as `slipway env` prints";
       return new RequestRefused(
-          "Slipway at %s does not accept the token%s; set SLIPWAY_TOKEN to a valid one, such as `slipway env` prints"
-              .formatted(endpoint, problem.map(known -> " (" + known.detail() + ")").orElse("")),
+          "Slipway at %s does not accept the token%s; %s"
+              .formatted(
+                  endpoint, problem.map(known -> " (" + known.detail() + ")").orElse(""), advice),
           List.of());
     }
     if (status >= HTTP_INTERNAL_ERROR || status == HTTP_TOO_MANY_REQUESTS) {
@@ -56,9 +63,13 @@ record GatewayErrors(GatewayEndpoint endpoint) {
 
   CommandFailure notAGateway(String answer) {
     return new RequestRefused(
-        "%s does not answer as a Slipway gateway does (%s); check SLIPWAY_URL"
-            .formatted(endpoint, answer),
+        "%s does not answer as a Slipway gateway does (%s); check %s"
+            .formatted(endpoint, answer, urlSource()),
         List.of());
+  }
+
+  private String urlSource() {
+    return endpoint.fromLogin() ? "the URL given to `slipway login`" : "SLIPWAY_URL";
   }
 
   private static Optional<Problem> problem(byte[] body) {

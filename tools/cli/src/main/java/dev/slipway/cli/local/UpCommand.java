@@ -1,5 +1,6 @@
 package dev.slipway.cli.local;
 
+import dev.slipway.cli.gateway.SavedLogin;
 import dev.slipway.servers.toolchain.Toolchain;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -86,6 +87,14 @@ public final class UpCommand implements Runnable {
           "To use it: eval \"$(slipway env --dir "
               + ShellQuoting.quote(folder.path().toString())
               + ")\"");
+    } else if (System.getenv().getOrDefault("SLIPWAY_DIR", "").isEmpty()) {
+      SavedLogin.standard(System.getenv())
+          .readIfIntact()
+          .ifPresent(
+              login ->
+                  err.println(
+                      "Commands go to %s, where you are signed in. To use this one: eval \"$(slipway env)\""
+                          .formatted(login)));
     }
   }
 }

@@ -101,4 +101,13 @@ class AccessCommandsTest {
 
     assertThat(gateway.run(KubeconfigCommand::new, "edge", "--ttl=8h").out()).isEqualTo("a: b\n");
   }
+
+  @Test
+  void asksForAKubeconfigOfTheGivenRole() {
+    gateway.on("GET /namespaces/default/clusters/edge/kubeconfig?role=view", text(200, "a: b\n"));
+
+    assertThat(gateway.run(KubeconfigCommand::new, "edge", "--role=VIEW").out())
+        .isEqualTo("a: b\n");
+    assertThat(gateway.run(KubeconfigCommand::new, "edge", "--role=root").exitCode()).isEqualTo(2);
+  }
 }

@@ -62,6 +62,7 @@ final class ScriptedGateway implements AutoCloseable {
     environment.put("SLIPWAY_TOKEN", "the-token");
   }
 
+  /** A line that ends in {@code ?*} stands for any query. */
   void on(String requestLine, HttpHandler... answers) {
     script.put(requestLine, new ArrayDeque<>(List.of(answers)));
   }
@@ -155,7 +156,8 @@ final class ScriptedGateway implements AutoCloseable {
             line,
             exchange.getRequestHeaders().getFirst("Authorization"),
             new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
-    Deque<HttpHandler> answers = script.get(line);
+    Deque<HttpHandler> answers =
+        script.getOrDefault(line, script.get(line.replaceFirst("\\?.*", "?*")));
     if (answers == null) {
       json(404, Problem.of(404, "Not Found", "nothing at " + line)).handle(exchange);
     } else {

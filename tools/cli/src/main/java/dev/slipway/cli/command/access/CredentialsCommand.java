@@ -37,9 +37,14 @@ abstract class CredentialsCommand extends ClientCommand {
     this.file = file;
   }
 
+  /** Adds the options that only this file has. */
+  ApiPath withOptions(ApiPath route) {
+    return route;
+  }
+
   @Override
   protected final int run() {
-    ApiPath route = ApiPath.of(Kinds.CLUSTER, namespace).at(cluster).at(file);
+    ApiPath route = withOptions(ApiPath.of(Kinds.CLUSTER, namespace).at(cluster).at(file));
     String yaml = gateway().text(ttl == null ? route : route.with("ttl", Durations.format(ttl)));
     boolean json = output.format() == OutputFormat.JSON;
     shell
