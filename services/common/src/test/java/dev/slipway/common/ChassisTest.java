@@ -110,6 +110,32 @@ class ChassisTest {
   }
 
   @Test
+  void adviceNamesANamespaceOtherThanTheDefault() {
+    controller.scripts.put(
+        "abroad",
+        run ->
+            Report.waiting(
+                "Held",
+                new Obstacle("Held", "It waits", "Run: slipway approve application abroad")));
+    Desired abroad = application("abroad", "uid-1", 1);
+    abroad = abroad.with(abroad.metadata().withNamespace("shop"));
+
+    publish(abroad);
+    broker.awaitEvent(
+        TOPICS.status(),
+        event -> event.toString().contains("slipway approve application abroad -n shop"));
+
+    publish(abroad.withSuspended(true));
+    assertThat(
+            broker
+                .awaitEvent(
+                    TOPICS.status(),
+                    event -> event.toString().contains("slipway resume application abroad"))
+                .toString())
+        .contains("slipway resume application abroad -n shop");
+  }
+
+  @Test
   void ignoresALateRecordWithALowerSequence() {
     List<Long> seen = new CopyOnWriteArrayList<>();
     controller.scripts.put(

@@ -23,6 +23,7 @@ import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.kinds.CommandHints;
 import dev.slipway.process.Threads;
 import java.time.Duration;
 import java.time.Instant;
@@ -68,7 +69,8 @@ final class RunExecutor<S extends Spec, D, P> {
         PendingActions.decide(
             desired, controller.verbs(), last, saved.approvedDigest(), Instant.now());
     if (desired.suspended()) {
-      Status status = StatusFactory.suspended(desired, last, actions, Instant.now());
+      Status status =
+          hinted(desired, StatusFactory.suspended(desired, last, actions, Instant.now()));
       commit(
           state, saved.withStatus(status).withApprovedDigest(actions.approvedDigest()), List.of());
       return new Requeue.Idle();
@@ -141,6 +143,7 @@ final class RunExecutor<S extends Spec, D, P> {
           StatusFactory.error(desired, last, "its status is larger than a Kafka record of 4 MiB");
       status = StatusFactory.of(desired, last, report, refusals, run.answeredActions(), now);
     }
+    status = hinted(desired, status);
     noteLastResult(status, last, results);
     commit(
         state,
@@ -165,6 +168,10 @@ final class RunExecutor<S extends Spec, D, P> {
     }
     return (outstanding.isEmpty() ? report : report.recheckAfter(ChildRequests.REPEAT_AFTER))
         .next();
+  }
+
+  private static Status hinted(Desired desired, Status status) {
+    return CommandHints.inNamespace(desired.metadata().namespace(), status);
   }
 
   private Report call(ServiceRun<S, D, P> run, Desired desired, @Nullable Status last) {
