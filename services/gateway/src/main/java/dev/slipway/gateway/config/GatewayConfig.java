@@ -35,6 +35,14 @@ public interface GatewayConfig {
   @WithDefault("100")
   int resultsKept();
 
+  /** How many events are kept for each resource. */
+  @WithDefault("100")
+  int eventsKept();
+
+  /** How long an event is kept, also after its resource is deleted. */
+  @WithDefault("14d")
+  Duration eventsMaxAge();
+
   /**
    * How long after a resource is deleted an event for it with a lower {@code sequence} is still
    * refused.

@@ -10,6 +10,7 @@ import dev.slipway.common.store.Store;
 import dev.slipway.common.store.StoreUnavailable;
 import dev.slipway.gateway.access.SpecTopics;
 import dev.slipway.gateway.config.GatewayConfig;
+import dev.slipway.gateway.events.EventRecorder;
 import dev.slipway.gateway.results.ResultHistory;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.ErrorMessages;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -46,6 +48,7 @@ class GatewayConsumers {
   private final SpecStore specs;
   private final KafkaAdmission admission;
   private final ResultHistory results;
+  private final EventRecorder events;
   private final DeadLetters deadLetters;
 
   private final EventLag lag;
@@ -55,12 +58,14 @@ class GatewayConsumers {
       SpecStore specs,
       KafkaAdmission admission,
       ResultHistory results,
+      EventRecorder events,
       DeadLetters deadLetters,
       EventLag lag,
       GatewayConfig config) {
     this.specs = specs;
     this.admission = admission;
     this.results = results;
+    this.events = events;
     this.deadLetters = deadLetters;
 
     this.lag = lag;
@@ -108,6 +113,17 @@ class GatewayConsumers {
   @Blocking
   void applyResults(ConsumerRecords<byte[], byte[]> records) {
     inBatches(records, batch -> results.add(batch.stream().map(GatewayConsumers::event).toList()));
+  }
+
+  /** Unlike the cache, this goes on where the last gateway stopped, so no change is missed. */
+  @Incoming("status")
+  @Blocking
+  void statuses(ConsumerRecords<byte[], byte[]> records) {
+    inBatches(
+        records,
+        batch ->
+            events.addStatuses(
+                batch.stream().map(ConsumerRecord::value).filter(Objects::nonNull).toList()));
   }
 
   private void admit(

@@ -2,6 +2,8 @@ package dev.slipway.gateway.maintenance;
 
 import dev.slipway.gateway.audit.AuditTrail;
 import dev.slipway.gateway.config.GatewayConfig;
+import dev.slipway.gateway.events.EventLog;
+import dev.slipway.gateway.events.EventRecorder;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.ErrorMessages;
 import dev.slipway.process.Threads;
@@ -13,7 +15,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
-/** Deletes old receipts, source sequences and audit entries, once an hour. */
+/** Deletes old receipts, source sequences, events and audit entries, once an hour. */
 @Singleton
 public class RetentionCleanup {
   private static final Logger LOG = Logger.getLogger(RetentionCleanup.class);
@@ -72,6 +74,14 @@ public class RetentionCleanup {
         });
   }
 
+  public void dropOldEvents() {
+    specs.write(
+        catalog ->
+            EventLog.trim(catalog.transaction(), config.eventsKept(), config.eventsMaxAge()));
+    specs.write(
+        catalog -> EventRecorder.dropBaselines(catalog.transaction(), PAST_TOPIC_RETENTION));
+  }
+
   private void dropOldRows() {
     Instant oldest = Instant.now().minus(PAST_TOPIC_RETENTION);
     try {
@@ -81,6 +91,7 @@ public class RetentionCleanup {
                   .transaction()
                   .execute("delete from ReceiptRow where receivedAt < ?1", oldest));
       dropOldSequences();
+      dropOldEvents();
       specs.write(catalog -> AuditTrail.trim(catalog, config.auditKept()));
     } catch (RuntimeException e) {
       LOG.warnf("Upkeep waits: %s", ErrorMessages.describe(e));

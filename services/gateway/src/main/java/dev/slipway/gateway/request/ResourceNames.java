@@ -16,10 +16,15 @@ public final class ResourceNames {
   }
 
   public static ResourceKey key(String kind, String namespace, String name) {
+    String valid = name(name);
+    return kind(kind).key(namespace(namespace), valid);
+  }
+
+  public static String name(String name) {
     Field fields = Field.root();
     Formats.objectName(name, fields.at("name"));
     refuseFaults(fields);
-    return kind(kind).key(namespace(namespace), name);
+    return name;
   }
 
   public static String namespace(String namespace) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.config.GatewayConfig;
+import dev.slipway.gateway.events.EventRecorder;
 import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.gateway.specs.SpecStore;
 import dev.slipway.model.Desired;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Keeps each resource's newest apply results, and serves one once all its parts have arrived. */
 @Singleton
@@ -32,9 +34,12 @@ public class ResultHistory {
 
   private final SpecStore specs;
   private final ResourceCache cache;
+  private final EventRecorder recorder;
   private final int kept;
 
-  ResultHistory(SpecStore specs, ResourceCache cache, GatewayConfig config) {
+  ResultHistory(
+      SpecStore specs, ResourceCache cache, EventRecorder recorder, GatewayConfig config) {
+    this.recorder = recorder;
     this.specs = specs;
     this.cache = cache;
     this.kept = config.resultsKept();
@@ -44,7 +49,14 @@ public class ResultHistory {
   public void add(List<CloudEvent> events) {
     specs.write(
         catalog -> {
-          List<Part> parts = events.stream().map(ResultHistory::partOf).toList();
+          List<ApplyResult> results =
+              events.stream()
+                  .map(event -> event.dataAs(EventTypes.APPLY_RESULT, ApplyResult.class))
+                  .toList();
+          List<Part> parts =
+              IntStream.range(0, events.size())
+                  .mapToObj(i -> partOf(events.get(i), results.get(i)))
+                  .toList();
           catalog
               .transaction()
               .sql(
@@ -58,11 +70,11 @@ public class ResultHistory {
                   Integer.class,
                   parts.stream().map(Part::uid).distinct().collect(joining(",")),
                   kept);
+          recorder.addResults(catalog.transaction(), results);
         });
   }
 
-  private static Part partOf(CloudEvent event) {
-    ApplyResult result = event.dataAs(EventTypes.APPLY_RESULT, ApplyResult.class);
+  private static Part partOf(CloudEvent event, ApplyResult result) {
     // A result's parts are numbered together, so the sequence of its first part orders the results.
     return new Part(
         requireNonNull(result.id()),
