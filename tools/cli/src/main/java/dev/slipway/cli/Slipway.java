@@ -22,6 +22,7 @@ import dev.slipway.cli.command.action.SyncCommand;
 import dev.slipway.cli.command.apply.ApplyCommand;
 import dev.slipway.cli.command.apply.DeleteCommand;
 import dev.slipway.cli.command.apply.DiffCommand;
+import dev.slipway.cli.command.apply.EditCommand;
 import dev.slipway.cli.command.apply.ScaleCommand;
 import dev.slipway.cli.command.apply.ValidateCommand;
 import dev.slipway.cli.command.backup.BackupCommand;
@@ -31,8 +32,10 @@ import dev.slipway.cli.command.offline.CompletionCommand;
 import dev.slipway.cli.command.offline.CrdsCommand;
 import dev.slipway.cli.command.offline.ExplainCommand;
 import dev.slipway.cli.command.offline.SchemaCommand;
+import dev.slipway.cli.command.read.CompleteCommand;
 import dev.slipway.cli.command.read.DescribeCommand;
 import dev.slipway.cli.command.read.DoctorCommand;
+import dev.slipway.cli.command.read.EventsCommand;
 import dev.slipway.cli.command.read.GetCommand;
 import dev.slipway.cli.command.read.HistoryCommand;
 import dev.slipway.cli.command.read.ResultsCommand;
@@ -85,6 +88,7 @@ public final class Slipway {
           ToolsCommand.class,
           DoctorCommand.class,
           CompletionCommand.class,
+          CompleteCommand.class,
           SimCommand.class,
           ApplyCommand.class,
           ValidateCommand.class,
@@ -92,8 +96,10 @@ public final class Slipway {
           SchemaCommand.class,
           CrdsCommand.class,
           DiffCommand.class,
+          EditCommand.class,
           GetCommand.class,
           DescribeCommand.class,
+          EventsCommand.class,
           TreeCommand.class,
           WaitCommand.class,
           ResultsCommand.class,
@@ -142,7 +148,7 @@ public final class Slipway {
             command ->
                 args.length > 0 && command.getAnnotation(Command.class).name().equals(args[0]))
         .findFirst()
-        .filter(command -> command != CompletionCommand.class)
+        .filter(command -> command != CompletionCommand.class && command != CompleteCommand.class)
         .<List<Class<?>>>map(command -> List.of(command))
         .orElse(COMMANDS);
   }

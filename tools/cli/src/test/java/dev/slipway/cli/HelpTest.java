@@ -4,14 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.cli.command.BaseCommand;
+import dev.slipway.cli.terminal.Output;
+import dev.slipway.cli.terminal.UserShell;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import picocli.AutoComplete;
 import picocli.CommandLine;
 
 class HelpTest {
@@ -45,10 +51,21 @@ class HelpTest {
 
   @Test
   void bashCompletesCommandsOptionsAndKinds(@TempDir Path folder) throws Exception {
-    Path script =
-        Files.writeString(
-            folder.resolve("completion"), AutoComplete.bash("slipway", Slipway.commandLine()));
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    Output out = new Output(printed);
+    CommandLine root = Slipway.commandLine();
+    root.getSubcommands()
+        .get("completion")
+        .<BaseCommand>getCommand()
+        .in(
+            new UserShell(
+                Map.of(), folder, InputStream.nullInputStream(), out, out, Optional::empty));
+    root.execute("completion");
+    // Stands in for the command, whose own answers FindingTest checks.
+    out.line("slipway() { [ \"$3\" = 'slipway sync app/w' ] && echo app/web; }");
+    Path script = Files.write(folder.resolve("completion"), printed.toByteArray());
 
+    assertThat(completed(script, "slipway sync app/w")).containsExactly("app/web");
     assertThat(completed(script, "slipway expl")).containsExactly("explain");
     assertThat(completed(script, "slipway apply --dry")).containsExactly("--dry-run");
     assertThat(completed(script, "slipway get machinep")).containsExactly("machinepools");
@@ -57,7 +74,7 @@ class HelpTest {
 
   private static List<String> completed(Path script, String typed) throws Exception {
     String ask =
-        "source \"$1\"; COMP_LINE=$2; COMP_WORDS=($2); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _complete_slipway; printf '%s\\n' \"${COMPREPLY[@]}\"";
+        "source \"$1\"; COMP_LINE=$2; COMP_POINT=${#2}; COMP_WORDS=($2); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _complete_slipway_arguments; printf '%s\\n' \"${COMPREPLY[@]}\"";
     Process bash =
         new ProcessBuilder("bash", "-c", ask, "bash", script.toString(), typed)
             .redirectError(ProcessBuilder.Redirect.DISCARD)

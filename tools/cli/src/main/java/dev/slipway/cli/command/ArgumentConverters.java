@@ -1,6 +1,8 @@
 package dev.slipway.cli.command;
 
 import dev.slipway.cli.failure.UsageFailure;
+import dev.slipway.cli.jsonpath.JsonPathTemplate;
+import dev.slipway.cli.printer.ListFormat;
 import dev.slipway.cli.printer.OutputFormat;
 import dev.slipway.cli.terminal.Printable;
 import dev.slipway.model.Durations;
@@ -12,8 +14,10 @@ import dev.slipway.model.admission.Suggestions;
 import dev.slipway.model.kinds.KindAliases;
 import dev.slipway.model.kinds.Kinds;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Iterator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import picocli.CommandLine.ITypeConverter;
@@ -97,11 +101,38 @@ public final class ArgumentConverters {
   public static final class ToFormat implements ITypeConverter<OutputFormat> {
     @Override
     public OutputFormat convert(String word) {
-      return Arrays.stream(OutputFormat.values())
-          .filter(format -> format.name().equalsIgnoreCase(word))
-          .findFirst()
-          .orElseThrow(() -> wrong(word, "write json or yaml"));
+      return format(word).orElseThrow(() -> wrong(word, "write json, yaml or jsonpath=TEMPLATE"));
     }
+  }
+
+  public static final class ToListFormat implements ITypeConverter<ListFormat> {
+    @Override
+    public ListFormat convert(String word) {
+      return switch (word.toLowerCase(Locale.ROOT)) {
+        case "wide" -> new ListFormat.Table(true);
+        case "name" -> new ListFormat.Names();
+        default ->
+            new ListFormat.Data(
+                format(word)
+                    .orElseThrow(
+                        () -> wrong(word, "write json, yaml, wide, name or jsonpath=TEMPLATE")));
+      };
+    }
+  }
+
+  private static Optional<OutputFormat> format(String word) {
+    String prefix = "jsonpath=";
+    if (word.startsWith(prefix) && word.length() > prefix.length()) {
+      try {
+        return Optional.of(
+            OutputFormat.of(JsonPathTemplate.parse(word.substring(prefix.length()))));
+      } catch (IllegalArgumentException e) {
+        throw wrong(word.substring(prefix.length()), String.valueOf(e.getMessage()));
+      }
+    }
+    return Optional.ofNullable(
+        Map.of("json", OutputFormat.JSON, "yaml", OutputFormat.YAML)
+            .get(word.toLowerCase(Locale.ROOT)));
   }
 
   private static String checked(String word, BiConsumer<String, Field> rule) {

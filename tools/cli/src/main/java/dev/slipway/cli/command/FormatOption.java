@@ -17,9 +17,9 @@ import picocli.CommandLine.Option;
 public final class FormatOption {
   @Option(
       names = {"-o", "--output"},
-      paramLabel = "json|yaml",
+      paramLabel = "FORMAT",
       converter = ArgumentConverters.ToFormat.class,
-      description = "Print data for programs.")
+      description = "Print data for programs: json, yaml or jsonpath=TEMPLATE.")
   private @Nullable OutputFormat format;
 
   public @Nullable OutputFormat format() {
@@ -31,7 +31,7 @@ public final class FormatOption {
     if (format == null) {
       shell.out().lines(lines.get());
     } else {
-      shell.out().document(format.write(data));
+      format.print(shell.out(), data);
     }
   }
 
@@ -43,7 +43,7 @@ public final class FormatOption {
       Function<JsonNode, List<String>> row,
       String none) {
     if (format != null) {
-      shell.out().document(format.writeList(items));
+      format.printList(shell.out(), items);
     } else if (items.isEmpty()) {
       shell.err().line(none);
     } else {

@@ -1,5 +1,7 @@
 package dev.slipway.cli.doctor;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.cli.failure.CommandFailure;
@@ -16,9 +18,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The checks that go through the gateway's API, for one namespace. */
-public record GatewayChecks(GatewayClient gateway, String namespace, Instant now) {
+/** The checks that go through the gateway's API, for one namespace, or with null for all. */
+public record GatewayChecks(GatewayClient gateway, @Nullable String namespace, Instant now) {
   private static final Duration TIME_TO_REPORT = Duration.ofMinutes(1);
   private static final Duration ROLLBACK_IS_A_FAULT_FOR = Duration.ofDays(1);
   private static final String DATABASE = "database";
@@ -37,12 +41,25 @@ public record GatewayChecks(GatewayClient gateway, String namespace, Instant now
         new ArrayList<>(
             List.of(
                 DoctorFinding.ok(
-                    "API", caller.path("name").asText() + " may read the namespace " + namespace),
+                    "API", caller.path("name").asText() + " may read " + readable(caller)),
                 management(caller),
                 database()));
     findings.addAll(new OrphanedHostCheck(gateway, namespace, resources).findings());
     findings.addAll(ofResources(resources));
     return findings;
+  }
+
+  private String readable(JsonNode caller) {
+    if (namespace != null) {
+      return "the namespace " + namespace;
+    }
+    List<String> names =
+        grants(caller).flatMap(grant -> grant.namespaces().stream()).distinct().toList();
+    return names.contains(Grant.EVERYWHERE) ? "every namespace" : String.join(", ", names);
+  }
+
+  private static Stream<Grant> grants(JsonNode caller) {
+    return caller.path("grants").valueStream().map(grant -> Json.read(grant, Grant.class));
   }
 
   private DoctorFinding database() {
@@ -62,20 +79,29 @@ public record GatewayChecks(GatewayClient gateway, String namespace, Instant now
         : DoctorFinding.fault(
             DATABASE,
             fact
-                + "; see which resources and tokens are suspended with `slipway audit --who restore`");
+                + "; see which resources and tokens are suspended with `slipway audit --who restore "
+                + (namespace == null ? "-A" : "-n " + namespace)
+                + "`");
   }
 
   /** A dry run of a Secret makes the gateway call the management cluster, and changes nothing. */
   private DoctorFinding management(JsonNode caller) {
     // Asked first, since a role that is too low and a gateway without rights both answer 403.
-    if (caller
-        .path("grants")
-        .valueStream()
-        .noneMatch(grant -> Json.read(grant, Grant.class).allows(Role.ADMIN, namespace))) {
+    String managed =
+        grants(caller)
+            .filter(grant -> grant.role() == Role.ADMIN)
+            .flatMap(grant -> grant.namespaces().stream())
+            .map(
+                each ->
+                    each.equals(Grant.EVERYWHERE) ? requireNonNullElse(namespace, "default") : each)
+            .filter(each -> namespace == null || each.equals(namespace))
+            .findFirst()
+            .orElse(null);
+    if (managed == null) {
       return DoctorFinding.note(MANAGEMENT, "not checked: that needs the role admin");
     }
     ObjectNode secret = Json.object().put("apiVersion", "v1").put("kind", "Secret");
-    secret.putObject("metadata").put("name", "slipway-doctor").put("namespace", namespace);
+    secret.putObject("metadata").put("name", "slipway-doctor").put("namespace", managed);
     try {
       gateway.post(ApiPath.apply().with("dryRun", true), Json.bytes(secret));
       return DoctorFinding.ok(MANAGEMENT, "answers the gateway");
@@ -102,8 +128,12 @@ public record GatewayChecks(GatewayClient gateway, String namespace, Instant now
         findings.add(
             DoctorFinding.note(
                 kind.plural(),
-                "%d of %d not Ready; `slipway get %s -n %s` says why"
-                    .formatted(waiting, ofKind.size(), kind.plural(), namespace)));
+                "%d of %d not Ready; `slipway get %s %s` says why"
+                    .formatted(
+                        waiting,
+                        ofKind.size(),
+                        kind.plural(),
+                        namespace == null ? "-A --not-ready" : "-n " + namespace)));
       }
     }
     return findings.isEmpty()
@@ -118,7 +148,8 @@ public record GatewayChecks(GatewayClient gateway, String namespace, Instant now
         kind.plural(),
         "no service has reported on %s, which is %s old; check that the one for this kind runs and is ready"
             .formatted(
-                resource.metadata().name(),
+                (namespace == null ? resource.metadata().namespace() + "/" : "")
+                    + resource.metadata().name(),
                 DisplayText.age(resource.metadata().creationTimestamp(), now)));
   }
 

@@ -1,5 +1,7 @@
 package dev.slipway.cli.doctor;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.cli.gateway.GatewayClient;
 import dev.slipway.model.Resource;
@@ -11,18 +13,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the provisioned hosts of a namespace that no Machine manages. */
-record OrphanedHostCheck(GatewayClient gateway, String namespace, List<Resource> resources) {
+/** Finds the provisioned hosts of a namespace, or with null of all, that no Machine manages. */
+record OrphanedHostCheck(
+    GatewayClient gateway, @Nullable String namespace, List<Resource> resources) {
   List<DoctorFinding> findings() {
     Map<String, Optional<Map<ResourceKey, Resource>>> namespaces = new HashMap<>();
-    namespaces.put(namespace, Optional.of(byKey(resources.stream())));
+    resources.stream()
+        .collect(groupingBy(resource -> resource.metadata().namespace()))
+        .forEach((name, ofOne) -> namespaces.put(name, Optional.of(byKey(ofOne.stream()))));
     List<DoctorFinding> findings = new ArrayList<>();
     for (Resource host : resources) {
       if (!host.kind().equals(Kinds.HOST.name()) || !isProvisioned(host)) {
         continue;
       }
-      String name = host.metadata().name();
+      String name =
+          (namespace == null ? host.metadata().namespace() + "/" : "") + host.metadata().name();
       String consumer = host.status().details().path("consumer").textValue();
       if (consumer == null) {
         findings.add(DoctorFinding.note(name, "runs an image that Slipway does not manage"));

@@ -7,6 +7,7 @@ import dev.slipway.model.Kind;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import java.net.URLEncoder;
+import org.jspecify.annotations.Nullable;
 
 /** A path and query under the API's root. Whatever is added to it is encoded. */
 public record ApiPath(String path, String query) {
@@ -22,6 +23,11 @@ public record ApiPath(String path, String query) {
 
   public static ApiPath of(Kind<?, ?> kind, String namespace) {
     return in(namespace).at(kind.plural());
+  }
+
+  /** Of one namespace, or with null of all that the caller may read. */
+  public static ApiPath collection(String name, @Nullable String namespace) {
+    return (namespace == null ? ROOT : in(namespace)).at(name);
   }
 
   public static ApiPath action(ResourceKey key, Action.Verb verb) {

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calls the gateway. It is built on {@link HttpURLConnection}, which unlike the newer client loads
@@ -56,8 +57,9 @@ public final class GatewayClient {
     return exchange("GET", ApiPath.ROOT.at("whoami"), "grants");
   }
 
-  public List<Resource> resources(Kind<?, ?> kind, String namespace) {
-    return list(ApiPath.of(kind, namespace)).stream()
+  /** Of one namespace, or with null of all that the caller may read. */
+  public List<Resource> resources(Kind<?, ?> kind, @Nullable String namespace) {
+    return list(ApiPath.collection(kind.plural(), namespace)).stream()
         .map(json -> Json.read(json, Resource.class))
         .toList();
   }

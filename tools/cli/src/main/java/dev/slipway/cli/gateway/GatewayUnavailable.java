@@ -3,7 +3,7 @@ package dev.slipway.cli.gateway;
 import dev.slipway.cli.failure.CommandFailure;
 
 /** The gateway did not answer, or could not serve. It may later. */
-final class GatewayUnavailable extends CommandFailure {
+public final class GatewayUnavailable extends CommandFailure {
   GatewayUnavailable(String line) {
     super(line);
   }

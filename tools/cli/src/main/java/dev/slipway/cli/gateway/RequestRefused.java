@@ -13,6 +13,11 @@ public final class RequestRefused extends CommandFailure {
     this.violations = violations;
   }
 
+  /** The request named a resourceVersion that is not the stored one. */
+  public boolean isStale() {
+    return violations.stream().anyMatch(fault -> fault.field().equals("metadata.resourceVersion"));
+  }
+
   public List<Violation> violations() {
     return violations;
   }

@@ -1,6 +1,7 @@
 package dev.slipway.cli.gateway;
 
 import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.WatchEvent;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,8 +16,8 @@ import java.util.Set;
  */
 final class WatchStateCache {
   private final ApiPath route;
-  private final Map<String, Resource> known = new LinkedHashMap<>();
-  private final Set<String> unconfirmed = new HashSet<>();
+  private final Map<ResourceKey, Resource> known = new LinkedHashMap<>();
+  private final Set<ResourceKey> unconfirmed = new HashSet<>();
 
   WatchStateCache(ApiPath route) {
     this.route = route;
@@ -31,13 +32,13 @@ final class WatchStateCache {
     if (resource == null) {
       return event.type() == WatchEvent.Type.SYNCED ? synced() : List.of();
     }
-    String name = resource.metadata().name();
-    unconfirmed.remove(name);
+    ResourceKey key = resource.key();
+    unconfirmed.remove(key);
     if (event.type() == WatchEvent.Type.DELETED) {
-      known.remove(name);
+      known.remove(key);
       return List.of(new WatchUpdate.Changed(WatchEvent.Type.DELETED, resource));
     }
-    Resource before = known.put(name, resource);
+    Resource before = known.put(key, resource);
     WatchUpdate added = new WatchUpdate.Changed(WatchEvent.Type.ADDED, resource);
     if (before == null) {
       return List.of(added);
@@ -53,8 +54,8 @@ final class WatchStateCache {
   private List<WatchUpdate> synced() {
     List<WatchUpdate> updates = new ArrayList<>();
     known.forEach(
-        (name, resource) -> {
-          if (unconfirmed.contains(name)) {
+        (key, resource) -> {
+          if (unconfirmed.contains(key)) {
             updates.add(new WatchUpdate.Changed(WatchEvent.Type.DELETED, resource));
           }
         });

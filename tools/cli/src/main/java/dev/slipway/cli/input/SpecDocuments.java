@@ -1,5 +1,7 @@
 package dev.slipway.cli.input;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.slipway.cli.terminal.UserShell;
 import dev.slipway.model.InputLimits;
 import dev.slipway.model.Json;
@@ -10,6 +12,7 @@ import dev.slipway.model.admission.Violation;
 import dev.slipway.model.yaml.Document;
 import dev.slipway.model.yaml.Documents;
 import dev.slipway.model.yaml.UnreadableText;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -42,6 +45,13 @@ public final class SpecDocuments {
         specs.add(file.get());
       }
     }
+    return specs;
+  }
+
+  /** One text, whose relative URLs start from the folder. */
+  public static SpecDocuments of(String name, Path folder, String text) {
+    SpecDocuments specs = new SpecDocuments();
+    specs.add(SpecFile.of(name, folder, text.getBytes(UTF_8)));
     return specs;
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.cli.failure.CommandFailure;
 import dev.slipway.cli.terminal.UserShell;
 import dev.slipway.model.InputLimits;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -55,6 +56,14 @@ final class SpecFile {
     } catch (InvalidPathException e) {
       throw new CommandFailure(
           "cannot read " + argument + ": this locale cannot spell its name; set LC_ALL=C.UTF-8");
+    }
+  }
+
+  static SpecFile of(String name, Path folder, byte[] text) {
+    try {
+      return new SpecFile(name, folder, new ByteArrayInputStream(text));
+    } catch (IOException e) {
+      throw unreadable(name, e);
     }
   }
 

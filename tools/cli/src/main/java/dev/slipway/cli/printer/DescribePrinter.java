@@ -10,6 +10,7 @@ import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.yaml.YamlWriter;
@@ -33,7 +34,9 @@ public final class DescribePrinter {
     JsonNode diagnostics = details.path("diagnostics");
     details.remove("diagnostics");
     Map<String, List<String>> tables =
-        resource.kind().equals(Kinds.MACHINE_POOL.name()) ? PoolTables.takeFrom(details) : Map.of();
+        resource.kind().equals(Kinds.MACHINE_POOL.name())
+            ? PoolTables.takeFrom(details, resource.metadata().namespace())
+            : Map.of();
     if (resource.kind().equals(Kinds.ROLLOUT.name())) {
       RolloutPrinter.sections(resource, now).forEach((title, body) -> section(lines, title, body));
     } else if (resource.kind().equals(Kinds.FLEET.name())) {
@@ -89,6 +92,7 @@ public final class DescribePrinter {
   private static List<List<String>> facts(Resource resource, Instant now) {
     Metadata metadata = resource.metadata();
     long observed = resource.status().observedGeneration();
+    String ready = DisplayText.readiness(resource);
     Instant deletion = metadata.deletionTimestamp();
     List<List<String>> facts =
         List.of(
@@ -102,7 +106,8 @@ public final class DescribePrinter {
             List.of("Generation:", metadata.generation() + " (observed: " + observed + ")"),
             List.of("Phase:", DisplayText.phase(resource)),
             List.of(
-                "Ready:", resource.ready() ? "yes" : "no: " + NotReadyCause.of(resource).what()));
+                "Ready:",
+                ready.equals("yes") ? ready : ready + ": " + NotReadyCause.of(resource).what()));
     return facts.stream().filter(fact -> !fact.get(1).isEmpty()).toList();
   }
 
@@ -148,10 +153,21 @@ public final class DescribePrinter {
         lines.addAll(indented(TextTable.of(unfinished.stream().limit(UNFINISHED_SHOWN).toList())));
         if (unfinished.size() > UNFINISHED_SHOWN) {
           lines.add(
-              "  and " + (unfinished.size() - UNFINISHED_SHOWN) + " more; see `slipway results`");
+              "  and "
+                  + (unfinished.size() - UNFINISHED_SHOWN)
+                  + " more; see `"
+                  + DisplayText.command(
+                      "results", ResourceKey.parse(result.subject()).orElseThrow())
+                  + "`");
         }
       }
     }
+    return lines;
+  }
+
+  public static List<String> events(List<JsonNode> oldestFirst) {
+    List<String> lines = new ArrayList<>();
+    section(lines, "Events", new EventTable(false, false).lines(oldestFirst));
     return lines;
   }
 

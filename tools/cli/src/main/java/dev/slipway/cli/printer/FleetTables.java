@@ -73,8 +73,8 @@ final class FleetTables {
       lines.add(
           "and "
               + (lagging.size() - LAGGING_SHOWN)
-              + " more; see `slipway get fleet "
-              + fleet.metadata().name()
+              + " more; see `"
+              + DisplayText.command("get", fleet.key())
               + " -o yaml`");
     }
     tables.put("Clusters that lag", lines);

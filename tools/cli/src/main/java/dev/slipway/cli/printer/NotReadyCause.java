@@ -15,6 +15,11 @@ public record NotReadyCause(
     String reason, String what, @Nullable Instant since, @Nullable String advice) {
   /** For a resource that is not Ready. What was said of an earlier generation does not count. */
   public static NotReadyCause of(Resource resource) {
+    Condition suspended =
+        resource.status().condition("Suspended").filter(Condition::holds).orElse(null);
+    if (suspended != null) {
+      return of(suspended);
+    }
     Metadata metadata = resource.metadata();
     long observed = resource.status().observedGeneration();
     if (observed > 0 && observed < metadata.generation() && !resource.status().suspended()) {
@@ -25,14 +30,16 @@ public record NotReadyCause(
         .status()
         .condition(Condition.READY)
         .filter(ready -> !ready.holds())
-        .map(
-            ready ->
-                new NotReadyCause(
-                    ready.reason(),
-                    ready.message().isBlank() ? ready.reason() : ready.message(),
-                    ready.lastTransitionTime(),
-                    ready.advice()))
+        .map(NotReadyCause::of)
         .orElseGet(() -> owner(resource, "report", null));
+  }
+
+  private static NotReadyCause of(Condition condition) {
+    return new NotReadyCause(
+        condition.reason(),
+        condition.message().isBlank() ? condition.reason() : condition.message(),
+        condition.lastTransitionTime(),
+        condition.advice());
   }
 
   /** The service that owns the resource's kind has not done this task yet. */

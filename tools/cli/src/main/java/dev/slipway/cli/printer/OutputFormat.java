@@ -6,29 +6,57 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.cli.jsonpath.JsonPathTemplate;
+import dev.slipway.cli.terminal.Output;
 import dev.slipway.model.Json;
 import dev.slipway.model.yaml.YamlWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Function;
 
 /** The forms of output that programs read. */
-public enum OutputFormat {
-  JSON,
-  YAML;
+public final class OutputFormat {
+  public static final OutputFormat JSON =
+      new OutputFormat(value -> indented(value) + "\n", value -> Json.text(value) + "\n", false);
+  public static final OutputFormat YAML =
+      new OutputFormat(YamlWriter::write, value -> "---\n" + YamlWriter.write(value), false);
 
-  public String write(JsonNode value) {
-    return this == YAML ? YamlWriter.write(value) : indented(value);
+  private final Function<JsonNode, String> whole;
+  private final Function<JsonNode, String> next;
+  private final boolean template;
+
+  private OutputFormat(
+      Function<JsonNode, String> whole, Function<JsonNode, String> next, boolean template) {
+    this.whole = whole;
+    this.next = next;
+    this.template = template;
   }
 
-  public String writeList(List<JsonNode> items) {
+  public static OutputFormat of(JsonPathTemplate template) {
+    return new OutputFormat(template::apply, template::apply, true);
+  }
+
+  public boolean isTemplate() {
+    return template;
+  }
+
+  public String write(JsonNode value) {
+    return whole.apply(value);
+  }
+
+  public void print(Output out, JsonNode value) {
+    out.text(write(value));
+  }
+
+  public void printList(Output out, List<JsonNode> items) {
     ObjectNode list = Json.object();
     list.putArray("items").addAll(items);
-    return write(list);
+    print(out, list);
   }
 
   /** One of an endless series: a line of JSON, or a YAML document. */
-  public String writeNext(JsonNode value) {
-    return this == YAML ? "---\n" + YamlWriter.write(value) : Json.text(value);
+  public void printNext(Output out, JsonNode value) {
+    out.text(next.apply(value));
   }
 
   private static String indented(JsonNode value) {

@@ -3,6 +3,7 @@ package dev.slipway.cli.printer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.cli.terminal.TextTable;
+import dev.slipway.model.kinds.CommandHints;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +15,7 @@ final class PoolTables {
   private PoolTables() {}
 
   /** Takes them out of the status, and returns each one's lines under its title. */
-  static Map<String, List<String>> takeFrom(ObjectNode status) {
+  static Map<String, List<String>> takeFrom(ObjectNode status, String namespace) {
     Map<String, List<String>> tables = new LinkedHashMap<>();
     tables.put(
         "Versions", take(status, "versions", "name", "instanceTemplate", "targetSize", "updated"));
@@ -37,7 +38,9 @@ final class PoolTables {
                 "state",
                 "message"));
     if (unlisted > 0) {
-      members.add("and " + unlisted + " more; see `slipway get machines`");
+      members.add(
+          CommandHints.inNamespace(
+              namespace, "and " + unlisted + " more; see `slipway get machines`"));
     }
     tables.put("Members", members);
     return tables;

@@ -3,16 +3,24 @@ package dev.slipway.cli.printer;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.model.Attention;
 import dev.slipway.model.Condition;
+import dev.slipway.model.HeldPlan;
+import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
+import dev.slipway.model.Metadata;
 import dev.slipway.model.Resource;
+import dev.slipway.model.Status;
 import dev.slipway.model.kinds.fleet.FleetStatus;
 import dev.slipway.model.kinds.host.Address;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The table that {@code get} prints for a kind. A kind that has no columns of its own here gets
@@ -21,48 +29,131 @@ import java.util.function.Function;
 public final class ResourceColumns {
   private static final String NOTHING = "-";
 
-  private record Column(String title, Function<Resource, String> cell) {}
+  private record Column(String title, Function<Resource, String> cell) {
+    String of(Resource resource) {
+      String text = cell.apply(resource);
+      return text.isEmpty() ? NOTHING : text;
+    }
+  }
 
+  /** What a table shows beside its kind's usual columns. */
+  public record Layout(boolean wide, boolean namespaces, boolean kinds) {
+    public static final Layout PLAIN = new Layout(false, false, false);
+  }
+
+  private final Layout layout;
+  private final boolean brief;
   private final List<Column> ofKind;
+  private final List<Column> wide;
 
-  public ResourceColumns(Kind<?, ?> kind) {
+  public ResourceColumns(Kind<?, ?> kind, Layout layout) {
+    this.layout = layout;
     this.ofKind = of(kind);
+    this.brief = ofKind.isEmpty() && !layout.wide();
+    this.wide = layout.wide() ? wideOf(kind) : List.of();
   }
 
   public List<String> titles() {
-    if (ofKind.isEmpty()) {
-      return List.of("NAME", "READY", "REASON", "AGE");
-    }
-    List<String> titles = new ArrayList<>(List.of("NAME", "READY", "PHASE"));
+    List<String> titles = new ArrayList<>(layout.namespaces() ? List.of("NAMESPACE") : List.of());
+    titles.addAll(List.of("NAME", "READY", brief ? "REASON" : "PHASE"));
     ofKind.forEach(column -> titles.add(column.title()));
-    titles.addAll(List.of("AGE", "WAITING FOR"));
+    titles.add("AGE");
+    wide.forEach(column -> titles.add(column.title()));
+    if (!brief) {
+      titles.add("WAITING FOR");
+    }
     return titles;
   }
 
   public List<String> row(Resource resource, Instant now) {
-    String state = ofKind.isEmpty() ? reason(resource) : DisplayText.phase(resource);
-    return resource.ready()
-        ? row(resource, "yes", state, "", now)
-        : row(resource, "no", state, NotReadyCause.of(resource).what(), now);
+    String state = brief ? reason(resource) : DisplayText.phase(resource);
+    return row(resource, DisplayText.readiness(resource), state, waitingFor(resource), now);
   }
 
-  /** The last row of a resource that a watch has seen go. */
-  public List<String> goneRow(Resource resource, Instant now) {
-    return row(resource, NOTHING, "Gone", "", now);
+  List<String> lastRow(Resource resource, String why, Instant now) {
+    // What it last reported is out of date.
+    Status none = new Status(0, why, List.of(), null, List.of(), Json.object());
+    return row(
+        new Resource(
+            resource.apiVersion(), resource.kind(), resource.metadata(), resource.spec(), none),
+        NOTHING,
+        why,
+        "",
+        now);
   }
 
   private List<String> row(
       Resource resource, String ready, String state, String waitingFor, Instant now) {
-    List<String> row = new ArrayList<>(List.of(resource.metadata().name(), ready, state));
-    for (Column column : ofKind) {
-      String cell = column.cell().apply(resource);
-      row.add(cell.isEmpty() ? NOTHING : cell);
-    }
-    row.add(DisplayText.age(resource.metadata().creationTimestamp(), now));
-    if (!ofKind.isEmpty()) {
+    Metadata metadata = resource.metadata();
+    String prefix = layout.kinds() ? resource.kind().toLowerCase(Locale.ROOT) + "/" : "";
+    List<String> row =
+        new ArrayList<>(layout.namespaces() ? List.of(metadata.namespace()) : List.of());
+    row.addAll(List.of(prefix + metadata.name(), ready, state));
+    ofKind.forEach(column -> row.add(column.of(resource)));
+    row.add(DisplayText.age(metadata.creationTimestamp(), now));
+    wide.forEach(column -> row.add(column.of(resource)));
+    if (!brief) {
       row.add(waitingFor);
     }
     return row;
+  }
+
+  private static String waitingFor(Resource resource) {
+    HeldPlan held = resource.status().held();
+    if (!resource.ready() || resource.status().suspended()) {
+      return NotReadyCause.of(resource).what();
+    }
+    return held == null ? "" : "Held for approval: " + held.summary();
+  }
+
+  private static List<Column> wideOf(Kind<?, ?> kind) {
+    List<Column> own =
+        switch (kind.name()) {
+          case "Host" -> List.of(status("STATE", "/state"), status("POWERED-ON", "/poweredOn"));
+          case "Cluster" -> List.of(spec("ENDPOINT", "/controlPlaneEndpoint/host"));
+          case "Machine" ->
+              List.of(
+                  status("NODE", "/nodeName"),
+                  status("TALOS", "/talosVersion"),
+                  status("KUBELET", "/kubeletVersion"));
+          case "MachinePool" -> List.of(status("ROLLOUT", "/rollout"));
+          case "Application" ->
+              List.of(
+                  spec("TARGET-NAMESPACE", "/targetNamespace"),
+                  new Column("SOURCE", ResourceColumns::source));
+          default -> List.of();
+        };
+    return Stream.concat(
+            own.stream(),
+            Stream.of(
+                new Column("OWNER", ResourceColumns::owner),
+                new Column("REASON", ResourceColumns::reason),
+                new Column("SINCE", ResourceColumns::since)))
+        .toList();
+  }
+
+  private static String source(Resource application) {
+    JsonNode source = application.spec().path("source");
+    if (source.has("helm")) {
+      return source.at("/helm/repository").asText() + "/" + source.at("/helm/chart").asText();
+    }
+    JsonNode files = source.has("git") ? source.path("git") : source.path("oci");
+    String path = files.path("path").asText(".");
+    return files.path("url").asText("inline") + (path.equals(".") ? "" : "//" + path);
+  }
+
+  private static String owner(Resource resource) {
+    return resource.metadata().ownerReferences().stream()
+        .map(owner -> owner.kind().toLowerCase(Locale.ROOT) + "/" + owner.name())
+        .collect(joining(","));
+  }
+
+  private static String since(Resource resource) {
+    return resource
+        .status()
+        .condition(Condition.READY)
+        .map(ready -> ready.lastTransitionTime().truncatedTo(ChronoUnit.SECONDS).toString())
+        .orElse("");
   }
 
   /** The Ready condition's reason, unless it was given for an earlier generation. */
@@ -70,6 +161,7 @@ public final class ResourceColumns {
     return resource
         .status()
         .condition(Condition.READY)
+        .filter(ready -> !resource.status().suspended())
         .filter(ready -> resource.status().observedGeneration() >= resource.metadata().generation())
         .map(Condition::reason)
         .orElseGet(() -> DisplayText.phase(resource));

@@ -39,8 +39,12 @@ public final class Output {
 
   /** A whole JSON or YAML text. */
   public void document(String text) {
-    String printable = Printable.text(text.replace("\r\n", "\n"));
-    control(printable.endsWith("\n") ? printable : printable + "\n");
+    text(text.endsWith("\n") ? text : text + "\n");
+  }
+
+  /** With no line break added. */
+  public void text(String text) {
+    control(Printable.text(text.replace("\r\n", "\n")));
   }
 
   /** Writes escape sequences as they are. The caller has made the text between them printable. */

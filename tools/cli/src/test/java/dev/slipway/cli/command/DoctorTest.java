@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.cli.command.ScriptedGateway.Ran;
 import dev.slipway.cli.command.read.DoctorCommand;
+import dev.slipway.cli.printer.Samples;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
@@ -57,6 +58,20 @@ class DoctorTest {
     assertThat(ran.out().lines()).hasSize(5).allMatch(line -> line.startsWith("OK"));
     assertThat(gateway.requests)
         .allMatch(request -> request.line().startsWith("GET") || request.line().equals(DRY_RUN));
+  }
+
+  @Test
+  void withAllNamespacesItNamesWhereEachFaultIs() {
+    Metadata old = Samples.lab(1, Samples.ready(1)).metadata().withNamespace("shop");
+    Resource silent = Resource.of(Desired.of("ExternalCluster", old, Json.object()), null);
+    Kinds.ALL.forEach(
+        kind -> gateway.on("GET /" + kind.plural(), json(200, new Page<>(List.of(), null))));
+    gateway.on("GET /externalclusters", json(200, new Page<>(List.of(silent), null)));
+
+    Ran ran = gateway.run(DoctorCommand::new, "-A");
+
+    assertThat(ran.out()).contains("no service has reported on shop/lab", "answers the gateway");
+    assertThat(ran.exitCode()).isEqualTo(1);
   }
 
   @Test

@@ -205,7 +205,15 @@ class RequestsTest {
         "hosts -n a/b",
         "hosts -o xml",
         "hosts -l a=(",
-        "hosts h -l a=b"
+        "hosts h -l a=b",
+        "hosts h -A",
+        "hosts h --not-ready",
+        "hosts, h",
+        "all h",
+        "host/a b",
+        "host a host/b",
+        "hosts -o jsonpath={.a",
+        "hosts -o jsonpath="
       })
   void wrongUsageExitsWithTwoAndSendsNothing(String arguments) {
     assertThat(gateway.run(GetCommand::new, arguments.split(" ", -1)).exitCode()).isEqualTo(2);

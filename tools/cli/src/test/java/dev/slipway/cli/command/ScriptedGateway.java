@@ -11,6 +11,7 @@ import dev.slipway.cli.terminal.UserShell;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
 import dev.slipway.model.admission.Accepted;
+import dev.slipway.model.admission.Page;
 import dev.slipway.model.admission.Problem;
 import dev.slipway.model.event.WatchEvent;
 import java.io.ByteArrayInputStream;
@@ -70,19 +71,22 @@ final class ScriptedGateway implements AutoCloseable {
   Ran run(Supplier<? extends BaseCommand> command, String... arguments) {
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     out.reset();
-    UserShell shell =
-        new UserShell(
-            environment,
-            Path.of("").toAbsolutePath(),
-            new ByteArrayInputStream(stdin.getBytes(UTF_8)),
-            new Output(out),
-            new Output(err),
-            Optional::empty);
+    UserShell shell = shell(err);
     int exitCode =
         new CommandLine(command.get().in(shell))
             .setErr(new PrintWriter(err, true, UTF_8))
             .execute(arguments);
     return new Ran(exitCode, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  UserShell shell(ByteArrayOutputStream err) {
+    return new UserShell(
+        environment,
+        Path.of("").toAbsolutePath(),
+        new ByteArrayInputStream(stdin.getBytes(UTF_8)),
+        new Output(out),
+        new Output(err),
+        Optional::empty);
   }
 
   static HttpHandler json(int status, Object body) {
@@ -158,7 +162,9 @@ final class ScriptedGateway implements AutoCloseable {
             new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
     Deque<HttpHandler> answers =
         script.getOrDefault(line, script.get(line.replaceFirst("\\?.*", "?*")));
-    if (answers == null) {
+    if (answers == null && line.matches("GET .*/events\\?.*")) {
+      json(200, new Page<>(List.of(), null)).handle(exchange);
+    } else if (answers == null) {
       json(404, Problem.of(404, "Not Found", "nothing at " + line)).handle(exchange);
     } else {
       (answers.size() > 1 ? answers.remove() : answers.element()).handle(exchange);

@@ -38,7 +38,7 @@ class PrintersTest {
             List.of(
                 new Address(Address.HOSTNAME, "h"),
                 new Address(Address.INTERNAL_IP, "127.0.0.9"))));
-    ResourceColumns columns = new ResourceColumns(Kinds.MACHINE);
+    ResourceColumns columns = new ResourceColumns(Kinds.MACHINE, ResourceColumns.Layout.PLAIN);
 
     assertThat(TextTable.of(List.of(columns.titles(), columns.row(machine, NOW))))
         .containsExactly(
@@ -49,7 +49,8 @@ class PrintersTest {
   @Test
   void everyKindFillsItsColumnsBeforeItsOwnerReports() {
     for (Kind<?, ?> kind : Kinds.ALL) {
-      ResourceColumns columns = new ResourceColumns(kind);
+      ResourceColumns columns =
+          new ResourceColumns(kind, new ResourceColumns.Layout(true, true, true));
       Resource fresh = Samples.resource(kind.name(), "a", "u", 1, Samples.waiting(0, "Not seen"));
       assertThat(columns.row(fresh, NOW)).hasSameSizeAs(columns.titles()).doesNotContain("");
     }
@@ -59,7 +60,8 @@ class PrintersTest {
   void aKindWithoutColumnsOfItsOwnGetsTheDefaultOnes() {
     ResourceColumns columns =
         new ResourceColumns(
-            new Kind<>("Widget", "widgets", Kind.Author.USER, Spec.class, Void.class));
+            new Kind<>("Widget", "widgets", Kind.Author.USER, Spec.class, Void.class),
+            ResourceColumns.Layout.PLAIN);
 
     assertThat(
             TextTable.of(
@@ -68,7 +70,7 @@ class PrintersTest {
                     columns.row(widget("met", 1, Samples.ready(1)), NOW),
                     columns.row(widget("stuck", 1, Samples.waiting(1, "No answer")), NOW),
                     columns.row(widget("edited", 2, Samples.ready(1)), NOW),
-                    columns.goneRow(widget("met", 1, Samples.ready(1)), NOW))))
+                    columns.lastRow(widget("met", 1, Samples.ready(1)), "Gone", NOW))))
         .containsExactly(
             "NAME    READY  REASON     AGE",
             "met     yes    Reachable  1m30s",
@@ -84,7 +86,8 @@ class PrintersTest {
   @Test
   void readinessOfAnEarlierGenerationIsNotShownAsReady() {
     assertThat(
-            new ResourceColumns(Kinds.EXTERNAL_CLUSTER).row(Samples.lab(2, Samples.ready(1)), NOW))
+            new ResourceColumns(Kinds.EXTERNAL_CLUSTER, ResourceColumns.Layout.PLAIN)
+                .row(Samples.lab(2, Samples.ready(1)), NOW))
         .contains(
             "no", "Waiting for the service that owns this ExternalCluster to act on generation 2");
   }

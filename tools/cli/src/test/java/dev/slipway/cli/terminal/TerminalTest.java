@@ -11,7 +11,7 @@ import java.io.ByteArrayOutputStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TerminalTest {
   private static final String HOSTILE = "a\033[2J\u009b\u007f\r\nb";
@@ -23,12 +23,12 @@ class TerminalTest {
   }
 
   @ParameterizedTest
-  @EnumSource(OutputFormat.class)
-  void aDocumentIsMadePrintableWithoutChangingItsMeaning(OutputFormat format) {
+  @ValueSource(booleans = {true, false})
+  void aDocumentIsMadePrintableWithoutChangingItsMeaning(boolean json) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     JsonNode value = Json.object().put("one", HOSTILE).put("two", "x\n\033y");
 
-    new Output(bytes).document(format.write(value));
+    (json ? OutputFormat.JSON : OutputFormat.YAML).print(new Output(bytes), value);
 
     assertThat(bytes.toString(UTF_8)).doesNotContain("\033", "\u009b", "\u007f", "\r");
     assertThat(Documents.read(bytes.toString(UTF_8)).get(0).content()).isEqualTo(value);

@@ -46,10 +46,12 @@ abstract class CredentialsCommand extends ClientCommand {
   protected final int run() {
     ApiPath route = withOptions(ApiPath.of(Kinds.CLUSTER, namespace).at(cluster).at(file));
     String yaml = gateway().text(ttl == null ? route : route.with("ttl", Durations.format(ttl)));
-    boolean json = output.format() == OutputFormat.JSON;
-    shell
-        .out()
-        .document(json ? OutputFormat.JSON.write(Documents.read(yaml).get(0).content()) : yaml);
+    OutputFormat format = output.format();
+    if (format == null || format.equals(OutputFormat.YAML)) {
+      shell.out().document(yaml);
+    } else {
+      format.print(shell.out(), Documents.read(yaml).get(0).content());
+    }
     return DONE;
   }
 }

@@ -19,7 +19,7 @@ abstract class ListingCommand extends ClientCommand {
   @Mixin private FormatOption output = new FormatOption();
 
   ApiPath routeTo(String collection) {
-    return (everywhere ? ApiPath.ROOT : ApiPath.in(namespace)).at(collection);
+    return ApiPath.collection(collection, everywhere ? null : namespace);
   }
 
   int print(

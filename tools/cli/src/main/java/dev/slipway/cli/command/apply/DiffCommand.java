@@ -42,7 +42,7 @@ public final class DiffCommand extends ClientCommand {
     boolean differs = diff.items().stream().anyMatch(Diff.Item::differs);
     OutputFormat format = output.format();
     if (format != null) {
-      shell.out().document(format.write(Json.tree(diff)));
+      format.print(shell.out(), Json.tree(diff));
     } else if (differs) {
       shell.out().lines(DiffPrinter.lines(diff, namespace));
     } else {

@@ -100,9 +100,7 @@ public final class ScaleCommand extends ResourceCommand {
       try {
         return gateway.post(ApiPath.apply(), resized(gateway, size));
       } catch (RequestRefused e) {
-        if (tries == MOST_TRIES
-            || e.violations().stream()
-                .noneMatch(fault -> fault.field().equals("metadata.resourceVersion"))) {
+        if (tries == MOST_TRIES || !e.isStale()) {
           throw e;
         }
       }

@@ -110,7 +110,7 @@ public final class RestoreCommand extends ClientCommand {
       shell
           .err()
           .line(
-              "Start Slipway now. It suspends what may have changed unseen since the backup; \"slipway audit\" lists that. Named tokens stay suspended until you resume them.");
+              "Start Slipway now. It suspends what may have changed unseen since the backup; \"slipway audit -A\" lists that. Named tokens stay suspended until you resume them.");
     } else {
       stores.use(shell, open -> restore.only(secrets, open.secrets(), shell.out()::line));
     }

@@ -37,7 +37,7 @@ public final class SchemaCommand extends BaseCommand {
           "only Slipway writes a " + kind.name() + "; `slipway explain` describes it");
     }
     JsonNode schema = kind == null ? Schemas.forEditors() : Schemas.forEditors(kind);
-    shell.out().document(requireNonNullElse(output.format(), OutputFormat.JSON).write(schema));
+    requireNonNullElse(output.format(), OutputFormat.JSON).print(shell.out(), schema);
     return DONE;
   }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.cli.command.read;
 
+import dev.slipway.cli.command.AllNamespacesOption;
 import dev.slipway.cli.command.ClientCommand;
 import dev.slipway.cli.command.FormatOption;
 import dev.slipway.cli.command.GatewayLocator;
@@ -27,19 +28,21 @@ import picocli.CommandLine.Mixin;
       "It changes nothing, and exits 1 if it finds a fault.",
       "It checks the settings, the processes and the disk of `slipway up`, and each service's readiness. If those are sound, it checks the token, the management cluster, whether the database went back in time, hosts that no Machine manages, and resources on which no service reports."
     },
-    footer = "%nExamples:%n  slipway doctor%n  slipway doctor -n shop -o json")
+    footer = "%nExamples:%n  slipway doctor -A%n  slipway doctor -n shop -o json")
 public final class DoctorCommand extends ClientCommand {
+  @Mixin private AllNamespacesOption everywhere = new AllNamespacesOption();
   @Mixin private FormatOption output = new FormatOption();
 
   @Override
   protected int run() {
     List<DoctorFinding> findings = new ArrayList<>(checkProcesses());
     if (findings.stream().noneMatch(DoctorFinding::failed)) {
-      findings.addAll(new GatewayChecks(gateway(), namespace, Instant.now()).run());
+      findings.addAll(
+          new GatewayChecks(gateway(), everywhere.orElse(namespace), Instant.now()).run());
     }
     OutputFormat format = output.format();
     if (format != null) {
-      shell.out().document(format.writeList(findings.stream().map(Json::tree).toList()));
+      format.printList(shell.out(), findings.stream().map(Json::tree).toList());
     } else {
       shell.out().lines(TextTable.of(findings.stream().map(DoctorFinding::row).toList()));
     }

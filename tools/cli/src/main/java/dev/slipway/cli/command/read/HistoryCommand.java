@@ -22,7 +22,9 @@ public final class HistoryCommand extends ResourceCommand {
   protected int run() {
     if (!key().kind().equals(Kinds.APPLICATION.name())) {
       throw new UsageFailure(
-          "only an Application has a history of revisions; see `slipway results --all`");
+          "only an Application has a history of revisions; see `"
+              + DisplayText.command("results", key())
+              + " --all`");
     }
     List<JsonNode> history = fetch().status().details().path("history").valueStream().toList();
     output.printList(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.cli.command.FormatOption;
 import dev.slipway.cli.command.ResourceCommand;
 import dev.slipway.cli.gateway.ApiPath;
+import dev.slipway.cli.printer.DisplayText;
 import dev.slipway.cli.printer.OutputFormat;
 import dev.slipway.cli.printer.ResultPrinter;
 import dev.slipway.model.Json;
@@ -36,12 +37,16 @@ public final class ResultsCommand extends ResourceCommand {
     List<JsonNode> results = all ? gateway().list(route) : gateway().first(1, route);
     OutputFormat format = output.format();
     if (all && format != null) {
-      shell.out().document(format.writeList(results));
+      format.printList(shell.out(), results);
     } else if (results.isEmpty()) {
-      fail(label() + " has no result yet; `slipway describe` says what it waits for");
+      fail(
+          label()
+              + " has no result yet; `"
+              + DisplayText.command("describe", key())
+              + "` says what it waits for");
       return all ? DONE : FAILED;
     } else if (format != null) {
-      shell.out().document(format.write(results.get(0)));
+      format.print(shell.out(), results.get(0));
     } else {
       List<String> lines = new ArrayList<>();
       for (JsonNode result : results) {

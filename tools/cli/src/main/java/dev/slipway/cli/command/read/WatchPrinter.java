@@ -5,48 +5,55 @@ import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.cli.gateway.GatewayClient;
 import dev.slipway.cli.gateway.ReconnectingWatches;
 import dev.slipway.cli.gateway.WatchUpdate;
-import dev.slipway.cli.printer.OutputFormat;
-import dev.slipway.cli.printer.ResourceColumns;
-import dev.slipway.cli.terminal.TextTable;
+import dev.slipway.cli.printer.ListFormat;
+import dev.slipway.cli.printer.ResourceTables;
 import dev.slipway.cli.terminal.UserShell;
+import dev.slipway.model.Attention;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
 import dev.slipway.model.event.WatchEvent;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
-/** Prints {@code get --watch}: what exists as one table, then a row for each change. */
+/**
+ * Prints {@code get --watch}: what exists as one table for each kind, then a row for each change.
+ */
 final class WatchPrinter {
   private static final Duration POLL_TIMEOUT = Duration.ofMillis(250);
 
   private final UserShell shell;
-  private final ResourceColumns columns;
-  private final @Nullable OutputFormat format;
+  private final ListFormat format;
+  private final ResourceTables tables;
+  private final boolean onlyNotReady;
   private final String noneMessage;
-  private final TextTable table = new TextTable();
-  private final List<List<String>> unprinted = new ArrayList<>();
+  private final Set<ApiPath> unlisted = new HashSet<>();
+  private final Set<ApiPath> lost = new HashSet<>();
   private boolean anyResource;
-  private boolean synced;
 
   WatchPrinter(
-      UserShell shell, ResourceColumns columns, @Nullable OutputFormat format, String noneMessage) {
+      UserShell shell,
+      ListFormat format,
+      ResourceTables tables,
+      boolean onlyNotReady,
+      String noneMessage) {
     this.shell = shell;
-    this.columns = columns;
     this.format = format;
+    this.tables = tables;
+    this.onlyNotReady = onlyNotReady;
     this.noneMessage = noneMessage;
   }
 
   /** Goes on until it is interrupted. Only a gateway that never answered is an error. */
-  void follow(GatewayClient gateway, ApiPath route) throws InterruptedException {
-    try (ReconnectingWatches watches = new ReconnectingWatches(gateway, List.of(route))) {
+  void follow(GatewayClient gateway, List<ApiPath> routes) throws InterruptedException {
+    unlisted.addAll(routes);
+    try (ReconnectingWatches watches = new ReconnectingWatches(gateway, routes)) {
       while (true) {
         watches.next(POLL_TIMEOUT).forEach(this::take);
-        if (synced && !unprinted.isEmpty()) {
-          shell.out().lines(table.lines(unprinted));
-          unprinted.clear();
+        if (unlisted.isEmpty()) {
+          shell.out().lines(tables.takeLines());
         }
       }
     }
@@ -55,34 +62,45 @@ final class WatchPrinter {
   private void take(WatchUpdate update) {
     if (update instanceof WatchUpdate.Changed changed) {
       changed(changed.type(), changed.resource());
-    } else if (update instanceof WatchUpdate.Lost lost) {
-      if (!synced) {
-        throw new CommandFailure(lost.why());
+    } else if (update instanceof WatchUpdate.Lost outage) {
+      if (unlisted.contains(outage.route())) {
+        throw new CommandFailure(outage.why());
       }
-      shell.err().line("Lost the gateway; reconnecting.");
-    } else if (synced) {
-      shell.err().line("Reconnected.");
-    } else {
-      synced = true;
-      if (!anyResource) {
+      if (lost.isEmpty()) {
+        shell.err().line("Lost the gateway; reconnecting.");
+      }
+      lost.add(outage.route());
+    } else if (update instanceof WatchUpdate.Synced synced) {
+      if (lost.remove(synced.route()) && lost.isEmpty()) {
+        shell.err().line("Reconnected.");
+      }
+      if (unlisted.remove(synced.route()) && unlisted.isEmpty() && !anyResource) {
         shell.err().line(noneMessage + " Watching.");
       }
     }
   }
 
   private void changed(WatchEvent.Type type, Resource resource) {
-    if (format != null) {
-      shell.out().document(format.writeNext(Json.tree(new WatchEvent(type, resource))));
-    } else {
-      if (!anyResource) {
-        unprinted.add(columns.titles());
-      }
-      Instant now = Instant.now();
-      unprinted.add(
-          type == WatchEvent.Type.DELETED
-              ? columns.goneRow(resource, now)
-              : columns.row(resource, now));
-    }
     anyResource = true;
+    if (format instanceof ListFormat.Data data) {
+      // As with kubectl, a template is about the object.
+      Object shown = data.format().isTemplate() ? resource : new WatchEvent(type, resource);
+      data.format().printNext(shell.out(), Json.tree(shown));
+    } else if (format instanceof ListFormat.Names) {
+      shell.out().line(ListFormat.Names.of(resource));
+    } else if (type == WatchEvent.Type.DELETED && !hasRecovered(resource)) {
+      // One that was not being deleted may have recovered while the watch was down.
+      tables.addLast(
+          resource,
+          onlyNotReady && !resource.metadata().deleting() ? "Cleared" : "Gone",
+          Instant.now());
+    } else {
+      tables.add(resource, Instant.now());
+    }
+  }
+
+  /** A watch reports as deleted whatever has left its filter. */
+  private boolean hasRecovered(Resource resource) {
+    return onlyNotReady && Attention.of(resource) == Attention.NONE;
   }
 }
