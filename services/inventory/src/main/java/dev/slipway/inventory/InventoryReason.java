@@ -15,15 +15,15 @@ public enum InventoryReason implements ConditionReason {
   HOST_PAUSED("Remove its baremetalhost.metal3.io/paused or /detached annotation."),
   HOST_SET_ASIDE(
       "Mend it, then: kubectl annotate baremetalhost -n {NAMESPACE} {HOST} slipway.dev/set-aside-"),
-  NO_HOST_FITS("Add or free a host, or loosen hostSelector or rootDisk. See: slipway get hosts"),
+  NO_HOST_FITS("Add or free a host, or loosen hostSelector or rootDisk. See: slipway get hosts -n {NAMESPACE}"),
   HOST_NOT_FOUND(
       "Register it with Metal3, or check bareMetalHostRef against: slipway get hosts -n {NAMESPACE}"),
   HOST_IN_OTHER_NAMESPACE(
       "Its owner can open it; the Machine's config is then stored there. Run: kubectl annotate baremetalhost -n {HOST_NAMESPACE} {HOST} slipway.dev/open-to={NAMESPACE}"),
-  HOST_NOT_AVAILABLE("See: slipway describe host {HOST}"),
+  HOST_NOT_AVAILABLE("See: slipway describe host {HOST} -n {NAMESPACE}"),
   HOST_CHANGED("Nothing: Slipway looks again."),
   DISK_AT_RISK(
-      "Mend the pool's disks, or the host's rootDeviceHints. See: slipway describe host {HOST}"),
+      "Mend the pool's disks, or the host's rootDeviceHints. See: slipway describe host {HOST} -n {NAMESPACE}"),
   WAITING_FOR_CONFIG("If this lasts, see: slipway describe machine {MACHINE}"),
   PROVISIONING("See: kubectl describe baremetalhost -n {NAMESPACE} {HOST}"),
   DEPROVISIONING("See: slipway describe host -n {NAMESPACE} {HOST}"),

@@ -139,7 +139,7 @@ public final class AddressAllocator {
             : NetworkResolver.resolve(
                 wanted,
                 request.vip(),
-                host.name(),
+                host.ref(),
                 host.hardware().nics(),
                 new NamespaceAddresses(run, host.ref(), leases));
     if (result instanceof NetworkResolver.Refused refused) {

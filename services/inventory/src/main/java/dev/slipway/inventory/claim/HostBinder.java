@@ -47,8 +47,7 @@ public final class HostBinder {
           .map(
               machine ->
                   InventoryReason.HOST_NOT_AVAILABLE.because(
-                      "Host " + name + " has the address of the existing Machine " + machine.name(),
-                      name))
+                      "Host " + name + " has the address of the existing Machine " + machine.name(), name, free.host().ref().namespace()))
           .map(why -> Report.waiting(Status.PENDING, why))
           .orElseGet(() -> take(writer, free.host()));
     }

@@ -38,9 +38,9 @@ public enum PoolReason implements ConditionReason {
   WIPE_NEEDS_APPROVAL(
       "See: slipway describe machine {MACHINE}. To wipe it: slipway approve machine {MACHINE}"),
   /** Too few free hosts fit the template. */
-  HOST_SHORTAGE("Add or free a host, or lower the size. See: slipway get hosts"),
+  HOST_SHORTAGE("Add or free a host, or lower the size. See: slipway get hosts -A"),
   /** One particular member cannot get a host. */
-  NO_HOST_FOR_MEMBER("Check its entry in statefulConfig against: slipway get hosts -o yaml"),
+  NO_HOST_FOR_MEMBER("Check its entry in statefulConfig against: slipway get hosts -A -o yaml"),
   /** An entry of statefulConfig has no member, and the pool is full. */
   NO_PLACE_FOR_MEMBER(
       "Raise targetSize. Lowering it again afterwards takes a member that has no entry."),
@@ -61,7 +61,7 @@ public enum PoolReason implements ConditionReason {
   /** A member and its replacements have failed on three hosts. */
   HEALING_GAVE_UP("Find the cause, then: slipway replace machine {MACHINE}"),
   /** A member must be replaced, and there is no host for its replacement. */
-  NO_SPARE_HOST("Mend its host, or add one. See: slipway get hosts"),
+  NO_SPARE_HOST("Mend its host, or add one. See: slipway get hosts -A"),
   /** Imaging the member's host could erase a disk that is to be kept. */
   DISK_AT_RISK("Mend statefulDisks or statefulConfig, the image, or the host's rootDeviceHints."),
   /** The member keeps its host, which does not fit the new template. */

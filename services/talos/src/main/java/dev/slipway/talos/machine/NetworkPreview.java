@@ -148,7 +148,7 @@ final class NetworkPreview implements NetworkResolver.AddressBook {
                     NetworkResolver.resolve(
                         wanted,
                         question.vip(),
-                        found.name(),
+                        new ObjectRef(found.name(), found.resource().metadata().namespace()),
                         found.details().orElseThrow().nics(),
                         this))
             .orElseGet(() -> NetworkResolver.resolveWithoutHost(wanted, question.vip(), this));

@@ -10,7 +10,8 @@ public enum NetworkReason implements ConditionReason {
       "Widen its ranges, or delete a Machine. See: slipway describe addresspool {POOL}"),
   ADDRESS_POOL_IN_USE("It goes when their Machines are deleted and their hosts are off."),
   ADDRESS_POOL_NOT_FOUND("Apply it, or check addressPoolRefs against: slipway get addresspools"),
-  NIC_NOT_FOUND("Mend hostNetwork. The host's NICs are in: slipway describe host {HOST}"),
+  NIC_NOT_FOUND(
+      "Mend hostNetwork. The host's NICs are in: slipway describe host {HOST} -n {NAMESPACE}"),
   VIP_OUTSIDE_SUBNET("Make controlPlaneEndpoint a free address in the subnet of the first link.");
 
   private final String advice;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.slipway.model.NetworkAddresses;
 import dev.slipway.model.Obstacle;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,11 +61,12 @@ public final class NetworkResolver {
   }
 
   public static Result resolve(
-      HostNetwork wanted, @Nullable String vip, String host, List<Nic> nics, AddressBook book) {
+      HostNetwork wanted, @Nullable String vip, ObjectRef host, List<Nic> nics, AddressBook book) {
     Optional<String> misfit = wanted.misfit(nics);
     return misfit.isPresent()
         ? new Refused(
-            NetworkReason.NIC_NOT_FOUND.because("Host " + host + " " + misfit.get(), host))
+            NetworkReason.NIC_NOT_FOUND.because(
+                "Host " + host.name() + " " + misfit.get(), host.name(), host.namespace()))
         : new NetworkResolver(book).network(wanted, vip, link -> link.macsOn(nics).orElseThrow());
   }
 

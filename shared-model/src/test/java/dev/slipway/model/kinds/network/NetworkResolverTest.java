@@ -3,6 +3,7 @@ package dev.slipway.model.kinds.network;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.model.Json;
+import dev.slipway.model.kinds.refs.ObjectRef;
 import dev.slipway.model.yaml.Documents;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -117,12 +118,13 @@ class NetworkResolverTest implements NetworkResolver.AddressBook {
 
   private NodeNetwork resolved(String links) {
     return ((NetworkResolver.Resolved)
-            NetworkResolver.resolve(network(links), null, "h", NICS, this))
+            NetworkResolver.resolve(network(links), null, new ObjectRef("h", "racks"), NICS, this))
         .network();
   }
 
   private String refusal(String links, String vip) {
-    return ((NetworkResolver.Refused) NetworkResolver.resolve(network(links), vip, "h", NICS, this))
+    return ((NetworkResolver.Refused)
+            NetworkResolver.resolve(network(links), vip, new ObjectRef("h", "racks"), NICS, this))
         .obstacle()
         .reason();
   }

@@ -25,6 +25,9 @@ final class CommandsPage {
 
   private static void write(MarkdownWriter page, CommandLine command) {
     CommandSpec spec = command.getCommandSpec();
+    if (spec.usageMessage().hidden()) {
+      return;
+    }
     page.heading(2, spec.qualifiedName());
     page.paragraph(String.join(" ", spec.usageMessage().description()).formatted());
     page.codeBlock("text", synopsis(spec));
@@ -32,6 +35,7 @@ final class CommandsPage {
         List.of("Command", "Does"),
         command.getSubcommands().values().stream()
             .map(CommandLine::getCommandSpec)
+            .filter(child -> !child.usageMessage().hidden())
             .map(child -> List.of(code(child.name()), child.usageMessage().description()[0]))
             .toList());
     page.table(
