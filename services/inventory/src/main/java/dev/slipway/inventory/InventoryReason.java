@@ -15,7 +15,8 @@ public enum InventoryReason implements ConditionReason {
   HOST_PAUSED("Remove its baremetalhost.metal3.io/paused or /detached annotation."),
   HOST_SET_ASIDE(
       "Mend it, then: kubectl annotate baremetalhost -n {NAMESPACE} {HOST} slipway.dev/set-aside-"),
-  NO_HOST_FITS("Add or free a host, or loosen hostSelector or rootDisk. See: slipway get hosts -n {NAMESPACE}"),
+  NO_HOST_FITS(
+      "Add or free a host, or loosen hostSelector or rootDisk. See: slipway get hosts -n {NAMESPACE}"),
   HOST_NOT_FOUND(
       "Register it with Metal3, or check bareMetalHostRef against: slipway get hosts -n {NAMESPACE}"),
   HOST_IN_OTHER_NAMESPACE(

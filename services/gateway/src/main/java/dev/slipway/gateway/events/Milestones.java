@@ -49,6 +49,13 @@ final class Milestones {
       addHeals(Kinds.MACHINE_POOL.readDetails(status), known, found);
     }
     readiness(update).ifPresent(milestone -> found.put(READINESS, milestone));
+    HeldPlan held = status.held();
+    if (held != null) {
+      found.put(
+          "plan",
+          new Milestone(ResourceEvent.Type.HELD, "AwaitingApproval", held.summary())
+              .per(held.digest()));
+    }
     return found;
   }
 
@@ -80,18 +87,16 @@ final class Milestones {
       return Optional.of(new Milestone(ResourceEvent.Type.DELETED, reason, message));
     }
     Resource resource = asReported(update);
-    HeldPlan held = status.held();
     return switch (Attention.of(resource)) {
       case SUSPENDED ->
           status
-              .condition("Suspended")
+              .condition(Status.SUSPENDED)
               .map(why -> new Milestone(ResourceEvent.Type.SUSPENDED, why.reason(), why.message()));
+      // A held plan is an aspect of its own, since a resource that has failed may have one too.
       case HELD ->
-          Optional.of(
-              held == null
-                  ? new Milestone(ResourceEvent.Type.HELD, reason, message)
-                  : new Milestone(ResourceEvent.Type.HELD, "AwaitingApproval", held.summary())
-                      .per(held.digest()));
+          status.held() == null
+              ? Optional.of(new Milestone(ResourceEvent.Type.HELD, reason, message))
+              : Optional.empty();
       case FAILED -> Optional.of(new Milestone(ResourceEvent.Type.FAILED, reason, message));
       case WAITING -> Optional.of(new Milestone(ResourceEvent.Type.WAITING, reason, message));
       // A Rollout that has ended without being Ready has its verdict.

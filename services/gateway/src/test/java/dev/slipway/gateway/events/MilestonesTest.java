@@ -48,6 +48,16 @@ class MilestonesTest {
   }
 
   @Test
+  void aPlanIsHeldAlsoWhileTheResourceFails() {
+    String held = "'held': {'digest': 'd', 'summary': 'Delete 9'}";
+
+    assertThat(said("Application", held, Map.of()))
+        .containsExactly("HELD AwaitingApproval: Delete 9");
+    assertThat(said("Application", held + ", 'health': 'Degraded'", Map.of()))
+        .containsExactly("FAILED Phase: ", "HELD AwaitingApproval: Delete 9");
+  }
+
+  @Test
   void onlyAMemberThatWasBeingHealedIsHealed() {
     String pool =
         READY + ", 'members': [{'name': 'a', 'state': '%s'}, {'name': 'b', 'state': 'Available'}]";

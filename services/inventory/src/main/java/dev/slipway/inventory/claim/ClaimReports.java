@@ -55,7 +55,9 @@ final class ClaimReports {
 
   private static Obstacle risk(Metal3Host host, String risk) {
     return InventoryReason.DISK_AT_RISK.because(
-        "Host " + host.name() + " is not imaged, since it " + risk, host.name(), host.ref().namespace());
+        "Host " + host.name() + " is not imaged, since it " + risk,
+        host.name(),
+        host.ref().namespace());
   }
 
   static HostClaimStatus status(HostClaim claim, Metal3Host host) {

@@ -47,7 +47,9 @@ public final class HostBinder {
           .map(
               machine ->
                   InventoryReason.HOST_NOT_AVAILABLE.because(
-                      "Host " + name + " has the address of the existing Machine " + machine.name(), name, free.host().ref().namespace()))
+                      "Host " + name + " has the address of the existing Machine " + machine.name(),
+                      name,
+                      free.host().ref().namespace()))
           .map(why -> Report.waiting(Status.PENDING, why))
           .orElseGet(() -> take(writer, free.host()));
     }

@@ -131,7 +131,9 @@ final class HostFinder {
       String user = host.consumer() == null ? "" : " by " + host.consumer().key();
       return none(
           InventoryReason.HOST_NOT_AVAILABLE.because(
-              "Host " + host.name() + " is " + mismatch.get().description() + user, host.name(), host.ref().namespace()));
+              "Host " + host.name() + " is " + mismatch.get().description() + user,
+              host.name(),
+              host.ref().namespace()));
     }
     Optional<String> risk = ProvisioningRules.diskRisk(claim, host);
     return risk.isPresent() ? new None(ClaimReports.diskAtRisk(host, risk.get())) : new Free(host);
@@ -145,7 +147,8 @@ final class HostFinder {
     List<Metal3Host> hosts =
         cache.all().filter(host -> host.ref().namespace().equals(claim.hostNamespace())).toList();
     return none(
-        InventoryReason.NO_HOST_FITS.because(HostMatcher.whyNoneFits(claim, hosts, reserved), claim.hostNamespace()));
+        InventoryReason.NO_HOST_FITS.because(
+            HostMatcher.whyNoneFits(claim, hosts, reserved), claim.hostNamespace()));
   }
 
   /** Returns false if another claim was offered this version of the host already. */

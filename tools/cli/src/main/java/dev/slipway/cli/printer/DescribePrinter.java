@@ -92,7 +92,6 @@ public final class DescribePrinter {
   private static List<List<String>> facts(Resource resource, Instant now) {
     Metadata metadata = resource.metadata();
     long observed = resource.status().observedGeneration();
-    String ready = DisplayText.readiness(resource);
     Instant deletion = metadata.deletionTimestamp();
     List<List<String>> facts =
         List.of(
@@ -106,8 +105,7 @@ public final class DescribePrinter {
             List.of("Generation:", metadata.generation() + " (observed: " + observed + ")"),
             List.of("Phase:", DisplayText.phase(resource)),
             List.of(
-                "Ready:",
-                ready.equals("yes") ? ready : ready + ": " + NotReadyCause.of(resource).what()));
+                "Ready:", resource.ready() ? "yes" : "no: " + NotReadyCause.of(resource).what()));
     return facts.stream().filter(fact -> !fact.get(1).isEmpty()).toList();
   }
 

@@ -1,6 +1,5 @@
 package dev.slipway.cli.printer;
 
-import dev.slipway.model.Attention;
 import dev.slipway.model.Durations;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
@@ -24,21 +23,11 @@ public final class DisplayText {
 
   /** The phase of an earlier generation is not shown: it could say Ready of what is not. */
   public static String phase(Resource resource) {
-    if (resource.status().suspended()) {
-      return "Suspended";
-    }
-    if (resource.status().observedGeneration() >= resource.metadata().generation()) {
+    if (resource.status().suspended()
+        || resource.status().observedGeneration() >= resource.metadata().generation()) {
       return resource.status().phase();
     }
     return resource.metadata().deleting() ? Status.DELETING : Status.PENDING;
-  }
-
-  /** Nothing checks a suspended resource, so what it last reported may no longer hold. */
-  public static String readiness(Resource resource) {
-    if (!resource.ready()) {
-      return "no";
-    }
-    return resource.status().suspended() ? "unknown" : "yes";
   }
 
   /** A command about this resource, which works when it is pasted. */

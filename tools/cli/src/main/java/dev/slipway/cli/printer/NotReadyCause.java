@@ -3,6 +3,7 @@ package dev.slipway.cli.printer;
 import dev.slipway.model.Condition;
 import dev.slipway.model.Metadata;
 import dev.slipway.model.Resource;
+import dev.slipway.model.Status;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ public record NotReadyCause(
   /** For a resource that is not Ready. What was said of an earlier generation does not count. */
   public static NotReadyCause of(Resource resource) {
     Condition suspended =
-        resource.status().condition("Suspended").filter(Condition::holds).orElse(null);
+        resource.status().condition(Status.SUSPENDED).filter(Condition::holds).orElse(null);
     if (suspended != null) {
       return of(suspended);
     }

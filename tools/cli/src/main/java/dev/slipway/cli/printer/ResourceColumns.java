@@ -3,7 +3,6 @@ package dev.slipway.cli.printer;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.slipway.model.Attention;
 import dev.slipway.model.Condition;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
@@ -67,7 +66,7 @@ public final class ResourceColumns {
 
   public List<String> row(Resource resource, Instant now) {
     String state = brief ? reason(resource) : DisplayText.phase(resource);
-    return row(resource, DisplayText.readiness(resource), state, waitingFor(resource), now);
+    return row(resource, resource.ready() ? "yes" : "no", state, waitingFor(resource), now);
   }
 
   List<String> lastRow(Resource resource, String why, Instant now) {
@@ -100,7 +99,7 @@ public final class ResourceColumns {
 
   private static String waitingFor(Resource resource) {
     HeldPlan held = resource.status().held();
-    if (!resource.ready() || resource.status().suspended()) {
+    if (!resource.ready()) {
       return NotReadyCause.of(resource).what();
     }
     return held == null ? "" : "Held for approval: " + held.summary();
@@ -161,7 +160,6 @@ public final class ResourceColumns {
     return resource
         .status()
         .condition(Condition.READY)
-        .filter(ready -> !resource.status().suspended())
         .filter(ready -> resource.status().observedGeneration() >= resource.metadata().generation())
         .map(Condition::reason)
         .orElseGet(() -> DisplayText.phase(resource));

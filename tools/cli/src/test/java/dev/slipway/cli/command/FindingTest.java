@@ -30,8 +30,8 @@ import dev.slipway.model.admission.Page;
 import dev.slipway.model.event.ResourceEvent;
 import dev.slipway.model.event.WatchEvent;
 import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.preview.ObjectReport;
 import java.io.ByteArrayOutputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -62,14 +62,14 @@ class FindingTest {
         .isEqualTo(
             new Ran(0, "", "No resource in any namespace that you may read needs attention.\n"));
 
-    gateway.on("GET /externalclusters?notReady=true", page(suspended(READY)));
+    gateway.on("GET /externalclusters?notReady=true", page(suspended()));
     gateway.on("GET /applications?notReady=true", page(WEB, OTHER_WEB));
 
     assertThat(get("all -A --not-ready").out().lines())
         .map(line -> line.replaceAll(" +", " ").replaceAll(" \\d+[dhms]\\w*", ""))
         .containsExactly(
             "NAMESPACE NAME READY PHASE KUBERNETES AGE WAITING FOR",
-            "default externalcluster/lab unknown Suspended - It is suspended",
+            "default externalcluster/lab no Suspended - It is suspended",
             "",
             "NAMESPACE NAME READY PHASE CLUSTER SYNC HEALTH REVISION AGE WAITING FOR",
             "shop application/web no Connecting - - - - web crashes",
@@ -172,6 +172,17 @@ class FindingTest {
   }
 
   @Test
+  void describeAsksForTheObjectsOfAnApplicationThatIsNotReady() {
+    String web = "GET /namespaces/shop/applications/web";
+    gateway.on(web, json(200, WEB));
+    gateway.on(web + "/results?limit=3", page());
+    gateway.on(web + "/objects", json(200, ObjectReport.ofFault("the cluster is silent")));
+
+    assertThat(gateway.run(DescribeCommand::new, "app/web", "-n", "shop").out())
+        .contains("the cluster is silent");
+  }
+
+  @Test
   void aHintWorksInTheResourcesNamespace() {
     gateway.on("GET /namespaces/shop/applications/web/results?limit=1", page());
 
@@ -253,11 +264,11 @@ class FindingTest {
         resource.status());
   }
 
-  private static Resource suspended(Resource resource) {
-    List<Condition> conditions = new ArrayList<>(resource.status().conditions());
-    conditions.add(
+  private static Resource suspended() {
+    Condition suspended =
         new Condition(
-            "Suspended", Condition.Truth.TRUE, "Suspended", "It is suspended", null, Samples.THEN));
-    return Samples.lab(1, new Status(1, "Ready", conditions, null, List.of(), Json.object()));
+            "Suspended", Condition.Truth.TRUE, "Suspended", "It is suspended", null, Samples.THEN);
+    return Samples.lab(
+        2, new Status(1, "Suspended", List.of(suspended), null, List.of(), Json.object()));
   }
 }

@@ -66,7 +66,9 @@ public final class DescribeCommand extends ResourceCommand {
     Resource read = Json.read(resource, Resource.class);
     List<String> lines = new ArrayList<>(DescribePrinter.lines(read, newest, Instant.now()));
     if (read.kind().equals(Kinds.APPLICATION.name()) && !read.ready()) {
-      ObjectReport objects = Json.read(gateway().get(route().at("objects")), ObjectReport.class);
+      ObjectReport objects =
+          Json.read(
+              gateway().exchange("GET", route().at("objects"), "objects"), ObjectReport.class);
       lines.addAll(ObjectsPrinter.lines(objects, Instant.now()));
     }
     return lines;
