@@ -24,7 +24,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** The console over HTTP. The system tests drive it in a browser. */
+/** The console over HTTP. Other tests drive it in a browser. */
 @QuarkusTest
 @QuarkusTestResource(RealServers.class)
 class ConsoleTest extends GatewayUnderTest {
@@ -108,7 +108,7 @@ class ConsoleTest extends GatewayUnderTest {
     assertThat(stored.stored(shop.key()).actions())
         .extracting(Action::digest)
         .containsExactly(HELD.digest());
-    awaitPage(pageOf("applications/shop"), "A request to approve has no answer yet");
+    awaitPage(pageOf("applications/shop"), "No answer yet");
   }
 
   @Test

@@ -23,6 +23,7 @@ public class AssetRoutes {
           "console.css", new Asset("console/console.css", "text/css;charset=UTF-8"),
           "lists.css", new Asset("console/lists.css", "text/css;charset=UTF-8"),
           "console.js", new Asset("console/console.js", "text/javascript"),
+          "morph.js", new Asset("console/morph.js", "text/javascript"),
           "icon.svg", new Asset("console/icon.svg", "image/svg+xml"),
           "sign-in.css", new Asset("console/sign-in.css", "text/css;charset=UTF-8"),
           "htmx.js", new Asset(htmxInItsJar(), "text/javascript"));

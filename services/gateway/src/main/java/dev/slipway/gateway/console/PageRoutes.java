@@ -1,24 +1,27 @@
 package dev.slipway.gateway.console;
 
-import dev.slipway.common.table.ParsedDesired;
 import dev.slipway.common.table.ResourceCache;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Callers;
 import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.admission.ActionRequests;
+import dev.slipway.gateway.console.view.PageLinks;
+import dev.slipway.gateway.console.view.ResourceReference;
 import dev.slipway.gateway.console.view.ResourceSummary;
 import dev.slipway.gateway.console.view.ResourceView;
 import dev.slipway.gateway.console.view.SyncDiffView;
 import dev.slipway.gateway.diff.DiffService;
+import dev.slipway.gateway.diff.ObjectReports;
+import dev.slipway.gateway.read.IndexedResource;
 import dev.slipway.gateway.read.Namespaces;
-import dev.slipway.gateway.read.ReadModel;
 import dev.slipway.gateway.read.ResourceIndex;
+import dev.slipway.gateway.read.VisibleResources;
 import dev.slipway.gateway.request.Refusal;
 import dev.slipway.gateway.request.ResourcePath;
 import dev.slipway.gateway.request.Traced;
 import dev.slipway.gateway.results.ResultHistory;
 import dev.slipway.gateway.specs.SpecStore;
-import dev.slipway.model.Desired;
+import dev.slipway.model.Digests;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.access.Role;
 import dev.slipway.model.event.ActionRequest;
@@ -35,7 +38,10 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
-/** The console's pages and actions. {@code seen} is the page version that the browser has. */
+/**
+ * The page of each resource, and its actions. {@code seen} is the page version that the browser
+ * has.
+ */
 @Path(BrowserRequests.HOME)
 public class PageRoutes {
   private static final int RESULTS_SHOWN = 10;
@@ -45,7 +51,7 @@ public class PageRoutes {
   private final LivePages pages;
   private final ResourceIndex index;
   private final ResourceCache cache;
-  private final ReadModel model;
+  private final ObjectReports objects;
   private final ResultHistory results;
   private final DiffService diffs;
   private final SpecStore specs;
@@ -55,7 +61,7 @@ public class PageRoutes {
       LivePages pages,
       ResourceIndex index,
       ResourceCache cache,
-      ReadModel model,
+      ObjectReports objects,
       ResultHistory results,
       DiffService diffs,
       SpecStore specs) {
@@ -63,7 +69,7 @@ public class PageRoutes {
     this.pages = pages;
     this.index = index;
     this.cache = cache;
-    this.model = model;
+    this.objects = objects;
     this.results = results;
     this.diffs = diffs;
     this.specs = specs;
@@ -75,14 +81,37 @@ public class PageRoutes {
   @Operation(hidden = true)
   public Response resource(@BeanParam ResourcePath path, @RestQuery @Nullable String seen) {
     ResourceKey key = path.key();
-    PageResources related =
-        PageResources.of(index.family(key, Namespaces.readableBy(callers.current())));
+    VisibleResources visible = visible();
+    IndexedResource item = visible.find(key).orElseThrow(() -> Refusal.notFound(key));
+    PageLinks links = linksOf(key);
+    List<ResourceReference> references =
+        ResourceReference.allOf(item.resource(), item.cluster(), links);
+    String version = Digests.of(List.of(item.version(), index.familyVersion(key), references));
     return pages.answer(
         key.kind() + " " + key.name(),
         ResourceSummary.hrefOf(key),
-        related.version(),
+        version,
         seen,
-        frame -> PageTemplates.resource(frame, view(shown(key).desired(), related)));
+        frame ->
+            PageTemplates.resource(
+                frame,
+                ResourceView.of(
+                    item,
+                    index.family(key, visible.namespaces()).stream()
+                        .map(IndexedResource::resource)
+                        .toList(),
+                    links,
+                    references,
+                    results.page(item.desired(), Long.MAX_VALUE, RESULTS_SHOWN).items(),
+                    callers.current().has(Role.OPERATOR, key.namespace()))));
+  }
+
+  @GET
+  @Path(ResourcePath.TEMPLATE + "/objects")
+  @RequiresRole(Role.VIEWER)
+  @Operation(hidden = true)
+  public Response objects(@BeanParam ResourcePath path) {
+    return HtmlResponses.of(PageTemplates.objects(objects.of(path.key()), linksOf(path.key())));
   }
 
   @GET
@@ -102,23 +131,21 @@ public class PageRoutes {
   @RequiresRole(Role.OPERATOR)
   @Operation(hidden = true)
   public Response act(
-      @BeanParam ResourcePath path, String verb, @RestQuery @Nullable String digest) {
-    ActionRequest action = path.action(ActionRequests.verbNamed(verb), digest, List.of(), null);
+      @BeanParam ResourcePath path,
+      String verb,
+      @RestQuery @Nullable String digest,
+      @RestQuery @Nullable String target) {
+    ActionRequest action = path.action(ActionRequests.verbNamed(verb), digest, List.of(), target);
     Caller caller = callers.current();
     specs.accept(catalog -> ActionRequests.request(catalog, caller, cache, action));
     return Response.ok().build();
   }
 
-  private ParsedDesired shown(ResourceKey key) {
-    return cache.desired().get(key).orElseThrow(() -> Refusal.notFound(key));
+  private VisibleResources visible() {
+    return new VisibleResources(index, Namespaces.readableBy(callers.current()));
   }
 
-  private ResourceView view(Desired desired, PageResources related) {
-    return ResourceView.of(
-        desired,
-        model.withStatus(desired),
-        related.resources(),
-        results.page(desired, Long.MAX_VALUE, RESULTS_SHOWN).items(),
-        callers.current().has(Role.OPERATOR, desired.metadata().namespace()));
+  private PageLinks linksOf(ResourceKey page) {
+    return new PageLinks(page, visible());
   }
 }

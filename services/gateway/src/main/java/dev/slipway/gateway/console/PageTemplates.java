@@ -3,10 +3,12 @@ package dev.slipway.gateway.console;
 import dev.slipway.gateway.console.view.ListPage;
 import dev.slipway.gateway.console.view.Overview;
 import dev.slipway.gateway.console.view.PageFrame;
+import dev.slipway.gateway.console.view.PageLinks;
 import dev.slipway.gateway.console.view.ResourceView;
 import dev.slipway.gateway.console.view.SignInView;
 import dev.slipway.gateway.console.view.SyncDiffView;
 import dev.slipway.model.admission.Problem;
+import dev.slipway.model.preview.ObjectReport;
 import io.quarkus.qute.CheckedTemplate;
 import io.quarkus.qute.TemplateInstance;
 
@@ -20,6 +22,8 @@ final class PageTemplates {
   static native TemplateInstance list(PageFrame frame, ListPage list);
 
   static native TemplateInstance resource(PageFrame frame, ResourceView view);
+
+  static native TemplateInstance objects(ObjectReport report, PageLinks links);
 
   static native TemplateInstance diff(SyncDiffView diff);
 

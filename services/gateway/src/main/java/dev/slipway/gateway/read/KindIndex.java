@@ -41,6 +41,7 @@ final class KindIndex {
   private final NavigableMap<String, StateGroups> byNamespace = new TreeMap<>();
 
   private final Map<Term, Set<ResourceKey>> byTerm = new HashMap<>();
+  private final Map<ClusterId, Long> versionSums = new HashMap<>();
 
   /** The largest part, so it is built only once somebody searches this kind. */
   private @Nullable NameIndex names;
@@ -71,6 +72,11 @@ final class KindIndex {
 
   Stream<IndexedResource> inCluster(ClusterId cluster) {
     return itemsOf(keysOf(Facet.CLUSTER, cluster.toString()));
+  }
+
+  /** The sum of the versions of a cluster's resources. */
+  long versionOf(ClusterId cluster) {
+    return versionSums.getOrDefault(cluster, 0L);
   }
 
   List<StateGroups> groupsOf(Namespaces namespaces) {
@@ -170,7 +176,14 @@ final class KindIndex {
     return keys.stream().map(key -> requireNonNull(items.get(key)));
   }
 
+  private void addVersion(@Nullable ClusterId cluster, long version) {
+    if (cluster != null && versionSums.merge(cluster, version, Long::sum) == 0) {
+      versionSums.remove(cluster);
+    }
+  }
+
   private void list(IndexedResource item) {
+    addVersion(item.cluster(), item.version());
     for (String namespace : List.of(item.key().namespace(), Grant.EVERYWHERE)) {
       byNamespace.computeIfAbsent(namespace, unused -> new StateGroups()).add(item);
     }
@@ -180,6 +193,7 @@ final class KindIndex {
   }
 
   private void unlist(IndexedResource item) {
+    addVersion(item.cluster(), -item.version());
     for (String namespace : List.of(item.key().namespace(), Grant.EVERYWHERE)) {
       byNamespace.computeIfPresent(
           namespace,

@@ -78,8 +78,7 @@ public class ResourceIndex {
   public synchronized List<IndexedResource> family(ResourceKey root, Namespaces namespaces) {
     Map<ResourceKey, IndexedResource> found = new LinkedHashMap<>();
     Queue<IndexedResource> queue = new ArrayDeque<>(find(root).stream().toList());
-    if (root.kind().equals(Kinds.CLUSTER.name())
-        || root.kind().equals(Kinds.EXTERNAL_CLUSTER.name())) {
+    if (isCluster(root)) {
       ClusterId cluster = new ClusterId(root.namespace(), root.name());
       kinds.values().forEach(kind -> kind.inCluster(cluster).forEach(queue::add));
     }
@@ -91,6 +90,20 @@ public class ResourceIndex {
       }
     }
     return List.copyOf(found.values());
+  }
+
+  /** Changes whenever a member of the {@link #family} does. A cluster's members are not read. */
+  public synchronized long familyVersion(ResourceKey root) {
+    if (isCluster(root)) {
+      ClusterId cluster = new ClusterId(root.namespace(), root.name());
+      return kinds.values().stream().mapToLong(kind -> kind.versionOf(cluster)).sum();
+    }
+    return family(root, Namespaces.ALL).stream().mapToLong(IndexedResource::version).sum();
+  }
+
+  private static boolean isCluster(ResourceKey key) {
+    return key.kind().equals(Kinds.CLUSTER.name())
+        || key.kind().equals(Kinds.EXTERNAL_CLUSTER.name());
   }
 
   synchronized List<IndexedResource> notReady(ReadScope scope, ResourceKey after, long size) {

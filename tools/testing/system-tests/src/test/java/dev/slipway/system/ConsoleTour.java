@@ -51,7 +51,7 @@ record ConsoleTour(Site site, Console console) {
     assertThat(console.page.locator("main img").count()).isZero();
     console.photograph("overview-in-trouble");
     console.follow("odd-name");
-    console.awaitText("td", "odd/" + MARKUP);
+    console.awaitText("#objects li", "odd/" + MARKUP);
     assertThat(console.page.locator("main img").count()).isZero();
 
     console.follow("Overview");
@@ -62,12 +62,12 @@ record ConsoleTour(Site site, Console console) {
   void approveAndPromoteOneRolloutAndAbortTheNext() throws IOException {
     Releases releases = new Releases(site, STEPS);
     open(releases.rolloutOf(releases.release("2.0")));
-    console.awaitText(".held", "Waiting for approval");
+    console.awaitText("#held", "Waiting for approval");
     assertThat(console.page.locator(".plot circle.reading").count()).isPositive();
     console.awaitText(".forecast", "the evidence should take about");
     console.photograph("rollout");
     console.press("approve");
-    console.awaitText("p", "approve, was accepted");
+    console.awaitText("#requests li", "Accepted approve");
     console.press("promote");
     console.awaitText("#phase", "Promoted");
     releases.awaitShop("Ready");
@@ -77,8 +77,8 @@ record ConsoleTour(Site site, Console console) {
     console.press("abort");
     console.awaitText("#phase", "RolledBack");
     console.follow("shop");
-    console.awaitText("td", "RevisionRejected");
-    console.awaitText("td", "shop/settings");
+    console.awaitText("#conditions li", "RevisionRejected");
+    console.awaitText("#objects li", "shop/settings");
     console.awaitText("#diff", "Compared at");
     console.photograph("application");
     assertThat(releases.deployments()).containsExactly("2.0 x2");

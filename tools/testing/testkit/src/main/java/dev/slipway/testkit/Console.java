@@ -62,7 +62,7 @@ public final class Console implements AutoCloseable {
 
   /** Tabs to the button with this id and presses it, with no mouse. */
   public void press(String button) {
-    page.locator("button#" + button).waitFor();
+    page.locator("button[id='" + button + "']").waitFor();
     for (int tabs = 0; !button.equals(page.evaluate("document.activeElement.id")); tabs++) {
       if (tabs == 100) {
         throw new AssertionError("The keyboard does not reach the button " + button);

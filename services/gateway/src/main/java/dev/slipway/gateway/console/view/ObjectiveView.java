@@ -4,6 +4,7 @@ import dev.slipway.model.Json;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Reading;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Readings;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Verdict;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * One objective of a Rollout.
  *
  * @param forecast how its errors come, and how long its evidence takes
- * @param lines the newest readings, newest first; they say in words what the plot shows
+ * @param lines the readings, newest first; they say in words what the plot shows
  */
 public record ObjectiveView(
     String name,
@@ -22,6 +23,7 @@ public record ObjectiveView(
     List<Line> lines) {
   /** One reading. */
   public record Line(
+      Instant at,
       String time,
       int step,
       String value,
@@ -30,14 +32,13 @@ public record ObjectiveView(
       String stable,
       String verdict,
       BadgeColor color,
+      String reason,
       String remark) {}
-
-  private static final int LINES_SHOWN = 5;
 
   static ObjectiveView of(Readings objective) {
     List<Reading> readings = objective.readings();
     List<Line> lines = new ArrayList<>();
-    for (int i = readings.size() - 1; i >= 0 && lines.size() < LINES_SHOWN; i--) {
+    for (int i = readings.size() - 1; i >= 0; i--) {
       lines.add(line(readings.get(i)));
     }
     List<String> limits = new ArrayList<>();
@@ -67,6 +68,7 @@ public record ObjectiveView(
 
   private static Line line(Reading reading) {
     return new Line(
+        reading.at(),
         PageText.clock(reading.at()),
         reading.step(),
         PageText.number(reading.value()),
@@ -77,6 +79,7 @@ public record ObjectiveView(
         PageText.number(reading.stable()),
         Json.tree(reading.verdict()).asText(),
         colorOf(reading.verdict()),
-        reading.message() != null ? reading.message() : reading.reason());
+        reading.reason(),
+        reading.message() != null ? reading.message() : "");
   }
 }

@@ -2,6 +2,7 @@ package dev.slipway.gateway.console.view;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.slipway.model.Kind;
 import dev.slipway.model.OwnerReference;
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
@@ -10,17 +11,20 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
-/** A resource with what belongs to it. */
-public record OwnerTreeView(ResourceSummary item, CappedList<OwnerTreeView> children) {
+/**
+ * A resource with what belongs to it.
+ *
+ * @param omitted for each kind that has too many children, the list that has them all
+ */
+public record OwnerTreeView(
+    ResourceSummary item, List<OwnerTreeView> children, List<PageLink> omitted) {
+  private static final int SHOWN_OF_A_KIND = 50;
 
   /**
    * @param inCluster the resources of the root's cluster; those without an owner go under it
    */
   static OwnerTreeView of(Resource root, List<Resource> inCluster) {
-    boolean isCluster =
-        root.kind().equals(Kinds.CLUSTER.name())
-            || root.kind().equals(Kinds.EXTERNAL_CLUSTER.name());
-    String defaultOwner = isCluster ? root.metadata().uid() : "";
+    String defaultOwner = isCluster(root) ? root.metadata().uid() : "";
     return subtree(
         root,
         inCluster.stream()
@@ -29,15 +33,39 @@ public record OwnerTreeView(ResourceSummary item, CappedList<OwnerTreeView> chil
   }
 
   private static OwnerTreeView subtree(Resource resource, Map<String, List<Resource>> byOwner) {
+    Map<String, List<Resource>> byKind =
+        byOwner.getOrDefault(resource.metadata().uid(), List.of()).stream()
+            .collect(groupingBy(Resource::kind));
     List<OwnerTreeView> children = new ArrayList<>();
-    for (Resource child : byOwner.getOrDefault(resource.metadata().uid(), List.of())) {
-      children.add(subtree(child, byOwner));
+    List<PageLink> omitted = new ArrayList<>();
+    for (Kind<?, ?> kind : Kinds.ALL) {
+      List<Resource> all = byKind.getOrDefault(kind.name(), List.of());
+      all.stream()
+          .map(child -> subtree(child, byOwner))
+          .sorted(Comparator.comparing(OwnerTreeView::item, ResourceSummary.WORST_FIRST))
+          .limit(SHOWN_OF_A_KIND)
+          .forEach(children::add);
+      if (all.size() > SHOWN_OF_A_KIND) {
+        ListQuery list = listOf(kind, resource);
+        omitted.add(
+            new PageLink(
+                PageText.count(all.size() - SHOWN_OF_A_KIND) + " more " + list.title(),
+                list.href()));
+      }
     }
-    children.sort(
-        Comparator.comparing(
-                (OwnerTreeView tree) -> Kinds.names().indexOf(tree.item().key().kind()))
-            .thenComparing(OwnerTreeView::item, ResourceSummary.WORST_FIRST));
-    return new OwnerTreeView(ResourceSummary.of(resource), CappedList.of(children));
+    return new OwnerTreeView(ResourceSummary.of(resource), children, omitted);
+  }
+
+  private static ListQuery listOf(Kind<?, ?> kind, Resource owner) {
+    String namespace = owner.metadata().namespace();
+    return isCluster(owner)
+        ? ListQuery.of(kind).with("cluster", namespace + "/" + owner.metadata().name())
+        : ListQuery.of(kind).with("namespace", namespace);
+  }
+
+  private static boolean isCluster(Resource resource) {
+    return resource.kind().equals(Kinds.CLUSTER.name())
+        || resource.kind().equals(Kinds.EXTERNAL_CLUSTER.name());
   }
 
   /** A Fleet is in no cluster, so on any other page its children count as having no owner. */

@@ -10,16 +10,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An objective's readings against its limits, in the coordinates of the page's SVG. Readings are
- * evenly spaced and not joined, so that no line is drawn through missing data.
+ * An objective's readings against its limits, in the coordinates of the page's SVG: pixels down,
+ * and percent across, so that its text keeps its size at any width. Readings are evenly spaced and
+ * not joined, so that no line is drawn through missing data.
  *
  * @param ticks values on the vertical axis
  * @param steps where each step's readings begin
  */
 public record ReadingsPlot(
-    List<Label> ticks, List<Label> limits, List<Label> steps, List<Label> times, List<Mark> marks) {
+    List<Label> ticks,
+    List<Label> limits,
+    List<Label> steps,
+    String firstTime,
+    String lastTime,
+    double radius,
+    List<Mark> marks) {
   /** Text at a place along one axis. */
-  public record Label(int at, String text) {}
+  public record Label(double at, String text) {}
 
   /**
    * One reading. A height is missing where the reading has no such value.
@@ -27,7 +34,7 @@ public record ReadingsPlot(
    * @param lower with {@code upper}, its bounds, cut off at the edges of the plot
    */
   public record Mark(
-      int x,
+      double x,
       @Nullable Integer y,
       @Nullable Integer lower,
       @Nullable Integer upper,
@@ -35,10 +42,12 @@ public record ReadingsPlot(
       BadgeColor color) {}
 
   // The frame, as templates/tags/plot.html draws it.
-  private static final int LEFT = 64;
-  private static final int RIGHT = 880;
   private static final int TOP = 24;
   private static final int BOTTOM = 204;
+
+  // The share of a phone's width that a step needs for "step 12", and for "12".
+  private static final int WIDE_STEP = 18;
+  private static final int NARROW_STEP = 8;
 
   // Bounds are very wide at first, so they do not set the scale. This much room is left instead.
   private static final double HEADROOM = 1;
@@ -61,17 +70,18 @@ public record ReadingsPlot(
   static ReadingsPlot of(Readings objective) {
     Scale scale = scaleOf(objective);
     List<Reading> readings = objective.readings();
-    double width = (double) (RIGHT - LEFT) / readings.size();
+    double width = 100.0 / readings.size();
     List<Mark> marks = new ArrayList<>();
     List<Label> steps = new ArrayList<>();
     for (int i = 0; i < readings.size(); i++) {
       Reading reading = readings.get(i);
       if (i == 0 || reading.step() != readings.get(i - 1).step()) {
-        steps.add(new Label((int) (LEFT + i * width), "step " + reading.step()));
+        long count = readings.stream().filter(each -> each.step() == reading.step()).count();
+        steps.add(new Label(rounded(i * width), stepLabel(reading.step(), count * width)));
       }
       marks.add(
           new Mark(
-              (int) (LEFT + (i + 0.5) * width),
+              rounded((i + 0.5) * width),
               scale.heightOrNone(reading.value()),
               scale.heightOrNone(reading.lower()),
               scale.heightOrNone(reading.upper()),
@@ -91,11 +101,21 @@ public record ReadingsPlot(
             .toList(),
         limits,
         steps,
-        Stream.of(0, readings.size() - 1)
-            .distinct()
-            .map(i -> new Label(marks.get(i).x(), PageText.clock(readings.get(i).at())))
-            .toList(),
+        PageText.clock(readings.get(0).at()),
+        PageText.clock(readings.get(readings.size() - 1).at()),
+        rounded(Math.min(4.5, 1.5 + width)),
         marks);
+  }
+
+  private static String stepLabel(int step, double share) {
+    if (share < NARROW_STEP) {
+      return "";
+    }
+    return (share < WIDE_STEP ? "" : "step ") + step;
+  }
+
+  private static double rounded(double value) {
+    return Math.round(value * 100) / 100.0;
   }
 
   private static Scale scaleOf(Readings objective) {

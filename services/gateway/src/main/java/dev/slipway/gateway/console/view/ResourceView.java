@@ -1,6 +1,6 @@
 package dev.slipway.gateway.console.view;
 
-import dev.slipway.model.Action;
+import dev.slipway.gateway.read.IndexedResource;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
@@ -8,49 +8,65 @@ import dev.slipway.model.Status;
 import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.kinds.Kinds;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One resource's page.
  *
- * @param requests what has become of the actions that it was asked for
+ * @param requests the actions that it was asked for, newest first
+ * @param currentRequests those of them that are about its present state
  * @param results newest first
  */
 public record ResourceView(
     OwnerTreeView tree,
+    PageLinks links,
     List<ResourceKey> owners,
-    List<Fact> facts,
+    List<ResourceFact> facts,
+    CappedList<ResourceReference> references,
     Status status,
+    boolean suspended,
     List<ActionButton> buttons,
-    List<String> requests,
+    List<ActionView> requests,
+    List<ActionView> currentRequests,
+    @Nullable ApplicationView application,
     @Nullable CanaryView canary,
     @Nullable StagesView stages,
     CappedList<ResultSummary.Entry> objects,
     List<ResultSummary> results) {
-  /** A labelled value. */
-  public record Fact(String label, String value) {}
 
+  /**
+   * The page of a resource.
+   *
+   * @param family the resource, and those that belong to it
+   */
   public static ResourceView of(
-      Desired desired,
-      Resource resource,
-      List<Resource> inCluster,
+      IndexedResource item,
+      List<Resource> family,
+      PageLinks links,
+      List<ResourceReference> references,
       List<ApplyResult> results,
       boolean mayAct) {
+    Desired desired = item.desired();
+    Resource resource = item.resource();
     Status status = resource.status();
+    String kind = resource.kind();
+    boolean mayRollBack = mayAct && !desired.suspended();
     return new ResourceView(
-        OwnerTreeView.of(resource, inCluster),
+        OwnerTreeView.of(resource, family),
+        links,
         resource.metadata().ownerReferences().stream()
             .map(owner -> owner.keyIn(resource.metadata().namespace()))
             .toList(),
-        ResourceTable.columnsOf(Kinds.named(resource.kind()).orElseThrow()).stream()
-            .map(column -> new Fact(column.label(), column.read().apply(resource)))
-            .toList(),
+        ResourceFact.allOf(item),
+        CappedList.of(references),
         status,
-        mayAct ? ActionButton.of(resource) : List.of(),
-        requests(desired, status),
-        resource.kind().equals(Kinds.ROLLOUT.name()) ? CanaryView.of(resource) : null,
-        resource.kind().equals(Kinds.FLEET.name()) ? StagesView.of(resource) : null,
+        desired.suspended(),
+        mayAct ? ActionButton.of(resource, desired.suspended()) : List.of(),
+        ActionView.allOf(desired, status),
+        ActionView.currentOf(desired, status),
+        kind.equals(Kinds.APPLICATION.name()) ? ApplicationView.of(resource, mayRollBack) : null,
+        kind.equals(Kinds.ROLLOUT.name()) ? CanaryView.of(resource) : null,
+        kind.equals(Kinds.FLEET.name()) ? StagesView.of(resource, mayRollBack) : null,
         ResultSummary.objects(results),
         results.stream().map(ResultSummary::of).toList());
   }
@@ -59,21 +75,17 @@ public record ResourceView(
     return tree.item();
   }
 
-  private static List<String> requests(Desired desired, Status status) {
-    List<Action.Acknowledgement> answers = status.acknowledgedActions();
-    Stream<String> lastAnswer =
-        answers.stream()
-            .skip(Math.max(0, answers.size() - 1))
-            .map(
-                answer ->
-                    "The last request, "
-                        + answer.verb().wireName()
-                        + (answer.accepted() ? ", was accepted" : ", was refused")
-                        + (answer.message() == null ? "." : ": " + answer.message()));
-    Stream<String> pending =
-        desired.actions().stream()
-            .filter(action -> !status.acknowledges(action.id()))
-            .map(action -> "A request to " + action.verb().wireName() + " has no answer yet.");
-    return Stream.concat(lastAnswer, pending).toList();
+  /** The list of its kind in its namespace. */
+  public String listHref() {
+    ResourceKey key = item().key();
+    return ListQuery.of(Kinds.named(key.kind()).orElseThrow())
+        .with("namespace", key.namespace())
+        .href();
+  }
+
+  /** Whether the last run left an object failed or not attempted. */
+  public boolean unfinished() {
+    return objects.shown().stream()
+        .anyMatch(entry -> entry.color() == BadgeColor.BAD || entry.color() == BadgeColor.HELD);
   }
 }

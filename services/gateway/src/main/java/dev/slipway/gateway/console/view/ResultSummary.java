@@ -14,9 +14,11 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One apply result, in short. */
-public record ResultSummary(Instant finishedAt, String trigger, String revision, String totals) {
+public record ResultSummary(
+    String id, Instant finishedAt, String trigger, @Nullable String revision, String totals) {
   /** One object. */
   public record Entry(String kind, String name, String outcome, BadgeColor color, String detail) {}
 
@@ -45,9 +47,10 @@ public record ResultSummary(Instant finishedAt, String trigger, String revision,
             .map(total -> total.getValue() + " " + total.getKey())
             .collect(joining(", "));
     return new ResultSummary(
+        result.id(),
         result.finishedAt(),
         result.trigger(),
-        PageText.revision(result.revision()),
+        result.revision() == null ? null : PageText.revision(result.revision()),
         totals.isEmpty() ? "nothing to do" : totals);
   }
 

@@ -1,7 +1,5 @@
 package dev.slipway.gateway.console.view;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.model.Resource;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.fleet.FleetStatus;
@@ -11,9 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A Fleet's releases against its stages, and the clusters that lag. */
 public record StagesView(
-    List<FleetStatus.Stage> stages, List<Row> releases, CappedList<Lag> lagging, String namespace) {
+    List<FleetStatus.Stage> stages, List<Row> releases, CappedList<Lag> lagging) {
   /** A release, with a cell for each stage. */
-  public record Row(FleetStatus.Release release, List<Cell> cells) {}
+  public record Row(
+      FleetStatus.Release release, List<Cell> cells, @Nullable ActionButton rollback) {}
 
   /** The label is empty where the release has not reached the stage. */
   public record Cell(String label, BadgeColor color) {}
@@ -21,7 +20,7 @@ public record StagesView(
   /** A cluster that is not healthy on its stage's release. */
   public record Lag(String stage, FleetStatus.Member cluster, BadgeColor color) {}
 
-  static StagesView of(Resource fleet) {
+  static StagesView of(Resource fleet, boolean mayRollBack) {
     FleetStatus status = Kinds.FLEET.readDetails(fleet.status());
     return new StagesView(
         status.stages(),
@@ -32,7 +31,10 @@ public record StagesView(
                         release,
                         status.stages().stream()
                             .map(stage -> cell(release.verdicts().get(stage.name())))
-                            .toList()))
+                            .toList(),
+                        mayRollBack && canGoBackTo(release, status)
+                            ? ActionButton.rollback(fleet, String.valueOf(release.number()))
+                            : null))
             .toList(),
         CappedList.of(
             status.stages().stream()
@@ -43,12 +45,17 @@ public record StagesView(
                                 cluster ->
                                     new Lag(stage.name(), cluster, colorOf(cluster.state()))))
                 .sorted(Comparator.comparing(Lag::color))
-                .toList()),
-        fleet.metadata().namespace());
+                .toList()));
   }
 
-  public String rolloutHref(FleetStatus.Stage stage) {
-    return ResourceSummary.hrefOf(Kinds.ROLLOUT.key(namespace, requireNonNull(stage.rollout())));
+  /** It has passed every stage, and a cluster runs a later one. */
+  private static boolean canGoBackTo(FleetStatus.Release release, FleetStatus fleet) {
+    return release.failure() == null
+        && fleet.stages().stream()
+            .allMatch(stage -> release.verdicts().get(stage.name()) == FleetStatus.Verdict.PASSED)
+        && fleet.stages().stream()
+            .flatMap(stage -> stage.clusters().stream())
+            .anyMatch(cluster -> cluster.release() != null && cluster.release() > release.number());
   }
 
   private static Cell cell(FleetStatus.@Nullable Verdict verdict) {
