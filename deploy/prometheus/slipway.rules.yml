@@ -58,30 +58,37 @@ groups:
         annotations:
           summary: A run of {{ $labels.service }} did not account for every object.
           runbook_url: docs/operations/runbooks.md#slipwaycontractbreached
-      - alert: SlipwayResourceStuck
-        expr: max by (kind) (slipway_longest_wait_seconds{kind!~"Fleet|Host|Rollout"}) > 3600
+      - alert: SlipwayResourceFailed
+        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="failed"})
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: A resource of the kind {{ $labels.kind }} has waited for the same thing for over an hour.
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has failed ({{ $labels.reason }})."
+          runbook_url: docs/operations/runbooks.md#slipwayresourcefailed
+      - alert: SlipwayResourceStuck
+        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="waiting",kind!~"Fleet|Host|Rollout"}) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has waited for the same thing for over an hour ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayresourcestuck
       - alert: SlipwayApprovalWaiting
-        expr: max by (kind) (slipway_resources_held) > 0
+        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="held"})
         for: 15m
         labels: {severity: info}
         annotations:
-          summary: A resource of the kind {{ $labels.kind }} waits for approval.
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} waits for approval ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayapprovalwaiting
       - alert: SlipwayReleaseStalled
-        expr: max(slipway_fleet_longest_stall_seconds) > 3600
+        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="stalled"}) > 3600
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: A Fleet's release has not moved for over an hour.
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has not moved its release for over an hour ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayreleasestalled
       - alert: SlipwayRolledBack
-        expr: sum(increase(slipway_rollouts_total{result="RolledBack"}[30m])) > 0
+        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="rolledBack"})
         labels: {severity: info}
         annotations:
-          summary: A canary was rolled back.
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} was rolled back ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayrolledback

@@ -102,51 +102,64 @@ tests:
               runbook_url: docs/operations/runbooks.md#slipwaycontractbreached
   - interval: 1m
     input_series:
-      - {series: 'slipway_longest_wait_seconds{kind="Machine"}', values: 3300+60x35}
-      - {series: 'slipway_longest_wait_seconds{kind="Rollout"}', values: 9000+60x35}
+      - {series: 'slipway_resource_state_seconds{kind="Application",namespace="shop",name="web",state="failed",reason="InvalidSource"}', values: _x5 0+60x30}
+      - {series: 'slipway_resource_state_seconds{kind="Application",namespace="shop",name="web",state="failed",reason="InvalidSource",instance="b"}', values: _x5 0+60x30}
+      - {series: 'slipway_resource_state_seconds{kind="Application",namespace="shop",name="slow",state="waiting",reason="Fetching"}', values: 300+60x35}
+    alert_rule_test:
+      - {alertname: SlipwayResourceFailed, eval_time: 4m}
+      - alertname: SlipwayResourceFailed
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {kind: Application, namespace: shop, name: web, reason: InvalidSource, severity: warning}
+            exp_annotations:
+              summary: Application shop/web has failed (InvalidSource).
+              runbook_url: docs/operations/runbooks.md#slipwayresourcefailed
+  - interval: 1m
+    input_series:
+      - {series: 'slipway_resource_state_seconds{kind="Machine",namespace="shop",name="edge-1",state="waiting",reason="NoHostFits"}', values: 3300+60x35}
+      - {series: 'slipway_resource_state_seconds{kind="Rollout",namespace="shop",name="web-1",state="waiting",reason="AwaitingDuration"}', values: 9000+60x35}
     alert_rule_test:
       - {alertname: SlipwayResourceStuck, eval_time: 4m}
       - alertname: SlipwayResourceStuck
         eval_time: 30m
         exp_alerts:
-          - exp_labels: {kind: Machine, severity: warning}
+          - exp_labels: {kind: Machine, namespace: shop, name: edge-1, reason: NoHostFits, severity: warning}
             exp_annotations:
-              summary: A resource of the kind Machine has waited for the same thing for over an hour.
+              summary: Machine shop/edge-1 has waited for the same thing for over an hour (NoHostFits).
               runbook_url: docs/operations/runbooks.md#slipwayresourcestuck
   - interval: 1m
     input_series:
-      - {series: 'slipway_resources_held{kind="Application"}', values: 0x4 1x30}
+      - {series: 'slipway_resource_state_seconds{kind="Application",namespace="shop",name="web",state="held",reason="PruneHeld"}', values: _x5 0+60x30}
     alert_rule_test:
       - {alertname: SlipwayApprovalWaiting, eval_time: 4m}
       - alertname: SlipwayApprovalWaiting
         eval_time: 30m
         exp_alerts:
-          - exp_labels: {kind: Application, severity: info}
+          - exp_labels: {kind: Application, namespace: shop, name: web, reason: PruneHeld, severity: info}
             exp_annotations:
-              summary: A resource of the kind Application waits for approval.
+              summary: Application shop/web waits for approval (PruneHeld).
               runbook_url: docs/operations/runbooks.md#slipwayapprovalwaiting
   - interval: 1m
     input_series:
-      - {series: 'slipway_rollouts_total{result="RolledBack"}', values: 0x10 1x25}
-      - {series: 'slipway_rollouts_total{result="Promoted"}', values: 0+1x35}
-    alert_rule_test:
-      - {alertname: SlipwayRolledBack, eval_time: 4m}
-      - alertname: SlipwayRolledBack
-        eval_time: 30m
-        exp_alerts:
-          - exp_labels: {severity: info}
-            exp_annotations:
-              summary: A canary was rolled back.
-              runbook_url: docs/operations/runbooks.md#slipwayrolledback
-  - interval: 1m
-    input_series:
-      - {series: slipway_fleet_longest_stall_seconds, values: 3300+60x35}
+      - {series: 'slipway_resource_state_seconds{kind="Fleet",namespace="shop",name="stores",state="stalled",reason="Releasing"}', values: 3300+60x35}
     alert_rule_test:
       - {alertname: SlipwayReleaseStalled, eval_time: 4m}
       - alertname: SlipwayReleaseStalled
         eval_time: 30m
         exp_alerts:
-          - exp_labels: {severity: warning}
+          - exp_labels: {kind: Fleet, namespace: shop, name: stores, reason: Releasing, severity: warning}
             exp_annotations:
-              summary: A Fleet's release has not moved for over an hour.
+              summary: Fleet shop/stores has not moved its release for over an hour (Releasing).
               runbook_url: docs/operations/runbooks.md#slipwayreleasestalled
+  - interval: 1m
+    input_series:
+      - {series: 'slipway_resource_state_seconds{kind="Rollout",namespace="shop",name="web-1",state="rolledBack",reason="ObjectiveFailed"}', values: _x10 0+60x25}
+    alert_rule_test:
+      - {alertname: SlipwayRolledBack, eval_time: 4m}
+      - alertname: SlipwayRolledBack
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {kind: Rollout, namespace: shop, name: web-1, reason: ObjectiveFailed, severity: info}
+            exp_annotations:
+              summary: Rollout shop/web-1 was rolled back (ObjectiveFailed).
+              runbook_url: docs/operations/runbooks.md#slipwayrolledback

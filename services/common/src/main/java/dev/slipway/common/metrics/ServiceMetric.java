@@ -29,6 +29,14 @@ public enum ServiceMetric {
       Type.SECONDS_GAUGE,
       "The longest that any resource has been not Ready for its present reason.",
       "kind"),
+  RESOURCE_STATE(
+      Type.SECONDS_GAUGE,
+      "How long a resource has been failed, held, waiting (after 5 minutes), stalled or rolledBack (for 30 minutes). It names the 10 oldest of each namespace, kind and state, and 1,000 in all.",
+      "kind",
+      "namespace",
+      "name",
+      "state",
+      "reason"),
   TIME_TO_READY(
       Type.TIMER,
       "Time until Ready, from a creation, a change of spec or a loss of Ready. It starts again when another instance takes over.",
@@ -133,7 +141,11 @@ public enum ServiceMetric {
 
   /** For a gauge whose series come and go. Label its rows with {@link #tags}. */
   public MultiGauge multiGauge(MeterRegistry meters) {
-    return MultiGauge.builder(meterName(Type.GAUGE)).description(help).register(meters);
+    boolean seconds = type == Type.SECONDS_GAUGE;
+    return MultiGauge.builder(meterName(seconds ? Type.SECONDS_GAUGE : Type.GAUGE))
+        .description(help)
+        .baseUnit(seconds ? "seconds" : null)
+        .register(meters);
   }
 
   public Tags tags(String... values) {

@@ -14,7 +14,9 @@ import io.micrometer.core.instrument.Tags;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -36,6 +38,7 @@ public class ResourceMetrics {
   private final ResourceCache cache;
   private final MeterRegistry meters;
   private final MultiGauge resources;
+  private final ResourceStateMetric states;
   private final FleetMetrics fleets = new FleetMetrics();
   private final AtomicBoolean changed = new AtomicBoolean(true);
   private final ScheduledExecutorService counter =
@@ -48,6 +51,7 @@ public class ResourceMetrics {
     this.cache = cache;
     this.meters = meters;
     this.resources = ServiceMetric.RESOURCES.multiGauge(meters);
+    this.states = new ResourceStateMetric(meters);
   }
 
   /** Call once the cache has caught up, or a part of the fleet would be reported as all of it. */
@@ -60,6 +64,8 @@ public class ResourceMetrics {
     cache.subscribe(change -> changed.set(true));
     var unused =
         counter.scheduleWithFixedDelay(this::count, 0, SECONDS_BETWEEN_COUNTS, TimeUnit.SECONDS);
+    // Time alone changes which resources are named.
+    var unusedToo = counter.scheduleWithFixedDelay(() -> changed.set(true), 1, 1, TimeUnit.MINUTES);
   }
 
   public void stop() {
@@ -74,8 +80,10 @@ public class ResourceMetrics {
     Map<Tags, Integer> counts = new HashMap<>();
     Map<String, Integer> nowHeld = new HashMap<>();
     Map<String, Instant> oldest = new HashMap<>();
+    List<Resource> all = new ArrayList<>();
     for (Desired desired : cache.desired().values().map(parsed -> parsed.desired()).toList()) {
       Resource resource = cache.withStatus(desired);
+      all.add(resource);
       Optional<Condition> ready = resource.status().condition(Condition.READY);
       counts.merge(
           ServiceMetric.RESOURCES.tags(
@@ -100,6 +108,7 @@ public class ResourceMetrics {
             .<MultiGauge.Row<?>>map(count -> MultiGauge.Row.of(count.getKey(), count.getValue()))
             .toList(),
         /* overwrite= */ true);
+    states.update(all, Instant.now());
     fleets.count(cache);
     held = nowHeld;
     waitingSince = oldest;
