@@ -202,10 +202,7 @@ final class ReleaseCutter {
     pins.forEach(
         (id, revision) -> {
           if (!revision.equals(last.pins().get(id))) {
-            changes.add(
-                FleetSources.wordOf(id)
-                    + " at "
-                    + revision.replaceFirst("^(\\p{XDigit}{12})\\p{XDigit}{28}$", "$1"));
+            changes.add(FleetSources.wordOf(id) + " at " + Excerpts.revision(revision));
           }
         });
     return new Changes(changes, withNewValues.map(FleetCluster::name).toList());

@@ -1,4 +1,4 @@
-/** Tells webhooks of verdicts. */
+/** Delivers what Rollouts and Notifiers have to tell, at least once. */
 @NullMarked
 package dev.slipway.promotion.notify;
 

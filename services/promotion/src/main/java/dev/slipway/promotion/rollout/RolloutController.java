@@ -20,6 +20,7 @@ import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Outcome;
 import dev.slipway.model.kinds.promotion.RolloutStatus.Result;
+import dev.slipway.promotion.notify.WebhookEvent;
 import dev.slipway.promotion.notify.WebhookQueue;
 import dev.slipway.promotion.notify.WebhookSender;
 import jakarta.inject.Singleton;
@@ -42,7 +43,8 @@ public class RolloutController
   private static final Duration ROUND_KEEPS = Duration.ofSeconds(10);
 
   record Progress(
-      @JsonProperty("course") RolloutState state, @JsonProperty("mailbox") WebhookQueue queue) {}
+      @JsonProperty("course") RolloutState state,
+      @JsonProperty("mailbox") WebhookQueue<WebhookEvent> queue) {}
 
   private record Finished(AnalysisRound round, Instant at) {}
 
@@ -87,7 +89,7 @@ public class RolloutController
     // Prometheus counts in milliseconds.
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     Progress before =
-        run.progress().orElseGet(() -> new Progress(RolloutState.NEW, WebhookQueue.EMPTY));
+        run.progress().orElseGet(() -> new Progress(RolloutState.NEW, WebhookQueue.empty()));
     // A Fleet watches the health of its clusters itself.
     SubjectReport subject =
         run.spec().stage() == null
@@ -101,7 +103,7 @@ public class RolloutController
     RolloutReports reports = new RolloutReports(run.key(), run.spec(), subject, state);
     List<Webhook> targets = state.policy() == null ? List.of() : state.policy().webhooks();
     // New events wait for the next run, so that none tells of a verdict that was not committed.
-    WebhookQueue queue =
+    WebhookQueue<WebhookEvent> queue =
         webhooks
             .deliver(run.key(), before.queue(), run.waker(), now)
             .with(reports.events(run.metadata().uid()), targets, now);

@@ -6,12 +6,20 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.model.Json;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Webhook;
-import dev.slipway.model.kinds.promotion.RolloutSpec.Subject;
+import dev.slipway.model.kinds.promotion.RolloutSpec;
 import dev.slipway.model.kinds.refs.SourceSecretRef;
+import dev.slipway.pki.CertificateAuthority;
+import dev.slipway.pki.CertificateRequest;
+import dev.slipway.pki.Credential;
+import dev.slipway.pki.KeyType;
+import dev.slipway.pki.Subject;
+import dev.slipway.pki.Tls;
 import dev.slipway.testkit.throwaway.ThrowawayKubernetes;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.Config;
@@ -19,9 +27,11 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -32,6 +42,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class WebhookSenderTest {
+  record Stored(WebhookQueue<WebhookEvent> queue) {}
+
   private static ThrowawayKubernetes kubernetes;
   private static ManagementCluster management;
 
@@ -40,7 +52,7 @@ class WebhookSenderTest {
   private final AtomicInteger code = new AtomicInteger(204);
   private final AtomicBoolean hungUp = new AtomicBoolean();
   private WebhookSender webhooks = new WebhookSender(management, () -> Duration.ofMinutes(1));
-  private WebhookQueue queue = WebhookQueue.EMPTY;
+  private WebhookQueue<WebhookEvent> queue = WebhookQueue.empty();
   private Instant now = Instant.EPOCH;
 
   WebhookSenderTest() throws IOException {
@@ -110,7 +122,7 @@ class WebhookSenderTest {
 
     code.set(204);
     webhooks = new WebhookSender(management, () -> Duration.ofMinutes(1));
-    queue = Json.read(Json.text(queue), WebhookQueue.class);
+    queue = Json.read(Json.text(new Stored(queue)), Stored.class).queue();
     deliverUntil(Duration.ofMinutes(1), box -> box.deliveries().isEmpty());
     assertThat(received)
         .extracting(body -> body.path("event").asText())
@@ -159,7 +171,47 @@ class WebhookSenderTest {
     assertThat(queue.trouble()).endsWith("it did not answer within 1s");
   }
 
-  private void deliverUntil(Duration eachTurn, Predicate<WebhookQueue> done) {
+  @Test
+  void aPrivateCaIsTrustedOnlyForTheSecretThatHoldsIt() throws IOException {
+    Duration day = Duration.ofDays(1);
+    var authority =
+        CertificateAuthority.create(Subject.of("ca"), KeyType.P256, day, Clock.systemUTC());
+    Credential own =
+        authority.issue(
+            CertificateRequest.server(Subject.of("chat"), List.of("127.0.0.1"), KeyType.P256, day),
+            Clock.systemUTC());
+    HttpsServer server =
+        HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setHttpsConfigurator(
+        new HttpsConfigurator(Tls.context(authority.certificatePem(), own)));
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            exchange.sendResponseHeaders(204, -1);
+          }
+        });
+    server.start();
+    try {
+      String url = "https://127.0.0.1:" + server.getAddress().getPort() + "/hidden";
+      List<Webhook> to =
+          List.of(
+              hook(
+                  "trusting",
+                  Map.of("url", url, "ca.crt", authority.certificatePem()),
+                  Webhook.Format.JSON),
+              hook("wary", url, Webhook.Format.JSON));
+      queue = queue.with(List.of(notice("Promoted", "-")), to, now);
+
+      deliverUntil(Duration.ZERO, box -> box.deliveries().size() == 1 && box.trouble() != null);
+
+      assertThat(queue.trouble()).contains("wary", "ca.crt").doesNotContain("hidden");
+    } finally {
+      server.stop(0);
+    }
+  }
+
+  private void deliverUntil(Duration eachTurn, Predicate<WebhookQueue<WebhookEvent>> done) {
     await()
         .atMost(Duration.ofMinutes(1))
         .pollInterval(Duration.ofMillis(20))
@@ -177,19 +229,23 @@ class WebhookSenderTest {
   }
 
   private static Webhook hook(String name, String url, Webhook.Format format) {
+    return hook(name, Map.of("url", url), format);
+  }
+
+  private static Webhook hook(String name, Map<String, String> keys, Webhook.Format format) {
     management.createSecret(
         new SecretBuilder()
             .withNewMetadata()
             .withNamespace("default")
             .withName(name)
             .endMetadata()
-            .addToStringData("url", url)
+            .withStringData(keys)
             .build());
     return new Webhook(new SourceSecretRef(name), format);
   }
 
   private static WebhookEvent notice(String event, String message) {
-    Subject shop = new Subject("Application", "shop");
+    var shop = new RolloutSpec.Subject("Application", "shop");
     return new WebhookEvent(
         event, event, "default", "shop-1", shop, "edge", "b", 1, event, message);
   }

@@ -12,7 +12,8 @@ class StoredProgressTest {
   @Test
   void keepsTheFieldNamesOfTheFirstRelease() {
     RolloutState state = RolloutState.NEW.withAnalysis(StepAnalysis.begin(Instant.EPOCH));
-    RolloutController.Progress progress = new RolloutController.Progress(state, WebhookQueue.EMPTY);
+    RolloutController.Progress progress =
+        new RolloutController.Progress(state, WebhookQueue.empty());
 
     JsonNode stored = Json.tree(progress);
 

@@ -1,5 +1,11 @@
 package dev.slipway.system;
 
+import dev.slipway.model.Json;
+import java.net.InetSocketAddress;
+import java.net.InetAddress;
+import com.sun.net.httpserver.HttpServer;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -29,12 +35,27 @@ final class ApplicationDay {
       ---
       apiVersion: slipway.dev/v1alpha1
       kind: Application
-      metadata: {name: stall}
+      metadata: {name: stall, labels: {team: stall}}
       spec:
         clusterRef: staging
         targetNamespace: shop
         source: {git: {url: "%s", path: deploy}}
         sync: {interval: 1h, pruneLimit: {percent: 10, above: 0}}
+      """;
+
+  private static final String NOTIFIER =
+      """
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: chat}
+      stringData: {url: "http://127.0.0.1:%d/chat"}
+      ---
+      apiVersion: slipway.dev/v1alpha1
+      kind: Notifier
+      metadata: {name: chat}
+      spec:
+        selector: {matchLabels: {team: stall}}
+        webhook: {secretRef: {name: chat}, format: slack}
       """;
 
   private final Site site;
@@ -88,6 +109,47 @@ final class ApplicationDay {
     commit("green", "swordfish", "banner", "menu", "old");
     site.slipway("sync", "application", "stall").ok();
     awaitColours("banner=green menu=green old=green");
+  }
+
+  /** Goes on from the day's last commit. */
+  void aBrokenCommitAndItsFixAreOneMessageEach() throws IOException {
+    List<String> chat = new CopyOnWriteArrayList<>();
+    HttpServer receiver =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    receiver.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            byte[] body = exchange.getRequestBody().readAllBytes();
+            chat.add(Json.read(body, JsonNode.class).path("text").asText());
+            exchange.sendResponseHeaders(200, -1);
+          }
+        });
+    receiver.start();
+    try {
+      Path specs = site.folder.resolve("notifier.yaml");
+      Files.writeString(specs, NOTIFIER.formatted(receiver.getAddress().getPort()));
+      site.slipway("apply", "-f", specs.toString(), "--wait").ok();
+
+      Path typo = Files.writeString(site.repo.resolve("deploy/typo.yaml"), "kind: [");
+      String broken = site.commit("Make a typo");
+      site.slipway("sync", "application", "stall").ok();
+      await().atMost(Site.PATIENCE).until(() -> !chat.isEmpty());
+      Files.delete(typo);
+      site.commit("Mend the typo");
+      site.slipway("sync", "application", "stall").ok();
+      await().atMost(Site.PATIENCE).until(() -> chat.size() > 1);
+
+      assertThat(chat).hasSize(2);
+      assertThat(chat.get(0))
+          .startsWith("*Failed*")
+          .contains("/console/namespaces/default/applications/stall", "typo.yaml")
+          .contains(broken.substring(0, 12));
+      assertThat(chat.get(1)).startsWith("*Recovered*");
+      site.slipway("delete", "notifier", "chat").ok();
+    } finally {
+      receiver.stop(0);
+    }
   }
 
   private String commit(String colour, String password, String... configMaps) throws IOException {

@@ -95,11 +95,14 @@ class OneProcessTest extends MainJob {
   @Test
   @Order(13)
   void anApplicationOnAnExternalClusterTakesEachCommand() throws IOException {
-    new ApplicationDay(site).diffSyncOnlyApproveHistoryAndRollback(); }
+    ApplicationDay day = new ApplicationDay(site);
+    day.diffSyncOnlyApproveHistoryAndRollback();
+    day.aBrokenCommitAndItsFixAreOneMessageEach();
+  }
 
-@Test
-@Order(14)
-void aTenantDeploysToAnotherNamespacesCluster() throws IOException {
-new TenantDay(site).deployOnlyWhileListedAndNeverReachTheCredentials();
-}
+  @Test
+  @Order(14)
+  void aTenantDeploysToAnotherNamespacesCluster() throws IOException {
+    new TenantDay(site).deployOnlyWhileListedAndNeverReachTheCredentials();
+  }
 }
