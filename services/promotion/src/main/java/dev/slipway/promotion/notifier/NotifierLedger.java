@@ -1,5 +1,7 @@
 package dev.slipway.promotion.notifier;
 
+import java.time.temporal.ChronoUnit;
+import java.time.Duration;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.notifier.NotifierSpec;
 import dev.slipway.model.kinds.notifier.NotifierSpec.NotifierEvent;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link NotifierProgress} in memory, which knows whether it has changed. */
 final class NotifierLedger {
+  private static final long LONGEST_PAUSE_MILLIS = 10_000;
+
   private final long generation;
   private final Map<String, Incident> incidents;
   private final Map<String, String> synced;
@@ -68,12 +72,21 @@ final class NotifierLedger {
   }
 
   void delivered(Instant now) {
-    lastDelivery = now;
+    lastDelivery = now.truncatedTo(ChronoUnit.SECONDS);
     changed = true;
   }
 
   boolean changed() {
     return changed;
+  }
+
+  /**
+   * How long what is harmless to do again, such as a commit status, may stay unstored: a
+   * millisecond for each entry, since each write holds them all.
+   */
+  Duration pauseBetweenWrites() {
+    int entries = incidents.size() + synced.size() + commits.size();
+    return Duration.ofMillis(Math.min(entries, LONGEST_PAUSE_MILLIS));
   }
 
   /** What to store. It counts as unchanged from here. */

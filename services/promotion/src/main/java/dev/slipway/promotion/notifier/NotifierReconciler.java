@@ -28,9 +28,6 @@ import org.jspecify.annotations.Nullable;
  * once. After that a run looks only at what has changed, and mostly stores nothing.
  */
 final class NotifierReconciler {
-  /** How long the ledger may be ahead of the database, in what is harmless to do again. */
-  private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(10);
-
   private final ResourceKey key;
   private final NotifierSpec spec;
   private final long generation;
@@ -102,7 +99,7 @@ final class NotifierReconciler {
     }
     if (!queue().equals(stored.queue()) || (ledger.changed() && !now.isBefore(nextCheckpoint))) {
       stored = ledger.checkpoint(queue());
-      nextCheckpoint = now.plus(CHECKPOINT_INTERVAL);
+      nextCheckpoint = now.plus(ledger.pauseBetweenWrites());
       run.noteProgress(stored);
     }
     return report(now);

@@ -375,7 +375,7 @@ class NotifierTest {
             ready(C),
             rolledBack)) {
       site.application("shop", step);
-      posts.addAll(site.pass(ofSeconds(11)));
+      posts.addAll(site.pass(ofMillis(10)));
       site.restart();
     }
 
