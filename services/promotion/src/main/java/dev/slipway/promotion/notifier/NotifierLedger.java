@@ -1,12 +1,12 @@
 package dev.slipway.promotion.notifier;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.notifier.NotifierSpec;
 import dev.slipway.model.kinds.notifier.NotifierSpec.NotifierEvent;
 import dev.slipway.promotion.notify.WebhookQueue;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
