@@ -8,6 +8,7 @@ import dev.slipway.bench.decisions.DecisionsBenchmark;
 import dev.slipway.bench.harness.BenchSettings;
 import dev.slipway.bench.harness.Benchmark;
 import dev.slipway.bench.harness.ResultTable;
+import dev.slipway.bench.peers.PeersBenchmark;
 import dev.slipway.bench.pools.PlannerBenchmark;
 import dev.slipway.bench.pools.RestartBenchmark;
 import dev.slipway.bench.probes.ProbesBenchmark;
@@ -17,7 +18,6 @@ import dev.slipway.bench.scale.FleetBenchmark;
 import dev.slipway.bench.scale.ScaleBenchmark;
 import dev.slipway.bench.scale.SearchBenchmark;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +34,7 @@ public final class Bench {
   private static List<Benchmark> benchmarks() {
     return List.of(
         new ReconcilerBenchmark(),
+        new PeersBenchmark(),
         new IsolationBenchmark(),
         new RenderBenchmark(),
         new BindingBenchmark(),
@@ -53,20 +54,16 @@ public final class Bench {
     System.setProperty("java.util.logging.manager", "org.jboss.logmanager.LogManager");
     Map<String, Benchmark> known = new LinkedHashMap<>();
     benchmarks().forEach(benchmark -> known.put(benchmark.name(), benchmark));
-    Map<String, String> given = new HashMap<>();
     List<Benchmark> chosen = new ArrayList<>();
     for (String argument : arguments) {
-      int equals = argument.indexOf('=');
-      if (equals > 0) {
-        given.put(argument.substring(0, equals), argument.substring(equals + 1));
-      } else if (known.containsKey(argument)) {
+      if (known.containsKey(argument)) {
         chosen.add(known.get(argument));
-      } else {
+      } else if (!BenchSettings.isSetting(argument)) {
         System.err.println("There is no benchmark " + argument + ". There are " + known.keySet());
         System.exit(2);
       }
     }
-    BenchSettings settings = new BenchSettings(given);
+    BenchSettings settings = BenchSettings.of(List.of(arguments));
     System.out.println(HardwareSummary.describe());
     for (Benchmark benchmark : chosen.isEmpty() ? known.values() : chosen) {
       ResultTable table = new ResultTable();

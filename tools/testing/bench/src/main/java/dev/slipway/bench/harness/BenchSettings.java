@@ -1,6 +1,7 @@
 package dev.slipway.bench.harness;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,8 +12,24 @@ public final class BenchSettings {
   private final Map<String, String> given;
   private final Set<String> asked = new TreeSet<>();
 
-  public BenchSettings(Map<String, String> given) {
+  private BenchSettings(Map<String, String> given) {
     this.given = Map.copyOf(given);
+  }
+
+  /** Takes the arguments that are settings, and passes over the others. */
+  public static BenchSettings of(List<String> arguments) {
+    Map<String, String> given = new HashMap<>();
+    for (String argument : arguments) {
+      if (isSetting(argument)) {
+        String[] parts = argument.split("=", 2);
+        given.put(parts[0], parts[1]);
+      }
+    }
+    return new BenchSettings(given);
+  }
+
+  public static boolean isSetting(String argument) {
+    return argument.indexOf('=') > 0;
   }
 
   public String text(String name, String fallback) {
@@ -42,6 +59,11 @@ public final class BenchSettings {
   /** The folder that {@code make build} lays out. */
   public Path product() {
     return Path.of(text("product", "target/slipway")).toAbsolutePath();
+  }
+
+  /** The arguments that give another process the same settings. */
+  public List<String> arguments() {
+    return given.entrySet().stream().map(each -> each.getKey() + "=" + each.getValue()).toList();
   }
 
   /** The names that were given and that no benchmark has asked for. */

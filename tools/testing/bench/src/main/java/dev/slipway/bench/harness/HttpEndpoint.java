@@ -31,13 +31,23 @@ public final class HttpEndpoint {
 
   public HttpEndpoint(
       Vertx vertx, URI url, HttpClientOptions options, Map<String, String> headers) {
-    this.headers = headers;
-    this.http =
+    this(
         vertx.createHttpClient(
             options
                 .setDefaultHost(url.getHost())
                 .setDefaultPort(url.getPort())
-                .setMaxPoolSize(CONNECTIONS));
+                .setMaxPoolSize(CONNECTIONS)),
+        headers);
+  }
+
+  private HttpEndpoint(HttpClient http, Map<String, String> headers) {
+    this.http = http;
+    this.headers = headers;
+  }
+
+  /** The same server, with these headers in place of its own. */
+  public HttpEndpoint withHeaders(Map<String, String> others) {
+    return new HttpEndpoint(http, others);
   }
 
   /** The API server of a kubeconfig that has one cluster, and one user with a certificate. */

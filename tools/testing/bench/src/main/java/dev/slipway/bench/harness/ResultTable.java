@@ -45,7 +45,7 @@ public final class ResultTable {
   }
 
   /** The sample that this percentage of the samples does not exceed. */
-  public static Duration percentile(List<Duration> samples, int percent) {
+  public static <T extends Comparable<T>> T percentile(List<T> samples, int percent) {
     int rank = (int) Math.ceil(samples.size() * percent / 100.0);
     return samples.stream().sorted().toList().get(Math.max(rank, 1) - 1);
   }

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** Applies and syncs Applications through the REST API, and follows them with a watch. */
-final class ApplicationsApi {
+public final class ApplicationsApi {
   private static final String PATH = "/api/v1/namespaces/default/applications";
   private static final String CLUSTER = "target";
   private static final String DATA = "data:";
@@ -27,19 +27,32 @@ final class ApplicationsApi {
 
   ApplicationsApi(HttpEndpoint gateway, String kubeconfig) {
     this.gateway = gateway;
-    ObjectNode secret = named("v1", "Secret", CLUSTER);
-    secret.putObject("stringData").put("value", kubeconfig);
+    addCluster(gateway, kubeconfig);
+    var unused = gateway.lines(PATH + "?watch=true", this::onEvent);
+  }
+
+  /** Adds the cluster that the Applications deploy to. */
+  public static void addCluster(HttpEndpoint gateway, String kubeconfig) {
     ObjectNode cluster = named("slipway.dev/v1alpha1", "ExternalCluster", CLUSTER);
     cluster
         .putObject("spec")
         .putObject("kubeconfigSecretRef")
         .put("name", CLUSTER)
         .put("key", "value");
-    apply(List.of(secret, cluster));
-    var unused = gateway.lines(PATH + "?watch=true", this::onEvent);
+    apply(gateway, List.of(secret(CLUSTER, "value", kubeconfig), cluster));
+  }
+
+  public static ObjectNode secret(String name, String key, String value) {
+    ObjectNode secret = named("v1", "Secret", name);
+    secret.putObject("stringData").put(key, value);
+    return secret;
   }
 
   static ObjectNode of(String name, Path repository, String path, String namespace) {
+    return of(name, "file://" + repository, path, namespace);
+  }
+
+  public static ObjectNode of(String name, String url, String path, String namespace) {
     ObjectNode application = named("slipway.dev/v1alpha1", "Application", name);
     application
         .putObject("spec")
@@ -47,7 +60,7 @@ final class ApplicationsApi {
         .put("targetNamespace", namespace)
         .putObject("source")
         .putObject("git")
-        .put("url", "file://" + repository)
+        .put("url", url)
         .put("path", path);
     return application;
   }
@@ -55,7 +68,7 @@ final class ApplicationsApi {
   /** From the request until every one of them is Ready. */
   Duration create(List<ObjectNode> applications) throws InterruptedException {
     long start = System.nanoTime();
-    apply(applications);
+    apply(gateway, applications);
     for (ObjectNode application : applications) {
       await(application.at("/metadata/name").asText(), ApplicationsApi::ready);
     }
@@ -91,7 +104,7 @@ final class ApplicationsApi {
         status -> ready(status) && !status.path(Status.LAST_RESULT_ID).asText().equals(before));
   }
 
-  private void apply(List<ObjectNode> documents) {
+  public static void apply(HttpEndpoint gateway, List<ObjectNode> documents) {
     gateway.post("/api/v1/apply", documents.stream().map(Json::text).collect(joining("\n---\n")));
   }
 

@@ -1,6 +1,7 @@
 package dev.slipway.bench.reconciler;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.slipway.bench.harness.GitFolder;
 import dev.slipway.model.Json;
 import dev.slipway.pki.Tls;
 import dev.slipway.servers.ServerIdentity;
@@ -72,8 +73,7 @@ final class BrokenServers implements AutoCloseable {
           "sound",
           "git: {url: 'file://%s', path: chart-%d}".formatted(charts, n));
     }
-    SyncDriver.git(charts, "init", "--quiet");
-    IsolationBenchmark.commit(charts);
+    GitFolder.init(charts).commitAll();
     reconciler.gateway().post("/api/v1/apply", String.join("\n---\n", documents));
   }
 

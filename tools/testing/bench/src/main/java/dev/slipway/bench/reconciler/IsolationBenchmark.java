@@ -8,6 +8,7 @@ import static dev.slipway.bench.harness.ResultTable.time;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.bench.harness.BenchSettings;
 import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.GitFolder;
 import dev.slipway.bench.harness.HttpEndpoint;
 import dev.slipway.bench.harness.ResultTable;
 import io.vertx.core.Vertx;
@@ -45,7 +46,7 @@ public final class IsolationBenchmark implements Benchmark {
                 vertx, settings.product(), false, Map.of("SLIPWAY_JAVA_OPTIONS", "-Xmx512m"))) {
       ApplicationsApi applications = new ApplicationsApi(reconciler.gateway(), target.kubeconfig());
       Path repository = reconciler.scratch(NAME);
-      SyncDriver.git(repository, "init", "--quiet");
+      GitFolder.init(repository);
       change(repository);
       applications.create(List.of(ApplicationsApi.of(NAME, repository, ".", "default")));
       for (int i = 0; i < WARM_UP; i++) {
@@ -92,12 +93,6 @@ public final class IsolationBenchmark implements Benchmark {
     }
   }
 
-  static String commit(Path repository) throws IOException, InterruptedException {
-    SyncDriver.git(repository, "add", "--all");
-    SyncDriver.git(repository, "commit", "--quiet", "--message=Change");
-    return SyncDriver.git(repository, "rev-parse", "HEAD").strip();
-  }
-
   private static Duration sample(ApplicationsApi applications, Path repository)
       throws IOException, InterruptedException {
     Thread.sleep(PAUSE.toMillis());
@@ -109,7 +104,7 @@ public final class IsolationBenchmark implements Benchmark {
         repository.resolve("kustomization.yaml"),
         "configMapGenerator: [{name: shop, literals: [at=%d], options: {disableNameSuffixHash: true}}]"
             .formatted(System.nanoTime()));
-    return commit(repository);
+    return new GitFolder(repository).commitAll();
   }
 
   private static void compare(

@@ -5,6 +5,7 @@ import dev.slipway.bench.harness.HttpEndpoint;
 import dev.slipway.bench.harness.SlipwayFolder;
 import dev.slipway.bench.harness.Subprocess;
 import dev.slipway.model.Json;
+import dev.slipway.servers.process.ProcessFolder;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import java.io.IOException;
@@ -16,7 +17,8 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** A running Slipway, and the CPU time and heap of the process that has its reconciler. */
-final class ReconcilerProcess implements AutoCloseable {
+public final class ReconcilerProcess implements AutoCloseable {
+  private static final String SPLIT = "--split";
   private static final Pattern HEAP =
       Pattern.compile("jvm_memory_(used|max)_bytes\\{area=\"heap\".*} (\\S+)");
 
@@ -29,10 +31,23 @@ final class ReconcilerProcess implements AutoCloseable {
   /** With {@code split}, that process runs no other service. */
   ReconcilerProcess(Vertx vertx, Path installed, boolean split, Map<String, String> environment)
       throws IOException, InterruptedException {
+    this(vertx, installed, environment, split ? SPLIT : "--no-split");
+  }
+
+  /** All services in one process, with this API server as the management cluster. */
+  public ReconcilerProcess(Vertx vertx, Path installed, TargetApiServer management)
+      throws IOException, InterruptedException {
+    this(vertx, installed, Map.of(), "--kubeconfig=" + management.kubeconfigFile());
+  }
+
+  private ReconcilerProcess(
+      Vertx vertx, Path installed, Map<String, String> environment, String option)
+      throws IOException, InterruptedException {
+    boolean split = option.equals(SPLIT);
     folder = new SlipwayFolder(installed);
     atExit = new Thread(folder::remove, "slipway down");
     Runtime.getRuntime().addShutdownHook(atExit);
-    folder.slipway(environment, "up", split ? "--split" : "--no-split");
+    folder.slipway(environment, "up", option);
     JsonNode env = Json.read(folder.slipway(Map.of(), "env", "-o", "json"), JsonNode.class);
     gateway =
         new HttpEndpoint(
@@ -52,7 +67,11 @@ final class ReconcilerProcess implements AutoCloseable {
     return Files.createDirectories(folder.path.resolve("bench").resolve(name));
   }
 
-  HttpEndpoint gateway() {
+  public ProcessFolder processes() {
+    return new ProcessFolder(folder.path);
+  }
+
+  public HttpEndpoint gateway() {
     return gateway;
   }
 

@@ -13,26 +13,36 @@ import java.util.stream.IntStream;
  * Small services of four objects each, in one namespace. The Deployments are paused, since no
  * kubelet is there to make them healthy.
  */
-record SampleWorkload(String namespace, int services) {
+public record SampleWorkload(String namespace, int services) {
   static final int OBJECTS_OF_A_SERVICE = 4;
   static final String DECLARED_VALUE = "declared";
 
   /** One object, and the path that it is applied to. */
-  record Item(String path, String yaml) {}
+  public record Item(String path, String yaml) {
+    public static String pathOf(String apiVersion, String kind, String namespace, String name) {
+      return "/%s/%s/namespaces/%s/%ss/%s"
+          .formatted(
+              apiVersion.contains("/") ? "apis" : "api",
+              apiVersion,
+              namespace,
+              kind.toLowerCase(Locale.ROOT).replaceFirst("y$", "ie"),
+              name);
+    }
+  }
 
-  static SampleWorkload ofObjects(String namespace, int objects) {
+  public static SampleWorkload ofObjects(String namespace, int objects) {
     return new SampleWorkload(namespace, Math.max(1, objects / OBJECTS_OF_A_SERVICE));
   }
 
-  int objects() {
+  public int objects() {
     return services * OBJECTS_OF_A_SERVICE;
   }
 
-  SampleWorkload in(String other) {
+  public SampleWorkload in(String other) {
     return new SampleWorkload(other, services);
   }
 
-  static String name(int service) {
+  public static String name(int service) {
     return "service-" + service;
   }
 
@@ -40,21 +50,30 @@ record SampleWorkload(String namespace, int services) {
     return "/api/v1/namespaces/" + namespace + "/configmaps";
   }
 
-  List<Item> items() {
+  public List<Item> items() {
     return IntStream.range(0, services).boxed().flatMap(i -> items(i).stream()).toList();
   }
 
+  /** The paths that list its kinds. */
+  List<String> collections() {
+    return items(0).stream().map(item -> item.path().replace("/" + name(0), "")).toList();
+  }
+
+  /** One service's objects. */
+  public String yaml(int service) {
+    return items(service).stream().map(Item::yaml).collect(joining("---\n"));
+  }
+
   /** Writes a folder for each service under a folder of the namespace's name, and returns that. */
-  Path writeUnder(Path parent) throws IOException {
+  public Path writeUnder(Path parent) throws IOException {
     for (int service = 0; service < services; service++) {
       Files.createDirectories(file(parent, service).getParent());
-      Files.writeString(
-          file(parent, service), items(service).stream().map(Item::yaml).collect(joining("---\n")));
+      Files.writeString(file(parent, service), yaml(service));
     }
     return parent.resolve(namespace);
   }
 
-  Path file(Path parent, int service) {
+  public Path file(Path parent, int service) {
     return parent.resolve(namespace).resolve(name(service)).resolve("objects.yaml");
   }
 
@@ -113,13 +132,7 @@ record SampleWorkload(String namespace, int services) {
 
   private Item item(String apiVersion, String kind, String name, String rest) {
     return new Item(
-        "/%s/%s/namespaces/%s/%ss/%s"
-            .formatted(
-                apiVersion.contains("/") ? "apis" : "api",
-                apiVersion,
-                namespace,
-                kind.toLowerCase(Locale.ROOT),
-                name),
+        Item.pathOf(apiVersion, kind, namespace, name),
         """
         apiVersion: %s
         kind: %s

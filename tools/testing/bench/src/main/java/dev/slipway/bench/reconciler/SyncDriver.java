@@ -2,7 +2,7 @@ package dev.slipway.bench.reconciler;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.slipway.bench.harness.BenchSettings;
-import dev.slipway.bench.harness.Subprocess;
+import dev.slipway.bench.harness.GitFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Creates git repositories and syncs them, counting the writes and CPU time that it takes. */
 record SyncDriver(
@@ -67,7 +66,7 @@ record SyncDriver(
   /** The lower bound for a sync: the time of a client that only sends the objects. */
   Duration timeBareClient(SampleWorkload workload) {
     target.createNamespace(workload);
-    return target.applyBare(workload, settings.number("concurrency", 32));
+    return target.apply(workload.items(), settings.number("concurrency", TargetApiServer.AT_ONCE));
   }
 
   /** Files for kubectl, whose namespace exists. */
@@ -77,45 +76,21 @@ record SyncDriver(
   }
 
   void commit(SampleWorkload workload) throws IOException, InterruptedException {
-    git(workload, "add", "--all");
-    git(workload, "commit", "--quiet", "--message=Declare the services");
+    new GitFolder(repository(workload)).commitAll();
   }
 
   private Measured<Duration> create(SampleWorkload workload, List<ObjectNode> documents)
       throws Exception {
     target.createNamespace(workload);
     workload.writeUnder(repository(workload));
-    git(workload, "init", "--quiet");
-    commit(workload);
-    // Pack the objects, as a git server does.
-    git(workload, "repack", "-a", "-d", "--quiet");
+    GitFolder git = GitFolder.init(repository(workload));
+    git.commitAll();
+    git.pack();
     Measured<Duration> sync = measure(workload.namespace(), () -> applications.create(documents));
     if (sync.writes() < workload.objects()) {
       throw new IllegalStateException(
           "Ready after " + sync.writes() + " writes, for " + workload.objects() + " objects");
     }
     return sync;
-  }
-
-  private void git(SampleWorkload workload, String... arguments)
-      throws IOException, InterruptedException {
-    git(repository(workload), arguments);
-  }
-
-  static String git(Path repository, String... arguments) throws IOException, InterruptedException {
-    Stream<String> git =
-        Stream.of(
-            "git",
-            "-C",
-            repository.toString(),
-            "-c",
-            "user.name=Benchmark",
-            "-c",
-            "user.email=benchmark@example.com",
-            "-c",
-            "commit.gpgsign=false",
-            "-c",
-            "gc.auto=0");
-    return Subprocess.run(Stream.concat(git, Stream.of(arguments)).toArray(String[]::new));
   }
 }

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** One method for each row of the reconciler's table. */
 final class SyncMeasurements {
   private static final int SYNCS = 11;
-  private static final Duration BETWEEN_EDITS = Duration.ofMillis(20);
   private static final Duration SETTLING = Duration.ofSeconds(10);
 
   private final SyncDriver driver;
@@ -211,7 +210,7 @@ final class SyncMeasurements {
   }
 
   private static Duration afterPause(Supplier<Duration> edit) throws InterruptedException {
-    Thread.sleep(BETWEEN_EDITS.toMillis());
+    Thread.sleep(DriftTimer.BETWEEN_EDITS.toMillis());
     return edit.get();
   }
 

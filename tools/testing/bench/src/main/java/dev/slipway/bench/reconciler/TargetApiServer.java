@@ -15,56 +15,84 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The API server that is synced to. It also times the baselines: kubectl and a bare client. */
-final class TargetApiServer implements AutoCloseable {
-  private static final Pattern WRITES =
+public final class TargetApiServer implements AutoCloseable {
+  /** How many requests the bare client has under way. */
+  public static final int AT_ONCE = 32;
+
+  static final String MERGE_PATCH = "application/merge-patch+json";
+  private static final Pattern WRITE =
       Pattern.compile(
-          "apiserver_request_total\\{.*resource=\"(?:configmaps|services|serviceaccounts|deployments)\""
-              + ".*verb=\"(?:APPLY|PATCH|POST|PUT|DELETE)\".*} (\\S+)");
+          "resource=\"(?:configmaps|services|serviceaccounts|deployments)\""
+              + ".*verb=\"(?:APPLY|PATCH|POST|PUT|DELETE)\"");
+
+  /** The server's own counts. The writes and dry runs are those of a workload's kinds. */
+  public record Requests(long all, long writes, long dryRuns) {
+    public Requests minus(Requests before) {
+      return new Requests(all - before.all, writes - before.writes, dryRuns - before.dryRuns);
+    }
+  }
 
   private final ThrowawayKubernetes server = ThrowawayKubernetes.start();
   private final HttpEndpoint api;
 
-  TargetApiServer(Vertx vertx) {
+  public TargetApiServer(Vertx vertx) {
     api = HttpEndpoint.ofKubernetes(vertx, server.kubeconfig());
   }
 
-  HttpEndpoint api() {
+  public HttpEndpoint api() {
     return api;
   }
 
-  String kubeconfig() {
+  public String kubeconfig() {
     return server.kubeconfig();
   }
 
-  void createNamespace(SampleWorkload workload) {
-    api.post("/api/v1/namespaces", "{\"metadata\": {\"name\": \"" + workload.namespace() + "\"}}");
+  public Path kubeconfigFile() {
+    return server.kubeconfigFile();
+  }
+
+  /** It is deleted with the server, after the processes that are recorded in it are stopped. */
+  public Path folder() {
+    return server.controlPlane().spec().folder();
+  }
+
+  public void createNamespace(SampleWorkload workload) {
+    createNamespace(workload.namespace());
+  }
+
+  public void createNamespace(String name) {
+    api.post("/api/v1/namespaces", "{\"metadata\": {\"name\": \"" + name + "\"}}");
   }
 
   /** The requests so far to write a workload's kinds, dry or not, by the server's own count. */
   long writes() {
-    return api.get("/metrics")
-        .lines()
-        .filter(line -> line.startsWith("apiserver_request_total"))
-        .map(WRITES::matcher)
-        .filter(Matcher::matches)
-        .mapToLong(line -> (long) Double.parseDouble(line.group(1)))
-        .sum();
+    Requests requests = requests();
+    return requests.writes() + requests.dryRuns();
+  }
+
+  public Requests requests() {
+    List<String> all =
+        api.get("/metrics")
+            .lines()
+            .filter(line -> line.startsWith("apiserver_request_total"))
+            .toList();
+    List<String> writes = all.stream().filter(WRITE.asPredicate()).toList();
+    long dryRuns = sum(writes.stream().filter(line -> line.contains("dry_run=\"All\"")).toList());
+    return new Requests(sum(all), sum(writes) - dryRuns, dryRuns);
   }
 
   /** Applies prepared texts, so many at a time, and reads nothing of the answers but the status. */
-  Duration applyBare(SampleWorkload workload, int atOnce) {
-    Queue<SampleWorkload.Item> rest = new ConcurrentLinkedQueue<>(workload.items());
-    List<Promise<Boolean>> lanes =
-        Stream.generate(Promise::<Boolean>promise).limit(atOnce).toList();
-    long start = System.nanoTime();
-    lanes.forEach(lane -> applyNext(rest, lane));
-    HttpEndpoint.await(Future.all(lanes.stream().map(Promise::future).toList()));
-    return Duration.ofNanos(System.nanoTime() - start);
+  public Duration apply(List<SampleWorkload.Item> items, int atOnce) {
+    return patch(items, "?force=true&fieldManager=bare", "application/apply-patch+yaml", atOnce);
+  }
+
+  /** Sends each text, which must be JSON, as a merge patch. */
+  public void merge(List<SampleWorkload.Item> patches) {
+    patch(patches, "", MERGE_PATCH, AT_ONCE);
   }
 
   Duration applyWithKubectl(Path folder) throws IOException, InterruptedException {
@@ -86,18 +114,31 @@ final class TargetApiServer implements AutoCloseable {
     server.close();
   }
 
-  private void applyNext(Queue<SampleWorkload.Item> rest, Promise<Boolean> lane) {
+  private Duration patch(List<SampleWorkload.Item> items, String query, String type, int atOnce) {
+    Queue<SampleWorkload.Item> rest = new ConcurrentLinkedQueue<>(items);
+    List<Promise<Boolean>> lanes =
+        Stream.generate(Promise::<Boolean>promise).limit(atOnce).toList();
+    long start = System.nanoTime();
+    lanes.forEach(lane -> patchNext(rest, query, type, lane));
+    HttpEndpoint.await(Future.all(lanes.stream().map(Promise::future).toList()));
+    return Duration.ofNanos(System.nanoTime() - start);
+  }
+
+  private void patchNext(
+      Queue<SampleWorkload.Item> rest, String query, String type, Promise<Boolean> lane) {
     SampleWorkload.Item item = rest.poll();
     if (item == null) {
       lane.complete(true);
       return;
     }
-    api.call(
-            HttpMethod.PATCH,
-            item.path() + "?force=true&fieldManager=bare",
-            "application/apply-patch+yaml",
-            item.yaml())
-        .onSuccess(answer -> applyNext(rest, lane))
+    api.call(HttpMethod.PATCH, item.path() + query, type, item.yaml())
+        .onSuccess(answer -> patchNext(rest, query, type, lane))
         .onFailure(lane::fail);
+  }
+
+  private static long sum(List<String> metrics) {
+    return metrics.stream()
+        .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+        .sum();
   }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.bench.harness.BenchSettings;
 import dev.slipway.bench.harness.Benchmark;
+import dev.slipway.bench.harness.CountingGitServer;
+import dev.slipway.bench.harness.GitFolder;
 import dev.slipway.bench.harness.ResultTable;
 import dev.slipway.bench.harness.Tasks;
 import dev.slipway.servers.PrivateFiles;
@@ -79,21 +81,21 @@ public final class FleetBenchmark implements Benchmark {
   private static Figures measure(int clusters, BenchSettings settings) throws Exception {
     Path folder = Files.createTempDirectory("slipway-fleet-");
     Path renderings = countRenderings(folder);
-    Path repository = folder.resolve("repository");
-    try (CountingGitServer git = new CountingGitServer(repository)) {
+    try (CountingGitServer git = new CountingGitServer(folder)) {
+      GitFolder repository = git.newRepository("shop");
       return ScaleDriver.with(
           new ScaleSize(clusters, 0, 0, 0),
           settings,
           Map.of("PATH", folder + File.pathSeparator + System.getenv("PATH")),
           (driver, meter) -> {
-            FleetRun fleet = new FleetRun(driver, git, repository);
+            FleetRun fleet = new FleetRun(driver, repository, git.url(repository));
             meter.measure("first-release", fleet::create);
-            int fetched = git.fetches.get();
+            int fetched = git.fetches();
             long rendered = Files.size(renderings);
             CostMeter.Cost commit = meter.measure("commit", fleet::release);
             return new Figures(
                 commit,
-                git.fetches.get() - fetched,
+                git.fetches() - fetched,
                 Files.size(renderings) - rendered,
                 meter.measure(
                     "changes",

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.slipway.bench.harness.GitFolder;
 import dev.slipway.bench.harness.Tasks;
 import dev.slipway.bench.light.LightCluster;
 import dev.slipway.model.Json;
@@ -54,16 +55,16 @@ final class FleetRun {
       """;
 
   private final ScaleDriver driver;
-  private final CountingGitServer git;
-  private final Path repository;
+  private final GitFolder repository;
+  private final String url;
   private final Map<String, AtomicInteger> writes = new ConcurrentHashMap<>();
   private int commits;
   private int size = 1;
 
-  FleetRun(ScaleDriver driver, CountingGitServer git, Path repository) {
+  FleetRun(ScaleDriver driver, GitFolder repository, String url) {
     this.driver = driver;
-    this.git = git;
     this.repository = repository;
+    this.url = url;
     driver.onWrite(
         object ->
             Stream.of("commit", "size")
@@ -119,12 +120,12 @@ final class FleetRun {
     commits++;
     for (int application = 0; application < APPLICATIONS; application++) {
       Path templates =
-          Files.createDirectories(repository.resolve("a" + application + "/templates"));
+          Files.createDirectories(repository.path().resolve("a" + application + "/templates"));
       Files.writeString(
           templates.resolveSibling("Chart.yaml"), "{apiVersion: v2, name: shop, version: 1.0.0}");
       Files.writeString(templates.resolve("settings.yaml"), TEMPLATE.formatted(commits));
     }
-    git.commitAll();
+    repository.commitAll();
   }
 
   private void awaitCommit() {
@@ -164,7 +165,7 @@ final class FleetRun {
                 source:
                   git: {url: "%2$s", path: a%1$d, chart: {values: {ring: "${cluster.labels.ring}", size: "${values.size}"}}}
             """
-                        .formatted(number, git.url()))
+                        .formatted(number, url))
             .collect(joining());
     return Documents.read(
             """
