@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.model.Condition;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.HeldPlan;
 import dev.slipway.model.Json;
 import dev.slipway.model.Kind;
@@ -205,27 +206,27 @@ public final class ResourceColumns {
               cluster,
               status("SYNC", "/sync"),
               status("HEALTH", "/health"),
-              new Column("REVISION", it -> shortRevision(detail(it, "/revision").asText(""))));
+              new Column("REVISION", it -> Excerpts.revision(detail(it, "/revision").asText(""))));
       case "PromotionPolicy" ->
           List.of(count("STEPS", "/steps"), count("OBJECTIVES", "/objectives"));
       case "Rollout" ->
           List.of(
               spec("SUBJECT", "/subject/name"),
               new Column(
-                  "REVISION", it -> shortRevision(it.spec().path("canaryRevision").asText(""))),
+                  "REVISION", it -> Excerpts.revision(it.spec().path("canaryRevision").asText(""))),
               new Column("STEP", ResourceColumns::step),
               new Column("WEIGHT", ResourceColumns::weight));
       case "Fleet" ->
           List.of(
               status("RELEASE", "/releases/0/number"),
               new Column("CLUSTERS", ResourceColumns::healthyClusters));
+      case "Notifier" ->
+          List.of(
+              spec("WEBHOOK", "/webhook/format"),
+              spec("COMMIT-STATUS", "/commitStatus/provider"),
+              status("LAST-DELIVERY", "/lastDelivery"));
       default -> List.of();
     };
-  }
-
-  /** Cuts a commit id or a digest to what people compare. */
-  static String shortRevision(String revision) {
-    return revision.replaceAll("(\\p{XDigit}{12})\\p{XDigit}{28,}", "$1");
   }
 
   private static Column spec(String title, String pointer) {

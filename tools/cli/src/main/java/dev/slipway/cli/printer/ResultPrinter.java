@@ -1,6 +1,7 @@
 package dev.slipway.cli.printer;
 
 import dev.slipway.cli.terminal.TextTable;
+import dev.slipway.model.Excerpts;
 import dev.slipway.model.apply.ApplyResult;
 import dev.slipway.model.apply.Outcome;
 import java.time.Duration;
@@ -42,7 +43,7 @@ public final class ResultPrinter {
         .formatted(
             DisplayText.moment(result.finishedAt(), now),
             result.generation(),
-            revision == null ? "" : ", revision " + ResourceColumns.shortRevision(revision),
+            revision == null ? "" : ", revision " + Excerpts.revision(revision),
             result.trigger(),
             took.toSeconds() == 0 ? took.toMillis() + "ms" : DisplayText.span(took));
   }

@@ -1,20 +1,20 @@
 package dev.slipway.system;
 
-import dev.slipway.model.Json;
-import java.net.InetSocketAddress;
-import java.net.InetAddress;
-import com.sun.net.httpserver.HttpServer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
+import dev.slipway.model.Json;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * A day with one Application, through the CLI. The management cluster doubles as its
