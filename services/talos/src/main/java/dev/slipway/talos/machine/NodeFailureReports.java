@@ -15,7 +15,7 @@ final class NodeFailureReports {
 
   static Report down(List<String> addresses, TalosFailure failure, boolean off) {
     String message =
-        "The node has stopped answering at %s: %s"
+        "Contact with Talos at %s is lost: %s"
             .formatted(
                 String.join(", ", addresses), off ? "its host is powered off" : failure.meaning());
     return failed(MachineReason.NODE_DOWN.because(message));

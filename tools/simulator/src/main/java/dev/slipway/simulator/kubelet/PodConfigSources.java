@@ -29,7 +29,7 @@ final class PodConfigSources {
                         ? client.secrets().inNamespace(namespace).withName(source.name()).get()
                         : client.configMaps().inNamespace(namespace).withName(source.name()).get())
                     == null)
-        .map(source -> (source.secret() ? "secret " : "configmap ") + source.name())
+        .map(source -> (source.secret() ? "secret \"" : "configmap \"") + source.name() + "\"")
         .findFirst();
   }
 

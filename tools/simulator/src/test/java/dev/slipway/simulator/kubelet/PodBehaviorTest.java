@@ -28,8 +28,9 @@ class PodBehaviorTest {
     assertThat(
             PodBehavior.decide(
                 pod("Pending", "Always", "web:1"),
-                new PodBehavior.Facts(true, Optional.of("secret db"), NOW)))
-        .isEqualTo(new PodBehavior.Waiting("CreateContainerConfigError", "secret db not found"));
+                new PodBehavior.Facts(true, Optional.of("secret \"db\""), NOW)))
+        .isEqualTo(
+            new PodBehavior.Waiting("CreateContainerConfigError", "secret \"db\" not found"));
   }
 
   @Test

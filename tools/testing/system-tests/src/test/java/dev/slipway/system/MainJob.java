@@ -248,7 +248,7 @@ abstract class MainJob {
     site.slipway("suspend", "application", "notes").ok();
     site.kubectl("-n", "notes", "delete", "configmap", "note").ok();
     assertThat(site.slipway("sync", "application", "notes").exitCode()).isEqualTo(1);
-    assertThat(site.slipway("get", "application", "notes").ok().out())
+    assertThat(site.slipway("get", "application", "notes").ok())
         .contains("Suspended", "Unknown")
         .doesNotContain("Synced", "Healthy");
     assertThat(site.kubectl("-n", "notes", "get", "configmap", "note").err()).contains("NotFound");

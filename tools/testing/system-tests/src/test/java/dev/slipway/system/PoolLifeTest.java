@@ -140,11 +140,12 @@ class PoolLifeTest {
     patiently()
         .untilAsserted(
             () -> {
-              assertThat(site.slipway("describe", "machine", member).ok().out())
+              assertThat(site.slipway("describe", "machine", member).ok())
                   .containsPattern("Phase: +Failed")
                   .containsPattern("Advice: It (was running|has its image)");
-              assertThat(site.slipway("get", "machinepool", "web").ok().out()).containsPattern("Degraded|Healing");
-              assertThat(site.slipway("get", "clusters").ok().out()).contains("Degraded", member);
+              assertThat(site.slipway("get", "machinepool", "web").ok())
+                  .containsPattern("Degraded|Healing");
+              assertThat(site.slipway("get", "clusters").ok()).contains("Degraded", member);
             });
     apply(web("v2", "targetSize: 3, autoHealing: {initialDelaySec: 5}"));
 

@@ -1,11 +1,12 @@
 package dev.slipway.system;
 
-import java.io.IOException;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** A team deploys, with its own token, to the ExternalCluster that {@link ApplicationDay} made. */
 final class TenantDay {
@@ -28,7 +29,8 @@ final class TenantDay {
         targetNamespace: cart
         source: {inline: [%s]}
       """;
-  private static final String SETTINGS = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}";
+  private static final String SETTINGS =
+      "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}";
   private static final String OWNERS_KUBECONFIG =
       "{apiVersion: v1, kind: Secret, metadata: {name: staging, namespace: default}}";
 
@@ -37,12 +39,19 @@ final class TenantDay {
 
   TenantDay(Site site) {
     this.site = site;
-    this.token = site.slipway("token", "create", "team", "-n", "team-a", "--role", "admin").ok().strip();
+    this.token =
+        site.slipway("token", "create", "team", "-n", "team-a", "--role", "admin").ok().strip();
   }
 
   void deployOnlyWhileListedAndNeverReachTheCredentials() throws IOException {
     site.managementKubectl("create", "namespace", "cart").ok();
-    site.managementKubectl("create", "clusterrolebinding", "too-much", "--clusterrole=cluster-admin", "--serviceaccount=cart:deployer").ok();
+    site.managementKubectl(
+            "create",
+            "clusterrolebinding",
+            "too-much",
+            "--clusterrole=cluster-admin",
+            "--serviceaccount=cart:deployer")
+        .ok();
     asTeam("apply", "-f", file(APPLICATION, SETTINGS)).ok();
     awaitReason("NotATenant");
 
@@ -53,7 +62,10 @@ final class TenantDay {
     Finished diff = asTeam("diff", "-f", file(APPLICATION, OWNERS_KUBECONFIG));
     assertThat(diff.out() + diff.err()).contains("only objects inside its target namespaces");
     assertThat(asTeam("kubeconfig", "staging").err()).contains("role");
-    assertThat(asTeam("get", "all", "-A", "-o", "name").ok().lines()).singleElement().asString().endsWith("/cart");
+    assertThat(asTeam("get", "all", "-A", "-o", "name").ok().lines())
+        .singleElement()
+        .asString()
+        .endsWith("/cart");
 
     site.slipway("apply", "-f", file(CLUSTER, "")).ok();
     awaitReason("NotATenant");
@@ -66,17 +78,23 @@ final class TenantDay {
         .atMost(Site.PATIENCE)
         .untilAsserted(
             () ->
-                assertThat(asTeam("get", "app/cart", "-n", "team-a", "-o", "json").json().findValuesAsText("reason"))
+                assertThat(
+                        asTeam("get", "app/cart", "-n", "team-a", "-o", "json")
+                            .json()
+                            .findValuesAsText("reason"))
                     .contains(reason));
   }
 
   private Finished asTeam(String... arguments) {
     return Finished.run(
-        Stream.concat(Stream.of(Site.PRODUCT.resolve("bin/slipway").toString()), Stream.of(arguments)).toList(),
+        Stream.concat(
+                Stream.of(Site.PRODUCT.resolve("bin/slipway").toString()), Stream.of(arguments))
+            .toList(),
         Map.of("SLIPWAY_URL", site.env("SLIPWAY_URL"), "SLIPWAY_TOKEN", token));
   }
 
   private String file(String template, String part) throws IOException {
-    return Files.writeString(site.folder.resolve("tenant.yaml"), template.formatted(part)).toString();
+    return Files.writeString(site.folder.resolve("tenant.yaml"), template.formatted(part))
+        .toString();
   }
 }

@@ -32,6 +32,12 @@ class StoredFolderTest {
         site -> {
           FolderArchive.unpack(release.archive(), site.folder());
           JsonNode stored = release.snapshot();
+          // Release 0.1.0 showed a suspended resource in the phase that it had before.
+          stored
+              .path("resources")
+              .path("Application/default/notes")
+              .withObjectProperty("status")
+              .put("phase", "Suspended");
           Instant opened = Instant.now();
 
           site.up();
