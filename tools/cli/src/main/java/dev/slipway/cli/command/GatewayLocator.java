@@ -32,7 +32,7 @@ public final class GatewayLocator {
     Optional<LocalFolder.Connection> local = folder.connection();
     if (local.isEmpty()) {
       throw new CommandFailure(
-          "Slipway was never started in %s; run `slipway up` or `slipway login URL`, or set SLIPWAY_URL and SLIPWAY_TOKEN"
+          "Slipway was never started in %s; run `slipway up`, or set SLIPWAY_URL and SLIPWAY_TOKEN, or run `slipway login URL`"
               .formatted(folder.path()));
     }
     return GatewayEndpoint.of(local.get().url().toString(), token.orElse(local.get().token()));
