@@ -9,7 +9,7 @@ public enum ClusterAccessReason implements ConditionReason {
       "Check spec.clusterRef, or ask the cluster's owners to list this namespace under spec.tenants."),
   OUTSIDE_TENANCY("Change the spec, or ask the cluster's owners to change spec.tenants."),
   SHARED_CLUSTER_UNAVAILABLE("Ask the cluster's owners. Its own status says why."),
-  WAITING_FOR_CLUSTER("See what it waits for: slipway describe cluster {CLUSTER}"),
+  WAITING_FOR_CLUSTER("See what it waits for: slipway describe cluster {CLUSTER} -n {NAMESPACE}"),
   KUBECONFIG_MISSING("Apply the Secret with the cluster's kubeconfig."),
   KUBECONFIG_REFUSED("Apply the Secret with a mended kubeconfig."),
   CREDENTIALS_REFUSED("Apply the kubeconfig's Secret with valid credentials."),

@@ -112,7 +112,9 @@ public class WorkloadClusters {
                 new ClusterAccess.Denied(
                     Outcome.Reason.NO_BINDING,
                     ClusterAccessReason.WAITING_FOR_CLUSTER.because(
-                        "Waiting for the Kubernetes API of Cluster " + id.name(), id.name())));
+                        "Waiting for the Kubernetes API of Cluster " + id.name(),
+                        id.name(),
+                        id.namespace())));
   }
 
   private ClusterAccess accessUnlessAway(Snapshot<?, ?> cluster) {

@@ -55,14 +55,14 @@ public final class DescribePrinter {
     HeldPlan held = resource.status().held();
     if (held != null) {
       lines.add("");
-      lines.addAll(held(held));
+      lines.addAll(held(resource.key(), held));
       lines.add("  To release it: " + approval(resource, held));
     }
     section(lines, "Newest results", results(newest, now));
     return lines;
   }
 
-  public static List<String> held(HeldPlan plan) {
+  public static List<String> held(ResourceKey subject, HeldPlan plan) {
     List<String> lines = new ArrayList<>();
     lines.add("Held for approval (digest " + plan.digest() + "): " + plan.summary());
     if (plan.dataItems() == 0 || plan.itemsWithoutData().isEmpty()) {
@@ -74,7 +74,12 @@ public final class DescribePrinter {
       lines.addAll(indented(indented(plan.itemsWithoutData())));
     }
     if (plan.omittedItems() > 0) {
-      lines.add("  and " + plan.omittedItems() + " more, which `slipway results` lists");
+      lines.add(
+          "  and "
+              + plan.omittedItems()
+              + " more, which `"
+              + DisplayText.command("results", subject)
+              + "` lists");
     }
     return lines;
   }

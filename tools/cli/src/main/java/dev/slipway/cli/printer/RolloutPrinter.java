@@ -4,6 +4,7 @@ import dev.slipway.cli.terminal.TextTable;
 import dev.slipway.model.Durations;
 import dev.slipway.model.Json;
 import dev.slipway.model.Resource;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.promotion.CanaryState;
 import dev.slipway.model.kinds.promotion.PromotionPolicySpec.Step;
@@ -45,7 +46,7 @@ final class RolloutPrinter {
               + objective.name()
               + (objective.min() == null ? "" : ", min " + number(objective.min()))
               + (objective.max() == null ? "" : ", max " + number(objective.max())),
-          readings(objective, now));
+          readings(rollout.key(), objective, now));
     }
     return sections;
   }
@@ -90,7 +91,7 @@ final class RolloutPrinter {
         .formatted(DisplayText.age(status.stepStartedAt(), now), share, whole);
   }
 
-  private static List<String> readings(Readings objective, Instant now) {
+  private static List<String> readings(ResourceKey rollout, Readings objective, Instant now) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("AGE", "STEP", "TARGET", "VALUE", "BOUNDS", "BAD/TOTAL", "STABLE", "VERDICT"));
     List<String> messages = new ArrayList<>();
@@ -115,7 +116,11 @@ final class RolloutPrinter {
     }
     List<String> lines = new ArrayList<>(TextTable.of(rows));
     if (earlier > 0) {
-      lines.add(earlier + " earlier readings are in the console, and in `slipway get -o yaml`");
+      lines.add(
+          earlier
+              + " earlier readings are in the console, and in `"
+              + DisplayText.command("get", rollout)
+              + " -o yaml`");
     }
     lines.addAll(messages);
     if (objective.forecast() != null) {

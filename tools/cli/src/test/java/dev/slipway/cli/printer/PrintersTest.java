@@ -109,7 +109,10 @@ class PrintersTest {
   void aHeldPlanIsPrintedWholeWithWhatHoldsDataFirst() {
     List<String> items = IntStream.range(0, 231).mapToObj(i -> "Object/" + i).toList();
 
-    assertThat(DescribePrinter.held(HeldPlan.of("prune", items, "Object/99"::equals)))
+    assertThat(
+            DescribePrinter.held(
+                Kinds.APPLICATION.key("default", "shop"),
+                HeldPlan.of("prune", items, "Object/99"::equals)))
         .hasSize(234)
         .containsSequence("  With data (1):", "    Object/99", "  Others (230):", "    Object/0");
   }

@@ -36,7 +36,7 @@ public final class ApproveCommand extends ActionCommand {
     if (held == null) {
       throw new CommandFailure(label() + " holds nothing for approval");
     }
-    shell.out().lines(DescribePrinter.held(held));
+    shell.out().lines(DescribePrinter.held(key(), held));
     if (reviewed != null && !reviewed.equals(held.digest())) {
       throw new CommandFailure(
           "the held plan is now %s, not %s; nothing was approved, so review it and approve again"
