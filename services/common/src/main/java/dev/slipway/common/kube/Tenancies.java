@@ -79,10 +79,7 @@ public final class Tenancies {
                 tenant.targetNamespaces(),
                 application.targetNamespace(),
                 tenant.serviceAccountName()))
-        : new ClusterAccess.Denied(
-            ((ClusterAccess.Denied) owners).cause(),
-            ClusterAccessReason.SHARED_CLUSTER_UNAVAILABLE.because(
-                "The cluster " + application.clusterRef() + " cannot be reached at present"));
+        : ClusterAccess.Denied.toTenant(((ClusterAccess.Denied) owners).cause(), application.clusterRef());
   }
 
   private static ClusterAccess denied(Obstacle obstacle) {

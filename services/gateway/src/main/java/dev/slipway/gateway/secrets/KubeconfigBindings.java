@@ -53,12 +53,18 @@ class KubeconfigBindings {
   private static final List<Permission> FOR_EDIT =
       List.of(new Permission("delete", "pods", ""), new Permission("list", "nodes", ""));
 
-  /** Any chart can add to the ClusterRole view, by a label. */
+  /** Each leads to Secrets, and any chart can add it to the ClusterRole view by a label. */
   private static final List<Permission> NOT_FOR_VIEW =
       List.of(
           new Permission("get", "secrets", ""),
           new Permission("list", "secrets", ""),
-          new Permission("watch", "secrets", ""));
+          new Permission("watch", "secrets", ""),
+new Permission("get", "nodes", "proxy"),
+new Permission("get", "pods", "exec"),
+new Permission("create", "pods", "exec"),
+new Permission("create", "pods", ""),
+new Permission("create", "serviceaccounts", "token"),
+new Permission("impersonate", "serviceaccounts", ""));
 
   private final WorkloadClusters workloads;
 

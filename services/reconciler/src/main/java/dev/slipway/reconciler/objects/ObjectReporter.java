@@ -107,7 +107,8 @@ public final class ObjectReporter {
     if (causes.containsKey(id)) {
       return new Judged(id, HealthState.DEGRADED, requireNonNull(causes.get(id)));
     }
-    if (health == null) {
+    // Its Pods may show what only the Application that owns it knows to mask.
+if (health == null || status.state() == ObjectStatus.State.CONFLICT) {
       return new Judged(id, HealthState.MISSING, status.detail());
     }
     String own = health.healthy() ? null : client.secrets.masked(health).message();

@@ -32,7 +32,7 @@ public final class SecretMasker {
           "[a-z][A-Za-z]*|([a-z.]+\\.)?(slipway\\.dev|kubernetes\\.io|fluxcd\\.io|argoproj\\.io)/[-a-z]+");
 
   private static final String WITHHELD =
-      "the details are withheld, since the chart has values from a Secret";
+      "the details are withheld, since the source has values from a Secret";
 
   private final List<SyncPlan> plans = new CopyOnWriteArrayList<>();
   private final Set<String> lookedUp = ConcurrentHashMap.newKeySet();
@@ -70,11 +70,9 @@ public final class SecretMasker {
     return secrets.isEmpty() ? shown : new Redaction(secrets).masked(shown);
   }
 
-  /** For what Kubernetes says of a Pod. Where no mask can be trusted, only the summary is shown. */
+  /** For what Kubernetes says of a Pod. With values from Secrets only the summary is shown, since a Pod or an event may still hold an earlier value. */
   public String maskedOr(String message, String summary) {
-    if (!transformed) {
-      return masked(message);
-    }
+    if (given.isEmpty()) { return masked(message); }
     return summary.isEmpty() ? WITHHELD : masked(summary) + "; " + WITHHELD;
   }
 

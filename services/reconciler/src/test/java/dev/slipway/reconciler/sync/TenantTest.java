@@ -1,5 +1,8 @@
 package dev.slipway.reconciler.sync;
 
+import dev.slipway.kube.api.ApiFailure;
+import java.io.IOException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -248,7 +251,7 @@ class TenantTest extends ChartFixture {
     assertThat(accessOf(owners).toString())
         .contains("SharedClusterUnavailable")
         .doesNotContain("edge-admin");
-  }
+assertThat(ClusterAccess.Denied.of(ApiFailure.noAnswer(new IOException("refused by 192.0.2.1")), "platform/edge").message()).doesNotContain("192.0.2.1"); }
 
   private String reason() {
     return ((ClusterAccess.Denied) shop.access).obstacle().reason();
