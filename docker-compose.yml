@@ -200,6 +200,7 @@ services:
     network_mode: none
     environment:
       PASSWORD: ${PROMETHEUS_PASSWORD:?set it in .env}
+      TOKEN: ${METRICS_TOKEN:-}
     working_dir: /login
     entrypoint: [bash, /prometheus-login.sh]
     volumes: ["./deploy/compose/prometheus-login.sh:/prometheus-login.sh:ro", "prometheus-login:/login"]

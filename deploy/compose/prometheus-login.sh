@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Writes into the current folder Prometheus' web.yml, with the hash of PASSWORD, and the
-# username and password files of the services that query it.
+# Writes into the current folder Prometheus' web.yml, with the hash of PASSWORD, its
+# token for the gateway, and the username and password files of the services that query it.
 set -euo pipefail
 umask 077
 
@@ -14,6 +14,7 @@ fi
 echo "basic_auth_users: {slipway: '$hash'}" >web.yml
 printf slipway >username
 printf %s "$PASSWORD" >password
+printf %s "${TOKEN:-}" >token
 # The users of Prometheus' image and of Slipway's.
-chown 65534:65534 web.yml
+chown 65534:65534 web.yml token
 chown 65532:65532 username password

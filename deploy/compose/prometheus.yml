@@ -14,3 +14,10 @@ scrape_configs:
         port: 8080
     relabel_configs:
       - {source_labels: [__meta_dns_name], target_label: service}
+  # The names of resources, for alerts. It is down until METRICS_TOKEN is set.
+  - job_name: slipway-resources
+    metrics_path: /api/v1/metrics
+    honor_labels: true
+    authorization: {credentials_file: /etc/prometheus/login/token}
+    static_configs:
+      - targets: ["gateway:8080"]

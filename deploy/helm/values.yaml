@@ -153,3 +153,5 @@ serviceMonitor:
   enabled: false
   interval: 30s
   labels: {}
+  # A Secret whose key `token` holds a viewer's token. With it, alerts name their resource.
+  tokenSecret: ""

@@ -58,37 +58,41 @@ groups:
         annotations:
           summary: A run of {{ $labels.service }} did not account for every object.
           runbook_url: docs/operations/runbooks.md#slipwaycontractbreached
+      # The names need a token. Without one, the alerts still fire, with only a kind and a reason.
+      - record: slipway:resource_state_seconds
+        expr: slipway_resource_state_seconds or on (kind, state, reason) slipway_longest_state_seconds
       - alert: SlipwayResourceFailed
-        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="failed"})
+        expr: max by (kind, namespace, name, reason) (slipway:resource_state_seconds{state="failed"})
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has failed ({{ $labels.reason }})."
+          summary: "{{ $labels.kind }} {{ with $labels.name }}{{ $labels.namespace }}/{{ . }} {{ end }}has failed ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayresourcefailed
       - alert: SlipwayResourceStuck
-        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="waiting",kind!~"Fleet|Host|Rollout"}) > 3600
+        expr: max by (kind, namespace, name, reason) (slipway:resource_state_seconds{state="waiting",kind!~"Fleet|Host|Rollout"}) > 3600
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has waited for the same thing for over an hour ({{ $labels.reason }})."
+          summary: "{{ $labels.kind }} {{ with $labels.name }}{{ $labels.namespace }}/{{ . }} {{ end }}has waited for the same thing for over an hour ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayresourcestuck
       - alert: SlipwayApprovalWaiting
-        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="held"})
+        expr: max by (kind, namespace, name, reason) (slipway:resource_state_seconds{state="held"})
         for: 15m
         labels: {severity: info}
         annotations:
-          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} waits for approval ({{ $labels.reason }})."
+          summary: "{{ $labels.kind }} {{ with $labels.name }}{{ $labels.namespace }}/{{ . }} {{ end }}waits for approval ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayapprovalwaiting
       - alert: SlipwayReleaseStalled
-        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="stalled"}) > 3600
+        expr: max by (kind, namespace, name, reason) (slipway:resource_state_seconds{state="stalled"}) > 3600
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has not moved its release for over an hour ({{ $labels.reason }})."
+          summary: "{{ $labels.kind }} {{ with $labels.name }}{{ $labels.namespace }}/{{ . }} {{ end }}has not moved its release for over an hour ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayreleasestalled
       - alert: SlipwayRolledBack
-        expr: max by (kind, namespace, name, reason) (slipway_resource_state_seconds{state="rolledBack"})
+        expr: max by (kind, namespace, name, reason) (slipway:resource_state_seconds{state="rolledBack"})
+        for: 1m
         labels: {severity: info}
         annotations:
-          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} was rolled back ({{ $labels.reason }})."
+          summary: "{{ $labels.kind }} {{ with $labels.name }}{{ $labels.namespace }}/{{ . }} {{ end }}was rolled back ({{ $labels.reason }})."
           runbook_url: docs/operations/runbooks.md#slipwayrolledback

@@ -163,3 +163,22 @@ tests:
             exp_annotations:
               summary: Rollout shop/web-1 was rolled back (ObjectiveFailed).
               runbook_url: docs/operations/runbooks.md#slipwayrolledback
+  - interval: 1m
+    input_series:
+      - {series: 'slipway_longest_state_seconds{kind="Application",state="failed",reason="InvalidSource"}', values: 0+60x35}
+      - {series: 'slipway_resource_state_seconds{kind="Application",namespace="shop",name="web",state="failed",reason="InvalidSource"}', values: _x15 0+60x20}
+    alert_rule_test:
+      - alertname: SlipwayResourceFailed
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {kind: Application, reason: InvalidSource, severity: warning}
+            exp_annotations:
+              summary: Application has failed (InvalidSource).
+              runbook_url: docs/operations/runbooks.md#slipwayresourcefailed
+      - alertname: SlipwayResourceFailed
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {kind: Application, namespace: shop, name: web, reason: InvalidSource, severity: warning}
+            exp_annotations:
+              summary: Application shop/web has failed (InvalidSource).
+              runbook_url: docs/operations/runbooks.md#slipwayresourcefailed

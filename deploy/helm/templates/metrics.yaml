@@ -29,4 +29,15 @@ spec:
         - action: replace
           targetLabel: service
           sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component]
+    {{- if .Values.serviceMonitor.tokenSecret }}
+    - port: metrics
+      path: /api/v1/metrics
+      interval: {{ quote .Values.serviceMonitor.interval }}
+      authorization:
+        credentials: {name: {{ quote .Values.serviceMonitor.tokenSecret }}, key: token}
+      honorLabels: true
+      relabelings:
+        - {action: keep, regex: gateway, sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component]}
+        - {action: replace, targetLabel: job, replacement: slipway-resources}
+    {{- end }}
 {{- end }}

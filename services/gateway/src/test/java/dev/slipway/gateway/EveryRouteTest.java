@@ -94,6 +94,7 @@ class EveryRouteTest extends GatewayUnderTest {
             "GET /api/v1/{plural}",
             "GET /api/v1/{plural}?watch=true",
             "POST /console/namespaces/{namespace}/{plural}/{name}/actions/{verb}",
+            "GET /api/v1/metrics",
             "GET /q/openapi",
             "GET /q/metrics");
   }

@@ -1,7 +1,5 @@
 package dev.slipway.common.kube;
 
-import dev.slipway.model.kinds.refs.ClusterRef;
-
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.ClusterId;
 import dev.slipway.kube.api.ApiFailure;
@@ -10,6 +8,7 @@ import dev.slipway.kube.watch.ClusterView;
 import dev.slipway.kube.watch.ClusterViews;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.apply.Outcome;
+import dev.slipway.model.kinds.refs.ClusterRef;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -60,17 +59,24 @@ public sealed interface ClusterAccess {
     }
 
     /** The cause is the owner's to know. */
-static Denied toTenant(Outcome.Reason cause, String cluster) {
-return new Denied(cause, ClusterAccessReason.SHARED_CLUSTER_UNAVAILABLE.because("The cluster " + cluster + " cannot be reached at present"));
-}
+    static Denied toTenant(Outcome.Reason cause, String cluster) {
+      return new Denied(
+          cause,
+          ClusterAccessReason.SHARED_CLUSTER_UNAVAILABLE.because(
+              "The cluster " + cluster + " cannot be reached at present"));
+    }
 
-/** For a failure that concerns the whole cluster. */
+    /** For a failure that concerns the whole cluster. */
     public static Denied of(ApiFailure failure, String cluster) {
-if (ClusterRef.parse(cluster).namespace() != null) {
-return failure.forbidden()
-  ? new Denied(Outcome.Reason.NO_CREDENTIALS, ClusterAccessReason.OUTSIDE_TENANCY.because(failure.message()).withAdvice("Ask the cluster's owners to check the account's RBAC."))
-  : toTenant(Outcome.Reason.NO_BINDING, cluster);
-}
+      if (ClusterRef.parse(cluster).namespace() != null) {
+        return failure.forbidden()
+            ? new Denied(
+                Outcome.Reason.NO_CREDENTIALS,
+                ClusterAccessReason.OUTSIDE_TENANCY
+                    .because(failure.message())
+                    .withAdvice("Ask the cluster's owners to check the account's RBAC."))
+            : toTenant(Outcome.Reason.NO_BINDING, cluster);
+      }
       return failure.unauthorized() || failure.forbidden()
           ? new Denied(
               Outcome.Reason.NO_CREDENTIALS,

@@ -79,7 +79,8 @@ public final class Tenancies {
                 tenant.targetNamespaces(),
                 application.targetNamespace(),
                 tenant.serviceAccountName()))
-        : ClusterAccess.Denied.toTenant(((ClusterAccess.Denied) owners).cause(), application.clusterRef());
+        : ClusterAccess.Denied.toTenant(
+            ((ClusterAccess.Denied) owners).cause(), application.clusterRef());
   }
 
   private static ClusterAccess denied(Obstacle obstacle) {

@@ -29,9 +29,15 @@ public enum ServiceMetric {
       Type.SECONDS_GAUGE,
       "The longest that any resource has been not Ready for its present reason.",
       "kind"),
+  LONGEST_STATE(
+      Type.SECONDS_GAUGE,
+      "The longest that any resource has been failed, held, waiting (after 5 minutes), stalled or rolledBack (for 30 minutes).",
+      "kind",
+      "state",
+      "reason"),
   RESOURCE_STATE(
       Type.SECONDS_GAUGE,
-      "How long a resource has been failed, held, waiting (after 5 minutes), stalled or rolledBack (for 30 minutes). It names the 10 oldest of each namespace, kind and state, and 1,000 in all.",
+      "The same for each resource, served only at /api/v1/metrics. It names the 10 oldest of each namespace, kind and state, and 1,000 in all.",
       "kind",
       "namespace",
       "name",

@@ -11,6 +11,8 @@ import dev.slipway.process.Threads;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.prometheus.PrometheusConfig;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
 /**
  * Counts the resources for Prometheus. The gateway does it, so that a kind's metrics remain while
@@ -66,6 +69,17 @@ public class ResourceMetrics {
         counter.scheduleWithFixedDelay(this::count, 0, SECONDS_BETWEEN_COUNTS, TimeUnit.SECONDS);
     // Time alone changes which resources are named.
     var unusedToo = counter.scheduleWithFixedDelay(() -> changed.set(true), 1, 1, TimeUnit.MINUTES);
+  }
+
+  /** The metrics that name resources, in Prometheus' text format. */
+  public String named(Predicate<String> readableNamespace) {
+    PrometheusMeterRegistry own = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    try {
+      states.name(readableNamespace, own);
+      return own.scrape();
+    } finally {
+      own.close();
+    }
   }
 
   public void stop() {

@@ -12,6 +12,7 @@ import dev.slipway.model.kinds.cluster.MaintenanceSchedule;
 import dev.slipway.model.kinds.promotion.RolloutStatus;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Names the resources that alerts are about, within limits that do not grow with the fleet. */
@@ -32,38 +34,57 @@ final class ResourceStateMetric {
 
   private static final Duration ROLLBACK_SHOWN = Duration.ofMinutes(30);
 
-  private record Case(ResourceKey key, String state, String reason, Instant since) {}
+  private record Case(ResourceKey key, String state, String reason, Instant since) {
+    long seconds() {
+      return Duration.between(since, Instant.now()).toSeconds();
+    }
+  }
 
   /** A case, and its place among those of its namespace, kind and state. */
   private record Ranked(Case found, int rank) {}
 
-  private final MultiGauge gauge;
+  private final MultiGauge longest;
+  private volatile List<Case> oldestFirst = List.of();
 
   ResourceStateMetric(MeterRegistry meters) {
-    this.gauge = ServiceMetric.RESOURCE_STATE.multiGauge(meters);
+    this.longest = ServiceMetric.LONGEST_STATE.multiGauge(meters);
   }
 
-  /** The limit is filled rank by rank, so that one namespace's trouble hides no other's. */
+  /** The open metrics get no names, since anyone who reaches the gateway can read them. */
   void update(List<Resource> resources, Instant now) {
-    List<Case> oldestFirst =
+    oldestFirst =
         resources.stream()
             .flatMap(resource -> casesOf(resource, now))
             .sorted(comparing(Case::since).thenComparing(found -> found.key().name()))
             .toList();
+    Map<Tags, MultiGauge.Row<?>> rows = new HashMap<>();
+    for (Case found : oldestFirst) {
+      rows.computeIfAbsent(
+          ServiceMetric.LONGEST_STATE.tags(found.key().kind(), found.state(), found.reason()),
+          tags -> MultiGauge.Row.of(tags, found::seconds));
+    }
+    longest.register(List.copyOf(rows.values()), /* overwrite= */ true);
+  }
+
+  /** The limit is filled rank by rank, so that one namespace's trouble hides no other's. */
+  void name(Predicate<String> readableNamespace, MeterRegistry meters) {
     Map<List<String>, Integer> counts = new HashMap<>();
     List<Ranked> ranked = new ArrayList<>();
     for (Case found : oldestFirst) {
-      List<String> group = List.of(found.key().namespace(), found.key().kind(), found.state());
-      ranked.add(new Ranked(found, counts.merge(group, 1, Integer::sum)));
+      if (readableNamespace.test(found.key().namespace())) {
+        List<String> group = List.of(found.key().namespace(), found.key().kind(), found.state());
+        ranked.add(new Ranked(found, counts.merge(group, 1, Integer::sum)));
+      }
     }
-    gauge.register(
-        ranked.stream()
-            .filter(each -> each.rank() <= MOST_OF_A_GROUP)
-            .sorted(comparing(Ranked::rank))
-            .limit(MOST)
-            .<MultiGauge.Row<?>>map(each -> row(each.found()))
-            .toList(),
-        /* overwrite= */ true);
+    ServiceMetric.RESOURCE_STATE
+        .multiGauge(meters)
+        .register(
+            ranked.stream()
+                .filter(each -> each.rank() <= MOST_OF_A_GROUP)
+                .sorted(comparing(Ranked::rank))
+                .limit(MOST)
+                .<MultiGauge.Row<?>>map(each -> row(each.found()))
+                .toList());
   }
 
   private static MultiGauge.Row<?> row(Case found) {
@@ -71,7 +92,7 @@ final class ResourceStateMetric {
     return MultiGauge.Row.of(
         ServiceMetric.RESOURCE_STATE.tags(
             key.kind(), key.namespace(), key.name(), found.state(), found.reason()),
-        () -> Duration.between(found.since(), Instant.now()).toSeconds());
+        found.seconds());
   }
 
   private static Stream<Case> casesOf(Resource resource, Instant now) {

@@ -59,12 +59,12 @@ class KubeconfigBindings {
           new Permission("get", "secrets", ""),
           new Permission("list", "secrets", ""),
           new Permission("watch", "secrets", ""),
-new Permission("get", "nodes", "proxy"),
-new Permission("get", "pods", "exec"),
-new Permission("create", "pods", "exec"),
-new Permission("create", "pods", ""),
-new Permission("create", "serviceaccounts", "token"),
-new Permission("impersonate", "serviceaccounts", ""));
+          new Permission("get", "nodes", "proxy"),
+          new Permission("get", "pods", "exec"),
+          new Permission("create", "pods", "exec"),
+          new Permission("create", "pods", ""),
+          new Permission("create", "serviceaccounts", "token"),
+          new Permission("impersonate", "serviceaccounts", ""));
 
   private final WorkloadClusters workloads;
 

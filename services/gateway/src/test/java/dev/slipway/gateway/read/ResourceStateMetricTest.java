@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 class ResourceStateMetricTest {
@@ -54,8 +55,12 @@ class ResourceStateMetricTest {
             "Machine shop/slow waiting NoHostFits",
             "Fleet shop/all stalled Spreading",
             "Rollout shop/web-1 rolledBack Aborted");
-    assertThat(meters.get("slipway.resource.state").tag("name", "slow").gauge().value())
+    assertThat(meters.get("slipway.longest.state").tag("kind", "Machine").gauge().value())
         .isGreaterThanOrEqualTo(600);
+    assertThat(meters.getMeters().stream().map(meter -> meter.getId().toString()))
+        .hasSize(5)
+        .noneMatch(id -> id.contains("shop"));
+    assertThat(series(namespace -> !namespace.equals("shop"))).isEmpty();
 
     resources.removeIf(resource -> !resource.kind().equals("Rollout"));
     metric.update(resources, now.plus(Duration.ofHours(1)));
@@ -78,7 +83,13 @@ class ResourceStateMetricTest {
   }
 
   private List<String> series() {
-    return meters.getMeters().stream()
+    return series(namespace -> true);
+  }
+
+  private List<String> series(Predicate<String> readable) {
+    SimpleMeterRegistry named = new SimpleMeterRegistry();
+    metric.name(readable, named);
+    return named.getMeters().stream()
         .map(meter -> meter.getId())
         .map(
             id ->

@@ -108,7 +108,7 @@ public final class ObjectReporter {
       return new Judged(id, HealthState.DEGRADED, requireNonNull(causes.get(id)));
     }
     // Its Pods may show what only the Application that owns it knows to mask.
-if (health == null || status.state() == ObjectStatus.State.CONFLICT) {
+    if (health == null || status.state() == ObjectStatus.State.CONFLICT) {
       return new Judged(id, HealthState.MISSING, status.detail());
     }
     String own = health.healthy() ? null : client.secrets.masked(health).message();

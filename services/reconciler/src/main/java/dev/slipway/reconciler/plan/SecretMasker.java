@@ -70,9 +70,14 @@ public final class SecretMasker {
     return secrets.isEmpty() ? shown : new Redaction(secrets).masked(shown);
   }
 
-  /** For what Kubernetes says of a Pod. With values from Secrets only the summary is shown, since a Pod or an event may still hold an earlier value. */
+  /**
+   * For what Kubernetes says of a Pod. With values from Secrets only the summary is shown, since a
+   * Pod or an event may still hold an earlier value.
+   */
   public String maskedOr(String message, String summary) {
-    if (given.isEmpty()) { return masked(message); }
+    if (given.isEmpty()) {
+      return masked(message);
+    }
     return summary.isEmpty() ? WITHHELD : masked(summary) + "; " + WITHHELD;
   }
 

@@ -307,7 +307,11 @@ final class ApplicationChart {
       throw new SourceException(
           SourceReason.WAITING_FOR_CLUSTER,
           "The chart needs an answer of the cluster %s: %s"
-              .formatted(request.spec().clusterRef(), failure.concernsWholeCluster() && cluster.confinement().isPresent() ? "there is none" : failure.message()));
+              .formatted(
+                  request.spec().clusterRef(),
+                  failure.concernsWholeCluster() && cluster.confinement().isPresent()
+                      ? "there is none"
+                      : failure.message()));
     }
   }
 }

@@ -161,31 +161,36 @@ class DegradedTest extends CanaryFixture {
   }
 
   @Test
-void aPodThatStillHasAnEarlierValueOfASecretIsNotQuoted() throws Exception {
-cluster.apply("default", "test", "{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {TAG: rotated.tag}}".formatted(ns));
-repository.write("deploy/a.yaml", job("task", "tag: '${TAG}'")).commit();
-shop = application("shop", git());
-shop.substitute = new Substitute(Map.of(), List.of(new SourceSecretRef(ns)));
-shop.sync();
-pod("task-a", JOB, "task", NO_IMAGE);
+  void aPodThatStillHasAnEarlierValueOfASecretIsNotQuoted() throws Exception {
+    cluster.apply(
+        "default",
+        "test",
+        "{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {TAG: rotated.tag}}"
+            .formatted(ns));
+    repository.write("deploy/a.yaml", job("task", "tag: '${TAG}'")).commit();
+    shop = application("shop", git());
+    shop.substitute = new Substitute(Map.of(), List.of(new SourceSecretRef(ns)));
+    shop.sync();
+    pod("task-a", JOB, "task", NO_IMAGE);
 
-awaitCause("Pod %s/task-a cannot pull an image; the details are withheld");
-assertThat(Json.text(shop.objects()) + shop.report).doesNotContain("web:1");
-}
+    awaitCause("Pod %s/task-a cannot pull an image; the details are withheld");
+    assertThat(Json.text(shop.objects()) + shop.report).doesNotContain("web:1");
+  }
 
-@Test
-void thePodsOfAnotherApplicationsObjectAreNotShown() {
-shop = application("shop", inline(job("task", "")));
-shop.wake();
-pod("task-a", JOB, "task", NO_IMAGE);
-TestApplication rival = application("rival", inline(job("task", "")));
-rival.wake();
+  @Test
+  void thePodsOfAnotherApplicationsObjectAreNotShown() {
+    shop = application("shop", inline(job("task", "")));
+    shop.wake();
+    pod("task-a", JOB, "task", NO_IMAGE);
+    TestApplication rival = application("rival", inline(job("task", "")));
+    rival.wake();
 
-rival.awaitReason("OwnershipConflict");
-assertThat(Json.text(rival.objects())).doesNotContain("task-a");
-}
+    rival.awaitReason("OwnershipConflict");
+    assertThat(Json.text(rival.objects())).doesNotContain("task-a");
+  }
 
-@Test void podsThatItsServiceAccountMayNotReadStayUnknown() {
+  @Test
+  void podsThatItsServiceAccountMayNotReadStayUnknown() {
     cluster.apply(
         ns,
         "test",

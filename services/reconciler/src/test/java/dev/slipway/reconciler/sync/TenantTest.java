@@ -1,14 +1,12 @@
 package dev.slipway.reconciler.sync;
 
-import dev.slipway.kube.api.ApiFailure;
-import java.io.IOException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ClusterAccessReason;
 import dev.slipway.common.kube.Tenancies;
+import dev.slipway.kube.api.ApiFailure;
 import dev.slipway.kube.api.ResourceType;
 import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.Kinds;
@@ -20,6 +18,7 @@ import dev.slipway.model.preview.Preview;
 import dev.slipway.reconciler.state.ApplicationProgress;
 import dev.slipway.testrun.TestResources;
 import dev.slipway.testrun.TestRun;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -251,7 +250,12 @@ class TenantTest extends ChartFixture {
     assertThat(accessOf(owners).toString())
         .contains("SharedClusterUnavailable")
         .doesNotContain("edge-admin");
-assertThat(ClusterAccess.Denied.of(ApiFailure.noAnswer(new IOException("refused by 192.0.2.1")), "platform/edge").message()).doesNotContain("192.0.2.1"); }
+    assertThat(
+            ClusterAccess.Denied.of(
+                    ApiFailure.noAnswer(new IOException("refused by 192.0.2.1")), "platform/edge")
+                .message())
+        .doesNotContain("192.0.2.1");
+  }
 
   private String reason() {
     return ((ClusterAccess.Denied) shop.access).obstacle().reason();

@@ -108,6 +108,15 @@ record LocalComponents(
           "      - {targets: [\"%s\"], labels: {service: %s}}\n"
               .formatted(settings.address(instance.name()), instance.service()));
     }
+    configuration.append(
+        """
+          - job_name: slipway-resources
+            metrics_path: /api/v1/metrics
+            honor_labels: true
+            authorization: {credentials: "%s"}
+            static_configs: [{targets: ["%s"]}]
+        """
+            .formatted(settings.token(), settings.address("gateway")));
     if (settings.simulatedHosts() > 0) {
       configuration.append(
           """

@@ -21,7 +21,7 @@ final class MetricsPage {
   static void write(MarkdownWriter page) {
     page.heading(1, "Metrics");
     page.paragraph(
-        "Each service serves its metrics at `/q/metrics`, beside those of the JVM, HTTP and the Kafka client. Only `slipway_resource_state_seconds` names resources, and it has a limit, so the number of series does not grow with the fleet. A histogram or a summary also has a gauge of its recent maximum, whose name ends in `_max`.");
+        "Each service serves its metrics at `/q/metrics`, beside those of the JVM, HTTP and the Kafka client. No label there holds a resource's name or namespace, so the number of series does not grow with the fleet. A histogram or a summary also has a gauge of its recent maximum, whose name ends in `_max`.");
     page.table(
         List.of("Metric", "Type", "Labels", "Means"),
         Stream.of(ServiceMetric.values())

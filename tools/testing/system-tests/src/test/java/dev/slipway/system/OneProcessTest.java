@@ -67,6 +67,17 @@ class OneProcessTest extends MainJob {
   }
 
   @Test
+  @Order(1)
+  void prometheusKnowsTheRolledBackRolloutByName() {
+    await()
+        .atMost(Site.PATIENCE)
+        .until(
+            () ->
+                Dashboards.givesANumber(
+                    site, "slipway_resource_state_seconds{state=\"rolledBack\",name=~\"shop.*\"}"));
+  }
+
+  @Test
   @Order(2)
   void aPersonFollowsRolloutsInTheConsole() throws IOException {
 
