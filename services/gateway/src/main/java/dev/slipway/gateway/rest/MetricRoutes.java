@@ -5,10 +5,10 @@ import dev.slipway.gateway.access.Callers;
 import dev.slipway.gateway.access.RequiresRole;
 import dev.slipway.gateway.read.ResourceMetrics;
 import dev.slipway.model.access.Role;
-import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.GET;
-import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The metrics that name resources. Unlike {@code /q/metrics}, they need a token. */
