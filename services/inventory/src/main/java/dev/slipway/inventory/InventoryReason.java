@@ -8,10 +8,11 @@ public enum InventoryReason implements ConditionReason {
   METAL3_NOT_INSTALLED("Install Metal3 there, or point Slipway at the cluster that has it."),
   MANAGEMENT_CLUSTER_UNAVAILABLE(
       "Check that the management cluster answers, and that Slipway may list and watch BareMetalHosts."),
-  WAITING_FOR_METAL3("See: kubectl describe baremetalhost -n {NAMESPACE} {HOST}"),
+  WAITING_FOR_METAL3(
+      "In the management cluster, see: kubectl describe baremetalhost -n {NAMESPACE} {HOST}"),
   HOST_GONE("Nothing: this Host goes too."),
   HOST_ERROR(
-      "Check the image's URL and checksum, and the host's BMC. See: kubectl describe baremetalhost -n {NAMESPACE} {HOST}"),
+      "Check the image's URL and checksum, and the host's BMC. In the management cluster, see: kubectl describe baremetalhost -n {NAMESPACE} {HOST}"),
   HOST_PAUSED("Remove its baremetalhost.metal3.io/paused or /detached annotation."),
   HOST_SET_ASIDE(
       "Mend it, then: kubectl annotate baremetalhost -n {NAMESPACE} {HOST} slipway.dev/set-aside-"),
@@ -26,7 +27,8 @@ public enum InventoryReason implements ConditionReason {
   DISK_AT_RISK(
       "Mend the pool's disks, or the host's rootDeviceHints. See: slipway describe host {HOST} -n {NAMESPACE}"),
   WAITING_FOR_CONFIG("If this lasts, see: slipway describe machine {MACHINE}"),
-  PROVISIONING("See: kubectl describe baremetalhost -n {NAMESPACE} {HOST}"),
+  PROVISIONING(
+      "In the management cluster, see: kubectl describe baremetalhost -n {NAMESPACE} {HOST}"),
   DEPROVISIONING("See: slipway describe host -n {NAMESPACE} {HOST}"),
   CHANGE_NOT_SUPPORTED("Revert the change, or delete the Machine and apply it again."),
   HOST_DEPROVISIONED("Delete the Machine and apply it again."),

@@ -26,11 +26,32 @@ public final class PodFaults {
     if (pod.path("metadata").has("deletionTimestamp") || phase(pod).equals("Succeeded")) {
       return Optional.empty();
     }
-    return ofContainers(pod, now)
+    return ofNode(pod)
+        .or(() -> ofContainers(pod, now))
         .or(() -> unschedulable(pod).filter(fault -> hasWaitedForANode(pod, now)))
         .or(() -> ofMounts(pod, events))
         .filter(
             fault -> fault.missing() == null || isOver(GRACE, pod.at("/status/startTime"), now));
+  }
+
+  /**
+   * A kubelet gives a reason whenever its Pod is not Ready. The node controller gives none, and
+   * leaves the containers as they were. A DaemonSet's Pod also looks so during every planned
+   * reboot.
+   */
+  private static Optional<PodFault> ofNode(JsonNode pod) {
+    JsonNode ready = condition(pod, "Ready");
+    JsonNode containers = pod.at("/status/containerStatuses");
+    boolean lost =
+        ready.path("status").asText().equals("False")
+            && ready.path("reason").asText().isEmpty()
+            && !containers.isEmpty()
+            && containers.valueStream().allMatch(container -> container.path("ready").asBoolean())
+            && !pod.at("/metadata/ownerReferences/0/kind").asText().equals("DaemonSet");
+    String what = "is on the Node " + pod.at("/spec/nodeName").asText() + ", which is not Ready";
+    return lost
+        ? Optional.of(PodFault.of(pod, "Pod " + DiagnosisInput.name(pod) + " " + what, what))
+        : Optional.empty();
   }
 
   static Optional<PodFault> ofContainers(JsonNode pod, Instant now) {

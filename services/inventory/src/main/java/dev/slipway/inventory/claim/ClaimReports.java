@@ -156,7 +156,7 @@ final class ClaimReports {
             "Host " + host.name() + ": Metal3 " + what, host.ref().namespace(), host.name());
     return host.isIn(Metal3Host.PROVISIONED)
         ? error.withAdvice(
-            "It has its image, so check its power and its BMC. See: kubectl describe baremetalhost -n %s %s"
+            "It has its image, so check its power and its BMC. In the management cluster, see: kubectl describe baremetalhost -n %s %s"
                 .formatted(host.ref().namespace(), host.name()))
         : error;
   }

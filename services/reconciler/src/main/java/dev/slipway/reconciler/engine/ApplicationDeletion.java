@@ -188,7 +188,7 @@ final class ApplicationDeletion {
   private Report withoutCluster(ClusterAccess.Denied denied, ResultRecorder result) {
     result.restNotAttempted(denied.cause(), denied.message());
     String message = "Its objects cannot be deleted. " + denied.message();
-    return blocked(denied.obstacle().withMessage(message), "Bring the cluster back. ");
+    return blocked(denied.obstacle().withMessage(message), denied.obstacle().advice() + " ");
   }
 
   private Report blocked(Obstacle obstacle, String advice) {

@@ -13,7 +13,7 @@ public enum ApplicationReason implements ConditionReason {
   WAITING_FOR_SYNC(
       "See what would change with slipway diff, and then run: slipway sync application {NAME}"),
   NAMESPACE_NOT_LABELLED(
-      "Check spec.namespaceLabels. If the label is of an Application that is gone, remove it with kubectl label."),
+      "Check spec.namespaceLabels, and that its account may patch the Namespace. If the label is of an Application that is gone, remove it with kubectl label."),
   APPLY_FAILED("See them all: slipway results application {NAME}"),
   UNSUPPORTED_KIND("Install the kind's CRD, or check the object's apiVersion and kind."),
   OWNERSHIP_CONFLICT(
@@ -21,7 +21,7 @@ public enum ApplicationReason implements ConditionReason {
           + OwnerMark.LABEL
           + "."),
   WAITING_FOR_HEALTH(
-      "Look at the object with kubectl describe. The sync goes on when it is healthy."),
+      "See its Pods and events with slipway describe, or use kubectl. The sync goes on when it is healthy."),
   DEGRADED(
       "See its Pods and events: slipway describe application {NAME}. Mend the cause, and it recovers by itself."),
   WAVE_TIMED_OUT(WAITING_FOR_HEALTH.advice),

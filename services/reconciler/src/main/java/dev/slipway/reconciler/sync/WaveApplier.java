@@ -433,7 +433,17 @@ public final class WaveApplier {
     if (kind instanceof Subscriptions.Unreadable unreadable) {
       ApiFailure failure = unreadable.failure();
       Reason reason = failure.forbidden() ? Reason.NO_CREDENTIALS : Reason.DEPENDENCY_FAILED;
-      skip(item, null, State.FAILED, reason, "its kind cannot be listed: " + failure.message());
+      boolean outside =
+          context
+              .api
+              .confinement()
+              .filter(tenant -> !tenant.namespaces().contains(item.id().namespace()))
+              .isPresent();
+      String detail =
+          outside
+              ? failure.message() + "; take it out of the source, or list it in spec.exclude"
+              : "its kind cannot be listed: " + failure.message();
+      skip(item, null, State.FAILED, reason, detail);
     } else if ((blockedBecause != null || !selection.includes(item.id())) && !wasApplied(item)) {
       withhold(item, null);
     } else if (definition.isPresent()) {

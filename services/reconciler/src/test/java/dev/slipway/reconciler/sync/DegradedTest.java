@@ -86,6 +86,20 @@ class DegradedTest extends CanaryFixture {
   }
 
   @Test
+  void aPodOnADeadNodeIsNamedWithItsNode() {
+    shop = application("shop", inline(job("task", "")));
+    shop.wake();
+    pod("task-a", JOB, "task", "{running: {}}");
+    cluster.setStatus(
+        POD,
+        ns,
+        "task-a",
+        "{phase: Running, conditions: [{type: Ready, status: 'False'}], containerStatuses: [{name: web, image: 'web:1', imageID: '', ready: true, restartCount: 0, state: {running: {}}}]}");
+
+    awaitCause("Pod %s/task-a is on the Node");
+  }
+
+  @Test
   void aHookThatCannotPullIsDegradedAndMayStillSucceed() {
     shop =
         application("shop", inline(job("migrate", "slipway.dev/hook: pre-sync"), configMap("a")));

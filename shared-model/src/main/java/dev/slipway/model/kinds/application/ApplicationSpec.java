@@ -122,7 +122,11 @@ public record ApplicationSpec(
       field
           .at("metadata")
           .at("name")
-          .require(object.at("/metadata/name").isTextual(), "is required");
+          .require(
+              object.at("/metadata/name").isTextual(),
+              object.path("metadata").hasNonNull("name")
+                  ? "must be text; put it in quotes"
+                  : "is required");
     }
   }
 

@@ -61,6 +61,24 @@ public final class ResourceTreeLoader {
     return new ResourceTreeLoader(list).tree(root, null);
   }
 
+  /** Adds to a cluster's tree those of these Applications that run there as its tenants. */
+  public static ResourceTree withTenants(
+      ResourceTree tree, Resource cluster, List<Resource> applications) {
+    String ref = cluster.key().namespace() + "/" + cluster.key().name();
+    Stream<ResourceTree> tenants =
+        applications.stream()
+            .filter(each -> each.spec().path("clusterRef").asText().equals(ref))
+            .map(
+                each ->
+                    node(
+                        each,
+                        each.key().namespace() + "/" + each.key().name(),
+                        Relation.RUNS,
+                        List.of()));
+    return node(
+        cluster, tree.name(), null, Stream.concat(tree.children().stream(), tenants).toList());
+  }
+
   /** A dependency's children are left out, and its own dependencies are shown only once. */
   private ResourceTree tree(Resource resource, @Nullable Relation relation) {
     List<ResourceTree> children = new ArrayList<>();
@@ -79,9 +97,14 @@ public final class ResourceTreeLoader {
         childrenOf(resource, kind).forEach(child -> children.add(tree(child, toChild)));
       }
     }
+    return node(resource, resource.metadata().name(), relation, children);
+  }
+
+  private static ResourceTree node(
+      Resource resource, String name, @Nullable Relation relation, List<ResourceTree> children) {
     return new ResourceTree(
         resource.kind(),
-        resource.metadata().name(),
+        name,
         relation,
         resource.ready(),
         DisplayText.phase(resource),

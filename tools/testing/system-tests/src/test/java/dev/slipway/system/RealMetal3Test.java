@@ -3,6 +3,7 @@ package dev.slipway.system;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.toolchain.Tool;
 import dev.slipway.servers.toolchain.Toolchain;
+import dev.slipway.testkit.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -59,6 +59,9 @@ final class TenantDay {
     site.slipway("apply", "-f", file(CLUSTER, tenant)).ok();
     awaitReason("Ready");
 
+    assertThat(site.slipway("tree", "externalcluster", "staging").ok())
+        .contains("runs Application team-a/cart");
+
     Finished diff = asTeam("diff", "-f", file(APPLICATION, OWNERS_KUBECONFIG));
     assertThat(diff.out() + diff.err()).contains("only objects inside its target namespaces");
     assertThat(asTeam("kubeconfig", "staging").err()).contains("role");

@@ -37,9 +37,14 @@ public record ApplicationView(List<Revision> history, String diffVersion) {
     List<Revision> history = new ArrayList<>();
     // A revision that was rolled back to is listed twice, and gets one button.
     Set<String> listed = new HashSet<>();
+    // A commit that changes no object gets no entry, so the newest one still runs.
+    String running =
+        status.sync() == ApplicationStatus.SyncState.SYNCED && !status.history().isEmpty()
+            ? status.history().get(0).revision()
+            : status.revision();
     for (ApplicationStatus.Synced synced : status.history()) {
       boolean newest = listed.add(synced.revision());
-      boolean current = newest && synced.revision().equals(status.revision());
+      boolean current = newest && synced.revision().equals(running);
       boolean offered = mayRollBack && keepsRevisions && newest && !current;
       history.add(
           revision(

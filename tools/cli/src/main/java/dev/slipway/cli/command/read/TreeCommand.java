@@ -6,6 +6,8 @@ import dev.slipway.cli.gateway.GatewayClient;
 import dev.slipway.cli.printer.ResourceTree;
 import dev.slipway.cli.printer.ResourceTreeLoader;
 import dev.slipway.model.Json;
+import dev.slipway.model.Resource;
+import dev.slipway.model.kinds.Kinds;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -22,7 +24,11 @@ public final class TreeCommand extends ResourceCommand {
   @Override
   protected int run() {
     GatewayClient gateway = gateway();
-    ResourceTree tree = ResourceTreeLoader.of(fetch(), kind -> gateway.resources(kind, namespace));
+    Resource root = fetch();
+    ResourceTree tree = ResourceTreeLoader.of(root, kind -> gateway.resources(kind, namespace));
+    if (root.spec().has("tenants")) {
+      tree = ResourceTreeLoader.withTenants(tree, root, gateway.resources(Kinds.APPLICATION, null));
+    }
     output.print(shell, Json.tree(tree), tree::lines);
     return DONE;
   }
