@@ -35,7 +35,8 @@ import org.junit.jupiter.api.Test;
 @QuarkusTestResource(RealServers.class)
 @QuarkusTestResource(AccessSetup.class)
 class EveryRouteTest extends GatewayUnderTest {
-  private static final Route SIGN_IN = new Route("POST", "/console/sign-in", null);
+  static final String METRICS_TOKEN = "only-for-the-metrics";
+private static final Route SIGN_IN = new Route("POST", "/console/sign-in", null);
 
   @Inject BeanManager beans;
   @Inject Router router;
@@ -130,7 +131,11 @@ class EveryRouteTest extends GatewayUnderTest {
   }
 
   @Test
-  void eachRoleGetsItsRoutesAndNoOthers() {
+void theMetricsTokenOpensOnlyTheMetrics() {
+assertThat(guarded()).filteredOn(route -> attempt(route, METRICS_TOKEN, "").status() != 401).extracting(Route::template).containsExactly("/api/v1/metrics");
+}
+
+@Test void eachRoleGetsItsRoutesAndNoOthers() {
     SoftAssertions softly = new SoftAssertions();
     for (Role role : Role.values()) {
       String named = newToken("{name: %1$s, role: %1$s}".formatted(role.wireName()));

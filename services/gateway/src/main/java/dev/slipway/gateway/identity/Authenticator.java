@@ -1,5 +1,8 @@
 package dev.slipway.gateway.identity;
 
+import dev.slipway.model.access.Grant;
+import dev.slipway.model.access.Role;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.gateway.access.AccessFile;
@@ -18,6 +21,7 @@ public class Authenticator {
   private static final int SHORTEST_ROOT_TOKEN = 16;
 
   private final Optional<byte[]> rootDigest;
+private final Optional<byte[]> scraperDigest;
   private final NamedTokens named;
   private final UserSessions sessions;
   private final Optional<OidcTokens> oidc;
@@ -33,7 +37,8 @@ public class Authenticator {
           "SLIPWAY_TOKEN must have at least " + SHORTEST_ROOT_TOKEN + " characters");
     }
     this.rootDigest = config.token().map(Authenticator::digest);
-    this.named = named;
+    this.scraperDigest = config.metricsToken().map(Authenticator::digest);
+this.named = named;
     this.sessions = sessions;
     AccessFile.Oidc settings = file.oidc();
     if (settings == null) {
@@ -49,7 +54,13 @@ public class Authenticator {
     }
   }
 
-  /** Empty without an OIDC issuer. */
+  /** Checks for the metrics token, which only the route of the metrics may accept. */
+public Optional<Caller> scraper(String token) {
+return scraperDigest.filter(known -> MessageDigest.isEqual(known, digest(token)))
+ .map(known -> Caller.of("prometheus", Caller.Via.REST, Grant.of(Role.VIEWER, Grant.EVERYWHERE)));
+}
+
+/** Empty without an OIDC issuer. */
   public Optional<AuthorizationCodeFlow> signIn() {
     return signIn;
   }
