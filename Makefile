@@ -44,9 +44,9 @@ test:
 	  -Dsurefire.failIfNoSpecifiedTests=false $(if $(NEEDS_PRODUCT),verify,test)
 endif
 
-## The long system tests, the short chaos trial and the stored releases
+## The long system tests, the short chaos trial and the stored releases; SKIP='Class …' leaves some out
 test-system:
-	$(MVN) --threads 2 verify -Dsurefire.failIfNoSpecifiedTests=false -Dtest='$(addsuffix $(comma),$(LONG_TESTS))'
+	$(MVN) --threads 2 verify -Dsurefire.failIfNoSpecifiedTests=false -Dtest='$(addsuffix $(comma),$(filter-out $(SKIP),$(LONG_TESTS)))'
 
 ## The benchmarks; ONLY=name runs one, and SET='name=value …' changes their sizes
 bench: build

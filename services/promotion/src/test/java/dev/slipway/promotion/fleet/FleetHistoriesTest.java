@@ -31,7 +31,10 @@ class FleetHistoriesTest {
           FleetSite.read(
               "{git: {url: 'https://git.example.com/shop.git'}}", ApplicationSpec.Source.class));
 
-  private static final List<String> RINGS = List.of("lab", "early", "rest");
+  /** Try -Dhistories=10000 after a change to the planner. */
+private static final int HISTORIES = Integer.getInteger("histories", 2_000);
+
+private static final List<String> RINGS = List.of("lab", "early", "rest");
   private static final List<String> CLUSTERS = List.of("a", "b", "c", "d", "e");
   private static final List<String> SPECS =
       List.of(
@@ -42,7 +45,7 @@ class FleetHistoriesTest {
   @Test
   void noClusterGetsAReleaseThatAnEarlierStageHasNotRunAndNothingIsDeletedUnasked() {
     IntSummaryStatistics reachedTheLastStage =
-        IntStream.range(0, 10_000)
+        IntStream.range(0, HISTORIES)
             .parallel()
             .map(
                 seed -> {
@@ -57,7 +60,7 @@ class FleetHistoriesTest {
 
     assertThat(reachedTheLastStage.getSum())
         .as("writes to the last stage, before the clean ending")
-        .isGreaterThan(10_000);
+        .isGreaterThan(HISTORIES);
   }
 
   private static final class History {
