@@ -44,7 +44,9 @@ public final class AccessSetup implements QuarkusTestResourceLifecycleManager {
     return Map.of(
         "slipway.access-file",
         file.toString(),
-        "slipway.metrics-token", EveryRouteTest.METRICS_TOKEN, "slipway.oidc-client-secret",
+        "slipway.metrics-token",
+        EveryRouteTest.METRICS_TOKEN,
+        "slipway.oidc-client-secret",
         TestOidcIssuer.CLIENT_SECRET,
         "slipway.public-url",
         "http://127.0.0.1:" + port);

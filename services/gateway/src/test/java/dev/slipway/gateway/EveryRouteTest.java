@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
 @QuarkusTestResource(AccessSetup.class)
 class EveryRouteTest extends GatewayUnderTest {
   static final String METRICS_TOKEN = "only-for-the-metrics";
-private static final Route SIGN_IN = new Route("POST", "/console/sign-in", null);
+  private static final Route SIGN_IN = new Route("POST", "/console/sign-in", null);
 
   @Inject BeanManager beans;
   @Inject Router router;
@@ -131,11 +131,15 @@ private static final Route SIGN_IN = new Route("POST", "/console/sign-in", null)
   }
 
   @Test
-void theMetricsTokenOpensOnlyTheMetrics() {
-assertThat(guarded()).filteredOn(route -> attempt(route, METRICS_TOKEN, "").status() != 401).extracting(Route::template).containsExactly("/api/v1/metrics");
-}
+  void theMetricsTokenOpensOnlyTheMetrics() {
+    assertThat(guarded())
+        .filteredOn(route -> attempt(route, METRICS_TOKEN, "").status() != 401)
+        .extracting(Route::template)
+        .containsExactly("/api/v1/metrics");
+  }
 
-@Test void eachRoleGetsItsRoutesAndNoOthers() {
+  @Test
+  void eachRoleGetsItsRoutesAndNoOthers() {
     SoftAssertions softly = new SoftAssertions();
     for (Role role : Role.values()) {
       String named = newToken("{name: %1$s, role: %1$s}".formatted(role.wireName()));

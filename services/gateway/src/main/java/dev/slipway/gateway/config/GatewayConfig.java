@@ -18,9 +18,9 @@ public interface GatewayConfig {
   Optional<String> token();
 
   /** A token that may read {@code /api/v1/metrics} for every namespace, and nothing else. */
-Optional<String> metricsToken();
+  Optional<String> metricsToken();
 
-/** A file that names the OIDC issuer, its users' roles, and the spec topics. */
+  /** A file that names the OIDC issuer, its users' roles, and the spec topics. */
   Optional<Path> accessFile();
 
   /** The secret of the gateway's client at the OIDC issuer. Left out, it is a public client. */

@@ -1,8 +1,5 @@
 package dev.slipway.gateway.identity;
 
-import dev.slipway.model.access.Grant;
-import dev.slipway.model.access.Role;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.gateway.access.AccessFile;
@@ -10,6 +7,8 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.config.GatewayConfig;
 import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.Digests;
+import dev.slipway.model.access.Grant;
+import dev.slipway.model.access.Role;
 import jakarta.inject.Singleton;
 import java.security.MessageDigest;
 import java.time.Instant;
@@ -21,7 +20,7 @@ public class Authenticator {
   private static final int SHORTEST_ROOT_TOKEN = 16;
 
   private final Optional<byte[]> rootDigest;
-private final Optional<byte[]> scraperDigest;
+  private final Optional<byte[]> scraperDigest;
   private final NamedTokens named;
   private final UserSessions sessions;
   private final Optional<OidcTokens> oidc;
@@ -38,7 +37,7 @@ private final Optional<byte[]> scraperDigest;
     }
     this.rootDigest = config.token().map(Authenticator::digest);
     this.scraperDigest = config.metricsToken().map(Authenticator::digest);
-this.named = named;
+    this.named = named;
     this.sessions = sessions;
     AccessFile.Oidc settings = file.oidc();
     if (settings == null) {
@@ -55,12 +54,15 @@ this.named = named;
   }
 
   /** Checks for the metrics token, which only the route of the metrics may accept. */
-public Optional<Caller> scraper(String token) {
-return scraperDigest.filter(known -> MessageDigest.isEqual(known, digest(token)))
- .map(known -> Caller.of("prometheus", Caller.Via.REST, Grant.of(Role.VIEWER, Grant.EVERYWHERE)));
-}
+  public Optional<Caller> scraper(String token) {
+    return scraperDigest
+        .filter(known -> MessageDigest.isEqual(known, digest(token)))
+        .map(
+            known ->
+                Caller.of("prometheus", Caller.Via.REST, Grant.of(Role.VIEWER, Grant.EVERYWHERE)));
+  }
 
-/** Empty without an OIDC issuer. */
+  /** Empty without an OIDC issuer. */
   public Optional<AuthorizationCodeFlow> signIn() {
     return signIn;
   }

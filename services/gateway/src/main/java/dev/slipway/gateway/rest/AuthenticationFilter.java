@@ -90,7 +90,12 @@ class AuthenticationFilter {
           Refusal.unauthorized("the request needs the header Authorization: Bearer TOKEN"));
     }
     return authenticator
-        .root(token, Caller.Via.REST).or(() -> request.normalizedPath().equals("/api/v1/metrics") ? authenticator.scraper(token) : Optional.empty())
+        .root(token, Caller.Via.REST)
+        .or(
+            () ->
+                request.normalizedPath().equals("/api/v1/metrics")
+                    ? authenticator.scraper(token)
+                    : Optional.empty())
         .map(root -> Future.succeededFuture(root))
         .orElseGet(
             () ->

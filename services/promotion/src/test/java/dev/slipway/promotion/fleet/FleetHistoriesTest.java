@@ -32,9 +32,9 @@ class FleetHistoriesTest {
               "{git: {url: 'https://git.example.com/shop.git'}}", ApplicationSpec.Source.class));
 
   /** Try -Dhistories=10000 after a change to the planner. */
-private static final int HISTORIES = Integer.getInteger("histories", 2_000);
+  private static final int HISTORIES = Integer.getInteger("histories", 2_000);
 
-private static final List<String> RINGS = List.of("lab", "early", "rest");
+  private static final List<String> RINGS = List.of("lab", "early", "rest");
   private static final List<String> CLUSTERS = List.of("a", "b", "c", "d", "e");
   private static final List<String> SPECS =
       List.of(

@@ -196,8 +196,8 @@ record LocalComponents(
     environment.put("QUARKUS_HTTP_PORT", String.valueOf(settings.port(name)));
     if (List.of("gateway", FolderSettings.ALL_IN_ONE).contains(instance.service())) {
       environment.put("SLIPWAY_TOKEN", settings.token());
-// Whoever has this password can read the same in Prometheus.
-environment.put("SLIPWAY_METRICS_TOKEN", settings.prometheusPassword().orElseThrow());
+      // Whoever has this password can read the same in Prometheus.
+      environment.put("SLIPWAY_METRICS_TOKEN", settings.prometheusPassword().orElseThrow());
     }
     int heap = settings.split() ? 1024 : 2048;
     List<String> arguments = new ArrayList<>(usersJavaOptions());
