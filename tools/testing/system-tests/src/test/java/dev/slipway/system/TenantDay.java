@@ -31,8 +31,8 @@ final class TenantDay {
       """;
   private static final String SETTINGS =
       "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}";
-  private static final String OWNERS_KUBECONFIG =
-      "{apiVersion: v1, kind: Secret, metadata: {name: staging, namespace: default}}";
+  private static final String OUTSIDE =
+      "{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs, namespace: default}}";
 
   private final Site site;
   private final String token;
@@ -62,7 +62,7 @@ final class TenantDay {
     assertThat(site.slipway("tree", "externalcluster", "staging").ok())
         .contains("runs Application team-a/cart");
 
-    Finished diff = asTeam("diff", "-f", file(APPLICATION, OWNERS_KUBECONFIG));
+    Finished diff = asTeam("diff", "-f", file(APPLICATION, OUTSIDE));
     assertThat(diff.out() + diff.err()).contains("only objects inside its target namespaces");
     assertThat(asTeam("kubeconfig", "staging").err()).contains("role");
     assertThat(asTeam("get", "all", "-A", "-o", "name").ok().lines())
