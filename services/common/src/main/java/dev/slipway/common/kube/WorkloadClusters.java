@@ -126,7 +126,7 @@ public class WorkloadClusters {
 
   /** A suspended resource is not probed, so its last finding says nothing. */
   static Optional<ClusterAccess> outageOf(String name, Status cluster) {
-    if (cluster.condition("Suspended").filter(Condition::holds).isPresent()) {
+    if (cluster.suspended()) {
       return Optional.empty();
     }
     return cluster.conditions().stream()

@@ -138,7 +138,7 @@ record FleetReader(ResourceReader resources, Metadata fleet, FleetSpec spec) {
   }
 
   private static @Nullable String absenceOf(Snapshot<?, ?> cluster) {
-    if (cluster.status().condition("Suspended").filter(Condition::holds).isPresent()) {
+    if (cluster.status().suspended()) {
       return "It is suspended";
     }
     Condition reachable =

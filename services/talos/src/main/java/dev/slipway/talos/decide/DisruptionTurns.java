@@ -2,7 +2,6 @@ package dev.slipway.talos.decide;
 
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.table.Snapshot;
-import dev.slipway.model.Condition;
 import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
 import dev.slipway.model.kinds.cluster.MachineStatus;
@@ -61,7 +60,7 @@ public final class DisruptionTurns {
   }
 
   public static boolean suspended(Snapshot<ClusterSpec, ClusterStatus> cluster) {
-    return cluster.status().condition("Suspended").filter(Condition::holds).isPresent();
+    return cluster.status().suspended();
   }
 
   static Report waiting(NodeObservation seen, String purpose) {

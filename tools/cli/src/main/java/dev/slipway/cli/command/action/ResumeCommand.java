@@ -8,7 +8,6 @@ import dev.slipway.cli.failure.UsageFailure;
 import dev.slipway.cli.gateway.ApiPath;
 import dev.slipway.cli.gateway.GatewayClient;
 import dev.slipway.model.Action;
-import dev.slipway.model.Condition;
 import dev.slipway.model.Kind;
 import dev.slipway.model.Resource;
 import dev.slipway.model.ResourceKey;
@@ -51,7 +50,7 @@ public final class ResumeCommand extends ClientCommand {
     boolean any = false;
     for (Kind<?, ?> each : kinds) {
       for (Resource resource : gateway.resources(each, namespace)) {
-        if (resource.status().condition("Suspended").filter(Condition::holds).isPresent()) {
+        if (resource.status().suspended()) {
           print(gateway.post(ApiPath.action(resource.key(), Action.Verb.RESUME)));
           any = true;
         }
