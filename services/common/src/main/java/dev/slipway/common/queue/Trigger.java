@@ -17,6 +17,11 @@ public enum Trigger {
   /** The last run asked to look again. */
   TIMER;
 
+  /** Whether nothing is known to have changed. */
+  boolean isRoutine() {
+    return this == TAKEOVER || this == RETRY || this == TIMER;
+  }
+
   public String wireName() {
     return name().toLowerCase(Locale.ROOT);
   }

@@ -4,8 +4,6 @@ import dev.slipway.model.ErrorMessages;
 import dev.slipway.process.Backoff;
 import dev.slipway.process.Threads;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -67,12 +65,28 @@ public final class WorkQueue<K> implements AutoCloseable {
   private final class Lane {
     final String name;
     final String namespace;
-    final Deque<Item> waiting = new ArrayDeque<>();
+    final Set<Item> changed = new LinkedHashSet<>();
+    final Set<Item> routine = new LinkedHashSet<>();
+    boolean routineIsNext;
     int busy;
 
     Lane(String name, String namespace) {
       this.name = name;
       this.namespace = namespace;
+    }
+
+    boolean isEmpty() {
+      return changed.isEmpty() && routine.isEmpty();
+    }
+
+    /** The two lines take turns, so a change overtakes routine runs and cannot starve them. */
+    Item take() {
+      boolean takesRoutine = changed.isEmpty() || (routineIsNext && !routine.isEmpty());
+      routineIsNext = !takesRoutine;
+      Set<Item> line = takesRoutine ? routine : changed;
+      Item first = line.iterator().next();
+      line.remove(first);
+      return first;
     }
   }
 
@@ -138,6 +152,10 @@ public final class WorkQueue<K> implements AutoCloseable {
       return;
     }
     Item item = items.computeIfAbsent(key, unused -> new Item(key, lane));
+    Lane waitsIn = lanes.get(item.lane);
+    if (!trigger.isRoutine() && waitsIn != null && waitsIn.routine.remove(item)) {
+      waitsIn.changed.add(item);
+    }
     item.lane = lane;
     item.triggers.add(trigger);
     if (trigger == Trigger.SPEC) {
@@ -173,14 +191,14 @@ public final class WorkQueue<K> implements AutoCloseable {
     depth++;
     Lane lane =
         lanes.computeIfAbsent(item.lane, name -> new Lane(name, namespaceOf.apply(item.key)));
-    lane.waiting.add(item);
+    (item.triggers.stream().allMatch(Trigger::isRoutine) ? lane.routine : lane.changed).add(item);
     offerTurn(lane);
   }
 
   private void offerTurn(Lane lane) {
-    if (!lane.waiting.isEmpty() && lane.busy < threadsPerLane) {
+    if (!lane.isEmpty() && lane.busy < threadsPerLane) {
       (lane.busy == 0 ? firstTurns : furtherTurns).add(lane);
-    } else if (lane.waiting.isEmpty() && lane.busy == 0) {
+    } else if (lane.isEmpty() && lane.busy == 0) {
       lanes.remove(lane.name);
     }
   }
@@ -193,7 +211,7 @@ public final class WorkQueue<K> implements AutoCloseable {
       if (lane == null) {
         return;
       }
-      Item item = lane.waiting.remove();
+      Item item = lane.take();
       Set<Trigger> triggers = EnumSet.copyOf(item.triggers);
       item.triggers.clear();
       depth--;

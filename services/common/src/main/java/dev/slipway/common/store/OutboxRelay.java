@@ -20,10 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class OutboxRelay {
   private static final Logger LOG = Logger.getLogger(OutboxRelay.class);
   private static final int BATCH = 200;
+  private static final int MANY = 4;
   private static final Duration SEND_LIMIT = Duration.ofSeconds(9);
 
   /** Only for rows whose own instance died between its commit and its send. */
   private static final Duration SWEEP = Duration.ofSeconds(5);
+
+  /** While commits keep coming, their records are gathered. Every reader then has fewer batches. */
+  private static final Duration LINGER = Duration.ofMillis(40);
 
   private final String service;
   private final Store store;
@@ -68,6 +72,8 @@ final class OutboxRelay {
         sent.increment(moved);
         if (moved == BATCH) {
           wake();
+        } else if (moved >= MANY && wakeUps.availablePermits() > 0) {
+          Threads.pause(LINGER);
         }
       }
     } catch (InterruptedException | RuntimeException stopped) {

@@ -49,6 +49,19 @@ class WorkQueueTest {
   }
 
   @Test
+  void changesOvertakeRoutineRunsAndTakeTurnsWithThem() {
+    try (var queue = queue(1, (key, triggers) -> afterGate(key))) {
+      List.of("first", "a", "b", "c", "d").forEach(key -> queue.add(key, "lane", Trigger.TAKEOVER));
+      List.of("d", "x", "y").forEach(key -> queue.add(key, "lane", Trigger.WATCH));
+      gate.complete(true);
+
+      await()
+          .untilAsserted(
+              () -> assertThat(runs).containsExactly("first", "d", "a", "x", "b", "y", "c"));
+    }
+  }
+
+  @Test
   void aLaneThatHangsDelaysNoOther() {
     try (var queue =
         queue(
