@@ -4,8 +4,12 @@ import dev.slipway.common.config.ServiceConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Properties;
+import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.exception.FlywayValidateException;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** Brings a service's schema up to date. Flyway needs JDBC, which is used here and nowhere else. */
@@ -15,7 +19,14 @@ final class Migrations {
   // One at a time: the services of one process would only queue for the same two cores and locks.
   static synchronized void run(ServiceConfig.DatabaseConfig config, String schema) {
     PGSimpleDataSource server = new PGSimpleDataSource();
-    server.setUrl("jdbc:" + config.url());
+    Properties given = Driver.parseURL("jdbc:" + config.url(), null);
+    if (given == null) {
+      throw new IllegalArgumentException("SLIPWAY_DATABASE_URL is not a PostgreSQL URL");
+    }
+    // setUrl would spell out every default, and Flyway's patterns take a second for so long a URL.
+    Stream.of(PGProperty.values())
+        .filter(property -> property.isPresent(given))
+        .forEach(property -> server.setProperty(property, given.getProperty(property.getName())));
     DatabaseTls.of(config.url()).applyTo(server);
     server.setUser(config.user());
     server.setPassword(config.password());

@@ -36,10 +36,6 @@ class BundleProvider {
     this.keys = keys;
   }
 
-  void prepare() {
-    var unused = keys.prepare();
-  }
-
   /**
    * {@code given} names the Secret of the Cluster's {@code secretsRef}, which counts only until the
    * Cluster has its bundle. {@code wake} is called once a key has been generated.

@@ -9,6 +9,7 @@ import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.table.ClusterId;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.model.Action;
 import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Kind;
@@ -59,6 +60,8 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
   private final StrayEtcdMembers strays;
   private final ClusterPreview previews;
   private final ResyncSchedule resyncs;
+  private final ServiceAccountKeys keys;
+  private final ResourceCache cache;
 
   ClusterController(
       EtcdBackups backups,
@@ -68,7 +71,11 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
       ManagementCluster management,
       StrayEtcdMembers strays,
       ClusterPreview previews,
-      ResyncSchedule resyncs) {
+      ResyncSchedule resyncs,
+      ServiceAccountKeys keys,
+      ResourceCache cache) {
+    this.keys = keys;
+    this.cache = cache;
     this.resyncs = resyncs;
     this.previews = previews;
     this.management = management;
@@ -106,7 +113,7 @@ public class ClusterController implements Controller<ClusterSpec, ClusterStatus,
 
   @Override
   public void start(Consumer<ResourceKey> wake) {
-    bundles.prepare();
+    keys.prepareForFirstCluster(cache);
   }
 
   @Override

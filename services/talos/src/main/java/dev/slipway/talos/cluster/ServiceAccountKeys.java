@@ -1,23 +1,47 @@
 package dev.slipway.talos.cluster;
 
+import dev.slipway.common.table.ResourceCache;
+import dev.slipway.model.ResourceKey;
+import dev.slipway.model.kinds.Kinds;
+import dev.slipway.model.kinds.cluster.ClusterSpec;
 import dev.slipway.pki.KeyType;
 import dev.slipway.process.Threads;
 import jakarta.inject.Singleton;
 import java.security.PrivateKey;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Makes the RSA key of the next bundle ahead of time, since it takes seconds and all of a bring-up
- * waits for it.
- */
+/** Makes the RSA key of a bundle in the background, since it takes seconds. */
 @Singleton
 class ServiceAccountKeys {
 
   private @Nullable CompletableFuture<PrivateKey> next;
 
-  synchronized CompletableFuture<PrivateKey> prepare() {
+  /**
+   * Starts on a key if hosts come before any Cluster, since all of a bring-up waits for it. At any
+   * other start it would only slow the services down.
+   */
+  void prepareForFirstCluster(ResourceCache cache) {
+    AtomicBoolean hasHosts = new AtomicBoolean();
+    Consumer<ResourceKey> note =
+        key -> {
+          if (key.kind().equals(Kinds.HOST.name())
+              && !hasHosts.getAndSet(true)
+              && cache
+                  .desired()
+                  .values()
+                  .noneMatch(wanted -> wanted.spec() instanceof ClusterSpec)) {
+            var unused = prepare();
+          }
+        };
+    cache.subscribe(change -> note.accept(change.key()));
+    cache.desired().keys().forEach(note);
+  }
+
+  private synchronized CompletableFuture<PrivateKey> prepare() {
     if (next == null) {
       next =
           CompletableFuture.supplyAsync(
