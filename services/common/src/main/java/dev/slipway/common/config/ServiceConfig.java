@@ -12,7 +12,7 @@ import java.util.Optional;
 public interface ServiceConfig {
   /**
    * A name that is unique to this instance and survives its restart. With it, a restarted instance
-   * gets its shards back at once; without it, after 10 s.
+   * gets its shards back at once; without it, after 6 s.
    */
   Optional<String> instance();
 
