@@ -7,6 +7,7 @@ import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.WorkloadClusters;
 import dev.slipway.common.queue.Trigger;
+import dev.slipway.common.table.ClusterId;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.cluster.ClusterStatus;
@@ -55,6 +56,8 @@ class NodeJoinMonitor {
             || machine.status().talosVersion() == null
             || machine.state().operation() != null
             || outage != null
+            || (machine.isControlPlane()
+                && nodes.apiIsSilent(new ClusterId(run.key().namespace(), run.spec().clusterRef())))
             || !healthy.contains(run.key());
     if (asksTalos) {
       healthy.remove(run.key());

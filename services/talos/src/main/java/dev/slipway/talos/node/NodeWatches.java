@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class NodeWatches {
   private static final Duration FIRST_LIST_LIMIT = Duration.ofSeconds(10);
+  private static final Duration HEARTBEAT = Duration.ofSeconds(20);
 
   private record Interest(ClusterId cluster, NodeIdentity node, Runnable wake) {}
 
@@ -38,8 +39,10 @@ public class NodeWatches {
       KubernetesClient client,
       SharedIndexInformer<Node> informer,
       SharedIndexInformer<PersistentVolume> volumes,
-      CompletableFuture<Boolean> firstTry) {
+      CompletableFuture<Boolean> firstTry,
+      ApiHeartbeat heartbeat) {
     void close() {
+      heartbeat.close();
       informer.close();
       volumes.close();
     }
@@ -92,6 +95,14 @@ public class NodeWatches {
     }
     return Optional.of(
         informer.getStore().list().stream().map(NodeView::of).filter(identity::matches).toList());
+  }
+
+  /**
+   * Whether the cluster's API has stopped answering, so that its Nodes may no longer be as they
+   * were last seen.
+   */
+  public boolean apiIsSilent(ClusterId cluster) {
+    return watchOf(cluster).filter(watch -> watch.heartbeat().silent()).isPresent();
   }
 
   /** How many volumes have their data on this Node alone; empty until they have been listed. */
@@ -152,7 +163,13 @@ public class NodeWatches {
             .handle((listed, failure) -> failure == null)
             .toCompletableFuture()
             .completeOnTimeout(false, FIRST_LIST_LIMIT.toSeconds(), TimeUnit.SECONDS);
-    Watch watch = new Watch(access.client(), informer, watchVolumes(access, informer), firstTry);
+    Watch watch =
+        new Watch(
+            access.client(),
+            informer,
+            watchVolumes(access, informer),
+            firstTry,
+            new ApiHeartbeat(access.client(), HEARTBEAT, () -> wake(cluster, identity -> true)));
     watches.put(cluster, watch);
     return watch;
   }
