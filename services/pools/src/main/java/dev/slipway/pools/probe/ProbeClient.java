@@ -22,6 +22,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
@@ -68,7 +69,12 @@ final class ProbeClient {
           timer.cancel(false);
           // Later, so that no codec is closed in the middle of its own call.
           loop.execute(() -> close(connecting.channel()));
-          listener.accept(outcome.getNow());
+          if (outcome.getNow().kind() == ProbeResult.Kind.FAILED
+              && tls.changesOver(probe, connecting.channel().pipeline().get(SslHandler.class))) {
+            probe(probe, timeout, loop, listener);
+          } else {
+            listener.accept(outcome.getNow());
+          }
         });
   }
 
@@ -83,7 +89,7 @@ final class ProbeClient {
         }
         ChannelPipeline pipeline = context.pipeline();
         if (probe.type().tls()) {
-          pipeline.addLast(tls.handler(probe));
+          pipeline.addLast(tls.handler(probe, context.alloc()));
         }
         handler.addCodec(pipeline);
         pipeline.addLast(handler);

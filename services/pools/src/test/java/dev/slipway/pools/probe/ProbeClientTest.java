@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.slipway.model.kinds.pool.PoolHealthCheck;
+import dev.slipway.pki.KeyType;
 import dev.slipway.pools.SpecFragments;
 import dev.slipway.process.Threads;
 import dev.slipway.servers.FreePorts;
@@ -18,13 +19,17 @@ import io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.HealthStatusManager;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.handler.ssl.OpenSsl;
 import io.netty.util.NetUtil;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.parsetools.RecordParser;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -166,6 +171,37 @@ class ProbeClientTest {
 
     for (String type : List.of("https", "http2", "ssl", "https", "http2", "ssl")) {
       assertThat(probe(type, "", port)).isEqualTo(PASSED);
+    }
+  }
+
+  @Test
+  void passesAServerWithAnAlgorithmThatOnlyTheJdkKnows() {
+    HttpServerOptions ed25519 =
+        options("http2").setKeyCertOptions(ProbedServers.key(KeyType.ED25519));
+    int port = SERVERS.web(ed25519, request -> request.response().end());
+
+    assertThat(OpenSsl.isAvailable()).isTrue();
+    for (String type : List.of("https", "http2", "ssl")) {
+      assertThat(new Dial(type, "", port).by(new ProbeClient())).isEqualTo(PASSED);
+    }
+  }
+
+  @Test
+  void triesAgainAfterAResetDuringTheHandshake() throws Exception {
+    try (ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+      server.setSoTimeout(60_000);
+      CompletableFuture<ProbeResult> result =
+          new Dial("ssl", "", server.getLocalPort())
+              .start(new ProbeClient(), Duration.ofMinutes(1));
+      for (int attempt = 0; attempt < 2; attempt++) {
+        try (Socket client = server.accept()) {
+          assertThat(client.getInputStream().read()).as("the start of a handshake").isEqualTo(22);
+          assertThat(result).isNotDone();
+          client.setSoLinger(true, 0);
+        }
+      }
+
+      assertThat(result.join().kind()).isEqualTo(ProbeResult.Kind.FAILED);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.slipway.pools.probe;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.awaitility.Awaitility.await;
 
 import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
@@ -27,16 +28,19 @@ final class ProbedServers implements AutoCloseable {
 
   private static final Clock LAST_MONTH = Clock.offset(Clock.systemUTC(), Duration.ofDays(-30));
   private static final Duration DAY = Duration.ofDays(1);
-  private static final KeyCertOptions KEY =
-      KeyCertOptions.wrap(
-          Tls.keyManager(
-              CertificateAuthority.create(Subject.of("authority"), KeyType.P256, DAY, LAST_MONTH)
-                  .issue(
-                      CertificateRequest.server(
-                          Subject.of("member"), List.of("other.example"), KeyType.P256, DAY),
-                      LAST_MONTH)));
+  private static final KeyCertOptions KEY = key(KeyType.P256);
 
   private final Vertx vertx = Vertx.vertx();
+
+  static KeyCertOptions key(KeyType type) {
+    return KeyCertOptions.wrap(
+        Tls.keyManager(
+            CertificateAuthority.create(Subject.of("authority"), type, DAY, LAST_MONTH)
+                .issue(
+                    CertificateRequest.server(
+                        Subject.of("member"), List.of("other.example"), type, DAY),
+                    LAST_MONTH)));
+  }
 
   /** The options of a server for this type of probe. */
   static HttpServerOptions options(String type) {
