@@ -1,20 +1,32 @@
 package dev.slipway.gateway.bridge;
 
+import static java.util.stream.Collectors.toMap;
+
+import dev.slipway.common.store.Transaction;
 import dev.slipway.gateway.specs.SpecCatalog;
 import dev.slipway.model.Json;
 import dev.slipway.model.ResourceKey;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 
 /** The table of {@link BridgeReceipt}s, with one row for each custom resource. */
 final class BridgeReceipts {
   private BridgeReceipts() {}
 
-  static Optional<BridgeReceipt> find(SpecCatalog catalog, ResourceKey key) {
-    return sql(catalog, "select body from bridge_receipt where resource_key = ?1", key.toString())
+  static Map<ResourceKey, BridgeReceipt> findAll(SpecCatalog catalog, List<ResourceKey> keys) {
+    return catalog
+        .transaction()
+        .sql(
+            "select resource_key, body from bridge_receipt where resource_key = any("
+                + Transaction.textsIn("?1")
+                + ")",
+            Object[].class,
+            Json.text(keys.stream().map(ResourceKey::toString).toList()))
         .stream()
-        .findFirst()
-        .map(body -> Json.read(body, BridgeReceipt.class));
+        .collect(
+            toMap(
+                row -> ResourceKey.parse((String) row[0]).orElseThrow(),
+                row -> Json.read((String) row[1], BridgeReceipt.class)));
   }
 
   static void delete(SpecCatalog catalog, ResourceKey key) {

@@ -4,6 +4,7 @@ import dev.slipway.common.queue.Requeue;
 import dev.slipway.common.queue.Trigger;
 import dev.slipway.common.queue.WorkQueue;
 import dev.slipway.common.store.DeletedKeys;
+import dev.slipway.common.store.GroupCommit;
 import dev.slipway.common.table.ParsedDesired;
 import dev.slipway.common.table.ResourceCache;
 import dev.slipway.common.table.TopicTable;
@@ -25,8 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the database and the topics in step: it removes resources that are cleaned up, drops
@@ -36,14 +37,28 @@ import org.jboss.logging.Logger;
 @Singleton
 public class SpecMaintenance {
   private static final Logger LOG = Logger.getLogger(SpecMaintenance.class);
-  private static final int THREADS = 4;
+  private static final int THREADS_PER_NAMESPACE = 32;
+
+  /** {@code secretsGone} is the uid of the resource whose inline Secrets have just been deleted. */
+  private record Step(ResourceKey key, @Nullable String secretsGone) {}
 
   private final SpecStore specs;
   private final ResourceCache cache;
   private final SecretWriter secrets;
 
   private final WorkQueue<ResourceKey> queue =
-      new WorkQueue<>("upkeep", THREADS, 1, Backoff.RUNS, this::run);
+      new WorkQueue<>(
+          "upkeep",
+          4 * THREADS_PER_NAMESPACE,
+          THREADS_PER_NAMESPACE,
+          Backoff.RUNS,
+          this::run,
+          ResourceKey::namespace);
+
+  // Runs that come together share their transactions.
+  private final GroupCommit<ResourceKey, Optional<Desired>> reads =
+      new GroupCommit<>(this::readAll);
+  private final GroupCommit<Step, Requeue> steps = new GroupCommit<>(this::takeAll);
 
   SpecMaintenance(SpecStore specs, ResourceCache cache, SecretWriter secrets) {
     this.specs = specs;
@@ -96,23 +111,51 @@ public class SpecMaintenance {
 
   private Requeue run(ResourceKey key, Set<Trigger> triggers) {
     // Delete the inline Secrets before the resource, so that a failure here is retried.
-    Supplier<Optional<Desired>> cleanedUp =
-        () -> specs.transact(catalog -> catalog.find(key)).filter(this::isCleanedUp);
-    cleanedUp
-        .get()
-        .ifPresent(resource -> secrets.deleteMoved(resource, () -> cleanedUp.get().isPresent()));
+    Optional<Desired> cleanedUp = cleanedUp(key);
+    cleanedUp.ifPresent(
+        resource -> secrets.deleteMoved(resource, () -> cleanedUp(key).isPresent()));
+    return steps.submitOrDoAlone(
+        new Step(key, cleanedUp.map(resource -> resource.metadata().uid()).orElse(null)));
+  }
+
+  private Optional<Desired> cleanedUp(ResourceKey key) {
+    return cache
+        .statuses()
+        .get(key)
+        .filter(update -> update.status().phase().equals(Status.DELETED))
+        .flatMap(deleted -> reads.submit(key))
+        .filter(this::isCleanedUp);
+  }
+
+  private List<Optional<Desired>> readAll(List<ResourceKey> keys) {
+    Map<ResourceKey, Desired> stored = specs.transact(catalog -> catalog.findAll(keys));
+    return keys.stream().map(key -> Optional.ofNullable(stored.get(key))).toList();
+  }
+
+  private List<Requeue> takeAll(List<Step> batch) {
+    List<ResourceKey> keys = batch.stream().map(Step::key).toList();
     return specs.transact(
         catalog -> {
-          catalog.lock(List.of(key));
-          Optional<Desired> stored = catalog.find(key);
-          if (stored.isPresent()) {
-            return maintain(catalog, stored.get());
-          }
-          if (lacksItsTombstone(catalog, key)) {
-            catalog.remove(key);
-          }
-          return new Requeue.Idle();
+          catalog.lock(keys);
+          var unused = catalog.findAll(keys);
+          return batch.stream().map(step -> take(catalog, step)).toList();
         });
+  }
+
+  private Requeue take(SpecCatalog catalog, Step step) {
+    Desired stored = catalog.find(step.key()).orElse(null);
+    if (stored == null) {
+      if (lacksItsTombstone(catalog, step.key())) {
+        catalog.remove(step.key());
+      }
+    } else if (!isCleanedUp(stored)) {
+      maintain(catalog, stored);
+    } else if (!stored.metadata().uid().equals(step.secretsGone())
+        || !DeleteRequests.finish(catalog, stored)) {
+      // Its status has only just come, or it still has dependents.
+      return new Requeue.After(Duration.ofSeconds(1));
+    }
+    return new Requeue.Idle();
   }
 
   /** For each key, the sequence that its last record on the topic should have. */
@@ -136,13 +179,7 @@ public class SpecMaintenance {
         && cache.desired().entry(key).filter(entry -> entry.sequence() > deletedAt).isEmpty();
   }
 
-  private Requeue maintain(SpecCatalog catalog, Desired stored) {
-    if (isCleanedUp(stored)) {
-      // If it still has dependents, try again shortly.
-      return DeleteRequests.finish(catalog, stored)
-          ? new Requeue.Idle()
-          : new Requeue.After(Duration.ofSeconds(1));
-    }
+  private void maintain(SpecCatalog catalog, Desired stored) {
     long sequence = SpecCatalog.sequenceOf(stored);
     // The database is the truth, since a restore is handled at start-up. If the topic has a newer
     // record, store the resource again so that it gets a higher sequence.
@@ -161,7 +198,6 @@ public class SpecMaintenance {
     } else if (!cache.desired().holds(stored.key(), sequence)) {
       catalog.publish(stored);
     }
-    return new Requeue.Idle();
   }
 
   private boolean isCleanedUp(Desired desired) {

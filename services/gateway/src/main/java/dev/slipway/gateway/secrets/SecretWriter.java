@@ -1,8 +1,10 @@
 package dev.slipway.gateway.secrets;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.common.kube.ManagementCluster;
+import dev.slipway.common.store.GroupCommit;
 import dev.slipway.gateway.request.Refusal;
 import dev.slipway.model.Desired;
 import dev.slipway.model.Digests;
@@ -20,6 +22,7 @@ import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jboss.logging.Logger;
 
 /** Writes users' Secrets, and material moved out of specs, to the management cluster. */
@@ -30,6 +33,10 @@ public class SecretWriter {
   private static final int UNPROCESSABLE = 422;
 
   private final ManagementCluster management;
+
+  /** The API server reads all of a namespace's Secrets for each list, so deletions share one. */
+  private final Function<String, GroupCommit<String, List<Secret>>> listings =
+      GroupCommit.perNamespace(this::movedFrom);
 
   SecretWriter(ManagementCluster management) {
     this.management = management;
@@ -115,13 +122,7 @@ public class SecretWriter {
     }
     try {
       List<Secret> moved =
-          management
-              .client()
-              .secrets()
-              .inNamespace(resource.metadata().namespace())
-              .withLabel(MOVED_FROM_LABEL, labelFor(resource.key()))
-              .list()
-              .getItems();
+          listings.apply(resource.metadata().namespace()).submit(labelFor(resource.key()));
       if (!moved.isEmpty() && stillStored.getAsBoolean()) {
         moved.forEach(
             secret -> management.client().resource(secret).lockResourceVersion().delete());
@@ -133,6 +134,20 @@ public class SecretWriter {
       }
       LOG.warnf("Any Secrets of %s stay: the gateway may not delete Secrets there", resource.key());
     }
+  }
+
+  private List<List<Secret>> movedFrom(String namespace, List<String> labels) {
+    Map<String, List<Secret>> found =
+        management
+            .client()
+            .secrets()
+            .inNamespace(namespace)
+            .withLabelIn(MOVED_FROM_LABEL, labels.toArray(String[]::new))
+            .list()
+            .getItems()
+            .stream()
+            .collect(groupingBy(secret -> secret.getMetadata().getLabels().get(MOVED_FROM_LABEL)));
+    return labels.stream().map(label -> found.getOrDefault(label, List.of())).toList();
   }
 
   private void dryRun(PlainSecret given, Secret secret, Effect effect) {
