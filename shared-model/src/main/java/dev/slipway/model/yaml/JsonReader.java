@@ -33,16 +33,20 @@ final class JsonReader {
     this.parseLimits = parseLimits;
   }
 
-  /** Why the text is not JSON, as far as the limit of depth lets it be read. Builds nothing. */
+  /** Why the text is not JSON, as far as the limits let it be read. Builds nothing. */
   static Optional<UnreadableText> syntaxFault(String text, ParseLimits parseLimits) {
     try {
       parse(
           text,
           parser -> {
-            while (parseLimits.allowsDepth(parser.getParsingContext().getNestingDepth() - 1)) {
-              if (parser.nextToken() == null) {
+            long values = 0;
+            while (parseLimits.allowsDepth(parser.getParsingContext().getNestingDepth() - 1)
+                && parseLimits.allowsValues(values)) {
+              JsonToken token = parser.nextToken();
+              if (token == null) {
                 return;
               }
+              values += token.isStructEnd() ? 0 : 1;
             }
           });
       return Optional.empty();

@@ -33,6 +33,11 @@ final class ParseLimits {
     return depth <= limits.depth();
   }
 
+  /** Whether so many values fit, if they are counted together. */
+  boolean allowsValues(long count) {
+    return !documentsAreKept || count <= limits.values();
+  }
+
   void checkDepth(int depth, int line) {
     if (!allowsDepth(depth)) {
       throw UnreadableText.pastLimit(line, "nested deeper than the limit of " + limits.depth());

@@ -34,7 +34,7 @@ final class Scalars {
   private Scalars() {}
 
   static boolean isNotFinite(String text) {
-    return text.length() <= 5 && NOT_FINITE.matcher(text).matches();
+    return text.length() <= 5 && text.indexOf('.') >= 0 && NOT_FINITE.matcher(text).matches();
   }
 
   static JsonNode resolve(String text) {

@@ -18,8 +18,13 @@ final class TextCursor extends StreamReader {
   TextCursor(String text) {
     super("");
     this.text = text;
-    for (int at = 0; at < text.length(); at = text.offsetByCodePoints(at, 1)) {
-      int character = text.codePointAt(at);
+    for (int at = 0; at < text.length(); at++) {
+      int character = text.charAt(at);
+      if (character == '\n' || (character >= ' ' && character <= '~')) {
+        continue;
+      }
+      character = text.codePointAt(at);
+      at += Character.charCount(character) - 1;
       if (!isPrintable(character)) {
         throw new UnreadableText(
             1 + (int) text.chars().limit(at).filter(c -> c == '\n').count(),
@@ -56,7 +61,10 @@ final class TextCursor extends StreamReader {
   public void forward(int length) {
     for (int i = 0; i < length && index < text.length(); i++) {
       char passed = text.charAt(index++);
-      if ("\n\u0085\u2028\u2029".indexOf(passed) >= 0
+      if (passed == '\n'
+          || passed == '\u0085'
+          || passed == '\u2028'
+          || passed == '\u2029'
           || (passed == '\r' && index < text.length() && peek() != '\n')) {
         line++;
         column = 0;
