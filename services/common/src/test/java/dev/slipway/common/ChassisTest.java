@@ -40,6 +40,7 @@ import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.apply.Outcomes;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.event.Push;
 import dev.slipway.model.event.StatusUpdate;
 import dev.slipway.model.event.Topics;
 import dev.slipway.model.kinds.Kinds;
@@ -133,6 +134,25 @@ class ChassisTest {
                     event -> event.toString().contains("slipway resume application abroad"))
                 .toString())
         .contains("slipway resume application abroad -n shop");
+  }
+
+  @Test
+  void aPushReachesTheControllerOfItsFollowers() {
+    previewChannel
+        .announce(
+            "/test",
+            new Push(
+                List.of(
+                    Kinds.HOST.key("default", "pushed"),
+                    Kinds.APPLICATION.key("default", "pushed"))))
+        .join();
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(controller.lookedFor)
+                    .filteredOn(key -> key.name().equals("pushed"))
+                    .containsExactly(Kinds.APPLICATION.key("default", "pushed")));
   }
 
   @Test

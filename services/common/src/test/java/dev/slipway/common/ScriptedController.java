@@ -5,6 +5,7 @@ import dev.slipway.common.controller.Proposal;
 import dev.slipway.common.controller.Report;
 import dev.slipway.common.controller.Run;
 import dev.slipway.model.Kind;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.apply.ApplyRef;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 
 /** A controller whose runs each test writes for its own resource. */
@@ -23,6 +25,13 @@ class ScriptedController implements Controller<ApplicationSpec, ApplicationStatu
   final Map<String, Function<Run<ApplicationSpec, ApplicationStatus, String>, Report>> scripts =
       new ConcurrentHashMap<>();
   final Set<String> cleanedUp = ConcurrentHashMap.newKeySet();
+
+  final List<ResourceKey> lookedFor = new CopyOnWriteArrayList<>();
+
+  @Override
+  public void lookForChanges(List<ResourceKey> keys) {
+    lookedFor.addAll(keys);
+  }
 
   @Override
   public String service() {

@@ -2,9 +2,12 @@ package dev.slipway.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.slipway.common.kafka.PreviewChannel;
 import dev.slipway.gateway.read.ReadModel;
 import dev.slipway.model.Action;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.testkit.RealServers;
 import io.quarkus.test.common.QuarkusTestResource;
@@ -15,6 +18,7 @@ import java.net.http.HttpRequest;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
@@ -33,9 +37,12 @@ class WebhookTest extends GatewayUnderTest {
        "project": {"default_branch": "main", "git_http_url": "https://git.example.com/acme/shop.git"}}""";
 
   @Inject ReadModel stored;
+  @Inject PreviewChannel channel;
 
   @Test
-  void aPushSyncsTheApplicationsWhoseUrlAndRefMatch() throws Exception {
+  void aPushIsAnnouncedForTheApplicationsWhoseUrlAndRefMatch() throws Exception {
+    List<ResourceKey> announced = new CopyOnWriteArrayList<>();
+    channel.onPush(announced::addAll);
     String shop = "url: 'https://git.example.com/acme/shop'";
     Answer applied =
         apply(
@@ -63,9 +70,15 @@ class WebhookTest extends GatewayUnderTest {
 
     String main = GITHUB.formatted("refs/heads/main");
     assertThat(synced(deliver(main, "X-Hub-Signature-256", "sha256=" + hmac(main))))
-        .containsExactly("head", "main", "values");
-    assertThat(actionsOf("head")).containsExactly(Action.Verb.SYNC);
-    assertThat(actionsOf("scp")).isEmpty();
+        .containsExactly("head", "main", "manual", "values");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(announced)
+                    .extracting(ResourceKey::name)
+                    .containsExactly("head", "main", "manual", "values"));
+    // A sync would let the commit through, which with sync.manual only a person may do.
+    assertThat(actionsOf("manual")).isEmpty();
 
     String form = "payload=" + URLEncoder.encode(GITHUB.formatted("refs/heads/next"), UTF_8);
     assertThat(synced(deliver(form, "X-Hub-Signature-256", "sha256=" + hmac(form))))

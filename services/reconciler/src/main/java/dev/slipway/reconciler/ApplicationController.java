@@ -8,6 +8,7 @@ import dev.slipway.common.controller.Run;
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.common.kube.ManagementCluster;
 import dev.slipway.common.kube.WorkloadClusters;
+import dev.slipway.common.table.ResourceCache;
 import dev.slipway.common.table.Snapshot;
 import dev.slipway.model.Action;
 import dev.slipway.model.Kind;
@@ -21,6 +22,7 @@ import dev.slipway.reconciler.context.RelatedApplications;
 import dev.slipway.reconciler.engine.ApplicationReconciler;
 import dev.slipway.reconciler.engine.SyncEngine;
 import dev.slipway.reconciler.preview.PreviewContext;
+import dev.slipway.reconciler.render.CommitScan;
 import dev.slipway.reconciler.render.SourceRenderer;
 import dev.slipway.reconciler.state.ApplicationProgress;
 import jakarta.annotation.PreDestroy;
@@ -30,7 +32,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Keeps each Application's objects in step with its source. */
 @Singleton
@@ -39,14 +43,18 @@ public class ApplicationController
   static final String SERVICE = "reconciler";
 
   private final WorkloadClusters clusters;
+  private final ResourceCache cache;
   private final SyncEngine engine;
   private final Map<ResourceKey, ApplicationReconciler> applications = new ConcurrentHashMap<>();
+  private volatile Consumer<ResourceKey> wake = key -> {};
 
   ApplicationController(
       ServiceConfig config,
       SourcesConfig sources,
       ManagementCluster management,
-      WorkloadClusters clusters) {
+      WorkloadClusters clusters,
+      ResourceCache cache) {
+    this.cache = cache;
     this.clusters = clusters;
     this.engine = new SyncEngine(sources.settings(config), management);
   }
@@ -107,7 +115,8 @@ public class ApplicationController
             proposal.spec(),
             clusters.accessFor(proposal, proposal.spec()),
             proposal.progress(),
-            new RelatedApplications(proposal, proposal.spec())));
+            new RelatedApplications(proposal, proposal.spec()),
+            proposal.askedAt()));
   }
 
   @Override
@@ -123,6 +132,32 @@ public class ApplicationController
                     application.ready()
                         ? "the reconciler has not looked at them since it started"
                         : application.readyCondition().message()));
+  }
+
+  @Override
+  public void start(Consumer<ResourceKey> wake) {
+    this.wake = wake;
+  }
+
+  @Override
+  public void lookForChanges(List<ResourceKey> keys) {
+    Stream<CommitScan.Subject> subjects =
+        keys.stream()
+            .flatMap(key -> cache.find(kind(), key.namespace(), key.name()).stream())
+            .filter(found -> !found.status().suspended() && !found.metadata().deleting())
+            .map(
+                found ->
+                    new CommitScan.Subject(
+                        found.key(),
+                        found.spec(),
+                        found.details().map(ApplicationStatus::revision).orElse(null)));
+    var unused =
+        sources()
+            .scan(
+                subjects,
+                key ->
+                    Optional.ofNullable(applications.get(key)).map(ApplicationReconciler::source),
+                wake);
   }
 
   @Override

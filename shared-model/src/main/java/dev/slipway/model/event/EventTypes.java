@@ -38,5 +38,8 @@ public final class EventTypes {
   /** A {@link dev.slipway.model.preview.Preview}. */
   public static final String ANSWER = "dev.slipway.answer.v1";
 
+  /** A {@link Push}. */
+  public static final String PUSH = "dev.slipway.push.v1";
+
   private EventTypes() {}
 }

@@ -223,11 +223,12 @@ public final class ObjectWriter {
     }
   }
 
-  /** Creates the namespace if it is missing. It is not marked or tracked, so it is never pruned. */
-  public void ensureNamespace(String name) {
-    // If it is still missing, each object that needs it fails and says so.
-    var unused =
-        attempt(
+  /**
+   * Creates the namespace if it is missing, and returns whether it is there. It is not marked or
+   * tracked, so it is never pruned.
+   */
+  public boolean ensureNamespace(String name) {
+    return attempt(
             () -> {
               ObjectNode object = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
               object.putObject("metadata").put("name", name);
@@ -235,7 +236,8 @@ public final class ObjectWriter {
                 api.create(ResourceType.NAMESPACE, object);
               }
               return object;
-            });
+            })
+        .isPresent();
   }
 
   private ObjectNode requireValid(DesiredObject wanted) {

@@ -19,6 +19,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,10 @@ public final class ClusterView {
   private final Map<WatchSelector, KindWatch> watches = new HashMap<>();
   private final Map<ObjectId, CompletableFuture<Boolean>> inUse = new ConcurrentHashMap<>();
 
+  private volatile @Nullable SeenNamespace lastNamespace;
+
+  private record SeenNamespace(String name, long nanos) {}
+
   ClusterView(KubernetesClient client, @Nullable Confinement confinement, Executor background) {
     this.client = client;
     this.api = new KubeApi(client, confinement);
@@ -43,6 +49,22 @@ public final class ClusterView {
 
   public KubeApi api() {
     return api;
+  }
+
+  /**
+   * Creates a namespace that is missing. Applications that arrive together mostly share one, so it
+   * is asked for once a second. If it stays missing, each object that needs it fails and says so.
+   */
+  public void ensureNamespace(String name, Predicate<String> ensure) {
+    SeenNamespace last = lastNamespace;
+    long now = System.nanoTime();
+    boolean known =
+        last != null
+            && last.name().equals(name)
+            && now - last.nanos() < TimeUnit.SECONDS.toNanos(1);
+    if (!known && ensure.test(name)) {
+      lastNamespace = new SeenNamespace(name, now);
+    }
   }
 
   /** Locks one object, so that two Applications cannot both find it unowned and take it. */

@@ -86,6 +86,12 @@ public interface Controller<S extends Spec, D, P> {
   default void start(Consumer<ResourceKey> wake) {}
 
   /**
+   * What these resources follow outside Slipway may have changed unseen, after a push or before a
+   * takeover. It looks in the background, and wakes those that are concerned. It must not block.
+   */
+  default void lookForChanges(List<ResourceKey> keys) {}
+
+  /**
    * The resource is gone, or another instance has it: drop its watches and caches, and change
    * nothing in the world.
    */

@@ -28,6 +28,7 @@ public final class Proposal<S extends Spec, D, P> implements ResourceReader {
   private final ResourceCache cache;
   private final @Nullable P progress;
   private final boolean live;
+  private final long askedAt;
 
   public Proposal(
       Kind<S, D> kind,
@@ -35,13 +36,20 @@ public final class Proposal<S extends Spec, D, P> implements ResourceReader {
       Map<ResourceKey, ParsedDesired> request,
       ResourceCache cache,
       @Nullable P progress,
-      boolean live) {
+      boolean live,
+      long askedAt) {
+    this.askedAt = askedAt;
     this.kind = kind;
     this.proposed = proposed;
     this.request = request;
     this.cache = cache;
     this.progress = progress;
     this.live = live;
+  }
+
+  /** When the question came, by {@link System#nanoTime}. All its resources can share a fetch. */
+  public long askedAt() {
+    return askedAt;
   }
 
   /** Whether the queries that the spec holds are to be tried. */

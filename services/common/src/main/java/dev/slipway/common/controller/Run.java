@@ -47,6 +47,12 @@ public interface Run<S extends Spec, D, P> extends ResourceReader {
   /** Why it runs. Runs are level-triggered, so this is for short cuts, never for correctness. */
   Set<Trigger> triggers();
 
+  /**
+   * When this instance had both the resource and its present desired state, by {@link
+   * System#nanoTime}, or some time after that. What was fetched since then is new enough.
+   */
+  long askedAt();
+
   /** Like {@link #find}, also for a kind of {@link Controller#awaits}. Empty if there is none. */
   Optional<Boolean> isReady(Kind<?, ?> kind, String name);
 

@@ -2,8 +2,10 @@ package dev.slipway.common.kafka;
 
 import dev.slipway.model.ErrorMessages;
 import dev.slipway.model.Json;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.event.CloudEvent;
 import dev.slipway.model.event.EventTypes;
+import dev.slipway.model.event.Push;
 import dev.slipway.model.event.Topics;
 import dev.slipway.model.preview.Preview;
 import dev.slipway.model.preview.Question;
@@ -13,6 +15,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
@@ -26,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Questions and their answers, over a topic each. Every instance reads all of both, since the asker
- * does not know who owns a resource. Nothing here is durable: a lost answer is a timeout.
+ * does not know who owns a resource. Pushes travel with the questions. Nothing here is durable: a
+ * lost answer is a timeout, and a lost push is made up for by the next poll.
  */
 @Singleton
 public class PreviewChannel {
@@ -37,6 +41,7 @@ public class PreviewChannel {
   private final RecordSender sender;
   private final Topics topics;
   private final List<BiConsumer<String, Question>> answerers = new CopyOnWriteArrayList<>();
+  private final List<Consumer<List<ResourceKey>>> pushListeners = new CopyOnWriteArrayList<>();
   private final Map<String, Consumer<Preview>> askers = new ConcurrentHashMap<>();
   private volatile @Nullable Thread thread;
 
@@ -49,6 +54,17 @@ public class PreviewChannel {
   /** The listener gets each question with its id, on the reading thread. */
   public void onQuestion(BiConsumer<String, Question> listener) {
     answerers.add(listener);
+  }
+
+  /** The listener gets the followers of each push, on the reading thread. */
+  public void onPush(Consumer<List<ResourceKey>> listener) {
+    pushListeners.add(listener);
+  }
+
+  /** Completes when Kafka has the push. */
+  public CompletableFuture<Void> announce(String source, Push push) {
+    CloudEvent event = CloudEvent.of(source, EventTypes.PUSH, null, 0, push);
+    return sender.send(topics.questions(), event.id(), 0, Json.bytes(event));
   }
 
   /** Sends a question and hands on its answers, until what this returns is run. */
@@ -113,9 +129,14 @@ public class PreviewChannel {
               Json.read(record.value(), CloudEvent.class).dataAs(EventTypes.ANSWER, Preview.class));
         }
       } else if (!answerers.isEmpty()) {
-        Question question =
-            Json.read(record.value(), CloudEvent.class).dataAs(EventTypes.QUESTION, Question.class);
-        answerers.forEach(answerer -> answerer.accept(record.key(), question));
+        CloudEvent event = Json.read(record.value(), CloudEvent.class);
+        if (event.type().equals(EventTypes.PUSH)) {
+          Push push = event.dataAs(EventTypes.PUSH, Push.class);
+          pushListeners.forEach(listener -> listener.accept(push.followers()));
+        } else {
+          Question question = event.dataAs(EventTypes.QUESTION, Question.class);
+          answerers.forEach(answerer -> answerer.accept(record.key(), question));
+        }
       }
     } catch (RuntimeException e) {
       LOG.warnf(

@@ -48,6 +48,9 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   private static final Logger LOG = Logger.getLogger(ControlLoop.class);
   private static final Duration OUTDATED_RECHECK = Duration.ofSeconds(5);
 
+  /** When a run was asked for, and the sequence of the desired state at that time. */
+  private record Request(long sequence, long nanos) {}
+
   private final Map<String, Controller<?, ?, ?>> controllers;
   private final Map<String, RunExecutor<?, ?, ?>> executors;
   private final ServiceContext context;
@@ -58,6 +61,7 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   private final RestoreMark restoreMark;
   private final WorkQueue<ResourceKey> queue;
   private final Map<ResourceKey, ResourceState> states = new ConcurrentHashMap<>();
+  private final Map<ResourceKey, Request> requests = new ConcurrentHashMap<>();
 
   /**
    * The shard of each key that has a row here, for when its desired state is gone and cannot tell.
@@ -112,6 +116,10 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
                     controller -> controller.kind().name(),
                     controller -> new RunExecutor<>(context, controller)));
     this.previews = new PreviewResponder(context, this.controllers, this::owns, previewChannel);
+    previewChannel.onPush(
+        keys ->
+            lookForChanges(
+                keys.stream().filter(key -> ownership.lease(shardOf(key)).isPresent()).toList()));
     ServiceMetric.QUEUE_DEPTH.gauge(meters, queue::depth, service);
     ServiceMetric.QUEUE_RUNNING.gauge(meters, queue::running, service);
     ServiceMetric.SHARDS_HELD.gauge(meters, ownership::shardsHeld, service);
@@ -160,6 +168,14 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
     Stream.concat(mine.stream().filter(cache::isUnobserved), mine.stream())
         .distinct()
         .forEach(key -> wake(key, Trigger.TAKEOVER));
+    lookForChanges(mine);
+  }
+
+  private void lookForChanges(List<ResourceKey> keys) {
+    controllers.forEach(
+        (kind, controller) ->
+            controller.lookForChanges(
+                keys.stream().filter(key -> key.kind().equals(kind)).toList()));
   }
 
   /**
@@ -204,6 +220,13 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   private void wake(ResourceKey key, Trigger trigger) {
     if (controllers.containsKey(key.kind())
         && (knownShards.containsKey(key) || ownership.lease(shardOf(key)).isPresent())) {
+      if (trigger == Trigger.SPEC || trigger == Trigger.TAKEOVER) {
+        cache
+            .desired()
+            .entry(key)
+            .ifPresent(
+                entry -> requests.put(key, new Request(entry.sequence(), System.nanoTime())));
+      }
       queue.add(key, groupOf(key), trigger);
     }
   }
@@ -211,6 +234,7 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
   private Requeue run(ResourceKey key, Set<Trigger> triggers) {
     Controller<?, ?, ?> controller = requireNonNull(controllers.get(key.kind()));
     context.dependencies().clear(key);
+    Request request = requests.remove(key);
     Optional<TopicTable.Entry<ParsedDesired>> newest = cache.desired().entry(key);
     Optional<ParsedDesired> wanted = newest.map(TopicTable.Entry::value);
     Lease lease = ownership.lease(shardOf(key, wanted)).orElse(null);
@@ -242,7 +266,12 @@ final class ControlLoop implements ShardOwnership.Listener, AutoCloseable {
         return new Requeue.After(OUTDATED_RECHECK);
       }
       if (wanted.isPresent()) {
-        state.beginRun(newest.orElseThrow().sequence());
+        long sequence = newest.orElseThrow().sequence();
+        state.beginRun(
+            sequence,
+            request != null && request.sequence() == sequence
+                ? request.nanos()
+                : System.nanoTime());
         Supplier<Requeue> run = () -> executor.run(wanted.get(), state, triggers);
         return traceOf(wanted.get(), state, triggers)
             .map(parent -> traces.within(context.service(), "run " + key.kind(), parent, run))

@@ -60,6 +60,7 @@ final class PreviewResponder implements AutoCloseable {
   }
 
   private void respond(String questionId, Question question) {
+    long askedAt = System.nanoTime();
     Map<ResourceKey, ParsedDesired> request =
         Stream.concat(question.resources().stream(), question.context().stream())
             .collect(toMap(Desired::key, ParsedDesired::of));
@@ -74,7 +75,7 @@ final class PreviewResponder implements AutoCloseable {
                     previewChannel.answer(
                         Store.sourceOf(context.service()),
                         questionId,
-                        preview(controller, wanted, request, question));
+                        preview(controller, wanted, request, question, askedAt));
                   }
                 });
       }
@@ -85,7 +86,8 @@ final class PreviewResponder implements AutoCloseable {
       Controller<S, D, P> controller,
       ParsedDesired wanted,
       Map<ResourceKey, ParsedDesired> request,
-      Question question) {
+      Question question,
+      long askedAt) {
     String subject = wanted.desired().key().toString();
     try {
       P progress =
@@ -98,7 +100,13 @@ final class PreviewResponder implements AutoCloseable {
               .orElse(null);
       Proposal<S, D, P> proposal =
           new Proposal<>(
-              controller.kind(), wanted, request, context.cache(), progress, question.live());
+              controller.kind(),
+              wanted,
+              request,
+              context.cache(),
+              progress,
+              question.live(),
+              askedAt);
       return question.objects()
           ? new Preview(subject, List.of(), null, controller.objects(proposal))
           : withinLimit(subject, controller.preview(proposal));

@@ -27,6 +27,7 @@ final class ResourceState {
   private SavedState saved;
   private ObservedSequences seen;
   private long statusSequence;
+  private long askedAt;
   private boolean hasRow;
   private boolean trusted = true;
   private boolean compared;
@@ -81,7 +82,12 @@ final class ResourceState {
     return seen;
   }
 
-  void beginRun(long desiredSequence) {
+  long askedAt() {
+    return askedAt;
+  }
+
+  void beginRun(long desiredSequence, long askedAt) {
+    this.askedAt = askedAt;
     seen = seen.carriedOver(key, desiredSequence, context.cache());
     childRequests.beginRun();
   }

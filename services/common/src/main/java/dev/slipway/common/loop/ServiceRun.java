@@ -82,6 +82,11 @@ final class ServiceRun<S extends Spec, D, P> implements Run<S, D, P> {
   }
 
   @Override
+  public long askedAt() {
+    return state.askedAt();
+  }
+
+  @Override
   public Set<Trigger> triggers() {
     return triggers;
   }

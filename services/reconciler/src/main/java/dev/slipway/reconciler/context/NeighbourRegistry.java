@@ -41,8 +41,9 @@ public final class NeighbourRegistry {
   private final Map<String, Registration> members = new ConcurrentHashMap<>();
   private final Set<Registration> listening = ConcurrentHashMap.newKeySet();
 
-  public Registration join(OwnerMark owner, Runnable waker) {
-    Registration member = new Registration(owner, waker);
+  /** Its first answer comes from a fetch that began at {@code fetchesSince} or later. */
+  public Registration join(OwnerMark owner, Runnable waker, long fetchesSince) {
+    Registration member = new Registration(owner, waker, fetchesSince);
     members.put(owner.uid(), member);
     return member;
   }
@@ -76,12 +77,13 @@ public final class NeighbourRegistry {
     private final Set<String> ownersAsked = ConcurrentHashMap.newKeySet();
     private volatile Set<ObjectId> declared = Set.of();
     private volatile @Nullable Answer answer;
-    private volatile long fetchedAt = System.nanoTime();
+    private volatile long fetchedAt;
     private final Map<String, List<String>> commitMismatches = new HashMap<>();
     private int awaitedRound = -1;
     private long awaitedSince;
 
-    private Registration(OwnerMark owner, Runnable waker) {
+    private Registration(OwnerMark owner, Runnable waker, long fetchedAt) {
+      this.fetchedAt = fetchedAt;
       this.owner = owner;
       this.waker = waker;
     }
@@ -172,7 +174,7 @@ public final class NeighbourRegistry {
         Registration member = members.get(sibling.uid());
         Answer last = member == null ? null : member.answerFor(sibling.generation());
         boolean silent = overdue || sibling.suspended();
-        if (!byCommit || !sibling.sharesRepository()) {
+        if (!byCommit || !sibling.sharesRepository().getAsBoolean()) {
           if (last == null && !silent) {
             behind.add(new Awaited(sibling.name(), false));
           }

@@ -4,32 +4,49 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.common.controller.ResourceReader;
+import dev.slipway.common.table.Index;
 import dev.slipway.kube.fields.OwnerMark;
+import dev.slipway.model.ResourceKey;
 import dev.slipway.model.kinds.Kinds;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationStatus;
 import dev.slipway.model.kinds.application.GitUrls;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** What a run or a preview reads of the Applications beside its own. */
 public record RelatedApplications(ResourceReader resources, ApplicationSpec spec) {
+  /**
+   * It leaves out those that are being deleted, so that deleting all does not list all for each.
+   */
+  private static final Index<ApplicationSpec, ApplicationStatus> STAYING =
+      new Index<>(
+          Kinds.APPLICATION,
+          found ->
+              found.metadata().deleting() ? Set.of() : Set.of(placeOf(found.key(), found.spec())));
+
   /** Another Application of the same namespace and cluster, which is not being deleted. */
   public record Sibling(
-      String uid, String name, long generation, boolean sharesRepository, boolean suspended) {}
+      String uid,
+      String name,
+      long generation,
+      BooleanSupplier sharesRepository,
+      boolean suspended) {}
 
   /** An Application in {@code dependsOn} that follows the same branch, and its present commit. */
   public record Upstream(String uid, String name, String revision, boolean ready) {}
 
   public List<Sibling> siblings() {
-    return resources.inCluster(Kinds.APPLICATION, spec.clusterRef()).stream()
-        .filter(other -> !other.key().equals(resources.key()) && !other.metadata().deleting())
+    return resources.list(STAYING, placeOf(resources.key(), spec)).stream()
+        .filter(other -> !other.key().equals(resources.key()))
         .map(
             other ->
                 new Sibling(
                     other.metadata().uid(),
                     other.name(),
                     other.metadata().generation(),
-                    sharesRepository(other.spec()),
+                    () -> sharesRepository(other.spec()),
                     other.status().condition("Suspended").isPresent()))
         .toList();
   }
@@ -62,10 +79,16 @@ public record RelatedApplications(ResourceReader resources, ApplicationSpec spec
             .isPresent();
   }
 
+  private static String placeOf(ResourceKey key, ApplicationSpec spec) {
+    return key.namespace() + " " + spec.clusterRef();
+  }
+
   private boolean sharesRepository(ApplicationSpec other) {
     ApplicationSpec.Git ours = spec.source().folder();
     ApplicationSpec.Git theirs = other.source().folder();
-    return ours != null && theirs != null && repositoryOf(ours).equals(repositoryOf(theirs));
+    return ours != null
+        && theirs != null
+        && (ours.url().equals(theirs.url()) || repositoryOf(ours).equals(repositoryOf(theirs)));
   }
 
   private static String branchOf(ApplicationSpec of) {

@@ -100,7 +100,7 @@ public final class ApplicationReconciler {
       source.resume(
           firstRun.spec(), access, progress.round().sourceKey(), progress.round().revision());
     }
-    this.self = neighbours.join(OwnerMark.of(key, uid), waker);
+    this.self = neighbours.join(OwnerMark.of(key, uid), waker, firstRun.askedAt());
     this.rollbacks = new ManualRollback(key, sources, inventory, waker);
     this.manual = new ManualSync(key, sources, inventory, outdated, waker);
     this.canaries = new CanaryCoordinator(key, uid, inventory, sources, plans, waker);
@@ -112,9 +112,14 @@ public final class ApplicationReconciler {
       askForSync(run);
     }
     seen = null;
-    boolean askAgain = self.takeFetchRequest() || run.syncRequested();
+    boolean neighbourAsks = self.takeFetchRequest();
     try {
-      SourceStatus head = source.read(run.spec(), access, askAgain);
+      SourceStatus head =
+          source.read(
+              run.spec(),
+              access,
+              neighbourAsks || run.syncRequested(),
+              neighbourAsks ? System.nanoTime() : run.askedAt());
       for (Action action : run.actions()) {
         if (action.verb() == Action.Verb.ROLLBACK) {
           rollbacks
@@ -158,6 +163,10 @@ public final class ApplicationReconciler {
   /** Empty if the last run did not get to the objects. It may be called from any thread. */
   public Optional<ObjectReport> objects() {
     return Optional.ofNullable(objects).map(reporter -> reporter.report(views));
+  }
+
+  public SourceFollower source() {
+    return source;
   }
 
   /** Ends its watches, fetches and programs, and changes nothing in the cluster. */

@@ -73,7 +73,7 @@ final class HookObjects {
     KindWatch watch = watch(item);
     context.inventory.intend(item);
     context.recordIntent();
-    context.writer.ensureNamespace(targetNamespace);
+    context.view.ensureNamespace(targetNamespace, context.writer::ensureNamespace);
     boolean replaced = deletePrevious(watch.type(), item);
     ObjectNode object = item.manifest().tree();
     // A Job that is deleted as soon as it ends would hide whether it succeeded.

@@ -160,7 +160,12 @@ public final class ApplicationPreview {
   private Rendering render(ApplicationSpec spec, @Nullable String revision) {
     return Threads.resultOf(
         sources.render(
-            context.key(), spec, context.access(), inventory.revisions.installation(), revision),
+            context.key(),
+            spec,
+            context.access(),
+            inventory.revisions.installation(),
+            revision,
+            context.askedAt()),
         RENDER_LIMIT,
         "the source");
   }

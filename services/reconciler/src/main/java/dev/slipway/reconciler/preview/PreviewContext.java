@@ -16,7 +16,8 @@ public record PreviewContext(
     ApplicationSpec spec,
     ClusterAccess access,
     Optional<ApplicationProgress> progress,
-    RelatedApplications related) {
+    RelatedApplications related,
+    long askedAt) {
 
   ResourceKey key() {
     return Kinds.APPLICATION.key(metadata.namespace(), metadata.name());

@@ -16,6 +16,7 @@ import dev.slipway.model.HeldPlan;
 import dev.slipway.model.apply.Outcome.Reason;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.reconciler.context.NeighbourRegistry;
+import dev.slipway.reconciler.context.RelatedApplications;
 import dev.slipway.reconciler.context.SyncContext;
 import dev.slipway.reconciler.plan.OwnedObject;
 import dev.slipway.reconciler.plan.SyncPlan;
@@ -110,7 +111,7 @@ public final class Pruner {
     if (undeclared.isEmpty()) {
       return findings();
     }
-    List<Target> targets = deletable(undeclared, inUse(plan, targetNamespace));
+    List<Target> targets = deletable(undeclared, inUse(plan, targetNamespace, undeclared));
     ApplicationSpec.Sync policy = context.run.spec().sync();
     if (!policy.prune()) {
       filter(targets, "sync.prune is false");
@@ -148,7 +149,8 @@ public final class Pruner {
   public Findings deleteAll(
       OwnershipTransfer.Remainder rest, String targetNamespace, BooleanSupplier ready) {
     failures.addAll(rest.failures());
-    List<Target> targets = deletable(rest.unclaimed(), inUse(null, targetNamespace));
+    List<Target> targets =
+        deletable(rest.unclaimed(), inUse(null, targetNamespace, rest.unclaimed()));
     return rest.awaited() != null && !targets.isEmpty()
         ? await(targets, rest.awaited().name())
         : delete(
@@ -177,9 +179,15 @@ public final class Pruner {
     return dataAtRisk;
   }
 
-  private NamespacesAndCrdsInUse inUse(@Nullable SyncPlan plan, String targetNamespace) {
+  private NamespacesAndCrdsInUse inUse(
+      @Nullable SyncPlan plan, String targetNamespace, List<OwnedObject> candidates) {
+    // There may be thousands of siblings, and only a Namespace stays for their sake.
+    List<RelatedApplications.Sibling> siblings =
+        candidates.stream().anyMatch(owned -> owned.id().isNamespace())
+            ? context.related.siblings()
+            : List.of();
     return new NamespacesAndCrdsInUse(
-        plan, targetNamespace, context.neighbour.claims(context.related.siblings()).values());
+        plan, targetNamespace, context.neighbour.claims(siblings).values());
   }
 
   private Findings await(List<Target> targets, String neighbour) {

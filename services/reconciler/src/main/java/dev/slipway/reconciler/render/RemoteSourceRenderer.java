@@ -60,6 +60,13 @@ final class RemoteSourceRenderer implements AutoCloseable {
         .exceptionally(failure -> failed(System.nanoTime(), failure));
   }
 
+  /** The commit that the source's repository, or that of its values, has for it now. */
+  CompletableFuture<Checkout> head(RenderRequest request) {
+    return CompletableFuture.completedFuture(request)
+        .thenCompose(asked -> snapshot(asked, null))
+        .thenApply(fetch -> fetch.orThrow().checkout());
+  }
+
   /** The commit, the artefact or the chart's version that the source names now. */
   CompletableFuture<String> newest(RenderRequest request) {
     return CompletableFuture.completedFuture(request)

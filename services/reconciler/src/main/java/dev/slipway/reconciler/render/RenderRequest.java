@@ -2,10 +2,12 @@ package dev.slipway.reconciler.render;
 
 import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.ResourceKey;
+import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.refs.SourceSecretRef;
 import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.source.SourceSecretName;
+import dev.slipway.reconciler.status.SourceReason;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,21 @@ record RenderRequest(
     @Nullable RenderedSource previous,
     TaskHandle handle,
     Consumer<@Nullable String> awaiting) {
+
+  /** For files that are read with no cluster in mind, so it cannot render a chart. */
+  static RenderRequest withoutCluster(
+      ResourceKey owner,
+      ApplicationSpec spec,
+      @Nullable String revision,
+      long since,
+      TaskHandle handle) {
+    ClusterAccess none =
+        new ClusterAccess.Denied(
+            Outcome.Reason.NO_BINDING,
+            SourceReason.WAITING_FOR_CLUSTER.because("A Fleet's source has no cluster"));
+    return new RenderRequest(
+        owner, spec, none, ChartInstallState.NONE, revision, since, null, handle, server -> {});
+  }
 
   /** The folder of the source, or the repository of its values. */
   ApplicationSpec.Git git() {

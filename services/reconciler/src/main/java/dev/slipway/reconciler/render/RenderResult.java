@@ -8,6 +8,8 @@ import dev.slipway.process.LimitPassed;
 import dev.slipway.process.ProgramFailure;
 import dev.slipway.reconciler.source.SourceException;
 import dev.slipway.reconciler.source.SourceLimits;
+import dev.slipway.reconciler.source.git.CommitTree;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
@@ -57,6 +59,21 @@ record RenderResult(
     return SourceException.unavailable(
         "The source could not be read: " + ErrorMessages.describe(cause),
         "If this lasts, see the reconciler's log.");
+  }
+
+  /** Whether both have succeeded, with the same objects at the same revision. */
+  boolean sameAs(RenderResult other) {
+    return fault == null
+        && other.fault == null
+        && revision.equals(other.revision)
+        && orThrow().equals(other.orThrow());
+  }
+
+  /** Empty if it has failed, or has read from other servers too. */
+  Optional<CommitTree.Reads> readsOfItsCommitAlone() {
+    return fault == null && orThrow().dependencies().isEmpty()
+        ? Optional.of(orThrow().reads())
+        : Optional.empty();
   }
 
   RenderedSource orThrow() {

@@ -11,6 +11,7 @@ import dev.slipway.process.Backoff;
 import dev.slipway.process.Limit;
 import dev.slipway.process.TaskHandle;
 import dev.slipway.reconciler.source.SourceException;
+import dev.slipway.reconciler.source.git.CommitTree;
 import dev.slipway.reconciler.status.SourceReason;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -36,6 +38,8 @@ public final class SourceFollower {
 
   /** Keeps a server that is slower than the interval from being polled without a break. */
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(500);
+
+  private static final Duration MARGIN = Duration.ofMillis(1);
 
   /** A rendering that ends within this delay is not reported as Rendering. */
   private static final Executor SLOW_RENDERING =
@@ -63,7 +67,8 @@ public final class SourceFollower {
   private String sourceKey = "";
   private @Nullable Rendering lastGood;
   private @Nullable RenderedSource rendered;
-  private @Nullable CompletableFuture<RenderResult> pending;
+  private volatile @Nullable CompletableFuture<RenderResult> pending;
+  private CompletableFuture<Long> pendingEnded = new CompletableFuture<>();
   private TaskHandle handle;
 
   /** The server that the pending fetch waits for, if any. */
@@ -78,6 +83,13 @@ public final class SourceFollower {
   private int failures;
   private long dueAt;
   private boolean hadAccess;
+
+  /** What the newest rendering has read; empty if a commit could matter in any other way. */
+  private volatile CompletableFuture<Optional<CommitTree.Reads>> settled =
+      new CompletableFuture<>();
+
+  /** The time of the last push that concerns it, until a fetch has been asked for. */
+  private final AtomicReference<@Nullable Long> pushedAt = new AtomicReference<>();
 
   SourceFollower(
       RemoteSourceRenderer remotes,
@@ -138,6 +150,12 @@ public final class SourceFollower {
    * @param access to the cluster whose version a chart is rendered for
    */
   public SourceStatus read(ApplicationSpec spec, Supplier<ClusterAccess> access, boolean askAgain) {
+    return read(spec, access, askAgain, System.nanoTime());
+  }
+
+  /** The same, and any fetch that began at {@code askedAt} or later counts as new. */
+  public SourceStatus read(
+      ApplicationSpec spec, Supplier<ClusterAccess> access, boolean askAgain, long askedAt) {
     String key = keyOf(spec);
     boolean afresh = askAgain || !key.equals(sourceKey);
     if (!key.equals(sourceKey) && !sourceKey.isEmpty()) {
@@ -152,11 +170,14 @@ public final class SourceFollower {
     if (afresh) {
       lastIsCurrent = false;
       failures = 0;
-      fetch(spec, access, System.nanoTime());
+      fetch(spec, access, askedAt);
     } else if (pending != null && pending.isDone()) {
-      take(pending.join(), spec);
+      take(pending.join(), pendingEnded.getNow(System.nanoTime()), spec);
     }
-    if (pending == null && (untilDue().isNegative() || clusterHasCome(access))) {
+    Long pushed = pending == null ? pushedAt.getAndSet(null) : null;
+    if (pushed != null) {
+      fetch(spec, access, pushed);
+    } else if (pending == null && (untilDue().isNegative() || clusterHasCome(access))) {
       fetch(spec, access, requireNonNull(last).fetchedAt() + 1);
     }
     String server = pending == null || pending.isDone() ? null : awaited.get();
@@ -176,7 +197,9 @@ public final class SourceFollower {
         lastGood,
         fault == null ? null : fault.obstacle(),
         waitsForCluster(),
-        pending == null ? untilDue().plusMillis(1).abs() : whilePending);
+        pending == null
+            ? untilDue().plusMillis(1).abs()
+            : isRoutine() ? interval.multipliedBy(2) : whilePending);
   }
 
   /** The revision that the last read found, even if it cannot be rendered. */
@@ -185,6 +208,17 @@ public final class SourceFollower {
         .filter(unused -> lastIsCurrent && spec.source().inline().isEmpty())
         .map(RenderResult::revision)
         .filter(revision -> !revision.isEmpty());
+  }
+
+  /** May be called from any thread. */
+  Optional<CommitTree.Reads> settledReads() {
+    return settled.getNow(Optional.empty());
+  }
+
+  /** Has the next read ask for a fetch of this time or later. May be called from any thread. */
+  void fetchSince(long time) {
+    pushedAt.accumulateAndGet(
+        time, (earlier, given) -> earlier != null && earlier - time > 0 ? earlier : given);
   }
 
   /** Stops the fetches and programs that no other Application waits for. */
@@ -208,6 +242,7 @@ public final class SourceFollower {
   }
 
   private void fetch(ApplicationSpec spec, Supplier<ClusterAccess> access, long since) {
+    settled = new CompletableFuture<>();
     ClusterAccess now = access.get();
     hadAccess = now instanceof ClusterAccess.Granted;
     CompletableFuture<Boolean> answer = new CompletableFuture<>();
@@ -235,9 +270,15 @@ public final class SourceFollower {
                 rendered,
                 handle,
                 awaiting));
-    var unused = pending.thenRun(waker);
+    CompletableFuture<RenderResult> fetch = pending;
+    pendingEnded = fetch.thenApply(unused -> System.nanoTime());
+    settled = fetch.thenApply(RenderResult::readsOfItsCommitAlone);
+    if (isRoutine()) {
+      wakeAfterPoll(fetch, requireNonNull(last), spec.sync().interval());
+    } else {
+      var unused = fetch.thenRun(waker);
+    }
     if (!lastIsCurrent) {
-      CompletableFuture<RenderResult> fetch = pending;
       var unusedToo =
           answer.thenRunAsync(
               () -> {
@@ -249,7 +290,40 @@ public final class SourceFollower {
     }
   }
 
-  private void take(RenderResult fetch, ApplicationSpec spec) {
+  private boolean isRoutine() {
+    return lastIsCurrent && fault == null;
+  }
+
+  /** A poll that finds no news needs no run of its own. The run that starts the next takes it. */
+  private void wakeAfterPoll(
+      CompletableFuture<RenderResult> poll, RenderResult before, Duration interval) {
+    long staleAt = unansweredSince + staleAfter().toNanos();
+    wakeAt(staleAt + MARGIN.toNanos(), () -> !poll.isDone());
+    var unused =
+        poll.thenAccept(
+            found -> {
+              boolean news =
+                  !found.sameAs(before)
+                      || pushedAt.get() != null
+                      || System.nanoTime() - staleAt >= 0;
+              long now = System.nanoTime();
+              wakeAt(
+                  news ? now : dueAfter(found, now, interval) + MARGIN.toNanos(),
+                  () -> pending != null);
+            });
+  }
+
+  private void wakeAt(long time, BooleanSupplier stillWanted) {
+    CompletableFuture.delayedExecutor(time - System.nanoTime(), TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(
+            () -> {
+              if (stillWanted.getAsBoolean()) {
+                waker.run();
+              }
+            });
+  }
+
+  private void take(RenderResult fetch, long endedAt, ApplicationSpec spec) {
     pending = null;
     last = fetch;
     lastIsCurrent = true;
@@ -259,12 +333,17 @@ public final class SourceFollower {
     } catch (SourceException e) {
       fault = e;
     }
+
     failures = fault != null && (fault.retryable() || waitsForCluster()) ? failures + 1 : 0;
     Duration interval = spec.sync().interval();
     Duration pause = failures == 0 ? interval : shorter(interval, AFTER_FAILURE.after(failures));
-    // Counted from the fetch, so that all who share it come back for the same next one.
-    long now = System.nanoTime();
-    dueAt = now + Math.max(fetch.fetchedAt() + pause.toNanos() - now, SHORTEST_PAUSE.toNanos());
+    dueAt = dueAfter(fetch, endedAt, pause);
+  }
+
+  /** Counted from the fetch, so that all who share it come back for the same next one. */
+  private static long dueAfter(RenderResult fetch, long endedAt, Duration pause) {
+    return endedAt
+        + Math.max(fetch.fetchedAt() + pause.toNanos() - endedAt, SHORTEST_PAUSE.toNanos());
   }
 
   private void accept(RenderResult fetch, ApplicationSpec spec) {

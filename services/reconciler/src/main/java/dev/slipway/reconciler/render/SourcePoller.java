@@ -2,11 +2,9 @@ package dev.slipway.reconciler.render;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.common.kube.ClusterAccess;
 import dev.slipway.model.Json;
 import dev.slipway.model.Obstacle;
 import dev.slipway.model.ResourceKey;
-import dev.slipway.model.apply.Outcome;
 import dev.slipway.model.kinds.application.ApplicationSpec;
 import dev.slipway.model.kinds.application.ApplicationSpecBuilder;
 import dev.slipway.model.kinds.fleet.FleetSourceSpec;
@@ -205,19 +203,6 @@ public final class SourcePoller {
   }
 
   private RenderRequest request(ApplicationSpec spec, @Nullable String revision) {
-    ClusterAccess none =
-        new ClusterAccess.Denied(
-            Outcome.Reason.NO_BINDING,
-            SourceReason.WAITING_FOR_CLUSTER.because("A Fleet's source has no cluster"));
-    return new RenderRequest(
-        owner,
-        spec,
-        none,
-        ChartInstallState.NONE,
-        revision,
-        System.nanoTime(),
-        null,
-        handle,
-        server -> {});
+    return RenderRequest.withoutCluster(owner, spec, revision, System.nanoTime(), handle);
   }
 }

@@ -12,11 +12,14 @@ import dev.slipway.reconciler.source.SourceLimits;
 import dev.slipway.reconciler.source.SourceSettings;
 import dev.slipway.reconciler.status.SourceReason;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The sources of all Applications. It is thread-safe. */
@@ -59,15 +62,35 @@ public final class SourceRenderer implements AutoCloseable {
       ClusterAccess access,
       ChartInstallState installation,
       @Nullable String revision) {
+    return render(application, spec, access, installation, revision, System.nanoTime());
+  }
+
+  /** The same, and any fetch that began at {@code since} or later will do. */
+  public CompletableFuture<Rendering> render(
+      ResourceKey application,
+      ApplicationSpec spec,
+      ClusterAccess access,
+      ChartInstallState installation,
+      @Nullable String revision,
+      long since) {
     if (!spec.source().inline().isEmpty()) {
       return CompletableFuture.supplyAsync(() -> inline(application, spec, revision), threads);
     }
     TaskHandle handle = new TaskHandle(application.namespace());
-    long now = System.nanoTime();
+
     RenderRequest request =
         new RenderRequest(
-            application, spec, access, installation, revision, now, null, handle, server -> {});
+            application, spec, access, installation, revision, since, null, handle, server -> {});
     return remotes.fetch(request).thenApply(read -> read.orThrow().as(spec, read.revision()));
+  }
+
+  /** Wakes those of the subjects that a commit has changed; see {@link CommitScan}. */
+  public CompletableFuture<?> scan(
+      Stream<CommitScan.Subject> subjects,
+      Function<ResourceKey, Optional<SourceFollower>> followers,
+      Consumer<ResourceKey> wake) {
+    return CompletableFuture.completedFuture(subjects)
+        .thenComposeAsync(new CommitScan(remotes, followers, wake)::run, threads);
   }
 
   /** Starts to follow a Fleet's source. */

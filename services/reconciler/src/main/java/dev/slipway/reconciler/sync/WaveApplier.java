@@ -345,7 +345,7 @@ public final class WaveApplier {
     if (!namespaceEnsured
         && !plan.declaresBy(targetNamespace, wave)
         && writes.stream().anyMatch(call -> call.live() == null)) {
-      writer.ensureNamespace(targetNamespace.name());
+      context.view.ensureNamespace(targetNamespace.name(), writer::ensureNamespace);
       namespaceEnsured = true;
     }
   }

@@ -160,7 +160,8 @@ final class TestApplication implements AutoCloseable {
             spec,
             access,
             runs.progress(),
-            new RelatedApplications(runs, spec)));
+            new RelatedApplications(runs, spec),
+            System.nanoTime()));
   }
 
   ObjectReport objects() {

@@ -203,6 +203,11 @@ public final class TestRun<S extends Spec, D, P> implements Run<S, D, P> {
   }
 
   @Override
+  public long askedAt() {
+    return System.nanoTime();
+  }
+
+  @Override
   public Set<Trigger> triggers() {
     return Set.of(resource.observed() ? Trigger.WATCH : Trigger.SPEC);
   }
