@@ -2,6 +2,7 @@ package dev.slipway.bench;
 
 import dev.slipway.bench.addons.AddonsBenchmark;
 import dev.slipway.bench.cli.CliBenchmark;
+import dev.slipway.bench.cli.RefusalsBenchmark;
 import dev.slipway.bench.clusters.BindingBenchmark;
 import dev.slipway.bench.clusters.RenderBenchmark;
 import dev.slipway.bench.decisions.DecisionsBenchmark;
@@ -14,6 +15,7 @@ import dev.slipway.bench.pools.RestartBenchmark;
 import dev.slipway.bench.probes.ProbesBenchmark;
 import dev.slipway.bench.reconciler.IsolationBenchmark;
 import dev.slipway.bench.reconciler.ReconcilerBenchmark;
+import dev.slipway.bench.scale.DoorsBenchmark;
 import dev.slipway.bench.scale.FleetBenchmark;
 import dev.slipway.bench.scale.ScaleBenchmark;
 import dev.slipway.bench.scale.SearchBenchmark;
@@ -44,7 +46,9 @@ public final class Bench {
         new ProbesBenchmark(),
         new DecisionsBenchmark(),
         new CliBenchmark(),
+        new RefusalsBenchmark(),
         new ScaleBenchmark(),
+        new DoorsBenchmark(),
         new SearchBenchmark(),
         new FleetBenchmark());
   }

@@ -20,7 +20,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -104,7 +103,7 @@ public final class LightCluster {
   }
 
   /** The Node is there, and Ready, as soon as the API is. */
-  void register(String hostname, String nodeAddress) {
+  void register(String hostname, String nodeAddress, String bootId) {
     ObjectNode node = Json.object().put("apiVersion", "v1").put("kind", "Node");
     node.putObject("metadata")
         .put("name", hostname)
@@ -121,10 +120,7 @@ public final class LightCluster {
         .put("type", "Ready")
         .put("status", "True")
         .put("message", "kubelet is posting ready status");
-    status
-        .putObject("nodeInfo")
-        .put("kubeletVersion", LightSite.KUBERNETES)
-        .put("bootID", UUID.randomUUID().toString());
+    status.putObject("nodeInfo").put("kubeletVersion", LightSite.KUBERNETES).put("bootID", bootId);
     api.store("nodes").put(node);
   }
 

@@ -19,12 +19,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * As much of the Kubernetes API as Slipway needs for Nodes, ConfigMaps and Services: discovery,
- * get, list, watch and server-side apply. It validates nothing, and every Namespace exists.
+ * As much of the Kubernetes API as Slipway needs for Nodes, PersistentVolumes, ConfigMaps and
+ * Services: discovery, get, list, watch, server-side apply and delete. It validates nothing, and
+ * every Namespace exists.
  */
 final class LightKubeApi {
   private static final Map<String, String> KINDS =
-      Map.of("nodes", "Node", "configmaps", "ConfigMap", "services", "Service");
+      Map.of(
+          "nodes",
+          "Node",
+          "persistentvolumes",
+          "PersistentVolume",
+          "configmaps",
+          "ConfigMap",
+          "services",
+          "Service");
   private static final Pattern COLLECTION = Pattern.compile("/api/v1/(\\w+)");
   private static final Pattern NAMESPACE = Pattern.compile("/api/v1/namespaces/[^/]+");
   private static final Pattern OBJECT =
@@ -56,6 +65,8 @@ final class LightKubeApi {
         request
             .body()
             .onSuccess(body -> apply(request, store, Json.read(body.getBytes(), ObjectNode.class)));
+      } else if (request.method().equals(HttpMethod.DELETE)) {
+        answer(request, store.remove(requireNonNullElse(object.group(1), ""), object.group(3)));
       } else {
         answer(request, store.find(requireNonNullElse(object.group(1), ""), object.group(3)));
       }
@@ -66,7 +77,11 @@ final class LightKubeApi {
 
   private static Optional<ObjectNode> fixed(String path) {
     return switch (path) {
-      case "/readyz", "/apis", "/api/v1/namespaces/shop/secrets" -> Optional.of(Json.object());
+      case "/readyz",
+          "/apis",
+          "/api/v1/namespaces/shop/secrets",
+          "/api/v1/namespaces/shop/persistentvolumeclaims" ->
+          Optional.of(Json.object());
       case "/api" -> Optional.of(Json.object().set("versions", Json.tree(List.of("v1"))));
       case "/version" -> Optional.of(Json.object().put("gitVersion", LightSite.KUBERNETES));
       case "/api/v1" -> Optional.of(discovery());
@@ -83,7 +98,7 @@ final class LightKubeApi {
                 .addObject()
                 .put("name", plural)
                 .put("kind", kind)
-                .put("namespaced", !kind.equals("Node"))
+                .put("namespaced", List.of("ConfigMap", "Service").contains(kind))
                 .putArray("verbs")
                 .add("get")
                 .add("list")
@@ -127,7 +142,7 @@ final class LightKubeApi {
   }
 
   private void apply(HttpServerRequest request, ObjectStore store, ObjectNode object) {
-    written.accept(object);
+
     ObjectNode fields = fieldsOf(object);
     object
         .withObjectProperty("metadata")
@@ -136,7 +151,16 @@ final class LightKubeApi {
         .put("manager", request.getParam("fieldManager"))
         .put("operation", "Apply")
         .set("fieldsV1", fields);
-    send(request, store.put(object) ? 201 : 200, object);
+    if (request.params().contains("dryRun")) {
+      ObjectNode metadata = object.withObjectProperty("metadata");
+      store
+          .find(metadata.path("namespace").asText(), metadata.path("name").asText())
+          .ifPresent(live -> metadata.set("uid", live.at("/metadata/uid")));
+      send(request, 200, object);
+    } else {
+      written.accept(object);
+      send(request, store.put(object) ? 201 : 200, object);
+    }
   }
 
   private static ObjectNode fieldsOf(JsonNode value) {

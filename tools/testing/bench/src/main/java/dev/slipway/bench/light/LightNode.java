@@ -1,5 +1,6 @@
 package dev.slipway.bench.light;
 
+import com.google.protobuf.ByteString;
 import dev.slipway.pki.CertificateAuthority;
 import dev.slipway.pki.CertificateRequest;
 import dev.slipway.pki.Credential;
@@ -9,11 +10,13 @@ import dev.slipway.pki.Tls;
 import dev.slipway.talos.api.TalosClient;
 import dev.slipway.talos.api.wire.AckReply;
 import dev.slipway.talos.api.wire.BootstrapCall;
+import dev.slipway.talos.api.wire.Chunk;
 import dev.slipway.talos.api.wire.MachineServiceGrpc;
 import dev.slipway.talos.api.wire.MemberListCall;
 import dev.slipway.talos.api.wire.MemberListReply;
 import dev.slipway.talos.api.wire.NodeServices;
 import dev.slipway.talos.api.wire.Nothing;
+import dev.slipway.talos.api.wire.ReadCall;
 import dev.slipway.talos.api.wire.ServiceListReply;
 import dev.slipway.talos.api.wire.VersionReply;
 import io.grpc.Server;
@@ -30,15 +33,17 @@ import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 
 /**
- * A booted Talos node behind gRPC and mutual TLS. It answers Version, ServiceList, Bootstrap and
- * EtcdMemberList; a control plane is the only member of its etcd.
+ * A booted Talos node behind gRPC and mutual TLS. It answers Version, ServiceList, Read of the boot
+ * id, Bootstrap and EtcdMemberList; a control plane is the only member of its etcd.
  */
 final class LightNode extends MachineServiceGrpc.MachineServiceImplBase {
   private final String hostname;
   private final String address;
   private final LightCluster cluster;
+  final String bootId = UUID.randomUUID().toString();
   private final Optional<CertificateAuthority> kubernetesAuthority;
 
   /** Only a control plane has the key of Kubernetes' authority. */
@@ -83,6 +88,11 @@ final class LightNode extends MachineServiceGrpc.MachineServiceImplBase {
     VersionReply.Builder answer = VersionReply.newBuilder();
     answer.addMessagesBuilder().getBuildBuilder().setTag(LightSite.TALOS);
     send(reply, answer.build());
+  }
+
+  @Override
+  public void read(ReadCall call, StreamObserver<Chunk> reply) {
+    send(reply, Chunk.newBuilder().setContent(ByteString.copyFromUtf8(bootId)).build());
   }
 
   @Override

@@ -160,7 +160,7 @@ public final class LightSite implements AutoCloseable {
             .thenApply(
                 authority -> {
                   nodes.add(node.listen(authority));
-                  cluster.register(hostname, address);
+                  cluster.register(hostname, address, node.bootId);
                   return true;
                 });
     HttpEndpoint.await(

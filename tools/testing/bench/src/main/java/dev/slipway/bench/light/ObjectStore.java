@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** The objects of one kind in one light cluster, with their watchers. Nothing is ever deleted. */
+/** The objects of one kind in one light cluster, with their watchers. */
 final class ObjectStore {
   private final Map<String, ObjectNode> objects = new LinkedHashMap<>();
   private final Set<Consumer<String>> watchers = new HashSet<>();
@@ -31,6 +31,17 @@ final class ObjectStore {
     String event = event(before == null ? "ADDED" : "MODIFIED", object);
     watchers.forEach(watcher -> watcher.accept(event));
     return before == null;
+  }
+
+  /** A watch that is away at that moment misses it. */
+  synchronized Optional<ObjectNode> remove(String namespace, String name) {
+    Optional<ObjectNode> gone = Optional.ofNullable(objects.remove(namespace + "/" + name));
+    gone.ifPresent(
+        object -> {
+          object.withObjectProperty("metadata").put("resourceVersion", Long.toString(++version));
+          watchers.forEach(watcher -> watcher.accept(event("DELETED", object)));
+        });
+    return gone;
   }
 
   synchronized Optional<ObjectNode> find(String namespace, String name) {

@@ -12,6 +12,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.OpenSSLEngineOptions;
 import java.util.stream.IntStream;
 
 /** Healthy servers of one type. They have many loopback addresses, so that ports do not run out. */
@@ -33,6 +34,8 @@ final class ProbedServers implements AutoCloseable {
     HttpServerOptions options =
         new HttpServerOptions()
             .setSsl(type.tls())
+            // The JDK's handshakes would take a whole core from the prober.
+            .setSslEngineOptions(new OpenSSLEngineOptions())
             .setUseAlpn(type == PoolHealthCheck.Type.HTTP2)
             .setKeyCertOptions(key());
     IntStream.range(0, ADDRESSES).forEach(member -> await(listen(type, options, address(member))));

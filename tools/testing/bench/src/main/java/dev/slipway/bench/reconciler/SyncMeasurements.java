@@ -176,8 +176,8 @@ final class SyncMeasurements {
         measure + ", idle for " + span.toSeconds() + " s",
         rounded(percent) + " % of one core, " + idle.writes() + " writes",
         "",
-        "2 %",
-        percent < 2);
+        "1 %",
+        percent < 1);
   }
 
   private Measured<Duration> synced() throws Exception {

@@ -23,8 +23,9 @@ record ScaleMeasurements(
     ScaleDriver fleet, CostMeter meter, BenchSettings settings, ResultTable table) {
   private static final int LATENCY_TARGET = 5;
   private static final int ADMISSION_TARGET = 2000;
-  private static final int SLOWDOWN_TARGET_PERCENT = 20;
+  private static final int SLOWDOWN_TARGET_PERCENT = 10;
   private static final Duration TAKEOVER_TARGET = Duration.ofSeconds(15);
+  private static final Duration SILENCE_TARGET = Duration.ofMinutes(1);
   private static final int APPLICATION_ROUNDS = 9;
   private static final int MACHINE_ROUNDS = 3;
   private static final String FIRST = "reconciler";
@@ -90,6 +91,9 @@ record ScaleMeasurements(
     List<Integer> rest = Tasks.numbers(count / 10, count);
     // A Machine's change costs several times an Application's.
     List<Integer> some = rest.subList(0, rest.size() / 3);
+    // Or the rounds without an outage would run on colder JVMs.
+    medianRound("applications-warm-up", rest, APPLICATION_ROUNDS, fleet::changeApplication);
+    medianRound("machines-warm-up", some, 1, fleet::changeMachine);
     Duration applicationsBefore =
         medianRound("applications-reachable", rest, APPLICATION_ROUNDS, fleet::changeApplication);
     Duration machinesBefore =
@@ -103,8 +107,18 @@ record ScaleMeasurements(
             lost,
             fleet.size.machines(),
             (cluster, machine) -> new Version(ScaleSpecs.machineKey(cluster, machine), 1));
-    meter.measure(
-        "outage", () -> fleet.awaitEach(machines, machine -> !fleet.publisher.ready(machine)));
+    Duration silence =
+        meter
+            .measure(
+                "outage",
+                () -> fleet.awaitEach(machines, machine -> !fleet.publisher.ready(machine)))
+            .time();
+    table.row(
+        "The last of %d silent nodes is noticed after".formatted(machines.size()),
+        time(silence),
+        "",
+        time(SILENCE_TARGET),
+        silence.compareTo(SILENCE_TARGET) <= 0);
     String outage = ", with %d clusters unreachable".formatted(lost.size());
     slowdownRow(
         "Change %,d other Applications".formatted(rest.size()) + outage,

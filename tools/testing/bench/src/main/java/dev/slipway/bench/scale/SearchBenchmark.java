@@ -43,7 +43,7 @@ public final class SearchBenchmark implements Benchmark {
     Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
     try (SplitServices services = new SplitServices(vertx, settings.product(), Map.of())) {
       services.up(1);
-      try (SearchedFleet fleet = new SearchedFleet(vertx, services)) {
+      try (SearchedFleet fleet = new SearchedFleet(services)) {
         fleet.growTo(size / 10);
         // Otherwise the small fleet would pay for the colder JVM, and flatter the large one.
         List<Cost> unused = measure(requests(fleet), 2 * count, services);

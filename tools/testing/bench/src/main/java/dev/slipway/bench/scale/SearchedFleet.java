@@ -13,17 +13,10 @@ import dev.slipway.model.event.EventTypes;
 import dev.slipway.model.event.StatusUpdate;
 import dev.slipway.model.event.Topics;
 import dev.slipway.model.kinds.Kinds;
-import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpClientOptions;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -45,21 +38,13 @@ final class SearchedFleet implements AutoCloseable {
   private final SpecPublisher kafka;
   private int size;
 
-  SearchedFleet(Vertx vertx, SplitServices services) throws IOException, InterruptedException {
-    JsonNode env = Json.read(services.slipway("env", "-o", "json"), JsonNode.class);
-    URI url = URI.create(env.path("SLIPWAY_URL").asText());
-    String token = env.path("SLIPWAY_TOKEN").asText();
+  SearchedFleet(SplitServices services) throws IOException, InterruptedException {
+    gateway = services.gateway();
     for (String service : SplitServices.SERVICES) {
       if (!service.equals("gateway")) {
         services.freeze(service);
       }
     }
-    gateway =
-        new HttpEndpoint(
-            vertx,
-            url,
-            new HttpClientOptions(),
-            Map.of("Authorization", "Bearer " + token, "Cookie", signIn(url, token)));
     kafka = new SpecPublisher(services.kafka());
   }
 
@@ -128,22 +113,5 @@ final class SearchedFleet implements AutoCloseable {
         Topics.DEFAULT.status(),
         key.toString(),
         Json.bytes(CloudEvent.of("/benchmark", EventTypes.STATUS, key.toString(), 1, update)));
-  }
-
-  /** Returns the session's cookie. */
-  private static String signIn(URI url, String token) throws IOException, InterruptedException {
-    HttpRequest request =
-        HttpRequest.newBuilder(url.resolve("/console/sign-in"))
-            .version(HttpClient.Version.HTTP_1_1)
-            .header("HX-Request", "true")
-            .header("Content-Type", "application/x-www-form-urlencoded")
-            .POST(HttpRequest.BodyPublishers.ofString("token=" + token))
-            .build();
-    return HttpClient.newHttpClient()
-        .send(request, HttpResponse.BodyHandlers.discarding())
-        .headers()
-        .firstValue("Set-Cookie")
-        .orElseThrow()
-        .split(";", -1)[0];
   }
 }

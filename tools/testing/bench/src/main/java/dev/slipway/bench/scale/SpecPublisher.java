@@ -65,12 +65,20 @@ final class SpecPublisher implements AutoCloseable {
         .put("namespace", key.namespace())
         .set("labels", Json.tree(labels));
     resource.set("spec", spec);
+    request(EventTypes.SPEC_APPLY, key, resource);
+    return new Version(key, generations.merge(key, 1L, Long::sum));
+  }
+
+  void request(String type, ResourceKey key, Object data) {
     send(
         Topics.DEFAULT.spec(),
         key.toString(),
-        Json.bytes(
-            CloudEvent.of("/benchmark", EventTypes.SPEC_APPLY, key.toString(), ++sent, resource)));
-    return new Version(key, generations.merge(key, 1L, Long::sum));
+        Json.bytes(CloudEvent.of("/benchmark", type, key.toString(), ++sent, data)));
+  }
+
+  /** Whether its status has had a tombstone, or it never had one. */
+  boolean gone(ResourceKey key) {
+    return !statuses.containsKey(key.toString());
   }
 
   void send(String topic, String key, byte[] value) {
@@ -108,7 +116,9 @@ final class SpecPublisher implements AutoCloseable {
   }
 
   private void onStatus(ConsumerRecord<String, byte[]> record) {
-    if (record.value() != null) {
+    if (record.value() == null) {
+      statuses.remove(record.key());
+    } else {
       Status status =
           Json.read(record.value(), CloudEvent.class)
               .dataAs(EventTypes.STATUS, StatusUpdate.class)

@@ -3,10 +3,12 @@ package dev.slipway.bench.scale;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slipway.bench.harness.CpuTime;
 import dev.slipway.bench.harness.HttpEndpoint;
 import dev.slipway.bench.harness.SlipwayFolder;
 import dev.slipway.bench.harness.Subprocess;
+import dev.slipway.model.Json;
 import dev.slipway.servers.PrivateFiles;
 import dev.slipway.servers.kafka.KafkaUser;
 import dev.slipway.servers.process.ProcessFolder;
@@ -15,6 +17,9 @@ import io.vertx.core.http.HttpClientOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -50,7 +55,8 @@ final class SplitServices implements AutoCloseable {
     this.folder = new SlipwayFolder(installed);
     // As on a machine of more than two cores. The caller's own options come later, and win.
     String javaOptions =
-        "-XX:TieredStopAtLevel=4 "
+        variables.getOrDefault("SLIPWAY_JAVA_OPTIONS", "-XX:TieredStopAtLevel=4")
+            + " "
             + requireNonNullElse(System.getenv("SLIPWAY_JAVA_OPTIONS"), "")
             + " -Xmx"
             + HEAP_MEBIBYTES
@@ -90,9 +96,24 @@ final class SplitServices implements AutoCloseable {
     return settings.getProperty("database.password");
   }
 
+  /** The gateway, as the root token, and signed in to the console. */
+  HttpEndpoint gateway() throws IOException, InterruptedException {
+    JsonNode env = Json.read(slipway("env", "-o", "json"), JsonNode.class);
+    URI url = URI.create(env.path("SLIPWAY_URL").asText());
+    String token = env.path("SLIPWAY_TOKEN").asText();
+    return new HttpEndpoint(
+        vertx,
+        url,
+        new HttpClientOptions(),
+        Map.of("Authorization", "Bearer " + token, "Cookie", signIn(url, token)));
+  }
+
+  Path managementKubeconfig() {
+    return folder.path.resolve("management/kubeconfig");
+  }
+
   HttpEndpoint management() throws IOException {
-    return HttpEndpoint.ofKubernetes(
-        vertx, Files.readString(folder.path.resolve("management/kubeconfig")));
+    return HttpEndpoint.ofKubernetes(vertx, Files.readString(managementKubeconfig()));
   }
 
   /** Throws if a process has died, as a service does when its heap is full. */
@@ -181,6 +202,23 @@ final class SplitServices implements AutoCloseable {
   public void close() {
     Runtime.getRuntime().removeShutdownHook(atExit);
     stop();
+  }
+
+  /** Returns the session's cookie. */
+  private static String signIn(URI url, String token) throws IOException, InterruptedException {
+    HttpRequest request =
+        HttpRequest.newBuilder(url.resolve("/console/sign-in"))
+            .version(HttpClient.Version.HTTP_1_1)
+            .header("HX-Request", "true")
+            .header("Content-Type", "application/x-www-form-urlencoded")
+            .POST(HttpRequest.BodyPublishers.ofString("token=" + token))
+            .build();
+    return HttpClient.newHttpClient()
+        .send(request, HttpResponse.BodyHandlers.discarding())
+        .headers()
+        .firstValue("Set-Cookie")
+        .orElseThrow()
+        .split(";", -1)[0];
   }
 
   private void signal(String signal, String process) throws IOException, InterruptedException {
